@@ -1,0 +1,104 @@
+//! Finding out who was running when a panic came, at no cost until one does.
+//!
+//! Each level of a tick sets a guard that is forgotten on return. Only unwinding drops one, and
+//! then it writes down what its level knew.
+
+use std::any::Any;
+use std::cell::{Cell, RefCell};
+use std::mem::forget;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use crate::error::error;
+use crate::{Entity, Error};
+
+#[derive(Default)]
+struct Culprit {
+    system: Option<String>,
+    entity: Option<Entity>,
+}
+
+thread_local! {
+    static CULPRIT: RefCell<Culprit> = RefCell::default();
+    static IN_TICK: Cell<bool> = const { Cell::new(false) };
+}
+
+/// Whether this thread is running a game's rules, all of which run inside [`catch`].
+#[cfg(not(target_family = "wasm"))]
+pub fn is_in_tick() -> bool {
+    IN_TICK.get()
+}
+
+struct Guard<'a> {
+    system: Option<&'a str>,
+    entity: Option<Entity>,
+}
+
+impl Drop for Guard<'_> {
+    /// The innermost system or hook is to blame, on the entity of its outermost loop.
+    #[cold]
+    fn drop(&mut self) {
+        CULPRIT.with_borrow_mut(|culprit| {
+            if culprit.system.is_none() {
+                culprit.system = self.system.map(str::to_owned);
+                culprit.entity = self.entity.or(culprit.entity);
+            }
+        });
+    }
+}
+
+#[inline(always)]
+pub fn entity<R>(entity: Entity, run: impl FnOnce() -> R) -> R {
+    let guard = EntityGuard(entity);
+    let result = run();
+    forget(guard);
+    result
+}
+
+/// Small enough to stay in a register through a query's inner loop.
+struct EntityGuard(Entity);
+
+impl Drop for EntityGuard {
+    #[inline(always)]
+    fn drop(&mut self) {
+        drop(Guard { system: None, entity: Some(self.0) });
+    }
+}
+
+#[inline]
+pub fn system<R>(name: &str, entity: Option<Entity>, run: impl FnOnce() -> R) -> R {
+    let guard = Guard { system: Some(name), entity };
+    let result = run();
+    forget(guard);
+    result
+}
+
+pub struct Panic {
+    payload: Box<dyn Any + Send>,
+    culprit: Culprit,
+}
+
+/// What `run` has half done is the caller's to undo.
+pub fn catch<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
+    // A panic outside any tick may have left its mark.
+    CULPRIT.take();
+    let outer = IN_TICK.replace(true);
+    let outcome = catch_unwind(AssertUnwindSafe(run));
+    IN_TICK.set(outer);
+    outcome.map_err(|payload| Panic { payload, culprit: CULPRIT.take() })
+}
+
+impl Panic {
+    /// The payload, to go on unwinding with on this thread.
+    pub fn pass_on(self) -> Box<dyn Any + Send> {
+        CULPRIT.set(self.culprit);
+        self.payload
+    }
+
+    pub fn into_error(self) -> Error {
+        let owned = self.payload.downcast_ref::<String>().map(String::as_str);
+        let message =
+            owned.or(self.payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
+        let error = error!(Panic, "panicked: {message}").on(self.culprit.entity);
+        self.culprit.system.iter().fold(error, |error, system| error.by(system))
+    }
+}

@@ -1,0 +1,55 @@
+//! Where something is, which way it faces, and how large it is.
+
+use super::{DVec3, Quat, Vec3};
+use crate::State;
+
+/// A place, a rotation and a scale. The place is in `f64`, so that it stays exact far from the origin.
+#[derive(State, Clone, Copy, Debug, PartialEq)]
+pub struct Transform {
+    /// The place.
+    pub translation: DVec3,
+    /// The rotation.
+    pub rotation: Quat,
+    /// The scale along each of its own axes.
+    pub scale: Vec3,
+}
+
+impl Transform {
+    /// At the origin, unturned, at its own size.
+    pub const IDENTITY: Self = Self::at(DVec3::ZERO);
+
+    /// At a place, unturned, at its own size.
+    pub const fn at(translation: DVec3) -> Self {
+        Self { translation, rotation: Quat::IDENTITY, scale: Vec3::ONE }
+    }
+
+    /// The way that it faces: its own -Z.
+    pub fn forward(&self) -> Vec3 {
+        self.rotation * Vec3::NEG_Z
+    }
+
+    /// Where a point of its own is.
+    pub fn transform_point(&self, point: DVec3) -> DVec3 {
+        self.translation + self.rotation.as_dquat() * (self.scale.as_dvec3() * point)
+    }
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::IDENTITY
+    }
+}
+
+/// `parent * child` is the child's transform in the parent's surroundings. It is exact unless the
+/// parent is stretched unevenly and the child is turned, which would need a shear.
+impl std::ops::Mul for Transform {
+    type Output = Self;
+
+    fn mul(self, child: Self) -> Self {
+        Self {
+            translation: self.transform_point(child.translation),
+            rotation: self.rotation * child.rotation,
+            scale: self.scale * child.scale,
+        }
+    }
+}

@@ -1,0 +1,115 @@
+//! A ready-made input: buttons with exact edges.
+
+use crate::state::{Decoder, NodeId, Plain, SchemaBuilder, Visitor, record};
+use crate::{Field, Result, State};
+
+/// Up to 64 buttons, numbered from 0: which are down, and which went down or up during one tick.
+///
+/// A tap that falls within a tick is both pressed and released in it, and is not down. A stand-in
+/// for a missing input keeps what is down, and has no edges. Higher numbers are never down.
+///
+/// ```
+/// # use tickwright_core::Buttons;
+/// const JUMP: u8 = 0;
+///
+/// let mut device = Buttons::default();
+/// device.press(JUMP);
+/// device.release(JUMP);
+///
+/// let input = device.take();
+/// assert!(input.pressed(JUMP) && input.released(JUMP) && !input.is_down(JUMP));
+/// assert!(!device.take().pressed(JUMP));
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Buttons {
+    down: u64,
+    pressed: u64,
+    released: u64,
+}
+
+fn bit(button: impl Into<u8>) -> u64 {
+    1u64.unbounded_shl(button.into().into())
+}
+
+impl Buttons {
+    /// Notes that a button went down, unless it is already.
+    pub fn press(&mut self, button: impl Into<u8>) {
+        let bit = bit(button);
+        self.pressed |= bit & !self.down;
+        self.down |= bit;
+    }
+
+    /// Notes that a button went up, unless it is already.
+    pub fn release(&mut self, button: impl Into<u8>) {
+        let bit = bit(button);
+        self.released |= bit & self.down;
+        self.down &= !bit;
+    }
+
+    /// The input for one tick. Its edges are then cleared here, so that each is seen once.
+    #[must_use]
+    pub fn take(&mut self) -> Self {
+        let input = *self;
+        self.clear_edges();
+        input
+    }
+
+    /// Whether the button is down at the end of the tick.
+    pub fn is_down(&self, button: impl Into<u8>) -> bool {
+        self.down & bit(button) != 0
+    }
+
+    /// Whether it went down during the tick.
+    pub fn pressed(&self, button: impl Into<u8>) -> bool {
+        self.pressed & bit(button) != 0
+    }
+
+    /// Whether it went up during the tick.
+    pub fn released(&self, button: impl Into<u8>) -> bool {
+        self.released & bit(button) != 0
+    }
+
+    pub(crate) fn clear_edges(&mut self) {
+        (self.pressed, self.released) = (0, 0);
+    }
+
+    fn words(&self) -> [u64; 3] {
+        [self.down, self.pressed, self.released]
+    }
+}
+
+impl State for Buttons {
+    fn name() -> String {
+        "Buttons".into()
+    }
+    fn key() -> u64 {
+        const { crate::state::name_key("Buttons") }
+    }
+}
+
+/// By hand, since the derive would not show it to a visitor.
+impl Field for Buttons {
+    const PLAIN: Plain = <[u64; 3]>::PLAIN;
+
+    fn describe(schema: &mut SchemaBuilder) -> NodeId {
+        schema.structure::<Self>(|schema| {
+            let word = u64::describe(schema);
+            record("", &[("down", word), ("pressed", word), ("released", word)])
+        })
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.words().encode(out);
+    }
+    fn put_plain(&self, out: &mut &mut [u8]) {
+        self.words().put_plain(out);
+    }
+    fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+        <[u64; 3]>::decode(input).map(|[down, pressed, released]| Self { down, pressed, released })
+    }
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+    fn visit(&mut self, visitor: &mut dyn Visitor) {
+        visitor.buttons(self);
+    }
+}

@@ -1,0 +1,106 @@
+//! What moves a simulation on, and what feeds its seats.
+
+use std::collections::BTreeMap;
+
+use super::Seat;
+use crate::{Result, Simulation, State, World};
+
+/// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
+/// replay, a host or a network client.
+pub trait Driver {
+    /// Moves the simulation on by elapsed seconds, and returns the ticks run.
+    fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64>;
+}
+
+/// What plays a seat: a device or a bot. A function that takes [`Controls`] is one.
+///
+/// It is outside the simulation, so it may keep what it likes. Only what it sends is recorded.
+pub trait Feed: Send {
+    /// Called before each tick.
+    fn feed(&mut self, controls: &mut Controls<'_>) -> Result;
+}
+
+impl<F: FnMut(&mut Controls<'_>) -> Result + Send> Feed for F {
+    fn feed(&mut self, controls: &mut Controls<'_>) -> Result {
+        self(controls)
+    }
+}
+
+/// All that a player can do: look at the world, and act for one seat in the next tick.
+pub struct Controls<'a> {
+    simulation: &'a mut Simulation,
+    seat: Seat,
+}
+
+impl Controls<'_> {
+    /// The seat.
+    pub fn seat(&self) -> Seat {
+        self.seat
+    }
+
+    /// The world.
+    pub fn world(&self) -> &World {
+        self.simulation.world()
+    }
+
+    /// See [`Simulation::join`].
+    pub fn join(&mut self, data: impl State) -> Result {
+        self.simulation.join(self.seat, data)
+    }
+
+    /// See [`Simulation::send`].
+    pub fn send(&mut self, command: impl State) -> Result {
+        self.simulation.send(self.seat, command)
+    }
+
+    /// See [`Simulation::set_input`].
+    pub fn set_input(&mut self, input: impl State) -> Result {
+        self.simulation.set_input(self.seat, input)
+    }
+}
+
+/// The driver for play on one machine, which may feed any number of seats.
+#[derive(Default)]
+pub struct Local {
+    feeds: BTreeMap<Seat, Box<dyn Feed>>,
+}
+
+impl Local {
+    /// A driver that feeds no seat.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Has `feed` play a seat from now on, and returns what played it before.
+    pub fn assign(&mut self, seat: Seat, feed: Box<dyn Feed>) -> Option<Box<dyn Feed>> {
+        self.feeds.insert(seat, feed)
+    }
+
+    /// Stops feeding a seat, and returns what played it.
+    pub fn release(&mut self, seat: Seat) -> Option<Box<dyn Feed>> {
+        self.feeds.remove(&seat)
+    }
+
+    /// Runs a count of ticks, feeding the seats before each, and returns the ticks run.
+    pub fn run_ticks(&mut self, simulation: &mut Simulation, count: u64) -> Result<u64> {
+        if self.feeds.is_empty() {
+            return simulation.run_ticks(count);
+        }
+        let mut ran = 0;
+        while ran < count && !simulation.is_over() {
+            simulation.check_running()?;
+            for (&seat, feed) in &mut self.feeds {
+                feed.feed(&mut Controls { simulation, seat })?;
+            }
+            ran += simulation.run_ticks(1)?;
+        }
+        Ok(ran)
+    }
+}
+
+impl Driver for Local {
+    fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
+        let due = simulation.accumulate(seconds)?;
+        self.run_ticks(simulation, due)
+    }
+}

@@ -1,0 +1,58 @@
+//! Players: their seats, what they send, and what feeds them.
+
+mod buttons;
+mod command;
+mod driver;
+mod input;
+
+use std::collections::BTreeMap;
+
+pub use buttons::Buttons;
+pub(crate) use command::Body;
+pub use command::{Command, Commands};
+pub use driver::{Controls, Driver, Feed, Local};
+pub(crate) use input::InputSpec;
+pub use input::{Input, Inputs};
+
+use crate::rules::SEATS;
+use crate::state::Packed;
+use crate::{State, World};
+
+/// A numbered place for a player. What feeds it (a device, a bot or the network) is not state.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Seat(pub u16);
+
+/// The seats that are taken, with their join data.
+#[derive(State, Clone, Default)]
+#[state(name = "tickwright::Seats")]
+pub struct Seats(BTreeMap<Seat, Packed>);
+
+/// Seats.
+impl World {
+    /// The seats that players have [joined](crate::Simulation::join), in order.
+    pub fn seats(&self) -> impl Iterator<Item = Seat> {
+        self.builtin::<Seats>(SEATS).0.keys().copied()
+    }
+
+    /// What the player in a seat joined with, if that is a `J`.
+    pub fn join_data<J: State>(&self, seat: Seat) -> Option<J> {
+        self.builtin::<Seats>(SEATS).0.get(&seat)?.get()
+    }
+
+    /// Does the engine's part of a command, before the phase sees it.
+    pub(crate) fn admit_command(&mut self, command: &Command) {
+        match (&command.body, command.seat) {
+            (Body::Join(data), Some(seat)) => {
+                _ = self.builtin_mut::<Seats>(SEATS).0.insert(seat, data.clone());
+            }
+            (Body::Leave, Some(seat)) => {
+                self.builtin_mut::<Seats>(SEATS).0.remove(&seat);
+                if let Some(forget) = self.book.input.as_ref().map(|input| input.forget) {
+                    forget(self, seat);
+                }
+            }
+            (Body::Event(event), _) => self.enqueue(event.clone()),
+            _ => {}
+        }
+    }
+}

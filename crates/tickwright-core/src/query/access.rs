@@ -1,0 +1,406 @@
+//! The terms that reach one column: to read it, to write it, or for one pair of it.
+
+use std::marker::PhantomData;
+use std::{mem, slice};
+
+use super::plan::{Declaration, TermPlan};
+use super::term::{Place, ReadTerm, SliceTerm, Term, Want};
+use crate::rules::{AsComponent, AsRelation, Kind};
+use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage};
+use crate::{Entity, Field, Pair, State};
+
+/// Reads the column of `K`.
+pub struct Read<K>(PhantomData<K>);
+/// Writes the column of `K`.
+pub struct Write<K>(PhantomData<K>);
+/// Gives one pair out of all that the term `T` gives for a subject.
+pub struct Paired<T>(PhantomData<T>);
+
+/// A column, for reading.
+struct Source<'w, T> {
+    shape: &'w Shape,
+    pages: &'w [Page<T>],
+}
+
+impl<T> Clone for Source<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Source<'_, T> {}
+
+impl<'w, T: Field> Source<'w, T> {
+    #[inline]
+    fn new(lent: &Lent<'w>, column: ColumnId) -> Self {
+        Self { shape: &lent.shapes[column.index()], pages: lent.read(column).pages() }
+    }
+}
+
+/// A page of old values, which come before the column's own.
+type Fallback<'w, T> = Option<(&'w ShapePage, &'w [T])>;
+
+#[inline]
+fn open_fallback<'w, T>(source: Option<Source<'w, T>>, run: u64) -> Fallback<'w, T> {
+    let (position, slots) = source?.shape.page(run)?;
+    Some((slots, &source?.pages[position].items))
+}
+
+#[inline]
+fn old_value<T>(fallback: Fallback<'_, T>, slot: usize) -> Option<&T> {
+    let (slots, items) = fallback?;
+    slots.present.get(slot).then(|| &items[slots.index(slot)])
+}
+
+/// Where a page's values are.
+#[derive(Clone, Copy)]
+struct Layout<'w> {
+    /// None if the page has nothing that is wanted.
+    slots: Option<&'w ShapePage>,
+    /// Whether it holds exactly the wanted slots.
+    is_packed: bool,
+}
+
+impl<'w> Layout<'w> {
+    const ABSENT: Self = Self { slots: None, is_packed: false };
+
+    /// The layout of a run's page and its position, unless it has nothing that is wanted.
+    #[inline]
+    fn find(shape: &'w Shape, run: u64, want: Want<'_>) -> Option<(Self, usize)> {
+        let (position, slots) = shape.page(run)?;
+        let is_packed = match want {
+            Want::One(slot) if slots.present.get(slot) => false,
+            Want::Run { mask, is_own } if is_own || slots.present == *mask => slots.is_compact(),
+            Want::Run { mask, .. } if !(slots.present & *mask).is_empty() => false,
+            _ => return None,
+        };
+        Some((Self { slots: Some(slots), is_packed }, position))
+    }
+
+    #[inline]
+    fn has(self, slot: usize) -> bool {
+        self.slots.is_some_and(|slots| slots.present.get(slot))
+    }
+
+    #[inline]
+    fn index<const PACKED: bool>(self, place: Place) -> usize {
+        match self.slots {
+            Some(slots) if !PACKED && !self.is_packed => slots.index(place.slot),
+            _ => place.nth,
+        }
+    }
+}
+
+pub struct Reader<'w, T> {
+    live: Source<'w, T>,
+    fallback: Option<Source<'w, T>>,
+}
+
+pub struct ReadPage<'w, T> {
+    items: &'w [T],
+    layout: Layout<'w>,
+    fallback: Fallback<'w, T>,
+}
+
+impl<'w, T> ReadPage<'w, T> {
+    #[inline]
+    fn peek(&self, slot: usize) -> Option<&'w T> {
+        old_value(self.fallback, slot)
+            .or_else(|| old_value(self.layout.slots.zip(Some(self.items)), slot))
+    }
+}
+
+impl<K: Kind> Term for Read<K> {
+    const RELATIONS: usize = 0;
+    type Columns<'w> = Reader<'w, K::Stored>;
+    type Page<'w> = ReadPage<'w, K::Stored>;
+    type Item<'w> = &'w K::Stored;
+    type Read = Self;
+
+    fn declare(data: &mut Declaration<'_, '_>) {
+        data.term::<K>(false);
+    }
+    #[inline]
+    fn borrow<'w>(lent: &mut Lent<'w>, terms: &mut slice::Iter<'_, TermPlan>) -> Self::Columns<'w> {
+        let term = terms.next().expect("every term is in the plan");
+        let fallback = term.fallback.map(|column| Source::new(lent, column));
+        Reader { live: Source::new(lent, term.column), fallback }
+    }
+    #[inline]
+    fn reborrow<'a>(columns: &'a mut Self::Columns<'_>) -> Self::Columns<'a> {
+        Self::read_only(columns)
+    }
+    #[inline]
+    fn read_only<'a>(columns: &'a Self::Columns<'_>) -> Self::Columns<'a> {
+        Reader { live: columns.live, fallback: columns.fallback }
+    }
+    #[inline]
+    fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
+        let fallback = open_fallback(columns.fallback, run);
+        let Source { shape, pages } = columns.live;
+        match Layout::find(shape, run, want.unless(columns.fallback.is_some())) {
+            Some((layout, position)) => {
+                ReadPage { items: &pages[position].items, layout, fallback }
+            }
+            None => ReadPage { items: &[], layout: Layout::ABSENT, fallback },
+        }
+    }
+    #[inline]
+    fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
+        ReadPage { ..*page }
+    }
+    #[inline]
+    fn has(page: &Self::Page<'_>, slot: usize) -> bool {
+        page.layout.has(slot) || old_value(page.fallback, slot).is_some()
+    }
+    #[inline]
+    fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool {
+        *count = Some(page.items.len());
+        page.layout.is_packed && page.fallback.is_none()
+    }
+    #[inline]
+    fn is_absent(page: &Self::Page<'_>) -> bool {
+        page.layout.slots.is_none() && page.fallback.is_none()
+    }
+    #[inline]
+    fn clip(page: &mut Self::Page<'_>, count: usize) {
+        page.items = &page.items[..count];
+    }
+    #[inline]
+    fn take<'w, const PACKED: bool>(
+        page: &mut Self::Page<'w>,
+        place: Place,
+        _: &[usize],
+    ) -> Self::Item<'w> {
+        match old_value(page.fallback.filter(|_| !PACKED), place.slot) {
+            Some(old) => old,
+            None => &page.items[page.layout.index::<PACKED>(place)],
+        }
+    }
+}
+
+impl<K: Kind> ReadTerm for Read<K> {}
+
+impl<T: State> SliceTerm for Read<AsComponent<T>> {
+    type Slices<'w> = &'w [T];
+
+    #[inline]
+    fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> &'w [T] {
+        match old_value(page.fallback, first.slot) {
+            Some(old) => slice::from_ref(old),
+            None => &page.items[page.layout.index::<false>(first)..][..count],
+        }
+    }
+}
+
+pub struct Writer<'w, T> {
+    shape: &'w Shape,
+    /// The pages from position `passed` on.
+    pages: &'w mut [Page<T>],
+    passed: usize,
+    book: &'w mut Book<T>,
+    fallback: Option<Source<'w, T>>,
+    /// One for each page of the fallback.
+    scratch: &'w mut [Option<T>],
+}
+
+pub struct WritePage<'w, T> {
+    /// The values from index `passed` on.
+    items: &'w mut [T],
+    passed: usize,
+    layout: Layout<'w>,
+    fallback: Fallback<'w, T>,
+    /// Where an old value is copied, to be written in vain.
+    scratch: Option<&'w mut Option<T>>,
+}
+
+impl<'w, T: Field> WritePage<'w, T> {
+    #[inline]
+    fn peek(&self, slot: usize) -> Option<&T> {
+        let live = |slots: &ShapePage| &self.items[slots.index(slot) - self.passed];
+        old_value(self.fallback, slot)
+            .or_else(|| self.layout.slots.filter(|_| self.layout.has(slot)).map(live))
+    }
+
+    #[inline]
+    fn split_off(&mut self, first: Place, count: usize) -> &'w mut [T] {
+        if let Some(old) = old_value(self.fallback, first.slot) {
+            let scratch = self.scratch.take().expect("old values are written one at a time");
+            return slice::from_mut(scratch.insert(old.clone()));
+        }
+        let index = self.layout.index::<false>(first);
+        let (taken, rest) = mem::take(&mut self.items)[index - self.passed..].split_at_mut(count);
+        (self.items, self.passed) = (rest, index + count);
+        taken
+    }
+}
+
+impl<K: Kind> Term for Write<K> {
+    const RELATIONS: usize = 0;
+    type Columns<'w> = Writer<'w, K::Stored>;
+    type Page<'w> = WritePage<'w, K::Stored>;
+    type Item<'w> = &'w mut K::Stored;
+    type Read = Read<K>;
+
+    fn declare(data: &mut Declaration<'_, '_>) {
+        data.term::<K>(true);
+    }
+    #[inline]
+    fn borrow<'w>(lent: &mut Lent<'w>, terms: &mut slice::Iter<'_, TermPlan>) -> Self::Columns<'w> {
+        let term = terms.next().expect("every term is in the plan");
+        let fallback = term.fallback.map(|column| Source::new(lent, column));
+        let old_pages = fallback.map_or(0, |source| source.pages.len());
+        let (pages, book, scratch) = lent.write(term.column).parts(old_pages);
+        Writer {
+            shape: &lent.shapes[term.column.index()],
+            pages,
+            passed: 0,
+            book,
+            fallback,
+            scratch,
+        }
+    }
+    #[inline]
+    fn reborrow<'a>(columns: &'a mut Self::Columns<'_>) -> Self::Columns<'a> {
+        let Writer { shape, pages, passed, book, fallback, scratch } = columns;
+        Writer { shape, pages, passed: *passed, book, fallback: *fallback, scratch }
+    }
+    #[inline]
+    fn read_only<'a>(columns: &'a Self::Columns<'_>) -> Reader<'a, K::Stored> {
+        let live = Source { shape: columns.shape, pages: columns.pages };
+        Reader { live, fallback: columns.fallback }
+    }
+    #[inline]
+    fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
+        let fallback = open_fallback(columns.fallback, run);
+        let scratch = fallback.and_then(|_| columns.scratch.split_off_first_mut());
+        let want = want.unless(columns.fallback.is_some());
+        let Some((layout, position)) = Layout::find(columns.shape, run, want) else {
+            return WritePage {
+                items: &mut [],
+                passed: 0,
+                layout: Layout::ABSENT,
+                fallback,
+                scratch,
+            };
+        };
+        let ahead = &mut mem::take(&mut columns.pages)[position - columns.passed..];
+        let (page, rest) = ahead.split_first_mut().expect("values have every page of their shape");
+        (columns.pages, columns.passed) = (rest, position + 1);
+        columns.book.touch(run, page);
+        WritePage { items: &mut page.items, passed: 0, layout, fallback, scratch }
+    }
+    #[inline]
+    fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
+        WritePage { items: page.items, scratch: page.scratch.as_deref_mut(), ..*page }
+    }
+    #[inline]
+    fn has(page: &Self::Page<'_>, slot: usize) -> bool {
+        page.layout.has(slot) || old_value(page.fallback, slot).is_some()
+    }
+    #[inline]
+    fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool {
+        *count = Some(page.items.len());
+        page.layout.is_packed && page.fallback.is_none()
+    }
+    #[inline]
+    fn is_absent(page: &Self::Page<'_>) -> bool {
+        page.layout.slots.is_none() && page.fallback.is_none()
+    }
+    #[inline]
+    fn clip(page: &mut Self::Page<'_>, count: usize) {
+        page.items = &mut mem::take(&mut page.items)[..count];
+    }
+    #[inline]
+    fn take<'w, const PACKED: bool>(
+        page: &mut Self::Page<'w>,
+        place: Place,
+        _: &[usize],
+    ) -> Self::Item<'w> {
+        match PACKED {
+            true => &mut mem::take(&mut page.items)[place.nth],
+            false => &mut page.split_off(place, 1)[0],
+        }
+    }
+}
+
+impl<T: State> SliceTerm for Write<AsComponent<T>> {
+    type Slices<'w> = &'w mut [T];
+
+    #[inline]
+    fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> &'w mut [T] {
+        page.split_off(first, count)
+    }
+}
+
+macro_rules! paired {
+    ($access:ident $(, $mutable:tt)?) => {
+        impl<R: State> Term for Paired<$access<AsRelation<R>>> {
+            const RELATIONS: usize = 1;
+            type Columns<'w> = <$access<AsRelation<R>> as Term>::Columns<'w>;
+            type Page<'w> = <$access<AsRelation<R>> as Term>::Page<'w>;
+            type Item<'w> = Pair<&'w $($mutable)? R>;
+            type Read = Paired<Read<AsRelation<R>>>;
+
+            fn declare(data: &mut Declaration<'_, '_>) {
+                $access::<AsRelation<R>>::declare(data);
+            }
+            #[inline]
+            fn borrow<'w>(lent: &mut Lent<'w>, terms: &mut slice::Iter<'_, TermPlan>) -> Self::Columns<'w> {
+                $access::<AsRelation<R>>::borrow(lent, terms)
+            }
+            #[inline]
+            fn reborrow<'a>(columns: &'a mut Self::Columns<'_>) -> Self::Columns<'a> {
+                $access::<AsRelation<R>>::reborrow(columns)
+            }
+            #[inline]
+            fn read_only<'a>(columns: &'a Self::Columns<'_>) -> <Self::Read as Term>::Columns<'a> {
+                $access::<AsRelation<R>>::read_only(columns)
+            }
+            #[inline]
+            fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
+                $access::<AsRelation<R>>::open(columns, run, want)
+            }
+            #[inline]
+            fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
+                $access::<AsRelation<R>>::reborrow_page(page)
+            }
+            #[inline]
+            fn has(page: &Self::Page<'_>, slot: usize) -> bool {
+                $access::<AsRelation<R>>::has(page, slot)
+            }
+            /// A subject may have many pairs, so they do not line up with anything.
+            #[inline]
+            fn is_packed(_: &Self::Page<'_>, _: &mut Option<usize>) -> bool {
+                false
+            }
+            #[inline]
+            fn is_absent(page: &Self::Page<'_>) -> bool {
+                $access::<AsRelation<R>>::is_absent(page)
+            }
+            fn clip(_: &mut Self::Page<'_>, _: usize) {}
+            #[inline]
+            fn take<'w, const PACKED: bool>(
+                page: &mut Self::Page<'w>,
+                place: Place,
+                picks: &[usize],
+            ) -> Self::Item<'w> {
+                let pairs = $access::<AsRelation<R>>::take::<false>(page, place, &[]);
+                let (object, data) = & $($mutable)? pairs.0[picks[0]];
+                Pair { object: *object, data }
+            }
+            #[inline]
+            fn pair_count(page: &Self::Page<'_>, slot: usize, _: usize) -> usize {
+                page.peek(slot).map_or(0, |pairs| pairs.0.len())
+            }
+            #[inline]
+            fn object(page: &Self::Page<'_>, slot: usize, _: usize, pick: usize) -> Option<Entity> {
+                Some(page.peek(slot)?.0.get(pick)?.0)
+            }
+        }
+    };
+}
+paired!(Read);
+paired!(Write, mut);
+
+impl<R: State> ReadTerm for Paired<Read<AsRelation<R>>> {}

@@ -1,0 +1,158 @@
+//! Working out what monitors will report, as a tick is sealed.
+//!
+//! Each monitor's answer goes into a column of its own. From there it is rewound, hashed and
+//! snapshotted like any state, and a query joins it like any component.
+
+use super::Test;
+use crate::rules::{ColumnSpec, ENTITIES, Role};
+use crate::store::{ColumnId, Mask, Store, join};
+
+/// Which of `In`, `Out` and `Changed`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Edge {
+    In,
+    Out,
+    Changed,
+}
+
+#[derive(Clone)]
+pub struct Monitor {
+    pub edge: Edge,
+    /// Includes being alive.
+    pub test: Test,
+    /// The columns whose writes can change the answer.
+    pub inputs: Vec<ColumnId>,
+    /// The components that the test requires.
+    pub components: Vec<ColumnId>,
+    /// The relations that it requires.
+    pub pairs: Vec<PairMarks>,
+    /// The entities to report.
+    pub result: ColumnId,
+}
+
+/// Which pairs of one relation a monitor reports.
+#[derive(Clone, Copy)]
+pub struct PairMarks {
+    pub relation: ColumnId,
+    /// The reported subjects' objects that are reported.
+    pub marked: ColumnId,
+    /// For `Out`: all the pairs that the reported subjects had.
+    pub former: Option<ColumnId>,
+}
+
+#[derive(Clone, Default)]
+pub struct Monitors(pub Vec<Monitor>);
+
+impl Monitors {
+    /// Whether any has something to report.
+    pub fn are_pending(&self, store: &Store) -> bool {
+        self.0.iter().any(|monitor| store.shape(monitor.result).len() > 0)
+    }
+
+    /// Replaces the answers by those for the tick that is ending. `runs` is working space.
+    pub fn settle(&self, store: &mut Store, columns: &[ColumnSpec], runs: &mut Vec<u64>) {
+        if self.0.is_empty() {
+            return;
+        }
+        self.0.iter().for_each(|monitor| monitor.settle(store, columns, runs));
+        // A despawn keeps the last values of everything. Only those that will be read are state.
+        for last in columns.iter().filter_map(|column| column.last) {
+            retain(store, last, |store, run| {
+                let outs = self.0.iter().filter(|monitor| monitor.edge == Edge::Out);
+                outs.fold(Mask::EMPTY, |any, out| any | *store.shape(out.result).mask(run))
+            });
+        }
+    }
+}
+
+impl Monitor {
+    fn settle(&self, store: &mut Store, columns: &[ColumnSpec], runs: &mut Vec<u64>) {
+        for column in self.pairs.iter().flat_map(|p| [Some(p.marked), p.former]).flatten() {
+            retain(store, column, |_, _| Mask::EMPTY);
+        }
+        runs.clear();
+        runs.extend(store.shape(self.result).runs());
+        for &input in &self.inputs {
+            match self.edge == Edge::Changed || columns[input.index()].role == Role::Relation {
+                true => store.values[input.index()].written_runs(runs),
+                false => runs.extend(store.shape(input).reshaped()),
+            }
+        }
+        runs.sort_unstable();
+        runs.dedup();
+        for &run in runs.iter() {
+            let result = self.answer(store, columns, run);
+            store.column_mut::<()>(self.result).assign(run, result);
+        }
+    }
+
+    fn answer(&self, store: &mut Store, columns: &[ColumnSpec], run: u64) -> Mask {
+        let now = self.test.mask(&|column| store.shape(column).mask(run));
+        let before = self.test.mask(&|column| store.shape(column).sealed_mask(run));
+        let changed =
+            |column: &ColumnId| store.values[column.index()].changed(store.shape(*column), run);
+        let whole = match self.edge {
+            Edge::In => now & !before,
+            Edge::Out => before & !now,
+            Edge::Changed => {
+                now & before & self.components.iter().fold(Mask::EMPTY, |any, c| any | changed(c))
+            }
+        };
+        if self.pairs.is_empty() {
+            return whole;
+        }
+        // A subject that matched throughout is reported too, if one of its pairs is.
+        let in_part =
+            self.pairs.iter().fold(Mask::EMPTY, |any, pairs| any | changed(&pairs.relation));
+        let mut result = Mask::EMPTY;
+        for slot in (whole | (in_part & now & before)).into_slots() {
+            let subject = join(run, slot);
+            let relation = |pairs: &PairMarks| columns[pairs.relation.index()].relation();
+            for pairs in &self.pairs {
+                if relation(pairs).mark(store, *pairs, subject, self.edge, whole.get(slot)) {
+                    result.set(slot);
+                }
+            }
+            for pairs in self.pairs.iter().filter(|_| result.get(slot)) {
+                relation(pairs).keep_former(store, *pairs, subject);
+            }
+        }
+        result
+    }
+
+    /// Every column that a test names.
+    pub fn inputs_of(test: &Test, inputs: &mut Vec<ColumnId>) {
+        match test {
+            Test::Has(column) => inputs.push(*column),
+            Test::All(tests) => tests.iter().for_each(|test| Self::inputs_of(test, inputs)),
+            Test::Not(test) => Self::inputs_of(test, inputs),
+            Test::Either(..) | Test::Monitor(..) => {}
+        }
+    }
+
+    /// A name for a test that does not depend on the order in which anything was written.
+    pub fn describe(test: &Test, columns: &[ColumnSpec]) -> String {
+        match test {
+            Test::Has(column) => columns[column.index()].label(),
+            Test::Not(test) => format!("!{}", Self::describe(test, columns)),
+            Test::All(tests) => {
+                let tests = tests.iter().filter(|test| **test != Test::Has(ENTITIES));
+                let mut names: Vec<_> = tests.map(|test| Self::describe(test, columns)).collect();
+                names.sort();
+                names.dedup();
+                format!("({})", names.join(" & "))
+            }
+            Test::Either(..) | Test::Monitor(..) => String::new(),
+        }
+    }
+}
+
+/// Removes the values of a column that are not in each run's mask.
+fn retain(store: &mut Store, column: ColumnId, keep: impl Fn(&Store, u64) -> Mask) {
+    for position in 0..store.shape(column).runs().len() {
+        let run = store.shape(column).runs()[position];
+        let unwanted = *store.shape(column).mask(run) & !keep(store, run);
+        let (shape, values) = store.erased(column);
+        unwanted.slots().for_each(|slot| values.remove(shape, join(run, slot)));
+    }
+}

@@ -1,0 +1,221 @@
+//! Running a query on several threads, with the result that one thread gives.
+//!
+//! The unit of work is a page. Each page queues its own deferred changes, and the queues are
+//! joined in order of page, so nothing depends on which thread took which.
+
+use std::convert::Infallible;
+use std::panic::resume_unwind;
+
+use rayon::prelude::*;
+
+use super::join::{Join, Matches};
+use super::rows::Bound;
+use super::{Data, Filter, Item, Query, Term, visit_page};
+use crate::error::error;
+use crate::rules::Queue;
+use crate::{Bundle, Deferred, Entity, Event, Random, Result, State, blame};
+
+/// A simulation's threads.
+#[derive(Default)]
+pub struct Workers(Option<rayon::ThreadPool>);
+
+impl Workers {
+    const MOST: usize = 256;
+
+    pub fn new(threads: usize) -> Result<Self> {
+        match threads {
+            1 => Ok(Self(None)),
+            2..=Self::MOST => (rayon::ThreadPoolBuilder::new().num_threads(threads).build())
+                .map(|pool| Self(Some(pool)))
+                .map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}")),
+            _ => Err(error!(Argument, "threads must be from 1 to {}, not {threads}", Self::MOST)),
+        }
+    }
+}
+
+impl<D: Data, F: Filter> Query<'_, D, F> {
+    /// Like [`each`](Self::each), on all of the simulation's threads.
+    pub fn par_each(&mut self, visit: impl Fn(Entity, Item<'_, D>) + Sync) {
+        self.par_pages(&mut (), |()| (), |(), entity, item| visit(entity, item), |(), ()| ());
+    }
+
+    /// Like [`par_each`](Self::par_each), with a [`Task`] to spawn, emit and draw through.
+    ///
+    /// Each entity draws from a stream of its own, derived from `fork`. Numbers and the order of
+    /// events are settled afterwards, in the order of the entities that asked.
+    ///
+    /// ```
+    /// # use tickwright_core::*;
+    /// # #[derive(State, Clone)] struct Nest;
+    /// # #[derive(State, Clone)] struct Egg;
+    /// fn lay(mut nests: Query<&Nest>, mut deferred: Deferred, mut random: ResMut<Random>) {
+    ///     nests.par_each_with(&mut deferred, random.fork(), |nest, _, task| {
+    ///         if task.random().float() < 0.01 {
+    ///             let egg = task.spawn(Egg);
+    ///             task.relate(egg, ChildOf, nest);
+    ///         }
+    ///     });
+    /// }
+    /// ```
+    pub fn par_each_with(
+        &mut self,
+        deferred: &mut Deferred<'_>,
+        fork: Random,
+        visit: impl Fn(Entity, Item<'_, D>, &mut Task<'_>) + Sync,
+    ) {
+        self.par_pages(
+            deferred,
+            |deferred| Share { queue: deferred.branch(), spawned: 0, stream: None },
+            |share, entity, item| visit(entity, item, &mut Task { share, entity, fork: &fork }),
+            |deferred, share| deferred.merge(share.queue, share.spawned),
+        );
+    }
+
+    /// Gives each page a state from `begin`, and hands the states to `end` in order of page.
+    fn par_pages<C, S: Send>(
+        &mut self,
+        context: &mut C,
+        begin: impl Fn(&mut C) -> S,
+        visit: impl Fn(&mut S, Entity, Item<'_, D>) + Sync,
+        end: impl Fn(&mut C, S),
+    ) {
+        let (plan, shapes) = (&**self.plan, self.shapes);
+        let run_page = |page, matches: Matches<'_>, state: &mut S| {
+            let mut visit = |entity, item: Item<'_, D>| {
+                visit(state, entity, item);
+                Ok::<_, Infallible>(())
+            };
+            let Ok(()) =
+                visit_page::<D::Term, _>(page, matches, Bound::OPEN, plan, shapes, &mut visit);
+        };
+        let mut columns = D::Term::reborrow(&mut self.columns);
+        let mut join = Join::new(plan, shapes, Bound::OPEN);
+        let mut jobs = Vec::new();
+        while let Some(matches) = join.next() {
+            let page = D::Term::open(&mut columns, matches.run, matches.want());
+            let mut state = begin(context);
+            if self.workers.0.is_some() {
+                jobs.push((page, matches.run, *matches.mask, state));
+            } else {
+                run_page(page, matches, &mut state);
+                end(context, state);
+            }
+        }
+        let Some(pool) = &self.workers.0 else { return };
+        let run_job = |(page, run, mask, mut state)| {
+            let matches = Matches { run, mask: &mask, is_own: false };
+            blame::catch(|| run_page(page, matches, &mut state)).map(|()| state)
+        };
+        let finished: Vec<_> = match jobs.len() {
+            ..2 => jobs.into_iter().map(run_job).collect(),
+            _ => pool.install(|| jobs.into_par_iter().with_max_len(1).map(run_job).collect()),
+        };
+        for outcome in finished {
+            // The first panic in spawn order is the one that a single thread would have met.
+            end(context, outcome.unwrap_or_else(|panic| resume_unwind(panic.pass_on())));
+        }
+    }
+}
+
+/// What the entities of one page share.
+struct Share {
+    queue: Queue,
+    spawned: u64,
+    stream: Option<(Entity, Random)>,
+}
+
+/// One entity's way to change the world from a parallel query: a [`Deferred`] of its own.
+pub struct Task<'a> {
+    share: &'a mut Share,
+    entity: Entity,
+    fork: &'a Random,
+}
+
+/// A token for an entity that a [`Task`] asked for, and that has no number yet. It serves only
+/// with the task that made it.
+#[derive(Clone, Copy, Debug)]
+pub struct Spawned(u64);
+
+/// An [`Entity`], or a [`Spawned`] token for one.
+pub trait Target: Copy + Send + Sync + 'static {
+    /// `first` is the number given to the page's first spawn.
+    #[doc(hidden)]
+    fn resolve(self, first: u64) -> Entity;
+}
+
+impl Target for Entity {
+    fn resolve(self, _: u64) -> Entity {
+        self
+    }
+}
+
+impl Target for Spawned {
+    fn resolve(self, first: u64) -> Entity {
+        Entity(first + self.0)
+    }
+}
+
+impl Task<'_> {
+    /// This entity's own generator.
+    pub fn random(&mut self) -> &mut Random {
+        self.share.stream.take_if(|(owner, _)| *owner != self.entity);
+        &mut self.share.stream.get_or_insert_with(|| (self.entity, self.fork.stream(self.entity))).1
+    }
+
+    /// Spawns an entity when the system ends.
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Spawned {
+        let token = Spawned(self.share.spawned);
+        self.share.spawned += 1;
+        self.push(move |world, first| world.spawn_as(token.resolve(first), bundle));
+        token
+    }
+
+    /// Despawns an entity when the system ends.
+    pub fn despawn(&mut self, entity: impl Target) {
+        self.push(move |world, first| world.despawn(entity.resolve(first)).map(drop));
+    }
+
+    /// Adds or replaces components when the system ends.
+    pub fn insert(&mut self, entity: impl Target, bundle: impl Bundle) {
+        self.push(move |world, first| world.insert(entity.resolve(first), bundle));
+    }
+
+    /// Removes a component when the system ends.
+    pub fn remove<T: State>(&mut self, entity: impl Target) {
+        self.push(move |world, first| world.remove::<T>(entity.resolve(first)).map(drop));
+    }
+
+    /// Adds a pair when the system ends.
+    pub fn relate<R: State>(&mut self, subject: impl Target, data: R, object: impl Target) {
+        self.push(move |world, first| {
+            world.relate(subject.resolve(first), data, object.resolve(first))
+        });
+    }
+
+    /// Removes a pair when the system ends.
+    pub fn unrelate<R: State>(&mut self, subject: impl Target, object: impl Target) {
+        self.push(move |world, first| {
+            world.unrelate::<R>(subject.resolve(first), object.resolve(first)).map(drop)
+        });
+    }
+
+    /// Moves an entity to another parent when the system ends.
+    pub fn reparent<R: State>(&mut self, child: impl Target, data: R, parent: impl Target) {
+        self.push(move |world, first| {
+            world.reparent(child.resolve(first), data, parent.resolve(first))
+        });
+    }
+
+    /// Queues an event when the system ends.
+    pub fn emit<E: State>(&mut self, event: impl Into<Event<E>>) {
+        let event = event.into();
+        self.push(move |world, _| world.emit::<E>(event));
+    }
+
+    fn push(
+        &mut self,
+        change: impl FnOnce(&mut crate::World, u64) -> Result + Send + Sync + 'static,
+    ) {
+        self.share.queue.push(Some(self.entity), change);
+    }
+}

@@ -1,0 +1,180 @@
+//! A query with its types resolved to columns, and its monitors to theirs.
+
+use super::{Data, Edge, Filter, Term, Test, all};
+use crate::Entity;
+use crate::error::error;
+use crate::rules::{ENTITIES, Kind, Mentions, Role};
+use crate::store::{Claims, ColumnId, Shape};
+
+/// The most `Pair`s in one query's data.
+pub(super) const MAX_RELATIONS: usize = 4;
+
+/// How to run a query.
+pub struct Plan {
+    /// One for each column of the data, in order.
+    pub(super) terms: Vec<TermPlan>,
+    /// The columns that an entity must have. The one with fewest pages leads the join.
+    pub(super) required: Vec<ColumnId>,
+    /// The rest of the conditions.
+    pub(super) tests: Vec<Test>,
+    /// All conditions but those that having the data implies, for looking up one entity.
+    filter: Vec<Test>,
+    /// The column of each `Pair` in the data.
+    pub(super) relations: Vec<ColumnId>,
+    /// For each monitor over relations: the columns that mark the pairs it reports, each with its
+    /// place among `relations` if it has one. A row needs a mark from every monitor.
+    pub(super) marks: Vec<Vec<(ColumnId, Option<usize>)>>,
+    /// Whether there is an `Out` monitor, so that despawned entities can match.
+    pub(super) sees_dead: bool,
+}
+
+pub struct TermPlan {
+    pub column: ColumnId,
+    /// Where old values are, which come before the column's own.
+    pub fallback: Option<ColumnId>,
+    writes: bool,
+    optional: bool,
+}
+
+/// Collects the columns of a query's data.
+pub struct Declaration<'a, 'b> {
+    types: &'a mut Mentions<'b>,
+    terms: Vec<TermPlan>,
+    pub optional: bool,
+}
+
+impl Declaration<'_, '_> {
+    pub fn term<K: Kind>(&mut self, writes: bool) {
+        let column = self.types.column::<K>();
+        self.terms.push(TermPlan { column, fallback: None, writes, optional: self.optional });
+    }
+}
+
+impl Plan {
+    pub(crate) fn new<D: Data, F: Filter>(types: &mut Mentions<'_>, claims: &mut Claims) -> Self {
+        const { assert!(D::Term::RELATIONS <= MAX_RELATIONS, "a query has at most four pairs") };
+        let mut data = Declaration { types, terms: Vec::new(), optional: false };
+        D::Term::declare(&mut data);
+        let terms = data.terms;
+        let plan = Self::resolve(terms, F::test(types), types);
+        plan.claim(types, claims);
+        plan
+    }
+
+    fn resolve(terms: Vec<TermPlan>, filter: Test, types: &mut Mentions<'_>) -> Self {
+        let is_relation = |column: &ColumnId| types.spec(*column).role == Role::Relation;
+        let relations = terms.iter().map(|term| term.column).filter(is_relation).collect();
+        let data: Vec<_> =
+            terms.iter().filter(|t| !t.optional).map(|t| Test::Has(t.column)).collect();
+        let (monitors, mut plain): (Vec<_>, Vec<_>) =
+            filter.conjuncts().into_iter().partition(Test::has_monitor);
+        let whole =
+            Wholes { data: all(data.clone()), query: all(data.iter().chain(&plain).cloned()) };
+        let sees_dead = monitors.iter().any(|test| matches!(test, Test::Monitor(Edge::Out, _)));
+        if monitors.contains(&Test::Monitor(Edge::Out, None)) {
+            // They say what stopped matching. That they fail now is the point.
+            plain.clear();
+        }
+
+        let (required, tests, filter, marks) = Default::default();
+        let mut plan = Self { terms, required, tests, filter, relations, marks, sees_dead };
+        let needs_life =
+            !sees_dead && data.is_empty() && plain.iter().all(|t| t.required().is_none());
+        plain.extend(needs_life.then_some(Test::Has(ENTITIES)));
+        if sees_dead {
+            plan.terms.iter_mut().for_each(|term| term.fallback = Some(types.last(term.column)));
+        }
+        for test in monitors.into_iter().chain(plain) {
+            let test = plan.rewrite(test, true, &whole, types);
+            plan.filter.push(test);
+        }
+        let data: Vec<_> =
+            data.into_iter().map(|t| plan.rewrite(t, false, &whole, types)).collect();
+        for test in data.into_iter().chain(plan.filter.clone()) {
+            match test.required() {
+                Some(column) if plan.required.contains(&column) => {}
+                Some(column) => plan.required.push(column),
+                None => plan.tests.push(test),
+            }
+        }
+        plan
+    }
+
+    /// Replaces monitors by their results, and lets tests see the dead if the query does.
+    /// A monitor at the `top` narrows which pairs are visited, as well as which subjects.
+    fn rewrite(&mut self, test: Test, top: bool, whole: &Wholes, types: &mut Mentions<'_>) -> Test {
+        match test {
+            Test::Has(column) if self.sees_dead => {
+                let term = self.terms.iter().find(|term| term.column == column);
+                Test::Either(
+                    column,
+                    term.and_then(|t| t.fallback).unwrap_or_else(|| types.last(column)),
+                )
+            }
+            Test::Has(_) | Test::Either(..) => test,
+            Test::All(tests) => {
+                all(tests.into_iter().map(|t| self.rewrite(t, false, whole, types)))
+            }
+            Test::Not(test) => Test::Not(Box::new(self.rewrite(*test, false, whole, types))),
+            Test::Monitor(edge, over) => {
+                let whole = if edge == Edge::Changed { &whole.data } else { &whole.query };
+                let over = over.map_or_else(|| whole.clone(), |over| *over);
+                let Some(monitor) = types.monitor(edge, over) else { return Test::Has(ENTITIES) };
+                if top && !monitor.pairs.is_empty() {
+                    let place = |relation| self.relations.iter().position(|r| *r == relation);
+                    self.marks.push(
+                        monitor.pairs.iter().map(|p| (p.marked, place(p.relation))).collect(),
+                    );
+                    for pairs in monitor.pairs.iter().filter(|pairs| pairs.former.is_some()) {
+                        self.read_former_pairs(pairs.relation, pairs.former, types);
+                    }
+                }
+                Test::Has(monitor.result)
+            }
+        }
+    }
+
+    fn read_former_pairs(
+        &mut self,
+        relation: ColumnId,
+        former: Option<ColumnId>,
+        types: &mut Mentions<'_>,
+    ) {
+        for term in self.terms.iter_mut().filter(|term| term.column == relation) {
+            term.fallback = former;
+            if term.writes {
+                let name = &types.spec(relation).name;
+                types
+                    .fault(error!(Rules, "the `{name}` pairs that `Out` reports can only be read"));
+            }
+        }
+    }
+
+    fn claim(&self, types: &mut Mentions<'_>, claims: &mut Claims) {
+        for term in &self.terms {
+            term.fallback.into_iter().for_each(|fallback| claims.read(fallback));
+            match term.writes {
+                true => types.claim_write(claims, term.column),
+                false => claims.read(term.column),
+            }
+        }
+    }
+
+    /// Whether an entity that has the data passes the filter.
+    #[inline]
+    pub(super) fn passes(&self, shapes: &[Shape], entity: Entity) -> bool {
+        self.filter.is_empty() || self.passes_filter(shapes, entity)
+    }
+
+    fn passes_filter(&self, shapes: &[Shape], entity: Entity) -> bool {
+        self.filter
+            .iter()
+            .all(|test| test.holds(&|column| shapes[column.index()].contains(entity.0)))
+    }
+}
+
+/// What a monitor with no parameter is over.
+struct Wholes {
+    data: Test,
+    query: Test,
+}

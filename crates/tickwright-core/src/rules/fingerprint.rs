@@ -1,0 +1,69 @@
+//! One number for everything in the rules that two peers have to agree on.
+
+use super::{HookGroup, Rulebook};
+use crate::store::digest;
+use crate::{Field, Hash, TickRate};
+
+/// Goes up whenever a change to the engine changes what some tick or hash comes to.
+const SIMULATION_VERSION: u32 = 1;
+
+impl Rulebook {
+    /// What has no order of its own is sorted, so that the order of registration does not count.
+    pub fn fingerprint(&self, rate: TickRate) -> Hash {
+        let out = &mut Vec::new();
+        (SIMULATION_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
+
+        let types = self.types.values().map(|known| {
+            let mut schema = Vec::new();
+            known.schema.encode(&mut schema);
+            (
+                known.name.clone(),
+                schema,
+                known.messages.iter().map(|role| *role as u8).collect::<Vec<_>>(),
+            )
+        });
+        sorted(types).encode(out);
+        let is_hierarchy =
+            |spec: &super::ColumnSpec| spec.relation.is_some_and(|r| r.is_hierarchy());
+        sorted(self.columns.iter().map(|spec| (spec.label(), is_hierarchy(spec)))).encode(out);
+        sorted(self.constants.iter().map(|known| (known.name.clone(), known.digest))).encode(out);
+        sorted(self.opaques.iter().map(|known| (known.name.to_owned(), known.version.to_owned())))
+            .encode(out);
+
+        let systems = self.systems.iter().map(|system| (system.stage as u8, system.name.clone()));
+        systems.collect::<Vec<_>>().encode(out);
+        sorted(self.classes.iter().map(|class| {
+            let parts = class
+                .parts
+                .iter()
+                .map(|part| (self.columns[part.column.index()].key, part.default.clone()));
+            let lives =
+                class.lives.iter().flat_map(|(create, destroy)| create.iter().chain(destroy));
+            let tags = sorted(class.tags.iter().map(|tag| (*tag).to_owned()));
+            (
+                class.name.to_owned(),
+                tags,
+                parts.collect::<Vec<_>>(),
+                lives.map(|hook| hook.key).collect::<Vec<_>>(),
+            )
+        }))
+        .encode(out);
+        self.hook_keys(&self.updates).encode(out);
+        for (event, listeners) in &self.listeners {
+            let handlers: Vec<_> = listeners.handlers.iter().map(|handler| handler.key).collect();
+            (*event, handlers, self.hook_keys(&listeners.behaviours)).encode(out);
+        }
+        Hash(digest(out))
+    }
+
+    fn hook_keys(&self, groups: &[HookGroup]) -> Vec<(u128, Vec<u64>)> {
+        let keys = |group: &HookGroup| group.hooks.iter().map(|hook| hook.key).collect();
+        sorted(groups.iter().map(|group| (self.columns[group.class.index()].key, keys(group))))
+    }
+}
+
+fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
+    let mut items: Vec<_> = items.collect();
+    items.sort();
+    items
+}

@@ -1,0 +1,249 @@
+//! The rules of a game: its code and constants, which never change while it runs.
+
+mod behaviour;
+mod class;
+mod columns;
+mod deferred;
+mod fingerprint;
+mod mentions;
+mod param;
+mod phase;
+mod rulebook;
+mod system;
+
+use std::sync::Arc;
+
+pub(crate) use behaviour::{Answer, Hook, HookGroup};
+pub use behaviour::{Behaviour, Hooks, Me, Operation};
+pub(crate) use class::ClassSpec;
+pub use class::{Class, ClassBuilder, of_class};
+pub(crate) use columns::*;
+pub use deferred::Deferred;
+pub(crate) use deferred::Queue;
+pub use mentions::Mentions;
+pub use param::{Const, Param, Res, ResMut, Tick};
+pub(crate) use param::{Declared, Loans, Needs, missing_constant, missing_resource, missing_table};
+pub(crate) use phase::Phases;
+pub use phase::{Next, Phase};
+pub(crate) use rulebook::{Message, Rulebook, TypeMap};
+pub use system::{EntitySystem, Idle, Stage, System};
+pub(crate) use system::{Site, SystemSpec, function_name};
+
+use crate::math::DVec3;
+use crate::query::Plan;
+use crate::store::Claims;
+use crate::{Data, Derivation, Entity, Event, Filter, Opaque, Outcome, State, Table, World};
+
+/// What happens when a system, an update hook or a phase returns an error.
+///
+/// A panic always halts.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum OnError {
+    /// The tick is undone, and the simulation stops until it is rewound or resumed.
+    #[default]
+    Halt,
+    /// The error is logged through `tracing`, and the tick carries on with its writes kept.
+    Log,
+}
+
+/// A reusable part of some rules. A function from `Rules` to `Rules` is one.
+pub trait Plugin {
+    /// Adds the plugin's types, systems, derived data and opaque state.
+    fn add_to(self, rules: Rules) -> Rules;
+}
+
+impl<F: FnOnce(Rules) -> Rules> Plugin for F {
+    fn add_to(self, rules: Rules) -> Rules {
+        self(rules)
+    }
+}
+
+/// A game's systems, classes, phases and constants. Cloning is cheap.
+///
+/// Every type that a system, class or handler mentions registers itself. The methods that
+/// register a type are for the rest, and the error at such a type's first use names the one to
+/// add. Mistakes in the rules are reported when a [`Simulation`](crate::Simulation) is built.
+#[derive(Clone)]
+#[must_use]
+pub struct Rules(pub(crate) Arc<Rulebook>);
+
+impl Default for Rules {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Rules {
+    /// Rules under which nothing happens.
+    pub fn new() -> Self {
+        Self(Arc::new(Rulebook::new()))
+    }
+
+    pub(crate) fn with<R>(mut self, change: impl FnOnce(&mut Rulebook) -> R) -> Self {
+        change(Arc::make_mut(&mut self.0));
+        self
+    }
+
+    /// Adds a system to [`Stage::Global`].
+    pub fn system<M>(self, system: impl System<M>) -> Self {
+        self.system_in(Stage::Global, system)
+    }
+
+    /// Adds a system to a stage, after those already in it.
+    pub fn system_in<M>(self, stage: Stage, system: impl System<M>) -> Self {
+        self.with(|book| {
+            let system = system.compile(book);
+            book.add_system(stage, system);
+        })
+    }
+
+    /// Adds a system that is called for each entity that has its data, and is not
+    /// [`Inanimate`](crate::Inanimate). It runs in [`Stage::PerEntity`].
+    pub fn each<M>(self, system: impl EntitySystem<M>) -> Self {
+        self.with(|book| {
+            let system = system.compile(book);
+            book.add_system(Stage::PerEntity, system);
+        })
+    }
+
+    /// Names the system that was added last, for errors and the fingerprint. Otherwise it goes by
+    /// its function's name.
+    pub fn named(self, name: &str) -> Self {
+        self.with(|book| book.amend_system("named", |system| system.name = name.to_owned()))
+    }
+
+    /// Says when the system that was added last has nothing to do. While everything is idle, a run
+    /// skips ahead. The system must really do nothing in those ticks.
+    pub fn idle(self, idle: impl Fn(&World) -> Idle + Send + Sync + 'static) -> Self {
+        self.with(|book| book.amend_system("idle", |system| system.idle = Some(Arc::new(idle))))
+    }
+
+    /// Adds a handler for every event of a type. Handlers run when the tick's events drain.
+    pub fn on<E: State, O: Outcome>(
+        self,
+        handler: impl Fn(&mut World, &Event<E>) -> O + Send + Sync + 'static,
+    ) -> Self {
+        self.with(|book| book.add_handler(handler))
+    }
+
+    /// Adds a plugin.
+    pub fn plugin(self, plugin: impl Plugin) -> Self {
+        plugin.add_to(self)
+    }
+
+    /// Adds a class, so that it can be spawned.
+    pub fn class<C: Class>(self) -> Self {
+        self.with(Rulebook::add_class::<C>)
+    }
+
+    /// Adds a phase, so that it can be pushed.
+    pub fn phase<P: Phase>(self) -> Self {
+        self.with(Rulebook::add_phase::<P>)
+    }
+
+    /// Adds a phase, and has new simulations start in it.
+    pub fn first_phase<P: Phase>(self, phase: P) -> Self {
+        self.phase::<P>().with(|book| book.on_start(move |world| world.push_phase(phase.clone())))
+    }
+
+    /// Adds a resource, and the value that new simulations start with.
+    pub fn resource<T: State>(self, value: T) -> Self {
+        self.with(|book| {
+            book.register::<AsResource<T>>();
+            book.on_start(move |world| world.insert_resource(value.clone()));
+        })
+    }
+
+    /// Registers a component that no system or class mentions.
+    pub fn component<T: State>(self) -> Self {
+        self.with(Rulebook::register::<AsComponent<T>>)
+    }
+
+    /// Registers a relation that no system mentions.
+    pub fn relation<R: State>(self) -> Self {
+        self.with(Rulebook::register::<AsRelation<R>>)
+    }
+
+    /// Registers a [`Grid`](crate::Grid) that no system mentions.
+    pub fn grid<T: State>(self) -> Self {
+        self.with(|book| (book.register::<AsGrid<T>>(), book.register::<AsGridSize<T>>()))
+    }
+
+    /// Registers a [`PagedVec`](crate::PagedVec) that no system mentions.
+    pub fn paged_vec<T: State>(self) -> Self {
+        self.with(Rulebook::register::<AsVector<T>>)
+    }
+
+    /// Registers an event that no handler mentions.
+    pub fn event<E: State>(self) -> Self {
+        self.with(|book| book.add_message::<E>(Message::Event))
+    }
+
+    /// Registers a command that no system mentions.
+    pub fn command<C: State>(self) -> Self {
+        self.with(|book| book.add_message::<C>(Message::Command))
+    }
+
+    /// Registers the type of what a player brings to a seat, such as a name.
+    pub fn join_data<J: State>(self) -> Self {
+        self.with(|book| book.add_message::<J>(Message::JoinData))
+    }
+
+    /// Registers the game's input type, if no system mentions it.
+    pub fn input<I: State>(self) -> Self {
+        self.with(Rulebook::add_input::<I>)
+    }
+
+    /// Replaces the rule that makes a stand-in for a missing input from the seat's last one. By
+    /// default that is the same again, without the edges of any [`Buttons`](crate::Buttons) in it.
+    pub fn predict_input<I: State>(self, predict: fn(&I) -> I) -> Self {
+        self.with(|book| book.set_predictor(predict))
+    }
+
+    /// Registers a query with a monitor, for use through [`World::query`]. A monitor has to be
+    /// known from the start, since its answer is worked out a tick ahead.
+    pub fn query<D: Data, F: Filter>(self) -> Self {
+        self.with(|book| {
+            Plan::new::<D, F>(&mut Mentions::registering(book), &mut Claims::default())
+        })
+    }
+
+    /// Registers derived data that no system mentions.
+    pub fn derived<D: Derivation>(self) -> Self {
+        self.with(Rulebook::add_derivation::<D>)
+    }
+
+    /// Registers opaque state that no system mentions.
+    pub fn opaque<O: Opaque>(self) -> Self {
+        self.with(Rulebook::add_opaque::<O>)
+    }
+
+    /// Adds constant data, which systems read as [`Const<T>`]. It is never copied, and its content
+    /// is in the fingerprint.
+    pub fn constant<T: State>(self, value: T) -> Self {
+        self.with(|book| book.add_constant(value))
+    }
+
+    /// Adds a [`Table`] of constant data in named rows.
+    pub fn table<T: State>(self, rows: impl IntoIterator<Item = (impl AsRef<str>, T)>) -> Self {
+        self.with(|book| book.add_table(Table::new(rows)))
+    }
+
+    /// Adds a way to find an entity's position for [`Simulation::locate`](crate::Simulation::locate),
+    /// given the step fraction. It is for entities whose place is worked out rather than stored.
+    pub fn locator(self, locate: fn(&World, Entity, f64) -> Option<DVec3>) -> Self {
+        self.with(|book| book.locators.push(locate))
+    }
+
+    /// Sets the game's version, which is in the fingerprint. Raise it when a system's code changes
+    /// what it does. It starts at 1.
+    pub fn version(self, version: u32) -> Self {
+        self.with(|book| book.version = version)
+    }
+
+    /// Sets what a returned error does.
+    pub fn on_error(self, policy: OnError) -> Self {
+        self.with(|book| book.on_error = policy)
+    }
+}

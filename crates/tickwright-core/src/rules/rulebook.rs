@@ -1,0 +1,308 @@
+//! What [`Rules`](super::Rules) gather, in the form that a world looks things up in.
+
+use std::any::{Any, TypeId};
+use std::collections::BTreeMap;
+use std::hash::{BuildHasherDefault, Hasher};
+use std::sync::Arc;
+
+use super::phase::PhaseSpec;
+use super::*;
+use crate::error::error;
+use crate::events::{EventQueue, Listeners};
+use crate::players::{InputSpec, Seats};
+use crate::query::Monitors;
+use crate::state::{Packed, Schema, TypeKey, to_bytes};
+use crate::store::{ColumnId, Values, digest};
+use crate::world::{DerivationSpec, Id, Minted, OpaqueSpec, Tags};
+use crate::{ChildOf, Error, Inanimate, Origin, Random, Result};
+
+/// For keys that are hashes already. It is only ever looked up in, so its order shows nowhere.
+#[expect(clippy::disallowed_types)]
+pub type TypeMap<V, K = TypeId> = std::collections::HashMap<K, V, BuildHasherDefault<Unhashed>>;
+
+#[derive(Default)]
+pub struct Unhashed(u64);
+
+impl Hasher for Unhashed {
+    fn write(&mut self, bytes: &[u8]) {
+        self.0 ^= twox_hash::XxHash3_64::oneshot(bytes);
+    }
+    #[inline]
+    fn write_u64(&mut self, hash: u64) {
+        self.0 ^= hash;
+    }
+    #[inline]
+    fn finish(&self) -> u64 {
+        self.0
+    }
+}
+
+/// A role in which a type travels as a [`Packed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Message {
+    Event,
+    Command,
+    JoinData,
+    Input,
+    Phase,
+}
+
+impl Message {
+    /// Its name, and the method that registers it.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Event => ("event", "event"),
+            Self::Command => ("command", "command"),
+            Self::JoinData => ("join data", "join_data"),
+            Self::Input => ("input", "input"),
+            Self::Phase => ("phase", "phase"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct TypeSpec {
+    pub name: String,
+    pub schema: Schema,
+    pub messages: Vec<Message>,
+    type_id: TypeId,
+    check: fn(&Packed) -> Result,
+}
+
+#[derive(Clone)]
+pub struct Constant {
+    pub name: String,
+    pub digest: u128,
+    pub value: Arc<dyn Any + Send + Sync>,
+    /// For a table, says whether it has a row of some name.
+    pub check_row: Option<fn(&dyn Any, &str) -> Result>,
+}
+
+#[derive(Clone, Default)]
+pub struct Rulebook {
+    pub version: u32,
+    pub on_error: OnError,
+    pub columns: Vec<ColumnSpec>,
+    by_kind: TypeMap<ColumnId>,
+    /// The relations that are hierarchical.
+    pub hierarchies: Vec<ColumnId>,
+    pub types: BTreeMap<TypeKey, TypeSpec>,
+    pub monitors: Monitors,
+    /// In the order they run.
+    pub systems: Vec<SystemSpec>,
+    pub(super) last_system: Option<usize>,
+    pub classes: Vec<ClassSpec>,
+    pub updates: Vec<HookGroup>,
+    pub listeners: BTreeMap<TypeKey, Listeners>,
+    pub phases: BTreeMap<TypeKey, PhaseSpec>,
+    pub input: Option<InputSpec>,
+    pub derivations: Vec<DerivationSpec>,
+    pub opaques: Vec<OpaqueSpec>,
+    pub constants: Vec<Constant>,
+    pub(super) constant_places: TypeMap<usize>,
+    /// Constants that a system reads, and the error if one is never added.
+    pub(super) wanted: Vec<(TypeId, Error)>,
+    pub starts: Vec<Arc<dyn Fn(&mut World) -> Result + Send + Sync>>,
+    pub locators: Vec<fn(&World, Entity, f64) -> Option<DVec3>>,
+    pub(super) faults: Vec<Error>,
+}
+
+impl Rulebook {
+    pub fn new() -> Self {
+        let mut book = Self { version: 1, ..Self::default() };
+        let columns = [
+            book.add(ColumnSpec::new(Role::Entity, "origin".into(), || {
+                Box::new(Values::<Origin>::by_entity(None))
+            })),
+            book.add(ColumnSpec::new(Role::Id, "text".into(), Id::column)),
+            book.add(ColumnSpec::new(Role::Entity, "tags".into(), Tags::column)),
+            book.register::<AsResource<Random>>(),
+            book.register::<AsResource<EventQueue>>(),
+            book.register::<AsResource<Phases>>(),
+            book.register::<AsResource<Seats>>(),
+            book.register::<AsResource<Minted>>(),
+        ];
+        assert_eq!(columns, [ENTITIES, IDS, TAGS, RANDOM, EVENTS, PHASES, SEATS, MINTED]);
+        book.register::<AsComponent<Inanimate>>();
+        book.register::<AsRelation<ChildOf>>();
+        book
+    }
+
+    /// Every mistake in the rules, as one error.
+    pub fn validate(&self) -> Result {
+        let missing = self.wanted.iter().filter(|(id, _)| !self.constant_places.contains_key(id));
+        let mut faults: Vec<_> =
+            self.faults.iter().chain(missing.map(|(_, e)| e)).cloned().collect();
+        match faults.len() {
+            0 => Ok(()),
+            1 => Err(faults.remove(0)),
+            count => Err(error!(Rules, "the rules have {count} mistakes").caused_by(faults)),
+        }
+    }
+
+    pub fn fault(&mut self, fault: Error) {
+        if self.faults.iter().all(|known| known.to_string() != fault.to_string()) {
+            self.faults.push(fault);
+        }
+    }
+
+    #[inline]
+    pub fn find<K: Kind>(&self) -> Option<ColumnId> {
+        self.by_kind.get(&TypeId::of::<K>()).copied()
+    }
+
+    /// The column, or an error that says how to register it.
+    #[inline]
+    pub fn column<K: Kind>(&self) -> Result<ColumnId> {
+        self.find::<K>().ok_or_else(unregistered::<K>)
+    }
+
+    pub fn column_by_key(&self, key: u128) -> Option<ColumnId> {
+        self.columns.iter().position(|spec| spec.key == key).map(|at| ColumnId(at as u32))
+    }
+
+    /// The column of a role by its type's name, or an error that offers the nearest.
+    pub fn column_named(&self, role: Role, name: &str) -> Result<ColumnId> {
+        let found = self.public_columns(role).find(|(_, spec)| spec.name == name);
+        let known = self.public_columns(role).map(|(_, spec)| &spec.name);
+        found.map(|(column, _)| column).ok_or_else(|| Error::unknown_name(role.word(), name, known))
+    }
+
+    /// The columns of a role, without the engine's own.
+    pub fn public_columns(&self, role: Role) -> impl Iterator<Item = (ColumnId, &ColumnSpec)> {
+        let all = (0..).map(ColumnId).zip(&self.columns);
+        all.filter(move |(_, spec)| spec.role == role && !spec.name.starts_with("tickwright::"))
+    }
+
+    /// The schema of a component, relation or resource.
+    pub fn schema(&self, column: ColumnId) -> &Schema {
+        &self.types[&TypeKey::of_name(&self.columns[column.index()].name)].schema
+    }
+
+    pub fn register<K: Kind>(&mut self) -> ColumnId {
+        if let Some(column) = self.find::<K>() {
+            return column;
+        }
+        self.add_type::<K::Named>();
+        let spec = ColumnSpec {
+            relation: K::RELATION,
+            ..ColumnSpec::new(K::ROLE, K::name(), K::empty_column)
+        };
+        let column = self.add(spec);
+        self.by_kind.insert(TypeId::of::<K>(), column);
+        if K::RELATION.is_some_and(|relation| relation.is_hierarchy()) {
+            self.hierarchies.push(column);
+        }
+        column
+    }
+
+    pub(super) fn add(&mut self, spec: ColumnSpec) -> ColumnId {
+        self.columns.push(spec);
+        ColumnId(self.columns.len() as u32 - 1)
+    }
+
+    fn add_type<T: State>(&mut self) -> &mut TypeSpec {
+        let (key, type_id) = (TypeKey::of::<T>(), TypeId::of::<T>());
+        if self.types.get(&key).is_some_and(|known| known.type_id != type_id) {
+            let (name, path) = (T::name(), std::any::type_name::<T>());
+            self.fault(error!(
+                Rules,
+                "two types are named `{name}`; give `{path}` another with `#[state(name = \"…\")]`"
+            ));
+        }
+        let new = || TypeSpec {
+            name: T::name(),
+            schema: Schema::of::<T>(),
+            messages: vec![],
+            type_id,
+            check: |packed| packed.unpack::<T>().map(drop),
+        };
+        self.types.entry(key).or_insert_with(new)
+    }
+
+    pub fn add_message<T: State>(&mut self, role: Message) {
+        let messages = &mut self.add_type::<T>().messages;
+        if let Err(at) = messages.binary_search(&role) {
+            messages.insert(at, role);
+        }
+    }
+
+    /// Packs a value whose type is registered in this role.
+    pub fn pack<T: State>(&self, role: Message, value: &T) -> Result<Packed> {
+        match self.types.get(&TypeKey::of::<T>()) {
+            Some(known) if known.type_id == TypeId::of::<T>() && known.messages.contains(&role) => {
+                Ok(Packed::new(value))
+            }
+            _ => {
+                let ((noun, method), name) = (role.words(), T::name());
+                let fix = format!("add `.{method}::<{name}>()` to them");
+                Err(error!(Unregistered, "the rules do not know the {noun} `{name}`; {fix}"))
+            }
+        }
+    }
+
+    /// Checks that a value from outside is of a type registered in this role, and can be read.
+    pub fn check_packed(&self, role: Message, packed: &Packed) -> Result {
+        let known = self.types.get(&packed.key()).filter(|known| known.messages.contains(&role));
+        let unknown =
+            || error!(Unregistered, "the rules do not know the type of one {}", role.words().0);
+        (known.ok_or_else(unknown)?.check)(packed)
+    }
+
+    pub fn read_packed(&self, packed: &Packed) -> Result<crate::Value> {
+        let unknown = || error!(Unregistered, "the rules do not know the value's type");
+        self.types.get(&packed.key()).ok_or_else(unknown)?.schema.read(packed.bytes())
+    }
+
+    pub fn type_name(&self, key: TypeKey) -> &str {
+        self.types.get(&key).map_or("?", |known| &known.name)
+    }
+
+    pub fn on_start(&mut self, start: impl Fn(&mut World) -> Result + Send + Sync + 'static) {
+        self.starts.push(Arc::new(start));
+    }
+
+    pub fn constant<T: 'static>(&self) -> Option<&T> {
+        self.constants[*self.constant_places.get(&TypeId::of::<T>())?].value.downcast_ref()
+    }
+
+    pub fn add_constant<T: State>(&mut self, value: T) {
+        self.add_type::<T>();
+        let (name, digest) = (T::name(), digest(&to_bytes(&value)));
+        self.keep::<T>(Constant { name, digest, value: Arc::new(value), check_row: None });
+    }
+
+    pub fn add_table<T: State>(&mut self, table: Result<Table<T>>) {
+        self.add_type::<T>();
+        let table = match table {
+            Ok(table) => table,
+            Err(fault) => return self.fault(fault),
+        };
+        let mut bytes = Vec::new();
+        table.encode(&mut bytes);
+        self.keep::<Table<T>>(Constant {
+            name: format!("Table<{}>", T::name()),
+            digest: digest(&bytes),
+            value: Arc::new(table),
+            check_row: Some(|table, row| {
+                table.downcast_ref::<Table<T>>().map_or(Ok(()), |table| table.row(row).map(drop))
+            }),
+        });
+    }
+
+    fn keep<T: 'static>(&mut self, constant: Constant) {
+        if self.constant_places.insert(TypeId::of::<T>(), self.constants.len()).is_some() {
+            self.fault(error!(Rules, "the constant `{}` is added twice", constant.name));
+        }
+        self.constants.push(constant);
+    }
+}
+
+#[cold]
+fn unregistered<K: Kind>() -> Error {
+    let (noun, name, [before, after]) = (K::ROLE.word(), K::name(), K::REGISTER);
+    error!(
+        Unregistered,
+        "the rules do not know the {noun} `{name}`; add `{before}{name}{after}` to them"
+    )
+}

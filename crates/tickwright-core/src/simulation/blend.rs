@@ -1,0 +1,75 @@
+//! Drawing between ticks. The previous value is read from the last tick's undo record.
+
+use super::Simulation;
+use crate::math::{DQuat, DVec2, DVec3, Quat, Transform, Vec2, Vec3, Vec4};
+use crate::rules::AsComponent;
+use crate::{Entity, State};
+
+/// A value that can be drawn part of the way from one tick to the next.
+pub trait Blend {
+    /// The value `fraction` of the way from this to `next`.
+    #[must_use]
+    fn blend(&self, next: &Self, fraction: f64) -> Self;
+}
+
+macro_rules! blends {
+    ($($($ty:ty),* => |$from:ident, $to:ident, $fraction:ident: $float:ty| $blend:expr;)*) => {$($(
+        impl Blend for $ty {
+            #[inline]
+            fn blend(&self, next: &Self, fraction: f64) -> Self {
+                let ($from, $to, $fraction) = (*self, *next, fraction as $float);
+                $blend
+            }
+        }
+    )*)*};
+}
+
+blends! {
+    f32, Vec2, Vec3, Vec4 => |from, to, t: f32| from + (to - from) * t;
+    f64, DVec2, DVec3 => |from, to, t: f64| from + (to - from) * t;
+    Quat => |from, to, t: f32| from.slerp(to, t);
+    DQuat => |from, to, t: f64| from.slerp(to, t);
+    Transform => |from, to, t: f64| Transform {
+        translation: from.translation.blend(&to.translation, t),
+        rotation: from.rotation.blend(&to.rotation, t),
+        scale: from.scale.blend(&to.scale, t),
+    };
+}
+
+/// Drawing between ticks.
+impl Simulation {
+    /// The value that a component had before the last tick, if the entity has it now.
+    ///
+    /// That is the current value if it is new, if the entity [teleported](crate::World::teleported),
+    /// if no tick has run since the simulation was built, or if history is off.
+    pub fn previous<T: State>(&self, entity: Entity) -> Option<&T> {
+        let column = self.world.store.column::<T>(self.world.book.find::<AsComponent<T>>()?);
+        let current = column.get(entity.0)?;
+        let step = self
+            .history
+            .last_smooth_step(entity)
+            .filter(|_| !self.world.teleported.contains(&entity));
+        Some(step.and_then(|step| column.before(step, entity.0)).unwrap_or(current))
+    }
+
+    /// A component, blended from its previous value by the [step fraction](Self::step_fraction).
+    pub fn blended<T: State + Blend>(&self, entity: Entity) -> Option<T> {
+        Some(self.previous::<T>(entity)?.blend(self.world.get(entity)?, self.step_fraction()))
+    }
+
+    /// Where an entity is, `fraction` of the way through the last tick: as one of the rules'
+    /// [locators](crate::Rules::locator) says, or else by its [`Transform`].
+    pub fn locate(&self, entity: Entity, fraction: f64) -> Option<DVec3> {
+        let located = self
+            .world
+            .book
+            .locators
+            .iter()
+            .find_map(|locate| locate(&self.world, entity, fraction));
+        located.or_else(|| {
+            let (from, to) =
+                (self.previous::<Transform>(entity)?, self.world.get::<Transform>(entity)?);
+            Some(from.translation.blend(&to.translation, fraction))
+        })
+    }
+}

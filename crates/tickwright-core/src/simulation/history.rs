@@ -1,0 +1,158 @@
+//! The steps that a simulation can go back over. The pages themselves are with their columns.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::Journal;
+use crate::store::Step;
+use crate::world::Opaques;
+use crate::{Entity, World};
+
+/// One tick, or one skip of many.
+#[derive(Default)]
+pub struct Entry {
+    /// The boundaries before and after.
+    pub from: u64,
+    pub to: u64,
+    /// The entity counter before.
+    counter: u64,
+    pub journal: Journal,
+    /// In order.
+    teleported: Vec<Entity>,
+}
+
+pub struct History {
+    depth: u64,
+    /// The steps from `first` on.
+    entries: VecDeque<Entry>,
+    first: Step,
+    /// The oldest step that a caller may undo. Those before it are kept only to re-run from a keyframe.
+    floor: Step,
+    /// Opaque state as it was before some of the steps, in order. There is one at or before `floor`.
+    keyframes: VecDeque<(Step, Opaques)>,
+    spare: Vec<Entry>,
+}
+
+impl History {
+    pub fn new(depth: u32) -> Self {
+        let (entries, keyframes, spare) = Default::default();
+        Self { depth: depth.into(), entries, first: 0, floor: 0, keyframes, spare }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.depth > 0
+    }
+
+    /// Makes the world as it is the first boundary.
+    pub fn begin(&mut self, world: &mut World) {
+        world.store.seal(0, Step::MAX);
+        world.sealed_counter = world.counter;
+        world.teleported.clear();
+        self.keep_keyframe(world);
+    }
+
+    /// The step that has yet to be sealed.
+    pub fn next_step(&self) -> Step {
+        self.first + self.entries.len() as u64
+    }
+
+    /// The earliest boundary in reach, unless that is the present one.
+    pub fn oldest_tick(&self) -> Option<u64> {
+        self.entries.get((self.floor - self.first) as usize).map(|entry| entry.from)
+    }
+
+    pub fn journal(&self, tick: u64) -> Option<&Journal> {
+        let entry = self.entries.get((self.step_at(tick) - self.first) as usize)?;
+        (tick >= self.oldest_tick()?).then_some(&entry.journal)
+    }
+
+    /// The last step, if it is kept and the entity did not jump in it.
+    pub fn last_smooth_step(&self, entity: Entity) -> Option<Step> {
+        self.entries
+            .back()?
+            .teleported
+            .binary_search(&entity)
+            .is_err()
+            .then(|| self.next_step() - 1)
+    }
+
+    /// Closes a step of so many ticks. Its journal is taken, and an empty one left in its place.
+    pub fn seal(&mut self, world: &mut World, ticks: u64, journal: &mut Journal) {
+        let (step, mut entry) = (self.next_step(), self.spare.pop().unwrap_or_default());
+        (entry.from, entry.to) = (world.tick.number, world.tick.number + ticks);
+        entry.counter = std::mem::replace(&mut world.sealed_counter, world.counter);
+        world.tick.number = entry.to;
+        std::mem::swap(&mut entry.journal, journal);
+        std::mem::swap(&mut entry.teleported, &mut world.teleported);
+        entry.teleported.sort_unstable();
+        self.entries.push_back(entry);
+
+        self.floor = self.floor.max(self.next_step().saturating_sub(self.depth));
+        if self.keyframes.back().is_some_and(|(last, _)| step + 1 - last >= self.depth) {
+            self.keep_keyframe(world);
+        }
+        while self.keyframes.get(1).is_some_and(|(second, _)| *second <= self.floor) {
+            self.keyframes.pop_front();
+        }
+        let oldest = self.keyframes.front().map_or(self.floor, |(step, _)| *step);
+        while self.first < oldest {
+            let entry = self.entries.pop_front().expect("the oldest step is at most the next");
+            self.recycle(entry);
+            self.first += 1;
+        }
+        world.store.seal(step, oldest);
+    }
+
+    /// Keeps the opaque state as it is at this boundary.
+    pub fn keep_keyframe(&mut self, world: &World) {
+        let is_kept = self.keyframes.back().is_some_and(|(last, _)| *last == self.next_step());
+        if self.is_on() && !world.opaques.is_empty() && !is_kept {
+            self.keyframes.push_back((self.next_step(), world.opaques.clone()));
+        }
+    }
+
+    /// The step that holds this tick.
+    fn step_at(&self, tick: u64) -> Step {
+        self.first + self.entries.partition_point(|entry| entry.to <= tick) as u64
+    }
+
+    /// Where to re-run from, if the opaque state at `tick` can be had in no other way.
+    pub fn detour(&self, world: &World, tick: u64) -> Option<u64> {
+        let step = self.step_at(tick);
+        let (kept, opaques) = self.keyframes.iter().rfind(|(kept, _)| *kept <= step)?;
+        let unwritten =
+            opaques.iter().zip(&world.opaques).all(|(then, now)| Arc::ptr_eq(then, now));
+        (*kept < step && !unwritten).then(|| self.entries[(kept - self.first) as usize].from)
+    }
+
+    /// Puts the world back to a boundary, with the opaque state of the last keyframe up to there.
+    /// `undone` is given each undone tick's number and journal, latest first.
+    pub fn unwind(
+        &mut self,
+        world: &mut World,
+        tick: u64,
+        mut undone: impl FnMut(u64, &mut Journal),
+    ) {
+        while let Some(mut entry) = self.entries.pop_back_if(|entry| entry.from >= tick) {
+            world.sealed_counter = entry.counter;
+            undone(entry.from, &mut entry.journal);
+            self.recycle(entry);
+        }
+        // A skip wrote nothing, so going back into one only shortens it.
+        self.entries.back_mut().into_iter().for_each(|entry| entry.to = tick);
+        let step = self.next_step();
+        while self.keyframes.pop_back_if(|(kept, _)| *kept > step).is_some() {}
+        if let Some((_, opaques)) = self.keyframes.back() {
+            world.opaques.clone_from(opaques);
+        }
+        world.store.rewind(step);
+        (world.tick.number, world.counter) = (tick, world.sealed_counter);
+        world.abandon_tick();
+    }
+
+    fn recycle(&mut self, mut entry: Entry) {
+        entry.journal.clear();
+        entry.teleported.clear();
+        self.spare.push(entry);
+    }
+}

@@ -1,0 +1,177 @@
+//! A simulation: rules and a world, advanced in ticks, with their history.
+
+mod blend;
+mod hash;
+mod history;
+mod journal;
+mod probe;
+mod rewind;
+mod setup;
+mod snapshot;
+mod tick;
+mod time;
+
+pub use blend::Blend;
+pub use hash::Hash;
+pub use journal::Journal;
+pub use probe::{Metrics, Probe};
+pub use setup::Setup;
+pub use snapshot::Snapshot;
+pub use time::TickRate;
+
+use self::history::History;
+use self::rewind::{Future, Halt};
+use self::time::Accumulator;
+use crate::events::{Ledger, Station};
+use crate::players::Body;
+use crate::rules::Message;
+use crate::{Bundle, Bus, Command, Confirm, Entity, Result, Rules, Seat, Seed, State, World};
+
+/// [`Rules`] and a [`World`], advanced in fixed ticks. It needs no window and reads no clock.
+///
+/// It is not generic, so a tool or a library can take any game's.
+pub struct Simulation {
+    world: World,
+    seed: Seed,
+    /// What has come from outside for the next tick. Edits are added when that tick begins.
+    pending: Journal,
+    /// Whether the world may have been written since the last boundary.
+    edited: bool,
+    history: History,
+    future: Future,
+    halt: Option<Halt>,
+    accumulator: Accumulator,
+    station: Station,
+    ledger: Ledger,
+    probe: Option<Box<dyn Probe>>,
+    metrics: Metrics,
+}
+
+impl Simulation {
+    /// A simulation with the default [`Setup`]: seeded by its name, with 8 ticks of history, on one
+    /// thread.
+    pub fn new(name: &str, rate: TickRate, rules: Rules) -> Result<Self> {
+        Setup::new(rate, rules).build(name)
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.world.name()
+    }
+
+    /// How many ticks it has completed.
+    pub fn tick(&self) -> u64 {
+        self.world.tick.number
+    }
+
+    /// Its rate.
+    pub fn rate(&self) -> TickRate {
+        self.world.tick.rate
+    }
+
+    /// The seed that it was built with.
+    pub fn seed(&self) -> &Seed {
+        &self.seed
+    }
+
+    /// Its rules.
+    pub fn rules(&self) -> Rules {
+        Rules(self.world.book.clone())
+    }
+
+    /// A digest of what two peers have to agree on: the game's and the engine's versions, the types,
+    /// the systems in order, the classes, the tick length, the failure policy and the constants.
+    pub fn fingerprint(&self) -> Hash {
+        self.world.book.fingerprint(self.rate())
+    }
+
+    /// Whether the stack of phases has become empty. No more ticks then run.
+    pub fn is_over(&self) -> bool {
+        self.world.is_over()
+    }
+
+    /// The world.
+    #[inline]
+    pub fn world(&self) -> &World {
+        &self.world
+    }
+
+    /// The world, for editing. Edits belong to the next tick, and are in its [`Journal`].
+    #[inline]
+    pub fn world_mut(&mut self) -> &mut World {
+        self.edited = true;
+        &mut self.world
+    }
+
+    /// Short for `world_mut().spawn(bundle)`.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Result<Entity> {
+        self.world_mut().spawn(bundle)
+    }
+
+    /// Queues a command for the next tick, from a seat or, with `None`, from the host.
+    pub fn send(&mut self, from: impl Into<Option<Seat>>, command: impl State) -> Result {
+        let body = Body::Game(self.world.book.pack(Message::Command, &command)?);
+        self.pending.commands.push(Command { seat: from.into(), body });
+        Ok(())
+    }
+
+    /// Puts a player in a seat from the next tick on, in place of any that is there.
+    pub fn join(&mut self, seat: Seat, data: impl State) -> Result {
+        let body = Body::Join(self.world.book.pack(Message::JoinData, &data)?);
+        self.pending.commands.push(Command { seat: Some(seat), body });
+        Ok(())
+    }
+
+    /// Empties a seat from the next tick on.
+    pub fn leave(&mut self, seat: Seat) {
+        self.pending.commands.push(Command { seat: Some(seat), body: Body::Leave });
+    }
+
+    /// Sets a seat's real input for the next tick.
+    pub fn set_input(&mut self, seat: Seat, input: impl State) -> Result {
+        self.pending.put_input(seat, self.world.book.pack(Message::Input, &input)?);
+        Ok(())
+    }
+
+    /// Its own bus.
+    pub fn bus(&self) -> &Bus {
+        &self.station.bus
+    }
+
+    /// Moves its subscribers and undelivered events to the outer bus, if it was built with one.
+    /// It is an error if a simulation of the same name is attached there.
+    pub fn attach(&mut self) -> Result {
+        self.station.attach()
+    }
+
+    /// Moves them back. Dropping the simulation does so too.
+    pub fn detach(&mut self) {
+        self.station.detach();
+    }
+
+    /// Whether it is attached.
+    pub fn is_attached(&self) -> bool {
+        self.station.is_attached()
+    }
+
+    /// Says which ticks are final, and delivers the events of those that now are.
+    /// A driver that predicts calls this as it learns more.
+    pub fn confirm(&mut self, confirm: Confirm) -> Result {
+        self.ledger.confirm = confirm;
+        self.publish()
+    }
+
+    fn publish(&mut self) -> Result {
+        self.ledger.settle(self.oldest_tick(), &self.station);
+        self.station.bus.drain()
+    }
+}
+
+impl std::fmt::Debug for Simulation {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        (f.debug_struct("Simulation").field("name", &self.name()).field("tick", &self.tick()))
+            .field("entities", &self.world.entity_count())
+            .finish_non_exhaustive()
+    }
+}

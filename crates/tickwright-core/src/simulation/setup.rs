@@ -1,0 +1,145 @@
+//! Building a simulation, new or from a snapshot.
+
+use std::sync::Arc;
+
+use super::*;
+use crate::error::error;
+use crate::query::Workers;
+use crate::rules::AsResource;
+use crate::world::IdAllocator;
+use crate::{Population, Random, blame};
+
+/// How to build a [`Simulation`].
+///
+/// ```
+/// # use tickwright_core::*;
+/// let setup = Setup::new(TickRate::hz(30), Rules::new()).seed("tuesday").history(60).threads(2);
+/// let mut sim = setup.clone().build("arena")?;
+/// sim.run_ticks(10)?;
+///
+/// let mut twin = setup.restore(&sim.snapshot())?;
+/// assert_eq!(twin.hash(), sim.hash());
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Setup {
+    rate: TickRate,
+    rules: Rules,
+    seed: Option<Seed>,
+    history: u32,
+    threads: usize,
+    catch_up: u32,
+    allocator: Option<IdAllocator>,
+    outer_bus: Option<Bus>,
+    fills: Vec<Arc<dyn Fn(&mut World) -> Result + Send + Sync>>,
+}
+
+impl Setup {
+    /// The defaults.
+    pub fn new(rate: TickRate, rules: Rules) -> Self {
+        let (seed, allocator, outer_bus, fills) = Default::default();
+        Self { rate, rules, seed, history: 8, threads: 1, catch_up: 5, allocator, outer_bus, fills }
+    }
+
+    /// Seeds the generator, with a number or a text. The default is the simulation's name.
+    pub fn seed(self, seed: impl Into<Seed>) -> Self {
+        Self { seed: Some(seed.into()), ..self }
+    }
+
+    /// How many ticks can be rewound. The default is 8. With 0 nothing is kept, and a failed tick
+    /// cannot be undone.
+    pub fn history(self, ticks: u32) -> Self {
+        Self { history: ticks, ..self }
+    }
+
+    /// How many threads parallel queries use, from 1, the default, to 256. It changes no result.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads, ..self }
+    }
+
+    /// The most ticks that one call of [`Simulation::advance`] runs. The default is 5.
+    pub fn catch_up(self, ticks: u32) -> Self {
+        Self { catch_up: ticks, ..self }
+    }
+
+    /// Gives every spawn that has no [`Id`](crate::Id) one from `allocate`, which is called with
+    /// 0, 1, 2 and so on. Ids that are held or retired are skipped. It must depend on nothing else.
+    pub fn id_allocator(self, allocate: impl Fn(u64) -> String + Send + Sync + 'static) -> Self {
+        Self { allocator: Some(Arc::new(allocate)), ..self }
+    }
+
+    /// The bus that [`Simulation::attach`] attaches to.
+    pub fn outer_bus(self, bus: Bus) -> Self {
+        Self { outer_bus: Some(bus), ..self }
+    }
+
+    /// The match's settings, which become a resource. Give them before any population, so that
+    /// create hooks can read them.
+    pub fn settings<T: State>(mut self, settings: T) -> Self {
+        self.rules = self.rules.with(|book| book.register::<AsResource<T>>());
+        self.fill(move |world| world.insert_resource(settings.clone()))
+    }
+
+    /// Starts a new world with these resources and entities.
+    pub fn population(self, population: Population) -> Self {
+        self.fill(move |world| world.populate(&population))
+    }
+
+    /// Starts a new world with whatever `fill` does to it. Unlike an edit, that is there at tick 0:
+    /// a rewind keeps it, and it is in no journal.
+    pub fn fill(mut self, fill: impl Fn(&mut World) -> Result + Send + Sync + 'static) -> Self {
+        self.fills.push(Arc::new(fill));
+        self
+    }
+
+    /// Builds a new simulation. Its name must not be empty, nor `global`.
+    pub fn build(self, name: &str) -> Result<Simulation> {
+        let mut sim = self.assemble(name, 0)?;
+        let (world, book) = (&mut sim.world, &self.rules.0);
+        world.add_builtins(Random::new(sim.seed.clone()));
+        let fill = || book.starts.iter().chain(&self.fills).try_for_each(|fill| fill(world));
+        let filled = blame::catch(fill).unwrap_or_else(|panic| Err(panic.into_error()));
+        filled.map_err(|error| error.during(name, None))?;
+
+        book.monitors.settle(&mut world.store, &book.columns, &mut world.scratch.runs);
+        world.opaques = book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
+        sim.history.begin(&mut sim.world);
+        Ok(sim)
+    }
+
+    /// Builds a simulation that carries on from a snapshot, with the snapshot's name, tick, world
+    /// and generator. No create hook runs, and nothing is filled in. It starts detached.
+    pub fn restore(self, snapshot: &Snapshot) -> Result<Simulation> {
+        let mut sim = self.assemble(snapshot.name(), snapshot.tick())?;
+        snapshot.restore_into(&mut sim)?;
+        Ok(sim)
+    }
+
+    fn assemble(&self, name: &str, tick: u64) -> Result<Simulation> {
+        if name.is_empty() || name == "global" {
+            return Err(error!(Argument, "a simulation cannot be named {name:?}"));
+        }
+        let (book, name) = (&self.rules.0, Arc::<str>::from(name));
+        self.rate.validate()?;
+        book.validate()?;
+        let mut world = World::blank(book.clone(), name.clone(), self.rate);
+        world.tick.number = tick;
+        world.allocator = self.allocator.clone();
+        world.workers = Workers::new(self.threads)?;
+        Ok(Simulation {
+            world,
+            seed: self.seed.clone().unwrap_or_else(|| Seed::from(&*name)),
+            pending: Journal::default(),
+            edited: false,
+            history: History::new(self.history),
+            future: Future::default(),
+            halt: None,
+            accumulator: Accumulator::new(self.catch_up)?,
+            station: Station::new(name, book.clone(), self.outer_bus.clone())?,
+            ledger: Ledger::default(),
+            probe: None,
+            metrics: Metrics::default(),
+        })
+    }
+}

@@ -1,0 +1,168 @@
+//! Running ticks.
+
+use std::mem::swap;
+
+use super::{Halt, Simulation};
+use crate::error::error;
+use crate::players::Body;
+use crate::rules::{Rulebook, Site, SystemSpec};
+use crate::{Command, Error, Idle, OnError, Result, Stage, blame};
+
+/// How a tick went that was not undone.
+#[derive(Default)]
+pub(super) struct Report {
+    handler_errors: Vec<Error>,
+    /// The command that is being handled.
+    command: Option<usize>,
+}
+
+/// Running.
+impl Simulation {
+    /// Runs a count of ticks, and returns how many ran: fewer only if the game ends.
+    ///
+    /// Ticks in which everything is [idle](crate::Rules::idle) are skipped in one step. After a
+    /// rewind this plays on, and drops the undone ticks' journals.
+    ///
+    /// # Errors
+    /// A tick that fails is undone, and the simulation then halts: see [`resume`](Self::resume).
+    /// If only event handlers fail, the tick stands, and their errors end the run together.
+    pub fn run_ticks(&mut self, count: u64) -> Result<u64> {
+        self.check_running()?;
+        let start = self.tick();
+        let end = start
+            .checked_add(count)
+            .ok_or_else(|| error!(Limit, "ticks are counted in 64 bits"))?;
+        if count > 0 {
+            self.future.clear();
+        }
+        self.run(|sim| {
+            while sim.tick() < end && !sim.is_over() {
+                sim.station.collect(|event| {
+                    sim.pending.commands.push(Command { seat: None, body: Body::Event(event) });
+                });
+                sim.step(end, true)?;
+            }
+            Ok(sim.tick() - start)
+        })
+    }
+
+    /// Brackets a run of ticks, however it ends, with telling the outside what no longer happened.
+    pub(super) fn run<R>(&mut self, ticks: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
+        let outcome = ticks(self);
+        self.ledger.cancel_lapsed(self.tick(), &self.station);
+        let published = self.publish();
+        outcome.and_then(|ran| published.map(|()| ran))
+    }
+
+    /// Runs one tick, or skips to no later than `end`. Only a tick that is run `aloud` is heard of
+    /// outside: the others rebuild opaque state for ticks that already stand.
+    pub(super) fn step(&mut self, end: u64, aloud: bool) -> Result {
+        self.pending.edits = self.edits();
+        self.edited = false;
+        let idle_ticks = self.idle_until().min(end).saturating_sub(self.tick());
+        if idle_ticks > 0 {
+            self.metrics.ticks_skipped += idle_ticks;
+            self.history.seal(&mut self.world, idle_ticks, &mut self.pending);
+            return Ok(());
+        }
+
+        let (book, tick, mut report) = (self.world.book.clone(), self.tick(), Report::default());
+        if !self.history.is_on() {
+            self.world.store.set_recording(false);
+        }
+        swap(&mut self.world.commands, &mut self.pending.commands);
+        self.world.origins.begin_tick();
+        let outcome = blame::catch(|| self.run_stages(&book, &mut report));
+        self.world.origins.end_tick();
+        swap(&mut self.world.commands, &mut self.pending.commands);
+        if let Err(error) = outcome.unwrap_or_else(|panic| Err(panic.into_error())) {
+            let error = error.during(self.name(), tick);
+            self.fail(Halt { error: error.clone(), command: report.command });
+            return Err(error);
+        }
+
+        book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
+        self.history.seal(&mut self.world, 1, &mut self.pending);
+        self.metrics.ticks_run += 1;
+        if !self.history.is_on() {
+            self.world.store.set_recording(true);
+        }
+        if !aloud {
+            self.world.outbox.clear();
+            return Ok(());
+        }
+        self.ledger.record(tick, &mut self.world.outbox, &self.station);
+        let published = self.publish();
+        self.judge_handlers(tick, report.handler_errors).and(published)
+    }
+
+    /// The order of a tick.
+    fn run_stages(&mut self, book: &Rulebook, report: &mut Report) -> Result {
+        let name = self.world.name.clone();
+        let site = Site { simulation: &name, tick: self.tick(), system: "", policy: book.on_error };
+        let spawned_before = self.world.counter;
+        let (logic, physics) =
+            book.systems.split_at(book.systems.partition_point(|s| s.stage < Stage::Physics));
+
+        self.probed("commands", |sim| sim.take_in(book, &site, report))?;
+        logic.iter().try_for_each(|system| self.run_system(system, &site))?;
+        self.probed("behaviours", |sim| sim.world.update_behaviours(book, &site, spawned_before))?;
+        physics.iter().try_for_each(|system| self.run_system(system, &site))?;
+        self.probed("events", |sim| sim.world.drain_events(book, &mut report.handler_errors));
+        self.probed("phase", |sim| sim.world.run_phase(book, &site, None))
+    }
+
+    fn take_in(&mut self, book: &Rulebook, site: &Site<'_>, report: &mut Report) -> Result {
+        for index in 0..self.world.commands.len() {
+            let command = self.world.commands[index].clone();
+            report.command = Some(index);
+            self.world.admit_command(&command);
+            self.world.run_phase(book, site, Some(&command))?;
+        }
+        report.command = None;
+        book.input
+            .as_ref()
+            .map_or(Ok(()), |input| (input.apply)(&mut self.world, &self.pending.inputs))
+    }
+
+    fn run_system(&mut self, system: &SystemSpec, site: &Site<'_>) -> Result {
+        self.probed(&system.name, |sim| {
+            sim.world.origins.enter(system.key, 0);
+            let site = Site { system: &system.name, ..*site };
+            blame::system(&system.name, None, || (system.run)(&mut sim.world, &site))
+        })
+    }
+
+    /// The number of the first tick in which anything may happen.
+    fn idle_until(&self) -> u64 {
+        let (world, book) = (&self.world, &*self.world.book);
+        let is_busy = book.systems.iter().any(|system| system.idle.is_none())
+            || !self.pending.is_empty()
+            || !world.queued_events().is_empty()
+            || book.monitors.are_pending(&world.store)
+            || book.input.as_ref().is_some_and(|input| !(input.is_steady)(world));
+        if is_busy {
+            return 0;
+        }
+        let systems = book.systems.iter().flat_map(|system| &system.idle).map(|idle| idle(world));
+        match systems.fold(world.phase_idle().min(world.behaviours_idle()), Idle::min) {
+            Idle::No => 0,
+            Idle::Until(tick) => tick,
+            Idle::Always => u64::MAX,
+        }
+    }
+
+    fn judge_handlers(&self, tick: u64, errors: Vec<Error>) -> Result {
+        if errors.is_empty() {
+            return Ok(());
+        }
+        let errors: Vec<_> =
+            errors.into_iter().map(|error| error.during(self.name(), tick)).collect();
+        if self.world.book.on_error == OnError::Log {
+            errors.iter().for_each(|error| tracing::error!("{error}"));
+            return Ok(());
+        }
+        let error = error!(Handlers, "the tick completed, but its events did not all go well");
+        Err(error.during(self.name(), tick).caused_by(errors))
+    }
+}

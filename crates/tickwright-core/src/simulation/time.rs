@@ -1,0 +1,100 @@
+//! Turning elapsed time into ticks.
+
+use super::Simulation;
+use crate::Result;
+use crate::error::error;
+
+/// How long a tick is. It is fixed for a simulation's life, and must be finite and above zero.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct TickRate {
+    seconds: f64,
+}
+
+impl TickRate {
+    /// This many ticks a second.
+    pub fn hz(per_second: impl Into<f64>) -> Self {
+        Self { seconds: 1.0 / per_second.into() }
+    }
+
+    /// Ticks of this many seconds each.
+    pub const fn from_tick_seconds(seconds: f64) -> Self {
+        Self { seconds }
+    }
+
+    /// The length of a tick.
+    #[inline]
+    pub const fn tick_seconds(self) -> f64 {
+        self.seconds
+    }
+
+    /// The whole number of ticks that is nearest to a time.
+    pub fn ticks_in(self, seconds: impl Into<f64>) -> u64 {
+        (seconds.into() / self.seconds).round() as u64
+    }
+
+    pub(super) fn validate(self) -> Result {
+        match self.seconds {
+            seconds if seconds.is_finite() && seconds > 0.0 => Ok(()),
+            seconds => {
+                Err(error!(Argument, "a tick must last a finite time above zero, not {seconds} s"))
+            }
+        }
+    }
+}
+
+/// Time that has passed and is not yet a tick. It counts in ticks and not in seconds, so that a
+/// frame of one tick's length is exactly 1, whatever that length is.
+pub struct Accumulator {
+    fraction: f64,
+    most: u32,
+}
+
+impl Accumulator {
+    /// A sum that rounding leaves this near to a whole tick is one.
+    const SLACK: f64 = 1e-9;
+
+    pub fn new(most: u32) -> Result<Self> {
+        match most {
+            0 => Err(error!(Argument, "a simulation that may catch up by 0 ticks would never run")),
+            _ => Ok(Self { fraction: 0.0, most }),
+        }
+    }
+
+    fn add(&mut self, ticks: f64) -> u64 {
+        let sum = self.fraction + ticks;
+        let whole = (sum + Self::SLACK).floor();
+        self.fraction = if sum > whole { sum - whole } else { 0.0 };
+        (whole as u64).min(self.most.into())
+    }
+}
+
+/// Elapsed time.
+impl Simulation {
+    /// Runs one tick for each whole tick length that has passed, and returns the ticks run.
+    ///
+    /// The remainder is kept for the next call. Whole ticks beyond [`Setup::catch_up`](crate::Setup::catch_up)
+    /// are dropped, so that a long stall does not cause a longer one.
+    pub fn advance(&mut self, seconds: f64) -> Result<u64> {
+        let due = self.accumulate(seconds)?;
+        self.run_ticks(due)
+    }
+
+    /// The first half of [`advance`](Self::advance), for a [`Driver`](crate::Driver): takes in the
+    /// time, and returns how many ticks are due.
+    pub fn accumulate(&mut self, seconds: f64) -> Result<u64> {
+        if !(seconds.is_finite() && seconds >= 0.0) {
+            return Err(error!(
+                Argument,
+                "elapsed time must be finite and not negative, not {seconds}"
+            ));
+        }
+        self.check_running()?;
+        Ok(self.accumulator.add(seconds / self.rate().seconds))
+    }
+
+    /// How far the time handed in has gone into the next tick, from 0 up to but not including 1.
+    /// It is for drawing, and is not state.
+    pub fn step_fraction(&self) -> f64 {
+        self.accumulator.fraction
+    }
+}

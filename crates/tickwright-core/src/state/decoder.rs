@@ -1,0 +1,87 @@
+//! Reading canonical bytes, which may come from anywhere.
+
+use super::{Field, State};
+use crate::error::error;
+use crate::{Error, Result};
+
+/// How deep values may nest. A deeper one would risk the stack.
+pub(super) const MAX_DEPTH: u32 = 128;
+/// How long a list may be whose items take no bytes, since the input's size does not bound it.
+const MAX_EMPTY_ITEMS: u64 = 1 << 20;
+
+/// A position in canonical bytes.
+pub struct Decoder<'a> {
+    rest: &'a [u8],
+    depth: u32,
+}
+
+impl<'a> Decoder<'a> {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
+        Self { rest: bytes, depth: 0 }
+    }
+
+    /// Decodes one level further down.
+    #[inline]
+    pub fn nested<T>(&mut self, decode: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        if self.depth == MAX_DEPTH {
+            return Err(error!(Limit, "a value nests more than {MAX_DEPTH} deep"));
+        }
+        self.depth += 1;
+        let value = decode(self);
+        self.depth -= 1;
+        value
+    }
+
+    #[inline]
+    pub(crate) fn array<const N: usize>(&mut self) -> Result<[u8; N]> {
+        let (bytes, rest) = self.rest.split_first_chunk().ok_or_else(truncated)?;
+        self.rest = rest;
+        Ok(*bytes)
+    }
+
+    /// A length, then that many bytes.
+    pub(crate) fn bytes(&mut self) -> Result<&'a [u8]> {
+        let length = self.length(false)?;
+        let (bytes, rest) = self.rest.split_at(length);
+        self.rest = rest;
+        Ok(bytes)
+    }
+
+    pub(crate) fn text(&mut self) -> Result<&'a str> {
+        str::from_utf8(self.bytes()?).map_err(|_| error!(Data, "a text is not UTF-8"))
+    }
+
+    /// The length of a list, checked against what is left before anything is allocated for it.
+    pub(crate) fn length(&mut self, items_may_be_empty: bool) -> Result<usize> {
+        let length = u64::decode(self)?;
+        let most = self.rest.len() as u64 + if items_may_be_empty { MAX_EMPTY_ITEMS } else { 0 };
+        if length > most {
+            return Err(error!(Data, "a list of {length} items is longer than its data"));
+        }
+        Ok(length as usize)
+    }
+
+    pub(crate) fn finish(self) -> Result {
+        match self.rest.len() {
+            0 => Ok(()),
+            extra => Err(error!(Data, "{extra} bytes follow the end of the value")),
+        }
+    }
+}
+
+#[inline]
+pub(super) fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+    (bytes.len() as u64).encode(out);
+    out.extend_from_slice(bytes);
+}
+
+#[cold]
+fn truncated() -> Error {
+    error!(Data, "the data ends in the middle of a value")
+}
+
+/// The error for an enum's tag that is past its last variant.
+#[cold]
+pub fn unknown_variant<T: State>(tag: u16) -> Error {
+    error!(Data, "`{}` has no variant number {tag}", T::name())
+}

@@ -1,0 +1,140 @@
+//! What can be stored, and its one projection: canonical bytes, described by a schema.
+//!
+//! Hash, journal, comparison and [`Value`] all read those bytes, so none can miss a field that
+//! another has. `docs/hash.md` defines them.
+
+mod adapter;
+mod collections;
+mod decoder;
+mod packed;
+mod plain;
+mod read_value;
+mod scalars;
+mod schema;
+mod table;
+mod value;
+mod vectors;
+mod write_value;
+
+pub use adapter::{Adapted, Adapter};
+pub use decoder::{Decoder, unknown_variant};
+pub use packed::{Packed, TypeKey};
+pub use plain::Plain;
+pub(crate) use plain::encode_all;
+pub use schema::{Node, NodeId, Record, Schema, SchemaBuilder, label, record};
+pub use table::{Row, Table};
+pub use value::Value;
+pub(crate) use write_value::Names;
+
+use crate::{Buttons, Entity, Result};
+
+/// A type that can be a component, a relation's data, a resource, an event, a command or an input.
+///
+/// Derive it. That is all that rewinding, hashing, levels and tools need of a type.
+///
+/// ```
+/// # use tickwright_core::{Entity, State, math::Vec3};
+/// #[derive(State, Clone)]
+/// #[state(name = "Order")] // Optional: the name then survives renaming the type.
+/// enum Order {
+///     Hold,
+///     Patrol(Vec<Vec3>),
+///     Attack { target: Entity },
+/// }
+/// ```
+#[diagnostic::on_unimplemented(note = "add `#[derive(State, Clone)]` to `{Self}`")]
+pub trait State: Field {
+    #[doc(hidden)]
+    const HIERARCHY: bool = false;
+
+    /// The name by which hashes, levels and tools know the type.
+    fn name() -> String;
+
+    /// The digest of the name, which the derive works out while compiling where it can.
+    #[doc(hidden)]
+    fn key() -> u64 {
+        name_key(&Self::name())
+    }
+}
+
+/// FNV-1a, which is short enough to run in a constant.
+pub const fn name_key(name: &str) -> u64 {
+    let (mut key, mut rest) = (0xcbf2_9ce4_8422_2325, name.as_bytes());
+    while let [byte, tail @ ..] = rest {
+        key = (key ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+        rest = tail;
+    }
+    key
+}
+
+/// A type that can be a field of [`State`].
+///
+/// These are: all state, `bool`, `char`, sized integers, floats, `String`, `Duration`, [`Entity`],
+/// [`Row`], the [`math`](crate::math) types, and `Option`, `Box`, `Vec`, `VecDeque`, `BTreeMap`,
+/// `BTreeSet`, arrays and tuples of them. For anything else, write an [`Adapter`].
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be part of a simulation's state",
+    label = "not deterministic, or not known to be",
+    note = "for `HashMap` or `HashSet`, use `BTreeMap` or `BTreeSet`",
+    note = "for `usize` or `isize`, use `u32`, `u64`, `i32` or `i64`",
+    note = "for `Instant` or `SystemTime`, store a tick number",
+    note = "for a reference, pointer, `Rc` or `Arc`, store the value, an `Entity` or a `Row`",
+    note = "for `Cell`, `RefCell`, `Mutex` or an atomic, store the value itself",
+    note = "for your own type, add `#[derive(State, Clone)]`",
+    note = "for another crate's type, write an `Adapter` and add `#[state(with = …)]`"
+)]
+pub trait Field: Clone + Send + Sync + 'static {
+    #[doc(hidden)]
+    const PLAIN: Plain = Plain::NO;
+
+    #[doc(hidden)]
+    fn describe(schema: &mut SchemaBuilder) -> NodeId;
+
+    #[doc(hidden)]
+    fn encode(&self, out: &mut Vec<u8>);
+
+    /// For plain types only: fills the front of `out` as `encode` would, but leaves NaNs alone.
+    #[doc(hidden)]
+    fn put_plain(&self, _out: &mut &mut [u8]) {}
+
+    #[doc(hidden)]
+    fn decode(input: &mut Decoder<'_>) -> Result<Self>;
+
+    #[doc(hidden)]
+    fn visit(&mut self, _visitor: &mut dyn Visitor) {}
+
+    /// Whether the two would hash alike: +0 is not -0, and every NaN is every other.
+    fn same(&self, other: &Self) -> bool;
+
+    /// Calls `visit` on every [`Entity`] inside, which it may replace.
+    fn visit_entities(&mut self, visit: impl FnMut(&mut Entity)) {
+        struct Entities<F>(F);
+        impl<F: FnMut(&mut Entity)> Visitor for Entities<F> {
+            fn entity(&mut self, entity: &mut Entity) {
+                (self.0)(entity);
+            }
+        }
+        self.visit(&mut Entities(visit));
+    }
+}
+
+/// Is shown the parts of a value that the engine has to find wherever they are nested.
+pub trait Visitor {
+    /// An entity, which it may replace.
+    fn entity(&mut self, _entity: &mut Entity) {}
+    /// Buttons, whose edges it may clear.
+    fn buttons(&mut self, _buttons: &mut Buttons) {}
+}
+
+pub(crate) fn to_bytes(value: &impl Field) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    value.encode(&mut bytes);
+    bytes
+}
+
+pub(crate) fn from_bytes<T: Field>(bytes: &[u8]) -> Result<T> {
+    let mut input = Decoder::new(bytes);
+    let value = T::decode(&mut input)?;
+    input.finish()?;
+    Ok(value)
+}

@@ -1,0 +1,83 @@
+//! A value of any state type, as bytes.
+
+use std::cell::Cell;
+
+use smallvec::SmallVec;
+
+use super::decoder::encode_bytes;
+use super::{Decoder, Field, Node, NodeId, SchemaBuilder, Value, from_bytes};
+use crate::{Result, State};
+
+/// A digest of a type's stable name. The rules check that no two of their types share one.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TypeKey(pub(crate) u64);
+
+impl TypeKey {
+    pub(crate) fn of_name(name: &str) -> Self {
+        Self(super::name_key(name))
+    }
+
+    pub(crate) fn of<T: State>() -> Self {
+        Self(T::key())
+    }
+}
+
+/// A value of any state type: how events, commands, inputs and phases are kept, so that one queue
+/// holds every type. Small ones need no allocation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Packed {
+    key: TypeKey,
+    bytes: SmallVec<[u8; 48]>,
+}
+
+impl Packed {
+    pub(crate) fn new<T: State>(value: &T) -> Self {
+        thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
+        let mut buffer = BUFFER.take();
+        buffer.clear();
+        value.encode(&mut buffer);
+        let packed = Self { key: TypeKey::of::<T>(), bytes: SmallVec::from_slice(&buffer) };
+        BUFFER.set(buffer);
+        packed
+    }
+
+    pub(crate) fn key(&self) -> TypeKey {
+        self.key
+    }
+
+    pub(crate) fn bytes(&self) -> &[u8] {
+        &self.bytes
+    }
+
+    /// The value, if it is a `T`.
+    pub(crate) fn get<T: State>(&self) -> Option<T> {
+        (self.key == TypeKey::of::<T>()).then(|| self.unpack().ok())?
+    }
+
+    /// The value, for a caller that found `T` by this key.
+    pub(crate) fn unpack<T: State>(&self) -> Result<T> {
+        from_bytes(&self.bytes)
+    }
+
+    /// All that can be shown without the rules that know the type.
+    pub(super) fn raw_value(&self) -> Value {
+        let bytes = self.bytes.iter().map(|&byte| u32::from(byte).into()).collect();
+        Value::map([("type", self.key.0.into()), ("bytes", Value::List(bytes))])
+    }
+}
+
+impl Field for Packed {
+    fn describe(schema: &mut SchemaBuilder) -> NodeId {
+        schema.add(Node::Packed)
+    }
+    fn encode(&self, out: &mut Vec<u8>) {
+        self.key.encode(out);
+        encode_bytes(&self.bytes, out);
+    }
+    fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+        Ok(Self { key: Field::decode(input)?, bytes: SmallVec::from_slice(input.bytes()?) })
+    }
+    fn same(&self, other: &Self) -> bool {
+        self == other
+    }
+}

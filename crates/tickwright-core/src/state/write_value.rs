@@ -1,0 +1,228 @@
+//! A [`Value`] to canonical bytes, by a schema. People write these, so errors carry a path.
+
+use super::decoder::{MAX_DEPTH, encode_bytes};
+use super::{Field, Node, NodeId, Record, Schema, Value};
+use crate::error::error;
+use crate::{Entity, Error, Result};
+
+/// Resolves the names that a value may hold.
+pub(crate) trait Names {
+    fn entity(&self, id: &str) -> Result<Entity>;
+    fn check_row(&self, table: &str, row: &str) -> Result;
+}
+
+impl Schema {
+    /// The bytes of `value`. Fields that it leaves out come from the bytes of `base`.
+    pub(crate) fn write(
+        &self,
+        value: &Value,
+        base: Option<&[u8]>,
+        names: &dyn Names,
+    ) -> Result<Vec<u8>> {
+        let base = base.map(|bytes| self.read(bytes)).transpose()?;
+        let mut writer = Writer { schema: self, names, out: Vec::new(), depth: 0 };
+        writer.node(self.root, value, base.as_ref())?;
+        Ok(writer.out)
+    }
+}
+
+struct Writer<'a> {
+    schema: &'a Schema,
+    names: &'a dyn Names,
+    out: Vec<u8>,
+    depth: u32,
+}
+
+impl Writer<'_> {
+    fn node(&mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result {
+        let schema = self.schema;
+        let out = &mut self.out;
+        match (schema.node(id), value) {
+            (Node::Bool, Value::Bool(value)) => value.encode(out),
+            (&Node::Integer { signed, bits }, _) => write_integer(signed, bits, value, out)?,
+            (Node::F32, _) => narrow(float(value)?)?.encode(out),
+            (Node::F64, _) => float(value)?.encode(out),
+            (Node::Char, Value::Text(text)) if text.chars().count() == 1 => {
+                text.chars().for_each(|only| only.encode(out));
+            }
+            (Node::Text, Value::Text(text)) => text.encode(out),
+            (Node::Row { table }, Value::Text(row)) => {
+                self.names.check_row(table, row)?;
+                encode_bytes(row.as_bytes(), out);
+            }
+            (Node::Entity, Value::Entity(entity)) => entity.encode(out),
+            (Node::Entity, Value::Text(id)) => self.names.entity(id)?.encode(out),
+            (Node::Option(_), Value::None) => false.encode(out),
+            (&Node::Option(inner), _) => {
+                true.encode(out);
+                match value {
+                    Value::List(only) if only.len() == 1 && schema.is_optional(inner) => {
+                        self.items(inner, only)?;
+                    }
+                    _ => self.node(inner, value, base.filter(|base| **base != Value::None))?,
+                }
+            }
+            (&Node::List(item) | &Node::Set(item), Value::List(items)) => {
+                (items.len() as u64).encode(out);
+                self.items(item, items)?;
+            }
+            (&Node::Array(item, length), Value::List(items)) if items.len() as u64 == length => {
+                self.items(item, items)?;
+            }
+            (&Node::Map(key, item), Value::Map(entries)) => self.table(key, item, entries)?,
+            (&Node::Map(key, item), Value::List(entries)) => self.entries(key, item, entries)?,
+            (Node::Struct(record), _) => self.record(record, value, base)?,
+            (Node::Enum { name, variants }, _) => self.variant(name, variants, value, base)?,
+            (node, _) => return Err(mismatch(&expectation(node), value)),
+        }
+        Ok(())
+    }
+
+    fn items(&mut self, item: NodeId, items: &[Value]) -> Result {
+        (items.iter().enumerate())
+            .try_for_each(|(index, value)| self.node(item, value, None).map_err(|e| e.under(index)))
+    }
+
+    fn table(&mut self, key: NodeId, item: NodeId, entries: &[(String, Value)]) -> Result {
+        (entries.len() as u64).encode(&mut self.out);
+        for (name, value) in entries {
+            // A table's keys are always text, whatever they stand for.
+            let as_key = match (self.schema.node(key), name.parse()) {
+                (Node::Integer { .. }, Ok(number)) => Value::Integer(number),
+                _ => name.as_str().into(),
+            };
+            let entry = self.node(key, &as_key, None).and_then(|()| self.node(item, value, None));
+            entry.map_err(|e| e.under(name))?;
+        }
+        Ok(())
+    }
+
+    fn entries(&mut self, key: NodeId, item: NodeId, entries: &[Value]) -> Result {
+        (entries.len() as u64).encode(&mut self.out);
+        let pair = super::record("", &[("0", key), ("1", item)]);
+        (entries.iter().enumerate())
+            .try_for_each(|(i, entry)| self.record(&pair, entry, None).map_err(|e| e.under(i)))
+    }
+
+    fn variant(
+        &mut self,
+        name: &str,
+        variants: &[Record],
+        value: &Value,
+        base: Option<&Value>,
+    ) -> Result {
+        let (chosen, fields) = match value {
+            Value::Text(chosen) => (chosen, None),
+            Value::Map(only) if only.len() == 1 => (&only[0].0, Some(&only[0].1)),
+            _ => return Err(mismatch(&format!("a variant of `{name}`"), value)),
+        };
+        let place = |error: Error| if fields.is_some() { error.under(chosen) } else { error };
+        let Some(tag) = variants.iter().position(|variant| variant.name == *chosen) else {
+            let known = variants.iter().map(|variant| &variant.name);
+            return Err(place(Error::unknown_name(&format!("`{name}` variant"), chosen, known)));
+        };
+        (tag as u16).encode(&mut self.out);
+        match fields {
+            Some(fields) => {
+                self.record(&variants[tag], fields, base.and_then(|b| b.get(chosen))).map_err(place)
+            }
+            None if variants[tag].fields.is_empty() => Ok(()),
+            None => Err(error!(Data, "`{chosen}` has fields: write `{{ {chosen} = … }}`")),
+        }
+    }
+
+    fn record(&mut self, record: &Record, value: &Value, base: Option<&Value>) -> Result {
+        if self.depth == MAX_DEPTH {
+            return Err(error!(Limit, "a value nests more than {MAX_DEPTH} deep"));
+        }
+        self.depth += 1;
+        match record.newtype() {
+            Some(only) => self.node(only, value, base)?,
+            None => self.fields(record, value, base)?,
+        }
+        self.depth -= 1;
+        Ok(())
+    }
+
+    fn fields(&mut self, record: &Record, value: &Value, base: Option<&Value>) -> Result {
+        let names = || record.fields.iter().map(|(name, _)| name.as_str());
+        match value {
+            Value::List(items) if items.len() == record.fields.len() => {}
+            Value::Map(entries) => {
+                if let Some((key, _)) = entries.iter().find(|(key, _)| names().all(|n| n != key)) {
+                    return Err(Error::unknown_name("field", key, names()).under(key));
+                }
+            }
+            _ if record.fields.is_empty() => return Err(mismatch("an empty table, `{}`", value)),
+            _ => {
+                let (count, names) = (names().count(), names().collect::<Vec<_>>().join(", "));
+                return Err(mismatch(&format!("a table or a list of {count} ({names})"), value));
+            }
+        }
+        for (index, (name, field)) in record.fields.iter().enumerate() {
+            let key = if let Value::List(_) = value { &index.to_string() } else { name };
+            let base = base.and_then(|base| base.get(name));
+            let given = match value.get(key).or(base) {
+                Some(given) => given,
+                None if self.schema.is_optional(*field) => &Value::None,
+                None => return Err(error!(Data, "the field `{name}` is missing")),
+            };
+            self.node(*field, given, base).map_err(|e| e.under(key))?;
+        }
+        Ok(())
+    }
+}
+
+fn write_integer(signed: bool, bits: u32, value: &Value, out: &mut Vec<u8>) -> Result {
+    /// Beyond this a float does not hold every whole number, so it may not be the one written.
+    const EXACT: f64 = (1u64 << f64::MANTISSA_DIGITS) as f64;
+    let (negative, raw) = match *value {
+        Value::Integer(whole) => (whole < 0, whole.cast_unsigned()),
+        Value::Huge(whole) => (false, whole),
+        Value::Float(x) if x.fract() == 0.0 && x.abs() < EXACT => (x < 0.0, x as i128 as u128),
+        _ => return Err(mismatch("a whole number", value)),
+    };
+    let least = if signed { i128::MIN >> (128 - bits) } else { 0 };
+    let most = u128::MAX >> (128 - bits) >> u32::from(signed);
+    if (negative && raw.cast_signed() < least) || (!negative && raw > most) {
+        return Err(mismatch(&format!("a whole number from {least} to {most}"), value));
+    }
+    out.extend_from_slice(&raw.to_le_bytes()[..bits as usize / 8]);
+    Ok(())
+}
+
+fn float(value: &Value) -> Result<f64> {
+    match *value {
+        Value::Float(number) => Ok(number),
+        Value::Integer(whole) => Ok(whole as f64),
+        Value::Huge(whole) => Ok(whole as f64),
+        _ => Err(mismatch("a number", value)),
+    }
+}
+
+fn narrow(number: f64) -> Result<f32> {
+    match number as f32 {
+        narrow if narrow.is_infinite() && number.is_finite() => {
+            Err(error!(Data, "{number:e} is too large for a 32-bit float"))
+        }
+        narrow => Ok(narrow),
+    }
+}
+
+fn expectation(node: &Node) -> String {
+    match node {
+        Node::Bool => "true or false".into(),
+        Node::Char => "one character".into(),
+        Node::Text => "text".into(),
+        Node::Entity => "an entity's id".into(),
+        Node::Row { table } => format!("the name of a `{table}`"),
+        Node::Array(_, length) => format!("a list of {length}"),
+        Node::List(_) | Node::Set(_) => "a list".into(),
+        Node::Map(..) => "a table".into(),
+        _ => "a value that only code can make".into(),
+    }
+}
+
+fn mismatch(expected: &str, found: &Value) -> Error {
+    error!(Data, "expected {expected}, found {}", found.summary())
+}

@@ -1,0 +1,253 @@
+//! A column's two halves together: by type, and with the type erased.
+
+use std::any::Any;
+
+use super::shape::Place;
+use super::view::View;
+use super::{Frozen, Mask, Shape, Step, Values, join, split, typed, typed_mut};
+use crate::state::Decoder;
+use crate::{Entity, Field, Result};
+
+pub struct Column<'a, T> {
+    pub shape: &'a Shape,
+    pub values: &'a Values<T>,
+}
+
+impl<'a, T: Field> Column<'a, T> {
+    #[inline]
+    pub fn get(&self, number: u64) -> Option<&'a T> {
+        let (run, slot) = split(number);
+        let (position, page) = self.shape.page(run)?;
+        page.present.get(slot).then(|| &self.values.pages()[position].items[page.index(slot)])
+    }
+
+    /// The value, even if it was removed in this tick.
+    #[inline]
+    pub fn held(&self, number: u64) -> Option<&'a T> {
+        let (position, index) = held_place(self.shape, number)?;
+        Some(&self.values.pages()[position].items[index])
+    }
+
+    /// The value at the last boundary.
+    pub fn sealed(&self, number: u64) -> Option<&'a T> {
+        let (run, slot) = split(number);
+        self.values.sealed_view(self.shape, run).get(slot)
+    }
+
+    /// The value before `step`, which is the last that was sealed, if that step may have changed it.
+    pub fn before(&self, step: Step, number: u64) -> Option<&'a T> {
+        let (run, slot) = split(number);
+        let items = self.values.before(step, run)?;
+        View::compact(*self.shape.mask_before(step, run), items).get(slot)
+    }
+}
+
+pub struct ColumnMut<'a, T> {
+    pub shape: &'a mut Shape,
+    pub values: &'a mut Values<T>,
+}
+
+impl<'a, T: Field> ColumnMut<'a, T> {
+    /// The caller must leave the value's index keys as they are, or set them itself.
+    #[inline]
+    pub fn get_mut(self, number: u64) -> Option<&'a mut T> {
+        self.shape.contains(number).then(|| self.held_mut(number))?
+    }
+
+    /// The value, even if it was removed in this tick.
+    #[inline]
+    pub fn held_mut(self, number: u64) -> Option<&'a mut T> {
+        let (position, index) = held_place(self.shape, number)?;
+        Some(&mut self.values.write(position)[index])
+    }
+
+    #[inline]
+    pub fn insert(&mut self, number: u64, value: T) {
+        if let Some(keys) = self.values.keys {
+            self.unindex(number);
+            keys(&value, &mut |key| self.shape.set_indexed(key, number, true));
+        }
+        match self.shape.insert(number) {
+            (position, Place::Over(index)) => self.values.write(position)[index] = value,
+            (_, Place::Before(index)) => self.values.grow(split(number).0).insert(index, value),
+        }
+    }
+
+    /// Says whether there was a value.
+    #[inline]
+    pub fn remove(&mut self, number: u64) -> bool {
+        let (run, slot) = split(number);
+        let found = self.shape.page(run).filter(|(_, page)| page.present.get(slot));
+        let Some((position, _)) = found else { return false };
+        self.unindex(number);
+        self.values.write(position);
+        self.shape.remove(position, slot);
+        true
+    }
+
+    #[inline]
+    fn unindex(&mut self, number: u64) {
+        if let Some(keys) = self.values.keys
+            && self.shape.contains(number)
+            && let Some((position, index)) = held_place(self.shape, number)
+        {
+            let value = &self.values.pages()[position].items[index];
+            keys(value, &mut |key| self.shape.set_indexed(key, number, false));
+        }
+    }
+}
+
+impl ColumnMut<'_, ()> {
+    /// Makes exactly these slots of the run present.
+    pub fn assign(&mut self, run: u64, mask: Mask) {
+        if *self.shape.mask(run) != mask {
+            self.shape.assign(run, mask);
+            self.values.grow(run).resize(mask.count(), ());
+        }
+    }
+}
+
+#[inline]
+fn held_place(shape: &Shape, number: u64) -> Option<(usize, usize)> {
+    let (run, slot) = split(number);
+    let (position, page) = shape.page(run)?;
+    page.held.get(slot).then(|| (position, page.index(slot)))
+}
+
+/// What the engine does to a column without knowing its type. Each takes the column's own shape.
+pub trait AnyValues: Any + Send + Sync {
+    fn watch(&mut self);
+    fn set_recording(&mut self, recording: bool);
+    fn seal(&mut self, shape: &Shape, step: Step, oldest: Step);
+    fn rewind(&mut self, step: Step);
+    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128;
+
+    /// Appends the value's bytes, and says whether there is one.
+    fn encode(&self, shape: &Shape, number: u64, out: &mut Vec<u8>) -> bool;
+    /// Reads a value and drops it, to see that it can be read.
+    fn validate(&self, input: &mut Decoder<'_>) -> Result;
+    /// Reads a value, passes the entities in it through `remap`, and stores it.
+    fn decode(
+        &mut self,
+        shape: &mut Shape,
+        number: u64,
+        input: &mut Decoder<'_>,
+        remap: Option<&dyn Fn(Entity) -> Entity>,
+    ) -> Result;
+    /// In a sequence, this drops all from `number` on.
+    fn remove(&mut self, shape: &mut Shape, number: u64);
+    fn copy_value(&self, shape: &Shape, number: u64, to: &mut Shape, values: &mut dyn AnyValues);
+
+    /// Adds the runs written since the last boundary, in no order.
+    fn written_runs(&self, runs: &mut Vec<u64>);
+    /// The slots that had a value at the last boundary, and now have another.
+    fn changed(&self, shape: &Shape, run: u64) -> Mask;
+    /// Reports each number that is not as it was at the last boundary, with its bytes if it has any.
+    fn differences(&self, shape: &Shape, run: u64, report: &mut dyn FnMut(u64, Option<&[u8]>));
+
+    fn freeze(&mut self, shape: &Shape) -> Option<Frozen>;
+    /// Fills an empty column, and says whether the frozen one was of its type.
+    fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool;
+    /// Brings a copy of the values up to date, or makes one.
+    fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>);
+}
+
+impl<T: Field> AnyValues for Values<T> {
+    fn watch(&mut self) {
+        self.watched = true;
+    }
+
+    fn set_recording(&mut self, recording: bool) {
+        self.record(recording);
+    }
+
+    fn seal(&mut self, shape: &Shape, step: Step, oldest: Step) {
+        self.close(shape, step, oldest);
+    }
+
+    fn rewind(&mut self, step: Step) {
+        self.restore(step);
+    }
+
+    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128 {
+        self.sum_digests(shape, key, buffer)
+    }
+
+    fn encode(&self, shape: &Shape, number: u64, out: &mut Vec<u8>) -> bool {
+        let value = match self.by_entity {
+            true => Column { shape, values: self }.get(number),
+            false => self.at(number as usize),
+        };
+        value.map(|value| value.encode(out)).is_some()
+    }
+
+    fn validate(&self, input: &mut Decoder<'_>) -> Result {
+        T::decode(input).map(drop)
+    }
+
+    fn decode(
+        &mut self,
+        shape: &mut Shape,
+        number: u64,
+        input: &mut Decoder<'_>,
+        remap: Option<&dyn Fn(Entity) -> Entity>,
+    ) -> Result {
+        let mut value = T::decode(input)?;
+        if let Some(remap) = remap {
+            value.visit_entities(|entity| *entity = remap(*entity));
+        }
+        match self.by_entity {
+            true => ColumnMut { shape, values: self }.insert(number, value),
+            false => self.put(number as usize, value),
+        }
+        Ok(())
+    }
+
+    fn remove(&mut self, shape: &mut Shape, number: u64) {
+        match self.by_entity {
+            true => _ = ColumnMut { shape, values: self }.remove(number),
+            false => self.truncate(number as usize),
+        }
+    }
+
+    fn copy_value(&self, shape: &Shape, number: u64, to: &mut Shape, values: &mut dyn AnyValues) {
+        if let Some(value) = (Column { shape, values: self }).get(number) {
+            ColumnMut { shape: to, values: typed_mut(values) }.insert(number, value.clone());
+        }
+    }
+
+    fn written_runs(&self, runs: &mut Vec<u64>) {
+        runs.extend(self.written());
+    }
+
+    fn changed(&self, shape: &Shape, run: u64) -> Mask {
+        let mut changed = Mask::EMPTY;
+        self.compare_sealed(shape, run, |slot, old, new| {
+            if old.is_some() && new.is_some() {
+                changed.set(slot);
+            }
+        });
+        changed
+    }
+
+    fn differences(&self, shape: &Shape, run: u64, report: &mut dyn FnMut(u64, Option<&[u8]>)) {
+        let mut bytes = Vec::new();
+        self.compare_sealed(shape, run, |slot, _, new| {
+            bytes.clear();
+            report(join(run, slot), new.map(|new| new.encode(&mut bytes)).map(|()| &bytes[..]));
+        });
+    }
+
+    fn freeze(&mut self, shape: &Shape) -> Option<Frozen> {
+        self.freeze_sealed(shape)
+    }
+
+    fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {
+        self.fill(shape, frozen)
+    }
+
+    fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>) {
+        let copy = copy.get_or_insert_with(|| Box::new(Self::by_entity(None)));
+        typed_mut::<T>(&mut **copy).copy_pages(typed(self));
+    }
+}

@@ -1,0 +1,91 @@
+//! Pages in order of run, found without a search in the usual cases.
+
+/// Its size follows the number of pages, however high and far apart their runs are.
+pub struct Directory<P> {
+    pub runs: Vec<u64>,
+    pub pages: Vec<P>,
+}
+
+impl<P> Default for Directory<P> {
+    fn default() -> Self {
+        Self { runs: Vec::new(), pages: Vec::new() }
+    }
+}
+
+impl<P> Directory<P> {
+    #[inline]
+    pub fn get(&self, run: u64) -> Option<&P> {
+        self.pages.get(find(&self.runs, run).ok()?)
+    }
+
+    /// The position of the run's page, which is made if there is none.
+    #[inline]
+    pub fn ensure(&mut self, run: u64, new: impl FnOnce() -> P) -> usize {
+        find(&self.runs, run).unwrap_or_else(|position| {
+            self.insert(position, run, new);
+            position
+        })
+    }
+
+    #[cold]
+    fn insert(&mut self, position: usize, run: u64, new: impl FnOnce() -> P) {
+        self.runs.insert(position, run);
+        self.pages.insert(position, new());
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (u64, &P)> {
+        self.runs.iter().copied().zip(&self.pages)
+    }
+
+    pub fn retain(&mut self, mut keep: impl FnMut(u64, &mut P) -> bool) {
+        let (mut read, mut kept) = (0, 0);
+        self.pages.retain_mut(|page| {
+            let run = self.runs[read];
+            let stays = keep(run, page);
+            self.runs[kept] = run;
+            read += 1;
+            kept += usize::from(stays);
+            stays
+        });
+        self.runs.truncate(kept);
+    }
+}
+
+/// Like `binary_search`. The oldest pages and the youngest mostly have no gaps among them, so
+/// counting from the front or from the back finds them at once.
+#[inline]
+pub fn find(runs: &[u64], run: u64) -> Result<usize, usize> {
+    let Some(&first) = runs.first() else { return Err(0) };
+    let from_front = run.wrapping_sub(first) as usize;
+    match runs.get(from_front) {
+        Some(&found) if found == run => Ok(from_front),
+        _ => find_past_gap(runs, run),
+    }
+}
+
+fn find_past_gap(runs: &[u64], run: u64) -> Result<usize, usize> {
+    let (first, last, count) = (runs[0], runs[runs.len() - 1], runs.len() as u64);
+    if run < first || run > last {
+        return Err(if run < first { 0 } else { runs.len() });
+    }
+    // Runs are distinct, so the position is no further from either end than the run is.
+    let low = (count - 1).saturating_sub(last - run) as usize;
+    let high = (run - first + 1).min(count) as usize;
+    if runs[low] == run {
+        return Ok(low);
+    }
+    runs[low..high].binary_search(&run).map(|at| low + at).map_err(|at| low + at)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn finds_what_a_binary_search_does_for_every_pattern_of_gaps() {
+        for pattern in 0..1 << 10 {
+            let runs: Vec<u64> = (0..10).filter(|bit| pattern >> bit & 1 != 0).collect();
+            for run in (0..12).chain([u64::MAX]) {
+                assert_eq!(super::find(&runs, run), runs.binary_search(&run), "{run} in {runs:?}");
+            }
+        }
+    }
+}

@@ -1,0 +1,151 @@
+//! One bit for each entity number of a run.
+
+use std::ops::{BitAnd, BitOr, Not};
+
+/// How many entity numbers a page covers. It is part of the hash's definition.
+pub const RUN: usize = 1024;
+pub const WORDS: usize = RUN / 64;
+
+/// A number's run, and its slot in that run.
+#[inline]
+pub fn split(number: u64) -> (u64, usize) {
+    (number / RUN as u64, (number % RUN as u64) as usize)
+}
+
+#[inline]
+pub fn join(run: u64, slot: usize) -> u64 {
+    run * RUN as u64 + slot as u64
+}
+
+#[derive(Clone, Copy, Eq)]
+pub struct Mask(pub(super) [u64; WORDS]);
+
+impl Mask {
+    pub const EMPTY: Self = Self([0; WORDS]);
+
+    /// The slots below `count`.
+    #[inline]
+    pub fn first(count: usize) -> Self {
+        let mut mask = Self::EMPTY;
+        mask.0[..count / 64].fill(u64::MAX);
+        if let Some(word) = mask.0.get_mut(count / 64) {
+            *word = (1 << (count % 64)) - 1;
+        }
+        mask
+    }
+
+    #[inline]
+    pub fn get(&self, slot: usize) -> bool {
+        self.0[slot / 64 % WORDS] >> (slot % 64) & 1 != 0
+    }
+
+    #[inline]
+    pub fn set(&mut self, slot: usize) {
+        self.0[slot / 64 % WORDS] |= 1 << (slot % 64);
+    }
+
+    #[inline]
+    pub fn clear(&mut self, slot: usize) {
+        self.0[slot / 64 % WORDS] &= !(1 << (slot % 64));
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.iter().fold(0, |any, word| any | word) == 0
+    }
+
+    #[inline]
+    pub fn count(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// How many slots below this one are set.
+    pub fn rank(&self, slot: usize) -> usize {
+        (*self & Self::first(slot)).count()
+    }
+
+    #[inline]
+    pub fn slots(&self) -> Slots<&Self> {
+        Slots::new(self)
+    }
+
+    #[inline]
+    pub fn into_slots(self) -> Slots<Self> {
+        Slots::new(self)
+    }
+}
+
+/// Without a call to `memcmp`, and without a branch.
+impl PartialEq for Mask {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        self.0.iter().zip(&other.0).fold(0, |differ, (a, b)| differ | (a ^ b)) == 0
+    }
+}
+
+impl BitAnd for Mask {
+    type Output = Self;
+    #[inline]
+    fn bitand(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] & other.0[word]))
+    }
+}
+
+impl BitOr for Mask {
+    type Output = Self;
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl Not for Mask {
+    type Output = Self;
+    #[inline]
+    fn not(self) -> Self {
+        Self(self.0.map(|word| !word))
+    }
+}
+
+/// The set slots of a mask, in order.
+///
+/// It has no inner loop, so the compiler drops it altogether from a loop that ignores the slots.
+#[derive(Clone)]
+pub struct Slots<M> {
+    mask: M,
+    /// A bit for each later word that is not zero.
+    words: u32,
+    word: usize,
+    bits: u64,
+}
+
+impl<M: std::borrow::Borrow<Mask>> Slots<M> {
+    #[inline]
+    fn new(mask: M) -> Self {
+        let occupied = mask.borrow().0.iter().enumerate();
+        let words = occupied.fold(0, |words, (i, word)| words | u32::from(*word != 0) << i);
+        Self { mask, words, word: 0, bits: 0 }
+    }
+
+    /// The next slot, for a caller that knows there is one.
+    #[inline]
+    pub fn advance(&mut self) -> usize {
+        if self.bits == 0 {
+            self.word = self.words.trailing_zeros() as usize % WORDS;
+            self.words &= self.words.wrapping_sub(1);
+            self.bits = self.mask.borrow().0[self.word];
+        }
+        let bit = self.bits.trailing_zeros() as usize;
+        self.bits &= self.bits.wrapping_sub(1);
+        self.word * 64 + bit
+    }
+}
+
+impl<M: std::borrow::Borrow<Mask>> Iterator for Slots<M> {
+    type Item = usize;
+
+    #[inline]
+    fn next(&mut self) -> Option<usize> {
+        (self.bits != 0 || self.words != 0).then(|| self.advance())
+    }
+}

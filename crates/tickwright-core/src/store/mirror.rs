@@ -1,0 +1,98 @@
+//! A reader's own copy of a column, by which it learns what changed since it last looked.
+//!
+//! Undo records cannot serve here: a reader may be any number of ticks behind, or may last have
+//! looked at another simulation.
+
+use super::directory::Directory;
+use super::view::View;
+use super::{AnyValues, Mask, Shape, Values, join};
+use crate::Field;
+
+struct MirrorPage<T> {
+    version: u64,
+    mask: Mask,
+    items: Vec<T>,
+}
+
+pub struct Mirror<T> {
+    directory: Directory<MirrorPage<T>>,
+    /// The column's version at the last look.
+    version: u64,
+    /// Buffers of pages that vanished, for those that appear.
+    spare: Vec<Vec<T>>,
+}
+
+impl<T> Default for Mirror<T> {
+    fn default() -> Self {
+        Self { directory: Directory::default(), version: 0, spare: Vec::new() }
+    }
+}
+
+impl<T: Field> Mirror<T> {
+    /// Reports each number that differs, with its old value and its new, in no order.
+    /// Versions say what can be passed over only if `values` is the column that was seen last.
+    pub fn catch_up(
+        &mut self,
+        shape: &Shape,
+        values: &Values<T>,
+        same_column: bool,
+        mut report: impl FnMut(u64, Option<&T>, Option<&T>),
+    ) {
+        let seen = std::mem::replace(&mut self.version, values.book.version);
+        if same_column && seen == self.version {
+            return;
+        }
+        self.directory.retain(|run, ours| {
+            let stays = values.directory.get(run).is_some();
+            if !stays {
+                let old = ours.mask.slots().zip(&ours.items);
+                old.for_each(|(slot, old)| report(join(run, slot), Some(old), None));
+                ours.items.clear();
+                self.spare.push(std::mem::take(&mut ours.items));
+            }
+            stays
+        });
+        for (run, theirs) in values.directory.iter() {
+            let position = self.directory.ensure(run, || {
+                let items = self.spare.pop().unwrap_or_default();
+                MirrorPage { version: 0, mask: Mask::EMPTY, items }
+            });
+            let ours = &mut self.directory.pages[position];
+            if same_column && ours.version == theirs.version {
+                continue;
+            }
+            let view = values.view(shape, run);
+            View::compact(ours.mask, &ours.items)
+                .compare(&view, |slot, old, new| report(join(run, slot), old, new));
+            view.copy_to(&mut ours.items);
+            (ours.version, ours.mask) = (theirs.version, view.present);
+        }
+    }
+}
+
+pub trait AnyMirror: Send + Sync {
+    /// Adds the numbers that differ to `changed`, in no order. No column counts as an empty one.
+    fn list_changes(
+        &mut self,
+        column: Option<(&Shape, &dyn AnyValues)>,
+        same_column: bool,
+        changed: &mut Vec<u64>,
+    );
+}
+
+impl<T: Field> AnyMirror for Mirror<T> {
+    fn list_changes(
+        &mut self,
+        column: Option<(&Shape, &dyn AnyValues)>,
+        same_column: bool,
+        changed: &mut Vec<u64>,
+    ) {
+        let report = |number, _: Option<&T>, _: Option<&T>| changed.push(number);
+        match column {
+            Some((shape, values)) => {
+                self.catch_up(shape, super::typed(values), same_column, report);
+            }
+            None => self.catch_up(&Shape::default(), &Values::sequence(), same_column, report),
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! The store: one column per type, in pages that know whether the tick wrote them.
+//!
+//! A page covers a fixed run of entity numbers, so number order is spawn order and nothing ever
+//! moves between pages. A column is two halves with the same pages in the same places:
+//!
+//! - its [`Shape`] says which entities have a value, and is all that joins and filters read;
+//! - its [`Values`] are packed in order, and are all that a system writes.
+//!
+//! The first write to a page in a tick copies it to that tick's undo record. Rewinding, hashing,
+//! monitors, blending and the journal all read that one record.
+
+mod column;
+mod digest;
+mod directory;
+mod frozen;
+mod lend;
+mod mask;
+mod mirror;
+mod pool;
+mod shape;
+mod undo;
+mod values;
+mod view;
+
+use std::any::Any;
+
+pub(crate) use column::{AnyValues, Column, ColumnMut};
+pub(crate) use digest::digest;
+pub(crate) use frozen::Frozen;
+pub use lend::{Claims, Lent};
+pub use mask::{Mask, Slots};
+pub(crate) use mask::{RUN, join, split};
+pub(crate) use mirror::{AnyMirror, Mirror};
+pub use shape::{Indexed, Shape, ShapePage};
+pub(crate) use undo::Step;
+pub use values::{Book, Page, Values};
+
+use crate::Field;
+
+/// A column's place in the store. It depends on the order of registration, so it is never stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ColumnId(pub(crate) u32);
+
+impl ColumnId {
+    #[inline]
+    pub(crate) fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+pub struct Store {
+    pub shapes: Vec<Shape>,
+    pub values: Vec<Box<dyn AnyValues>>,
+    /// For a system that both writes a column and reads it through another parameter.
+    copies: Vec<Option<Box<dyn AnyValues>>>,
+    /// Where pages are encoded for hashing.
+    buffer: Vec<u8>,
+}
+
+impl Store {
+    pub fn new(values: Vec<Box<dyn AnyValues>>) -> Self {
+        Self {
+            shapes: values.iter().map(|_| Shape::default()).collect(),
+            copies: values.iter().map(|_| None).collect(),
+            values,
+            buffer: Vec::new(),
+        }
+    }
+
+    #[inline]
+    pub fn shape(&self, id: ColumnId) -> &Shape {
+        &self.shapes[id.index()]
+    }
+
+    #[inline]
+    pub fn column<T: Field>(&self, id: ColumnId) -> Column<'_, T> {
+        Column { shape: &self.shapes[id.index()], values: typed(&*self.values[id.index()]) }
+    }
+
+    #[inline]
+    pub fn column_mut<T: Field>(&mut self, id: ColumnId) -> ColumnMut<'_, T> {
+        let (shape, values) = self.erased(id);
+        ColumnMut { shape, values: typed_mut(values) }
+    }
+
+    #[inline]
+    pub fn erased(&mut self, id: ColumnId) -> (&mut Shape, &mut dyn AnyValues) {
+        (&mut self.shapes[id.index()], &mut *self.values[id.index()])
+    }
+
+    /// Gives `to` a copy of the value that `from`, a column of the same type, has for `number`.
+    pub fn copy_value(&mut self, from: ColumnId, to: ColumnId, number: u64) {
+        let both = [from.index(), to.index()];
+        let [from_shape, to_shape] = self.shapes.get_disjoint_mut(both).expect("two columns");
+        let [from, to] = self.values.get_disjoint_mut(both).expect("two columns");
+        from.copy_value(from_shape, number, to_shape, &mut **to);
+    }
+
+    /// Whether writes are recorded from now on. Columns that a monitor compares always are.
+    pub fn set_recording(&mut self, recording: bool) {
+        self.values.iter_mut().for_each(|values| values.set_recording(recording));
+    }
+
+    /// Closes the open record as that of `step`, and forgets the steps before `oldest`.
+    pub fn seal(&mut self, step: Step, oldest: Step) {
+        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
+            values.seal(shape, step, oldest);
+            shape.seal(step, oldest);
+        }
+    }
+
+    /// Undoes the open record, and every step from `step` on.
+    pub fn rewind(&mut self, step: Step) {
+        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
+            values.rewind(step);
+            shape.rewind(step);
+        }
+    }
+
+    /// The sum of every page's digest. `keys` are the digests of the columns' names.
+    pub fn digest(&mut self, keys: impl Iterator<Item = u128>) -> u128 {
+        let columns = self.shapes.iter().zip(&mut self.values).zip(keys);
+        columns.fold(0, |sum, ((shape, values), key)| {
+            sum.wrapping_add(values.digest(shape, key, &mut self.buffer))
+        })
+    }
+}
+
+const MISTYPED: &str = "a column is found by its type";
+
+#[inline]
+fn typed<T: Field>(values: &dyn AnyValues) -> &Values<T> {
+    (values as &dyn Any).downcast_ref().expect(MISTYPED)
+}
+
+#[inline]
+fn typed_mut<T: Field>(values: &mut dyn AnyValues) -> &mut Values<T> {
+    (values as &mut dyn Any).downcast_mut().expect(MISTYPED)
+}

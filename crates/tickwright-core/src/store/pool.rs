@@ -1,0 +1,49 @@
+//! Buffers for pages' values, reused so that steady churn allocates nothing.
+
+use super::RUN;
+
+/// Capacities go up by fours, from 1 to a whole run.
+const CLASSES: usize = RUN.ilog2() as usize / 2 + 1;
+/// The most spare buffers kept of each capacity.
+const MOST_SPARE: usize = 32;
+
+pub struct Pool<T>([Vec<Vec<T>>; CLASSES]);
+
+impl<T> Default for Pool<T> {
+    fn default() -> Self {
+        Self(Default::default())
+    }
+}
+
+impl<T> Pool<T> {
+    /// Moves `items` to another buffer if theirs is too small for `count`, or far too large.
+    #[inline]
+    pub fn fit(&mut self, items: &mut Vec<T>, count: usize) {
+        if size_of::<T>() > 0 && (count > items.capacity() || count * 8 <= items.capacity()) {
+            self.rehouse(items, count);
+        }
+    }
+
+    #[cold]
+    fn rehouse(&mut self, items: &mut Vec<T>, count: usize) {
+        let mut buffer = match count {
+            0 => Vec::new(),
+            _ => {
+                let class = class(count);
+                self.0[class].pop().unwrap_or_else(|| Vec::with_capacity(1 << (2 * class)))
+            }
+        };
+        buffer.append(items);
+        let old = std::mem::replace(items, buffer);
+        if let Some(spare) = self.0.get_mut(class(old.capacity()))
+            && old.capacity() > 0
+            && spare.len() < MOST_SPARE
+        {
+            spare.push(old);
+        }
+    }
+}
+
+fn class(count: usize) -> usize {
+    count.next_power_of_two().ilog2().div_ceil(2) as usize
+}

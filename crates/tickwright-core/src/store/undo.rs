@@ -1,0 +1,94 @@
+//! A stack of undo records, one for each step that wrote something.
+
+use std::collections::VecDeque;
+
+/// The place of an entry in history: a tick, or a skip of many.
+pub type Step = u64;
+
+pub trait Record: Default {
+    fn is_empty(&self) -> bool;
+    /// Empties it, and keeps its memory.
+    fn clear(&mut self);
+}
+
+/// Where a page was last saved.
+#[derive(Clone, Copy, Default)]
+pub struct Saved {
+    epoch: u64,
+    index: usize,
+}
+
+/// Records are reused, so that a steady tick allocates nothing.
+pub struct Undo<R> {
+    /// What has been overwritten since the last boundary.
+    pub open: R,
+    sealed: VecDeque<(Step, R)>,
+    spare: Vec<R>,
+    /// Names the open record. Unlike a step, it never repeats after a rewind.
+    epoch: u64,
+}
+
+impl<R: Record> Default for Undo<R> {
+    fn default() -> Self {
+        Self { open: R::default(), sealed: VecDeque::new(), spare: Vec::new(), epoch: 1 }
+    }
+}
+
+impl<R: Record> Undo<R> {
+    /// The page's place in the open record, if it is there.
+    #[inline]
+    pub fn place(&self, saved: Saved) -> Option<usize> {
+        (saved.epoch == self.epoch).then_some(saved.index)
+    }
+
+    /// The note for a page that is at this place in the open record.
+    #[inline]
+    pub fn note(&self, index: usize) -> Saved {
+        Saved { epoch: self.epoch, index }
+    }
+
+    /// The record of `step`, if that is the latest to have written anything.
+    pub fn latest(&self, step: Step) -> Option<&R> {
+        self.sealed.back().filter(|(latest, _)| *latest == step).map(|(_, record)| record)
+    }
+
+    pub fn seal(&mut self, step: Step, oldest: Step) {
+        while let Some((_, record)) = self.sealed.pop_front_if(|(step, _)| *step < oldest) {
+            self.recycle(record);
+        }
+        if step < oldest {
+            self.open.clear();
+        } else if !self.open.is_empty() {
+            let next = self.spare.pop().unwrap_or_default();
+            self.sealed.push_back((step, std::mem::replace(&mut self.open, next)));
+        }
+        self.epoch += 1;
+    }
+
+    /// Shows `undo` each record from `step` on, oldest first, and drops them. The oldest copy of a
+    /// page is the one to restore: `undo` is given a note by which to pass over the others.
+    pub fn unwind(&mut self, step: Step, mut undo: impl FnMut(&mut R, Saved)) {
+        let restored = Saved { epoch: self.epoch + 1, index: 0 };
+        let keep = self.sealed.partition_point(|(sealed, _)| *sealed < step);
+        for (_, mut record) in self.sealed.drain(keep..) {
+            undo(&mut record, restored);
+            record.clear();
+            self.spare.push(record);
+        }
+        undo(&mut self.open, restored);
+        self.open.clear();
+        self.epoch += 2;
+    }
+
+    fn recycle(&mut self, mut record: R) {
+        record.clear();
+        self.spare.push(record);
+    }
+}
+
+impl Saved {
+    /// Takes the note of an unwinding, and says whether the page had yet to be restored by it.
+    pub fn claim(&mut self, restored: Saved) -> bool {
+        std::mem::replace(self, restored).epoch != restored.epoch
+    }
+}

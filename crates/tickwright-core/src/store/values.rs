@@ -1,0 +1,334 @@
+//! The half of a column that holds the values, and records what a tick overwrites.
+
+use std::ops::Range;
+
+use super::digest::Digests;
+use super::directory::{Directory, find};
+use super::frozen::FrozenCache;
+use super::pool::Pool;
+use super::undo::{Record, Saved, Undo};
+use super::{RUN, Shape, Step, split};
+use crate::Field;
+
+/// The values of one run, packed in order of slot.
+pub struct Page<T> {
+    pub(crate) items: Vec<T>,
+    /// Two pages of one column with the same version hold the same values.
+    pub(super) version: u64,
+    /// Zero when it has to be worked out again.
+    pub(super) digest: u128,
+    saved: Saved,
+}
+
+impl<T> Default for Page<T> {
+    fn default() -> Self {
+        Self { items: Vec::new(), version: 0, digest: 0, saved: Saved::default() }
+    }
+}
+
+/// A page as it was before a tick first wrote it.
+pub(super) struct OldPage {
+    run: u64,
+    items: Range<usize>,
+    version: u64,
+    digest: u128,
+}
+
+/// Old pages lie end to end in one buffer, so that saving one is an append however small it is.
+pub(super) struct OldPages<T> {
+    pages: Vec<OldPage>,
+    items: Vec<T>,
+}
+
+impl<T> Default for OldPages<T> {
+    fn default() -> Self {
+        Self { pages: Vec::new(), items: Vec::new() }
+    }
+}
+
+impl<T> Record for OldPages<T> {
+    fn is_empty(&self) -> bool {
+        self.pages.is_empty()
+    }
+    fn clear(&mut self) {
+        self.pages.clear();
+        self.items.clear();
+    }
+}
+
+/// What has to be told of a write. It is apart from the pages so that a query can hand out one
+/// page while it goes on to touch the next.
+pub struct Book<T> {
+    undo: Undo<OldPages<T>>,
+    recording: bool,
+    /// The highest version given to any page.
+    pub(super) version: u64,
+    pub(super) digests: Digests,
+}
+
+impl<T: Clone> Book<T> {
+    /// Every write to a page goes through here first.
+    #[inline]
+    pub(crate) fn touch(&mut self, run: u64, page: &mut Page<T>) {
+        if self.recording && self.undo.place(page.saved).is_none() {
+            self.save(run, page);
+        }
+        self.version += 1;
+        page.version = self.version;
+        if page.digest != 0 {
+            self.digests.replace(run, &mut page.digest, 0);
+        }
+    }
+
+    #[inline(never)]
+    fn save(&mut self, run: u64, page: &mut Page<T>) {
+        page.saved = self.undo.note(self.undo.open.pages.len());
+        let OldPages { pages, items } = &mut self.undo.open;
+        let start = items.len();
+        items.extend_from_slice(&page.items);
+        let (version, digest) = (page.version, page.digest);
+        pages.push(OldPage { run, items: start..items.len(), version, digest });
+    }
+}
+
+/// Lists the keys under which a value is indexed.
+pub(crate) type Keys<T> = fn(&T, &mut dyn FnMut(u64));
+
+/// A column's values.
+pub struct Values<T> {
+    pub(super) directory: Directory<Page<T>>,
+    pub(super) book: Book<T>,
+    pub(super) pool: Pool<T>,
+    pub(super) frozen: FrozenCache<T>,
+    /// Whether there is a value per entity, with a shape to say which, or a gapless sequence.
+    pub(super) by_entity: bool,
+    pub(super) keys: Option<Keys<T>>,
+    /// A monitor compares this column with its old pages, so it records them with history off too.
+    pub(super) watched: bool,
+    /// Takes the writes that a query makes to despawned entities.
+    pub(super) scratch: Vec<Option<T>>,
+}
+
+impl<T: Field> Values<T> {
+    /// A column with a value for some entities.
+    pub(crate) fn by_entity(keys: Option<Keys<T>>) -> Self {
+        let book = Book {
+            undo: Undo::default(),
+            recording: true,
+            version: 0,
+            digests: Digests::default(),
+        };
+        Self {
+            directory: Directory::default(),
+            book,
+            pool: Pool::default(),
+            frozen: FrozenCache::default(),
+            by_entity: true,
+            keys,
+            watched: false,
+            scratch: Vec::new(),
+        }
+    }
+
+    /// A column that is a sequence: a vector, a grid's cells, or a resource as a sequence of one.
+    pub(crate) fn sequence() -> Self {
+        Self { by_entity: false, ..Self::by_entity(None) }
+    }
+
+    #[inline]
+    pub(crate) fn pages(&self) -> &[Page<T>] {
+        &self.directory.pages
+    }
+
+    /// The pages, the book that must be told of writes to them, and `scratch` throwaway values.
+    #[inline]
+    pub(crate) fn parts(
+        &mut self,
+        scratch: usize,
+    ) -> (&mut [Page<T>], &mut Book<T>, &mut [Option<T>]) {
+        if self.scratch.len() < scratch {
+            self.scratch.resize(scratch, None);
+        }
+        (&mut self.directory.pages, &mut self.book, &mut self.scratch)
+    }
+
+    /// The values of the page at `position`, for writing.
+    #[inline]
+    pub(super) fn write(&mut self, position: usize) -> &mut Vec<T> {
+        let page = &mut self.directory.pages[position];
+        self.book.touch(self.directory.runs[position], page);
+        &mut page.items
+    }
+
+    /// The values of a run's page, which is made if need be, with room for one more.
+    #[inline]
+    pub(super) fn grow(&mut self, run: u64) -> &mut Vec<T> {
+        let position = self.directory.ensure(run, || self.book.digests.new_page(run));
+        let page = &mut self.directory.pages[position];
+        self.book.touch(run, page);
+        let count = page.items.len();
+        if count == page.items.capacity() && count < RUN {
+            self.pool.fit(&mut page.items, count + 1);
+        }
+        &mut page.items
+    }
+
+    /// The runs written since the last boundary, in no order. It needs recording to have been on.
+    pub(super) fn written(&self) -> impl Iterator<Item = u64> {
+        self.book.undo.open.pages.iter().map(|old| old.run)
+    }
+
+    /// A run's values at the last boundary, and their version.
+    pub(super) fn sealed(&self, run: u64) -> (&[T], u64) {
+        let Some(page) = self.directory.get(run) else { return (&[], 0) };
+        let OldPages { pages, items } = &self.book.undo.open;
+        match self.book.undo.place(page.saved) {
+            Some(at) => (&items[pages[at].items.clone()], pages[at].version),
+            None => (&page.items, page.version),
+        }
+    }
+
+    /// A run's values before `step`, which is the last that was sealed, if that step wrote them.
+    pub(super) fn before(&self, step: Step, run: u64) -> Option<&[T]> {
+        let OldPages { pages, items } = self.book.undo.latest(step)?;
+        let at = pages.binary_search_by_key(&run, |old| old.run).ok()?;
+        Some(&items[pages[at].items.clone()])
+    }
+
+    pub(super) fn record(&mut self, recording: bool) {
+        self.book.recording = recording || self.watched;
+    }
+
+    /// Lets go of removed values and of empty pages, and closes the open record.
+    pub(super) fn close(&mut self, shape: &Shape, step: Step, oldest: Step) {
+        let mut emptied = self.directory.pages.last().is_some_and(|page| page.items.is_empty());
+        for run in shape.reshaped() {
+            let (position, slots) = shape.page(run).expect("pages vanish only at a boundary");
+            let items = &mut self.directory.pages[position].items;
+            if slots.present.is_empty() {
+                items.clear();
+            } else if !slots.is_compact() {
+                let mut held = slots.held.slots();
+                items.retain(|_| slots.present.get(held.advance()));
+            }
+            self.pool.fit(items, items.len());
+            emptied |= items.is_empty();
+        }
+        if emptied {
+            self.drop_empty_pages();
+        }
+        self.book.undo.open.pages.sort_unstable_by_key(|old| old.run);
+        self.book.undo.seal(step, oldest);
+    }
+
+    pub(super) fn restore(&mut self, step: Step) {
+        let Self { directory, book: Book { undo, digests, version, .. }, pool, .. } = self;
+        let mut emptied = false;
+        undo.unwind(step, |record, restored| {
+            for old in &record.pages {
+                let position = directory.ensure(old.run, || digests.new_page(old.run));
+                let page = &mut directory.pages[position];
+                if !page.saved.claim(restored) {
+                    continue;
+                }
+                let items = &mut record.items[old.items.clone()];
+                if std::mem::needs_drop::<T>() && items.len() == page.items.len() {
+                    page.items.swap_with_slice(items);
+                } else {
+                    page.items.clear();
+                    pool.fit(&mut page.items, items.len());
+                    page.items.extend_from_slice(items);
+                }
+                digests.replace(old.run, &mut page.digest, old.digest);
+                page.version = old.version;
+                *version += 1;
+                emptied |= items.is_empty();
+            }
+        });
+        if emptied {
+            self.drop_empty_pages();
+        }
+    }
+
+    fn drop_empty_pages(&mut self) {
+        self.directory.retain(|_, page| {
+            if page.items.is_empty() {
+                self.pool.fit(&mut page.items, 0);
+            }
+            !page.items.is_empty()
+        });
+    }
+
+    /// Becomes a copy of `source`'s pages, copying only those that differ.
+    pub(super) fn copy_pages(&mut self, source: &Self) {
+        self.directory.retain(|run, _| find(&source.directory.runs, run).is_ok());
+        for (run, theirs) in source.directory.iter() {
+            let position = self.directory.ensure(run, Page::default);
+            let ours = &mut self.directory.pages[position];
+            // Sealing drops removed values from a page without giving it a new version.
+            if ours.version != theirs.version || ours.items.len() != theirs.items.len() {
+                ours.items.clone_from(&theirs.items);
+                ours.version = theirs.version;
+            }
+        }
+    }
+}
+
+/// A column that is a sequence. Its pages have no gaps, so a run is its own position.
+impl<T: Field> Values<T> {
+    pub(crate) fn len(&self) -> usize {
+        // Pages that were emptied in this tick are still there.
+        let last = self.pages().partition_point(|page| !page.items.is_empty()).checked_sub(1);
+        last.map_or(0, |last| last * RUN + self.pages()[last].items.len())
+    }
+
+    #[inline]
+    pub(crate) fn at(&self, index: usize) -> Option<&T> {
+        self.pages().get(index / RUN)?.items.get(index % RUN)
+    }
+
+    #[inline]
+    pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut T> {
+        self.at(index)?;
+        Some(&mut self.write(index / RUN)[index % RUN])
+    }
+
+    pub(crate) fn push(&mut self, value: T) {
+        self.extend(std::iter::once(value));
+    }
+
+    pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
+        for (index, value) in (self.len() as u64..).zip(values) {
+            self.grow(split(index).0).push(value);
+        }
+    }
+
+    /// Replaces the value at `index`, or else adds it at the end.
+    pub(crate) fn put(&mut self, index: usize, value: T) {
+        match self.at_mut(index) {
+            Some(slot) => *slot = value,
+            None => self.push(value),
+        }
+    }
+
+    pub(crate) fn pop(&mut self) -> Option<T> {
+        let last = self.len().checked_sub(1)?;
+        self.write(last / RUN).pop()
+    }
+
+    /// Puts `value` in place of a range. All that follows is written again.
+    pub(crate) fn splice(&mut self, range: Range<usize>, value: Option<T>) {
+        let tail: Vec<_> = (range.end..).map_while(|index| self.at(index).cloned()).collect();
+        self.truncate(range.start);
+        self.extend(value.into_iter().chain(tail));
+    }
+
+    pub(crate) fn truncate(&mut self, len: usize) {
+        let old = self.len();
+        if len < old {
+            for position in len / RUN..old.div_ceil(RUN) {
+                self.write(position).truncate(len.saturating_sub(position * RUN));
+            }
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! A page as it is or as it was, and the comparison of two.
+
+use super::{Mask, Shape, Values};
+use crate::Field;
+
+pub struct View<'a, T> {
+    pub present: Mask,
+    /// The slots that `items` are for, which may include some removed in this tick.
+    held: Mask,
+    items: &'a [T],
+}
+
+impl<'a, T: Field> View<'a, T> {
+    pub const EMPTY: Self = Self { present: Mask::EMPTY, held: Mask::EMPTY, items: &[] };
+
+    pub fn compact(mask: Mask, items: &'a [T]) -> Self {
+        Self { present: mask, held: mask, items }
+    }
+
+    pub fn get(&self, slot: usize) -> Option<&'a T> {
+        self.present.get(slot).then(|| &self.items[self.held.rank(slot)])
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (usize, &'a T)> {
+        self.held.slots().zip(self.items).filter(|(slot, _)| self.present.get(*slot))
+    }
+
+    /// Replaces `items` with the present values.
+    pub fn copy_to(&self, items: &mut Vec<T>) {
+        items.clear();
+        match self.present == self.held {
+            true => items.extend_from_slice(self.items),
+            false => items.extend(self.iter().map(|(_, value)| value.clone())),
+        }
+    }
+
+    /// Calls `report` with each slot that is not the same in `new`, its old value and its new.
+    pub fn compare(&self, new: &Self, mut report: impl FnMut(usize, Option<&T>, Option<&T>)) {
+        if self.present == self.held && new.present == new.held && self.held == new.held {
+            let mut slots = self.held.slots();
+            for (old, new) in self.items.iter().zip(new.items) {
+                let slot = slots.advance();
+                if !old.same(new) {
+                    report(slot, Some(old), Some(new));
+                }
+            }
+            return;
+        }
+        let (mut olds, mut news) = (self.items.iter(), new.items.iter());
+        for slot in (self.held | new.held).into_slots() {
+            let next = |view: &Self, items: &mut std::slice::Iter<'a, T>| {
+                let value = if view.held.get(slot) { items.next() } else { None };
+                value.filter(|_| view.present.get(slot))
+            };
+            match (next(self, &mut olds), next(new, &mut news)) {
+                (None, None) => {}
+                (Some(old), Some(new)) if old.same(new) => {}
+                (old, new) => report(slot, old, new),
+            }
+        }
+    }
+}
+
+impl<T: Field> Values<T> {
+    pub(super) fn view(&self, shape: &Shape, run: u64) -> View<'_, T> {
+        let Some(page) = self.directory.get(run) else { return View::EMPTY };
+        match shape.page(run) {
+            Some((_, slots)) => {
+                View { present: slots.present, held: slots.held, items: &page.items }
+            }
+            None => View::compact(Mask::first(page.items.len()), &page.items),
+        }
+    }
+
+    /// The run as it was at the last boundary.
+    pub(super) fn sealed_view(&self, shape: &Shape, run: u64) -> View<'_, T> {
+        let (items, _) = self.sealed(run);
+        let mask = if self.by_entity { *shape.sealed_mask(run) } else { Mask::first(items.len()) };
+        View::compact(mask, items)
+    }
+
+    /// Calls `report` for each number of the run that is not as it was at the last boundary.
+    pub(super) fn compare_sealed(
+        &self,
+        shape: &Shape,
+        run: u64,
+        report: impl FnMut(usize, Option<&T>, Option<&T>),
+    ) {
+        let (_, version) = self.sealed(run);
+        if self.directory.get(run).is_some_and(|page| page.version != version) {
+            self.sealed_view(shape, run).compare(&self.view(shape, run), report);
+        }
+    }
+}

@@ -1,0 +1,172 @@
+//! Spawning by name and reading back, with state as data.
+
+use std::collections::BTreeMap;
+
+use super::bundle::CHECKED;
+use super::{Check, World, Writer};
+use crate::error::error;
+use crate::rules::{ClassSpec, Role};
+use crate::state::{Decoder, Names};
+use crate::store::ColumnId;
+use crate::{Bundle, Entity, Error, Result, Value};
+
+/// A class with its state worked out, for any number of spawns.
+#[derive(Clone)]
+pub(super) struct Blueprint {
+    class: ColumnId,
+    tags: &'static [&'static str],
+    components: Vec<(ColumnId, Vec<u8>)>,
+    /// Each relation, object and data.
+    pub pairs: Vec<(ColumnId, Entity, Vec<u8>)>,
+}
+
+impl Bundle for std::sync::Arc<Blueprint> {
+    fn check(&self, check: &mut Check<'_>) -> Result {
+        check.class_column(self.class)?;
+        self.pairs.iter().try_for_each(|(relation, object, _)| check.pair(*relation, *object))
+    }
+
+    fn write(self, writer: &mut Writer<'_>) {
+        writer.class_column(self.class, self.tags);
+        let Writer { world, entity } = writer;
+        for (column, bytes) in &self.components {
+            let (shape, values) = world.store.erased(*column);
+            values.decode(shape, entity.0, &mut Decoder::new(bytes), None).expect(CHECKED);
+        }
+        for (relation, object, data) in &self.pairs {
+            world.link_bytes(*relation, [*entity, *object], data);
+        }
+    }
+}
+
+/// Finds the ids of entities that exist, and of those that are about to.
+pub(super) struct Resolver<'a> {
+    pub world: &'a World,
+    pub promised: &'a BTreeMap<&'a str, Entity>,
+}
+
+impl Names for Resolver<'_> {
+    fn entity(&self, id: &str) -> Result<Entity> {
+        self.promised.get(id).copied().or_else(|| self.world.find(id)).ok_or_else(|| {
+            let promised = self.promised.keys().map(|id| (*id).into());
+            Error::unknown_name("id", id, promised.chain(self.world.own_ids()))
+        })
+    }
+
+    fn check_row(&self, table: &str, row: &str) -> Result {
+        let name = format!("Table<{table}>");
+        let found = self.world.book.constants.iter().find(|constant| constant.name == name);
+        match found.and_then(|table| Some((table.check_row?, &*table.value))) {
+            Some((check, table)) => check(table, row),
+            None => Err(error!(Unregistered, "the rules have no table of `{table}`")),
+        }
+    }
+}
+
+impl Resolver<'_> {
+    pub fn class(&self, name: &str) -> Result<&ClassSpec> {
+        let classes = &self.world.book.classes;
+        let found = classes.iter().find(|class| class.name == name);
+        found.ok_or_else(|| {
+            Error::unknown_name("class", name, classes.iter().map(|class| class.name))
+        })
+    }
+
+    pub fn blueprint(&self, class: &ClassSpec, state: &Value) -> Result<Blueprint> {
+        let Value::Map(entries) = state else {
+            return Err(error!(
+                Data,
+                "expected a table of the class's fields, found {}",
+                state.summary()
+            ));
+        };
+        let mut components: Vec<_> =
+            class.parts.iter().map(|part| (part.column, part.default.clone())).collect();
+        for (key, value) in entries {
+            let column = self.component(class, key).map_err(|error| error.under(key))?;
+            let at = components.iter().position(|(known, _)| *known == column);
+            let bytes = self.bytes(column, value, at.map(|at| &components[at].1[..]));
+            let bytes = bytes.map_err(|error| error.under(key))?;
+            match at {
+                Some(at) => components[at].1 = bytes,
+                None => components.push((column, bytes)),
+            }
+        }
+        Ok(Blueprint { class: class.column, tags: class.tags, components, pairs: Vec::new() })
+    }
+
+    /// A field of the class, or else any component by its type's name.
+    fn component(&self, class: &ClassSpec, key: &str) -> Result<ColumnId> {
+        let others = self
+            .world
+            .book
+            .public_columns(Role::Component)
+            .map(|(c, spec)| (c, spec.name.as_str()));
+        let known: Vec<_> =
+            class.parts.iter().map(|part| (part.column, part.label)).chain(others).collect();
+        known.iter().find(|(_, name)| *name == key).map(|(column, _)| *column).ok_or_else(|| {
+            // Of a component's two names, offer the field's.
+            let first_names =
+                known.iter().filter(|entry| known.iter().find(|e| e.0 == entry.0) == Some(entry));
+            Error::unknown_name(
+                &format!("`{}` field", class.name),
+                key,
+                first_names.map(|(_, name)| name),
+            )
+        })
+    }
+
+    /// The bytes of a value for a column, which its type has accepted.
+    pub fn bytes(&self, column: ColumnId, value: &Value, base: Option<&[u8]>) -> Result<Vec<u8>> {
+        let World { book, store, .. } = self.world;
+        let bytes = book.schema(column).write(value, base, self)?;
+        let input = &mut Decoder::new(&bytes);
+        match book.columns[column.index()].relation {
+            Some(relation) => relation.skip(input)?,
+            None => store.values[column.index()].validate(input)?,
+        }
+        Ok(bytes)
+    }
+}
+
+/// State as data.
+impl World {
+    /// Spawns a class by its name.
+    ///
+    /// `state` is a map from the class's fields to what differs from their defaults. It may also
+    /// add any other component, under its type's name.
+    pub fn spawn_named(&mut self, class: &str, state: &Value) -> Result<Entity> {
+        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let blueprint = names.blueprint(names.class(class)?, state)?;
+        self.spawn(std::sync::Arc::new(blueprint))
+    }
+
+    /// The entity's components, as a map from their names in order.
+    pub fn inspect(&self, entity: Entity) -> Result<Value> {
+        if !self.contains(entity) {
+            return Err(self.no_such(entity));
+        }
+        let mut components = BTreeMap::new();
+        for (column, spec) in self.book.public_columns(Role::Component) {
+            if let Some(bytes) = self.bytes_at(column, entity.0) {
+                components.insert(&spec.name, self.book.schema(column).read(&bytes)?);
+            }
+        }
+        Ok(Value::map(components))
+    }
+
+    pub(super) fn bytes_at(&self, column: ColumnId, number: u64) -> Option<Vec<u8>> {
+        let mut bytes = Vec::new();
+        self.store.values[column.index()]
+            .encode(self.store.shape(column), number, &mut bytes)
+            .then_some(bytes)
+    }
+
+    /// Adds a pair that has been checked.
+    pub(super) fn link_bytes(&mut self, column: ColumnId, ends: [Entity; 2], data: &[u8]) {
+        let relation = self.book.columns[column.index()].relation();
+        relation
+            .link(&mut self.store, column, ends, &mut Decoder::new(data), &|same| same)
+            .expect(CHECKED);
+    }
+}

@@ -1,0 +1,171 @@
+//! Following the world from outside.
+
+use std::any::TypeId;
+
+use super::World;
+use crate::rules::{
+    AsComponent, AsGrid, AsRelation, AsResource, AsVector, ENTITIES, Kind, Rulebook,
+};
+use crate::store::{AnyMirror, ColumnId, Mirror};
+use crate::{Entity, Grid, Origin, PagedVec, Pair, Res, State};
+
+/// Something that a [`Cursor`] can follow: a component `T`, a relation `Pair<R>`, a resource
+/// `Res<T>`, a `Grid<T>` or a `PagedVec<T>`.
+pub trait Source {
+    /// What a change is reported as: an [`Entity`], or the index of a cell or item.
+    type Key;
+    #[doc(hidden)]
+    type Kind: Kind;
+    #[doc(hidden)]
+    fn key(number: u64) -> Self::Key;
+}
+
+macro_rules! sources {
+    ($($source:ty: $kind:ident, $key:ty, $make:expr;)*) => {$(
+        impl<T: State> Source for $source {
+            type Key = $key;
+            type Kind = $kind<T>;
+            fn key(number: u64) -> $key {
+                $make(number)
+            }
+        }
+    )*};
+}
+
+sources! {
+    T: AsComponent, Entity, Entity;
+    Pair<T>: AsRelation, Entity, Entity;
+    Res<'_, T>: AsResource, (), |_| ();
+    Grid<'_, T>: AsGrid, usize, |index| index as usize;
+    PagedVec<'_, T>: AsVector, usize, |index| index as usize;
+}
+
+/// A reader's place in a world's history, such as a renderer's.
+///
+/// Each read gives the net difference from the one before, however many ticks and rewinds lie
+/// between, and also when it is of another simulation, as after a load. The first gives everything.
+/// A cursor keeps a copy of what it follows.
+///
+/// ```
+/// # use tickwright_core::*;
+/// # #[derive(State, Clone)] struct Colour(u32);
+/// # let mut sim = Simulation::new("paint", TickRate::hz(60), Rules::new().component::<Colour>())?;
+/// let mut cursor = Cursor::new().follow::<Colour>();
+/// let wall = sim.spawn(Colour(7))?;
+/// assert_eq!(cursor.read(sim.world()).spawned(), [wall]);
+///
+/// sim.world_mut().insert(wall, Colour(8))?;
+/// assert!(cursor.read(sim.world()).changed::<Colour>().eq([wall]));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Default)]
+pub struct Cursor {
+    entities: Mirror<Origin>,
+    /// The world that `entities` was last read from.
+    world: u64,
+    changes: Changes,
+}
+
+/// What a [`Cursor`] found. Every list is in spawn order.
+#[derive(Default)]
+pub struct Changes {
+    spawned: Vec<Entity>,
+    despawned: Vec<(Entity, Origin)>,
+    replaced: Vec<Entity>,
+    followed: Vec<Followed>,
+}
+
+struct Followed {
+    kind: TypeId,
+    find: fn(&Rulebook) -> Option<ColumnId>,
+    register: fn(&mut Rulebook) -> ColumnId,
+    mirror: Box<dyn AnyMirror>,
+    world: u64,
+    changed: Vec<u64>,
+}
+
+impl Cursor {
+    /// A cursor that follows spawns and despawns.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Follows the values of `S` as well.
+    #[must_use]
+    pub fn follow<S: Source>(mut self) -> Self {
+        self.changes.followed.push(Followed {
+            kind: TypeId::of::<S::Kind>(),
+            find: Rulebook::find::<S::Kind>,
+            register: Rulebook::register::<S::Kind>,
+            mirror: Box::new(Mirror::<<S::Kind as Kind>::Stored>::default()),
+            world: 0,
+            changed: Vec::new(),
+        });
+        self
+    }
+
+    /// Moves to the world as it is now.
+    pub fn read(&mut self, world: &World) -> &Changes {
+        self.read_followed(world);
+        self.read_entities(world)
+    }
+
+    /// Says whether anything differs.
+    pub(super) fn read_followed(&mut self, world: &World) -> bool {
+        for Followed { find, mirror, world: seen, changed, .. } in &mut self.changes.followed {
+            let same_world = std::mem::replace(seen, world.identity) == world.identity;
+            let column =
+                find(&world.book).map(|c| (world.store.shape(c), &*world.store.values[c.index()]));
+            changed.clear();
+            mirror.list_changes(column, same_world, changed);
+            changed.sort_unstable();
+        }
+        self.changes.followed.iter().any(|followed| !followed.changed.is_empty())
+    }
+
+    pub(super) fn read_entities(&mut self, world: &World) -> &Changes {
+        let Changes { spawned, despawned, replaced, .. } = &mut self.changes;
+        spawned.clear();
+        despawned.clear();
+        replaced.clear();
+        let same_world = std::mem::replace(&mut self.world, world.identity) == world.identity;
+        let origins = world.store.column(ENTITIES);
+        self.entities.catch_up(origins.shape, origins.values, same_world, |number, old, new| {
+            despawned.extend(old.map(|origin| (Entity(number), *origin)));
+            spawned.extend(new.map(|_| Entity(number)));
+            replaced.extend(old.and(new).map(|_| Entity(number)));
+        });
+        despawned.sort_unstable();
+        &self.changes
+    }
+
+    pub(super) fn register(&self, book: &mut Rulebook) {
+        self.changes.followed.iter().for_each(|followed| _ = (followed.register)(book));
+    }
+}
+
+impl Changes {
+    /// The entities that are new.
+    pub fn spawned(&self) -> &[Entity] {
+        &self.spawned
+    }
+
+    /// The entities that are gone, each with the origin that it had. One that turns up in
+    /// [`spawned`](Self::spawned) with the same origin has only been given another number.
+    pub fn despawned(&self) -> &[(Entity, Origin)] {
+        &self.despawned
+    }
+
+    /// The numbers that now mean another entity than they did, after a re-run that differed or a
+    /// load. Each is in both of the lists above too.
+    pub fn replaced(&self) -> &[Entity] {
+        &self.replaced
+    }
+
+    /// Where `S` has gained a value, lost one, or has another. Nothing, if `S` is not followed.
+    pub fn changed<S: Source>(&self) -> impl ExactSizeIterator<Item = S::Key> {
+        let followed =
+            self.followed.iter().find(|followed| followed.kind == TypeId::of::<S::Kind>());
+        followed.map_or(&[][..], |followed| &followed.changed).iter().map(|number| S::key(*number))
+    }
+}

@@ -1,0 +1,117 @@
+//! Despawning entities, with their descendants.
+
+use smallvec::{SmallVec, smallvec};
+
+use super::World;
+use crate::rules::{ClassSpec, Role};
+use crate::store::ColumnId;
+use crate::{Entity, Result};
+
+/// How far an entity on the stack has got.
+#[derive(Clone, Copy, PartialEq)]
+enum Progress {
+    Found,
+    Marked,
+    Destroyed,
+}
+
+/// Despawning.
+impl World {
+    /// Removes an entity, and says whether it existed.
+    ///
+    /// Its descendants go first, through every hierarchical relation. Pairs that had it as their
+    /// object vanish. An error is a destroy hook's, and everything is despawned all the same.
+    #[inline]
+    pub fn despawn(&mut self, entity: Entity) -> Result<bool> {
+        if !self.contains(entity) {
+            return Ok(false);
+        }
+        if self.dying.is_empty()
+            && self.mourners(entity).is_none()
+            && self.children(entity).next().is_none()
+        {
+            self.erase(entity);
+            return Ok(true);
+        }
+        self.despawn_tree(entity, usize::MAX).map(|()| true)
+    }
+
+    /// Walks with a stack of its own, since a chain can be deeper than the thread's. Of the root's
+    /// behaviours only the first `created` are destroyed.
+    pub(super) fn despawn_tree(&mut self, root: Entity, created: usize) -> Result {
+        let book = self.book.clone();
+        let mut outcome = Ok(());
+        let mut stack: SmallVec<[_; 16]> = smallvec![(root, Progress::Found)];
+        while let Some((entity, mut progress)) = stack.pop() {
+            if progress == Progress::Found {
+                // One that is marked is reached again through a loop, or by a hook.
+                if !self.contains(entity) || !self.dying.insert(entity) {
+                    continue;
+                }
+                progress = Progress::Marked;
+            }
+            // Hooks can add children, so this is asked again each time the entity comes up.
+            let below = stack.len();
+            stack.push((entity, progress));
+            let children = self.children(entity).filter(|child| !self.dying.contains(child));
+            stack.extend(children.map(|child| (child, Progress::Found)));
+            if stack.len() > below + 1 {
+                stack[below + 1..].sort_unstable_by_key(|(child, _)| std::cmp::Reverse(*child));
+            } else if let Some(class) =
+                self.mourners(entity).filter(|_| progress == Progress::Marked)
+            {
+                stack[below].1 = Progress::Destroyed;
+                let lives = book.classes[class].lives.iter();
+                let lives = lives.take(if entity == root { created } else { usize::MAX });
+                for hook in lives.filter_map(|(_, destroy)| destroy.as_ref()) {
+                    outcome = outcome.and(self.run_hook(hook, entity, None));
+                }
+            } else {
+                stack.pop();
+                self.erase(entity);
+                self.dying.remove(&entity);
+            }
+        }
+        outcome
+    }
+
+    /// The entity's class, if that has a destroy hook.
+    #[inline]
+    fn mourners(&self, entity: Entity) -> Option<usize> {
+        self.book.classes.iter().position(|ClassSpec { lives, column, .. }| {
+            lives.iter().any(|(_, destroy)| destroy.is_some())
+                && self.store.shape(*column).contains(entity.0)
+        })
+    }
+
+    /// Through every hierarchical relation.
+    #[inline]
+    pub(super) fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+        let shapes = self.book.hierarchies.iter().map(|column| self.store.shape(*column));
+        shapes
+            .filter(|shape| shape.len() > 0)
+            .flat_map(move |shape| shape.indexed(parent.0).map(Entity))
+    }
+
+    /// Takes one entity out of every column, with no hooks.
+    pub(super) fn erase(&mut self, entity: Entity) {
+        let Self { book, store, .. } = self;
+        for (column, spec) in (0..).map(ColumnId).zip(&book.columns) {
+            if store.shape(column).len() == 0 || !spec.role.is_mortal() {
+                continue;
+            }
+            if store.shape(column).contains(entity.0) {
+                if let Some(last) = spec.last {
+                    store.copy_value(column, last, entity.0);
+                }
+                let (shape, values) = store.erased(column);
+                values.remove(shape, entity.0);
+            }
+            if spec.role == Role::Relation {
+                while let Some(subject) = store.shape(column).indexed(entity.0).next() {
+                    spec.relation().unlink(store, column, Entity(subject), entity);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,316 @@
+//! The world: all the state of a simulation. Each file here adds one group of methods to it.
+
+mod blueprint;
+mod bundle;
+mod cursor;
+mod derived;
+mod despawn;
+mod grid;
+mod hooks;
+mod ids;
+mod opaque;
+mod origins;
+mod paged_vec;
+mod pairs;
+mod patch;
+mod population;
+mod relations;
+mod spawn;
+mod tags;
+
+use std::any::TypeId;
+use std::borrow::Cow;
+use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+pub use bundle::{Bundle, Check, Writer};
+pub use cursor::{Changes, Cursor, Source};
+pub use derived::{Derivation, Derived};
+pub(crate) use derived::{DerivationSpec, DerivedSlot};
+pub(crate) use grid::Extent;
+pub use grid::{Grid, GridMut};
+pub use ids::Id;
+pub(crate) use ids::{IdAllocator, Minted};
+pub(crate) use opaque::{AnyOpaque, OpaqueSpec, Opaques};
+pub use opaque::{Blob, Opaque, OpaqueMut};
+pub(crate) use origins::{Made, mix};
+pub use paged_vec::{PagedVec, PagedVecMut};
+pub use pairs::Pair;
+pub(crate) use pairs::{PairsOf, Relation, RelationOf};
+pub(crate) use patch::Patch;
+pub use population::{Population, RelationData, SpawnData};
+pub use tags::Tag;
+pub(crate) use tags::Tags;
+
+use self::origins::Origins;
+use crate::error::error;
+use crate::events::{EventQueue, Queued};
+use crate::players::Seats;
+use crate::query::{Plan, ReadTerm, Workers};
+use crate::rules::*;
+use crate::store::{Claims, ColumnId, Store};
+use crate::{
+    Command, Data, Entity, Error, Field, Filter, Origin, Query, Random, Result, State, Table,
+    TickRate,
+};
+
+/// All the state of a simulation: whatever can influence a later tick is in here.
+///
+/// Hooks, phases, handlers and systems that take `&mut World` use it directly, and what they do
+/// takes effect at once. A method that returns an error has changed nothing, unless it says so.
+pub struct World {
+    pub(crate) book: Arc<Rulebook>,
+    pub(crate) name: Arc<str>,
+    pub(crate) tick: Tick,
+    pub(crate) store: Store,
+    /// The next entity's number, now and at the last boundary.
+    pub(crate) counter: u64,
+    pub(crate) sealed_counter: u64,
+    pub(crate) opaques: Opaques,
+    pub(crate) allocator: Option<IdAllocator>,
+    pub(crate) workers: Workers,
+
+    // What follows lasts no longer than a tick.
+    pub(crate) commands: Vec<Command>,
+    /// The events that the tick has delivered, for the bus.
+    pub(crate) outbox: Vec<Queued>,
+    pub(crate) teleported: Vec<Entity>,
+    pub(crate) origins: Origins,
+    deferred: Queue,
+    /// The entities whose hooks are running, innermost last, and whether for an operation.
+    nesting: Vec<(Entity, bool)>,
+    /// The entities that are part-way through being despawned.
+    dying: BTreeSet<Entity>,
+
+    // And this can be rebuilt at any time.
+    derived: Vec<DerivedSlot>,
+    plans: Mutex<TypeMap<(Arc<Plan>, Arc<Claims>)>>,
+    /// Tells a cursor whether this is the world that it read last. It never reaches state.
+    identity: u64,
+    pub(crate) scratch: Scratch,
+}
+
+/// Buffers that are kept so that a steady tick allocates nothing.
+#[derive(Default)]
+pub struct Scratch {
+    pub runs: Vec<u64>,
+    pub events: Vec<Queued>,
+    members: Vec<(Entity, usize)>,
+}
+
+impl World {
+    /// A world with nothing in it, not even the built-in resources.
+    pub(crate) fn blank(book: Arc<Rulebook>, name: Arc<str>, rate: TickRate) -> Self {
+        static WORLDS: AtomicU64 = AtomicU64::new(1);
+        let columns = book.columns.iter().map(|spec| {
+            let mut values = (spec.new)();
+            spec.watched.then(|| values.watch());
+            values
+        });
+        Self {
+            name,
+            tick: Tick { number: 0, rate },
+            store: Store::new(columns.collect()),
+            counter: 0,
+            sealed_counter: 0,
+            opaques: Opaques::new(),
+            allocator: None,
+            workers: Workers::default(),
+            commands: Vec::new(),
+            outbox: Vec::new(),
+            teleported: Vec::new(),
+            origins: Origins::default(),
+            deferred: Queue::default(),
+            nesting: Vec::new(),
+            dying: BTreeSet::new(),
+            derived: book.derivations.iter().map(|_| DerivedSlot::default()).collect(),
+            plans: Mutex::default(),
+            identity: WORLDS.fetch_add(1, Ordering::Relaxed),
+            scratch: Scratch::default(),
+            book,
+        }
+    }
+
+    pub(crate) fn add_builtins(&mut self, random: Random) {
+        self.store.column_mut(RANDOM).values.push(random);
+        self.store.column_mut(EVENTS).values.push(EventQueue::default());
+        self.store.column_mut(PHASES).values.push(Phases::default());
+        self.store.column_mut(SEATS).values.push(Seats::default());
+        self.store.column_mut(MINTED).values.push(Minted::default());
+    }
+
+    /// Drops whatever a tick that did not finish has left lying.
+    pub(crate) fn abandon_tick(&mut self) {
+        self.outbox.clear();
+        self.teleported.clear();
+        self.origins.end_tick();
+        self.deferred.clear();
+        self.nesting.clear();
+        self.dying.clear();
+    }
+
+    /// The simulation's name.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The tick that is running, or between ticks the next one.
+    #[inline]
+    pub fn tick(&self) -> Tick {
+        self.tick
+    }
+
+    /// How many entities there are.
+    pub fn entity_count(&self) -> usize {
+        self.store.shape(ENTITIES).len()
+    }
+
+    /// Every entity, in spawn order.
+    pub fn entities(&self) -> impl Iterator<Item = Entity> {
+        self.store.shape(ENTITIES).numbers().map(Entity)
+    }
+
+    /// Whether the entity exists.
+    #[inline]
+    pub fn contains(&self, entity: Entity) -> bool {
+        self.store.shape(ENTITIES).contains(entity.0)
+    }
+
+    /// Why the entity was spawned, if it exists.
+    pub fn origin(&self, entity: Entity) -> Option<Origin> {
+        self.store.column(ENTITIES).get(entity.0).copied()
+    }
+
+    /// The entity's component, if it has one.
+    #[inline]
+    pub fn get<T: State>(&self, entity: Entity) -> Option<&T> {
+        self.store.column(self.book.find::<AsComponent<T>>()?).get(entity.0)
+    }
+
+    /// The entity's component for writing, if it has one.
+    #[inline]
+    pub fn get_mut<T: State>(&mut self, entity: Entity) -> Option<&mut T> {
+        self.store.column_mut(self.book.find::<AsComponent<T>>()?).get_mut(entity.0)
+    }
+
+    /// The entity's component, or an error that says which it lacks.
+    #[inline]
+    pub fn require<T: State>(&self, entity: Entity) -> Result<&T> {
+        self.get(entity).ok_or_else(|| match self.contains(entity) {
+            true => {
+                error!(Missing, "it has no `{}`", T::name()).on(entity).during(&self.name, None)
+            }
+            false => self.no_such(entity),
+        })
+    }
+
+    /// A query that only reads.
+    pub fn query<D: Data + 'static, F: Filter>(&self) -> Result<Query<'_, D, F>>
+    where
+        D::Term: ReadTerm,
+    {
+        let (plan, claims) = self.plan::<D, F>()?;
+        Ok(Query::new(Cow::Owned(plan), &mut self.store.lend_shared(&claims), &self.workers))
+    }
+
+    /// A query that may write.
+    pub fn query_mut<D: Data + 'static, F: Filter>(&mut self) -> Result<Query<'_, D, F>> {
+        let (plan, claims) = self.plan::<D, F>()?;
+        Ok(Query::new(Cow::Owned(plan), &mut self.store.lend(&claims), &self.workers))
+    }
+
+    fn plan<D: Data + 'static, F: Filter>(&self) -> Result<(Arc<Plan>, Arc<Claims>)> {
+        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(known) = plans.get(&TypeId::of::<(D, F)>()) {
+            return Ok(known.clone());
+        }
+        let (mut types, mut claims) = (Mentions::looking_up(&self.book), Claims::default());
+        let plan = Plan::new::<D, F>(&mut types, &mut claims);
+        types.finish()?;
+        Ok(plans.entry(TypeId::of::<(D, F)>()).or_insert((plan.into(), claims.into())).clone())
+    }
+
+    /// A resource.
+    pub fn resource<T: State>(&self) -> Result<&T> {
+        let values = self.store.column(self.book.column::<AsResource<T>>()?).values;
+        values.at(0).ok_or_else(missing_resource::<T>)
+    }
+
+    /// A resource, for writing.
+    pub fn resource_mut<T: State>(&mut self) -> Result<&mut T> {
+        let values = self.store.column_mut(self.book.column::<AsResource<T>>()?).values;
+        values.at_mut(0).ok_or_else(missing_resource::<T>)
+    }
+
+    /// Gives a resource a value, or a new one.
+    pub fn insert_resource<T: State>(&mut self, value: T) -> Result {
+        self.store.column_mut(self.book.column::<AsResource<T>>()?).values.put(0, value);
+        Ok(())
+    }
+
+    /// The generator.
+    pub fn random(&mut self) -> &mut Random {
+        self.builtin_mut(RANDOM)
+    }
+
+    /// Constant data from the rules.
+    pub fn constant<T: State>(&self) -> Result<&T> {
+        self.book.constant().ok_or_else(missing_constant::<T>)
+    }
+
+    /// A table from the rules.
+    pub fn table<T: State>(&self) -> Result<&Table<T>> {
+        self.book.constant().ok_or_else(missing_table::<T>)
+    }
+
+    /// Says that the entity jumped in this tick, so that drawing does not blend it from where it was.
+    pub fn teleported(&mut self, entity: Entity) {
+        self.teleported.push(entity);
+    }
+
+    #[inline]
+    pub(crate) fn builtin<T: Field>(&self, column: ColumnId) -> &T {
+        self.store.column(column).values.at(0).expect("built-in resources always have a value")
+    }
+
+    #[inline]
+    pub(crate) fn builtin_mut<T: Field>(&mut self, column: ColumnId) -> &mut T {
+        self.store
+            .column_mut(column)
+            .values
+            .at_mut(0)
+            .expect("built-in resources always have a value")
+    }
+
+    #[cold]
+    fn no_such(&self, entity: Entity) -> Error {
+        let why = if entity.0 < self.counter { "it was despawned" } else { "it was never spawned" };
+        error!(Missing, "there is no entity {}: {why}", self.id(entity))
+    }
+
+    /// Borrows what a system's parameters are made from.
+    #[inline]
+    pub(crate) fn lend(&mut self, needs: &Needs) -> Loans<'_> {
+        needs.derived.iter().for_each(|&derived| self.refresh(derived));
+        Loans {
+            lent: self.store.lend(&needs.claims),
+            book: &self.book,
+            workers: &self.workers,
+            tick: self.tick,
+            commands: &self.commands,
+            derived: &self.derived,
+            opaques: &mut self.opaques,
+            deferred: Some((&mut self.deferred, &mut self.counter)),
+        }
+    }
+
+    pub(crate) fn apply_deferred(&mut self, site: &Site<'_>) -> Result {
+        if !self.deferred.is_empty() {
+            let mut queue = std::mem::take(&mut self.deferred);
+            queue.apply(self, site, 0)?;
+            self.deferred = queue;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,175 @@
+//! Opaque state: a plugin's own, too large to copy every tick, such as a physics solver's caches.
+
+use std::any::{Any, TypeId};
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::Arc;
+
+use super::World;
+use crate::error::error;
+use crate::rules::{Declared, Loans, Rulebook};
+use crate::store::digest;
+use crate::{Entity, Param, Result, State};
+
+/// State that the engine cannot look inside.
+///
+/// It is cloned only now and then, as a keyframe, and only if it is written. A rewind goes back to
+/// a keyframe and re-runs from there. It is not hashed, so a difference in it shows when it first
+/// changes a component.
+pub trait Opaque: Clone + Send + Sync + 'static {
+    /// Names its blob.
+    const NAME: &'static str;
+    /// A blob is loaded only by exactly the version that saved it.
+    const VERSION: &'static str;
+
+    /// Builds it from the components alone: at the start, and in place of a blob that cannot be used.
+    fn rebuild(world: &World) -> Self;
+    /// Its bytes.
+    fn save(&self) -> Vec<u8>;
+    /// Reads what [`save`](Self::save) wrote.
+    fn load(bytes: &[u8]) -> Result<Self>;
+}
+
+/// [`Opaque`] state as bytes, for a file or a peer.
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::Blob")]
+#[non_exhaustive]
+pub struct Blob {
+    /// [`Opaque::NAME`].
+    pub name: String,
+    /// [`Opaque::VERSION`].
+    pub version: String,
+    /// The XXH3-128 of the bytes.
+    pub checksum: u128,
+    /// What [`Opaque::save`] gave.
+    pub bytes: Vec<u8>,
+}
+
+pub trait AnyOpaque: Any + Send + Sync {
+    fn name(&self) -> &'static str;
+    fn to_blob(&self) -> Blob;
+    fn duplicate(&self) -> Arc<dyn AnyOpaque>;
+}
+
+impl<O: Opaque> AnyOpaque for O {
+    fn name(&self) -> &'static str {
+        O::NAME
+    }
+    fn to_blob(&self) -> Blob {
+        let bytes = self.save();
+        Blob { name: O::NAME.into(), version: O::VERSION.into(), checksum: digest(&bytes), bytes }
+    }
+    fn duplicate(&self) -> Arc<dyn AnyOpaque> {
+        Arc::new(self.clone())
+    }
+}
+
+/// Keyframes and snapshots share these, and the first write after one makes the copy.
+pub type Opaques = Vec<Arc<dyn AnyOpaque>>;
+
+#[derive(Clone)]
+pub struct OpaqueSpec {
+    pub name: &'static str,
+    pub version: &'static str,
+    type_id: TypeId,
+    pub rebuild: fn(&World) -> Arc<dyn AnyOpaque>,
+    load: fn(&[u8]) -> Result<Arc<dyn AnyOpaque>>,
+}
+
+impl OpaqueSpec {
+    /// The state from among those that a snapshot holds, or else rebuilt.
+    pub fn recover(&self, world: &World, live: &Opaques, blobs: &[Blob]) -> Arc<dyn AnyOpaque> {
+        if let Some(same) =
+            live.iter().find(|live| (&***live as &dyn Any).type_id() == self.type_id)
+        {
+            return same.clone();
+        }
+        let loaded = match blobs.iter().find(|blob| blob.name == self.name) {
+            None => Err("it is missing".into()),
+            Some(Blob { version, .. }) if version != self.version => {
+                Err(format!("it is of version {version:?}, not {:?}", self.version).into())
+            }
+            Some(blob) if digest(&blob.bytes) != blob.checksum => Err("it is damaged".into()),
+            Some(blob) => (self.load)(&blob.bytes),
+        };
+        loaded.unwrap_or_else(|cause| {
+            let name = self.name;
+            tracing::warn!("rebuilding `{name}` state, so the run may not go on exactly: {cause}");
+            (self.rebuild)(world)
+        })
+    }
+}
+
+impl Rulebook {
+    pub(crate) fn add_opaque<O: Opaque>(&mut self) -> usize {
+        if let Some(slot) = self.opaque::<O>() {
+            return slot;
+        }
+        if self.opaques.iter().any(|known| known.name == O::NAME) {
+            self.fault(error!(Rules, "two kinds of opaque state are named `{}`", O::NAME));
+        }
+        self.opaques.push(OpaqueSpec {
+            name: O::NAME,
+            version: O::VERSION,
+            type_id: TypeId::of::<O>(),
+            rebuild: |world| Arc::new(O::rebuild(world)),
+            load: |bytes| Ok(Arc::new(O::load(bytes)?)),
+        });
+        self.opaques.len() - 1
+    }
+
+    fn opaque<O: Opaque>(&self) -> Option<usize> {
+        self.opaques.iter().position(|known| known.type_id == TypeId::of::<O>())
+    }
+}
+
+/// Reads and writes [`Opaque`] state. Only a mutable use costs history anything.
+pub struct OpaqueMut<'w, O>(&'w mut Arc<dyn AnyOpaque>, PhantomData<O>);
+
+const MISTYPED: &str = "opaque state is found by its type";
+
+impl<O: Opaque> Deref for OpaqueMut<'_, O> {
+    type Target = O;
+    fn deref(&self) -> &O {
+        (&**self.0 as &dyn Any).downcast_ref().expect(MISTYPED)
+    }
+}
+
+impl<O: Opaque> DerefMut for OpaqueMut<'_, O> {
+    fn deref_mut(&mut self) -> &mut O {
+        if Arc::get_mut(self.0).is_none() {
+            *self.0 = self.0.duplicate();
+        }
+        Arc::get_mut(self.0).and_then(|own| (own as &mut dyn Any).downcast_mut()).expect(MISTYPED)
+    }
+}
+
+impl<O: Opaque> Param for OpaqueMut<'_, O> {
+    type State = usize;
+    type Item<'w> = OpaqueMut<'w, O>;
+
+    fn declare(declared: &mut Declared<'_>) -> usize {
+        declared.sole("OpaqueMut");
+        declared.book.add_opaque::<O>()
+    }
+    fn fetch<'w>(slot: &usize, loans: &mut Loans<'w>) -> Result<OpaqueMut<'w, O>> {
+        Ok(OpaqueMut(&mut std::mem::take(&mut loans.opaques)[*slot], PhantomData))
+    }
+    fn lend<'a>(opaque: &'a mut OpaqueMut<'_, O>, _: Entity) -> OpaqueMut<'a, O> {
+        OpaqueMut(opaque.0, PhantomData)
+    }
+}
+
+/// Opaque state.
+impl World {
+    /// Reads opaque state. Only systems write it, so that a re-run writes it again.
+    pub fn opaque<O: Opaque>(&self) -> Result<&O> {
+        let name = O::NAME;
+        let slot = self.book.opaque::<O>().ok_or_else(|| {
+            error!(Unregistered, "the rules do not know `{name}`; add `.opaque::<…>()` to them")
+        })?;
+        let state = self.opaques.get(slot).and_then(|state| (&**state as &dyn Any).downcast_ref());
+        state
+            .ok_or_else(|| error!(Missing, "`{name}` is not built until the world has been filled"))
+    }
+}

@@ -1,0 +1,93 @@
+//! Spawning entities, and adding and removing their components.
+
+use super::{Check, Made, World, Writer};
+use crate::error::error;
+use crate::rules::{AsClass, AsComponent, ClassSpec, ENTITIES, IDS};
+use crate::{Bundle, Class, Entity, Id, Result, State};
+
+/// Spawning, and components.
+impl World {
+    /// Adds an entity.
+    ///
+    /// If one of its create hooks fails the entity is destroyed again, and only its number, and
+    /// whatever else the hooks did, remain.
+    #[inline]
+    pub fn spawn(&mut self, bundle: impl Bundle) -> Result<Entity> {
+        let entity = Entity(self.counter);
+        self.spawn_as(entity, bundle).map(|()| entity)
+    }
+
+    /// Spawns with the next number, or with one that has been set aside.
+    #[inline]
+    pub(crate) fn spawn_as(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
+        let mut check = Check::new(self, entity, true);
+        bundle.check(&mut check)?;
+        let Check { class, has_id, .. } = check;
+        self.admit(entity, has_id)?;
+        bundle.write(&mut Writer { world: self, entity });
+        match class {
+            Some(class) if !self.book.classes[class].lives.is_empty() => self.create(entity, class),
+            _ => Ok(()),
+        }
+    }
+
+    #[inline]
+    fn admit(&mut self, entity: Entity, has_id: bool) -> Result {
+        if entity.0 >= Entity::PROVISIONAL {
+            return Err(error!(Limit, "the simulation has run out of entity numbers"));
+        }
+        if self.allocator.is_some() && !has_id {
+            self.mint_id(entity)?;
+        }
+        self.counter = self.counter.max(entity.0 + 1);
+        let origin = self.origins.next(self.tick.number, Made::Entity, entity.0);
+        self.store.column_mut(ENTITIES).insert(entity.0, origin);
+        Ok(())
+    }
+
+    fn create(&mut self, entity: Entity, class: usize) -> Result {
+        let book = self.book.clone();
+        for (created, (create, _)) in book.classes[class].lives.iter().enumerate() {
+            let outcome = create.as_ref().map_or(Ok(()), |hook| self.run_hook(hook, entity, None));
+            if let Err(error) = outcome {
+                // The hook's error is the one to report, whatever the clearing up runs into.
+                _ = self.despawn_tree(entity, created);
+                self.store.column_mut::<Id>(IDS).remove(entity.0);
+                return Err(error);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds components, pairs and tags to an entity, in place of any that it has.
+    #[inline]
+    pub fn insert(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
+        if !self.contains(entity) {
+            return Err(self.no_such(entity));
+        }
+        bundle.check(&mut Check::new(self, entity, false))?;
+        bundle.write(&mut Writer { world: self, entity });
+        Ok(())
+    }
+
+    /// Removes a component, and says whether there was one.
+    #[inline]
+    pub fn remove<T: State>(&mut self, entity: Entity) -> Result<bool> {
+        Ok(self.store.column_mut::<T>(self.book.column::<AsComponent<T>>()?).remove(entity.0))
+    }
+
+    /// The members of a class, in spawn order.
+    pub fn of_class<C: Class>(&self) -> impl Iterator<Item = Entity> {
+        let shape = self.book.find::<AsClass<C>>().map(|column| self.store.shape(column));
+        shape.into_iter().flat_map(|shape| shape.numbers().map(Entity))
+    }
+
+    /// The name of the entity's class, if it has one.
+    pub fn class_of(&self, entity: Entity) -> Option<&'static str> {
+        self.class_spec(entity).map(|class| class.name)
+    }
+
+    pub(super) fn class_spec(&self, entity: Entity) -> Option<&ClassSpec> {
+        self.book.classes.iter().find(|class| self.store.shape(class.column).contains(entity.0))
+    }
+}

@@ -1,0 +1,74 @@
+//! Tags: labels that levels and tools give entities, and find them by.
+
+use super::ids::text_key;
+use super::{Check, World, Writer};
+use crate::rules::TAGS;
+use crate::store::{AnyValues, Values};
+use crate::{Bundle, Entity, Result, State};
+
+/// A text label, for a bundle. To filter a query, use a component with no fields instead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Tag(String);
+
+impl Tag {
+    /// The tag with this text.
+    pub fn new(text: impl Into<String>) -> Self {
+        Self(text.into())
+    }
+}
+
+impl Bundle for Tag {
+    fn check(&self, _: &mut Check<'_>) -> Result {
+        Ok(())
+    }
+    fn write(self, Writer { world, entity }: &mut Writer<'_>) {
+        world.add_tag(*entity, &self.0);
+    }
+}
+
+/// One entity's tags, in order. An entity with none has no value in the column.
+#[derive(State, Clone, Default)]
+#[state(name = "tickwright::Tags")]
+pub struct Tags(Vec<String>);
+
+impl Tags {
+    pub fn column() -> Box<dyn AnyValues> {
+        Box::new(Values::<Self>::by_entity(Some(|tags, index| {
+            tags.0.iter().for_each(|tag| index(text_key(tag)));
+        })))
+    }
+}
+
+/// Tags.
+impl World {
+    /// The entity's tags, in order of their text.
+    pub fn tags(&self, entity: Entity) -> &[String] {
+        self.store.column(TAGS).get(entity.0).map_or(&[], |Tags(tags)| tags)
+    }
+
+    /// The entities with a tag, in spawn order.
+    pub fn tagged(&self, tag: &str) -> impl Iterator<Item = Entity> {
+        let candidates = self.store.shape(TAGS).indexed(text_key(tag)).map(Entity);
+        candidates.filter(move |entity| self.tags(*entity).iter().any(|own| own == tag))
+    }
+
+    /// Removes a tag, and says whether the entity had it.
+    pub fn untag(&mut self, entity: Entity, tag: &str) -> bool {
+        let mut tags = self.tags(entity).to_vec();
+        let Ok(at) = tags.binary_search_by(|own| own.as_str().cmp(tag)) else { return false };
+        tags.remove(at);
+        match tags.is_empty() {
+            true => _ = self.store.column_mut::<Tags>(TAGS).remove(entity.0),
+            false => self.store.column_mut(TAGS).insert(entity.0, Tags(tags)),
+        }
+        true
+    }
+
+    pub(super) fn add_tag(&mut self, entity: Entity, tag: &str) {
+        if let Err(at) = self.tags(entity).binary_search_by(|own| own.as_str().cmp(tag)) {
+            let mut tags = self.tags(entity).to_vec();
+            tags.insert(at, tag.to_owned());
+            self.store.column_mut(TAGS).insert(entity.0, Tags(tags));
+        }
+    }
+}

@@ -1,0 +1,61 @@
+//! The derive macros of Tickwright. Use them through `tickwright` or `tickwright-core`.
+//!
+//! Generated code has to name the crate that its user depends on, so each derive has two entry
+//! points, and each of the two crates exports its own under the plain name.
+
+mod bundle;
+mod state;
+
+use proc_macro::TokenStream;
+use proc_macro2::TokenStream as Tokens;
+use quote::quote;
+use syn::{DeriveInput, parse_macro_input};
+
+macro_rules! derives {
+    ($($(#[$doc:meta])* $name:ident $entry:ident, $core_name:ident $core_entry:ident,
+       $attribute:ident => $expand:path;)*) => {$(
+        $(#[$doc])*
+        #[proc_macro_derive($name, attributes($attribute))]
+        pub fn $entry(input: TokenStream) -> TokenStream {
+            derive(input, quote!(::tickwright), $expand)
+        }
+
+        $(#[$doc])*
+        #[proc_macro_derive($core_name, attributes($attribute))]
+        pub fn $core_entry(input: TokenStream) -> TokenStream {
+            derive(input, quote!(::tickwright_core), $expand)
+        }
+    )*};
+}
+
+derives! {
+    /// Makes a type storable: see the `State` trait.
+    ///
+    /// | Attribute | On | Means |
+    /// |---|---|---|
+    /// | `#[state(name = "Hull")]` | the type | Pins its stable name, which is otherwise its identifier. |
+    /// | `#[state(hierarchy)]` | the type | As a relation it allows one parent, whose despawn takes the children. |
+    /// | `#[state(with = MyAdapter)]` | a field | Stores a foreign type through an `Adapter`. |
+    State state, CoreState core_state, state => state::expand;
+
+    /// Names a set of components and relations, for spawns and queries: see the `Bundle` trait.
+    Bundle bundle, CoreBundle core_bundle, bundle => bundle::expand_bundle;
+
+    /// Makes a struct of components and behaviours a class: see the `Class` trait.
+    ///
+    /// | Attribute | On | Means |
+    /// |---|---|---|
+    /// | `#[class(name = "Frigate")]` | the type | Pins its stable name, which is otherwise its identifier. |
+    /// | `#[class(tags("ship", "armed"))]` | the type | Tags that every entity of the class starts with. |
+    /// | `#[class(behaviour)]` | a field | The field is a `Behaviour`, whose hooks run. |
+    Class class, CoreClass core_class, class => bundle::expand_class;
+}
+
+fn derive(
+    input: TokenStream,
+    root: Tokens,
+    expand: fn(&DeriveInput, &Tokens) -> syn::Result<Tokens>,
+) -> TokenStream {
+    let input = parse_macro_input!(input as DeriveInput);
+    expand(&input, &root).unwrap_or_else(syn::Error::into_compile_error).into()
+}
