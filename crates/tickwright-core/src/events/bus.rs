@@ -1,13 +1,14 @@
 //! The bus, on which code outside a simulation hears its events and sends it others.
 
-use std::collections::VecDeque;
+use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use super::notice::{AnyEvent, Audience, Notice, Prediction, Source};
+use super::station::Member;
 use super::{Event, Queued};
 use crate::error::error;
-use crate::rules::Rulebook;
 use crate::state::{Packed, Schema, TypeKey};
-use crate::{Entity, Origin, Result, State, Value};
+use crate::{Origin, Result, State};
 
 /// How many times one drain goes back for the events that its subscribers emitted.
 const MAX_PASSES: usize = 64;
@@ -31,43 +32,11 @@ const MAX_PASSES: usize = 64;
 /// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Default)]
-pub struct Bus(Arc<Mutex<Hub>>);
+pub struct Bus(pub(super) Arc<Mutex<Hub>>);
 
 /// Names a subscriber, for [`Bus::unsubscribe`].
 #[derive(Clone)]
 pub struct Subscription(Weak<Subscriber>);
-
-/// What a subscriber to predicted events is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Prediction {
-    /// A tick emitted the event, for the first time.
-    Happened,
-    /// A re-run no longer emits it.
-    Cancelled,
-}
-
-/// An event of any type, for a subscriber to everything.
-pub struct AnyEvent<'a>(&'a Notice);
-
-/// Which subscribers a notice is for.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
-    All,
-    Confirmed,
-    Predicted(Prediction),
-}
-
-struct Notice {
-    event: Queued,
-    audience: Audience,
-    source: Source,
-}
-
-enum Source {
-    Simulation(Arc<Member>),
-    /// Emitted from outside: the type's name and schema, and the simulation whose bus it was put on.
-    Outside(fn() -> (String, Schema), Option<Arc<Member>>),
-}
 
 struct Subscriber {
     key: Option<TypeKey>,
@@ -75,28 +44,31 @@ struct Subscriber {
     hear: Mutex<Box<dyn FnMut(&Notice) + Send>>,
 }
 
-/// A simulation as buses know it.
-struct Member {
-    name: Arc<str>,
-    book: Arc<Rulebook>,
-    inbox: Mutex<Vec<Queued>>,
-}
-
 #[derive(Default)]
-struct Hub {
+pub(super) struct Hub {
     subscribers: Vec<Arc<Subscriber>>,
-    queue: VecDeque<Notice>,
+    pub queue: VecDeque<Notice>,
     /// The simulation whose own bus this is.
-    owner: Option<Arc<Member>>,
+    pub owner: Option<Arc<Member>>,
     /// The bus that this one is attached to, which then holds its events.
-    outer: Option<Bus>,
+    pub outer: Option<Bus>,
     /// The own buses of the simulations attached here.
-    attached: Vec<Bus>,
+    pub attached: Vec<Bus>,
     is_draining: bool,
 }
 
+impl Hub {
+    pub fn owned_by(owner: Arc<Member>) -> Self {
+        Self { owner: Some(owner), ..Self::default() }
+    }
+
+    pub fn has_subscribers(&self) -> bool {
+        !self.subscribers.is_empty()
+    }
+}
+
 /// No lock is held while a subscriber runs, but for its own, so one that panics spoils nothing.
-fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+pub(super) fn lock<T: ?Sized>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -183,13 +155,16 @@ impl Bus {
             let notices = std::iter::from_fn(|| lock(&bus.0).queue.pop_front());
             notices.take(waiting).for_each(|notice| bus.deliver(&notice));
         }
-        let left = lock(&bus.0).queue.front().map(|notice| AnyEvent(notice).name());
-        left.map_or(Ok(()), |name| {
-            Err(error!(
-                Limit,
-                "after {MAX_PASSES} passes subscribers still emit `{name}`, which stays queued"
-            ))
-        })
+        let left: BTreeSet<_> =
+            lock(&bus.0).queue.iter().map(|left| AnyEvent(left).name()).collect();
+        if left.is_empty() {
+            return Ok(());
+        }
+        let left = Vec::from_iter(left).join("`, `");
+        Err(error!(
+            Limit,
+            "after {MAX_PASSES} passes subscribers still emit `{left}`, which stay queued"
+        ))
     }
 
     fn add(
@@ -205,7 +180,7 @@ impl Bus {
     }
 
     /// The bus that holds this one's events.
-    fn carrier(&self) -> Bus {
+    pub(super) fn carrier(&self) -> Bus {
         lock(&self.0).outer.clone().unwrap_or_else(|| self.clone())
     }
 
@@ -238,162 +213,5 @@ impl Subscriber {
         self.key.is_none_or(|key| key == notice.event.payload.key())
             && (notice.audience == Audience::All
                 || self.predicted != (notice.audience == Audience::Confirmed))
-    }
-}
-
-impl Member {
-    /// Takes in what the rules listen to, once it is certain, unless they emitted it themselves.
-    fn offer(self: &Arc<Self>, Notice { event, audience, source }: &Notice) {
-        let is_own = matches!(source, Source::Simulation(from) if Arc::ptr_eq(from, self));
-        let is_certain = !matches!(audience, Audience::Predicted(_));
-        if !is_own && is_certain && self.book.listeners.contains_key(&event.payload.key()) {
-            // Another simulation's entities mean nothing here.
-            let (sender, target) = match source {
-                Source::Simulation(_) if event.target.is_some() => return,
-                Source::Simulation(_) => (None, None),
-                Source::Outside(..) => (event.sender, event.target),
-            };
-            lock(&self.inbox).push(Queued { sender, target, is_foreign: true, ..event.clone() });
-        }
-    }
-}
-
-impl Notice {
-    fn prediction(&self) -> Prediction {
-        match self.audience {
-            Audience::Predicted(prediction) => prediction,
-            _ => Prediction::Happened,
-        }
-    }
-
-    fn is_from(&self, member: &Arc<Member>) -> bool {
-        matches!(&self.source, Source::Simulation(from) | Source::Outside(_, Some(from)) if Arc::ptr_eq(from, member))
-    }
-}
-
-impl AnyEvent<'_> {
-    /// The name of its type.
-    pub fn name(&self) -> String {
-        match &self.0.source {
-            Source::Simulation(member) => {
-                member.book.type_name(self.0.event.payload.key()).to_owned()
-            }
-            Source::Outside(describe, _) => describe().0,
-        }
-    }
-
-    /// The event, if it is an `E`.
-    pub fn get<E: State>(&self) -> Option<Event<E>> {
-        (self.0.event.payload.key() == TypeKey::of::<E>()).then(|| self.0.event.unpack().ok())?
-    }
-
-    /// Its data.
-    pub fn value(&self) -> Result<Value> {
-        let payload = &self.0.event.payload;
-        match &self.0.source {
-            Source::Simulation(member) => member.book.read_packed(payload),
-            Source::Outside(describe, _) => describe().1.read(payload.bytes()),
-        }
-    }
-
-    /// Who it is from.
-    pub fn sender(&self) -> Option<Entity> {
-        self.0.event.sender
-    }
-
-    /// Who it is for.
-    pub fn target(&self) -> Option<Entity> {
-        self.0.event.target
-    }
-
-    /// The name of the simulation whose tick emitted it, unless it came from outside.
-    pub fn simulation(&self) -> Option<&str> {
-        match &self.0.source {
-            Source::Simulation(member) => Some(&member.name),
-            Source::Outside(..) => None,
-        }
-    }
-}
-
-/// A simulation's end of the bus. It detaches when it is dropped.
-pub struct Station {
-    pub bus: Bus,
-    outer: Option<Bus>,
-    member: Arc<Member>,
-}
-
-impl Station {
-    pub fn new(name: Arc<str>, book: Arc<Rulebook>, outer: Option<Bus>) -> Result<Self> {
-        if outer.as_ref().is_some_and(|outer| lock(&outer.0).owner.is_some()) {
-            return Err(error!(
-                Argument,
-                "an outer bus cannot be a simulation's own; use `Bus::new()`"
-            ));
-        }
-        let member = Arc::new(Member { name, book, inbox: Mutex::default() });
-        let hub = Hub { owner: Some(member.clone()), ..Hub::default() };
-        Ok(Self { bus: Bus(Arc::new(Mutex::new(hub))), outer, member })
-    }
-
-    pub fn is_attached(&self) -> bool {
-        lock(&self.bus.0).outer.is_some()
-    }
-
-    // Wherever two hubs are locked at once, the outer is locked first.
-
-    pub fn attach(&self) -> Result {
-        let Some(bus) = self.outer.as_ref().filter(|_| !self.is_attached()) else { return Ok(()) };
-        let (mut outer, name) = (lock(&bus.0), &self.member.name);
-        if outer
-            .attached
-            .iter()
-            .any(|bus| lock(&bus.0).owner.iter().any(|other| other.name == *name))
-        {
-            return Err(error!(
-                Argument,
-                "another simulation named {name:?} is attached to that bus"
-            ));
-        }
-        let mut own = lock(&self.bus.0);
-        outer.queue.append(&mut own.queue);
-        outer.attached.push(self.bus.clone());
-        own.outer = Some(bus.clone());
-        Ok(())
-    }
-
-    pub fn detach(&self) {
-        let Some(outer) = &self.outer else { return };
-        let (mut outer, mut own) = (lock(&outer.0), lock(&self.bus.0));
-        if own.outer.take().is_some() {
-            outer.attached.retain(|bus| !Arc::ptr_eq(&bus.0, &self.bus.0));
-            (own.queue, outer.queue) =
-                outer.queue.drain(..).partition(|notice| notice.is_from(&self.member));
-        }
-    }
-
-    /// Whether anything could hear this simulation's events.
-    pub fn is_heard(&self) -> bool {
-        let own = lock(&self.bus.0);
-        own.outer.is_some() || !own.subscribers.is_empty()
-    }
-
-    pub fn publish(&self, event: &Queued, audience: Audience) {
-        let notice = Notice {
-            event: event.clone(),
-            audience,
-            source: Source::Simulation(self.member.clone()),
-        };
-        lock(&self.bus.carrier().0).queue.push_back(notice);
-    }
-
-    /// Passes on the events from outside that the rules listen to.
-    pub fn collect(&self, take: impl FnMut(Queued)) {
-        lock(&self.member.inbox).drain(..).for_each(take);
-    }
-}
-
-impl Drop for Station {
-    fn drop(&mut self) {
-        self.detach();
     }
 }

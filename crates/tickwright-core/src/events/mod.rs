@@ -3,14 +3,18 @@
 mod bus;
 mod drain;
 mod ledger;
+mod notice;
+mod station;
 
 use std::ops::Deref;
 
-pub use bus::{AnyEvent, Bus, Prediction, Subscription};
-pub(crate) use bus::{Audience, Station};
+pub use bus::{Bus, Subscription};
 pub(crate) use drain::{EventQueue, Listeners};
 pub use ledger::Confirm;
 pub(crate) use ledger::Ledger;
+use notice::Audience;
+pub use notice::{AnyEvent, Prediction};
+pub(crate) use station::Station;
 
 use crate::state::Packed;
 use crate::{Entity, Origin, Result, State};

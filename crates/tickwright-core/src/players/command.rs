@@ -50,6 +50,11 @@ impl Command {
         self.seat.filter(|_| self.body == Body::Leave)
     }
 
+    /// An event from the bus.
+    pub(crate) fn event(event: Queued) -> Self {
+        Self { seat: None, body: Body::Event(event) }
+    }
+
     /// Stands for the command in origins: one seat's commands are unrelated to another's.
     pub(crate) fn cause(&self) -> u64 {
         self.seat.map_or(1, |seat| u64::from(seat.0) + 2)

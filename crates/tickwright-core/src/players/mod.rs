@@ -39,6 +39,18 @@ impl World {
         self.builtin::<Seats>(SEATS).0.get(&seat)?.get()
     }
 
+    /// Drops the last input of each player who left in this tick, which would else stand for ever.
+    pub(crate) fn forget_leavers(&mut self) {
+        let Some(forget) = self.book.input.as_ref().map(|input| input.forget) else { return };
+        for index in 0..self.commands.len() {
+            if let Some(seat) = self.commands[index].left()
+                && !self.builtin::<Seats>(SEATS).0.contains_key(&seat)
+            {
+                forget(self, seat);
+            }
+        }
+    }
+
     /// Does the engine's part of a command, before the phase sees it.
     pub(crate) fn admit_command(&mut self, command: &Command) {
         match (&command.body, command.seat) {

@@ -26,8 +26,9 @@ pub struct History {
     /// The steps from `first` on.
     entries: VecDeque<Entry>,
     first: Step,
-    /// The oldest step that a caller may undo. Those before it are kept only to re-run from a keyframe.
-    floor: Step,
+    /// The earliest boundary that a caller may go back to. Steps before it are kept only to re-run
+    /// from a keyframe. It is a tick, since a re-run may join skips and so take fewer steps.
+    floor: u64,
     /// Opaque state as it was before some of the steps, in order. There is one at or before `floor`.
     keyframes: VecDeque<(Step, Opaques)>,
     spare: Vec<Entry>,
@@ -46,6 +47,7 @@ impl History {
     /// Makes the world as it is the first boundary.
     pub fn begin(&mut self, world: &mut World) {
         world.store.seal(0, Step::MAX);
+        self.floor = world.tick.number;
         world.sealed_counter = world.counter;
         world.teleported.clear();
         self.keep_keyframe(world);
@@ -56,14 +58,14 @@ impl History {
         self.first + self.entries.len() as u64
     }
 
-    /// The earliest boundary in reach, unless that is the present one.
-    pub fn oldest_tick(&self) -> Option<u64> {
-        self.entries.get((self.floor - self.first) as usize).map(|entry| entry.from)
+    /// The earliest boundary in reach.
+    pub fn oldest_tick(&self) -> u64 {
+        self.floor
     }
 
     pub fn journal(&self, tick: u64) -> Option<&Journal> {
         let entry = self.entries.get((self.step_at(tick) - self.first) as usize)?;
-        (tick >= self.oldest_tick()?).then_some(&entry.journal)
+        (tick >= self.floor).then_some(&entry.journal)
     }
 
     /// The last step, if it is kept and the entity did not jump in it.
@@ -87,14 +89,17 @@ impl History {
         entry.teleported.sort_unstable();
         self.entries.push_back(entry);
 
-        self.floor = self.floor.max(self.next_step().saturating_sub(self.depth));
+        if let Some(beyond) = (self.entries.len() as u64).checked_sub(self.depth + 1) {
+            self.floor = self.floor.max(self.entries[beyond as usize].to);
+        }
+        let floor = self.step_at(self.floor);
         if self.keyframes.back().is_some_and(|(last, _)| step + 1 - last >= self.depth) {
             self.keep_keyframe(world);
         }
-        while self.keyframes.get(1).is_some_and(|(second, _)| *second <= self.floor) {
+        while self.keyframes.get(1).is_some_and(|(second, _)| *second <= floor) {
             self.keyframes.pop_front();
         }
-        let oldest = self.keyframes.front().map_or(self.floor, |(step, _)| *step);
+        let oldest = self.keyframes.front().map_or(floor, |(step, _)| *step);
         while self.first < oldest {
             let entry = self.entries.pop_front().expect("the oldest step is at most the next");
             self.recycle(entry);

@@ -112,20 +112,20 @@ impl Simulation {
     /// Queues a command for the next tick, from a seat or, with `None`, from the host.
     pub fn send(&mut self, from: impl Into<Option<Seat>>, command: impl State) -> Result {
         let body = Body::Game(self.world.book.pack(Message::Command, &command)?);
-        self.pending.commands.push(Command { seat: from.into(), body });
+        self.queue(from.into(), body);
         Ok(())
     }
 
     /// Puts a player in a seat from the next tick on, in place of any that is there.
     pub fn join(&mut self, seat: Seat, data: impl State) -> Result {
         let body = Body::Join(self.world.book.pack(Message::JoinData, &data)?);
-        self.pending.commands.push(Command { seat: Some(seat), body });
+        self.queue(Some(seat), body);
         Ok(())
     }
 
     /// Empties a seat from the next tick on.
     pub fn leave(&mut self, seat: Seat) {
-        self.pending.commands.push(Command { seat: Some(seat), body: Body::Leave });
+        self.queue(Some(seat), Body::Leave);
     }
 
     /// Sets a seat's real input for the next tick.
@@ -160,6 +160,16 @@ impl Simulation {
     pub fn confirm(&mut self, confirm: Confirm) -> Result {
         self.ledger.confirm = confirm;
         self.publish()
+    }
+
+    /// Events that the bus has delivered arrived first.
+    fn queue(&mut self, seat: Option<Seat>, body: Body) {
+        self.collect_events();
+        self.pending.commands.push(Command { seat, body });
+    }
+
+    fn collect_events(&mut self) {
+        self.station.collect(|event| self.pending.commands.push(Command::event(event)));
     }
 
     fn publish(&mut self) -> Result {

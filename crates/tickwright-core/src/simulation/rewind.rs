@@ -5,7 +5,7 @@ use std::mem::replace;
 
 use super::{Journal, Simulation};
 use crate::error::error;
-use crate::{Error, Result};
+use crate::{Command, Error, Result};
 
 /// The ticks that a rewind undid.
 #[derive(Default)]
@@ -26,6 +26,10 @@ impl Future {
         }
     }
 
+    fn has_edits(&self, tick: u64) -> bool {
+        self.journals.front().is_some_and(|(own, journal)| *own == tick && journal.has_edits())
+    }
+
     /// Takes the journal of a tick before all that are here, and leaves an empty one in its place.
     fn prepend(&mut self, tick: u64, journal: &mut Journal) {
         if !journal.is_empty() {
@@ -43,15 +47,15 @@ impl Future {
 /// Why a simulation will not step.
 pub struct Halt {
     pub error: Error,
-    /// The place in the tick's journal of the command whose handling failed.
-    pub command: Option<usize>,
+    /// The command whose handling failed, and its place in the tick's journal.
+    pub command: Option<(usize, Command)>,
 }
 
 /// Rewinding.
 impl Simulation {
     /// The earliest tick that [`rewind_to`](Self::rewind_to) reaches.
     pub fn oldest_tick(&self) -> u64 {
-        self.history.oldest_tick().unwrap_or(self.tick())
+        self.history.oldest_tick()
     }
 
     /// The tick that [`rerun_to`](Self::rerun_to) reaches: where the simulation was before it was
@@ -130,6 +134,9 @@ impl Simulation {
     /// The tick's edits, commands and inputs are pending again, except a command whose handling was
     /// what failed. To be rid of them all, rewind to the present tick instead. With history off
     /// the failed tick could not be undone, and the simulation can only be replaced.
+    ///
+    /// To put the world right, edit it after this call: the tick's own edits are made again here,
+    /// over any made while it was halted.
     pub fn resume(&mut self) -> Result {
         if !self.history.is_on() {
             return self.check_running();
@@ -138,9 +145,11 @@ impl Simulation {
         let now = self.tick();
         if let Some((_, journal)) =
             self.future.journals.front_mut().filter(|(tick, _)| *tick == now)
-            && let Some(command) = command.filter(|command| *command < journal.commands.len())
+            && let Some((place, command)) = command
+            // A correction may have moved the command up, or have taken it out already.
+            && let Some(at) = journal.commands.iter().take(place + 1).rposition(|c| *c == command)
         {
-            journal.commands.remove(command);
+            journal.commands.remove(at);
         }
         self.resubmit()
     }
@@ -155,14 +164,18 @@ impl Simulation {
             .caused_by(vec![error.clone()]))
     }
 
-    /// Undoes a tick that did not finish, if there is history to do it with.
-    pub(super) fn fail(&mut self, halt: Halt) {
+    /// Undoes a tick that did not finish, if there is history to do it with, and gives its error.
+    /// `command` is the place of the command whose handling failed.
+    pub(super) fn fail(&mut self, error: Error, command: Option<usize>) -> Error {
+        let error = error.during(self.name(), self.tick());
+        let command = command.map(|place| (place, self.pending.commands[place].clone()));
         if self.history.is_on() {
             // If getting back fails as well, the first error is still the one that explains it.
             _ = self.go_back(self.tick());
         }
         self.world.abandon_tick();
-        self.halt = Some(halt);
+        self.halt = Some(Halt { error: error.clone(), command });
+        error
     }
 
     fn go_back(&mut self, tick: u64) -> Result {
@@ -185,8 +198,16 @@ impl Simulation {
     }
 
     fn replay(&mut self, end: u64, aloud: bool) -> Result {
-        while self.tick() < end && !self.is_over() {
+        while self.tick() < end {
+            // Only an edit can give a game that is over a new phase.
+            if self.is_over() && !self.future.has_edits(self.tick()) {
+                break;
+            }
             self.resubmit()?;
+            if self.is_over() {
+                self.pending.edits = self.edits();
+                return self.go_back(self.tick());
+            }
             let next_journal = self.future.journals.front().map_or(end, |(tick, _)| *tick);
             self.step(next_journal.min(end), aloud)?;
         }

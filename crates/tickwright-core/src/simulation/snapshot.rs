@@ -7,7 +7,7 @@ use crate::error::error;
 use crate::rules::{Message, Role};
 use crate::store::Frozen;
 use crate::world::Opaques;
-use crate::{Blob, Result};
+use crate::{Blob, Command, Error, Result};
 
 /// A simulation's name, tick and whole world, taken between ticks. Build a simulation from one
 /// with [`Setup::restore`](crate::Setup::restore).
@@ -26,6 +26,8 @@ pub struct Snapshot {
     opaques: Opaques,
     blobs: Vec<Blob>,
     releases_ids: bool,
+    /// The failure of a tick that could not be undone, and so left the world half written.
+    torn_by: Option<Error>,
 }
 
 #[derive(Clone)]
@@ -70,6 +72,11 @@ impl Snapshot {
     }
 
     pub(super) fn restore_into(&self, sim: &mut Simulation) -> Result {
+        if let Some(failure) = &self.torn_by {
+            let error =
+                error!(Halted, "the snapshot is of half a tick, which failed with history off");
+            return Err(error.caused_by(vec![failure.clone()]));
+        }
         let (book, world) = (sim.world.book.clone(), &mut sim.world);
         for Column { key, label, role, is_hierarchy, pages } in &self.columns {
             let Some(column) = book.column_by_key(*key) else {
@@ -116,7 +123,9 @@ impl Snapshot {
 impl Simulation {
     /// Takes a snapshot. It copies only the pages that no earlier snapshot still holds.
     pub fn snapshot(&mut self) -> Snapshot {
-        let pending = Journal { edits: self.edits(), ..self.pending.clone() };
+        let mut pending = Journal { edits: self.edits(), ..self.pending.clone() };
+        pending.commands.extend(self.station.arrivals().into_iter().map(Command::event));
+        let torn_by = self.failure().filter(|_| !self.history.is_on()).cloned();
         let world = &mut self.world;
         let stored = world.store.shapes.iter().zip(&mut world.store.values);
         let columns =
@@ -140,6 +149,7 @@ impl Simulation {
             opaques: world.opaques.clone(),
             blobs: Vec::new(),
             releases_ids: false,
+            torn_by,
         }
     }
 }

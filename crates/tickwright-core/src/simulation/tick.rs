@@ -2,11 +2,10 @@
 
 use std::mem::swap;
 
-use super::{Halt, Simulation};
+use super::Simulation;
 use crate::error::error;
-use crate::players::Body;
 use crate::rules::{Rulebook, Site, SystemSpec};
-use crate::{Command, Error, Idle, OnError, Result, Stage, blame};
+use crate::{Error, Idle, OnError, Result, Stage, blame};
 
 /// How a tick went that was not undone.
 #[derive(Default)]
@@ -37,9 +36,7 @@ impl Simulation {
         }
         self.run(|sim| {
             while sim.tick() < end && !sim.is_over() {
-                sim.station.collect(|event| {
-                    sim.pending.commands.push(Command { seat: None, body: Body::Event(event) });
-                });
+                sim.collect_events();
                 sim.step(end, true)?;
             }
             Ok(sim.tick() - start)
@@ -49,7 +46,9 @@ impl Simulation {
     /// Brackets a run of ticks, however it ends, with telling the outside what no longer happened.
     pub(super) fn run<R>(&mut self, ticks: impl FnOnce(&mut Self) -> Result<R>) -> Result<R> {
         let outcome = ticks(self);
-        self.ledger.cancel_lapsed(self.tick(), &self.station);
+        // A game that is over will not get to the ticks that were undone.
+        let passed = if self.is_over() { u64::MAX } else { self.tick() };
+        self.ledger.cancel_lapsed(passed, &self.station);
         let published = self.publish();
         outcome.and_then(|ran| published.map(|()| ran))
     }
@@ -59,7 +58,12 @@ impl Simulation {
     pub(super) fn step(&mut self, end: u64, aloud: bool) -> Result {
         self.pending.edits = self.edits();
         self.edited = false;
-        let idle_ticks = self.idle_until().min(end).saturating_sub(self.tick());
+        let idle_until = match self.is_busy() || (aloud && self.station.has_undelivered()) {
+            true => 0,
+            false => blame::catch(|| self.idle_until())
+                .map_err(|panic| self.fail(panic.into_error(), None))?,
+        };
+        let idle_ticks = idle_until.min(end).saturating_sub(self.tick());
         if idle_ticks > 0 {
             self.metrics.ticks_skipped += idle_ticks;
             self.history.seal(&mut self.world, idle_ticks, &mut self.pending);
@@ -76,9 +80,7 @@ impl Simulation {
         self.world.origins.end_tick();
         swap(&mut self.world.commands, &mut self.pending.commands);
         if let Err(error) = outcome.unwrap_or_else(|panic| Err(panic.into_error())) {
-            let error = error.during(self.name(), tick);
-            self.fail(Halt { error: error.clone(), command: report.command });
-            return Err(error);
+            return Err(self.fail(error, report.command));
         }
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
@@ -120,9 +122,10 @@ impl Simulation {
             self.world.run_phase(book, site, Some(&command))?;
         }
         report.command = None;
-        book.input
-            .as_ref()
-            .map_or(Ok(()), |input| (input.apply)(&mut self.world, &self.pending.inputs))
+        let Some(input) = &book.input else { return Ok(()) };
+        (input.apply)(&mut self.world, &self.pending.inputs)?;
+        self.world.forget_leavers();
+        Ok(())
     }
 
     fn run_system(&mut self, system: &SystemSpec, site: &Site<'_>) -> Result {
@@ -133,18 +136,24 @@ impl Simulation {
         })
     }
 
-    /// The number of the first tick in which anything may happen.
-    fn idle_until(&self) -> u64 {
+    /// Whether the next tick has to run, whatever the rules say.
+    fn is_busy(&self) -> bool {
         let (world, book) = (&self.world, &*self.world.book);
-        let is_busy = book.systems.iter().any(|system| system.idle.is_none())
+        book.systems.iter().any(|system| system.idle.is_none())
             || !self.pending.is_empty()
             || !world.queued_events().is_empty()
             || book.monitors.are_pending(&world.store)
-            || book.input.as_ref().is_some_and(|input| !(input.is_steady)(world));
-        if is_busy {
+    }
+
+    /// The number of the first tick in which the rules may do anything. This runs the game's code.
+    fn idle_until(&self) -> u64 {
+        let (world, book) = (&self.world, &*self.world.book);
+        if book.input.as_ref().is_some_and(|input| !(input.is_steady)(world)) {
             return 0;
         }
-        let systems = book.systems.iter().flat_map(|system| &system.idle).map(|idle| idle(world));
+        let systems = book.systems.iter().filter_map(|SystemSpec { name, idle, .. }| {
+            idle.as_ref().map(|idle| blame::system(name, None, || idle(world)))
+        });
         match systems.fold(world.phase_idle().min(world.behaviours_idle()), Idle::min) {
             Idle::No => 0,
             Idle::Until(tick) => tick,
