@@ -1,0 +1,61 @@
+//! What peers have to agree on.
+
+use std::collections::BTreeSet;
+
+use crate::fixture::*;
+
+fn first() {}
+fn second() {}
+
+#[derive(State, Clone)]
+#[state(name = "Hull")]
+struct Narrow(u8);
+
+#[derive(State, Clone)]
+#[state(name = "Hull")]
+struct Wide(u64);
+
+#[test]
+fn everything_that_changes_a_run_changes_the_fingerprint() -> Result {
+    let mut games = vec![Simulation::new("test", TickRate::hz(21), rules())?];
+    games.extend(
+        [
+            rules(),
+            rules().version(2),
+            rules().on_error(OnError::Log),
+            rules().component::<Narrow>(),
+            rules().component::<Wide>(),
+            rules().system(first),
+            rules().system(first).named("other"),
+            rules().system_in(Stage::Physics, first),
+            rules().system(first).system(second),
+            rules().system(second).system(first),
+            rules().constant(Count(1)),
+            rules().constant(Count(2)),
+            rules().table([("a", Count(1))]),
+            rules().table([("b", Count(1))]),
+        ]
+        .map(build),
+    );
+    let prints: BTreeSet<_> = games.iter().map(|game| game.fingerprint().as_u128()).collect();
+    assert_eq!(prints.len(), games.len());
+    Ok(())
+}
+
+#[test]
+fn the_order_of_types_and_local_choices_do_not() -> Result {
+    let one = build(Rules::new().component::<Ping>().component::<Pong>());
+    let other = setup(Rules::new().component::<Pong>().component::<Ping>());
+    assert_eq!(one.fingerprint(), other.seed(9).history(0).threads(2).build("b")?.fingerprint());
+    Ok(())
+}
+
+#[test]
+fn another_fingerprint_does_not_block_loading() -> Result {
+    let mut old = build(churning());
+    old.run_ticks(3)?;
+    let mut new = setup(churning().version(2).system(first)).restore(&old.snapshot())?;
+    assert_ne!(new.fingerprint(), old.fingerprint());
+    assert_eq!(new.hash(), old.hash());
+    Ok(())
+}
