@@ -98,7 +98,8 @@ fn roll_back_at_random(random: &mut Random, opaque: bool) -> Result {
             1 => {
                 let back = random.whole(sure.max(sim.oldest_tick())..=now)?;
                 sim.rewind_to(back)?;
-                for tick in (back..now).filter(|_| random.word() % 2 == 0).collect::<Vec<_>>() {
+                for tick in Vec::from_iter((back..now).filter(|_| random.word().is_multiple_of(2)))
+                {
                     orders.insert(tick, random.word());
                     let journal = sim.undone_journal(tick).unwrap();
                     journal.clear();
