@@ -36,6 +36,13 @@ pub struct TermPlan {
     optional: bool,
 }
 
+impl TermPlan {
+    /// Passes what the term has a value for.
+    fn test(&self) -> Test {
+        self.fallback.map_or(Test::Has(self.column), |old| Test::Either(self.column, old))
+    }
+}
+
 /// Collects the columns of a query's data.
 pub struct Declaration<'a, 'b> {
     types: &'a mut Mentions<'b>,
@@ -83,14 +90,15 @@ impl Plan {
         plain.extend(needs_life.then_some(Test::Has(ENTITIES)));
         if sees_dead {
             plan.terms.iter_mut().for_each(|term| term.fallback = Some(types.last(term.column)));
+            // What is spawned on behalf of a despawned entity takes its origin from that one's.
+            types.last(ENTITIES);
         }
         for test in monitors.into_iter().chain(plain) {
             let test = plan.rewrite(test, true, &whole, types);
             plan.filter.push(test);
         }
-        let data: Vec<_> =
-            data.into_iter().map(|t| plan.rewrite(t, false, &whole, types)).collect();
-        for test in data.into_iter().chain(plan.filter.clone()) {
+        let data = plan.terms.iter().filter(|term| !term.optional).map(TermPlan::test);
+        for test in data.chain(plan.filter.clone()) {
             match test.required() {
                 Some(column) if plan.required.contains(&column) => {}
                 Some(column) => plan.required.push(column),
@@ -104,13 +112,7 @@ impl Plan {
     /// A monitor at the `top` narrows which pairs are visited, as well as which subjects.
     fn rewrite(&mut self, test: Test, top: bool, whole: &Wholes, types: &mut Mentions<'_>) -> Test {
         match test {
-            Test::Has(column) if self.sees_dead => {
-                let term = self.terms.iter().find(|term| term.column == column);
-                Test::Either(
-                    column,
-                    term.and_then(|t| t.fallback).unwrap_or_else(|| types.last(column)),
-                )
-            }
+            Test::Has(column) if self.sees_dead => Test::Either(column, types.last(column)),
             Test::Has(_) | Test::Either(..) => test,
             Test::All(tests) => {
                 all(tests.into_iter().map(|t| self.rewrite(t, false, whole, types)))

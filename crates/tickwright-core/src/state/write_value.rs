@@ -1,5 +1,7 @@
 //! A [`Value`] to canonical bytes, by a schema. People write these, so errors carry a path.
 
+use std::collections::BTreeSet;
+
 use super::decoder::{MAX_DEPTH, encode_bytes};
 use super::{Field, Node, NodeId, Record, Schema, Value};
 use crate::error::error;
@@ -62,10 +64,11 @@ impl Writer<'_> {
                     _ => self.node(inner, value, base.filter(|base| **base != Value::None))?,
                 }
             }
-            (&Node::List(item) | &Node::Set(item), Value::List(items)) => {
+            (&Node::List(item), Value::List(items)) => {
                 (items.len() as u64).encode(out);
                 self.items(item, items)?;
             }
+            (&Node::Set(item), Value::List(items)) => self.set(item, items)?,
             (&Node::Array(item, length), Value::List(items)) if items.len() as u64 == length => {
                 self.items(item, items)?;
             }
@@ -83,25 +86,50 @@ impl Writer<'_> {
             .try_for_each(|(index, value)| self.node(item, value, None).map_err(|e| e.under(index)))
     }
 
+    /// Decoding would refuse a repeated key too, but could not say where it is.
+    fn key(&mut self, key: NodeId, value: &Value, seen: &mut BTreeSet<Vec<u8>>) -> Result {
+        let start = self.out.len();
+        self.node(key, value, None)?;
+        match seen.insert(self.out[start..].to_vec()) {
+            true => Ok(()),
+            false => Err(error!(Data, "{} is given twice", value.summary())),
+        }
+    }
+
+    fn set(&mut self, item: NodeId, items: &[Value]) -> Result {
+        (items.len() as u64).encode(&mut self.out);
+        let mut seen = BTreeSet::new();
+        (items.iter().enumerate())
+            .try_for_each(|(i, value)| self.key(item, value, &mut seen).map_err(|e| e.under(i)))
+    }
+
     fn table(&mut self, key: NodeId, item: NodeId, entries: &[(String, Value)]) -> Result {
         (entries.len() as u64).encode(&mut self.out);
+        let mut seen = BTreeSet::new();
         for (name, value) in entries {
             // A table's keys are always text, whatever they stand for.
             let as_key = match (self.schema.node(key), name.parse()) {
                 (Node::Integer { .. }, Ok(number)) => Value::Integer(number),
                 _ => name.as_str().into(),
             };
-            let entry = self.node(key, &as_key, None).and_then(|()| self.node(item, value, None));
-            entry.map_err(|e| e.under(name))?;
+            self.key(key, &as_key, &mut seen).map_err(|e| e.under(name))?;
+            self.node(item, value, None).map_err(|e| e.under(name))?;
         }
         Ok(())
     }
 
     fn entries(&mut self, key: NodeId, item: NodeId, entries: &[Value]) -> Result {
         (entries.len() as u64).encode(&mut self.out);
-        let pair = super::record("", &[("0", key), ("1", item)]);
-        (entries.iter().enumerate())
-            .try_for_each(|(i, entry)| self.record(&pair, entry, None).map_err(|e| e.under(i)))
+        let mut seen = BTreeSet::new();
+        for (index, entry) in entries.iter().enumerate() {
+            let both = match entry {
+                Value::List(both) if both.len() == 2 => both,
+                _ => return Err(mismatch("a list of a key and a value", entry).under(index)),
+            };
+            self.key(key, &both[0], &mut seen).map_err(|e| e.under(0).under(index))?;
+            self.node(item, &both[1], None).map_err(|e| e.under(1).under(index))?;
+        }
+        Ok(())
     }
 
     fn variant(

@@ -78,6 +78,9 @@ pub trait AnyMirror: Send + Sync {
         same_column: bool,
         changed: &mut Vec<u64>,
     );
+
+    /// Adds every number that had a value at the last look.
+    fn list_all(&self, numbers: &mut Vec<u64>);
 }
 
 impl<T: Field> AnyMirror for Mirror<T> {
@@ -93,6 +96,12 @@ impl<T: Field> AnyMirror for Mirror<T> {
                 self.catch_up(shape, super::typed(values), same_column, report);
             }
             None => self.catch_up(&Shape::default(), &Values::sequence(), same_column, report),
+        }
+    }
+
+    fn list_all(&self, numbers: &mut Vec<u64>) {
+        for (run, page) in self.directory.iter() {
+            numbers.extend(page.mask.slots().map(|slot| join(run, slot)));
         }
     }
 }

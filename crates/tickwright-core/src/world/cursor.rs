@@ -2,7 +2,7 @@
 
 use std::any::TypeId;
 
-use super::World;
+use super::{Extent, World};
 use crate::rules::{
     AsComponent, AsGrid, AsRelation, AsResource, AsVector, ENTITIES, Kind, Rulebook,
 };
@@ -18,15 +18,21 @@ pub trait Source {
     type Kind: Kind;
     #[doc(hidden)]
     fn key(number: u64) -> Self::Key;
+    /// Follows what gives the keys their meaning, where that can change.
+    #[doc(hidden)]
+    fn layout() -> Cursor;
 }
 
 macro_rules! sources {
-    ($($source:ty: $kind:ident, $key:ty, $make:expr;)*) => {$(
+    ($($source:ty: $kind:ident, $key:ty, $make:expr $(, $layout:ty)?;)*) => {$(
         impl<T: State> Source for $source {
             type Key = $key;
             type Kind = $kind<T>;
             fn key(number: u64) -> $key {
                 $make(number)
+            }
+            fn layout() -> Cursor {
+                Cursor::new()$(.follow::<$layout>())?
             }
         }
     )*};
@@ -36,7 +42,7 @@ sources! {
     T: AsComponent, Entity, Entity;
     Pair<T>: AsRelation, Entity, Entity;
     Res<'_, T>: AsResource, (), |_| ();
-    Grid<'_, T>: AsGrid, usize, |index| index as usize;
+    Grid<'_, T>: AsGrid, usize, |index| index as usize, Res<'_, Extent<T>>;
     PagedVec<'_, T>: AsVector, usize, |index| index as usize;
 }
 
@@ -80,6 +86,7 @@ struct Followed {
     find: fn(&Rulebook) -> Option<ColumnId>,
     register: fn(&mut Rulebook) -> ColumnId,
     mirror: Box<dyn AnyMirror>,
+    layout: Cursor,
     world: u64,
     changed: Vec<u64>,
 }
@@ -98,6 +105,7 @@ impl Cursor {
             find: Rulebook::find::<S::Kind>,
             register: Rulebook::register::<S::Kind>,
             mirror: Box::new(Mirror::<<S::Kind as Kind>::Stored>::default()),
+            layout: S::layout(),
             world: 0,
             changed: Vec::new(),
         });
@@ -110,20 +118,36 @@ impl Cursor {
         self.read_entities(world)
     }
 
+    /// Like [`read`](Self::read), if a source differs. Spawns and despawns count as one only where
+    /// there is no other.
+    pub(super) fn read_if_changed(&mut self, world: &World) -> Option<&Changes> {
+        if !self.changes.followed.is_empty() {
+            return self.read_followed(world).then(|| self.read_entities(world));
+        }
+        let changes = self.read_entities(world);
+        (!changes.spawned.is_empty() || !changes.despawned.is_empty()).then_some(changes)
+    }
+
     /// Says whether anything differs.
-    pub(super) fn read_followed(&mut self, world: &World) -> bool {
-        for Followed { find, mirror, world: seen, changed, .. } in &mut self.changes.followed {
+    fn read_followed(&mut self, world: &World) -> bool {
+        for Followed { find, mirror, layout, world: seen, changed, .. } in
+            &mut self.changes.followed
+        {
             let same_world = std::mem::replace(seen, world.identity) == world.identity;
             let column =
                 find(&world.book).map(|c| (world.store.shape(c), &*world.store.values[c.index()]));
             changed.clear();
             mirror.list_changes(column, same_world, changed);
+            if layout.read_followed(world) {
+                mirror.list_all(changed);
+            }
             changed.sort_unstable();
+            changed.dedup();
         }
         self.changes.followed.iter().any(|followed| !followed.changed.is_empty())
     }
 
-    pub(super) fn read_entities(&mut self, world: &World) -> &Changes {
+    fn read_entities(&mut self, world: &World) -> &Changes {
         let Changes { spawned, despawned, replaced, .. } = &mut self.changes;
         spawned.clear();
         despawned.clear();
@@ -140,7 +164,10 @@ impl Cursor {
     }
 
     pub(super) fn register(&self, book: &mut Rulebook) {
-        self.changes.followed.iter().for_each(|followed| _ = (followed.register)(book));
+        for followed in &self.changes.followed {
+            (followed.register)(book);
+            followed.layout.register(book);
+        }
     }
 }
 
@@ -163,6 +190,7 @@ impl Changes {
     }
 
     /// Where `S` has gained a value, lost one, or has another. Nothing, if `S` is not followed.
+    /// In a grid of another size, every cell has changed.
     pub fn changed<S: Source>(&self) -> impl ExactSizeIterator<Item = S::Key> {
         let followed =
             self.followed.iter().find(|followed| followed.kind == TypeId::of::<S::Kind>());

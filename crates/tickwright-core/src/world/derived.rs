@@ -38,6 +38,9 @@ use crate::{Entity, Param, Result};
 /// ```
 pub trait Derivation: Default + Send + Sync + 'static {
     /// The state that it depends on. It must read nothing else but constants.
+    ///
+    /// Spawns and despawns bring an update only if they change a source, or if the cursor follows
+    /// nothing else.
     fn sources() -> Cursor;
 
     /// Catches up. It is called on a new value, and then whenever a source has changed.
@@ -141,8 +144,9 @@ impl World {
         let live = self.derived[slot].0.take();
         let is_new = live.is_none();
         let (mut cursor, mut data) = live.unwrap_or_else(self.book.derivations[slot].new);
-        if cursor.read_followed(self) || is_new {
-            data.catch_up(self, cursor.read_entities(self));
+        let changes = if is_new { Some(cursor.read(self)) } else { cursor.read_if_changed(self) };
+        if let Some(changes) = changes {
+            data.catch_up(self, changes);
         }
         self.derived[slot].0 = Some((cursor, data));
     }

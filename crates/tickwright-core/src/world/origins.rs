@@ -2,6 +2,7 @@
 
 use super::World;
 use crate::rules::{ENTITIES, TypeMap};
+use crate::store::split;
 use crate::{Entity, Origin};
 
 /// What an origin is asked for. The two are counted apart.
@@ -22,6 +23,8 @@ pub struct Scope {
 pub struct Origins {
     scope: Scope,
     in_tick: bool,
+    /// The lowest number that has been spawned in this tick.
+    first_spawn: Option<u64>,
     /// How many origins each scope has given in this tick.
     counts: TypeMap<u64, u64>,
 }
@@ -32,7 +35,7 @@ impl Origins {
     }
 
     pub fn end_tick(&mut self) {
-        (self.in_tick, self.scope) = (false, Scope::default());
+        (self.in_tick, self.scope, self.first_spawn) = (false, Scope::default(), None);
         if !self.counts.is_empty() {
             self.counts.clear();
         }
@@ -47,6 +50,15 @@ impl Origins {
     #[inline]
     pub fn resume(&mut self, scope: Scope) {
         self.scope = scope;
+    }
+
+    /// The origin of the entity that is being spawned.
+    #[inline]
+    pub fn of_spawn(&mut self, tick: u64, Entity(number): Entity) -> Origin {
+        if self.in_tick && self.first_spawn.is_none_or(|first| number < first) {
+            self.first_spawn = Some(number);
+        }
+        self.next(tick, Made::Entity, number)
     }
 
     /// Between ticks nothing may be counted outside the world, since a snapshot can be taken there.
@@ -76,7 +88,18 @@ impl World {
     /// An entity as a cause: its origin, since its number may differ in a re-run.
     #[inline]
     pub(super) fn cause_of(&self, entity: Entity) -> u64 {
-        self.store.column::<Origin>(ENTITIES).held(entity.0).map_or(0, |origin| origin.0)
+        let living = self.store.column::<Origin>(ENTITIES).get(entity.0);
+        living.or_else(|| self.former_origin(entity)).map_or(0, |origin| origin.0)
+    }
+
+    /// Of an entity that was despawned since the last boundary, or that an `Out` monitor reports.
+    fn former_origin(&self, Entity(number): Entity) -> Option<&Origin> {
+        let (origins, (run, slot)) = (self.store.column(ENTITIES), split(number));
+        // One that came and went between ticks is held too, but not in a re-run or after a load.
+        let is_always_held = origins.shape.sealed_mask(run).get(slot)
+            || self.origins.first_spawn.is_some_and(|first| number >= first);
+        (origins.held(number).filter(|_| is_always_held))
+            .or_else(|| self.store.column(self.book.columns[ENTITIES.index()].last?).get(number))
     }
 
     #[inline]

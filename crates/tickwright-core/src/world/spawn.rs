@@ -1,6 +1,6 @@
 //! Spawning entities, and adding and removing their components.
 
-use super::{Check, Made, World, Writer};
+use super::{Check, World, Writer};
 use crate::error::error;
 use crate::rules::{AsClass, AsComponent, ClassSpec, ENTITIES, IDS};
 use crate::{Bundle, Class, Entity, Id, Result, State};
@@ -40,7 +40,7 @@ impl World {
             self.mint_id(entity)?;
         }
         self.counter = self.counter.max(entity.0 + 1);
-        let origin = self.origins.next(self.tick.number, Made::Entity, entity.0);
+        let origin = self.origins.of_spawn(self.tick.number, entity);
         self.store.column_mut(ENTITIES).insert(entity.0, origin);
         Ok(())
     }
