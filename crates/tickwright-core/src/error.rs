@@ -216,6 +216,9 @@ impl From<String> for Error {
 pub trait Outcome: 'static {
     #[doc(hidden)]
     fn into_result(self) -> Result;
+    /// For a result that came from outcomes of this type.
+    #[doc(hidden)]
+    fn from_result(result: Result) -> Self;
 }
 
 impl Outcome for () {
@@ -223,12 +226,16 @@ impl Outcome for () {
     fn into_result(self) -> Result {
         Ok(())
     }
+    fn from_result(_: Result) {}
 }
 
 impl Outcome for Result {
     #[inline]
     fn into_result(self) -> Result {
         self
+    }
+    fn from_result(result: Result) -> Self {
+        result
     }
 }
 

@@ -211,9 +211,12 @@ impl Random {
         Self::new(self.word())
     }
 
-    /// One entity's generator in a parallel query. All 128 bits differ, since among 100,000
-    /// entities some would share a 32-bit seed.
-    pub(crate) fn stream(&self, entity: Entity) -> Self {
+    /// An entity's own generator, which depends only on the entity and this one's state. It draws
+    /// nothing, so threads can share a [`fork`](Self::fork) and still each get the same numbers.
+    ///
+    /// It has no seed word of its own: among 100,000 entities, some would share one.
+    #[must_use]
+    pub fn stream(&self, entity: Entity) -> Self {
         use crate::world::mix;
         let [a, b, c, d] = self.words.map(u64::from);
         let (low, high) = (mix(a << 32 | b, entity.0), mix(c << 32 | d, entity.0));

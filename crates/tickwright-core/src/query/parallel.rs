@@ -13,7 +13,7 @@ use super::rows::Bound;
 use super::{Data, Filter, Item, Query, Term, visit_page};
 use crate::error::error;
 use crate::rules::Queue;
-use crate::{Bundle, Deferred, Entity, Event, Random, Result, State, blame};
+use crate::{Bundle, Deferred, Entity, Error, Event, Outcome, Result, State, blame};
 
 /// A simulation's threads.
 #[derive(Default)]
@@ -35,40 +35,54 @@ impl Workers {
 
 impl<D: Data, F: Filter> Query<'_, D, F> {
     /// Like [`each`](Self::each), on all of the simulation's threads.
+    ///
+    /// For random numbers, fork the generator beforehand, and give each entity its own
+    /// [`stream`](crate::Random::stream) of that.
     pub fn par_each(&mut self, visit: impl Fn(Entity, Item<'_, D>) + Sync) {
         self.par_pages(&mut (), |()| (), |(), entity, item| visit(entity, item), |(), ()| ());
     }
 
-    /// Like [`par_each`](Self::par_each), with a [`Task`] to spawn, emit and draw through.
+    /// Like [`par_each`](Self::par_each), with a [`Task`] to spawn, despawn and emit through.
+    /// Numbers and the order of events are settled afterwards, in the order of the entities that asked.
     ///
-    /// Each entity draws from a stream of its own, derived from `fork`. Numbers and the order of
-    /// events are settled afterwards, in the order of the entities that asked.
+    /// `visit` may return a `Result`. Every match is visited all the same, so that what is written
+    /// does not depend on the threads, and the first error in spawn order is returned.
     ///
     /// ```
     /// # use tickwright_core::*;
     /// # #[derive(State, Clone)] struct Nest;
     /// # #[derive(State, Clone)] struct Egg;
-    /// fn lay(mut nests: Query<&Nest>, mut deferred: Deferred, mut random: ResMut<Random>) {
-    ///     nests.par_each_with(&mut deferred, random.fork(), |nest, _, task| {
-    ///         if task.random().float() < 0.01 {
+    /// fn lay(mut nests: Query<&Nest>, mut deferred: Deferred, mut random: ResMut<Random>) -> Result {
+    ///     let luck = random.fork();
+    ///     nests.par_each_with(&mut deferred, |nest, _, task| {
+    ///         if luck.stream(nest).chance(0.01)? {
     ///             let egg = task.spawn(Egg);
     ///             task.relate(egg, ChildOf, nest);
     ///         }
-    ///     });
+    ///         Ok(())
+    ///     })
     /// }
     /// ```
-    pub fn par_each_with(
+    pub fn par_each_with<O: Outcome>(
         &mut self,
         deferred: &mut Deferred<'_>,
-        fork: Random,
-        visit: impl Fn(Entity, Item<'_, D>, &mut Task<'_>) + Sync,
-    ) {
+        visit: impl Fn(Entity, Item<'_, D>, &mut Task<'_>) -> O + Sync,
+    ) -> O {
+        let mut first_error = None;
         self.par_pages(
             deferred,
-            |deferred| Share { queue: deferred.branch(), spawned: 0, stream: None },
-            |share, entity, item| visit(entity, item, &mut Task { share, entity, fork: &fork }),
-            |deferred, share| deferred.merge(share.queue, share.spawned),
+            |deferred| Share { queue: deferred.branch(), spawned: 0, error: None },
+            |share, entity, item| {
+                if let Err(error) = visit(entity, item, &mut Task { share, entity }).into_result() {
+                    share.error.get_or_insert(error.on(entity));
+                }
+            },
+            |deferred, share| {
+                deferred.merge(share.queue, share.spawned);
+                first_error = first_error.take().or(share.error);
+            },
         );
+        O::from_result(first_error.map_or(Ok(()), Err))
     }
 
     /// Gives each page a state from `begin`, and hands the states to `end` in order of page.
@@ -77,7 +91,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         context: &mut C,
         begin: impl Fn(&mut C) -> S,
         visit: impl Fn(&mut S, Entity, Item<'_, D>) + Sync,
-        end: impl Fn(&mut C, S),
+        mut end: impl FnMut(&mut C, S),
     ) {
         let (plan, shapes) = (&**self.plan, self.shapes);
         let run_page = |page, matches: Matches<'_>, state: &mut S| {
@@ -121,14 +135,13 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
 struct Share {
     queue: Queue,
     spawned: u64,
-    stream: Option<(Entity, Random)>,
+    error: Option<Error>,
 }
 
 /// One entity's way to change the world from a parallel query: a [`Deferred`] of its own.
 pub struct Task<'a> {
     share: &'a mut Share,
     entity: Entity,
-    fork: &'a Random,
 }
 
 /// A token for an entity that a [`Task`] asked for, and that has no number yet. It serves only
@@ -156,12 +169,6 @@ impl Target for Spawned {
 }
 
 impl Task<'_> {
-    /// This entity's own generator.
-    pub fn random(&mut self) -> &mut Random {
-        self.share.stream.take_if(|(owner, _)| *owner != self.entity);
-        &mut self.share.stream.get_or_insert_with(|| (self.entity, self.fork.stream(self.entity))).1
-    }
-
     /// Spawns an entity when the system ends.
     pub fn spawn(&mut self, bundle: impl Bundle) -> Spawned {
         let token = Spawned(self.share.spawned);

@@ -192,7 +192,7 @@ macro_rules! systems {
                 let (needs, states) = Declared::gather(book, &name, |d| ($($param::declare(d),)*));
                 SystemSpec::new(name, move |world, site| {
                     let run = |world: &mut World| {
-                        let mut loans = world.lend(&needs);
+                        let mut loans = world.lend(&needs)?;
                         call(&self, $($param::fetch(&states.$index, &mut loans)?),*).into_result()
                     };
                     site.judge(run(world))?;
@@ -226,7 +226,7 @@ macro_rules! systems {
                 });
                 SystemSpec::new(name, move |world, site| {
                     let run = |world: &mut World| {
-                        let mut loans = world.lend(&needs);
+                        let mut loans = world.lend(&needs)?;
                         let mut entities = Animate::<Own>::fetch(&plan, &mut loans)?;
                         $(let mut $param = $param::fetch(&states.$index, &mut loans)?;)*
                         entities.try_each(|entity, own| {

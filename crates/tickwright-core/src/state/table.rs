@@ -82,6 +82,12 @@ impl<T> Ord for Row<T> {
     }
 }
 
+impl<T> AsRef<str> for Row<T> {
+    fn as_ref(&self) -> &str {
+        self.name()
+    }
+}
+
 impl<T> fmt::Debug for Row<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Row").field(&self.name()).finish()
@@ -108,6 +114,16 @@ impl<T: State> Field for Row<T> {
 pub struct Table<T> {
     /// In order of name.
     rows: Vec<(Row<T>, T)>,
+}
+
+/// A row that the table lacks panics, which fails the tick. Rows from a level have been checked.
+impl<T: State> std::ops::Index<Row<T>> for Table<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, row: Row<T>) -> &T {
+        self.get(row).unwrap_or_else(|unknown| panic!("{unknown}"))
+    }
 }
 
 impl<T: State> Table<T> {

@@ -24,9 +24,10 @@ use crate::{Entity, Param, Result};
 ///         Cursor::new().follow::<Gold>()
 ///     }
 ///
-///     fn update(&mut self, world: &World, _: &Changes) {
+///     fn update(&mut self, world: &World, _: &Changes) -> Result {
 ///         let gold = |entity: &Entity| world.get::<Gold>(*entity).map(|gold| gold.0);
 ///         self.0 = world.entities().filter(|entity| gold(entity).is_some()).max_by_key(gold);
+///         Ok(())
 ///     }
 /// }
 ///
@@ -44,7 +45,8 @@ pub trait Derivation: Default + Send + Sync + 'static {
     fn sources() -> Cursor;
 
     /// Catches up. It is called on a new value, and then whenever a source has changed.
-    fn update(&mut self, world: &World, changes: &Changes);
+    /// An error is that of whoever was about to read it, and the value is dropped.
+    fn update(&mut self, world: &World, changes: &Changes) -> Result;
 }
 
 /// Reads derived data, as it is when the system begins.
@@ -59,12 +61,12 @@ impl<D> Deref for Derived<'_, D> {
 }
 
 trait AnyDerivation: Any + Send + Sync {
-    fn catch_up(&mut self, world: &World, changes: &Changes);
+    fn catch_up(&mut self, world: &World, changes: &Changes) -> Result;
 }
 
 impl<D: Derivation> AnyDerivation for D {
-    fn catch_up(&mut self, world: &World, changes: &Changes) {
-        self.update(world, changes);
+    fn catch_up(&mut self, world: &World, changes: &Changes) -> Result {
+        self.update(world, changes)
     }
 }
 
@@ -76,7 +78,7 @@ pub struct DerivationSpec {
     new: fn() -> Live,
 }
 
-/// Empty until it is first read, and after an update that panicked.
+/// Empty until it is first read, and after an update that failed.
 #[derive(Default)]
 pub struct DerivedSlot(Option<Live>);
 
@@ -130,7 +132,7 @@ impl World {
                 "the rules do not know `{name}`; add `.derived::<{name}>()` to them"
             )
         })?;
-        self.refresh(slot);
+        self.refresh(slot)?;
         Ok(self.derived[slot].get())
     }
 
@@ -140,14 +142,15 @@ impl World {
         self.derived.iter_mut().for_each(|slot| slot.0 = None);
     }
 
-    pub(super) fn refresh(&mut self, slot: usize) {
+    pub(super) fn refresh(&mut self, slot: usize) -> Result {
         let live = self.derived[slot].0.take();
         let is_new = live.is_none();
         let (mut cursor, mut data) = live.unwrap_or_else(self.book.derivations[slot].new);
         let changes = if is_new { Some(cursor.read(self)) } else { cursor.read_if_changed(self) };
         if let Some(changes) = changes {
-            data.catch_up(self, changes);
+            data.catch_up(self, changes)?;
         }
         self.derived[slot].0 = Some((cursor, data));
+        Ok(())
     }
 }

@@ -291,9 +291,9 @@ impl World {
 
     /// Borrows what a system's parameters are made from.
     #[inline]
-    pub(crate) fn lend(&mut self, needs: &Needs) -> Loans<'_> {
-        needs.derived.iter().for_each(|&derived| self.refresh(derived));
-        Loans {
+    pub(crate) fn lend(&mut self, needs: &Needs) -> Result<Loans<'_>> {
+        needs.derived.iter().try_for_each(|&derived| self.refresh(derived))?;
+        Ok(Loans {
             lent: self.store.lend(&needs.claims),
             book: &self.book,
             workers: &self.workers,
@@ -302,7 +302,7 @@ impl World {
             derived: &self.derived,
             opaques: &mut self.opaques,
             deferred: Some((&mut self.deferred, &mut self.counter)),
-        }
+        })
     }
 
     pub(crate) fn apply_deferred(&mut self, site: &Site<'_>) -> Result {

@@ -12,8 +12,9 @@ impl Derivation for Told {
     fn sources() -> Cursor {
         Cursor::new().follow::<Health>()
     }
-    fn update(&mut self, _: &World, changes: &Changes) {
+    fn update(&mut self, _: &World, changes: &Changes) -> Result {
         *self = Self(changes.changed::<Health>().collect(), self.1 + 1);
+        Ok(())
     }
 }
 
@@ -58,8 +59,9 @@ fn with_no_source_but_the_entities_it_follows_those() {
         fn sources() -> Cursor {
             Cursor::new()
         }
-        fn update(&mut self, _: &World, changes: &Changes) {
+        fn update(&mut self, _: &World, changes: &Changes) -> Result {
             self.0 = self.0 + changes.spawned().len() - changes.despawned().len();
+            Ok(())
         }
     }
     let mut sim = start(rules().derived::<Count>());
@@ -77,9 +79,10 @@ fn a_grid_that_it_follows_is_registered_and_its_new_size_is_a_change() {
         fn sources() -> Cursor {
             Cursor::new().follow::<Grid<Frozen>>()
         }
-        fn update(&mut self, world: &World, changes: &Changes) {
+        fn update(&mut self, world: &World, changes: &Changes) -> Result {
             assert!(changes.changed::<Grid<Frozen>>().eq(0..6));
             self.0 = world.grid::<Frozen>().unwrap().size().x;
+            Ok(())
         }
     }
     let mut sim = start(Rules::new().derived::<Width>());

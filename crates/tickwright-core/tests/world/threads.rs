@@ -3,8 +3,9 @@
 use crate::*;
 
 fn breed(mut all: Query<&mut Health>, mut deferred: Deferred, mut random: ResMut<Random>) {
-    all.par_each_with(&mut deferred, random.fork(), |parent, health, task| {
-        health.0 = task.random().word();
+    let luck = random.fork();
+    all.par_each_with(&mut deferred, |parent, health, task| {
+        health.0 = luck.stream(parent).word();
         if health.0 % 16 == 0 {
             let child = task.spawn(Health(0));
             task.insert(child, Frozen);

@@ -141,11 +141,12 @@ impl Derivation for Census {
         Cursor::new().follow::<Health>()
     }
 
-    fn update(&mut self, world: &World, changes: &Changes) {
+    fn update(&mut self, world: &World, changes: &Changes) -> Result {
         for entity in changes.changed::<Health>() {
             self.0.remove(&entity);
             self.0.extend(world.get::<Health>(entity).map(|health| (entity, health.0)));
         }
+        Ok(())
     }
 }
 

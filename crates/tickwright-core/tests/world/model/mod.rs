@@ -88,7 +88,7 @@ impl Scripts {
         });
         let breed = move |mut parents: Query<&Health>, mut deferred: Deferred, tick: Tick| {
             let Some(every) = c.at(tick).breeders else { return };
-            parents.par_each_with(&mut deferred, Random::new(0), |parent, health, task| {
+            parents.par_each_with(&mut deferred, |parent, health, task| {
                 if parent.number().is_multiple_of(every) {
                     let child = task.spawn(Name(health.0.to_string()));
                     task.relate(child, Docked(0), parent);
