@@ -1,0 +1,78 @@
+//! A deterministic simulation engine for games.
+//!
+//! Write a game once, as [`Rules`] over a [`World`], and its [`Simulation`] can be rewound, hashed,
+//! snapshotted and run again, with the same bits on any number of threads.
+//!
+//! ```
+//! use tickwright::prelude::*;
+//!
+//! #[derive(State, Clone, Default)]
+//! struct Position(Vec3);
+//! #[derive(State, Clone, Default)]
+//! struct Velocity(Vec3);
+//!
+//! fn movement(mut bodies: Query<(&mut Position, &Velocity)>, tick: Tick) {
+//!     bodies.each(|_, (position, velocity)| position.0 += velocity.0 * tick.seconds());
+//! }
+//!
+//! fn main() -> Result {
+//!     let mut sim = Simulation::new("drift", TickRate::hz(60), Rules::new().system(movement))?;
+//!     sim.spawn((Position::default(), Velocity(Vec3::X)))?;
+//!     sim.run_ticks(100)?;
+//!     let hash = sim.hash();
+//!
+//!     sim.rewind_to(92)?;
+//!     sim.run_ticks(8)?;
+//!     assert_eq!(sim.hash(), hash);
+//!     Ok(())
+//! }
+//! ```
+
+#[cfg(feature = "cli")]
+mod cli;
+
+#[cfg(feature = "cli")]
+pub use cli::Game;
+pub use tickwright_core::*;
+// These hide the core's derives of the same names, whose output names the core's crate.
+pub use tickwright_derive::{Bundle, Class, State};
+pub use tickwright_files::{FileError, Level};
+
+/// What most of a game's files need.
+pub mod prelude {
+    #[cfg(feature = "cli")]
+    pub use crate::Game;
+    pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
+    pub use crate::{
+        Behaviour, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands, Const,
+        Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
+        Id, Idle, In, Inanimate, Inputs, Level, Me, Next, Not, Operation, Out, Pair, Phase, Query,
+        Random, Res, ResMut, Result, Row, Rules, Seat, Setup, Simulation, State, Table, Tag, Tick,
+        TickRate, With, World,
+    };
+}
+
+/// The code in the README and the manual, which runs with the tests.
+#[cfg(doctest)]
+mod manual {
+    macro_rules! pages {
+        ($($name:ident: $path:literal,)*) => {$(
+            #[doc = include_str!(concat!("../../../", $path))]
+            mod $name {}
+        )*};
+    }
+
+    pages! {
+        readme: "README.md",
+        world: "docs/world.md",
+        queries: "docs/queries.md",
+        ticks: "docs/ticks.md",
+        classes: "docs/classes.md",
+        events: "docs/events.md",
+        players: "docs/players.md",
+        history: "docs/history.md",
+        determinism: "docs/determinism.md",
+        levels: "docs/levels.md",
+        command_line: "docs/command-line.md",
+    }
+}

@@ -1,0 +1,129 @@
+//! The course of a match: deploy, battle, result.
+
+use std::collections::BTreeSet;
+
+use tickwright::prelude::*;
+
+use crate::fleets::{Admiral, Fleet, Fleets};
+use crate::gunnery::Truce;
+use crate::orders::Order;
+use crate::ships::Side;
+
+/// The terms of a match, which a level can set.
+#[derive(State, Clone, Debug, PartialEq)]
+pub struct Terms {
+    /// The seconds that the sides have to deploy, unless all are ready sooner.
+    pub deploy_time: f32,
+    /// The seconds after which the side with the lightest losses wins.
+    pub battle_time: f32,
+    /// The share of its tonnage that a side can lose before it breaks.
+    pub breaking_point: f64,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        Self { deploy_time: 10.0, battle_time: 300.0, breaking_point: 0.7 }
+    }
+}
+
+/// Ships take orders, and nobody shoots.
+#[derive(State, Clone, Debug, Default, PartialEq)]
+pub struct Deploy {
+    ready: BTreeSet<Side>,
+}
+
+/// The fight, until one side is left standing or time runs out.
+#[derive(State, Clone, Debug, PartialEq)]
+pub struct Battle {
+    ends_at: u64,
+}
+
+/// The result, which stays up until every side has had enough of it.
+#[derive(State, Clone, Debug, PartialEq)]
+pub struct Aftermath {
+    /// Who won, unless it was a draw.
+    pub winner: Option<Side>,
+    /// The number of the tick that decided it.
+    pub decided_at: u64,
+    ready: BTreeSet<Side>,
+}
+
+impl Phase for Deploy {
+    fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+        match Order::of(command) {
+            Some((side, Order::Ready)) => _ = self.ready.insert(side),
+            Some((side, order)) => order.obey(world, side)?,
+            None => {}
+        }
+        Ok(Next::stay())
+    }
+
+    fn tick(&mut self, world: &mut World) -> Result<Next> {
+        let (tick, terms) = (world.tick(), world.resource::<Terms>()?);
+        if tick.number() < tick.rate().ticks_in(terms.deploy_time) && !all_in(world, &self.ready)? {
+            return Ok(Next::stay());
+        }
+        let ends_at = tick.number().saturating_add(tick.rate().ticks_in(terms.battle_time));
+        world.insert_resource(Truce(false))?;
+        Ok(Next::replace(Battle { ends_at }))
+    }
+}
+
+impl Phase for Battle {
+    fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+        if let Some((side, order)) = Order::of(command) {
+            order.obey(world, side)?;
+        }
+        Ok(Next::stay())
+    }
+
+    fn tick(&mut self, world: &mut World) -> Result<Next> {
+        let (now, limit) = (world.tick().number(), world.resource::<Terms>()?.breaking_point);
+        let Fleets(fleets) = world.resource()?;
+        let stands =
+            |fleet: &Fleet| !fleet.surrendered && fleet.ships > 0 && fleet.losses() < limit;
+        let standing = || fleets.iter().filter(|(_, fleet)| stands(fleet));
+        if standing().count() > 1 && now < self.ends_at {
+            return Ok(Next::stay());
+        }
+        let lightest = standing().map(|(_, fleet)| fleet.losses()).fold(f64::INFINITY, math::min);
+        let mut best = standing().filter(|(_, fleet)| fleet.losses() == lightest);
+        let winner = best.next().filter(|_| best.next().is_none()).map(|(side, _)| *side);
+        world.insert_resource(Truce(true))?;
+        Ok(Next::replace(Aftermath { winner, decided_at: now, ready: BTreeSet::new() }))
+    }
+}
+
+impl Phase for Aftermath {
+    fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+        let Some((side, Order::Ready)) = Order::of(command) else { return Ok(Next::stay()) };
+        self.ready.insert(side);
+        Ok(if all_in(world, &self.ready)? { Next::done() } else { Next::stay() })
+    }
+}
+
+fn all_in(world: &World, sides: &BTreeSet<Side>) -> Result<bool> {
+    Ok(world.resource::<Fleets>()?.0.keys().all(|side| sides.contains(side)))
+}
+
+/// How the match stands, in a line.
+pub fn outcome(world: &World) -> String {
+    let name = |Side(seat)| match world.join_data::<Admiral>(seat) {
+        Some(admiral) => admiral.name,
+        None => format!("Side {}", seat.0),
+    };
+    let headline = match world.phase::<Aftermath>() {
+        Some(Aftermath { winner: Some(side), decided_at, .. }) => {
+            format!("{} wins at tick {decided_at}", name(side))
+        }
+        Some(Aftermath { decided_at, .. }) => format!("A draw at tick {decided_at}"),
+        None if world.phase::<Battle>().is_some() => "Still fighting".into(),
+        None if world.phase::<Deploy>().is_some() => "Still deploying".into(),
+        None => "Over".into(),
+    };
+    let fleets = world.resource::<Fleets>().into_iter().flat_map(|fleets| &fleets.0);
+    fleets.fold(headline, |line, (side, fleet)| {
+        let (name, ships, lost) = (name(*side), fleet.ships, fleet.losses() * 100.0);
+        format!("{line}; {name} has {ships} ships and lost {lost:.0}% of its tonnage")
+    })
+}

@@ -1,0 +1,142 @@
+//! What a ship is.
+
+use tickwright::prelude::*;
+
+use crate::flight::Course;
+use crate::gunnery::Gun;
+use crate::hangar::Hangar;
+
+/// What all ships of one model have in common. Lengths are in metres, and times in seconds.
+#[derive(State, Clone, Debug)]
+pub struct Design {
+    /// The damage that it can take, which is also its tonnage.
+    pub hull: u16,
+    /// How near a shot has to pass to hit it.
+    pub radius: f32,
+    /// Its top speed.
+    pub speed: f32,
+    /// Its acceleration.
+    pub thrust: f32,
+    /// How far away it notices an enemy.
+    pub sensors: f32,
+    /// How far it shoots.
+    pub range: f32,
+    /// What one of its shots does.
+    pub damage: u16,
+    /// The time between its shots.
+    pub reload: f32,
+}
+
+/// Fast, frail, and carried by carriers.
+pub const FIGHTER: Row<Design> = Row::named("fighter");
+/// Slow, and hits hard from far away.
+pub const FRIGATE: Row<Design> = Row::named("frigate");
+/// Barely armed, but full of fighters.
+pub const CARRIER: Row<Design> = Row::named("carrier");
+
+/// Every model.
+#[rustfmt::skip]
+pub const DESIGNS: [(Row<Design>, Design); 3] = [
+    (FIGHTER, Design { hull:  12, radius:  4.0, speed: 70.0, thrust: 90.0, sensors: 200.0, range: 110.0, damage: 1, reload: 0.4 }),
+    (FRIGATE, Design { hull:  90, radius:  9.0, speed: 45.0, thrust: 30.0, sensors: 240.0, range: 200.0, damage: 6, reload: 0.8 }),
+    (CARRIER, Design { hull: 260, radius: 16.0, speed: 30.0, thrust: 15.0, sensors: 240.0, range: 140.0, damage: 2, reload: 0.3 }),
+];
+
+/// Where a ship is.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Position(pub Vec2);
+
+/// How a ship is moving.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Velocity(pub Vec2);
+
+/// Whose a ship is.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Side(pub Seat);
+
+/// Which [`Design`] a ship is built to.
+#[derive(State, Clone, Copy, Debug, PartialEq)]
+pub struct Model(pub Row<Design>);
+
+/// How much a ship has been hurt. It is destroyed when that reaches its design's hull.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+pub struct Damage(pub u16);
+
+/// The rectangle somewhere in which a ship appears, so that a level can place a whole squadron
+/// with one spawn.
+#[derive(State, Clone, Copy, Debug, Default)]
+pub struct Muster {
+    /// Its middle.
+    pub at: Vec2,
+    /// Its width and height.
+    pub size: Vec2,
+}
+
+/// How far from the origin the battle may spread, along each axis. An `f32` is good to 6 cm there.
+pub const FIELD: f32 = 500_000.0;
+
+impl Behaviour for Muster {
+    fn hooks(hooks: &mut Hooks<Self>) {
+        hooks.requires::<Position>();
+        hooks.create(Self::place);
+    }
+}
+
+impl Muster {
+    fn place(mut muster: Me<Self>) -> Result {
+        let (Self { at, size }, ship) = (*muster, muster.entity());
+        if !(at.abs() + size.abs() / 2.0).cmple(Vec2::splat(FIELD)).all() {
+            return Err(format!("ships must start within {FIELD} m of the origin").into());
+        }
+        let world = muster.world();
+        let offset = Vec2::new(world.random().range(-0.5..0.5)?, world.random().range(-0.5..0.5)?);
+        world.insert(ship, Position(at + offset * size))?;
+        world.remove::<Self>(ship).map(drop)
+    }
+}
+
+/// A fighter, or with another `model` a frigate.
+#[derive(Class, Default)]
+#[expect(missing_docs, reason = "each field is its type")]
+pub struct Ship {
+    pub side: Side,
+    pub model: Model,
+    pub position: Position,
+    pub velocity: Velocity,
+    pub course: Course,
+    pub damage: Damage,
+    pub gun: Gun,
+    #[class(behaviour)]
+    pub muster: Muster,
+}
+
+/// A ship with a [`Hangar`].
+#[derive(Class)]
+#[expect(missing_docs, reason = "each field is its type")]
+pub struct Carrier {
+    pub side: Side,
+    pub model: Model,
+    pub position: Position,
+    pub velocity: Velocity,
+    pub course: Course,
+    pub damage: Damage,
+    pub gun: Gun,
+    #[class(behaviour)]
+    pub muster: Muster,
+    #[class(behaviour)]
+    pub hangar: Hangar,
+}
+
+impl Default for Model {
+    fn default() -> Self {
+        Self(FIGHTER)
+    }
+}
+
+impl Default for Carrier {
+    fn default() -> Self {
+        let Ship { side, position, velocity, course, damage, gun, muster, .. } = Ship::default();
+        let (model, hangar) = (Model(CARRIER), Hangar::default());
+        Self { side, model, position, velocity, course, damage, gun, muster, hangar }
+    }
+}
