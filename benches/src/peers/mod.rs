@@ -1,0 +1,8 @@
+//! The outside references. Each uses its fastest documented API, and where a library offers two
+//! kinds of storage for a job, both compete.
+
+pub mod bare;
+pub mod bevy_ecs;
+pub mod bevy_ggrs;
+pub mod flecs;
+pub mod hecs;

@@ -1,0 +1,201 @@
+//! Every benchmark: its target, how it is measured, and who takes part.
+
+use crate::harness::{Measure, Outcomes, Row};
+use crate::ours::{self, Bodies};
+use crate::peers::flecs::Storage;
+use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs};
+use crate::workload::Movers;
+
+// Named for how long the slowest contender takes over a run.
+const MICROSECONDS: Measure = Measure::Time { samples: 101, batch: 8 };
+const MILLISECONDS: Measure = Measure::Time { samples: 21, batch: 1 };
+const SLOW: Measure = Measure::Time { samples: 7, batch: 1 };
+
+pub const ROWS: &[Row] = &[
+    // Outcome: `add_position` of every entity, here and wherever no other is given.
+    Row {
+        name: "iterate",
+        target: 1.1,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::iterate(Bodies::Fresh(Movers::All)),
+        references: &[
+            || bevy_ecs::iterate(Movers::All),
+            || hecs::iterate(Movers::All),
+            || flecs::iterate(Movers::All),
+        ],
+    },
+    Row {
+        name: "iterate-slices",
+        target: 1.2,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::iterate_slices,
+        references: &[bare::iterate_slices],
+    },
+    Row {
+        name: "iterate-mixed",
+        target: 2.5,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::iterate(Bodies::Fresh(Movers::Half)),
+        references: &[
+            || bevy_ecs::iterate(Movers::Half),
+            || hecs::iterate(Movers::Half),
+            || flecs::iterate(Movers::Half),
+        ],
+    },
+    Row {
+        name: "iterate-aged",
+        target: 3.0,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::iterate(Bodies::Aged),
+        references: &[|| ours::iterate(Bodies::Fresh(Movers::All))],
+    },
+    // Outcome: the last run's sum of `lookup_term`.
+    Row {
+        name: "lookup",
+        target: 2.0,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::lookup,
+        references: &[bevy_ecs::lookup, hecs::lookup, flecs::lookup],
+    },
+    // Outcome: spawn once more, then `add_body` of every entity, which shows up any survivor too.
+    Row {
+        name: "spawn-despawn",
+        target: 0.8,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::spawn_despawn,
+        references: &[bevy_ecs::spawn_despawn, hecs::spawn_despawn, flecs::spawn_despawn],
+    },
+    // Outcome: `add_health` of whatever still has health, and again after adding once more.
+    Row {
+        name: "add-remove",
+        target: 0.5,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::add_remove,
+        references: &[
+            bevy_ecs::add_remove,
+            bevy_ecs::add_remove_sparse,
+            hecs::add_remove,
+            || flecs::add_remove(Storage::Tables),
+            || flecs::add_remove(Storage::DontFragment),
+        ],
+    },
+    // Outcome: the last run's sum of `link_term`, plus the
+    // number of subjects that are alive and unlinked.
+    Row {
+        name: "relations",
+        target: 0.5,
+        measure: SLOW,
+        outcomes: Outcomes::Agree,
+        ours: ours::relations,
+        references: &[
+            || flecs::relations(Storage::Tables),
+            || flecs::relations(Storage::DontFragment),
+        ],
+    },
+    Row {
+        name: "rollback",
+        target: 0.01,
+        measure: SLOW,
+        outcomes: Outcomes::Agree,
+        ours: || ours::rollback(Bodies::Fresh(Movers::All)),
+        references: &[|| bevy_ggrs::rollback(Movers::All)],
+    },
+    Row {
+        name: "rollback-by-hand",
+        target: 1.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::rollback(Bodies::Fresh(Movers::All)),
+        references: &[bare::rollback],
+    },
+    Row {
+        name: "rollback-aged",
+        target: 4.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::rollback(Bodies::Aged),
+        references: &[|| ours::rollback(Bodies::Fresh(Movers::All))],
+    },
+    // Every entity moves as well. Outcome: `add_inventory` of every entity.
+    Row {
+        name: "rollback-heap",
+        target: 0.2,
+        measure: SLOW,
+        outcomes: Outcomes::Agree,
+        ours: ours::rollback_heap,
+        references: &[bevy_ggrs::rollback_heap],
+    },
+    Row {
+        name: "rollback-quiet",
+        target: 0.0005,
+        measure: SLOW,
+        outcomes: Outcomes::Agree,
+        ours: || ours::rollback(Bodies::Fresh(Movers::Neighbours)),
+        references: &[|| bevy_ggrs::rollback(Movers::Neighbours)],
+    },
+    Row {
+        name: "rollback-scattered",
+        target: 0.004,
+        measure: SLOW,
+        outcomes: Outcomes::Agree,
+        ours: || ours::rollback(Bodies::Fresh(Movers::EveryHundredth)),
+        references: &[|| bevy_ggrs::rollback(Movers::EveryHundredth)],
+    },
+    Row {
+        name: "rollback-million",
+        target: 2.5,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::rollback_million,
+        references: &[bare::million_steps],
+    },
+    // Outcome: `add_tile` of every tile.
+    Row {
+        name: "rollback-grid",
+        target: 0.02,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::rollback_grid,
+        references: &[bare::rollback_grid],
+    },
+    // A run is one step.
+    Row {
+        name: "memory",
+        target: 1.0,
+        measure: Measure::Bytes,
+        outcomes: Outcomes::Agree,
+        ours: || ours::iterate(Bodies::Fresh(Movers::All)),
+        references: &[hecs::memory],
+    },
+    Row {
+        name: "memory-history",
+        target: 1.1,
+        measure: Measure::Bytes,
+        outcomes: Outcomes::Agree,
+        ours: || ours::memory_with_history("Tickwright", 8),
+        references: &[|| ours::memory_with_history("Tickwright, history off", 0)],
+    },
+    Row {
+        name: "threads",
+        target: 0.6,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::threads("Tickwright", 2),
+        references: &[|| ours::threads("Tickwright, 1 thread", 1)],
+    },
+    Row {
+        name: "game-scale",
+        target: 12.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Differ,
+        ours: || ours::skirmish("Tickwright", 50),
+        references: &[|| ours::skirmish("Tickwright, 10,000 ships", 5)],
+    },
+];

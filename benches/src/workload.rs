@@ -1,0 +1,183 @@
+//! The work that every contender does, defined once so that their outcomes can be compared.
+//!
+//! Entities are known by their index in spawn order. A new world is at tick 0, and running tick `t`
+//! takes it from `t - 1` to `t`.
+
+use bytemuck::{bytes_of, cast_slice};
+use twox_hash::XxHash3_64;
+
+pub type Vector = [f32; 3];
+
+pub const ENTITIES: usize = 100_000;
+/// The entities of `rollback-million`.
+pub const MILLION: usize = 1_000_000;
+/// The objects of `relations`. Its subjects are the usual entities.
+pub const OBJECTS: usize = 10_000;
+pub const GRID_SIDE: usize = 2048;
+pub const DT: f32 = 1.0 / 60.0;
+
+/// A rollback contender is built at this tick, and each run ends on it again.
+pub const LAST_TICK: u64 = 16;
+pub const REWIND_TICKS: u64 = 8;
+/// The tick that a rollback run rewinds to.
+pub const REWOUND_TICK: u64 = LAST_TICK - REWIND_TICKS;
+
+/// No two entities start at the same position, so a checksum can tell them apart.
+pub fn position(index: usize) -> Vector {
+    [index % 100, index / 100 % 100, index / 10_000].map(|coordinate| coordinate as f32)
+}
+
+/// No part is zero, so every step changes every coordinate.
+pub fn velocity(index: usize) -> Vector {
+    [1.0 + (index % 7) as f32, -0.5 - (index % 11) as f32, 0.25 + (index % 13) as f32]
+}
+
+#[inline]
+pub fn step(position: &mut Vector, velocity: &Vector) {
+    *position = [
+        position[0] + velocity[0] * DT,
+        position[1] + velocity[1] * DT,
+        position[2] + velocity[2] * DT,
+    ];
+}
+
+/// Which entities have a velocity. The others have only a position.
+#[derive(Clone, Copy)]
+pub enum Movers {
+    All,
+    /// A seeded random half, for `iterate-mixed`.
+    Half,
+    /// 1,000 in a row, for `rollback-quiet` and `memory-history`.
+    Neighbours,
+    /// For `rollback-scattered`.
+    EveryHundredth,
+}
+
+impl Movers {
+    pub fn includes(self, index: usize) -> bool {
+        match self {
+            Self::All => true,
+            Self::Half => random(Stream::Half, index as u64).is_multiple_of(2),
+            Self::Neighbours => (50_000..51_000).contains(&index),
+            Self::EveryHundredth => index.is_multiple_of(100),
+        }
+    }
+
+    /// The position and velocity of every entity, in spawn order.
+    pub fn bodies(self) -> impl Iterator<Item = (Vector, Option<Vector>)> {
+        (0..ENTITIES).map(move |i| (position(i), self.includes(i).then(|| velocity(i))))
+    }
+}
+
+/// In the aged world each entity is one of a hundred spawned in a row. This says which.
+pub fn survivor(index: usize) -> u64 {
+    random(Stream::Survivors, index as u64) % 100
+}
+
+/// Every index once, shuffled. Contenders turn it into a list of handles before timing starts.
+pub fn lookup_order() -> Vec<usize> {
+    let mut order: Vec<usize> = (0..ENTITIES).collect();
+    order.sort_by_cached_key(|&index| random(Stream::Lookup, index as u64));
+    order
+}
+
+/// What `lookup` adds up for each position: all of it is read, at almost no cost.
+#[inline]
+pub fn lookup_term(position: &Vector) -> u64 {
+    position.iter().map(|coordinate| u64::from(coordinate.to_bits())).sum()
+}
+
+/// The component that `add-remove` adds.
+pub fn health(index: usize) -> u32 {
+    index as u32
+}
+
+/// The object that a subject links to, and the data on the link. Each object gets ten subjects.
+pub fn link(subject: usize) -> (usize, u32) {
+    (subject * 7919 % OBJECTS, subject as u32)
+}
+
+/// What `relations` adds up for each link that it finds under an object.
+#[inline]
+pub fn link_term(object: usize, data: u32) -> u64 {
+    (object as u64 + 1) * u64::from(data)
+}
+
+/// The items and the label that an entity of `rollback-heap` starts with.
+pub fn inventory(index: usize) -> (Vec<u32>, String) {
+    ((0..8).map(|slot| index as u32 + slot).collect(), format!("entity {index:06}"))
+}
+
+/// Whether an entity's inventory is edited on every tick. Contenders mark these with a tag.
+pub fn is_edited(index: usize) -> bool {
+    index.is_multiple_of(10)
+}
+
+/// Changes both allocations and leaves their lengths alone.
+#[inline]
+pub fn edit_inventory(items: &mut [u32], label: &mut String, tick: u64) {
+    items[tick as usize % items.len()] += tick as u32;
+    label.pop();
+    label.push(char::from(b'a' + (tick % 26) as u8));
+}
+
+/// The tile that the grid starts with. Tiles are indexed by `y * GRID_SIDE + x`.
+pub fn tile(index: usize) -> u16 {
+    (random(Stream::Tiles, index as u64) % 16) as u16
+}
+
+/// The index and new value of each tile that a tick sets.
+pub fn grid_edits(tick: u64) -> impl Iterator<Item = (usize, u16)> {
+    const EDITS: u64 = 20;
+    (0..EDITS).map(move |edit| {
+        let bits = random(Stream::Edits, tick * EDITS + edit);
+        (bits as usize % (GRID_SIDE * GRID_SIDE), (bits >> 48) as u16)
+    })
+}
+
+/// A sum of hashes, so the order of additions does not matter.
+#[derive(Default)]
+pub struct Checksum(u64);
+
+impl Checksum {
+    pub fn add_position(&mut self, position: &Vector) {
+        self.add(&[bytes_of(position)]);
+    }
+
+    pub fn add_body(&mut self, position: &Vector, velocity: &Vector) {
+        self.add(&[bytes_of(position), bytes_of(velocity)]);
+    }
+
+    pub fn add_health(&mut self, position: &Vector, health: u32) {
+        self.add(&[bytes_of(position), bytes_of(&health)]);
+    }
+
+    pub fn add_inventory(&mut self, position: &Vector, items: &[u32], label: &str) {
+        self.add(&[bytes_of(position), cast_slice(items), label.as_bytes()]);
+    }
+
+    pub fn add_tile(&mut self, index: usize, tile: u16) {
+        self.add(&[bytes_of(&index), bytes_of(&tile)]);
+    }
+
+    pub fn finish(self) -> u64 {
+        self.0
+    }
+
+    fn add(&mut self, parts: &[&[u8]]) {
+        let hash = parts.iter().fold(0, |seed, part| XxHash3_64::oneshot_with_seed(seed, part));
+        self.0 = self.0.wrapping_add(hash);
+    }
+}
+
+enum Stream {
+    Half,
+    Lookup,
+    Tiles,
+    Edits,
+    Survivors,
+}
+
+fn random(stream: Stream, counter: u64) -> u64 {
+    XxHash3_64::oneshot_with_seed(stream as u64, &counter.to_le_bytes())
+}
