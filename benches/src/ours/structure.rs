@@ -1,5 +1,7 @@
 //! Changing what there is. A run is one tick, with history on, whose system does the work.
 
+use std::sync::Mutex;
+
 use super::*;
 use crate::workload::OBJECTS;
 
@@ -17,26 +19,30 @@ fn rules() -> Rules {
     Rules::new().component::<Position>().component::<Velocity>().component::<Health>()
 }
 
-/// Numbers are given out in order, so a first handle stands for a list of them.
-fn handles(first: Entity, count: usize) -> impl Iterator<Item = Entity> {
-    (first.number()..first.number() + count as u64).map(Entity::from_number)
+fn spawn_all(world: &mut World, handles: &mut Vec<Entity>) -> Result {
+    for index in 0..ENTITIES {
+        let body = (Position(workload::position(index)), Velocity(workload::velocity(index)));
+        handles.push(world.spawn(body)?);
+    }
+    Ok(())
 }
 
-fn spawn_all(world: &mut World) -> Result<Entity> {
-    let mut spawn =
-        |i| world.spawn((Position(workload::position(i)), Velocity(workload::velocity(i))));
-    let first = spawn(0)?;
-    (1..ENTITIES).try_for_each(|index| spawn(index).map(drop)).map(|()| first)
+/// The handles of a fresh world's entities.
+fn handles() -> Vec<Entity> {
+    (0..ENTITIES as u64).map(Entity::from_number).collect()
 }
 
 pub fn spawn_despawn() -> Box<dyn Contender> {
-    fn churn(world: &mut World) -> Result {
-        handles(spawn_all(world)?, ENTITIES).try_for_each(|entity| world.despawn(entity).map(drop))
-    }
+    let handles = Mutex::new(Vec::new());
+    let churn = move |world: &mut World| {
+        let mut handles = handles.lock().expect("nothing panics");
+        spawn_all(world, &mut handles)?;
+        handles.drain(..).try_for_each(|entity| world.despawn(entity).map(drop))
+    };
     let sim = setup(rules().system(churn)).build("bench").expect("the rules are valid");
     let mut run = Run::new(NAME, sim, one_tick);
     run.outcome = |sim| {
-        spawn_all(sim.world_mut())?;
+        spawn_all(sim.world_mut(), &mut Vec::new())?;
         let mut checksum = Checksum::default();
         let mut bodies = sim.world().query::<(&Position, &Velocity), ()>()?;
         bodies.each(|_, (position, velocity)| checksum.add_body(&position.0, &velocity.0));
@@ -46,18 +52,15 @@ pub fn spawn_despawn() -> Box<dyn Contender> {
 }
 
 pub fn add_remove() -> Box<dyn Contender> {
-    fn all() -> impl Iterator<Item = Entity> {
-        handles(Entity::from_number(0), ENTITIES)
+    fn add(world: &mut World, handles: &[Entity]) -> Result {
+        let mut all = handles.iter().enumerate();
+        all.try_for_each(|(index, entity)| world.insert(*entity, Health(workload::health(index))))
     }
-    fn add(world: &mut World) -> Result {
-        all()
-            .enumerate()
-            .try_for_each(|(i, entity)| world.insert(entity, Health(workload::health(i))))
-    }
-    fn add_then_remove(world: &mut World) -> Result {
-        add(world)?;
-        all().try_for_each(|entity| world.remove::<Health>(entity).map(drop))
-    }
+    let all = handles();
+    let add_then_remove = move |world: &mut World| {
+        add(world, &all)?;
+        all.iter().try_for_each(|entity| world.remove::<Health>(*entity).map(drop))
+    };
     let sim = Bodies::Fresh(Movers::All).build(setup(rules().system(add_then_remove)));
     let mut run = Run::new(NAME, sim, one_tick);
     run.outcome = |sim| {
@@ -65,7 +68,7 @@ pub fn add_remove() -> Box<dyn Contender> {
         for _ in 0..2 {
             (sim.world().query::<(&Position, &Health), ()>()?)
                 .each(|_, (position, health)| checksum.add_health(&position.0, health.0));
-            add(sim.world_mut())?;
+            add(sim.world_mut(), &handles())?;
         }
         Ok(checksum.finish())
     };
@@ -76,7 +79,7 @@ pub fn add_remove() -> Box<dyn Contender> {
 pub fn relations() -> Box<dyn Contender> {
     fn link_read_and_despawn(world: &mut World) -> Result {
         let objects = (0..OBJECTS).map(|_| world.spawn(())).collect::<Result<Vec<_>>>()?;
-        for (index, subject) in handles(Entity::from_number(0), ENTITIES).enumerate() {
+        for (index, subject) in handles().into_iter().enumerate() {
             let (object, data) = workload::link(index);
             world.relate(subject, Link(data), objects[object])?;
         }

@@ -278,8 +278,8 @@ impl Field for Random {
     fn encode(&self, out: &mut Vec<u8>) {
         (self.seed, self.words).encode(out);
     }
-    fn put_plain(&self, out: &mut &mut [u8]) {
-        (self.seed, self.words).put_plain(out);
+    fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+        (self.seed, self.words).put_plain(out, raw);
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let (seed, words) = <(u32, _)>::decode(input)?;

@@ -4,12 +4,15 @@ use proc_macro2::TokenStream as Tokens;
 use quote::quote;
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
-use syn::{Data, DeriveInput, Error, Fields, LitStr, Result, Token};
+use syn::{Data, DeriveInput, Error, Field, Fields, LitStr, Result, Token};
 
 pub fn expand_bundle(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     let fields = fields(input)?;
     let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
-    let bundle = bundle(input, fields, root, false);
+    let members: Vec<_> = fields.members().collect();
+    let check = quote!(#(#root::Bundle::check(&self.#members, __check)?;)*);
+    let write = quote!(#(#root::Bundle::write(self.#members, __writer);)*);
+    let bundle = bundle(input, root, check, write);
     let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
@@ -36,7 +39,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         return Err(Error::new(ident.span(), "a class cannot be generic"));
     }
     let (name, tags) = class_options(input)?;
-    let mut declarations = Vec::new();
+    let (mut declare, mut check, mut write) = (Vec::new(), Vec::new(), Vec::new());
     for field in fields {
         let Some(member) = &field.ident else {
             return Err(Error::new(
@@ -44,20 +47,25 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
                 "name the fields of a class: levels use the names",
             ));
         };
-        let mut declare = quote!(component);
-        for attribute in field.attrs.iter().filter(|a| a.path().is_ident("class")) {
-            attribute.parse_nested_meta(|meta| {
-                if !meta.path.is_ident("behaviour") {
-                    return Err(meta.error("a field takes only `#[class(behaviour)]`"));
-                }
-                declare = quote!(behaviour);
-                Ok(())
-            })?;
-        }
-        let label = member.unraw().to_string();
-        declarations.push(quote!(__class.#declare(#label, __defaults.#member);));
+        let (label, part) = (member.unraw().to_string(), part(field)?);
+        declare.push(match part {
+            Part::Component => quote!(__class.component(#label, self.#member);),
+            Part::Behaviour => quote!(__class.behaviour(#label, self.#member);),
+            Part::Class => quote!(#root::Class::declare_fields(self.#member, __class);),
+        });
+        let (checker, writer) = match part {
+            Part::Class => (quote!(Class::check_fields), quote!(Class::write_fields)),
+            _ => (quote!(Bundle::check), quote!(Bundle::write)),
+        };
+        check.push(quote!(#root::#checker(&self.#member, __check)?;));
+        write.push(quote!(#root::#writer(self.#member, __writer);));
     }
-    let bundle = bundle(input, fields, root, true);
+    let bundle = bundle(
+        input,
+        root,
+        quote!(__check.class::<Self>()?; #root::Class::check_fields(self, __check)?;),
+        quote!(__writer.class::<Self>(); #root::Class::write_fields(self, __writer);),
+    );
     Ok(quote! {
         #bundle
 
@@ -65,9 +73,17 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         impl #root::Class for #ident {
             const NAME: &'static str = #name;
             const TAGS: &'static [&'static str] = &[#(#tags),*];
-            fn declare(__class: &mut #root::__derive::ClassBuilder<'_>) {
-                let __defaults = <Self as ::core::default::Default>::default();
-                #(#declarations)*
+            fn declare_fields(self, __class: &mut #root::__derive::ClassBuilder<'_>) {
+                #(#declare)*
+            }
+            #[inline]
+            fn check_fields(&self, __check: &mut #root::__derive::Check<'_>) -> #root::Result {
+                #(#check)*
+                ::core::result::Result::Ok(())
+            }
+            #[inline]
+            fn write_fields(self, __writer: &mut #root::__derive::Writer<'_>) {
+                #(#write)*
             }
         }
 
@@ -78,6 +94,29 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
             }
         }
     })
+}
+
+/// What a field of a class is.
+#[derive(Clone, Copy)]
+enum Part {
+    Component,
+    Behaviour,
+    Class,
+}
+
+fn part(field: &Field) -> Result<Part> {
+    let mut part = Part::Component;
+    for attribute in field.attrs.iter().filter(|a| a.path().is_ident("class")) {
+        attribute.parse_nested_meta(|meta| {
+            part = match &meta.path {
+                path if path.is_ident("behaviour") => Part::Behaviour,
+                path if path.is_ident("flatten") => Part::Class,
+                _ => return Err(meta.error("expected `behaviour` or `flatten`")),
+            };
+            Ok(())
+        })?;
+    }
+    Ok(part)
 }
 
 fn class_options(input: &DeriveInput) -> Result<(String, Vec<LitStr>)> {
@@ -106,25 +145,20 @@ fn fields(input: &DeriveInput) -> Result<&Fields> {
     }
 }
 
-fn bundle(input: &DeriveInput, fields: &Fields, root: &Tokens, is_class: bool) -> Tokens {
+fn bundle(input: &DeriveInput, root: &Tokens, check: Tokens, write: Tokens) -> Tokens {
     let ident = &input.ident;
-    let members: Vec<_> = fields.members().collect();
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
-    let check_class = is_class.then(|| quote!(__check.class::<Self>()?;));
-    let write_class = is_class.then(|| quote!(__writer.class::<Self>();));
     quote! {
         #[automatically_derived]
         impl #parameters #root::Bundle for #ident #arguments #bounds {
             #[inline]
             fn check(&self, __check: &mut #root::__derive::Check<'_>) -> #root::Result {
-                #check_class
-                #(#root::Bundle::check(&self.#members, __check)?;)*
+                #check
                 ::core::result::Result::Ok(())
             }
             #[inline]
             fn write(self, __writer: &mut #root::__derive::Writer<'_>) {
-                #write_class
-                #(#root::Bundle::write(self.#members, __writer);)*
+                #write
             }
         }
     }

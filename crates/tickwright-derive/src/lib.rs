@@ -48,6 +48,7 @@ derives! {
     /// | `#[class(name = "Frigate")]` | the type | Pins its stable name, which is otherwise its identifier. |
     /// | `#[class(tags("ship", "armed"))]` | the type | Tags that every entity of the class starts with. |
     /// | `#[class(behaviour)]` | a field | The field is a `Behaviour`, whose hooks run. |
+    /// | `#[class(flatten)]` | a field | The field is another class, whose fields become this one's. |
     Class class, CoreClass core_class, class => bundle::expand_class;
 }
 

@@ -166,8 +166,8 @@ fn structure(record: &Record, root: &Tokens) -> Tokens {
             #(#codecs::encode(&self.#members, __out);)*
         }
         #[inline]
-        fn put_plain(&self, __out: &mut &mut [u8]) {
-            #(#codecs::put_plain(&self.#members, __out);)*
+        fn put_plain(&self, __out: &mut &mut [u8], __raw: bool) {
+            #(#codecs::put_plain(&self.#members, __out, __raw);)*
         }
         fn decode(__input: &mut #root::__derive::Decoder<'_>) -> #root::Result<Self> {
             __input.nested(|__input| ::core::result::Result::Ok(#decode))
@@ -204,8 +204,8 @@ fn enumeration(variants: &[Record], root: &Tokens) -> Result<Tokens> {
         quote! {
             const PLAIN: #root::__derive::Plain = <u16 as #root::Field>::PLAIN;
             #[inline]
-            fn put_plain(&self, __out: &mut &mut [u8]) {
-                <u16 as #root::Field>::put_plain(&match self { #(#paths {} => #tags),* }, __out);
+            fn put_plain(&self, __out: &mut &mut [u8], __raw: bool) {
+                <u16 as #root::Field>::put_plain(&match self { #(#paths {} => #tags),* }, __out, __raw);
             }
         }
     });

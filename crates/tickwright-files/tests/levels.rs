@@ -252,6 +252,22 @@ fn too_many_entities_are_refused_before_any_is_made() {
 }
 
 #[test]
+fn too_much_state_or_too_many_tags_are_refused() {
+    let long = "x".repeat(1 << 20);
+    let spawns = [
+        (format!("count = 2000\ntags = [{long:?}]"), "bytes of state"),
+        (format!("count = 2000\nstate.Sign = {long:?}"), "bytes of state"),
+        (format!("count = 3_000_000\ntags = {:?}", ["a"; 6]), "pairs and tags"),
+        (format!("tags = {:?}", ["a"; 33]), "at most 32 tags"),
+    ];
+    for (spawn, cause) in spawns {
+        let error =
+            build(&format!("name = \"big\"\n[[spawn]]\nclass = \"Gate\"\n{spawn}")).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn a_file_that_is_not_a_level_gets_an_error() {
     assert_eq!(load(b"name = \"caf\xe9\"").unwrap_err().position(), Some((1, 12)));
     assert!(load(b"n\0a\0m\0e\0").unwrap_err().message().contains("save the file as UTF-8"));

@@ -104,7 +104,7 @@ pub fn fire(
             let velocity = Vec2::from_angle(stray).rotate(ahead.normalize_or(Vec2::X)) * SHOT_SPEED;
             let life = 1.5 * design.range / SHOT_SPEED;
             task.spawn(Shot { position: here, velocity, life, side, damage: design.damage });
-            gun.ready_at = tick.number() + tick.rate().ticks_in(design.reload);
+            gun.ready_at = tick.after(design.reload);
         }
         Ok(())
     })

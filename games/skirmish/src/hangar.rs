@@ -76,7 +76,7 @@ impl Hangar {
         if !hangar.open || tick.number() < hangar.ready_at {
             return Ok(());
         }
-        hangar.ready_at = tick.number() + tick.rate().ticks_in(LAUNCH_INTERVAL);
+        hangar.ready_at = tick.after(LAUNCH_INTERVAL);
 
         let world = hangar.world();
         let Some((fighter, _)) = world.subjects::<DockedIn>(carrier).next() else {

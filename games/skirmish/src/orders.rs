@@ -7,7 +7,7 @@ use crate::flight::Course;
 use crate::gunnery::Targeting;
 use crate::hangar::{DockedIn, Hangar, Scramble};
 use crate::radar::Radar;
-use crate::ships::{FIELD, Position, Side};
+use crate::ships::{Position, Side, is_on_field};
 
 /// The game's one command. An order that makes no sense, or is for another's ships, does nothing.
 #[derive(State, Clone, Debug, PartialEq)]
@@ -117,7 +117,7 @@ fn send(
     goal: Vec2,
     course: fn(Vec2) -> Course,
 ) -> Result {
-    if !goal.abs().cmple(Vec2::splat(FIELD)).all() {
+    if !is_on_field(goal) {
         return Ok(());
     }
     let ships = ships.resolve(world, side)?;

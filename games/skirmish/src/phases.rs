@@ -22,7 +22,7 @@ pub struct Terms {
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { deploy_time: 10.0, battle_time: 300.0, breaking_point: 0.7 }
+        Self { deploy_time: 10.0, battle_time: 300.0, breaking_point: 0.6 }
     }
 }
 
@@ -63,7 +63,7 @@ impl Phase for Deploy {
         if tick.number() < tick.rate().ticks_in(terms.deploy_time) && !all_in(world, &self.ready)? {
             return Ok(Next::stay());
         }
-        let ends_at = tick.number().saturating_add(tick.rate().ticks_in(terms.battle_time));
+        let ends_at = tick.after(terms.battle_time);
         world.insert_resource(Truce(false))?;
         Ok(Next::replace(Battle { ends_at }))
     }

@@ -3,7 +3,7 @@
 use tickwright::prelude::*;
 
 use crate::hangar::{DockedIn, Flying};
-use crate::ships::{Design, Model, Position, Side};
+use crate::ships::{Design, Model, Position, Side, is_on_field};
 
 /// The least width of a cell, in metres.
 const CELL: f32 = 32.0;
@@ -21,7 +21,7 @@ pub struct Blip {
     pub radius: f32,
 }
 
-/// A spatial index of the flying ships: a grid for each side.
+/// A spatial index of the flying ships that are on the field: a grid for each side.
 #[derive(Default)]
 pub struct Radar {
     screens: Vec<Screen>,
@@ -57,11 +57,10 @@ impl Derivation for Radar {
         self.screens.iter_mut().for_each(|screen| screen.unsorted.clear());
         let mut ships = world.query::<(&Side, &Model, &Position), Flying>()?;
         ships.each(|ship, (&side, model, &Position(position))| {
-            self.screen(side).unsorted.push(Blip {
-                ship,
-                position,
-                radius: designs[model.0].radius,
-            });
+            if is_on_field(position) {
+                let radius = designs[model.0].radius;
+                self.screen(side).unsorted.push(Blip { ship, position, radius });
+            }
         });
         self.screens.retain(|screen| !screen.unsorted.is_empty());
         self.screens.iter_mut().for_each(Screen::sort);

@@ -75,6 +75,11 @@ pub struct Muster {
 /// How far from the origin the battle may spread, along each axis. An `f32` is good to 6 cm there.
 pub const FIELD: f32 = 500_000.0;
 
+/// Whether a place is within [`FIELD`]. One with a NaN in it is not.
+pub fn is_on_field(place: Vec2) -> bool {
+    place.abs().cmple(Vec2::splat(FIELD)).all()
+}
+
 impl Behaviour for Muster {
     fn hooks(hooks: &mut Hooks<Self>) {
         hooks.requires::<Position>();
@@ -85,7 +90,7 @@ impl Behaviour for Muster {
 impl Muster {
     fn place(mut muster: Me<Self>) -> Result {
         let (Self { at, size }, ship) = (*muster, muster.entity());
-        if !(at.abs() + size.abs() / 2.0).cmple(Vec2::splat(FIELD)).all() {
+        if !is_on_field(at.abs() + size.abs() / 2.0) {
             return Err(format!("ships must start within {FIELD} m of the origin").into());
         }
         let world = muster.world();
@@ -110,19 +115,12 @@ pub struct Ship {
     pub muster: Muster,
 }
 
-/// A ship with a [`Hangar`].
+/// A ship with a hangar.
 #[derive(Class)]
 #[expect(missing_docs, reason = "each field is its type")]
 pub struct Carrier {
-    pub side: Side,
-    pub model: Model,
-    pub position: Position,
-    pub velocity: Velocity,
-    pub course: Course,
-    pub damage: Damage,
-    pub gun: Gun,
-    #[class(behaviour)]
-    pub muster: Muster,
+    #[class(flatten)]
+    pub ship: Ship,
     #[class(behaviour)]
     pub hangar: Hangar,
 }
@@ -135,8 +133,6 @@ impl Default for Model {
 
 impl Default for Carrier {
     fn default() -> Self {
-        let Ship { side, position, velocity, course, damage, gun, muster, .. } = Ship::default();
-        let (model, hangar) = (Model(CARRIER), Hangar::default());
-        Self { side, model, position, velocity, course, damage, gun, muster, hangar }
+        Self { ship: Ship { model: Model(CARRIER), ..Ship::default() }, hangar: Hangar::default() }
     }
 }

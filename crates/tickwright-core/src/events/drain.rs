@@ -7,7 +7,7 @@ use super::{Event, Queued};
 use crate::error::error;
 use crate::rules::{EVENTS, HookGroup, Message, Rulebook, function_name};
 use crate::state::{TypeKey, name_key};
-use crate::world::Made;
+use crate::world::{Made, mix};
 use crate::{Error, Outcome, Result, State, World, blame};
 
 /// How many times one drain goes back for the events that its handlers emitted.
@@ -55,8 +55,9 @@ impl World {
         let Event { data, sender, target, origin } = event.into();
         let payload = self.book.pack(Message::Event, &data)?;
         let waiting = self.queued_events().len() as u64;
-        let origin =
-            origin.unwrap_or_else(|| self.origins.next(self.tick.number, Made::Event, waiting));
+        let origin = origin.unwrap_or_else(|| {
+            self.origins.next(self.tick.number, Made::Event, || mix(payload.key().0, waiting))
+        });
         self.enqueue(Queued { payload, sender, target, origin, is_foreign: false });
         Ok(())
     }

@@ -8,6 +8,7 @@ use crate::state::TypeKey;
 
 /// Which ticks are final, so that their events go to confirmed subscribers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Confirm {
     /// Each, as soon as it is sealed. This suits a simulation that does not predict.
     #[default]

@@ -43,7 +43,7 @@ impl<E: State> Event<E> {
 
     /// Sets the sender.
     #[must_use]
-    pub fn from(self, sender: Entity) -> Self {
+    pub fn by(self, sender: Entity) -> Self {
         Self { sender: Some(sender), ..self }
     }
 

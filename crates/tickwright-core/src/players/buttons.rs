@@ -100,8 +100,8 @@ impl Field for Buttons {
     fn encode(&self, out: &mut Vec<u8>) {
         self.words().encode(out);
     }
-    fn put_plain(&self, out: &mut &mut [u8]) {
-        self.words().put_plain(out);
+    fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+        self.words().put_plain(out, raw);
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         <[u64; 3]>::decode(input).map(|[down, pressed, released]| Self { down, pressed, released })

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Seat;
-use crate::{Result, Simulation, State, World};
+use crate::{Derivation, Result, Simulation, State, World};
 
 /// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
 /// replay, a host or a network client.
@@ -41,6 +41,11 @@ impl Controls<'_> {
     /// The world.
     pub fn world(&self) -> &World {
         self.simulation.world()
+    }
+
+    /// See [`Simulation::derived`].
+    pub fn derived<D: Derivation>(&mut self) -> Result<&D> {
+        self.simulation.derived()
     }
 
     /// See [`Simulation::join`].

@@ -6,7 +6,7 @@ use std::{mem, slice};
 use super::plan::{Declaration, TermPlan};
 use super::term::{Place, ReadTerm, SliceTerm, Term, Want};
 use crate::rules::{AsComponent, AsRelation, Kind};
-use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage};
+use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage, look_ahead};
 use crate::{Entity, Field, Pair, State};
 
 /// Reads the column of `K`.
@@ -59,33 +59,36 @@ struct Layout<'w> {
     slots: Option<&'w ShapePage>,
     /// Whether it holds exactly the wanted slots.
     is_packed: bool,
+    is_gapless: bool,
 }
 
 impl<'w> Layout<'w> {
-    const ABSENT: Self = Self { slots: None, is_packed: false };
+    const ABSENT: Self = Self { slots: None, is_packed: false, is_gapless: false };
 
     /// The layout of a run's page and its position, unless it has nothing that is wanted.
-    #[inline]
+    #[inline(always)]
     fn find(shape: &'w Shape, run: u64, want: Want<'_>) -> Option<(Self, usize)> {
         let (position, slots) = shape.page(run)?;
         let is_packed = match want {
-            Want::One(slot) if slots.present.get(slot) => false,
-            Want::Run { mask, is_own } if is_own || slots.present == *mask => slots.is_compact(),
-            Want::Run { mask, .. } if !(slots.present & *mask).is_empty() => false,
+            Want::One(slot) if slots.has(slot) => false,
+            Want::Run { is_own: true, .. } => slots.is_compact(),
+            Want::Run { mask, .. } => slots.is_packed_for(mask)?,
             _ => return None,
         };
-        Some((Self { slots: Some(slots), is_packed }, position))
+        Some((Self { slots: Some(slots), is_packed, is_gapless: slots.is_gapless() }, position))
     }
 
-    #[inline]
+    #[inline(always)]
     fn has(self, slot: usize) -> bool {
-        self.slots.is_some_and(|slots| slots.present.get(slot))
+        self.slots.is_some_and(|slots| slots.has(slot))
     }
 
-    #[inline]
+    #[inline(always)]
     fn index<const PACKED: bool>(self, place: Place) -> usize {
         match self.slots {
-            Some(slots) if !PACKED && !self.is_packed => slots.index(place.slot),
+            _ if PACKED => place.nth,
+            _ if self.is_gapless => place.slot,
+            Some(slots) if !self.is_packed => slots.rank(place.slot),
             _ => place.nth,
         }
     }
@@ -134,28 +137,35 @@ impl<K: Kind> Term for Read<K> {
     fn read_only<'a>(columns: &'a Self::Columns<'_>) -> Self::Columns<'a> {
         Reader { live: columns.live, fallback: columns.fallback }
     }
-    #[inline]
-    fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
-        let fallback = open_fallback(columns.fallback, run);
+    #[inline(always)]
+    fn open<'w>(
+        columns: &mut Self::Columns<'w>,
+        run: u64,
+        want: Want<'_>,
+        old: bool,
+    ) -> Self::Page<'w> {
+        let fallback = open_fallback(columns.fallback.filter(|_| old), run);
         let Source { shape, pages } = columns.live;
-        match Layout::find(shape, run, want.unless(columns.fallback.is_some())) {
+        match Layout::find(shape, run, want.unless(old)) {
             Some((layout, position)) => {
+                if let Want::Run { .. } = want {
+                    look_ahead(pages, position);
+                }
                 ReadPage { items: &pages[position].items, layout, fallback }
             }
             None => ReadPage { items: &[], layout: Layout::ABSENT, fallback },
         }
     }
-    #[inline]
+    #[inline(always)]
     fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
         ReadPage { ..*page }
     }
-    #[inline]
+    #[inline(always)]
     fn has(page: &Self::Page<'_>, slot: usize) -> bool {
         page.layout.has(slot) || old_value(page.fallback, slot).is_some()
     }
     #[inline]
-    fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool {
-        *count = Some(page.items.len());
+    fn is_packed(page: &Self::Page<'_>) -> bool {
         page.layout.is_packed && page.fallback.is_none()
     }
     #[inline]
@@ -166,7 +176,7 @@ impl<K: Kind> Term for Read<K> {
     fn clip(page: &mut Self::Page<'_>, count: usize) {
         page.items = &page.items[..count];
     }
-    #[inline]
+    #[inline(always)]
     fn take<'w, const PACKED: bool>(
         page: &mut Self::Page<'w>,
         place: Place,
@@ -184,7 +194,7 @@ impl<K: Kind> ReadTerm for Read<K> {}
 impl<T: State> SliceTerm for Read<AsComponent<T>> {
     type Slices<'w> = &'w [T];
 
-    #[inline]
+    #[inline(always)]
     fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> &'w [T] {
         match old_value(page.fallback, first.slot) {
             Some(old) => slice::from_ref(old),
@@ -222,7 +232,7 @@ impl<'w, T: Field> WritePage<'w, T> {
             .or_else(|| self.layout.slots.filter(|_| self.layout.has(slot)).map(live))
     }
 
-    #[inline]
+    #[inline(always)]
     fn split_off(&mut self, first: Place, count: usize) -> &'w mut [T] {
         if let Some(old) = old_value(self.fallback, first.slot) {
             let scratch = self.scratch.take().expect("old values are written one at a time");
@@ -270,11 +280,16 @@ impl<K: Kind> Term for Write<K> {
         let live = Source { shape: columns.shape, pages: columns.pages };
         Reader { live, fallback: columns.fallback }
     }
-    #[inline]
-    fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
-        let fallback = open_fallback(columns.fallback, run);
+    #[inline(always)]
+    fn open<'w>(
+        columns: &mut Self::Columns<'w>,
+        run: u64,
+        want: Want<'_>,
+        old: bool,
+    ) -> Self::Page<'w> {
+        let fallback = open_fallback(columns.fallback.filter(|_| old), run);
         let scratch = fallback.and_then(|_| columns.scratch.split_off_first_mut());
-        let want = want.unless(columns.fallback.is_some());
+        let want = want.unless(old);
         let Some((layout, position)) = Layout::find(columns.shape, run, want) else {
             return WritePage {
                 items: &mut [],
@@ -285,22 +300,24 @@ impl<K: Kind> Term for Write<K> {
             };
         };
         let ahead = &mut mem::take(&mut columns.pages)[position - columns.passed..];
+        if let Want::Run { .. } = want {
+            look_ahead(ahead, 0);
+        }
         let (page, rest) = ahead.split_first_mut().expect("values have every page of their shape");
         (columns.pages, columns.passed) = (rest, position + 1);
         columns.book.touch(run, page);
         WritePage { items: &mut page.items, passed: 0, layout, fallback, scratch }
     }
-    #[inline]
+    #[inline(always)]
     fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
         WritePage { items: page.items, scratch: page.scratch.as_deref_mut(), ..*page }
     }
-    #[inline]
+    #[inline(always)]
     fn has(page: &Self::Page<'_>, slot: usize) -> bool {
         page.layout.has(slot) || old_value(page.fallback, slot).is_some()
     }
     #[inline]
-    fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool {
-        *count = Some(page.items.len());
+    fn is_packed(page: &Self::Page<'_>) -> bool {
         page.layout.is_packed && page.fallback.is_none()
     }
     #[inline]
@@ -311,7 +328,7 @@ impl<K: Kind> Term for Write<K> {
     fn clip(page: &mut Self::Page<'_>, count: usize) {
         page.items = &mut mem::take(&mut page.items)[..count];
     }
-    #[inline]
+    #[inline(always)]
     fn take<'w, const PACKED: bool>(
         page: &mut Self::Page<'w>,
         place: Place,
@@ -327,7 +344,7 @@ impl<K: Kind> Term for Write<K> {
 impl<T: State> SliceTerm for Write<AsComponent<T>> {
     type Slices<'w> = &'w mut [T];
 
-    #[inline]
+    #[inline(always)]
     fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> &'w mut [T] {
         page.split_off(first, count)
     }
@@ -357,21 +374,21 @@ macro_rules! paired {
             fn read_only<'a>(columns: &'a Self::Columns<'_>) -> <Self::Read as Term>::Columns<'a> {
                 $access::<AsRelation<R>>::read_only(columns)
             }
-            #[inline]
-            fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
-                $access::<AsRelation<R>>::open(columns, run, want)
+            #[inline(always)]
+            fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>, old: bool) -> Self::Page<'w> {
+                $access::<AsRelation<R>>::open(columns, run, want, old)
             }
-            #[inline]
+            #[inline(always)]
             fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
                 $access::<AsRelation<R>>::reborrow_page(page)
             }
-            #[inline]
+            #[inline(always)]
             fn has(page: &Self::Page<'_>, slot: usize) -> bool {
                 $access::<AsRelation<R>>::has(page, slot)
             }
             /// A subject may have many pairs, so they do not line up with anything.
             #[inline]
-            fn is_packed(_: &Self::Page<'_>, _: &mut Option<usize>) -> bool {
+            fn is_packed(_: &Self::Page<'_>) -> bool {
                 false
             }
             #[inline]
@@ -379,7 +396,7 @@ macro_rules! paired {
                 $access::<AsRelation<R>>::is_absent(page)
             }
             fn clip(_: &mut Self::Page<'_>, _: usize) {}
-            #[inline]
+            #[inline(always)]
             fn take<'w, const PACKED: bool>(
                 page: &mut Self::Page<'w>,
                 place: Place,

@@ -22,6 +22,10 @@ use crate::{Pair, State};
     note = "a filter is a component, a class, `Pair<R>`, `With`, `Not`, `In`, `Out`, `Changed`, or a tuple of those"
 )]
 pub trait Filter: 'static {
+    /// Known while compiling, so that other queries have no code for the despawned.
+    #[doc(hidden)]
+    const SEES_DEAD: bool = false;
+
     #[doc(hidden)]
     fn test(types: &mut Mentions<'_>) -> Test;
 }
@@ -134,6 +138,8 @@ impl<R: State> Filter for Pair<R> {
 }
 
 impl<F: Filter> Filter for With<F> {
+    const SEES_DEAD: bool = F::SEES_DEAD;
+
     fn test(types: &mut Mentions<'_>) -> Test {
         F::test(types)
     }
@@ -148,12 +154,16 @@ impl<F: Filter> Filter for Not<F> {
 macro_rules! monitors {
     ($($edge:ident),*) => {$(
         impl<F: Filter> Filter for $edge<F> {
+            const SEES_DEAD: bool = matches!(Edge::$edge, Edge::Out);
+
             fn test(types: &mut Mentions<'_>) -> Test {
                 Test::Monitor(Edge::$edge, Some(Box::new(F::test(types))))
             }
         }
 
         impl Filter for $edge<Whole> {
+            const SEES_DEAD: bool = matches!(Edge::$edge, Edge::Out);
+
             fn test(_: &mut Mentions<'_>) -> Test {
                 Test::Monitor(Edge::$edge, None)
             }
@@ -166,6 +176,8 @@ macro_rules! tuple {
     ($($name:ident $index:tt),*) => {
         #[allow(unused_variables)]
         impl<$($name: Filter),*> Filter for ($($name,)*) {
+            const SEES_DEAD: bool = false $(|| $name::SEES_DEAD)*;
+
             fn test(types: &mut Mentions<'_>) -> Test {
                 all([$($name::test(types)),*])
             }

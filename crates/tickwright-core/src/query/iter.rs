@@ -35,7 +35,12 @@ impl<'q, D: Data> Iter<'q, D> {
 
     fn turn_page(&mut self) -> Option<()> {
         let matches = self.join.next()?;
-        self.page = Some(Reading::<D>::open(&mut self.columns, matches.run, matches.want()));
+        self.page = Some(Reading::<D>::open(
+            &mut self.columns,
+            matches.run,
+            matches.want(),
+            self.plan.sees_dead,
+        ));
         (self.run, self.slots) = (matches.run, matches.mask.into_slots().enumerate());
         Some(())
     }
@@ -77,14 +82,13 @@ impl<'q, D: Data> Iterator for Iter<'q, D> {
 #[derive(Clone)]
 pub struct Entities<'a> {
     run: u64,
-    slots: Slots<&'a Mask>,
-    left: usize,
+    slots: std::slice::Iter<'a, u16>,
 }
 
 impl<'a> Entities<'a> {
     #[inline]
-    pub(super) fn new(run: u64, slots: Slots<&'a Mask>, count: usize) -> Self {
-        Self { run, slots, left: count }
+    pub(super) fn new(run: u64, slots: &'a [u16]) -> Self {
+        Self { run, slots: slots.iter() }
     }
 }
 
@@ -93,12 +97,11 @@ impl Iterator for Entities<'_> {
 
     #[inline]
     fn next(&mut self) -> Option<Entity> {
-        self.left = self.left.checked_sub(1)?;
-        Some(Entity(join(self.run, self.slots.advance())))
+        self.slots.next().map(|&slot| Entity(join(self.run, slot.into())))
     }
 
     fn size_hint(&self) -> (usize, Option<usize>) {
-        (self.left, Some(self.left))
+        self.slots.size_hint()
     }
 }
 

@@ -5,7 +5,7 @@ use std::iter::Peekable;
 use super::Plan;
 use super::rows::Bound;
 use super::term::Want;
-use crate::store::{ColumnId, Indexed, Mask, Shape, split};
+use crate::store::{ColumnId, Indexed, Mask, RUN, Shape, ShapePage, split};
 
 /// The slots of one run that match.
 #[derive(Clone, Copy)]
@@ -14,9 +14,20 @@ pub struct Matches<'a> {
     pub mask: &'a Mask,
     /// Whether every required column has exactly this mask.
     pub is_own: bool,
+    /// The mask's slots, if some page has them listed already.
+    pub listed: Option<&'a [u16]>,
 }
 
 impl<'a> Matches<'a> {
+    /// The slots in order. They are listed in `buffer` if no page has them so.
+    #[inline(always)]
+    pub fn slots<'b>(self, buffer: &'b mut Option<[u16; RUN]>) -> &'b [u16]
+    where
+        'a: 'b,
+    {
+        self.listed.unwrap_or_else(|| self.mask.list(buffer.insert([0; RUN])))
+    }
+
     #[inline]
     pub fn want(self) -> Want<'a> {
         Want::Run { mask: self.mask, is_own: self.is_own }
@@ -48,32 +59,41 @@ impl<'w> Join<'w> {
                 Lead::Subjects(shape(relation).indexed(object.0).peekable())
             }
             None => {
-                let fewest = plan.required.iter().min_by_key(|column| shape(column).runs().len());
+                let fewest = plan.required.iter().min_by_key(|column| shape(column).len());
                 Lead::Column(*fewest.expect("a plan requires something"), 0)
             }
         };
         Self { plan, shapes, lead, narrowed: Mask::EMPTY }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn next(&mut self) -> Option<Matches<'_>> {
-        let (plan, shapes) = (self.plan, self.shapes);
+        if let Lead::Column(lead, position) = &mut self.lead {
+            let shape = &self.shapes[lead.index()];
+            let (&run, page) = shape.runs().get(*position).zip(shape.pages().get(*position))?;
+            let mut is_own = self.plan.tests.is_empty() && page.count() > 0;
+            for column in self.plan.required.iter().filter(|column| *column != lead) {
+                let other = self.shapes[column.index()].page(run);
+                is_own = is_own && other.is_some_and(|(_, other)| other.is_like(page));
+            }
+            if is_own {
+                *position += 1;
+                let listed = page.is_compact().then(|| page.slots());
+                return Some(Matches { run, mask: &page.present, is_own, listed });
+            }
+        }
+        self.next_narrowed()
+    }
+
+    fn next_narrowed(&mut self) -> Option<Matches<'_>> {
         loop {
+            let mut lead_page = None;
             let run = match &mut self.lead {
                 Lead::Column(lead, position) => {
-                    let shape = &shapes[lead.index()];
-                    let run = *shape.runs().get(*position)?;
-                    let mask = &shape.pages()[*position].present;
+                    let shape = &self.shapes[lead.index()];
+                    self.narrowed = lead_page.insert(shape.pages().get(*position)?).present;
                     *position += 1;
-                    let agrees = |c: &ColumnId| c == lead || shapes[c.index()].mask(run) == mask;
-                    if plan.tests.is_empty()
-                        && shape.pages()[*position - 1].is_occupied()
-                        && plan.required.iter().all(agrees)
-                    {
-                        return Some(Matches { run, mask, is_own: true });
-                    }
-                    self.narrowed = *mask;
-                    run
+                    shape.runs()[*position - 1]
                 }
                 Lead::Subjects(subjects) => {
                     let (run, _) = split(*subjects.peek()?);
@@ -85,7 +105,14 @@ impl<'w> Join<'w> {
                 }
             };
             if self.narrow(run) {
-                return Some(Matches { run, mask: &self.narrowed, is_own: false });
+                let mask = &self.narrowed;
+                let listed = lead_page.filter(|page| page.is_compact() && page.present == *mask);
+                return Some(Matches {
+                    run,
+                    mask,
+                    is_own: false,
+                    listed: listed.map(ShapePage::slots),
+                });
             }
         }
     }

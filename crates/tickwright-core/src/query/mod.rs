@@ -55,6 +55,8 @@ pub struct Query<'w, D: Data, F: Filter = ()> {
     columns: <D::Term as Term>::Columns<'w>,
     shapes: &'w [Shape],
     plan: Cow<'w, Arc<Plan>>,
+    /// Whether a look-up has to consult the plan.
+    is_filtered: bool,
     workers: &'w Workers,
     filter: PhantomData<fn() -> F>,
 }
@@ -63,13 +65,27 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     #[inline]
     pub(crate) fn new(plan: Cow<'w, Arc<Plan>>, lent: &mut Lent<'w>, workers: &'w Workers) -> Self {
         let columns = D::Term::borrow(lent, &mut plan.terms.iter());
-        Self { columns, shapes: lent.shapes, plan, workers, filter: PhantomData }
+        Self {
+            columns,
+            shapes: lent.shapes,
+            is_filtered: plan.is_filtered(),
+            plan,
+            workers,
+            filter: PhantomData,
+        }
     }
 
     #[inline]
     pub(crate) fn reborrow(&mut self) -> Query<'_, D, F> {
         let (columns, plan) = (D::Term::reborrow(&mut self.columns), Cow::Borrowed(&*self.plan));
-        Query { columns, shapes: self.shapes, plan, workers: self.workers, filter: PhantomData }
+        Query {
+            columns,
+            shapes: self.shapes,
+            is_filtered: self.is_filtered,
+            plan,
+            workers: self.workers,
+            filter: PhantomData,
+        }
     }
 
     /// Visits every match. With a [`Pair`](crate::Pair) in the data, that is every pair.
@@ -117,7 +133,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
 
     /// Visits the matches as slices that line up with each other, for loops that vectorise.
     ///
-    /// A slice is a whole page, up to 1,024 entities, where every entity in it that has one of the
+    /// A slice is a whole page, up to 2,048 entities, where every entity in it that has one of the
     /// components matches. Elsewhere it is a stretch of consecutive entities.
     #[inline]
     pub fn each_slice(&mut self, mut visit: impl FnMut(Entities<'_>, Slices<'_, D>))
@@ -127,8 +143,8 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
         let mut columns = D::Term::reborrow(&mut self.columns);
         let mut join = Join::new(&self.plan, self.shapes, Bound::OPEN);
         while let Some(matches) = join.next() {
-            let page = D::Term::open(&mut columns, matches.run, matches.want());
-            visit::visit_slices::<D::Term>(page, matches, self.plan.sees_dead, &mut visit);
+            let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
+            visit::visit_slices::<D::Term>(page, matches, F::SEES_DEAD, &mut visit);
         }
     }
 
@@ -168,8 +184,12 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     pub fn get_mut(&mut self, entity: Entity) -> Option<Item<'_, D>> {
         let (_, rows) = self.locate(entity)?;
         let (run, slot) = split(entity.0);
-        let mut page =
-            D::Term::open(&mut D::Term::reborrow(&mut self.columns), run, Want::One(slot));
+        let mut page = D::Term::open(
+            &mut D::Term::reborrow(&mut self.columns),
+            run,
+            Want::One(slot),
+            F::SEES_DEAD,
+        );
         Some(D::Term::take::<false>(&mut page, Place::at(slot), rows.picks()))
     }
 
@@ -198,7 +218,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             let mut mask = Mask::EMPTY;
             together.iter().for_each(|(entity, ..)| mask.set(split(entity.0).1));
             let want = Want::Run { mask: &mask, is_own: false };
-            let mut page = D::Term::open(&mut columns, split(together[0].0.0).0, want);
+            let mut page = D::Term::open(&mut columns, split(together[0].0.0).0, want, false);
             for (nth, (entity, given, rows)) in together.iter().enumerate() {
                 let place = Place { slot: split(entity.0).1, nth };
                 items[*given] = Some(D::Term::take::<false>(&mut page, place, rows.picks()));
@@ -208,12 +228,14 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     }
 
     /// The entity's page for reading, and its first row.
-    #[inline]
+    #[inline(always)]
     fn locate(&self, entity: Entity) -> Option<(<Reading<D> as Term>::Page<'_>, Rows)> {
         let (run, slot) = split(entity.0);
         let mut columns = D::Term::read_only(&self.columns);
-        let page = Reading::<D>::open(&mut columns, run, Want::One(slot));
-        if !Reading::<D>::has(&page, slot) || !self.plan.passes(self.shapes, entity) {
+        let page = Reading::<D>::open(&mut columns, run, Want::One(slot), F::SEES_DEAD);
+        if !Reading::<D>::has(&page, slot)
+            || (self.is_filtered && !self.plan.passes(self.shapes, entity))
+        {
             return None;
         }
         let mut rows = Rows::new::<Reading<D>>(&page, slot, Bound::OPEN);
@@ -234,7 +256,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
         let mut columns = D::Term::reborrow(&mut self.columns);
         let mut join = Join::new(&self.plan, self.shapes, bound);
         while let Some(matches) = join.next() {
-            let page = D::Term::open(&mut columns, matches.run, matches.want());
+            let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
             visit_page::<D::Term, E>(page, matches, bound, &self.plan, self.shapes, &mut visit)?;
         }
         Ok(())

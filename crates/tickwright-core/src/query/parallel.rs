@@ -106,7 +106,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         let mut join = Join::new(plan, shapes, Bound::OPEN);
         let mut jobs = Vec::new();
         while let Some(matches) = join.next() {
-            let page = D::Term::open(&mut columns, matches.run, matches.want());
+            let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
             let mut state = begin(context);
             if self.workers.0.is_some() {
                 jobs.push((page, matches.run, *matches.mask, state));
@@ -117,7 +117,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         }
         let Some(pool) = &self.workers.0 else { return };
         let run_job = |(page, run, mask, mut state)| {
-            let matches = Matches { run, mask: &mask, is_own: false };
+            let matches = Matches { run, mask: &mask, is_own: false, listed: None };
             blame::catch(|| run_page(page, matches, &mut state)).map(|()| state)
         };
         let finished: Vec<_> = match jobs.len() {

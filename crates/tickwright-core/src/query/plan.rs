@@ -13,7 +13,7 @@ pub(super) const MAX_RELATIONS: usize = 4;
 pub struct Plan {
     /// One for each column of the data, in order.
     pub(super) terms: Vec<TermPlan>,
-    /// The columns that an entity must have. The one with fewest pages leads the join.
+    /// The columns that an entity must have. The one with fewest entities leads the join.
     pub(super) required: Vec<ColumnId>,
     /// The rest of the conditions.
     pub(super) tests: Vec<Test>,
@@ -162,13 +162,12 @@ impl Plan {
         }
     }
 
-    /// Whether an entity that has the data passes the filter.
-    #[inline]
-    pub(super) fn passes(&self, shapes: &[Shape], entity: Entity) -> bool {
-        self.filter.is_empty() || self.passes_filter(shapes, entity)
+    pub(super) fn is_filtered(&self) -> bool {
+        !self.filter.is_empty()
     }
 
-    fn passes_filter(&self, shapes: &[Shape], entity: Entity) -> bool {
+    /// Whether an entity that has the data passes the filter.
+    pub(super) fn passes(&self, shapes: &[Shape], entity: Entity) -> bool {
         self.filter
             .iter()
             .all(|test| test.holds(&|column| shapes[column.index()].contains(entity.0)))

@@ -128,11 +128,17 @@ pub trait Term: 'static {
     fn reborrow<'a>(columns: &'a mut Self::Columns<'_>) -> Self::Columns<'a>;
     fn read_only<'a>(columns: &'a Self::Columns<'_>) -> <Self::Read as Term>::Columns<'a>;
 
-    fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w>;
+    /// With `old`, the page includes the values that an `Out` monitor reports.
+    fn open<'w>(
+        columns: &mut Self::Columns<'w>,
+        run: u64,
+        want: Want<'_>,
+        old: bool,
+    ) -> Self::Page<'w>;
     fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a>;
     fn has(page: &Self::Page<'_>, slot: usize) -> bool;
-    /// Whether the page's values are just those wanted, in which case it may set their `count`.
-    fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool;
+    /// Whether the page's values are just those wanted.
+    fn is_packed(page: &Self::Page<'_>) -> bool;
     /// Whether the page has nothing that is wanted.
     fn is_absent(page: &Self::Page<'_>) -> bool;
     /// Cuts a packed page to the length it has, so that the compiler sees all lengths as one.
@@ -199,21 +205,21 @@ impl<T: Term> Term for Option<T> {
     fn read_only<'a>(columns: &'a T::Columns<'_>) -> <T::Read as Term>::Columns<'a> {
         T::read_only(columns)
     }
-    #[inline]
-    fn open<'w>(columns: &mut T::Columns<'w>, run: u64, want: Want<'_>) -> T::Page<'w> {
-        T::open(columns, run, want.unless(true))
+    #[inline(always)]
+    fn open<'w>(columns: &mut T::Columns<'w>, run: u64, want: Want<'_>, old: bool) -> T::Page<'w> {
+        T::open(columns, run, want.unless(true), old)
     }
-    #[inline]
+    #[inline(always)]
     fn reborrow_page<'a>(page: &'a mut T::Page<'_>) -> T::Page<'a> {
         T::reborrow_page(page)
     }
-    #[inline]
+    #[inline(always)]
     fn has(_: &T::Page<'_>, _: usize) -> bool {
         true
     }
     #[inline]
-    fn is_packed(page: &T::Page<'_>, count: &mut Option<usize>) -> bool {
-        T::is_absent(page) || T::is_packed(page, count)
+    fn is_packed(page: &T::Page<'_>) -> bool {
+        T::is_absent(page) || T::is_packed(page)
     }
     #[inline]
     fn is_absent(_: &T::Page<'_>) -> bool {
@@ -225,7 +231,7 @@ impl<T: Term> Term for Option<T> {
             T::clip(page, count);
         }
     }
-    #[inline]
+    #[inline(always)]
     fn take<'w, const PACKED: bool>(
         page: &mut T::Page<'w>,
         place: Place,
@@ -285,21 +291,21 @@ macro_rules! tuple {
             fn read_only<'a>(columns: &'a Self::Columns<'_>) -> <Self::Read as Term>::Columns<'a> {
                 ($($name::read_only(&columns.$index),)*)
             }
-            #[inline]
-            fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>) -> Self::Page<'w> {
-                ($($name::open(&mut columns.$index, run, want),)*)
+            #[inline(always)]
+            fn open<'w>(columns: &mut Self::Columns<'w>, run: u64, want: Want<'_>, old: bool) -> Self::Page<'w> {
+                ($($name::open(&mut columns.$index, run, want, old),)*)
             }
-            #[inline]
+            #[inline(always)]
             fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a> {
                 ($($name::reborrow_page(&mut page.$index),)*)
             }
-            #[inline]
+            #[inline(always)]
             fn has(page: &Self::Page<'_>, slot: usize) -> bool {
                 true $(&& $name::has(&page.$index, slot))*
             }
             #[inline]
-            fn is_packed(page: &Self::Page<'_>, count: &mut Option<usize>) -> bool {
-                true $(&& $name::is_packed(&page.$index, count))*
+            fn is_packed(page: &Self::Page<'_>) -> bool {
+                true $(&& $name::is_packed(&page.$index))*
             }
             #[inline]
             fn is_absent(page: &Self::Page<'_>) -> bool {
@@ -309,7 +315,7 @@ macro_rules! tuple {
             fn clip(page: &mut Self::Page<'_>, count: usize) {
                 $($name::clip(&mut page.$index, count);)*
             }
-            #[inline]
+            #[inline(always)]
             fn take<'w, const PACKED: bool>(
                 page: &mut Self::Page<'w>,
                 place: Place,
@@ -350,7 +356,7 @@ macro_rules! tuple {
         impl<$($name: SliceTerm),*> SliceTerm for ($($name,)*) {
             type Slices<'w> = ($($name::Slices<'w>,)*);
 
-            #[inline]
+            #[inline(always)]
             fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> Self::Slices<'w> {
                 ($($name::take_slices(&mut page.$index, first, count),)*)
             }

@@ -67,7 +67,7 @@ impl<B: Behaviour> Me<'_, B> {
 
     /// Queues an event with this entity as its sender.
     pub fn emit<E: State>(&mut self, event: impl Into<Event<E>>) -> Result {
-        self.world.emit::<E>(event.into().from(self.entity))
+        self.world.emit::<E>(event.into().by(self.entity))
     }
 }
 

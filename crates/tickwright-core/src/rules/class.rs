@@ -8,7 +8,8 @@ use crate::error::error;
 use crate::query::Test;
 use crate::state::to_bytes;
 use crate::store::ColumnId;
-use crate::{Bundle, State};
+use crate::world::{Check, Writer};
+use crate::{Bundle, Result, State};
 
 /// A kind of entity: a struct of components and behaviours, whose `Default` is their default state.
 ///
@@ -31,14 +32,18 @@ use crate::{Bundle, State};
 /// assert_eq!(sim.world().class_of(frigate), Some("Frigate"));
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Class: Bundle {
+pub trait Class: Bundle + Default {
     /// The name by which levels and tools know it.
     const NAME: &'static str;
     /// The tags that its members start with.
     const TAGS: &'static [&'static str];
 
     #[doc(hidden)]
-    fn declare(class: &mut ClassBuilder<'_>);
+    fn declare_fields(self, class: &mut ClassBuilder<'_>);
+    #[doc(hidden)]
+    fn check_fields(&self, check: &mut Check<'_>) -> Result;
+    #[doc(hidden)]
+    fn write_fields(self, writer: &mut Writer<'_>);
 }
 
 /// The test for being of a class.
@@ -82,6 +87,12 @@ impl ClassBuilder<'_> {
             let (class, name) = (self.spec.name, T::name());
             self.book.fault(error!(Rules, "the class `{class}` lists `{name}` twice"));
         }
+        if self.spec.parts.iter().any(|part| part.label == label) {
+            self.book.fault(error!(
+                Rules,
+                "the class `{}` has two fields named `{label}`", self.spec.name
+            ));
+        }
         self.spec.parts.push(Part { label, column, default: to_bytes(&default) });
         column
     }
@@ -124,7 +135,7 @@ impl Rulebook {
         let (parts, lives, operations) = Default::default();
         let spec = ClassSpec { name, tags, column, parts, lives, operations };
         let mut builder = ClassBuilder { book: self, spec, required: Vec::new() };
-        C::declare(&mut builder);
+        C::default().declare_fields(&mut builder);
 
         let ClassBuilder { spec, required, .. } = builder;
         for (behaviour, column) in required {
@@ -139,6 +150,9 @@ impl Rulebook {
         if self.classes.iter().any(|known| known.name == name) {
             let fix = "give one another with `#[class(name = \"…\")]`";
             self.fault(error!(Rules, "two classes are named `{name}`; {fix}"));
+        }
+        if spec.lives.iter().any(|(_, destroy)| destroy.is_some()) {
+            self.mourned.push(self.classes.len());
         }
         self.classes.push(spec);
     }

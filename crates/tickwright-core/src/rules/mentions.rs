@@ -84,6 +84,7 @@ impl<'a> Mentions<'a> {
             (Some(last), _) => last,
             (None, Book::Open(book)) => {
                 let last = book.add(ColumnSpec::new(Role::Monitor, name, new));
+                book.keepsakes.push((column, last));
                 *book.columns[column.index()].last.insert(last)
             }
             (None, Book::Closed(_)) => {

@@ -10,6 +10,7 @@ mod param;
 mod phase;
 mod rulebook;
 mod system;
+mod type_table;
 
 use std::sync::Arc;
 
@@ -25,9 +26,10 @@ pub use param::{Const, Param, Res, ResMut, Tick};
 pub(crate) use param::{Declared, Loans, Needs, missing_constant, missing_resource, missing_table};
 pub(crate) use phase::Phases;
 pub use phase::{Next, Phase};
-pub(crate) use rulebook::{Message, Rulebook, TypeMap};
+pub(crate) use rulebook::{Message, Rulebook};
 pub use system::{EntitySystem, Idle, Stage, System};
 pub(crate) use system::{Site, SystemSpec, function_name};
+pub(crate) use type_table::TypeMap;
 
 use crate::math::DVec3;
 use crate::query::Plan;

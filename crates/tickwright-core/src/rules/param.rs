@@ -145,6 +145,12 @@ impl Tick {
         self.rate.tick_seconds() as f32
     }
 
+    /// The number of the tick that is nearest to this many seconds later. Timers are these.
+    #[inline]
+    pub fn after(self, seconds: impl Into<f64>) -> u64 {
+        self.number.saturating_add(self.rate.ticks_in(seconds))
+    }
+
     /// The simulation's rate.
     #[inline]
     pub fn rate(self) -> TickRate {

@@ -2,10 +2,10 @@
 
 use std::any::{Any, TypeId};
 use std::collections::BTreeMap;
-use std::hash::{BuildHasherDefault, Hasher};
 use std::sync::Arc;
 
 use super::phase::PhaseSpec;
+use super::type_table::TypeTable;
 use super::*;
 use crate::error::error;
 use crate::events::{EventQueue, Listeners};
@@ -15,27 +15,6 @@ use crate::state::{Packed, Schema, TypeKey, to_bytes};
 use crate::store::{ColumnId, Values, digest};
 use crate::world::{DerivationSpec, Id, Minted, OpaqueSpec, Tags};
 use crate::{ChildOf, Error, Inanimate, Origin, Random, Result};
-
-/// For keys that are hashes already. It is only ever looked up in, so its order shows nowhere.
-#[expect(clippy::disallowed_types)]
-pub type TypeMap<V, K = TypeId> = std::collections::HashMap<K, V, BuildHasherDefault<Unhashed>>;
-
-#[derive(Default)]
-pub struct Unhashed(u64);
-
-impl Hasher for Unhashed {
-    fn write(&mut self, bytes: &[u8]) {
-        self.0 ^= twox_hash::XxHash3_64::oneshot(bytes);
-    }
-    #[inline]
-    fn write_u64(&mut self, hash: u64) {
-        self.0 ^= hash;
-    }
-    #[inline]
-    fn finish(&self) -> u64 {
-        self.0
-    }
-}
 
 /// A role in which a type travels as a [`Packed`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -83,9 +62,16 @@ pub struct Rulebook {
     pub version: u32,
     pub on_error: OnError,
     pub columns: Vec<ColumnSpec>,
-    by_kind: TypeMap<ColumnId>,
+    by_kind: TypeTable,
     /// The relations that are hierarchical.
     pub hierarchies: Vec<ColumnId>,
+    /// The columns that a despawn takes a value from: those with no index, and those with one.
+    pub unindexed: Vec<ColumnId>,
+    pub indexed: Vec<ColumnId>,
+    /// Those of them whose value it keeps for an `Out` monitor, and where.
+    pub keepsakes: Vec<(ColumnId, ColumnId)>,
+    /// The classes that have a destroy hook.
+    pub mourned: Vec<usize>,
     pub types: BTreeMap<TypeKey, TypeSpec>,
     pub monitors: Monitors,
     /// In the order they run.
@@ -148,7 +134,7 @@ impl Rulebook {
 
     #[inline]
     pub fn find<K: Kind>(&self) -> Option<ColumnId> {
-        self.by_kind.get(&TypeId::of::<K>()).copied()
+        self.by_kind.get::<K>()
     }
 
     /// The column, or an error that says how to register it.
@@ -189,7 +175,7 @@ impl Rulebook {
             ..ColumnSpec::new(K::ROLE, K::name(), K::empty_column)
         };
         let column = self.add(spec);
-        self.by_kind.insert(TypeId::of::<K>(), column);
+        self.by_kind.insert::<K>(column);
         if K::RELATION.is_some_and(|relation| relation.is_hierarchy()) {
             self.hierarchies.push(column);
         }
@@ -197,8 +183,14 @@ impl Rulebook {
     }
 
     pub(super) fn add(&mut self, spec: ColumnSpec) -> ColumnId {
+        let column = ColumnId(self.columns.len() as u32);
+        if spec.role == Role::Relation || column == TAGS {
+            self.indexed.push(column);
+        } else if spec.role.is_mortal() {
+            self.unindexed.push(column);
+        }
         self.columns.push(spec);
-        ColumnId(self.columns.len() as u32 - 1)
+        column
     }
 
     fn add_type<T: State>(&mut self) -> &mut TypeSpec {

@@ -23,6 +23,7 @@ pub enum Stage {
 
 /// How long a system, behaviour or phase has nothing to do, if nothing else happens meanwhile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Idle {
     /// It may have work in the next tick.
     No,

@@ -40,7 +40,7 @@ blends! {
 impl Simulation {
     /// The value that a component had before the last tick, if the entity has it now.
     ///
-    /// That is the current value if it is new, if the entity [teleported](crate::World::teleported),
+    /// That is the current value if it is new, if the entity [teleported](crate::World::mark_teleported),
     /// if no tick has run since the simulation was built, or if history is off.
     pub fn previous<T: State>(&self, entity: Entity) -> Option<&T> {
         let column = self.world.store.column::<T>(self.world.book.find::<AsComponent<T>>()?);

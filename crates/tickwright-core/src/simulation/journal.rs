@@ -84,7 +84,10 @@ impl Simulation {
             .iter()
             .try_for_each(|(_, input)| book.check_packed(Message::Input, input))?;
         if let Some(edits) = &journal.edits {
-            self.world_mut().apply(edits)?;
+            self.world.apply(edits)?;
+            // They are kept as given. What they came to on this boundary may be less, and a later
+            // correction must not lose the rest.
+            self.edited |= self.pending.edits.replace(edits.clone()).is_some();
         }
         self.pending.commands.splice(..0, journal.commands.iter().cloned());
         for (seat, input) in &journal.inputs {
@@ -102,6 +105,6 @@ impl Simulation {
 
     /// How the world has been edited since the last boundary.
     pub(super) fn edits(&self) -> Option<Patch> {
-        self.edited.then(|| self.world.edits())?
+        if self.edited { self.world.edits() } else { self.pending.edits.clone() }
     }
 }

@@ -25,7 +25,9 @@ use self::time::Accumulator;
 use crate::events::{Ledger, Station};
 use crate::players::Body;
 use crate::rules::Message;
-use crate::{Bundle, Bus, Command, Confirm, Entity, Result, Rules, Seat, Seed, State, World};
+use crate::{
+    Bundle, Bus, Command, Confirm, Derivation, Entity, Result, Rules, Seat, Seed, State, World,
+};
 
 /// [`Rules`] and a [`World`], advanced in fixed ticks. It needs no window and reads no clock.
 ///
@@ -35,7 +37,7 @@ pub struct Simulation {
     seed: Seed,
     /// What has come from outside for the next tick. Edits are added when that tick begins.
     pending: Journal,
-    /// Whether the world may have been written since the last boundary.
+    /// Whether the world may have been written in a way that `pending` does not have.
     edited: bool,
     history: History,
     future: Future,
@@ -101,6 +103,11 @@ impl Simulation {
     pub fn world_mut(&mut self) -> &mut World {
         self.edited = true;
         &mut self.world
+    }
+
+    /// Brings derived data up to date, and reads it. That is no edit.
+    pub fn derived<D: Derivation>(&mut self) -> Result<&D> {
+        self.world.derived()
     }
 
     /// Short for `world_mut().spawn(bundle)`.

@@ -28,9 +28,10 @@ impl Simulation {
     pub fn run_ticks(&mut self, count: u64) -> Result<u64> {
         self.check_running()?;
         let start = self.tick();
-        let end = start
-            .checked_add(count)
-            .ok_or_else(|| error!(Limit, "ticks are counted in 64 bits"))?;
+        if start == u64::MAX && count > 0 {
+            return Err(error!(Limit, "ticks are counted in 64 bits, and there are no more"));
+        }
+        let end = start.saturating_add(count);
         if count > 0 {
             self.future.clear();
         }
@@ -56,8 +57,12 @@ impl Simulation {
     /// Runs one tick, or skips to no later than `end`. Only a tick that is run `aloud` is heard of
     /// outside: the others rebuild opaque state for ticks that already stand.
     pub(super) fn step(&mut self, end: u64, aloud: bool) -> Result {
-        self.pending.edits = self.edits();
-        self.edited = false;
+        if self.edited || self.pending.has_edits() {
+            self.world.store.compact();
+        }
+        if std::mem::take(&mut self.edited) {
+            self.pending.edits = self.world.edits();
+        }
         let idle_until = match self.is_busy() || (aloud && self.station.has_undelivered()) {
             true => 0,
             false => blame::catch(|| self.idle_until())

@@ -55,8 +55,8 @@ impl<A: Adapter> Adapted<A> {
     pub fn encode(value: &A::Foreign, out: &mut Vec<u8>) {
         A::store(value).encode(out);
     }
-    pub fn put_plain(value: &A::Foreign, out: &mut &mut [u8]) {
-        A::store(value).put_plain(out);
+    pub fn put_plain(value: &A::Foreign, out: &mut &mut [u8], raw: bool) {
+        A::store(value).put_plain(out, raw);
     }
     pub fn decode(input: &mut Decoder<'_>) -> Result<A::Foreign> {
         A::restore(A::Stored::decode(input)?)

@@ -99,8 +99,8 @@ impl<T: Field, const N: usize> Field for [T; N] {
         self.iter().for_each(|item| item.encode(out));
     }
     #[inline]
-    fn put_plain(&self, out: &mut &mut [u8]) {
-        self.iter().for_each(|item| item.put_plain(out));
+    fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+        self.iter().for_each(|item| item.put_plain(out, raw));
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let items: smallvec::SmallVec<[T; N]> =
@@ -180,8 +180,8 @@ macro_rules! tuple {
                 $(self.$index.encode(out);)*
             }
             #[inline]
-            fn put_plain(&self, out: &mut &mut [u8]) {
-                $(self.$index.put_plain(out);)*
+            fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+                $(self.$index.put_plain(out, raw);)*
             }
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {
                 Ok(($($name::decode(input)?,)*))

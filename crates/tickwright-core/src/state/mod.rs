@@ -93,9 +93,10 @@ pub trait Field: Clone + Send + Sync + 'static {
     #[doc(hidden)]
     fn encode(&self, out: &mut Vec<u8>);
 
-    /// For plain types only: fills the front of `out` as `encode` would, but leaves NaNs alone.
+    /// For plain types only: fills the front of `out` as `encode` would, but if `raw` leaves
+    /// NaNs as they are.
     #[doc(hidden)]
-    fn put_plain(&self, _out: &mut &mut [u8]) {}
+    fn put_plain(&self, _out: &mut &mut [u8], _raw: bool) {}
 
     #[doc(hidden)]
     fn decode(input: &mut Decoder<'_>) -> Result<Self>;

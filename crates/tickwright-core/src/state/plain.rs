@@ -2,88 +2,108 @@
 
 use super::Field;
 
-/// Whether a type always encodes to the same number of bytes, and where its floats can lie.
+/// Whether a type always encodes to the same number of bytes, and what those are of.
 #[derive(Clone, Copy)]
 pub struct Plain {
     size: Option<usize>,
-    /// Whether there is an `f32`, and whether there is an `f64`.
-    floats: [bool; 2],
-    /// Whether every float starts on a multiple of four bytes.
-    aligned: bool,
+    /// The kinds of scalar in it, as a set of bits.
+    scalars: u8,
 }
+
+const INTEGER: u8 = 1;
+const F32: u8 = 4;
+const F64: u8 = 8;
 
 impl Plain {
     /// A type whose size varies.
-    pub const NO: Self = Self { size: None, ..Self::EMPTY };
+    pub const NO: Self = Self { size: None, scalars: 0 };
     /// A type with no fields.
-    pub const EMPTY: Self = Self { size: Some(0), floats: [false; 2], aligned: true };
+    pub const EMPTY: Self = Self { size: Some(0), scalars: 0 };
 
     pub(super) const fn integer(size: usize) -> Self {
-        Self { size: Some(size), ..Self::EMPTY }
+        Self { size: Some(size), scalars: INTEGER }
     }
 
     pub(super) const fn float(size: usize) -> Self {
-        Self { size: Some(size), floats: [size == 4, size == 8], aligned: true }
+        Self { size: Some(size), scalars: if size == 4 { F32 } else { F64 } }
     }
 
     /// This, followed by `next`.
     pub const fn and(self, next: Self) -> Self {
         let (Some(size), Some(more)) = (self.size, next.size) else { return Self::NO };
-        Self {
-            size: Some(size + more),
-            floats: [self.floats[0] || next.floats[0], self.floats[1] || next.floats[1]],
-            aligned: self.aligned && next.aligned && (size % 4 == 0 || !next.has_floats()),
-        }
+        Self { size: Some(size + more), scalars: self.scalars | next.scalars }
     }
 
     pub(super) const fn times(self, count: usize) -> Self {
         let Some(size) = self.size else { return Self::NO };
-        let aligned = self.aligned && (size % 4 == 0 || !self.has_floats());
-        Self { size: Some(size * count), floats: self.floats, aligned }
-    }
-
-    const fn has_floats(self) -> bool {
-        self.floats[0] || self.floats[1]
+        Self { size: Some(size * count), ..self }
     }
 }
 
-/// The canonical bytes of `values`, one after another, built in `buffer`.
+/// `header`, then the canonical bytes of each of `values`, built in `buffer`.
+#[inline]
+pub(crate) fn encode_all<'b, T: Field, const N: usize>(
+    header: &[u8; N],
+    values: &[T],
+    buffer: &'b mut Vec<u8>,
+) -> &'b [u8] {
+    let Plain { size: Some(size), scalars } = T::PLAIN else {
+        buffer.clear();
+        buffer.extend_from_slice(header);
+        values.iter().for_each(|value| value.encode(buffer));
+        return buffer;
+    };
+    let length = N + size * values.len();
+    if buffer.len() < length {
+        buffer.resize(length, 0);
+    }
+    let (front, body) = buffer[..length].split_at_mut(N);
+    front.copy_from_slice(header);
+    let is_done = match scalars {
+        F32 => put_floats(values, body, |bytes| f32::from_le_bytes(bytes).is_nan()),
+        F64 => put_floats(values, body, |bytes| f64::from_le_bytes(bytes).is_nan()),
+        _ => size == 0,
+    };
+    if !is_done {
+        put_each(values, body);
+    }
+    &buffer[..length]
+}
+
+#[inline(always)]
+fn put_each<T: Field>(values: &[T], out: &mut [u8]) {
+    for (value, mut out) in
+        values.iter().zip(out.chunks_exact_mut(T::PLAIN.size.unwrap_or(1).max(1)))
+    {
+        value.put_plain(&mut out, false);
+    }
+}
+
+/// Copies values that are all floats of `N` bytes as they are, and says whether none was a NaN.
 ///
-/// Plain data is copied as it is, which compiles to a block copy, and then searched for NaNs as a
-/// flat run of words, which vectorises. Only a page that may hold one goes field by field.
-pub(crate) fn encode_all<'b, T: Field>(values: &[T], buffer: &'b mut Vec<u8>) -> &'b [u8] {
-    if let Plain { size: Some(size), floats, aligned: true } = T::PLAIN.times(1) {
-        let length = size * values.len();
-        if buffer.len() < length {
-            buffer.resize(length, 0);
-        }
-        if size > 0 {
-            for (value, mut out) in values.iter().zip(buffer[..length].chunks_exact_mut(size)) {
-                value.put_plain(&mut out);
+/// Eight values fill whole vector registers whatever their size, and one comparison finds a NaN
+/// in either of two. It is never inlined, so that the compiler knows that the slices are apart.
+#[inline(never)]
+fn put_floats<T: Field, const N: usize>(
+    values: &[T],
+    out: &mut [u8],
+    is_nan: impl Fn([u8; N]) -> bool,
+) -> bool {
+    let group_size = 8 * T::PLAIN.size.unwrap_or(1).max(1);
+    let (groups, rest) = values.as_chunks::<8>();
+    let (front, back) = out.split_at_mut(groups.len() * group_size);
+    let mut nans = [0; 4];
+    for (group, out) in groups.iter().zip(front.chunks_exact_mut(group_size)) {
+        let mut unwritten = &mut out[..];
+        group.iter().for_each(|value| value.put_plain(&mut unwritten, true));
+        for floats in out.as_chunks::<N>().0.as_chunks::<8>().0 {
+            for lane in 0..4 {
+                nans[lane] |= -i32::from(is_nan(floats[lane]) | is_nan(floats[lane + 4]));
             }
         }
-        if !may_hold_nan(&buffer[..length], floats) {
-            return &buffer[..length];
-        }
     }
-    buffer.clear();
-    values.iter().for_each(|value| value.encode(buffer));
-    buffer
-}
-
-/// An integer that looks like a NaN only costs time.
-#[inline]
-fn may_hold_nan(bytes: &[u8], floats: [bool; 2]) -> bool {
-    // The exponent of an `f64` lies in its upper word, and covers that of an `f32`.
-    let least = match floats {
-        [false, false] => return false,
-        [true, _] => 0x7f80_0001,
-        [false, true] => 0x7ff0_0000,
-    };
-    let (words, _) = bytes.as_chunks();
-    // Adding the distance to the sign bit carries into it for exactly the words from `least` up.
-    let carry = |word: &[u8; 4]| (u32::from_le_bytes(*word) & 0x7fff_ffff) + (0x8000_0000 - least);
-    words.iter().fold(0, |any, word| any | carry(word)) >> 31 != 0
+    put_each(rest, back);
+    nans == [0; 4]
 }
 
 /// Writes `bytes` to the front of `out`, and moves `out` past them.

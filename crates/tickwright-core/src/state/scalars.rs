@@ -21,7 +21,7 @@ macro_rules! integers {
                 out.extend_from_slice(&self.to_le_bytes());
             }
             #[inline]
-            fn put_plain(&self, out: &mut &mut [u8]) {
+            fn put_plain(&self, out: &mut &mut [u8], _: bool) {
                 put(out, self.to_le_bytes());
             }
             #[inline]
@@ -51,8 +51,8 @@ macro_rules! floats {
             }
             #[inline]
             #[expect(clippy::disallowed_methods, reason = "the caller looks for NaNs in bulk")]
-            fn put_plain(&self, out: &mut &mut [u8]) {
-                put(out, self.to_le_bytes());
+            fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+                put(out, if raw { self.to_le_bytes() } else { crate::math::to_bits(*self).to_le_bytes() });
             }
             #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {
@@ -81,8 +81,8 @@ macro_rules! stored_as {
                 <$stored>::encode(&$to(*self), out);
             }
             #[inline]
-            fn put_plain(&self, out: &mut &mut [u8]) {
-                <$stored>::put_plain(&$to(*self), out);
+            fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+                <$stored>::put_plain(&$to(*self), out, raw);
             }
             #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {

@@ -24,8 +24,8 @@ macro_rules! vectors {
                 $(self.$field.encode(out);)*
             }
             #[inline]
-            fn put_plain(&self, out: &mut &mut [u8]) {
-                $(self.$field.put_plain(out);)*
+            fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
+                $(self.$field.put_plain(out, raw);)*
             }
             #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {

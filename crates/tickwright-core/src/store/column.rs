@@ -18,7 +18,7 @@ impl<'a, T: Field> Column<'a, T> {
     pub fn get(&self, number: u64) -> Option<&'a T> {
         let (run, slot) = split(number);
         let (position, page) = self.shape.page(run)?;
-        page.present.get(slot).then(|| &self.values.pages()[position].items[page.index(slot)])
+        page.has(slot).then(|| &self.values.pages()[position].items[page.index(slot)])
     }
 
     /// The value, even if it was removed in this tick.
@@ -61,12 +61,19 @@ impl<'a, T: Field> ColumnMut<'a, T> {
         Some(&mut self.values.write(position)[index])
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, number: u64, value: T) {
-        if let Some(keys) = self.values.keys {
-            self.unindex(number);
-            keys(&value, &mut |key| self.shape.set_indexed(key, number, true));
+        match self.values.keys.is_none().then(|| self.shape.append(number)).flatten() {
+            Some(position) => self.values.grow_at(position, split(number).0).push(value),
+            None => {
+                ColumnMut { shape: self.shape, values: self.values }.insert_anywhere(number, value);
+            }
         }
+    }
+
+    #[inline(never)]
+    fn insert_anywhere(mut self, number: u64, value: T) {
+        self.reindex(number, Some(&value));
         match self.shape.insert(number) {
             (position, Place::Over(index)) => self.values.write(position)[index] = value,
             (_, Place::Before(index)) => self.values.grow(split(number).0).insert(index, value),
@@ -76,24 +83,28 @@ impl<'a, T: Field> ColumnMut<'a, T> {
     /// Says whether there was a value.
     #[inline]
     pub fn remove(&mut self, number: u64) -> bool {
-        let (run, slot) = split(number);
-        let found = self.shape.page(run).filter(|(_, page)| page.present.get(slot));
-        let Some((position, _)) = found else { return false };
-        self.unindex(number);
-        self.values.write(position);
-        self.shape.remove(position, slot);
-        true
+        if self.values.keys.is_some() {
+            self.reindex(number, None);
+        }
+        let removed = self.shape.remove(number);
+        if let Some((position, true)) = removed {
+            self.values.write(position);
+        }
+        removed.is_some()
     }
 
+    /// Replaces the number's entries in the index by those of the value that it is about to have.
     #[inline]
-    fn unindex(&mut self, number: u64) {
-        if let Some(keys) = self.values.keys
-            && self.shape.contains(number)
-            && let Some((position, index)) = held_place(self.shape, number)
+    fn reindex(&mut self, number: u64, new: Option<&T>) {
+        let Some(keys) = self.values.keys else { return };
+        if let Some((position, index)) =
+            held_place(self.shape, number).filter(|_| self.shape.contains(number))
         {
-            let value = &self.values.pages()[position].items[index];
-            keys(value, &mut |key| self.shape.set_indexed(key, number, false));
+            let old = &self.values.pages()[position].items[index];
+            keys(old, &mut |key| self.shape.set_indexed(key, number, false));
         }
+        new.into_iter()
+            .for_each(|new| keys(new, &mut |key| self.shape.set_indexed(key, number, true)));
     }
 }
 
@@ -118,6 +129,7 @@ fn held_place(shape: &Shape, number: u64) -> Option<(usize, usize)> {
 pub trait AnyValues: Any + Send + Sync {
     fn watch(&mut self);
     fn set_recording(&mut self, recording: bool);
+    fn compact(&mut self, shape: &Shape);
     fn seal(&mut self, shape: &Shape, step: Step, oldest: Step);
     fn rewind(&mut self, step: Step);
     fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128;
@@ -136,6 +148,8 @@ pub trait AnyValues: Any + Send + Sync {
     ) -> Result;
     /// In a sequence, this drops all from `number` on.
     fn remove(&mut self, shape: &mut Shape, number: u64);
+    /// Counts the page at `position` as written.
+    fn touch(&mut self, position: usize);
     fn copy_value(&self, shape: &Shape, number: u64, to: &mut Shape, values: &mut dyn AnyValues);
 
     /// Adds the runs written since the last boundary, in no order.
@@ -163,6 +177,10 @@ impl<T: Field> AnyValues for Values<T> {
 
     fn seal(&mut self, shape: &Shape, step: Step, oldest: Step) {
         self.close(shape, step, oldest);
+    }
+
+    fn compact(&mut self, shape: &Shape) {
+        self.drop_removed(shape);
     }
 
     fn rewind(&mut self, step: Step) {
@@ -214,6 +232,10 @@ impl<T: Field> AnyValues for Values<T> {
         if let Some(value) = (Column { shape, values: self }).get(number) {
             ColumnMut { shape: to, values: typed_mut(values) }.insert(number, value.clone());
         }
+    }
+
+    fn touch(&mut self, position: usize) {
+        self.write(position);
     }
 
     fn written_runs(&self, runs: &mut Vec<u64>) {

@@ -1,8 +1,7 @@
 //! A column's share of the hash, kept up to date page by page. `docs/hash.md` has the definition.
 
 use super::directory::find;
-use super::mask::WORDS;
-use super::{Mask, Page, Shape, Values};
+use super::{Mask, Page, Shape, ShapePage, Values, look_ahead};
 use crate::Field;
 use crate::state::encode_all;
 
@@ -49,56 +48,56 @@ impl Digests {
 impl<T: Field> Values<T> {
     pub(super) fn sum_digests(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128 {
         let mut stale = std::mem::take(&mut self.book.digests.stale);
-        // An empty page has no digest, and stays listed since it may be filled again.
-        if stale.len() < MOST_LISTED {
-            stale.retain(|&run| {
-                let position = find(&self.directory.runs, run);
-                position.is_ok_and(|position| !self.refresh(shape, position, key, buffer))
-            });
-        } else {
+        if stale.len() >= MOST_LISTED {
             stale.clear();
-            for position in 0..self.pages().len() {
-                if !self.refresh(shape, position, key, buffer) {
-                    stale.push(self.directory.runs[position]);
-                }
-            }
+            stale.extend(
+                self.directory.iter().filter(|(_, page)| page.digest == 0).map(|(run, _)| run),
+            );
+        } else if !stale.is_sorted_by(|a, b| a < b) {
+            stale.sort_unstable();
+            stale.dedup();
         }
+        // Between ticks a page may be empty, or hold removed values. It can then change again with
+        // no write to say so, so it keeps no digest and stays listed.
+        let mut unsettled = 0u128;
+        stale.retain(|&run| {
+            let found = find(&self.directory.runs, run).ok();
+            let Some(position) = found.filter(|at| self.pages()[*at].digest == 0) else {
+                return false;
+            };
+            let (items, slots) =
+                (&self.directory.pages[position].items, shape.pages().get(position));
+            if items.is_empty() || slots.is_some_and(|slots| !slots.is_compact()) {
+                let mut present = Vec::new();
+                self.view(shape, run).copy_to(&mut present);
+                unsettled = unsettled.wrapping_add(page_digest(key, run, slots, &present, buffer));
+                return true;
+            }
+            look_ahead(self.pages(), position);
+            let digest = page_digest(key, run, slots, items, buffer);
+            self.book.digests.replace(run, &mut self.directory.pages[position].digest, digest);
+            false
+        });
         self.book.digests.stale = stale;
-        self.book.digests.sum
-    }
-
-    /// Gives the page a digest, unless it is empty, and says whether it has one.
-    #[inline]
-    fn refresh(&mut self, shape: &Shape, position: usize, key: u128, buffer: &mut Vec<u8>) -> bool {
-        let (run, page) = (self.directory.runs[position], &self.directory.pages[position]);
-        if page.digest != 0 || page.items.is_empty() {
-            return page.digest != 0;
-        }
-        let (mask, values) = match shape.directory.pages.get(position) {
-            None => (&Mask::first(page.items.len()), encode_all(&page.items, buffer)),
-            Some(slots) if slots.is_compact() => (&slots.present, encode_all(&page.items, buffer)),
-            Some(slots) if slots.present.is_empty() => return false,
-            Some(slots) => {
-                buffer.clear();
-                self.view(shape, run).iter().for_each(|(_, value)| value.encode(buffer));
-                (&slots.present, &buffer[..])
-            }
-        };
-        let digest = page_digest(key, run, mask, values);
-        self.book.digests.replace(run, &mut self.directory.pages[position].digest, digest);
-        true
+        self.book.digests.sum.wrapping_add(unsettled)
     }
 }
 
 #[inline]
-fn page_digest(key: u128, run: u64, mask: &Mask, values: &[u8]) -> u128 {
-    let mut bytes = [0; 16 + 8 + WORDS * 8 + 16];
-    bytes[..16].copy_from_slice(&key.to_le_bytes());
-    bytes[16..24].copy_from_slice(&run.to_le_bytes());
-    let (words, tail) = bytes[24..].split_at_mut(WORDS * 8);
-    for (out, word) in words.as_chunks_mut().0.iter_mut().zip(mask.0) {
-        *out = word.to_le_bytes();
+fn page_digest<T: Field>(
+    key: u128,
+    run: u64,
+    slots: Option<&ShapePage>,
+    values: &[T],
+    buffer: &mut Vec<u8>,
+) -> u128 {
+    if values.is_empty() {
+        return 0;
     }
-    tail.copy_from_slice(&digest(values).to_le_bytes());
-    digest(&bytes)
+    let mask = slots.map_or_else(|| Mask::first(values.len()).digest(), ShapePage::mask_digest);
+    let mut header = [0; 40];
+    header[..16].copy_from_slice(&key.to_le_bytes());
+    header[16..24].copy_from_slice(&run.to_le_bytes());
+    header[24..].copy_from_slice(&mask.to_le_bytes());
+    digest(encode_all(&header, values, buffer))
 }

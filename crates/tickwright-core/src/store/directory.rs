@@ -53,21 +53,20 @@ impl<P> Directory<P> {
 
 /// Like `binary_search`. The oldest pages and the youngest mostly have no gaps among them, so
 /// counting from the front or from the back finds them at once.
-#[inline]
+#[inline(always)]
 pub fn find(runs: &[u64], run: u64) -> Result<usize, usize> {
     let Some(&first) = runs.first() else { return Err(0) };
     let from_front = run.wrapping_sub(first) as usize;
     match runs.get(from_front) {
         Some(&found) if found == run => Ok(from_front),
+        _ if run < first => Err(0),
+        _ if run > runs[runs.len() - 1] => Err(runs.len()),
         _ => find_past_gap(runs, run),
     }
 }
 
 fn find_past_gap(runs: &[u64], run: u64) -> Result<usize, usize> {
     let (first, last, count) = (runs[0], runs[runs.len() - 1], runs.len() as u64);
-    if run < first || run > last {
-        return Err(if run < first { 0 } else { runs.len() });
-    }
     // Runs are distinct, so the position is no further from either end than the run is.
     let low = (count - 1).saturating_sub(last - run) as usize;
     let high = (run - first + 1).min(count) as usize;

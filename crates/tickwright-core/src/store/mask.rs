@@ -3,7 +3,7 @@
 use std::ops::{BitAnd, BitOr, Not};
 
 /// How many entity numbers a page covers. It is part of the hash's definition.
-pub const RUN: usize = 1024;
+pub const RUN: usize = 2048;
 pub const WORDS: usize = RUN / 64;
 
 /// A number's run, and its slot in that run.
@@ -59,6 +59,38 @@ impl Mask {
         self.0.iter().map(|word| word.count_ones() as usize).sum()
     }
 
+    /// One past the last set slot.
+    pub fn end(&self) -> usize {
+        let last = self.0.iter().rposition(|word| *word != 0);
+        last.map_or(0, |last| last * 64 + self.0[last].ilog2() as usize + 1)
+    }
+
+    /// How many slots are set before each word.
+    pub fn ranks(&self) -> [u16; WORDS] {
+        let mut count = 0;
+        self.0.map(|word| {
+            let before = count;
+            count += word.count_ones() as u16;
+            before
+        })
+    }
+
+    /// Fills the front of `slots` with the set slots, and gives that part.
+    pub fn list<'a>(&self, slots: &'a mut [u16]) -> &'a [u16] {
+        let mut count = 0;
+        for (first, mut bits) in (0..).step_by(64).zip(self.0) {
+            while bits != 0 {
+                slots[count] = first + bits.trailing_zeros() as u16;
+                (bits, count) = (bits & (bits - 1), count + 1);
+            }
+        }
+        &slots[..count]
+    }
+
+    pub fn digest(&self) -> u128 {
+        super::digest(self.0.map(u64::to_le_bytes).as_flattened())
+    }
+
     /// How many slots below this one are set.
     pub fn rank(&self, slot: usize) -> usize {
         (*self & Self::first(slot)).count()
@@ -108,13 +140,11 @@ impl Not for Mask {
 }
 
 /// The set slots of a mask, in order.
-///
-/// It has no inner loop, so the compiler drops it altogether from a loop that ignores the slots.
 #[derive(Clone)]
 pub struct Slots<M> {
     mask: M,
     /// A bit for each later word that is not zero.
-    words: u32,
+    words: u64,
     word: usize,
     bits: u64,
 }
@@ -123,7 +153,7 @@ impl<M: std::borrow::Borrow<Mask>> Slots<M> {
     #[inline]
     fn new(mask: M) -> Self {
         let occupied = mask.borrow().0.iter().enumerate();
-        let words = occupied.fold(0, |words, (i, word)| words | u32::from(*word != 0) << i);
+        let words = occupied.fold(0, |words, (i, word)| words | u64::from(*word != 0) << i);
         Self { mask, words, word: 0, bits: 0 }
     }
 

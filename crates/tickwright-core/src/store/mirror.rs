@@ -16,15 +16,15 @@ struct MirrorPage<T> {
 
 pub struct Mirror<T> {
     directory: Directory<MirrorPage<T>>,
-    /// The column's version at the last look.
-    version: u64,
+    /// The column's version and length at the last look.
+    version: (u64, usize),
     /// Buffers of pages that vanished, for those that appear.
     spare: Vec<Vec<T>>,
 }
 
 impl<T> Default for Mirror<T> {
     fn default() -> Self {
-        Self { directory: Directory::default(), version: 0, spare: Vec::new() }
+        Self { directory: Directory::default(), version: (0, 0), spare: Vec::new() }
     }
 }
 
@@ -38,7 +38,7 @@ impl<T: Field> Mirror<T> {
         same_column: bool,
         mut report: impl FnMut(u64, Option<&T>, Option<&T>),
     ) {
-        let seen = std::mem::replace(&mut self.version, values.book.version);
+        let seen = std::mem::replace(&mut self.version, (values.book.version, shape.len()));
         if same_column && seen == self.version {
             return;
         }
@@ -58,7 +58,8 @@ impl<T: Field> Mirror<T> {
                 MirrorPage { version: 0, mask: Mask::EMPTY, items }
             });
             let ours = &mut self.directory.pages[position];
-            if same_column && ours.version == theirs.version {
+            let count = shape.page(run).map_or(theirs.items.len(), |(_, slots)| slots.count());
+            if same_column && (ours.version, ours.items.len()) == (theirs.version, count) {
                 continue;
             }
             let view = values.view(shape, run);

@@ -18,6 +18,7 @@ mod mask;
 mod mirror;
 mod pool;
 mod shape;
+mod shape_page;
 mod undo;
 mod values;
 mod view;
@@ -31,8 +32,10 @@ pub use lend::{Claims, Lent};
 pub use mask::{Mask, Slots};
 pub(crate) use mask::{RUN, join, split};
 pub(crate) use mirror::{AnyMirror, Mirror};
-pub use shape::{Indexed, Shape, ShapePage};
+pub use shape::{Indexed, Shape};
+pub use shape_page::ShapePage;
 pub(crate) use undo::Step;
+pub(crate) use values::look_ahead;
 pub use values::{Book, Page, Values};
 
 use crate::Field;
@@ -88,6 +91,17 @@ impl Store {
         (&mut self.shapes[id.index()], &mut *self.values[id.index()])
     }
 
+    /// Removes a value from a column that has no index. Mostly that is clearing one bit.
+    /// Says whether there was one.
+    #[inline(always)]
+    pub fn remove_unindexed(&mut self, id: ColumnId, number: u64) -> bool {
+        let removed = self.shapes[id.index()].remove(number);
+        if let Some((position, true)) = removed {
+            self.values[id.index()].touch(position);
+        }
+        removed.is_some()
+    }
+
     /// Gives `to` a copy of the value that `from`, a column of the same type, has for `number`.
     pub fn copy_value(&mut self, from: ColumnId, to: ColumnId, number: u64) {
         let both = [from.index(), to.index()];
@@ -99,6 +113,15 @@ impl Store {
     /// Whether writes are recorded from now on. Columns that a monitor compares always are.
     pub fn set_recording(&mut self, recording: bool) {
         self.values.iter_mut().for_each(|values| values.set_recording(recording));
+    }
+
+    /// Lets go of removed values. Where they lie decides where slices are cut, and edits that are
+    /// made again from a journal leave fewer of them, so a tick has to begin with none.
+    pub fn compact(&mut self) {
+        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
+            values.compact(shape);
+            shape.compact();
+        }
     }
 
     /// Closes the open record as that of `step`, and forgets the steps before `oldest`.

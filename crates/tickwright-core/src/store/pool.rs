@@ -2,8 +2,8 @@
 
 use super::RUN;
 
-/// Capacities go up by fours, from 1 to a whole run.
-const CLASSES: usize = RUN.ilog2() as usize / 2 + 1;
+/// Capacities double, from 1 to a whole run.
+const CLASSES: usize = RUN.ilog2() as usize + 1;
 /// The most spare buffers kept of each capacity.
 const MOST_SPARE: usize = 32;
 
@@ -19,9 +19,15 @@ impl<T> Pool<T> {
     /// Moves `items` to another buffer if theirs is too small for `count`, or far too large.
     #[inline]
     pub fn fit(&mut self, items: &mut Vec<T>, count: usize) {
-        if size_of::<T>() > 0 && (count > items.capacity() || count * 8 <= items.capacity()) {
+        if size_of::<T>() > 0 && (count > items.capacity() || count * 4 < items.capacity()) {
             self.rehouse(items, count);
         }
+    }
+
+    /// Makes room for one more, unless that is more than a page holds.
+    #[cold]
+    pub fn enlarge(&mut self, items: &mut Vec<T>) {
+        self.fit(items, RUN.min(items.len() + 1));
     }
 
     #[cold]
@@ -30,7 +36,7 @@ impl<T> Pool<T> {
             0 => Vec::new(),
             _ => {
                 let class = class(count);
-                self.0[class].pop().unwrap_or_else(|| Vec::with_capacity(1 << (2 * class)))
+                self.0[class].pop().unwrap_or_else(|| Vec::with_capacity(1 << class))
             }
         };
         buffer.append(items);
@@ -45,5 +51,5 @@ impl<T> Pool<T> {
 }
 
 fn class(count: usize) -> usize {
-    count.next_power_of_two().ilog2().div_ceil(2) as usize
+    count.next_power_of_two().ilog2() as usize
 }

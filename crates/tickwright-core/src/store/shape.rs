@@ -3,90 +3,9 @@
 use std::collections::{BTreeSet, btree_set};
 
 use super::directory::{Directory, find};
-use super::mask::WORDS;
-use super::undo::{Record, Saved, Undo};
-use super::{Mask, Step, join, split};
-
-/// Which slots of a run have a value, and where among the page's values each one is.
-///
-/// A removal only clears a bit of `present`. The value is still held, in its place, until the tick
-/// is sealed, so at every boundary `held` and `present` are equal.
-pub struct ShapePage {
-    present_count: u16,
-    held_count: u16,
-    /// One past the last held slot.
-    end: u16,
-    pub(crate) present: Mask,
-    pub(super) held: Mask,
-    /// How many slots are held before each word.
-    ranks: [u16; WORDS],
-    saved: Saved,
-}
-
-impl ShapePage {
-    fn new(mask: Mask, saved: Saved) -> Self {
-        let (mut ranks, mut count, mut end) = ([0; WORDS], 0, 0);
-        for (index, (rank, word)) in ranks.iter_mut().zip(mask.0).enumerate() {
-            *rank = count;
-            if word != 0 {
-                count += word.count_ones() as u16;
-                end = (index * 64) as u16 + word.ilog2() as u16 + 1;
-            }
-        }
-        Self {
-            present_count: count,
-            held_count: count,
-            end,
-            present: mask,
-            held: mask,
-            ranks,
-            saved,
-        }
-    }
-
-    /// Where a held slot's value is.
-    #[inline]
-    pub(crate) fn index(&self, slot: usize) -> usize {
-        if self.is_gapless() {
-            return slot;
-        }
-        let word = slot / 64 % WORDS;
-        let below = self.held.0[word] & ((1 << (slot % 64)) - 1);
-        usize::from(self.ranks[word]) + below.count_ones() as usize
-    }
-
-    /// Whether every value is at the index of its slot.
-    #[inline]
-    pub(crate) fn is_gapless(&self) -> bool {
-        self.held_count == self.end
-    }
-
-    #[inline]
-    pub(crate) fn is_occupied(&self) -> bool {
-        self.present_count > 0
-    }
-
-    /// Whether no removed value is still held.
-    #[inline]
-    pub(crate) fn is_compact(&self) -> bool {
-        self.held_count == self.present_count
-    }
-
-    /// Makes room for a slot that is not held, and says where its value goes.
-    #[inline]
-    fn hold(&mut self, slot: usize) -> usize {
-        let is_last = slot >= usize::from(self.end);
-        let index = if is_last { usize::from(self.held_count) } else { self.index(slot) };
-        let word = (slot / 64) as u16;
-        for (later, rank) in (0..).zip(&mut self.ranks) {
-            *rank += u16::from(later > word);
-        }
-        self.held.set(slot);
-        self.held_count += 1;
-        self.end = self.end.max(slot as u16 + 1);
-        index
-    }
-}
+use super::pool::Pool;
+use super::undo::{Record, Undo};
+use super::{Mask, ShapePage, Step, join, split};
 
 /// Where an inserted value goes among its page's values.
 pub(super) enum Place {
@@ -120,7 +39,10 @@ pub struct Shape {
     /// Entity numbers by a key in their value: subjects by object, entities by tag or id. It is
     /// derived from the values, and is neither hashed nor saved.
     index: BTreeSet<(u64, u64)>,
+    /// Above every key that the index has ever had.
+    keys_end: u64,
     undo: Undo<ShapeRecord>,
+    pool: Pool<u16>,
 }
 
 impl Shape {
@@ -135,10 +57,21 @@ impl Shape {
     }
 
     /// The run's page, and its position, which is also that of its values.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn page(&self, run: u64) -> Option<(usize, &ShapePage)> {
-        let position = find(&self.directory.runs, run).ok()?;
-        Some((position, self.directory.pages.get(position)?))
+        let position = self.position(run)?;
+        Some((position, &self.directory.pages[position]))
+    }
+
+    /// [`find`], with its first guess checked in the page, which is about to be read anyway.
+    #[inline(always)]
+    fn position(&self, run: u64) -> Option<usize> {
+        let pages = &self.directory.pages;
+        let guess = run.checked_sub(pages.first()?.run)? as usize;
+        match pages.get(guess) {
+            Some(page) if page.run == run => Some(guess),
+            _ => find(&self.directory.runs, run).ok().filter(|position| *position < pages.len()),
+        }
     }
 
     #[inline]
@@ -154,7 +87,7 @@ impl Shape {
     #[inline]
     pub(crate) fn contains(&self, number: u64) -> bool {
         let (run, slot) = split(number);
-        self.directory.get(run).is_some_and(|page| page.present.get(slot))
+        self.page(run).is_some_and(|(_, page)| page.has(slot))
     }
 
     pub(crate) fn numbers(&self) -> impl Iterator<Item = u64> {
@@ -187,67 +120,99 @@ impl Shape {
         Indexed(self.index.range((key, 0)..=(key, u64::MAX)))
     }
 
+    /// Whether any number is indexed under `key`.
+    #[inline]
+    pub(crate) fn has_indexed(&self, key: u64) -> bool {
+        // What dies young was never an object, and is past the highest key: that needs no search.
+        key < self.keys_end && self.indexed(key).next().is_some()
+    }
+
     pub(crate) fn is_indexed(&self, key: u64, number: u64) -> bool {
         self.index.contains(&(key, number))
     }
 
     pub(crate) fn set_indexed(&mut self, key: u64, number: u64, indexed: bool) {
         let entry = (key, number);
+        self.keys_end = self.keys_end.max(key.saturating_add(1));
         if if indexed { self.index.insert(entry) } else { self.index.remove(&entry) } {
             self.undo.open.toggled.push(entry);
         }
     }
 
+    /// Marks the number present if it comes straight after the last, which most do, and then gives
+    /// the position of its page.
+    #[inline(always)]
+    pub(super) fn append(&mut self, number: u64) -> Option<usize> {
+        self.directory
+            .pages
+            .last_mut()
+            .filter(|page| page.can_append(number))?
+            .append(split(number).1);
+        self.len += 1;
+        Some(self.directory.pages.len() - 1)
+    }
+
     /// Marks the number present, and gives its page's position and its value's place.
-    #[inline]
     pub(super) fn insert(&mut self, number: u64) -> (usize, Place) {
         let (run, slot) = split(number);
-        let position = self.ensure(run);
-        let page = &self.directory.pages[position];
-        if page.present.get(slot) {
-            return (position, Place::Over(page.index(slot)));
+        let position = self.directory.ensure(run, || ShapePage::empty(run));
+        let page = &mut self.directory.pages[position];
+        let mut is_new = false;
+        if !page.has(slot) {
+            save(&mut self.undo, run, page);
+            self.len += 1;
+            is_new = page.add(slot, &mut self.pool);
         }
-        self.len += 1;
-        let page = self.reshape(position);
-        page.present.set(slot);
-        page.present_count += 1;
-        match page.held.get(slot) {
-            true => (position, Place::Over(page.index(slot))),
-            false => (position, Place::Before(page.hold(slot))),
-        }
+        (
+            position,
+            if is_new { Place::Before(page.index(slot)) } else { Place::Over(page.index(slot)) },
+        )
     }
 
-    /// Marks a present slot absent.
-    #[inline]
-    pub(super) fn remove(&mut self, position: usize, slot: usize) {
+    /// Marks the number absent, if it is present, and then gives its page's position and whether
+    /// this is the page's first removal since the boundary.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, number: u64) -> Option<(usize, bool)> {
+        let (run, slot) = split(number);
+        let position = self.position(run)?;
+        let page = self.directory.pages.get_mut(position).filter(|page| page.present.get(slot))?;
+        let is_first = page.is_compact();
+        if is_first {
+            save(&mut self.undo, run, page);
+        }
+        page.remove(slot);
         self.len -= 1;
-        let page = self.reshape(position);
-        page.present.clear(slot);
-        page.present_count -= 1;
+        Some((position, is_first))
     }
 
-    /// Gives a run this mask, with nothing else held, and returns its page's position.
-    pub(super) fn assign(&mut self, run: u64, mask: Mask) -> usize {
-        let position = self.ensure(run);
-        let page = self.reshape(position);
-        let old = std::mem::replace(page, ShapePage::new(mask, page.saved));
-        self.len = self.len + mask.count() - usize::from(old.present_count);
-        position
+    /// Gives a run this mask, with nothing else held.
+    pub(super) fn assign(&mut self, run: u64, mask: Mask) {
+        let position = self.directory.ensure(run, || ShapePage::empty(run));
+        let page = &mut self.directory.pages[position];
+        save(&mut self.undo, run, page);
+        self.len = self.len + mask.count() - page.count();
+        page.reset(mask, &mut self.pool);
     }
 
-    /// Lets go of removed values and of empty pages. The values must have done so first.
-    pub(super) fn seal(&mut self, step: Step, oldest: Step) {
+    /// Lets go of removed values, after the values have, and says whether some page is empty.
+    #[inline]
+    pub(super) fn compact(&mut self) -> bool {
         let mut emptied = false;
         for (run, _) in &self.undo.open.masks {
-            let position = find(&self.directory.runs, *run).expect("pages vanish only here");
+            let position =
+                find(&self.directory.runs, *run).expect("pages vanish only at a boundary");
             let page = &mut self.directory.pages[position];
-            if !page.is_compact() {
-                *page = ShapePage::new(page.present, page.saved);
-            }
-            emptied |= page.present_count == 0;
+            page.compact(&mut self.pool);
+            emptied |= page.count() == 0;
         }
-        if emptied {
-            self.directory.retain(|_, page| page.present_count > 0);
+        emptied
+    }
+
+    /// Lets go of empty pages too, and closes the open record.
+    #[inline]
+    pub(super) fn seal(&mut self, step: Step, oldest: Step) {
+        if self.compact() {
+            self.directory.retain(|_, page| page.count() > 0);
         }
         self.undo.open.masks.sort_unstable_by_key(|(run, _)| *run);
         self.undo.seal(step, oldest);
@@ -257,13 +222,12 @@ impl Shape {
         let mut emptied = false;
         self.undo.unwind(step, |record, restored| {
             for &(run, mask) in &record.masks {
-                let position = self.directory.ensure(run, empty_page);
+                let position = self.directory.ensure(run, || ShapePage::empty(run));
                 let page = &mut self.directory.pages[position];
                 if page.saved.claim(restored) {
-                    self.len -= usize::from(page.present_count);
-                    *page = ShapePage::new(mask, restored);
-                    self.len += usize::from(page.present_count);
-                    emptied |= page.present_count == 0;
+                    self.len = self.len + mask.count() - page.count();
+                    page.reset(mask, &mut self.pool);
+                    emptied |= page.count() == 0;
                 }
             }
             for entry in &record.toggled {
@@ -273,29 +237,18 @@ impl Shape {
             }
         });
         if emptied {
-            self.directory.retain(|_, page| page.present_count > 0);
+            self.directory.retain(|_, page| page.count() > 0);
         }
-    }
-
-    #[inline]
-    fn ensure(&mut self, run: u64) -> usize {
-        self.directory.ensure(run, empty_page)
-    }
-
-    /// The page, with its mask saved for undoing.
-    #[inline]
-    fn reshape(&mut self, position: usize) -> &mut ShapePage {
-        let page = &mut self.directory.pages[position];
-        if self.undo.place(page.saved).is_none() {
-            page.saved = self.undo.note(self.undo.open.masks.len());
-            self.undo.open.masks.push((self.directory.runs[position], page.present));
-        }
-        page
     }
 }
 
-fn empty_page() -> ShapePage {
-    ShapePage::new(Mask::EMPTY, Saved::default())
+/// Keeps the page's mask for undoing, unless it is kept already.
+#[inline(never)]
+fn save(undo: &mut Undo<ShapeRecord>, run: u64, page: &mut ShapePage) {
+    if undo.place(page.saved).is_none() {
+        page.saved = undo.note(undo.open.masks.len());
+        undo.open.masks.push((run, page.present));
+    }
 }
 
 /// The numbers under one key of an index.

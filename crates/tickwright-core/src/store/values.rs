@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use prefetch_index::prefetch_index;
+
 use super::digest::Digests;
 use super::directory::{Directory, find};
 use super::frozen::FrozenCache;
@@ -13,7 +15,8 @@ use crate::Field;
 /// The values of one run, packed in order of slot.
 pub struct Page<T> {
     pub(crate) items: Vec<T>,
-    /// Two pages of one column with the same version hold the same values.
+    /// Two pages of one column with the same version hold the same values. Only the first removal
+    /// in a tick counts as a write, so one may have fewer of them present than the other.
     pub(super) version: u64,
     /// Zero when it has to be worked out again.
     pub(super) digest: u128,
@@ -23,6 +26,18 @@ pub struct Page<T> {
 impl<T> Default for Page<T> {
     fn default() -> Self {
         Self { items: Vec::new(), version: 0, digest: 0, saved: Saved::default() }
+    }
+}
+
+/// Starts fetching the values of a page shortly after `position`. The processor cannot guess where
+/// the next page lies, and in an old world, where pages are small, the wait would be most of the work.
+#[inline(always)]
+pub(crate) fn look_ahead<T>(pages: &[Page<T>], position: usize) {
+    const LINE: usize = 64;
+    if let Some(page) = pages.get(position + 3).filter(|_| size_of::<T>() > 0) {
+        for line in 0..5 {
+            prefetch_index(&page.items, line * LINE / size_of::<T>());
+        }
     }
 }
 
@@ -68,7 +83,7 @@ pub struct Book<T> {
 
 impl<T: Clone> Book<T> {
     /// Every write to a page goes through here first.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn touch(&mut self, run: u64, page: &mut Page<T>) {
         if self.recording && self.undo.place(page.saved).is_none() {
             self.save(run, page);
@@ -161,14 +176,18 @@ impl<T: Field> Values<T> {
     }
 
     /// The values of a run's page, which is made if need be, with room for one more.
-    #[inline]
     pub(super) fn grow(&mut self, run: u64) -> &mut Vec<T> {
         let position = self.directory.ensure(run, || self.book.digests.new_page(run));
+        self.grow_at(position, run)
+    }
+
+    /// The same, for a page that is there.
+    #[inline(always)]
+    pub(super) fn grow_at(&mut self, position: usize, run: u64) -> &mut Vec<T> {
         let page = &mut self.directory.pages[position];
         self.book.touch(run, page);
-        let count = page.items.len();
-        if count == page.items.capacity() && count < RUN {
-            self.pool.fit(&mut page.items, count + 1);
+        if page.items.len() == page.items.capacity() {
+            self.pool.enlarge(&mut page.items);
         }
         &mut page.items
     }
@@ -199,8 +218,8 @@ impl<T: Field> Values<T> {
         self.book.recording = recording || self.watched;
     }
 
-    /// Lets go of removed values and of empty pages, and closes the open record.
-    pub(super) fn close(&mut self, shape: &Shape, step: Step, oldest: Step) {
+    /// Lets go of removed values, and says whether some page is empty.
+    pub(super) fn drop_removed(&mut self, shape: &Shape) -> bool {
         let mut emptied = self.directory.pages.last().is_some_and(|page| page.items.is_empty());
         for run in shape.reshaped() {
             let (position, slots) = shape.page(run).expect("pages vanish only at a boundary");
@@ -208,13 +227,18 @@ impl<T: Field> Values<T> {
             if slots.present.is_empty() {
                 items.clear();
             } else if !slots.is_compact() {
-                let mut held = slots.held.slots();
-                items.retain(|_| slots.present.get(held.advance()));
+                let mut held = slots.slots().iter();
+                items.retain(|_| held.next().is_some_and(|slot| slots.present.get((*slot).into())));
             }
             self.pool.fit(items, items.len());
             emptied |= items.is_empty();
         }
-        if emptied {
+        emptied
+    }
+
+    /// Lets go of removed values and of empty pages, and closes the open record.
+    pub(super) fn close(&mut self, shape: &Shape, step: Step, oldest: Step) {
+        if self.drop_removed(shape) {
             self.drop_empty_pages();
         }
         self.book.undo.open.pages.sort_unstable_by_key(|old| old.run);
@@ -227,10 +251,11 @@ impl<T: Field> Values<T> {
         undo.unwind(step, |record, restored| {
             for old in &record.pages {
                 let position = directory.ensure(old.run, || digests.new_page(old.run));
-                let page = &mut directory.pages[position];
-                if !page.saved.claim(restored) {
+                if !directory.pages[position].saved.claim(restored) {
                     continue;
                 }
+                look_ahead(&directory.pages, position);
+                let page = &mut directory.pages[position];
                 let items = &mut record.items[old.items.clone()];
                 if std::mem::needs_drop::<T>() && items.len() == page.items.len() {
                     page.items.swap_with_slice(items);

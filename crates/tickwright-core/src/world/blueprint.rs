@@ -20,6 +20,13 @@ pub(super) struct Blueprint {
     pub pairs: Vec<(ColumnId, Entity, Vec<u8>)>,
 }
 
+impl Blueprint {
+    pub fn bytes(&self) -> usize {
+        let pairs = self.pairs.iter().map(|(.., data)| data.len());
+        self.components.iter().map(|(_, bytes)| bytes.len()).chain(pairs).sum()
+    }
+}
+
 impl Bundle for std::sync::Arc<Blueprint> {
     fn check(&self, check: &mut Check<'_>) -> Result {
         check.class_column(self.class)?;

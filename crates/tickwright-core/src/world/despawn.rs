@@ -2,9 +2,8 @@
 
 use smallvec::{SmallVec, smallvec};
 
-use super::World;
-use crate::rules::{ClassSpec, Role};
-use crate::store::ColumnId;
+use super::{Relation, World};
+use crate::store::{ColumnId, Store};
 use crate::{Entity, Result};
 
 /// How far an entity on the stack has got.
@@ -26,14 +25,16 @@ impl World {
         if !self.contains(entity) {
             return Ok(false);
         }
-        if self.dying.is_empty()
-            && self.mourners(entity).is_none()
-            && self.children(entity).next().is_none()
-        {
-            self.erase(entity);
-            return Ok(true);
+        if !self.dying.is_empty() || self.mourners(entity).is_some() || self.is_parent(entity) {
+            return self.despawn_tree(entity, usize::MAX).map(|()| true);
         }
-        self.despawn_tree(entity, usize::MAX).map(|()| true)
+        self.erase(entity);
+        Ok(true)
+    }
+
+    #[inline]
+    fn is_parent(&self, entity: Entity) -> bool {
+        self.book.hierarchies.iter().any(|column| self.store.shape(*column).has_indexed(entity.0))
     }
 
     /// Walks with a stack of its own, since a chain can be deeper than the thread's. Of the root's
@@ -78,10 +79,9 @@ impl World {
     /// The entity's class, if that has a destroy hook.
     #[inline]
     fn mourners(&self, entity: Entity) -> Option<usize> {
-        self.book.classes.iter().position(|ClassSpec { lives, column, .. }| {
-            lives.iter().any(|(_, destroy)| destroy.is_some())
-                && self.store.shape(*column).contains(entity.0)
-        })
+        let is_its =
+            |class: &usize| self.store.shape(self.book.classes[*class].column).contains(entity.0);
+        self.book.mourned.iter().copied().find(is_its)
     }
 
     /// Through every hierarchical relation.
@@ -94,24 +94,35 @@ impl World {
     }
 
     /// Takes one entity out of every column, with no hooks.
+    #[inline]
     pub(super) fn erase(&mut self, entity: Entity) {
         let Self { book, store, .. } = self;
-        for (column, spec) in (0..).map(ColumnId).zip(&book.columns) {
-            if store.shape(column).len() == 0 || !spec.role.is_mortal() {
-                continue;
-            }
+        for &(column, last) in &book.keepsakes {
             if store.shape(column).contains(entity.0) {
-                if let Some(last) = spec.last {
-                    store.copy_value(column, last, entity.0);
-                }
-                let (shape, values) = store.erased(column);
-                values.remove(shape, entity.0);
-            }
-            if spec.role == Role::Relation {
-                while let Some(subject) = store.shape(column).indexed(entity.0).next() {
-                    spec.relation().unlink(store, column, Entity(subject), entity);
-                }
+                store.copy_value(column, last, entity.0);
             }
         }
+        for &column in &book.unindexed {
+            store.remove_unindexed(column, entity.0);
+        }
+        for &column in &book.indexed {
+            if store.shape(column).len() > 0 {
+                unindex(store, column, book.columns[column.index()].relation, entity);
+            }
+        }
+    }
+}
+
+/// Removes the entity's tags, or all of a relation's pairs that it is either end of.
+fn unindex(store: &mut Store, column: ColumnId, relation: Option<&dyn Relation>, entity: Entity) {
+    if store.shape(column).contains(entity.0) {
+        let (shape, values) = store.erased(column);
+        values.remove(shape, entity.0);
+    }
+    let Some(relation) = relation else { return };
+    while store.shape(column).has_indexed(entity.0)
+        && let Some(subject) = store.shape(column).indexed(entity.0).next()
+    {
+        relation.unlink(store, column, Entity(subject), entity);
     }
 }

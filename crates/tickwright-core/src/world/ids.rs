@@ -134,6 +134,18 @@ impl World {
         Ok(())
     }
 
+    pub(super) fn drop_id_if_taken(&mut self, entity: Entity) {
+        let ids = self.store.column::<Id>(IDS);
+        let Some(id) = ids.get(entity.0) else { return };
+        if ids
+            .shape
+            .indexed(text_key(&id.0))
+            .any(|other| other != entity.0 && ids.get(other) == Some(id))
+        {
+            self.store.column_mut::<Id>(IDS).remove(entity.0);
+        }
+    }
+
     /// Lets the ids of despawned entities be used again.
     pub(crate) fn release_retired_ids(&mut self) {
         let holders = self.store.shape(IDS).numbers();

@@ -109,6 +109,7 @@ impl World {
             values
         });
         Self {
+            origins: Origins::new(&name),
             name,
             tick: Tick { number: 0, rate },
             store: Store::new(columns.collect()),
@@ -120,7 +121,6 @@ impl World {
             commands: Vec::new(),
             outbox: Vec::new(),
             teleported: Vec::new(),
-            origins: Origins::default(),
             deferred: Queue::default(),
             nesting: Vec::new(),
             dying: BTreeSet::new(),
@@ -265,7 +265,7 @@ impl World {
     }
 
     /// Says that the entity jumped in this tick, so that drawing does not blend it from where it was.
-    pub fn teleported(&mut self, entity: Entity) {
+    pub fn mark_teleported(&mut self, entity: Entity) {
         self.teleported.push(entity);
     }
 

@@ -2,18 +2,18 @@
 
 use super::World;
 use crate::rules::{ENTITIES, TypeMap};
-use crate::store::split;
+use crate::state::name_key;
 use crate::{Entity, Origin};
 
 /// What an origin is asked for. The two are counted apart.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub enum Made {
     Entity,
     Event,
 }
 
 /// Who is running, and on whose behalf.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub struct Scope {
     system: u64,
     cause: u64,
@@ -22,20 +22,33 @@ pub struct Scope {
 #[derive(Default)]
 pub struct Origins {
     scope: Scope,
+    /// Stands for the simulation's name, so that two levels' entities are not taken for each other.
+    salt: u64,
     in_tick: bool,
-    /// The lowest number that has been spawned in this tick.
-    first_spawn: Option<u64>,
-    /// How many origins each scope has given in this tick.
+    /// The tally that was used last, which is mostly the one that is wanted next.
+    tally: Option<Tally>,
+    /// The counts of this tick's other tallies, by base.
     counts: TypeMap<u64, u64>,
 }
 
+/// How many origins of one sort a scope has given in this tick.
+struct Tally {
+    of: (Scope, Made),
+    base: u64,
+    count: u64,
+}
+
 impl Origins {
+    pub fn new(simulation: &str) -> Self {
+        Self { salt: name_key(simulation), ..Self::default() }
+    }
+
     pub fn begin_tick(&mut self) {
         self.in_tick = true;
     }
 
     pub fn end_tick(&mut self) {
-        (self.in_tick, self.scope, self.first_spawn) = (false, Scope::default(), None);
+        (self.scope, self.in_tick, self.tally) = Default::default();
         if !self.counts.is_empty() {
             self.counts.clear();
         }
@@ -52,26 +65,30 @@ impl Origins {
         self.scope = scope;
     }
 
-    /// The origin of the entity that is being spawned.
-    #[inline]
-    pub fn of_spawn(&mut self, tick: u64, Entity(number): Entity) -> Origin {
-        if self.in_tick && self.first_spawn.is_none_or(|first| number < first) {
-            self.first_spawn = Some(number);
-        }
-        self.next(tick, Made::Entity, number)
-    }
-
     /// Between ticks nothing may be counted outside the world, since a snapshot can be taken there.
     /// So then the caller gives the ordinal.
     #[inline]
-    pub fn next(&mut self, tick: u64, made: Made, between_ticks: u64) -> Origin {
+    pub fn next(&mut self, tick: u64, made: Made, between_ticks: impl FnOnce() -> u64) -> Origin {
         if !self.in_tick {
-            return Origin(mix(tick, made as u64).wrapping_add(between_ticks));
+            return Origin(self.epoch(tick, made).wrapping_add(between_ticks()));
         }
-        let base = mix(mix(mix(tick, made as u64), self.scope.system), self.scope.cause);
-        let count = self.counts.entry(base).or_default();
-        *count += 1;
-        Origin(base.wrapping_add(*count))
+        let tally = match &mut self.tally {
+            Some(tally) if tally.of == (self.scope, made) => tally,
+            _ => self.change_tally(tick, made),
+        };
+        tally.count += 1;
+        Origin(tally.base.wrapping_add(tally.count))
+    }
+
+    fn epoch(&self, tick: u64, made: Made) -> u64 {
+        mix(mix(self.salt, tick), made as u64)
+    }
+
+    fn change_tally(&mut self, tick: u64, made: Made) -> &mut Tally {
+        self.counts.extend(self.tally.take().map(|tally| (tally.base, tally.count)));
+        let base = mix(mix(self.epoch(tick, made), self.scope.system), self.scope.cause);
+        let count = self.counts.get(&base).copied().unwrap_or(0);
+        self.tally.insert(Tally { of: (self.scope, made), base, count })
     }
 }
 
@@ -87,19 +104,14 @@ pub fn mix(key: u64, word: u64) -> u64 {
 impl World {
     /// An entity as a cause: its origin, since its number may differ in a re-run.
     #[inline]
-    pub(super) fn cause_of(&self, entity: Entity) -> u64 {
-        let living = self.store.column::<Origin>(ENTITIES).get(entity.0);
-        living.or_else(|| self.former_origin(entity)).map_or(0, |origin| origin.0)
-    }
-
-    /// Of an entity that was despawned since the last boundary, or that an `Out` monitor reports.
-    fn former_origin(&self, Entity(number): Entity) -> Option<&Origin> {
-        let (origins, (run, slot)) = (self.store.column(ENTITIES), split(number));
-        // One that came and went between ticks is held too, but not in a re-run or after a load.
-        let is_always_held = origins.shape.sealed_mask(run).get(slot)
-            || self.origins.first_spawn.is_some_and(|first| number >= first);
-        (origins.held(number).filter(|_| is_always_held))
-            .or_else(|| self.store.column(self.book.columns[ENTITIES.index()].last?).get(number))
+    pub(super) fn cause_of(&self, Entity(number): Entity) -> u64 {
+        // One that this tick despawned is still held, and one that `Out` reports is kept.
+        let last = || self.store.column(self.book.columns[ENTITIES.index()].last?).get(number);
+        self.store
+            .column::<Origin>(ENTITIES)
+            .held(number)
+            .or_else(last)
+            .map_or(0, |origin| origin.0)
     }
 
     #[inline]

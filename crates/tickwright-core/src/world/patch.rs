@@ -62,7 +62,8 @@ impl World {
     /// Makes the edits again, with no hooks, since what those did is among them.
     ///
     /// On the boundary that they were made on, the result is exact. On another, after a corrected
-    /// re-run, their spawns take the next numbers and what is for a missing entity is passed over.
+    /// re-run, their spawns take the next numbers what is for a missing entity is passed over,
+    /// and so is an id that has been taken.
     pub(crate) fn apply(&mut self, patch: &Patch) -> Result {
         let columns = self.check_patch(patch)?;
         let (old, new) = (patch.counter, self.counter);
@@ -141,6 +142,9 @@ impl World {
             match fits {
                 true => values.decode(shape, number, &mut input, Some(remap))?,
                 false => values.validate(&mut input)?,
+            }
+            if role == Role::Id {
+                self.drop_id_if_taken(Entity(number));
             }
         }
         Ok(())

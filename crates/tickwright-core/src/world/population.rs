@@ -11,6 +11,9 @@ use crate::state::{Decoder, Names};
 use crate::store::ColumnId;
 use crate::{Entity, Error, Id, Result, Tag, Value};
 
+/// The most tags in one spawn.
+const MAX_TAGS: usize = 32;
+
 /// Resources and entities by name, for [`Setup::population`](crate::Setup::population).
 ///
 /// An error's [`path`](Error::path) leads to the fault through the keys of a level file:
@@ -56,10 +59,12 @@ pub struct RelationData {
 }
 
 impl Population {
-    /// The most entities that a population may ask for.
+    /// The most entities that a population may ask for, with those that their create hooks spawn.
     pub const MAX_ENTITIES: u64 = 4_000_000;
     /// The most pairs and tags that it may ask for, in all.
     pub const MAX_LINKS: u64 = 16_000_000;
+    /// The most bytes of state and tags that it may ask for, in all.
+    pub const MAX_BYTES: u64 = 1 << 30;
 
     /// How many entities it asks for, if that is within the limits.
     fn count(&self) -> Result<u64> {
@@ -68,13 +73,8 @@ impl Population {
             let each = (spawn.relations.len() + spawn.tags.len()) as u64;
             entities = entities.saturating_add(spawn.count);
             links = links.saturating_add(spawn.count.saturating_mul(each));
-            let (what, asked, most) = match () {
-                () if entities > Self::MAX_ENTITIES => ("entities", entities, Self::MAX_ENTITIES),
-                () if links > Self::MAX_LINKS => ("pairs and tags", links, Self::MAX_LINKS),
-                () => continue,
-            };
-            let error = error!(Limit, "that makes {asked} {what}, and the limit is {most}");
-            return Err(in_spawn(error.under("count"), index));
+            within(entities, Self::MAX_ENTITIES, "entities", index)?;
+            within(links, Self::MAX_LINKS, "pairs and tags", index)?;
         }
         Ok(entities)
     }
@@ -103,6 +103,15 @@ struct Prepared {
     later: Vec<(usize, ColumnId, Entity, Vec<u8>)>,
 }
 
+impl Prepared {
+    /// The size of each of its entities, encoded.
+    fn bytes(&self, spawn: &SpawnData) -> u64 {
+        let later = self.later.iter().map(|(.., data)| data.len());
+        (self.blueprint.bytes() + later.chain(spawn.tags.iter().map(String::len)).sum::<usize>())
+            as u64
+    }
+}
+
 impl World {
     /// After an error the world is half filled, and has to be dropped.
     pub(crate) fn populate(&mut self, population: &Population) -> Result {
@@ -114,20 +123,29 @@ impl World {
         }
 
         let (names, mut first) = (Resolver { world: self, promised: &promised }, self.counter);
-        let mut prepared = Vec::new();
+        let (mut prepared, mut bytes) = (Vec::new(), 0);
         for (index, spawn) in population.spawns.iter().enumerate() {
             prepared.push(prepare(&names, spawn, first).map_err(|error| in_spawn(error, index))?);
             first += spawn.count;
+            bytes += spawn.count * prepared[index].bytes(spawn);
+            within(bytes, Population::MAX_BYTES, "bytes of state", index)?;
         }
 
         // Whatever create hooks spawn is numbered after the population.
+        let start = self.counter;
         self.counter += count;
         let spawns = || population.spawns.iter().zip(&prepared).enumerate();
         for (index, (spawn, Prepared { first, blueprint, .. })) in spawns() {
             for entity in (*first..first + spawn.count).map(Entity) {
+                let before = self.counter;
                 let tags: Vec<_> = spawn.tags.iter().map(Tag::new).collect();
                 let bundle = (blueprint.clone(), spawn.id.as_ref().map(Id::new), tags);
                 self.spawn_as(entity, bundle).map_err(|error| in_spawn(error, index))?;
+                // If each of the rest brings as many with it as this one did, that has to fit.
+                let brought =
+                    (self.counter - before).saturating_mul(first + spawn.count - entity.0 - 1);
+                let total = (self.counter - start).saturating_add(brought);
+                within(total, Population::MAX_ENTITIES, "entities", index)?;
             }
         }
         for (index, (spawn, Prepared { first, later, .. })) in spawns() {
@@ -179,6 +197,9 @@ impl World {
 }
 
 fn prepare(names: &Resolver<'_>, spawn: &SpawnData, first: u64) -> Result<Prepared> {
+    if spawn.tags.len() > MAX_TAGS {
+        return Err(error!(Limit, "a spawn can have at most {MAX_TAGS} tags").under("tags"));
+    }
     let class = names.class(&spawn.class).map_err(|error| error.under("class"))?;
     let mut blueprint =
         names.blueprint(class, &spawn.state).map_err(|error| error.under("state"))?;
@@ -199,6 +220,16 @@ fn prepare(names: &Resolver<'_>, spawn: &SpawnData, first: u64) -> Result<Prepar
         }
     }
     Ok(Prepared { first, blueprint: Arc::new(blueprint), later })
+}
+
+fn within(asked: u64, most: u64, what: &str, spawn: usize) -> Result {
+    match asked <= most {
+        true => Ok(()),
+        false => Err(in_spawn(
+            error!(Limit, "that makes {asked} {what}, and the limit is {most}").under("count"),
+            spawn,
+        )),
+    }
 }
 
 fn in_spawn(error: Error, index: usize) -> Error {

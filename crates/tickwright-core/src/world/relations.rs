@@ -98,7 +98,7 @@ impl World {
             return Err(error!(Hierarchy, "{} cannot be its own `{name}` parent", self.id(child)));
         }
         // A leaf is nobody's ancestor, which spares a chain that grows downwards any walk at all.
-        let is_leaf = self.store.shape(column).indexed(child.0).next().is_none();
+        let is_leaf = !self.store.shape(column).has_indexed(child.0);
         let up = |entity: &Entity| spec.relation().parent(&self.store, column, *entity);
         if !is_leaf && std::iter::successors(Some(parent), up).any(|ancestor| ancestor == child) {
             let (child, parent) = (self.id(child), self.id(parent));

@@ -1,8 +1,9 @@
 //! Spawning entities, and adding and removing their components.
 
-use super::{Check, World, Writer};
+use super::{Check, Made, World, Writer};
 use crate::error::error;
 use crate::rules::{AsClass, AsComponent, ClassSpec, ENTITIES, IDS};
+use crate::state::name_key;
 use crate::{Bundle, Class, Entity, Id, Result, State};
 
 /// Spawning, and components.
@@ -23,7 +24,7 @@ impl World {
         let mut check = Check::new(self, entity, true);
         bundle.check(&mut check)?;
         let Check { class, has_id, .. } = check;
-        self.admit(entity, has_id)?;
+        self.admit(entity, class, has_id)?;
         bundle.write(&mut Writer { world: self, entity });
         match class {
             Some(class) if !self.book.classes[class].lives.is_empty() => self.create(entity, class),
@@ -32,7 +33,7 @@ impl World {
     }
 
     #[inline]
-    fn admit(&mut self, entity: Entity, has_id: bool) -> Result {
+    fn admit(&mut self, entity: Entity, class: Option<usize>, has_id: bool) -> Result {
         if entity.0 >= Entity::PROVISIONAL {
             return Err(error!(Limit, "the simulation has run out of entity numbers"));
         }
@@ -40,7 +41,9 @@ impl World {
             self.mint_id(entity)?;
         }
         self.counter = self.counter.max(entity.0 + 1);
-        let origin = self.origins.of_spawn(self.tick.number, entity);
+        let by_class = || class.map_or(0, |class| name_key(self.book.classes[class].name));
+        let origin =
+            self.origins.next(self.tick.number, Made::Entity, || by_class().wrapping_add(entity.0));
         self.store.column_mut(ENTITIES).insert(entity.0, origin);
         Ok(())
     }
@@ -73,7 +76,7 @@ impl World {
     /// Removes a component, and says whether there was one.
     #[inline]
     pub fn remove<T: State>(&mut self, entity: Entity) -> Result<bool> {
-        Ok(self.store.column_mut::<T>(self.book.column::<AsComponent<T>>()?).remove(entity.0))
+        Ok(self.store.remove_unindexed(self.book.column::<AsComponent<T>>()?, entity.0))
     }
 
     /// The members of a class, in spawn order.

@@ -65,10 +65,14 @@ impl World {
     }
 
     pub(super) fn add_tag(&mut self, entity: Entity, tag: &str) {
-        if let Err(at) = self.tags(entity).binary_search_by(|own| own.as_str().cmp(tag)) {
-            let mut tags = self.tags(entity).to_vec();
-            tags.insert(at, tag.to_owned());
-            self.store.column_mut(TAGS).insert(entity.0, Tags(tags));
+        let Err(at) = self.tags(entity).binary_search_by(|own| own.as_str().cmp(tag)) else {
+            return;
+        };
+        let mut column = self.store.column_mut::<Tags>(TAGS);
+        if !column.shape.contains(entity.0) {
+            return column.insert(entity.0, Tags(vec![tag.to_owned()]));
         }
+        column.shape.set_indexed(text_key(tag), entity.0, true);
+        column.get_mut(entity.0).expect("the entity has tags").0.insert(at, tag.to_owned());
     }
 }

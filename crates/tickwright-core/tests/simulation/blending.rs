@@ -32,7 +32,7 @@ fn a_component_blends_from_its_previous_value_by_the_step_fraction() -> Result {
 fn after_a_teleport_the_previous_value_is_the_current_for_one_tick() -> Result {
     let (mut sim, entity) = moving(8)?;
     sim.world_mut().insert(entity, Transform::at(DVec3::X * 100.0))?;
-    sim.world_mut().teleported(entity);
+    sim.world_mut().mark_teleported(entity);
     assert_eq!(previous(&sim, entity), 100.0);
     sim.run_ticks(1)?;
     assert_eq!(previous(&sim, entity), 104.0);

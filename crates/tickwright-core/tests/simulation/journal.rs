@@ -63,3 +63,70 @@ fn a_journal_with_an_unknown_command_is_refused_whole() -> Result {
     assert!(sim.journal(0).unwrap().is_empty());
     Ok(())
 }
+
+#[test]
+fn an_edit_survives_a_re_run_in_which_it_came_to_nothing() -> Result {
+    fn obey(orders: Commands<Order>, counts: Query<&Count>, mut deferred: Deferred) {
+        for (_, Order(order)) in orders.iter() {
+            let (entity, _) = counts.iter().next().unwrap();
+            if order == 0 { deferred.despawn(entity) } else { deferred.insert(entity, Count(5)) }
+        }
+    }
+    // One wrong guess despawns what the edit is for, and the other does what the edit does.
+    for guess in [Order(0), Order(1)] {
+        let mut sim = build(rules().system(obey));
+        let entity = sim.spawn(Count(1))?;
+        sim.run_ticks(3)?;
+        sim.world_mut().insert(entity, Count(5))?;
+        sim.run_ticks(2)?;
+        let straight = sim.hash();
+
+        sim.rewind_to(1)?;
+        sim.undone_journal(1).unwrap().send(None, guess);
+        sim.rerun_to(5)?;
+        sim.rewind_to(1)?;
+        sim.undone_journal(1).unwrap().clear();
+        sim.rerun_to(5)?;
+        assert_eq!(sim.hash(), straight);
+    }
+    Ok(())
+}
+
+#[test]
+fn edits_that_cancel_out_do_not_change_where_slices_are_cut() -> Result {
+    fn count_slices(mut counts: Query<&Count>, mut slices: ResMut<Count>) {
+        counts.each_slice(|_, _| slices.0 += 1);
+    }
+    let edits: [fn(&mut World, Entity) -> Result<bool>; 2] = [
+        |world, _| world.spawn(Count(0)).and_then(|passing| world.despawn(passing)),
+        |world, bare| world.insert(bare, Count(0)).and_then(|()| world.remove::<Count>(bare)),
+    ];
+    for edit in edits {
+        let mut sim = build(rules().system(count_slices));
+        let (_, bare, _) = (sim.spawn(Count(0))?, sim.spawn(())?, sim.spawn(Count(0))?);
+        sim.run_ticks(1)?;
+        edit(sim.world_mut(), bare)?;
+        sim.run_ticks(1)?;
+        let straight = count(&sim);
+        sim.rewind_to(1)?;
+        sim.rerun_to(2)?;
+        assert_eq!(count(&sim), straight);
+    }
+    Ok(())
+}
+
+#[test]
+fn an_edit_made_again_does_not_take_an_id_that_a_correction_gave_away() -> Result {
+    fn recruit(orders: Commands<Order>, mut deferred: Deferred) {
+        orders.iter().for_each(|_| _ = deferred.spawn(Id::new("captain")));
+    }
+    let mut sim = build(rules().system(recruit));
+    sim.run_ticks(1)?;
+    sim.spawn(Id::new("captain"))?;
+    sim.run_ticks(1)?;
+    sim.rewind_to(0)?;
+    sim.undone_journal(0).unwrap().send(None, Order(0));
+    sim.rerun_to(2)?;
+    assert!(sim.world().entities().map(|entity| sim.world().id(entity)).eq(["captain", "test-1"]));
+    Ok(())
+}

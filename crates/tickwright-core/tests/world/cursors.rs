@@ -45,3 +45,13 @@ fn a_cursor_says_when_a_number_means_another_entity() {
         assert_eq!(cursor.read(sim.world()).replaced(), replaced.as_slice());
     }
 }
+
+#[test]
+fn the_same_number_in_another_level_is_another_entity() {
+    let fill = |world: &mut World| world.spawn(Health(1)).map(drop);
+    let [first, second] =
+        ["first", "second"].map(|name| setup(rules()).fill(fill).build(name).unwrap());
+    let mut cursor = Cursor::new();
+    cursor.read(first.world());
+    assert_eq!(cursor.read(second.world()).replaced(), [Entity::from_number(0)]);
+}

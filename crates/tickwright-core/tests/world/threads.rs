@@ -10,7 +10,7 @@ fn breed(mut all: Query<&mut Health>, mut deferred: Deferred, mut random: ResMut
             let child = task.spawn(Health(0));
             task.insert(child, Frozen);
             task.relate(child, Likes(0), parent);
-            task.emit::<Likes>(Event::new(Likes(0)).from(parent));
+            task.emit::<Likes>(Event::new(Likes(0)).by(parent));
         }
     });
 }

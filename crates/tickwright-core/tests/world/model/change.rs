@@ -78,7 +78,7 @@ impl Change {
     pub fn make(&self, world: &mut World) -> Result {
         match *self {
             Self::Spawn { parts, ref pairs, ref id } => {
-                _ = world.spawn(bundle(parts, pairs, id))?
+                _ = world.spawn(bundle(parts, pairs, id))?;
             }
             Self::Despawn(entity) => assert_eq!(world.contains(entity), world.despawn(entity)?),
             Self::Insert(entity, parts) => world.insert(entity, components(parts))?,
@@ -116,7 +116,7 @@ impl Change {
     pub fn defer(&self, deferred: &mut Deferred) {
         match *self {
             Self::Spawn { parts, ref pairs, ref id } => {
-                _ = deferred.spawn(bundle(parts, pairs, id))
+                _ = deferred.spawn(bundle(parts, pairs, id));
             }
             Self::Despawn(entity) => deferred.despawn(entity),
             Self::Insert(entity, parts) => deferred.insert(entity, components(parts)),
@@ -178,12 +178,12 @@ impl Dice {
             0 if living.len() < 900 => {
                 let (parts, varies) = (self.parts(), self.one_in(2));
                 let spawn = |parts| Change::Spawn { parts, pairs: Vec::new(), id: None };
-                let count = 300 + self.below(1000);
+                let count = 500 + self.below(1800);
                 (0..count).map(|_| spawn(if varies { self.parts() } else { parts })).collect()
             }
             roll @ 0..=3 => {
-                let first = self.below(now.next + 1) / 1024 * 1024;
-                let (first, end) = (Entity::from_number(first), Entity::from_number(first + 1024));
+                let first = self.below(now.next + 1) / 2048 * 2048;
+                let (first, end) = (Entity::from_number(first), Entity::from_number(first + 2048));
                 let (spared, column) = (self.pick(&[3, 50, 2000]), self.pick(&Column::COMPONENTS));
                 let parts = self.parts();
                 let chosen =
@@ -228,8 +228,8 @@ impl Dice {
             17 => Change::Unrelate(known.0, known.1, known.2),
             18 => Change::Tag(entity, self.pick(&TAGS)),
             19 => Change::Untag(entity, self.pick(&TAGS)),
-            20 if self.one_in(2) => Change::Resize(self.pick(&[0, 5, 1024, 1025, 2500]), data),
-            20 => Change::SetItem(self.below(1100) as usize, data),
+            20 if self.one_in(2) => Change::Resize(self.pick(&[0, 5, 2048, 2049, 4500]), data),
+            20 => Change::SetItem(self.below(2200) as usize, data),
             _ => {
                 use Write::*;
                 let how = self.pick(&[Each, Slices, Parallel, Lookup, Pairs, Unnamed]);

@@ -1,0 +1,193 @@
+//! Which slots of one run have a value, and where among the page's values each one is.
+
+use super::mask::WORDS;
+use super::pool::Pool;
+use super::undo::Saved;
+use super::{Mask, RUN, join, split};
+
+/// The slots of a page that has no gaps.
+static EVERY_SLOT: [u16; RUN] = {
+    let (mut slots, mut slot) = ([0; RUN], 0);
+    while slot < RUN {
+        slots[slot] = slot as u16;
+        slot += 1;
+    }
+    slots
+};
+
+/// A removal only clears a bit of `present`. The value is still held, in its place, until the tick
+/// is sealed, so at every boundary `held` and `present` are equal.
+// What a join reads comes first, in one cache line.
+#[repr(C, align(64))]
+pub struct ShapePage {
+    /// Of `present`, or zero if that has changed since the last boundary.
+    digest: u128,
+    pub(crate) run: u64,
+    present_count: u16,
+    held_count: u16,
+    /// One past the last held slot.
+    end: u16,
+    /// The held slots in order, so that a loop need not hunt for bits. Empty if there are no gaps.
+    slots: Vec<u16>,
+    pub(super) saved: Saved,
+    pub(crate) present: Mask,
+    pub(super) held: Mask,
+    /// How many slots are held before each word. Not kept up if there are no gaps.
+    ranks: [u16; WORDS],
+}
+
+impl ShapePage {
+    pub(super) fn empty(run: u64) -> Self {
+        let (digest, present_count, held_count, end, slots, saved) = Default::default();
+        let (present, held, ranks) = (Mask::EMPTY, Mask::EMPTY, [0; WORDS]);
+        Self { digest, run, present_count, held_count, end, slots, saved, present, held, ranks }
+    }
+
+    #[inline]
+    pub(crate) fn count(&self) -> usize {
+        self.present_count.into()
+    }
+
+    /// The held slots, in order.
+    #[inline]
+    pub(crate) fn slots(&self) -> &[u16] {
+        if self.is_gapless() { &EVERY_SLOT[..usize::from(self.end)] } else { &self.slots }
+    }
+
+    #[inline(always)]
+    pub(crate) fn has(&self, slot: usize) -> bool {
+        if self.is_solid() { slot < usize::from(self.end) } else { self.present.get(slot) }
+    }
+
+    /// Where a held slot's value is.
+    #[inline(always)]
+    pub(crate) fn index(&self, slot: usize) -> usize {
+        if self.is_gapless() { slot } else { self.rank(slot) }
+    }
+
+    /// [`index`](Self::index), for a page with gaps.
+    #[inline(always)]
+    pub(crate) fn rank(&self, slot: usize) -> usize {
+        let word = slot / 64 % WORDS;
+        let below = self.held.0[word] & ((1 << (slot % 64)) - 1);
+        usize::from(self.ranks[word]) + below.count_ones() as usize
+    }
+
+    /// Whether every value is at the index of its slot.
+    #[inline(always)]
+    pub(crate) fn is_gapless(&self) -> bool {
+        self.held_count == self.end
+    }
+
+    /// Whether no removed value is still held.
+    #[inline(always)]
+    pub(crate) fn is_compact(&self) -> bool {
+        self.held_count == self.present_count
+    }
+
+    /// Whether it is both gapless and compact.
+    #[inline(always)]
+    pub(crate) fn is_solid(&self) -> bool {
+        self.present_count == self.end
+    }
+
+    /// Whether the same slots are present in both. Where it can, this trusts the digests, as the
+    /// hash does, and so leaves the masks out of the cache.
+    #[inline(always)]
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.present_count == other.present_count
+            && ((self.digest != 0 && self.digest == other.digest) || self.has_mask(&other.present))
+    }
+
+    /// Whether the page holds just these slots, unless it has none of them.
+    pub(crate) fn is_packed_for(&self, wanted: &Mask) -> Option<bool> {
+        match self.has_mask(wanted) {
+            true => Some(self.is_compact()),
+            false => (!(self.present & *wanted).is_empty()).then_some(false),
+        }
+    }
+
+    #[inline(never)]
+    fn has_mask(&self, mask: &Mask) -> bool {
+        self.present == *mask
+    }
+
+    #[inline]
+    pub(super) fn mask_digest(&self) -> u128 {
+        if self.digest == 0 { self.present.digest() } else { self.digest }
+    }
+
+    /// Whether [`append`](Self::append) can add this slot. It is for a page that has changed since
+    /// the boundary already, and so is saved.
+    #[inline(always)]
+    pub(super) fn can_append(&self, number: u64) -> bool {
+        number == join(self.run, self.end.into())
+            && split(number).1 > 0
+            && self.is_gapless()
+            && self.digest == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn append(&mut self, slot: usize) {
+        self.present.set(slot);
+        self.held.set(slot);
+        self.present_count += 1;
+        self.held_count += 1;
+        self.end += 1;
+    }
+
+    /// Makes an absent slot present, and says whether it needs a new place among the values.
+    pub(super) fn add(&mut self, slot: usize, pool: &mut Pool<u16>) -> bool {
+        (self.digest, self.present_count) = (0, self.present_count + 1);
+        self.present.set(slot);
+        if self.held.get(slot) {
+            return false;
+        }
+        let (had_gaps, index) = (!self.is_gapless(), self.index(slot));
+        self.held.set(slot);
+        (self.held_count, self.end) = (self.held_count + 1, self.end.max(slot as u16 + 1));
+        if had_gaps && !self.is_gapless() {
+            let word = (slot / 64) as u16;
+            (0..).zip(&mut self.ranks).for_each(|(later, rank)| *rank += u16::from(later > word));
+            pool.fit(&mut self.slots, self.held_count.into());
+            self.slots.insert(index, slot as u16);
+        } else {
+            self.list_slots(pool);
+        }
+        true
+    }
+
+    /// Makes a present slot absent.
+    #[inline(always)]
+    pub(super) fn remove(&mut self, slot: usize) {
+        (self.digest, self.present_count) = (0, self.present_count - 1);
+        self.present.clear(slot);
+    }
+
+    /// Makes exactly these slots present, with nothing else held.
+    pub(super) fn reset(&mut self, mask: Mask, pool: &mut Pool<u16>) {
+        let count = mask.count() as u16;
+        (self.present, self.held, self.end) = (mask, mask, mask.end() as u16);
+        (self.present_count, self.held_count, self.digest) = (count, count, mask.digest());
+        self.list_slots(pool);
+    }
+
+    /// Lets go of removed values.
+    pub(super) fn compact(&mut self, pool: &mut Pool<u16>) {
+        match self.is_compact() {
+            true => self.digest = self.mask_digest(),
+            false => self.reset(self.present, pool),
+        }
+    }
+
+    fn list_slots(&mut self, pool: &mut Pool<u16>) {
+        let listed = if self.is_gapless() { 0 } else { self.held_count.into() };
+        self.slots.clear();
+        pool.fit(&mut self.slots, listed);
+        if listed > 0 {
+            self.ranks = self.held.ranks();
+            self.slots.resize(listed, 0);
+            self.held.list(&mut self.slots);
+        }
+    }
+}
