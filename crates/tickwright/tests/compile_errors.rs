@@ -1,0 +1,110 @@
+//! What must not compile, and what the compiler says of it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+/// Checks a crate of one file against this one, with the project's lints, and gives what clippy
+/// said of it.
+fn complaints(name: &str, code: &str) -> String {
+    let engine = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let (root, scratch) = (engine.join("../.."), Path::new(env!("CARGO_TARGET_TMPDIR")));
+    let folder = scratch.join(name);
+    fs::create_dir_all(folder.join("src")).unwrap();
+    let manifest = format!(
+        "[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n[dependencies]\n\
+         tickwright = {{ path = {engine:?}, default-features = false }}\n"
+    );
+    fs::write(folder.join("Cargo.toml"), manifest).unwrap();
+    fs::write(folder.join("src/lib.rs"), format!("use tickwright::prelude::*;\n{code}")).unwrap();
+    for shared in ["Cargo.lock", "clippy.toml"] {
+        fs::copy(root.join(shared), folder.join(shared)).unwrap();
+    }
+    let output = Command::new(env!("CARGO"))
+        .args(["clippy", "--offline", "--quiet", "--color=never", "--target-dir"])
+        .arg(scratch.join("target"))
+        .args(["--", "-D", "warnings"])
+        .current_dir(&folder)
+        .output()
+        .unwrap();
+    let said = String::from_utf8_lossy(&output.stderr).into_owned();
+    assert_eq!(output.status.success(), said.is_empty(), "{said}");
+    said
+}
+
+fn assert_says(said: &str, expected: &[&str]) {
+    expected.iter().for_each(|words| assert!(said.contains(words), "no {words:?} in:\n{said}"));
+}
+
+#[test]
+fn a_correct_game_draws_no_complaint() {
+    let code = "#[derive(State, Clone, Default)] pub struct Hull { pub points: u8 }
+        #[derive(Class, Default)] pub struct Ship { pub hull: Hull }
+        pub fn angle(x: f32) -> f32 { math::min(math::sin(x), x.sqrt()) }";
+    assert_eq!(complaints("correct", code), "");
+}
+
+#[test]
+fn a_field_that_is_not_deterministic_is_refused_with_what_to_use() {
+    let fields = [
+        ("std::collections::HashMap<u8, u8>", "HashMap<u8, u8>`", "use `BTreeMap`"),
+        ("std::collections::HashSet<u8>", "HashSet<u8>`", "or `BTreeSet`"),
+        ("std::time::Instant", "Instant`", "store a tick number"),
+        ("Vec<usize>", "`usize`", "use `u32`, `u64`"),
+        ("*const u8", "`*const u8`", "for a reference, pointer"),
+        ("std::sync::Arc<u8>", "Arc<u8>`", "store the value, an `Entity` or a `Row`"),
+        ("std::cell::Cell<u8>", "Cell<u8>`", "store the value itself"),
+        ("std::path::PathBuf", "PathBuf`", "write an `Adapter`"),
+    ];
+    let types = fields.iter().enumerate().map(|(nth, (field, ..))| {
+        format!("#[derive(State, Clone)] pub struct Bad{nth}({field});\n")
+    });
+    let said = complaints("fields", &types.collect::<String>());
+    for (_, name, advice) in fields {
+        assert_says(&said, &[&format!("{name} cannot be part of a simulation's state"), advice]);
+    }
+}
+
+#[test]
+fn a_typed_spawn_of_an_unknown_field_or_a_plain_type_is_refused() {
+    let code = "#[derive(State, Clone, Default)] pub struct Hull(u8);
+        #[derive(Class, Default)] pub struct Ship { hull: Hull }
+        pub struct Plain;
+        pub fn field(world: &mut World) { _ = world.spawn(Ship { hul: Hull(1) }); }
+        pub fn plain(world: &mut World) { _ = world.spawn(Plain); }";
+    let expected = ["has no field named `hul`", "`Plain` cannot be given to an entity"];
+    assert_says(&complaints("spawns", code), &expected);
+}
+
+#[test]
+fn a_system_cannot_keep_anything_outside_the_world() {
+    let code = "pub fn rules() -> Rules {
+        let mut count = 0;
+        Rules::new().system(move |_: Tick| count += 1)
+    }";
+    assert_says(&complaints("memory", code), &["error[E0", "count"]);
+}
+
+#[test]
+fn the_lints_catch_everything_that_they_list() {
+    let listed =
+        fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../clippy.toml"));
+    let listed = listed.unwrap();
+    let paths: Vec<_> =
+        listed.split("path = \"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
+    for required in ["f32::sin", "f64::powf", "f32::min", "f64::to_bits", "std::time::Instant"] {
+        assert!(paths.contains(&required), "{required}");
+    }
+    let uses = paths.iter().map(|path| match path.starts_with("std::") {
+        true => format!("use {path};"),
+        false => format!("let _ = {path};"),
+    });
+    let said = complaints(
+        "lints",
+        &format!("pub fn tick() {{ {} }}", uses.collect::<Vec<_>>().join("\n")),
+    );
+    for path in paths {
+        let sort = if path.starts_with("std::") { "type" } else { "method" };
+        assert!(said.contains(&format!("disallowed {sort} `{path}`")), "{path} passed");
+    }
+}
