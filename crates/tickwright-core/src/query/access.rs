@@ -4,7 +4,7 @@ use std::marker::PhantomData;
 use std::{mem, slice};
 
 use super::plan::{Declaration, TermPlan};
-use super::term::{Place, ReadTerm, SliceTerm, Term, Want};
+use super::term::{ANY, DIRECT, How, PACKED, Place, ReadTerm, SliceTerm, Term, Want};
 use crate::rules::{AsComponent, AsRelation, Kind};
 use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage, look_ahead};
 use crate::{Entity, Field, Pair, State};
@@ -57,25 +57,29 @@ fn old_value<T>(fallback: Fallback<'_, T>, slot: usize) -> Option<&T> {
 struct Layout<'w> {
     /// None if the page has nothing that is wanted.
     slots: Option<&'w ShapePage>,
-    /// Whether it holds exactly the wanted slots.
-    is_packed: bool,
-    is_gapless: bool,
+    access: How,
 }
 
 impl<'w> Layout<'w> {
-    const ABSENT: Self = Self { slots: None, is_packed: false, is_gapless: false };
+    const ABSENT: Self = Self { slots: None, access: ANY };
 
     /// The layout of a run's page and its position, unless it has nothing that is wanted.
     #[inline(always)]
     fn find(shape: &'w Shape, run: u64, want: Want<'_>) -> Option<(Self, usize)> {
         let (position, slots) = shape.page(run)?;
         let is_packed = match want {
-            Want::One(slot) if slots.has(slot) => false,
+            Want::One(slot) => slots.has(slot).then_some(false)?,
             Want::Run { is_own: true, .. } => slots.is_compact(),
             Want::Run { mask, .. } => slots.is_packed_for(mask)?,
-            _ => return None,
         };
-        Some((Self { slots: Some(slots), is_packed, is_gapless: slots.is_gapless() }, position))
+        let access = if is_packed {
+            PACKED
+        } else if slots.is_gapless() {
+            DIRECT
+        } else {
+            ANY
+        };
+        Some((Self { slots: Some(slots), access }, position))
     }
 
     #[inline(always)]
@@ -84,11 +88,11 @@ impl<'w> Layout<'w> {
     }
 
     #[inline(always)]
-    fn index<const PACKED: bool>(self, place: Place) -> usize {
+    fn index<const HOW: How>(self, place: Place) -> usize {
         match self.slots {
-            _ if PACKED => place.nth,
-            _ if self.is_gapless => place.slot,
-            Some(slots) if !self.is_packed => slots.rank(place.slot),
+            _ if HOW == PACKED => place.nth,
+            Some(slots) if HOW == ANY && self.access == ANY => slots.rank(place.slot),
+            _ if self.access == DIRECT => place.slot,
             _ => place.nth,
         }
     }
@@ -164,9 +168,9 @@ impl<K: Kind> Term for Read<K> {
     fn has(page: &Self::Page<'_>, slot: usize) -> bool {
         page.layout.has(slot) || old_value(page.fallback, slot).is_some()
     }
-    #[inline]
-    fn is_packed(page: &Self::Page<'_>) -> bool {
-        page.layout.is_packed && page.fallback.is_none()
+    #[inline(always)]
+    fn access(page: &Self::Page<'_>) -> How {
+        if page.fallback.is_some() { ANY } else { page.layout.access }
     }
     #[inline]
     fn is_absent(page: &Self::Page<'_>) -> bool {
@@ -177,14 +181,14 @@ impl<K: Kind> Term for Read<K> {
         page.items = &page.items[..count];
     }
     #[inline(always)]
-    fn take<'w, const PACKED: bool>(
+    fn take<'w, const HOW: How>(
         page: &mut Self::Page<'w>,
         place: Place,
         _: &[usize],
     ) -> Self::Item<'w> {
-        match old_value(page.fallback.filter(|_| !PACKED), place.slot) {
+        match old_value(page.fallback.filter(|_| HOW == ANY), place.slot) {
             Some(old) => old,
-            None => &page.items[page.layout.index::<PACKED>(place)],
+            None => &page.items[page.layout.index::<HOW>(place)],
         }
     }
 }
@@ -198,7 +202,7 @@ impl<T: State> SliceTerm for Read<AsComponent<T>> {
     fn take_slices<'w>(page: &mut Self::Page<'w>, first: Place, count: usize) -> &'w [T] {
         match old_value(page.fallback, first.slot) {
             Some(old) => slice::from_ref(old),
-            None => &page.items[page.layout.index::<false>(first)..][..count],
+            None => &page.items[page.layout.index::<ANY>(first)..][..count],
         }
     }
 }
@@ -238,7 +242,7 @@ impl<'w, T: Field> WritePage<'w, T> {
             let scratch = self.scratch.take().expect("old values are written one at a time");
             return slice::from_mut(scratch.insert(old.clone()));
         }
-        let index = self.layout.index::<false>(first);
+        let index = self.layout.index::<ANY>(first);
         let (taken, rest) = mem::take(&mut self.items)[index - self.passed..].split_at_mut(count);
         (self.items, self.passed) = (rest, index + count);
         taken
@@ -316,9 +320,9 @@ impl<K: Kind> Term for Write<K> {
     fn has(page: &Self::Page<'_>, slot: usize) -> bool {
         page.layout.has(slot) || old_value(page.fallback, slot).is_some()
     }
-    #[inline]
-    fn is_packed(page: &Self::Page<'_>) -> bool {
-        page.layout.is_packed && page.fallback.is_none()
+    #[inline(always)]
+    fn access(page: &Self::Page<'_>) -> How {
+        if page.fallback.is_some() { ANY } else { page.layout.access }
     }
     #[inline]
     fn is_absent(page: &Self::Page<'_>) -> bool {
@@ -329,14 +333,14 @@ impl<K: Kind> Term for Write<K> {
         page.items = &mut mem::take(&mut page.items)[..count];
     }
     #[inline(always)]
-    fn take<'w, const PACKED: bool>(
+    fn take<'w, const HOW: How>(
         page: &mut Self::Page<'w>,
         place: Place,
         _: &[usize],
     ) -> Self::Item<'w> {
-        match PACKED {
-            true => &mut mem::take(&mut page.items)[place.nth],
-            false => &mut page.split_off(place, 1)[0],
+        match HOW {
+            ANY => &mut page.split_off(place, 1)[0],
+            _ => &mut mem::take(&mut page.items)[page.layout.index::<HOW>(place)],
         }
     }
 }
@@ -387,9 +391,9 @@ macro_rules! paired {
                 $access::<AsRelation<R>>::has(page, slot)
             }
             /// A subject may have many pairs, so they do not line up with anything.
-            #[inline]
-            fn is_packed(_: &Self::Page<'_>) -> bool {
-                false
+            #[inline(always)]
+            fn access(_: &Self::Page<'_>) -> How {
+                ANY
             }
             #[inline]
             fn is_absent(page: &Self::Page<'_>) -> bool {
@@ -397,12 +401,12 @@ macro_rules! paired {
             }
             fn clip(_: &mut Self::Page<'_>, _: usize) {}
             #[inline(always)]
-            fn take<'w, const PACKED: bool>(
+            fn take<'w, const HOW: How>(
                 page: &mut Self::Page<'w>,
                 place: Place,
                 picks: &[usize],
             ) -> Self::Item<'w> {
-                let pairs = $access::<AsRelation<R>>::take::<false>(page, place, &[]);
+                let pairs = $access::<AsRelation<R>>::take::<ANY>(page, place, &[]);
                 let (object, data) = & $($mutable)? pairs.0[picks[0]];
                 Pair { object: *object, data }
             }

@@ -2,7 +2,7 @@
 
 use super::join::Join;
 use super::rows::{Bound, Rows};
-use super::term::{Place, Reading};
+use super::term::{ANY, Place, Reading};
 use super::{Data, Plan, ReadItem, Term};
 use crate::Entity;
 use crate::store::{Mask, Shape, Slots, join};
@@ -61,7 +61,7 @@ impl<'q, D: Data> Iterator for Iter<'q, D> {
             if has_pairs && self.rows.next::<Reading<D>>(page, entity, self.plan, self.shapes) {
                 return Some((
                     entity,
-                    Reading::<D>::take::<false>(page, self.place, self.rows.picks()),
+                    Reading::<D>::take::<ANY>(page, self.place, self.rows.picks()),
                 ));
             }
             let Some((nth, slot)) = self.slots.next() else {
@@ -70,7 +70,7 @@ impl<'q, D: Data> Iterator for Iter<'q, D> {
             };
             self.place = Place { slot, nth };
             if !has_pairs {
-                let item = Reading::<D>::take::<false>(page, self.place, &[]);
+                let item = Reading::<D>::take::<ANY>(page, self.place, &[]);
                 return Some((Entity(join(self.run, slot)), item));
             }
             self.rows = Rows::new::<Reading<D>>(page, slot, self.bound);

@@ -32,7 +32,7 @@ pub(crate) use visit::visit_page;
 
 use self::join::Join;
 use self::rows::{Bound, Rows};
-use self::term::{Place, Reading, SliceTerm, Want};
+use self::term::{ANY, Place, Reading, SliceTerm, Want};
 use crate::error::error;
 use crate::store::{Lent, Mask, Shape, split};
 use crate::{Entity, Result};
@@ -176,7 +176,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<ReadItem<'_, D>> {
         let (mut page, rows) = self.locate(entity)?;
-        Some(Reading::<D>::take::<false>(&mut page, Place::at(split(entity.0).1), rows.picks()))
+        Some(Reading::<D>::take::<ANY>(&mut page, Place::at(split(entity.0).1), rows.picks()))
     }
 
     /// Writes one entity, if it matches. Of several pairs it gives the first.
@@ -190,7 +190,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             Want::One(slot),
             F::SEES_DEAD,
         );
-        Some(D::Term::take::<false>(&mut page, Place::at(slot), rows.picks()))
+        Some(D::Term::take::<ANY>(&mut page, Place::at(slot), rows.picks()))
     }
 
     /// Writes several living entities at once. They must be distinct, and all match.
@@ -221,7 +221,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             let mut page = D::Term::open(&mut columns, split(together[0].0.0).0, want, false);
             for (nth, (entity, given, rows)) in together.iter().enumerate() {
                 let place = Place { slot: split(entity.0).1, nth };
-                items[*given] = Some(D::Term::take::<false>(&mut page, place, rows.picks()));
+                items[*given] = Some(D::Term::take::<ANY>(&mut page, place, rows.picks()));
             }
         }
         Ok(items.map(|item| item.expect("every entity was found")))

@@ -96,6 +96,15 @@ impl Want<'_> {
     }
 }
 
+/// How simple it is to find a page's values. The inner loop is compiled once for each.
+pub type How = u8;
+/// The page holds exactly the wanted slots, so the nth value is the nth wanted.
+pub const PACKED: How = 2;
+/// It is that, or else each value is at the index of its slot.
+pub const DIRECT: How = 1;
+/// Indexes may have to be counted out, and there may be old values.
+pub const ANY: How = 0;
+
 /// A slot, and how many wanted slots come before it.
 #[derive(Clone, Copy)]
 pub struct Place {
@@ -137,15 +146,16 @@ pub trait Term: 'static {
     ) -> Self::Page<'w>;
     fn reborrow_page<'a>(page: &'a mut Self::Page<'_>) -> Self::Page<'a>;
     fn has(page: &Self::Page<'_>, slot: usize) -> bool;
-    /// Whether the page's values are just those wanted.
-    fn is_packed(page: &Self::Page<'_>) -> bool;
+    /// The simplest way that reaches this page's values.
+    fn access(page: &Self::Page<'_>) -> How;
     /// Whether the page has nothing that is wanted.
     fn is_absent(page: &Self::Page<'_>) -> bool;
     /// Cuts a packed page to the length it has, so that the compiler sees all lengths as one.
     fn clip(page: &mut Self::Page<'_>, count: usize);
 
-    /// `picks` says which of the subject's pairs to give, for each `Pair`.
-    fn take<'w, const PACKED: bool>(
+    /// `picks` says which of the subject's pairs to give, for each `Pair`. Only with `ANY` can more
+    /// be taken afterwards.
+    fn take<'w, const HOW: How>(
         page: &mut Self::Page<'w>,
         place: Place,
         picks: &[usize],
@@ -217,9 +227,9 @@ impl<T: Term> Term for Option<T> {
     fn has(_: &T::Page<'_>, _: usize) -> bool {
         true
     }
-    #[inline]
-    fn is_packed(page: &T::Page<'_>) -> bool {
-        T::is_absent(page) || T::is_packed(page)
+    #[inline(always)]
+    fn access(page: &T::Page<'_>) -> How {
+        if T::is_absent(page) { PACKED } else { T::access(page) }
     }
     #[inline]
     fn is_absent(_: &T::Page<'_>) -> bool {
@@ -232,13 +242,13 @@ impl<T: Term> Term for Option<T> {
         }
     }
     #[inline(always)]
-    fn take<'w, const PACKED: bool>(
+    fn take<'w, const HOW: How>(
         page: &mut T::Page<'w>,
         place: Place,
         picks: &[usize],
     ) -> Self::Item<'w> {
-        let is_there = if PACKED { !T::is_absent(page) } else { T::has(page, place.slot) };
-        is_there.then(|| T::take::<PACKED>(page, place, picks))
+        let is_there = if HOW == PACKED { !T::is_absent(page) } else { T::has(page, place.slot) };
+        is_there.then(|| T::take::<HOW>(page, place, picks))
     }
     #[inline]
     fn pair_count(page: &T::Page<'_>, slot: usize, relation: usize) -> usize {
@@ -303,9 +313,9 @@ macro_rules! tuple {
             fn has(page: &Self::Page<'_>, slot: usize) -> bool {
                 true $(&& $name::has(&page.$index, slot))*
             }
-            #[inline]
-            fn is_packed(page: &Self::Page<'_>) -> bool {
-                true $(&& $name::is_packed(&page.$index))*
+            #[inline(always)]
+            fn access(page: &Self::Page<'_>) -> How {
+                PACKED$(.min($name::access(&page.$index)))*
             }
             #[inline]
             fn is_absent(page: &Self::Page<'_>) -> bool {
@@ -316,7 +326,7 @@ macro_rules! tuple {
                 $($name::clip(&mut page.$index, count);)*
             }
             #[inline(always)]
-            fn take<'w, const PACKED: bool>(
+            fn take<'w, const HOW: How>(
                 page: &mut Self::Page<'w>,
                 place: Place,
                 mut picks: &[usize],
@@ -324,7 +334,7 @@ macro_rules! tuple {
                 ($({
                     let own;
                     (own, picks) = picks.split_at($name::RELATIONS);
-                    $name::take::<PACKED>(&mut page.$index, place, own)
+                    $name::take::<HOW>(&mut page.$index, place, own)
                 },)*)
             }
             #[inline]

@@ -2,7 +2,7 @@
 
 use super::join::Matches;
 use super::rows::{Bound, Rows};
-use super::term::{Place, SliceTerm};
+use super::term::{ANY, DIRECT, How, PACKED, Place, SliceTerm};
 use super::{Entities, Plan, Term};
 use crate::store::{Shape, join};
 use crate::{Entity, blame};
@@ -20,23 +20,36 @@ pub fn visit_page<T: Term, E>(
     let mut buffer = None;
     let slots = matches.slots(&mut buffer);
     let places = slots.iter().enumerate().map(|(nth, &slot)| Place { slot: slot.into(), nth });
-    if T::RELATIONS == 0 && T::is_packed(&page) {
+    if T::RELATIONS == 0 && T::access(&page) == PACKED {
         // Every column holds just the matches, so this is a loop over parallel slices.
         T::clip(&mut page, slots.len());
-        for place in places {
-            let item = T::take::<true>(&mut T::reborrow_page(&mut page), place, &[]);
-            let entity = Entity(join(matches.run, place.slot));
-            blame::entity(entity, || visit(entity, item))?;
-        }
-        return Ok(());
+        return visit_places::<T, E, PACKED>(page, matches.run, places, visit);
+    }
+    if T::RELATIONS == 0 && T::access(&page) == DIRECT {
+        return visit_places::<T, E, DIRECT>(page, matches.run, places, visit);
     }
     for place in places {
         let entity = Entity(join(matches.run, place.slot));
         let mut rows = Rows::new::<T>(&page, place.slot, bound);
         while rows.next::<T>(&page, entity, plan, shapes) {
-            let item = T::take::<false>(&mut T::reborrow_page(&mut page), place, rows.picks());
+            let item = T::take::<ANY>(&mut T::reborrow_page(&mut page), place, rows.picks());
             blame::entity(entity, || visit(entity, item))?;
         }
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn visit_places<T: Term, E, const HOW: How>(
+    mut page: T::Page<'_>,
+    run: u64,
+    places: impl Iterator<Item = Place>,
+    visit: &mut impl FnMut(Entity, T::Item<'_>) -> Result<(), E>,
+) -> Result<(), E> {
+    for place in places {
+        let item = T::take::<HOW>(&mut T::reborrow_page(&mut page), place, &[]);
+        let entity = Entity(join(run, place.slot));
+        blame::entity(entity, || visit(entity, item))?;
     }
     Ok(())
 }
@@ -50,7 +63,7 @@ pub fn visit_slices<T: SliceTerm>(
     visit: &mut impl FnMut(Entities<'_>, T::Slices<'_>),
 ) {
     let mut buffer = None;
-    let (slots, is_packed) = (matches.slots(&mut buffer), T::is_packed(&page));
+    let (slots, is_packed) = (matches.slots(&mut buffer), T::access(&page) == PACKED);
     let mut nth = 0;
     while let Some(&first) = slots.get(nth) {
         let consecutive = || slots[nth..].iter().zip(first..).take_while(|(a, b)| *a == b).count();

@@ -60,8 +60,9 @@ pub(crate) fn encode_all<'b, T: Field, const N: usize>(
     let (front, body) = buffer[..length].split_at_mut(N);
     front.copy_from_slice(header);
     let is_done = match scalars {
-        F32 => put_floats(values, body, |bytes| f32::from_le_bytes(bytes).is_nan()),
-        F64 => put_floats(values, body, |bytes| f64::from_le_bytes(bytes).is_nan()),
+        F32 => put_raw(values, body, |bytes| f32::from_le_bytes(bytes).is_nan()),
+        F64 => put_raw(values, body, |bytes| f64::from_le_bytes(bytes).is_nan()),
+        INTEGER => put_raw(values, body, |_: [u8; 1]| false),
         _ => size == 0,
     };
     if !is_done {
@@ -79,12 +80,12 @@ fn put_each<T: Field>(values: &[T], out: &mut [u8]) {
     }
 }
 
-/// Copies values that are all floats of `N` bytes as they are, and says whether none was a NaN.
+/// Copies values that are all integers, or all floats of `N` bytes, as they are, and says whether none was a NaN.
 ///
 /// Eight values fill whole vector registers whatever their size, and one comparison finds a NaN
 /// in either of two. It is never inlined, so that the compiler knows that the slices are apart.
 #[inline(never)]
-fn put_floats<T: Field, const N: usize>(
+fn put_raw<T: Field, const N: usize>(
     values: &[T],
     out: &mut [u8],
     is_nan: impl Fn([u8; N]) -> bool,

@@ -59,19 +59,17 @@ impl Shape {
     /// The run's page, and its position, which is also that of its values.
     #[inline(always)]
     pub(crate) fn page(&self, run: u64) -> Option<(usize, &ShapePage)> {
-        let position = self.position(run)?;
-        Some((position, &self.directory.pages[position]))
+        // This is `find`, with its first guess checked in the page, which is about to be read anyway.
+        let guess = run.wrapping_sub(self.pages().first()?.run) as usize;
+        match self.pages().get(guess) {
+            Some(page) if page.run == run => Some((guess, page)),
+            _ => self.search(run),
+        }
     }
 
-    /// [`find`], with its first guess checked in the page, which is about to be read anyway.
-    #[inline(always)]
-    fn position(&self, run: u64) -> Option<usize> {
-        let pages = &self.directory.pages;
-        let guess = run.checked_sub(pages.first()?.run)? as usize;
-        match pages.get(guess) {
-            Some(page) if page.run == run => Some(guess),
-            _ => find(&self.directory.runs, run).ok().filter(|position| *position < pages.len()),
-        }
+    #[inline(never)]
+    fn search(&self, run: u64) -> Option<(usize, &ShapePage)> {
+        find(self.runs(), run).ok().map(|position| (position, &self.pages()[position]))
     }
 
     #[inline]
@@ -174,7 +172,7 @@ impl Shape {
     #[inline(always)]
     pub(super) fn remove(&mut self, number: u64) -> Option<(usize, bool)> {
         let (run, slot) = split(number);
-        let position = self.position(run)?;
+        let position = find(self.runs(), run).ok()?;
         let page = self.directory.pages.get_mut(position).filter(|page| page.present.get(slot))?;
         let is_first = page.is_compact();
         if is_first {
