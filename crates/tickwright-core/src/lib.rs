@@ -72,14 +72,15 @@ pub use query::{
 pub use random::{Random, Seed};
 pub use rules::{
     Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,
-    Param, Phase, Plugin, Res, ResMut, Rules, Stage, System, Tick,
+    Param, Phase, Plugin, Rules, Stage, System, Tick,
 };
 pub use simulation::{Blend, Hash, Journal, Metrics, Probe, Setup, Simulation, Snapshot, TickRate};
 pub use state::{Adapter, Field, Row, State, Table, Value};
 pub use tickwright_derive::{CoreBundle as Bundle, CoreClass as Class, CoreState as State};
 pub use world::{
     Blob, Bundle, Changes, Cursor, Derivation, Derived, Grid, GridMut, Id, Opaque, OpaqueMut,
-    PagedVec, PagedVecMut, Pair, Population, RelationData, Source, SpawnData, Tag, World,
+    PagedVec, PagedVecMut, Pair, Population, RelationData, Res, ResMut, Source, SpawnData, Tag,
+    World,
 };
 
 /// What the derives' output uses. None of it is part of the API.

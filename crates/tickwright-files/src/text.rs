@@ -4,6 +4,8 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+use unicode_normalization::UnicodeNormalization;
+
 use crate::FileError;
 
 /// The most bytes in a file that a person writes.
@@ -31,9 +33,10 @@ pub fn check_size(path: &Path, bytes: usize) -> Result<(), FileError> {
     Ok(())
 }
 
-/// Drops a byte-order mark, and ends every line with `\n`, inside strings too.
+/// Drops a byte-order mark, ends every line with `\n`, and composes accents with their letters, so
+/// that two texts which look the same are. That goes for strings too, but not for their escapes.
 pub fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n")
+    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
 }
 
 fn from_utf8(path: &Path, bytes: &[u8]) -> Result<String, FileError> {

@@ -185,6 +185,25 @@ fn a_file_reads_the_same_however_an_editor_saved_it() {
 }
 
 #[test]
+fn a_letter_and_its_accent_read_as_one() {
+    let named = |name, id, object| {
+        let text = KEEP.replace("крепость", name).replace("id = \"captain", id);
+        build(&text.replace("object = \"captain", object)).unwrap().hash()
+    };
+    let composed = named("caf\u{e9}", "id = \"Zo\u{eb}", "object = \"Zo\u{eb}");
+    assert_eq!(named("cafe\u{301}", "id = \"Zoe\u{308}", "object = \"Zo\u{eb}"), composed);
+}
+
+#[test]
+fn a_character_that_only_looks_right_is_named() {
+    for (line, cause) in [("name\u{a0}= \"a\"", "U+00A0"), ("name = “a”", "not a plain quote")]
+    {
+        let error = build(line).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn a_mistake_gets_its_line_its_column_its_cause_and_the_nearest_name() {
     let mistakes = [
         ("tick_rate", "tickrate", (2, 1), "unknown key `tickrate`; did you mean `tick_rate`?"),

@@ -31,13 +31,12 @@ pub struct Bot;
 
 impl Feed for Bot {
     fn feed(&mut self, controls: &mut Controls) -> Result {
-        let (seat, world) = (controls.seat(), controls.world());
-        if world.seats().all(|taken| taken != seat) {
-            let name =
-                NAMES.get(usize::from(seat.0)).map_or(format!("Bot {}", seat.0), |&n| n.into());
-            return controls.join(Admiral { name });
+        let seat = controls.seat();
+        if controls.world().seats().all(|taken| taken != seat) {
+            let name = NAMES.get(usize::from(seat.0)).map(|name| name.to_string());
+            controls.join(Admiral { name: name.unwrap_or_else(|| format!("Bot {}", seat.0)) })?;
         }
-        let tick = world.tick();
+        let (world, tick) = (controls.world(), controls.world().tick());
         if !tick.number().is_multiple_of(tick.rate().ticks_in(THINKING_TIME).max(1)) {
             return Ok(());
         }

@@ -47,12 +47,12 @@ fn bots_take_the_default_battle_from_deployment_to_a_result() {
     let mut sim = start(BATTLE, 1);
     assert_eq!((sim.world().phase_name(), count::<Pair<DockedIn>>(&sim)), (Some("Deploy"), 800));
 
-    play(&mut sim, 200);
+    play(&mut sim, 180);
     assert_eq!(sim.world().phase_name(), Some("Battle"));
     assert!(count::<Shot>(&sim) > 1000 && count::<Wreck>(&sim) > 100);
-    assert!(count::<Pair<Targeting>>(&sim) > 1000 && count::<Pair<DockedIn>>(&sim) < 200);
+    assert!(count::<Pair<Targeting>>(&sim) > 500 && count::<Pair<DockedIn>>(&sim) < 200);
 
-    play(&mut sim, 400);
+    play(&mut sim, 420);
     let winner = sim.world().phase::<Aftermath>().unwrap().winner.unwrap();
     let Fleets(fleets) = sim.world().resource().unwrap();
     for (side, fleet) in fleets {

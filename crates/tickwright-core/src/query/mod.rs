@@ -9,6 +9,7 @@ mod filter;
 mod iter;
 mod join;
 mod monitor;
+mod paired;
 mod parallel;
 mod plan;
 mod rows;

@@ -2,7 +2,8 @@
 
 use std::slice;
 
-use super::access::{Paired, Read, Write};
+use super::access::{Read, Write};
+use super::paired::Paired;
 use super::plan::{Declaration, TermPlan};
 use crate::rules::{AsComponent, AsRelation};
 use crate::store::{Lent, Mask};

@@ -3,6 +3,7 @@
 mod behaviour;
 mod class;
 mod columns;
+mod constants;
 mod deferred;
 mod fingerprint;
 mod mentions;
@@ -10,7 +11,9 @@ mod param;
 mod phase;
 mod rulebook;
 mod system;
+mod tick;
 mod type_table;
+mod types;
 
 use std::sync::Arc;
 
@@ -19,17 +22,20 @@ pub use behaviour::{Behaviour, Hooks, Me, Operation};
 pub(crate) use class::ClassSpec;
 pub use class::{Class, ClassBuilder, of_class};
 pub(crate) use columns::*;
+pub use constants::Const;
 pub use deferred::Deferred;
 pub(crate) use deferred::Queue;
 pub use mentions::Mentions;
-pub use param::{Const, Param, Res, ResMut, Tick};
-pub(crate) use param::{Declared, Loans, Needs, missing_constant, missing_resource, missing_table};
+pub use param::Param;
+pub(crate) use param::{Declared, Loans, Needs};
 pub(crate) use phase::Phases;
 pub use phase::{Next, Phase};
-pub(crate) use rulebook::{Message, Rulebook};
+pub(crate) use rulebook::Rulebook;
 pub use system::{EntitySystem, Idle, Stage, System};
 pub(crate) use system::{Site, SystemSpec, function_name};
+pub use tick::Tick;
 pub(crate) use type_table::TypeMap;
+pub(crate) use types::Message;
 
 use crate::math::DVec3;
 use crate::query::Plan;

@@ -1,61 +1,22 @@
 //! What [`Rules`](super::Rules) gather, in the form that a world looks things up in.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use super::constants::Constant;
 use super::phase::PhaseSpec;
 use super::type_table::TypeTable;
+use super::types::TypeSpec;
 use super::*;
 use crate::error::error;
 use crate::events::{EventQueue, Listeners};
 use crate::players::{InputSpec, Seats};
 use crate::query::Monitors;
-use crate::state::{Packed, Schema, TypeKey, to_bytes};
-use crate::store::{ColumnId, Values, digest};
+use crate::state::{Schema, TypeKey};
+use crate::store::{ColumnId, Values};
 use crate::world::{DerivationSpec, Id, Minted, OpaqueSpec, Tags};
 use crate::{ChildOf, Error, Inanimate, Origin, Random, Result};
-
-/// A role in which a type travels as a [`Packed`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Message {
-    Event,
-    Command,
-    JoinData,
-    Input,
-    Phase,
-}
-
-impl Message {
-    /// Its name, and the method that registers it.
-    pub fn words(self) -> (&'static str, &'static str) {
-        match self {
-            Self::Event => ("event", "event"),
-            Self::Command => ("command", "command"),
-            Self::JoinData => ("join data", "join_data"),
-            Self::Input => ("input", "input"),
-            Self::Phase => ("phase", "phase"),
-        }
-    }
-}
-
-#[derive(Clone)]
-pub struct TypeSpec {
-    pub name: String,
-    pub schema: Schema,
-    pub messages: Vec<Message>,
-    type_id: TypeId,
-    check: fn(&Packed) -> Result,
-}
-
-#[derive(Clone)]
-pub struct Constant {
-    pub name: String,
-    pub digest: u128,
-    pub value: Arc<dyn Any + Send + Sync>,
-    /// For a table, says whether it has a row of some name.
-    pub check_row: Option<fn(&dyn Any, &str) -> Result>,
-}
 
 #[derive(Clone, Default)]
 pub struct Rulebook {
@@ -193,100 +154,8 @@ impl Rulebook {
         column
     }
 
-    fn add_type<T: State>(&mut self) -> &mut TypeSpec {
-        let (key, type_id) = (TypeKey::of::<T>(), TypeId::of::<T>());
-        if self.types.get(&key).is_some_and(|known| known.type_id != type_id) {
-            let (name, path) = (T::name(), std::any::type_name::<T>());
-            self.fault(error!(
-                Rules,
-                "two types are named `{name}`; give `{path}` another with `#[state(name = \"…\")]`"
-            ));
-        }
-        let new = || TypeSpec {
-            name: T::name(),
-            schema: Schema::of::<T>(),
-            messages: vec![],
-            type_id,
-            check: |packed| packed.unpack::<T>().map(drop),
-        };
-        self.types.entry(key).or_insert_with(new)
-    }
-
-    pub fn add_message<T: State>(&mut self, role: Message) {
-        let messages = &mut self.add_type::<T>().messages;
-        if let Err(at) = messages.binary_search(&role) {
-            messages.insert(at, role);
-        }
-    }
-
-    /// Packs a value whose type is registered in this role.
-    pub fn pack<T: State>(&self, role: Message, value: &T) -> Result<Packed> {
-        match self.types.get(&TypeKey::of::<T>()) {
-            Some(known) if known.type_id == TypeId::of::<T>() && known.messages.contains(&role) => {
-                Ok(Packed::new(value))
-            }
-            _ => {
-                let ((noun, method), name) = (role.words(), T::name());
-                let fix = format!("add `.{method}::<{name}>()` to them");
-                Err(error!(Unregistered, "the rules do not know the {noun} `{name}`; {fix}"))
-            }
-        }
-    }
-
-    /// Checks that a value from outside is of a type registered in this role, and can be read.
-    pub fn check_packed(&self, role: Message, packed: &Packed) -> Result {
-        let known = self.types.get(&packed.key()).filter(|known| known.messages.contains(&role));
-        let unknown =
-            || error!(Unregistered, "the rules do not know the type of one {}", role.words().0);
-        (known.ok_or_else(unknown)?.check)(packed)
-    }
-
-    pub fn read_packed(&self, packed: &Packed) -> Result<crate::Value> {
-        let unknown = || error!(Unregistered, "the rules do not know the value's type");
-        self.types.get(&packed.key()).ok_or_else(unknown)?.schema.read(packed.bytes())
-    }
-
-    pub fn type_name(&self, key: TypeKey) -> &str {
-        self.types.get(&key).map_or("?", |known| &known.name)
-    }
-
     pub fn on_start(&mut self, start: impl Fn(&mut World) -> Result + Send + Sync + 'static) {
         self.starts.push(Arc::new(start));
-    }
-
-    pub fn constant<T: 'static>(&self) -> Option<&T> {
-        self.constants[*self.constant_places.get(&TypeId::of::<T>())?].value.downcast_ref()
-    }
-
-    pub fn add_constant<T: State>(&mut self, value: T) {
-        self.add_type::<T>();
-        let (name, digest) = (T::name(), digest(&to_bytes(&value)));
-        self.keep::<T>(Constant { name, digest, value: Arc::new(value), check_row: None });
-    }
-
-    pub fn add_table<T: State>(&mut self, table: Result<Table<T>>) {
-        self.add_type::<T>();
-        let table = match table {
-            Ok(table) => table,
-            Err(fault) => return self.fault(fault),
-        };
-        let mut bytes = Vec::new();
-        table.encode(&mut bytes);
-        self.keep::<Table<T>>(Constant {
-            name: format!("Table<{}>", T::name()),
-            digest: digest(&bytes),
-            value: Arc::new(table),
-            check_row: Some(|table, row| {
-                table.downcast_ref::<Table<T>>().map_or(Ok(()), |table| table.row(row).map(drop))
-            }),
-        });
-    }
-
-    fn keep<T: 'static>(&mut self, constant: Constant) {
-        if self.constant_places.insert(TypeId::of::<T>(), self.constants.len()).is_some() {
-            self.fault(error!(Rules, "the constant `{}` is added twice", constant.name));
-        }
-        self.constants.push(constant);
     }
 }
 

@@ -17,6 +17,7 @@ mod lend;
 mod mask;
 mod mirror;
 mod pool;
+mod sequence;
 mod shape;
 mod shape_page;
 mod undo;

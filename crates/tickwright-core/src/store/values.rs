@@ -9,7 +9,7 @@ use super::directory::{Directory, find};
 use super::frozen::FrozenCache;
 use super::pool::Pool;
 use super::undo::{Record, Saved, Undo};
-use super::{RUN, Shape, Step, split};
+use super::{Shape, Step};
 use crate::Field;
 
 /// The values of one run, packed in order of slot.
@@ -294,65 +294,6 @@ impl<T: Field> Values<T> {
             if ours.version != theirs.version || ours.items.len() != theirs.items.len() {
                 ours.items.clone_from(&theirs.items);
                 ours.version = theirs.version;
-            }
-        }
-    }
-}
-
-/// A column that is a sequence. Its pages have no gaps, so a run is its own position.
-impl<T: Field> Values<T> {
-    pub(crate) fn len(&self) -> usize {
-        // Pages that were emptied in this tick are still there.
-        let last = self.pages().partition_point(|page| !page.items.is_empty()).checked_sub(1);
-        last.map_or(0, |last| last * RUN + self.pages()[last].items.len())
-    }
-
-    #[inline]
-    pub(crate) fn at(&self, index: usize) -> Option<&T> {
-        self.pages().get(index / RUN)?.items.get(index % RUN)
-    }
-
-    #[inline]
-    pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.at(index)?;
-        Some(&mut self.write(index / RUN)[index % RUN])
-    }
-
-    pub(crate) fn push(&mut self, value: T) {
-        self.extend(std::iter::once(value));
-    }
-
-    pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
-        for (index, value) in (self.len() as u64..).zip(values) {
-            self.grow(split(index).0).push(value);
-        }
-    }
-
-    /// Replaces the value at `index`, or else adds it at the end.
-    pub(crate) fn put(&mut self, index: usize, value: T) {
-        match self.at_mut(index) {
-            Some(slot) => *slot = value,
-            None => self.push(value),
-        }
-    }
-
-    pub(crate) fn pop(&mut self) -> Option<T> {
-        let last = self.len().checked_sub(1)?;
-        self.write(last / RUN).pop()
-    }
-
-    /// Puts `value` in place of a range. All that follows is written again.
-    pub(crate) fn splice(&mut self, range: Range<usize>, value: Option<T>) {
-        let tail: Vec<_> = (range.end..).map_while(|index| self.at(index).cloned()).collect();
-        self.truncate(range.start);
-        self.extend(value.into_iter().chain(tail));
-    }
-
-    pub(crate) fn truncate(&mut self, len: usize) {
-        let old = self.len();
-        if len < old {
-            for position in len / RUN..old.div_ceil(RUN) {
-                self.write(position).truncate(len.saturating_sub(position * RUN));
             }
         }
     }

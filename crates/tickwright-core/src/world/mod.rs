@@ -14,15 +14,15 @@ mod paged_vec;
 mod pairs;
 mod patch;
 mod population;
+mod queries;
 mod relations;
+mod resources;
 mod spawn;
 mod tags;
 
-use std::any::TypeId;
-use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub use bundle::{Bundle, Check, Writer};
 pub use cursor::{Changes, Cursor, Source};
@@ -40,20 +40,17 @@ pub use pairs::Pair;
 pub(crate) use pairs::{PairsOf, Relation, RelationOf};
 pub(crate) use patch::Patch;
 pub use population::{Population, RelationData, SpawnData};
+pub use resources::{Res, ResMut};
 pub use tags::Tag;
 pub(crate) use tags::Tags;
 
 use self::origins::Origins;
 use crate::error::error;
-use crate::events::{EventQueue, Queued};
-use crate::players::Seats;
-use crate::query::{Plan, ReadTerm, Workers};
+use crate::events::Queued;
+use crate::query::{Plan, Workers};
 use crate::rules::*;
-use crate::store::{Claims, ColumnId, Store};
-use crate::{
-    Command, Data, Entity, Error, Field, Filter, Origin, Query, Random, Result, State, Table,
-    TickRate,
-};
+use crate::store::{Claims, Store};
+use crate::{Command, Entity, Error, Origin, Result, State, TickRate};
 
 /// All the state of a simulation: whatever can influence a later tick is in here.
 ///
@@ -132,14 +129,6 @@ impl World {
         }
     }
 
-    pub(crate) fn add_builtins(&mut self, random: Random) {
-        self.store.column_mut(RANDOM).values.push(random);
-        self.store.column_mut(EVENTS).values.push(EventQueue::default());
-        self.store.column_mut(PHASES).values.push(Phases::default());
-        self.store.column_mut(SEATS).values.push(Seats::default());
-        self.store.column_mut(MINTED).values.push(Minted::default());
-    }
-
     /// Drops whatever a tick that did not finish has left lying.
     pub(crate) fn abandon_tick(&mut self) {
         self.outbox.clear();
@@ -205,82 +194,9 @@ impl World {
         })
     }
 
-    /// A query that only reads.
-    pub fn query<D: Data + 'static, F: Filter>(&self) -> Result<Query<'_, D, F>>
-    where
-        D::Term: ReadTerm,
-    {
-        let (plan, claims) = self.plan::<D, F>()?;
-        Ok(Query::new(Cow::Owned(plan), &mut self.store.lend_shared(&claims), &self.workers))
-    }
-
-    /// A query that may write.
-    pub fn query_mut<D: Data + 'static, F: Filter>(&mut self) -> Result<Query<'_, D, F>> {
-        let (plan, claims) = self.plan::<D, F>()?;
-        Ok(Query::new(Cow::Owned(plan), &mut self.store.lend(&claims), &self.workers))
-    }
-
-    fn plan<D: Data + 'static, F: Filter>(&self) -> Result<(Arc<Plan>, Arc<Claims>)> {
-        let mut plans = self.plans.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(known) = plans.get(&TypeId::of::<(D, F)>()) {
-            return Ok(known.clone());
-        }
-        let (mut types, mut claims) = (Mentions::looking_up(&self.book), Claims::default());
-        let plan = Plan::new::<D, F>(&mut types, &mut claims);
-        types.finish()?;
-        Ok(plans.entry(TypeId::of::<(D, F)>()).or_insert((plan.into(), claims.into())).clone())
-    }
-
-    /// A resource.
-    pub fn resource<T: State>(&self) -> Result<&T> {
-        let values = self.store.column(self.book.column::<AsResource<T>>()?).values;
-        values.at(0).ok_or_else(missing_resource::<T>)
-    }
-
-    /// A resource, for writing.
-    pub fn resource_mut<T: State>(&mut self) -> Result<&mut T> {
-        let values = self.store.column_mut(self.book.column::<AsResource<T>>()?).values;
-        values.at_mut(0).ok_or_else(missing_resource::<T>)
-    }
-
-    /// Gives a resource a value, or a new one.
-    pub fn insert_resource<T: State>(&mut self, value: T) -> Result {
-        self.store.column_mut(self.book.column::<AsResource<T>>()?).values.put(0, value);
-        Ok(())
-    }
-
-    /// The generator.
-    pub fn random(&mut self) -> &mut Random {
-        self.builtin_mut(RANDOM)
-    }
-
-    /// Constant data from the rules.
-    pub fn constant<T: State>(&self) -> Result<&T> {
-        self.book.constant().ok_or_else(missing_constant::<T>)
-    }
-
-    /// A table from the rules.
-    pub fn table<T: State>(&self) -> Result<&Table<T>> {
-        self.book.constant().ok_or_else(missing_table::<T>)
-    }
-
     /// Says that the entity jumped in this tick, so that drawing does not blend it from where it was.
     pub fn mark_teleported(&mut self, entity: Entity) {
         self.teleported.push(entity);
-    }
-
-    #[inline]
-    pub(crate) fn builtin<T: Field>(&self, column: ColumnId) -> &T {
-        self.store.column(column).values.at(0).expect("built-in resources always have a value")
-    }
-
-    #[inline]
-    pub(crate) fn builtin_mut<T: Field>(&mut self, column: ColumnId) -> &mut T {
-        self.store
-            .column_mut(column)
-            .values
-            .at_mut(0)
-            .expect("built-in resources always have a value")
     }
 
     #[cold]

@@ -57,10 +57,7 @@ impl Level {
         let path = path.as_ref();
         text::check_size(path, text.len())?;
         let text = text::clean(text);
-        let root = DeTable::parse(&text).map_err(|error| {
-            let message = format_args!("this is not valid TOML: {}", error.message());
-            FileError::new(path, message).at(&text, error.span().unwrap_or_default())
-        })?;
+        let root = DeTable::parse(&text).map_err(|error| syntax_error(path, &text, &error))?;
         let contents = read::contents(root.get_ref());
         let read::Contents { name, tick_rate, seed, population } =
             contents.map_err(|(span, cause)| FileError::new(path, cause).at(&text, span))?;
@@ -114,4 +111,21 @@ impl Level {
         };
         error.at(&self.text, span)
     }
+}
+
+fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> FileError {
+    let span = error.span().unwrap_or_default();
+    // What a word processor or a web page puts in looks right, or looks like nothing.
+    let line = text.lines().nth(text[..text.floor_char_boundary(span.start)].matches('\n').count());
+    let hint = line.unwrap_or_default().chars().find_map(|found| match found {
+        '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{3000}' | '\u{feff}' => {
+            Some(format!("; the line has U+{:04X}, which is not a plain space", u32::from(found)))
+        }
+        '“' | '”' | '‘' | '’' | '„' => {
+            Some(format!("; the line has {found}, which is not a plain quote"))
+        }
+        _ => None,
+    });
+    let (cause, hint) = (error.message(), hint.unwrap_or_default());
+    FileError::new(path, format_args!("this is not valid TOML: {cause}{hint}")).at(text, span)
 }

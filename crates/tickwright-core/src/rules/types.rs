@@ -1,0 +1,99 @@
+//! The state types that the rules know, by name, and the roles in which they may be packed.
+
+use std::any::TypeId;
+
+use super::Rulebook;
+use crate::error::error;
+use crate::state::{Packed, Schema, TypeKey};
+use crate::{Result, State, Value};
+
+/// A role in which a type travels as a [`Packed`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Message {
+    Event,
+    Command,
+    JoinData,
+    Input,
+    Phase,
+}
+
+impl Message {
+    /// Its name, and the method that registers it.
+    pub fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Event => ("event", "event"),
+            Self::Command => ("command", "command"),
+            Self::JoinData => ("join data", "join_data"),
+            Self::Input => ("input", "input"),
+            Self::Phase => ("phase", "phase"),
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct TypeSpec {
+    pub name: String,
+    pub schema: Schema,
+    pub messages: Vec<Message>,
+    type_id: TypeId,
+    check: fn(&Packed) -> Result,
+}
+
+impl Rulebook {
+    pub(super) fn add_type<T: State>(&mut self) -> &mut TypeSpec {
+        let (key, type_id) = (TypeKey::of::<T>(), TypeId::of::<T>());
+        if self.types.get(&key).is_some_and(|known| known.type_id != type_id) {
+            let (name, path) = (T::name(), std::any::type_name::<T>());
+            self.fault(error!(
+                Rules,
+                "two types are named `{name}`; give `{path}` another with `#[state(name = \"…\")]`"
+            ));
+        }
+        let new = || TypeSpec {
+            name: T::name(),
+            schema: Schema::of::<T>(),
+            messages: vec![],
+            type_id,
+            check: |packed| packed.unpack::<T>().map(drop),
+        };
+        self.types.entry(key).or_insert_with(new)
+    }
+
+    pub fn add_message<T: State>(&mut self, role: Message) {
+        let messages = &mut self.add_type::<T>().messages;
+        if let Err(at) = messages.binary_search(&role) {
+            messages.insert(at, role);
+        }
+    }
+
+    /// Packs a value whose type is registered in this role.
+    pub fn pack<T: State>(&self, role: Message, value: &T) -> Result<Packed> {
+        match self.types.get(&TypeKey::of::<T>()) {
+            Some(known) if known.type_id == TypeId::of::<T>() && known.messages.contains(&role) => {
+                Ok(Packed::new(value))
+            }
+            _ => {
+                let ((noun, method), name) = (role.words(), T::name());
+                let fix = format!("add `.{method}::<{name}>()` to them");
+                Err(error!(Unregistered, "the rules do not know the {noun} `{name}`; {fix}"))
+            }
+        }
+    }
+
+    /// Checks that a value from outside is of a type registered in this role, and can be read.
+    pub fn check_packed(&self, role: Message, packed: &Packed) -> Result {
+        let known = self.types.get(&packed.key()).filter(|known| known.messages.contains(&role));
+        let unknown =
+            || error!(Unregistered, "the rules do not know the type of one {}", role.words().0);
+        (known.ok_or_else(unknown)?.check)(packed)
+    }
+
+    pub fn read_packed(&self, packed: &Packed) -> Result<Value> {
+        let unknown = || error!(Unregistered, "the rules do not know the value's type");
+        self.types.get(&packed.key()).ok_or_else(unknown)?.schema.read(packed.bytes())
+    }
+
+    pub fn type_name(&self, key: TypeKey) -> &str {
+        self.types.get(&key).map_or("?", |known| &known.name)
+    }
+}
