@@ -217,7 +217,6 @@ impl Random {
     /// It has no seed word of its own: among 100,000 entities, some would share one.
     #[must_use]
     pub fn stream(&self, entity: Entity) -> Self {
-        use crate::world::mix;
         let [a, b, c, d] = self.words.map(u64::from);
         let (low, high) = (mix(a << 32 | b, entity.0), mix(c << 32 | d, entity.0));
         Self {
@@ -235,6 +234,15 @@ impl Random {
 
 /// How many words there are.
 const WORDS: f64 = (1u64 << 32) as f64;
+
+/// Folds a word into a key, by the finaliser of splitmix64.
+#[inline]
+pub(crate) fn mix(key: u64, word: u64) -> u64 {
+    let mut z = key.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(word).wrapping_add(1);
+    z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    z ^ z >> 31
+}
 
 fn splitmix32(state: &mut u32) -> u32 {
     *state = state.wrapping_add(0x9e37_79b9);

@@ -11,7 +11,7 @@ struct Velocity(Vec3);
 #[derive(State, Clone, Copy)]
 struct Expires(u64);
 #[derive(State, Clone, Copy)]
-struct Popped(Vec3);
+struct Popped<T>(T);
 #[derive(State, Clone, Copy, Default)]
 struct Tally(u64);
 
@@ -40,8 +40,9 @@ fn pop(gone: Query<&Position, Out<Expires>>, mut deferred: Deferred) {
 }
 
 fn churn<const RATE: u64>() -> Rules {
-    let count =
-        |world: &mut World, _: &Event<Popped>| world.resource_mut::<Tally>().map(|t| t.0 += 1);
+    let count = |world: &mut World, _: &Event<Popped<Vec3>>| {
+        world.resource_mut::<Tally>().map(|t| t.0 += 1)
+    };
     let rules = Rules::new().system(spawn::<RATE>).system(movement).system(pop).each(expire);
     rules.resource(Tally(0)).on(count).input::<Buttons>()
 }

@@ -8,7 +8,12 @@ use syn::{Data, DeriveInput, Error, Field, Fields, LitStr, Result, Token};
 
 pub fn expand_bundle(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     let fields = fields(input)?;
-    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+    let mut types = Vec::new();
+    for field in fields {
+        if !is_spawn_only(field)? {
+            types.push(&field.ty);
+        }
+    }
     let members: Vec<_> = fields.members().collect();
     let check = quote!(#(#root::Bundle::check(&self.#members, __check)?;)*);
     let write = quote!(#(#root::Bundle::write(self.#members, __writer);)*);
@@ -31,6 +36,17 @@ pub fn expand_bundle(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
             type Write = (#(<#types as #root::__derive::Readable>::Write,)*);
         }
     })
+}
+
+fn is_spawn_only(field: &Field) -> Result<bool> {
+    let mut spawn_only = false;
+    for attribute in field.attrs.iter().filter(|a| a.path().is_ident("bundle")) {
+        attribute.parse_nested_meta(|meta| {
+            spawn_only = meta.path.is_ident("spawn_only");
+            spawn_only.then_some(()).ok_or_else(|| meta.error("expected `spawn_only`"))
+        })?;
+    }
+    Ok(spawn_only)
 }
 
 pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {

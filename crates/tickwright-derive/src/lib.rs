@@ -39,6 +39,9 @@ derives! {
     State state, CoreState core_state, state => state::expand;
 
     /// Names a set of components and relations, for spawns and queries: see the `Bundle` trait.
+    ///
+    /// Queries pass over a field that is marked `#[bundle(spawn_only)]`, as one that is a `Tag`, an
+    /// `Id`, an `Origin`, an array or a class has to be.
     Bundle bundle, CoreBundle core_bundle, bundle => bundle::expand_bundle;
 
     /// Makes a struct of components and behaviours a class: see the `Class` trait.

@@ -78,6 +78,9 @@ pub fn expand(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         }
         Data::Enum(data) if !data.variants.is_empty() => {
             let variants = data.variants.iter().map(|variant| {
+                if let Some(stray) = variant.attrs.iter().find(|a| a.path().is_ident("state")) {
+                    return Err(Error::new(stray.span(), "a variant takes no `#[state(…)]`"));
+                }
                 let ident = &variant.ident;
                 Record::parse(ident, quote!(Self::#ident), &variant.fields, root)
             });

@@ -101,7 +101,7 @@ fn the_lints_catch_everything_that_they_list() {
     });
     let said = complaints(
         "lints",
-        &format!("pub fn tick() {{ {} }}", uses.collect::<Vec<_>>().join("\n")),
+        &format!("use math::glam; pub fn tick() {{ {} }}", uses.collect::<Vec<_>>().join("\n")),
     );
     for path in paths {
         let sort = if path.starts_with("std::") { "type" } else { "method" };

@@ -3,15 +3,13 @@
 use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
+use super::MAX_PASSES;
 use super::notice::{AnyEvent, Audience, Notice, Prediction, Source};
 use super::station::Member;
 use super::{Event, Queued};
 use crate::error::error;
 use crate::state::{Packed, Schema, TypeKey};
 use crate::{Origin, Result, State};
-
-/// How many times one drain goes back for the events that its subscribers emitted.
-const MAX_PASSES: usize = 64;
 
 /// Carries events between simulations and the code around them. Clones are the same bus.
 ///

@@ -3,15 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::{Event, Queued};
+use super::{Event, MAX_PASSES, Queued};
 use crate::error::error;
+use crate::random::mix;
 use crate::rules::{EVENTS, HookGroup, Message, Rulebook, function_name};
 use crate::state::{TypeKey, name_key};
-use crate::world::{Made, mix};
+use crate::world::Made;
 use crate::{Error, Outcome, Result, State, World, blame};
-
-/// How many times one drain goes back for the events that its handlers emitted.
-const MAX_PASSES: usize = 64;
 
 #[derive(State, Clone, Default)]
 #[state(name = "tickwright::Events")]

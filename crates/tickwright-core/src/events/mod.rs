@@ -19,6 +19,9 @@ pub(crate) use station::Station;
 use crate::state::Packed;
 use crate::{Entity, Origin, Result, State};
 
+/// How many times one drain goes back for the events that were emitted during it.
+const MAX_PASSES: usize = 64;
+
 /// Something that happened, with an optional sender and target. It dereferences to its data.
 ///
 /// Where one is wanted, the data alone will do: `world.emit(Thunder)`.
@@ -54,7 +57,7 @@ impl<E: State> Event<E> {
     }
 
     /// Gives it an origin of the game's own, so that it counts as the same event even if a re-run
-    /// emits it in another tick.
+    /// emits it in another tick. If that is a later one, both have to be re-run in one call.
     #[must_use]
     pub fn with_origin(self, origin: Origin) -> Self {
         Self { origin: Some(origin), ..self }

@@ -26,11 +26,16 @@ impl Member {
         // A namesake that cannot be read would leave a journal that cannot be run again.
         if is_wanted && self.book.check_packed(Message::Event, &event.payload).is_ok() {
             // Another simulation's entities mean nothing here.
-            let (sender, target) = match source {
-                Source::Simulation(_) if event.target.is_some() => return,
-                Source::Simulation(_) => (None, None),
-                Source::Outside(..) => (event.sender, event.target),
+            let is_local = match source {
+                Source::Simulation(_) => false,
+                Source::Outside(_, put_on) => {
+                    put_on.as_ref().is_none_or(|bus| Arc::ptr_eq(bus, self))
+                }
             };
+            if !is_local && event.target.is_some() {
+                return;
+            }
+            let (sender, target) = (event.sender.filter(|_| is_local), event.target);
             lock(&self.inbox).push(Queued { sender, target, is_foreign: true, ..event.clone() });
         }
     }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::Seat;
 use crate::error::error;
-use crate::rules::{AsVector, Declared, Loans, Message, Rulebook};
+use crate::rules::{AsVector, Declared, Loans, Message, Rulebook, spelling};
 use crate::state::{Packed, Visitor};
 use crate::store::{ColumnId, Values};
 use crate::{Buttons, Entity, Param, Result, State, World};
@@ -181,7 +181,7 @@ impl World {
     /// The seats' inputs: for the running tick, or between ticks for the last one.
     pub fn inputs<I: State>(&self) -> Result<Inputs<'_, I>> {
         let column = self.book.find::<Held<I>>().ok_or_else(|| {
-            let name = I::name();
+            let name = spelling::<I>();
             error!(
                 Unregistered,
                 "the rules do not know the input `{name}`; add `.input::<{name}>()` to them"

@@ -51,7 +51,8 @@ pub struct In<F = Whole>(PhantomData<F>);
 pub struct Out<F = Whole>(PhantomData<F>);
 
 /// A monitor, like [`In`]: passes what has all of `F`, and had it a tick earlier with some other
-/// value. Writing an equal value is no change.
+/// value. Writing an equal value is no change. With no parameter it watches the data that the query
+/// requires.
 pub struct Changed<F = Whole>(PhantomData<F>);
 
 /// Stands for the rest of the query, in a monitor with no parameter.

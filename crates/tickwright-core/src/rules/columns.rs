@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use super::Class;
+use super::{Class, spelling};
 use crate::store::{AnyValues, ColumnId, Values, digest};
 use crate::world::{Extent, PairsOf, Relation, RelationOf};
 use crate::{Field, State};
@@ -105,6 +105,10 @@ pub trait Kind: 'static {
         Self::Named::name()
     }
 
+    fn spelling() -> String {
+        spelling::<Self::Named>()
+    }
+
     fn empty_column() -> Box<dyn AnyValues> {
         match Self::ROLE.is_by_entity() {
             true => Box::new(Values::<Self::Stored>::by_entity(None)),
@@ -168,5 +172,9 @@ impl<C: Class> Kind for AsClass<C> {
 
     fn name() -> String {
         C::NAME.to_owned()
+    }
+
+    fn spelling() -> String {
+        spelling::<C>()
     }
 }

@@ -150,6 +150,9 @@ impl Rulebook {
                 self.columns[column.index()].watched = true;
             }
         }
+        if edge == Edge::Changed && components.is_empty() && pairs.is_empty() {
+            self.fault(error!(Rules, "a `Changed` has no component or relation to watch; name one, as in `Changed<Health>`"));
+        }
         for input in &inputs {
             let spec = &mut self.columns[input.index()];
             spec.watched |= spec.role == Role::Relation;

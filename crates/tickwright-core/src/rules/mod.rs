@@ -35,7 +35,7 @@ pub use system::{EntitySystem, Idle, Stage, System};
 pub(crate) use system::{Site, SystemSpec, function_name};
 pub use tick::Tick;
 pub(crate) use type_table::TypeMap;
-pub(crate) use types::Message;
+pub(crate) use types::{Message, spelling};
 
 use crate::math::DVec3;
 use crate::query::Plan;
@@ -69,7 +69,7 @@ impl<F: FnOnce(Rules) -> Rules> Plugin for F {
 
 /// A game's systems, classes, phases and constants. Cloning is cheap.
 ///
-/// Every type that a system, class or handler mentions registers itself. The methods that
+/// Every type in a system's parameters, a class or a handler's signature registers itself. The methods that
 /// register a type are for the rest, and the error at such a type's first use names the one to
 /// add. Mistakes in the rules are reported when a [`Simulation`](crate::Simulation) is built.
 #[derive(Clone)]

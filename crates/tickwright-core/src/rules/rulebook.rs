@@ -34,6 +34,8 @@ pub struct Rulebook {
     /// The classes that have a destroy hook.
     pub mourned: Vec<usize>,
     pub types: BTreeMap<TypeKey, TypeSpec>,
+    /// Those, and the types of their fields.
+    pub(super) names: BTreeMap<TypeKey, TypeId>,
     pub monitors: Monitors,
     /// In the order they run.
     pub systems: Vec<SystemSpec>,
@@ -162,8 +164,9 @@ impl Rulebook {
 #[cold]
 fn unregistered<K: Kind>() -> Error {
     let (noun, name, [before, after]) = (K::ROLE.word(), K::name(), K::REGISTER);
+    let written = K::spelling();
     error!(
         Unregistered,
-        "the rules do not know the {noun} `{name}`; add `{before}{name}{after}` to them"
+        "the rules do not know the {noun} `{name}`; add `{before}{written}{after}` to them"
     )
 }

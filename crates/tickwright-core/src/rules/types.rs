@@ -1,6 +1,6 @@
 //! The state types that the rules know, by name, and the roles in which they may be packed.
 
-use std::any::TypeId;
+use std::any::{TypeId, type_name};
 
 use super::Rulebook;
 use crate::error::error;
@@ -42,21 +42,26 @@ pub struct TypeSpec {
 impl Rulebook {
     pub(super) fn add_type<T: State>(&mut self) -> &mut TypeSpec {
         let (key, type_id) = (TypeKey::of::<T>(), TypeId::of::<T>());
-        if self.types.get(&key).is_some_and(|known| known.type_id != type_id) {
-            let (name, path) = (T::name(), std::any::type_name::<T>());
-            self.fault(error!(
-                Rules,
-                "two types are named `{name}`; give `{path}` another with `#[state(name = \"…\")]`"
-            ));
+        let schema = Schema::of::<T>();
+        for (own, name) in schema.named() {
+            if *self.names.entry(TypeKey::of_name(&name)).or_insert(own) != own {
+                let (path, fix) =
+                    (type_name::<T>(), "give one another with `#[state(name = \"…\")]`");
+                let place = if own == type_id { "is" } else { "is inside" };
+                self.fault(error!(
+                    Rules,
+                    "two types are named `{name}`, of which one {place} `{path}`; {fix}"
+                ));
+            }
         }
-        let new = || TypeSpec {
+        let check = |packed: &Packed| packed.unpack::<T>().map(drop);
+        self.types.entry(key).or_insert(TypeSpec {
             name: T::name(),
-            schema: Schema::of::<T>(),
+            schema,
             messages: vec![],
             type_id,
-            check: |packed| packed.unpack::<T>().map(drop),
-        };
-        self.types.entry(key).or_insert_with(new)
+            check,
+        })
     }
 
     pub fn add_message<T: State>(&mut self, role: Message) {
@@ -74,10 +79,15 @@ impl Rulebook {
             }
             _ => {
                 let ((noun, method), name) = (role.words(), T::name());
-                let fix = format!("add `.{method}::<{name}>()` to them");
+                let fix = format!("add `.{method}::<{}>()` to them", spelling::<T>());
                 Err(error!(Unregistered, "the rules do not know the {noun} `{name}`; {fix}"))
             }
         }
+    }
+
+    /// Packs a value for a journal, where it is sure to be read again.
+    pub fn pack_checked<T: State>(&self, role: Message, value: &T) -> Result<Packed> {
+        self.pack(role, value).and_then(|packed| packed.unpack::<T>().map(|_| packed))
     }
 
     /// Checks that a value from outside is of a type registered in this role, and can be read.
@@ -96,4 +106,10 @@ impl Rulebook {
     pub fn type_name(&self, key: TypeKey) -> &str {
         self.types.get(&key).map_or("?", |known| &known.name)
     }
+}
+
+/// A type as code that has imported it writes it, for advice on what to add.
+pub fn spelling<T>() -> String {
+    let words = type_name::<T>().split_inclusive(['<', '>', '(', ')', '[', ']', ',', ' ']);
+    words.filter_map(|word| word.rsplit("::").next()).collect()
 }

@@ -4,6 +4,7 @@ mod blend;
 mod hash;
 mod history;
 mod journal;
+mod metrics;
 mod probe;
 mod rewind;
 mod setup;
@@ -14,7 +15,8 @@ mod time;
 pub use blend::Blend;
 pub use hash::Hash;
 pub use journal::Journal;
-pub use probe::{Metrics, Probe};
+pub use metrics::Metrics;
+pub use probe::Probe;
 pub use setup::Setup;
 pub use snapshot::Snapshot;
 pub use time::TickRate;
@@ -118,14 +120,14 @@ impl Simulation {
 
     /// Queues a command for the next tick, from a seat or, with `None`, from the host.
     pub fn send(&mut self, from: impl Into<Option<Seat>>, command: impl State) -> Result {
-        let body = Body::Game(self.world.book.pack(Message::Command, &command)?);
+        let body = Body::Game(self.world.book.pack_checked(Message::Command, &command)?);
         self.queue(from.into(), body);
         Ok(())
     }
 
     /// Puts a player in a seat from the next tick on, in place of any that is there.
     pub fn join(&mut self, seat: Seat, data: impl State) -> Result {
-        let body = Body::Join(self.world.book.pack(Message::JoinData, &data)?);
+        let body = Body::Join(self.world.book.pack_checked(Message::JoinData, &data)?);
         self.queue(Some(seat), body);
         Ok(())
     }
@@ -135,9 +137,10 @@ impl Simulation {
         self.queue(Some(seat), Body::Leave);
     }
 
-    /// Sets a seat's real input for the next tick.
+    /// Sets a seat's real input for the next tick, in place of any that is set. So that no press is
+    /// lost, sample a device once a tick, in a [`Feed`](crate::Feed), and not once a frame.
     pub fn set_input(&mut self, seat: Seat, input: impl State) -> Result {
-        self.pending.put_input(seat, self.world.book.pack(Message::Input, &input)?);
+        self.pending.put_input(seat, self.world.book.pack_checked(Message::Input, &input)?);
         Ok(())
     }
 

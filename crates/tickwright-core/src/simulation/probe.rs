@@ -13,25 +13,8 @@ pub trait Probe: Send {
     fn end(&mut self, _part: &str, _world: &World) {}
 }
 
-/// Counts of what a simulation has done since it was built. They are not state.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Metrics {
-    /// Ticks that ran, re-runs included.
-    pub ticks_run: u64,
-    /// Ticks that were passed over as idle.
-    pub ticks_skipped: u64,
-    /// Rewinds.
-    pub rewinds: u64,
-}
-
 /// Watching.
 impl Simulation {
-    /// What it has done so far.
-    pub fn metrics(&self) -> Metrics {
-        self.metrics
-    }
-
     /// Sets or removes the probe, and returns the one that was there.
     pub fn set_probe(&mut self, probe: Option<Box<dyn Probe>>) -> Option<Box<dyn Probe>> {
         std::mem::replace(&mut self.probe, probe)

@@ -33,6 +33,8 @@ impl Simulation {
         }
         let end = start.saturating_add(count);
         if count > 0 {
+            // What is waiting on the bus is for the first of these ticks.
+            self.station.bus.drain()?;
             self.future.clear();
         }
         self.run(|sim| {

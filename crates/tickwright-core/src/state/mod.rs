@@ -16,6 +16,9 @@ mod value;
 mod vectors;
 mod write_value;
 
+use std::any::TypeId;
+use std::cell::RefCell;
+
 pub use adapter::{Adapted, Adapter};
 pub use decoder::{Decoder, unknown_variant};
 pub use packed::{Packed, TypeKey};
@@ -26,6 +29,7 @@ pub use table::{Row, Table};
 pub use value::Value;
 pub(crate) use write_value::Names;
 
+use crate::rules::TypeMap;
 use crate::{Buttons, Entity, Result};
 
 /// A type that can be a component, a relation's data, a resource, an event, a command or an input.
@@ -53,7 +57,11 @@ pub trait State: Field {
     /// The digest of the name, which the derive works out while compiling where it can.
     #[doc(hidden)]
     fn key() -> u64 {
-        name_key(&Self::name())
+        // A generic type's name is put together at run time, which is too slow for every event.
+        thread_local!(static KEYS: RefCell<TypeMap<u64>> = RefCell::default());
+        KEYS.with_borrow_mut(|keys| {
+            *keys.entry(TypeId::of::<Self>()).or_insert_with(|| name_key(&Self::name()))
+        })
     }
 }
 

@@ -9,6 +9,7 @@ use crate::{Field, State};
 pub struct Schema {
     nodes: Vec<Node>,
     pub(super) root: NodeId,
+    named: Vec<(TypeId, NodeId)>,
 }
 
 /// The place of a node in its schema.
@@ -66,14 +67,14 @@ pub fn record(name: &str, fields: &[(&str, NodeId)]) -> Record {
 pub fn label<T: Field>() -> String {
     let mut builder = SchemaBuilder { names_only: true, ..SchemaBuilder::default() };
     let root = T::describe(&mut builder);
-    Schema { nodes: builder.nodes, root }.label(root)
+    Schema { nodes: builder.nodes, root, named: builder.named }.label(root)
 }
 
 impl Schema {
     pub(crate) fn of<T: Field>() -> Self {
         let mut builder = SchemaBuilder::default();
         let root = T::describe(&mut builder);
-        Self { nodes: builder.nodes, root }
+        Self { nodes: builder.nodes, root, named: builder.named }
     }
 
     pub(crate) fn encode(&self, out: &mut Vec<u8>) {
@@ -83,6 +84,21 @@ impl Schema {
 
     pub(super) fn node(&self, id: NodeId) -> &Node {
         &self.nodes[id.0 as usize]
+    }
+
+    /// The node, or what is inside it if it is a newtype.
+    pub(super) fn unwrapped(&self, id: NodeId) -> &Node {
+        match self.node(id) {
+            node @ Node::Struct(record) => {
+                record.newtype().map_or(node, |only| self.unwrapped(only))
+            }
+            node => node,
+        }
+    }
+
+    /// Every struct and enum in it that has a stable name.
+    pub(crate) fn named(&self) -> impl Iterator<Item = (TypeId, String)> {
+        self.named.iter().map(|&(type_id, node)| (type_id, self.label(node)))
     }
 
     pub(super) fn label(&self, id: NodeId) -> String {

@@ -108,7 +108,7 @@ impl Writer<'_> {
         let mut seen = BTreeSet::new();
         for (name, value) in entries {
             // A table's keys are always text, whatever they stand for.
-            let as_key = match (self.schema.node(key), name.parse()) {
+            let as_key = match (self.schema.unwrapped(key), name.parse()) {
                 (Node::Integer { .. }, Ok(number)) => Value::Integer(number),
                 _ => name.as_str().into(),
             };

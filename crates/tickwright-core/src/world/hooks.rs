@@ -2,9 +2,10 @@
 
 use std::any::TypeId;
 
-use super::{World, mix};
+use super::World;
 use crate::error::error;
 use crate::events::Queued;
+use crate::random::mix;
 use crate::rules::{Answer, Hook, HookGroup, Rulebook, Site, function_name};
 use crate::{Entity, Idle, Operation, Result, blame};
 

@@ -34,7 +34,7 @@ pub use ids::Id;
 pub(crate) use ids::{IdAllocator, Minted};
 pub(crate) use opaque::{AnyOpaque, OpaqueSpec, Opaques};
 pub use opaque::{Blob, Opaque, OpaqueMut};
-pub(crate) use origins::{Made, mix};
+pub(crate) use origins::Made;
 pub use paged_vec::{PagedVec, PagedVecMut};
 pub use pairs::Pair;
 pub(crate) use pairs::{PairsOf, Relation, RelationOf};

@@ -1,6 +1,7 @@
 //! Working out the [`Origin`] of each spawn and event.
 
 use super::World;
+use crate::random::mix;
 use crate::rules::{ENTITIES, TypeMap};
 use crate::state::name_key;
 use crate::{Entity, Origin};
@@ -90,15 +91,6 @@ impl Origins {
         let count = self.counts.get(&base).copied().unwrap_or(0);
         self.tally.insert(Tally { of: (self.scope, made), base, count })
     }
-}
-
-/// Folds a word into a key, by the finaliser of splitmix64.
-#[inline]
-pub fn mix(key: u64, word: u64) -> u64 {
-    let mut z = key.wrapping_mul(0x9e37_79b9_7f4a_7c15).wrapping_add(word).wrapping_add(1);
-    z = (z ^ z >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
-    z = (z ^ z >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
-    z ^ z >> 31
 }
 
 impl World {

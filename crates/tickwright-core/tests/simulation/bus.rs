@@ -139,3 +139,40 @@ fn subscribers_that_never_stop_emitting_are_an_error_that_names_the_events() {
     assert!(bus.drain().unwrap_err().message().contains("`Ping`, `Pong`"));
     assert_eq!(refusal(bus.drain()), ErrorKind::Limit);
 }
+
+#[test]
+fn an_event_put_on_the_bus_is_heard_in_the_next_tick() -> Result {
+    let mut sim = build(listening());
+    sim.bus().emit(Ping(1));
+    sim.run_ticks(1)?;
+    assert_eq!(notes(&sim), ["1"]);
+    Ok(())
+}
+
+#[test]
+fn an_event_for_one_simulations_entity_does_not_reach_anothers() -> Result {
+    let outer = Bus::new();
+    let mut both = ["a", "b"].map(|name| on(&outer, name, listening()));
+    both.iter_mut().try_for_each(Simulation::attach)?;
+    both[0].bus().emit(Event::new(Ping(1)).to(Entity::from_number(0)));
+    both[0].bus().emit(Ping(2));
+    both.iter_mut().try_for_each(|sim| sim.run_ticks(1).map(drop))?;
+    assert_eq!(both.each_ref().map(notes), [vec!["1", "2"], vec!["2"]]);
+    Ok(())
+}
+
+#[test]
+fn a_subscriber_to_all_predicted_events_hears_cancellations() -> Result {
+    let (mut sim, heard) = (build(rules().system(echo)), Heard::new());
+    let own = heard.clone();
+    sim.bus().subscribe_all_predicted(move |event, news| own.push((event.name(), news)));
+    sim.send(None, Order(1))?;
+    sim.run_ticks(1)?;
+    sim.rewind_to(0)?;
+    sim.run_ticks(1)?;
+    assert_eq!(
+        heard.take(),
+        [Prediction::Happened, Prediction::Cancelled].map(|news| ("Ping".into(), news))
+    );
+    Ok(())
+}

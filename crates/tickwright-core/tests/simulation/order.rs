@@ -72,3 +72,27 @@ fn a_per_entity_system_visits_the_animate_entities_that_have_its_data() -> Resul
     assert_eq!(notes(&sim), ["some 2", "all 0", "all 2"]);
     Ok(())
 }
+
+#[test]
+fn a_probe_sees_each_part_of_a_tick_begin_and_end() -> Result {
+    struct Census(Heard<String>);
+    impl Probe for Census {
+        fn begin(&mut self, part: &str, world: &World) {
+            self.0.push(format!("{part} {}", world.entity_count()));
+        }
+        fn end(&mut self, _: &str, world: &World) {
+            self.0.push(world.entity_count().to_string());
+        }
+    }
+    fn breed(mut deferred: Deferred) {
+        deferred.spawn(());
+    }
+    let (mut sim, heard) = (build(rules().system(breed)), Heard::new());
+    sim.set_probe(Some(Box::new(Census(heard.clone()))));
+    sim.run_ticks(1)?;
+    assert_eq!(
+        heard.take().join(" "),
+        "commands 0 0 breed 0 1 behaviours 1 1 events 1 1 phase 1 1"
+    );
+    Ok(())
+}

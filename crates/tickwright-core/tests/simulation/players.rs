@@ -78,3 +78,14 @@ fn a_game_has_one_input_type() {
     let rules = rules().input::<Ping>().input::<Pong>();
     assert_eq!(refusal(setup(rules).build("test")), ErrorKind::Rules);
 }
+
+#[test]
+fn what_could_not_be_read_back_is_refused_when_it_is_sent() {
+    #[derive(State, Clone)]
+    struct Chain(Option<Box<Chain>>);
+    let mut sim = build(rules().command::<Chain>().join_data::<Chain>().input::<Chain>());
+    let deep = (0..200).fold(Chain(None), |chain, _| Chain(Some(Box::new(chain))));
+    assert_eq!(refusal(sim.send(None, deep.clone())), ErrorKind::Limit);
+    assert_eq!(refusal(sim.join(Seat(0), deep.clone())), ErrorKind::Limit);
+    assert_eq!(refusal(sim.set_input(Seat(0), deep)), ErrorKind::Limit);
+}

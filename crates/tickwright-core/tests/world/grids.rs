@@ -75,3 +75,25 @@ fn a_vector_pops_across_a_page_and_rewinds() {
     let list = sim.world().paged_vec().unwrap();
     assert_eq!((list.get(1024), list.get(1025)), (Some(&Health(1024)), None));
 }
+
+#[test]
+fn cells_and_pairs_that_are_edited_in_place_are_journalled() -> Result {
+    let mut sim = start(rules().grid::<Health>());
+    let [a, b] = spawn_all(&mut sim, [(), ()]);
+    sim.world_mut().relate(a, Likes(1), b)?;
+    sim.world_mut().reset_grid(UVec2::splat(3), |_, _| Health(1))?;
+    sim.run_ticks(1)?;
+    sim.world_mut().pair_mut::<Likes>(a, b).unwrap().0 = 2;
+    sim.world_mut().grid_mut::<Health>()?.get_mut(2, 1).unwrap().0 = 2;
+    sim.run_ticks(1)?;
+
+    let read = |sim: &Simulation| {
+        let cell = sim.world().grid::<Health>().unwrap().get(2, 1).unwrap().0;
+        (cell, sim.world().pair::<Likes>(a, b).unwrap().0)
+    };
+    sim.rewind_to(1)?;
+    assert_eq!(read(&sim), (1, 1));
+    sim.rerun_to(2)?;
+    assert_eq!(read(&sim), (2, 2));
+    Ok(())
+}

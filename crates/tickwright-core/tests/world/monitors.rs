@@ -104,3 +104,12 @@ fn a_monitor_that_the_rules_lack_is_refused_with_the_line_to_add() {
     let error = refusal(start(watching()).world().query::<(), Changed<Name>>());
     assert!(error.to_string().contains(".query::<"), "{error}");
 }
+
+#[test]
+fn a_changed_with_nothing_to_watch_is_refused() {
+    let hopeless =
+        [rules().query::<(), (Health, Changed)>(), rules().query::<Option<&Health>, Changed>()];
+    for rules in hopeless {
+        assert_eq!(refusal(setup(rules).build("test")).kind(), ErrorKind::Rules);
+    }
+}

@@ -217,3 +217,55 @@ fn a_row_is_found_by_name_after_its_table_has_grown() {
     assert_eq!(table.get(kind.0).unwrap(), &Health(90));
     assert!(refusal(table.row("tnak")).to_string().contains("tank"));
 }
+
+#[test]
+fn two_types_with_one_name_are_refused_even_as_fields() {
+    #[derive(State, Clone)]
+    #[state(name = "Health")]
+    struct Namesake;
+    #[derive(State, Clone)]
+    struct Holder(Vec<Namesake>);
+    let error = refusal(setup(rules().component::<Holder>()).build("test"));
+    assert!(error.message().contains("two types are named `Health`"), "{error}");
+}
+
+#[test]
+fn the_line_to_add_spells_a_type_as_the_code_does() {
+    #[derive(State, Clone)]
+    #[state(name = "Pinned")]
+    struct Renamed<T>(T);
+    let mut sim = start(rules());
+    let error = refusal(sim.spawn(Renamed(Health(0))));
+    assert!(error.message().contains("`.component::<Renamed<Health>>()`"), "{error}");
+    let error = refusal(sim.world_mut().emit(Renamed((0u8, Frozen))));
+    assert!(error.message().contains("`.event::<Renamed<(u8, Frozen)>>()`"), "{error}");
+}
+
+#[test]
+fn a_bundle_can_hold_what_only_a_spawn_takes() {
+    #[derive(Bundle)]
+    struct Guard {
+        health: Health,
+        #[bundle(spawn_only)]
+        labels: (Id, Tag),
+    }
+    let mut sim = start(rules());
+    let guard =
+        sim.spawn(Guard { health: Health(3), labels: (Id::new("bo"), Tag::new("watch")) }).unwrap();
+    assert!(sim.world().tagged("watch").eq(sim.world().find("bo")));
+    assert_eq!(sim.world().query::<&Guard, ()>().unwrap().get(guard), Some((&Health(3),)));
+}
+
+#[test]
+fn a_table_can_stand_for_a_map_whose_keys_are_newtypes() {
+    #[derive(State, Clone, Debug, Default, PartialEq)]
+    struct Scores(BTreeMap<Seat, u32>);
+    #[derive(Class, Default)]
+    struct Board {
+        scores: Scores,
+    }
+    let mut sim = start(rules().class::<Board>());
+    let state = Value::map([("scores", Value::map([("2", Value::from(5))]))]);
+    let board = sim.world_mut().spawn_named("Board", &state).unwrap();
+    assert_eq!(sim.world().get(board), Some(&Scores([(Seat(2), 5)].into())));
+}
