@@ -126,7 +126,7 @@ fn least<'a>(
 }
 
 impl Screen {
-    /// A counting sort into a grid that just covers the ships.
+    /// A counting sort into a grid that just covers the ships, of which there is at least one.
     fn sort(&mut self) {
         let (mut low, mut high, mut largest) = (Vec2::INFINITY, Vec2::NEG_INFINITY, 0.0);
         for blip in &self.unsorted {
@@ -146,7 +146,7 @@ impl Screen {
         starts.resize(self.size.element_product() as usize + 1, 0);
         self.unsorted.iter().for_each(|blip| starts[self.index(self.cell(blip.position))] += 1);
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        self.blips.clone_from(&self.unsorted);
+        self.blips.resize(self.unsorted.len(), self.unsorted[0]);
         for blip in &self.unsorted {
             let start = &mut starts[self.index(self.cell(blip.position))];
             *start -= 1;

@@ -66,6 +66,13 @@ impl<'w> Join<'w> {
         Self { plan, shapes, lead, narrowed: Mask::EMPTY }
     }
 
+    /// No more pages than this can have a match.
+    pub fn most_pages(&self) -> usize {
+        let pages =
+            self.plan.required.iter().map(|column| self.shapes[column.index()].runs().len());
+        pages.min().unwrap_or(0)
+    }
+
     #[inline(always)]
     pub fn next(&mut self) -> Option<Matches<'_>> {
         if let Lead::Column(lead, position) = &mut self.lead {

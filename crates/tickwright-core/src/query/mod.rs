@@ -15,6 +15,7 @@ mod plan;
 mod rows;
 mod term;
 mod visit;
+mod workers;
 
 use std::borrow::Cow;
 use std::convert::Infallible;
@@ -24,12 +25,12 @@ use std::sync::Arc;
 pub use filter::{Changed, Filter, In, Not, Out, Test, Whole, With, all};
 pub use iter::{Entities, Iter};
 pub(crate) use monitor::{Edge, Monitor, Monitors, PairMarks};
-pub(crate) use parallel::Workers;
 pub use parallel::{Spawned, Target, Task};
 pub use plan::Plan;
 pub use term::{Data, Item, ReadItem, Readable, Slices};
 pub(crate) use term::{ReadTerm, Term};
 pub(crate) use visit::visit_page;
+pub(crate) use workers::Workers;
 
 use self::join::Join;
 use self::rows::{Bound, Rows};

@@ -5,33 +5,13 @@
 
 use std::convert::Infallible;
 use std::panic::resume_unwind;
-
-use rayon::prelude::*;
+use std::sync::{Mutex, PoisonError};
 
 use super::join::{Join, Matches};
 use super::rows::Bound;
 use super::{Data, Filter, Item, Query, Term, visit_page};
-use crate::error::error;
 use crate::rules::Queue;
 use crate::{Bundle, Deferred, Entity, Error, Event, Outcome, Result, State, blame};
-
-/// A simulation's threads.
-#[derive(Default)]
-pub struct Workers(Option<rayon::ThreadPool>);
-
-impl Workers {
-    const MOST: usize = 256;
-
-    pub fn new(threads: usize) -> Result<Self> {
-        match threads {
-            1 => Ok(Self(None)),
-            2..=Self::MOST => (rayon::ThreadPoolBuilder::new().num_threads(threads).build())
-                .map(|pool| Self(Some(pool)))
-                .map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}")),
-            _ => Err(error!(Argument, "threads must be from 1 to {}, not {threads}", Self::MOST)),
-        }
-    }
-}
 
 impl<D: Data, F: Filter> Query<'_, D, F> {
     /// Like [`each`](Self::each), on all of the simulation's threads.
@@ -86,45 +66,55 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
     }
 
     /// Gives each page a state from `begin`, and hands the states to `end` in order of page.
-    fn par_pages<C, S: Send>(
+    fn par_pages<C: Send, S: Send>(
         &mut self,
         context: &mut C,
-        begin: impl Fn(&mut C) -> S,
+        begin: impl Fn(&mut C) -> S + Sync,
         visit: impl Fn(&mut S, Entity, Item<'_, D>) + Sync,
         mut end: impl FnMut(&mut C, S),
     ) {
         let (plan, shapes) = (&**self.plan, self.shapes);
-        let run_page = |page, matches: Matches<'_>, state: &mut S| {
+        let run_page = |page, matches: Matches<'_>, mut state: S| {
             let mut visit = |entity, item: Item<'_, D>| {
-                visit(state, entity, item);
+                visit(&mut state, entity, item);
                 Ok::<_, Infallible>(())
             };
             let Ok(()) =
                 visit_page::<D::Term, _>(page, matches, Bound::OPEN, plan, shapes, &mut visit);
+            state
         };
         let mut columns = D::Term::reborrow(&mut self.columns);
         let mut join = Join::new(plan, shapes, Bound::OPEN);
-        let mut jobs = Vec::new();
-        while let Some(matches) = join.next() {
-            let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
-            let mut state = begin(context);
-            if self.workers.0.is_some() {
-                jobs.push((page, matches.run, *matches.mask, state));
-            } else {
-                run_page(page, matches, &mut state);
+        let helpers = self.workers.helpers().min(join.most_pages().saturating_sub(1));
+        if helpers == 0 {
+            while let Some(matches) = join.next() {
+                let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
+                let state = run_page(page, matches, begin(context));
                 end(context, state);
             }
+            return;
         }
-        let Some(pool) = &self.workers.0 else { return };
-        let run_job = |(page, run, mask, mut state)| {
-            let matches = Matches { run, mask: &mask, is_own: false, listed: None };
-            blame::catch(|| run_page(page, matches, &mut state)).map(|()| state)
+
+        // Pages are opened as they are taken, so one thread saves its page while others work.
+        let (untaken, finished) =
+            (Mutex::new((join, columns, &mut *context)), Mutex::new(Vec::new()));
+        let take = || {
+            let (join, columns, context) = &mut *untaken.lock().ok()?;
+            let matches = join.next()?;
+            let page = D::Term::open(columns, matches.run, matches.want(), F::SEES_DEAD);
+            Some((page, matches.run, *matches.mask, begin(context)))
         };
-        let finished: Vec<_> = match jobs.len() {
-            ..2 => jobs.into_iter().map(run_job).collect(),
-            _ => pool.install(|| jobs.into_par_iter().with_max_len(1).map(run_job).collect()),
-        };
-        for outcome in finished {
+        self.workers.share(helpers, &|| {
+            while let Some((page, run, mask, state)) = take() {
+                let matches = Matches { run, mask: &mask, is_own: false, listed: None };
+                let outcome = blame::catch(|| run_page(page, matches, state));
+                finished.lock().unwrap_or_else(PoisonError::into_inner).push((run, outcome));
+            }
+        });
+        drop(untaken);
+        let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
+        finished.sort_unstable_by_key(|(run, _)| *run);
+        for (_, outcome) in finished {
             // The first panic in spawn order is the one that a single thread would have met.
             end(context, outcome.unwrap_or_else(|panic| resume_unwind(panic.pass_on())));
         }

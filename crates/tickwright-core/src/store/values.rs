@@ -41,6 +41,16 @@ pub(crate) fn look_ahead<T>(pages: &[Page<T>], position: usize) {
     }
 }
 
+/// `extend_from_slice`, in pieces that are too small for glibc to copy with `rep movsb`, which on
+/// AMD's processors is slower than its vector loop.
+#[inline]
+fn append<T: Clone>(to: &mut Vec<T>, items: &[T]) {
+    const PIECE_BYTES: usize = 2048;
+    to.reserve(items.len());
+    let piece = PIECE_BYTES.checked_div(size_of::<T>()).unwrap_or(usize::MAX).max(1);
+    items.chunks(piece).for_each(|piece| to.extend_from_slice(piece));
+}
+
 /// A page as it was before a tick first wrote it.
 pub(super) struct OldPage {
     run: u64,
@@ -100,7 +110,7 @@ impl<T: Clone> Book<T> {
         page.saved = self.undo.note(self.undo.open.pages.len());
         let OldPages { pages, items } = &mut self.undo.open;
         let start = items.len();
-        items.extend_from_slice(&page.items);
+        append(items, &page.items);
         let (version, digest) = (page.version, page.digest);
         pages.push(OldPage { run, items: start..items.len(), version, digest });
     }
@@ -262,7 +272,7 @@ impl<T: Field> Values<T> {
                 } else {
                     page.items.clear();
                     pool.fit(&mut page.items, items.len());
-                    page.items.extend_from_slice(items);
+                    append(&mut page.items, items);
                 }
                 digests.replace(old.run, &mut page.digest, old.digest);
                 page.version = old.version;

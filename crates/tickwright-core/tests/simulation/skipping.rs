@@ -49,7 +49,7 @@ fn an_event_that_waits_on_the_bus_enters_when_stepping_would_have_it() -> Result
         sim.run_ticks(100).map(|_| notes(&sim))
     };
     assert_eq!(heard_in(Idle::No)?, ["0"]);
-    assert_eq!(heard_in(Idle::Always)?, ["1"]);
+    assert_eq!(heard_in(Idle::Always)?, ["0"]);
     Ok(())
 }
 
