@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::shape::Place;
 use super::view::View;
-use super::{Frozen, Mask, Shape, Step, Values, join, split, typed, typed_mut};
+use super::{Frozen, Mask, Shape, Step, Values, split, typed, typed_mut};
 use crate::state::Decoder;
 use crate::{Entity, Field, Result};
 
@@ -256,7 +256,10 @@ impl<T: Field> AnyValues for Values<T> {
         let mut bytes = Vec::new();
         self.compare_sealed(shape, run, |slot, _, new| {
             bytes.clear();
-            report(join(run, slot), new.map(|new| new.encode(&mut bytes)).map(|()| &bytes[..]));
+            report(
+                run * self.span() + slot as u64,
+                new.map(|new| new.encode(&mut bytes)).map(|()| &bytes[..]),
+            );
         });
     }
 

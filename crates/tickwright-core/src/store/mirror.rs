@@ -5,7 +5,7 @@
 
 use super::directory::Directory;
 use super::view::View;
-use super::{AnyValues, Mask, Shape, Values, join};
+use super::{AnyValues, Mask, Shape, Values};
 use crate::Field;
 
 struct MirrorPage<T> {
@@ -18,13 +18,15 @@ pub struct Mirror<T> {
     directory: Directory<MirrorPage<T>>,
     /// The column's version and length at the last look.
     version: (u64, usize),
+    /// How many numbers a page covers.
+    span: u64,
     /// Buffers of pages that vanished, for those that appear.
     spare: Vec<Vec<T>>,
 }
 
 impl<T> Default for Mirror<T> {
     fn default() -> Self {
-        Self { directory: Directory::default(), version: (0, 0), spare: Vec::new() }
+        Self { directory: Directory::default(), version: (0, 0), span: 0, spare: Vec::new() }
     }
 }
 
@@ -42,11 +44,16 @@ impl<T: Field> Mirror<T> {
         if same_column && seen == self.version {
             return;
         }
+        if !values.pages().is_empty() {
+            self.span = values.span();
+        }
+        let span = self.span;
+        let number = |run, slot| run * span + slot as u64;
         self.directory.retain(|run, ours| {
             let stays = values.directory.get(run).is_some();
             if !stays {
                 let old = ours.mask.slots().zip(&ours.items);
-                old.for_each(|(slot, old)| report(join(run, slot), Some(old), None));
+                old.for_each(|(slot, old)| report(number(run, slot), Some(old), None));
                 ours.items.clear();
                 self.spare.push(std::mem::take(&mut ours.items));
             }
@@ -64,7 +71,7 @@ impl<T: Field> Mirror<T> {
             }
             let view = values.view(shape, run);
             View::compact(ours.mask, &ours.items)
-                .compare(&view, |slot, old, new| report(join(run, slot), old, new));
+                .compare(&view, |slot, old, new| report(number(run, slot), old, new));
             view.copy_to(&mut ours.items);
             (ours.version, ours.mask) = (theirs.version, view.present);
         }
@@ -102,7 +109,7 @@ impl<T: Field> AnyMirror for Mirror<T> {
 
     fn list_all(&self, numbers: &mut Vec<u64>) {
         for (run, page) in self.directory.iter() {
-            numbers.extend(page.mask.slots().map(|slot| join(run, slot)));
+            numbers.extend(page.mask.slots().map(|slot| run * self.span + slot as u64));
         }
     }
 }

@@ -3,25 +3,29 @@
 
 use std::ops::Range;
 
-use super::{RUN, Values, split};
+use super::Values;
 use crate::Field;
+
+/// How many items a page holds. It is less than for entities, since cells and items are mostly
+/// written here and there. It is part of the hash's definition.
+pub const PAGE: usize = 512;
 
 impl<T: Field> Values<T> {
     pub(crate) fn len(&self) -> usize {
         // Pages that were emptied in this tick are still there.
         let last = self.pages().partition_point(|page| !page.items.is_empty()).checked_sub(1);
-        last.map_or(0, |last| last * RUN + self.pages()[last].items.len())
+        last.map_or(0, |last| last * PAGE + self.pages()[last].items.len())
     }
 
     #[inline]
     pub(crate) fn at(&self, index: usize) -> Option<&T> {
-        self.pages().get(index / RUN)?.items.get(index % RUN)
+        self.pages().get(index / PAGE)?.items.get(index % PAGE)
     }
 
     #[inline]
     pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut T> {
         self.at(index)?;
-        Some(&mut self.write(index / RUN)[index % RUN])
+        Some(&mut self.write(index / PAGE)[index % PAGE])
     }
 
     pub(crate) fn push(&mut self, value: T) {
@@ -29,8 +33,8 @@ impl<T: Field> Values<T> {
     }
 
     pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
-        for (index, value) in (self.len() as u64..).zip(values) {
-            self.grow(split(index).0).push(value);
+        for (index, value) in (self.len()..).zip(values) {
+            self.grow((index / PAGE) as u64).push(value);
         }
     }
 
@@ -44,7 +48,7 @@ impl<T: Field> Values<T> {
 
     pub(crate) fn pop(&mut self) -> Option<T> {
         let last = self.len().checked_sub(1)?;
-        self.write(last / RUN).pop()
+        self.write(last / PAGE).pop()
     }
 
     /// Puts `value` in place of a range. All that follows is written again.
@@ -57,8 +61,8 @@ impl<T: Field> Values<T> {
     pub(crate) fn truncate(&mut self, len: usize) {
         let old = self.len();
         if len < old {
-            for position in len / RUN..old.div_ceil(RUN) {
-                self.write(position).truncate(len.saturating_sub(position * RUN));
+            for position in len / PAGE..old.div_ceil(PAGE) {
+                self.write(position).truncate(len.saturating_sub(position * PAGE));
             }
         }
     }

@@ -9,7 +9,7 @@ use super::directory::{Directory, find};
 use super::frozen::FrozenCache;
 use super::pool::Pool;
 use super::undo::{Record, Saved, Undo};
-use super::{Shape, Step};
+use super::{RUN, Shape, Step, sequence};
 use crate::Field;
 
 /// The values of one run, packed in order of slot.
@@ -158,6 +158,11 @@ impl<T: Field> Values<T> {
     /// A column that is a sequence: a vector, a grid's cells, or a resource as a sequence of one.
     pub(crate) fn sequence() -> Self {
         Self { by_entity: false, ..Self::by_entity(None) }
+    }
+
+    /// How many numbers a page covers.
+    pub(super) fn span(&self) -> u64 {
+        (if self.by_entity { RUN } else { sequence::PAGE }) as u64
     }
 
     #[inline]

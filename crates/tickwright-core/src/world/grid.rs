@@ -14,7 +14,7 @@ const MAX_CELLS: u64 = 1 << 30;
 
 /// Reads the world's one grid of `T`, which has no cells until [`World::reset_grid`] gives it some.
 ///
-/// Cells are kept row by row in pages of 2,048, so rewinding and hashing cost only as much as was
+/// Cells are kept row by row in pages of 512, so rewinding and hashing cost only as much as was
 /// written.
 pub struct Grid<'w, T> {
     cells: &'w Values<T>,

@@ -7,7 +7,7 @@ use crate::{Entity, Param, Result, State};
 
 /// Reads the world's one paged vector of `T`, which starts empty.
 ///
-/// It is kept in pages of 2,048 items, so rewinding and hashing cost only as much as was written.
+/// It is kept in pages of 512 items, so rewinding and hashing cost only as much as was written.
 /// A `Vec` in a resource is copied and hashed whole.
 pub struct PagedVec<'w, T>(pub(super) &'w Values<T>);
 

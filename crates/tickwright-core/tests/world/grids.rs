@@ -61,7 +61,7 @@ fn a_tick_copies_only_the_pages_that_it_writes() {
     sim.run_ticks(1).unwrap();
     sim.snapshot();
     sim.rewind_to(0).unwrap();
-    assert!((1..=3 * 2048).contains(&COPIES.load(Ordering::Relaxed)));
+    assert!((1..=3 * 512).contains(&COPIES.load(Ordering::Relaxed)));
 }
 
 #[test]

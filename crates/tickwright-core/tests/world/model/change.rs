@@ -228,8 +228,8 @@ impl Dice {
             17 => Change::Unrelate(known.0, known.1, known.2),
             18 => Change::Tag(entity, self.pick(&TAGS)),
             19 => Change::Untag(entity, self.pick(&TAGS)),
-            20 if self.one_in(2) => Change::Resize(self.pick(&[0, 5, 2048, 2049, 4500]), data),
-            20 => Change::SetItem(self.below(2200) as usize, data),
+            20 if self.one_in(2) => Change::Resize(self.pick(&[0, 5, 512, 513, 1300]), data),
+            20 => Change::SetItem(self.below(600) as usize, data),
             _ => {
                 use Write::*;
                 let how = self.pick(&[Each, Slices, Parallel, Lookup, Pairs, Unnamed]);
