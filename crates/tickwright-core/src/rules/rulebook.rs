@@ -26,7 +26,8 @@ pub struct Rulebook {
     by_kind: TypeTable,
     /// The relations that are hierarchical.
     pub hierarchies: Vec<ColumnId>,
-    /// The columns that a despawn takes a value from: those with no index, and those with one.
+    /// The columns besides the entities' that a despawn takes a value from: those with no index, and
+    /// those with one.
     pub unindexed: Vec<ColumnId>,
     pub indexed: Vec<ColumnId>,
     /// Those of them whose value it keeps for an `Out` monitor, and where.
@@ -149,7 +150,7 @@ impl Rulebook {
         let column = ColumnId(self.columns.len() as u32);
         if spec.role == Role::Relation || column == TAGS {
             self.indexed.push(column);
-        } else if spec.role.is_mortal() {
+        } else if spec.role.is_mortal() && column != ENTITIES {
             self.unindexed.push(column);
         }
         self.columns.push(spec);

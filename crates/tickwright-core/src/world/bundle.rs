@@ -132,7 +132,7 @@ impl<T: State> Bundle for T {
     fn check(&self, check: &mut Check<'_>) -> Result {
         check.world.book.column::<AsComponent<T>>().map(drop)
     }
-    #[inline]
+    #[inline(always)]
     fn write(self, Writer { world, entity }: &mut Writer<'_>) {
         let column = world.book.find::<AsComponent<T>>().expect(CHECKED);
         world.store.column_mut(column).insert(entity.0, self);

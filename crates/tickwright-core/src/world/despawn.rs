@@ -3,6 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Relation, World};
+use crate::rules::ENTITIES;
 use crate::store::{ColumnId, Store};
 use crate::{Entity, Result};
 
@@ -22,14 +23,11 @@ impl World {
     /// object vanish. An error is a destroy hook's, and everything is despawned all the same.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<bool> {
-        if !self.contains(entity) {
-            return Ok(false);
+        if self.dying.is_empty() && self.mourners(entity).is_none() && !self.is_parent(entity) {
+            return Ok(self.erase(entity));
         }
-        if !self.dying.is_empty() || self.mourners(entity).is_some() || self.is_parent(entity) {
-            return self.despawn_tree(entity, usize::MAX).map(|()| true);
-        }
-        self.erase(entity);
-        Ok(true)
+        let existed = self.contains(entity);
+        self.despawn_tree(entity, usize::MAX).map(|()| existed)
     }
 
     #[inline]
@@ -93,15 +91,16 @@ impl World {
             .flat_map(move |shape| shape.indexed(parent.0).map(Entity))
     }
 
-    /// Takes one entity out of every column, with no hooks.
+    /// Takes one entity out of every column, with no hooks, and says whether it existed.
     #[inline]
-    pub(super) fn erase(&mut self, entity: Entity) {
+    pub(super) fn erase(&mut self, entity: Entity) -> bool {
         let Self { book, store, .. } = self;
         for &(column, last) in &book.keepsakes {
             if store.shape(column).contains(entity.0) {
                 store.copy_value(column, last, entity.0);
             }
         }
+        let existed = store.remove_unindexed(ENTITIES, entity.0);
         for &column in &book.unindexed {
             store.remove_unindexed(column, entity.0);
         }
@@ -110,6 +109,7 @@ impl World {
                 unindex(store, column, book.columns[column.index()].relation, entity);
             }
         }
+        existed
     }
 }
 
