@@ -7,7 +7,7 @@ use crate::error::error;
 
 const MAX_THREADS: usize = 256;
 
-/// The threads besides the caller's, which works too and so never waits for one to wake.
+/// The threads besides the caller's, which works too, and so starts while they are still waking.
 #[derive(Default)]
 pub struct Workers(Option<ThreadPool>);
 

@@ -69,9 +69,10 @@ impl<F: FnOnce(Rules) -> Rules> Plugin for F {
 
 /// A game's systems, classes, phases and constants. Cloning is cheap.
 ///
-/// Every type in a system's parameters, a class or a handler's signature registers itself. The methods that
-/// register a type are for the rest, and the error at such a type's first use names the one to
-/// add. Mistakes in the rules are reported when a [`Simulation`](crate::Simulation) is built.
+/// Every type in a system's parameters, a class or a handler's signature registers itself. The
+/// methods that register a type are for the rest, and the error at such a type's first use names
+/// the one to add. Mistakes in the rules are reported when a [`Simulation`](crate::Simulation)
+/// is built.
 #[derive(Clone)]
 #[must_use]
 pub struct Rules(pub(crate) Arc<Rulebook>);

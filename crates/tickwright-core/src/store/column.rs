@@ -83,9 +83,7 @@ impl<'a, T: Field> ColumnMut<'a, T> {
     /// Says whether there was a value.
     #[inline]
     pub fn remove(&mut self, number: u64) -> bool {
-        if self.values.keys.is_some() {
-            self.reindex(number, None);
-        }
+        self.reindex(number, None);
         let removed = self.shape.remove(number);
         if let Some((position, true)) = removed {
             self.values.write(position);

@@ -118,11 +118,11 @@ impl Shape {
         Indexed(self.index.range((key, 0)..=(key, u64::MAX)))
     }
 
-    /// Whether any number is indexed under `key`.
+    /// The lowest number that is indexed under `key`.
     #[inline]
-    pub(crate) fn has_indexed(&self, key: u64) -> bool {
+    pub(crate) fn first_indexed(&self, key: u64) -> Option<u64> {
         // What dies young was never an object, and is past the highest key: that needs no search.
-        key < self.keys_end && self.indexed(key).next().is_some()
+        if key < self.keys_end { self.indexed(key).next() } else { None }
     }
 
     pub(crate) fn is_indexed(&self, key: u64, number: u64) -> bool {

@@ -32,7 +32,10 @@ impl World {
 
     #[inline]
     fn is_parent(&self, entity: Entity) -> bool {
-        self.book.hierarchies.iter().any(|column| self.store.shape(*column).has_indexed(entity.0))
+        self.book
+            .hierarchies
+            .iter()
+            .any(|column| self.store.shape(*column).first_indexed(entity.0).is_some())
     }
 
     /// Walks with a stack of its own, since a chain can be deeper than the thread's. Of the root's
@@ -120,9 +123,7 @@ fn unindex(store: &mut Store, column: ColumnId, relation: Option<&dyn Relation>,
         values.remove(shape, entity.0);
     }
     let Some(relation) = relation else { return };
-    while store.shape(column).has_indexed(entity.0)
-        && let Some(subject) = store.shape(column).indexed(entity.0).next()
-    {
+    while let Some(subject) = store.shape(column).first_indexed(entity.0) {
         relation.unlink(store, column, Entity(subject), entity);
     }
 }

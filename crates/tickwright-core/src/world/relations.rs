@@ -98,7 +98,7 @@ impl World {
             return Err(error!(Hierarchy, "{} cannot be its own `{name}` parent", self.id(child)));
         }
         // A leaf is nobody's ancestor, which spares a chain that grows downwards any walk at all.
-        let is_leaf = !self.store.shape(column).has_indexed(child.0);
+        let is_leaf = self.store.shape(column).first_indexed(child.0).is_none();
         let up = |entity: &Entity| spec.relation().parent(&self.store, column, *entity);
         if !is_leaf && std::iter::successors(Some(parent), up).any(|ancestor| ancestor == child) {
             let (child, parent) = (self.id(child), self.id(parent));
