@@ -45,7 +45,7 @@ pub struct Origin(pub(crate) u64);
 impl Origin {
     /// An origin that the game chooses. Equal keys give equal origins, on any tick.
     pub fn key(key: &impl crate::Field) -> Self {
-        Self(twox_hash::XxHash3_64::oneshot(&crate::state::to_bytes(key)))
+        Self(twox_hash::XxHash3_64::oneshot(&key.to_bytes()))
     }
 }
 

@@ -46,6 +46,12 @@ pub enum ErrorKind {
     Hierarchy,
     /// A value or bytes do not fit their type.
     Data,
+    /// Data is from a later version than the code that reads it.
+    Version,
+    /// A replay does not give the hashes that it holds.
+    Desync,
+    /// A file could not be read or written.
+    Io,
     /// A stated limit was reached.
     Limit,
     /// A tick is out of history's reach.

@@ -48,6 +48,7 @@ macro_rules! for_tuples {
 }
 
 mod blame;
+mod check;
 mod entity;
 mod error;
 mod events;
@@ -57,10 +58,12 @@ mod query;
 mod random;
 mod rules;
 mod simulation;
+mod snapshot;
 mod state;
 mod store;
 mod world;
 
+pub use check::{Checker, Finding, Trial};
 pub use entity::{ChildOf, Entity, Inanimate, Origin};
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use events::{AnyEvent, Bus, Confirm, Event, Prediction, Subscription};
@@ -74,7 +77,8 @@ pub use rules::{
     Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,
     Param, Phase, Plugin, Rules, Stage, System, Tick,
 };
-pub use simulation::{Blend, Hash, Journal, Metrics, Probe, Setup, Simulation, Snapshot, TickRate};
+pub use simulation::{Blend, Hash, Journal, Metrics, Probe, Setup, Simulation, Step, TickRate};
+pub use snapshot::{Delta, Diff, Difference, Migration, Snapshot, Subject};
 pub use state::{Adapter, Field, Row, State, Table, Value};
 pub use tickwright_derive::{CoreBundle as Bundle, CoreClass as Class, CoreState as State};
 pub use world::{
@@ -89,8 +93,8 @@ pub mod __derive {
     pub use crate::query::{Readable, Test, all};
     pub use crate::rules::{ClassBuilder, Mentions, of_class};
     pub use crate::state::{
-        Adapted, Decoder, NodeId, Plain, SchemaBuilder, Visitor, label, name_key, record,
-        unknown_variant,
+        Adapted, Decoder, DefaultOf, NoDefault, NodeId, Past, Plain, SchemaBuilder, Visitor, label,
+        name_key, record, unknown_variant,
     };
     pub use crate::world::{Check, Writer};
 }

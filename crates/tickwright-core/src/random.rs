@@ -9,7 +9,8 @@ use crate::state::{Decoder, NodeId, Plain, SchemaBuilder, name_key, record};
 use crate::{Entity, Field, Result, State, math};
 
 /// What a generator starts from: a number or a text.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::Seed")]
 pub enum Seed {
     /// A number. One that fits in 32 bits is its own word.
     Number(u64),

@@ -54,7 +54,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     if !input.generics.params.is_empty() {
         return Err(Error::new(ident.span(), "a class cannot be generic"));
     }
-    let (name, tags) = class_options(input)?;
+    let (name, former_names, tags) = class_options(input)?;
     let (mut declare, mut check, mut write) = (Vec::new(), Vec::new(), Vec::new());
     for field in fields {
         let Some(member) = &field.ident else {
@@ -88,6 +88,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         #[automatically_derived]
         impl #root::Class for #ident {
             const NAME: &'static str = #name;
+            const FORMER_NAMES: &'static [&'static str] = &[#(#former_names),*];
             const TAGS: &'static [&'static str] = &[#(#tags),*];
             fn declare_fields(self, __class: &mut #root::__derive::ClassBuilder<'_>) {
                 #(#declare)*
@@ -135,23 +136,26 @@ fn part(field: &Field) -> Result<Part> {
     Ok(part)
 }
 
-fn class_options(input: &DeriveInput) -> Result<(String, Vec<LitStr>)> {
-    let (mut name, mut tags) = (input.ident.unraw().to_string(), Vec::new());
+fn class_options(input: &DeriveInput) -> Result<(String, Vec<LitStr>, Vec<LitStr>)> {
+    let (mut name, mut former_names, mut tags) =
+        (input.ident.unraw().to_string(), Vec::new(), Vec::new());
     for attribute in input.attrs.iter().filter(|a| a.path().is_ident("class")) {
         attribute.parse_nested_meta(|meta| {
             if meta.path.is_ident("name") {
                 name = meta.value()?.parse::<LitStr>()?.value();
+            } else if meta.path.is_ident("was") {
+                former_names.push(meta.value()?.parse()?);
             } else if meta.path.is_ident("tags") {
                 let list;
                 syn::parenthesized!(list in meta.input);
                 tags.extend(Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?);
             } else {
-                return Err(meta.error("expected `name = \"…\"` or `tags(\"…\")`"));
+                return Err(meta.error("expected `name = \"…\"`, `was = \"…\"` or `tags(\"…\")`"));
             }
             Ok(())
         })?;
     }
-    Ok((name, tags))
+    Ok((name, former_names, tags))
 }
 
 fn fields(input: &DeriveInput) -> Result<&Fields> {

@@ -36,6 +36,8 @@ derives! {
     /// | `#[state(name = "Hull")]` | the type | Pins its stable name, which is otherwise its identifier. |
     /// | `#[state(hierarchy)]` | the type | As a relation it allows one parent, whose despawn takes the children. |
     /// | `#[state(with = MyAdapter)]` | a field | Stores a foreign type through an `Adapter`. |
+    /// | `#[state(was = "hp")]` | the type, a field or a variant | A name that it has in older saves. There may be several. |
+    /// | `#[state(default = 100)]` | a field | Its value in saves from before it was added. Otherwise that comes from the type's `Default`, or else the field's. |
     State state, CoreState core_state, state => state::expand;
 
     /// Names a set of components and relations, for spawns and queries: see the `Bundle` trait.
@@ -49,6 +51,7 @@ derives! {
     /// | Attribute | On | Means |
     /// |---|---|---|
     /// | `#[class(name = "Frigate")]` | the type | Pins its stable name, which is otherwise its identifier. |
+    /// | `#[class(was = "Corvette")]` | the type | A name that it has in older saves. |
     /// | `#[class(tags("ship", "armed"))]` | the type | Tags that every entity of the class starts with. |
     /// | `#[class(behaviour)]` | a field | The field is a `Behaviour`, whose hooks run. |
     /// | `#[class(flatten)]` | a field | The field is another class, whose fields become this one's. |

@@ -4,11 +4,15 @@ use proc_macro2::TokenStream as Tokens;
 use quote::{format_ident, quote, quote_spanned};
 use syn::ext::IdentExt;
 use syn::spanned::Spanned;
-use syn::{Data, DeriveInput, Error, Fields, GenericParam, Ident, LitStr, Member, Result, Type};
+use syn::{
+    Attribute, Data, DeriveInput, Error, Expr, Fields, GenericParam, Ident, LitStr, Member, Result,
+    Type, Variant,
+};
 
 /// A struct, or one variant of an enum.
 struct Record {
     name: String,
+    former_names: Vec<String>,
     path: Tokens,
     parts: Vec<Part>,
 }
@@ -18,6 +22,18 @@ struct Part {
     member: Member,
     /// A type with the functions of `Field` for this field: its own, or an adapter's.
     codec: Tokens,
+    ty: Type,
+    former_names: Vec<String>,
+    default: Option<Expr>,
+}
+
+impl Part {
+    fn label(&self) -> String {
+        match &self.member {
+            Member::Named(ident) => ident.unraw().to_string(),
+            Member::Unnamed(index) => index.index.to_string(),
+        }
+    }
 }
 
 impl Record {
@@ -26,19 +42,27 @@ impl Record {
         for (field, member) in fields.iter().zip(fields.members()) {
             let ty = &field.ty;
             let mut codec = quote_spanned!(ty.span()=> <#ty as #root::Field>);
-            for attribute in field.attrs.iter().filter(|a| a.path().is_ident("state")) {
+            let (mut former_names, mut default) = (Vec::new(), None);
+            for attribute in ours(&field.attrs) {
                 attribute.parse_nested_meta(|meta| {
-                    if !meta.path.is_ident("with") {
-                        return Err(meta.error("a field takes only `#[state(with = Adapter)]`"));
+                    if meta.path.is_ident("with") {
+                        let adapter: Type = meta.value()?.parse()?;
+                        codec = quote!(<#root::__derive::Adapted<#adapter>>);
+                    } else if meta.path.is_ident("was") {
+                        former_names.push(meta.value()?.parse::<LitStr>()?.value());
+                    } else if meta.path.is_ident("default") {
+                        default = Some(meta.value()?.parse()?);
+                    } else {
+                        return Err(
+                            meta.error("expected `with = Adapter`, `was = \"…\"` or `default = …`")
+                        );
                     }
-                    let adapter: Type = meta.value()?.parse()?;
-                    codec = quote!(<#root::__derive::Adapted<#adapter>>);
                     Ok(())
                 })?;
             }
-            parts.push(Part { member, codec });
+            parts.push(Part { member, codec, ty: ty.clone(), former_names, default });
         }
-        Ok(Self { name: ident.unraw().to_string(), path, parts })
+        Ok(Self { name: ident.unraw().to_string(), former_names: Vec::new(), path, parts })
     }
 
     /// A pattern that binds every field, and the names that it binds.
@@ -54,10 +78,7 @@ impl Record {
 
     fn describe(&self, root: &Tokens) -> Tokens {
         let (name, codecs) = (&self.name, self.codecs());
-        let labels = self.parts.iter().map(|part| match &part.member {
-            Member::Named(ident) => ident.unraw().to_string(),
-            Member::Unnamed(index) => index.index.to_string(),
-        });
+        let labels = self.parts.iter().map(Part::label);
         quote!(#root::__derive::record(#name, &[#((#labels, #codecs::describe(__schema))),*]))
     }
 
@@ -70,21 +91,17 @@ impl Record {
 
 pub fn expand(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     let ident = &input.ident;
-    let (name, hierarchy) = options(input)?;
+    let Options { name, former_names, hierarchy } = options(input)?;
     let full_name = full_name(input, &name, root)?;
-    let field = match &input.data {
+    let (field, past) = match &input.data {
         Data::Struct(data) => {
-            structure(&Record::parse(ident, quote!(Self), &data.fields, root)?, root)
+            let record = Record::parse(ident, quote!(Self), &data.fields, root)?;
+            (structure(&record, root), past(&former_names, &[record], false, root))
         }
         Data::Enum(data) if !data.variants.is_empty() => {
-            let variants = data.variants.iter().map(|variant| {
-                if let Some(stray) = variant.attrs.iter().find(|a| a.path().is_ident("state")) {
-                    return Err(Error::new(stray.span(), "a variant takes no `#[state(…)]`"));
-                }
-                let ident = &variant.ident;
-                Record::parse(ident, quote!(Self::#ident), &variant.fields, root)
-            });
-            enumeration(&variants.collect::<Result<Vec<_>>>()?, root)?
+            let variants = data.variants.iter().map(|each| variant(each, root));
+            let variants = variants.collect::<Result<Vec<_>>>()?;
+            (enumeration(&variants, root)?, past(&former_names, &variants, true, root))
         }
         _ => return Err(Error::new(ident.span(), "state is a struct, or an enum with a variant")),
     };
@@ -108,27 +125,87 @@ pub fn expand(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         #[automatically_derived]
         impl #parameters #root::State for #ident #arguments #bounds {
             const HIERARCHY: bool = #hierarchy;
+            const PAST: #root::__derive::Past = #past;
             fn name() -> ::std::string::String { #full_name }
             #key
         }
     })
 }
 
-fn options(input: &DeriveInput) -> Result<(String, bool)> {
-    let (mut name, mut hierarchy) = (input.ident.unraw().to_string(), false);
-    for attribute in input.attrs.iter().filter(|a| a.path().is_ident("state")) {
+fn ours(attributes: &[Attribute]) -> impl Iterator<Item = &Attribute> {
+    attributes.iter().filter(|attribute| attribute.path().is_ident("state"))
+}
+
+fn variant(variant: &Variant, root: &Tokens) -> Result<Record> {
+    let ident = &variant.ident;
+    let mut record = Record::parse(ident, quote!(Self::#ident), &variant.fields, root)?;
+    for attribute in ours(&variant.attrs) {
+        attribute.parse_nested_meta(|meta| {
+            if !meta.path.is_ident("was") {
+                return Err(meta.error("a variant takes only `#[state(was = \"…\")]`"));
+            }
+            record.former_names.push(meta.value()?.parse::<LitStr>()?.value());
+            Ok(())
+        })?;
+    }
+    Ok(record)
+}
+
+struct Options {
+    name: String,
+    former_names: Vec<String>,
+    hierarchy: bool,
+}
+
+fn options(input: &DeriveInput) -> Result<Options> {
+    let (mut name, mut former_names, mut hierarchy) =
+        (input.ident.unraw().to_string(), Vec::new(), false);
+    for attribute in ours(&input.attrs) {
         attribute.parse_nested_meta(|meta| {
             if meta.path.is_ident("name") {
                 name = meta.value()?.parse::<LitStr>()?.value();
+            } else if meta.path.is_ident("was") {
+                former_names.push(meta.value()?.parse::<LitStr>()?.value());
             } else if meta.path.is_ident("hierarchy") {
                 hierarchy = true;
             } else {
-                return Err(meta.error("expected `name = \"…\"` or `hierarchy`"));
+                return Err(meta.error("expected `name = \"…\"`, `was = \"…\"` or `hierarchy`"));
             }
             Ok(())
         })?;
     }
-    Ok((name, hierarchy))
+    Ok(Options { name, former_names, hierarchy })
+}
+
+/// What a save from before a change to the type needs: former names, and defaults for new fields.
+fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Tokens) -> Tokens {
+    let mut names: Vec<_> = former_names.iter().map(|former| quote!(("", #former))).collect();
+    let mut defaults = Vec::new();
+    let default_of = |ty: Tokens| quote!(#root::__derive::DefaultOf::<#ty>::NEW.get());
+    for Record { name, former_names, parts, .. } in records {
+        names.extend(former_names.iter().map(|former| quote!((#name, #former))));
+        for part @ Part { member, codec, ty, former_names, default } in parts {
+            let place = if is_enum { format!("{name}.{}", part.label()) } else { part.label() };
+            names.extend(former_names.iter().map(|former| quote!((#place, #former))));
+            let (own, whole) = (default_of(quote!(#ty)), default_of(quote!(Self)));
+            let of_field = quote!(#own.map(|__field| #codec::encode(&__field, __out)));
+            defaults.push(match default {
+                Some(default) => quote!(#place => {
+                    let __field: #ty = #default;
+                    ::core::option::Option::Some(#codec::encode(&__field, __out))
+                }),
+                None if is_enum => quote!(#place => #of_field,),
+                None => quote!(#place => #whole
+                    .map(|__whole| #codec::encode(&__whole.#member, __out))
+                    .or_else(|| #of_field),),
+            });
+        }
+    }
+    quote!(#root::__derive::Past::new(&[#(#names),*], |__place, __out| {
+        #[allow(unused_imports)]
+        use #root::__derive::NoDefault as _;
+        match __place { #(#defaults)* _ => ::core::option::Option::None }
+    }))
 }
 
 /// The stable name with the names of its generic arguments, so that `Timer<A>` is not `Timer<B>`.
@@ -172,6 +249,7 @@ fn structure(record: &Record, root: &Tokens) -> Tokens {
         fn put_plain(&self, __out: &mut &mut [u8], __raw: bool) {
             #(#codecs::put_plain(&self.#members, __out, __raw);)*
         }
+        #[inline]
         fn decode(__input: &mut #root::__derive::Decoder<'_>) -> #root::Result<Self> {
             __input.nested(|__input| ::core::result::Result::Ok(#decode))
         }

@@ -1,8 +1,8 @@
 //! A mistake in a file, and where it is.
 
-use std::fmt;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
+use std::{fmt, io};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use tickwright_core::{Error, ErrorKind};
@@ -87,6 +87,24 @@ impl fmt::Debug for FileError {
 }
 
 impl std::error::Error for FileError {}
+
+/// Puts the name of the file in front of an error.
+pub(crate) fn in_file(path: &Path) -> impl Fn(Error) -> Error {
+    move |error| Error::new(error.kind(), format_args!("{}: {error}", path.display()))
+}
+
+/// For an I/O error that came while trying to do something, such as "read the file".
+pub(crate) fn cannot(what: &str) -> impl Fn(io::Error) -> Error {
+    move |cause| Error::new(ErrorKind::Io, format_args!("cannot {what}: {cause}"))
+}
+
+/// An [`Error`] of the named kind, with a formatted message.
+macro_rules! error {
+    ($kind:ident, $($message:tt)*) => {
+        tickwright_core::Error::new(tickwright_core::ErrorKind::$kind, format_args!($($message)*))
+    };
+}
+pub(crate) use error;
 
 impl From<FileError> for Error {
     fn from(error: FileError) -> Self {

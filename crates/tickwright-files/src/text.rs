@@ -18,10 +18,14 @@ pub fn read(path: &Path) -> Result<String, FileError> {
     (File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)))
         .map_err(|cause| FileError::new(path, format_args!("cannot read the file: {cause}")))?;
     check_size(path, bytes.len())?;
-    match &bytes[..] {
+    decode(path, &bytes)
+}
+
+pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
+    match bytes {
         [0xff, 0xfe, rest @ ..] => from_utf16(path, rest, u16::from_le_bytes),
         [0xfe, 0xff, rest @ ..] => from_utf16(path, rest, u16::from_be_bytes),
-        _ => from_utf8(path, &bytes),
+        _ => from_utf8(path, bytes),
     }
 }
 

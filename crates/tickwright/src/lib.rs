@@ -1,7 +1,7 @@
 //! A deterministic simulation engine for games.
 //!
 //! Write a game once, as [`Rules`] over a [`World`], and its [`Simulation`] can be rewound, hashed,
-//! snapshotted and run again, with the same bits on any number of threads.
+//! [saved](Save), [replayed](Replay) and [checked](Checker), with the same bits on every machine.
 //!
 //! ```
 //! use tickwright::prelude::*;
@@ -36,7 +36,14 @@ pub use cli::Game;
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
 pub use tickwright_derive::{Bundle, Class, State};
-pub use tickwright_files::{FileError, Level};
+pub use tickwright_files::*;
+
+/// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub mod __cli {
+    pub use crate::cli::report::*;
+}
 
 /// What most of a game's files need.
 pub mod prelude {
@@ -46,9 +53,9 @@ pub mod prelude {
     pub use crate::{
         Behaviour, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands, Const,
         Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
-        Id, Idle, In, Inanimate, Inputs, Level, Me, Next, Not, Operation, Out, Pair, Phase, Query,
-        Random, Res, ResMut, Result, Row, Rules, Seat, Setup, Simulation, State, Table, Tag, Tick,
-        TickRate, With, World,
+        Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Operation, Out, Pair,
+        Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation,
+        State, Table, Tag, Tick, TickRate, With, World,
     };
 }
 
@@ -71,6 +78,9 @@ mod manual {
         events: "docs/events.md",
         players: "docs/players.md",
         history: "docs/history.md",
+        saves: "docs/saves.md",
+        replays: "docs/replays.md",
+        desyncs: "docs/desyncs.md",
         determinism: "docs/determinism.md",
         levels: "docs/levels.md",
         command_line: "docs/command-line.md",

@@ -33,6 +33,7 @@ pub use self::phases::outcome;
 /// The whole game. Systems run in the order in which they are listed.
 pub fn rules() -> Rules {
     Rules::new()
+        .game("skirmish")
         .table(ships::DESIGNS)
         .class::<ships::Ship>()
         .class::<ships::Carrier>()

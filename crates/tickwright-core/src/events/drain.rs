@@ -9,7 +9,7 @@ use crate::random::mix;
 use crate::rules::{EVENTS, HookGroup, Message, Rulebook, function_name};
 use crate::state::{TypeKey, name_key};
 use crate::world::Made;
-use crate::{Error, Outcome, Result, State, World, blame};
+use crate::{Error, Outcome, Result, State, World};
 
 #[derive(State, Clone, Default)]
 #[state(name = "tickwright::Events")]
@@ -99,7 +99,7 @@ impl World {
     fn deliver(&mut self, listeners: &Listeners, event: &Queued, errors: &mut Vec<Error>) {
         for Handler { name, key, run } in &listeners.handlers {
             self.origins.enter(*key, event.origin.0);
-            let outcome = blame::system(name, event.target, || run(self, event));
+            let outcome = self.acting_as(name, event.target, |world| run(world, event));
             errors.extend(outcome.err().map(|error| error.by(name).on(event.target)));
         }
         let mut hear = |world: &mut Self, hook: &_, entity| {

@@ -93,13 +93,16 @@ impl Local {
         }
         let mut ran = 0;
         while ran < count && !simulation.is_over() {
-            simulation.check_running()?;
-            for (&seat, feed) in &mut self.feeds {
-                feed.feed(&mut Controls { simulation, seat })?;
-            }
+            self.feed(simulation)?;
             ran += simulation.run_ticks(1)?;
         }
         Ok(ran)
+    }
+
+    pub(crate) fn feed(&mut self, simulation: &mut Simulation) -> Result {
+        simulation.check_running()?;
+        (self.feeds.iter_mut())
+            .try_for_each(|(&seat, feed)| feed.feed(&mut Controls { simulation, seat }))
     }
 }
 

@@ -86,7 +86,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         let mut columns = D::Term::reborrow(&mut self.columns);
         let mut join = Join::new(plan, shapes, Bound::OPEN);
         let helpers = self.workers.helpers().min(join.most_pages().saturating_sub(1));
-        if helpers == 0 {
+        if helpers == 0 && !self.workers.is_contrary {
             while let Some(matches) = join.next() {
                 let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
                 let state = run_page(page, matches, begin(context));
@@ -104,13 +104,17 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
             let page = D::Term::open(columns, matches.run, matches.want(), F::SEES_DEAD);
             Some((page, matches.run, *matches.mask, begin(context)))
         };
+        let stacked =
+            self.workers.is_contrary.then(|| Mutex::new(Vec::from_iter(std::iter::from_fn(take))));
         self.workers.share(helpers, &|| {
-            while let Some((page, run, mask, state)) = take() {
-                let matches = Matches { run, mask: &mask, is_own: false, listed: None };
-                let outcome = blame::catch(|| run_page(page, matches, state));
-                finished.lock().unwrap_or_else(PoisonError::into_inner).push((run, outcome));
-            }
+            let next = stacked.as_ref().map_or_else(take, |stacked| stacked.lock().ok()?.pop());
+            let Some((page, run, mask, state)) = next else { return false };
+            let matches = Matches { run, mask: &mask, is_own: false, listed: None };
+            let outcome = blame::catch(|| run_page(page, matches, state));
+            finished.lock().unwrap_or_else(PoisonError::into_inner).push((run, outcome));
+            true
         });
+        drop(stacked);
         drop(untaken);
         let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
         finished.sort_unstable_by_key(|(run, _)| *run);

@@ -6,7 +6,6 @@ use std::sync::Arc;
 use super::{AsClass, AsComponent, Behaviour, Hook, HookGroup, Hooks, Mentions, Rulebook};
 use crate::error::error;
 use crate::query::Test;
-use crate::state::to_bytes;
 use crate::store::ColumnId;
 use crate::world::{Check, Writer};
 use crate::{Bundle, Result, State};
@@ -39,6 +38,9 @@ pub trait Class: Bundle + Default {
     const TAGS: &'static [&'static str];
 
     #[doc(hidden)]
+    const FORMER_NAMES: &'static [&'static str];
+
+    #[doc(hidden)]
     fn declare_fields(self, class: &mut ClassBuilder<'_>);
     #[doc(hidden)]
     fn check_fields(&self, check: &mut Check<'_>) -> Result;
@@ -54,6 +56,7 @@ pub fn of_class<C: Class>(types: &mut Mentions<'_>) -> Test {
 #[derive(Clone)]
 pub struct ClassSpec {
     pub name: &'static str,
+    pub former_names: &'static [&'static str],
     pub tags: &'static [&'static str],
     pub column: ColumnId,
     pub parts: Vec<Part>,
@@ -93,7 +96,7 @@ impl ClassBuilder<'_> {
                 "the class `{}` has two fields named `{label}`", self.spec.name
             ));
         }
-        self.spec.parts.push(Part { label, column, default: to_bytes(&default) });
+        self.spec.parts.push(Part { label, column, default: default.to_bytes() });
         column
     }
 
@@ -133,7 +136,15 @@ impl Rulebook {
         }
         let (name, tags, column) = (C::NAME, C::TAGS, self.register::<AsClass<C>>());
         let (parts, lives, operations) = Default::default();
-        let spec = ClassSpec { name, tags, column, parts, lives, operations };
+        let spec = ClassSpec {
+            name,
+            former_names: C::FORMER_NAMES,
+            tags,
+            column,
+            parts,
+            lives,
+            operations,
+        };
         let mut builder = ClassBuilder { book: self, spec, required: Vec::new() };
         C::default().declare_fields(&mut builder);
 

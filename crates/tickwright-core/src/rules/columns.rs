@@ -17,7 +17,8 @@ pub const PHASES: ColumnId = ColumnId(5);
 pub const SEATS: ColumnId = ColumnId(6);
 pub const MINTED: ColumnId = ColumnId(7);
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Files hold these by their number.
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Role {
     /// Each living entity's origin, and its tags.
     Entity,
@@ -48,6 +49,10 @@ impl Role {
             Self::Grid => "grid",
             Self::Monitor => "monitor",
         }
+    }
+
+    pub fn label(self, name: &str) -> String {
+        format!("{}:{name}", self.word())
     }
 
     /// Whether the column's numbers are entities, and not indexes.
@@ -83,7 +88,7 @@ impl ColumnSpec {
     }
 
     pub fn label(&self) -> String {
-        format!("{}:{}", self.role.word(), self.name)
+        self.role.label(&self.name)
     }
 
     pub fn relation(&self) -> &'static dyn Relation {

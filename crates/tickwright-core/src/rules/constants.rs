@@ -4,9 +4,8 @@ use std::any::{Any, TypeId};
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::{Declared, Loans, Param, Rulebook};
+use super::{Declared, Loans, Param, Rulebook, spelling};
 use crate::error::error;
-use crate::state::to_bytes;
 use crate::store::digest;
 use crate::{Entity, Error, Result, State, Table, World};
 
@@ -15,8 +14,6 @@ pub struct Constant {
     pub name: String,
     pub digest: u128,
     pub value: Arc<dyn Any + Send + Sync>,
-    /// For a table, says whether it has a row of some name.
-    pub check_row: Option<fn(&dyn Any, &str) -> Result>,
 }
 
 impl Rulebook {
@@ -26,8 +23,8 @@ impl Rulebook {
 
     pub fn add_constant<T: State>(&mut self, value: T) {
         self.add_type::<T>();
-        let (name, digest) = (T::name(), digest(&to_bytes(&value)));
-        self.keep::<T>(Constant { name, digest, value: Arc::new(value), check_row: None });
+        let (name, digest) = (T::name(), digest(&value.to_bytes()));
+        self.keep::<T>(Constant { name, digest, value: Arc::new(value) });
     }
 
     pub fn add_table<T: State>(&mut self, table: Result<Table<T>>) {
@@ -36,15 +33,13 @@ impl Rulebook {
             Ok(table) => table,
             Err(fault) => return self.fault(fault),
         };
+        self.tables.insert(T::name(), table.iter().map(|(row, _)| row.name().to_owned()).collect());
         let mut bytes = Vec::new();
         table.encode(&mut bytes);
         self.keep::<Table<T>>(Constant {
             name: format!("Table<{}>", T::name()),
             digest: digest(&bytes),
             value: Arc::new(table),
-            check_row: Some(|table, row| {
-                table.downcast_ref::<Table<T>>().map_or(Ok(()), |table| table.row(row).map(drop))
-            }),
         });
     }
 
@@ -75,10 +70,10 @@ impl<T> Deref for Const<'_, T> {
 
 #[cold]
 fn missing_constant<T: State>() -> Error {
-    let name = T::name();
+    let (name, written) = (T::name(), spelling::<T>());
     error!(
         Unregistered,
-        "the rules have no constant `{name}`; add `.constant({name} {{ … }})` to them"
+        "the rules have no constant `{name}`; add `.constant({written} {{ … }})` to them"
     )
 }
 

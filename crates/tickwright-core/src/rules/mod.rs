@@ -37,10 +37,14 @@ pub use tick::Tick;
 pub(crate) use type_table::TypeMap;
 pub(crate) use types::{Message, spelling};
 
+use crate::error::error;
 use crate::math::DVec3;
 use crate::query::Plan;
 use crate::store::Claims;
-use crate::{Data, Derivation, Entity, Event, Filter, Opaque, Outcome, State, Table, World};
+use crate::{
+    Data, Derivation, Entity, Event, Filter, Migration, Opaque, Outcome, Result, State, Table,
+    World,
+};
 
 /// What happens when a system, an update hook or a phase returns an error.
 ///
@@ -90,7 +94,9 @@ impl Rules {
     }
 
     pub(crate) fn with<R>(mut self, change: impl FnOnce(&mut Rulebook) -> R) -> Self {
-        change(Arc::make_mut(&mut self.0));
+        let book = Arc::make_mut(&mut self.0);
+        book.description.take();
+        change(book);
         self
     }
 
@@ -153,14 +159,16 @@ impl Rules {
 
     /// Adds a phase, and has new simulations start in it.
     pub fn first_phase<P: Phase>(self, phase: P) -> Self {
-        self.phase::<P>().with(|book| book.on_start(move |world| world.push_phase(phase.clone())))
+        self.phase::<P>()
+            .with(|book| book.on_start(None, move |world| world.push_phase(phase.clone())))
     }
 
-    /// Adds a resource, and the value that new simulations start with.
+    /// Adds a resource, and the value that it starts with: in a new simulation, and in a save from
+    /// before the rules had it.
     pub fn resource<T: State>(self, value: T) -> Self {
         self.with(|book| {
-            book.register::<AsResource<T>>();
-            book.on_start(move |world| world.insert_resource(value.clone()));
+            let resource = book.register::<AsResource<T>>();
+            book.on_start(Some(resource), move |world| world.insert_resource(value.clone()));
         })
     }
 
@@ -245,10 +253,36 @@ impl Rules {
         self.with(|book| book.locators.push(locate))
     }
 
+    /// Names the game, so that another game's saves and replays are refused.
+    pub fn game(self, name: &str) -> Self {
+        self.with(|book| book.game = name.to_owned())
+    }
+
     /// Sets the game's version, which is in the fingerprint. Raise it when a system's code changes
-    /// what it does. It starts at 1.
+    /// what it does, or saves need a [migration](Self::migration). It starts at 1. A save from a
+    /// later version is refused.
     pub fn version(self, version: u32) -> Self {
         self.with(|book| book.version = version)
+    }
+
+    /// Adds the code that brings a save from version `from` of the game to the next. A load runs
+    /// each migration from the save's version on, and then matches what is left by name.
+    pub fn migration(
+        self,
+        from: u32,
+        migrate: impl Fn(&mut Migration) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        self.with(|book| {
+            if book.migrations.insert(from, Arc::new(migrate)).is_some() {
+                book.fault(error!(Rules, "there are two migrations from version {from}"));
+            }
+        })
+    }
+
+    /// Lets a load drop data that the rules no longer have a place for, which is otherwise an error.
+    /// `name` is that of a type or a class, or of a field: `Stats.mana`, `Order.Attack.target`.
+    pub fn discard(self, name: &str) -> Self {
+        self.with(|book| book.discarded.insert(name.to_owned()))
     }
 
     /// Sets what a returned error does.

@@ -2,7 +2,7 @@
 
 use super::{Idle, Message, PHASES, Rulebook, Site};
 use crate::state::{Packed, TypeKey};
-use crate::{Command, Result, State, World, blame};
+use crate::{Command, Result, State, World};
 
 /// A stage of a game. Phases form a stack, and the top one handles commands and ticks.
 ///
@@ -152,17 +152,17 @@ impl World {
         let place = self.phases().stack.len() - 1;
         let site = Site { system: book.type_name(old.key()), ..*site };
         self.origins.enter(old.key().0, command.map_or(0, Command::cause));
-        let mut run = || {
-            let (new, next) = (book.phases[&old.key()].run)(&old, self, command)?;
+        let run = |world: &mut World| {
+            let (new, next) = (book.phases[&old.key()].run)(&old, world, command)?;
             if new != old {
-                self.builtin_mut::<Phases>(PHASES).stack[place] = new;
+                world.builtin_mut::<Phases>(PHASES).stack[place] = new;
             }
             let Next { done, push } = next?;
             if done {
-                self.builtin_mut::<Phases>(PHASES).stack.remove(place);
+                world.builtin_mut::<Phases>(PHASES).stack.remove(place);
             }
-            push.map_or(Ok(()), |push| push(self))
+            push.map_or(Ok(()), |push| push(world))
         };
-        site.judge(blame::system(site.system, None, &mut run))
+        site.judge(self.acting_as(site.system, None, run))
     }
 }

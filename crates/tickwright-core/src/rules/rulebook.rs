@@ -1,8 +1,8 @@
 //! What [`Rules`](super::Rules) gather, in the form that a world looks things up in.
 
 use std::any::TypeId;
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::{Arc, OnceLock};
 
 use super::constants::Constant;
 use super::phase::PhaseSpec;
@@ -13,6 +13,7 @@ use crate::error::error;
 use crate::events::{EventQueue, Listeners};
 use crate::players::{InputSpec, Seats};
 use crate::query::Monitors;
+use crate::snapshot::{Description, MigrationFn};
 use crate::state::{Schema, TypeKey};
 use crate::store::{ColumnId, Values};
 use crate::world::{DerivationSpec, Id, Minted, OpaqueSpec, Tags};
@@ -20,7 +21,13 @@ use crate::{ChildOf, Error, Inanimate, Origin, Random, Result};
 
 #[derive(Clone, Default)]
 pub struct Rulebook {
+    pub game: String,
     pub version: u32,
+    /// By the version that each starts from.
+    pub migrations: BTreeMap<u32, MigrationFn>,
+    pub discarded: BTreeSet<String>,
+    /// Worked out when it is first asked for.
+    pub description: OnceLock<Description>,
     pub on_error: OnError,
     pub columns: Vec<ColumnSpec>,
     by_kind: TypeTable,
@@ -52,9 +59,19 @@ pub struct Rulebook {
     pub(super) constant_places: TypeMap<usize>,
     /// Constants that a system reads, and the error if one is never added.
     pub(super) wanted: Vec<(TypeId, Error)>,
-    pub starts: Vec<Arc<dyn Fn(&mut World) -> Result + Send + Sync>>,
+    /// The names of each table's rows.
+    pub tables: BTreeMap<String, BTreeSet<String>>,
+    pub starts: Vec<Start>,
     pub locators: Vec<fn(&World, Entity, f64) -> Option<DVec3>>,
     pub(super) faults: Vec<Error>,
+}
+
+/// Something that every new world is given.
+#[derive(Clone)]
+pub struct Start {
+    /// The resource that it gives a value, if that is what it does.
+    pub resource: Option<ColumnId>,
+    pub run: Arc<dyn Fn(&mut World) -> Result + Send + Sync>,
 }
 
 impl Rulebook {
@@ -83,6 +100,10 @@ impl Rulebook {
         let missing = self.wanted.iter().filter(|(id, _)| !self.constant_places.contains_key(id));
         let mut faults: Vec<_> =
             self.faults.iter().chain(missing.map(|(_, e)| e)).cloned().collect();
+        faults.extend(self.migrations.range(self.version..).map(|(from, _)| {
+            let version = self.version;
+            error!(Rules, "there is a migration from version {from}, but the rules are version {version}; raise `.version(…)`")
+        }));
         match faults.len() {
             0 => Ok(()),
             1 => Err(faults.remove(0)),
@@ -157,8 +178,12 @@ impl Rulebook {
         column
     }
 
-    pub fn on_start(&mut self, start: impl Fn(&mut World) -> Result + Send + Sync + 'static) {
-        self.starts.push(Arc::new(start));
+    pub fn on_start(
+        &mut self,
+        resource: Option<ColumnId>,
+        run: impl Fn(&mut World) -> Result + Send + Sync + 'static,
+    ) {
+        self.starts.push(Start { resource, run: Arc::new(run) });
     }
 }
 

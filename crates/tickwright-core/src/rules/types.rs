@@ -93,8 +93,12 @@ impl Rulebook {
     /// Checks that a value from outside is of a type registered in this role, and can be read.
     pub fn check_packed(&self, role: Message, packed: &Packed) -> Result {
         let known = self.types.get(&packed.key()).filter(|known| known.messages.contains(&role));
-        let unknown =
-            || error!(Unregistered, "the rules do not know the type of one {}", role.words().0);
+        let unknown = || match (self.types.get(&packed.key()), role.words().0) {
+            (Some(TypeSpec { name, .. }), noun) => {
+                error!(Unregistered, "the rules do not know the {noun} `{name}`")
+            }
+            (None, noun) => error!(Unregistered, "the rules do not know the type of one {noun}"),
+        };
         (known.ok_or_else(unknown)?.check)(packed)
     }
 

@@ -14,10 +14,10 @@ use crate::{Command, Result, Seat, State};
 #[derive(State, Clone, Debug, Default, PartialEq)]
 #[state(name = "tickwright::Journal")]
 pub struct Journal {
-    pub(super) edits: Option<Patch>,
-    pub(super) commands: Vec<Command>,
+    pub(crate) edits: Option<Patch>,
+    pub(crate) commands: Vec<Command>,
     /// In order of seat.
-    pub(super) inputs: Vec<(Seat, Packed)>,
+    pub(crate) inputs: Vec<(Seat, Packed)>,
 }
 
 impl Journal {
@@ -101,6 +101,17 @@ impl Simulation {
     /// The journal of a completed tick that a rewind can still reach.
     pub fn journal(&self, tick: u64) -> Option<&Journal> {
         self.history.journal(tick)
+    }
+
+    /// All that has come for the next tick, with the edits as just what they changed.
+    pub(crate) fn pending_exactly(&self) -> Journal {
+        let is_edited = self.edited || self.pending.has_edits();
+        let mut pending = Journal {
+            edits: is_edited.then(|| self.world.edits()).flatten(),
+            ..self.pending.clone()
+        };
+        pending.commands.extend(self.station.arrivals().into_iter().map(Command::event));
+        pending
     }
 
     /// How the world has been edited since the last boundary.

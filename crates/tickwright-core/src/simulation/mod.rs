@@ -8,7 +8,6 @@ mod metrics;
 mod probe;
 mod rewind;
 mod setup;
-mod snapshot;
 mod tick;
 mod time;
 
@@ -16,12 +15,12 @@ pub use blend::Blend;
 pub use hash::Hash;
 pub use journal::Journal;
 pub use metrics::Metrics;
-pub use probe::Probe;
+pub use probe::{Probe, Step};
 pub use setup::Setup;
-pub use snapshot::Snapshot;
 pub use time::TickRate;
 
 use self::history::History;
+use self::probe::Probes;
 use self::rewind::{Future, Halt};
 use self::time::Accumulator;
 use crate::events::{Ledger, Station};
@@ -35,7 +34,7 @@ use crate::{
 ///
 /// It is not generic, so a tool or a library can take any game's.
 pub struct Simulation {
-    world: World,
+    pub(crate) world: World,
     seed: Seed,
     /// What has come from outside for the next tick. Edits are added when that tick begins.
     pending: Journal,
@@ -47,7 +46,7 @@ pub struct Simulation {
     accumulator: Accumulator,
     station: Station,
     ledger: Ledger,
-    probe: Option<Box<dyn Probe>>,
+    probes: Probes,
     metrics: Metrics,
 }
 
@@ -76,6 +75,16 @@ impl Simulation {
     /// The seed that it was built with.
     pub fn seed(&self) -> &Seed {
         &self.seed
+    }
+
+    /// The name that its rules give the [game](Rules::game), or the empty text.
+    pub fn game(&self) -> &str {
+        &self.world.book.game
+    }
+
+    /// The [version](Rules::version) of its rules.
+    pub fn version(&self) -> u32 {
+        self.world.book.version
     }
 
     /// Its rules.
@@ -170,6 +179,16 @@ impl Simulation {
     pub fn confirm(&mut self, confirm: Confirm) -> Result {
         self.ledger.confirm = confirm;
         self.publish()
+    }
+
+    /// Which ticks are final.
+    pub fn confirmed(&self) -> Confirm {
+        self.ledger.confirm
+    }
+
+    /// Makes the world as it is the first boundary.
+    pub(crate) fn begin_history(&mut self) {
+        self.history.begin(&mut self.world);
     }
 
     /// Events that the bus has delivered arrived first.

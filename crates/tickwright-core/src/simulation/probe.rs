@@ -1,30 +1,118 @@
 //! Watching a simulation work.
 
-use super::Simulation;
-use crate::World;
+use std::ops::Range;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-/// Is told as each part of a tick begins and ends, to time it or to look at what it did.
+use super::{Hash, Journal, Simulation};
+use crate::{Delta, Snapshot, World};
+
+/// Is told as a simulation works, to time it, to record it or to look at what it did.
 ///
-/// A part is a system, by its name, or one of `commands`, `behaviours`, `events` and `phase`.
+/// A part of a tick is a system, by its name, or one of `commands`, `behaviours`, `events` and
+/// `phase`.
 pub trait Probe: Send {
     /// The part is about to run.
     fn begin(&mut self, _part: &str, _world: &World) {}
     /// It has run, and its deferred changes are applied.
     fn end(&mut self, _part: &str, _world: &World) {}
+    /// A tick or a skip has been sealed. After a rewind, the same ticks come again.
+    fn sealed(&mut self, _step: &mut Step<'_>) {}
+    /// Whether steps are to come with their [`delta`](Step::delta), which takes time to work out.
+    fn wants_deltas(&self) -> bool {
+        false
+    }
+}
+
+/// One tick, or one skip of many, that has just been sealed.
+pub struct Step<'a> {
+    simulation: &'a mut Simulation,
+    from: u64,
+    journal: Journal,
+    delta: Option<Delta>,
+}
+
+impl Step<'_> {
+    /// The numbers of its ticks.
+    pub fn ticks(&self) -> Range<u64> {
+        self.from..self.simulation.tick()
+    }
+
+    /// What came into it from outside.
+    pub fn journal(&self) -> &Journal {
+        &self.journal
+    }
+
+    /// What it changed, if some probe [wants](Probe::wants_deltas) that.
+    pub fn delta(&self) -> Option<&Delta> {
+        self.delta.as_ref()
+    }
+
+    /// The simulation after it.
+    pub fn simulation(&self) -> &Simulation {
+        self.simulation
+    }
+
+    /// See [`Simulation::hash`].
+    pub fn hash(&mut self) -> Hash {
+        self.simulation.hash()
+    }
+
+    /// See [`Simulation::snapshot`].
+    pub fn snapshot(&mut self) -> Snapshot {
+        self.simulation.snapshot()
+    }
+}
+
+#[derive(Default)]
+pub struct Probes(Vec<Weak<Mutex<dyn Probe>>>);
+
+impl Probes {
+    #[inline]
+    fn tell(&self, mut tell: impl FnMut(&mut dyn Probe)) {
+        for probe in self.0.iter().filter_map(Weak::upgrade) {
+            tell(&mut *probe.lock().unwrap_or_else(PoisonError::into_inner));
+        }
+    }
+
+    pub fn want_deltas(&self) -> bool {
+        let mut any = false;
+        self.tell(|probe| any |= probe.wants_deltas());
+        any
+    }
 }
 
 /// Watching.
 impl Simulation {
-    /// Sets or removes the probe, and returns the one that was there.
-    pub fn set_probe(&mut self, probe: Option<Box<dyn Probe>>) -> Option<Box<dyn Probe>> {
-        std::mem::replace(&mut self.probe, probe)
+    /// Has a probe watch, for as long as the caller keeps it. Do not hold its lock over a tick.
+    pub fn watch(&mut self, probe: &Arc<Mutex<impl Probe + 'static>>) {
+        self.probes.0.push(Arc::downgrade(probe) as _);
     }
 
     #[inline]
     pub(super) fn probed<R>(&mut self, part: &str, run: impl FnOnce(&mut Self) -> R) -> R {
-        self.probe.iter_mut().for_each(|probe| probe.begin(part, &self.world));
+        self.probes.tell(|probe| probe.begin(part, &self.world));
         let outcome = run(self);
-        self.probe.iter_mut().for_each(|probe| probe.end(part, &self.world));
+        self.probes.tell(|probe| probe.end(part, &self.world));
+        self.world.trace_part(part);
         outcome
+    }
+
+    /// Closes a step of so many ticks.
+    pub(super) fn seal(&mut self, ticks: u64) {
+        self.probes.0.retain(|probe| probe.strong_count() > 0);
+        if self.probes.0.is_empty() {
+            return self.history.seal(&mut self.world, ticks, &mut self.pending);
+        }
+        let (from, journal) = (self.tick(), self.pending.clone());
+        let delta = self.probes.want_deltas().then(|| Delta {
+            from,
+            to: from + ticks,
+            patch: self.world.edits(),
+        });
+        self.history.seal(&mut self.world, ticks, &mut self.pending);
+        let probes = std::mem::take(&mut self.probes);
+        let mut step = Step { simulation: self, from, journal, delta };
+        probes.tell(|probe| probe.sealed(&mut step));
+        self.probes = probes;
     }
 }

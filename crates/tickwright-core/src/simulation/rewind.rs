@@ -129,6 +129,11 @@ impl Simulation {
         self.halt.as_ref().map(|halt| &halt.error)
     }
 
+    /// The same, if the tick could not be undone and so left the world half written.
+    pub(crate) fn torn_by(&self) -> Option<&Error> {
+        self.failure().filter(|_| !self.history.is_on())
+    }
+
     /// Lets a simulation step again after a failed tick, from the boundary before it.
     ///
     /// The tick's edits, commands and inputs are pending again, except a command whose handling was
@@ -187,9 +192,9 @@ impl Simulation {
         let undone = |tick, journal: &mut Journal| self.future.prepend(tick, journal);
         self.history.unwind(&mut self.world, detour.unwrap_or(tick), undone);
         if detour.is_some() {
-            let probe = self.probe.take();
+            let probes = std::mem::take(&mut self.probes);
             let outcome = self.replay(tick, false);
-            self.probe = probe;
+            self.probes = probes;
             outcome?;
             // The next rewind is likely to be to about here again.
             self.history.keep_keyframe(&self.world);
@@ -209,7 +214,7 @@ impl Simulation {
                 return self.go_back(self.tick());
             }
             let next_journal = self.future.journals.front().map_or(end, |(tick, _)| *tick);
-            self.step(next_journal.min(end), aloud)?;
+            self.run_step(next_journal.min(end), aloud)?;
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use crate::error::error;
 use crate::query::Workers;
 use crate::rules::AsResource;
 use crate::world::IdAllocator;
-use crate::{Population, Random, blame};
+use crate::{Population, Random, Snapshot, blame};
 
 /// How to build a [`Simulation`].
 ///
@@ -98,22 +98,37 @@ impl Setup {
         let mut sim = self.assemble(name, 0)?;
         let (world, book) = (&mut sim.world, &self.rules.0);
         world.add_builtins(Random::new(sim.seed.clone()));
-        let fill = || book.starts.iter().chain(&self.fills).try_for_each(|fill| fill(world));
+        let fill = || {
+            book.starts
+                .iter()
+                .map(|start| &start.run)
+                .chain(&self.fills)
+                .try_for_each(|fill| fill(world))
+        };
         let filled = blame::catch(fill).unwrap_or_else(|panic| Err(panic.into_error()));
         filled.map_err(|error| error.during(name, None))?;
 
         book.monitors.settle(&mut world.store, &book.columns, &mut world.scratch.runs);
         world.opaques = book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
-        sim.history.begin(&mut sim.world);
+        sim.begin_history();
         Ok(sim)
     }
 
     /// Builds a simulation that carries on from a snapshot, with the snapshot's name, tick, world
     /// and generator. No create hook runs, and nothing is filled in. It starts detached.
+    ///
+    /// A snapshot from other rules is [migrated](Rules::migration), and matched to these by name.
     pub fn restore(self, snapshot: &Snapshot) -> Result<Simulation> {
-        let mut sim = self.assemble(snapshot.name(), snapshot.tick())?;
-        snapshot.restore_into(&mut sim)?;
-        Ok(sim)
+        let name = snapshot.name();
+        snapshot
+            .restore(|| self.assemble(name, snapshot.tick()))
+            .map_err(|error| error.during(name, None))
+    }
+
+    /// What a simulation was built with that can change its results.
+    pub(crate) fn like(sim: &Simulation) -> Self {
+        Self { allocator: sim.world.allocator.clone(), ..Self::new(sim.rate(), sim.rules()) }
+            .seed(sim.seed.clone())
     }
 
     fn assemble(&self, name: &str, tick: u64) -> Result<Simulation> {
@@ -138,7 +153,7 @@ impl Setup {
             accumulator: Accumulator::new(self.catch_up)?,
             station: Station::new(name, book.clone(), self.outer_bus.clone())?,
             ledger: Ledger::default(),
-            probe: None,
+            probes: Probes::default(),
             metrics: Metrics::default(),
         })
     }

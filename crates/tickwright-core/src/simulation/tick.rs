@@ -26,6 +26,16 @@ impl Simulation {
     /// A tick that fails is undone, and the simulation then halts: see [`resume`](Self::resume).
     /// If only event handlers fail, the tick stands, and their errors end the run together.
     pub fn run_ticks(&mut self, count: u64) -> Result<u64> {
+        self.run_steps(count, u64::MAX)
+    }
+
+    /// Like [`run_ticks`](Self::run_ticks), but takes one step only: it runs one tick, or skips as
+    /// many as are idle, up to `most`.
+    pub fn step(&mut self, most: u64) -> Result<u64> {
+        self.run_steps(most, 1)
+    }
+
+    fn run_steps(&mut self, count: u64, mut steps: u64) -> Result<u64> {
         self.check_running()?;
         let start = self.tick();
         if start == u64::MAX && count > 0 {
@@ -38,9 +48,10 @@ impl Simulation {
             self.future.clear();
         }
         self.run(|sim| {
-            while sim.tick() < end && !sim.is_over() {
+            while steps > 0 && sim.tick() < end && !sim.is_over() {
                 sim.collect_events();
-                sim.step(end, true)?;
+                sim.run_step(end, true)?;
+                steps -= 1;
             }
             Ok(sim.tick() - start)
         })
@@ -58,7 +69,7 @@ impl Simulation {
 
     /// Runs one tick, or skips to no later than `end`. Only a tick that is run `aloud` is heard of
     /// outside: the others rebuild opaque state for ticks that already stand.
-    pub(super) fn step(&mut self, end: u64, aloud: bool) -> Result {
+    pub(super) fn run_step(&mut self, end: u64, aloud: bool) -> Result {
         if self.edited || self.pending.has_edits() {
             self.world.store.compact();
         }
@@ -73,12 +84,12 @@ impl Simulation {
         let idle_ticks = idle_until.min(end).saturating_sub(self.tick());
         if idle_ticks > 0 {
             self.metrics.ticks_skipped += idle_ticks;
-            self.history.seal(&mut self.world, idle_ticks, &mut self.pending);
+            self.seal(idle_ticks);
             return Ok(());
         }
 
         let (book, tick, mut report) = (self.world.book.clone(), self.tick(), Report::default());
-        if !self.history.is_on() {
+        if !self.history.is_on() && !self.probes.want_deltas() {
             self.world.store.set_recording(false);
         }
         swap(&mut self.world.commands, &mut self.pending.commands);
@@ -91,11 +102,11 @@ impl Simulation {
         }
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
-        self.history.seal(&mut self.world, 1, &mut self.pending);
         self.metrics.ticks_run += 1;
         if !self.history.is_on() {
             self.world.store.set_recording(true);
         }
+        self.seal(1);
         if !aloud {
             self.world.outbox.clear();
             return Ok(());
@@ -147,6 +158,7 @@ impl Simulation {
     fn is_busy(&self) -> bool {
         let (world, book) = (&self.world, &*self.world.book);
         book.systems.iter().any(|system| system.idle.is_none())
+            || world.trace.as_ref().is_some_and(|trace| trace.is_restless)
             || !self.pending.is_empty()
             || !world.queued_events().is_empty()
             || book.monitors.are_pending(&world.store)

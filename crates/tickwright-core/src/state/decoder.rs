@@ -6,6 +6,8 @@ use crate::{Error, Result};
 
 /// How deep values may nest. A deeper one would risk the stack.
 pub(super) const MAX_DEPTH: u32 = 128;
+/// The same for code that goes by a schema, to which each list and option is a level too.
+pub(super) const MAX_NODE_DEPTH: u32 = 3 * MAX_DEPTH;
 /// How long a list may be whose items take no bytes, since the input's size does not bound it.
 const MAX_EMPTY_ITEMS: u64 = 1 << 20;
 
@@ -20,11 +22,28 @@ impl<'a> Decoder<'a> {
         Self { rest: bytes, depth: 0 }
     }
 
+    /// Decodes something that has to take all of the bytes.
+    #[inline]
+    pub(crate) fn whole<T>(
+        bytes: &'a [u8],
+        decode: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let mut input = Self::new(bytes);
+        let value = decode(&mut input)?;
+        input.finish().map(|()| value)
+    }
+
+    /// The bytes that `read` goes over.
+    pub(crate) fn spanned(&mut self, read: impl FnOnce(&mut Self) -> Result) -> Result<&'a [u8]> {
+        let before = self.rest;
+        read(self).map(|()| &before[..before.len() - self.rest.len()])
+    }
+
     /// Decodes one level further down.
     #[inline]
     pub fn nested<T>(&mut self, decode: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
         if self.depth == MAX_DEPTH {
-            return Err(error!(Limit, "a value nests more than {MAX_DEPTH} deep"));
+            return Err(too_deep());
         }
         self.depth += 1;
         let value = decode(self);
@@ -39,12 +58,14 @@ impl<'a> Decoder<'a> {
         Ok(*bytes)
     }
 
+    pub(crate) fn take(&mut self, count: usize) -> Result<&'a [u8]> {
+        self.rest.split_off(..count).ok_or_else(truncated)
+    }
+
     /// A length, then that many bytes.
     pub(crate) fn bytes(&mut self) -> Result<&'a [u8]> {
         let length = self.length(false)?;
-        let (bytes, rest) = self.rest.split_at(length);
-        self.rest = rest;
-        Ok(bytes)
+        self.take(length)
     }
 
     pub(crate) fn text(&mut self) -> Result<&'a str> {
@@ -70,9 +91,14 @@ impl<'a> Decoder<'a> {
 }
 
 #[inline]
-pub(super) fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
+pub(crate) fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
     (bytes.len() as u64).encode(out);
     out.extend_from_slice(bytes);
+}
+
+#[cold]
+pub(super) fn too_deep() -> Error {
+    error!(Limit, "a value nests more than {MAX_DEPTH} deep")
 }
 
 #[cold]

@@ -5,28 +5,39 @@
 
 mod adapter;
 mod collections;
+mod compare;
+mod convert;
 mod decoder;
 mod packed;
+mod past;
 mod plain;
 mod read_value;
 mod scalars;
 mod schema;
+mod stored_schema;
 mod table;
 mod value;
 mod vectors;
+mod walk;
 mod write_value;
 
 use std::any::TypeId;
 use std::cell::RefCell;
 
 pub use adapter::{Adapted, Adapter};
+pub(crate) use compare::{compare, find_nan};
+pub(crate) use convert::{Conversion, Messenger, Replacement, Target, homeless};
+pub(crate) use decoder::encode_bytes;
 pub use decoder::{Decoder, unknown_variant};
 pub use packed::{Packed, TypeKey};
+pub(crate) use past::respell;
+pub use past::{DefaultOf, NoDefault, Past};
 pub use plain::Plain;
 pub(crate) use plain::encode_all;
-pub use schema::{Node, NodeId, Record, Schema, SchemaBuilder, label, record};
+pub use schema::{Messages, Node, NodeId, Record, Schema, SchemaBuilder, label, record};
 pub use table::{Row, Table};
 pub use value::Value;
+pub(crate) use walk::Walk;
 pub(crate) use write_value::Names;
 
 use crate::rules::TypeMap;
@@ -34,7 +45,7 @@ use crate::{Buttons, Entity, Result};
 
 /// A type that can be a component, a relation's data, a resource, an event, a command or an input.
 ///
-/// Derive it. That is all that rewinding, hashing, levels and tools need of a type.
+/// Derive it. That is all that rewinding, hashing, saves, levels and tools need of a type.
 ///
 /// ```
 /// # use tickwright_core::{Entity, State, math::Vec3};
@@ -50,6 +61,8 @@ use crate::{Buttons, Entity, Result};
 pub trait State: Field {
     #[doc(hidden)]
     const HIERARCHY: bool = false;
+    #[doc(hidden)]
+    const PAST: Past = Past::NONE;
 
     /// The name by which hashes, levels and tools know the type.
     fn name() -> String;
@@ -115,6 +128,19 @@ pub trait Field: Clone + Send + Sync + 'static {
     /// Whether the two would hash alike: +0 is not -0, and every NaN is every other.
     fn same(&self, other: &Self) -> bool;
 
+    /// Its canonical bytes, which `docs/hash.md` defines. They say nothing of their type, so only
+    /// the same type can read them.
+    fn to_bytes(&self) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.encode(&mut bytes);
+        bytes
+    }
+
+    /// Reads canonical bytes, which may come from anywhere.
+    fn from_bytes(bytes: &[u8]) -> Result<Self> {
+        Decoder::whole(bytes, Self::decode)
+    }
+
     /// Calls `visit` on every [`Entity`] inside, which it may replace.
     fn visit_entities(&mut self, visit: impl FnMut(&mut Entity)) {
         struct Entities<F>(F);
@@ -133,17 +159,4 @@ pub trait Visitor {
     fn entity(&mut self, _entity: &mut Entity) {}
     /// Buttons, whose edges it may clear.
     fn buttons(&mut self, _buttons: &mut Buttons) {}
-}
-
-pub(crate) fn to_bytes(value: &impl Field) -> Vec<u8> {
-    let mut bytes = Vec::new();
-    value.encode(&mut bytes);
-    bytes
-}
-
-pub(crate) fn from_bytes<T: Field>(bytes: &[u8]) -> Result<T> {
-    let mut input = Decoder::new(bytes);
-    let value = T::decode(&mut input)?;
-    input.finish()?;
-    Ok(value)
 }

@@ -5,7 +5,7 @@ use std::cell::Cell;
 use smallvec::SmallVec;
 
 use super::decoder::encode_bytes;
-use super::{Decoder, Field, Node, NodeId, SchemaBuilder, Value, from_bytes};
+use super::{Decoder, Field, Node, NodeId, SchemaBuilder};
 use crate::{Result, State};
 
 /// A digest of a type's stable name. The rules check that no two of their types share one.
@@ -36,9 +36,13 @@ impl Packed {
         let mut buffer = BUFFER.take();
         buffer.clear();
         value.encode(&mut buffer);
-        let packed = Self { key: TypeKey::of::<T>(), bytes: SmallVec::from_slice(&buffer) };
+        let packed = Self::from_parts(TypeKey::of::<T>(), &buffer);
         BUFFER.set(buffer);
         packed
+    }
+
+    pub(super) fn from_parts(key: TypeKey, bytes: &[u8]) -> Self {
+        Self { key, bytes: SmallVec::from_slice(bytes) }
     }
 
     pub(crate) fn key(&self) -> TypeKey {
@@ -56,14 +60,15 @@ impl Packed {
 
     /// The value, for a caller that found `T` by this key.
     pub(crate) fn unpack<T: State>(&self) -> Result<T> {
-        from_bytes(&self.bytes)
+        T::from_bytes(&self.bytes)
     }
+}
 
-    /// All that can be shown without the rules that know the type.
-    pub(super) fn raw_value(&self) -> Value {
-        let bytes = self.bytes.iter().map(|&byte| u32::from(byte).into()).collect();
-        Value::map([("type", self.key.0.into()), ("bytes", Value::List(bytes))])
-    }
+/// All that can be shown of a [`Packed`] whose type is not known.
+#[derive(State, Clone)]
+pub(super) struct Unknown {
+    key: TypeKey,
+    bytes: Vec<u8>,
 }
 
 impl Field for Packed {
@@ -75,7 +80,7 @@ impl Field for Packed {
         encode_bytes(&self.bytes, out);
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
-        Ok(Self { key: Field::decode(input)?, bytes: SmallVec::from_slice(input.bytes()?) })
+        Ok(Self::from_parts(Field::decode(input)?, input.bytes()?))
     }
     fn same(&self, other: &Self) -> bool {
         self == other

@@ -1,46 +1,23 @@
 //! Canonical bytes to a [`Value`], by their schema.
 
-use super::{Decoder, Field, Node, NodeId, Packed, Record, Schema, Value};
+use super::packed::Unknown;
+use super::walk::variant;
+use super::{Decoder, Field, Messages, Node, NodeId, Packed, Record, Schema, Value};
 use crate::Result;
-use crate::error::error;
 
 impl Schema {
     pub(crate) fn read(&self, bytes: &[u8]) -> Result<Value> {
-        let mut input = Decoder::new(bytes);
-        let value = self.read_node(self.root, &mut input)?;
-        input.finish()?;
-        Ok(value)
+        Reader { schema: self, messages: None }.whole(bytes)
     }
 
-    fn read_node(&self, id: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
-        Ok(match *self.node(id) {
-            Node::Bool => Value::Bool(Field::decode(input)?),
-            Node::Integer { signed, bits } => read_integer(signed, bits, input)?,
-            Node::F32 => f32::decode(input)?.into(),
-            Node::F64 => f64::decode(input)?.into(),
-            Node::Char => Value::Text(char::decode(input)?.into()),
-            Node::Text | Node::Row { .. } => input.text()?.into(),
-            Node::Entity => Value::Entity(Field::decode(input)?),
-            Node::Packed => Packed::decode(input)?.raw_value(),
-            Node::Option(_) if !bool::decode(input)? => Value::None,
-            Node::Option(inner) if self.is_optional(inner) => self.read_items(inner, 1, input)?,
-            Node::Option(inner) => self.read_node(inner, input)?,
-            Node::List(item) | Node::Set(item) => {
-                self.read_items(item, input.length(true)?, input)?
-            }
-            Node::Array(item, length) => self.read_items(item, length as usize, input)?,
-            Node::Map(key, value) => self.read_map(key, value, input)?,
-            Node::Struct(ref record) => self.read_record(record, input)?,
-            Node::Enum { ref name, ref variants } => {
-                let tag = u16::decode(input)?;
-                let variant = (variants.get(usize::from(tag)))
-                    .ok_or_else(|| error!(Data, "`{name}` has no variant number {tag}"))?;
-                match variant.fields.is_empty() {
-                    true => variant.name.as_str().into(),
-                    false => Value::map([(&variant.name, self.read_record(variant, input)?)]),
-                }
-            }
-        })
+    /// Reads for a person or a file: a packed value is `{ Type = value }`, and an `f32` has as few
+    /// digits as give it back.
+    pub(crate) fn read_stored(&self, bytes: &[u8], messages: &Messages) -> Result<Value> {
+        Reader { schema: self, messages: Some(messages) }.whole(bytes)
+    }
+
+    pub(super) fn read_part(&self, id: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
+        Reader { schema: self, messages: None }.read_node(id, input)
     }
 
     /// Whether the type can read as `Value::None`, which an option around it must tell apart.
@@ -51,6 +28,59 @@ impl Schema {
             _ => false,
         }
     }
+}
+
+struct Reader<'a> {
+    schema: &'a Schema,
+    messages: Option<&'a Messages>,
+}
+
+impl Reader<'_> {
+    fn whole(&self, bytes: &[u8]) -> Result<Value> {
+        Decoder::whole(bytes, |input| self.read_node(self.schema.root, input))
+    }
+
+    fn read_node(&self, id: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
+        Ok(match *self.schema.node(id) {
+            Node::Bool => Value::Bool(Field::decode(input)?),
+            Node::Integer { signed, bits } => read_integer(signed, bits, input)?,
+            Node::F32 if self.messages.is_some() => brief(f32::decode(input)?).into(),
+            Node::F32 => f32::decode(input)?.into(),
+            Node::F64 => f64::decode(input)?.into(),
+            Node::Char => Value::Text(char::decode(input)?.into()),
+            Node::Text | Node::Row { .. } => input.text()?.into(),
+            Node::Entity => Value::Entity(Field::decode(input)?),
+            Node::Packed => self.read_packed(&Packed::decode(input)?)?,
+            Node::Option(_) if !bool::decode(input)? => Value::None,
+            Node::Option(inner) if self.schema.is_optional(inner) => {
+                self.read_items(inner, 1, input)?
+            }
+            Node::Option(inner) => self.read_node(inner, input)?,
+            Node::List(item) | Node::Set(item) => {
+                self.read_items(item, input.length(true)?, input)?
+            }
+            Node::Array(item, length) => self.read_items(item, length as usize, input)?,
+            Node::Map(key, value) => self.read_map(key, value, input)?,
+            Node::Struct(ref record) => self.read_record(record, input)?,
+            Node::Enum { ref name, ref variants } => {
+                let (_, variant) = variant(name, variants, input)?;
+                match variant.fields.is_empty() {
+                    true => variant.name.as_str().into(),
+                    false => Value::map([(&variant.name, self.read_record(variant, input)?)]),
+                }
+            }
+        })
+    }
+
+    fn read_packed(&self, packed: &Packed) -> Result<Value> {
+        match self.messages.and_then(|messages| messages.get(&packed.key())) {
+            Some(schema) => {
+                let value = Reader { schema, ..*self }.whole(packed.bytes())?;
+                Ok(Value::map([(schema.name(), value)]))
+            }
+            None => Schema::of::<Unknown>().read(&packed.to_bytes()),
+        }
+    }
 
     fn read_items(&self, item: NodeId, count: usize, input: &mut Decoder<'_>) -> Result<Value> {
         (0..count).map(|_| self.read_node(item, input)).collect::<Result<_>>().map(Value::List)
@@ -58,7 +88,7 @@ impl Schema {
 
     fn read_map(&self, key: NodeId, value: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
         let entries = 0..input.length(true)?;
-        if let Node::Text | Node::Row { .. } = self.node(key) {
+        if let Node::Text | Node::Row { .. } = self.schema.node(key) {
             let entry = |_| Ok((input.text()?.to_owned(), self.read_node(value, input)?));
             return entries.map(entry).collect::<Result<_>>().map(Value::Map);
         }
@@ -92,4 +122,10 @@ fn read_integer(signed: bool, bits: u32, input: &mut Decoder<'_>) -> Result<Valu
         true => Value::Integer((raw << unused).cast_signed() >> unused),
         false => i128::try_from(raw).map_or(Value::Huge(raw), Value::Integer),
     })
+}
+
+/// 0.1 for 0.1, and not 0.10000000149011612. For a few floats, rounding twice goes astray.
+fn brief(number: f32) -> f64 {
+    let brief = format!("{number:e}").parse::<f64>().ok();
+    brief.filter(|brief| (*brief as f32).same(&number)).unwrap_or(number.into())
 }

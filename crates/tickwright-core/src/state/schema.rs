@@ -1,22 +1,42 @@
 //! A type's description as data, by which its bytes can be read without its code.
 
 use std::any::TypeId;
+use std::collections::BTreeMap;
 
+use super::{Past, TypeKey, respell};
 use crate::{Field, State};
+
+/// The types that a [`Packed`](super::Packed) may be of.
+pub type Messages = BTreeMap<TypeKey, Schema>;
 
 /// A type and every type inside it. Nodes refer to each other by index, so types may recurse.
 #[derive(Clone, Debug)]
 pub struct Schema {
-    nodes: Vec<Node>,
-    pub(super) root: NodeId,
-    named: Vec<(TypeId, NodeId)>,
+    pub(super) nodes: Vec<Node>,
+    pub(crate) root: NodeId,
+    /// What only the code knows. A schema that was read from bytes has none of it.
+    pub(super) named: Vec<Named>,
+}
+
+/// A struct or an enum that is state.
+#[derive(Clone, Debug)]
+pub(super) struct Named {
+    type_id: TypeId,
+    pub node: NodeId,
+    pub past: Past,
+}
+
+impl PartialEq for Schema {
+    fn eq(&self, other: &Self) -> bool {
+        self.root == other.root && self.nodes == other.nodes
+    }
 }
 
 /// The place of a node in its schema.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-pub struct NodeId(u32);
+#[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct NodeId(pub(super) u32);
 
-#[derive(State, Clone, Debug)]
+#[derive(State, Clone, Debug, PartialEq)]
 pub enum Node {
     Bool,
     Integer { signed: bool, bits: u32 },
@@ -36,8 +56,36 @@ pub enum Node {
     Enum { name: String, variants: Vec<Record> },
 }
 
+impl Node {
+    /// The nodes that it refers to.
+    pub(super) fn parts(&mut self) -> Vec<&mut NodeId> {
+        fn fields(record: &mut Record) -> impl Iterator<Item = &mut NodeId> {
+            record.fields.iter_mut().map(|(_, field)| field)
+        }
+        match self {
+            Self::Option(part) | Self::List(part) | Self::Set(part) | Self::Array(part, _) => {
+                vec![part]
+            }
+            Self::Map(key, value) => vec![key, value],
+            Self::Struct(record) => fields(record).collect(),
+            Self::Enum { variants, .. } => variants.iter_mut().flat_map(fields).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    /// A struct's or an enum's. A tuple has none.
+    pub(super) fn name(&self) -> Option<&str> {
+        match self {
+            Self::Struct(Record { name, .. }) | Self::Enum { name, .. } if !name.is_empty() => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+}
+
 /// A struct, a tuple or a variant. Unnamed fields are named by their index.
-#[derive(State, Clone, Debug)]
+#[derive(State, Clone, Debug, PartialEq)]
 pub struct Record {
     pub(super) name: String,
     pub(super) fields: Vec<(String, NodeId)>,
@@ -77,9 +125,56 @@ impl Schema {
         Self { nodes: builder.nodes, root, named: builder.named }
     }
 
-    pub(crate) fn encode(&self, out: &mut Vec<u8>) {
-        self.nodes.encode(out);
-        self.root.encode(out);
+    /// The stable name of the type.
+    pub(crate) fn name(&self) -> String {
+        self.label(self.root)
+    }
+
+    /// Whether it has a part whose meaning lies outside it: in another schema, or in a table.
+    pub(crate) fn refers_outside(&self) -> bool {
+        self.nodes.iter().any(|node| matches!(node, Node::Packed | Node::Row { .. }))
+    }
+
+    /// The names of the structs, enums and tables in it.
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.nodes.iter().filter_map(|node| match node {
+            Node::Row { table } => Some(&**table),
+            _ => node.name(),
+        })
+    }
+
+    /// Each former name of a type in it, with that type's name now. Neither has generic arguments.
+    pub(crate) fn renames(&self) -> impl Iterator<Item = (&'static str, &str)> {
+        self.named.iter().flat_map(|Named { node, past, .. }| {
+            let name = self.node(*node).name().unwrap_or_default();
+            past.names_of("").map(|former| (former, name.split('<').next().unwrap_or(name)))
+        })
+    }
+
+    /// The schema with `new` in place of every type that is named `old`, if it has any.
+    pub(crate) fn replacing(&self, old: &str, new: &Self) -> Option<Self> {
+        let replaced = self.nodes_named(old);
+        if replaced.is_empty() {
+            return None;
+        }
+        // The new nodes go first, since a node that has no name must come before those that use it.
+        let moved = |id: NodeId| match replaced.contains(&id) {
+            true => new.root,
+            false => NodeId(id.0 + new.nodes.len() as u32),
+        };
+        let mut nodes = self.nodes.clone();
+        nodes.iter_mut().flat_map(Node::parts).for_each(|part| *part = moved(*part));
+        for node in &mut nodes {
+            if let Node::Struct(Record { name, .. }) | Node::Enum { name, .. } = node {
+                *name = respell(name, old, &new.name());
+            }
+        }
+        let nodes = [new.nodes.clone(), nodes].concat();
+        Some(Self { nodes, root: moved(self.root), named: Vec::new() })
+    }
+
+    pub(super) fn nodes_named(&self, name: &str) -> Vec<NodeId> {
+        (0..self.nodes.len() as u32).map(NodeId).filter(|id| self.label(*id) == name).collect()
     }
 
     pub(super) fn node(&self, id: NodeId) -> &Node {
@@ -98,7 +193,7 @@ impl Schema {
 
     /// Every struct and enum in it that has a stable name.
     pub(crate) fn named(&self) -> impl Iterator<Item = (TypeId, String)> {
-        self.named.iter().map(|&(type_id, node)| (type_id, self.label(node)))
+        self.named.iter().map(|named| (named.type_id, self.label(named.node)))
     }
 
     pub(super) fn label(&self, id: NodeId) -> String {
@@ -130,7 +225,7 @@ impl Schema {
 #[derive(Default)]
 pub struct SchemaBuilder {
     nodes: Vec<Node>,
-    named: Vec<(TypeId, NodeId)>,
+    named: Vec<Named>,
     /// Stop at named types. Naming a generic type describes its arguments, and must not go on
     /// into fields that lead back to it.
     names_only: bool,
@@ -156,11 +251,12 @@ impl SchemaBuilder {
     }
 
     fn once<T: State>(&mut self, describe: impl FnOnce(&mut Self) -> Node) -> NodeId {
-        if let Some(&(_, id)) = self.named.iter().find(|(known, _)| *known == TypeId::of::<T>()) {
-            return id;
+        let type_id = TypeId::of::<T>();
+        if let Some(known) = self.named.iter().find(|known| known.type_id == type_id) {
+            return known.node;
         }
         let id = self.add(Node::Struct(record(&T::name(), &[])));
-        self.named.push((TypeId::of::<T>(), id));
+        self.named.push(Named { type_id, node: id, past: T::PAST });
         if !self.names_only {
             self.nodes[id.0 as usize] = describe(self);
         }

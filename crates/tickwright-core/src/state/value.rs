@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use super::{Field, Schema, to_bytes};
+use super::write_value::mismatch;
+use super::{Field, Messages, Schema};
 use crate::{Entity, Result};
 
 /// Any state, in a form that needs none of the game's types.
@@ -43,7 +44,12 @@ pub enum Value {
 impl Value {
     /// The value as data. It fails only for one that nests more than 128 deep.
     pub fn of<T: Field>(value: &T) -> Result<Self> {
-        Schema::of::<T>().read(&to_bytes(value))
+        Schema::of::<T>().read(&value.to_bytes())
+    }
+
+    /// The reverse of [`of`](Self::of). A number may be given as text, and an entity as its number.
+    pub fn to<T: Field>(&self) -> Result<T> {
+        T::from_bytes(&Schema::of::<T>().write_stored(self, &Messages::new())?)
     }
 
     /// A `Map` with these entries.
@@ -57,6 +63,20 @@ impl Value {
             Self::Map(entries) => entries.iter().find(|(name, _)| name == key).map(|(_, v)| v),
             Self::List(items) => items.get(key.parse::<usize>().ok()?),
             _ => None,
+        }
+    }
+
+    pub(crate) fn entries(&self) -> Result<&[(String, Value)]> {
+        match self {
+            Self::Map(entries) => Ok(entries),
+            _ => Err(mismatch("a table", self)),
+        }
+    }
+
+    pub(crate) fn items(&self) -> Result<&[Value]> {
+        match self {
+            Self::List(items) => Ok(items),
+            _ => Err(mismatch("a list", self)),
         }
     }
 
@@ -91,6 +111,12 @@ impl fmt::Display for Value {
                 .entries(entries.iter().map(|(key, v)| (key, fmt::from_fn(|f| v.fmt(f)))))
                 .finish(),
         }
+    }
+}
+
+impl<T: Into<Value>> From<Option<T>> for Value {
+    fn from(value: Option<T>) -> Self {
+        value.map_or(Self::None, Into::into)
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeSet;
 
-use super::decoder::{MAX_DEPTH, encode_bytes};
-use super::{Field, Node, NodeId, Record, Schema, Value};
+use super::decoder::{MAX_DEPTH, MAX_NODE_DEPTH, too_deep};
+use super::packed::Unknown;
+use super::{Field, Messages, Node, NodeId, Packed, Record, Schema, TypeKey, Value};
 use crate::error::error;
 use crate::{Entity, Error, Result};
 
@@ -22,21 +23,90 @@ impl Schema {
         names: &dyn Names,
     ) -> Result<Vec<u8>> {
         let base = base.map(|bytes| self.read(bytes)).transpose()?;
-        let mut writer = Writer { schema: self, names, out: Vec::new(), depth: 0 };
-        writer.node(self.root, value, base.as_ref())?;
-        Ok(writer.out)
+        Writer::new(self, Author::Person(names)).finish(self.root, value, base.as_ref())
     }
+
+    /// The reverse of [`read_stored`](Self::read_stored). A number may come as text, since not every
+    /// file can hold every number.
+    pub(crate) fn write_stored(&self, value: &Value, messages: &Messages) -> Result<Vec<u8>> {
+        self.write_part(self.root, value, messages)
+    }
+
+    pub(super) fn write_part(
+        &self,
+        id: NodeId,
+        value: &Value,
+        messages: &Messages,
+    ) -> Result<Vec<u8>> {
+        Writer::new(self, Author::Engine(messages)).finish(id, value, None)
+    }
+}
+
+/// Who made the value.
+#[derive(Clone, Copy)]
+enum Author<'a> {
+    Person(&'a dyn Names),
+    Engine(&'a Messages),
 }
 
 struct Writer<'a> {
     schema: &'a Schema,
-    names: &'a dyn Names,
+    author: Author<'a>,
     out: Vec<u8>,
-    depth: u32,
+    records_deep: u32,
+    nodes_deep: u32,
 }
 
-impl Writer<'_> {
+impl<'a> Writer<'a> {
+    fn new(schema: &'a Schema, author: Author<'a>) -> Self {
+        Self { schema, author, out: Vec::new(), records_deep: 0, nodes_deep: 0 }
+    }
+
+    fn finish(mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result<Vec<u8>> {
+        self.node(id, value, base).map(|()| self.out)
+    }
+
     fn node(&mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result {
+        if self.nodes_deep == MAX_NODE_DEPTH {
+            return Err(too_deep());
+        }
+        self.nodes_deep += 1;
+        match (self.author, self.schema.node(id), value) {
+            (Author::Person(names), Node::Entity, Value::Text(id)) => {
+                names.entity(id)?.encode(&mut self.out)
+            }
+            (Author::Person(names), Node::Row { table }, Value::Text(row)) => {
+                names.check_row(table, row)?;
+                row.encode(&mut self.out);
+            }
+            (Author::Engine(messages), Node::Packed, _) => self.packed(value, messages)?,
+            (Author::Engine(_), Node::Entity, Value::Integer(_) | Value::Text(_)) => {
+                write_integer(false, 64, &number(value), &mut self.out)?;
+            }
+            (Author::Engine(_), Node::Integer { .. } | Node::F32 | Node::F64, _) => {
+                self.content(id, &number(value), base)?;
+            }
+            _ => self.content(id, value, base)?,
+        }
+        self.nodes_deep -= 1;
+        Ok(())
+    }
+
+    fn packed(&mut self, value: &Value, messages: &Messages) -> Result {
+        let [(name, value)] = value.entries()? else {
+            self.out.extend(Schema::of::<Unknown>().write_stored(value, messages)?);
+            return Ok(());
+        };
+        let key = TypeKey::of_name(name);
+        let unknown = || Error::unknown_name("type", name, messages.values().map(Schema::name));
+        let schema = messages.get(&key).ok_or_else(unknown)?;
+        let writer = Writer { nodes_deep: self.nodes_deep, ..Writer::new(schema, self.author) };
+        let bytes = writer.finish(schema.root, value, None).map_err(|error| error.under(name))?;
+        Packed::from_parts(key, &bytes).encode(&mut self.out);
+        Ok(())
+    }
+
+    fn content(&mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result {
         let schema = self.schema;
         let out = &mut self.out;
         match (schema.node(id), value) {
@@ -47,13 +117,8 @@ impl Writer<'_> {
             (Node::Char, Value::Text(text)) if text.chars().count() == 1 => {
                 text.chars().for_each(|only| only.encode(out));
             }
-            (Node::Text, Value::Text(text)) => text.encode(out),
-            (Node::Row { table }, Value::Text(row)) => {
-                self.names.check_row(table, row)?;
-                encode_bytes(row.as_bytes(), out);
-            }
+            (Node::Text | Node::Row { .. }, Value::Text(text)) => text.encode(out),
             (Node::Entity, Value::Entity(entity)) => entity.encode(out),
-            (Node::Entity, Value::Text(id)) => self.names.entity(id)?.encode(out),
             (Node::Option(_), Value::None) => false.encode(out),
             (&Node::Option(inner), _) => {
                 true.encode(out);
@@ -160,15 +225,15 @@ impl Writer<'_> {
     }
 
     fn record(&mut self, record: &Record, value: &Value, base: Option<&Value>) -> Result {
-        if self.depth == MAX_DEPTH {
-            return Err(error!(Limit, "a value nests more than {MAX_DEPTH} deep"));
+        if self.records_deep == MAX_DEPTH {
+            return Err(too_deep());
         }
-        self.depth += 1;
+        self.records_deep += 1;
         match record.newtype() {
             Some(only) => self.node(only, value, base)?,
             None => self.fields(record, value, base)?,
         }
-        self.depth -= 1;
+        self.records_deep -= 1;
         Ok(())
     }
 
@@ -199,6 +264,13 @@ impl Writer<'_> {
         }
         Ok(())
     }
+}
+
+/// The number that a text spells, or else the value as it is.
+fn number(value: &Value) -> Value {
+    let Value::Text(text) = value else { return value.clone() };
+    let whole = text.parse().map(Value::Integer).or_else(|_| text.parse().map(Value::Huge));
+    whole.or_else(|_| text.parse().map(Value::Float)).unwrap_or_else(|_| value.clone())
 }
 
 fn write_integer(signed: bool, bits: u32, value: &Value, out: &mut Vec<u8>) -> Result {
@@ -251,6 +323,6 @@ fn expectation(node: &Node) -> String {
     }
 }
 
-fn mismatch(expected: &str, found: &Value) -> Error {
+pub(super) fn mismatch(expected: &str, found: &Value) -> Error {
     error!(Data, "expected {expected}, found {}", found.summary())
 }

@@ -4,8 +4,8 @@ use std::any::Any;
 
 use super::shape::Place;
 use super::view::View;
-use super::{Frozen, Mask, Shape, Step, Values, split, typed, typed_mut};
-use crate::state::Decoder;
+use super::{EncodedPage, Frozen, Mask, Moment, Shape, Step, Values, split, typed, typed_mut};
+use crate::state::{Decoder, Schema};
 use crate::{Entity, Field, Result};
 
 pub struct Column<'a, T> {
@@ -125,6 +125,9 @@ fn held_place(shape: &Shape, number: u64) -> Option<(usize, usize)> {
 
 /// What the engine does to a column without knowing its type. Each takes the column's own shape.
 pub trait AnyValues: Any + Send + Sync {
+    fn schema(&self) -> Schema;
+    /// Whether a sequence has no values.
+    fn is_empty(&self) -> bool;
     fn watch(&mut self);
     fn set_recording(&mut self, recording: bool);
     fn compact(&mut self, shape: &Shape);
@@ -157,14 +160,24 @@ pub trait AnyValues: Any + Send + Sync {
     /// Reports each number that is not as it was at the last boundary, with its bytes if it has any.
     fn differences(&self, shape: &Shape, run: u64, report: &mut dyn FnMut(u64, Option<&[u8]>));
 
-    fn freeze(&mut self, shape: &Shape) -> Option<Frozen>;
+    fn freeze(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen>;
     /// Fills an empty column, and says whether the frozen one was of its type.
     fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool;
+    /// Fills an empty column.
+    fn decode_pages(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result;
     /// Brings a copy of the values up to date, or makes one.
     fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>);
 }
 
 impl<T: Field> AnyValues for Values<T> {
+    fn schema(&self) -> Schema {
+        Schema::of::<T>()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.at(0).is_none()
+    }
+
     fn watch(&mut self) {
         self.watched = true;
     }
@@ -261,12 +274,16 @@ impl<T: Field> AnyValues for Values<T> {
         });
     }
 
-    fn freeze(&mut self, shape: &Shape) -> Option<Frozen> {
-        self.freeze_sealed(shape)
+    fn freeze(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen> {
+        self.freeze_at(shape, moment)
     }
 
     fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {
-        self.fill(shape, frozen)
+        self.fill_frozen(shape, frozen)
+    }
+
+    fn decode_pages(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result {
+        self.fill_encoded(shape, pages)
     }
 
     fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>) {

@@ -95,9 +95,14 @@ fn page_digest<T: Field>(
         return 0;
     }
     let mask = slots.map_or_else(|| Mask::first(values.len()).digest(), ShapePage::mask_digest);
+    digest(encode_all(&page_header(key, run, mask), values, buffer))
+}
+
+#[inline]
+pub(super) fn page_header(key: u128, run: u64, mask: u128) -> [u8; 40] {
     let mut header = [0; 40];
     header[..16].copy_from_slice(&key.to_le_bytes());
     header[16..24].copy_from_slice(&run.to_le_bytes());
     header[24..].copy_from_slice(&mask.to_le_bytes());
-    digest(encode_all(&header, values, buffer))
+    header
 }

@@ -3,8 +3,9 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use super::{Mask, Shape, Values, join};
-use crate::Field;
+use super::{EncodedPage, Mask, Shape, Values, join};
+use crate::state::{Decoder, encode_all};
+use crate::{Field, Result};
 
 pub struct FrozenPage<T> {
     run: u64,
@@ -12,30 +13,69 @@ pub struct FrozenPage<T> {
     items: Vec<T>,
 }
 
+type Pages<T> = Vec<Arc<FrozenPage<T>>>;
+
+trait AnyPages: Any + Send + Sync {
+    fn encode(&self, known: Option<&dyn AnyPages>) -> Vec<EncodedPage>;
+}
+
+impl<T: Field> AnyPages for Pages<T> {
+    fn encode(&self, known: Option<&dyn AnyPages>) -> Vec<EncodedPage> {
+        let known = known.and_then(|known| (known as &dyn Any).downcast_ref::<Self>());
+        let is_known = |page: &Arc<FrozenPage<T>>| {
+            let at = |known: &Self| known.binary_search_by_key(&page.run, |known| known.run);
+            known.is_some_and(|known| at(known).is_ok_and(|at| Arc::ptr_eq(&known[at], page)))
+        };
+        let mut buffer = Vec::new();
+        let encode = |page: &Arc<FrozenPage<T>>| {
+            let bytes = encode_all(&[], &page.items, &mut buffer).into();
+            EncodedPage { run: page.run, mask: page.mask, bytes }
+        };
+        self.iter().filter(|page| !is_known(page)).map(encode).collect()
+    }
+}
+
 /// A column as a snapshot holds it.
 #[derive(Clone)]
-pub struct Frozen(Arc<dyn Any + Send + Sync>);
+pub struct Frozen(Arc<dyn AnyPages>);
+
+impl Frozen {
+    /// The pages that it does not share with `known`.
+    pub fn encode(&self, known: Option<&Self>) -> Vec<EncodedPage> {
+        self.0.encode(known.map(|known| &*known.0))
+    }
+}
+
+/// When a column is looked at.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Moment {
+    Boundary,
+    Now,
+}
 
 /// The latest copy of each page and its version, in order of run. The references are weak, so that
 /// dropping the last snapshot frees its memory.
 pub type FrozenCache<T> = Vec<(u64, u64, Weak<FrozenPage<T>>)>;
 
 impl<T: Field> Values<T> {
-    /// The column as it was at the last boundary, unless it was empty.
-    pub(super) fn freeze_sealed(&mut self, shape: &Shape) -> Option<Frozen> {
+    /// The column, unless it is empty.
+    pub(super) fn freeze_at(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen> {
         let (mut pages, mut cache) = (Vec::new(), Vec::new());
-        for &run in &self.directory.runs {
-            let (items, version) = self.sealed(run);
-            if items.is_empty() {
+        for (run, page) in self.directory.iter() {
+            let (view, version) = match moment {
+                Moment::Boundary => (self.sealed_view(shape, run), self.sealed(run).1),
+                Moment::Now => (self.view(shape, run), page.version),
+            };
+            if view.present.is_empty() {
                 continue;
             }
-            let cached =
-                self.frozen.binary_search_by_key(&(run, version), |entry| (entry.0, entry.1));
-            let page =
-                cached.ok().and_then(|at| self.frozen[at].2.upgrade()).unwrap_or_else(|| {
-                    let mask = self.sealed_view(shape, run).present;
-                    Arc::new(FrozenPage { run, mask, items: items.to_vec() })
-                });
+            let at = self.frozen.binary_search_by_key(&(run, version), |entry| (entry.0, entry.1));
+            let cached = at.ok().and_then(|at| self.frozen[at].2.upgrade());
+            let page = cached.filter(|page| page.mask == view.present).unwrap_or_else(|| {
+                let mut items = Vec::new();
+                view.copy_to(&mut items);
+                Arc::new(FrozenPage { run, mask: view.present, items })
+            });
             cache.push((run, version, Arc::downgrade(&page)));
             pages.push(page);
         }
@@ -43,25 +83,40 @@ impl<T: Field> Values<T> {
         (!pages.is_empty()).then(|| Frozen(Arc::new(pages)))
     }
 
-    pub(super) fn fill(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {
-        let Some(pages) = frozen.0.downcast_ref::<Vec<Arc<FrozenPage<T>>>>() else {
-            return false;
-        };
+    pub(super) fn fill_frozen(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {
+        let Some(pages) = (&*frozen.0 as &dyn Any).downcast_ref::<Pages<T>>() else { return false };
         for page in pages {
             let mut items = Vec::new();
             self.pool.fit(&mut items, page.items.len());
             items.extend_from_slice(&page.items);
-            let mut unused = std::mem::replace(self.grow(page.run), items);
-            self.pool.fit(&mut unused, 0);
+            self.add_page(shape, page.run, page.mask, items);
             self.frozen.push((page.run, self.book.version, Arc::downgrade(page)));
-            if self.by_entity {
-                shape.assign(page.run, page.mask);
-            }
-            let Some(keys) = self.keys else { continue };
-            for (slot, value) in page.mask.slots().zip(&page.items) {
-                keys(value, &mut |key| shape.set_indexed(key, join(page.run, slot), true));
-            }
         }
         true
+    }
+
+    pub(super) fn fill_encoded(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result {
+        for EncodedPage { run, mask, bytes } in pages {
+            let (mut items, count) = (Vec::new(), mask.count());
+            self.pool.fit(&mut items, count);
+            Decoder::whole(bytes, |input| {
+                (0..count).try_for_each(|_| T::decode(input).map(|item| items.push(item)))
+            })?;
+            self.add_page(shape, *run, *mask, items);
+        }
+        Ok(())
+    }
+
+    fn add_page(&mut self, shape: &mut Shape, run: u64, mask: Mask, items: Vec<T>) {
+        if self.by_entity {
+            shape.assign(run, mask);
+        }
+        if let Some(keys) = self.keys {
+            for (slot, value) in mask.slots().zip(&items) {
+                keys(value, &mut |key| shape.set_indexed(key, join(run, slot), true));
+            }
+        }
+        let mut unused = std::mem::replace(self.grow(run), items);
+        self.pool.fit(&mut unused, 0);
     }
 }

@@ -12,6 +12,7 @@
 mod column;
 mod digest;
 mod directory;
+mod encoded;
 mod frozen;
 mod lend;
 mod mask;
@@ -28,11 +29,13 @@ use std::any::Any;
 
 pub(crate) use column::{AnyValues, Column, ColumnMut};
 pub(crate) use digest::digest;
-pub(crate) use frozen::Frozen;
+pub(crate) use encoded::EncodedPage;
+pub(crate) use frozen::{Frozen, Moment};
 pub use lend::{Claims, Lent};
 pub use mask::{Mask, Slots};
 pub(crate) use mask::{RUN, join, split};
 pub(crate) use mirror::{AnyMirror, Mirror};
+pub(crate) use sequence::PAGE;
 pub use shape::{Indexed, Shape};
 pub use shape_page::ShapePage;
 pub(crate) use undo::Step;

@@ -61,10 +61,9 @@ impl Names for Resolver<'_> {
     }
 
     fn check_row(&self, table: &str, row: &str) -> Result {
-        let name = format!("Table<{table}>");
-        let found = self.world.book.constants.iter().find(|constant| constant.name == name);
-        match found.and_then(|table| Some((table.check_row?, &*table.value))) {
-            Some((check, table)) => check(table, row),
+        match self.world.book.tables.get(table) {
+            Some(rows) if rows.contains(row) => Ok(()),
+            Some(rows) => Err(Error::unknown_name(&format!("`{table}`"), row, rows)),
             None => Err(error!(Unregistered, "the rules have no table of `{table}`")),
         }
     }
@@ -162,7 +161,7 @@ impl World {
         Ok(Value::map(components))
     }
 
-    pub(super) fn bytes_at(&self, column: ColumnId, number: u64) -> Option<Vec<u8>> {
+    pub(crate) fn bytes_at(&self, column: ColumnId, number: u64) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         self.store.values[column.index()]
             .encode(self.store.shape(column), number, &mut bytes)

@@ -5,7 +5,7 @@ use std::ops::Deref;
 
 use super::{Changes, Cursor, World};
 use crate::error::error;
-use crate::rules::{Declared, Loans, Rulebook, function_name};
+use crate::rules::{Declared, Loans, Rulebook, spelling};
 use crate::{Entity, Param, Result};
 
 /// Data worked out from state, such as a spatial index. It is neither saved nor hashed.
@@ -126,7 +126,7 @@ impl World {
     /// Brings derived data up to date, and reads it.
     pub fn derived<D: Derivation>(&mut self) -> Result<&D> {
         let slot = self.book.derivation::<D>().ok_or_else(|| {
-            let name = function_name::<D>();
+            let name = spelling::<D>();
             error!(
                 Unregistered,
                 "the rules do not know `{name}`; add `.derived::<{name}>()` to them"

@@ -7,7 +7,7 @@ use crate::error::error;
 use crate::events::Queued;
 use crate::random::mix;
 use crate::rules::{Answer, Hook, HookGroup, Rulebook, Site, function_name};
-use crate::{Entity, Idle, Operation, Result, blame};
+use crate::{Entity, Idle, Operation, Result};
 
 /// How deep operations may nest on one entity.
 const MAX_CALLS: usize = 32;
@@ -55,7 +55,7 @@ impl World {
         let cause = mix(self.cause_of(entity), event.map_or(0, |event| event.origin.0));
         let outer = self.origins.enter(hook.key, cause);
         let outcome = self.nest(entity, false, |world| {
-            blame::system(&hook.name, Some(entity), || (hook.run)(world, entity, event))
+            world.acting_as(&hook.name, Some(entity), |world| (hook.run)(world, entity, event))
         });
         self.origins.resume(outer);
         outcome.map_err(|error| error.by(&hook.name).on(entity))

@@ -125,11 +125,11 @@ impl World {
         let Some(allocator) = &self.allocator else { return Ok(()) };
         // An allocator that never repeats itself must find a free id within this many tries.
         let (Minted(first), taken) = (self.builtin(MINTED), self.store.shape(IDS).len() as u64);
-        let mut tries = (*first..=first + taken).map(|nth| (nth, allocator(nth)));
+        let mut tries = (*first..=first.saturating_add(taken)).map(|nth| (nth, allocator(nth)));
         let (nth, id) = (tries.find(|(_, id)| self.holder(id).is_none()))
             .ok_or_else(|| error!(Id, "the id allocator gives only ids that are taken"))?;
         self.check_id(&id)?;
-        *self.builtin_mut(MINTED) = Minted(nth + 1);
+        *self.builtin_mut(MINTED) = Minted(nth.saturating_add(1));
         self.store.column_mut(IDS).insert(entity.0, Id(id));
         Ok(())
     }

@@ -38,13 +38,14 @@ pub(crate) use origins::Made;
 pub use paged_vec::{PagedVec, PagedVecMut};
 pub use pairs::Pair;
 pub(crate) use pairs::{PairsOf, Relation, RelationOf};
-pub(crate) use patch::Patch;
+pub(crate) use patch::{ColumnPatch, Patch};
 pub use population::{Population, RelationData, SpawnData};
 pub use resources::{Res, ResMut};
 pub use tags::Tag;
 pub(crate) use tags::Tags;
 
 use self::origins::Origins;
+use crate::check::Trace;
 use crate::error::error;
 use crate::events::Queued;
 use crate::query::{Plan, Workers};
@@ -67,6 +68,8 @@ pub struct World {
     pub(crate) opaques: Opaques,
     pub(crate) allocator: Option<IdAllocator>,
     pub(crate) workers: Workers,
+    /// Only check mode has one.
+    pub(crate) trace: Option<Box<Trace>>,
 
     // What follows lasts no longer than a tick.
     pub(crate) commands: Vec<Command>,
@@ -115,6 +118,7 @@ impl World {
             opaques: Opaques::new(),
             allocator: None,
             workers: Workers::default(),
+            trace: None,
             commands: Vec::new(),
             outbox: Vec::new(),
             teleported: Vec::new(),

@@ -14,20 +14,20 @@ use crate::{Entity, Field, Result, State};
 #[state(name = "tickwright::Patch")]
 pub struct Patch {
     /// The entity counter before the edits, and how many numbers they used.
-    counter: u64,
-    spawned: u64,
+    pub counter: u64,
+    pub spawned: u64,
     /// In order of key.
-    columns: Vec<ColumnPatch>,
+    pub columns: Vec<ColumnPatch>,
 }
 
 #[derive(State, Clone, Debug, PartialEq)]
 #[state(name = "tickwright::ColumnPatch")]
-struct ColumnPatch {
-    key: u128,
-    removed: Vec<u64>,
-    set: Vec<u64>,
+pub struct ColumnPatch {
+    pub key: u128,
+    pub removed: Vec<u64>,
+    pub set: Vec<u64>,
     /// A value for each of `set`, end to end.
-    values: Vec<u8>,
+    pub values: Vec<u8>,
 }
 
 impl World {
@@ -62,7 +62,7 @@ impl World {
     /// Makes the edits again, with no hooks, since what those did is among them.
     ///
     /// On the boundary that they were made on, the result is exact. On another, after a corrected
-    /// re-run, their spawns take the next numbers what is for a missing entity is passed over,
+    /// re-run, their spawns take the next numbers, what is for a missing entity is passed over,
     /// and so is an id that has been taken.
     pub(crate) fn apply(&mut self, patch: &Patch) -> Result {
         let columns = self.check_patch(patch)?;

@@ -6,7 +6,9 @@ use super::{Minted, World};
 use crate::error::error;
 use crate::events::EventQueue;
 use crate::players::Seats;
-use crate::rules::{AsResource, Declared, EVENTS, Loans, MINTED, PHASES, Phases, RANDOM, SEATS};
+use crate::rules::{
+    AsResource, Declared, EVENTS, Loans, MINTED, PHASES, Phases, RANDOM, SEATS, spelling,
+};
 use crate::store::{ColumnId, Values};
 use crate::{Entity, Error, Field, Param, Random, Result, State};
 
@@ -43,10 +45,10 @@ impl<T: State> DerefMut for ResMut<'_, T> {
 
 #[cold]
 fn missing_resource<T: State>() -> Error {
-    let name = T::name();
+    let (name, written) = (T::name(), spelling::<T>());
     error!(
         Missing,
-        "the resource `{name}` has no value; give it one with `.resource({name} {{ … }})` in the rules"
+        "the resource `{name}` has no value; give it one with `.resource({written} {{ … }})` in the rules"
     )
 }
 

@@ -88,11 +88,15 @@ fn a_probe_sees_each_part_of_a_tick_begin_and_end() -> Result {
         deferred.spawn(());
     }
     let (mut sim, heard) = (build(rules().system(breed)), Heard::new());
-    sim.set_probe(Some(Box::new(Census(heard.clone()))));
+    let census = std::sync::Arc::new(std::sync::Mutex::new(Census(heard.clone())));
+    sim.watch(&census);
     sim.run_ticks(1)?;
     assert_eq!(
         heard.take().join(" "),
         "commands 0 0 breed 0 1 behaviours 1 1 events 1 1 phase 1 1"
     );
+    drop(census);
+    sim.run_ticks(1)?;
+    assert!(heard.take().is_empty());
     Ok(())
 }

@@ -1,17 +1,18 @@
 //! The command line that every game has. `docs/command-line.md` describes it.
 
 mod arguments;
+mod check;
+mod outputs;
 mod play;
-mod summary;
+mod progress;
+mod replay;
+pub mod report;
 
-use std::io::Write;
 use std::process::ExitCode;
 
-use self::arguments::Action;
-use crate::{Feed, Level, Local, Rules, Seat, World};
-
-/// The exit code for bad usage or bad input.
-const BAD_INPUT: u8 = 2;
+use self::arguments::{Action, Run, Start};
+use self::report::Report;
+use crate::{Error, Feed, Hash, Level, Local, Result, Rules, Save, Seat, Setup, Simulation, World};
 
 /// A game as a program: its rules, its default level and its bots, behind the standard command line.
 ///
@@ -37,8 +38,9 @@ pub struct Game {
 
 impl Game {
     /// A game whose default level has this text. Use `include_str!`, so that the program carries it
-    /// and runs from any folder.
+    /// and runs from any folder. The name goes to the [rules](Rules::game) too.
     pub fn new(name: &'static str, rules: Rules, level: &'static str) -> Self {
+        let rules = rules.game(name);
         Self { name, about: None, rules, level, bots: Box::new(|_| Local::new()), outcome: None }
     }
 
@@ -59,7 +61,7 @@ impl Game {
         Self { bots: Box::new(seat_all), ..self }
     }
 
-    /// Says how a match stands, in a line for the summary of a run.
+    /// Says how a match stands, in a line for the summary of a run and the envelope of a save.
     pub fn outcome(self, outcome: fn(&World) -> String) -> Self {
         Self { outcome: Some(outcome), ..self }
     }
@@ -68,15 +70,56 @@ impl Game {
     pub fn run(self) -> ExitCode {
         // A game that has set up its own logging keeps it.
         _ = tracing_subscriber::fmt().with_writer(std::io::stderr).try_init();
-        let outcome = match arguments::parse(self.name, self.about) {
+        report::exit(match arguments::parse(self.name, self.about) {
             Action::Play(options) => play::play(&self, &options),
-        };
-        let Err(error) = outcome else { return ExitCode::SUCCESS };
-        _ = writeln!(std::io::stderr(), "error: {error}");
-        ExitCode::from(BAD_INPUT)
+            Action::Replay(options) => replay::replay(&self, &options),
+            Action::Check(options) => check::check(&self, &options),
+        })
     }
 
-    fn default_level(&self) -> Result<Level, crate::FileError> {
-        Level::parse(self.level, "the built-in level")
+    fn start(&self, Start { level, seed, load }: &Start, threads: usize) -> Result<Simulation> {
+        let adjust = |setup| seed.iter().cloned().fold(setup, Setup::seed).threads(threads);
+        if let Some(path) = load {
+            let restored = Save::read(path)?.restore_with(self.rules.clone(), adjust);
+            return restored.map_err(|error| {
+                Error::new(error.kind(), format_args!("{}: {error}", path.display()))
+            });
+        }
+        let level = level
+            .as_ref()
+            .map_or_else(|| Level::parse(self.level, "the built-in level"), Level::load)?;
+        Ok(level.build_with(self.rules.clone(), adjust)?)
+    }
+
+    fn save(&self, sim: &mut Simulation, run: &Run) -> Result {
+        let Some(path) = &run.save else { return Ok(()) };
+        let mut save = Save::new(sim);
+        save.custom_mut()
+            .extend(self.outcome.map(|outcome| ("outcome".into(), outcome(sim.world()))));
+        save.write(path)
+    }
+
+    fn summary(
+        &self,
+        hash: Hash,
+        sim: &Simulation,
+        ticks_per_second: f64,
+        threads: usize,
+    ) -> Report {
+        let (mut report, plural) = (Report::default(), if threads == 1 { "" } else { "s" });
+        (report.row("level", sim.name()).row("seed", sim.seed().to_string()))
+            .row("outcome", self.outcome.map(|outcome| outcome(sim.world())))
+            .row("tick", sim.tick())
+            .row("entities", sim.world().entity_count() as u64)
+            .json("threads", threads as u64)
+            .json("ticks_per_second", (ticks_per_second * 10.0).round() / 10.0);
+        if ticks_per_second > 0.0 {
+            report.text(
+                "speed",
+                format_args!("{ticks_per_second:.0} ticks per second on {threads} thread{plural}"),
+            );
+        }
+        report.row("hash", hash.to_string());
+        report
     }
 }

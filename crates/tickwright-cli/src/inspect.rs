@@ -1,0 +1,100 @@
+//! `inspect`.
+
+use std::path::Path;
+
+use tickwright::__cli::{Report, Verdict, print};
+use tickwright::{Ending, Header, Replay, Result, Save, Segment, Value};
+
+use crate::File;
+
+pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
+    match File::open(path)? {
+        File::Save(save) if whole_state && !json => print(save.to_json()?.trim_end())?,
+        File::Save(save) => describe_save(&save, whole_state)?.print(json)?,
+        File::Replay(_) if whole_state => {
+            return Err(
+                "a replay has many states; save one with `GAME replay FILE --to TICK --save OUT`"
+                    .into(),
+            );
+        }
+        File::Replay(mut replay) => {
+            describe_replay(&mut replay)?.print(json)?;
+            if let Ending::Damaged(error) = replay.ending() {
+                return Err(error.clone());
+            }
+        }
+    }
+    Ok(Verdict::Success)
+}
+
+fn envelope(kind: &str, header: &Header) -> Report {
+    let Header { game, game_version, engine_version, tick_seconds, custom, .. } = header;
+    let seconds = header.unix_time.and_then(|seconds| i64::try_from(seconds).ok());
+    let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
+    let mut report = Report::default();
+    (report.row("kind", kind).row("format", Save::VERSION).row("engine", &**engine_version))
+        .row("game", &**game)
+        .row("version", *game_version)
+        .row("fingerprint", header.fingerprint.to_string())
+        .row("time", time.map(|time| time.to_string()))
+        .row("level", &*header.level)
+        .row("seed", header.seed.to_string())
+        .row("tick_rate", (1e6 / tick_seconds).round() / 1e6)
+        .json("custom", Value::map(custom.iter().map(|(key, text)| (key, (**text).into()))));
+    custom.iter().for_each(|(key, text)| _ = report.text("custom", format_args!("{key}: {text}")));
+    report
+}
+
+fn describe_save(save: &Save, whole_state: bool) -> Result<Report> {
+    let (mut report, state) = (envelope("save", save.header()), save.snapshot());
+    report.row("tick", state.tick()).row("entities", state.entity_count()? as u64);
+    report.row("hash", state.hash()?.to_string());
+    let columns = state.columns()?;
+    for (label, count) in &columns {
+        report.prose(format_args!("{count:>9}  {}", label.escape_debug()));
+    }
+    report.json(
+        "columns",
+        Value::map(columns.into_iter().map(|(label, count)| (label, (count as u64).into()))),
+    );
+    if whole_state {
+        report.json("state", state.to_value()?);
+    }
+    Ok(report)
+}
+
+fn describe_replay(replay: &mut Replay) -> Result<Report> {
+    let mut report = envelope("replay", replay.segments()[0].header());
+    let last = replay.segments().len() - 1;
+    let (tick, keyframe) = (
+        replay.segments()[last].last_tick(),
+        replay.segments()[last].keyframes().max().unwrap_or(0),
+    );
+    // Entities are counted where the whole state is, which is the end if the recording was finished.
+    let entities = replay
+        .state(last, keyframe)?
+        .map(|state| state.entity_count())
+        .transpose()?
+        .map(|count| count as u64);
+    report.row("tick", tick).row("entities", entities).json("entities_at", keyframe);
+    report.row("hash", replay.last_hash(last)?.to_string());
+    report.row("complete", matches!(replay.ending(), Ending::Complete));
+
+    let mut describe = |segment: &Segment| {
+        let (Header { level, tick: first, .. }, last) = (segment.header(), segment.last_tick());
+        let keyframes = segment.keyframes().count() as u64;
+        report.text(
+            "segment",
+            format_args!("{level}, ticks {first} to {last}, keyframes: {keyframes}"),
+        );
+        Value::map([
+            ("level", (**level).into()),
+            ("from", (*first).into()),
+            ("to", last.into()),
+            ("keyframes", keyframes.into()),
+        ])
+    };
+    let segments = Value::List(replay.segments().iter().map(&mut describe).collect());
+    report.json("segments", segments);
+    Ok(report)
+}

@@ -1,0 +1,70 @@
+//! The `tickwright` tool. It reads any game's files, and has none of any game's code.
+
+mod diff;
+mod inspect;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+use tickwright::{__cli::exit, Replay, Result, Save};
+
+/// Inspects and compares the saves and replays of any Tickwright game
+#[derive(Parser)]
+#[command(name = "tickwright", version)]
+struct Arguments {
+    #[command(subcommand)]
+    action: Action,
+
+    /// Print the result as one line of JSON
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Action {
+    /// Describe a save or a replay
+    Inspect {
+        /// The save or the replay
+        file: PathBuf,
+
+        /// Print a save's whole state, as JSON that can be edited and loaded
+        #[arg(long)]
+        state: bool,
+    },
+    /// Compare two saves, or two replays of one match. Exits with 1 if they differ
+    Diff {
+        /// The first, whose values are shown on the left
+        a: PathBuf,
+        /// The second
+        b: PathBuf,
+
+        /// Show at most this many differences, or with 0 all of them
+        #[arg(long, value_name = "N", default_value_t = 100)]
+        limit: usize,
+    },
+}
+
+enum File {
+    Save(Box<Save>),
+    Replay(Replay),
+}
+
+impl File {
+    fn open(path: &Path) -> Result<Self> {
+        match Replay::recognises(path) {
+            true => Replay::open(path).map(Self::Replay),
+            false => Save::read(path).map(Box::new).map(Self::Save),
+        }
+    }
+}
+
+fn main() -> ExitCode {
+    let Arguments { action, json } = Arguments::parse();
+    exit(match action {
+        Action::Inspect { file, state } => inspect::inspect(&file, state, json),
+        Action::Diff { a, b, limit } => {
+            diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, json)
+        }
+    })
+}

@@ -1,0 +1,84 @@
+//! What a snapshot knows of the rules that it was taken under, so that it can be read without them.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::State;
+use crate::rules::{ColumnSpec, Role, Rulebook};
+use crate::state::{Messages, Schema};
+use crate::store::{ColumnId, PAGE, RUN, digest};
+
+#[derive(State, Clone, PartialEq)]
+pub struct Catalog {
+    pub game: String,
+    pub version: u32,
+    pub messages: Messages,
+    /// The names of each table's rows.
+    pub tables: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// What a column holds.
+#[derive(State, Clone, PartialEq)]
+pub struct ColumnType {
+    pub role: Role,
+    pub name: String,
+    pub is_hierarchy: bool,
+    pub schema: Schema,
+}
+
+impl ColumnType {
+    /// Columns are kept in the order of this.
+    pub fn place(&self) -> (Role, &str) {
+        (self.role, &self.name)
+    }
+
+    pub fn label(&self) -> String {
+        self.role.label(&self.name)
+    }
+
+    pub fn key(&self) -> u128 {
+        digest(self.label().as_bytes())
+    }
+
+    /// How many numbers a page covers.
+    pub fn span(&self) -> u64 {
+        (if self.role.is_by_entity() { RUN } else { PAGE }) as u64
+    }
+}
+
+/// Some rules' catalog, and every column that they have, in order.
+#[derive(Clone)]
+pub struct Description {
+    pub catalog: Arc<Catalog>,
+    pub columns: Vec<(Arc<ColumnType>, ColumnId)>,
+}
+
+impl Description {
+    pub fn column(&self, place: (Role, &str)) -> Option<&(Arc<ColumnType>, ColumnId)> {
+        self.columns.get(self.columns.binary_search_by_key(&place, |(kind, _)| kind.place()).ok()?)
+    }
+}
+
+impl Rulebook {
+    pub(crate) fn description(&self) -> &Description {
+        self.description.get_or_init(|| {
+            let describe = |spec: &ColumnSpec| ColumnType {
+                role: spec.role,
+                name: spec.name.clone(),
+                is_hierarchy: spec.relation.is_some_and(|relation| relation.is_hierarchy()),
+                schema: (spec.new)().schema(),
+            };
+            let types = self.columns.iter().map(describe).map(Arc::new);
+            let mut columns: Vec<_> = types.zip((0..).map(ColumnId)).collect();
+            columns.sort_by(|(a, _), (b, _)| a.place().cmp(&b.place()));
+            let messages = self.types.iter().filter(|(_, known)| !known.messages.is_empty());
+            let catalog = Catalog {
+                game: self.game.clone(),
+                version: self.version,
+                messages: messages.map(|(key, known)| (*key, known.schema.clone())).collect(),
+                tables: self.tables.clone(),
+            };
+            Description { catalog: Arc::new(catalog), columns }
+        })
+    }
+}

@@ -1,0 +1,339 @@
+//! An old world, for a game to bring from one version to the next.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use super::column::{Column, Edits, encode_pairs};
+use super::{ColumnType, Image};
+use crate::math::UVec2;
+use crate::random::mix;
+use crate::rules::{Member, Role};
+use crate::state::{Replacement, Schema, Target, label, name_key};
+use crate::world::PairsOf;
+use crate::{Entity, Field, Id, Origin, Pair, Result, State};
+
+pub type MigrationFn = Arc<dyn Fn(&mut Migration) -> Result + Send + Sync>;
+
+/// The whole world of an older save, on its way to the next version of the game.
+/// See [`Rules::migration`](crate::Rules::migration).
+///
+/// It holds data, not Rust types, so any type will do to read it that has the right name and whose
+/// fields match as they would in a load. Keep a copy of each type as it was, beside its migration.
+/// No hooks run, and monitors do not report what a migration does.
+///
+/// ```
+/// # use tickwright_core::*;
+/// # #[derive(State, Clone)] struct Health(u32);
+/// # #[derive(State, Clone)] struct Mana(u32);
+/// fn split_stats(world: &mut Migration) -> Result {
+///     #[derive(State, Clone)]
+///     struct Stats {
+///         health: u32,
+///         mana: u32,
+///     }
+///     for (entity, stats) in world.take::<Stats>()? {
+///         world.insert(entity, Health(stats.health))?;
+///         world.insert(entity, Mana(stats.mana))?;
+///     }
+///     Ok(())
+/// }
+///
+/// let rules = Rules::new().version(2).migration(1, split_stats);
+/// ```
+pub struct Migration {
+    image: Image,
+    /// The pending commands and inputs.
+    arrivals: Vec<u8>,
+    discarded: Discarded,
+    /// Writes that the columns have yet to get, since they take them a page at a time.
+    writes: BTreeMap<(Role, String), Edits>,
+    /// The Rust type that each written column was last given.
+    adopted: BTreeMap<(Role, String), TypeId>,
+    despawned: BTreeSet<u64>,
+}
+
+/// Entities.
+impl Migration {
+    /// How many ticks the world had completed.
+    pub fn tick(&self) -> u64 {
+        self.image.head.tick
+    }
+
+    /// Every entity, in spawn order.
+    pub fn entities(&mut self) -> Vec<Entity> {
+        self.members(Role::Entity, "origin")
+    }
+
+    /// The members of the class that had this name, in spawn order.
+    pub fn of_class(&mut self, class: &str) -> Vec<Entity> {
+        self.members(Role::Class, class)
+    }
+
+    /// Each entity that has or had an id of its own, by that id.
+    pub fn ids(&mut self) -> Result<BTreeMap<String, Entity>> {
+        Ok(self
+            .read(Role::Id, &["text".into()])?
+            .into_iter()
+            .map(|(number, id)| (id, Entity(number)))
+            .collect())
+    }
+
+    /// Each entity that has tags, with them.
+    pub fn tags(&mut self) -> Result<BTreeMap<Entity, Vec<String>>> {
+        self.read(Role::Entity, &["tags".into()]).map(by_entity)
+    }
+
+    /// Adds an entity, with nothing in it.
+    pub fn spawn(&mut self) -> Result<Entity> {
+        let head = &mut self.image.head;
+        let (number, origin) = (head.counter, Origin(mix(name_key(&head.name), head.counter)));
+        head.counter += 1;
+        self.write(Role::Entity, &["origin".into()], number, &origin).map(|()| Entity(number))
+    }
+
+    /// Removes an entity, with its descendants and pairs, when this migration ends.
+    pub fn despawn(&mut self, entity: Entity) {
+        self.despawned.insert(entity.0);
+    }
+
+    /// Gives an entity an id, in place of any that it has.
+    pub fn set_id(&mut self, entity: Entity, id: &str) -> Result {
+        self.write(Role::Id, &["text".into()], entity.0, &Id::new(id))
+    }
+
+    /// Makes an entity a member of the class of this name, and of no other. Its components stay as
+    /// they are.
+    pub fn set_class(&mut self, entity: Entity, class: &str) -> Result {
+        for old in self.image.of_role(Role::Class) {
+            self.writes
+                .entry((Role::Class, old.kind.name.clone()))
+                .or_default()
+                .insert(entity.0, None);
+        }
+        self.write(Role::Class, &[class.into()], entity.0, &Member)
+    }
+}
+
+/// Components, relations and resources.
+impl Migration {
+    /// Each entity that has the component, with it.
+    pub fn components<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
+        self.read(Role::Component, &names::<T>()).map(by_entity)
+    }
+
+    /// The same, and removes them from the world.
+    pub fn take<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
+        self.components().inspect(|_| self.remove(Role::Component, &names::<T>()))
+    }
+
+    /// Gives an entity a component, in place of any that it has.
+    pub fn insert<T: State>(&mut self, entity: Entity, component: T) -> Result {
+        self.write(Role::Component, &names::<T>(), entity.0, &component)
+    }
+
+    /// Each pair of the relation, with its subject, in order.
+    pub fn pairs<R: State>(&mut self) -> Result<Vec<(Entity, Pair<R>)>> {
+        let subjects = self.read::<PairsOf<R>>(Role::Relation, &names::<R>())?.into_iter();
+        let pairs = |(subject, pairs): (u64, PairsOf<R>)| {
+            pairs.0.into_iter().map(move |(object, data)| (Entity(subject), Pair { object, data }))
+        };
+        Ok(subjects.flat_map(pairs).collect())
+    }
+
+    /// The same, and removes them from the world.
+    pub fn take_pairs<R: State>(&mut self) -> Result<Vec<(Entity, Pair<R>)>> {
+        self.pairs().inspect(|_| self.remove(Role::Relation, &names::<R>()))
+    }
+
+    /// Adds a pair, or replaces its data.
+    pub fn relate<R: State>(&mut self, subject: Entity, data: R, object: Entity) -> Result {
+        let (names, data) = (names::<R>(), readable(&data)?);
+        let at = self.adopt::<PairsOf<R>>(Role::Relation, &names, R::HIERARCHY)?;
+        let (column, writes) =
+            (&self.image.columns[at], self.writes.entry((Role::Relation, R::name())).or_default());
+        let old = writes.get(&subject.0).map_or_else(|| column.get(subject.0), Option::as_deref);
+        let mut pairs: BTreeMap<_, _> = old.into_iter().flat_map(|old| column.pairs(old)).collect();
+        pairs.insert(object, &data);
+        let pairs = encode_pairs(pairs);
+        writes.insert(subject.0, pairs);
+        Ok(())
+    }
+
+    /// The resource, if it has a value.
+    pub fn resource<T: State>(&mut self) -> Result<Option<T>> {
+        Ok(self.read(Role::Resource, &names::<T>())?.pop().map(|(_, value)| value))
+    }
+
+    /// The same, and removes it from the world.
+    pub fn take_resource<T: State>(&mut self) -> Result<Option<T>> {
+        self.resource().inspect(|_| self.remove(Role::Resource, &names::<T>()))
+    }
+
+    /// Gives a resource a value, or a new one.
+    pub fn insert_resource<T: State>(&mut self, value: T) -> Result {
+        self.write(Role::Resource, &names::<T>(), 0, &value)
+    }
+
+    /// The items of a paged vector.
+    pub fn paged_vec<T: State>(&mut self) -> Result<Vec<T>> {
+        Ok(self.read(Role::Vector, &names::<T>())?.into_iter().map(|(_, item)| item).collect())
+    }
+
+    /// The width and height of a grid, and its cells row by row.
+    pub fn grid<T: State>(&mut self) -> Result<(UVec2, Vec<T>)> {
+        let extents: Vec<_> =
+            names::<T>().iter().map(|name| format!("tickwright::Extent<{name}>")).collect();
+        let size = self
+            .read::<(UVec2, ())>(Role::Resource, &extents)?
+            .pop()
+            .map_or(UVec2::ZERO, |(_, size)| size.0);
+        Ok((
+            size,
+            self.read(Role::Grid, &names::<T>())?.into_iter().map(|(_, cell)| cell).collect(),
+        ))
+    }
+
+    /// Passes every value of the type named as `Old` is through `convert`, wherever it is: in a
+    /// component, a resource, a relation, a grid, a phase, an event or a command, or deep inside one.
+    ///
+    /// `Old` can also be a type such as `Row<Design>`, to rename rows.
+    pub fn convert<Old: Field, New: Field>(&mut self, convert: impl Fn(Old) -> New) -> Result {
+        self.flush();
+        let replace = |old: &[u8]| readable(&convert(Old::from_bytes(old)?));
+        let schema = Schema::of::<Old>();
+        let formerly = schema
+            .renames()
+            .filter(|(_, now)| *now == label::<Old>())
+            .map(|(former, _)| former.to_owned());
+        for name in formerly.chain([label::<Old>()]).collect::<Vec<_>>() {
+            let old = Replacement {
+                name,
+                schema: schema.clone(),
+                target: &self.discarded,
+                replace: &replace,
+            };
+            self.image.replace(&mut self.arrivals, old, &Schema::of::<New>())?;
+        }
+        self.adopted.clear();
+        Ok(())
+    }
+}
+
+impl Migration {
+    pub(super) fn new(image: Image, arrivals: Vec<u8>, discarded: BTreeSet<String>) -> Self {
+        let (writes, adopted, despawned) = Default::default();
+        Self { image, arrivals, discarded: Discarded(discarded), writes, adopted, despawned }
+    }
+
+    pub(super) fn into_parts(self) -> (Image, Vec<u8>) {
+        (self.image, self.arrivals)
+    }
+
+    /// Ends one migration, and sees that it left a valid world.
+    pub(super) fn settle(&mut self) -> Result {
+        self.flush();
+        self.image.despawn(std::mem::take(&mut self.despawned));
+        self.image.validate()
+    }
+
+    fn flush(&mut self) {
+        for ((role, name), edits) in std::mem::take(&mut self.writes) {
+            let at =
+                self.image.position((role, &name)).expect("only a column that is there is written");
+            self.image.columns[at].edit(&edits);
+        }
+    }
+
+    fn members(&mut self, role: Role, name: &str) -> Vec<Entity> {
+        self.flush();
+        self.image.column(role, name).into_iter().flat_map(Column::numbers).map(Entity).collect()
+    }
+
+    /// The column that goes by the first of the names to be there.
+    fn find(&self, role: Role, names: &[String]) -> Option<usize> {
+        names.iter().find_map(|name| self.image.position((role, name)).ok())
+    }
+
+    /// The column as it would be with this type and its present name.
+    fn recast<T: Field>(
+        &mut self,
+        role: Role,
+        names: &[String],
+        is_hierarchy: bool,
+    ) -> Result<Column> {
+        self.flush();
+        let kind = Arc::new(ColumnType {
+            role,
+            name: names[0].clone(),
+            is_hierarchy,
+            schema: Schema::of::<T>(),
+        });
+        match self.find(role, names) {
+            Some(at) => self.image.columns[at].converted(kind, &self.discarded),
+            None => Ok(Column::empty(kind)),
+        }
+    }
+
+    fn read<T: Field>(&mut self, role: Role, names: &[String]) -> Result<Vec<(u64, T)>> {
+        let column = self.recast::<T>(role, names, false)?;
+        column.cells().map(|(number, bytes)| Ok((number, T::from_bytes(bytes)?))).collect()
+    }
+
+    fn remove(&mut self, role: Role, names: &[String]) {
+        self.find(role, names).into_iter().for_each(|at| _ = self.image.columns.remove(at));
+        self.adopted.clear();
+    }
+
+    /// Gives a column this type, so that it can be written, and says where it is.
+    fn adopt<T: Field>(
+        &mut self,
+        role: Role,
+        names: &[String],
+        is_hierarchy: bool,
+    ) -> Result<usize> {
+        let is_adopted = self.adopted.get(&(role, names[0].clone())) == Some(&TypeId::of::<T>());
+        if let Some(at) = self.find(role, &names[..1]).filter(|_| is_adopted) {
+            return Ok(at);
+        }
+        let column = self.recast::<T>(role, names, is_hierarchy)?;
+        self.find(role, names).into_iter().for_each(|at| _ = self.image.columns.remove(at));
+        let at = self.image.position(column.kind.place()).unwrap_or_else(|at| at);
+        self.image.columns.insert(at, column);
+        self.adopted.insert((role, names[0].clone()), TypeId::of::<T>());
+        Ok(at)
+    }
+
+    fn write<T: Field>(&mut self, role: Role, names: &[String], number: u64, value: &T) -> Result {
+        self.adopt::<T>(role, names, false)?;
+        let bytes = readable(value)?;
+        self.writes.entry((role, names[0].clone())).or_default().insert(number, Some(bytes));
+        Ok(())
+    }
+}
+
+/// A type's name, and then those that it had.
+fn names<T: State>() -> Vec<String> {
+    let name = T::name();
+    let arguments = &name[name.find('<').unwrap_or(name.len())..];
+    let formerly = T::PAST.names_of("").map(|former| format!("{former}{arguments}"));
+    [name.clone()].into_iter().chain(formerly).collect()
+}
+
+/// The bytes of a value that does not nest too deep to be read again.
+fn readable<T: Field>(value: &T) -> Result<Vec<u8>> {
+    let bytes = value.to_bytes();
+    T::from_bytes(&bytes).map(|_| bytes)
+}
+
+fn by_entity<T>(cells: Vec<(u64, T)>) -> BTreeMap<Entity, T> {
+    cells.into_iter().map(|(number, value)| (Entity(number), value)).collect()
+}
+
+struct Discarded(BTreeSet<String>);
+
+impl Target for Discarded {
+    fn discards(&self, field: &str) -> bool {
+        self.0.contains(field)
+    }
+}

@@ -1,0 +1,45 @@
+//! A page as canonical bytes, which needs no type to be kept, hashed or compared.
+
+use std::sync::Arc;
+
+use super::digest::page_header;
+use super::{Mask, digest};
+use crate::error::error;
+use crate::state::{Decoder, encode_bytes};
+use crate::{Field, Result};
+
+#[derive(Clone, PartialEq)]
+pub struct EncodedPage {
+    pub run: u64,
+    /// Never empty.
+    pub mask: Mask,
+    /// A value for each slot of the mask, end to end.
+    pub bytes: Arc<[u8]>,
+}
+
+impl EncodedPage {
+    /// Its share of the hash, in the column with this key.
+    pub fn digest(&self, key: u128) -> u128 {
+        digest(&[&page_header(key, self.run, self.mask.digest())[..], &self.bytes].concat())
+    }
+
+    /// Most pages have no gaps, and need only their count.
+    pub fn encode(&self, out: &mut Vec<u8>) {
+        let count = self.mask.count();
+        (self.run, count as u16, (self.mask.end() > count).then_some(self.mask.0)).encode(out);
+        encode_bytes(&self.bytes, out);
+    }
+
+    pub fn decode(input: &mut Decoder<'_>) -> Result<Self> {
+        let (run, count, words) = <(u64, u16, Option<_>)>::decode(input)?;
+        let count = usize::from(count);
+        let mask = words.map_or_else(|| Mask::first(count.min(super::RUN)), Mask);
+        if count == 0 || mask.count() != count {
+            return Err(error!(
+                Data,
+                "a page is empty, or does not have the {count} values that it says"
+            ));
+        }
+        Ok(Self { run, mask, bytes: input.bytes()?.into() })
+    }
+}

@@ -1,0 +1,140 @@
+//! Saves by name.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::PathBuf;
+
+use tickwright_core::{Error, Field, Result, Simulation, World};
+use unicode_normalization::UnicodeNormalization;
+
+use super::storage::{Folder, escape};
+use super::{Save, Storage};
+use crate::chunk::{ChunkReader, Format, Kind};
+use crate::error::{cannot, error};
+use crate::{Compression, Header};
+
+/// The most bytes in a slot's name. With every one escaped, it still fits a file's.
+const MAX_NAME: usize = 80;
+
+type Hook = Box<dyn Fn(&World, &mut BTreeMap<String, String>) -> Result + Send + Sync>;
+
+/// A game's saves, each under a name that a player may have typed.
+///
+/// ```
+/// # use tickwright_core::*;
+/// # use tickwright_files::Slots;
+/// # let folder = tempfile::tempdir().unwrap();
+/// # let mut sim = Simulation::new("meadow", TickRate::hz(60), Rules::new())?;
+/// let slots = Slots::in_folder(folder.path()).before_save(|world, custom| {
+///     custom.insert("sheep".into(), world.entity_count().to_string());
+///     Ok(())
+/// });
+/// slots.save("Day 1: rain?", &mut sim)?;
+///
+/// for slot in slots.list()? {
+///     println!("{}, with {} sheep", slot.name, slot.header?.custom["sheep"]);
+/// }
+/// let sim = slots.load("Day 1: rain?")?.restore(Rules::new())?;
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Slots {
+    storage: Box<dyn Storage>,
+    hooks: Vec<Hook>,
+}
+
+/// One of the [`Slots`] that is in use.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Slot {
+    /// Its name.
+    pub name: String,
+    /// The envelope of its save, or why that cannot be read.
+    pub header: Result<Header>,
+}
+
+impl Slots {
+    /// The slots in `GAME/saves`, in the user's data folder: `~/.local/share` on Linux,
+    /// `~/Library/Application Support` on macOS, and `%APPDATA%` on Windows.
+    pub fn for_game(game: &str) -> Result<Self> {
+        let data = dirs::data_dir().ok_or_else(|| error!(Io, "the user has no data folder"))?;
+        Ok(Self::in_folder(data.join(escape(&checked(game)?)).join("saves")))
+    }
+
+    /// The slots in a folder, which is made when it is needed. No name leads outside it.
+    pub fn in_folder(folder: impl Into<PathBuf>) -> Self {
+        Self::new(Folder(folder.into()))
+    }
+
+    /// The slots in any storage.
+    pub fn new(storage: impl Storage + 'static) -> Self {
+        Self { storage: Box::new(storage), hooks: Vec::new() }
+    }
+
+    /// Adds a hook that fills in [`Header::custom`]. Hooks run in the order in which they were
+    /// added, and if one fails nothing is saved.
+    #[must_use]
+    pub fn before_save(
+        mut self,
+        hook: impl Fn(&World, &mut BTreeMap<String, String>) -> Result + Send + Sync + 'static,
+    ) -> Self {
+        self.hooks.push(Box::new(hook));
+        self
+    }
+
+    /// Saves a simulation, in place of what the slot holds. A name is any text of 1 to 80 bytes.
+    pub fn save(&self, name: &str, simulation: &mut Simulation) -> Result {
+        in_slot(name, |name| {
+            let mut save = Save::new(simulation);
+            self.hooks.iter().try_for_each(|hook| hook(simulation.world(), save.custom_mut()))?;
+            self.storage
+                .write(name, &save.to_bytes(Compression::default())?)
+                .map_err(cannot("write the save"))
+        })
+    }
+
+    /// Reads a slot's save. If it has none, the error is of the kind `Missing`.
+    pub fn load(&self, name: &str) -> Result<Save> {
+        in_slot(name, |name| Save::read_from(self.open(name)?))
+    }
+
+    /// Every slot that is in use, in order of name. It reads only their envelopes.
+    pub fn list(&self) -> Result<Vec<Slot>> {
+        let mut names = self.storage.names().map_err(cannot("list the saves"))?;
+        names.sort();
+        let header = |name: &str| {
+            Header::from_bytes(
+                &ChunkReader::new(self.open(name)?, Format::Save)?.next()?.expect(Kind::Header)?,
+            )
+        };
+        Ok(names.into_iter().map(|name| Slot { header: in_slot(&name, header), name }).collect())
+    }
+
+    /// Empties a slot, and says whether it held anything.
+    pub fn delete(&self, name: &str) -> Result<bool> {
+        in_slot(name, |name| match self.storage.delete(name) {
+            Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(false),
+            outcome => outcome.map(|()| true).map_err(cannot("delete the save")),
+        })
+    }
+
+    fn open(&self, name: &str) -> Result<impl io::Read> {
+        self.storage.read(name).map_err(|cause| match cause.kind() {
+            io::ErrorKind::NotFound => error!(Missing, "it holds no save"),
+            _ => cannot("read the save")(cause),
+        })
+    }
+}
+
+fn in_slot<T>(name: &str, work: impl FnOnce(&str) -> Result<T>) -> Result<T> {
+    work(&checked(name)?)
+        .map_err(|error| Error::new(error.kind(), format_args!("slot {name:?}: {error}")))
+}
+
+/// Two names that look the same are.
+fn checked(name: &str) -> Result<String> {
+    let name: String = name.nfc().collect();
+    match name.len() {
+        1..=MAX_NAME => Ok(name),
+        length => Err(error!(Argument, "a name for saves has 1 to {MAX_NAME} bytes, not {length}")),
+    }
+}

@@ -1,0 +1,28 @@
+//! Seeing before a run, and not after it, that a file can be written where it is asked for.
+
+use std::path::{Path, PathBuf};
+
+use crate::{Error, ErrorKind, Result};
+
+/// Refuses a path whose folder is not there, or that is one of the other files of the command.
+pub fn check<const N: usize>(output: &Option<PathBuf>, others: [&Option<PathBuf>; N]) -> Result {
+    let Some(path) = output else { return Ok(()) };
+    let why = match resolve(path) {
+        _ if path.is_dir() => "it is a folder",
+        None => "its folder does not exist",
+        own if others.into_iter().flatten().any(|other| resolve(other) == own) => {
+            "the command has another use for that file"
+        }
+        _ => return Ok(()),
+    };
+    Err(Error::new(ErrorKind::Argument, format_args!("cannot write {}: {why}", path.display())))
+}
+
+/// One spelling for all the paths to a file, which need not exist yet.
+fn resolve(path: &Path) -> Option<PathBuf> {
+    let in_folder = || {
+        let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+        Some(folder.join(path.file_name()?)).filter(|_| folder.is_dir())
+    };
+    path.canonicalize().ok().or_else(in_folder)
+}

@@ -1,0 +1,37 @@
+//! Running many ticks behind a progress bar, and timing them.
+
+#![expect(clippy::disallowed_types, reason = "the clock times the run from outside it")]
+
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::Result;
+
+/// Calls `run` with counts of ticks until they add up to `ticks`, or it runs fewer than it was asked.
+/// Gives the ticks run per second.
+///
+/// The counts grow until each takes long enough to be worth drawing, so that the bar costs nothing
+/// and an idle game still skips far.
+pub fn run_ticks(ticks: u64, mut run: impl FnMut(u64) -> Result<u64>) -> Result<f64> {
+    const DRAW_INTERVAL: Duration = Duration::from_millis(50);
+    let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left");
+    // Dropping the bar clears it, after an error too.
+    let bar = ProgressBar::new(ticks).with_style(style.expect("the template is valid"));
+    let (beginning, mut ran, mut batch) = (Instant::now(), 0, 1u64);
+    while ran < ticks {
+        let (start, asked) = (Instant::now(), batch.min(ticks - ran));
+        let count = run(asked)?;
+        ran += count;
+        if count < asked {
+            break;
+        }
+        bar.set_position(ran);
+        batch = match start.elapsed() < DRAW_INTERVAL {
+            true => batch.saturating_mul(2),
+            false => batch.div_ceil(2),
+        };
+    }
+    let seconds = beginning.elapsed().as_secs_f64();
+    Ok(if ran > 0 && seconds > 0.0 { ran as f64 / seconds } else { 0.0 })
+}
