@@ -119,3 +119,119 @@ fn a_name_from_a_file_stays_text() {
     let text = String::from_utf8(run(&arguments).stdout).unwrap();
     assert!(text.starts_with("level     a\"\\n\\u{1b}[2Jб\n"), "{text}");
 }
+
+/// Paths in a folder that lasts as long as the first of the pair.
+fn paths<const N: usize>(names: [&str; N]) -> (tempfile::TempDir, [String; N]) {
+    let folder = tempfile::tempdir().unwrap();
+    let paths = names.map(|name| folder.path().join(name).to_str().unwrap().to_owned());
+    (folder, paths)
+}
+
+fn state(summary: Value) -> [Value; 3] {
+    ["tick", "entities", "hash"].map(|key| summary[key].clone())
+}
+
+#[test]
+fn three_hundred_ticks_a_save_a_load_and_three_hundred_more_are_six_hundred_and_so_are_their_replays()
+ {
+    let (_folder, [half, text, whole, rest]) =
+        paths(["half.save", "half.json", "whole.replay", "rest.replay"]);
+    let straight = state(json(&["--record", &whole]));
+    assert_eq!(straight[0], 600);
+    let halfway = state(json(&["--ticks", "300", "--save", &half]));
+    assert_eq!(
+        state(json(&["--load", &half, "--ticks", "300", "--record", &rest, "--threads", "1"])),
+        straight
+    );
+    for replay in [&whole, &rest] {
+        let summary = json(&["replay", replay]);
+        assert!(summary["verified"] == true && summary["complete"] == true);
+        assert_eq!(state(summary), straight);
+    }
+    assert_eq!(state(json(&["replay", &whole, "--to", "300", "--save", &text])), halfway);
+    assert_eq!(state(json(&["--load", &text, "--ticks", "300", "--save", &text])), straight);
+    assert_eq!(state(json(&["--load", &text, "--ticks", "0"])), straight);
+}
+
+#[test]
+fn check_mode_passes_and_ends_where_a_plain_run_does() {
+    let output = run(&["check", "--ticks", "200", "--seed", "3", "--json"]);
+    let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
+    assert!(output.status.success() && summary["passed"] == true);
+    assert_eq!(state(summary), state(json(&["--ticks", "200", "--seed", "3"])));
+}
+
+#[test]
+fn a_replay_that_is_cut_plays_and_one_that_is_damaged_is_bad_input() {
+    let (_folder, [replay]) = paths(["a.replay"]);
+    json(&["--level", &level("duel"), "--ticks", "200", "--record", &replay]);
+    let mut bytes = std::fs::read(&replay).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 1;
+    for (length, code, said) in
+        [(middle, 0, "cut short"), (bytes.len(), 2, "a.replay: the file is damaged")]
+    {
+        std::fs::write(&replay, &bytes[..length]).unwrap();
+        let output = run(&["replay", &replay, "--json"]);
+        let summary: Value = serde_json::from_slice(&output.stdout).unwrap();
+        assert!(
+            output.status.code() == Some(code)
+                && String::from_utf8_lossy(&output.stderr).contains(said)
+        );
+        assert!(
+            summary["complete"] == false && (1..200).contains(&summary["tick"].as_u64().unwrap())
+        );
+    }
+}
+
+#[test]
+fn a_replay_that_does_not_verify_or_is_from_other_rules_exits_with_1() {
+    use tickwright::prelude::*;
+    let (_folder, [replay]) = paths(["a.replay"]);
+    let record = |rules: Rules, allocates: bool| {
+        let adjust = |setup: Setup| {
+            if allocates { setup.id_allocator(|nth| format!("n{nth}")) } else { setup }
+        };
+        let mut sim = Level::load(level("duel")).unwrap().build_with(rules, adjust).unwrap();
+        let recorder = tickwright::Recording::new().to_file(&replay, &mut sim).unwrap();
+        let mut bots = tickwright::Local::new();
+        for (seat, bot) in skirmish::bots(sim.world()) {
+            bots.assign(seat, Box::new(bot));
+        }
+        bots.run_ticks(&mut sim, 300).and_then(|_| recorder.finish(&mut sim)).unwrap();
+        let output = run(&["replay", &replay, "--json"]);
+        assert_eq!(output.status.code(), Some(1));
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()
+    };
+    // The program has no allocator, so the first shot has no id there.
+    let astray = record(skirmish::rules(), true);
+    assert!(
+        astray["verified"] == false
+            && astray["same_rules"] == true
+            && astray["count"].as_u64() > Some(0)
+    );
+    assert_eq!(astray["first_bad_tick"].as_u64().unwrap() + 1, astray["tick"]);
+    let other = record(skirmish::rules().system(|| {}), false);
+    assert!(other["verified"] == false && other["same_rules"] == false && other["tick"] == 300);
+}
+
+#[test]
+fn files_that_cannot_be_read_or_written_are_refused_before_anything_is_lost() {
+    let (_folder, [save, replay, missing]) = paths(["a.save", "a.replay", "no/such"]);
+    json(&["--ticks", "5", "--save", &save, "--record", &replay]);
+    let cases: [(&[&str], &str); 9] = [
+        (&["--load", &missing], "cannot read the file"),
+        (&["--load", &replay], "a replay, not a save"),
+        (&["replay", &save], "a save, not a replay"),
+        (&["replay", &replay, "--to", "6"], "the replay has ticks 0 to 5"),
+        (&["--save", &missing], "its folder does not exist"),
+        (&["--load", &save, "--record", &save], "another use for that file"),
+        (&["replay", &replay, "--save", &replay], "another use for that file"),
+        (&["--load", &save, "--seed", "1"], "cannot be used with"),
+        (&["--record-changes"], "--record"),
+    ];
+    cases.iter().for_each(|(arguments, cause)| {
+        assert!(refusal(arguments).contains(cause), "{arguments:?}")
+    });
+    assert_eq!(state(json(&["--load", &save, "--ticks", "0"])), state(json(&["replay", &replay])));
+}

@@ -3,8 +3,10 @@
 mod behaviours;
 mod blending;
 mod bus;
+mod check;
 mod classes;
 mod construction;
+mod diff;
 mod events;
 mod failure;
 mod fingerprint;
@@ -13,6 +15,7 @@ mod hash;
 mod history;
 mod journal;
 mod math;
+mod migrations;
 mod order;
 mod phases;
 mod players;

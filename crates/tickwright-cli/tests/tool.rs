@@ -1,0 +1,128 @@
+//! The tool, on the files of a game whose code it does not have.
+
+use std::path::Path;
+use std::process::Command;
+
+use serde_json::{Value, json};
+use tickwright::Recording;
+use tickwright::prelude::*;
+
+#[derive(State, Clone, Default)]
+struct Height {
+    metres: f32,
+}
+#[derive(Class, Default)]
+struct Kite {
+    height: Height,
+}
+
+/// One fingerprint, but a gust in tick 5 on one machine.
+fn rules(gust: f32) -> Rules {
+    Rules::new().game("kites").class::<Kite>().each(
+        move |_: Entity, height: &mut Height, tick: Tick| {
+            height.metres += if tick.number() == 5 { gust } else { 1.0 };
+        },
+    )
+}
+
+/// Writes `NAME.save` and `NAME.replay`, and gives the last hash.
+fn fly(folder: &Path, name: &str, gust: f32) -> String {
+    let mut sim = Simulation::new("beach\u{1b}[2J", TickRate::hz(30), rules(gust)).unwrap();
+    sim.spawn((Kite::default(), Id::new("red"))).unwrap();
+    let recorder =
+        Recording::new().to_file(folder.join(format!("{name}.replay")), &mut sim).unwrap();
+    sim.run_ticks(10).and_then(|_| recorder.finish(&mut sim)).unwrap();
+    Save::new(&mut sim).write(folder.join(format!("{name}.save"))).unwrap();
+    sim.hash().to_string()
+}
+
+/// What it prints, on standard error if it exits with 2.
+#[track_caller]
+fn run(folder: &Path, line: &str, code: i32) -> String {
+    let mut tool = Command::new(env!("CARGO_BIN_EXE_tickwright"));
+    let output = tool.args(line.split(' ')).current_dir(folder).output().unwrap();
+    assert_eq!(output.status.code(), Some(code), "{output:?}");
+    let text = String::from_utf8(if code == 2 { output.stderr } else { output.stdout }).unwrap();
+    assert!(!text.contains('\u{1b}') && (!line.contains("--json") || text.lines().count() == 1));
+    text
+}
+
+fn json(folder: &Path, line: &str, code: i32) -> Value {
+    serde_json::from_str(&run(folder, &format!("{line} --json"), code)).unwrap()
+}
+
+#[test]
+fn inspect_describes_a_save_and_a_replay() {
+    let folder = tempfile::tempdir().unwrap();
+    let (hash, folder) = (fly(folder.path(), "a", 1.0), folder.path());
+    for kind in ["save", "replay"] {
+        let report = json(folder, &format!("inspect a.{kind}"), 0);
+        let expected = json!({ "kind": kind, "game": "kites", "tick": 10, "entities": 1, "hash": hash, "tick_rate": 30.0 });
+        expected
+            .as_object()
+            .unwrap()
+            .iter()
+            .for_each(|(key, value)| assert_eq!(&report[key], value));
+        assert!(run(folder, &format!("inspect a.{kind}"), 0).contains(&hash));
+    }
+}
+
+#[test]
+fn the_whole_state_is_printed_as_a_save() {
+    let folder = tempfile::tempdir().unwrap();
+    let (hash, folder) = (fly(folder.path(), "a", 1.0), folder.path());
+    let printed = Save::from_bytes(run(folder, "inspect a.save --state", 0).as_bytes()).unwrap();
+    assert_eq!(printed.restore(rules(1.0)).unwrap().hash().to_string(), hash);
+    assert_eq!(
+        json(folder, "inspect a.save --state", 0)["state"]["entities"]["0"]["component:Height"]["metres"],
+        10.0
+    );
+}
+
+#[test]
+fn diff_names_the_field_and_for_replays_the_tick() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    [("a", 1.0), ("same", 1.0), ("b", 1.5)]
+        .into_iter()
+        .for_each(|(name, gust)| _ = fly(folder, name, gust));
+    for kind in ["save", "replay"] {
+        assert_eq!(json(folder, &format!("diff a.{kind} same.{kind}"), 0)["same"], true);
+        let line = format!("diff a.{kind} b.{kind}");
+        assert!(
+            run(folder, &line, 1)
+                .contains("red (Kite), component `Height.metres`: 10.0 against 10.5")
+        );
+        let report = json(folder, &line, 1);
+        let expected = json!([{
+            "entity": 0, "id": "red", "class": "Kite", "subject": "component", "name": "Height",
+            "path": ["metres"], "field": "Height.metres", "left": 10.0, "right": 10.5,
+        }]);
+        assert_eq!(
+            (&report["differences"], report["first_bad_tick"].as_u64()),
+            (&expected, (kind == "replay").then_some(5))
+        );
+    }
+}
+
+#[test]
+fn bad_input_exits_with_2_and_its_cause() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    fly(folder, "a", 1.0);
+    let mut damaged = std::fs::read(folder.join("a.replay")).unwrap();
+    *damaged.last_mut().unwrap() ^= 1;
+    std::fs::write(folder.join("damaged"), damaged)
+        .and(std::fs::write(folder.join("notes"), "hello"))
+        .unwrap();
+    let cases = [
+        ("inspect none", "none: cannot read the file"),
+        ("inspect notes", "notes: this is not a Tickwright save"),
+        ("inspect damaged", "damaged: the file is damaged"),
+        ("inspect a.replay --state", "--to TICK --save"),
+        ("diff a.replay damaged", "damaged: the file is damaged"),
+        ("diff a.save a.replay", "one is a save and the other a replay"),
+        ("diff a.save", "required"),
+    ];
+    cases.iter().for_each(|(line, cause)| assert!(run(folder, line, 2).contains(cause), "{line}"));
+}

@@ -1,0 +1,19 @@
+//! Levels, saves and replays, through their public API.
+
+mod damage;
+mod desyncs;
+mod durability;
+mod exercise;
+mod json;
+mod levels;
+mod replays;
+mod saves;
+mod slots;
+mod stored;
+mod zoo;
+
+#[track_caller]
+fn assert_says<T>(outcome: tickwright_core::Result<T>, words: &[&str]) {
+    let said = outcome.err().expect("it should have been refused").to_string();
+    words.iter().for_each(|part| assert!(said.contains(part), "no {part:?} in: {said}"));
+}

@@ -1,0 +1,54 @@
+//! A file of each version of each format, which every later build has to open. They are never
+//! written again: a new version adds files of its own.
+
+use std::path::{Path, PathBuf};
+
+use tickwright_core::*;
+use tickwright_files::{Ending, Recording, Replay, Save};
+
+use crate::zoo;
+
+fn path(version: u32, ending: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/stored/version-{version}.{ending}"))
+}
+
+#[test]
+fn a_save_of_each_version_opens_whole_and_carries_on() -> Result {
+    for (version, ending) in
+        (1..=Save::VERSION).flat_map(|version| [(version, "save"), (version, "json")])
+    {
+        let (save, mut expected) = (Save::read(path(version, ending))?, zoo::busy());
+        assert_eq!((&*save.header().game, save.header().tick), ("zoo", 24));
+        let mut sim = save.restore(zoo::rules())?;
+        assert_eq!(sim.snapshot().diff(&expected.snapshot())?.to_string(), "no differences");
+        [&mut sim, &mut expected].into_iter().for_each(|sim| zoo::play(sim, 50));
+        assert_eq!(sim.hash(), expected.hash());
+    }
+    Ok(())
+}
+
+#[test]
+fn a_replay_of_each_version_verifies() -> Result {
+    for version in 1..=Save::VERSION {
+        let mut replay = Replay::open(path(version, "replay"))?;
+        assert!(matches!(replay.ending(), Ending::Complete) && replay.state(1, 3)?.is_some());
+        let (mut player, mut sim) = replay.play(zoo::rules())?;
+        assert_eq!((player.run_ticks(&mut sim, u64::MAX)?, sim.name()), (35, "aviary"));
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "it adds the files of a new version, and is run once for each"]
+fn write_the_files_of_this_version() -> Result {
+    let [save, json, replay] = ["save", "json", "replay"].map(|ending| path(Save::VERSION, ending));
+    assert!(!save.exists(), "this version has its files");
+    let (mut first, mut second) = (zoo::busy(), zoo::setup(zoo::rules()).build("aviary")?);
+    [save, json].iter().try_for_each(|path| Save::new(&mut first).write(path))?;
+    let mut recorder =
+        Recording::new().keyframe_interval(20).with_changes(true).to_file(replay, &mut first)?;
+    zoo::play(&mut first, 30);
+    recorder.switch(&mut first, &mut second)?;
+    zoo::play(&mut second, 5);
+    recorder.finish(&mut second)
+}
