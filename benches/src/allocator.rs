@@ -11,10 +11,18 @@ use std::sync::atomic::{AtomicBool, AtomicIsize, Ordering::Relaxed};
 static ALLOCATOR: Counting = Counting;
 static COUNTING: AtomicBool = AtomicBool::new(false);
 static HELD_BYTES: AtomicIsize = AtomicIsize::new(0);
+static PEAK_BYTES: AtomicIsize = AtomicIsize::new(0);
+
+/// The most bytes that `work` had allocated and not freed at any one time.
+pub fn count_peak_bytes(work: impl FnOnce()) -> isize {
+    count_held_bytes(work);
+    PEAK_BYTES.load(Relaxed)
+}
 
 /// Returns what `build` made, and the bytes that it allocated and did not free.
 pub fn count_held_bytes<T>(build: impl FnOnce() -> T) -> (T, isize) {
     HELD_BYTES.store(0, Relaxed);
+    PEAK_BYTES.store(0, Relaxed);
     COUNTING.store(true, Relaxed);
     let built = build();
     COUNTING.store(false, Relaxed);
@@ -24,7 +32,8 @@ pub fn count_held_bytes<T>(build: impl FnOnce() -> T) -> (T, isize) {
 #[inline]
 fn count(freed_bytes: usize, allocated_bytes: usize) {
     if COUNTING.load(Relaxed) {
-        HELD_BYTES.fetch_add(allocated_bytes.cast_signed() - freed_bytes.cast_signed(), Relaxed);
+        let change = allocated_bytes.cast_signed() - freed_bytes.cast_signed();
+        PEAK_BYTES.fetch_max(HELD_BYTES.fetch_add(change, Relaxed) + change, Relaxed);
     }
 }
 

@@ -42,6 +42,8 @@ pub enum Measure {
     Time { samples: usize, batch: u32 },
     /// Bytes that a contender holds once it has been built and has run once.
     Bytes,
+    /// The most bytes that a run needs at once, beyond those that the contender held before it.
+    PeakBytes,
 }
 
 /// Whether the sides of a row compute the same thing.
@@ -94,6 +96,7 @@ pub fn compare(row: &Row) -> Result<Comparison<'_>, Disagreement> {
             time_interleaved(builds.map(|build| build()).collect(), samples, batch)
         }
         Measure::Bytes => builds.copied().map(weigh).collect(),
+        Measure::PeakBytes => builds.copied().map(weigh_run).collect(),
     };
     for score in &scores {
         eprintln!("  {:>10}  {}", report::readable(score.value, row.measure), score.name);
@@ -143,6 +146,13 @@ fn weigh(build: Build) -> Score {
         contender.run();
         contender
     });
+    score(contender, bytes as f64)
+}
+
+fn weigh_run(build: Build) -> Score {
+    let mut contender = build();
+    contender.prepare();
+    let bytes = allocator::count_peak_bytes(|| contender.run());
     score(contender, bytes as f64)
 }
 

@@ -52,7 +52,7 @@ pub fn readable(value: f64, measure: Measure) -> String {
 fn units(measure: Measure) -> [&'static str; 4] {
     match measure {
         Measure::Time { .. } => ["ns", "µs", "ms", "s"],
-        Measure::Bytes => ["bytes", "kB", "MB", "GB"],
+        Measure::Bytes | Measure::PeakBytes => ["bytes", "kB", "MB", "GB"],
     }
 }
 

@@ -1,15 +1,31 @@
 //! Every benchmark: its target, how it is measured, and who takes part.
 
 use crate::harness::{Measure, Outcomes, Row};
-use crate::ours::{self, Bodies};
+use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
-use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs};
+use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns};
 use crate::workload::Movers;
 
 // Named for how long the slowest contender takes over a run.
 const MICROSECONDS: Measure = Measure::Time { samples: 101, batch: 8 };
 const MILLISECONDS: Measure = Measure::Time { samples: 21, batch: 1 };
 const SLOW: Measure = Measure::Time { samples: 7, batch: 1 };
+
+/// A job on a world of ten times the size. In step with the world is 10, and caches take some more.
+macro_rules! scale {
+    ($name:literal, $job:ident, $measure:expr) => {
+        Row {
+            name: $name,
+            target: 12.0,
+            measure: $measure,
+            outcomes: Outcomes::Differ,
+            ours: || ours::file_job("Tickwright", Job::$job, Bodies::Million),
+            references: &[|| {
+                ours::file_job("Tickwright, 100,000", Job::$job, Bodies::Fresh(Movers::All))
+            }],
+        }
+    };
+}
 
 pub const ROWS: &[Row] = &[
     // Outcome: `add_position` of every entity, here and wherever no other is given.
@@ -198,4 +214,28 @@ pub const ROWS: &[Row] = &[
         ours: || ours::skirmish("Tickwright", 50),
         references: &[|| ours::skirmish("Tickwright, 10,000 ships", 5)],
     },
+    // Outcome: `add_body` of every entity of the loaded world.
+    Row {
+        name: "save-load",
+        target: 1.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::save_load,
+        references: &[hecs_columns::save_load],
+    },
+    // Outcome: the hash.
+    Row {
+        name: "record",
+        target: 1.1,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::battle("Tickwright", true),
+        references: &[|| ours::battle("Tickwright, not recording", false)],
+    },
+    scale!("save-scale", Save, SLOW),
+    scale!("load-scale", Load, SLOW),
+    scale!("diff-scale", Diff, SLOW),
+    scale!("save-scale-memory", Save, Measure::PeakBytes),
+    scale!("load-scale-memory", Load, Measure::PeakBytes),
+    scale!("diff-scale-memory", Diff, Measure::PeakBytes),
 ];

@@ -1,5 +1,6 @@
 //! Tickwright's side of each row, through its public API.
 
+mod files;
 mod game;
 mod iteration;
 mod rollback;
@@ -8,6 +9,7 @@ mod structure;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use tickwright::prelude::*;
 
+pub use self::files::*;
 pub use self::game::*;
 pub use self::iteration::*;
 pub use self::rollback::*;

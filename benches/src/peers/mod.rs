@@ -6,3 +6,4 @@ pub mod bevy_ecs;
 pub mod bevy_ggrs;
 pub mod flecs;
 pub mod hecs;
+pub mod hecs_columns;
