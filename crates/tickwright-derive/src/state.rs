@@ -245,7 +245,7 @@ fn structure(record: &Record, root: &Tokens) -> Tokens {
         fn encode(&self, __out: &mut ::std::vec::Vec<u8>) {
             #(#codecs::encode(&self.#members, __out);)*
         }
-        #[inline]
+        #[inline(always)]
         fn put_plain(&self, __out: &mut &mut [u8], __raw: bool) {
             #(#codecs::put_plain(&self.#members, __out, __raw);)*
         }

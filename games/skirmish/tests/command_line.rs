@@ -231,7 +231,7 @@ fn files_that_cannot_be_read_or_written_are_refused_before_anything_is_lost() {
         (&["--record-changes"], "--record"),
     ];
     cases.iter().for_each(|(arguments, cause)| {
-        assert!(refusal(arguments).contains(cause), "{arguments:?}")
+        assert!(refusal(arguments).contains(cause), "{arguments:?}");
     });
     assert_eq!(state(json(&["--load", &save, "--ticks", "0"])), state(json(&["replay", &replay])));
 }

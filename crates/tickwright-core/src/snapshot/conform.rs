@@ -141,7 +141,7 @@ impl<'a> NewRules<'a> {
                 // What a monitor was about to report is of no use to rules that do not ask.
                 _ if *role == Role::Monitor => {}
                 Some((kind, Ok(_))) => {
-                    errors.push(error!(Data, "two old types would both become `{}`", kind.label()))
+                    errors.push(error!(Data, "two old types would both become `{}`", kind.label()));
                 }
                 Some((_, Err(error))) => errors.push(error),
                 None if self.is_discarded(name) => {}

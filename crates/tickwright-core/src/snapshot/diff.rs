@@ -127,7 +127,7 @@ impl Diff {
             {
                 let (Some(column), Some(page)) = both else { continue };
                 column.cells_of(page).for_each(|(number, bytes)| {
-                    cells.entry(number).or_default()[side] = Some(bytes)
+                    cells.entry(number).or_default()[side] = Some(bytes);
                 });
             }
             cells.retain(|_, [a, b]| !is_alike || a != b);

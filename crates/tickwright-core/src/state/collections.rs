@@ -102,10 +102,13 @@ impl<T: Field, const N: usize> Field for [T; N] {
     fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
         self.iter().for_each(|item| item.put_plain(out, raw));
     }
+    #[inline]
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
-        let items: smallvec::SmallVec<[T; N]> =
-            (0..N).map(|_| T::decode(input)).collect::<Result<_>>()?;
-        items.into_inner().map_err(|_| error!(Data, "an array does not have {N} items"))
+        let mut outcome = Ok(());
+        let items = std::array::from_fn(|_| {
+            outcome.is_ok().then(|| T::decode(input).map_err(|error| outcome = Err(error)).ok())?
+        });
+        outcome.map(|()| items.map(|item| item.expect("no item failed")))
     }
     #[inline]
     fn same(&self, other: &Self) -> bool {
@@ -183,6 +186,7 @@ macro_rules! tuple {
             fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
                 $(self.$index.put_plain(out, raw);)*
             }
+            #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {
                 Ok(($($name::decode(input)?,)*))
             }

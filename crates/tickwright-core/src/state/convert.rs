@@ -134,7 +134,9 @@ impl<'a> Conversion<'a> {
             (&(List(item) | Set(item)), &(List(into) | Set(into))) => {
                 self.items(&[(item, into)], input.length(true)? as u64, input)
             }
-            (&Array(item, length), &(List(into) | Set(into))) => self.items(&[(item, into)], length, input),
+            (&Array(item, length), &(List(into) | Set(into))) => {
+                self.items(&[(item, into)], length, input)
+            }
             (&Array(item, length), &Array(into, same)) if length == same => (0..length)
                 .try_for_each(|index| self.node(item, into, input).map_err(|e| e.under(index))),
             (&Map(key, value), &Map(new_key, new_value)) => {

@@ -33,7 +33,7 @@ pub use packed::{Packed, TypeKey};
 pub(crate) use past::respell;
 pub use past::{DefaultOf, NoDefault, Past};
 pub use plain::Plain;
-pub(crate) use plain::encode_all;
+pub(crate) use plain::{Buffers, decode_all, encode_all};
 pub use schema::{Messages, Node, NodeId, Record, Schema, SchemaBuilder, label, record};
 pub use table::{Row, Table};
 pub use value::Value;

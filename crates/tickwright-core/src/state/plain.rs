@@ -1,6 +1,7 @@
-//! Encoding plain data in bulk.
+//! Encoding and decoding plain data in bulk.
 
-use super::Field;
+use super::{Decoder, Field};
+use crate::Result;
 
 /// Whether a type always encodes to the same number of bytes, and what those are of.
 #[derive(Clone, Copy)]
@@ -40,18 +41,25 @@ impl Plain {
     }
 }
 
-/// `header`, then the canonical bytes of each of `values`, built in `buffer`.
+/// Where pages are encoded. Plain data is written over what is there, so its buffer is never cleared.
+#[derive(Default)]
+pub struct Buffers {
+    plain: Vec<u8>,
+    varied: Vec<u8>,
+}
+
+/// `header`, then the canonical bytes of each of `values`.
 #[inline]
 pub(crate) fn encode_all<'b, T: Field, const N: usize>(
     header: &[u8; N],
     values: &[T],
-    buffer: &'b mut Vec<u8>,
+    Buffers { plain: buffer, varied }: &'b mut Buffers,
 ) -> &'b [u8] {
     let Plain { size: Some(size), scalars } = T::PLAIN else {
-        buffer.clear();
-        buffer.extend_from_slice(header);
-        values.iter().for_each(|value| value.encode(buffer));
-        return buffer;
+        varied.clear();
+        varied.extend_from_slice(header);
+        values.iter().for_each(|value| value.encode(varied));
+        return varied;
     };
     let length = N + size * values.len();
     if buffer.len() < length {
@@ -69,6 +77,22 @@ pub(crate) fn encode_all<'b, T: Field, const N: usize>(
         put_each(values, body);
     }
     &buffer[..length]
+}
+
+/// Adds the `count` values that `bytes` have to be to `values`.
+#[inline]
+pub(crate) fn decode_all<T: Field>(bytes: &[u8], count: usize, values: &mut Vec<T>) -> Result {
+    match T::PLAIN.size {
+        // With each value's length known while compiling, no check of it is left to run.
+        Some(size @ 1..) if size * count == bytes.len() => {
+            bytes.chunks_exact(size).try_for_each(|bytes| {
+                T::decode(&mut Decoder::new(bytes)).map(|value| values.push(value))
+            })
+        }
+        _ => Decoder::whole(bytes, |input| {
+            (0..count).try_for_each(|_| T::decode(input).map(|value| values.push(value)))
+        }),
+    }
 }
 
 #[inline(always)]

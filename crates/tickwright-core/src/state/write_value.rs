@@ -73,7 +73,7 @@ impl<'a> Writer<'a> {
         self.nodes_deep += 1;
         match (self.author, self.schema.node(id), value) {
             (Author::Person(names), Node::Entity, Value::Text(id)) => {
-                names.entity(id)?.encode(&mut self.out)
+                names.entity(id)?.encode(&mut self.out);
             }
             (Author::Person(names), Node::Row { table }, Value::Text(row)) => {
                 names.check_row(table, row)?;

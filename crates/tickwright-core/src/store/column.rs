@@ -5,7 +5,7 @@ use std::any::Any;
 use super::shape::Place;
 use super::view::View;
 use super::{EncodedPage, Frozen, Mask, Moment, Shape, Step, Values, split, typed, typed_mut};
-use crate::state::{Decoder, Schema};
+use crate::state::{Buffers, Decoder, Schema};
 use crate::{Entity, Field, Result};
 
 pub struct Column<'a, T> {
@@ -133,7 +133,7 @@ pub trait AnyValues: Any + Send + Sync {
     fn compact(&mut self, shape: &Shape);
     fn seal(&mut self, shape: &Shape, step: Step, oldest: Step);
     fn rewind(&mut self, step: Step);
-    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128;
+    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Buffers) -> u128;
 
     /// Appends the value's bytes, and says whether there is one.
     fn encode(&self, shape: &Shape, number: u64, out: &mut Vec<u8>) -> bool;
@@ -198,7 +198,7 @@ impl<T: Field> AnyValues for Values<T> {
         self.restore(step);
     }
 
-    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128 {
+    fn digest(&mut self, shape: &Shape, key: u128, buffer: &mut Buffers) -> u128 {
         self.sum_digests(shape, key, buffer)
     }
 

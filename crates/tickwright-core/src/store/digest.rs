@@ -3,7 +3,7 @@
 use super::directory::find;
 use super::{Mask, Page, Shape, ShapePage, Values, look_ahead};
 use crate::Field;
-use crate::state::encode_all;
+use crate::state::{Buffers, encode_all};
 
 /// XXH3-128.
 #[inline]
@@ -46,7 +46,7 @@ impl Digests {
 }
 
 impl<T: Field> Values<T> {
-    pub(super) fn sum_digests(&mut self, shape: &Shape, key: u128, buffer: &mut Vec<u8>) -> u128 {
+    pub(super) fn sum_digests(&mut self, shape: &Shape, key: u128, buffer: &mut Buffers) -> u128 {
         let mut stale = std::mem::take(&mut self.book.digests.stale);
         if stale.len() >= MOST_LISTED {
             stale.clear();
@@ -89,7 +89,7 @@ fn page_digest<T: Field>(
     run: u64,
     slots: Option<&ShapePage>,
     values: &[T],
-    buffer: &mut Vec<u8>,
+    buffer: &mut Buffers,
 ) -> u128 {
     if values.is_empty() {
         return 0;

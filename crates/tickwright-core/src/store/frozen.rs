@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::{Arc, Weak};
 
 use super::{EncodedPage, Mask, Shape, Values, join};
-use crate::state::{Decoder, encode_all};
+use crate::state::{Buffers, decode_all, encode_all};
 use crate::{Field, Result};
 
 pub struct FrozenPage<T> {
@@ -26,7 +26,7 @@ impl<T: Field> AnyPages for Pages<T> {
             let at = |known: &Self| known.binary_search_by_key(&page.run, |known| known.run);
             known.is_some_and(|known| at(known).is_ok_and(|at| Arc::ptr_eq(&known[at], page)))
         };
-        let mut buffer = Vec::new();
+        let mut buffer = Buffers::default();
         let encode = |page: &Arc<FrozenPage<T>>| {
             let bytes = encode_all(&[], &page.items, &mut buffer).into();
             EncodedPage { run: page.run, mask: page.mask, bytes }
@@ -99,9 +99,7 @@ impl<T: Field> Values<T> {
         for EncodedPage { run, mask, bytes } in pages {
             let (mut items, count) = (Vec::new(), mask.count());
             self.pool.fit(&mut items, count);
-            Decoder::whole(bytes, |input| {
-                (0..count).try_for_each(|_| T::decode(input).map(|item| items.push(item)))
-            })?;
+            decode_all(bytes, count, &mut items)?;
             self.add_page(shape, *run, *mask, items);
         }
         Ok(())

@@ -43,6 +43,7 @@ pub(crate) use values::look_ahead;
 pub use values::{Book, Page, Values};
 
 use crate::Field;
+use crate::state::Buffers;
 
 /// A column's place in the store. It depends on the order of registration, so it is never stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -61,7 +62,7 @@ pub struct Store {
     /// For a system that both writes a column and reads it through another parameter.
     copies: Vec<Option<Box<dyn AnyValues>>>,
     /// Where pages are encoded for hashing.
-    buffer: Vec<u8>,
+    buffer: Buffers,
 }
 
 impl Store {
@@ -70,7 +71,7 @@ impl Store {
             shapes: values.iter().map(|_| Shape::default()).collect(),
             copies: values.iter().map(|_| None).collect(),
             values,
-            buffer: Vec::new(),
+            buffer: Buffers::default(),
         }
     }
 

@@ -232,7 +232,7 @@ fn index_chunks(
             }
             (Kind::Steps, Some(segment)) if tick > segment.last_tick => segment.last_tick = tick,
             (Kind::State, Some(segment)) if tick == segment.last_tick => {
-                segment.keyframes.push((tick, chunk.position))
+                segment.keyframes.push((tick, chunk.position));
             }
             (Kind::End, Some(_)) => return Ok(chunks.finish()?),
             _ => return Err(chunk.misplaced().into()),

@@ -222,7 +222,7 @@ fn a_recording_with_changes_gives_the_state_at_any_tick_without_the_rules() -> R
             assert_eq!(
                 replay.state(0, tick).unwrap().unwrap().hash().unwrap(),
                 hashes[tick as usize]
-            )
+            );
         });
     }
     let mut plain = Replay::from_bytes(zoo::record(Recording::new(), &mut zoo::start(), 40))?;

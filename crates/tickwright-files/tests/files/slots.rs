@@ -75,10 +75,14 @@ fn hooks_fill_the_envelope_in_order_and_one_that_fails_saves_nothing() -> Result
     let (folder, mut sim) = (tempfile::tempdir().unwrap(), zoo::start());
     let slots = Slots::in_folder(folder.path())
         .before_save(|world, custom| {
-            Ok(custom.extend([("animals".into(), world.entity_count().to_string())]))
+            let _: () = custom.extend([("animals".into(), world.entity_count().to_string())]);
+            Ok(())
         })
         .before_save(|world, custom| match world.tick().number() {
-            0 => Ok(custom.get_mut("animals").unwrap().push('!')),
+            0 => {
+                let _: () = custom.get_mut("animals").unwrap().push('!');
+                Ok(())
+            }
             _ => Err("too late".into()),
         });
     slots.save("a", &mut sim)?;

@@ -1,0 +1,43 @@
+//! The golden scenarios, as a program that `cargo xtask test` builds for each target.
+//!
+//! WebAssembly has neither arguments nor files, so it takes one request and gives one answer. The
+//! request is a line that says what to do, followed by any file.
+//!
+//! | Request | Answer |
+//! |---|---|
+//! | `arithmetic`, `battle` | a line for each scenario, with its name and its hash |
+//! | `save` | a save of the battle at its halfway tick |
+//! | `record` | a replay of the ticks just before that |
+//! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
+
+mod arithmetic;
+mod battle;
+#[cfg(target_family = "wasm")]
+mod wasm;
+
+use std::io::{self, Read, Write};
+
+use tickwright::{Hash, Result};
+
+/// Scenarios by name.
+type Hashes = Vec<(String, Hash)>;
+
+fn answer(request: &[u8]) -> Result<Vec<u8>> {
+    let mut parts = request.splitn(2, |byte| *byte == b'\n');
+    let hashes = match (parts.next().unwrap_or_default(), parts.next().unwrap_or_default()) {
+        (b"arithmetic", _) => arithmetic::hashes()?,
+        (b"battle", _) => battle::hashes()?,
+        (b"save", _) => return battle::save(),
+        (b"record", _) => return battle::record(),
+        (b"carry-on", save) => battle::carry_on(save)?,
+        (b"verify", replay) => battle::verify(replay)?,
+        _ => return Err("there is no such request".into()),
+    };
+    Ok(hashes.iter().map(|(name, hash)| format!("{name} {hash}\n")).collect::<String>().into())
+}
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    let mut request = Vec::new();
+    io::stdin().read_to_end(&mut request)?;
+    Ok(io::stdout().write_all(&answer(&request)?)?)
+}

@@ -1,0 +1,159 @@
+//! Running the golden scenarios on every target, and passing files between them.
+
+use std::fs;
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::install;
+use crate::process::{Outcome, cargo, output, root, run, target_folder};
+
+const HASHES: &str = "golden/hashes.txt";
+const AARCH64: &str = "aarch64-unknown-linux-gnu";
+const WASM: &str = "wasm32-unknown-unknown";
+
+#[derive(Clone, Copy, PartialEq)]
+enum Target {
+    Native,
+    Aarch64,
+    Wasm,
+}
+
+/// The golden program, built.
+struct Build {
+    name: String,
+    target: Target,
+    is_release: bool,
+    path: PathBuf,
+}
+
+impl Build {
+    fn new(target: Target, is_release: bool) -> Outcome<Self> {
+        let (mut cargo, triple, file) = match target {
+            Target::Native => (cargo(), None, format!("golden{}", std::env::consts::EXE_SUFFIX)),
+            Target::Aarch64 => {
+                install::program(
+                    "aarch64-linux-gnu-gcc",
+                    &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
+                )?;
+                install::program("qemu-aarch64", &["qemu-user"])?;
+                let mut cargo = install::cargo_for(AARCH64, "1.94.0")?;
+                cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
+                (cargo, Some(AARCH64), "golden".into())
+            }
+            Target::Wasm => {
+                install::program("node", &["nodejs"])?;
+                (install::cargo_for(WASM, "1.96.0")?, Some(WASM), "golden.wasm".into())
+            }
+        };
+        let (profile, folder) = if is_release { ("release", "release") } else { ("dev", "debug") };
+        let name = format!(
+            "{}, {folder}",
+            triple
+                .map_or(std::env::consts::ARCH, |triple| &triple[..triple.find('-').unwrap_or(0)])
+        );
+        eprintln!("golden: building for {name}");
+        // Each compiler has a folder, or they would take turns to build the macros again.
+        let builds = triple
+            .iter()
+            .fold(target_folder(), |builds, triple| builds.join("golden").join(triple));
+        cargo.args(["build", "--quiet", "--locked", "--package", "golden", "--profile", profile]);
+        run(cargo
+            .arg("--target-dir")
+            .arg(&builds)
+            .args(triple.iter().flat_map(|triple| ["--target", triple])))?;
+        Ok(Self {
+            name,
+            target,
+            is_release,
+            path: builds.join(triple.unwrap_or_default()).join(folder).join(file),
+        })
+    }
+
+    fn ask(&self, request: &str, file: &[u8]) -> Outcome<Vec<u8>> {
+        let mut command = match self.target {
+            Target::Native => Command::new(&self.path),
+            Target::Aarch64 => Command::new("qemu-aarch64"),
+            Target::Wasm => Command::new("node"),
+        };
+        match self.target {
+            Target::Native => &mut command,
+            Target::Aarch64 => command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(&self.path),
+            Target::Wasm => command.arg(root().join("golden/run.mjs")).arg(&self.path),
+        };
+        output(&mut command, &[request.as_bytes(), b"\n", file].concat())
+    }
+
+    fn hashes(&self, request: &str, file: &[u8]) -> Outcome<String> {
+        self.ask(request, file).map(|lines| String::from_utf8_lossy(&lines).into())
+    }
+}
+
+/// Writes the hashes that this machine gives. Do that only for a change that is meant to alter them.
+pub fn update() -> Outcome {
+    let build = Build::new(Target::Native, true)?;
+    let hashes = build.hashes("arithmetic", &[])? + &build.hashes("battle", &[])?;
+    fs::write(root().join(HASHES), hashes)
+        .map_err(|cause| format!("cannot write {HASHES}: {cause}"))
+}
+
+pub fn compare() -> Outcome {
+    let committed = fs::read_to_string(root().join(HASHES))
+        .map_err(|cause| format!("cannot read {HASHES}: {cause}"))?;
+    let (battle, arithmetic): (Vec<_>, Vec<_>) =
+        committed.lines().partition(|line| line.starts_with("battle"));
+    let mut failures = 0;
+    let mut expect = |what: String, hashes: String, is_right: &dyn Fn(Vec<&str>) -> bool| {
+        let passed = is_right(hashes.lines().collect());
+        println!("golden: {what} ... {}", if passed { "ok" } else { "FAILED" });
+        let unknown = hashes.lines().filter(|line| !committed.lines().any(|known| known == *line));
+        unknown.for_each(|line| println!("    gave {line}"));
+        failures += u32::from(!passed);
+    };
+
+    let mut players = Vec::new();
+    for (target, is_release) in
+        targets().into_iter().flat_map(|target| [(target, false), (target, true)])
+    {
+        let build = Build::new(target, is_release)?;
+        expect(
+            format!("arithmetic on {}", build.name),
+            build.hashes("arithmetic", &[])?,
+            &|lines| lines == arithmetic,
+        );
+        // A battle that is neither optimised nor native would take minutes.
+        if is_release || target == Target::Native {
+            expect(format!("battle on {}", build.name), build.hashes("battle", &[])?, &|lines| {
+                lines == battle
+            });
+            players.push(build);
+        }
+    }
+    for writer in players.iter().filter(|build| build.is_release) {
+        for (noun, write, read) in [("save", "save", "carry-on"), ("replay", "record", "verify")] {
+            let file = writer.ask(write, &[])?;
+            for reader in players.iter().filter(|reader| reader.target != writer.target) {
+                let what = format!("a {noun} from {} on {}", writer.name, reader.name);
+                expect(
+                    what,
+                    reader.hashes(read, &file)?,
+                    &|lines| matches!(lines[..], [only] if battle.contains(&only)),
+                );
+            }
+        }
+    }
+    match failures {
+        0 => Ok(()),
+        _ => Err(format!(
+            "{failures} golden checks differ from {HASHES}. If every target gives the same new hashes, and \
+             the change is meant to, run `cargo xtask golden --update`"
+        )),
+    }
+}
+
+fn targets() -> Vec<Target> {
+    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
+        return vec![Target::Native, Target::Aarch64, Target::Wasm];
+    }
+    println!("golden: SKIPPED emulated AArch64, which needs x86-64 Linux");
+    vec![Target::Native, Target::Wasm]
+}

@@ -1,0 +1,60 @@
+//! Running other programs.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+
+/// The error says what went wrong.
+pub type Outcome<T = ()> = Result<T, String>;
+
+/// The root of the project.
+pub fn root() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("this crate is inside the project")
+}
+
+/// Where builds go.
+pub fn target_folder() -> PathBuf {
+    root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+/// The cargo that is running this, at the root of the project.
+pub fn cargo() -> Command {
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.current_dir(root());
+    cargo
+}
+
+pub fn run(command: &mut Command) -> Outcome {
+    match command.status() {
+        Ok(status) if status.success() => Ok(()),
+        Ok(status) => Err(failed(command, status)),
+        Err(cause) => Err(failed(command, cause)),
+    }
+}
+
+/// Runs it quietly.
+pub fn succeeds(command: &mut Command) -> bool {
+    command.output().is_ok_and(|output| output.status.success())
+}
+
+/// What it prints. It has to read all of its input before it prints much.
+pub fn output(command: &mut Command, input: &[u8]) -> Outcome<Vec<u8>> {
+    let finished =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().and_then(|mut child| {
+            child.stdin.take().map_or(Ok(()), |mut stdin| stdin.write_all(input))?;
+            child.wait_with_output()
+        });
+    match finished {
+        Ok(output) if output.status.success() => Ok(output.stdout),
+        Ok(output) => Err(failed(command, output.status)),
+        Err(cause) => Err(failed(command, cause)),
+    }
+}
+
+fn failed(command: &Command, how: impl std::fmt::Display) -> String {
+    let words = [command.get_program()].into_iter().chain(command.get_args());
+    format!(
+        "`{}` failed: {how}",
+        words.map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ")
+    )
+}
