@@ -74,6 +74,6 @@ pub fn record() -> Result<Vec<u8>> {
 }
 
 pub fn verify(replay: &[u8]) -> Result<Hashes> {
-    let (mut player, mut sim) = Replay::from_bytes(replay.into())?.play(skirmish::rules())?;
-    player.run_ticks(&mut sim, u64::MAX).map(|_| vec![line(&mut sim)])
+    let (mut playback, mut sim) = Replay::from_bytes(replay.into())?.play(skirmish::rules())?;
+    playback.run_ticks(&mut sim, u64::MAX).map(|_| vec![line(&mut sim)])
 }

@@ -129,14 +129,17 @@ pub fn compare() -> Outcome {
         }
     }
     for writer in players.iter().filter(|build| build.is_release) {
-        for (noun, write, read) in [("save", "save", "carry-on"), ("replay", "record", "verify")] {
+        for (noun, write, read, line) in [
+            ("save", "save", "carry-on", "battle-at-450 "),
+            ("replay", "record", "verify", "battle-at-300 "),
+        ] {
             let file = writer.ask(write, &[])?;
             for reader in players.iter().filter(|reader| reader.target != writer.target) {
                 let what = format!("a {noun} from {} on {}", writer.name, reader.name);
                 expect(
                     what,
                     reader.hashes(read, &file)?,
-                    &|lines| matches!(lines[..], [only] if battle.contains(&only)),
+                    &|lines| matches!(lines[..], [only] if only.starts_with(line) && battle.contains(&only)),
                 );
             }
         }

@@ -76,7 +76,10 @@ fn describe_replay(replay: &mut Replay) -> Result<Report> {
         .map(|state| state.entity_count())
         .transpose()?
         .map(|count| count as u64);
-    report.row("tick", tick).row("entities", entities).json("entities_at", keyframe);
+    report.row("tick", tick).json("entities", entities).json("entities_at", keyframe);
+    entities
+        .iter()
+        .for_each(|count| _ = report.text("entities", format_args!("{count} at tick {keyframe}")));
     report.row("hash", replay.last_hash(last)?.to_string());
     report.row("complete", matches!(replay.ending(), Ending::Complete));
 

@@ -48,9 +48,12 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
     })
 }
 
-/// A rename would replace a link, and not the file that it leads to.
+/// A rename would replace a link, and not the file that it leads to, which may not exist yet.
 fn follow_links(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.to_owned())
+    const MOST_LINKS: usize = 40;
+    let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    chain.take(MOST_LINKS).last().unwrap_or_default()
 }
 
 fn sweep(folder: &Path, prefix: &str) {

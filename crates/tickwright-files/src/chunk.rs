@@ -10,8 +10,6 @@ use crate::error::{cannot, error};
 
 /// The version of both formats.
 pub const VERSION: u32 = 1;
-/// The most bytes in a chunk, compressed or not.
-const MAX_BYTES: usize = 2000 << 20;
 /// No LZ4 block grows by more than this when it is decompressed.
 const MAX_RATIO: u64 = 255;
 
@@ -89,6 +87,20 @@ pub enum Kind {
     End,
 }
 
+impl Kind {
+    /// Of a chunk, compressed or not.
+    fn check_size(self, size: usize) -> Result {
+        let (noun, most) = match self {
+            Self::Header | Self::End => ("an envelope", 16),
+            Self::State | Self::Steps => ("state", 2000),
+        };
+        match size <= most << 20 {
+            true => Ok(()),
+            false => Err(error!(Limit, "{size} bytes of {noun} is over the limit of {most} MiB")),
+        }
+    }
+}
+
 /// What comes before a chunk's bytes.
 #[derive(State, Clone, Copy)]
 pub struct Frame {
@@ -128,7 +140,7 @@ impl<W: Write> ChunkWriter<W> {
         bytes: &[u8],
         compression: Compression,
     ) -> Result {
-        check_size(bytes.len())?;
+        kind.check_size(bytes.len())?;
         let compressed =
             (compression == Compression::Lz4).then(|| lz4_flex::block::compress(bytes));
         let (compression, stored) = match &compressed {
@@ -225,7 +237,7 @@ impl<R: Read> ChunkReader<R> {
         let frame = Frame::from_bytes(frame).ok().filter(|_| seed.to_le_bytes() == check);
         let frame = frame.ok_or_else(|| damaged(position, "a checksum is wrong"))?;
 
-        check_size(frame.size.max(frame.stored_size) as usize)?;
+        frame.kind.check_size(frame.size.max(frame.stored_size) as usize)?;
         let ratio = if frame.compression == Compression::None { 1 } else { MAX_RATIO };
         if u64::from(frame.size) > u64::from(frame.stored_size) * ratio {
             return Err(
@@ -267,15 +279,6 @@ pub fn read_up_to(input: &mut impl Read, size: usize) -> Result<Vec<u8>> {
     let mut bytes = Vec::with_capacity(size.min(TRUSTED));
     let read: io::Result<_> = input.take(size as u64).read_to_end(&mut bytes);
     read.map(|_| bytes).map_err(cannot("read the file"))
-}
-
-fn check_size(size: usize) -> Result {
-    match size {
-        ..=MAX_BYTES => Ok(()),
-        _ => {
-            Err(error!(Limit, "{size} bytes of state is over the limit of {} MiB", MAX_BYTES >> 20))
-        }
-    }
 }
 
 fn damaged(Position { offset, .. }: Position, why: &str) -> Error {

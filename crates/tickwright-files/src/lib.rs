@@ -3,7 +3,7 @@
 //! - A [`Level`] is a TOML file that says what a simulation starts with.
 //! - A [`Save`] is a snapshot that outlives the program, and changes to the game. [`Slots`] keep
 //!   them by name.
-//! - A [`Replay`] is a whole run. A [`Recording`] writes one, and a [`Player`] plays and verifies it.
+//! - A [`Replay`] is a whole run. A [`Recording`] writes one, and a [`Playback`] plays and verifies it.
 
 mod atomic;
 mod chunk;
@@ -20,5 +20,5 @@ pub use error::FileError;
 pub use header::Header;
 pub use json::to_json;
 pub use level::Level;
-pub use replay::{Comparison, Desync, Ending, Player, Recorder, Recording, Replay, Segment};
+pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{Save, Slot, Slots, Storage};

@@ -28,9 +28,9 @@ fn peaks(minutes: u64) -> [u64; 2] {
         recorder.finish(&mut sim).unwrap();
     });
     let playing = measure(|| {
-        let (mut player, mut played) = Replay::open(&path).unwrap().play(rules).unwrap();
+        let (mut playback, mut played) = Replay::open(&path).unwrap().play(rules).unwrap();
         assert_eq!(
-            (player.run_ticks(&mut played, u64::MAX).unwrap(), played.hash()),
+            (playback.run_ticks(&mut played, u64::MAX).unwrap(), played.hash()),
             (ticks, sim.hash())
         );
     });

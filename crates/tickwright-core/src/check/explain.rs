@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::trace::{Watch, Write};
 use super::{Checker, Finding, Run, Trace, Trial};
 use crate::snapshot::FrozenWorld;
-use crate::{Diff, Difference, Journal, Result, Subject, Value};
+use crate::{Diff, Difference, Error, ErrorKind, Journal, Result, Subject, Value};
 
 /// The parts of a tick that are many hooks, and not one system.
 const SHARED_PARTS: [&str; 4] = ["commands", "behaviours", "events", "phase"];
@@ -29,9 +29,13 @@ impl Checker {
         if let Some(difference) = first_difference(&plain.start, &run.start)? {
             return Ok(finding("the save", Some(difference)));
         }
-        // A part that failed may have stopped anywhere, so what it wrote says nothing.
-        let finished = run.parts.len().saturating_sub(failure.is_some().into());
-        let parts = if run.parts.is_empty() { &plain.parts } else { &run.parts[..finished] };
+        // A part that failed may have stopped anywhere, so what it wrote says nothing. One that
+        // panicked is not in the list.
+        let parts = match failure.as_ref().map(Error::kind) {
+            None if run.parts.is_empty() => &plain.parts,
+            None | Some(ErrorKind::Panic) => &run.parts,
+            Some(_) => &run.parts[..run.parts.len().saturating_sub(1)],
+        };
         for (at, (part, _)) in parts.iter().enumerate() {
             if let Some(difference) = first_difference(plain.after(at), run.after(at))? {
                 let system = self.writer(tick, journal, (at, part), &difference)?;

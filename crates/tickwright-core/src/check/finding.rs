@@ -5,7 +5,7 @@ use std::fmt;
 use crate::{Difference, Error};
 
 /// What check mode tried, and what a [`Finding`] therefore points to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Trial {
     /// It looked for NaNs in what was written.
@@ -24,7 +24,7 @@ pub enum Trial {
 
 impl Trial {
     /// What usually causes such a finding.
-    pub fn advice(self) -> &'static str {
+    fn advice(self) -> &'static str {
         match self {
             Self::Nan => {
                 "look for a division by zero, the root of a negative number, or a zero vector that is normalised"

@@ -4,12 +4,18 @@ mod explain;
 mod finding;
 mod trace;
 
+use std::collections::BTreeMap;
+
 pub use finding::{Finding, Trial};
 pub(crate) use trace::Trace;
 
 use crate::snapshot::FrozenWorld;
 use crate::store::Moment;
 use crate::{ErrorKind, Hash, Local, Result, Setup, Simulation, Snapshot};
+
+/// Opaque state is not hashed, so what a save leaves out of it may take some ticks to show. A loaded
+/// simulation that has any is kept running for this many.
+const LOADED_TICKS: u64 = 16;
 
 /// Finds what would make a game desync, on one machine and before any player meets it.
 ///
@@ -39,7 +45,7 @@ pub struct Checker {
     setup: Setup,
     plain: Simulation,
     /// Simulations that follow the plain one by its journals.
-    twins: Vec<(Trial, Simulation)>,
+    twins: BTreeMap<Trial, Simulation>,
     allows_nan: bool,
     /// The world in which NaNs were last looked for.
     scanned: Option<FrozenWorld>,
@@ -61,14 +67,14 @@ impl Checker {
         let (setup, snapshot) = (Setup::like(simulation), simulation.snapshot());
         let mut boundary = snapshot.clone();
         boundary.drop_pending();
-        let mut twins = Vec::new();
+        let mut twins = BTreeMap::new();
         if !simulation.world.book.derivations.is_empty() {
-            twins.push((Trial::Derived, setup.clone().restore(&boundary)?));
+            twins.insert(Trial::Derived, setup.clone().restore(&boundary)?);
         }
         if cfg!(not(target_family = "wasm")) {
             let mut threaded = setup.clone().threads(4).restore(&boundary)?;
             threaded.world.workers.is_contrary = true;
-            twins.push((Trial::Threads, threaded));
+            twins.insert(Trial::Threads, threaded);
         }
         let plain = setup.clone().restore(&snapshot)?;
         Ok(Self { setup, plain, twins, allows_nan: false, scanned: None, finding: None })
@@ -116,31 +122,29 @@ impl Checker {
         }
         // The order is such that each trial has the faults of those before it ruled out.
         for trial in [Trial::Rewind, Trial::Idle, Trial::Derived, Trial::Load, Trial::Threads] {
-            let twin = self.twins.iter_mut().find(|(own, _)| *own == trial);
-            let (sim, mut loaded);
-            match (trial, twin) {
-                (Trial::Idle, _) if !plain.parts.is_empty() => continue,
-                (Trial::Rewind | Trial::Idle, _) => {
-                    self.plain.rewind_to(tick)?;
-                    sim = &mut self.plain;
-                    sim.submit(&journal)?;
-                }
-                (Trial::Load, _) => {
-                    loaded = self.setup.clone().restore(&Snapshot::from_bytes(&saved)?)?;
-                    sim = &mut loaded;
-                }
-                (_, Some((_, twin))) => {
-                    sim = twin;
-                    sim.submit(&journal)?;
-                }
-                (_, None) => continue,
+            let mut runs = Vec::new();
+            if trial == Trial::Rewind || (trial == Trial::Idle && plain.parts.is_empty()) {
+                self.plain.rewind_to(tick)?;
+                self.plain.submit(&journal)?;
+                runs.push(Run::of(&mut self.plain, trial == Trial::Idle));
             }
-            if trial == Trial::Derived {
-                sim.world.forget_derived();
+            if let Some(twin) = self.twins.get_mut(&trial) {
+                twin.submit(&journal)?;
+                if trial == Trial::Derived {
+                    twin.world.forget_derived();
+                }
+                runs.push(Run::of(twin, false));
             }
-            let run = Run::of(sim, trial == Trial::Idle);
-            if run.outcome.as_ref().ok() != plain.outcome.as_ref().ok() {
-                return self.explain(trial, &plain, &run, &journal).map(Some);
+            if trial == Trial::Load {
+                let mut loaded = self.setup.clone().restore(&Snapshot::from_bytes(&saved)?)?;
+                runs.push(Run::of(&mut loaded, false));
+                if !loaded.world.opaques.is_empty() && tick.is_multiple_of(LOADED_TICKS) {
+                    self.twins.insert(trial, loaded);
+                }
+            }
+            let hash = plain.outcome.as_ref().ok();
+            if let Some(run) = runs.iter().find(|run| run.outcome.as_ref().ok() != hash) {
+                return self.explain(trial, &plain, run, &journal).map(Some);
             }
         }
         Ok(None)

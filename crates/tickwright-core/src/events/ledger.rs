@@ -70,6 +70,14 @@ impl Ledger {
             .sort_by_key(|(identity, heard)| (*identity, heard.as_ref().map(|heard| heard.tick)));
     }
 
+    /// Takes over from the ledger of a simulation that this one replaces.
+    pub fn succeed(&mut self, mut old: Self) {
+        old.standing.retain(|heard| !heard.is_confirmed);
+        old.doubtful.retain(|(_, heard)| heard.as_ref().is_some_and(|heard| !heard.is_confirmed));
+        old.doubt(0);
+        self.doubtful = old.doubtful;
+    }
+
     /// Cancels what the ticks before `now` were run again without. This waits for the end of a run,
     /// so that an event with the game's own origin can move to a later tick of it.
     pub fn cancel_lapsed(&mut self, now: u64, station: &Station) {

@@ -97,6 +97,17 @@ impl Station {
         }
     }
 
+    /// Swaps buses with the station of a simulation that this one replaces.
+    pub fn succeed(&mut self, old: &mut Self) -> Result {
+        let was_attached = old.is_attached();
+        self.detach();
+        old.detach();
+        std::mem::swap(&mut self.bus, &mut old.bus);
+        self.outer = self.outer.take().or(old.outer.take());
+        lock(&self.bus.0).owner = Some(self.member.clone());
+        if was_attached { self.attach() } else { Ok(()) }
+    }
+
     /// Whether anything could hear this simulation's events.
     pub fn is_heard(&self) -> bool {
         let own = lock(&self.bus.0);

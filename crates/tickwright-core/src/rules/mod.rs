@@ -30,7 +30,7 @@ pub use param::Param;
 pub(crate) use param::{Declared, Loans, Needs};
 pub(crate) use phase::Phases;
 pub use phase::{Next, Phase};
-pub(crate) use rulebook::Rulebook;
+pub(crate) use rulebook::{Rulebook, Start};
 pub use system::{EntitySystem, Idle, Stage, System};
 pub(crate) use system::{Site, SystemSpec, function_name};
 pub use tick::Tick;

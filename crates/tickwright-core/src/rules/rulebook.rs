@@ -69,7 +69,7 @@ pub struct Rulebook {
 /// Something that every new world is given.
 #[derive(Clone)]
 pub struct Start {
-    /// The resource that it gives a value, if that is what it does.
+    /// The resource that it gives a value. With none, it pushes the first phase.
     pub resource: Option<ColumnId>,
     pub run: Arc<dyn Fn(&mut World) -> Result + Send + Sync>,
 }

@@ -174,6 +174,17 @@ impl Simulation {
         self.station.is_attached()
     }
 
+    /// Becomes another simulation, such as the next level or a loaded save, and keeps its own bus:
+    /// subscribers hear the new one, and it stays attached if it was. Predicted events that were
+    /// never confirmed are cancelled, unless the new one emits them too.
+    ///
+    /// If it cannot be attached under its new name that is an error, and it is left detached.
+    pub fn replace(&mut self, next: Self) -> Result {
+        let mut old = std::mem::replace(self, next);
+        self.ledger.succeed(old.ledger);
+        self.station.succeed(&mut old.station)
+    }
+
     /// Says which ticks are final, and delivers the events of those that now are.
     /// A driver that predicts calls this as it learns more.
     pub fn confirm(&mut self, confirm: Confirm) -> Result {

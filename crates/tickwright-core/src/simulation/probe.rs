@@ -17,6 +17,8 @@ pub trait Probe: Send {
     fn end(&mut self, _part: &str, _world: &World) {}
     /// A tick or a skip has been sealed. After a rewind, the same ticks come again.
     fn sealed(&mut self, _step: &mut Step<'_>) {}
+    /// The simulation has been rewound. It is here to be hashed or read, and not to be run or edited.
+    fn rewound(&mut self, _simulation: &mut Simulation) {}
     /// Whether steps are to come with their [`delta`](Step::delta), which takes time to work out.
     fn wants_deltas(&self) -> bool {
         false
@@ -95,6 +97,12 @@ impl Simulation {
         self.probes.tell(|probe| probe.end(part, &self.world));
         self.world.trace_part(part);
         outcome
+    }
+
+    pub(super) fn tell_rewound(&mut self) {
+        let probes = std::mem::take(&mut self.probes);
+        probes.tell(|probe| probe.rewound(self));
+        self.probes = probes;
     }
 
     /// Closes a step of so many ticks.

@@ -87,7 +87,7 @@ impl Simulation {
         self.halt = None;
         self.metrics.rewinds += 1;
         self.ledger.doubt(tick);
-        self.go_back(tick)
+        self.go_back(tick).map(|()| self.tell_rewound())
     }
 
     /// Runs undone ticks again, each with its journal, until this many are complete or the game ends.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bytes::Arrivals;
 use super::column::Column;
-use super::{Catalog, ColumnType, Head, Image, Migration, Snapshot};
+use super::{Catalog, ColumnType, Head, Image, Migration, Renames, Snapshot};
 use crate::error::error;
 use crate::rules::{Role, Rulebook};
 use crate::state::{Conversion, Messenger, Schema, Target, TypeKey, homeless, respell};
@@ -25,15 +25,17 @@ impl Snapshot {
                 "the state is from version {version} of the game, and this is version {ours}"
             ));
         }
+        let image = self.edited()?.into_owned();
+        let renames = Renames::new(book, &image);
         let mut old =
-            Migration::new(self.edited()?.into_owned(), self.arrivals(), book.discarded.clone());
+            Migration::new(image, self.arrivals(), book.discarded.clone(), renames.clone());
         for (from, migrate) in book.migrations.range(version..) {
             let during = |error: Error| error.by(&format!("migration from version {from}"));
             migrate(&mut old).and_then(|()| old.settle()).map_err(during)?;
         }
         let (image, arrivals) = old.into_parts();
 
-        let target = NewRules::new(book, &image);
+        let target = NewRules { book, old: &image.head.catalog, renames };
         let schema = Schema::of::<Arrivals>();
         let mut conversion = Conversion::new(&schema, &schema, &target);
         let arrivals = conversion.convert(&arrivals).map_err(|error| error.under("pending"))?;
@@ -72,36 +74,10 @@ impl Column {
 struct NewRules<'a> {
     book: &'a Rulebook,
     old: &'a Catalog,
-    /// The old world's names that the rules have changed. Classes have names of their own.
-    types: Vec<(&'a str, &'a str)>,
-    classes: Vec<(&'a str, &'a str)>,
+    renames: Renames,
 }
 
-impl<'a> NewRules<'a> {
-    fn new(book: &'a Rulebook, image: &'a Image) -> Self {
-        // A world that knows a type by its new name means something else by the old one.
-        let old = &*image.head.catalog;
-        let schemas =
-            image.columns.iter().map(|column| &column.kind.schema).chain(old.messages.values());
-        let names = schemas.flat_map(Schema::names).chain(old.tables.keys().map(|table| &**table));
-        let known: BTreeSet<_> = names.filter_map(|name| name.split('<').next()).collect();
-        let renames = book.types.values().flat_map(|known| known.schema.renames());
-        let types = renames
-            .filter(|(_, new)| !known.contains(new))
-            .collect::<BTreeSet<_>>()
-            .into_iter()
-            .collect();
-        let classes =
-            book.classes.iter().filter(|class| image.column(Role::Class, class.name).is_none());
-        let classes =
-            classes.flat_map(|class| class.former_names.iter().map(|former| (*former, class.name)));
-        Self { book, old, types, classes: classes.collect() }
-    }
-
-    fn rename(&self, name: &str) -> String {
-        self.types.iter().fold(name.to_owned(), |name, (old, new)| respell(&name, old, new))
-    }
-
+impl NewRules<'_> {
     /// Whether it is, or is made of, something that the game has said to drop.
     fn is_discarded(&self, name: &str) -> bool {
         self.book.discarded.iter().any(|discarded| respell(name, discarded, "") != name)
@@ -110,16 +86,13 @@ impl<'a> NewRules<'a> {
     fn home(&self, old: &ColumnType) -> Option<&Arc<ColumnType>> {
         let rules = self.book.description();
         let found = match old.role {
-            Role::Class => {
-                let renamed = self.classes.iter().find(|(former, _)| *former == old.name);
-                rules.column((Role::Class, renamed.map_or(&old.name, |(_, new)| new)))
-            }
+            Role::Class => rules.column((Role::Class, self.renames.of_class(&old.name))),
             // A monitor is named for what it tests, in an order that a new name may change.
             Role::Monitor => {
                 let class = |name: String, (old, new): &(&str, &str)| {
                     respell(&name, &format!("class:{old}"), &format!("class:{new}"))
                 };
-                let name = self.classes.iter().fold(self.rename(&old.name), class);
+                let name = self.renames.classes.iter().fold(self.renames.of_type(&old.name), class);
                 let alike = || {
                     rules.columns.iter().find(|(own, _)| {
                         own.role == Role::Monitor && words(&own.name) == words(&name)
@@ -127,7 +100,7 @@ impl<'a> NewRules<'a> {
                 };
                 rules.column((Role::Monitor, &name)).or_else(alike)
             }
-            role => rules.column((role, &self.rename(&old.name))),
+            role => rules.column((role, &self.renames.of_type(&old.name))),
         };
         found.map(|(kind, _)| kind)
     }
@@ -136,7 +109,10 @@ impl<'a> NewRules<'a> {
         let (mut columns, mut errors) = (BTreeMap::new(), Vec::new());
         for column in old.columns.iter().filter(|column| !column.pages.is_empty()) {
             let ColumnType { role, name, .. } = &*column.kind;
-            match self.home(&column.kind).map(|kind| (kind, column.converted(kind.clone(), self))) {
+            let convert = |kind: &Arc<ColumnType>| {
+                column.converted(kind.clone(), self).and_then(|new| check_kept(column, new))
+            };
+            match self.home(&column.kind).map(|kind| (kind, convert(kind))) {
                 Some((kind, Ok(new))) if columns.insert(kind.place(), new.clone()).is_none() => {}
                 // What a monitor was about to report is of no use to rules that do not ask.
                 _ if *role == Role::Monitor => {}
@@ -171,7 +147,9 @@ impl Target for NewRules<'_> {
         let has = |catalog: &Catalog, table: &str| {
             catalog.tables.get(table).is_some_and(|rows| rows.contains(row))
         };
-        match has(self.old, table) && !has(&self.book.description().catalog, &self.rename(table)) {
+        match has(self.old, table)
+            && !has(&self.book.description().catalog, &self.renames.of_type(table))
+        {
             true => Err(error!(
                 Missing,
                 "the table of `{table}` no longer has the row {row:?}; convert `Row<{table}>` in a migration"
@@ -183,11 +161,31 @@ impl Target for NewRules<'_> {
     fn messenger(&self, key: TypeKey) -> Result<Messenger<'_>> {
         let Some(old) = self.old.messages.get(&key) else { return Ok(Messenger::Keep) };
         let name = old.name();
-        match self.book.description().catalog.messages.get(&TypeKey::of_name(&self.rename(&name))) {
+        match self
+            .book
+            .description()
+            .catalog
+            .messages
+            .get(&TypeKey::of_name(&self.renames.of_type(&name)))
+        {
             Some(new) => Ok(Messenger::Convert(old, new)),
             None if self.is_discarded(&name) => Ok(Messenger::Drop),
             None => Err(unplaced("phase, event, command, input or join data", &name)),
         }
+    }
+}
+
+/// A discarded value takes its list's item with it, which here would end the game or unseat a player.
+fn check_kept(old: &Column, new: Column) -> Result<Column> {
+    let what = match old.kind.place() {
+        (Role::Resource, "tickwright::Phases") => "a phase that is on the stack",
+        (Role::Resource, "tickwright::Seats") => "what a seated player joined with",
+        _ => return Ok(new),
+    };
+    let length = |column: &Column| column.get(0).and_then(<[u8]>::first_chunk::<8>).copied();
+    match length(old) == length(&new) {
+        true => Ok(new),
+        false => Err(error!(Data, "{what} cannot be discarded; convert it in a migration")),
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::column::{Column, Edits, encode_pairs};
-use super::{ColumnType, Image};
+use super::{ColumnType, Image, Renames};
 use crate::math::UVec2;
 use crate::random::mix;
 use crate::rules::{Member, Role};
@@ -46,6 +46,7 @@ pub struct Migration {
     /// The pending commands and inputs.
     arrivals: Vec<u8>,
     discarded: Discarded,
+    renames: Renames,
     /// Writes that the columns have yet to get, since they take them a page at a time.
     writes: BTreeMap<(Role, String), Edits>,
     /// The Rust type that each written column was last given.
@@ -65,9 +66,9 @@ impl Migration {
         self.members(Role::Entity, "origin")
     }
 
-    /// The members of the class that had this name, in spawn order.
+    /// The members of the class that has or had this name, in spawn order.
     pub fn of_class(&mut self, class: &str) -> Vec<Entity> {
-        self.members(Role::Class, class)
+        self.members(Role::Class, &self.class_name(class))
     }
 
     /// Each entity that has or had an id of its own, by that id.
@@ -102,6 +103,16 @@ impl Migration {
         self.write(Role::Id, &["text".into()], entity.0, &Id::new(id))
     }
 
+    /// Gives an entity these tags, in place of those that it has.
+    pub fn set_tags(&mut self, entity: Entity, tags: &[&str]) -> Result {
+        let tags = BTreeSet::from_iter(tags.iter().map(|tag| (*tag).to_owned()));
+        self.write(Role::Entity, &["tags".into()], entity.0, &tags)?;
+        if tags.is_empty() {
+            self.writes.entry((Role::Entity, "tags".into())).or_default().insert(entity.0, None);
+        }
+        Ok(())
+    }
+
     /// Makes an entity a member of the class of this name, and of no other. Its components stay as
     /// they are.
     pub fn set_class(&mut self, entity: Entity, class: &str) -> Result {
@@ -111,7 +122,7 @@ impl Migration {
                 .or_default()
                 .insert(entity.0, None);
         }
-        self.write(Role::Class, &[class.into()], entity.0, &Member)
+        self.write(Role::Class, &[self.class_name(class)], entity.0, &Member)
     }
 }
 
@@ -119,22 +130,22 @@ impl Migration {
 impl Migration {
     /// Each entity that has the component, with it.
     pub fn components<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
-        self.read(Role::Component, &names::<T>()).map(by_entity)
+        self.read(Role::Component, &self.names::<T>()).map(by_entity)
     }
 
     /// The same, and removes them from the world.
     pub fn take<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
-        self.components().inspect(|_| self.remove(Role::Component, &names::<T>()))
+        self.components().inspect(|_| self.remove(Role::Component, &self.names::<T>()))
     }
 
     /// Gives an entity a component, in place of any that it has.
     pub fn insert<T: State>(&mut self, entity: Entity, component: T) -> Result {
-        self.write(Role::Component, &names::<T>(), entity.0, &component)
+        self.write(Role::Component, &self.names::<T>(), entity.0, &component)
     }
 
     /// Each pair of the relation, with its subject, in order.
     pub fn pairs<R: State>(&mut self) -> Result<Vec<(Entity, Pair<R>)>> {
-        let subjects = self.read::<PairsOf<R>>(Role::Relation, &names::<R>())?.into_iter();
+        let subjects = self.read::<PairsOf<R>>(Role::Relation, &self.names::<R>())?.into_iter();
         let pairs = |(subject, pairs): (u64, PairsOf<R>)| {
             pairs.0.into_iter().map(move |(object, data)| (Entity(subject), Pair { object, data }))
         };
@@ -143,12 +154,12 @@ impl Migration {
 
     /// The same, and removes them from the world.
     pub fn take_pairs<R: State>(&mut self) -> Result<Vec<(Entity, Pair<R>)>> {
-        self.pairs().inspect(|_| self.remove(Role::Relation, &names::<R>()))
+        self.pairs().inspect(|_| self.remove(Role::Relation, &self.names::<R>()))
     }
 
     /// Adds a pair, or replaces its data.
     pub fn relate<R: State>(&mut self, subject: Entity, data: R, object: Entity) -> Result {
-        let (names, data) = (names::<R>(), readable(&data)?);
+        let (names, data) = (self.names::<R>(), readable(&data)?);
         let at = self.adopt::<PairsOf<R>>(Role::Relation, &names, R::HIERARCHY)?;
         let (column, writes) =
             (&self.image.columns[at], self.writes.entry((Role::Relation, R::name())).or_default());
@@ -162,35 +173,44 @@ impl Migration {
 
     /// The resource, if it has a value.
     pub fn resource<T: State>(&mut self) -> Result<Option<T>> {
-        Ok(self.read(Role::Resource, &names::<T>())?.pop().map(|(_, value)| value))
+        Ok(self.read(Role::Resource, &self.names::<T>())?.pop().map(|(_, value)| value))
     }
 
     /// The same, and removes it from the world.
     pub fn take_resource<T: State>(&mut self) -> Result<Option<T>> {
-        self.resource().inspect(|_| self.remove(Role::Resource, &names::<T>()))
+        self.resource().inspect(|_| self.remove(Role::Resource, &self.names::<T>()))
     }
 
     /// Gives a resource a value, or a new one.
     pub fn insert_resource<T: State>(&mut self, value: T) -> Result {
-        self.write(Role::Resource, &names::<T>(), 0, &value)
+        self.write(Role::Resource, &self.names::<T>(), 0, &value)
     }
 
     /// The items of a paged vector.
     pub fn paged_vec<T: State>(&mut self) -> Result<Vec<T>> {
-        Ok(self.read(Role::Vector, &names::<T>())?.into_iter().map(|(_, item)| item).collect())
+        Ok(self.read(Role::Vector, &self.names::<T>())?.into_iter().map(|(_, item)| item).collect())
+    }
+
+    /// Replaces them.
+    pub fn set_paged_vec<T: State>(&mut self, items: Vec<T>) -> Result {
+        self.write_all(Role::Vector, &self.names::<T>(), items)
+    }
+
+    /// Replaces a grid by one of this width and height, with these cells row by row.
+    pub fn set_grid<T: State>(&mut self, size: UVec2, cells: Vec<T>) -> Result {
+        self.write_all(Role::Resource, &self.extents::<T>(), vec![(size, ())])?;
+        self.write_all(Role::Grid, &self.names::<T>(), cells)
     }
 
     /// The width and height of a grid, and its cells row by row.
     pub fn grid<T: State>(&mut self) -> Result<(UVec2, Vec<T>)> {
-        let extents: Vec<_> =
-            names::<T>().iter().map(|name| format!("tickwright::Extent<{name}>")).collect();
         let size = self
-            .read::<(UVec2, ())>(Role::Resource, &extents)?
+            .read::<(UVec2, ())>(Role::Resource, &self.extents::<T>())?
             .pop()
             .map_or(UVec2::ZERO, |(_, size)| size.0);
         Ok((
             size,
-            self.read(Role::Grid, &names::<T>())?.into_iter().map(|(_, cell)| cell).collect(),
+            self.read(Role::Grid, &self.names::<T>())?.into_iter().map(|(_, cell)| cell).collect(),
         ))
     }
 
@@ -202,28 +222,37 @@ impl Migration {
         self.flush();
         let replace = |old: &[u8]| readable(&convert(Old::from_bytes(old)?));
         let schema = Schema::of::<Old>();
-        let formerly = schema
-            .renames()
-            .filter(|(_, now)| *now == label::<Old>())
-            .map(|(former, _)| former.to_owned());
-        for name in formerly.chain([label::<Old>()]).collect::<Vec<_>>() {
-            let old = Replacement {
-                name,
-                schema: schema.clone(),
-                target: &self.discarded,
-                replace: &replace,
-            };
-            self.image.replace(&mut self.arrivals, old, &Schema::of::<New>())?;
-        }
+        let (present, mut names) = (label::<Old>(), schema.renames());
+        let former = names.find(|(former, now)| *now == present && self.renames.knows(former));
+        let name = match former {
+            Some((former, _)) if !self.renames.knows(&present) => former.to_owned(),
+            _ => present,
+        };
+        drop(names);
+        let old = Replacement { name, schema, target: &self.discarded, replace: &replace };
+        self.image.replace(&mut self.arrivals, old, &Schema::of::<New>())?;
         self.adopted.clear();
         Ok(())
     }
 }
 
 impl Migration {
-    pub(super) fn new(image: Image, arrivals: Vec<u8>, discarded: BTreeSet<String>) -> Self {
+    pub(super) fn new(
+        image: Image,
+        arrivals: Vec<u8>,
+        discarded: BTreeSet<String>,
+        renames: Renames,
+    ) -> Self {
         let (writes, adopted, despawned) = Default::default();
-        Self { image, arrivals, discarded: Discarded(discarded), writes, adopted, despawned }
+        Self {
+            image,
+            arrivals,
+            discarded: Discarded(discarded),
+            renames,
+            writes,
+            adopted,
+            despawned,
+        }
     }
 
     pub(super) fn into_parts(self) -> (Image, Vec<u8>) {
@@ -248,6 +277,34 @@ impl Migration {
     fn members(&mut self, role: Role, name: &str) -> Vec<Entity> {
         self.flush();
         self.image.column(role, name).into_iter().flat_map(Column::numbers).map(Entity).collect()
+    }
+
+    /// What the world calls a class.
+    fn class_name(&self, class: &str) -> String {
+        let mut known = self.image.of_role(Role::Class).map(|column| &*column.kind.name);
+        let is_same = |own: &&str| self.renames.of_class(own) == self.renames.of_class(class);
+        known.find(is_same).unwrap_or(class).to_owned()
+    }
+
+    /// A type's name, and then those that it had, unless the save knows it by the first.
+    fn names<T: State>(&self) -> Vec<String> {
+        let name = T::name();
+        let arguments = &name[name.find('<').unwrap_or(name.len())..];
+        let formerly = T::PAST.names_of("").filter(|_| !self.renames.knows(&name));
+        [name.clone()]
+            .into_iter()
+            .chain(formerly.map(|former| format!("{former}{arguments}")))
+            .collect()
+    }
+
+    fn extents<T: State>(&self) -> Vec<String> {
+        self.names::<T>().iter().map(|name| format!("tickwright::Extent<{name}>")).collect()
+    }
+
+    fn write_all<T: Field>(&mut self, role: Role, names: &[String], values: Vec<T>) -> Result {
+        self.flush();
+        self.remove(role, names);
+        (0..).zip(values).try_for_each(|(index, value)| self.write(role, names, index, &value))
     }
 
     /// The column that goes by the first of the names to be there.
@@ -310,14 +367,6 @@ impl Migration {
         self.writes.entry((role, names[0].clone())).or_default().insert(number, Some(bytes));
         Ok(())
     }
-}
-
-/// A type's name, and then those that it had.
-fn names<T: State>() -> Vec<String> {
-    let name = T::name();
-    let arguments = &name[name.find('<').unwrap_or(name.len())..];
-    let formerly = T::PAST.names_of("").map(|former| format!("{former}{arguments}"));
-    [name.clone()].into_iter().chain(formerly).collect()
 }
 
 /// The bytes of a value that does not nest too deep to be read again.

@@ -15,6 +15,7 @@ mod document;
 mod image;
 mod migration;
 mod nan;
+mod renames;
 mod restore;
 mod rewrite;
 mod validate;
@@ -30,6 +31,7 @@ use image::Head;
 pub(crate) use image::{FrozenWorld, Image};
 pub use migration::Migration;
 pub(crate) use migration::MigrationFn;
+use renames::Renames;
 
 use crate::error::error;
 use crate::store::Moment;

@@ -3,49 +3,52 @@
 use super::column::Column;
 use super::{Description, FrozenWorld, Held, Image, Snapshot};
 use crate::error::error;
-use crate::rules::{EVENTS, MINTED, Message, PHASES, RANDOM, SEATS};
-use crate::store::ColumnId;
+use crate::rules::{EVENTS, MINTED, Message, PHASES, RANDOM, SEATS, Start};
 use crate::{Journal, Result, Simulation, World, blame};
 
 impl Snapshot {
     /// `blank` makes a simulation with nothing in its world.
     pub(crate) fn restore(&self, blank: impl Fn() -> Result<Simulation>) -> Result<Simulation> {
         self.check_whole()?;
+        // It runs the game's adapters, defaults and migrations, and loads its opaque state.
+        blame::catch(|| self.fill(blank)).unwrap_or_else(|panic| Err(panic.into_error()))
+    }
+
+    fn fill(&self, blank: impl Fn() -> Result<Simulation>) -> Result<Simulation> {
         let mut sim = blank()?;
-        let book = sim.world.book.clone();
         if let Held::Frozen(frozen) = &self.world {
             if frozen.thaw(&mut sim.world) {
                 return self.finish(sim, frozen.head.counter, &self.pending);
             }
             sim = blank()?;
         }
-        // Decoding and converting run the game's adapters, defaults and migrations.
-        let decode = || {
-            let boundary = self.boundary()?;
-            if boundary.fits(book.description()) {
-                return boundary
-                    .decode(&mut sim.world)
-                    .map(|()| (boundary.head.counter, self.pending.clone()));
-            }
-            let (image, pending) = self.conform(&book)?;
-            image.decode(&mut sim.world).map(|()| (image.head.counter, pending))
-        };
-        let (counter, pending) =
-            blame::catch(decode).unwrap_or_else(|panic| Err(panic.into_error()))?;
-        self.finish(sim, counter, &pending)
+        let (book, boundary) = (sim.world.book.clone(), self.boundary()?);
+        if boundary.fits(book.description()) {
+            boundary.decode(&mut sim.world)?;
+            return self.finish(sim, boundary.head.counter, &self.pending);
+        }
+        let (image, pending) = self.conform(&book)?;
+        image.decode(&mut sim.world)?;
+        self.finish(sim, image.head.counter, &pending)
     }
 
     fn finish(&self, mut sim: Simulation, counter: u64, pending: &Journal) -> Result<Simulation> {
         let (book, world) = (sim.world.book.clone(), &mut sim.world);
         world.counter = counter;
         world.check_builtins()?;
-        // A resource that is new since the snapshot starts as it would in a new world.
-        let is_new = |resource: ColumnId| world.store.values[resource.index()].is_empty();
-        let new: Vec<_> =
-            book.starts.iter().filter(|start| start.resource.is_some_and(is_new)).collect();
+        // A resource or a first phase that is new since the snapshot starts as in a new world.
+        let is_new = |start: &&Start| match start.resource {
+            Some(resource) => world.store.values[resource.index()].is_empty(),
+            None => world.phases().stack.is_empty() && !world.is_over(),
+        };
+        let new: Vec<_> = book.starts.iter().filter(is_new).collect();
         new.iter().try_for_each(|start| (start.run)(world))?;
-        world.opaques =
-            book.opaques.iter().map(|o| o.recover(world, &self.opaques, &self.blobs)).collect();
+        // Opaque state describes the world as it was before any migration.
+        let (live, blobs) = match book.migrations.range(self.head().catalog.version..).next() {
+            None => (&self.opaques[..], &self.blobs[..]),
+            Some(_) => Default::default(),
+        };
+        world.opaques = book.opaques.iter().map(|own| own.recover(world, live, blobs)).collect();
         sim.begin_history();
 
         sim.submit(pending)?;

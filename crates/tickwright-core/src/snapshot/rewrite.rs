@@ -104,9 +104,18 @@ impl Image {
         let schema = Schema::of::<Arrivals>();
         *arrivals = Conversion::new(&schema, &schema, &target).convert(arrivals)?.to_vec();
 
-        let messages =
-            target.new.into_values().map(|schema| (TypeKey::of_name(&schema.name()), schema));
-        Arc::make_mut(&mut self.head.catalog).messages = messages.collect();
+        let mut messages = Messages::new();
+        for schema in target.new.into_values() {
+            let name = schema.name();
+            let twin = messages.insert(TypeKey::of_name(&name), schema.clone());
+            if twin.is_some_and(|twin| twin.pruned() != schema.pruned()) {
+                return Err(error!(
+                    Data,
+                    "the world has another form of `{name}` already; convert that to the new one first"
+                ));
+            }
+        }
+        Arc::make_mut(&mut self.head.catalog).messages = messages;
         self.columns = columns;
         self.validate()
     }

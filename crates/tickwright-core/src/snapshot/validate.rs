@@ -9,7 +9,7 @@ use crate::math::UVec2;
 use crate::rules::Role;
 use crate::state::{TypeKey, Walk};
 use crate::store::{EncodedPage, Mask, join};
-use crate::{Entity, Field, Result};
+use crate::{Entity, Field, Id, Result};
 
 pub const MAX_COLUMNS: usize = 1 << 14;
 
@@ -89,7 +89,7 @@ impl Image {
         }
         match column.kind.place() {
             (Role::Relation, _) => self.check_pairs(column),
-            (Role::Id, _) => check_ids(column),
+            (Role::Id, _) => check_ids(&self.head.name, column),
             (Role::Entity, "tags") => column.cells().try_for_each(|(number, tags)| {
                 let tags = Vec::<String>::from_bytes(tags)?;
                 match !tags.is_empty() && tags.is_sorted_by(|a, b| a < b) {
@@ -165,12 +165,15 @@ impl Image {
     }
 }
 
-fn check_ids(column: &Column) -> Result {
+fn check_ids(simulation: &str, column: &Column) -> Result {
     let mut seen = BTreeSet::new();
-    match column.cells().find(|(_, id)| !seen.insert(*id)) {
-        Some((_, id)) => Err(error!(Id, "two entities have the id {:?}", String::from_bytes(id)?)),
-        None => Ok(()),
-    }
+    column.cells().try_for_each(|(_, bytes)| {
+        let id = String::from_bytes(bytes)?;
+        match seen.insert(bytes) {
+            true => Id::check_form(simulation, &id),
+            false => Err(error!(Id, "two entities have the id {id:?}")),
+        }
+    })
 }
 
 /// `parents` has each child with its parent, in order of child.

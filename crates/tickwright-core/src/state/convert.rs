@@ -56,6 +56,8 @@ pub struct Conversion<'a> {
     replaced: Vec<NodeId>,
     /// By old node, old variant and new node.
     plans: BTreeMap<(NodeId, usize, NodeId), Rc<[Source]>>,
+    /// Each old variant's new place, by old node and new node.
+    tags: BTreeMap<[NodeId; 2], Vec<Option<usize>>>,
     out: Vec<u8>,
     depth: u32,
     has_dropped: bool,
@@ -64,8 +66,8 @@ pub struct Conversion<'a> {
 impl<'a> Conversion<'a> {
     pub fn new(from: &'a Schema, to: &'a Schema, target: &'a dyn Target) -> Self {
         let replaced = target.replacement().map_or(Vec::new(), |old| from.nodes_named(&old.name));
-        let (plans, out) = Default::default();
-        Self { from, to, target, replaced, plans, out, depth: 0, has_dropped: false }
+        let (plans, tags, out) = Default::default();
+        Self { from, to, target, replaced, plans, tags, out, depth: 0, has_dropped: false }
     }
 
     pub fn convert(&mut self, bytes: &[u8]) -> Result<&[u8]> {
@@ -144,13 +146,7 @@ impl<'a> Conversion<'a> {
             }
             (Enum { name, variants }, Enum { variants: known, .. }) => {
                 let (tag, chosen) = variant(name, variants, input)?;
-                let places = matching(
-                    variants.iter().map(|v| &v.name),
-                    known.iter().map(|v| &v.name),
-                    self.past(to),
-                    "",
-                );
-                let Some(new_tag) = places.iter().position(|old| *old == Some(tag)) else {
+                let Some(new_tag) = self.tags([from, to], variants, known)[tag] else {
                     return Err(homeless(
                         &format!("the variant `{name}::{}`", chosen.name),
                         "convert it in a migration",
@@ -164,12 +160,14 @@ impl<'a> Conversion<'a> {
                 self.record((from, 0, to), a, b, input)
             }
             (a, b) => match (newtype(a), newtype(b), b) {
-                (Some(inside), ..) => self.node(inside, to, input),
-                (_, Some(inside), _) => self.node(from, inside, input),
-                (.., &Option(inside)) => {
+                (wrapped, _, &Option(inside))
+                    if wrapped.is_none() || a.name() == new.node(inside).name() =>
+                {
                     true.encode(&mut self.out);
                     self.node(from, inside, input)
                 }
+                (Some(inside), ..) => self.node(inside, to, input),
+                (_, Some(inside), _) => self.node(from, inside, input),
                 _ => {
                     let (a, b) = (old.label(from), new.label(to));
                     Err(error!(
@@ -179,6 +177,15 @@ impl<'a> Conversion<'a> {
                 }
             },
         }
+    }
+
+    fn tags(&mut self, nodes: [NodeId; 2], old: &[Record], new: &[Record]) -> &[Option<usize>] {
+        let past = self.past(nodes[1]);
+        self.tags.entry(nodes).or_insert_with(|| {
+            let places =
+                matching(old.iter().map(|v| &v.name), new.iter().map(|v| &v.name), past, "");
+            (0..old.len()).map(|tag| places.iter().position(|old| *old == Some(tag))).collect()
+        })
     }
 
     fn packed(&mut self, packed: &Packed) -> Result {

@@ -173,6 +173,22 @@ impl Schema {
         Some(Self { nodes, root: moved(self.root), named: Vec::new() })
     }
 
+    /// The nodes that the root leads to, numbered as they are met. Two schemas of one type have the
+    /// same, whatever has been replaced in them.
+    pub(crate) fn pruned(&self) -> Vec<Node> {
+        let (mut order, mut nodes) = (vec![self.root], Vec::new());
+        while let Some(id) = order.get(nodes.len()) {
+            let mut node = self.node(*id).clone();
+            for part in node.parts() {
+                let known = order.iter().position(|known| known == part);
+                let place = known.unwrap_or_else(|| (order.len(), order.push(*part)).0);
+                *part = NodeId(place as u32);
+            }
+            nodes.push(node);
+        }
+        nodes
+    }
+
     pub(super) fn nodes_named(&self, name: &str) -> Vec<NodeId> {
         (0..self.nodes.len() as u32).map(NodeId).filter(|id| self.label(*id) == name).collect()
     }

@@ -10,6 +10,11 @@ use crate::error::error;
 const FREE_PARTS: u64 = 1 << 22;
 const PARTS_PER_BYTE: u64 = 16;
 
+/// Reading a value copies the names of its parts, so a long name counts as more parts.
+fn weight(name: &str) -> u64 {
+    name.len() as u64 / 16
+}
+
 /// Bytes that one of these has passed can be read, compared and converted with no further guard.
 pub struct Walk<'a> {
     messages: &'a Messages,
@@ -58,6 +63,7 @@ impl<'a> Walk<'a> {
             Node::Packed => {
                 let packed = Packed::decode(input)?;
                 let Some(own) = self.messages.get(&packed.key()) else { return Ok(()) };
+                self.spend(own.node(own.root).name().map_or(0, weight))?;
                 Decoder::whole(packed.bytes(), |input| self.node(own, own.root, input, depth))
             }
             Node::Option(inner) => {
@@ -95,9 +101,16 @@ impl<'a> Walk<'a> {
         input: &mut Decoder<'_>,
         depth: u32,
     ) -> Result {
+        self.spend(record.weight())?;
         input.nested(|input| {
             record.fields.iter().try_for_each(|&(_, field)| self.node(schema, field, input, depth))
         })
+    }
+}
+
+impl Record {
+    fn weight(&self) -> u64 {
+        weight(&self.name) + self.fields.iter().map(|(name, _)| weight(name)).sum::<u64>()
     }
 }
 
@@ -133,7 +146,8 @@ impl Schema {
     /// The size of a small type of which any bytes of that size are a value. It counts its parts.
     fn size_if_numbers(&self, id: NodeId, parts: &mut u64) -> Option<usize> {
         const SMALL: u64 = 100;
-        *parts = Some(*parts + 1).filter(|parts| *parts <= SMALL)?;
+        let names = if let Node::Struct(record) = self.node(id) { record.weight() } else { 0 };
+        *parts = Some(*parts + 1 + names).filter(|parts| *parts <= SMALL)?;
         let mut size = |part| self.size_if_numbers(part, parts);
         match *self.node(id) {
             Node::Integer { bits, .. } => Some(bits as usize / 8),

@@ -34,10 +34,27 @@ impl Id {
         Self(text.into())
     }
 
+    pub(crate) fn check_form(simulation: &str, id: &str) -> Result {
+        match id.len() {
+            1..=MAX_LENGTH if numbered(simulation, id).is_some() => Err(error!(
+                Id,
+                "the id {id:?} cannot be used: it is how an entity with no id of its own reads"
+            )),
+            1..=MAX_LENGTH => Ok(()),
+            length => Err(error!(Id, "an id has 1 to {MAX_LENGTH} bytes, not {length}")),
+        }
+    }
+
     /// A despawn leaves an entity's id in this column, which is what retires it.
     pub(crate) fn column() -> Box<dyn AnyValues> {
         Box::new(Values::<Self>::by_entity(Some(|id, index| index(text_key(&id.0)))))
     }
+}
+
+/// The entity whose number an id is, if it has that form.
+fn numbered(simulation: &str, id: &str) -> Option<Entity> {
+    let digits = id.strip_prefix(simulation)?.strip_prefix('-')?;
+    digits.parse().ok().filter(|number: &u64| number.to_string() == digits).map(Entity)
 }
 
 /// Texts are indexed by a digest, so what the index finds has to be compared again.
@@ -85,7 +102,7 @@ impl World {
 
     /// The living entity with this id, of either form.
     pub fn find(&self, id: &str) -> Option<Entity> {
-        self.holder(id).or_else(|| self.numbered(id)).filter(|entity| self.contains(*entity))
+        self.holder(id).or_else(|| numbered(&self.name, id)).filter(|entity| self.contains(*entity))
     }
 
     /// The entity that has or had this id of its own.
@@ -95,11 +112,6 @@ impl World {
         candidates.find(|number| ids.get(*number).is_some_and(|Id(text)| text == id)).map(Entity)
     }
 
-    fn numbered(&self, id: &str) -> Option<Entity> {
-        let digits = id.strip_prefix(&*self.name)?.strip_prefix('-')?;
-        digits.parse().ok().filter(|number: &u64| number.to_string() == digits).map(Entity)
-    }
-
     /// The own ids of living entities.
     pub(super) fn own_ids(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let holders = self.store.shape(IDS).numbers().map(Entity);
@@ -107,15 +119,10 @@ impl World {
     }
 
     pub(super) fn check_id(&self, id: &str) -> Result {
-        if id.is_empty() || id.len() > MAX_LENGTH {
-            return Err(error!(Id, "an id has 1 to {MAX_LENGTH} bytes, not {}", id.len()));
-        }
+        Id::check_form(&self.name, id)?;
         let why = match self.holder(id) {
             Some(holder) if self.contains(holder) => "another entity has it",
             Some(_) => "a despawned entity had it",
-            None if self.numbered(id).is_some() => {
-                "it is how an entity with no id of its own reads"
-            }
             None => return Ok(()),
         };
         Err(error!(Id, "the id {id:?} cannot be used: {why}"))

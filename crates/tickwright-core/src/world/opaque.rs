@@ -78,7 +78,12 @@ pub struct OpaqueSpec {
 
 impl OpaqueSpec {
     /// The state from among those that a snapshot holds, or else rebuilt.
-    pub fn recover(&self, world: &World, live: &Opaques, blobs: &[Blob]) -> Arc<dyn AnyOpaque> {
+    pub fn recover(
+        &self,
+        world: &World,
+        live: &[Arc<dyn AnyOpaque>],
+        blobs: &[Blob],
+    ) -> Arc<dyn AnyOpaque> {
         if let Some(same) =
             live.iter().find(|live| (&***live as &dyn Any).type_id() == self.type_id)
         {

@@ -223,3 +223,41 @@ fn a_tick_that_fails_only_when_it_is_run_again_is_a_finding_and_one_that_always_
         Checker::new(&mut build(rules().system(once))).unwrap().run_ticks(&mut Local::new(), 1);
     assert_eq!(refusal(outcome), ErrorKind::Game);
 }
+
+#[test]
+fn a_panic_in_a_trial_is_put_down_to_the_system_that_led_to_it() {
+    fn faulty(mut count: ResMut<Count>) {
+        static RUNS: AtomicU64 = AtomicU64::new(0);
+        count.0 = RUNS.fetch_add(1, Relaxed);
+    }
+    let victim = |count: Res<Count>| assert_eq!(count.0, 0);
+    let sim = build(rules().system(faulty).system(victim));
+    assert_eq!(found(sim), (Trial::Rewind, 0, "faulty".into(), "Count".into()));
+}
+
+#[test]
+fn what_a_save_leaves_out_of_opaque_state_is_found_though_it_shows_late() {
+    #[derive(Clone)]
+    struct Cart {
+        place: u8,
+        speed: u8,
+    }
+    impl Opaque for Cart {
+        const NAME: &'static str = "cart";
+        const VERSION: &'static str = "1";
+        fn rebuild(_: &World) -> Self {
+            Self { place: 0, speed: 1 }
+        }
+        fn save(&self) -> Vec<u8> {
+            vec![self.place]
+        }
+        fn load(bytes: &[u8]) -> Result<Self> {
+            Ok(Self { place: bytes[0], speed: 0 })
+        }
+    }
+    fn roll(mut cart: OpaqueMut<Cart>, mut count: ResMut<Count>) {
+        count.0 = cart.place.into();
+        cart.place += cart.speed;
+    }
+    assert_eq!(found(build(rules().system(roll))), (Trial::Load, 1, "roll".into(), "Count".into()));
+}

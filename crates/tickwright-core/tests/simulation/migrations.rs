@@ -7,10 +7,13 @@ use crate::fixture::*;
 /// Through bytes, and from the snapshot itself, which have to agree.
 fn load(old: &mut Simulation, rules: Rules) -> Result<Simulation> {
     let stored = Snapshot::from_bytes(&old.snapshot().to_bytes()?)?;
-    let mut direct = setup(rules.clone()).restore(&old.snapshot())?;
-    setup(rules)
-        .restore(&stored)
-        .inspect(|_| assert_eq!(direct.snapshot().hash().ok(), Some(direct.hash())))
+    let [mut direct, mut loaded] =
+        [old.snapshot(), stored].map(|state| setup(rules.clone()).restore(&state));
+    let verdict = |sim: &mut Result<Simulation>| {
+        sim.as_mut().map(Simulation::hash).map_err(|e| e.to_string())
+    };
+    assert_eq!(verdict(&mut direct), verdict(&mut loaded));
+    loaded
 }
 
 /// What a resource of one type becomes under rules that have the other.
@@ -437,4 +440,123 @@ fn a_migration_that_fails_panics_or_leaves_a_broken_world_builds_nothing() {
     );
     assert_says(with(|world, entity| world.relate(entity, ChildOf, entity)), &["cycle"]);
     assert_says(setup(rules().migration(1, |_| Ok(()))).build("test"), &["raise `.version"]);
+}
+
+#[test]
+fn a_migration_finds_a_class_by_any_of_its_names() -> Result {
+    let mut old = build(Rules::new().class::<first::Hero>());
+    let (hero, squire) = (old.spawn(first::Hero::default())?, old.spawn(())?);
+    let knight = move |world: &mut Migration| {
+        assert_eq!(world.of_class("Knight"), [hero]);
+        world.set_class(squire, "Knight")
+    };
+    let new = load(&mut old, third::rules().version(4).migration(3, knight))?;
+    assert_eq!(new.world().of_class::<third::Knight>().collect::<Vec<_>>(), [hero, squire]);
+    Ok(())
+}
+
+#[test]
+fn a_rename_is_applied_once_and_only_to_a_save_from_before_it() -> Result {
+    #[derive(State, Clone, Debug, PartialEq)]
+    #[state(was = "Ping")]
+    struct Metres(u32);
+    #[derive(State, Clone, Debug, PartialEq)]
+    #[state(was = "Metres")]
+    struct Miles(u32);
+    let rules = || Rules::new().version(2).component::<Metres>();
+    let mut old = build(Rules::new().component::<Ping>());
+    let entity = old.spawn(Ping(2))?;
+    let scale = |world: &mut Migration| world.convert(|Metres(length)| Metres(length * 100));
+    assert_eq!(
+        load(&mut old, rules().migration(1, scale))?.world().get(entity),
+        Some(&Metres(200))
+    );
+    assert_eq!(load(&mut old, rules().component::<Miles>())?.world().get(entity), Some(&Metres(2)));
+
+    // Here the old name has gone to another type.
+    let mut old = build(Rules::new().component::<Metres>().component::<Ping>());
+    let entity = old.spawn((Metres(1), Ping(2)))?;
+    let renew =
+        move |world: &mut Migration| world.take::<Metres>().and(world.insert(entity, Metres(3)));
+    let new = load(&mut old, rules().component::<Ping>().migration(1, renew))?;
+    assert_eq!(
+        (new.world().get(entity), new.world().get(entity)),
+        (Some(&Metres(3)), Some(&Ping(2)))
+    );
+    Ok(())
+}
+
+#[test]
+fn two_forms_of_one_command_are_not_taken_for_each_other() -> Result {
+    #[derive(State, Clone)]
+    #[state(name = "Act")]
+    enum Old {
+        Rest,
+    }
+    #[derive(State, Clone, Debug, PartialEq)]
+    enum Act {
+        Signal(u32),
+        Rest,
+    }
+    let mut old = build(Rules::new().command::<Old>().command::<Ping>());
+    old.send(None, Old::Rest).and(old.send(None, Ping(4)))?;
+    let fold = |world: &mut Migration| world.convert(|Ping(number)| Act::Signal(number));
+    let rules = || Rules::new().version(2).command::<Act>();
+    assert_says(load(&mut old, rules().migration(1, fold)), &["another form of `Act`"]);
+
+    let both = move |world: &mut Migration| world.convert(|act: Act| act).and(fold(world));
+    let mut new = load(&mut old, rules().migration(1, both))?;
+    new.run_ticks(1)?;
+    let acts = new.journal(0).unwrap().commands().iter().filter_map(Command::get::<Act>);
+    assert_eq!(acts.collect::<Vec<_>>(), [Act::Rest, Act::Signal(4)]);
+    Ok(())
+}
+
+#[test]
+fn a_discard_neither_unseats_a_player_nor_ends_the_game_and_a_new_first_phase_starts() -> Result {
+    #[derive(State, Clone)]
+    struct Lobby;
+    impl Phase for Lobby {}
+    let mut old = build(Rules::new().join_data::<Ping>());
+    old.join(Seat(0), Ping(1)).and(old.run_ticks(1))?;
+    assert_says(load(&mut old, Rules::new().discard("Ping")), &["seated player", "convert"]);
+    let mut new = load(&mut old, Rules::new().join_data::<Ping>().first_phase(Lobby))?;
+    assert_eq!(new.world().phase_name(), Some("Lobby"));
+    assert_says(
+        load(&mut new, Rules::new().join_data::<Ping>().discard("Lobby")),
+        &["on the stack"],
+    );
+    Ok(())
+}
+
+#[test]
+fn a_migration_writes_grids_vectors_and_tags_and_opaque_state_is_rebuilt_after_it() -> Result {
+    let rules = || {
+        rules()
+            .grid::<Ping>()
+            .paged_vec::<Pong>()
+            .system(|mut cache: OpaqueMut<Cache>| cache.0 += 1)
+    };
+    let mut old = build(rules());
+    let fresh = old.world().opaque::<Cache>()?.0;
+    let entity = old.spawn(Tag::new("old"))?;
+    old.run_ticks(3)?;
+    let rewrite = move |world: &mut Migration| {
+        assert_eq!(world.take_resource()?, Some(Count(0)));
+        world.set_grid(math::UVec2::new(1, 2), vec![Ping(1), Ping(2)])?;
+        world.set_paged_vec(vec![Pong(3)]).and(world.set_tags(entity, &["b", "a"]))
+    };
+    let new = load(&mut old, rules().version(2).migration(1, rewrite))?;
+    let world = new.world();
+    assert_eq!(
+        (world.grid()?.get(0, 1), world.paged_vec()?.get(0)),
+        (Some(&Ping(2)), Some(&Pong(3)))
+    );
+    assert_eq!((world.tags(entity).join(""), world.opaque::<Cache>()?.0), ("ab".into(), fresh));
+
+    for id in ["", "test-0"] {
+        let name = move |world: &mut Migration| world.set_id(entity, id);
+        assert_eq!(refusal(load(&mut old, rules().version(2).migration(1, name))), ErrorKind::Id);
+    }
+    Ok(())
 }

@@ -1,13 +1,8 @@
 //! Where two runs part: a replay and its playing, or two recordings of one match.
 
-use std::collections::BTreeSet;
 use std::fmt;
 
-use tickwright_core::{Diff, Error, Hash, Journal, Result};
-
-use super::Replay;
-use super::reel::Reel;
-use crate::error::error;
+use tickwright_core::{Diff, Error};
 
 /// The first tick on which two runs disagree. It prints as a short report, which with `{:#}`
 /// stops before the fields.
@@ -77,98 +72,5 @@ impl fmt::Display for Desync {
 impl fmt::Debug for Desync {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)
-    }
-}
-
-/// What came of comparing two recordings.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct Comparison {
-    /// How many ticks both hold and agree on, before any desync.
-    pub ticks_in_agreement: u64,
-    /// Where they part, if they do.
-    pub desync: Option<Desync>,
-}
-
-/// One recording's boundaries, in order.
-struct Side<'a> {
-    replay: &'a mut Replay,
-    reel: Reel,
-    hash: Hash,
-    /// What led to this boundary.
-    journal: Journal,
-}
-
-impl<'a> Side<'a> {
-    fn new(replay: &'a mut Replay, segment: usize) -> Result<Self> {
-        let (tick, position) = replay.segments[segment].keyframes[0];
-        let (reel, hash) = (replay.reel(segment, tick), replay.keyframe(position)?.hash()?);
-        Ok(Self { replay, reel, hash, journal: Journal::default() })
-    }
-
-    /// Says whether there was another boundary.
-    fn advance(&mut self) -> Result<bool> {
-        let entry = self.reel.next(self.replay)?;
-        Ok(entry.map(|entry| (self.hash, self.journal) = (entry.hash, entry.journal)).is_some())
-    }
-}
-
-/// Comparing.
-impl Replay {
-    /// Compares two recordings of one match, segment by segment, over the ticks that both hold. They
-    /// may begin and end at different ticks. It needs none of the game's code.
-    ///
-    /// # Errors
-    /// It is an error if they have no tick in common.
-    pub fn diff(&mut self, other: &mut Self) -> Result<Comparison> {
-        let (mut ticks_in_agreement, mut have_met) = (0, false);
-        for segment in 0..self.segments.len().min(other.segments.len()) {
-            let (mut left, mut right) = (Side::new(self, segment)?, Side::new(other, segment)?);
-            let mut agreed = None;
-            loop {
-                let tick = left.reel.tick;
-                if tick == right.reel.tick && left.hash != right.hash {
-                    let desync = Desync {
-                        is_from_the_start: agreed.is_none(),
-                        has_other_input: agreed.is_some() && left.journal != right.journal,
-                        fields: self.first_fields(other, segment, tick)?,
-                        ..Desync::new(segment, tick - u64::from(agreed.is_some()))
-                    };
-                    return Ok(Comparison { ticks_in_agreement, desync: Some(desync) });
-                }
-                if tick == right.reel.tick {
-                    ticks_in_agreement += agreed.replace(tick).map_or(0, |before| tick - before);
-                    have_met = true;
-                }
-                if !(if tick <= right.reel.tick { left.advance() } else { right.advance() })? {
-                    break;
-                }
-            }
-        }
-        match have_met {
-            true => Ok(Comparison { ticks_in_agreement, desync: None }),
-            false => Err(error!(Argument, "the two replays have no tick in common")),
-        }
-    }
-
-    /// The first states that both can give, from `tick` on.
-    fn first_fields(
-        &mut self,
-        other: &mut Self,
-        segment: usize,
-        tick: u64,
-    ) -> Result<Option<(u64, Diff)>> {
-        let both = [&self.segments[segment], &other.segments[segment]];
-        let end = both[0].last_tick.min(both[1].last_tick);
-        let candidates: BTreeSet<_> =
-            both.iter().flat_map(|own| own.keyframes()).chain([tick]).collect();
-        for &at in candidates.range(tick..=end) {
-            if let Some(left) = self.state(segment, at)?
-                && let Some(right) = other.state(segment, at)?
-            {
-                return Ok(Some((at, left.diff(&right)?)));
-            }
-        }
-        Ok(None)
     }
 }

@@ -1,7 +1,8 @@
 //! Replays. `docs/replays.md` is their manual, and `docs/formats.md` has the format.
 
+mod compare;
 mod desync;
-mod player;
+mod playback;
 mod recorder;
 mod reel;
 
@@ -9,14 +10,18 @@ use std::fs::File;
 use std::io::{Cursor, Read, Seek};
 use std::path::{Path, PathBuf};
 
-pub use desync::{Comparison, Desync};
-pub use player::Player;
+pub use compare::Comparison;
+pub use desync::Desync;
+pub use playback::Playback;
 pub use recorder::{Recorder, Recording};
 use tickwright_core::{Delta, Error, Field, Hash, Journal, Result, Snapshot, State};
 
 use crate::Header;
 use crate::chunk::{ChunkReader, Format, Kind, Position, Stop, read_up_to};
 use crate::error::{cannot, error, in_file};
+
+/// The most entries in a chunk.
+const MAX_ENTRIES: usize = 256;
 
 /// One tick, or one skip of many.
 #[derive(State, Clone)]
@@ -132,7 +137,7 @@ impl Replay {
     }
 
     /// The state after so many ticks of a segment, if that can be had without the game's code: at a
-    /// keyframe, or anywhere in a recording [with changes](Recording::with_changes).
+    /// keyframe, or anywhere but inside a skip in a recording [with changes](Recording::with_changes).
     pub fn state(&mut self, segment: usize, tick: u64) -> Result<Option<Snapshot>> {
         let (start, position) = self.locate(segment, tick)?.keyframe_for(tick);
         let (mut reel, mut state) = (self.reel(segment, start), None::<Snapshot>);
@@ -150,12 +155,22 @@ impl Replay {
     /// The hash that was recorded at the end of a segment.
     pub fn last_hash(&mut self, segment: usize) -> Result<Hash> {
         let last_tick = self.segment(segment)?.last_tick;
-        let (start, position) = self.segments[segment].keyframe_for(last_tick);
-        let (mut reel, mut hash) = (self.reel(segment, start), None);
-        while let Some(entry) = reel.next(self)? {
+        let (_, start) = self.segments[segment].keyframes[0];
+        self.hash_at(segment, last_tick)?.map_or_else(|| self.keyframe(start)?.hash(), Ok)
+    }
+
+    /// The hash of the entry that reaches a tick, unless the segment starts there.
+    fn hash_at(&mut self, segment: usize, tick: u64) -> Result<Option<Hash>> {
+        if tick == self.segments[segment].header.tick {
+            return Ok(None);
+        }
+        let (mut reel, mut hash) = (self.reel(segment, tick - 1), None);
+        while reel.tick < tick
+            && let Some(entry) = reel.next(self)?
+        {
             hash = Some(entry.hash);
         }
-        hash.map_or_else(|| self.keyframe(position)?.hash(), Ok)
+        Ok(hash)
     }
 
     fn index(source: Box<dyn Source>) -> Result<Self> {

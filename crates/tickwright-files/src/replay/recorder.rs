@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::{Confirm, Error, Field, Hash, Probe, Result, Simulation, Snapshot, Step};
 
-use super::Entry;
+use super::{Entry, MAX_ENTRIES};
 use crate::chunk::{ChunkWriter, Format, Kind};
 use crate::error::{cannot, in_file};
 use crate::{Compression, Header};
@@ -16,8 +16,6 @@ use crate::{Compression, Header};
 /// A tick is held back for at most this long in case it is rewound, and then for at most this long
 /// again to fill a chunk. So a crash loses at most twice this.
 const PATIENCE_SECONDS: f64 = 0.5;
-/// The most entries that wait for a chunk, however short ticks are.
-const MOST_WAITING: usize = 256;
 
 /// How to record a replay.
 ///
@@ -31,8 +29,8 @@ const MOST_WAITING: usize = 256;
 /// sim.run_ticks(1000)?;
 /// recorder.finish(&mut sim)?;
 ///
-/// let (mut player, mut played) = Replay::open(&path)?.play(Rules::new())?;
-/// player.run_ticks(&mut played, u64::MAX)?;
+/// let (mut playback, mut played) = Replay::open(&path)?.play(Rules::new())?;
+/// playback.run_ticks(&mut played, u64::MAX)?;
 /// assert_eq!(played.hash(), sim.hash());
 /// # Ok::<(), Error>(())
 /// ```
@@ -70,7 +68,9 @@ impl Recording {
     /// Starts recording a simulation from where it is, into a file that is made or emptied.
     pub fn to_file(self, path: impl AsRef<Path>, simulation: &mut Simulation) -> Result<Recorder> {
         let path = path.as_ref();
-        let start = |simulation| {
+        let start = |simulation: &mut Simulation| {
+            // A state that cannot be saved is no reason to lose the file that is there.
+            simulation.snapshot().hash()?;
             let file = File::create(path).map_err(cannot("write the replay"))?;
             let synced = file
                 .metadata()
@@ -140,7 +140,8 @@ impl Recorder {
         self.failure().map_or(Ok(()), Err)
     }
 
-    /// Ends the replay with a last keyframe, and waits for the disk to have it.
+    /// Ends the replay, with a last keyframe unless ticks are still predicted, and waits for the disk
+    /// to have it.
     pub fn finish(self, simulation: &mut Simulation) -> Result {
         let mut tape = self.eject();
         tape.attempt(|tape| {
@@ -174,6 +175,10 @@ impl Probe for Deck {
         tape.failure
             .iter()
             .for_each(|failure| tracing::error!("the recording has stopped: {failure}"));
+    }
+
+    fn rewound(&mut self, simulation: &mut Simulation) {
+        self.0.iter_mut().for_each(|tape| tape.undo(simulation));
     }
 
     fn wants_deltas(&self) -> bool {
@@ -242,9 +247,28 @@ impl Tape {
         self.write(1)
     }
 
+    /// Drops what a rewind has undone. Going back into a skip only shortens it.
+    fn undo(&mut self, simulation: &mut Simulation) {
+        let tick = simulation.tick();
+        while let Some(mut undone) = self.waiting.pop_back_if(|step| step.mark.tick > tick) {
+            let past = undone.mark.tick - tick;
+            if let Lead::Step(entry) = &mut undone.lead
+                && entry.ticks > past
+            {
+                (entry.ticks, entry.hash, entry.delta) =
+                    (entry.ticks - past, simulation.hash(), None);
+                undone.mark = Mark {
+                    tick,
+                    hash: Some(entry.hash),
+                    steps_since_keyframe: undone.mark.steps_since_keyframe.max(1),
+                };
+                return self.waiting.push_back(Waiting { keyframe: None, ..undone });
+            }
+        }
+    }
+
     fn record(&mut self, step: &mut Step<'_>) -> Result {
         let ticks = step.ticks();
-        while self.waiting.pop_back_if(|undone| undone.mark.tick > ticks.start).is_some() {}
         let last = self.waiting.back().map_or(self.written, |last| last.mark);
         let (hash, interval) = (step.hash(), self.options.keyframe_interval);
         let (lead, is_keyframe) = if last.tick == ticks.start {
@@ -280,7 +304,9 @@ impl Tape {
         let count = self.waiting.partition_point(|waiting| waiting.mark.tick <= settled);
         let reached =
             count.checked_sub(1).map_or(self.written.tick, |last| self.waiting[last].mark.tick);
-        let is_due = reached.abs_diff(self.written.tick) >= patience || count >= MOST_WAITING;
+        let is_due = reached.abs_diff(self.written.tick) >= patience
+            || ticks.end.abs_diff(self.written.tick) >= patience.saturating_mul(2)
+            || count >= MAX_ENTRIES;
         let has_cut = count > 0 && matches!(self.waiting[0].lead, Lead::Cut(_));
         if is_due || has_cut { self.write(count) } else { Ok(()) }
     }
@@ -325,6 +351,9 @@ impl Tape {
                 }
             }
             self.written = mark;
+            if entries.len() == MAX_ENTRIES {
+                self.write_entries(&mut entries)?;
+            }
             if let Some(keyframe) = keyframe {
                 self.write_entries(&mut entries)?;
                 self.write_keyframe(keyframe)?;

@@ -2,8 +2,9 @@
 
 use tickwright_core::{Field, Result};
 
-use super::{Entry, Replay};
+use super::{Entry, MAX_ENTRIES, Replay};
 use crate::chunk::{Kind, Position};
+use crate::error::error;
 
 #[derive(Clone)]
 pub struct Reel {
@@ -15,7 +16,7 @@ pub struct Reel {
 }
 
 impl Replay {
-    /// A reel that starts at the segment's keyframe of this tick.
+    /// A reel that starts at the segment's last keyframe up to this tick.
     pub(super) fn reel(&self, segment: usize, keyframe: u64) -> Reel {
         let segment = &self.segments[segment];
         let (tick, next_chunk) = segment.keyframe_for(keyframe);
@@ -35,7 +36,14 @@ impl Reel {
         let chunk = replay.chunks.read_at(self.next_chunk)?;
         if chunk.frame.kind != Kind::State {
             let (end, misplaced) = (chunk.frame.tick, chunk.misplaced());
-            let entries = Vec::<Entry>::from_bytes(&chunk.expect(Kind::Steps)?)?;
+            let bytes = chunk.expect(Kind::Steps)?;
+            if bytes
+                .first_chunk()
+                .is_some_and(|count| u64::from_le_bytes(*count) > MAX_ENTRIES as u64)
+            {
+                return Err(error!(Limit, "a chunk has over {MAX_ENTRIES} entries"));
+            }
+            let entries = Vec::<Entry>::from_bytes(&bytes)?;
             let add = |tick: u64, entry: &Entry| {
                 tick.checked_add(entry.ticks).filter(|_| entry.ticks > 0)
             };

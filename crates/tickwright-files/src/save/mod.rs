@@ -16,7 +16,7 @@ use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
 use crate::{Compression, Header, atomic, json, text};
 
-/// The most bytes in a save as JSON, which takes about ten times its size in memory to read.
+/// The most bytes in a save as JSON, which takes ten to twenty times its size in memory to read.
 const MAX_JSON_BYTES: usize = 512 << 20;
 /// What a save as JSON calls itself.
 const JSON_FORMAT: &str = "tickwright save";
@@ -149,10 +149,11 @@ impl Save {
         check_json_size(bytes.len())?;
         let text = text::decode(Path::new(""), bytes)
             .map_err(|cause| error!(Data, "{}", cause.message()))?;
-        let save = json::parse(text.trim_start_matches('\u{feff}'))?;
-        if save.get("format") != Some(&JSON_FORMAT.into()) {
-            return Err(error!(Data, "this is JSON, but not a Tickwright save"));
-        }
+        // Looking for the words first spares parsing a large file of another sort.
+        let save =
+            text.contains(JSON_FORMAT).then(|| json::parse(text.trim_start_matches('\u{feff}')));
+        let save = save.transpose()?.filter(|save| save.get("format") == Some(&JSON_FORMAT.into()));
+        let save = save.ok_or_else(|| error!(Data, "this is JSON, but not a Tickwright save"))?;
         let part = |key| save.get(key).ok_or_else(|| error!(Data, "`{key}` is missing"));
         let within = |key: &'static str| {
             move |error: Error| Error::new(error.kind(), format_args!("in `{key}`, {error}"))

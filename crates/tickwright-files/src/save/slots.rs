@@ -100,6 +100,7 @@ impl Slots {
     /// Every slot that is in use, in order of name. It reads only their envelopes.
     pub fn list(&self) -> Result<Vec<Slot>> {
         let mut names = self.storage.names().map_err(cannot("list the saves"))?;
+        names.retain(|name| checked(name).is_ok_and(|usable| usable == *name));
         names.sort();
         let header = |name: &str| {
             Header::from_bytes(

@@ -45,8 +45,8 @@ fn a_replay_that_is_cut_or_corrupt_at_any_offset_is_an_error_or_a_verified_prefi
             (replay.ending(), is_cut),
             (Ending::Unfinished, true) | (Ending::Damaged(_), false)
         ));
-        let (mut player, mut sim) = replay.play(zoo::rules()).unwrap();
-        let ticks = player.run_ticks(&mut sim, u64::MAX).unwrap();
+        let (mut playback, mut sim) = replay.play(zoo::rules()).unwrap();
+        let ticks = playback.run_ticks(&mut sim, u64::MAX).unwrap();
         assert_eq!(sim.hash(), hashes[ticks as usize]);
         reached.insert(ticks);
     }
@@ -126,12 +126,13 @@ fn a_length_is_checked_before_anything_is_allocated_for_it() {
     let save = Save::new(&mut zoo::start()).to_bytes(Compression::None).unwrap();
     let small = |read: &dyn Fn()| assert!(measure(read).bytes_max < 8 << 20);
     // Sizes in a frame whose check is right.
-    for (compression, stored, size, cause) in [
-        (0, u32::MAX, 0, "over the limit"),
-        (0, 1 << 30, 9, "cut short"),
-        (1, 9, 1 << 30, "claims more bytes"),
+    for (kind, compression, stored, size, cause) in [
+        (1u16, 0, u32::MAX, 0, "over the limit of 2000 MiB"),
+        (0, 1, 1 << 20, 1 << 25, "over the limit of 16 MiB"),
+        (1, 0, 1 << 30, 9, "cut short"),
+        (1, 1, 9, 1 << 30, "claims more bytes"),
     ] {
-        let frame = (0u16, compression as u16, 0u64, stored, size as u32, 0u64).to_bytes();
+        let frame = (kind, compression as u16, 0u64, stored, size as u32, 0u64).to_bytes();
         let check = twox_hash::XxHash3_64::oneshot_with_seed(
             twox_hash::XxHash3_64::oneshot(&save[..12]),
             &frame,

@@ -38,18 +38,18 @@ fn a_failed_verification_names_the_first_bad_tick_and_the_fields() -> Result {
     for (with_changes, end, at) in
         [(false, 80, 50), (false, 40, 40), (false, 34, 34), (true, 80, 34)]
     {
-        let (mut player, mut sim) = record(false, with_changes, 0..end).play(rules(true))?;
+        let (mut playback, mut sim) = record(false, with_changes, 0..end).play(rules(true))?;
         for _ in 0..2 {
-            let error = player.run_ticks(&mut sim, u64::MAX).unwrap_err();
+            let error = playback.run_ticks(&mut sim, u64::MAX).unwrap_err();
             assert_eq!((error.kind(), sim.tick()), (ErrorKind::Desync, 34));
             assert_says::<()>(
                 Err(error),
                 &["first bad tick is 33", "zoo-0 (Animal), component `Place.x`"],
             );
         }
-        assert_names_the_yak(player.desync().unwrap(), at);
-        player.seek(&mut sim, 0, 30)?;
-        assert!(player.desync().is_none());
+        assert_names_the_yak(playback.desync().unwrap(), at);
+        playback.seek(&mut sim, 0, 30)?;
+        assert!(playback.desync().is_none());
     }
     Ok(())
 }
@@ -62,8 +62,8 @@ fn a_tick_that_fails_only_in_playing_is_the_first_bad_one() -> Result {
         })
     };
     let bytes = zoo::record(Recording::new(), &mut zoo::setup(rules(false)).build("zoo")?, 9);
-    let (mut player, mut sim) = Replay::from_bytes(bytes)?.play(rules(true))?;
-    assert_says(player.run_ticks(&mut sim, 9), &["first bad tick is 4, which did not run", "oh"]);
+    let (mut playback, mut sim) = Replay::from_bytes(bytes)?.play(rules(true))?;
+    assert_says(playback.run_ticks(&mut sim, 9), &["first bad tick is 4, which did not run", "oh"]);
     Ok(())
 }
 
@@ -96,5 +96,46 @@ fn recordings_that_were_given_other_input_say_so() -> Result {
     });
     let desync = a.diff(&mut b)?.desync.unwrap();
     assert_eq!((desync.tick, desync.has_other_input), (0, true));
+    Ok(())
+}
+
+#[test]
+fn recordings_are_paired_by_level_and_what_a_rewind_abandoned_is_left_out() -> Result {
+    let mut straight = record(false, false, 0..60);
+    for (whistles, parts_at) in [(false, None), (true, Some(11))] {
+        let mut lobby = zoo::setup(rules(false)).build("lobby")?;
+        let mut sim = zoo::setup(rules(false)).history(60).build("zoo")?;
+        let (tape, mut recorder) = zoo::Tape::record(Recording::new(), &mut lobby);
+        zoo::play(&mut lobby, 5);
+        recorder.switch(&mut lobby, &mut sim)?;
+        zoo::play(&mut sim, 20);
+        sim.spawn(())?;
+        zoo::play(&mut sim, 40);
+        sim.rewind_to(10)?;
+        if whistles {
+            sim.set_input(Seat(4), zoo::Whistle(1.0))?;
+        }
+        zoo::play(&mut sim, 40);
+        recorder.finish(&mut sim)?;
+        let comparison = Replay::from_bytes(tape.bytes())?.diff(&mut straight)?;
+        assert_eq!(comparison.desync.map(|desync| desync.tick), parts_at);
+    }
+    Ok(())
+}
+
+#[test]
+fn other_input_in_the_middle_of_a_skip_is_found_at_its_tick() -> Result {
+    let [mut a, mut b] = [false, true].map(|joins| {
+        let rules = Rules::new().join_data::<zoo::Keeper>();
+        let mut sim = Simulation::new("sleep", TickRate::hz(60), rules).unwrap();
+        let (tape, recorder) = zoo::Tape::record(Recording::new(), &mut sim);
+        if joins {
+            sim.run_ticks(50).and(sim.join(Seat(0), zoo::Keeper("".into()))).unwrap();
+        }
+        sim.run_ticks(100 - sim.tick()).and(recorder.finish(&mut sim)).unwrap();
+        Replay::from_bytes(tape.bytes()).unwrap()
+    });
+    let desync = a.diff(&mut b)?.desync.unwrap();
+    assert_eq!((desync.tick, desync.has_other_input), (50, true));
     Ok(())
 }

@@ -43,10 +43,13 @@ pub fn replay(bytes: &[u8]) {
     let (Ok(mut replay), Ok(mut twin)) = (open(), open()) else { return };
     let end = replay.segments()[0].last_tick();
     _ = (replay.diff(&mut twin), replay.state(0, end.saturating_sub(1)), replay.last_hash(0));
-    let Ok((mut player, mut sim)) = replay.play(zoo::rules()) else { return };
-    no_panic(player.run_ticks(&mut sim, u64::MAX));
-    player.desync().iter().for_each(|desync| no_panic(desync.failure.clone().map_or(Ok(()), Err)));
-    no_panic(player.seek(&mut sim, 0, end));
+    let Ok((mut playback, mut sim)) = replay.play(zoo::rules()) else { return };
+    no_panic(playback.run_ticks(&mut sim, u64::MAX));
+    playback
+        .desync()
+        .iter()
+        .for_each(|desync| no_panic(desync.failure.clone().map_or(Ok(()), Err)));
+    no_panic(playback.seek(&mut sim, 0, end));
 }
 
 /// A panic in a tick comes back as an error.

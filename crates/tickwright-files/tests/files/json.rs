@@ -146,7 +146,7 @@ fn a_world_that_there_could_not_be_is_refused_with_what_is_wrong() {
     ];
     cases.into_iter().for_each(|(old, new, cause)| assert_says(edited(old, new), &[cause]));
     assert_says(
-        Save::from_bytes(format!("{{\"a\":{}", "[".repeat(100_000)).as_bytes()),
+        Save::from_bytes(format!("{{\"tickwright save\":{}", "[".repeat(100_000)).as_bytes()),
         &["nests more than 800 deep"],
     );
 }

@@ -1,19 +1,19 @@
 //! Recording, playing and seeking.
 
 use tickwright_core::*;
-use tickwright_files::{Ending, Player, Recording, Replay, Save};
+use tickwright_files::{Ending, Playback, Recording, Replay, Save};
 
 use crate::assert_says;
 use crate::zoo::{self, Tape};
 
-fn open(bytes: Vec<u8>) -> (Player, Simulation) {
+fn open(bytes: Vec<u8>) -> (Playback, Simulation) {
     Replay::from_bytes(bytes).unwrap().play(zoo::rules()).unwrap()
 }
 
 fn play_through(bytes: Vec<u8>) -> Simulation {
-    let (mut player, mut sim) = open(bytes);
-    player.run_ticks(&mut sim, u64::MAX).unwrap();
-    assert!(player.is_finished());
+    let (mut playback, mut sim) = open(bytes);
+    playback.run_ticks(&mut sim, u64::MAX).unwrap();
+    assert!(playback.is_finished());
     sim
 }
 
@@ -44,20 +44,23 @@ fn a_seek_in_either_direction_runs_at_most_one_keyframe_interval() -> Result {
     let mut sim = zoo::start();
     zoo::play(&mut sim, 7);
     let (hashes, mut random) = (hashes(200), Random::new(3));
-    let (mut player, mut sim) =
+    let (mut playback, mut sim) =
         open(zoo::record(Recording::new().keyframe_interval(25), &mut sim, 193));
-    assert_eq!(player.replay().segments()[0].keyframes().take(3).collect::<Vec<_>>(), [7, 25, 50]);
+    assert_eq!(
+        playback.replay().segments()[0].keyframes().take(3).collect::<Vec<_>>(),
+        [7, 25, 50]
+    );
     for tick in [200, 7].into_iter().chain((0..60).map(|_| random.whole(7..=200).unwrap())) {
-        player.seek(&mut sim, 0, tick)?;
+        playback.seek(&mut sim, 0, tick)?;
         assert_eq!((sim.hash(), sim.metrics().ticks_run < 25), (hashes[tick as usize], true));
     }
-    assert_says(player.seek(&mut sim, 0, 6), &["no tick 6", "ticks 7 to 200"]);
-    assert_says(player.seek(&mut sim, 1, 7), &["no segment 1"]);
+    assert_says(playback.seek(&mut sim, 0, 6), &["no tick 6", "ticks 7 to 200"]);
+    assert_says(playback.seek(&mut sim, 1, 7), &["no segment 1"]);
 
-    // A simulation that has been rewound under the player is followed.
-    player.seek(&mut sim, 0, 110)?;
+    // A simulation that has been rewound under the playback is followed.
+    playback.seek(&mut sim, 0, 110)?;
     sim.rewind_to(105)?;
-    assert_eq!((player.advance(&mut sim, 0.1)?, sim.hash()), (2, hashes[107]));
+    assert_eq!((playback.advance(&mut sim, 0.1)?, sim.hash()), (2, hashes[107]));
     Ok(())
 }
 
@@ -94,15 +97,15 @@ fn a_change_of_level_is_a_segment_and_is_played_through() -> Result {
 
     let (bus, heard) = (Bus::new(), std::sync::mpsc::channel());
     bus.subscribe(move |bell: &Event<zoo::Bell>| heard.0.send(bell.0).unwrap());
-    let (mut player, mut sim) = Replay::from_bytes(tape.bytes())?
+    let (mut playback, mut sim) = Replay::from_bytes(tape.bytes())?
         .play_with(zoo::rules(), move |setup| setup.outer_bus(bus.clone()))?;
     sim.attach()?;
-    assert_eq!(player.run_ticks(&mut sim, 100)?, 42);
+    assert_eq!(playback.run_ticks(&mut sim, 100)?, 42);
     assert_eq!(
-        (player.segment(), sim.hash(), sim.rate(), heard.1.try_iter().last()),
+        (playback.segment(), sim.hash(), sim.rate(), heard.1.try_iter().last()),
         (1, second.hash(), second.rate(), Some(10))
     );
-    player.seek(&mut sim, 0, 30)?;
+    playback.seek(&mut sim, 0, 30)?;
     assert_eq!(sim.hash(), first_hash);
     Ok(())
 }
@@ -164,12 +167,12 @@ fn a_skip_is_one_entry_and_can_be_sought_into() -> Result {
     recorder.finish(&mut sim)?;
     assert!(tape.bytes().len() < 4000);
 
-    let (mut player, mut played) = Replay::from_bytes(tape.bytes())?.play(rules)?;
+    let (mut playback, mut played) = Replay::from_bytes(tape.bytes())?.play(rules)?;
     for (tick, bell) in [(WAKE + 5, 1), (WAKE - 5, 0), (WAKE - 2, 0)] {
-        player.seek(&mut played, 0, tick)?;
+        playback.seek(&mut played, 0, tick)?;
         assert_eq!((played.tick(), played.world().resource::<zoo::Bell>()?.0), (tick, bell));
     }
-    player.run_ticks(&mut played, u64::MAX)?;
+    playback.run_ticks(&mut played, u64::MAX)?;
     assert_eq!(played.hash(), sim.hash());
     Ok(())
 }
@@ -187,8 +190,8 @@ fn an_event_from_outside_and_a_handler_that_fails_are_replayed() -> Result {
         assert_eq!(sim.run_ticks(1).is_err(), bell == 1);
     }
     recorder.finish(&mut sim)?;
-    let (mut player, mut played) = Replay::from_bytes(tape.bytes())?.play(rules)?;
-    player.run_ticks(&mut played, 3)?;
+    let (mut playback, mut played) = Replay::from_bytes(tape.bytes())?.play(rules)?;
+    playback.run_ticks(&mut played, 3)?;
     assert_eq!((played.hash(), played.world().entity_count()), (sim.hash(), 4));
     Ok(())
 }
@@ -200,10 +203,10 @@ fn under_other_rules_it_says_so_and_its_keyframes_load_as_saves_do() -> Result {
         .version(2)
         .migration(1, |world| world.insert_resource(zoo::Bell(9)))
         .resource(zoo::Bell(0));
-    let (mut player, mut sim) = Replay::from_bytes(bytes)?.play(rules)?;
-    assert_says(player.check_rules(), &["recorded under other rules", "game version 1"]);
-    assert_says(player.run_ticks(&mut sim, 1), &["recorded under other rules"]);
-    player.seek(&mut sim, 0, 47)?;
+    let (mut playback, mut sim) = Replay::from_bytes(bytes)?.play(rules)?;
+    assert_says(playback.check_rules(), &["recorded under other rules", "game version 1"]);
+    assert_says(playback.run_ticks(&mut sim, 1), &["recorded under other rules"]);
+    playback.seek(&mut sim, 0, 47)?;
     assert_eq!((sim.tick(), sim.world().resource::<zoo::Bell>()?.0), (40, 9));
     Ok(())
 }
@@ -227,5 +230,34 @@ fn a_recording_with_changes_gives_the_state_at_any_tick_without_the_rules() -> R
     }
     let mut plain = Replay::from_bytes(zoo::record(Recording::new(), &mut zoo::start(), 40))?;
     assert!(plain.state(0, 39)?.is_none() && plain.last_hash(0)? == hashes[40]);
+    Ok(())
+}
+
+#[test]
+fn a_rewind_shortens_a_skip_and_what_it_undid_is_not_written() -> Result {
+    let rules = Rules::new().join_data::<zoo::Keeper>();
+    let mut sim = Simulation::new("sleep", TickRate::hz(60), rules.clone())?;
+    let (tape, recorder) = Tape::record(Recording::new(), &mut sim);
+    sim.run_ticks(20).and(sim.rewind_to(15))?;
+    sim.join(Seat(0), zoo::Keeper("".into())).and(sim.run_ticks(9))?;
+    sim.rewind_to(18).and(recorder.finish(&mut sim))?;
+
+    let replay = Replay::from_bytes(tape.bytes())?;
+    assert_eq!(replay.segments().len(), 1);
+    let (mut playback, mut played) = replay.play(rules)?;
+    assert_eq!((playback.run_ticks(&mut played, u64::MAX)?, played.hash()), (18, sim.hash()));
+    Ok(())
+}
+
+#[test]
+fn subscribers_outlast_a_seek_and_do_not_hear_the_ticks_on_the_way() -> Result {
+    let (mut playback, mut sim) = open(zoo::record(Recording::new(), &mut zoo::start(), 60));
+    playback.run_ticks(&mut sim, 50)?;
+    let (bells, heard) = std::sync::mpsc::channel();
+    sim.bus().subscribe(move |bell: &Event<zoo::Bell>| bells.send(bell.0).unwrap());
+    playback.seek(&mut sim, 0, 10)?;
+    assert_eq!(heard.try_recv().ok(), None);
+    playback.run_ticks(&mut sim, 1)?;
+    assert_eq!(heard.try_recv(), Ok(10));
     Ok(())
 }

@@ -32,8 +32,8 @@ fn a_replay_of_each_version_verifies() -> Result {
     for version in 1..=Save::VERSION {
         let mut replay = Replay::open(path(version, "replay"))?;
         assert!(matches!(replay.ending(), Ending::Complete) && replay.state(1, 3)?.is_some());
-        let (mut player, mut sim) = replay.play(zoo::rules())?;
-        assert_eq!((player.run_ticks(&mut sim, u64::MAX)?, sim.name()), (35, "aviary"));
+        let (mut playback, mut sim) = replay.play(zoo::rules())?;
+        assert_eq!((playback.run_ticks(&mut sim, u64::MAX)?, sim.name()), (35, "aviary"));
     }
     Ok(())
 }

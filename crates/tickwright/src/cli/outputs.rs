@@ -1,4 +1,4 @@
-//! Seeing before a run, and not after it, that a file can be written where it is asked for.
+//! Catching the usual slips in the path of a file to write, before a run and not after it.
 
 use std::path::{Path, PathBuf};
 

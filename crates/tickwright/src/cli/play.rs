@@ -19,7 +19,7 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
     let recording = Recording::new().with_changes(*record_changes);
     let recorder = record.as_ref().map(|path| recording.to_file(path, &mut sim)).transpose()?;
     let speed = progress::run_ticks(*ticks, |count| bots.run_ticks(&mut sim, count));
-    // The replay of a run that failed is the one that is wanted most.
+    // The replay of a run that failed leads up to the failure.
     let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
     let speed = speed?;
 

@@ -11,41 +11,46 @@ const MOST_SHOWN: usize = 20;
 pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Verdict> {
     outputs::check(&run.save, [&Some(file.clone())])?;
     let replay = Replay::open(file)?;
-    let (segment, tick) = destination(replay.segments(), *to)?;
+    let damage =
+        if let Ending::Damaged(error) = replay.ending() { Some(error.clone()) } else { None };
+    let (segment, tick) =
+        destination(replay.segments(), *to).map_err(|beyond| damage.clone().unwrap_or(beyond))?;
     let lengths =
         replay.segments()[..segment].iter().map(|own| own.last_tick() - own.header().tick);
     let ticks = lengths.fold(tick - replay.segments()[segment].header().tick, u64::saturating_add);
     let (ending, threads) = (replay.ending().clone(), run.threads());
-    let (mut player, mut sim) =
+    let (mut playback, mut sim) =
         replay.play_with(game.rules.clone(), move |setup| setup.threads(threads))?;
     if !run.headless {
         remark("This build has no window, so the replay plays headless.");
     }
 
-    let (speed, is_verified) =
-        match progress::run_ticks(ticks, |count| player.run_ticks(&mut sim, count)) {
-            Err(error) if player.desync().is_none() && player.check_rules().is_ok() => {
-                return Err(error);
-            }
-            outcome => {
-                (outcome.unwrap_or(0.0), player.desync().is_none() && player.check_rules().is_ok())
-            }
-        };
-    let other_rules = player.check_rules().err();
-    if player.desync().is_none() {
-        player.seek(&mut sim, segment, tick)?;
+    let (speed, is_verified) = match progress::run_ticks(ticks, |count| {
+        playback.run_ticks(&mut sim, count)
+    }) {
+        Err(error) if playback.desync().is_none() && playback.check_rules().is_ok() => {
+            return Err(error);
+        }
+        outcome => {
+            (outcome.unwrap_or(0.0), playback.desync().is_none() && playback.check_rules().is_ok())
+        }
+    };
+    let other_rules = playback.check_rules().err();
+    if playback.desync().is_none() {
+        playback.seek(&mut sim, segment, tick)?;
     }
 
-    let saved = game.save(&mut sim, run);
+    // Where a damaged replay happens to stop is not what was asked to be saved.
+    let stopped_by = damage.filter(|_| to.is_none() && is_verified);
+    let saved = stopped_by.map_or_else(|| game.save(&mut sim, run), Err);
     let mut report = game.summary(sim.hash(), &sim, speed, threads);
-    report.row("verified", is_verified).json("complete", matches!(ending, Ending::Complete));
+    report.row("verified", is_verified).row("complete", matches!(ending, Ending::Complete));
     report.json("same_rules", other_rules.is_none());
     other_rules.iter().for_each(|error| _ = report.prose(error));
-    player.desync().iter().for_each(|desync| _ = report.desync(desync, MOST_SHOWN));
+    playback.desync().iter().for_each(|desync| _ = report.desync(desync, MOST_SHOWN));
     report.print(run.json)?;
     saved?;
     match ending {
-        Ending::Damaged(error) if to.is_none() && is_verified => return Err(error),
         Ending::Damaged(error) => remark(format_args!("warning: {error}")),
         Ending::Complete => {}
         _ => remark("warning: the recording was not finished, so the replay is cut short"),

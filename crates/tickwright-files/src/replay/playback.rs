@@ -1,6 +1,6 @@
 //! Playing a replay, and verifying it.
 
-use tickwright_core::{Driver, Error, ErrorKind, Result, Rules, Setup, Simulation, Snapshot};
+use tickwright_core::{Diff, Driver, Error, ErrorKind, Result, Rules, Setup, Simulation, Snapshot};
 
 use super::reel::Reel;
 use super::{Desync, Entry, Replay};
@@ -9,9 +9,8 @@ use crate::error::error;
 
 /// The driver that plays a [`Replay`], and checks every tick against its recorded hash.
 ///
-/// A seek or a change of level replaces the simulation by a new one, which is attached if the old
-/// one was. So to hear a replay's events, give it an [outer bus](Setup::outer_bus).
-pub struct Player {
+/// A seek or a change of level [replaces](Simulation::replace) the simulation.
+pub struct Playback {
     replay: Replay,
     rules: Rules,
     adjust: Box<dyn Fn(Setup) -> Setup + Send>,
@@ -33,8 +32,8 @@ struct Head {
 
 /// Playing.
 impl Replay {
-    /// A player, and a simulation at the replay's start for it to drive.
-    pub fn play(self, rules: Rules) -> Result<(Player, Simulation)> {
+    /// A playback, and a simulation at the replay's start for it to drive.
+    pub fn play(self, rules: Rules) -> Result<(Playback, Simulation)> {
         self.play_with(rules, |setup| setup)
     }
 
@@ -43,10 +42,10 @@ impl Replay {
         self,
         rules: Rules,
         adjust: impl Fn(Setup) -> Setup + Send + 'static,
-    ) -> Result<(Player, Simulation)> {
+    ) -> Result<(Playback, Simulation)> {
         let tick = self.segments[0].header.tick;
         let head = Head { segment: 0, tick, reel: self.reel(0, tick), entry: None };
-        let mut player = Player {
+        let mut playback = Playback {
             replay: self,
             rules,
             adjust: Box::new(adjust),
@@ -54,11 +53,11 @@ impl Replay {
             can_verify: false,
             desync: None,
         };
-        player.load(0, tick).map(|simulation| (player, simulation))
+        playback.load(0, tick).map(|simulation| (playback, simulation))
     }
 }
 
-impl Player {
+impl Playback {
     /// The replay.
     pub fn replay(&self) -> &Replay {
         &self.replay
@@ -123,14 +122,18 @@ impl Player {
         let is_on_the_way = self.desync.is_none()
             && (segment, simulation.tick()) == (self.head.segment, self.head.tick)
             && (keyframe..=tick).contains(&self.head.tick);
-        if !is_on_the_way {
-            let was_attached = simulation.is_attached();
-            *simulation = self.load(segment, keyframe)?;
-            if was_attached {
-                simulation.attach()?;
-            }
+        let catch_up = |playback: &mut Self, simulation: &mut Simulation| match playback.can_verify
+        {
+            true => playback.play_to(simulation, tick),
+            false => Ok(()),
+        };
+        if is_on_the_way {
+            return catch_up(self, simulation);
         }
-        if self.can_verify { self.play_to(simulation, tick) } else { Ok(()) }
+        // The ticks on the way are run before the subscribers move over, so they are not heard.
+        let mut loaded = self.load(segment, keyframe)?;
+        let outcome = catch_up(self, &mut loaded);
+        simulation.replace(loaded).and(outcome)
     }
 
     fn last_tick(&self) -> u64 {
@@ -140,17 +143,24 @@ impl Player {
     fn load(&mut self, segment: usize, keyframe: u64) -> Result<Simulation> {
         let snapshot =
             self.replay.keyframe(self.replay.segments[segment].keyframe_for(keyframe).1)?;
-        let simulation =
+        let mut simulation =
             self.restore(segment, &snapshot).map_err(|error| self.replay.blame(error))?;
+        let can_verify =
+            simulation.fingerprint() == self.replay.segments[segment].header.fingerprint;
+        if can_verify
+            && self.replay.hash_at(segment, keyframe)?.is_some_and(|hash| hash != simulation.hash())
+        {
+            let error =
+                error!(Data, "the keyframe of tick {keyframe} does not have the hash of that tick");
+            return Err(self.replay.blame(error));
+        }
         self.head = Head {
             segment,
             tick: keyframe,
             reel: self.replay.reel(segment, keyframe),
             entry: None,
         };
-        self.can_verify =
-            simulation.fingerprint() == self.replay.segments[segment].header.fingerprint;
-        self.desync = None;
+        (self.can_verify, self.desync) = (can_verify, None);
         Ok(simulation)
     }
 
@@ -168,11 +178,10 @@ impl Player {
                 Stepped::Wrong => None,
                 Stepped::Failed(error) => Some(error),
             };
-            let mut desync = Desync { failure, ..Desync::new(self.head.segment, tick) };
-            if desync.failure.is_none() {
-                self.find_fields(simulation, &mut desync)?;
-            }
-            self.desync = Some(desync);
+            // The tick is worth naming even where the fields cannot be had.
+            let fields =
+                failure.is_none().then(|| self.find_fields(simulation).ok()).flatten().flatten();
+            self.desync = Some(Desync { failure, fields, ..Desync::new(self.head.segment, tick) });
         }
         self.desync
             .as_ref()
@@ -181,29 +190,29 @@ impl Player {
 
     /// Compares with the first state that the replay holds from the bad tick on. To get there it plays
     /// a copy, which leaves the simulation where it went wrong.
-    fn find_fields(&mut self, simulation: &mut Simulation, desync: &mut Desync) -> Result {
+    fn find_fields(&mut self, simulation: &mut Simulation) -> Result<Option<(u64, Diff)>> {
         let (mut head, mut played) = (self.head.clone(), simulation.snapshot());
         let mut recorded = self.replay.state(head.segment, head.tick)?;
         let keyframe =
             self.replay.segments[head.segment].keyframes().find(|tick| *tick > head.tick);
         if let Some(keyframe) = keyframe.filter(|_| recorded.is_none()) {
             let mut copy = self.restore(head.segment, &played)?;
-            while head.tick < keyframe {
-                let stepped = head.step(&mut self.replay, &mut copy, keyframe)?;
-                if matches!(stepped, Stepped::Failed(_)) {
-                    return Ok(());
-                }
+            // A copy that cannot go on is compared as it stands.
+            while head.tick < keyframe
+                && !matches!(head.step(&mut self.replay, &mut copy, keyframe)?, Stepped::Failed(_))
+            {
             }
-            (recorded, played) = (self.replay.state(head.segment, keyframe)?, copy.snapshot());
+            played = copy.snapshot();
+            played.drop_pending();
+            recorded = self.replay.state(head.segment, keyframe)?;
         }
-        desync.fields = recorded
+        recorded
             .map(|recorded| recorded.diff(&played).map(|diff| (recorded.tick(), diff)))
-            .transpose()?;
-        Ok(())
+            .transpose()
     }
 }
 
-impl Driver for Player {
+impl Driver for Playback {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         let due = simulation.accumulate(seconds)?;
         self.run_ticks(simulation, due)
