@@ -19,6 +19,7 @@ struct Culprit {
 
 thread_local! {
     static CULPRIT: RefCell<Culprit> = RefCell::default();
+    static COMMAND: Cell<Option<usize>> = const { Cell::new(None) };
     static IN_TICK: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -26,6 +27,15 @@ thread_local! {
 #[cfg(not(target_family = "wasm"))]
 pub fn is_in_tick() -> bool {
     IN_TICK.get()
+}
+
+/// Notes the place of the command that a system is reading, or that it has read them all.
+pub fn command(place: Option<usize>) {
+    COMMAND.set(place);
+}
+
+pub fn take_command() -> Option<usize> {
+    COMMAND.take()
 }
 
 struct Guard<'a> {
@@ -81,6 +91,7 @@ pub struct Panic {
 pub fn catch<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
     // A panic outside any tick may have left its mark.
     CULPRIT.take();
+    COMMAND.take();
     let outer = IN_TICK.replace(true);
     let outcome = catch_unwind(AssertUnwindSafe(run));
     IN_TICK.set(outer);

@@ -52,6 +52,8 @@ pub enum ErrorKind {
     Desync,
     /// A file could not be read or written.
     Io,
+    /// A connection was refused or lost, or its peer broke the protocol.
+    Network,
     /// A stated limit was reached.
     Limit,
     /// A tick is out of history's reach.

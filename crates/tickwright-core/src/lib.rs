@@ -56,6 +56,7 @@ pub mod math;
 mod players;
 mod query;
 mod random;
+mod replica;
 mod rules;
 mod simulation;
 mod snapshot;
@@ -86,6 +87,12 @@ pub use world::{
     PagedVec, PagedVecMut, Pair, Population, RelationData, Res, ResMut, Source, SpawnData, Tag,
     World,
 };
+
+/// What `tickwright-net` uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __net {
+    pub use crate::replica::*;
+}
 
 /// What the derives' output uses. None of it is part of the API.
 #[doc(hidden)]

@@ -22,3 +22,9 @@ pub use json::to_json;
 pub use level::Level;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{Save, Slot, Slots, Storage};
+
+/// What `tickwright-net` uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __evidence {
+    pub use crate::replay::evidence::*;
+}

@@ -1,7 +1,7 @@
 //! A deterministic simulation engine for games.
 //!
 //! Write a game once, as [`Rules`] over a [`World`], and its [`Simulation`] can be rewound, hashed,
-//! [saved](Save), [replayed](Replay) and [checked](Checker), with the same bits on every machine.
+//! [saved](Save), [replayed](Replay), [checked](Checker) and [served](net), with the same bits on every machine.
 //!
 //! ```
 //! use tickwright::prelude::*;
@@ -37,6 +37,7 @@ pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
 pub use tickwright_derive::{Bundle, Class, State};
 pub use tickwright_files::*;
+pub use tickwright_net as net;
 
 /// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
 #[cfg(feature = "cli")]
@@ -50,6 +51,7 @@ pub mod prelude {
     #[cfg(feature = "cli")]
     pub use crate::Game;
     pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
+    pub use crate::net::Sharing;
     pub use crate::{
         Behaviour, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands, Const,
         Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
@@ -77,6 +79,9 @@ mod manual {
         classes: "docs/classes.md",
         events: "docs/events.md",
         players: "docs/players.md",
+        multiplayer: "docs/multiplayer.md",
+        state_sync: "docs/state-sync.md",
+        serving: "docs/serving.md",
         history: "docs/history.md",
         saves: "docs/saves.md",
         replays: "docs/replays.md",

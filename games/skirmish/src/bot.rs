@@ -32,15 +32,15 @@ pub struct Bot;
 impl Feed for Bot {
     fn feed(&mut self, controls: &mut Controls) -> Result {
         let seat = controls.seat();
-        if controls.world().seats().all(|taken| taken != seat) {
-            let name = NAMES.get(usize::from(seat.0)).map(|name| name.to_string());
-            controls.join(Admiral { name: name.unwrap_or_else(|| format!("Bot {}", seat.0)) })?;
-        }
-        let (world, tick) = (controls.world(), controls.world().tick());
+        let tick = controls.world().tick();
         if !tick.number().is_multiple_of(tick.rate().ticks_in(THINKING_TIME).max(1)) {
             return Ok(());
         }
-        let mut orders = Vec::new();
+        if controls.world().join_data::<Admiral>(seat).is_none() {
+            let name = NAMES.get(usize::from(seat.0)).map(|name| name.to_string());
+            controls.join(Admiral { name: name.unwrap_or_else(|| format!("Bot {}", seat.0)) })?;
+        }
+        let (world, mut orders) = (controls.world(), Vec::new());
         if world.phase::<Deploy>().is_some() {
             orders.push(Order::Ready);
         }
@@ -79,11 +79,12 @@ fn plan(world: &World, side: Side, orders: &mut Vec<Order>) -> Result {
         let by_distance = |a: &&Vec2, b: &&Vec2| {
             math::total_cmp(here.distance_squared(**a), here.distance_squared(**b))
         };
-        let Some(&enemy) = enemies.iter().min_by(by_distance) else { break };
+        // In the fog it makes for the middle of the field, where it will find them.
+        let enemy = enemies.iter().min_by(by_distance).copied().unwrap_or(Vec2::ZERO);
         let centre = (IVec2::from(sector).as_vec2() + 0.5) * SECTOR;
         let ships = Selection::Area { centre, reach: SECTOR / 2.0 };
         orders.push(Order::Advance(ships.clone(), enemy));
-        if here.distance(enemy) < LAUNCH_DISTANCE {
+        if !enemies.is_empty() && here.distance(enemy) < LAUNCH_DISTANCE {
             orders.push(Order::Launch(ships));
         }
     }

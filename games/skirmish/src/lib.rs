@@ -12,11 +12,13 @@
 //! | [`gunnery`] | a relation with data, spawning from threads, and events |
 //! | [`fleets`], [`wrecks`] | monitors, and a per-entity system |
 //! | [`phases`], [`orders`] | the stack of phases, and commands |
+//! | [`fog`] | what each player is sent over a network |
 //! | [`bot`] | a player that is outside the simulation |
 
 pub mod bot;
 pub mod fleets;
 pub mod flight;
+pub mod fog;
 pub mod gunnery;
 pub mod hangar;
 pub mod orders;
@@ -56,4 +58,5 @@ pub fn rules() -> Rules {
         .each(wrecks::drift)
         .on(gunnery::take_hit)
         .event::<wrecks::Explosion>()
+        .plugin(fog::fog)
 }

@@ -38,13 +38,14 @@ pub fn leave_wrecks(
 ) {
     for (ship, (model, &Position(position), velocity)) in &lost {
         let (radius, mut deferred) = (designs[model.0].radius, deferred.by(ship));
-        deferred.spawn(Wreck {
+        let wreck = deferred.spawn(Wreck {
             position,
             velocity: velocity.0 / 2.0,
             radius,
             life: radius * BURN_TIME,
         });
-        deferred.emit(Explosion { position, radius });
+        // With a sender, it is heard only by those who can see that.
+        deferred.emit(Event::new(Explosion { position, radius }).by(wreck));
     }
 }
 

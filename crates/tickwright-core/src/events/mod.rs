@@ -12,8 +12,7 @@ pub use bus::{Bus, Subscription};
 pub(crate) use drain::{EventQueue, Listeners};
 pub use ledger::Confirm;
 pub(crate) use ledger::Ledger;
-use notice::Audience;
-pub use notice::{AnyEvent, Prediction};
+pub use notice::{AnyEvent, Audience, Prediction};
 pub(crate) use station::Station;
 
 use crate::state::Packed;
@@ -81,9 +80,13 @@ impl<E> Deref for Event<E> {
 #[derive(State, Clone, Debug, PartialEq)]
 #[state(name = "tickwright::Queued")]
 pub struct Queued {
+    /// What happened.
     pub payload: Packed,
+    /// See [`Event::sender`].
     pub sender: Option<Entity>,
+    /// See [`Event::target`].
     pub target: Option<Entity>,
+    /// See [`Event::origin`].
     pub origin: Origin,
     /// It came from the bus, and so does not go back there.
     pub is_foreign: bool,

@@ -22,8 +22,11 @@ pub struct AnyEvent<'a>(pub(super) &'a Notice);
 /// Which subscribers a notice is for.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Audience {
+    /// Both sorts.
     All,
+    /// Those to confirmed events.
     Confirmed,
+    /// Those to predicted ones.
     Predicted(Prediction),
 }
 

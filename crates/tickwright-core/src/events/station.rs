@@ -61,6 +61,10 @@ impl Station {
         Ok(Self { bus: Bus(Arc::new(Mutex::new(hub))), outer, member })
     }
 
+    pub fn book(&self) -> &Rulebook {
+        &self.member.book
+    }
+
     pub fn is_attached(&self) -> bool {
         lock(&self.bus.0).outer.is_some()
     }

@@ -6,7 +6,7 @@ use super::Seat;
 use crate::events::Queued;
 use crate::rules::{Declared, Loans, Message, Rulebook};
 use crate::state::Packed;
-use crate::{Entity, Param, Result, State, World};
+use crate::{Entity, Param, Result, State, World, blame};
 
 /// A command of any type, with its sender. A player's joining and leaving are commands too.
 #[derive(State, Clone, Debug, PartialEq)]
@@ -64,6 +64,7 @@ impl Command {
     pub(crate) fn check(&self, book: &Rulebook) -> Result {
         match &self.body {
             Body::Game(command) => book.check_packed(Message::Command, command),
+            Body::Join(data) if *data == Packed::nothing() => Ok(()),
             Body::Join(data) => book.check_packed(Message::JoinData, data),
             Body::Event(event) => book.check_packed(Message::Event, &event.payload),
             Body::Leave => Ok(()),
@@ -76,9 +77,15 @@ impl Command {
 pub struct Commands<'w, C>(&'w [Command], PhantomData<C>);
 
 impl<C: State> Commands<'_, C> {
-    /// Each with its sender, in order of arrival.
+    /// Each with its sender, in order of arrival. If the system fails while it has one in hand, that
+    /// command is held to be the cause: see [`Simulation::resume`](crate::Simulation::resume).
     pub fn iter(&self) -> impl Iterator<Item = (Option<Seat>, C)> {
-        self.0.iter().filter_map(|command| Some((command.seat, command.get()?)))
+        let mut commands = self.0.iter().enumerate();
+        std::iter::from_fn(move || {
+            let next = commands.find_map(|(place, own)| Some((place, (own.seat, own.get()?))));
+            blame::command(next.as_ref().map(|(place, _)| *place));
+            next.map(|(_, command)| command)
+        })
     }
 }
 

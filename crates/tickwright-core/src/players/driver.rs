@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Seat;
-use crate::{Derivation, Result, Simulation, State, World};
+use crate::{Blend, Derivation, Entity, Result, Simulation, State, World};
 
 /// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
 /// replay, a host or a network client.
@@ -32,7 +32,12 @@ pub struct Controls<'a> {
     seat: Seat,
 }
 
-impl Controls<'_> {
+impl<'a> Controls<'a> {
+    /// The controls of a seat, for a [`Driver`] to give its feed.
+    pub fn new(simulation: &'a mut Simulation, seat: Seat) -> Self {
+        Self { simulation, seat }
+    }
+
     /// The seat.
     pub fn seat(&self) -> Seat {
         self.seat
@@ -41,6 +46,11 @@ impl Controls<'_> {
     /// The world.
     pub fn world(&self) -> &World {
         self.simulation.world()
+    }
+
+    /// A component as it is drawn. See [`Simulation::blended`].
+    pub fn blended<T: State + Blend>(&self, entity: Entity) -> Option<T> {
+        self.simulation.blended(entity)
     }
 
     /// See [`Simulation::derived`].

@@ -84,6 +84,7 @@ pub struct InputSpec {
     /// Whether a tick with no real input would leave every seat's as it is.
     pub is_steady: fn(&World) -> bool,
     pub forget: fn(&mut World, Seat),
+    pub predict_packed: fn(&World, &Packed) -> Option<Packed>,
 }
 
 impl Rulebook {
@@ -106,6 +107,7 @@ impl Rulebook {
             apply: apply::<I>,
             is_steady: is_steady::<I>,
             forget: forget::<I>,
+            predict_packed: |world, last| Some(Packed::new(&predictor::<I>(world)(&last.get()?))),
         });
     }
 

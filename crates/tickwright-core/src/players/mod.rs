@@ -15,7 +15,7 @@ pub(crate) use input::InputSpec;
 pub use input::{Input, Inputs};
 
 use crate::rules::SEATS;
-use crate::state::Packed;
+use crate::state::{Packed, TypeKey};
 use crate::{State, World};
 
 /// A numbered place for a player. What feeds it (a device, a bot or the network) is not state.
@@ -26,6 +26,15 @@ pub struct Seat(pub u16);
 #[derive(State, Clone, Default)]
 #[state(name = "tickwright::Seats")]
 pub struct Seats(BTreeMap<Seat, Packed>);
+
+impl Seats {
+    /// The same seats, without the data whose type is secret.
+    pub fn without(&self, is_secret: impl Fn(TypeKey) -> bool) -> Self {
+        let shown =
+            |data: &Packed| if is_secret(data.key()) { Packed::nothing() } else { data.clone() };
+        Self(self.0.iter().map(|(seat, data)| (*seat, shown(data))).collect())
+    }
+}
 
 /// Seats.
 impl World {

@@ -1,6 +1,6 @@
 //! What [`Rules`](super::Rules) gather, in the form that a world looks things up in.
 
-use std::any::TypeId;
+use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
@@ -63,6 +63,8 @@ pub struct Rulebook {
     pub tables: BTreeMap<String, BTreeSet<String>>,
     pub starts: Vec<Start>,
     pub locators: Vec<fn(&World, Entity, f64) -> Option<DVec3>>,
+    /// What other crates keep with the rules, by its type.
+    pub annexes: TypeMap<Arc<dyn Any + Send + Sync>>,
     pub(super) faults: Vec<Error>,
 }
 

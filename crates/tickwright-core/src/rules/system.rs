@@ -151,6 +151,11 @@ impl Rulebook {
         self.key_systems();
     }
 
+    pub(crate) fn move_last_system_first(&mut self) {
+        self.last_system.replace(0).into_iter().for_each(|at| self.systems[..=at].rotate_right(1));
+        self.key_systems();
+    }
+
     fn key_systems(&mut self) {
         for at in 0..self.systems.len() {
             let name = &self.systems[at].name;

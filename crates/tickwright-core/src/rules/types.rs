@@ -5,7 +5,7 @@ use std::any::{TypeId, type_name};
 use super::Rulebook;
 use crate::error::error;
 use crate::state::{Packed, Schema, TypeKey};
-use crate::{Result, State, Value};
+use crate::{Entity, Result, State, Value};
 
 /// A role in which a type travels as a [`Packed`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -37,6 +37,7 @@ pub struct TypeSpec {
     pub messages: Vec<Message>,
     type_id: TypeId,
     check: fn(&Packed) -> Result,
+    visit: fn(&mut Packed, &mut dyn FnMut(&mut Entity)),
 }
 
 impl Rulebook {
@@ -61,6 +62,11 @@ impl Rulebook {
             messages: vec![],
             type_id,
             check,
+            visit: |packed, visit| {
+                let Some(mut value) = packed.get::<T>() else { return };
+                value.visit_entities(visit);
+                *packed = Packed::new(&value);
+            },
         })
     }
 
@@ -100,6 +106,11 @@ impl Rulebook {
             (None, noun) => error!(Unregistered, "the rules do not know the type of one {noun}"),
         };
         (known.ok_or_else(unknown)?.check)(packed)
+    }
+
+    /// Shows `visit` each entity in a value, which it may replace.
+    pub fn visit_packed(&self, packed: &mut Packed, visit: &mut dyn FnMut(&mut Entity)) {
+        self.types.get(&packed.key()).into_iter().for_each(|known| (known.visit)(packed, visit));
     }
 
     pub fn read_packed(&self, packed: &Packed) -> Result<Value> {

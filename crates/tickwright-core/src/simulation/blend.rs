@@ -7,7 +7,8 @@ use crate::{Entity, State};
 
 /// A value that can be drawn part of the way from one tick to the next.
 pub trait Blend {
-    /// The value `fraction` of the way from this to `next`.
+    /// The value `fraction` of the way from this to `next`. To fade an error, a client also asks for
+    /// a fraction of 2: as far beyond `next` again.
     #[must_use]
     fn blend(&self, next: &Self, fraction: f64) -> Self;
 }
@@ -45,6 +46,9 @@ impl Simulation {
     pub fn previous<T: State>(&self, entity: Entity) -> Option<&T> {
         let column = self.world.store.column::<T>(self.world.book.find::<AsComponent<T>>()?);
         let current = column.get(entity.0)?;
+        if let Some(previous) = self.smoothing.previous(&self.world, entity) {
+            return Some(previous.unwrap_or(current));
+        }
         let step = self
             .history
             .last_smooth_step(entity)
@@ -53,8 +57,13 @@ impl Simulation {
     }
 
     /// A component, blended from its previous value by the [step fraction](Self::step_fraction).
+    ///
+    /// In a network client it is between two of the server's states, or if it is predicted, has the
+    /// error of a wrong prediction faded out of it.
     pub fn blended<T: State + Blend>(&self, entity: Entity) -> Option<T> {
-        Some(self.previous::<T>(entity)?.blend(self.world.get(entity)?, self.step_fraction()))
+        let fraction = self.smoothing.fraction(entity).unwrap_or(self.step_fraction());
+        let value = self.previous::<T>(entity)?.blend(self.world.get(entity)?, fraction);
+        Some(self.smoothing.fade(&self.world, entity, value))
     }
 
     /// Where an entity is, `fraction` of the way through the last tick: as one of the rules'

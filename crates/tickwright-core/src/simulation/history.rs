@@ -44,6 +44,14 @@ impl History {
         self.depth > 0
     }
 
+    pub fn depth(&self) -> u32 {
+        self.depth as u32
+    }
+
+    pub fn last_teleported(&self) -> &[Entity] {
+        self.entries.back().map_or(&[], |entry| &entry.teleported)
+    }
+
     /// Makes the world as it is the first boundary.
     pub fn begin(&mut self, world: &mut World) {
         world.store.seal(0, Step::MAX);

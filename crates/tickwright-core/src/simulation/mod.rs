@@ -6,8 +6,10 @@ mod history;
 mod journal;
 mod metrics;
 mod probe;
+pub(crate) mod remote;
 mod rewind;
 mod setup;
+mod smoothing;
 mod tick;
 mod time;
 
@@ -17,13 +19,14 @@ pub use journal::Journal;
 pub use metrics::Metrics;
 pub use probe::{Probe, Step};
 pub use setup::Setup;
+pub use smoothing::{Correction, Smoothing, Still};
 pub use time::TickRate;
 
 use self::history::History;
 use self::probe::Probes;
 use self::rewind::{Future, Halt};
 use self::time::Accumulator;
-use crate::events::{Ledger, Station};
+use crate::events::{Ledger, Queued, Station};
 use crate::players::Body;
 use crate::rules::Message;
 use crate::{
@@ -48,6 +51,9 @@ pub struct Simulation {
     ledger: Ledger,
     probes: Probes,
     metrics: Metrics,
+    smoothing: Smoothing,
+    /// The ticks' events, for a server or a client that has asked for them.
+    tapped: Option<Vec<Queued>>,
 }
 
 impl Simulation {

@@ -155,6 +155,8 @@ impl Setup {
             ledger: Ledger::default(),
             probes: Probes::default(),
             metrics: Metrics::default(),
+            smoothing: Smoothing::default(),
+            tapped: None,
         })
     }
 }

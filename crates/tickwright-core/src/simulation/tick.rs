@@ -98,7 +98,7 @@ impl Simulation {
         self.world.origins.end_tick();
         swap(&mut self.world.commands, &mut self.pending.commands);
         if let Err(error) = outcome.unwrap_or_else(|panic| Err(panic.into_error())) {
-            return Err(self.fail(error, report.command));
+            return Err(self.fail(error, report.command.or(blame::take_command())));
         }
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
@@ -111,6 +111,7 @@ impl Simulation {
             self.world.outbox.clear();
             return Ok(());
         }
+        self.tapped.iter_mut().for_each(|tapped| tapped.extend_from_slice(&self.world.outbox));
         self.ledger.record(tick, &mut self.world.outbox, &self.station);
         let published = self.publish();
         self.judge_handlers(tick, report.handler_errors).and(published)
@@ -150,7 +151,8 @@ impl Simulation {
         self.probed(&system.name, |sim| {
             sim.world.origins.enter(system.key, 0);
             let site = Site { system: &system.name, ..*site };
-            blame::system(&system.name, None, || (system.run)(&mut sim.world, &site))
+            let outcome = blame::system(&system.name, None, || (system.run)(&mut sim.world, &site));
+            outcome.map(|()| _ = blame::take_command())
         })
     }
 

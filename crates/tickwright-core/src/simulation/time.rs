@@ -60,6 +60,10 @@ impl Accumulator {
         }
     }
 
+    pub fn set_fraction(&mut self, fraction: f64) {
+        self.fraction = fraction;
+    }
+
     fn add(&mut self, ticks: f64) -> u64 {
         let sum = self.fraction + ticks;
         let whole = (sum + Self::SLACK).floor();

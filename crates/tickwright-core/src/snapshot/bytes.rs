@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::column::Column;
 use super::validate::MAX_COLUMNS;
-use super::{Head, Image, Snapshot};
+use super::{ColumnType, FrozenWorld, Head, Held, Image, Snapshot};
 use crate::error::error;
 use crate::state::{Decoder, Packed, Schema, Walk};
-use crate::store::EncodedPage;
+use crate::store::{EncodedPage, Frozen};
 use crate::{Command, Field, Result, Seat};
 
 /// What is pending besides edits.
@@ -26,18 +26,40 @@ impl Snapshot {
         self.check_pending()?;
         let pages = image.columns.iter().map(|column| column.pages.len()).sum::<usize>();
         let mut bytes = Vec::with_capacity(image.size() + 300 * (pages + image.columns.len()));
-        let (out, Head { name, tick, counter, catalog }) = (&mut bytes, &image.head);
-        (Self::VERSION, name.to_string(), *tick, *counter).encode(out);
-        catalog.encode(out);
-        (image.columns.len() as u64).encode(out);
+        encode_head(&image.head, image.columns.len(), &mut bytes);
         for Column { kind, pages } in &image.columns {
-            kind.encode(out);
-            (pages.len() as u64).encode(out);
-            pages.iter().for_each(|page| page.encode(out));
+            encode_column(kind, pages.len(), &mut bytes);
+            pages.iter().for_each(|page| page.encode(&mut bytes));
         }
+        self.encode_tail(&mut bytes);
+        Ok(bytes)
+    }
+
+    /// The same bytes in pieces, each of which is made as it is asked for. They are not validated.
+    #[doc(hidden)]
+    pub fn into_pieces(self) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
+        fn piece(encode: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
+            let mut bytes = Vec::new();
+            encode(&mut bytes);
+            bytes
+        }
+        let Held::Frozen(FrozenWorld { head, columns }) = self.world.clone() else {
+            return Box::new(self.to_bytes().into_iter());
+        };
+        let first = piece(|out| encode_head(&head, columns.len(), out));
+        let columns = columns.into_iter().flat_map(|(kind, frozen)| {
+            let pages = frozen.map(Frozen::into_pages);
+            let count = pages.as_ref().map_or(0, ExactSizeIterator::len);
+            let pages = pages.into_iter().flatten().map(|page| piece(|out| page.encode(out)));
+            [piece(|out| encode_column(&kind, count, out))].into_iter().chain(pages)
+        });
+        let last = std::iter::once_with(move || piece(|out| self.encode_tail(out)));
+        Box::new([first].into_iter().chain(columns).chain(last))
+    }
+
+    fn encode_tail(&self, out: &mut Vec<u8>) {
         self.pending.encode(out);
         (self.blobs(), self.releases_ids).encode(out);
-        Ok(bytes)
     }
 
     /// Reads bytes from anywhere, and checks that they are of a world that there could be: with no
@@ -66,6 +88,17 @@ impl Snapshot {
         Walk::new(messages, arrivals.len()).check(&Schema::of::<Arrivals>(), 1, &arrivals)?;
         if self.pending.has_edits() { self.edited().map(drop) } else { Ok(()) }
     }
+}
+
+fn encode_head(Head { name, tick, counter, catalog }: &Head, columns: usize, out: &mut Vec<u8>) {
+    (Snapshot::VERSION, name.to_string(), *tick, *counter).encode(out);
+    catalog.encode(out);
+    (columns as u64).encode(out);
+}
+
+fn encode_column(kind: &ColumnType, pages: usize, out: &mut Vec<u8>) {
+    kind.encode(out);
+    (pages as u64).encode(out);
 }
 
 fn decode_column(input: &mut Decoder<'_>) -> Result<Column> {

@@ -98,9 +98,16 @@ impl Column {
             .map(move |number| (number, schema.next(schema.root, &mut input).expect(CHECKED)))
     }
 
+    fn numbers_of(&self, page: &EncodedPage) -> impl Iterator<Item = u64> + use<> {
+        let first = page.run * self.kind.span();
+        page.mask.into_slots().map(move |slot| first + slot as u64)
+    }
+}
+
+impl ColumnType {
     /// The objects and data in one value of a relation's column.
     pub fn pairs<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = (Entity, &'a [u8])> {
-        let (schema, mut input) = (&self.kind.schema, Decoder::new(bytes));
+        let (schema, mut input) = (&self.schema, Decoder::new(bytes));
         let data = schema.pair_data().expect(CHECKED);
         (0..u64::decode(&mut input).expect(CHECKED)).map(move |_| {
             (
@@ -108,11 +115,6 @@ impl Column {
                 schema.next(data, &mut input).expect(CHECKED),
             )
         })
-    }
-
-    fn numbers_of(&self, page: &EncodedPage) -> impl Iterator<Item = u64> + use<> {
-        let first = page.run * self.kind.span();
-        page.mask.into_slots().map(move |slot| first + slot as u64)
     }
 }
 

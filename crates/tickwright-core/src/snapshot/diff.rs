@@ -222,7 +222,7 @@ impl Side {
             .expect(CHECKED)
         {
             Value::List(pairs) if column.kind.role == Role::Relation => {
-                let objects = column.pairs(bytes).map(|(object, _)| self.id(object.0));
+                let objects = column.kind.pairs(bytes).map(|(object, _)| self.id(object.0));
                 Value::map(
                     objects.zip(
                         pairs.iter().map(|pair| pair.get("1").cloned().unwrap_or(Value::None)),

@@ -164,7 +164,8 @@ impl Migration {
         let (column, writes) =
             (&self.image.columns[at], self.writes.entry((Role::Relation, R::name())).or_default());
         let old = writes.get(&subject.0).map_or_else(|| column.get(subject.0), Option::as_deref);
-        let mut pairs: BTreeMap<_, _> = old.into_iter().flat_map(|old| column.pairs(old)).collect();
+        let mut pairs: BTreeMap<_, _> =
+            old.into_iter().flat_map(|old| column.kind.pairs(old)).collect();
         pairs.insert(object, &data);
         let pairs = encode_pairs(pairs);
         writes.insert(subject.0, pairs);

@@ -22,8 +22,9 @@ mod validate;
 
 use std::borrow::Cow;
 
-pub(crate) use catalog::Description;
-use catalog::{Catalog, ColumnType};
+use catalog::Catalog;
+pub(crate) use catalog::{ColumnType, Description};
+pub(crate) use column::encode_pairs;
 pub use delta::Delta;
 pub use diff::Diff;
 pub use difference::{Difference, Subject};

@@ -23,6 +23,7 @@ impl Image {
         for column in self.of_role(Role::Relation).filter(|column| column.kind.is_hierarchy) {
             for (child, pairs) in column.cells() {
                 column
+                    .kind
                     .pairs(pairs)
                     .for_each(|(parent, _)| children.entry(parent.0).or_default().push(child));
             }
@@ -42,7 +43,8 @@ impl Image {
         for column in self.columns.iter_mut().filter(|column| is_emptied(column.kind.role)) {
             let mut edits = Edits::new();
             for (subject, pairs) in column.cells().filter(|_| column.kind.role == Role::Relation) {
-                let left = column.pairs(pairs).filter(|(object, _)| !doomed.contains(&object.0));
+                let left =
+                    column.kind.pairs(pairs).filter(|(object, _)| !doomed.contains(&object.0));
                 edits.insert(subject, encode_pairs(left));
             }
             edits.extend(

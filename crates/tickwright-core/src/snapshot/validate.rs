@@ -124,7 +124,7 @@ impl Image {
         let (entities, mut parents) = (self.entities(), Vec::new());
         for (subject, pairs) in column.cells() {
             let mut last = None;
-            for (Entity(object), _) in column.pairs(pairs) {
+            for (Entity(object), _) in column.kind.pairs(pairs) {
                 if !entities.is_some_and(|entities| entities.contains(object)) {
                     return Err(error!(
                         Data,

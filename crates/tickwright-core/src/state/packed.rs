@@ -31,7 +31,8 @@ pub struct Packed {
 }
 
 impl Packed {
-    pub(crate) fn new<T: State>(value: &T) -> Self {
+    /// Packs a value.
+    pub fn new<T: State>(value: &T) -> Self {
         thread_local!(static BUFFER: Cell<Vec<u8>> = const { Cell::new(Vec::new()) });
         let mut buffer = BUFFER.take();
         buffer.clear();
@@ -39,6 +40,11 @@ impl Packed {
         let packed = Self::from_parts(TypeKey::of::<T>(), &buffer);
         BUFFER.set(buffer);
         packed
+    }
+
+    /// What a player who brings no data joins with.
+    pub(crate) fn nothing() -> Self {
+        Self::from_parts(TypeKey(0), &[])
     }
 
     pub(super) fn from_parts(key: TypeKey, bytes: &[u8]) -> Self {
@@ -54,7 +60,7 @@ impl Packed {
     }
 
     /// The value, if it is a `T`.
-    pub(crate) fn get<T: State>(&self) -> Option<T> {
+    pub fn get<T: State>(&self) -> Option<T> {
         (self.key == TypeKey::of::<T>()).then(|| self.unpack().ok())?
     }
 

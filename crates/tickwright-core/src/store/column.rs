@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::shape::Place;
 use super::view::View;
-use super::{EncodedPage, Frozen, Mask, Moment, Shape, Step, Values, split, typed, typed_mut};
+use super::{EncodedPage, Frozen, Mask, Moment, RUN, Shape, Step, Values, split, typed, typed_mut};
 use crate::state::{Buffers, Decoder, Schema};
 use crate::{Entity, Field, Result};
 
@@ -126,8 +126,13 @@ fn held_place(shape: &Shape, number: u64) -> Option<(usize, usize)> {
 /// What the engine does to a column without knowing its type. Each takes the column's own shape.
 pub trait AnyValues: Any + Send + Sync {
     fn schema(&self) -> Schema;
-    /// Whether a sequence has no values.
-    fn is_empty(&self) -> bool;
+    /// How many values a sequence has.
+    fn len(&self) -> usize;
+    fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+    /// A number that is another whenever the run's values are.
+    fn stamp(&self, shape: &Shape, run: u64) -> u64;
     fn watch(&mut self);
     fn set_recording(&mut self, recording: bool);
     fn compact(&mut self, shape: &Shape);
@@ -174,8 +179,13 @@ impl<T: Field> AnyValues for Values<T> {
         Schema::of::<T>()
     }
 
-    fn is_empty(&self) -> bool {
-        self.at(0).is_none()
+    fn len(&self) -> usize {
+        Values::len(self)
+    }
+
+    fn stamp(&self, shape: &Shape, run: u64) -> u64 {
+        let count = shape.page(run).map_or(0, |(_, slots)| slots.count() as u64);
+        self.directory.get(run).map_or(0, |page| page.version * (RUN as u64 + 1) + count)
     }
 
     fn watch(&mut self) {

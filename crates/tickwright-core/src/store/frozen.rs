@@ -3,7 +3,7 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use super::{EncodedPage, Mask, Shape, Values, join};
+use super::{EncodedPage, Mask, Shape, Values, join, split};
 use crate::state::{Buffers, decode_all, encode_all};
 use crate::{Field, Result};
 
@@ -17,6 +17,8 @@ type Pages<T> = Vec<Arc<FrozenPage<T>>>;
 
 trait AnyPages: Any + Send + Sync {
     fn encode(&self, known: Option<&dyn AnyPages>) -> Vec<EncodedPage>;
+    fn len(&self) -> usize;
+    fn encode_page(&self, position: usize, buffer: &mut Buffers) -> EncodedPage;
 }
 
 impl<T: Field> AnyPages for Pages<T> {
@@ -27,11 +29,17 @@ impl<T: Field> AnyPages for Pages<T> {
             known.is_some_and(|known| at(known).is_ok_and(|at| Arc::ptr_eq(&known[at], page)))
         };
         let mut buffer = Buffers::default();
-        let encode = |page: &Arc<FrozenPage<T>>| {
-            let bytes = encode_all(&[], &page.items, &mut buffer).into();
-            EncodedPage { run: page.run, mask: page.mask, bytes }
-        };
-        self.iter().filter(|page| !is_known(page)).map(encode).collect()
+        let unknown = (0..self.len()).filter(|position| !is_known(&self[*position]));
+        unknown.map(|position| self.encode_page(position, &mut buffer)).collect()
+    }
+
+    fn len(&self) -> usize {
+        Vec::len(self)
+    }
+
+    fn encode_page(&self, position: usize, buffer: &mut Buffers) -> EncodedPage {
+        let FrozenPage { run, mask, items } = &*self[position];
+        EncodedPage { run: *run, mask: *mask, bytes: encode_all(&[], items, buffer).into() }
     }
 }
 
@@ -43,6 +51,33 @@ impl Frozen {
     /// The pages that it does not share with `known`.
     pub fn encode(&self, known: Option<&Self>) -> Vec<EncodedPage> {
         self.0.encode(known.map(|known| &*known.0))
+    }
+
+    /// Every page, each encoded as it is asked for.
+    pub fn into_pages(self) -> impl ExactSizeIterator<Item = EncodedPage> + Send {
+        let mut buffer = Buffers::default();
+        (0..self.0.len()).map(move |position| self.0.encode_page(position, &mut buffer))
+    }
+
+    /// An entity's value.
+    pub fn get<T: Field>(&self, number: u64) -> Option<&T> {
+        let (pages, (run, slot)) = (self.typed::<T>()?, split(number));
+        let page = &pages[pages.binary_search_by_key(&run, |page| page.run).ok()?];
+        page.mask.get(slot).then(|| &page.items[page.mask.rank(slot)])
+    }
+
+    /// The number that has a value, if that is one of the last so many.
+    pub fn find_among_last<T: Field>(&self, value: &T, count: usize) -> Option<u64> {
+        let pages = self.typed::<T>()?.iter().rev();
+        let mut last = pages
+            .flat_map(|page| (0..page.items.len()).rev().map(move |at| (page, at)))
+            .take(count);
+        let (page, at) = last.find(|(page, at)| page.items[*at].same(value))?;
+        page.mask.slots().nth(at).map(|slot| join(page.run, slot))
+    }
+
+    fn typed<T: Field>(&self) -> Option<&Pages<T>> {
+        (&*self.0 as &dyn Any).downcast_ref()
     }
 }
 
@@ -84,7 +119,7 @@ impl<T: Field> Values<T> {
     }
 
     pub(super) fn fill_frozen(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {
-        let Some(pages) = (&*frozen.0 as &dyn Any).downcast_ref::<Pages<T>>() else { return false };
+        let Some(pages) = frozen.typed::<T>() else { return false };
         for page in pages {
             let mut items = Vec::new();
             self.pool.fit(&mut items, page.items.len());

@@ -96,7 +96,7 @@ impl World {
 
     /// Takes one entity out of every column, with no hooks, and says whether it existed.
     #[inline]
-    pub(super) fn erase(&mut self, entity: Entity) -> bool {
+    pub(crate) fn erase(&mut self, entity: Entity) -> bool {
         let Self { book, store, .. } = self;
         for &(column, last) in &book.keepsakes {
             if store.shape(column).contains(entity.0) {

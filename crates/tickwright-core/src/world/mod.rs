@@ -65,6 +65,8 @@ pub struct World {
     /// The next entity's number, now and at the last boundary.
     pub(crate) counter: u64,
     pub(crate) sealed_counter: u64,
+    /// Whether it is a client's prediction, whose spawns take the provisional numbers.
+    pub(crate) is_provisional: bool,
     pub(crate) opaques: Opaques,
     pub(crate) allocator: Option<IdAllocator>,
     pub(crate) workers: Workers,
@@ -115,6 +117,7 @@ impl World {
             store: Store::new(columns.collect()),
             counter: 0,
             sealed_counter: 0,
+            is_provisional: false,
             opaques: Opaques::new(),
             allocator: None,
             workers: Workers::default(),

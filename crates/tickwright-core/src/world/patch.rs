@@ -161,23 +161,29 @@ impl World {
             let (shape, values) = self.store.erased(column);
             values.remove(shape, remap(Entity(*subject)).0);
         }
-        let (relation, mut input) =
-            (self.book.columns[column.index()].relation(), Decoder::new(&edits.values));
-        for subject in edits.set.iter().map(|subject| remap(Entity(*subject))) {
-            for _ in 0..input.length(false)? {
-                let object = remap(Entity::decode(&mut input)?);
-                match self.contains(subject) && self.check_pair(column, subject, object).is_ok() {
-                    true => relation.link(
-                        &mut self.store,
-                        column,
-                        [subject, object],
-                        &mut input,
-                        remap,
-                    )?,
-                    false => relation.skip(&mut input)?,
-                }
+        let mut input = Decoder::new(&edits.values);
+        let mut subjects = edits.set.iter().map(|subject| remap(Entity(*subject)));
+        subjects.try_for_each(|subject| self.link_all(column, subject, &mut input, remap).map(drop))
+    }
+
+    /// Reads a subject's list of pairs, adds those that there can be, and says whether that was all.
+    pub(crate) fn link_all(
+        &mut self,
+        column: ColumnId,
+        subject: Entity,
+        input: &mut Decoder<'_>,
+        remap: &dyn Fn(Entity) -> Entity,
+    ) -> Result<bool> {
+        let (relation, mut is_all) = (self.book.columns[column.index()].relation(), true);
+        for _ in 0..input.length(false)? {
+            let object = remap(Entity::decode(input)?);
+            let fits = self.contains(subject) && self.check_pair(column, subject, object).is_ok();
+            match fits {
+                true => relation.link(&mut self.store, column, [subject, object], input, remap)?,
+                false => relation.skip(input)?,
             }
+            is_all &= fits;
         }
-        Ok(())
+        Ok(is_all)
     }
 }

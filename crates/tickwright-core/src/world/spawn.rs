@@ -34,7 +34,7 @@ impl World {
 
     #[inline]
     fn admit(&mut self, entity: Entity, class: Option<usize>, has_id: bool) -> Result {
-        if entity.0 >= Entity::PROVISIONAL {
+        if entity.0 >= Entity::PROVISIONAL && !self.is_provisional {
             return Err(error!(Limit, "the simulation has run out of entity numbers"));
         }
         if self.allocator.is_some() && !has_id {

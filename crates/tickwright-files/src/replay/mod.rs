@@ -2,6 +2,7 @@
 
 mod compare;
 mod desync;
+pub(crate) mod evidence;
 mod playback;
 mod recorder;
 mod reel;

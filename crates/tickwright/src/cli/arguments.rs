@@ -1,11 +1,13 @@
 //! The arguments.
 
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
 use clap::builder::{NonEmptyStringValueParser, TypedValueParser};
-use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, value_parser};
+use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::Seed;
+use crate::net::JoinAddress;
 
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -24,6 +26,10 @@ pub enum Action {
     Replay(Replaying),
     /// Look for what would make the game desync, by running each tick in several ways
     Check(Check),
+    /// Run a dedicated server, whose bots play the empty seats
+    Serve(Box<Serve>),
+    /// Join a server
+    Join(Join),
 }
 
 #[derive(Args)]
@@ -78,8 +84,130 @@ pub struct Check {
     pub json: bool,
 }
 
-// Where a simulation comes from.
 #[derive(Args)]
+pub struct Serve {
+    #[command(flatten)]
+    pub start: Start,
+
+    /// Listen on this UDP address. Port 0 picks one, and 0.0.0.0 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4433", value_parser = socket)]
+    pub listen: SocketAddr,
+
+    /// Put this name or IP address in the join address, in place of the one that is listened on
+    #[arg(long, value_name = "HOST")]
+    pub host: Option<String>,
+
+    /// What clients are sent [default: the game's choice, or state]
+    #[arg(long, value_name = "MODE")]
+    pub sync: Option<Sync>,
+
+    /// Run no tick until this many players have joined
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub wait_for: Option<u16>,
+
+    /// Stop after this many more ticks [default: when the game ends]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub ticks: Option<u64>,
+
+    /// Record a replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+
+    /// Keep a checkpoint in this file, and resume from it if it is there
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+
+    /// Serve /health and /metrics over HTTP on this address
+    #[arg(long, value_name = "ADDR", value_parser = socket)]
+    pub metrics: Option<SocketAddr>,
+
+    /// Use the certificate in this PEM file, and not one of its own making
+    #[arg(long, value_name = "FILE", requires = "key")]
+    pub cert: Option<PathBuf>,
+
+    /// The PEM file with that certificate's private key
+    #[arg(long, value_name = "FILE", requires = "cert")]
+    pub key: Option<PathBuf>,
+
+    /// Admit only those with a token that is signed with the secret in this file
+    #[arg(long, value_name = "FILE")]
+    pub token_secret: Option<PathBuf>,
+
+    /// Use this many threads, which changes no result
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u16).range(1..=256))]
+    pub threads: u16,
+
+    /// Print each result as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Sync {
+    /// What changed, of what each may see
+    State,
+    /// Each tick's inputs and commands
+    Inputs,
+    /// The same, with each tick waiting for every player's input
+    Fair,
+}
+
+#[derive(Args)]
+pub struct Join {
+    /// The join address that the server printed
+    #[arg(value_parser = |text: &str| text.parse::<JoinAddress>())]
+    pub address: JoinAddress,
+
+    /// Run with no window, and have a bot play
+    #[arg(long)]
+    pub headless: bool,
+
+    /// Join this many times, with a bot for each
+    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u16).range(1..=1024))]
+    pub bots: u16,
+
+    /// Watch, and take no seat
+    #[arg(long)]
+    pub spectate: bool,
+
+    /// Leave after this many of the server's ticks [default: when the server stops]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub ticks: Option<u64>,
+
+    /// Add this many milliseconds to each round trip
+    #[arg(long, value_name = "MS", default_value_t = 0, allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u16).range(..=5000))]
+    pub lag: u16,
+
+    /// Lose this share of the datagrams in each direction
+    #[arg(long, value_name = "PERCENT", default_value_t = 0.0, allow_negative_numbers = true, value_parser = percentage)]
+    pub loss: f64,
+
+    /// The token, for a server that needs one
+    #[arg(long, value_name = "TEXT")]
+    pub token: Option<String>,
+
+    /// Print each client's result as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+/// A port alone is on loopback.
+fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+    let port = text.strip_prefix(':').unwrap_or(text).parse().ok();
+    let local = port.map(|port| SocketAddr::new(IpAddr::from([127, 0, 0, 1]), port));
+    local.or_else(|| text.to_socket_addrs().ok()?.min()).ok_or("it has to be like 127.0.0.1:4433")
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number = text.trim_end_matches('%').parse().ok();
+    number.filter(|number| (0.0..100.0).contains(number)).ok_or("it has to be from 0 up to 100")
+}
+
+// Where a simulation comes from.
+#[derive(Args, Clone)]
 pub struct Start {
     /// Play this level, and not the built-in one
     #[arg(long, value_name = "FILE")]

@@ -10,7 +10,7 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
     if options.allow_nan {
         checker = checker.allow_nan();
     }
-    let (mut bots, mut finding) = ((game.bots)(checker.simulation().world()), None);
+    let (mut bots, mut finding) = (game.local_bots(checker.simulation().world()), None);
     let speed = progress::run_ticks(options.ticks, |count| {
         let start = checker.simulation().tick();
         finding = checker.run_ticks(&mut bots, count)?;

@@ -2,16 +2,20 @@
 
 mod arguments;
 mod check;
+mod join;
 mod outputs;
 mod play;
 mod progress;
 mod replay;
 pub mod report;
+mod serve;
 
+use std::path::Path;
 use std::process::ExitCode;
 
 use self::arguments::{Action, Run, Start};
 use self::report::Report;
+use crate::net::Hosting;
 use crate::{Error, Feed, Hash, Level, Local, Result, Rules, Save, Seat, Setup, Simulation, World};
 
 /// A game as a program: its rules, its default level and its bots, behind the standard command line.
@@ -32,7 +36,8 @@ pub struct Game {
     about: Option<&'static str>,
     rules: Rules,
     level: &'static str,
-    bots: Box<dyn Fn(&World) -> Local>,
+    bots: Box<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)>>,
+    hosting: fn(Hosting) -> Hosting,
     outcome: Option<fn(&World) -> String>,
 }
 
@@ -41,7 +46,15 @@ impl Game {
     /// and runs from any folder. The name goes to the [rules](Rules::game) too.
     pub fn new(name: &'static str, rules: Rules, level: &'static str) -> Self {
         let rules = rules.game(name);
-        Self { name, about: None, rules, level, bots: Box::new(|_| Local::new()), outcome: None }
+        Self {
+            name,
+            about: None,
+            rules,
+            level,
+            bots: Box::new(|_| Vec::new()),
+            hosting: |own| own,
+            outcome: None,
+        }
     }
 
     /// Sets the line that `--help` starts with.
@@ -51,14 +64,13 @@ impl Game {
 
     /// Says who plays when no person does: given a level's world, a bot for each of its seats.
     pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
-        let seat_all = move |world: &World| {
-            let mut driver = Local::new();
-            for (seat, bot) in bots(world) {
-                driver.assign(seat, Box::new(bot));
-            }
-            driver
-        };
-        Self { bots: Box::new(seat_all), ..self }
+        let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
+        Self { bots: Box::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
+    }
+
+    /// Says how `serve` hosts it. What the command line asks for is set after this.
+    pub fn hosting(self, hosting: fn(Hosting) -> Hosting) -> Self {
+        Self { hosting, ..self }
     }
 
     /// Says how a match stands, in a line for the summary of a run and the envelope of a save.
@@ -74,21 +86,32 @@ impl Game {
             Action::Play(options) => play::play(&self, &options),
             Action::Replay(options) => replay::replay(&self, &options),
             Action::Check(options) => check::check(&self, &options),
+            Action::Serve(options) => serve::serve(&self, &options),
+            Action::Join(options) => join::join(&self, &options),
         })
+    }
+
+    fn local_bots(&self, world: &World) -> Local {
+        let mut driver = Local::new();
+        (self.bots)(world).into_iter().for_each(|(seat, bot)| _ = driver.assign(seat, bot));
+        driver
     }
 
     fn start(&self, Start { level, seed, load }: &Start, threads: usize) -> Result<Simulation> {
         let adjust = |setup| seed.iter().cloned().fold(setup, Setup::seed).threads(threads);
         if let Some(path) = load {
-            let restored = Save::read(path)?.restore_with(self.rules.clone(), adjust);
-            return restored.map_err(|error| {
-                Error::new(error.kind(), format_args!("{}: {error}", path.display()))
-            });
+            return self.restore(&Save::read(path)?, path, threads);
         }
         let level = level
             .as_ref()
             .map_or_else(|| Level::parse(self.level, "the built-in level"), Level::load)?;
         Ok(level.build_with(self.rules.clone(), adjust)?)
+    }
+
+    fn restore(&self, save: &Save, path: &Path, threads: usize) -> Result<Simulation> {
+        let restored = save.restore_with(self.rules.clone(), |setup| setup.threads(threads));
+        restored
+            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
     }
 
     fn save(&self, sim: &mut Simulation, run: &Run) -> Result {
@@ -99,6 +122,15 @@ impl Game {
         save.write(path)
     }
 
+    fn standing(&self, sim: &Simulation) -> Report {
+        let mut report = Report::default();
+        (report.row("level", sim.name()).row("seed", sim.seed().to_string()))
+            .row("outcome", self.outcome.map(|outcome| outcome(sim.world())))
+            .row("tick", sim.tick())
+            .row("entities", sim.world().entity_count() as u64);
+        report
+    }
+
     fn summary(
         &self,
         hash: Hash,
@@ -106,12 +138,8 @@ impl Game {
         ticks_per_second: f64,
         threads: usize,
     ) -> Report {
-        let (mut report, plural) = (Report::default(), if threads == 1 { "" } else { "s" });
-        (report.row("level", sim.name()).row("seed", sim.seed().to_string()))
-            .row("outcome", self.outcome.map(|outcome| outcome(sim.world())))
-            .row("tick", sim.tick())
-            .row("entities", sim.world().entity_count() as u64)
-            .json("threads", threads as u64)
+        let (mut report, plural) = (self.standing(sim), if threads == 1 { "" } else { "s" });
+        (report.json("threads", threads as u64))
             .json("ticks_per_second", (ticks_per_second * 10.0).round() / 10.0);
         if ticks_per_second > 0.0 {
             report.text(

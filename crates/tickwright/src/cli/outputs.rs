@@ -26,3 +26,18 @@ fn resolve(path: &Path) -> Option<PathBuf> {
     };
     path.canonicalize().ok().or_else(in_folder)
 }
+
+/// The path, or if there is a file there, the first of `NAME-2.ENDING`, `NAME-3.ENDING` and so on
+/// that is free.
+pub fn unused(path: &Path) -> PathBuf {
+    let numbered = |number: u32| {
+        let mut name = path.file_stem().unwrap_or_default().to_owned();
+        name.push(format!("-{number}"));
+        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
+    };
+    [path.to_owned()]
+        .into_iter()
+        .chain((2..).map(numbered))
+        .find(|path| !path.is_file())
+        .unwrap_or_default()
+}

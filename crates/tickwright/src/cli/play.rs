@@ -15,7 +15,7 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
         remark("This build has no window, so bots play headless.");
     }
 
-    let mut bots = (game.bots)(sim.world());
+    let mut bots = game.local_bots(sim.world());
     let recording = Recording::new().with_changes(*record_changes);
     let recorder = record.as_ref().map(|path| recording.to_file(path, &mut sim)).transpose()?;
     let speed = progress::run_ticks(*ticks, |count| bots.run_ticks(&mut sim, count));

@@ -1,0 +1,235 @@
+//! A world as records: all of one entity, or one page of a resource, a vector or a grid.
+//!
+//! A record is a word that changes when its entity teleports, and then parts. A part is a column's
+//! place, a length, and that many canonical bytes, padded to whole words. So a float is at the same
+//! word from tick to tick, which is what makes records cheap to send as differences.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use crate::error::error;
+use crate::players::Seats;
+use crate::random::mix;
+use crate::rules::{EVENTS, Message, Role, SEATS};
+use crate::snapshot::ColumnType;
+use crate::state::{Decoder, TypeKey};
+use crate::store::{ColumnId, PAGE, split};
+use crate::{Entity, Field, Result, Rules, World};
+
+/// The bytes of a record.
+pub type Record = Arc<[u8]>;
+
+/// What a record is of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Key {
+    /// A column's place, and a page of it.
+    Page(u16, u32),
+    /// An entity.
+    Entity(Entity),
+}
+
+/// Who is sent a type.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Secrecy {
+    /// Whoever sees the entity.
+    Public,
+    /// Its owner.
+    Owner,
+    /// Nobody.
+    Server,
+}
+
+/// The columns that are replicated, in an order that all rules of one fingerprint share.
+#[derive(Clone)]
+pub struct Layout {
+    pub(super) places: Vec<Place>,
+    /// The events and the join data that are not public.
+    secret: BTreeMap<TypeKey, Secrecy>,
+}
+
+#[derive(Clone)]
+pub(super) struct Place {
+    pub column: ColumnId,
+    pub kind: Arc<ColumnType>,
+    secrecy: Secrecy,
+}
+
+/// A part's length is written in a word of its own from this on.
+const LONG: usize = u16::MAX as usize;
+
+impl Layout {
+    /// `secrecy` is by the name of a type. It is an error if one of those cannot be hidden.
+    pub fn new(rules: &Rules, secrecy: &BTreeMap<String, Secrecy>) -> Result<Self> {
+        let (book, mut unused) =
+            (&*rules.0, BTreeSet::from_iter(secrecy.keys().map(|name| &**name)));
+        let mut places = Vec::new();
+        for (kind, column) in &book.description().columns {
+            let is_input = kind.role == Role::Vector && kind.name.starts_with("tickwright::Input<");
+            if kind.role == Role::Monitor || *column == EVENTS || is_input {
+                continue;
+            }
+            let is_typed = !matches!(kind.role, Role::Entity | Role::Id | Role::Class);
+            let own = secrecy.get(&kind.name).filter(|_| is_typed);
+            if own.is_some() {
+                unused.remove(&*kind.name);
+            }
+            let secrecy = own.copied().unwrap_or(Secrecy::Public);
+            places.push(Place { column: *column, kind: kind.clone(), secrecy });
+        }
+        let mut secret = BTreeMap::new();
+        for (key, known) in &book.types {
+            let Some(own) = secrecy.get(&known.name) else { continue };
+            if known.messages.contains(&Message::Phase) {
+                return Err(error!(
+                    Rules,
+                    "the phase `{}` cannot be hidden; keep its secrets in a resource", known.name
+                ));
+            }
+            if known.messages.iter().any(|role| matches!(role, Message::Event | Message::JoinData))
+            {
+                unused.remove(&*known.name);
+                secret.insert(*key, *own);
+            }
+        }
+        match unused.first() {
+            None => Ok(Self { places, secret }),
+            Some(name) => Err(error!(
+                Rules,
+                "`{name}` cannot be hidden: the rules have no such component, relation, resource, grid, \
+                 vector, event or join data. A field is sent with the type that holds it"
+            )),
+        }
+    }
+
+    /// Whether an owner's record of an entity can differ from another's.
+    pub fn has_owner_only(&self) -> bool {
+        self.places.iter().any(|place| place.secrecy == Secrecy::Owner)
+    }
+
+    /// Who is sent an event.
+    pub fn secrecy_of(&self, event: &super::Queued) -> Secrecy {
+        self.secret.get(&event.payload.key()).copied().unwrap_or(Secrecy::Public)
+    }
+
+    /// The records that have one [`stamp`](Self::stamp).
+    pub fn group(key: Key) -> Key {
+        match key {
+            Key::Entity(entity) => Key::Entity(Entity(split(entity.0).0)),
+            page => page,
+        }
+    }
+
+    /// A number that is another whenever the record is, within one simulation.
+    pub fn stamp(&self, world: &World, key: Key) -> u64 {
+        let of = |column: ColumnId, run| {
+            world.store.values[column.index()].stamp(world.store.shape(column), run)
+        };
+        match key {
+            Key::Page(place, page) => of(self.places[usize::from(place)].column, page.into()),
+            Key::Entity(entity) => (self.places.iter())
+                .filter(|place| place.kind.role.is_by_entity() && place.secrecy != Secrecy::Server)
+                .fold(0, |stamp, place| mix(stamp, of(place.column, split(entity.0).0))),
+        }
+    }
+
+    /// The records that are not of entities, in order.
+    pub fn pages<'a>(&'a self, world: &'a World) -> impl Iterator<Item = Key> + 'a {
+        let shared = (0..).zip(&self.places).filter(|(_, place)| {
+            !place.kind.role.is_by_entity() && place.secrecy == Secrecy::Public
+        });
+        shared.flat_map(|(at, place)| {
+            let pages = world.store.values[place.column.index()].len().div_ceil(PAGE);
+            (0..pages as u32).map(move |page| Key::Page(at, page))
+        })
+    }
+
+    /// Replaces `out` by a record, with only the pairs whose object `sees` passes.
+    pub fn read(
+        &self,
+        world: &World,
+        key: Key,
+        (is_owner, jumps): (bool, u32),
+        sees: &mut dyn FnMut(Entity) -> bool,
+        out: &mut Vec<u8>,
+    ) {
+        out.clear();
+        jumps.encode(out);
+        let entity = match key {
+            Key::Page(at, page) => {
+                return part(at, out, |out| self.read_page(world, at, page, out));
+            }
+            Key::Entity(entity) => entity,
+        };
+        for (at, Place { column, kind, secrecy }) in (0..).zip(&self.places) {
+            let (shape, values) = (world.store.shape(*column), &world.store.values[column.index()]);
+            let is_sent = *secrecy == Secrecy::Public || (*secrecy == Secrecy::Owner && is_owner);
+            if is_sent && shape.contains(entity.0) {
+                part(at, out, |out| {
+                    let start = out.len();
+                    values.encode(shape, entity.0, out)
+                        && (kind.role != Role::Relation || keep_pairs(kind, out, start, sees))
+                });
+            }
+        }
+    }
+
+    /// A count, and so many values.
+    fn read_page(&self, world: &World, at: u16, page: u32, out: &mut Vec<u8>) -> bool {
+        let column = self.places[usize::from(at)].column;
+        let (shape, values) = (world.store.shape(column), &world.store.values[column.index()]);
+        let first = page as usize * PAGE;
+        let count = (values.len() - first).min(PAGE);
+        (count as u32).encode(out);
+        if column == SEATS {
+            world.builtin::<Seats>(SEATS).without(|key| self.secret.contains_key(&key)).encode(out);
+            return true;
+        }
+        (first..first + count).all(|index| values.encode(shape, index as u64, out))
+    }
+}
+
+/// Adds a part, unless `write` says that there is none.
+fn part(place: u16, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> bool) {
+    let start = out.len();
+    (place, 0u16).encode(out);
+    if !write(out) {
+        return out.truncate(start);
+    }
+    let length = out.len() - start - 4;
+    out[start + 2..start + 4].copy_from_slice(&(length.min(LONG) as u16).to_le_bytes());
+    if length >= LONG {
+        out.splice(start + 4..start + 4, (length as u32).to_le_bytes());
+    }
+    out.resize(out.len().next_multiple_of(4), 0);
+}
+
+/// Cuts the list of pairs from `start` on down to those that pass, and says whether any does.
+fn keep_pairs(
+    kind: &ColumnType,
+    out: &mut Vec<u8>,
+    start: usize,
+    sees: &mut dyn FnMut(Entity) -> bool,
+) -> bool {
+    if kind.pairs(&out[start..]).all(|(object, _)| sees(object)) {
+        return true;
+    }
+    let kept = crate::snapshot::encode_pairs(
+        kind.pairs(&out[start..]).filter(|(object, _)| sees(*object)),
+    );
+    out.truncate(start);
+    kept.map(|kept| out.extend(kept)).is_some()
+}
+
+/// A record's parts, by place, from bytes that may be anything.
+pub(super) fn parts(record: &[u8]) -> Result<smallvec::SmallVec<[(usize, &[u8]); 16]>> {
+    let (mut input, mut parts) = (Decoder::new(record), smallvec::SmallVec::new());
+    u32::decode(&mut input)?;
+    while !input.is_empty() {
+        let (place, length) = <(u16, u16)>::decode(&mut input)?;
+        let length =
+            if usize::from(length) == LONG { u32::decode(&mut input)? } else { length.into() };
+        parts.push((place.into(), input.take(length as usize)?));
+        input.take(length.wrapping_neg() as usize % 4)?;
+    }
+    Ok(parts)
+}

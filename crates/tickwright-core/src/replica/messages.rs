@@ -1,0 +1,94 @@
+//! Commands, inputs and events on their way between machines.
+
+use crate::error::error;
+use crate::events::Queued;
+use crate::players::Body;
+use crate::rules::Message;
+use crate::state::Packed;
+use crate::{Command, Entity, Event, Journal, Origin, Result, Seat, State, World};
+
+/// One tick's real inputs, in order of seat.
+pub type SeatInputs = Vec<(Seat, Packed)>;
+
+/// A journal with no edits.
+pub fn journal(commands: Vec<Command>, mut inputs: SeatInputs) -> Journal {
+    inputs.sort_by_key(|(seat, _)| *seat);
+    Journal { edits: None, commands, inputs }
+}
+
+/// A journal's inputs.
+pub fn inputs_of(journal: &Journal) -> &SeatInputs {
+    &journal.inputs
+}
+
+/// Exchanges a journal's inputs for others.
+pub fn swap_inputs(journal: &mut Journal, inputs: SeatInputs) -> SeatInputs {
+    std::mem::replace(&mut journal.inputs, inputs)
+}
+
+/// A player's joining, with or without data.
+pub fn join(seat: Seat, data: Option<Packed>) -> Command {
+    Command { seat: Some(seat), body: Body::Join(data.unwrap_or_else(Packed::nothing)) }
+}
+
+/// A player's leaving.
+pub fn leave(seat: Seat) -> Command {
+    Command { seat: Some(seat), body: Body::Leave }
+}
+
+/// Checks that a command is of a sort that a player can send, and can be read.
+pub fn check_command(world: &World, command: &Command) -> Result {
+    match command.body {
+        Body::Game(_) | Body::Join(_) => command.check(&world.book),
+        _ => Err(error!(Argument, "a player can send only the game's commands")),
+    }
+}
+
+/// Checks that an input can be read.
+pub fn check_input(world: &World, input: &Packed) -> Result {
+    world.book.check_packed(Message::Input, input)
+}
+
+/// Checks that an event can be read.
+pub fn check_event(world: &World, event: &Queued) -> Result {
+    world.book.check_packed(Message::Event, &event.payload)
+}
+
+/// The stand-in that would follow an input.
+pub fn predict_input(world: &World, input: &Packed) -> Packed {
+    let predicted = world.book.input.as_ref().and_then(|spec| (spec.predict_packed)(world, input));
+    predicted.unwrap_or_else(|| input.clone())
+}
+
+/// Shows `visit` each entity that a command names, which it may replace.
+pub fn visit_command(world: &World, command: &mut Command, visit: &mut dyn FnMut(&mut Entity)) {
+    if let Body::Game(packed) | Body::Join(packed) = &mut command.body {
+        world.book.visit_packed(packed, visit);
+    }
+}
+
+/// An event's sender and target, and the entities in its data.
+pub fn ends_of(world: &World, event: &Queued) -> Vec<Entity> {
+    let mut ends = Vec::from_iter(event.sender.into_iter().chain(event.target));
+    world.book.visit_packed(&mut event.payload.clone(), &mut |entity| ends.push(*entity));
+    ends
+}
+
+/// An event whose type the rules know.
+pub fn queue_event<E: State>(world: &World, event: Event<E>) -> Result<Queued> {
+    let Event { data, sender, target, origin } = event;
+    let payload = world.book.pack_checked(Message::Event, &data)?;
+    Ok(Queued { payload, sender, target, origin: origin.unwrap_or(Origin(0)), is_foreign: false })
+}
+
+/// The entity with an origin, if it is among the last so many of the real numbers or is provisional.
+pub fn find_recent(world: &World, origin: Origin) -> Option<Entity> {
+    const PAGES: usize = 3;
+    let origins = world.store.column::<Origin>(crate::rules::ENTITIES);
+    let pages = origins.shape.pages().iter().zip(origins.values.pages()).rev().take(PAGES);
+    let mut found = pages.filter_map(|(slots, page)| {
+        let index = page.items.iter().rposition(|own| *own == origin)?;
+        Some(Entity(crate::store::join(slots.run, slots.slots()[index].into())))
+    });
+    found.find(|entity| world.contains(*entity))
+}

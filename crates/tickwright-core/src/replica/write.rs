@@ -1,0 +1,153 @@
+//! Making a world what its records say. They may come from anywhere.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::layout::{Place, parts};
+use super::{Key, Layout, Record};
+use crate::error::error;
+use crate::rules::{ENTITIES, IDS, Role};
+use crate::state::Decoder;
+use crate::store::PAGE;
+use crate::{Entity, Field, Result, Simulation, World};
+
+/// Writes records into one simulation, and remembers them.
+pub struct Replica {
+    layout: Layout,
+    records: BTreeMap<Key, Record>,
+    /// The subjects whose pairs are not all there, since an object has yet to come.
+    wanting: BTreeSet<Entity>,
+}
+
+impl Replica {
+    /// For a simulation that has no entities.
+    pub fn new(layout: Layout) -> Self {
+        Self { layout, records: BTreeMap::new(), wanting: BTreeSet::new() }
+    }
+
+    /// The record that was last written.
+    pub fn record(&self, key: Key) -> Option<&Record> {
+        self.records.get(&key)
+    }
+
+    /// Gives each key its record, or none, in the world that the last call left. No hook runs.
+    /// It returns the entities that have teleported. After an error the world is half written.
+    pub fn write(
+        &mut self,
+        simulation: &mut Simulation,
+        changes: BTreeMap<Key, Option<Record>>,
+    ) -> Result<Vec<Entity>> {
+        let (world, mut jumped) = (&mut simulation.world, Vec::new());
+        for (key, new) in changes {
+            let old = match &new {
+                Some(new) => self.records.insert(key, new.clone()),
+                None => self.records.remove(&key),
+            };
+            match (key, old, new) {
+                (_, old, new) if old == new => {}
+                (Key::Page(at, page), _, new) => {
+                    self.write_page(world, at, page, new.as_deref())?;
+                }
+                (Key::Entity(entity), _, None) => self.erase(world, entity),
+                (Key::Entity(entity), old, Some(new)) => {
+                    self.write_entity(world, entity, old.as_deref(), &new)?;
+                    jumped.extend(old.is_some_and(|old| old[..4] != new[..4]).then_some(entity));
+                }
+            }
+        }
+        self.write_pairs(world)?;
+        let real = ..Key::Entity(Entity(Entity::PROVISIONAL));
+        if let Some((Key::Entity(last), _)) = self.records.range(real).next_back() {
+            world.counter = last.0 + 1;
+        }
+        world.check_builtins().map(|()| jumped)
+    }
+
+    fn place(&self, at: usize, is_by_entity: bool) -> Result<&Place> {
+        (self.layout.places.get(at).filter(|place| place.kind.role.is_by_entity() == is_by_entity))
+            .ok_or_else(|| error!(Data, "a record has a part that the rules do not"))
+    }
+
+    fn write_page(&self, world: &mut World, at: u16, page: u32, record: Option<&[u8]>) -> Result {
+        let Place { column, kind, .. } = self.place(at.into(), false)?;
+        let ((shape, values), first) = (world.store.erased(*column), u64::from(page) * PAGE as u64);
+        let is_resource = kind.role == Role::Resource;
+        let parts = record.map(parts).transpose()?.unwrap_or_default();
+        let mut input = Decoder::new(parts.first().map_or(&[0; 4], |(_, bytes)| bytes));
+        let count = u64::from(u32::decode(&mut input)?);
+        let has_gap = count > 0 && first > values.len() as u64;
+        if has_gap || count > PAGE as u64 || (is_resource && first + count != 1) {
+            return Err(error!(Data, "a page of `{}` is out of place", kind.label()));
+        }
+        (first..first + count)
+            .try_for_each(|index| values.decode(shape, index, &mut input, None))?;
+        if count < PAGE as u64 && first + count < values.len() as u64 {
+            values.remove(shape, first + count);
+        }
+        input.finish()
+    }
+
+    fn erase(&mut self, world: &mut World, entity: Entity) {
+        for place in self.layout.places.iter().filter(|place| place.kind.role == Role::Relation) {
+            self.wanting.extend(world.store.shape(place.column).indexed(entity.0).map(Entity));
+        }
+        world.erase(entity);
+        let (shape, ids) = world.store.erased(IDS);
+        ids.remove(shape, entity.0);
+    }
+
+    fn write_entity(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        old: Option<&[u8]>,
+        new: &[u8],
+    ) -> Result {
+        let (old, new) = (old.map(parts).transpose()?.unwrap_or_default(), parts(new)?);
+        let has_origin = new
+            .first()
+            .is_some_and(|(at, _)| self.place(*at, true).is_ok_and(|own| own.column == ENTITIES));
+        if !has_origin || !new.is_sorted_by(|a, b| a.0 < b.0) || entity.0 == u64::MAX {
+            return Err(error!(Data, "the record of entity {} is malformed", entity.0));
+        }
+        let lost = old.iter().filter(|(at, _)| new.iter().all(|(kept, _)| kept != at));
+        let lost = lost.map(|(at, _)| (*at, None));
+        let changed =
+            new.iter().filter(|part| !old.contains(part)).map(|(at, bytes)| (*at, Some(*bytes)));
+        for (at, bytes) in lost.chain(changed) {
+            let Place { column, kind, .. } = self.place(at, true)?;
+            let (shape, values) = world.store.erased(*column);
+            match bytes {
+                None => values.remove(shape, entity.0),
+                Some(_) if kind.role == Role::Relation => _ = self.wanting.insert(entity),
+                Some(bytes) => {
+                    Decoder::whole(bytes, |input| values.decode(shape, entity.0, input, None))?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn write_pairs(&mut self, world: &mut World) -> Result {
+        let mut lists = Vec::new();
+        for subject in std::mem::take(&mut self.wanting) {
+            let Some(record) = self.records.get(&Key::Entity(subject)) else { continue };
+            for (at, bytes) in parts(record)? {
+                let Place { column, kind, .. } = &self.layout.places[at];
+                if kind.role == Role::Relation {
+                    // With every old pair gone first, no new one can meet a cycle that is not there.
+                    let (shape, values) = world.store.erased(*column);
+                    values.remove(shape, subject.0);
+                    lists.push((*column, subject, bytes));
+                }
+            }
+        }
+        for (column, subject, bytes) in lists {
+            let link =
+                |input: &mut Decoder<'_>| world.link_all(column, subject, input, &|same| same);
+            if !Decoder::whole(bytes, link)? {
+                self.wanting.insert(subject);
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,82 @@
+//! Running a simulation on another machine's word, or for other machines.
+
+use super::{History, Journal, Simulation};
+use crate::events::{Audience, Queued};
+use crate::replica::SeatInputs;
+use crate::{Entity, ErrorKind, Result, blame};
+
+/// Takes the commands and inputs that are pending. Edits are undone, and are then an error.
+pub fn take_pending(sim: &mut Simulation) -> (Journal, Result) {
+    sim.station.collect(drop);
+    let is_edited = sim.edits().is_some();
+    let pending = Journal { edits: None, ..std::mem::take(&mut sim.pending) };
+    if !is_edited {
+        sim.edited = false;
+        return (pending, Ok(()));
+    }
+    let refusal = "a client cannot edit the world, so the edit was undone; send a command";
+    (pending, sim.rewind_to(sim.tick()).and(Err(crate::Error::new(ErrorKind::Argument, refusal))))
+}
+
+/// Runs the next tick with this journal and nothing else. One that fails is undone and forgotten.
+/// What a rewind has left in doubt stays so until [`settle_events`].
+pub fn run_journal(sim: &mut Simulation, journal: &Journal) -> Result {
+    let tick = sim.tick();
+    if sim.is_over() && !journal.has_edits() || tick == u64::MAX {
+        return Err("the game is over".into());
+    }
+    sim.future.clear();
+    match sim.submit(journal).and_then(|()| sim.run_step(tick + 1, true)) {
+        Err(error) if sim.tick() == tick => sim.rewind_to(tick).and(Err(error)),
+        // A tick stands though its handlers fail.
+        _ => Ok(()),
+    }
+}
+
+/// Cancels the predicted events that the ticks up to now have been run again without.
+pub fn settle_events(sim: &mut Simulation) -> Result {
+    sim.run(|_| Ok(()))
+}
+
+/// The place, among the failed tick's commands, of the one whose handling failed.
+pub fn failed_command(sim: &Simulation) -> Option<usize> {
+    sim.halt.as_ref()?.command.as_ref().map(|(place, _)| *place)
+}
+
+/// The events of the ticks that have run since the last call. The first call starts keeping them.
+pub fn take_events(sim: &mut Simulation) -> Vec<Queued> {
+    sim.tapped.replace(Vec::new()).unwrap_or_default()
+}
+
+/// Puts an event from elsewhere on the bus, as the simulation's own.
+pub fn announce(sim: &Simulation, event: &Queued, audience: Audience) {
+    sim.station.publish(event, audience);
+}
+
+/// The entities that teleported in the last tick.
+pub fn teleported(sim: &Simulation) -> &[Entity] {
+    sim.history.last_teleported()
+}
+
+/// Makes the world as it has been written the first boundary, and that of this tick. If it is to
+/// predict, its spawns are provisional, and its seats had these inputs last.
+pub fn rebase(sim: &mut Simulation, tick: u64, predicts: Option<&SeatInputs>) -> Result {
+    let (world, book) = (&mut sim.world, sim.station.book());
+    if let Some(inputs) = predicts {
+        (world.counter, world.is_provisional) = (Entity::PROVISIONAL, true);
+        book.input.iter().try_for_each(|input| (input.apply)(world, inputs))?;
+    }
+    book.monitors.settle(&mut world.store, &book.columns, &mut world.scratch.runs);
+    let rebuild = || book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
+    world.opaques = blame::catch(rebuild).map_err(blame::Panic::into_error)?;
+    world.tick.number = tick;
+    (sim.history, sim.edited) = (History::new(sim.history.depth()), false);
+    sim.future.clear();
+    sim.begin_history();
+    Ok(())
+}
+
+/// Whether a failed tick can be undone.
+pub fn has_history(sim: &Simulation) -> bool {
+    sim.history.is_on()
+}

@@ -1,0 +1,113 @@
+//! What a network client tells its simulation, so that [`Simulation::blended`] is right for it too.
+
+use std::collections::BTreeSet;
+
+use super::{Blend, Simulation};
+use crate::rules::{AsComponent, ENTITIES};
+use crate::store::{Frozen, Moment};
+use crate::{Entity, Origin, State, World};
+
+/// A world's entities and components as they once were. It shares the pages that are the same.
+pub struct Still {
+    /// By column.
+    columns: Vec<Option<Frozen>>,
+    /// The entities that are not to be drawn as coming from here.
+    pub jumped: Vec<Entity>,
+}
+
+/// A prediction that proved wrong: one tick, as it was shown and as it was run again.
+pub struct Correction {
+    /// As it was shown.
+    pub wrong: Still,
+    /// As it is.
+    pub right: Still,
+    /// How much of the difference is still shown, from 1 down to 0.
+    pub weight: f64,
+}
+
+/// None of it is state.
+#[derive(Default)]
+pub struct Smoothing {
+    /// The server's state before the one that is in the world, and how far it is from that to this.
+    pub received: Option<(Still, f64)>,
+    /// The entities that are exempt from that, and the tick before theirs.
+    pub predicted: Option<(BTreeSet<Entity>, Still)>,
+    /// They apply to what is predicted, which with nothing `received` is everything.
+    pub corrections: Vec<Correction>,
+}
+
+impl Still {
+    /// The simulation as it is.
+    pub fn of(sim: &mut Simulation) -> Self {
+        let World { book, store, .. } = &mut sim.world;
+        let stored = book.columns.iter().zip(store.shapes.iter().zip(&mut store.values));
+        let columns = stored.map(|(spec, (shape, values))| {
+            spec.role.is_mortal().then(|| values.freeze(shape, Moment::Now)).flatten()
+        });
+        Self { columns: columns.collect(), jumped: Vec::new() }
+    }
+
+    /// A component of the entity that is `entity` in a world under the same rules.
+    fn get<T: State>(&self, world: &World, entity: Entity) -> Option<&T> {
+        /// An entity has another number only if it was spawned in a tick that was run again.
+        const YOUNGEST: usize = 256;
+        let (origins, origin) = (self.columns[ENTITIES.index()].as_ref()?, world.origin(entity)?);
+        let number = match origins.get::<Origin>(entity.0) {
+            _ if self.jumped.binary_search(&entity).is_ok() => return None,
+            Some(own) if *own == origin => entity.0,
+            _ => origins.find_among_last(&origin, YOUNGEST)?,
+        };
+        self.columns[world.book.find::<AsComponent<T>>()?.index()].as_ref()?.get(number)
+    }
+}
+
+impl Smoothing {
+    /// That of a simulation.
+    pub fn of(sim: &mut Simulation) -> &mut Self {
+        &mut sim.smoothing
+    }
+
+    /// Sets a simulation's step fraction, and takes this share off each correction.
+    pub fn advance(sim: &mut Simulation, step_fraction: f64, faded: f64) {
+        sim.accumulator.set_fraction(step_fraction);
+        sim.smoothing.corrections.retain_mut(|correction| {
+            correction.weight -= faded;
+            correction.weight > 0.0
+        });
+    }
+
+    fn is_predicted(&self, entity: Entity) -> bool {
+        self.received.is_none()
+            || self.predicted.as_ref().is_some_and(|(own, _)| own.contains(&entity))
+    }
+
+    /// A component's value to blend from, unless history has it.
+    pub(super) fn previous<'a, T: State>(
+        &'a self,
+        world: &World,
+        entity: Entity,
+    ) -> Option<Option<&'a T>> {
+        let (received, _) = self.received.as_ref()?;
+        let predicted = self.predicted.as_ref().filter(|(own, _)| own.contains(&entity));
+        Some(predicted.map_or(received, |(_, still)| still).get(world, entity))
+    }
+
+    /// How far to blend, unless that is the step fraction.
+    pub(super) fn fraction(&self, entity: Entity) -> Option<f64> {
+        self.received.as_ref().filter(|_| !self.is_predicted(entity)).map(|(_, fraction)| *fraction)
+    }
+
+    /// Adds what is left of each correction's error to a value.
+    pub(super) fn fade<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
+        let corrections = self.corrections.iter().filter(|_| self.is_predicted(entity));
+        corrections.fold(value, |value, Correction { wrong, right, weight }| {
+            match wrong.get::<T>(world, entity).zip(right.get::<T>(world, entity)) {
+                // Reflecting `right` in the middle of the other two gives `value + wrong - right`.
+                Some((wrong, right)) if !wrong.same(right) => {
+                    value.blend(&right.blend(&value.blend(wrong, 0.5), 2.0), *weight)
+                }
+                _ => value,
+            }
+        })
+    }
+}

@@ -1,0 +1,24 @@
+//! A rate, with a burst.
+
+/// A token bucket, which starts full.
+pub struct Allowance {
+    per_second: f64,
+    most: f64,
+    left: f64,
+    counted_at: f64,
+}
+
+impl Allowance {
+    pub fn new(per_second: f64, most: f64) -> Self {
+        Self { per_second, most, left: most, counted_at: 0.0 }
+    }
+
+    /// Takes an amount if there is that much, and says whether there was.
+    pub fn spend(&mut self, now: f64, amount: f64) -> bool {
+        let earned = (now - std::mem::replace(&mut self.counted_at, now)) * self.per_second;
+        self.left = (self.left + earned).clamp(0.0, self.most);
+        let can = amount <= self.left;
+        self.left -= if can { amount } else { 0.0 };
+        can
+    }
+}

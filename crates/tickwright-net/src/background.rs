@@ -1,0 +1,35 @@
+//! A thread that does asynchronous I/O, so that nothing else has to.
+
+use std::io;
+use std::thread::JoinHandle;
+
+use tokio::sync::oneshot;
+
+/// Dropping it stops the thread, and waits for that.
+pub struct Background(Option<(oneshot::Sender<()>, JoinHandle<()>)>);
+
+impl Background {
+    /// `prepare` runs here and now, and gives a value and the thread's work. That has to end soon
+    /// after the receiver does.
+    pub fn start<T, F: Future<Output = ()> + Send + 'static>(
+        name: &str,
+        prepare: impl FnOnce(oneshot::Receiver<()>) -> io::Result<(T, F)>,
+    ) -> io::Result<(T, Self)> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        let ((stop, stopped), inside) = (oneshot::channel(), runtime.enter());
+        let (value, work) = prepare(stopped)?;
+        drop(inside);
+        let thread =
+            std::thread::Builder::new().name(name.into()).spawn(move || runtime.block_on(work))?;
+        Ok((value, Self(Some((stop, thread)))))
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.0.take() {
+            drop(stop);
+            _ = thread.join();
+        }
+    }
+}

@@ -1,0 +1,52 @@
+//! What a client keeps in input sync, in case it desyncs.
+
+use tickwright_core::{Error, Hash, Journal, Result, Simulation, Snapshot};
+use tickwright_files::__evidence;
+
+use super::DesyncReport;
+use crate::protocol::Confirmed;
+
+pub struct Evidence {
+    /// A state that was right, and every tick since, with the server's hash.
+    start: Snapshot,
+    steps: Vec<(Journal, Hash)>,
+    /// A later one, which becomes the start when there is one later still.
+    relief: Option<Snapshot>,
+    /// The first bad tick, and how it failed if it did.
+    pub fault: Option<(u64, Option<Error>)>,
+}
+
+impl Evidence {
+    /// A state is kept once in so many ticks, so a replay has up to twice that before the fault.
+    pub const INTERVAL: u64 = 600;
+
+    pub fn new(start: Snapshot) -> Self {
+        Self { start, steps: Vec::new(), relief: None, fault: None }
+    }
+
+    /// Adds a confirmed tick, and the state after it if that was kept.
+    pub fn add(&mut self, Confirmed { journal, hash }: Confirmed, state: Option<Snapshot>) {
+        if self.steps.len() as u64 > 4 * Self::INTERVAL {
+            return;
+        }
+        self.steps.push((journal, hash));
+        if let Some(relief) =
+            state.filter(|_| self.fault.is_none()).and_then(|state| self.relief.replace(state))
+        {
+            self.steps.drain(..(relief.tick() - self.start.tick()) as usize);
+            self.start = relief;
+        }
+    }
+
+    /// The report, if there was a fault. `own` is at the last confirmed boundary.
+    pub fn report(self, own: &mut Simulation, server: &Snapshot) -> Result<Option<DesyncReport>> {
+        let Some((tick, failure)) = self.fault else { return Ok(None) };
+        let diff =
+            (own.tick() == server.tick()).then(|| server.diff(&own.snapshot())).transpose()?;
+        let desync = __evidence::desync(tick, failure, diff.map(|diff| (server.tick(), diff)));
+        Ok(Some(DesyncReport {
+            desync,
+            replay: __evidence::replay(own, &self.start, &self.steps, server)?,
+        }))
+    }
+}

@@ -1,0 +1,210 @@
+//! Input sync: running the server's ticks, and guessing at those that have yet to come.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use tickwright_core::__net::{self, Correction, Packed, SeatInputs, Smoothing, Still};
+use tickwright_core::{Confirm, Hash, Journal, Result, Seat, Simulation, Snapshot};
+
+use super::DesyncReport;
+use super::evidence::Evidence;
+use super::outbox::{self, Outbox};
+use crate::limits;
+use crate::protocol::{Confirmed, Inputs};
+
+/// The server's ticks that have yet to be run, each with how far the client's orders are then handled.
+pub type Queue = VecDeque<(Confirmed, u64)>;
+
+pub struct Follower {
+    round: u32,
+    window: u32,
+    fades: bool,
+    /// How many ticks are final.
+    pub confirmed: u64,
+    pub queue: Queue,
+    /// The ticks from there on that have been run on a guess.
+    ahead: VecDeque<(Guess, Ran)>,
+    /// The real inputs of the last final tick, and those of later ones that there is word of.
+    last_inputs: SeatInputs,
+    hints: BTreeMap<u64, SeatInputs>,
+    /// Nothing is predicted until more ticks are final than this, since a guess has failed.
+    stuck_at: Option<u64>,
+    /// A final tick has failed here, so there is nothing to do but wait for the server's state.
+    is_broken: bool,
+    /// The tick that was shown when a rewind began, as it was.
+    shown: Option<(u64, Still)>,
+    evidence: Evidence,
+    pub rollbacks: u64,
+}
+
+/// The numbers of the client's own orders, and everyone's inputs.
+type Guess = (Vec<u64>, SeatInputs);
+
+struct Ran {
+    journal: Journal,
+    hash: Hash,
+    state: Option<Snapshot>,
+}
+
+impl Follower {
+    pub fn new(
+        sim: &mut Simulation,
+        round: u32,
+        window: u32,
+        fades: bool,
+        queue: Queue,
+    ) -> Result<Self> {
+        let (confirmed, evidence) = (sim.tick(), Evidence::new(sim.snapshot()));
+        sim.confirm(Confirm::Before(confirmed))?;
+        let (ahead, last_inputs, hints, stuck_at, is_broken, shown, rollbacks) = Default::default();
+        Ok(Self {
+            round,
+            window,
+            fades,
+            confirmed,
+            queue,
+            ahead,
+            last_inputs,
+            hints,
+            stuck_at,
+            is_broken,
+            shown,
+            evidence,
+            rollbacks,
+        })
+    }
+
+    /// The first tick that did not give the server's hash.
+    pub fn bad_tick(&self) -> Option<u64> {
+        self.evidence.fault.as_ref().map(|(tick, _)| *tick)
+    }
+
+    pub fn hint(&mut self, inputs: Inputs) {
+        let wanted = self.confirmed..self.confirmed.saturating_add(limits::AHEAD_TICKS);
+        for (tick, new) in inputs.by_tick().filter(|(tick, _)| wanted.contains(tick)) {
+            let known = self.hints.entry(tick).or_default();
+            if new.len() > known.len() {
+                *known = new;
+            }
+        }
+    }
+
+    /// Brings the simulation as near to a boundary as what has come and the window allow.
+    pub fn run_to(
+        &mut self,
+        sim: &mut Simulation,
+        outbox: &mut Outbox,
+        seats: &[Seat],
+        goal: u64,
+    ) -> Result {
+        /// One who is far behind catches up over several frames.
+        const MOST_AT_ONCE: u64 = limits::WINDOW_TICKS as u64 + 8;
+        let goal = goal.max(sim.tick());
+        self.confirm(sim, outbox, goal.min(self.confirmed.saturating_add(MOST_AT_ONCE)))?;
+        if self.queue.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
+            self.predict(
+                sim,
+                outbox,
+                seats,
+                goal.min(self.confirmed.saturating_add(self.window.into())),
+            )?;
+        }
+        self.shown = None;
+        __net::settle_events(sim).and(sim.confirm(Confirm::Before(self.confirmed)))
+    }
+
+    /// Runs all that has come, and takes back all that was a guess.
+    pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
+        self.confirm(sim, outbox, u64::MAX)?;
+        sim.confirm(Confirm::Before(self.confirmed))?;
+        self.ahead.clear();
+        sim.rewind_to(sim.tick().min(self.confirmed))
+    }
+
+    pub fn report(self, sim: &mut Simulation, server: &Snapshot) -> Result<Option<DesyncReport>> {
+        self.evidence.report(sim, server)
+    }
+
+    fn confirm(&mut self, sim: &mut Simulation, outbox: &mut Outbox, goal: u64) -> Result {
+        while self.confirmed < goal
+            && let Some((tick, handled)) = self.queue.pop_front()
+        {
+            let ran = match self.ahead.pop_front_if(|(_, ran)| ran.journal == tick.journal) {
+                Some((_, ran)) => Ok(ran),
+                None if self.is_broken => Err("an earlier tick failed".into()),
+                None => self.undo_from(sim, 0).and_then(|()| self.run(sim, tick.journal.clone())),
+            };
+            if self.evidence.fault.is_none() && !ran.as_ref().is_ok_and(|ran| ran.hash == tick.hash)
+            {
+                self.evidence.fault = Some((self.confirmed, ran.as_ref().err().cloned()));
+            }
+            self.is_broken = ran.is_err();
+            self.last_inputs.clone_from(__net::inputs_of(&tick.journal));
+            self.hints.remove(&self.confirmed);
+            self.confirmed += 1;
+            outbox.settle(handled, self.confirmed);
+            self.evidence.add(tick, ran.ok().and_then(|ran| ran.state));
+        }
+        Ok(())
+    }
+
+    fn predict(
+        &mut self,
+        sim: &mut Simulation,
+        outbox: &Outbox,
+        seats: &[Seat],
+        goal: u64,
+    ) -> Result {
+        let mut others: BTreeMap<Seat, Packed> = self.last_inputs.iter().cloned().collect();
+        for (at, tick) in (self.confirmed..goal).enumerate() {
+            // A seat that gave an input is taken to give its stand-in next, so that a right guess is
+            // the very journal that the server will send, and costs no rewind.
+            others.values_mut().for_each(|input| *input = __net::predict_input(sim.world(), input));
+            others.extend(self.hints.get(&tick).into_iter().flatten().cloned());
+            others.retain(|seat, _| !seats.contains(seat));
+            let inputs = others
+                .iter()
+                .map(|(seat, input)| (*seat, input.clone()))
+                .chain(outbox.inputs_at(tick).iter().cloned());
+            let round = self.round;
+            let orders = || outbox.orders_at(round, tick, at == 0);
+            let guess: Guess = (orders().map(|order| order.number).collect(), inputs.collect());
+            if self.ahead.get(at).is_some_and(|(old, _)| *old == guess) {
+                continue;
+            }
+            self.undo_from(sim, at)?;
+            match self.run(sim, outbox::predicted(sim.world(), orders(), guess.1.clone())) {
+                Ok(ran) => self.ahead.push_back((guess, ran)),
+                Err(_) => {
+                    return {
+                        let _: () = self.stuck_at = Some(self.confirmed);
+                        Ok(())
+                    };
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Takes back the guesses from this one on.
+    fn undo_from(&mut self, sim: &mut Simulation, first: usize) -> Result {
+        if self.ahead.len() <= first {
+            return Ok(());
+        }
+        if self.fades && self.shown.is_none() {
+            self.shown = Some((sim.tick(), Still::of(sim)));
+        }
+        self.rollbacks += 1;
+        self.ahead.truncate(first);
+        sim.rewind_to(self.confirmed + first as u64)
+    }
+
+    fn run(&mut self, sim: &mut Simulation, journal: Journal) -> Result<Ran> {
+        __net::run_journal(sim, &journal)?;
+        if let Some((_, wrong)) = self.shown.take_if(|(tick, _)| *tick == sim.tick()) {
+            let right = Still::of(sim);
+            Smoothing::of(sim).corrections.push(Correction { wrong, right, weight: 1.0 });
+        }
+        let state = sim.tick().is_multiple_of(Evidence::INTERVAL).then(|| sim.snapshot());
+        Ok(Ran { journal, hash: sim.hash(), state })
+    }
+}

@@ -1,0 +1,144 @@
+//! How to join a match.
+
+use std::sync::Arc;
+
+use tickwright_core::__net::Packed;
+use tickwright_core::{Feed, Result, Rules, Setup, Simulation, State, TickRate};
+
+use crate::Conditions;
+use crate::protocol::Begin;
+
+/// How many ticks pass between a player's input and the tick that shows it. More of it means less to
+/// predict, and so less to correct.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum InputDelay {
+    /// So many, up to 60.
+    Ticks(u32),
+    /// As many as it takes for the others' inputs to come, so that almost nothing is predicted.
+    RoundTrip,
+}
+
+/// How to run a [`Client`](crate::Client).
+///
+/// ```
+/// # use tickwright_core::*;
+/// # use tickwright_net::*;
+/// # #[derive(State, Clone)] struct Name(String);
+/// # let (rules, (_, transport)) = (Rules::new().join_data::<Name>(), in_process());
+/// let (client, sim) = Joining::new(rules).join_data(Name("Ada".into())).connect(transport)?;
+/// # Ok::<(), Error>(())
+/// ```
+#[must_use]
+pub struct Joining {
+    pub(super) rules: Rules,
+    adjust: Option<Arc<dyn Fn(Setup) -> Setup + Send + Sync>>,
+    pub(super) seats: usize,
+    pub(super) join_data: Vec<Packed>,
+    pub(super) feeds: Vec<Box<dyn Feed>>,
+    pub(super) token: Option<String>,
+    pub(super) input_delay: Option<InputDelay>,
+    pub(super) predicts: bool,
+    pub(super) fade_seconds: f64,
+    pub(super) loads_by_itself: bool,
+    pub(super) patience: f64,
+    pub(super) conditions: Option<Conditions>,
+}
+
+impl Joining {
+    /// One player, under the rules that the server has.
+    pub fn new(rules: Rules) -> Self {
+        Self {
+            rules,
+            adjust: None,
+            seats: 1,
+            join_data: Vec::new(),
+            feeds: Vec::new(),
+            token: None,
+            input_delay: None,
+            predicts: true,
+            fade_seconds: 0.1,
+            loads_by_itself: true,
+            patience: 60.0,
+            conditions: None,
+        }
+    }
+
+    /// Asks for so many seats, up to 8, for players who share a machine. With 0 it is a spectator.
+    pub fn seats(self, seats: usize) -> Self {
+        Self { seats, ..self }
+    }
+
+    /// What the first seat's player joins with. Call it again for the next seat.
+    pub fn join_data(mut self, data: impl State) -> Self {
+        self.join_data.push(Packed::new(&data));
+        self
+    }
+
+    /// What plays the first seat: a device or a bot. Call it again for the next seat.
+    pub fn feed(mut self, feed: impl Feed + 'static) -> Self {
+        self.feeds.push(Box::new(feed));
+        self
+    }
+
+    /// A token for the server to check.
+    pub fn token(self, token: impl Into<String>) -> Self {
+        Self { token: Some(token.into()), ..self }
+    }
+
+    /// Sets the input delay in input sync. By default there is none, or in lockstep it follows the
+    /// round trip.
+    pub fn input_delay(self, delay: InputDelay) -> Self {
+        Self { input_delay: Some(delay), ..self }
+    }
+
+    /// In state sync, only draws what the server sends, whatever the rules say is predicted.
+    pub fn without_prediction(self) -> Self {
+        Self { predicts: false, ..self }
+    }
+
+    /// Over how many seconds the error of a wrong prediction fades from
+    /// [`Simulation::blended`]. The default is 0.1. A client that draws nothing saves work with 0.
+    pub fn fade(self, seconds: f64) -> Self {
+        Self { fade_seconds: seconds, ..self }
+    }
+
+    /// Keeps a server that waits for its clients waiting, at each level, until
+    /// [`Client::finish_loading`](crate::Client::finish_loading) is called.
+    pub fn load_by_hand(self) -> Self {
+        Self { loads_by_itself: false, ..self }
+    }
+
+    /// For how many seconds it tries to get a lost connection back. The default is 60. For the first
+    /// connection it keeps trying.
+    pub fn patience(self, seconds: f64) -> Self {
+        Self { patience: seconds, ..self }
+    }
+
+    /// Makes the connection worse on purpose, in both directions.
+    pub fn conditions(self, conditions: Conditions) -> Self {
+        Self { conditions: Some(conditions), ..self }
+    }
+
+    /// Changes the [`Setup`] of each simulation, to give it threads or the server's id allocator.
+    pub fn setup(self, adjust: impl Fn(Setup) -> Setup + Send + Sync + 'static) -> Self {
+        Self { adjust: Some(Arc::new(adjust)), ..self }
+    }
+
+    /// The setup of a round's simulation.
+    pub(super) fn setup_for(&self, begin: &Begin, history: u32) -> Setup {
+        let setup = Setup::new(TickRate::from_tick_seconds(begin.tick_seconds), self.rules.clone());
+        self.adjusted(setup).seed(begin.seed.clone()).history(history)
+    }
+
+    /// What there is to show until the server's state has come.
+    pub(super) fn placeholder(&self) -> Result<Simulation> {
+        self.adjusted(Setup::new(TickRate::hz(20), self.rules.clone()))
+            .history(1)
+            .build("connecting")
+    }
+
+    fn adjusted(&self, setup: Setup) -> Setup {
+        self.adjust.iter().fold(setup, |setup, adjust| adjust(setup))
+    }
+}

@@ -1,0 +1,366 @@
+//! The client.
+
+mod clock;
+mod dial;
+mod echoes;
+mod evidence;
+mod follower;
+mod inbox;
+mod joining;
+mod news;
+mod outbox;
+mod predictor;
+mod round;
+mod viewer;
+
+pub use joining::{InputDelay, Joining};
+pub use news::{DesyncReport, News};
+use tickwright_core::__net::{self, Smoothing};
+use tickwright_core::{Controls, Driver, Entity, Feed, Field, Result, Seat, Simulation};
+
+use self::dial::Dial;
+use self::news::Bulletin;
+use self::outbox::Outbox;
+use self::round::{Arriving, Round, Sync};
+use crate::error::error;
+use crate::protocol::{Inputs, Note, ToServer};
+use crate::sharing::{Lag, Policy};
+use crate::{Farewell, Mode, Reason, Transport};
+
+/// The [`Driver`] that follows a server. [`Joining`] makes one, with a simulation for it to drive.
+///
+/// Use that simulation as you would alone: send it commands and inputs for the client's
+/// [seats](Self::seats), subscribe to its bus, and draw it with [`Simulation::blended`]. It is
+/// [replaced](Simulation::replace) when the server's state comes, and cannot be edited.
+///
+/// The client has no thread, and reads no clock. Dropping it leaves the match.
+pub struct Client {
+    joining: Joining,
+    compensates_lag: bool,
+    dial: Dial,
+    /// In seconds since it started.
+    now: f64,
+    /// Whether the server has admitted it on this link, and if not, since when it has been without.
+    is_welcome: bool,
+    lost_at: Option<f64>,
+    farewell: Option<Farewell>,
+    ticket: Option<u128>,
+    seats: Vec<Seat>,
+
+    /// The round that the server last began, and whether the game has loaded it.
+    level: Option<u32>,
+    has_loaded: bool,
+    arriving: Option<Arriving>,
+    /// The round that is shown, and whether it is the one that the server is sending.
+    round: Option<Round>,
+    is_current: bool,
+    last_journal: Vec<u8>,
+    handled: u64,
+    owes_ack: bool,
+    unpolled: Option<u64>,
+
+    outbox: Outbox,
+    news: Bulletin,
+    stats: ClientStats,
+}
+
+/// How a client is doing. The totals are since it started.
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct ClientStats {
+    /// How many of the server's ticks are final here.
+    pub confirmed_tick: u64,
+    /// The seconds of a round trip.
+    pub round_trip: f64,
+    /// The share of its packets that are lost.
+    pub loss: f64,
+    /// The bytes of the datagrams that have come.
+    pub bytes_in: u64,
+    /// The bytes of those that have gone.
+    pub bytes_out: u64,
+    /// How many times it has gone back to run ticks again.
+    pub rollbacks: u64,
+    /// How many times it has desynced.
+    pub desyncs: u64,
+}
+
+impl Joining {
+    /// Starts connecting. The simulation is empty until the server's state comes.
+    pub fn connect(self, transport: impl Transport + 'static) -> Result<(Client, Simulation)> {
+        let (sim, policy) = (self.placeholder()?, Policy::of(&self.rules));
+        policy.layout(&self.rules)?;
+        let mut joins = self.join_data.iter().map(|data| __net::join(Seat(0), Some(data.clone())));
+        joins.try_for_each(|join| __net::check_command(sim.world(), &join))?;
+        let client = Client {
+            compensates_lag: policy.compensates_lag,
+            dial: Dial::new(Box::new(transport), self.conditions)?,
+            now: 0.0,
+            is_welcome: false,
+            lost_at: None,
+            farewell: None,
+            ticket: None,
+            seats: Vec::new(),
+            level: None,
+            has_loaded: false,
+            arriving: None,
+            round: None,
+            is_current: false,
+            last_journal: Vec::new(),
+            handled: 0,
+            owes_ack: false,
+            unpolled: None,
+            outbox: Outbox::default(),
+            news: Bulletin::default(),
+            stats: ClientStats::default(),
+            joining: self,
+        };
+        Ok((client, sim))
+    }
+}
+
+impl Client {
+    /// The seats that the server has given it.
+    pub fn seats(&self) -> &[Seat] {
+        &self.seats
+    }
+
+    /// Whether it is connected, and the simulation has the server's state.
+    pub fn is_playing(&self) -> bool {
+        self.is_current && self.farewell.is_none()
+    }
+
+    /// Why it is no longer connected, once it has stopped for good.
+    pub fn farewell(&self) -> Option<&Farewell> {
+        self.farewell.as_ref()
+    }
+
+    /// The next thing that has happened, if there is one.
+    pub fn poll(&mut self) -> Option<News> {
+        self.news.take()
+    }
+
+    /// In state sync, the tick of the latest state, if one has come since the last call.
+    pub fn poll_state(&mut self) -> Option<u64> {
+        self.unpolled.take()
+    }
+
+    /// Whether an entity that went in the last [`advance`](Driver::advance) has only gone out of view.
+    pub fn has_left_view(&self, entity: Entity) -> bool {
+        matches!(&self.round, Some(Round { sync: Sync::State(viewer), .. }) if viewer.left_view.binary_search(&entity).is_ok())
+    }
+
+    /// Has a feed play one of its seats from now on.
+    pub fn assign(&mut self, seat: Seat, feed: Box<dyn Feed>) -> Result {
+        let nth = self.seats.iter().position(|own| *own == seat);
+        let nth = nth.ok_or_else(|| error!(Argument, "seat {} is not this client's", seat.0))?;
+        let feeds = &mut self.joining.feeds;
+        feeds.resize_with(feeds.len().max(nth + 1), || Box::new(|_: &mut Controls<'_>| Ok(())));
+        feeds[nth] = feed;
+        Ok(())
+    }
+
+    /// Says that the game has loaded the level. See [`Joining::load_by_hand`].
+    pub fn finish_loading(&mut self) {
+        self.has_loaded = true;
+    }
+
+    /// Leaves the match, and leaves the simulation as the server last had it.
+    pub fn leave(&mut self, simulation: &mut Simulation) -> Result {
+        let taken = self.take_pending(simulation);
+        self.end(simulation, Farewell::new(Reason::Left, "it has left")).and(taken)
+    }
+
+    /// How it is doing.
+    pub fn stats(&self) -> ClientStats {
+        let quality = self.dial.link.as_ref().map(|link| &link.quality);
+        ClientStats {
+            confirmed_tick: self.round.as_ref().map_or(0, |round| match &round.sync {
+                Sync::State(viewer) => viewer.latest.unwrap_or(0),
+                Sync::Inputs(follower) => follower.confirmed,
+            }),
+            round_trip: quality.map_or(self.stats.round_trip, |own| own.round_trip),
+            loss: quality.map_or(self.stats.loss, |own| own.loss),
+            bytes_in: self.dial.bytes_in,
+            bytes_out: self.dial.bytes_out,
+            rollbacks: self.stats.rollbacks + self.round.as_ref().map_or(0, Round::rollbacks),
+            ..self.stats
+        }
+    }
+
+    /// Takes the commands and inputs that the simulation has been given, for the next tick.
+    fn take_pending(&mut self, sim: &mut Simulation) -> Result {
+        let (journal, edited) = __net::take_pending(sim);
+        let target = self
+            .round
+            .as_ref()
+            .filter(|_| self.farewell.is_none())
+            .map(|own| (own.begin.round, own.clock.next));
+        for command in journal.commands() {
+            let given = match target {
+                None => Err("the client is not in a match".into()),
+                _ if command.seat().is_none_or(|seat| !self.seats.contains(&seat)) => {
+                    Err("the seat is not this client's".into())
+                }
+                Some((round, tick)) => self.outbox.give(sim.world(), command.clone(), round, tick),
+            };
+            given.unwrap_or_else(|why| {
+                self.news.post(News::Rejected { command: command.clone(), why: why.to_string() });
+            });
+        }
+        let mut inputs =
+            __net::inputs_of(&journal).iter().filter(|(seat, _)| self.seats.contains(seat));
+        inputs.try_for_each(|(seat, input)| self.outbox.stage(*seat, input)).and(edited)
+    }
+
+    /// Gives each tick that is due its inputs, and brings the simulation up to date.
+    fn play(&mut self, sim: &mut Simulation, seconds: f64) -> Result<Result<u64>, Farewell> {
+        let Some(round) = &mut self.round else { return Ok(Ok(0)) };
+        let (due, mut outcome) =
+            (round.clock.advance(if self.is_current { seconds } else { 0.0 }), Ok(()));
+        if let Sync::State(viewer) = &mut round.sync {
+            viewer.adjust_lag(round.clock.ticks_in(seconds));
+        }
+        for _ in 0..due {
+            if !self.joining.feeds.is_empty() {
+                self.show(sim, true)?;
+            }
+            let fed = self.tell_lag(sim).and_then(|()| {
+                let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
+                feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
+            });
+            outcome = outcome.and(fed).and(self.take_pending(sim));
+            let clock = &mut self.round.as_mut().expect("there is a round").clock;
+            self.outbox.commit(clock.next);
+            clock.next += 1;
+        }
+        self.show(sim, false)?;
+        Ok(outcome.map(|()| due))
+    }
+
+    fn show(&mut self, sim: &mut Simulation, is_for_a_feed: bool) -> Result<(), Farewell> {
+        let Some(round) = &mut self.round else { return Ok(()) };
+        round
+            .show(sim, &mut self.outbox, &self.seats, &self.joining, is_for_a_feed)
+            .map_err(Farewell::of_bytes)
+    }
+
+    fn tell_lag(&mut self, sim: &mut Simulation) -> Result {
+        let Some(round) = self.round.as_mut().filter(|_| self.compensates_lag) else {
+            return Ok(());
+        };
+        let lag = round.lag(&self.joining);
+        let is_news = round.told.lag.replace(lag) != Some(lag);
+        self.seats.iter().filter(|_| is_news).try_for_each(|seat| sim.send(*seat, Lag(lag as f32)))
+    }
+
+    fn send(&mut self, has_ticked: bool) {
+        let ack = std::mem::take(&mut self.owes_ack)
+            .then(|| self.viewer().map(|viewer| viewer.receiver.ack))
+            .flatten();
+        let (Some(link), Some(round), true) =
+            (&mut self.dial.link, &mut self.round, self.is_current)
+        else {
+            return;
+        };
+        let (number, room, clock) = (round.begin.round, link.room(), &round.clock);
+        ack.into_iter().for_each(|ack| link.note(Note::Ack(ack).encode(number, room)));
+        self.outbox.send_orders(link);
+        if self.has_loaded && !std::mem::replace(&mut round.told.loaded, true) {
+            link.send(&ToServer::Loaded { round: number }.to_bytes());
+        }
+        if let Sync::Inputs(follower) = &round.sync
+            && let Some(tick) =
+                follower.bad_tick().filter(|_| !std::mem::replace(&mut round.told.desynced, true))
+        {
+            self.stats.desyncs += 1;
+            link.send(&ToServer::Desynced { round: number, tick }.to_bytes());
+        }
+        // In fair mode the server waits for word of each tick, so that is repeated until it is heard.
+        let is_fair = round.begin.mode == Mode::Fair && !self.seats.is_empty();
+        let first = if is_fair {
+            clock.stamp.tick
+        } else {
+            clock.stamp.tick.max(clock.next.saturating_sub(Self::REPEATED_TICKS))
+        };
+        let inputs: Inputs = self.outbox.inputs(first..clock.next);
+        let is_due =
+            has_ticked || (is_fair && self.now - link.sent_at() > round.begin.tick_seconds);
+        if is_due && inputs.ticks.iter().any(|own| is_fair || !own.is_empty()) {
+            let note = Note::Inputs(inputs);
+            link.note(note.encode(number, room));
+        }
+    }
+
+    /// How many ticks' inputs each note has, at most. An older one would be too late to count.
+    const REPEATED_TICKS: u64 = 8;
+
+    fn end(&mut self, sim: &mut Simulation, farewell: Farewell) -> Result {
+        if self.farewell.is_some() {
+            return Ok(());
+        }
+        self.stats = ClientStats { rollbacks: self.stats.rollbacks, ..self.stats() };
+        self.dial.close();
+        // After bytes that made no sense the world may be half written, and is left alone.
+        let is_sound = !matches!(farewell.reason, Reason::Malformed | Reason::Limit);
+        self.farewell = Some(farewell);
+        let Some(round) = self.round.as_mut().filter(|_| is_sound) else { return Ok(()) };
+        round.finish(sim, &mut self.outbox).and_then(|()| __net::settle_events(sim))?;
+        self.stats.desyncs += u64::from(
+            matches!(&round.sync, Sync::Inputs(own) if own.bad_tick().is_some() && !round.told.desynced),
+        );
+        Ok(())
+    }
+}
+
+impl Driver for Client {
+    /// Takes in what has come, feeds the ticks that are due, and sends. It returns how many were.
+    ///
+    /// # Errors
+    /// Once the client has been refused, dropped or lost for good, every call is an error of the kind
+    /// `Network`. An [orderly](Farewell::is_orderly) end is none. Any other error is a feed's, or is for
+    /// an edit, and the client goes on.
+    fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
+        if !(seconds.is_finite() && seconds >= 0.0) {
+            return Err(error!(
+                Argument,
+                "elapsed time must be finite and not negative, not {seconds}"
+            ));
+        }
+        self.now += seconds;
+        if let Some(Sync::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
+            viewer.left_view.clear();
+        }
+        let (taken, mut played) = (self.take_pending(simulation), Ok(0));
+        if self.farewell.is_none() {
+            let fraction = simulation.step_fraction();
+            Smoothing::advance(simulation, fraction, seconds / self.joining.fade_seconds.abs());
+            let is_given_up =
+                self.lost_at.is_some_and(|then| self.now - then > self.joining.patience);
+            let outcome = match is_given_up {
+                true => Err(Farewell::new(Reason::Lost, "the connection to the server was lost")),
+                false => self.receive(simulation).and_then(|()| self.play(simulation, seconds)),
+            };
+            match outcome {
+                Ok(outcome) => {
+                    self.send(!matches!(outcome, Ok(0)));
+                    self.dial.flush(self.now);
+                    played = outcome.and_then(|due| simulation.bus().drain().map(|()| due));
+                }
+                Err(farewell) => self.end(simulation, farewell)?,
+            }
+        }
+        if let Some(Sync::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
+            viewer.left_view.sort_unstable();
+        }
+        match &self.farewell {
+            Some(farewell) if !farewell.is_orderly() => Err(farewell.clone().into()),
+            _ => taken.and(played),
+        }
+    }
+}
+
+impl Drop for Client {
+    fn drop(&mut self) {
+        self.dial.close();
+    }
+}

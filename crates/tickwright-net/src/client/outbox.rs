@@ -1,0 +1,134 @@
+//! A client's own commands and inputs, from when they are given until the server is done with them.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use tickwright_core::__net::{self, Packed, SeatInputs};
+use tickwright_core::{Command, Field, Journal, Result, Seat, World};
+
+use crate::error::error;
+use crate::limits;
+use crate::link::Link;
+use crate::protocol::{Inputs, Order, ToServer};
+
+#[derive(Default)]
+pub struct Outbox {
+    /// Each with its size.
+    orders: VecDeque<(Order, usize)>,
+    bytes: usize,
+    /// The numbers of the last order to be given, and of the last to be sent on this link.
+    given: u64,
+    sent: u64,
+    /// The inputs for the next tick, and those of the ticks before it.
+    staged: BTreeMap<Seat, Packed>,
+    inputs: BTreeMap<u64, SeatInputs>,
+    /// Those that the seats had before the first that is kept.
+    pub last_inputs: BTreeMap<Seat, Packed>,
+}
+
+impl Outbox {
+    /// Takes a command that was given in this world, unless the server would not.
+    pub fn give(&mut self, world: &World, mut command: Command, round: u32, tick: u64) -> Result {
+        __net::check_command(world, &command)?;
+        let origins = Order::origins_of(world, &mut command);
+        let order = Order { number: self.given + 1, round, tick, command, origins };
+        let size = order.size();
+        if size + 8 > limits::COMMAND_BYTES {
+            return Err(error!(
+                Limit,
+                "a command has at most {} KiB, and this has {size} bytes",
+                limits::COMMAND_BYTES >> 10
+            ));
+        }
+        if self.orders.len() == limits::WAITING_COMMANDS
+            || self.bytes + size > limits::WAITING_COMMAND_BYTES
+        {
+            return Err(error!(Limit, "too many commands are waiting for the server"));
+        }
+        (self.given, self.bytes) = (order.number, self.bytes + size);
+        self.orders.push_back((order, size));
+        Ok(())
+    }
+
+    pub fn stage(&mut self, seat: Seat, input: &Packed) -> Result {
+        match input.to_bytes().len() {
+            ..=limits::INPUT_BYTES => Ok(_ = self.staged.insert(seat, input.clone())),
+            size => Err(error!(
+                Limit,
+                "an input has at most {} bytes over a network, not {size}",
+                limits::INPUT_BYTES
+            )),
+        }
+    }
+
+    /// Makes what is staged the inputs of a tick.
+    pub fn commit(&mut self, tick: u64) {
+        self.inputs.insert(tick, std::mem::take(&mut self.staged).into_iter().collect());
+        self.settle(0, tick.saturating_sub(limits::AHEAD_TICKS));
+    }
+
+    /// Forgets the orders up to a number, and the inputs before a tick.
+    pub fn settle(&mut self, handled: u64, tick: u64) {
+        while let Some((_, size)) = self.orders.pop_front_if(|(order, _)| order.number <= handled) {
+            self.bytes -= size;
+        }
+        while let Some(first) = self.inputs.first_entry().filter(|first| *first.key() < tick) {
+            self.last_inputs.extend(first.remove());
+        }
+    }
+
+    /// Starts again, on another link or on the ticks of another round.
+    pub fn restart(&mut self, is_new_link: bool) {
+        self.inputs.clear();
+        self.last_inputs.clear();
+        if is_new_link {
+            self.sent = 0;
+            self.orders.iter_mut().for_each(|(order, _)| order.tick = 0);
+        }
+    }
+
+    /// Gives up on every order.
+    pub fn abandon(&mut self) -> impl Iterator<Item = Command> {
+        self.bytes = 0;
+        self.orders.drain(..).map(|(order, _)| order.command)
+    }
+
+    pub fn send_orders(&mut self, link: &mut Link) {
+        let sent = std::mem::replace(&mut self.sent, self.given);
+        for (order, _) in self.orders.iter().filter(|(order, _)| order.number > sent) {
+            link.send(&ToServer::Order(order.clone()).to_bytes());
+        }
+    }
+
+    /// The inputs of these ticks, or of the first of them if they are many.
+    pub fn inputs(&self, ticks: std::ops::Range<u64>) -> Inputs {
+        let first = ticks.start;
+        Inputs {
+            first,
+            ticks: ticks
+                .take(Inputs::MOST as usize)
+                .map(|tick| self.inputs_at(tick).to_vec())
+                .collect(),
+        }
+    }
+
+    pub fn inputs_at(&self, tick: u64) -> &[(Seat, Packed)] {
+        self.inputs.get(&tick).map_or(&[], |inputs| inputs)
+    }
+
+    /// The orders that are expected to run in a tick. The first that is predicted has the late ones.
+    pub fn orders_at(&self, round: u32, tick: u64, is_first: bool) -> impl Iterator<Item = &Order> {
+        let is_due = move |order: &&Order| {
+            order.round == round && (order.tick == tick || (is_first && order.tick < tick))
+        };
+        self.orders.iter().map(|(order, _)| order).filter(is_due)
+    }
+}
+
+/// The journal of a predicted tick, in the world that it is about to run in.
+pub fn predicted<'a>(
+    world: &World,
+    orders: impl Iterator<Item = &'a Order>,
+    inputs: SeatInputs,
+) -> Journal {
+    __net::journal(orders.filter_map(|order| order.resolve(world, |_| true)).collect(), inputs)
+}

@@ -1,0 +1,150 @@
+//! Prediction in state sync: a second simulation, which is the server's latest state run on with the
+//! client's own commands and inputs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use tickwright_core::__net::{self, Correction, Key, Layout, Queued, Record, Replica, Still};
+use tickwright_core::{Entity, Result, Seat, Simulation};
+
+use super::outbox::{self, Outbox};
+use crate::sharing::Policy;
+
+pub struct Predictor {
+    sim: Simulation,
+    replica: Replica,
+    layout: Layout,
+    policy: Arc<Policy>,
+    round: u32,
+    window: u32,
+    fades: bool,
+    /// The server's tick that it is run on from, and what has changed on the server since.
+    base: Option<u64>,
+    changes: BTreeMap<Key, Option<Record>>,
+    latest: u64,
+    /// The furthest that it has been run. Only a tick's first run is heard.
+    furthest: u64,
+    is_stuck: bool,
+    /// What it predicted at the base.
+    at_base: BTreeSet<Entity>,
+    pub rollbacks: u64,
+}
+
+/// What has come of predicting.
+pub struct Forecast {
+    /// What is predicted at the base or now, and the world before the last tick.
+    pub entities: BTreeSet<Entity>,
+    pub previous: Still,
+    pub correction: Option<Correction>,
+    /// The new events of those entities, each with its tick.
+    pub events: Vec<(u64, Queued)>,
+}
+
+impl Predictor {
+    pub fn new(mut sim: Simulation, layout: Layout, round: u32, window: u32, fades: bool) -> Self {
+        __net::take_events(&mut sim);
+        let (policy, replica) = (Policy::of(&sim.rules()), Replica::new(layout.clone()));
+        let (base, changes, latest, furthest, is_stuck, at_base, rollbacks) = Default::default();
+        Self {
+            sim,
+            replica,
+            layout,
+            policy,
+            round,
+            window,
+            fades,
+            base,
+            changes,
+            latest,
+            furthest,
+            is_stuck,
+            at_base,
+            rollbacks,
+        }
+    }
+
+    /// Takes note of a state from the server.
+    pub fn receive(&mut self, tick: u64, changes: impl Iterator<Item = (Key, Option<Record>)>) {
+        self.changes.extend(changes);
+        self.latest = tick;
+    }
+
+    /// An entity as it is predicted to be, if it is predicted to be at all.
+    pub fn record(&self, entity: Entity) -> Option<Record> {
+        let (world, mut bytes) = (self.sim.world(), Vec::new());
+        world.contains(entity).then(|| {
+            self.layout.read(world, Key::Entity(entity), (true, 0), &mut |_| true, &mut bytes);
+            bytes.into()
+        })
+    }
+
+    /// Runs to as near a boundary as the window allows, unless there is nothing new to show.
+    pub fn run_to(
+        &mut self,
+        outbox: &Outbox,
+        seats: &[Seat],
+        goal: u64,
+    ) -> Result<Option<Forecast>> {
+        let (shown, goal) = (
+            self.sim.tick(),
+            goal.clamp(self.latest, self.latest.saturating_add(self.window.into())),
+        );
+        let is_news = self.base != Some(self.latest) || !self.changes.is_empty();
+        if !is_news && (goal <= shown || self.is_stuck) {
+            return Ok(None);
+        }
+        let mut wrong =
+            (is_news && self.fades && self.base.is_some()).then(|| Still::of(&mut self.sim));
+        if is_news {
+            let jumped = self.rebase(outbox, seats)?;
+            wrong.iter_mut().for_each(|wrong| wrong.jumped.clone_from(&jumped));
+        }
+        let (mut previous, mut correction, mut events) = (None, None, Vec::new());
+        loop {
+            let tick = self.sim.tick();
+            if let Some(wrong) = wrong.take_if(|_| tick == shown) {
+                correction =
+                    Some(Correction { wrong, right: Still::of(&mut self.sim), weight: 1.0 });
+            }
+            if tick >= goal || self.is_stuck {
+                break;
+            }
+            previous = (tick + 1 == goal).then(|| Still::of(&mut self.sim));
+            let orders = outbox.orders_at(self.round, tick, tick == self.latest);
+            let journal =
+                outbox::predicted(self.sim.world(), orders, outbox.inputs_at(tick).to_vec());
+            // The rules may well fail on a world with parts missing. That only ends the prediction.
+            self.is_stuck = __net::run_journal(&mut self.sim, &journal).is_err();
+            let emitted = __net::take_events(&mut self.sim).into_iter();
+            events.extend(emitted.filter(|_| tick >= self.furthest).map(|event| (tick, event)));
+        }
+        self.furthest = self.furthest.max(self.sim.tick());
+
+        let mut previous = previous.unwrap_or_else(|| Still::of(&mut self.sim));
+        previous.jumped = __net::teleported(&self.sim).to_vec();
+        let entities = &self.predicted(seats) | &self.at_base;
+        events.retain(|(_, event)| {
+            [event.sender, event.target].iter().flatten().any(|end| entities.contains(end))
+        });
+        Ok(Some(Forecast { entities, previous, correction, events }))
+    }
+
+    /// Goes back to the server's state, and gives what has teleported there.
+    fn rebase(&mut self, outbox: &Outbox, seats: &[Seat]) -> Result<Vec<Entity>> {
+        if let Some(base) = self.base.replace(self.latest) {
+            self.rollbacks += u64::from(self.sim.tick() > base);
+            self.sim.rewind_to(base)?;
+        }
+        let jumped = self.replica.write(&mut self.sim, std::mem::take(&mut self.changes))?;
+        let inputs =
+            outbox.last_inputs.iter().map(|(seat, input)| (*seat, input.clone())).collect();
+        __net::rebase(&mut self.sim, self.latest, Some(&inputs))?;
+        (self.at_base, self.is_stuck) = (self.predicted(seats), false);
+        Ok(jumped)
+    }
+
+    fn predicted(&self, seats: &[Seat]) -> BTreeSet<Entity> {
+        let world = self.sim.world();
+        world.entities().filter(|entity| self.policy.predicts(world, seats, *entity)).collect()
+    }
+}

@@ -1,0 +1,220 @@
+//! A client's part in one of the server's simulations.
+
+use tickwright_core::__net::Smoothing;
+use tickwright_core::{Result, Seat, Simulation, Snapshot};
+
+use super::clock::Clock;
+use super::follower::{Follower, Queue};
+use super::outbox::Outbox;
+use super::viewer::Viewer;
+use super::{DesyncReport, InputDelay, Joining};
+use crate::error::{error, malformed};
+use crate::link::Quality;
+use crate::protocol::{Begin, Confirmed, Stamp};
+use crate::{Mode, limits};
+
+/// What the server is sending, of which nothing can be shown yet.
+pub struct Arriving {
+    pub begin: Begin,
+    pub state: ArrivingState,
+    /// The server's latest word.
+    pub stamp: Option<Stamp>,
+}
+
+pub enum ArrivingState {
+    Updates(Box<Viewer>),
+    /// The bytes so far, and the ticks that follow them.
+    Whole(Vec<u8>, Queue),
+}
+
+pub struct Round {
+    pub begin: Begin,
+    pub clock: Clock,
+    pub sync: Sync,
+    /// The input delay that follows the round trip.
+    delay: u64,
+    /// What the server has been told: that it has loaded, that it has desynced, and of its lag.
+    pub told: Told,
+}
+
+#[derive(Default)]
+pub struct Told {
+    pub loaded: bool,
+    pub desynced: bool,
+    pub lag: Option<f64>,
+}
+
+pub enum Sync {
+    State(Box<Viewer>),
+    Inputs(Box<Follower>),
+}
+
+impl Arriving {
+    pub fn new(joining: &Joining, begin: Begin, is_seated: bool) -> Result<Self> {
+        if begin.window > limits::WINDOW_TICKS || !(1e-4..1e4).contains(&begin.tick_seconds) {
+            return Err(malformed("the server's window or tick rate makes no sense"));
+        }
+        let state = match begin.mode {
+            Mode::State => {
+                ArrivingState::Updates(Box::new(Viewer::new(joining, &begin, is_seated)?))
+            }
+            _ => ArrivingState::Whole(Vec::new(), Queue::new()),
+        };
+        Ok(Self { begin, state, stamp: None })
+    }
+
+    pub fn add_piece(&mut self, piece: &[u8]) -> Result {
+        /// As for a save.
+        const MOST_BYTES: usize = 2000 << 20;
+        match &mut self.state {
+            ArrivingState::Whole(bytes, _) if bytes.len() + piece.len() <= MOST_BYTES => {
+                let _: () = bytes.extend_from_slice(piece);
+                Ok(())
+            }
+            _ => Err(malformed("a piece of the state is out of place, or one too many")),
+        }
+    }
+
+    /// Replaces the simulation by the server's, after the round that it was of has been finished.
+    pub fn start(
+        self,
+        joining: &Joining,
+        sim: &mut Simulation,
+        old: Option<Round>,
+    ) -> Result<(Round, Option<DesyncReport>)> {
+        let (begin, mut report) = (self.begin, None);
+        let (sync, tick) = match self.state {
+            ArrivingState::Updates(mut viewer) => {
+                sim.replace(viewer.fresh.take().expect("a viewer is started once"))?;
+                let tick = viewer.latest.unwrap_or(0);
+                (Sync::State(viewer), tick)
+            }
+            ArrivingState::Whole(bytes, queue) => {
+                let mut state = Snapshot::from_bytes(&bytes)?;
+                state.drop_pending();
+                if let Some(Sync::Inputs(old)) = old.map(|old| old.sync) {
+                    report = old.report(sim, &state)?;
+                }
+                sim.replace(joining.setup_for(&begin, begin.window + 2).restore(&state)?)?;
+                let follower = Follower::new(
+                    sim,
+                    begin.round,
+                    begin.window,
+                    joining.fade_seconds > 0.0,
+                    queue,
+                )?;
+                (Sync::Inputs(Box::new(follower)), state.tick())
+            }
+        };
+        Ok((
+            Round {
+                clock: Clock::new(tick, begin.tick_seconds),
+                begin,
+                sync,
+                delay: 0,
+                told: Told::default(),
+            },
+            report,
+        ))
+    }
+}
+
+/// Adds a tick from the server to a queue.
+pub fn enqueue(
+    queue: &mut Queue,
+    bytes: &[u8],
+    last_journal: &mut Vec<u8>,
+    handled: u64,
+) -> Result {
+    queue.push_back((Confirmed::decode(bytes, last_journal)?, handled));
+    match queue.len() {
+        ..=limits::CLIENT_QUEUE => Ok(()),
+        _ => Err(error!(Limit, "the client cannot run the ticks as fast as the server does")),
+    }
+}
+
+impl Round {
+    pub fn observe(&mut self, stamp: Stamp, link: &Quality, joining: &Joining) {
+        let (is_fair, delay) = (self.begin.mode == Mode::Fair, self.input_delay(joining));
+        // In fair mode everyone shows the same tick at the same time, however far from the server.
+        self.clock.observe(stamp, |clock| match is_fair {
+            true => clock.ticks_in(link.round_trip / 2.0) + delay as f64,
+            false => clock.round_trip(link),
+        });
+        let wanted = (self.clock.round_trip(link).ceil() as u64).min(60);
+        if !self.clock.is_stopped() && !(wanted..=wanted + 1).contains(&self.delay) {
+            self.delay = wanted;
+        }
+    }
+
+    fn input_delay(&self, joining: &Joining) -> u64 {
+        match joining.input_delay {
+            _ if self.begin.mode == Mode::State => 0,
+            Some(InputDelay::Ticks(ticks)) => ticks.min(60).into(),
+            None if self.begin.window > 0 => 0,
+            _ => self.delay,
+        }
+    }
+
+    /// By how many ticks the others are shown behind the tick that the next input is for.
+    pub fn lag(&self, joining: &Joining) -> f64 {
+        match &self.sync {
+            Sync::State(viewer) => viewer.lag,
+            Sync::Inputs(_) => self.input_delay(joining) as f64,
+        }
+    }
+
+    /// Brings the simulation to the clock: to its last whole tick, as a feed is to see it, or else to
+    /// what is to be drawn.
+    pub fn show(
+        &mut self,
+        sim: &mut Simulation,
+        outbox: &mut Outbox,
+        seats: &[Seat],
+        joining: &Joining,
+        is_for_a_feed: bool,
+    ) -> Result {
+        /// A tick that waits for the next is drawn at its end.
+        const END: f64 = 1.0 - 1e-9;
+        let (clock, goal) =
+            (&self.clock, self.clock.next.saturating_sub(self.input_delay(joining)));
+        let is_moving = match &mut self.sync {
+            Sync::State(viewer) => {
+                viewer.show(
+                    sim,
+                    clock,
+                    if is_for_a_feed { 0.0 } else { clock.phase - 1.0 },
+                    outbox,
+                    seats,
+                )?;
+                true
+            }
+            Sync::Inputs(follower) => {
+                let all = follower.confirmed.saturating_add(follower.queue.len() as u64);
+                follower.run_to(sim, outbox, seats, if clock.is_stopped() { all } else { goal })?;
+                sim.tick() == goal
+            }
+        };
+        Smoothing::advance(
+            sim,
+            if is_moving && !is_for_a_feed && !clock.is_stopped() { clock.phase } else { END },
+            0.0,
+        );
+        Ok(())
+    }
+
+    /// Leaves the simulation as the server last had it, with nothing predicted.
+    pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
+        match &mut self.sync {
+            Sync::State(viewer) => viewer.finish(sim),
+            Sync::Inputs(follower) => follower.finish(sim, outbox),
+        }
+    }
+
+    pub fn rollbacks(&self) -> u64 {
+        match &self.sync {
+            Sync::State(viewer) => viewer.rollbacks(),
+            Sync::Inputs(follower) => follower.rollbacks,
+        }
+    }
+}

@@ -1,0 +1,246 @@
+//! State sync: showing the server's states a little late, with what is predicted laid over them.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+
+use tickwright_core::__net::{self, Key, Record, Replica, Smoothing, Still};
+use tickwright_core::{Entity, Result, Seat, Simulation, math};
+
+use super::Joining;
+use super::clock::Clock;
+use super::echoes::Echoes;
+use super::outbox::Outbox;
+use super::predictor::{Forecast, Predictor};
+use crate::Codec;
+use crate::protocol::Begin;
+use crate::sharing::Policy;
+use crate::state::{Assembly, Change, Receiver, Update};
+
+pub struct Viewer {
+    pub assembly: Assembly,
+    pub receiver: Receiver,
+    pub echoes: Echoes,
+    /// The round's simulation, until there is a state to show in it.
+    pub fresh: Option<Simulation>,
+    replica: Replica,
+    codec: Option<Arc<dyn Codec>>,
+    /// The states that have come, and are not yet shown.
+    timeline: VecDeque<Update>,
+    /// The ticks of the last to come, of the one that is shown, and of the one before that.
+    pub latest: Option<u64>,
+    shown: (u64, u64),
+    /// By how many ticks what is shown is behind the clock, and by how many it has needed to be.
+    pub lag: f64,
+    needed_lag: f64,
+    send_every: f64,
+    predictor: Option<Predictor>,
+    /// The entities that are shown as predicted.
+    withheld: BTreeMap<Entity, Withheld>,
+    /// In order: those that went out of view since this was last cleared.
+    pub left_view: Vec<Entity>,
+}
+
+struct Withheld {
+    /// What would be shown otherwise.
+    record: Option<Record>,
+    /// The last of the server's ticks at which it was predicted. Until the timeline is past that, it
+    /// has nothing to add but what has been shown already.
+    until: u64,
+}
+
+impl Viewer {
+    pub fn new(joining: &Joining, begin: &Begin, is_seated: bool) -> Result<Self> {
+        let policy = Policy::of(&joining.rules);
+        let layout = policy.layout(&joining.rules)?;
+        let build = |history| joining.setup_for(begin, history).build(&begin.level);
+        let predicts = joining.predicts && is_seated && policy.predicts_any();
+        let predictor = predicts.then(|| build(begin.window + 1)).transpose()?;
+        Ok(Self {
+            assembly: Assembly::default(),
+            receiver: Receiver::default(),
+            echoes: Echoes::default(),
+            fresh: Some(build(1)?),
+            replica: Replica::new(layout.clone()),
+            codec: policy.codec.clone(),
+            timeline: VecDeque::new(),
+            latest: None,
+            shown: (0, 0),
+            lag: 0.0,
+            needed_lag: 0.0,
+            send_every: begin.send_every.into(),
+            predictor: predictor.map(|sim| {
+                Predictor::new(sim, layout, begin.round, begin.window, joining.fade_seconds > 0.0)
+            }),
+            withheld: BTreeMap::new(),
+            left_view: Vec::new(),
+        })
+    }
+
+    pub fn rollbacks(&self) -> u64 {
+        self.predictor.as_ref().map_or(0, |predictor| predictor.rollbacks)
+    }
+
+    pub fn receive(&mut self, bytes: &[u8], clock: Option<&Clock>, outbox: &mut Outbox) -> Result {
+        let Some(update) = self.receiver.read(bytes)? else { return Ok(()) };
+        let tick = update.head.tick;
+        if let Some((clock, before)) = clock.filter(|clock| !clock.is_stopped()).zip(self.latest) {
+            // Until now there was nothing later to show than the state before. An outage is not
+            // worth staying behind for.
+            let needed =
+                math::min(clock.since(before) - 1.0, clock.since(tick) + 3.0 * self.send_every);
+            self.needed_lag =
+                math::max(needed, self.needed_lag + (needed - self.needed_lag) / 64.0);
+        }
+        outbox.settle(update.head.handled, tick);
+        self.echoes.mark(tick, update.head.events);
+        let changes =
+            update.changes.iter().map(|(key, change)| (*key, change.clone().into_record()));
+        if let Some(predictor) = &mut self.predictor {
+            predictor.receive(tick, changes);
+        }
+        self.latest = Some(tick);
+        self.timeline.push_back(update);
+        Ok(())
+    }
+
+    /// Moves the lag towards a whole number of ticks that is enough, while so many pass.
+    pub fn adjust_lag(&mut self, ticks: f64) {
+        let (wanted, step) = ((self.needed_lag + 0.25).ceil(), ticks / 10.0);
+        let is_settled = self.lag.fract() == 0.0 && (wanted..=wanted + 1.0).contains(&self.lag);
+        match wanted - self.lag {
+            _ if is_settled => {}
+            gap if gap.abs() <= step || gap.abs() > 2.0 + self.send_every => self.lag = wanted,
+            gap => self.lag += gap.clamp(-step, step),
+        }
+    }
+
+    /// Makes the simulation what is to be seen so many ticks after the clock's last whole tick.
+    pub fn show(
+        &mut self,
+        sim: &mut Simulation,
+        clock: &Clock,
+        offset: f64,
+        outbox: &Outbox,
+        seats: &[Seat],
+    ) -> Result {
+        const MOST_WAITING: usize = 256;
+        let lag = self.lag;
+        let since = |tick: u64| clock.since(tick) - clock.phase + offset - lag;
+        let (mut changes, before) = (BTreeMap::new(), self.shown.0);
+        let is_first = Smoothing::of(sim).received.is_none();
+        while let Some(update) = self.timeline.front()
+            && (is_first
+                || clock.is_stopped()
+                || since(self.shown.0) > 0.0
+                || self.timeline.len() > MOST_WAITING)
+        {
+            self.shown = (update.head.tick, before);
+            self.take_next(&mut changes);
+        }
+        let earlier =
+            (is_first || !changes.is_empty() || self.shown.0 != before).then(|| Still::of(sim));
+        let forecast = self
+            .predictor
+            .as_mut()
+            .map(|own| own.run_to(outbox, seats, clock.next))
+            .transpose()?
+            .flatten();
+        self.withhold(forecast.as_ref(), &mut changes);
+
+        let jumped = self.write(sim, changes, clock.next)?;
+        let (span, smoothing) =
+            (self.shown.0.saturating_sub(self.shown.1) as f64, Smoothing::of(sim));
+        let fraction = if span > 0.0 && !clock.is_stopped() {
+            (1.0 + since(self.shown.0) / span).clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
+        let earlier = earlier.map(|mut still| (still.jumped = jumped, still).1);
+        smoothing.received = earlier
+            .or(smoothing.received.take().map(|(still, _)| still))
+            .map(|still| (still, fraction));
+        if let Some(Forecast { previous, correction, events, .. }) = forecast {
+            smoothing.predicted = Some((self.withheld.keys().copied().collect(), previous));
+            smoothing.corrections.extend(correction);
+            self.echoes.foretell(sim, events);
+        }
+        self.echoes.deliver(sim, self.shown.0);
+        sim.bus().drain()
+    }
+
+    /// Shows the last state to have come, as it came.
+    pub fn finish(&mut self, sim: &mut Simulation) -> Result {
+        let Some(latest) = self.latest.filter(|_| self.fresh.is_none()) else { return Ok(()) };
+        let mut changes = BTreeMap::new();
+        while !self.timeline.is_empty() {
+            self.take_next(&mut changes);
+        }
+        let withheld = std::mem::take(&mut self.withheld).into_iter();
+        changes.extend(withheld.map(|(entity, own)| (Key::Entity(entity), own.record)));
+        (self.shown, *Smoothing::of(sim)) = ((latest, latest), Smoothing::default());
+        self.write(sim, changes, latest)?;
+        self.echoes.deliver(sim, u64::MAX);
+        sim.bus().drain()
+    }
+
+    fn take_next(&mut self, changes: &mut BTreeMap<Key, Option<Record>>) {
+        for (key, change) in self.timeline.pop_front().into_iter().flat_map(|update| update.changes)
+        {
+            let entity = if let Key::Entity(entity) = key { Some(entity) } else { None };
+            let is_leaving = change == Change::LeftView && self.replica.record(key).is_some();
+            self.left_view.extend(entity.filter(|_| is_leaving));
+            match entity.and_then(|entity| self.withheld.get_mut(&entity)) {
+                Some(withheld) => withheld.record = change.into_record(),
+                None => _ = changes.insert(key, change.into_record()),
+            }
+        }
+    }
+
+    /// Puts what is predicted in place of what the server sent.
+    fn withhold(
+        &mut self,
+        forecast: Option<&Forecast>,
+        changes: &mut BTreeMap<Key, Option<Record>>,
+    ) {
+        let (Some(forecast), Some(predictor), Some(latest)) =
+            (forecast, &self.predictor, self.latest)
+        else {
+            return;
+        };
+        for entity in &forecast.entities {
+            let key = Key::Entity(*entity);
+            let withheld = self.withheld.entry(*entity).or_insert_with(|| {
+                let record =
+                    changes.remove(&key).unwrap_or_else(|| self.replica.record(key).cloned());
+                Withheld { record, until: latest }
+            });
+            withheld.until = latest;
+        }
+        self.withheld.retain(|entity, withheld| {
+            let stays = self.shown.0 <= withheld.until;
+            changes.insert(
+                Key::Entity(*entity),
+                if stays { predictor.record(*entity) } else { withheld.record.take() },
+            );
+            stays
+        });
+    }
+
+    /// Gives the entities that have teleported.
+    fn write(
+        &mut self,
+        sim: &mut Simulation,
+        mut changes: BTreeMap<Key, Option<Record>>,
+        tick: u64,
+    ) -> Result<Vec<Entity>> {
+        if changes.is_empty() && sim.tick() == tick {
+            return Ok(Vec::new());
+        }
+        if let Some(codec) = &self.codec {
+            let state = std::mem::take(&mut changes).into_values().flatten().next();
+            state.map_or(Ok(()), |state| codec.decode(self.shown.0, &state, sim.world_mut()))?;
+        }
+        let jumped = self.replica.write(sim, changes)?;
+        __net::rebase(sim, tick, None).map(|()| jumped)
+    }
+}

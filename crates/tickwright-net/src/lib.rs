@@ -1,0 +1,55 @@
+//! The network of Tickwright: an authoritative [`Server`], and [`Client`]s that predict. Games use
+//! it as `tickwright::net`.
+//!
+//! The rules that run alone run here unchanged. Neither side reads a clock or does I/O of its own:
+//! each is given elapsed time, and datagrams through a [`Transport`].
+//!
+//! ```
+//! # use tickwright_core::*;
+//! use tickwright_net::{Joining, Server, in_process};
+//!
+//! #[derive(State, Clone)]
+//! struct Coins(u32);
+//!
+//! fn pay_in(payments: Commands<Coins>, mut bank: ResMut<Coins>) {
+//!     bank.0 += payments.iter().map(|(_, coins)| coins.0).sum::<u32>();
+//! }
+//!
+//! let rules = Rules::new().resource(Coins(0)).system(pay_in);
+//! let (host, guest) = in_process();
+//! let mut server = Server::new(rules.clone(), host)?;
+//! let (mut client, mut sim) = Joining::new(rules).connect(guest)?;
+//! for tick in 0..40 {
+//!     if tick == 10 {
+//!         sim.send(client.seats()[0], Coins(5))?;
+//!     }
+//!     client.advance(&mut sim, 0.05)?;
+//!     server.step()?;
+//! }
+//! assert_eq!(sim.world().resource::<Coins>()?.0, 5);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod allowance;
+#[cfg(any(feature = "quic", feature = "metrics"))]
+mod background;
+mod client;
+mod error;
+mod farewell;
+mod limits;
+mod link;
+mod protocol;
+mod server;
+mod sharing;
+mod state;
+mod transport;
+
+pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News};
+pub use farewell::{Farewell, Reason};
+#[cfg(feature = "metrics")]
+pub use server::MetricsPage;
+pub use server::{Applicant, Hosting, Mode, Remote, Server, ServerStats, Tokens};
+pub use sharing::{Codec, Lags, Moment, Secrets, Sharing, Trail};
+#[cfg(feature = "quic")]
+pub use transport::{Certificate, JoinAddress, WebClient, WebHost};
+pub use transport::{Conditions, Peer, Port, SimulatedNetwork, Transport, in_process};

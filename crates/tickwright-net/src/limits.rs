@@ -1,0 +1,47 @@
+//! The bounds on what a peer can cost. `docs/serving.md` lists them.
+
+/// The least that a transport's datagrams must hold, and the most of one that is used.
+pub const DATAGRAM_BYTES: std::ops::RangeInclusive<usize> = 512..=1400;
+
+/// Peers that have yet to be admitted, and the seconds that each may take.
+pub const HANDSHAKES: usize = 128;
+pub const HANDSHAKE_SECONDS: f64 = 20.0;
+
+/// How many datagrams one call takes in. A transport that never runs dry must not hold up the tick.
+pub const DATAGRAMS_AT_ONCE: usize = 1 << 15;
+
+/// What one peer may send a server in a second, and at once.
+pub const DATAGRAMS_PER_SECOND: f64 = 2000.0;
+pub const BYTES_PER_SECOND: f64 = 1e6;
+/// The pace at which a client sends commands, which keeps it well under that.
+pub const CLIENT_PACE: f64 = 250e3;
+
+/// One message from a client, and one from a server.
+pub const COMMAND_BYTES: usize = 256 << 10;
+pub const MESSAGE_BYTES: usize = 256 << 20;
+/// One input.
+pub const INPUT_BYTES: usize = 256;
+/// Seats on one connection.
+pub const SEATS_PER_CLIENT: usize = 8;
+
+/// One client's commands that have yet to run, and how many of them run in a tick.
+pub const WAITING_COMMANDS: usize = 1024;
+pub const WAITING_COMMAND_BYTES: usize = 1 << 20;
+pub const COMMANDS_PER_TICK: usize = 64;
+/// One client's commands whose handling fails, in a second and at once.
+pub const FAILURES: (f64, f64) = (2.0, 16.0);
+
+/// What may wait to be sent to one client, besides the largest message.
+pub const BACKLOG_BYTES: usize = 8 << 20;
+
+/// How many ticks a client predicts at most, and how far ahead a server takes inputs and commands.
+pub const WINDOW_TICKS: u32 = 120;
+pub const AHEAD_TICKS: u64 = 256;
+
+/// Updates that one client has yet to acknowledge.
+pub const UPDATES_IN_FLIGHT: u64 = 64;
+/// The bytes of one update that its budget may allow.
+pub const UPDATE_BYTES: usize = 64 << 10;
+
+/// Confirmed ticks and events that a client has yet to get to.
+pub const CLIENT_QUEUE: usize = 1 << 17;

@@ -1,0 +1,125 @@
+//! Bytes as their difference from bytes that both sides have.
+//!
+//! Both are taken as 32-bit words, with zeros beyond their ends. The words go in groups of seven,
+//! each with a byte that says which differ and whether another group follows. A group in which none
+//! does is followed by a count of further such groups. A word that differs is sent as the amount by
+//! which it does, and a float that has moved a little is a number that has.
+
+use tickwright_core::Result;
+
+use super::wire::{Reader, put, unzigzag, zigzag};
+use crate::error::malformed;
+
+const GROUP: usize = 7;
+const MORE: u8 = 0x80;
+
+#[inline]
+fn word(bytes: &[u8], index: usize) -> u32 {
+    let rest = bytes.get(4 * index..).unwrap_or_default();
+    match rest.first_chunk() {
+        Some(word) => u32::from_le_bytes(*word),
+        None => rest.iter().rfold(0, |word, byte| word << 8 | u32::from(*byte)),
+    }
+}
+
+/// Adds the difference. The length of `new` is for the caller to send.
+pub fn write(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
+    let (mut mask_at, mut group) = (out.len(), 0);
+    out.push(0);
+    for index in 0..new.len().div_ceil(4) {
+        let difference = word(new, index).wrapping_sub(word(base, index));
+        if difference == 0 {
+            continue;
+        }
+        if index / GROUP > group {
+            let is_used = out[mask_at] != 0;
+            out[mask_at] |= MORE;
+            let empty = index / GROUP - group - usize::from(is_used);
+            if is_used && empty > 0 {
+                out.push(MORE);
+            }
+            if empty > 0 {
+                put(out, empty as u64 - 1);
+            }
+            (mask_at, group) = (out.len(), index / GROUP);
+            out.push(0);
+        }
+        out[mask_at] |= 1 << (index % GROUP);
+        put(out, zigzag(difference.cast_signed().into()));
+    }
+}
+
+/// Reads a difference, and gives the bytes of this length that it leads to.
+pub fn read(base: &[u8], length: usize, input: &mut Reader<'_>) -> Result<Vec<u8>> {
+    let mut new = base[..base.len().min(length.next_multiple_of(4))].to_vec();
+    new.resize(length.next_multiple_of(4), 0);
+    let (words, mut group) = (new.as_chunks_mut::<4>().0, 0usize);
+    loop {
+        let mask = input.byte()?;
+        if mask == MORE {
+            group = group.saturating_add(input.size(words.len(), "a gap")?);
+        }
+        for bit in (0..GROUP).filter(|bit| mask >> bit & 1 != 0) {
+            let word = words.get_mut(group.saturating_mul(GROUP).saturating_add(bit));
+            let word = word.ok_or_else(|| malformed("a difference is longer than its value"))?;
+            let difference = unzigzag(input.number()?) as u32;
+            *word = u32::from_le_bytes(*word).wrapping_add(difference).to_le_bytes();
+        }
+        if mask & MORE == 0 {
+            new.truncate(length);
+            return Ok(new);
+        }
+        group = group.saturating_add(1);
+    }
+}
+
+/// Both of those, with the length.
+pub fn write_sized(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
+    put(out, new.len() as u64);
+    write(base, new, out);
+}
+
+pub fn read_sized(base: &[u8], most: usize, input: &mut Reader<'_>) -> Result<Vec<u8>> {
+    read(base, input.size(most, "a value")?, input)
+}
+
+/// Replaces `out` by what `newer` comes to if each word goes on changing as it did since `older`, for
+/// `ahead` ticks more after the `behind` that that took. Within one power of two a float's bits are
+/// linear in its value, so this is right to the last bit or two for whatever moves evenly.
+pub fn extrapolate(older: &[u8], newer: &[u8], (behind, ahead): (u64, u64), out: &mut Vec<u8>) {
+    let [behind, ahead] = [behind, ahead].map(|ticks| ticks.min(1 << 20) as i64);
+    out.clear();
+    out.extend_from_slice(newer);
+    let pairs = out.as_chunks_mut::<4>().0.iter_mut().zip(older.as_chunks::<4>().0);
+    for (new, old) in pairs.filter(|(new, old)| new != old) {
+        let [now, then] = [*new, *old].map(i32::from_le_bytes);
+        let onward = i64::from(now.wrapping_sub(then)) * ahead / behind.max(1);
+        *new = now.wrapping_add(onward as i32).to_le_bytes();
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwright_core::Random;
+
+    use super::*;
+
+    #[test]
+    fn any_bytes_come_back_from_any_base_and_equal_ones_take_one_byte() {
+        let mut random = Random::new(1);
+        for _ in 0..3000 {
+            let base: Vec<_> =
+                (0..random.whole(0..=300).unwrap()).map(|_| random.word() as u8).collect();
+            let (mut new, odds) = (base.clone(), *random.pick(&[0.0, 0.01, 0.1, 1.0]).unwrap());
+            if random.chance(0.5).unwrap() {
+                new.resize(random.whole(0..=300u16).unwrap().into(), 0);
+            }
+            new.iter_mut().for_each(|byte| *byte ^= u8::from(random.chance(odds).unwrap()) * 0x95);
+            let mut out = Vec::new();
+            write(&base, &new, &mut out);
+            let mut input = Reader(&out);
+            assert_eq!(read(&base, new.len(), &mut input).unwrap(), new);
+            assert!(input.0.is_empty() && (base != new || out.len() == 1));
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Notes: what is sent once, and may be lost, repeated or late. Each is of one round.
+
+use tickwright_core::__net::SeatInputs;
+use tickwright_core::{Field, Result};
+
+use super::delta;
+use super::wire::{Reader, put};
+use crate::error::malformed;
+use crate::limits;
+use crate::state::{Ack, Shard};
+
+pub enum Note<'a> {
+    /// From the server.
+    Stamp(Stamp),
+    /// From a client, and in fair mode from the server too.
+    Inputs(Inputs),
+    /// From the server, in state sync.
+    Shard(Shard<'a>),
+    /// From a client, in state sync.
+    Ack(Ack),
+}
+
+/// The server's clock.
+#[derive(Clone, Copy)]
+pub struct Stamp {
+    /// How many ticks it has completed.
+    pub tick: u64,
+    /// How many more its clock has got to.
+    pub owed: f64,
+    /// Of real time. It is 0 while the server is paused or waiting.
+    pub speed: f64,
+}
+
+/// The real inputs of some ticks in a row.
+pub struct Inputs {
+    pub first: u64,
+    pub ticks: Vec<SeatInputs>,
+}
+
+/// A fraction is sent in so many parts.
+const PARTS: f64 = 256.0;
+
+impl<'a> Note<'a> {
+    /// Inputs are cut short after the ticks that fit in `room`.
+    pub fn encode(&self, round: u32, room: usize) -> Vec<u8> {
+        let (mut bytes, round) = (Vec::new(), u64::from(round) << 2);
+        let out = &mut bytes;
+        match self {
+            Self::Stamp(Stamp { tick, owed, speed }) => {
+                [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64]
+                    .into_iter()
+                    .for_each(|own| put(out, own));
+            }
+            Self::Inputs(Inputs { first, ticks }) => {
+                [round | 1, *first].into_iter().for_each(|own| put(out, own));
+                let mut last = Vec::new();
+                for inputs in ticks {
+                    let (before, inputs) = (out.len(), inputs.to_bytes());
+                    delta::write_sized(&std::mem::replace(&mut last, inputs), &last, out);
+                    if out.len() > room {
+                        out.truncate(before);
+                        break;
+                    }
+                }
+            }
+            Self::Shard(Shard { update, index, originals, spares, length, bytes }) => {
+                put(out, round | 2);
+                put(out, *update);
+                [index, originals, spares, length]
+                    .into_iter()
+                    .for_each(|own| put(out, *own as u64));
+                out.extend_from_slice(bytes);
+            }
+            Self::Ack(Ack { latest, missed }) => {
+                [round | 3, *latest, *missed].into_iter().for_each(|own| put(out, own));
+            }
+        }
+        bytes
+    }
+
+    /// The note, and its round.
+    pub fn decode(bytes: &'a [u8]) -> Result<(u32, Self)> {
+        let mut input = Reader(bytes);
+        let head = input.number()?;
+        let note = match head & 3 {
+            0 => {
+                let tick = input.number()?;
+                let mut fraction =
+                    || input.size(1 << 16, "a clock").map(|parts| parts as f64 / PARTS);
+                Self::Stamp(Stamp { tick, owed: fraction()?, speed: fraction()? })
+            }
+            1 => Self::Inputs(Inputs::decode(&mut input)?),
+            2 => {
+                let update = input.number()?;
+                let mut count = || input.size(Shard::MOST, "a count of shards");
+                let (index, originals, spares) = (count()?, count()?, count()?);
+                let length = input.size(originals * input.0.len(), "an update")?;
+                Self::Shard(Shard { update, index, originals, spares, length, bytes: input.0 })
+            }
+            _ => Self::Ack(Ack { latest: input.number()?, missed: input.number()? }),
+        };
+        Ok(((head >> 2) as u32, note))
+    }
+}
+
+impl Inputs {
+    /// The most ticks in one note.
+    pub const MOST: u64 = 64;
+    /// The most bytes of one of them.
+    pub const MOST_BYTES: usize = (limits::INPUT_BYTES + 4) * limits::SEATS_PER_CLIENT;
+
+    fn decode(input: &mut Reader<'_>) -> Result<Self> {
+        let (first, mut ticks, mut last) = (input.number()?, Vec::new(), Vec::new());
+        while !input.0.is_empty() {
+            if ticks.len() as u64 == Self::MOST || first.checked_add(Self::MOST).is_none() {
+                return Err(malformed("a note has the inputs of too many ticks"));
+            }
+            last = delta::read_sized(&last, Self::MOST_BYTES, input)?;
+            ticks.push(SeatInputs::from_bytes(&last)?);
+        }
+        Ok(Self { first, ticks })
+    }
+
+    /// Each tick's number, and its inputs.
+    pub fn by_tick(self) -> impl Iterator<Item = (u64, SeatInputs)> {
+        self.ticks.into_iter().zip(0..).map(move |(inputs, at)| (self.first + at, inputs))
+    }
+}

@@ -1,0 +1,104 @@
+//! Checkpoints: saves that also say who has which seat.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::thread::JoinHandle;
+
+use tickwright_core::{Field, Result};
+use tickwright_files::Save;
+
+use super::Server;
+use super::member::{Member, Presence, Standing};
+use crate::error::error;
+
+/// The key of the roster in a save's envelope. `docs/formats.md` has its form.
+pub const ROSTER: &str = "tickwright.roster";
+const ROSTER_VERSION: u32 = 1;
+
+/// The round, and each member with a seat by its ticket.
+type Roster = (u32, Vec<(u128, Standing)>);
+
+pub struct Checkpoints {
+    path: PathBuf,
+    every: f64,
+    due_at: f64,
+    writer: Option<JoinHandle<()>>,
+}
+
+impl Checkpoints {
+    pub fn new(path: PathBuf, every: f64) -> Self {
+        Self { path, every, due_at: 0.0, writer: None }
+    }
+
+    pub fn make_due(&mut self) {
+        self.due_at = 0.0;
+    }
+}
+
+impl Drop for Checkpoints {
+    fn drop(&mut self) {
+        _ = self.writer.take().map(JoinHandle::join);
+    }
+}
+
+/// The round, and the members, who have so many seconds to come back.
+pub fn read_roster(text: Option<&str>, grace: f64) -> Result<(u32, BTreeMap<u128, Member>)> {
+    let Some(text) = text else { return Ok(Default::default()) };
+    let damaged = || error!(Data, "the checkpoint's list of players is damaged");
+    let bytes = hex::decode(text).map_err(|_| damaged())?;
+    let (version, rest) = bytes.split_first_chunk().ok_or_else(damaged)?;
+    if u32::from_le_bytes(*version) != ROSTER_VERSION {
+        return Err(error!(Version, "the checkpoint's list of players is from a later build"));
+    }
+    let (round, members) = Roster::from_bytes(rest).map_err(|_| damaged())?;
+    Ok((
+        round,
+        members
+            .into_iter()
+            .map(|(ticket, own)| (ticket, Member::new(own, Presence::Away(grace))))
+            .collect(),
+    ))
+}
+
+/// Checkpoints.
+impl Server {
+    /// A save of the last boundary, from which [`Hosting::resume`](crate::Hosting::resume) gives players
+    /// their seats back. It holds the secrets that let them in, so keep it from them.
+    pub fn checkpoint(&mut self) -> Save {
+        let seated = self.members.iter().filter(|(_, member)| !member.seats.is_empty());
+        let roster: Roster = (
+            self.round,
+            seated.map(|(ticket, member)| (*ticket, member.standing.clone())).collect(),
+        );
+        let mut save = Save::new(&mut self.simulation);
+        save.custom_mut().insert(ROSTER.into(), hex::encode((ROSTER_VERSION, roster).to_bytes()));
+        save
+    }
+
+    /// Starts writing one, if that is due and the last is done. One that fails is logged.
+    pub(super) fn keep_checkpoint(&mut self) {
+        let is_free = |own: &Checkpoints| own.writer.as_ref().is_none_or(JoinHandle::is_finished);
+        let Some(mut own) = self.checkpoints.take_if(|own| self.now >= own.due_at && is_free(own))
+        else {
+            return;
+        };
+        let (save, path) = (self.checkpoint(), own.path.clone());
+        let write = move || {
+            save.write(path)
+                .unwrap_or_else(|error| tracing::error!("a checkpoint failed: {error}"));
+        };
+        own.writer = std::thread::Builder::new()
+            .name("checkpoint".into())
+            .spawn(write)
+            .inspect_err(|cause| tracing::error!("a checkpoint failed: {cause}"))
+            .ok();
+        own.due_at = self.now + own.every;
+        self.checkpoints = Some(own);
+    }
+
+    pub(super) fn write_last_checkpoint(&mut self) -> Result {
+        // Dropping them waits for the one that is being written.
+        let path = self.checkpoints.take().map(|own| own.path.clone());
+        path.map_or(Ok(()), |path| self.checkpoint().write(path))
+    }
+}

@@ -1,0 +1,237 @@
+//! The server's links: opening them, holding each to its limits, and closing them with a reason.
+
+use std::collections::BTreeMap;
+
+use tickwright_core::Result;
+
+use crate::allowance::Allowance;
+use crate::link::{Datagram, Link};
+use crate::transport::usable_size;
+use crate::{Farewell, Peer, Reason, Secrets, Transport, limits, protocol};
+
+/// What came of a datagram, or of silence.
+pub enum Incident {
+    Message(Vec<u8>),
+    Note(Vec<u8>),
+    /// The peer's link is no more.
+    Gone(Farewell),
+}
+
+pub struct Gate {
+    transport: Box<dyn Transport>,
+    datagram_size: usize,
+    pace: f64,
+    timeout: f64,
+    pub secrets: Secrets,
+    visitors: BTreeMap<Peer, Visitor>,
+    /// How many of those have not been admitted.
+    strangers: usize,
+    pub bytes_in: u64,
+    pub bytes_out: u64,
+}
+
+struct Visitor {
+    /// The nonce of its last knock, and the key that it was offered.
+    offer: Option<(u64, u64)>,
+    link: Option<Link>,
+    /// The key of its last link and why that was closed, to tell it again while it goes on sending.
+    closed: Option<(u64, Farewell)>,
+    /// When it is forgotten, unless it has been admitted.
+    expires_at: Option<f64>,
+    datagrams: Allowance,
+    bytes: Allowance,
+}
+
+/// How long a closed link is remembered.
+const LINGER_SECONDS: f64 = 3.0;
+
+impl Gate {
+    pub fn new(
+        transport: Box<dyn Transport>,
+        pace: f64,
+        timeout: f64,
+        secrets: Secrets,
+    ) -> Result<Self> {
+        let (datagram_size, (visitors, strangers, bytes_in, bytes_out)) =
+            (usable_size(&*transport)?, Default::default());
+        Ok(Self {
+            transport,
+            datagram_size,
+            pace,
+            timeout,
+            secrets,
+            visitors,
+            strangers,
+            bytes_in,
+            bytes_out,
+        })
+    }
+
+    pub fn link(&mut self, peer: Peer) -> Option<&mut Link> {
+        self.visitors.get_mut(&peer)?.link.as_mut()
+    }
+
+    pub fn send(&mut self, peer: Peer, message: &[u8]) {
+        self.link(peer).into_iter().for_each(|link| link.send(message));
+    }
+
+    pub fn admit(&mut self, peer: Peer) {
+        let stranger = self.visitors.get_mut(&peer).and_then(|visitor| visitor.expires_at.take());
+        self.strangers -= usize::from(stranger.is_some());
+    }
+
+    pub fn close(&mut self, now: f64, peer: Peer, farewell: Farewell) {
+        let Some(visitor) = self.visitors.get_mut(&peer) else { return };
+        let Some(Link { key, .. }) = visitor.link.take() else { return };
+        self.strangers += usize::from(visitor.expires_at.replace(now + LINGER_SECONDS).is_none());
+        visitor.closed = Some((key, farewell.clone()));
+        self.reply(peer, &Datagram::Close { key, farewell });
+    }
+
+    /// Takes in one datagram, and gives its peer, unless none has come.
+    pub fn receive(&mut self, now: f64, incidents: &mut Vec<Incident>) -> Result<Option<Peer>> {
+        let Some((peer, bytes)) = self.transport.receive()? else { return Ok(None) };
+        self.bytes_in += bytes.len() as u64;
+        if !self.visitors.contains_key(&peer) {
+            if self.strangers >= limits::HANDSHAKES {
+                return Ok(Some(peer));
+            }
+            self.strangers += 1;
+        }
+        let visitor = self.visitors.entry(peer).or_insert_with(|| Visitor::new(now));
+        let is_allowed =
+            visitor.datagrams.spend(now, 1.0) && visitor.bytes.spend(now, bytes.len() as f64);
+        let outcome = match Datagram::decode(&bytes) {
+            _ if !is_allowed => {
+                Err(Farewell::new(Reason::Limit, "it sent faster than the server allows"))
+            }
+            _ if bytes.len() > *limits::DATAGRAM_BYTES.end() => {
+                Err(Farewell::new(Reason::Limit, "it sent too long a datagram"))
+            }
+            Ok(datagram) => self.take_in(now, peer, datagram, incidents),
+            Err(_) => Ok(()),
+        };
+        if let Some(farewell) = outcome.err().filter(|_| self.link(peer).is_some()) {
+            self.close(now, peer, farewell.clone());
+            incidents.push(Incident::Gone(farewell));
+        }
+        Ok(Some(peer))
+    }
+
+    fn take_in(
+        &mut self,
+        now: f64,
+        peer: Peer,
+        datagram: Datagram<'_>,
+        incidents: &mut Vec<Incident>,
+    ) -> Result<(), Farewell> {
+        let visitor = self.visitors.get_mut(&peer).expect("the peer has just been seen");
+        let is_current = |key: u64| visitor.link.as_ref().is_some_and(|link| link.key == key);
+        let answer = match datagram {
+            Datagram::Knock { nonce, version: protocol::VERSION } => {
+                let known = visitor.offer.filter(|(own, _)| *own == nonce);
+                let (_, key) = *visitor
+                    .offer
+                    .insert(known.unwrap_or_else(|| (nonce, self.secrets.wide() as u64)));
+                Datagram::Offer { nonce, key }
+            }
+            Datagram::Knock { nonce, .. } => {
+                Datagram::Refusal { nonce, version: protocol::VERSION }
+            }
+            Datagram::Close { key, .. } if is_current(key) => {
+                return Err(Farewell::new(Reason::Left, "it left"));
+            }
+            Datagram::Packet { key, body } => {
+                if !is_current(key)
+                    && visitor.offer.take_if(|(_, offered)| *offered == key).is_some()
+                {
+                    let old =
+                        visitor.link.replace(Link::new(key, self.datagram_size, self.pace, now));
+                    incidents.extend(old.map(|_| {
+                        Incident::Gone(Farewell::new(Reason::Lost, "it opened another link"))
+                    }));
+                    self.strangers += usize::from(
+                        visitor.expires_at.replace(now + limits::HANDSHAKE_SECONDS).is_none(),
+                    );
+                }
+                match (&mut visitor.link, &visitor.closed) {
+                    (Some(link), _) if link.key == key => {
+                        return read_packet(now, link, body, incidents).map_err(Farewell::of_bytes);
+                    }
+                    (_, Some((closed, farewell))) if *closed == key => {
+                        Datagram::Close { key, farewell: farewell.clone() }
+                    }
+                    _ => Datagram::Reset { key },
+                }
+            }
+            _ => return Ok(()),
+        };
+        self.reply(peer, &answer);
+        Ok(())
+    }
+
+    /// Forgets the strangers whose time is up, and closes the links of those who have fallen silent.
+    pub fn expire(&mut self, now: f64) -> Vec<(Peer, Farewell)> {
+        for (peer, _) in self
+            .visitors
+            .extract_if(.., |_, visitor| visitor.expires_at.is_some_and(|then| now > then))
+        {
+            self.strangers -= 1;
+            self.transport.close(peer);
+        }
+        let is_silent = |visitor: &Visitor| {
+            visitor.link.as_ref().is_some_and(|link| now - link.heard_at > self.timeout)
+        };
+        let farewell = || {
+            Farewell::new(Reason::Lost, format_args!("nothing came from it for {} s", self.timeout))
+        };
+        let silent: Vec<_> = self
+            .visitors
+            .iter()
+            .filter(|(_, own)| is_silent(own))
+            .map(|(peer, _)| (*peer, farewell()))
+            .collect();
+        silent.iter().for_each(|(peer, farewell)| self.close(now, *peer, farewell.clone()));
+        silent
+    }
+
+    pub fn flush(&mut self, now: f64) {
+        for (peer, visitor) in &mut self.visitors {
+            let Some(link) = &mut visitor.link else { continue };
+            link.flush(now, |datagram| {
+                self.bytes_out += datagram.len() as u64;
+                self.transport.send(*peer, datagram);
+            });
+        }
+    }
+
+    fn reply(&mut self, peer: Peer, datagram: &Datagram<'_>) {
+        let bytes = datagram.encode();
+        self.bytes_out += bytes.len() as u64;
+        self.transport.send(peer, &bytes);
+    }
+}
+
+impl Visitor {
+    fn new(now: f64) -> Self {
+        let [datagrams, bytes] = [limits::DATAGRAMS_PER_SECOND, limits::BYTES_PER_SECOND]
+            .map(|rate| Allowance::new(rate, rate));
+        Self {
+            offer: None,
+            link: None,
+            closed: None,
+            expires_at: Some(now + limits::HANDSHAKE_SECONDS),
+            datagrams,
+            bytes,
+        }
+    }
+}
+
+fn read_packet(now: f64, link: &mut Link, body: &[u8], incidents: &mut Vec<Incident>) -> Result {
+    let notes = link.receive(now, body)?.notes;
+    while let Some(message) = link.message(limits::COMMAND_BYTES)? {
+        incidents.push(Incident::Message(message));
+    }
+    incidents.extend(notes.into_iter().map(|note| Incident::Note(note.to_vec())));
+    Ok(())
+}

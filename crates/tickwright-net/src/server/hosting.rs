@@ -1,0 +1,259 @@
+//! How to host a match.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+
+use tickwright_core::__net::Packed;
+use tickwright_core::{Command, Feed, Result, Seat, Simulation, State, World};
+use tickwright_files::Save;
+
+use super::{Applicant, Tokens};
+use crate::error::error;
+use crate::{Secrets, limits};
+
+/// What a server sends its clients.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Mode {
+    /// What changed, of what each may [see](crate::Sharing).
+    #[default]
+    State,
+    /// Each tick's inputs and commands. Clients run the whole game, so nothing can be hidden, and
+    /// traffic does not depend on the size of the world.
+    Inputs,
+    /// The same, for duels: a tick waits for every seat's input, and each player predicts as much
+    /// as any other.
+    Fair,
+}
+
+/// How to run a [`Server`](crate::Server).
+///
+/// ```
+/// # use tickwright_core::*;
+/// # use tickwright_net::*;
+/// # let sim = Simulation::new("arena", TickRate::hz(60), Rules::new())?;
+/// # let (transport, _) = in_process();
+/// let server = Hosting::new().mode(Mode::Inputs).seats(4).wait_for(2).start(sim, transport)?;
+/// # Ok::<(), Error>(())
+/// ```
+#[must_use]
+pub struct Hosting {
+    pub(super) mode: Mode,
+    pub(super) window: Option<u32>,
+    pub(super) send_every: u32,
+    pub(super) bandwidth: u32,
+    pub(super) seats: u16,
+    pub(super) spectators: u16,
+    pub(super) spectators_see_all: bool,
+    pub(super) waives_hiding: bool,
+    pub(super) wait_for: u16,
+    pub(super) timeout: f64,
+    pub(super) grace: f64,
+    pub(super) ticks: Option<u64>,
+    pub(super) bots: BTreeMap<Seat, Box<dyn Feed>>,
+    pub(super) admissions: Vec<Box<dyn FnMut(&World, &Applicant<'_>) -> Result + Send>>,
+    pub(super) command_checks: Vec<Box<dyn FnMut(&World, &Command) -> Result + Send>>,
+    pub(super) input_checks: Vec<Box<dyn FnMut(&World, Seat, &Packed) -> bool + Send>>,
+    pub(super) next: Option<Box<dyn FnMut(&Simulation) -> Result<Option<Simulation>> + Send>>,
+    pub(super) checkpoints: Option<(PathBuf, f64)>,
+    pub(super) roster: Option<String>,
+    pub(super) secrets: Option<Secrets>,
+}
+
+impl Default for Hosting {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl Hosting {
+    /// The defaults.
+    pub fn new() -> Self {
+        Self {
+            mode: Mode::State,
+            window: None,
+            send_every: 1,
+            bandwidth: 1_000_000,
+            seats: 256,
+            spectators: 64,
+            spectators_see_all: false,
+            waives_hiding: false,
+            wait_for: 0,
+            timeout: 10.0,
+            grace: 30.0,
+            ticks: None,
+            bots: BTreeMap::new(),
+            admissions: Vec::new(),
+            command_checks: Vec::new(),
+            input_checks: Vec::new(),
+            next: None,
+            checkpoints: None,
+            roster: None,
+            secrets: None,
+        }
+    }
+
+    /// What to send. The default is [`Mode::State`].
+    pub fn mode(self, mode: Mode) -> Self {
+        Self { mode, ..self }
+    }
+
+    /// How many ticks a client may predict, up to 120. One that would go further waits. The default
+    /// is a second's worth, and in input sync 0 is lockstep.
+    pub fn window(self, ticks: u32) -> Self {
+        Self { window: Some(ticks), ..self }
+    }
+
+    /// Sends the state once in so many ticks. The default is 1.
+    pub fn send_every(self, ticks: u32) -> Self {
+        Self { send_every: ticks, ..self }
+    }
+
+    /// The most bytes of state that one client is sent in a second. What does not fit waits, by its
+    /// [importance](crate::Sharing::importance). The default is 1,000,000.
+    pub fn bandwidth(self, bytes_per_second: u32) -> Self {
+        Self { bandwidth: bytes_per_second, ..self }
+    }
+
+    /// How many seats there are. A player gets the lowest that is free. The default is 256.
+    pub fn seats(self, seats: u16) -> Self {
+        Self { seats, ..self }
+    }
+
+    /// How many spectators there may be. The default is 64.
+    pub fn spectators(self, spectators: u16) -> Self {
+        Self { spectators, ..self }
+    }
+
+    /// Shows spectators every entity. Otherwise they see only what is hidden from no player, so that
+    /// nobody gains by joining twice. What is owner-only or server-only stays hidden.
+    pub fn spectators_see_all(self) -> Self {
+        Self { spectators_see_all: true, ..self }
+    }
+
+    /// Allows input sync under rules that hide something, though every client then has it.
+    pub fn waive_hiding(self) -> Self {
+        Self { waives_hiding: true, ..self }
+    }
+
+    /// Runs no tick until so many seats are taken, and their clients have loaded.
+    pub fn wait_for(self, players: u16) -> Self {
+        Self { wait_for: players, ..self }
+    }
+
+    /// After how many seconds of silence a connection is lost. The default is 10.
+    pub fn timeout(self, seconds: f64) -> Self {
+        Self { timeout: seconds, ..self }
+    }
+
+    /// For how many seconds a player whose connection is lost keeps their seat. The default is 30.
+    pub fn grace(self, seconds: f64) -> Self {
+        Self { grace: seconds, ..self }
+    }
+
+    /// Stops the server when it has run so many ticks.
+    pub fn stop_after(self, ticks: u64) -> Self {
+        Self { ticks: Some(ticks), ..self }
+    }
+
+    /// Has a bot play a seat whenever no player has it.
+    pub fn bot(mut self, seat: Seat, bot: Box<dyn Feed>) -> Self {
+        self.bots.insert(seat, bot);
+        self
+    }
+
+    /// Adds a check of whoever wants to join. Its error is the reason that they are given. A player
+    /// who comes back to a seat is not checked again.
+    pub fn admit(
+        mut self,
+        check: impl FnMut(&World, &Applicant<'_>) -> Result + Send + 'static,
+    ) -> Self {
+        self.admissions.push(Box::new(check));
+        self
+    }
+
+    /// Admits only those who bring one of these tokens that has not run out, and is not in use.
+    pub fn require_token(self, tokens: Tokens) -> Self {
+        self.admit(move |_, applicant| match applicant.token() {
+            None => Err("this server needs a token".into()),
+            Some(_) if applicant.is_token_in_use => Err("the token is in use".into()),
+            Some(token) => tokens.verify(token).map(drop),
+        })
+    }
+
+    /// Adds a check of each client's command, before the tick that it is for. Its error rejects the
+    /// command, and is told to the sender.
+    pub fn validate_commands(
+        mut self,
+        check: impl FnMut(&World, &Command) -> Result + Send + 'static,
+    ) -> Self {
+        self.command_checks.push(Box::new(check));
+        self
+    }
+
+    /// Adds a check of each client's input. One that it turns down counts as missing.
+    pub fn validate_inputs<I: State>(
+        mut self,
+        mut check: impl FnMut(&World, Seat, &I) -> bool + Send + 'static,
+    ) -> Self {
+        self.input_checks.push(Box::new(move |world, seat, input| {
+            input.get().is_some_and(|input| check(world, seat, &input))
+        }));
+        self
+    }
+
+    /// Says what follows a game that is over: a rematch, the next level, or nothing. It is
+    /// [switched](crate::Server::switch) to once all have loaded.
+    pub fn then(
+        self,
+        next: impl FnMut(&Simulation) -> Result<Option<Simulation>> + Send + 'static,
+    ) -> Self {
+        Self { next: Some(Box::new(next)), ..self }
+    }
+
+    /// Writes a [checkpoint](crate::Server::checkpoint) once in so many seconds, on another thread,
+    /// and when the server closes or fails.
+    pub fn checkpoints(self, path: impl Into<PathBuf>, seconds: f64) -> Self {
+        Self { checkpoints: Some((path.into(), seconds)), ..self }
+    }
+
+    /// Keeps their seats for the players of a checkpoint. Start it with the simulation from the same.
+    pub fn resume(self, checkpoint: &Save) -> Self {
+        Self { roster: checkpoint.header().custom.get(super::checkpoint::ROSTER).cloned(), ..self }
+    }
+
+    /// Draws the keys of links and seats from this, and not from the operating system, so that a test
+    /// repeats. Whoever can guess them can take any seat.
+    pub fn keys(self, secrets: Secrets) -> Self {
+        Self { secrets: Some(secrets), ..self }
+    }
+
+    pub(super) fn validate(&self) -> Result {
+        let mut times = [self.timeout, self.grace]
+            .into_iter()
+            .chain(self.checkpoints.as_ref().map(|(_, every)| *every));
+        match self {
+            _ if times.any(|seconds| seconds.is_nan() || seconds < 0.0) || self.timeout < 1.0 => {
+                Err(error!(
+                    Argument,
+                    "a time cannot be negative, and a timeout is at least a second"
+                ))
+            }
+            Self { window: Some(ticks), .. } if *ticks > limits::WINDOW_TICKS => Err(error!(
+                Argument,
+                "a window is at most {} ticks, not {ticks}",
+                limits::WINDOW_TICKS
+            )),
+            Self { send_every: 0, .. } => {
+                Err(error!(Argument, "the state cannot be sent every 0 ticks"))
+            }
+            Self { bandwidth: ..1000, .. } => {
+                Err(error!(Argument, "a client needs at least 1,000 bytes a second"))
+            }
+            Self { wait_for, seats, .. } if wait_for > seats => {
+                Err(error!(Argument, "{wait_for} players cannot be waited for with {seats} seats"))
+            }
+            _ => Ok(()),
+        }
+    }
+}

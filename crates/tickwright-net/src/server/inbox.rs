@@ -1,0 +1,87 @@
+//! What clients send.
+
+use tickwright_core::{Field, Result};
+
+use super::feed::Feed;
+use super::gate::Incident;
+use super::{Mode, Server};
+use crate::protocol::{Note, ToServer};
+use crate::{Farewell, Peer, Reason, limits};
+
+impl Server {
+    pub(super) fn receive(&mut self) -> Result {
+        let mut incidents = Vec::new();
+        for _ in 0..limits::DATAGRAMS_AT_ONCE {
+            let Some(peer) = self.gate.receive(self.now, &mut incidents)? else { break };
+            let outcome = incidents.drain(..).try_for_each(|incident| match incident {
+                Incident::Message(bytes) => {
+                    self.hear(peer, ToServer::from_bytes(&bytes).map_err(Farewell::of_bytes)?)
+                }
+                Incident::Note(bytes) => {
+                    self.read_note(peer, Note::decode(&bytes).map_err(Farewell::of_bytes)?)
+                }
+                // The peer may have a new link already, which is not to be closed.
+                Incident::Gone(farewell) => {
+                    self.lose(peer, farewell);
+                    Ok(())
+                }
+            });
+            outcome.unwrap_or_else(|farewell| self.dismiss(peer, farewell));
+        }
+        self.gate
+            .expire(self.now)
+            .into_iter()
+            .for_each(|(peer, farewell)| self.lose(peer, farewell));
+        self.sweep_members();
+        Ok(())
+    }
+
+    fn hear(&mut self, peer: Peer, message: ToServer) -> Result<(), Farewell> {
+        let member = self.tickets.get(&peer).and_then(|ticket| self.members.get_mut(ticket));
+        match (message, member) {
+            (ToServer::Hello(hello), None) => self.greet(peer, hello)?,
+            (ToServer::Hello(_), _) | (_, None) => {
+                return Err(Farewell::new(Reason::Malformed, "it did not start with one hello"));
+            }
+            (ToServer::Order(order), Some(member)) => {
+                member.accept_order(self.simulation.world(), order)?;
+            }
+            (ToServer::Loaded { round }, Some(member)) if round == self.round => {
+                member
+                    .connection_mut()
+                    .into_iter()
+                    .for_each(|connection| connection.is_loaded = true);
+                let is_awaited = self.hosting.mode == Mode::Fair && !member.seats.is_empty();
+                member.awaited = member.awaited.or(is_awaited.then(|| self.simulation.tick()));
+            }
+            (ToServer::Desynced { round, tick }, Some(member)) if round == self.round => {
+                if let Some(Feed::Inputs(relay)) = member.connection_mut().map(|own| &mut own.feed)
+                    && !std::mem::replace(&mut relay.wants_state, true)
+                {
+                    tracing::warn!("peer {} has desynced at tick {tick}", peer.0);
+                    self.counts.desyncs += 1;
+                }
+            }
+            (ToServer::Loaded { .. } | ToServer::Desynced { .. }, _) => {}
+        }
+        Ok(())
+    }
+
+    fn read_note(&mut self, peer: Peer, (round, note): (u32, Note<'_>)) -> Result<(), Farewell> {
+        let member = self.tickets.get(&peer).and_then(|ticket| self.members.get_mut(ticket));
+        let Some(member) = member.filter(|_| round == self.round) else { return Ok(()) };
+        match (note, member.connection_mut().map(|own| &mut own.feed)) {
+            (Note::Ack(ack), Some(Feed::State(updates))) => updates.outlook.acknowledge(ack),
+            (Note::Inputs(inputs), _) => {
+                self.has_hints |= member.accept_inputs(self.simulation.world(), inputs)?;
+            }
+            _ => {
+                return Err(Farewell::new(
+                    Reason::Malformed,
+                    "it sent a note that is not a client's to send",
+                ));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,101 @@
+//! Random numbers that no client can foresee.
+
+use std::convert::Infallible;
+use std::ops::RangeInclusive;
+
+use chacha20::ChaCha20Rng;
+use rand_core::{Rng, SeedableRng, TryRng};
+use tickwright_core::{Result, State, World};
+
+use crate::error::error;
+
+/// A cryptographic generator, ChaCha20, for what players must not work out: a deck's order, or where
+/// the mines are. Clients are sent the world's [`Random`](tickwright_core::Random), and never this.
+///
+/// [`Sharing::secrets`](crate::Sharing::secrets) adds it as a resource, which the operating system
+/// seeds for each new world. It is state, so a replay has it and a rewind takes it back. For a run
+/// that repeats, replace it by one with a [key](Self::with_key) of your own.
+#[derive(State, Clone)]
+#[state(name = "tickwright::Secrets")]
+pub struct Secrets {
+    key: [u8; 32],
+    /// How many 32-bit words have been drawn.
+    drawn: u64,
+}
+
+impl Secrets {
+    /// A generator with this key.
+    pub fn with_key(key: [u8; 32]) -> Self {
+        Self { key, drawn: 0 }
+    }
+
+    /// A generator with a key from the operating system.
+    pub(crate) fn from_entropy() -> Result<Self> {
+        #[cfg(not(target_family = "wasm"))]
+        {
+            let mut key = [0; 32];
+            getrandom::fill(&mut key)
+                .map_err(|cause| error!(Io, "there is no entropy: {cause}"))?;
+            Ok(Self::with_key(key))
+        }
+        #[cfg(target_family = "wasm")]
+        Err(error!(Io, "there is no entropy in WebAssembly"))
+    }
+
+    /// A browser is never a server, so there the world's generator will do.
+    pub(super) fn for_world(world: &mut World) -> Result<Self> {
+        match cfg!(target_family = "wasm") {
+            true => Ok(Self::with_key(std::array::from_fn(|at| {
+                world.random().words()[at / 8] as u8 ^ at as u8
+            }))),
+            false => Self::from_entropy(),
+        }
+    }
+
+    /// A whole number, with both ends included, each as likely as any other.
+    pub fn whole(&mut self, range: RangeInclusive<u32>) -> Result<u32> {
+        let (low, high) = range.into_inner();
+        let span = high
+            .checked_sub(low)
+            .ok_or_else(|| error!(Argument, "cannot draw from {low} to {high}"))?;
+        Ok(low + self.below(u64::from(span) + 1) as u32)
+    }
+
+    /// The items in a random order.
+    pub fn shuffle<T: Clone>(&mut self, items: &[T]) -> Vec<T> {
+        let mut shuffled = items.to_vec();
+        (1..items.len())
+            .rev()
+            .for_each(|last| shuffled.swap(last, self.below(last as u64 + 1) as usize));
+        shuffled
+    }
+
+    pub(crate) fn wide(&mut self) -> u128 {
+        u128::from(self.next_u64()) << 64 | u128::from(self.next_u64())
+    }
+
+    /// With so many bits to spare, no number is measurably favoured.
+    fn below(&mut self, count: u64) -> u64 {
+        (self.wide() % u128::from(count)) as u64
+    }
+}
+
+impl TryRng for Secrets {
+    type Error = Infallible;
+
+    fn try_next_u32(&mut self) -> Result<u32, Infallible> {
+        rand_core::utils::next_word_via_fill(self)
+    }
+    fn try_next_u64(&mut self) -> Result<u64, Infallible> {
+        rand_core::utils::next_word_via_fill(self)
+    }
+    fn try_fill_bytes(&mut self, bytes: &mut [u8]) -> Result<(), Infallible> {
+        let mut stream = ChaCha20Rng::from_seed(self.key);
+        stream.set_word_pos(self.drawn.into());
+        stream.fill_bytes(bytes);
+        self.drawn = self.drawn.wrapping_add(bytes.len().div_ceil(4) as u64);
+        Ok(())
+    }
+}
+
+impl rand_core::TryCryptoRng for Secrets {}

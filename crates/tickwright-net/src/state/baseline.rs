@@ -1,0 +1,107 @@
+//! The state that an update is a difference from. A server and a client each keep one, and keep them
+//! the same: an acknowledgement says exactly which updates the client has applied.
+
+use std::collections::VecDeque;
+
+use tickwright_core::__net::{Key, Record};
+
+use super::Lookup;
+use crate::protocol::delta;
+
+#[derive(Clone, PartialEq)]
+pub enum Change {
+    Set(Record),
+    LeftView,
+    Despawned,
+}
+
+impl Change {
+    pub fn into_record(self) -> Option<Record> {
+        if let Self::Set(record) = self { Some(record) } else { None }
+    }
+}
+
+/// The updates that a client has applied. It applies none that is older than its latest.
+#[derive(Clone, Copy, Default)]
+pub struct Ack {
+    /// They are numbered from 1.
+    pub latest: u64,
+    /// A bit for each of the 64 before that which it has not, latest first.
+    pub missed: u64,
+}
+
+impl Ack {
+    pub fn has(self, number: u64) -> bool {
+        number == self.latest
+            || self
+                .latest
+                .checked_sub(number + 1)
+                .is_some_and(|at| at < 64 && self.missed >> at & 1 == 0)
+    }
+
+    pub fn add(&mut self, number: u64) {
+        let step = (number - self.latest).min(65) as u32;
+        let skipped = !u64::MAX.unbounded_shl(step - 1);
+        *self = Self { latest: number, missed: self.missed.unbounded_shl(step) | skipped };
+    }
+}
+
+pub struct Sent {
+    pub number: u64,
+    pub tick: u64,
+    pub changes: Vec<(Key, Change)>,
+}
+
+/// A record, and the one before it, each with its tick.
+pub struct Base {
+    pub record: Record,
+    tick: u64,
+    earlier: Option<(Record, u64)>,
+}
+
+impl Base {
+    /// Replaces `out` by the record as it will be at a tick if it goes on as it has, if that is known.
+    pub fn extrapolate(&self, tick: u64, out: &mut Vec<u8>) -> Option<()> {
+        let (earlier, then) =
+            self.earlier.as_ref().filter(|(earlier, _)| earlier.len() == self.record.len())?;
+        let ticks = (self.tick.saturating_sub(*then), tick.saturating_sub(self.tick));
+        delta::extrapolate(earlier, &self.record, ticks, out);
+        Some(())
+    }
+}
+
+#[derive(Default)]
+pub struct Baseline {
+    /// The update that it is the result of.
+    pub number: u64,
+    pub bases: Lookup<Key, Base>,
+    /// Those since, in order: on the server all that were sent, and on a client all that it applied.
+    pub later: VecDeque<Sent>,
+}
+
+impl Baseline {
+    /// Moves on to an update, through those that `was_applied` passes. It is shown each of them.
+    pub fn move_to(&mut self, number: u64, mut was_applied: impl FnMut(&Sent) -> bool) {
+        self.number = number;
+        while let Some(sent) = self.later.pop_front_if(|sent| sent.number <= number) {
+            if !was_applied(&sent) {
+                continue;
+            }
+            for (key, change) in sent.changes {
+                match (change.into_record(), self.bases.get_mut(&key)) {
+                    (None, _) => _ = self.bases.remove(&key),
+                    (Some(record), None) => {
+                        _ = self.bases.insert(key, Base { record, tick: sent.tick, earlier: None });
+                    }
+                    (Some(record), Some(base)) => {
+                        let old = std::mem::replace(
+                            base,
+                            Base { record, tick: sent.tick, earlier: None },
+                        );
+                        base.earlier = Some((old.record, old.tick));
+                    }
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! An update as bytes: a head, and then for each record its key, how it is coded, and a difference.
+
+use tickwright_core::__net::{Key, Record};
+use tickwright_core::{Entity, Result};
+
+use super::baseline::{Ack, Baseline, Change, Sent};
+use crate::error::malformed;
+use crate::limits;
+use crate::protocol::delta;
+use crate::protocol::wire::{Reader, put, unzigzag, zigzag};
+
+#[derive(Clone, Copy)]
+pub struct Head {
+    pub number: u64,
+    /// How many ticks are complete in it.
+    pub tick: u64,
+    /// The client's orders up to this number have run by then, or been rejected.
+    pub handled: u64,
+    /// How many messages of events have been sent by then.
+    pub events: u64,
+}
+
+/// How a record is coded, in the low three bits of the step from the key before.
+const FROM_BASE: u64 = 0;
+const EXTRAPOLATED: u64 = 1;
+const RESIZED: u64 = 2;
+/// From the last new record, which is likely to be of its kind.
+const NEW: u64 = 3;
+const LEFT_VIEW: u64 = 4;
+const DESPAWNED: u64 = 5;
+/// Not a record: the key before becomes the number that follows, for a step that is too long.
+const LEAP: u64 = 6;
+
+fn number_of(key: Key) -> u64 {
+    match key {
+        Key::Page(place, page) => (u64::from(page) << 16 | u64::from(place)) << 1 | 1,
+        Key::Entity(entity) => entity.number() << 1,
+    }
+}
+
+fn key_of(number: u64) -> Key {
+    match number & 1 {
+        1 => Key::Page((number >> 1) as u16, (number >> 17) as u32),
+        _ => Key::Entity(Entity::from_number(number >> 1)),
+    }
+}
+
+pub struct Writer<'a> {
+    pub bytes: Vec<u8>,
+    baseline: &'a Baseline,
+    tick: u64,
+    last_key: u64,
+    last_new: Option<Record>,
+    guess: Vec<u8>,
+    trial: Vec<u8>,
+}
+
+impl<'a> Writer<'a> {
+    pub fn new(Head { number, tick, handled, events }: Head, baseline: &'a Baseline) -> Self {
+        let (mut bytes, guess, trial) = <(Vec<u8>, _, _)>::default();
+        [number, number - baseline.number, tick, handled, events]
+            .into_iter()
+            .for_each(|own| put(&mut bytes, own));
+        Self { bytes, baseline, tick, last_key: 0, last_new: None, guess, trial }
+    }
+
+    pub fn add(&mut self, key: Key, change: &Change) {
+        let (out, number) = (&mut self.bytes, number_of(key));
+        let mut step =
+            zigzag(number.wrapping_sub(std::mem::replace(&mut self.last_key, number)) as i64);
+        if step >> 61 != 0 {
+            [LEAP, number].into_iter().for_each(|own| put(out, own));
+            step = 0;
+        }
+        let head = |coding: u64, out: &mut Vec<u8>| put(out, step << 3 | coding);
+        let (new, base) = match change {
+            Change::Set(new) => (new, self.baseline.bases.get(&key)),
+            Change::LeftView => return head(LEFT_VIEW, out),
+            Change::Despawned => return head(DESPAWNED, out),
+        };
+        match base {
+            None => {
+                head(NEW, out);
+                delta::write_sized(
+                    self.last_new.replace(new.clone()).as_deref().unwrap_or_default(),
+                    new,
+                    out,
+                );
+            }
+            Some(base) if base.record.len() != new.len() => {
+                head(RESIZED, out);
+                delta::write_sized(&base.record, new, out);
+            }
+            Some(base) => {
+                let start = out.len();
+                head(FROM_BASE, out);
+                let body = out.len();
+                delta::write(&base.record, new, out);
+                if base.extrapolate(self.tick, &mut self.guess).is_some() {
+                    self.trial.clear();
+                    delta::write(&self.guess, new, &mut self.trial);
+                    if self.trial.len() < out.len() - body {
+                        out[start] |= EXTRAPOLATED as u8;
+                        out.truncate(body);
+                        out.extend_from_slice(&self.trial);
+                    }
+                }
+            }
+        }
+    }
+}
+
+pub struct Update {
+    pub head: Head,
+    pub changes: Vec<(Key, Change)>,
+}
+
+/// A client's end of the updates of one round.
+#[derive(Default)]
+pub struct Receiver {
+    pub ack: Ack,
+    baseline: Baseline,
+    tick: u64,
+}
+
+impl Receiver {
+    /// The update, unless a later one has been read.
+    pub fn read(&mut self, bytes: &[u8]) -> Result<Option<Update>> {
+        let mut input = Reader(bytes);
+        let (number, age) = (input.number()?, input.number()?);
+        let head = Head {
+            number,
+            tick: input.number()?,
+            handled: input.number()?,
+            events: input.number()?,
+        };
+        if number <= self.ack.latest {
+            return Ok(None);
+        }
+        let is_held = |base: &u64| {
+            *base == self.baseline.number
+                || self.baseline.later.iter().any(|own| own.number == *base)
+        };
+        let base = number
+            .checked_sub(age)
+            .filter(is_held)
+            .filter(|_| age <= limits::UPDATES_IN_FLIGHT && head.tick >= self.tick);
+        self.baseline.move_to(
+            base.ok_or_else(|| malformed("an update is from a state that was never sent"))?,
+            |_| true,
+        );
+
+        let changes = self.read_changes(head.tick, &mut input)?;
+        self.baseline.later.push_back(Sent { number, tick: head.tick, changes: changes.clone() });
+        self.ack.add(number);
+        self.tick = head.tick;
+        Ok(Some(Update { head, changes }))
+    }
+
+    fn read_changes(&self, tick: u64, input: &mut Reader<'_>) -> Result<Vec<(Key, Change)>> {
+        let (mut changes, mut number, mut room) = (Vec::new(), 0u64, limits::MESSAGE_BYTES);
+        let (mut last_new, mut guess) = (Record::default(), Vec::new());
+        while !input.0.is_empty() {
+            let head = input.number()?;
+            number = number.wrapping_add(unzigzag(head >> 3) as u64);
+            let base = self.baseline.bases.get(&key_of(number));
+            let base =
+                || base.ok_or_else(|| malformed("an update changes a record that was never sent"));
+            let mut read = |from: &[u8], is_sized: bool| {
+                let length = if is_sized { input.size(room, "a record")? } else { from.len() };
+                room =
+                    room.checked_sub(length).ok_or_else(|| malformed("an update is too large"))?;
+                delta::read(from, length, input).map(Record::from)
+            };
+            let change = match head & 7 {
+                FROM_BASE => Change::Set(read(&base()?.record, false)?),
+                RESIZED => Change::Set(read(&base()?.record, true)?),
+                EXTRAPOLATED if base()?.extrapolate(tick, &mut guess).is_some() => {
+                    Change::Set(read(&guess, false)?)
+                }
+                NEW => {
+                    last_new = read(&last_new, true)?;
+                    Change::Set(last_new.clone())
+                }
+                LEFT_VIEW => Change::LeftView,
+                DESPAWNED => Change::Despawned,
+                LEAP => {
+                    number = input.number()?;
+                    continue;
+                }
+                _ => return Err(malformed("a record is coded in no known way")),
+            };
+            changes.push((key_of(number), change));
+        }
+        Ok(changes)
+    }
+}

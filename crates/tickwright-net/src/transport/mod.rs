@@ -1,0 +1,56 @@
+//! Transports: what carries datagrams between a server and its clients.
+
+mod conditions;
+mod simulated;
+#[cfg(feature = "quic")]
+mod web;
+
+pub use conditions::Conditions;
+pub(crate) use conditions::Wire;
+pub use simulated::{Port, SimulatedNetwork, in_process};
+use tickwright_core::Result;
+#[cfg(feature = "quic")]
+pub use web::{Certificate, JoinAddress, WebClient, WebHost};
+
+use crate::error::error;
+use crate::limits;
+
+/// The other end of some datagrams, by a number that only the transport can make sense of.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Peer(pub u64);
+
+impl Peer {
+    /// What a client sends to.
+    pub const SERVER: Self = Self(0);
+}
+
+/// Carries datagrams, which it may lose, repeat or reorder, but not alter. Connections, reliability
+/// and order are added above it. Encryption is not.
+///
+/// No method may block.
+pub trait Transport: Send {
+    /// How many bytes a datagram can have. It must be at least 512, and must not change.
+    fn datagram_size(&self) -> usize;
+
+    /// Sends a datagram, or drops it.
+    fn send(&mut self, to: Peer, datagram: &[u8]);
+
+    /// The next datagram that has come, if there is one. An error ends the server or the client, so
+    /// it is for what trying again will not mend.
+    fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>>;
+
+    /// Lets go of whatever it keeps for a peer that has gone. A client that is still sending wants a
+    /// new connection.
+    fn close(&mut self, _peer: Peer) {}
+}
+
+/// How many bytes of a transport's datagrams to use.
+pub(crate) fn usable_size(transport: &dyn Transport) -> Result<usize> {
+    let (least, most) = limits::DATAGRAM_BYTES.into_inner();
+    match transport.datagram_size() {
+        size if size >= least => Ok(size.min(most)),
+        size => {
+            Err(error!(Argument, "a transport's datagrams must hold {least} bytes, not {size}"))
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Where a server is, and how to know that it is the one.
+
+use std::fmt;
+use std::str::FromStr;
+
+use tickwright_core::{Error, Result};
+
+use crate::error::error;
+
+/// A server's address, as in `https://127.0.0.1:4433/#9f86d081…`.
+///
+/// What follows the `#` is the SHA-256 of the server's own certificate, and no other is accepted.
+/// Without it the certificate has to be one that the system trusts for that host.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct JoinAddress {
+    /// A name, an IPv4 address, or an IPv6 one in brackets.
+    pub(super) host: String,
+    pub(super) port: u16,
+    pub(super) pin: Option<[u8; 32]>,
+}
+
+impl JoinAddress {
+    /// The same server under another name or IP address, such as the one that the internet has for it.
+    pub fn at_host(&self, host: &str) -> Result<Self> {
+        let host = host.parse::<std::net::Ipv6Addr>().map_or(host.into(), |ip| format!("[{ip}]"));
+        Self { host, ..self.clone() }.to_string().parse()
+    }
+
+    pub(super) fn url(&self) -> String {
+        format!("https://{}:{}/", self.host, self.port)
+    }
+}
+
+impl fmt::Display for JoinAddress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.url())?;
+        self.pin.iter().try_for_each(|pin| write!(f, "#{}", hex::encode(pin)))
+    }
+}
+
+/// `https://` can be left out.
+impl FromStr for JoinAddress {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let bad = |why: &str| error!(Argument, "{text:?} is not a join address: {why}");
+        let rest = text.trim();
+        let rest = rest.strip_prefix("https://").unwrap_or(rest);
+        let (place, pin) =
+            rest.split_once('#').map_or((rest, None), |(place, pin)| (place, Some(pin)));
+        let (host, port) = (place.trim_end_matches('/').rsplit_once(':'))
+            .and_then(|(host, port)| Some((host, port.parse().ok().filter(|port| *port > 0)?)))
+            .ok_or_else(|| {
+                bad("it needs a host and a port, as in the line that the server prints")
+            })?;
+        let is_name =
+            !host.is_empty() && host.chars().all(|c| c.is_alphanumeric() || ".-_".contains(c));
+        let bracketed = host.strip_prefix('[').and_then(|host| host.strip_suffix(']'));
+        if !is_name && bracketed.is_none_or(|ip| ip.parse::<std::net::Ipv6Addr>().is_err()) {
+            return Err(bad("it starts with `https://`, and then a name or an IP address"));
+        }
+        let pin = pin.map(hex::FromHex::from_hex).transpose();
+        let pin = pin.map_err(|_| bad("what follows `#` has to be all 64 hexadecimal digits"))?;
+        Ok(Self { host: host.into(), port, pin })
+    }
+}

@@ -1,0 +1,202 @@
+//! The server's end.
+
+use std::collections::BTreeMap;
+use std::net::SocketAddr;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, mpsc};
+use std::time::Duration;
+
+use bytes::Bytes;
+use tickwright_core::Result;
+use tokio::sync::Semaphore;
+use tokio::time::timeout;
+use wtransport::endpoint::IncomingSession;
+use wtransport::tls::rustls;
+use wtransport::{Connection, Endpoint, ServerConfig};
+
+use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings};
+use crate::background::Background;
+use crate::error::error;
+use crate::{Peer, Transport, limits};
+
+/// The most QUIC connections.
+const CONNECTIONS: usize = 4096;
+/// How long a connection has for its handshake, and then to get an answer from the server.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+/// A server's end of WebTransport.
+///
+/// ```
+/// # use tickwright_net::*;
+/// let host = WebHost::listen("127.0.0.1:0".parse().unwrap(), Certificate::new()?)?;
+/// let client = WebClient::connect(host.address())?;
+/// # Ok::<(), tickwright_core::Error>(())
+/// ```
+pub struct WebHost {
+    address: JoinAddress,
+    sessions: BTreeMap<Peer, Arc<Session>>,
+    arrivals: mpsc::Receiver<(Peer, Arrival)>,
+    _thread: Background,
+}
+
+struct Session {
+    connection: Connection,
+    /// Its datagrams that are in the queue. Each connection has a share, so none crowds out another.
+    waiting: AtomicUsize,
+    is_answered: AtomicBool,
+}
+
+enum Arrival {
+    Opened(Arc<Session>),
+    Datagram(Bytes),
+    Closed,
+}
+
+impl WebHost {
+    /// Listens on a UDP address. With port 0 the system picks one.
+    pub fn listen(address: SocketAddr, certificate: Certificate) -> Result<Self> {
+        let failed = |cause| error!(Io, "cannot listen on {address}: {cause}");
+        let pin = certificate.identity.certificate_chain().as_slice()[0].hash();
+        let config = ServerConfig::builder().with_bind_address(address);
+        let config =
+            config.with_custom_tls_and_transport(tls(&certificate)?, quic_settings()).build();
+        let (sender, arrivals) = mpsc::channel();
+        let (bound, thread) = Background::start("webtransport", |stopped| {
+            let endpoint = Endpoint::server(config)?;
+            Ok((endpoint.local_addr()?, async move {
+                tokio::select! { () = accept(&endpoint, sender) => {}, _ = stopped => {} }
+                endpoint.close(0u8.into(), b"");
+                _ = timeout(Duration::from_millis(200), endpoint.wait_idle()).await;
+            }))
+        })
+        .map_err(failed)?;
+        let host = match bound {
+            SocketAddr::V4(own) if own.ip().is_unspecified() => "127.0.0.1".into(),
+            SocketAddr::V6(own) if own.ip().is_unspecified() => "[::1]".into(),
+            SocketAddr::V4(own) => own.ip().to_string(),
+            SocketAddr::V6(own) => format!("[{}]", own.ip()),
+        };
+        let address = JoinAddress {
+            host,
+            port: bound.port(),
+            pin: certificate.is_pinned.then(|| *pin.as_ref()),
+        };
+        Ok(Self { address, sessions: BTreeMap::new(), arrivals, _thread: thread })
+    }
+
+    /// The address to give players. If it listens on every interface this has the loopback one:
+    /// see [`JoinAddress::at_host`].
+    pub fn address(&self) -> &JoinAddress {
+        &self.address
+    }
+}
+
+/// The library's own way to this panics on a key that is not the certificate's.
+#[allow(deprecated, reason = "it is the provider that the library uses too")]
+fn tls(Certificate { identity, .. }: &Certificate) -> Result<rustls::ServerConfig> {
+    let failed =
+        |cause: &dyn std::fmt::Display| error!(Argument, "the certificate cannot be used: {cause}");
+    let chain = identity.certificate_chain().as_slice().iter().map(|own| own.der().to_vec().into());
+    let key =
+        identity.private_key().secret_der().to_vec().try_into().map_err(|cause| failed(&cause))?;
+    let mut tls = rustls::ServerConfig::builder_with_provider(
+        rustls::crypto::ring::default_provider().into(),
+    )
+    .with_protocol_versions(&[&rustls::version::TLS13])
+    .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain.collect(), key))
+    .map_err(|cause| failed(&cause))?;
+    tls.alpn_protocols = vec![wtransport::tls::WEBTRANSPORT_ALPN.to_vec()];
+    Ok(tls)
+}
+
+async fn accept(
+    endpoint: &Endpoint<wtransport::endpoint::endpoint_side::Server>,
+    arrivals: mpsc::Sender<(Peer, Arrival)>,
+) {
+    let handshakes = Arc::new(Semaphore::new(limits::HANDSHAKES));
+    for peer in (1..).map(Peer) {
+        let incoming = endpoint.accept().await;
+        let is_busy = handshakes.available_permits() < limits::HANDSHAKES / 2;
+        match handshakes.clone().try_acquire_owned() {
+            _ if endpoint.open_connections() >= CONNECTIONS => incoming.refuse(),
+            // The rest are kept for peers that have shown that they are at their address.
+            _ if is_busy && !incoming.remote_address_validated() => incoming.retry(),
+            Err(_) => incoming.ignore(),
+            Ok(permit) => {
+                let arrivals = arrivals.clone();
+                tokio::spawn(async move {
+                    let opened = timeout(PATIENCE, open(incoming)).await;
+                    drop(permit);
+                    let Ok(Some(session)) = opened else { return };
+                    _ = arrivals.send((peer, Arrival::Opened(session.clone())));
+                    relay(&session, |datagram| {
+                        _ = arrivals.send((peer, Arrival::Datagram(datagram)));
+                    })
+                    .await;
+                    _ = arrivals.send((peer, Arrival::Closed));
+                });
+            }
+        }
+    }
+}
+
+async fn open(incoming: IncomingSession) -> Option<Arc<Session>> {
+    let connection = incoming.await.ok()?.accept().await.ok()?;
+    Some(Arc::new(Session { connection, waiting: 0.into(), is_answered: false.into() }))
+}
+
+async fn relay(session: &Session, pass_on: impl Fn(Bytes)) {
+    let receive = async {
+        while let Ok(datagram) = session.connection.receive_datagram().await {
+            if datagram.len() <= *limits::DATAGRAM_BYTES.end()
+                && session.waiting.load(Relaxed) < WAITING
+            {
+                session.waiting.fetch_add(1, Relaxed);
+                pass_on(datagram.payload());
+            }
+        }
+    };
+    let ignored = async {
+        tokio::time::sleep(PATIENCE).await;
+        if session.is_answered.load(Relaxed) {
+            std::future::pending::<()>().await;
+        }
+    };
+    tokio::select! { () = receive => {}, () = ignored => {} }
+    session.connection.close(0u8.into(), b"");
+}
+
+impl Transport for WebHost {
+    fn datagram_size(&self) -> usize {
+        DATAGRAM_SIZE
+    }
+
+    fn send(&mut self, to: Peer, datagram: &[u8]) {
+        if let Some(session) = self.sessions.get(&to) {
+            session.is_answered.store(true, Relaxed);
+            _ = session.connection.send_datagram(datagram);
+        }
+    }
+
+    fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>> {
+        for (peer, arrival) in self.arrivals.try_iter() {
+            match (arrival, self.sessions.get(&peer)) {
+                (Arrival::Opened(session), _) => _ = self.sessions.insert(peer, session),
+                (Arrival::Closed, _) => _ = self.sessions.remove(&peer),
+                (Arrival::Datagram(datagram), Some(session)) => {
+                    session.waiting.fetch_sub(1, Relaxed);
+                    return Ok(Some((peer, datagram.to_vec())));
+                }
+                (Arrival::Datagram(_), None) => {}
+            }
+        }
+        Ok(None)
+    }
+
+    fn close(&mut self, peer: Peer) {
+        self.sessions
+            .remove(&peer)
+            .iter()
+            .for_each(|session| session.connection.close(0u8.into(), b""));
+    }
+}

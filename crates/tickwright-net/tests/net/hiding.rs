@@ -1,0 +1,197 @@
+//! What each client may see, and what it costs.
+
+use crate::table::*;
+
+/// So many words that some are sent as their difference from nothing.
+#[derive(State, Clone)]
+struct Secret([u32; 32]);
+
+/// Looks for a word as it is in a message, and as it is in an update.
+fn has_word(bytes: &[u8], word: u32) -> bool {
+    let zigzag = (word << 1) ^ (word.cast_signed() >> 31).cast_unsigned();
+    let coded = [0, 1, 2, 3, 4].map(|at| (zigzag >> (7 * at)) as u8 & 0x7f | u8::from(at < 4) << 7);
+    [&coded[..], &word.to_le_bytes()]
+        .iter()
+        .any(|form| bytes.windows(form.len()).any(|own| own == *form))
+}
+
+#[test]
+fn what_is_hidden_never_reaches_the_wire() {
+    type Planting = fn(&mut World, Secret, [Entity; 2]) -> Result;
+    let unseen: fn(Rules) -> Rules = |rules| rules.visible_if(|_, _, _| false);
+    let plantings: [(Planting, fn(Rules) -> Rules); 9] = [
+        (|world, secret, [own, _]| world.insert(own, secret), Rules::server_only::<Secret>),
+        (|world, secret, [_, other]| world.insert(other, secret), Rules::owner_only::<Secret>),
+        (|world, secret, _| world.insert_resource(secret), Rules::server_only::<Secret>),
+        (
+            |world, secret, _| world.spawn((secret, at(500.0, 0.0))).map(drop),
+            |rules| rules.visible_within(SIGHT),
+        ),
+        (|world, secret, [_, other]| world.insert(other, secret), unseen),
+        (|world, secret, [own, other]| world.relate(own, secret, other), unseen),
+        (|world, secret, [_, other]| world.emit(Event::new(secret).by(other)), unseen),
+        (
+            |world, secret, [_, other]| world.emit(Event::new(secret).to(other)),
+            Rules::owner_only::<Secret>,
+        ),
+        (
+            |world, secret, _| world.emit(secret),
+            |rules| rules.audience::<Secret>(|_, seat, _| seat == Seat(1)),
+        ),
+    ];
+    for ((nth, (plant, hide)), is_hidden) in
+        plantings.into_iter().enumerate().flat_map(|own| [(own, false), (own, true)])
+    {
+        let [first, second] = [0x5ec2_e751, 0x0dd_ba11].map(|word| {
+            let rules = open_rules()
+                .event::<Secret>()
+                .resource(Secret([0; 32]))
+                .component::<Secret>()
+                .relation::<Secret>();
+            let mut table = Table::new(
+                hosting(Mode::State),
+                start(if is_hidden { hide(rules) } else { rules }, 0),
+            );
+            (0..2).for_each(|_| _ = table.seat(table.joining()));
+            let walkers = [0, 1].map(|seat| walker(table.world(), Seat(seat)).unwrap());
+            plant(table.edit(), Secret([word; 32]), walkers).unwrap();
+            table.run(1.0);
+            taken(&table.guests[0].received)
+        });
+        assert_eq!(has_word(&first, 0x5ec2_e751), !is_hidden, "planting {nth}");
+        // Nor is it there in any other form.
+        assert_eq!(first == second, is_hidden, "planting {nth}");
+    }
+}
+
+#[test]
+fn an_owner_is_sent_what_is_only_for_owners_and_the_host_can_tell_one_player() {
+    let mut table = Table::new(
+        hosting(Mode::State),
+        start(rules().owner_only::<Fired>().server_only::<Name>(), 0),
+    );
+    [(); 2]
+        .into_iter()
+        .for_each(|()| _ = table.seat(table.joining().join_data(Name("Ada".into()))));
+    let heard = [0, 1].map(|guest| listen::<Fired>(&table.guests[guest].sim));
+    let second = walker(table.world(), Seat(1)).unwrap();
+    table.edit().emit(Event::new(Fired).by(second)).unwrap();
+    table.run(1.0);
+    assert_eq!(heard.each_ref().map(|log| taken(log).len()), [0, 1]);
+    table.server.tell(Seat(0), Fired).unwrap();
+    table.run(1.0);
+    assert_eq!(heard.each_ref().map(|log| taken(log).len()), [1, 0]);
+    assert_eq!(
+        [0, 1].map(|guest| table.guests[guest].sim.world().get::<Purse>(second).is_some()),
+        [false, true]
+    );
+    assert_eq!(table.guests[0].sim.world().join_data::<Name>(Seat(1)), None);
+}
+
+#[test]
+fn what_is_in_view_stays_so_a_little_further_and_leaving_view_is_not_despawning() {
+    let mut table = Table::new(hosting(Mode::State), start(rules(), 0));
+    table.seat(table.joining());
+    let stone = table.edit().spawn(at(500.0, 0.0)).unwrap();
+    let watch = |table: &mut Table| {
+        let has_left =
+            (0..40).any(|_| (table.frame(), table.guests[0].client.has_left_view(stone)).1);
+        (table.guests[0].sim.world().contains(stone), has_left)
+    };
+    for (x, expected) in [
+        (32.0, (false, false)),
+        (29.0, (true, false)),
+        (32.0, (true, false)),
+        (34.0, (false, true)),
+        (0.0, (true, false)),
+    ] {
+        table.edit().insert(stone, at(x, 0.0)).unwrap();
+        assert_eq!(watch(&mut table), expected, "at {x}");
+    }
+    table.edit().despawn(stone).unwrap();
+    assert_eq!(watch(&mut table), (false, false));
+}
+
+#[test]
+fn a_spectator_sees_what_is_hidden_only_if_the_host_says_so() {
+    for (hosting, seen) in
+        [(hosting(Mode::State), 0), (hosting(Mode::State).spectators_see_all(), 20)]
+    {
+        let mut table = Table::new(hosting, start(rules(), 20));
+        table.seat(table.joining().seats(0));
+        let world = table.guests[0].sim.world();
+        assert_eq!((world.entity_count(), world.query::<&Plan, ()>().unwrap().count()), (seen, 0));
+    }
+}
+
+#[test]
+fn entities_that_do_not_change_cost_nothing() {
+    let [few, many] = [1, 5000].map(|stones| {
+        let mut table = Table::new(hosting(Mode::State), start(open_rules(), 0));
+        (0..stones).for_each(|x| _ = table.edit().spawn(at(x.into(), 0.0)).unwrap());
+        table.seat(table.joining());
+        taken(&table.guests[0].received);
+        table.run(2.0);
+        assert_eq!(table.guests[0].sim.world().entity_count(), stones as usize + 1);
+        taken(&table.guests[0].received).len()
+    });
+    assert!(many <= few + 40, "{many} against {few}");
+}
+
+#[test]
+fn under_a_budget_the_important_go_first_and_none_starves() {
+    fn shake(_: Entity, purse: &mut Purse, tick: Tick) {
+        purse.0 = tick.number();
+    }
+    let rules = open_rules()
+        .each(shake)
+        .importance(|_, _, entity| if entity.number() % 100 == 0 { 200.0 } else { 1.0 });
+    let mut table = Table::new(hosting(Mode::State).bandwidth(6000), start(rules, 0));
+    let purses: Vec<_> = (0..3000).map(|_| table.edit().spawn(Purse(0)).unwrap()).collect();
+    table.seat(table.joining());
+    table.run(12.0);
+    taken(&table.guests[0].received);
+    table.run(2.0);
+    assert!(taken(&table.guests[0].received).len() < 2 * 7500);
+    let age = |purse: &Entity| {
+        table.server.simulation().tick()
+            - table.guests[0].sim.world().get::<Purse>(*purse).unwrap().0
+    };
+    assert!(purses.iter().step_by(100).all(|purse| age(purse) < 8));
+    let oldest = purses.iter().map(age).max().unwrap();
+    assert!((20..90).contains(&oldest), "{oldest}");
+}
+
+#[test]
+fn secrets_differ_from_world_to_world_stay_on_the_server_and_replay() -> Result {
+    fn deal(mut secrets: ResMut<Secrets>, mut deck: ResMut<Name>) {
+        deck.0 = secrets.shuffle(&Vec::from_iter('a'..='z')).into_iter().collect();
+    }
+    let rules = open_rules().secrets().resource(Name("".into())).server_only::<Name>().system(deal);
+    let folder = tempfile::tempdir().unwrap();
+    let decks = ["a", "b"].map(|name| -> Result<_> {
+        let (mut table, path) =
+            (Table::new(hosting(Mode::State), start(rules.clone(), 0)), folder.path().join(name));
+        table.server.record(tickwright_files::Recording::new(), &path)?;
+        table.seat(table.joining());
+        table.server.close()?;
+        let key = |world: &World| {
+            world.resource::<Secrets>().map(|secrets| secrets.to_bytes()[..32].to_vec())
+        };
+        assert_ne!(key(table.guests[0].sim.world())?, key(table.world())?);
+        let (mut playback, mut played) =
+            tickwright_files::Replay::open(path)?.play(rules.clone())?;
+        playback.run_ticks(&mut played, u64::MAX)?;
+        assert_eq!(played.world().resource::<Name>()?, table.world().resource()?);
+        table.world().resource::<Name>().cloned()
+    });
+    assert_ne!(decks[0].clone()?, decks[1].clone()?);
+
+    let mut counts = [0; 6];
+    let mut secrets = Secrets::with_key([0; 32]);
+    // The first word of ChaCha20 under a key of zeros.
+    assert_eq!(rand_core::Rng::next_u32(&mut secrets), 0xade0_b876);
+    (0..6000).for_each(|_| counts[secrets.whole(1..=6).unwrap() as usize - 1] += 1);
+    assert!(counts.iter().all(|count| (900..1100).contains(count)));
+    Ok(())
+}

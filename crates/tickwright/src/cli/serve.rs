@@ -1,0 +1,104 @@
+//! `serve`.
+
+use std::path::{Path, PathBuf};
+
+use super::arguments::{Serve, Start, Sync};
+use super::report::{Report, Verdict, remark};
+use super::{Game, outputs};
+use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
+use crate::{Error, ErrorKind, Random, Recording, Result, Save, Simulation};
+
+const CHECKPOINT_SECONDS: f64 = 5.0;
+
+pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
+    let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
+    outputs::check(checkpoint, [&start.level, record, cert, key, token_secret])?;
+    outputs::check(record, [&start.level, &start.load, cert, key, token_secret])?;
+    let resumed = checkpoint.as_ref().filter(|path| path.exists());
+    let resumed = resumed.map(|path| Save::read(path).map(|save| (save, path))).transpose()?;
+    let sim = match &resumed {
+        Some((save, path)) => game.restore(save, path, options.threads.into())?,
+        None => {
+            let seed = start
+                .seed
+                .clone()
+                .map_or_else(|| Random::from_entropy().map(|own| own.seed().into()), Ok)?;
+            game.start(&Start { seed: Some(seed), ..start.clone() }, options.threads.into())?
+        }
+    };
+    let hosting = resumed.iter().fold(hosting(game, options, &sim)?, |hosting, (save, path)| {
+        remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
+        hosting.resume(save)
+    });
+
+    let host = WebHost::listen(options.listen, certificate(options)?)?;
+    let address =
+        options.host.iter().try_fold(host.address().clone(), |own, name| own.at_host(name))?;
+    let mut server = hosting.start(sim, host)?;
+    if let Some(path) = record {
+        // The replay of the run that was cut short is not to be lost to the one that resumes it.
+        let path = if resumed.is_some() { outputs::unused(path) } else { path.clone() };
+        server.record(Recording::new(), path)?;
+    }
+    let metrics =
+        options.metrics.map(|address| MetricsPage::listen(address, server.remote())).transpose()?;
+    let remote = server.remote();
+    // A game that has a handler of its own keeps it.
+    _ = ctrlc::set_handler(move || remote.stop());
+    let page = metrics.as_ref().map(|page| format!("http://{}/metrics", page.address()));
+    Report::default().row("join", address.to_string()).row("metrics", page).print(options.json)?;
+    if options.listen.ip().is_unspecified() && options.host.is_none() {
+        remark(
+            "On other machines, put this one's address in place of the loopback one, or give --host.",
+        );
+    }
+
+    server.run()?;
+    let (stats, hash) = (server.remote().stats(), server.simulation_mut().hash());
+    let mut report = game.standing(server.simulation());
+    report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
+    report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
+    report.print(options.json).map(|()| Verdict::Success)
+}
+
+fn hosting(game: &Game, options: &Serve, sim: &Simulation) -> Result<Hosting> {
+    let mode = options.sync.map(|sync| match sync {
+        Sync::State => Mode::State,
+        Sync::Inputs => Mode::Inputs,
+        Sync::Fair => Mode::Fair,
+    });
+    let mut hosting = mode.into_iter().fold((game.hosting)(Hosting::new()), Hosting::mode);
+    hosting = options.wait_for.into_iter().fold(hosting, Hosting::wait_for);
+    hosting = options.ticks.into_iter().fold(hosting, Hosting::stop_after);
+    hosting =
+        (game.bots)(sim.world()).into_iter().fold(hosting, |own, (seat, bot)| own.bot(seat, bot));
+    hosting = options
+        .checkpoint
+        .iter()
+        .fold(hosting, |own, path| own.checkpoints(path, CHECKPOINT_SECONDS));
+    Ok(options
+        .token_secret
+        .as_deref()
+        .map(tokens)
+        .transpose()?
+        .into_iter()
+        .fold(hosting, Hosting::require_token))
+}
+
+/// The line end that an editor or `echo` leaves is no part of the secret.
+fn tokens(path: &Path) -> Result<Tokens> {
+    let secret = std::fs::read(path).map_err(|cause| Error::new(ErrorKind::Io, cause));
+    let tokens = secret.and_then(|secret| Tokens::new(secret.trim_ascii_end()));
+    tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
+}
+
+/// With a checkpoint it is kept, so that the join address is the same after a restart.
+fn certificate(options: &Serve) -> Result<Certificate> {
+    match (options.cert.as_ref().zip(options.key.as_ref()), &options.checkpoint) {
+        (Some((chain, key)), _) => Certificate::from_pem(chain, key),
+        (None, Some(checkpoint)) => {
+            Certificate::kept_in(PathBuf::from(checkpoint).with_added_extension("pem"))
+        }
+        (None, None) => Certificate::new(),
+    }
+}
