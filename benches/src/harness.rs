@@ -19,6 +19,34 @@ pub trait Contender {
     /// A checksum of the results that does not depend on iteration order. Called once, after the
     /// last run, and not timed.
     fn outcome(&mut self) -> u64;
+
+    /// What it has measured by itself, in a row that leaves that to it.
+    fn figure(&self) -> f64 {
+        unreachable!("{} measures nothing by itself", self.name())
+    }
+}
+
+/// A contender that did its work, and measured it, as it was built.
+pub struct Figure {
+    pub name: &'static str,
+    pub value: f64,
+    pub outcome: u64,
+}
+
+impl Contender for Figure {
+    fn name(&self) -> &'static str {
+        self.name
+    }
+
+    fn run(&mut self) {}
+
+    fn outcome(&mut self) -> u64 {
+        self.outcome
+    }
+
+    fn figure(&self) -> f64 {
+        self.value
+    }
 }
 
 /// Makes a contender that is ready to run.
@@ -39,11 +67,17 @@ pub struct Row {
 #[derive(Clone, Copy)]
 pub enum Measure {
     /// Nanoseconds for a run: the median of `samples`, each the mean of `batch` runs.
-    Time { samples: usize, batch: u32 },
+    Time {
+        samples: usize,
+        batch: u32,
+    },
     /// Bytes that a contender holds once it has been built and has run once.
     Bytes,
     /// The most bytes that a run needs at once, beyond those that the contender held before it.
     PeakBytes,
+    /// Nanoseconds or bytes, as each [`Figure`] has them.
+    OwnTime,
+    OwnBytes,
 }
 
 /// Whether the sides of a row compute the same thing.
@@ -97,6 +131,7 @@ pub fn compare(row: &Row) -> Result<Comparison<'_>, Disagreement> {
         }
         Measure::Bytes => builds.copied().map(weigh).collect(),
         Measure::PeakBytes => builds.copied().map(weigh_run).collect(),
+        Measure::OwnTime | Measure::OwnBytes => builds.copied().map(ask).collect(),
     };
     for score in &scores {
         eprintln!("  {:>10}  {}", report::readable(score.value, row.measure), score.name);
@@ -154,6 +189,12 @@ fn weigh_run(build: Build) -> Score {
     contender.prepare();
     let bytes = allocator::count_peak_bytes(|| contender.run());
     score(contender, bytes as f64)
+}
+
+fn ask(build: Build) -> Score {
+    let contender = build();
+    let figure = contender.figure();
+    score(contender, figure)
 }
 
 fn score(mut contender: Box<dyn Contender>, value: f64) -> Score {

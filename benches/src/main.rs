@@ -24,6 +24,12 @@ fn main() -> ExitCode {
         println!("{USAGE}\nnames: {}", all_names());
         return ExitCode::SUCCESS;
     }
+    if let [flag, address] = &names[..]
+        && flag == ours::BOTS_FLAG
+    {
+        ours::bots(address).expect("the bots play to the end");
+        return ExitCode::SUCCESS;
+    }
     let json = names.extract_if(.., |arg| arg == "--json").count() > 0;
     let rows = match select(&names) {
         Ok(rows) => rows,

@@ -51,8 +51,8 @@ pub fn readable(value: f64, measure: Measure) -> String {
 /// Each unit is 1,000 of the one before.
 fn units(measure: Measure) -> [&'static str; 4] {
     match measure {
-        Measure::Time { .. } => ["ns", "µs", "ms", "s"],
-        Measure::Bytes | Measure::PeakBytes => ["bytes", "kB", "MB", "GB"],
+        Measure::Time { .. } | Measure::OwnTime => ["ns", "µs", "ms", "s"],
+        Measure::Bytes | Measure::PeakBytes | Measure::OwnBytes => ["bytes", "kB", "MB", "GB"],
     }
 }
 

@@ -1,10 +1,10 @@
 //! Every benchmark: its target, how it is measured, and who takes part.
 
-use crate::harness::{Measure, Outcomes, Row};
+use crate::harness::{Contender, Figure, Measure, Outcomes, Row};
 use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
-use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns};
-use crate::workload::Movers;
+use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard};
+use crate::workload::{ENTITIES, Movers};
 
 // Named for how long the slowest contender takes over a run.
 const MICROSECONDS: Measure = Measure::Time { samples: 101, batch: 8 };
@@ -25,6 +25,10 @@ macro_rules! scale {
             }],
         }
     };
+}
+
+fn measured(figure: tickwright::Result<Figure>) -> Box<dyn Contender> {
+    Box::new(figure.expect("the match is played"))
 }
 
 pub const ROWS: &[Row] = &[
@@ -231,6 +235,33 @@ pub const ROWS: &[Row] = &[
         outcomes: Outcomes::Agree,
         ours: || ours::battle("Tickwright", true),
         references: &[|| ours::battle("Tickwright, not recording", false)],
+    },
+    Row {
+        name: "net-state-bytes",
+        target: 0.5,
+        measure: Measure::OwnBytes,
+        outcomes: Outcomes::Agree,
+        ours: || measured(ours::state_bytes()),
+        references: &[|| Box::new(postcard::state_bytes())],
+    },
+    Row {
+        name: "net-input-bytes",
+        target: 1.05,
+        measure: Measure::OwnBytes,
+        outcomes: Outcomes::Differ,
+        ours: || measured(ours::input_bytes("Tickwright", ENTITIES)),
+        references: &[|| measured(ours::input_bytes("Tickwright, 100 entities", 100))],
+    },
+    Row {
+        name: "net-players",
+        target: 0.5,
+        measure: Measure::OwnTime,
+        outcomes: Outcomes::Differ,
+        ours: || measured(ours::players()),
+        references: &[|| {
+            let value = ours::PERIOD.as_nanos() as f64;
+            Box::new(Figure { name: "the tick period", value, outcome: 0 })
+        }],
     },
     scale!("save-scale", Save, SLOW),
     scale!("load-scale", Load, SLOW),

@@ -16,6 +16,13 @@ pub const OBJECTS: usize = 10_000;
 pub const GRID_SIDE: usize = 2048;
 pub const DT: f32 = 1.0 / 60.0;
 
+/// The entities of `net-state-bytes`, and how many of them move.
+pub const VISIBLE: usize = 10_000;
+pub const MOVERS: usize = 100;
+/// The ticks before traffic is counted, and those for which it is.
+pub const SETTLING_TICKS: u64 = 120;
+pub const UPDATES: u64 = 600;
+
 /// A rollback contender is built at this tick, and each run ends on it again.
 pub const LAST_TICK: u64 = 16;
 pub const REWIND_TICKS: u64 = 8;

@@ -1,8 +1,12 @@
-//! What the fuzz targets share with the tests: a game with every kind of state, and all that can be
-//! done with its files. `docs/testing.md` says how to run them.
+//! What the fuzz targets share with the tests: games with every kind of state, and all that can be
+//! done with their files and datagrams. `docs/testing.md` says how to run them.
 
 #[path = "../../crates/tickwright-files/tests/files/exercise.rs"]
 pub mod exercise;
+#[path = "../../crates/tickwright-net/tests/net/tamper.rs"]
+pub mod tamper;
+#[path = "../../crates/tickwright-net/tests/net/yard.rs"]
+pub mod yard;
 #[path = "../../crates/tickwright-files/tests/files/zoo.rs"]
 pub mod zoo;
 

@@ -1,20 +1,24 @@
 //! Tickwright's side of each row, through its public API.
 
+mod crowd;
 mod files;
 mod game;
 mod iteration;
 mod rollback;
 mod structure;
+mod traffic;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use tickwright::prelude::*;
 
+pub use self::crowd::*;
 pub use self::files::*;
 pub use self::game::*;
 pub use self::iteration::*;
 pub use self::rollback::*;
 pub use self::structure::*;
-use crate::harness::Contender;
+pub use self::traffic::*;
+use crate::harness::{Contender, Figure};
 use crate::workload::{self, Checksum, DT, ENTITIES, Movers, Vector};
 
 const NAME: &str = "Tickwright";

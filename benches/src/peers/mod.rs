@@ -7,3 +7,4 @@ pub mod bevy_ggrs;
 pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;
+pub mod postcard;

@@ -129,7 +129,7 @@ impl Storm {
                 self.checkpoint = Save::from_bytes(
                     &self.table.server.checkpoint().to_bytes(Default::default()).unwrap(),
                 )
-                .unwrap()
+                .unwrap();
             }
         }
     }

@@ -118,7 +118,7 @@ fn in_fair_mode_no_input_is_ever_missing_and_the_host_has_no_advantage() {
 fn a_desync_heals_and_its_report_names_the_tick_and_the_field_with_a_replay() -> Result {
     let machine = |is_faulty: bool| {
         rules().each(move |_: Entity, purse: &mut Purse, tick: Tick| {
-            purse.0 += u64::from(is_faulty && tick.number() == 1300)
+            purse.0 += u64::from(is_faulty && tick.number() == 1300);
         })
     };
     let mut table = Table::new(hosting(Mode::Inputs), start(machine(false), 20));

@@ -26,7 +26,7 @@ fn what_is_only_drawn_moves_evenly_though_states_are_few_and_some_are_lost() {
             hosting(Mode::State).send_every(send_every),
             start(
                 open_rules().each(|_: Entity, (_, place): (&Purse, &mut Transform)| {
-                    place.translation.x += 0.5
+                    place.translation.x += 0.5;
                 }),
                 0,
             ),

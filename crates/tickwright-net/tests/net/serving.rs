@@ -194,7 +194,7 @@ fn the_host_sets_pause_and_speed_for_everyone() {
                     (after - before).abs_diff(ticks) <= ticks / 15,
                     "{mode:?}: {} of {ticks}",
                     after - before
-                )
+                );
             });
         }
         assert_says(table.server.set_speed(0.0), &["from 1/16 to 8"]);

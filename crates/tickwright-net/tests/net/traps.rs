@@ -11,7 +11,7 @@ fn a_late_join_with_megabytes_of_state_completes_at_a_tenth_lost_and_the_others_
         (0..20_000).for_each(|_| {
             _ = world
                 .spawn((at(random.float(), random.float()), Purse(random.word().into())))
-                .unwrap()
+                .unwrap();
         });
         world.reset_grid(math::UVec2::splat(600), |_, _| Grass(random.word() as u16)).unwrap();
         table.run(0.1);
@@ -34,6 +34,8 @@ fn a_late_join_with_megabytes_of_state_completes_at_a_tenth_lost_and_the_others_
             assert!(frames < 20 * 60, "{mode:?}");
         }
         assert!(table.guests[late].client.stats().bytes_in > 1_000_000);
+        table.server.set_paused(true);
+        table.run(5.0);
         assert!(
             table.guests[late].sim.world().grid::<Grass>().unwrap().iter().eq(table
                 .world()

@@ -93,11 +93,11 @@ impl Guest {
             match news {
                 News::Joined(seats) => self.unplayed = seats,
                 News::Started => {
-                    _ = self.first_tick.get_or_insert(self.client.stats().confirmed_tick)
+                    _ = self.first_tick.get_or_insert(self.client.stats().confirmed_tick);
                 }
                 News::Interrupted => remark("The connection was lost. Trying to get it back."),
                 News::Desync(report) if self.client.stats().desyncs <= MOST_REPORTS => {
-                    keep(game, &report)
+                    keep(game, &report);
                 }
                 _ => {}
             }
