@@ -1,9 +1,10 @@
 //! A full server, with its bots in a process of their own.
 
+use std::path::{Path, PathBuf};
 use std::process::{Command as Process, Stdio};
 use std::time::{Duration, Instant};
 
-use cpu_time::{ProcessTime, ThreadTime};
+use cpu_time::ProcessTime;
 use tickwright::Driver;
 use tickwright::net::{Certificate, Hosting, Joining, WebClient, WebHost};
 
@@ -70,8 +71,8 @@ fn rules() -> Rules {
         .visible_within(SIGHT)
 }
 
-/// The 99th percentile of a tick, in nanoseconds. A tick is the time that its step takes, and the
-/// processor time that QUIC's thread uses until the next.
+/// The 99th percentile of a tick, in nanoseconds. A tick lasts from the start of its step until QUIC's
+/// thread has encrypted and sent all that it was given.
 pub fn players() -> Result<Figure> {
     let fill = |world: &mut World| {
         (0..MOVING).try_for_each(|_| body(world).and_then(|body| world.spawn(body)).map(drop))
@@ -88,17 +89,24 @@ pub fn players() -> Result<Figure> {
         .expect("the bots start");
     let mut server = Hosting::new().wait_for(PLAYERS).start(sim, host)?;
 
-    let (mut times, mut due) = (Vec::new(), Instant::now());
+    let (mut times, mut due, mut used) = (Vec::new(), Instant::now(), Duration::ZERO);
+    let quic = std::cell::LazyCell::new(|| status_file_of("webtransport"));
     while !server.is_closed() {
-        let (start, process, thread) = (Instant::now(), ProcessTime::now(), ThreadTime::now());
-        let is_open = server.step()?;
-        let step = start.elapsed();
+        std::thread::sleep((due + PERIOD).saturating_duration_since(Instant::now()));
         due += PERIOD;
-        std::thread::sleep(due.saturating_duration_since(Instant::now()));
+        let start = Instant::now();
+        let is_open = server.step()?;
+        while is_running(&quic) {
+            std::thread::sleep(Duration::from_micros(100));
+        }
         if is_open && server.simulation().tick() > 0 {
-            times.push(step + process.elapsed().saturating_sub(thread.elapsed()));
+            times.push(start.elapsed());
+        }
+        if is_open && times.len() == WARM_UP_TICKS {
+            used = ProcessTime::now().as_duration();
         }
         if is_open && times.len() == WARM_UP_TICKS + TICKS {
+            used = (ProcessTime::now().as_duration() - used) / TICKS as u32;
             let stats = server.remote().stats();
             assert_eq!((stats.players.len(), stats.dropped), (PLAYERS.into(), 0));
             server.close()?;
@@ -107,8 +115,22 @@ pub fn players() -> Result<Figure> {
     assert!(bots.wait().is_ok_and(|status| status.success()), "the bots failed");
     let times = &mut times[WARM_UP_TICKS..];
     times.sort_unstable();
-    eprintln!("  the median is {:.1?}", times[TICKS / 2]);
+    eprintln!("  the median is {:.1?}, and all threads use {used:.1?} in a tick", times[TICKS / 2]);
     Ok(Figure { name: NAME, value: times[TICKS * 99 / 100].as_nanos() as f64, outcome: 0 })
+}
+
+/// Where Linux says what one of this process's threads is doing.
+fn status_file_of(name: &str) -> PathBuf {
+    let threads = std::fs::read_dir("/proc/self/task").expect("this row needs Linux");
+    let mut files = threads.flatten().map(|thread| thread.path().join("stat"));
+    let is_it =
+        |file: &PathBuf| std::fs::read_to_string(file).is_ok_and(|text| text.contains(name));
+    files.find(is_it).expect("the thread is there")
+}
+
+/// Whether the thread is running or ready to.
+fn is_running(status_file: &Path) -> bool {
+    std::fs::read_to_string(status_file).expect("the thread is there").contains(") R ")
 }
 
 /// Whole clients, each of which decodes its updates into a world and sends an input every tick.

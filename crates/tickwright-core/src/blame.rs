@@ -89,13 +89,18 @@ pub struct Panic {
 
 /// What `run` has half done is the caller's to undo.
 pub fn catch<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
-    // A panic outside any tick may have left its mark.
+    let outer = IN_TICK.replace(true);
+    let outcome = catch_outside_tick(run);
+    IN_TICK.set(outer);
+    outcome
+}
+
+pub fn catch_outside_tick<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
+    // An earlier panic may have left its mark.
     CULPRIT.take();
     COMMAND.take();
-    let outer = IN_TICK.replace(true);
-    let outcome = catch_unwind(AssertUnwindSafe(run));
-    IN_TICK.set(outer);
-    outcome.map_err(|payload| Panic { payload, culprit: CULPRIT.take() })
+    catch_unwind(AssertUnwindSafe(run))
+        .map_err(|payload| Panic { payload, culprit: CULPRIT.take() })
 }
 
 impl Panic {

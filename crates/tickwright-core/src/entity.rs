@@ -14,6 +14,12 @@ impl Entity {
     /// Numbers from here up are kept for a client's provisional spawns.
     pub(crate) const PROVISIONAL: u64 = 1 << 63;
 
+    /// Whether it is a client's prediction of a spawn. The server's own, with the same [`Origin`] and
+    /// another number, is to take its place.
+    pub fn is_provisional(self) -> bool {
+        self.0 >= Self::PROVISIONAL
+    }
+
     /// The entity with this number, which may or may not exist.
     pub const fn from_number(number: u64) -> Self {
         Self(number)

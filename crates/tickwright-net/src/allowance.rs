@@ -15,7 +15,8 @@ impl Allowance {
 
     /// Takes an amount if there is that much, and says whether there was.
     pub fn spend(&mut self, now: f64, amount: f64) -> bool {
-        let earned = (now - std::mem::replace(&mut self.counted_at, now)) * self.per_second;
+        let earned = (now - self.counted_at) * self.per_second;
+        self.counted_at = now;
         self.left = (self.left + earned).clamp(0.0, self.most);
         let can = amount <= self.left;
         self.left -= if can { amount } else { 0.0 };

@@ -15,3 +15,9 @@ pub(crate) use error;
 pub fn malformed(what: &str) -> Error {
     error!(Network, "{what}")
 }
+
+/// Text for a log. It may be a peer's, and must not pass for another line or move the cursor.
+pub fn one_line(text: impl ToString) -> String {
+    let plain = |c: char| if c.is_control() { c.escape_debug().collect() } else { String::from(c) };
+    text.to_string().chars().map(plain).collect()
+}

@@ -6,6 +6,8 @@ pub const DATAGRAM_BYTES: std::ops::RangeInclusive<usize> = 512..=1400;
 /// Peers that have yet to be admitted, and the seconds that each may take.
 pub const HANDSHAKES: usize = 128;
 pub const HANDSHAKE_SECONDS: f64 = 20.0;
+/// When there is no room, one who has taken so long makes way for a newcomer.
+pub const HURRIED_HANDSHAKE_SECONDS: f64 = 3.0;
 
 /// How many datagrams one call takes in. A transport that never runs dry must not hold up the tick.
 pub const DATAGRAMS_AT_ONCE: usize = 1 << 15;
@@ -21,6 +23,8 @@ pub const COMMAND_BYTES: usize = 256 << 10;
 pub const MESSAGE_BYTES: usize = 256 << 20;
 /// One input.
 pub const INPUT_BYTES: usize = 256;
+/// What one client's inputs may unpack to, with all their repeats.
+pub const INPUT_BYTES_PER_SECOND: f64 = 8e6;
 /// Seats on one connection.
 pub const SEATS_PER_CLIENT: usize = 8;
 
@@ -29,7 +33,14 @@ pub const WAITING_COMMANDS: usize = 1024;
 pub const WAITING_COMMAND_BYTES: usize = 1 << 20;
 pub const COMMANDS_PER_TICK: usize = 64;
 /// One client's commands whose handling fails, in a second and at once.
-pub const FAILURES: (f64, f64) = (2.0, 16.0);
+pub const FAILURES_PER_SECOND: f64 = 2.0;
+pub const FAILURES_AT_ONCE: f64 = 16.0;
+/// The rejections that are kept for a client, in case it has not heard them.
+pub const REJECTION_BYTES: usize = 64 << 10;
+/// In input sync: the share of the others' bandwidth that one client's commands may take.
+pub const RELAYED_SHARE: f64 = 1.0 / 16.0;
+/// In fair mode: the share of the time that one client may go on keeping the others waiting.
+pub const LATE_SHARE: f64 = 0.5;
 
 /// What may wait to be sent to one client, besides the largest message.
 pub const BACKLOG_BYTES: usize = 8 << 20;
@@ -45,3 +56,5 @@ pub const UPDATE_BYTES: usize = 64 << 10;
 
 /// Confirmed ticks and events that a client has yet to get to.
 pub const CLIENT_QUEUE: usize = 1 << 17;
+/// What the ticks and states that a client holds may unpack to.
+pub const CLIENT_BYTES: usize = 1 << 30;

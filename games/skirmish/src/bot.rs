@@ -36,7 +36,7 @@ impl Feed for Bot {
         if !tick.number().is_multiple_of(tick.rate().ticks_in(THINKING_TIME).max(1)) {
             return Ok(());
         }
-        if controls.world().join_data::<Admiral>(seat).is_none() {
+        if !controls.world().seats().any(|taken| taken == seat) {
             let name = NAMES.get(usize::from(seat.0)).map(|name| name.to_string());
             controls.join(Admiral { name: name.unwrap_or_else(|| format!("Bot {}", seat.0)) })?;
         }

@@ -40,6 +40,7 @@ pub fn rules() -> Rules {
         .class::<ships::Ship>()
         .class::<ships::Carrier>()
         .resource(phases::Terms::default())
+        .resource(phases::Decision::Open)
         .resource(fleets::Fleets::default())
         .resource(gunnery::Truce(true))
         .command::<orders::Order>()

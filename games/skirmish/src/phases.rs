@@ -16,13 +16,15 @@ pub struct Terms {
     pub deploy_time: f32,
     /// The seconds after which the side with the lightest losses wins.
     pub battle_time: f32,
+    /// The seconds that the result stays up, unless all have had enough of it sooner.
+    pub result_time: f32,
     /// The share of its tonnage that a side can lose before it breaks.
     pub breaking_point: f64,
 }
 
 impl Default for Terms {
     fn default() -> Self {
-        Self { deploy_time: 10.0, battle_time: 300.0, breaking_point: 0.6 }
+        Self { deploy_time: 10.0, battle_time: 300.0, result_time: 60.0, breaking_point: 0.6 }
     }
 }
 
@@ -38,14 +40,22 @@ pub struct Battle {
     ends_at: u64,
 }
 
-/// The result, which stays up until every side has had enough of it.
+/// The result is shown.
 #[derive(State, Clone, Debug, PartialEq)]
 pub struct Aftermath {
-    /// Who won, unless it was a draw.
-    pub winner: Option<Side>,
-    /// The number of the tick that decided it.
-    pub decided_at: u64,
+    ends_at: u64,
     ready: BTreeSet<Side>,
+}
+
+/// How the battle came out, and in which tick.
+#[derive(State, Clone, Copy, Debug, PartialEq)]
+pub enum Decision {
+    /// It is not over.
+    Open,
+    /// One side won.
+    Victory(Side, u64),
+    /// None did.
+    Draw(u64),
 }
 
 impl Phase for Deploy {
@@ -89,8 +99,12 @@ impl Phase for Battle {
         let lightest = standing().map(|(_, fleet)| fleet.losses()).fold(f64::INFINITY, math::min);
         let mut best = standing().filter(|(_, fleet)| fleet.losses() == lightest);
         let winner = best.next().filter(|_| best.next().is_none()).map(|(side, _)| *side);
+        let ends_at = world.tick().after(world.resource::<Terms>()?.result_time);
         world.insert_resource(Truce(true))?;
-        Ok(Next::replace(Aftermath { winner, decided_at: now, ready: BTreeSet::new() }))
+        world.insert_resource(
+            winner.map_or(Decision::Draw(now), |side| Decision::Victory(side, now)),
+        )?;
+        Ok(Next::replace(Aftermath { ends_at, ready: BTreeSet::new() }))
     }
 }
 
@@ -99,6 +113,10 @@ impl Phase for Aftermath {
         let Some((side, Order::Ready)) = Order::of(command) else { return Ok(Next::stay()) };
         self.ready.insert(side);
         Ok(if all_in(world, &self.ready)? { Next::done() } else { Next::stay() })
+    }
+
+    fn tick(&mut self, world: &mut World) -> Result<Next> {
+        Ok(if world.tick().number() < self.ends_at { Next::stay() } else { Next::done() })
     }
 }
 
@@ -112,14 +130,11 @@ pub fn outcome(world: &World) -> String {
         Some(admiral) => admiral.name,
         None => format!("Side {}", seat.0),
     };
-    let headline = match world.phase::<Aftermath>() {
-        Some(Aftermath { winner: Some(side), decided_at, .. }) => {
-            format!("{} wins at tick {decided_at}", name(side))
-        }
-        Some(Aftermath { decided_at, .. }) => format!("A draw at tick {decided_at}"),
-        None if world.phase::<Battle>().is_some() => "Still fighting".into(),
-        None if world.phase::<Deploy>().is_some() => "Still deploying".into(),
-        None => "Over".into(),
+    let headline = match world.resource() {
+        Ok(Decision::Victory(side, tick)) => format!("{} wins at tick {tick}", name(*side)),
+        Ok(Decision::Draw(tick)) => format!("A draw at tick {tick}"),
+        _ if world.phase::<Deploy>().is_some() => "Still deploying".into(),
+        _ => "Still fighting".into(),
     };
     let fleets = world.resource::<Fleets>().into_iter().flat_map(|fleets| &fleets.0);
     fleets.fold(headline, |line, (side, fleet)| {

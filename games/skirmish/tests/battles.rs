@@ -5,7 +5,7 @@ use skirmish::flight::Course;
 use skirmish::gunnery::{Shot, Targeting};
 use skirmish::hangar::DockedIn;
 use skirmish::orders::{Order, Selection};
-use skirmish::phases::Aftermath;
+use skirmish::phases::Decision;
 use skirmish::ships::{Model, Position, Side};
 use skirmish::wrecks::Wreck;
 use tickwright::prelude::*;
@@ -53,7 +53,7 @@ fn bots_take_the_default_battle_from_deployment_to_a_result() {
     assert!(count::<Pair<Targeting>>(&sim) > 500 && count::<Pair<DockedIn>>(&sim) < 200);
 
     play(&mut sim, 420);
-    let winner = sim.world().phase::<Aftermath>().unwrap().winner.unwrap();
+    let Ok(&Decision::Victory(winner, _)) = sim.world().resource() else { panic!("nobody won") };
     let Fleets(fleets) = sim.world().resource().unwrap();
     for (side, fleet) in fleets {
         let ships = sim.world().query::<&Side, ()>().unwrap();
@@ -148,8 +148,9 @@ fn wild_numbers_in_a_level_break_nothing() {
     ];
     let ships =
         states.map(|state| format!("[[spawn]]\nclass = \"Ship\"\nstate.{state}\n")).concat();
+    let endless = DUEL.replace("result_time = 30", "result_time = 3e38");
     for rate in ["20", "1e300", "1e-30"] {
-        play(&mut start(&(DUEL.replace("= 20\n", &format!("= {rate}\n")) + &ships), 1), 200);
+        play(&mut start(&(endless.replace("= 20\n", &format!("= {rate}\n")) + &ships), 1), 200);
     }
 }
 
@@ -162,7 +163,7 @@ fn a_surrender_decides_the_match_which_ends_when_both_sides_leave_the_result() {
     sim.run_ticks(1).unwrap();
     sim.send(WEST, Order::Surrender).unwrap();
     sim.run_ticks(1).unwrap();
-    assert_eq!(sim.world().phase::<Aftermath>().unwrap().winner, Some(Side(EAST)));
+    assert_eq!(sim.world().resource().ok(), Some(&Decision::Victory(Side(EAST), 1)));
     assert!(skirmish::outcome(sim.world()).starts_with("Side 1 wins at tick 1;"));
 
     ready(&mut sim);

@@ -39,9 +39,14 @@ pub fn leave(seat: Seat) -> Command {
 /// Checks that a command is of a sort that a player can send, and can be read.
 pub fn check_command(world: &World, command: &Command) -> Result {
     match command.body {
-        Body::Game(_) | Body::Join(_) => command.check(&world.book),
+        Body::Game(_) => command.check(&world.book),
         _ => Err(error!(Argument, "a player can send only the game's commands")),
     }
+}
+
+/// Checks that join data can be read.
+pub fn check_join_data(world: &World, data: &Packed) -> Result {
+    join(Seat(0), Some(data.clone())).check(&world.book)
 }
 
 /// Checks that an input can be read.

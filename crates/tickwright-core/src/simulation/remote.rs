@@ -43,6 +43,16 @@ pub fn failed_command(sim: &Simulation) -> Option<usize> {
     sim.halt.as_ref()?.command.as_ref().map(|(place, _)| *place)
 }
 
+/// Takes back the pending command in this place.
+pub fn withdraw_command(sim: &mut Simulation, place: usize) {
+    sim.pending.commands.remove(place);
+}
+
+/// Turns a panic outside any tick into an error.
+pub fn catch<T>(run: impl FnOnce() -> T) -> Result<T> {
+    blame::catch_outside_tick(run).map_err(blame::Panic::into_error)
+}
+
 /// The events of the ticks that have run since the last call. The first call starts keeping them.
 pub fn take_events(sim: &mut Simulation) -> Vec<Queued> {
     sim.tapped.replace(Vec::new()).unwrap_or_default()

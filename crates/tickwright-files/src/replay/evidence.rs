@@ -17,7 +17,7 @@ pub fn replay(
     simulation: &Simulation,
     start: &Snapshot,
     steps: &[(Journal, Hash)],
-    end: &Snapshot,
+    end: Option<&Snapshot>,
 ) -> Result<Vec<u8>> {
     let (mut chunks, mut tick) = (ChunkWriter::new(Vec::new(), Format::Replay)?, start.tick());
     let header = Header { tick, ..Header::of(simulation) };
@@ -30,7 +30,7 @@ pub fn replay(
         tick += entries.len() as u64;
         chunks.write(Kind::Steps, tick, &entries.to_bytes(), Compression::default())?;
     }
-    if end.tick() == tick && !steps.is_empty() {
+    if let Some(end) = end.filter(|end| end.tick() == tick && !steps.is_empty()) {
         chunks.write(Kind::State, tick, &end.to_bytes()?, Compression::default())?;
     }
     chunks.write(Kind::End, tick, &[], Compression::None).map(|()| chunks.out)

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tickwright_core::__net::{self, Audience, Queued};
-use tickwright_core::{Prediction, Result, Simulation};
+use tickwright_core::{Entity, Prediction, Result, Simulation};
 
 use crate::error::error;
 use crate::limits;
@@ -24,7 +24,7 @@ impl Echoes {
     pub fn receive(&mut self, tick: u64, events: Vec<Queued>) -> Result {
         self.messages += 1;
         for event in events {
-            let known = self.foretold.iter().position(|(_, own)| own.origin == event.origin);
+            let known = self.foretold.iter().position(|(_, own)| is_echo(own, &event));
             self.waiting.push_back((
                 tick,
                 event,
@@ -72,4 +72,14 @@ impl Echoes {
             __net::announce(sim, &event, Audience::Predicted(Prediction::Cancelled));
         }
     }
+}
+
+/// A system that takes the whole world numbers its events in turn, so an origin alone could be that of
+/// another player's.
+fn is_echo(foretold: &Queued, real: &Queued) -> bool {
+    let is_same =
+        |own: Option<Entity>, real| own == real || own.is_some_and(Entity::is_provisional);
+    foretold.origin == real.origin
+        && is_same(foretold.sender, real.sender)
+        && is_same(foretold.target, real.target)
 }

@@ -38,15 +38,19 @@ impl Evidence {
         }
     }
 
-    /// The report, if there was a fault. `own` is at the last confirmed boundary.
-    pub fn report(self, own: &mut Simulation, server: &Snapshot) -> Result<Option<DesyncReport>> {
-        let Some((tick, failure)) = self.fault else { return Ok(None) };
-        let diff =
-            (own.tick() == server.tick()).then(|| server.diff(&own.snapshot())).transpose()?;
-        let desync = __evidence::desync(tick, failure, diff.map(|diff| (server.tick(), diff)));
-        Ok(Some(DesyncReport {
-            desync,
-            replay: __evidence::replay(own, &self.start, &self.steps, server)?,
-        }))
+    /// The report, if there was a fault. `own` is at the last confirmed boundary. The server's state
+    /// is missing if the round ended before it came.
+    pub fn report(
+        &self,
+        own: &mut Simulation,
+        server: Option<&Snapshot>,
+    ) -> Result<Option<DesyncReport>> {
+        let Some((tick, failure)) = self.fault.clone() else { return Ok(None) };
+        let fields = match server.filter(|server| server.tick() == own.tick()) {
+            Some(server) => Some((server.tick(), server.diff(&own.snapshot())?)),
+            None => None,
+        };
+        let replay = __evidence::replay(own, &self.start, &self.steps, server)?;
+        Ok(Some(DesyncReport { desync: __evidence::desync(tick, failure, fields), replay }))
     }
 }

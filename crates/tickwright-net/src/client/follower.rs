@@ -8,11 +8,38 @@ use tickwright_core::{Confirm, Hash, Journal, Result, Seat, Simulation, Snapshot
 use super::DesyncReport;
 use super::evidence::Evidence;
 use super::outbox::{self, Outbox};
+use crate::error::error;
 use crate::limits;
 use crate::protocol::{Confirmed, Inputs};
 
-/// The server's ticks that have yet to be run, each with how far the client's orders are then handled.
-pub type Queue = VecDeque<(Confirmed, u64)>;
+/// The server's ticks that have yet to be run.
+#[derive(Default)]
+pub struct Queue {
+    /// Each with how far the client's orders are then handled, and its size.
+    ticks: VecDeque<(Confirmed, u64, usize)>,
+    bytes: usize,
+}
+
+impl Queue {
+    pub fn push(&mut self, bytes: &[u8], last_journal: &mut Vec<u8>, handled: u64) -> Result {
+        let tick = Confirmed::decode(bytes, last_journal)?;
+        self.bytes += last_journal.len();
+        self.ticks.push_back((tick, handled, last_journal.len()));
+        if self.ticks.len() > limits::CLIENT_QUEUE || self.bytes > limits::CLIENT_BYTES {
+            return Err(error!(
+                Limit,
+                "the client cannot run the ticks as fast as the server does"
+            ));
+        }
+        Ok(())
+    }
+
+    fn pop(&mut self) -> Option<(Confirmed, u64)> {
+        let (tick, handled, size) = self.ticks.pop_front()?;
+        self.bytes -= size;
+        Some((tick, handled))
+    }
+}
 
 pub struct Follower {
     round: u32,
@@ -55,22 +82,26 @@ impl Follower {
     ) -> Result<Self> {
         let (confirmed, evidence) = (sim.tick(), Evidence::new(sim.snapshot()));
         sim.confirm(Confirm::Before(confirmed))?;
-        let (ahead, last_inputs, hints, stuck_at, is_broken, shown, rollbacks) = Default::default();
         Ok(Self {
             round,
             window,
             fades,
             confirmed,
             queue,
-            ahead,
-            last_inputs,
-            hints,
-            stuck_at,
-            is_broken,
-            shown,
+            ahead: VecDeque::new(),
+            last_inputs: Vec::new(),
+            hints: BTreeMap::new(),
+            stuck_at: None,
+            is_broken: false,
+            shown: None,
             evidence,
-            rollbacks,
+            rollbacks: 0,
         })
+    }
+
+    /// How many ticks the server has said are final.
+    pub fn heard(&self) -> u64 {
+        self.confirmed.saturating_add(self.queue.ticks.len() as u64)
     }
 
     /// The first tick that did not give the server's hash.
@@ -100,7 +131,7 @@ impl Follower {
         const MOST_AT_ONCE: u64 = limits::WINDOW_TICKS as u64 + 8;
         let goal = goal.max(sim.tick());
         self.confirm(sim, outbox, goal.min(self.confirmed.saturating_add(MOST_AT_ONCE)))?;
-        if self.queue.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
+        if self.queue.ticks.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
             self.predict(
                 sim,
                 outbox,
@@ -120,13 +151,17 @@ impl Follower {
         sim.rewind_to(sim.tick().min(self.confirmed))
     }
 
-    pub fn report(self, sim: &mut Simulation, server: &Snapshot) -> Result<Option<DesyncReport>> {
+    pub fn report(
+        &self,
+        sim: &mut Simulation,
+        server: Option<&Snapshot>,
+    ) -> Result<Option<DesyncReport>> {
         self.evidence.report(sim, server)
     }
 
     fn confirm(&mut self, sim: &mut Simulation, outbox: &mut Outbox, goal: u64) -> Result {
         while self.confirmed < goal
-            && let Some((tick, handled)) = self.queue.pop_front()
+            && let Some((tick, handled)) = self.queue.pop()
         {
             let ran = match self.ahead.pop_front_if(|(_, ran)| ran.journal == tick.journal) {
                 Some((_, ran)) => Ok(ran),
@@ -175,10 +210,8 @@ impl Follower {
             match self.run(sim, outbox::predicted(sim.world(), orders(), guess.1.clone())) {
                 Ok(ran) => self.ahead.push_back((guess, ran)),
                 Err(_) => {
-                    return {
-                        let _: () = self.stuck_at = Some(self.confirmed);
-                        Ok(())
-                    };
+                    self.stuck_at = Some(self.confirmed);
+                    break;
                 }
             }
         }

@@ -4,7 +4,7 @@ use tickwright_core::__net::{self, Audience};
 use tickwright_core::{Field, Result, Seat, Simulation};
 
 use super::dial::Call;
-use super::round::{Arriving, ArrivingState, Sync, enqueue};
+use super::round::{Arriving, ArrivingState, Syncing, Told};
 use super::viewer::Viewer;
 use super::{Client, News};
 use crate::error::malformed;
@@ -42,8 +42,16 @@ impl Client {
         let seats =
             (0..self.joining.seats).map(|nth| self.joining.join_data.get(nth).cloned()).collect();
         let (identity, token) = (__net::identity(&self.joining.rules), self.joining.token.clone());
-        let hello = ToServer::Hello(Hello { identity, token, ticket: self.ticket, seats });
-        self.dial.link.iter_mut().for_each(|link| link.send(&hello.to_bytes()));
+        let hello = ToServer::Hello(Hello {
+            identity,
+            token,
+            ticket: self.ticket,
+            seats,
+            last_rejection: self.last_rejection,
+        });
+        if let Some(link) = &mut self.dial.link {
+            link.send(&hello.to_bytes());
+        }
     }
 
     fn lose_link(&mut self) {
@@ -51,7 +59,8 @@ impl Client {
             self.lost_at = Some(self.now);
             self.news.post(News::Interrupted);
         }
-        (self.arriving, self.is_current) = (None, false);
+        self.arriving = None;
+        self.is_current = false;
     }
 
     fn hear(&mut self, sim: &mut Simulation, message: ToClient) -> Result {
@@ -64,8 +73,8 @@ impl Client {
             ToClient::Begin(mut begin) => {
                 self.last_journal = std::mem::take(&mut begin.last_journal);
                 if self.level != Some(begin.round) {
-                    (self.level, self.has_loaded) =
-                        (Some(begin.round), self.joining.loads_by_itself);
+                    self.level = Some(begin.round);
+                    self.has_loaded = self.joining.loads_by_itself;
                     self.news.post(News::Loading(begin.level.clone()));
                 }
                 self.is_current &=
@@ -82,10 +91,12 @@ impl Client {
                 let queue = match (&mut self.arriving, self.round.as_mut().map(|own| &mut own.sync))
                 {
                     (Some(Arriving { state: ArrivingState::Whole(_, queue), .. }), _) => queue,
-                    (None, Some(Sync::Inputs(follower))) if self.is_current => &mut follower.queue,
+                    (None, Some(Syncing::Inputs(follower))) if self.is_current => {
+                        &mut follower.queue
+                    }
                     _ => return Err(out_of_place()),
                 };
-                enqueue(queue, &bytes, &mut self.last_journal, self.handled)?;
+                queue.push(&bytes, &mut self.last_journal, self.handled)?;
             }
             ToClient::Handled(number) => self.handled = number,
             ToClient::Update(bytes) => self.read_update(sim, &bytes)?,
@@ -97,7 +108,10 @@ impl Client {
                 __net::check_event(sim.world(), &event)?;
                 __net::announce(sim, &event, Audience::All);
             }
-            ToClient::Rejected { command, why } => self.news.post(News::Rejected { command, why }),
+            ToClient::Rejected { number, command, why } => {
+                self.last_rejection = number;
+                self.news.post(News::Rejected { command, why });
+            }
             _ => return Err(out_of_place()),
         }
         Ok(())
@@ -106,15 +120,14 @@ impl Client {
     fn be_welcomed(&mut self, ticket: u128, seats: Vec<Seat>, timeout: f64) {
         if self.ticket.replace(ticket).is_some_and(|old| old != ticket) {
             // Sending them again might run them twice.
-            let why = "the seat was lost before the server said whether it ran";
-            self.outbox
-                .abandon()
-                .for_each(|command| self.news.post(News::Rejected { command, why: why.into() }));
-            (self.handled, self.level) = (0, None);
+            self.abandon_orders("the seat was lost before the server said whether it ran");
+            self.handled = 0;
+            self.level = None;
         }
         self.outbox.restart(true);
         self.dial.timeout = if timeout >= 1.0 { timeout } else { 1.0 };
-        (self.is_welcome, self.lost_at) = (true, None);
+        self.is_welcome = true;
+        self.lost_at = None;
         self.news.post(News::Joined(seats.clone()));
         self.seats = seats;
     }
@@ -123,21 +136,24 @@ impl Client {
     pub(super) fn viewer(&mut self) -> Option<&mut Viewer> {
         match (&mut self.arriving, self.round.as_mut().map(|own| &mut own.sync)) {
             (Some(Arriving { state: ArrivingState::Updates(viewer), .. }), _) => Some(viewer),
-            (None, Some(Sync::State(viewer))) if self.is_current => Some(viewer),
+            (None, Some(Syncing::State(viewer))) if self.is_current => Some(viewer),
             _ => None,
         }
     }
 
     fn read_note(&mut self, sim: &mut Simulation, bytes: &[u8], is_latest: bool) -> Result {
-        let (round, note) = Note::decode(bytes)?;
-        if self.level != Some(round) || !(self.is_current || self.arriving.is_some()) {
+        if self.level != Some(Note::round_of(bytes)?)
+            || !(self.is_current || self.arriving.is_some())
+        {
             return Ok(());
         }
-        match note {
+        match Note::decode(bytes)? {
             Note::Stamp(stamp) if is_latest => {
                 // The server may be holding back its updates until it hears of the last.
                 self.owes_ack = true;
-                self.arriving.iter_mut().for_each(|arriving| arriving.stamp = Some(stamp));
+                if let Some(arriving) = &mut self.arriving {
+                    arriving.stamp = Some(stamp);
+                }
                 if let Some((round, link)) =
                     self.round.as_mut().filter(|_| self.is_current).zip(self.dial.link.as_ref())
                 {
@@ -150,7 +166,7 @@ impl Client {
                     .iter()
                     .flatten()
                     .try_for_each(|(_, input)| __net::check_input(sim.world(), input))?;
-                if let Some(Sync::Inputs(follower)) =
+                if let Some(Syncing::Inputs(follower)) =
                     self.round.as_mut().filter(|_| self.is_current).map(|own| &mut own.sync)
                 {
                     follower.hint(inputs);
@@ -174,7 +190,7 @@ impl Client {
     fn read_update(&mut self, sim: &mut Simulation, bytes: &[u8]) -> Result {
         let (viewer, clock) = match (&mut self.arriving, &mut self.round) {
             (Some(Arriving { state: ArrivingState::Updates(viewer), .. }), _) => (viewer, None),
-            (None, Some(super::Round { sync: Sync::State(viewer), clock, .. }))
+            (None, Some(super::Round { sync: Syncing::State(viewer), clock, .. }))
                 if self.is_current =>
             {
                 (viewer, Some(&*clock))
@@ -182,39 +198,38 @@ impl Client {
             _ => return Err(malformed("an update is out of place")),
         };
         viewer.receive(bytes, clock, &mut self.outbox)?;
-        (self.owes_ack, self.unpolled) = (true, viewer.latest);
+        self.owes_ack = true;
+        self.unpolled = viewer.latest;
         if viewer.latest.is_some() && self.arriving.is_some() { self.start(sim) } else { Ok(()) }
     }
 
     /// Replaces the simulation by the one that has come.
     fn start(&mut self, sim: &mut Simulation) -> Result {
-        let (arriving, mut old) =
-            (self.arriving.take().expect("a round is arriving"), self.round.take());
+        let arriving = self.arriving.take().expect("a round is arriving");
+        let mut old = self.round.take();
         if let Some(old) = &mut old {
             old.finish(sim, &mut self.outbox)?;
             self.stats.rollbacks += old.rollbacks();
+            self.stats.desyncs += u64::from(old.bad_tick().is_some());
         }
-        // After a desync only the state is new, and the clock and the inputs go on.
-        let kept = old
-            .as_mut()
-            .filter(|_| self.is_current)
-            .map(|old| (old.clock.clone(), std::mem::take(&mut old.told)));
         let stamp = arriving.stamp;
-        let (mut round, report) = arriving.start(&self.joining, sim, old)?;
-        match (kept, stamp.zip(self.dial.link.as_ref())) {
-            (Some((clock, told)), _) => {
-                (round.clock, round.told.loaded, round.told.lag) = (clock, told.loaded, told.lag);
-            }
-            (None, heard) => {
-                self.outbox.restart(false);
-                heard
-                    .into_iter()
-                    .for_each(|(stamp, link)| round.observe(stamp, &link.quality, &self.joining));
+        let (mut round, report) = arriving.start(&self.joining, sim, old.as_ref())?;
+        if let Some(old) = old.filter(|_| self.is_current) {
+            // After a desync only the state is new, and the clock and the inputs go on.
+            round.clock = old.clock;
+            round.told = Told { desynced: false, ..old.told };
+        } else {
+            self.outbox.restart(false);
+            if let Some((stamp, link)) = stamp.zip(self.dial.link.as_ref()) {
+                round.observe(stamp, &link.quality, &self.joining);
             }
         }
-        (self.round, self.is_current) = (Some(round), true);
+        self.round = Some(round);
+        self.is_current = true;
         self.news.post(News::Started);
-        report.into_iter().for_each(|report| self.news.post(News::Desync(Box::new(report))));
+        if let Some(report) = report {
+            self.news.post(News::Desync(Box::new(report)));
+        }
         Ok(())
     }
 }

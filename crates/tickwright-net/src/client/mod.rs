@@ -9,6 +9,7 @@ mod inbox;
 mod joining;
 mod news;
 mod outbox;
+mod play;
 mod predictor;
 mod round;
 mod viewer;
@@ -16,16 +17,16 @@ mod viewer;
 pub use joining::{InputDelay, Joining};
 pub use news::{DesyncReport, News};
 use tickwright_core::__net::{self, Smoothing};
-use tickwright_core::{Controls, Driver, Entity, Feed, Field, Result, Seat, Simulation};
+use tickwright_core::{Controls, Driver, Entity, Feed, Result, Seat, Simulation};
 
 use self::dial::Dial;
 use self::news::Bulletin;
 use self::outbox::Outbox;
-use self::round::{Arriving, Round, Sync};
+use self::play::Played;
+use self::round::{Arriving, Round, Syncing};
 use crate::error::error;
-use crate::protocol::{Inputs, Note, ToServer};
-use crate::sharing::{Lag, Policy};
-use crate::{Farewell, Mode, Reason, Transport};
+use crate::sharing::Policy;
+use crate::{Farewell, Reason, Transport};
 
 /// The [`Driver`] that follows a server. [`Joining`] makes one, with a simulation for it to drive.
 ///
@@ -56,6 +57,7 @@ pub struct Client {
     is_current: bool,
     last_journal: Vec<u8>,
     handled: u64,
+    last_rejection: u64,
     owes_ack: bool,
     unpolled: Option<u64>,
 
@@ -89,8 +91,7 @@ impl Joining {
     pub fn connect(self, transport: impl Transport + 'static) -> Result<(Client, Simulation)> {
         let (sim, policy) = (self.placeholder()?, Policy::of(&self.rules));
         policy.layout(&self.rules)?;
-        let mut joins = self.join_data.iter().map(|data| __net::join(Seat(0), Some(data.clone())));
-        joins.try_for_each(|join| __net::check_command(sim.world(), &join))?;
+        self.join_data.iter().try_for_each(|data| __net::check_join_data(sim.world(), data))?;
         let client = Client {
             compensates_lag: policy.compensates_lag,
             dial: Dial::new(Box::new(transport), self.conditions)?,
@@ -107,6 +108,7 @@ impl Joining {
             is_current: false,
             last_journal: Vec::new(),
             handled: 0,
+            last_rejection: 0,
             owes_ack: false,
             unpolled: None,
             outbox: Outbox::default(),
@@ -146,7 +148,8 @@ impl Client {
 
     /// Whether an entity that went in the last [`advance`](Driver::advance) has only gone out of view.
     pub fn has_left_view(&self, entity: Entity) -> bool {
-        matches!(&self.round, Some(Round { sync: Sync::State(viewer), .. }) if viewer.left_view.binary_search(&entity).is_ok())
+        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return false };
+        viewer.left_view.binary_search(&entity).is_ok()
     }
 
     /// Has a feed play one of its seats from now on.
@@ -175,140 +178,51 @@ impl Client {
         let quality = self.dial.link.as_ref().map(|link| &link.quality);
         ClientStats {
             confirmed_tick: self.round.as_ref().map_or(0, |round| match &round.sync {
-                Sync::State(viewer) => viewer.latest.unwrap_or(0),
-                Sync::Inputs(follower) => follower.confirmed,
+                Syncing::State(viewer) => viewer.latest.unwrap_or(0),
+                Syncing::Inputs(follower) => follower.confirmed,
             }),
             round_trip: quality.map_or(self.stats.round_trip, |own| own.round_trip),
             loss: quality.map_or(self.stats.loss, |own| own.loss),
             bytes_in: self.dial.bytes_in,
             bytes_out: self.dial.bytes_out,
             rollbacks: self.stats.rollbacks + self.round.as_ref().map_or(0, Round::rollbacks),
-            ..self.stats
+            desyncs: self.stats.desyncs
+                + u64::from(self.round.as_ref().and_then(Round::bad_tick).is_some()),
         }
     }
-
-    /// Takes the commands and inputs that the simulation has been given, for the next tick.
-    fn take_pending(&mut self, sim: &mut Simulation) -> Result {
-        let (journal, edited) = __net::take_pending(sim);
-        let target = self
-            .round
-            .as_ref()
-            .filter(|_| self.farewell.is_none())
-            .map(|own| (own.begin.round, own.clock.next));
-        for command in journal.commands() {
-            let given = match target {
-                None => Err("the client is not in a match".into()),
-                _ if command.seat().is_none_or(|seat| !self.seats.contains(&seat)) => {
-                    Err("the seat is not this client's".into())
-                }
-                Some((round, tick)) => self.outbox.give(sim.world(), command.clone(), round, tick),
-            };
-            given.unwrap_or_else(|why| {
-                self.news.post(News::Rejected { command: command.clone(), why: why.to_string() });
-            });
-        }
-        let mut inputs =
-            __net::inputs_of(&journal).iter().filter(|(seat, _)| self.seats.contains(seat));
-        inputs.try_for_each(|(seat, input)| self.outbox.stage(*seat, input)).and(edited)
-    }
-
-    /// Gives each tick that is due its inputs, and brings the simulation up to date.
-    fn play(&mut self, sim: &mut Simulation, seconds: f64) -> Result<Result<u64>, Farewell> {
-        let Some(round) = &mut self.round else { return Ok(Ok(0)) };
-        let (due, mut outcome) =
-            (round.clock.advance(if self.is_current { seconds } else { 0.0 }), Ok(()));
-        if let Sync::State(viewer) = &mut round.sync {
-            viewer.adjust_lag(round.clock.ticks_in(seconds));
-        }
-        for _ in 0..due {
-            if !self.joining.feeds.is_empty() {
-                self.show(sim, true)?;
-            }
-            let fed = self.tell_lag(sim).and_then(|()| {
-                let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
-                feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
-            });
-            outcome = outcome.and(fed).and(self.take_pending(sim));
-            let clock = &mut self.round.as_mut().expect("there is a round").clock;
-            self.outbox.commit(clock.next);
-            clock.next += 1;
-        }
-        self.show(sim, false)?;
-        Ok(outcome.map(|()| due))
-    }
-
-    fn show(&mut self, sim: &mut Simulation, is_for_a_feed: bool) -> Result<(), Farewell> {
-        let Some(round) = &mut self.round else { return Ok(()) };
-        round
-            .show(sim, &mut self.outbox, &self.seats, &self.joining, is_for_a_feed)
-            .map_err(Farewell::of_bytes)
-    }
-
-    fn tell_lag(&mut self, sim: &mut Simulation) -> Result {
-        let Some(round) = self.round.as_mut().filter(|_| self.compensates_lag) else {
-            return Ok(());
-        };
-        let lag = round.lag(&self.joining);
-        let is_news = round.told.lag.replace(lag) != Some(lag);
-        self.seats.iter().filter(|_| is_news).try_for_each(|seat| sim.send(*seat, Lag(lag as f32)))
-    }
-
-    fn send(&mut self, has_ticked: bool) {
-        let ack = std::mem::take(&mut self.owes_ack)
-            .then(|| self.viewer().map(|viewer| viewer.receiver.ack))
-            .flatten();
-        let (Some(link), Some(round), true) =
-            (&mut self.dial.link, &mut self.round, self.is_current)
-        else {
-            return;
-        };
-        let (number, room, clock) = (round.begin.round, link.room(), &round.clock);
-        ack.into_iter().for_each(|ack| link.note(Note::Ack(ack).encode(number, room)));
-        self.outbox.send_orders(link);
-        if self.has_loaded && !std::mem::replace(&mut round.told.loaded, true) {
-            link.send(&ToServer::Loaded { round: number }.to_bytes());
-        }
-        if let Sync::Inputs(follower) = &round.sync
-            && let Some(tick) =
-                follower.bad_tick().filter(|_| !std::mem::replace(&mut round.told.desynced, true))
-        {
-            self.stats.desyncs += 1;
-            link.send(&ToServer::Desynced { round: number, tick }.to_bytes());
-        }
-        // In fair mode the server waits for word of each tick, so that is repeated until it is heard.
-        let is_fair = round.begin.mode == Mode::Fair && !self.seats.is_empty();
-        let first = if is_fair {
-            clock.stamp.tick
-        } else {
-            clock.stamp.tick.max(clock.next.saturating_sub(Self::REPEATED_TICKS))
-        };
-        let inputs: Inputs = self.outbox.inputs(first..clock.next);
-        let is_due =
-            has_ticked || (is_fair && self.now - link.sent_at() > round.begin.tick_seconds);
-        if is_due && inputs.ticks.iter().any(|own| is_fair || !own.is_empty()) {
-            let note = Note::Inputs(inputs);
-            link.note(note.encode(number, room));
-        }
-    }
-
-    /// How many ticks' inputs each note has, at most. An older one would be too late to count.
-    const REPEATED_TICKS: u64 = 8;
 
     fn end(&mut self, sim: &mut Simulation, farewell: Farewell) -> Result {
         if self.farewell.is_some() {
             return Ok(());
         }
-        self.stats = ClientStats { rollbacks: self.stats.rollbacks, ..self.stats() };
+        let ClientStats { round_trip, loss, .. } = self.stats();
+        self.stats = ClientStats { round_trip, loss, ..self.stats };
         self.dial.close();
-        // After bytes that made no sense the world may be half written, and is left alone.
-        let is_sound = !matches!(farewell.reason, Reason::Malformed | Reason::Limit);
+        let reason = farewell.reason;
         self.farewell = Some(farewell);
-        let Some(round) = self.round.as_mut().filter(|_| is_sound) else { return Ok(()) };
-        round.finish(sim, &mut self.outbox).and_then(|()| __net::settle_events(sim))?;
-        self.stats.desyncs += u64::from(
-            matches!(&round.sync, Sync::Inputs(own) if own.bad_tick().is_some() && !round.told.desynced),
-        );
-        Ok(())
+        // After bytes that made no sense the world may be half written, and is left alone.
+        let is_sound = !matches!(reason, Reason::Malformed | Reason::Limit);
+        let finished = if is_sound { self.finish_round(sim) } else { Ok(()) };
+        // A server runs the orders of one who leaves.
+        if reason != Reason::Left {
+            self.abandon_orders("the connection ended before the server said whether it ran");
+        }
+        finished
+    }
+
+    fn finish_round(&mut self, sim: &mut Simulation) -> Result {
+        let Some(round) = &mut self.round else { return Ok(()) };
+        round.finish(sim, &mut self.outbox)?;
+        if let Some(report) = round.report(sim, None)? {
+            self.news.post(News::Desync(Box::new(report)));
+        }
+        __net::settle_events(sim)
+    }
+
+    fn abandon_orders(&mut self, why: &str) {
+        for command in self.outbox.abandon() {
+            self.news.post(News::Rejected { command, why: why.into() });
+        }
     }
 }
 
@@ -327,7 +241,7 @@ impl Driver for Client {
             ));
         }
         self.now += seconds;
-        if let Some(Sync::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
+        if let Some(Syncing::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
             viewer.left_view.clear();
         }
         let (taken, mut played) = (self.take_pending(simulation), Ok(0));
@@ -341,15 +255,15 @@ impl Driver for Client {
                 false => self.receive(simulation).and_then(|()| self.play(simulation, seconds)),
             };
             match outcome {
-                Ok(outcome) => {
-                    self.send(!matches!(outcome, Ok(0)));
+                Ok(Played { ticks, fed }) => {
+                    self.send(ticks > 0);
                     self.dial.flush(self.now);
-                    played = outcome.and_then(|due| simulation.bus().drain().map(|()| due));
+                    played = fed.and_then(|()| simulation.bus().drain()).map(|()| ticks);
                 }
                 Err(farewell) => self.end(simulation, farewell)?,
             }
         }
-        if let Some(Sync::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
+        if let Some(Syncing::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
             viewer.left_view.sort_unstable();
         }
         match &self.farewell {

@@ -5,6 +5,8 @@ use std::collections::VecDeque;
 use tickwright_core::{Command, Seat};
 use tickwright_files::Desync;
 
+use crate::error::one_line;
+
 /// Something that has happened to a [`Client`](crate::Client).
 #[derive(Debug)]
 #[non_exhaustive]
@@ -17,14 +19,14 @@ pub enum News {
     Started,
     /// The connection has been lost, and it is trying to get it back.
     Interrupted,
-    /// A command will not run.
+    /// A command will not run, or the server will never say whether it did.
     Rejected {
         /// The command.
         command: Command,
         /// The reason.
         why: String,
     },
-    /// It went astray of the server, and has been put right.
+    /// It went astray of the server, and has been put right unless the match has ended.
     Desync(Box<DesyncReport>),
 }
 
@@ -55,7 +57,7 @@ impl Bulletin {
         const MOST_REPORTS: usize = 4;
         match &news {
             News::Rejected { why, .. } => {
-                tracing::warn!("a command was rejected: {}", why.escape_debug());
+                tracing::warn!("a command was rejected: {}", one_line(why));
             }
             News::Desync(report) => tracing::warn!("desynced from the server: {}", report.desync),
             _ => {}
@@ -64,11 +66,9 @@ impl Bulletin {
         if let Some(News::Desync(_)) = self.0.back() {
             let reports =
                 self.0.iter().enumerate().filter(|(_, own)| matches!(own, News::Desync(_)));
-            reports
-                .map(|(at, _)| at)
-                .nth_back(MOST_REPORTS)
-                .into_iter()
-                .for_each(|at| _ = self.0.remove(at));
+            if let Some(oldest) = reports.map(|(at, _)| at).nth_back(MOST_REPORTS) {
+                self.0.remove(oldest);
+            }
         }
         self.0.drain(..self.0.len().saturating_sub(MOST));
     }

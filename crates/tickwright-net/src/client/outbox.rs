@@ -44,7 +44,8 @@ impl Outbox {
         {
             return Err(error!(Limit, "too many commands are waiting for the server"));
         }
-        (self.given, self.bytes) = (order.number, self.bytes + size);
+        self.given = order.number;
+        self.bytes += size;
         self.orders.push_back((order, size));
         Ok(())
     }
@@ -130,5 +131,5 @@ pub fn predicted<'a>(
     orders: impl Iterator<Item = &'a Order>,
     inputs: SeatInputs,
 ) -> Journal {
-    __net::journal(orders.filter_map(|order| order.resolve(world, |_| true)).collect(), inputs)
+    __net::journal(orders.filter_map(|order| order.resolve(world, |_, _| true)).collect(), inputs)
 }

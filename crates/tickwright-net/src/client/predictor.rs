@@ -44,7 +44,6 @@ impl Predictor {
     pub fn new(mut sim: Simulation, layout: Layout, round: u32, window: u32, fades: bool) -> Self {
         __net::take_events(&mut sim);
         let (policy, replica) = (Policy::of(&sim.rules()), Replica::new(layout.clone()));
-        let (base, changes, latest, furthest, is_stuck, at_base, rollbacks) = Default::default();
         Self {
             sim,
             replica,
@@ -53,13 +52,13 @@ impl Predictor {
             round,
             window,
             fades,
-            base,
-            changes,
-            latest,
-            furthest,
-            is_stuck,
-            at_base,
-            rollbacks,
+            base: None,
+            changes: BTreeMap::new(),
+            latest: 0,
+            furthest: 0,
+            is_stuck: false,
+            at_base: BTreeSet::new(),
+            rollbacks: 0,
         }
     }
 
@@ -85,10 +84,8 @@ impl Predictor {
         seats: &[Seat],
         goal: u64,
     ) -> Result<Option<Forecast>> {
-        let (shown, goal) = (
-            self.sim.tick(),
-            goal.clamp(self.latest, self.latest.saturating_add(self.window.into())),
-        );
+        let shown = self.sim.tick();
+        let goal = goal.clamp(self.latest, self.latest.saturating_add(self.window.into()));
         let is_news = self.base != Some(self.latest) || !self.changes.is_empty();
         if !is_news && (goal <= shown || self.is_stuck) {
             return Ok(None);
@@ -97,7 +94,9 @@ impl Predictor {
             (is_news && self.fades && self.base.is_some()).then(|| Still::of(&mut self.sim));
         if is_news {
             let jumped = self.rebase(outbox, seats)?;
-            wrong.iter_mut().for_each(|wrong| wrong.jumped.clone_from(&jumped));
+            if let Some(wrong) = &mut wrong {
+                wrong.jumped = jumped;
+            }
         }
         let (mut previous, mut correction, mut events) = (None, None, Vec::new());
         loop {
@@ -139,7 +138,8 @@ impl Predictor {
         let inputs =
             outbox.last_inputs.iter().map(|(seat, input)| (*seat, input.clone())).collect();
         __net::rebase(&mut self.sim, self.latest, Some(&inputs))?;
-        (self.at_base, self.is_stuck) = (self.predicted(seats), false);
+        self.at_base = self.predicted(seats);
+        self.is_stuck = false;
         Ok(jumped)
     }
 

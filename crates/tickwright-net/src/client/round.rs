@@ -8,9 +8,9 @@ use super::follower::{Follower, Queue};
 use super::outbox::Outbox;
 use super::viewer::Viewer;
 use super::{DesyncReport, InputDelay, Joining};
-use crate::error::{error, malformed};
+use crate::error::malformed;
 use crate::link::Quality;
-use crate::protocol::{Begin, Confirmed, Stamp};
+use crate::protocol::{Begin, Stamp};
 use crate::{Mode, limits};
 
 /// What the server is sending, of which nothing can be shown yet.
@@ -30,7 +30,7 @@ pub enum ArrivingState {
 pub struct Round {
     pub begin: Begin,
     pub clock: Clock,
-    pub sync: Sync,
+    pub sync: Syncing,
     /// The input delay that follows the round trip.
     delay: u64,
     /// What the server has been told: that it has loaded, that it has desynced, and of its lag.
@@ -44,7 +44,7 @@ pub struct Told {
     pub lag: Option<f64>,
 }
 
-pub enum Sync {
+pub enum Syncing {
     State(Box<Viewer>),
     Inputs(Box<Follower>),
 }
@@ -58,7 +58,7 @@ impl Arriving {
             Mode::State => {
                 ArrivingState::Updates(Box::new(Viewer::new(joining, &begin, is_seated)?))
             }
-            _ => ArrivingState::Whole(Vec::new(), Queue::new()),
+            _ => ArrivingState::Whole(Vec::new(), Queue::default()),
         };
         Ok(Self { begin, state, stamp: None })
     }
@@ -68,7 +68,7 @@ impl Arriving {
         const MOST_BYTES: usize = 2000 << 20;
         match &mut self.state {
             ArrivingState::Whole(bytes, _) if bytes.len() + piece.len() <= MOST_BYTES => {
-                let _: () = bytes.extend_from_slice(piece);
+                bytes.extend_from_slice(piece);
                 Ok(())
             }
             _ => Err(malformed("a piece of the state is out of place, or one too many")),
@@ -80,56 +80,29 @@ impl Arriving {
         self,
         joining: &Joining,
         sim: &mut Simulation,
-        old: Option<Round>,
+        old: Option<&Round>,
     ) -> Result<(Round, Option<DesyncReport>)> {
         let (begin, mut report) = (self.begin, None);
         let (sync, tick) = match self.state {
             ArrivingState::Updates(mut viewer) => {
                 sim.replace(viewer.fresh.take().expect("a viewer is started once"))?;
                 let tick = viewer.latest.unwrap_or(0);
-                (Sync::State(viewer), tick)
+                (Syncing::State(viewer), tick)
             }
             ArrivingState::Whole(bytes, queue) => {
                 let mut state = Snapshot::from_bytes(&bytes)?;
                 state.drop_pending();
-                if let Some(Sync::Inputs(old)) = old.map(|old| old.sync) {
-                    report = old.report(sim, &state)?;
+                if let Some(old) = old {
+                    report = old.report(sim, (old.begin.round == begin.round).then_some(&state))?;
                 }
                 sim.replace(joining.setup_for(&begin, begin.window + 2).restore(&state)?)?;
-                let follower = Follower::new(
-                    sim,
-                    begin.round,
-                    begin.window,
-                    joining.fade_seconds > 0.0,
-                    queue,
-                )?;
-                (Sync::Inputs(Box::new(follower)), state.tick())
+                let fades = joining.fade_seconds > 0.0;
+                let follower = Follower::new(sim, begin.round, begin.window, fades, queue)?;
+                (Syncing::Inputs(Box::new(follower)), state.tick())
             }
         };
-        Ok((
-            Round {
-                clock: Clock::new(tick, begin.tick_seconds),
-                begin,
-                sync,
-                delay: 0,
-                told: Told::default(),
-            },
-            report,
-        ))
-    }
-}
-
-/// Adds a tick from the server to a queue.
-pub fn enqueue(
-    queue: &mut Queue,
-    bytes: &[u8],
-    last_journal: &mut Vec<u8>,
-    handled: u64,
-) -> Result {
-    queue.push_back((Confirmed::decode(bytes, last_journal)?, handled));
-    match queue.len() {
-        ..=limits::CLIENT_QUEUE => Ok(()),
-        _ => Err(error!(Limit, "the client cannot run the ticks as fast as the server does")),
+        let clock = Clock::new(tick, begin.tick_seconds);
+        Ok((Round { begin, clock, sync, delay: 0, told: Told::default() }, report))
     }
 }
 
@@ -159,8 +132,8 @@ impl Round {
     /// By how many ticks the others are shown behind the tick that the next input is for.
     pub fn lag(&self, joining: &Joining) -> f64 {
         match &self.sync {
-            Sync::State(viewer) => viewer.lag,
-            Sync::Inputs(_) => self.input_delay(joining) as f64,
+            Syncing::State(viewer) => viewer.lag,
+            Syncing::Inputs(_) => self.input_delay(joining) as f64,
         }
     }
 
@@ -179,7 +152,7 @@ impl Round {
         let (clock, goal) =
             (&self.clock, self.clock.next.saturating_sub(self.input_delay(joining)));
         let is_moving = match &mut self.sync {
-            Sync::State(viewer) => {
+            Syncing::State(viewer) => {
                 viewer.show(
                     sim,
                     clock,
@@ -189,9 +162,9 @@ impl Round {
                 )?;
                 true
             }
-            Sync::Inputs(follower) => {
-                let all = follower.confirmed.saturating_add(follower.queue.len() as u64);
-                follower.run_to(sim, outbox, seats, if clock.is_stopped() { all } else { goal })?;
+            Syncing::Inputs(follower) => {
+                let reach = if clock.is_stopped() { follower.heard() } else { goal };
+                follower.run_to(sim, outbox, seats, reach)?;
                 sim.tick() == goal
             }
         };
@@ -206,15 +179,35 @@ impl Round {
     /// Leaves the simulation as the server last had it, with nothing predicted.
     pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
         match &mut self.sync {
-            Sync::State(viewer) => viewer.finish(sim),
-            Sync::Inputs(follower) => follower.finish(sim, outbox),
+            Syncing::State(viewer) => viewer.finish(sim),
+            Syncing::Inputs(follower) => follower.finish(sim, outbox),
+        }
+    }
+
+    /// The first tick at which it went astray of the server.
+    pub fn bad_tick(&self) -> Option<u64> {
+        match &self.sync {
+            Syncing::State(_) => None,
+            Syncing::Inputs(follower) => follower.bad_tick(),
+        }
+    }
+
+    /// The report of that, once the round has been finished.
+    pub fn report(
+        &self,
+        sim: &mut Simulation,
+        server: Option<&Snapshot>,
+    ) -> Result<Option<DesyncReport>> {
+        match &self.sync {
+            Syncing::State(_) => Ok(None),
+            Syncing::Inputs(follower) => follower.report(sim, server),
         }
     }
 
     pub fn rollbacks(&self) -> u64 {
         match &self.sync {
-            Sync::State(viewer) => viewer.rollbacks(),
-            Sync::Inputs(follower) => follower.rollbacks,
+            Syncing::State(viewer) => viewer.rollbacks(),
+            Syncing::Inputs(follower) => follower.rollbacks,
         }
     }
 }

@@ -26,9 +26,11 @@ pub struct Viewer {
     codec: Option<Arc<dyn Codec>>,
     /// The states that have come, and are not yet shown.
     timeline: VecDeque<Update>,
+    timeline_bytes: usize,
     /// The ticks of the last to come, of the one that is shown, and of the one before that.
     pub latest: Option<u64>,
-    shown: (u64, u64),
+    shown: u64,
+    shown_before: u64,
     /// By how many ticks what is shown is behind the clock, and by how many it has needed to be.
     pub lag: f64,
     needed_lag: f64,
@@ -43,9 +45,9 @@ pub struct Viewer {
 struct Withheld {
     /// What would be shown otherwise.
     record: Option<Record>,
-    /// The last of the server's ticks at which it was predicted. Until the timeline is past that, it
-    /// has nothing to add but what has been shown already.
-    until: u64,
+    /// The first of the server's ticks at which it is known not to be predicted. Before that the
+    /// timeline has nothing to add but what has been shown already.
+    until: Option<u64>,
 }
 
 impl Viewer {
@@ -63,8 +65,10 @@ impl Viewer {
             replica: Replica::new(layout.clone()),
             codec: policy.codec.clone(),
             timeline: VecDeque::new(),
+            timeline_bytes: 0,
             latest: None,
-            shown: (0, 0),
+            shown: 0,
+            shown_before: 0,
             lag: 0.0,
             needed_lag: 0.0,
             send_every: begin.send_every.into(),
@@ -81,7 +85,7 @@ impl Viewer {
     }
 
     pub fn receive(&mut self, bytes: &[u8], clock: Option<&Clock>, outbox: &mut Outbox) -> Result {
-        let Some(update) = self.receiver.read(bytes)? else { return Ok(()) };
+        let Some(update) = self.receiver.read(bytes, self.timeline_bytes)? else { return Ok(()) };
         let tick = update.head.tick;
         if let Some((clock, before)) = clock.filter(|clock| !clock.is_stopped()).zip(self.latest) {
             // Until now there was nothing later to show than the state before. An outage is not
@@ -99,6 +103,7 @@ impl Viewer {
             predictor.receive(tick, changes);
         }
         self.latest = Some(tick);
+        self.timeline_bytes += Change::size_of(&update.changes);
         self.timeline.push_back(update);
         Ok(())
     }
@@ -126,19 +131,20 @@ impl Viewer {
         const MOST_WAITING: usize = 256;
         let lag = self.lag;
         let since = |tick: u64| clock.since(tick) - clock.phase + offset - lag;
-        let (mut changes, before) = (BTreeMap::new(), self.shown.0);
+        let (mut changes, before) = (BTreeMap::new(), self.shown);
         let is_first = Smoothing::of(sim).received.is_none();
         while let Some(update) = self.timeline.front()
             && (is_first
                 || clock.is_stopped()
-                || since(self.shown.0) > 0.0
+                || since(self.shown) > 0.0
                 || self.timeline.len() > MOST_WAITING)
         {
-            self.shown = (update.head.tick, before);
+            self.shown = update.head.tick;
+            self.shown_before = before;
             self.take_next(&mut changes);
         }
-        let earlier =
-            (is_first || !changes.is_empty() || self.shown.0 != before).then(|| Still::of(sim));
+        let mut earlier =
+            (is_first || !changes.is_empty() || self.shown != before).then(|| Still::of(sim));
         let forecast = self
             .predictor
             .as_mut()
@@ -148,14 +154,16 @@ impl Viewer {
         self.withhold(forecast.as_ref(), &mut changes);
 
         let jumped = self.write(sim, changes, clock.next)?;
-        let (span, smoothing) =
-            (self.shown.0.saturating_sub(self.shown.1) as f64, Smoothing::of(sim));
+        let span = self.shown.saturating_sub(self.shown_before) as f64;
+        let smoothing = Smoothing::of(sim);
         let fraction = if span > 0.0 && !clock.is_stopped() {
-            (1.0 + since(self.shown.0) / span).clamp(0.0, 1.0)
+            (1.0 + since(self.shown) / span).clamp(0.0, 1.0)
         } else {
             1.0
         };
-        let earlier = earlier.map(|mut still| (still.jumped = jumped, still).1);
+        if let Some(earlier) = &mut earlier {
+            earlier.jumped = jumped;
+        }
         smoothing.received = earlier
             .or(smoothing.received.take().map(|(still, _)| still))
             .map(|still| (still, fraction));
@@ -164,7 +172,7 @@ impl Viewer {
             smoothing.corrections.extend(correction);
             self.echoes.foretell(sim, events);
         }
-        self.echoes.deliver(sim, self.shown.0);
+        self.echoes.deliver(sim, self.shown);
         sim.bus().drain()
     }
 
@@ -177,15 +185,17 @@ impl Viewer {
         }
         let withheld = std::mem::take(&mut self.withheld).into_iter();
         changes.extend(withheld.map(|(entity, own)| (Key::Entity(entity), own.record)));
-        (self.shown, *Smoothing::of(sim)) = ((latest, latest), Smoothing::default());
+        (self.shown, self.shown_before) = (latest, latest);
+        *Smoothing::of(sim) = Smoothing::default();
         self.write(sim, changes, latest)?;
         self.echoes.deliver(sim, u64::MAX);
         sim.bus().drain()
     }
 
     fn take_next(&mut self, changes: &mut BTreeMap<Key, Option<Record>>) {
-        for (key, change) in self.timeline.pop_front().into_iter().flat_map(|update| update.changes)
-        {
+        let Some(update) = self.timeline.pop_front() else { return };
+        self.timeline_bytes -= Change::size_of(&update.changes);
+        for (key, change) in update.changes {
             let entity = if let Key::Entity(entity) = key { Some(entity) } else { None };
             let is_leaving = change == Change::LeftView && self.replica.record(key).is_some();
             self.left_view.extend(entity.filter(|_| is_leaving));
@@ -209,19 +219,20 @@ impl Viewer {
         };
         for entity in &forecast.entities {
             let key = Key::Entity(*entity);
-            let withheld = self.withheld.entry(*entity).or_insert_with(|| {
-                let record =
-                    changes.remove(&key).unwrap_or_else(|| self.replica.record(key).cloned());
-                Withheld { record, until: latest }
+            self.withheld.entry(*entity).or_insert_with(|| {
+                let sent = changes.remove(&key);
+                let record = sent.unwrap_or_else(|| self.replica.record(key).cloned());
+                Withheld { record, until: None }
             });
-            withheld.until = latest;
         }
         self.withheld.retain(|entity, withheld| {
-            let stays = self.shown.0 <= withheld.until;
-            changes.insert(
-                Key::Entity(*entity),
-                if stays { predictor.record(*entity) } else { withheld.record.take() },
-            );
+            let is_predicted = forecast.entities.contains(entity);
+            withheld.until = (!is_predicted).then(|| withheld.until.unwrap_or(latest));
+            // A provisional number may be another entity's by now.
+            let stays =
+                withheld.until.is_none_or(|until| self.shown < until && !entity.is_provisional());
+            let record = if stays { predictor.record(*entity) } else { withheld.record.take() };
+            changes.insert(Key::Entity(*entity), record);
             stays
         });
     }
@@ -238,7 +249,7 @@ impl Viewer {
         }
         if let Some(codec) = &self.codec {
             let state = std::mem::take(&mut changes).into_values().flatten().next();
-            state.map_or(Ok(()), |state| codec.decode(self.shown.0, &state, sim.world_mut()))?;
+            state.map_or(Ok(()), |state| codec.decode(self.shown, &state, sim.world_mut()))?;
         }
         let jumped = self.replica.write(sim, changes)?;
         __net::rebase(sim, tick, None).map(|()| jumped)

@@ -49,16 +49,15 @@ impl Link {
     /// `pace` is the most bytes of messages in a second.
     pub fn new(key: u64, datagram_size: usize, pace: f64, now: f64) -> Self {
         let pace = Allowance::new(pace, math::max(pace / 10.0, 2.0 * datagram_size as f64));
-        let (quality, outgoing, incoming, notes) = Default::default();
         Self {
             key,
-            quality,
+            quality: Quality::default(),
             heard_at: now,
             datagram_size,
             pace,
-            outgoing,
-            incoming,
-            notes,
+            outgoing: Outgoing::default(),
+            incoming: Incoming::default(),
+            notes: Vec::new(),
             due_at: now,
             sent_at: now,
         }
@@ -120,8 +119,8 @@ impl Link {
 
     /// Gives `send` the datagrams that are to go now.
     pub fn flush(&mut self, now: f64, mut send: impl FnMut(&[u8])) {
-        let (room, mut bodies) =
-            (self.room(), Bodies { room: self.room() + FRAME_BYTES, all: Vec::new() });
+        let room = self.room();
+        let mut bodies = Bodies { room: room + FRAME_BYTES, all: Vec::new() };
         self.notes.drain(..).for_each(|note| bodies.add(None, &note));
 
         let Self { outgoing, pace, quality, .. } = self;
@@ -160,7 +159,8 @@ impl Link {
             datagram.extend(frames);
             send(&datagram);
         }
-        (self.sent_at, self.due_at) = (now, now + KEEP_ALIVE_SECONDS);
+        self.sent_at = now;
+        self.due_at = now + KEEP_ALIVE_SECONDS;
     }
 }
 
@@ -177,7 +177,9 @@ impl Bodies {
         }
         let out = self.all.last_mut().expect("there is a body");
         put(out, 2 * bytes.len() as u64 + u64::from(segment.is_some()));
-        segment.into_iter().for_each(|number| put(out, number));
+        if let Some(number) = segment {
+            put(out, number);
+        }
         out.extend_from_slice(bytes);
     }
 }

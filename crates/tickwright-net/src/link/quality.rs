@@ -38,10 +38,8 @@ impl Quality {
         self.sent += 1;
         put(out, self.sent);
         out.extend(stamp(now).to_le_bytes());
-        out.push(
-            (255.0 * (1.0 - self.arrived / math::max(self.expected, 1.0))) as u8
-                * u8::from(self.latest.is_some()),
-        );
+        let loss = if self.expected > 0.0 { 1.0 - self.arrived / self.expected } else { 0.0 };
+        out.push((255.0 * loss) as u8);
         // The echo is moved on by the time that it was held, so that only the journey is left.
         let echo = self.latest.map(|(_, theirs, came)| theirs.wrapping_add(stamp(now - came)));
         put(out, echo.map_or(0, |echo| u64::from(echo) + 1));
@@ -58,7 +56,8 @@ impl Quality {
         self.expected = self.expected * MEMORY + gap.min(LONGEST_RUN) as f64;
         self.arrived = self.arrived * MEMORY + 1.0;
         if gap > 0 {
-            (self.latest, self.loss) = (Some((number, theirs, now)), f64::from(loss) / 255.0);
+            self.latest = Some((number, theirs, now));
+            self.loss = f64::from(loss) / 255.0;
         }
         if let Some(echo) = echo {
             self.sample(f64::from(stamp(now).wrapping_sub(echo as u16).cast_signed().max(0)) / 1e3);
@@ -67,8 +66,10 @@ impl Quality {
     }
 
     fn sample(&mut self, seconds: f64) {
-        let least = self.least_round_trip.unwrap_or_else(|| (self.round_trip = seconds, seconds).1);
-        self.least_round_trip = Some(math::min(least, seconds));
+        if self.least_round_trip.is_none() {
+            self.round_trip = seconds;
+        }
+        self.least_round_trip = Some(math::min(self.least_round_trip.unwrap_or(seconds), seconds));
         self.jitter += ((seconds - self.round_trip).abs() - self.jitter) / 16.0;
         self.round_trip += (seconds - self.round_trip) / 16.0;
     }

@@ -22,30 +22,70 @@ fn word(bytes: &[u8], index: usize) -> u32 {
     }
 }
 
+#[inline]
+fn difference(base: &[u8; 4], new: &[u8; 4]) -> i32 {
+    i32::from_le_bytes(*new).wrapping_sub(i32::from_le_bytes(*base))
+}
+
+/// Whether the difference from `guess` is the shorter. All three are of one length.
+pub fn is_nearer(guess: &[u8], base: &[u8], new: &[u8]) -> bool {
+    let bits = |from, to| 32 - difference(from, to).unsigned_abs().leading_zeros();
+    let (mut from_guess, mut from_base) = (0, 0);
+    let words = guess.as_chunks().0.iter().zip(base.as_chunks().0).zip(new.as_chunks().0);
+    for ((guess, base), new) in words.filter(|((guess, base), _)| guess != base) {
+        from_guess += u64::from(bits(guess, new));
+        from_base += u64::from(bits(base, new));
+    }
+    from_guess < from_base
+}
+
 /// Adds the difference. The length of `new` is for the caller to send.
 pub fn write(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
-    let (mut mask_at, mut group) = (out.len(), 0);
-    out.push(0);
-    for index in 0..new.len().div_ceil(4) {
-        let difference = word(new, index).wrapping_sub(word(base, index));
+    let mut groups = Groups { mask_at: out.len(), group: 0, out };
+    groups.out.push(0);
+    let shared = base.as_chunks().0.iter().zip(new.as_chunks().0);
+    let rest = shared.len()..new.len().div_ceil(4);
+    for (index, (base, new)) in shared.enumerate() {
+        groups.add(index, difference(base, new));
+    }
+    for index in rest {
+        groups.add(index, word(new, index).wrapping_sub(word(base, index)).cast_signed());
+    }
+}
+
+struct Groups<'a> {
+    out: &'a mut Vec<u8>,
+    /// The last group that was begun, and where its byte is.
+    group: usize,
+    mask_at: usize,
+}
+
+impl Groups<'_> {
+    #[inline(always)]
+    fn add(&mut self, index: usize, difference: i32) {
         if difference == 0 {
-            continue;
+            return;
         }
-        if index / GROUP > group {
-            let is_used = out[mask_at] != 0;
-            out[mask_at] |= MORE;
-            let empty = index / GROUP - group - usize::from(is_used);
-            if is_used && empty > 0 {
-                out.push(MORE);
-            }
-            if empty > 0 {
-                put(out, empty as u64 - 1);
-            }
-            (mask_at, group) = (out.len(), index / GROUP);
-            out.push(0);
+        if index / GROUP > self.group {
+            self.begin(index / GROUP);
         }
-        out[mask_at] |= 1 << (index % GROUP);
-        put(out, zigzag(difference.cast_signed().into()));
+        self.out[self.mask_at] |= 1 << (index % GROUP);
+        put(self.out, zigzag(difference.into()));
+    }
+
+    fn begin(&mut self, group: usize) {
+        let is_used = self.out[self.mask_at] != 0;
+        self.out[self.mask_at] |= MORE;
+        let empty = group - self.group - usize::from(is_used);
+        if is_used && empty > 0 {
+            self.out.push(MORE);
+        }
+        if empty > 0 {
+            put(self.out, empty as u64 - 1);
+        }
+        self.group = group;
+        self.mask_at = self.out.len();
+        self.out.push(0);
     }
 }
 
@@ -93,7 +133,8 @@ pub fn extrapolate(older: &[u8], newer: &[u8], (behind, ahead): (u64, u64), out:
     let pairs = out.as_chunks_mut::<4>().0.iter_mut().zip(older.as_chunks::<4>().0);
     for (new, old) in pairs.filter(|(new, old)| new != old) {
         let [now, then] = [*new, *old].map(i32::from_le_bytes);
-        let onward = i64::from(now.wrapping_sub(then)) * ahead / behind.max(1);
+        let change = i64::from(now.wrapping_sub(then));
+        let onward = if ahead == behind { change } else { change * ahead / behind.max(1) };
         *new = now.wrapping_add(onward as i32).to_le_bytes();
     }
 }

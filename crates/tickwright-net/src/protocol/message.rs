@@ -34,6 +34,8 @@ pub struct Hello {
     pub ticket: Option<u128>,
     /// The join data of each seat that it wants.
     pub seats: Vec<Option<Packed>>,
+    /// The number of the last rejection that it has heard.
+    pub last_rejection: u64,
 }
 
 /// A command on its way to a tick.
@@ -57,26 +59,32 @@ impl Order {
         origins
     }
 
-    /// The command, with each entity as the one that its sender saw. One that is gone, or that
-    /// `is_known` turns down, becomes a handle that finds nothing. If that is all of them, there is
-    /// no command.
-    pub fn resolve(&self, world: &World, is_known: impl Fn(Entity) -> bool) -> Option<Command> {
+    /// The command, with each entity as the one that its sender saw. `accepts` is shown each as it was
+    /// named and as it is found. One that is gone or is turned down becomes a handle that finds
+    /// nothing. If that is all of them, there is no command.
+    pub fn resolve(
+        &self,
+        world: &World,
+        accepts: impl Fn(Entity, Entity) -> bool,
+    ) -> Option<Command> {
         /// Only a predicted spawn has to be searched for, and a search is slow.
         const MOST_SEARCHES: usize = 32;
         let (mut command, mut origins) = (self.command.clone(), self.origins.iter().copied());
-        let (mut named, mut found, mut searches) = (false, false, 0..MOST_SEARCHES);
+        let (mut named, mut found, mut searches) = (0, 0, 0);
         __net::visit_command(world, &mut command, &mut |entity| {
-            let seen = origins.next().flatten().and_then(|origin| match world.origin(*entity) {
-                Some(own) if own == origin => Some(*entity).filter(|entity| is_known(*entity)),
-                _ => searches
-                    .next()
-                    .and_then(|_| __net::find_recent(world, origin))
-                    .filter(|own| is_known(*own)),
+            let own = origins.next().flatten().and_then(|origin| {
+                if world.origin(*entity) == Some(origin) {
+                    return Some(*entity);
+                }
+                searches += 1;
+                (searches <= MOST_SEARCHES).then(|| __net::find_recent(world, origin))?
             });
-            (named, found) = (true, found || seen.is_some());
-            *entity = seen.unwrap_or(Entity::from_number(u64::MAX));
+            let own = own.filter(|own| accepts(*entity, *own));
+            named += 1;
+            found += usize::from(own.is_some());
+            *entity = own.unwrap_or(Entity::from_number(u64::MAX));
         });
-        (found || !named).then_some(command)
+        (found > 0 || named == 0).then_some(command)
     }
 
     /// About what it takes to send it and to keep it.
@@ -110,6 +118,8 @@ pub enum ToClient {
     /// An event from the host, which belongs to no tick.
     Told(Queued),
     Rejected {
+        /// It counts from 1, and goes on counting over a lost connection.
+        number: u64,
         command: Command,
         why: String,
     },
@@ -184,7 +194,8 @@ impl Confirmed {
     pub fn encode(mut self, last: &mut Vec<u8>) -> Vec<u8> {
         let inputs = __net::swap_inputs(&mut self.journal, Vec::new());
         let (journal, mut out) = ((inputs, self.journal).to_bytes(), self.hash.to_bytes());
-        delta::write_sized(&std::mem::replace(last, journal), last, &mut out);
+        delta::write_sized(last, &journal, &mut out);
+        *last = journal;
         out
     }
 

@@ -4,7 +4,7 @@ use tickwright_core::__net::SeatInputs;
 use tickwright_core::{Field, Result};
 
 use super::delta;
-use super::wire::{Reader, put};
+use super::wire::{Reader, put_all};
 use crate::error::malformed;
 use crate::limits;
 use crate::state::{Ack, Shard};
@@ -47,16 +47,15 @@ impl<'a> Note<'a> {
         let out = &mut bytes;
         match self {
             Self::Stamp(Stamp { tick, owed, speed }) => {
-                [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64]
-                    .into_iter()
-                    .for_each(|own| put(out, own));
+                put_all(out, [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64]);
             }
             Self::Inputs(Inputs { first, ticks }) => {
-                [round | 1, *first].into_iter().for_each(|own| put(out, own));
+                put_all(out, [round | 1, *first]);
                 let mut last = Vec::new();
                 for inputs in ticks {
                     let (before, inputs) = (out.len(), inputs.to_bytes());
-                    delta::write_sized(&std::mem::replace(&mut last, inputs), &last, out);
+                    delta::write_sized(&last, &inputs, out);
+                    last = inputs;
                     if out.len() > room {
                         out.truncate(before);
                         break;
@@ -64,25 +63,24 @@ impl<'a> Note<'a> {
                 }
             }
             Self::Shard(Shard { update, index, originals, spares, length, bytes }) => {
-                put(out, round | 2);
-                put(out, *update);
-                [index, originals, spares, length]
-                    .into_iter()
-                    .for_each(|own| put(out, *own as u64));
+                put_all(out, [round | 2, *update]);
+                put_all(out, [index, originals, spares, length].map(|count| *count as u64));
                 out.extend_from_slice(bytes);
             }
             Self::Ack(Ack { latest, missed }) => {
-                [round | 3, *latest, *missed].into_iter().for_each(|own| put(out, own));
+                put_all(out, [round | 3, *latest, *missed]);
             }
         }
         bytes
     }
 
-    /// The note, and its round.
-    pub fn decode(bytes: &'a [u8]) -> Result<(u32, Self)> {
+    pub fn round_of(bytes: &[u8]) -> Result<u32> {
+        Reader(bytes).number().map(|head| (head >> 2) as u32)
+    }
+
+    pub fn decode(bytes: &'a [u8]) -> Result<Self> {
         let mut input = Reader(bytes);
-        let head = input.number()?;
-        let note = match head & 3 {
+        Ok(match input.number()? & 3 {
             0 => {
                 let tick = input.number()?;
                 let mut fraction =
@@ -98,8 +96,7 @@ impl<'a> Note<'a> {
                 Self::Shard(Shard { update, index, originals, spares, length, bytes: input.0 })
             }
             _ => Self::Ack(Ack { latest: input.number()?, missed: input.number()? }),
-        };
-        Ok(((head >> 2) as u32, note))
+        })
     }
 }
 
@@ -119,6 +116,11 @@ impl Inputs {
             ticks.push(SeatInputs::from_bytes(&last)?);
         }
         Ok(Self { first, ticks })
+    }
+
+    /// About the bytes that it unpacks to.
+    pub fn size(&self) -> usize {
+        self.ticks.iter().map(|inputs| inputs.to_bytes().len()).sum()
     }
 
     /// Each tick's number, and its inputs.

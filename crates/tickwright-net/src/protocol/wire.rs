@@ -15,6 +15,10 @@ pub fn put(out: &mut Vec<u8>, number: u64) {
     out.push(rest as u8);
 }
 
+pub fn put_all<const N: usize>(out: &mut Vec<u8>, numbers: [u64; N]) {
+    numbers.into_iter().for_each(|number| put(out, number));
+}
+
 /// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3.
 #[inline]
 pub fn zigzag(number: i64) -> u64 {

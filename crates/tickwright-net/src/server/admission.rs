@@ -1,9 +1,12 @@
 //! The handshake: who may join, and in which seats.
 
-use tickwright_core::{__net, Seat, State};
+use std::collections::BTreeSet;
+
+use tickwright_core::{__net, Field, Seat, State, World};
 
 use super::Server;
 use super::member::{Connection, Member, Presence, Standing};
+use crate::error::one_line;
 use crate::protocol::{Hello, ToClient};
 use crate::{Farewell, Peer, Reason, limits};
 
@@ -39,110 +42,99 @@ impl Server {
         let is_kept = |ticket: &u128| {
             self.members.get(ticket).is_some_and(|own| !matches!(own.presence, Presence::Leaving))
         };
+        let heard = hello.last_rejection;
         let ticket = match hello.ticket.filter(is_kept) {
             Some(ticket) => ticket,
             None => self.enrol(hello)?,
         };
-        if let Some(old) = self.members[&ticket].connection().map(|old| old.peer) {
+        if let Some(old) = self.members[&ticket].peer() {
+            let why = "its player came back on another connection";
             self.tickets.remove(&old);
-            self.gate.close(
-                self.now,
-                old,
-                Farewell::new(Reason::Replaced, "its player came back on another connection"),
-            );
+            self.gate.close(self.now, old, Farewell::new(Reason::Replaced, why));
         }
         let seats = self.members[&ticket].seats.clone();
-        tracing::info!(
-            "peer {} joined, in the seats {:?}",
-            peer.0,
-            Vec::from_iter(seats.iter().map(|seat| seat.0))
-        );
+        let numbers: Vec<_> = seats.iter().map(|seat| seat.0).collect();
+        tracing::info!("peer {} joined, in the seats {numbers:?}", peer.0);
+        let welcome = ToClient::Welcome { ticket, seats, timeout: self.hosting.timeout };
         self.gate.admit(peer);
-        self.gate.send(
-            peer,
-            &ToClient::Welcome { ticket, seats, timeout: self.hosting.timeout }.encode(),
-        );
+        self.gate.send(peer, &welcome.encode());
         self.tickets.insert(peer, ticket);
         let connection =
             Connection { peer, feed: self.begin(peer), is_loaded: false, has_had_goodbye: false };
-        self.members.get_mut(&ticket).expect("it is a member").presence =
-            Presence::Here(connection);
+        let member = self.members.get_mut(&ticket).expect("it is a member");
+        member.set_presence(Presence::Here(connection));
+        member.repeat_rejections(&mut self.gate, peer, heard);
         Ok(())
     }
 
     fn check_rules(&self, hello: &Hello) -> Result<(), Farewell> {
-        let ((game, version, fingerprint), (theirs, their_version, their_fingerprint)) =
-            (&self.identity, &hello.identity);
-        let detail = match () {
-            () if game != theirs => format!("the server plays {game:?}, and the client {theirs:?}"),
-            () if version != their_version => format!(
+        let (game, version, fingerprint) = &self.identity;
+        let (their_game, their_version, their_fingerprint) = &hello.identity;
+        let detail = if game != their_game {
+            format!("the server plays {game:?}, and the client {their_game:?}")
+        } else if version != their_version {
+            format!(
                 "the server has version {version} of the game, and the client version {their_version}"
-            ),
-            () if fingerprint != their_fingerprint => format!(
-                "the rules differ: the server's fingerprint is {fingerprint}, and the client's {their_fingerprint}"
-            ),
-            () => return Ok(()),
+            )
+        } else if fingerprint != their_fingerprint {
+            format!(
+                "the rules differ: the server's fingerprint is {fingerprint}, and the client's \
+                 {their_fingerprint}"
+            )
+        } else {
+            return Ok(());
         };
         Err(Farewell::new(Reason::Rules, detail))
     }
 
     /// Makes a newcomer a member, and gives its ticket.
     fn enrol(&mut self, hello: Hello) -> Result<u128, Farewell> {
-        const TOKEN_BYTES: usize = 4096;
-        const JOIN_DATA_BYTES: usize = 4096;
         let world = self.simulation.world();
-        let is_large =
-            |data: &__net::Packed| tickwright_core::Field::to_bytes(data).len() > JOIN_DATA_BYTES;
-        if hello.seats.len() > limits::SEATS_PER_CLIENT
-            || hello.seats.iter().flatten().any(is_large)
-            || hello.token.as_ref().is_some_and(|own| own.len() > TOKEN_BYTES)
-        {
-            let most = limits::SEATS_PER_CLIENT;
-            return Err(Farewell::new(
-                Reason::Limit,
-                format_args!(
-                    "a client has at most {most} seats, and 4 KiB of token and of join data for each"
-                ),
-            ));
-        }
-        let joins = hello.seats.iter().map(|data| __net::join(Seat(0), data.clone()));
-        joins
-            .into_iter()
-            .try_for_each(|join| __net::check_command(world, &join))
-            .map_err(Farewell::of_bytes)?;
-
-        let holds_token =
-            |member: &Member| member.standing.token == hello.token && member.connection().is_some();
-        let applicant = Applicant {
-            hello: &hello,
-            is_token_in_use: hello.token.is_some() && self.members.values().any(holds_token),
-        };
+        check_request(world, &hello)?;
+        let holder = self.members.iter().find(|(_, member)| {
+            member.standing.token.is_some()
+                && member.standing.token == hello.token
+                && !matches!(member.presence, Presence::Leaving)
+        });
+        let is_token_in_use = holder.is_some_and(|(_, member)| member.connection().is_some());
+        let applicant = Applicant { hello: &hello, is_token_in_use };
         let mut checks = self.hosting.admissions.iter_mut();
         super::guarded(|| checks.try_for_each(|check| check(world, &applicant)))
             .map_err(|why| Farewell::new(Reason::Refused, why))?;
 
-        let taken: std::collections::BTreeSet<_> =
-            self.members.values().flat_map(|member| &member.seats).collect();
-        let free = (0..self.hosting.seats).map(Seat).filter(|seat| !taken.contains(seat));
-        let wanted = hello.seats.len();
-        let seats: Vec<_> = free.zip(hello.seats).collect();
-        let watching = self.members.values().filter(|member| member.seats.is_empty()).count();
-        if seats.len() < wanted || (wanted == 0 && watching >= self.hosting.spectators.into()) {
-            return Err(Farewell::new(
-                Reason::Full,
-                if wanted == 0 {
-                    "there is no room for another spectator"
-                } else {
-                    "there is no free seat"
-                },
-            ));
-        }
-        let (ticket, standing) = (
-            self.gate.secrets.wide(),
-            Standing { seats, token: hello.token, has_joined: false, handled: 0 },
-        );
-        self.members.insert(ticket, Member::new(standing, Presence::Away(self.now)));
+        // A signed token is one player's, and brings them back to their seats without a ticket.
+        let old_ticket = holder.map(|(ticket, _)| *ticket).filter(|_| self.hosting.needs_token);
+        let member = match old_ticket.and_then(|ticket| self.members.remove(&ticket)) {
+            Some(mut member) => {
+                member.start_over();
+                member
+            }
+            None => {
+                let seats =
+                    self.free_seats(hello.seats.len())?.into_iter().zip(hello.seats).collect();
+                let standing =
+                    Standing { seats, token: hello.token, has_joined: false, handled: 0 };
+                Member::new(standing, Presence::Away(self.now), &self.hosting)
+            }
+        };
+        let ticket = self.gate.secrets.wide();
+        self.members.insert(ticket, member);
         Ok(ticket)
+    }
+
+    /// The lowest. A seat is free as soon as its player is to leave in the next tick.
+    fn free_seats(&self, wanted: usize) -> Result<Vec<Seat>, Farewell> {
+        let staying = || self.members.values().filter(|member| !member.is_done());
+        let watching = staying().filter(|member| member.seats.is_empty()).count();
+        if wanted == 0 && watching >= self.hosting.spectators.into() {
+            return Err(Farewell::new(Reason::Full, "there is no room for another spectator"));
+        }
+        let taken: BTreeSet<_> = staying().flat_map(|member| &member.seats).collect();
+        let free = (0..self.hosting.seats).map(Seat).filter(|seat| !taken.contains(seat));
+        match free.take(wanted).collect::<Vec<_>>() {
+            seats if seats.len() == wanted => Ok(seats),
+            _ => Err(Farewell::new(Reason::Full, "there is no free seat")),
+        }
     }
 
     /// Closes a peer's link.
@@ -156,7 +148,7 @@ impl Server {
         match farewell.is_orderly() {
             true => tracing::info!("peer {} has gone: {farewell}", peer.0),
             false => {
-                tracing::warn!("peer {} was dropped: {}", peer.0, farewell.detail.escape_debug());
+                tracing::warn!("peer {} was dropped: {}", peer.0, one_line(&farewell));
             }
         }
         self.counts.dropped += u64::from(!farewell.is_orderly());
@@ -165,12 +157,12 @@ impl Server {
         else {
             return;
         };
-        member.presence = match farewell.reason {
+        member.set_presence(match farewell.reason {
             Reason::Lost if !member.seats.is_empty() => {
                 Presence::Away(self.now + self.hosting.grace)
             }
             _ => Presence::Leaving,
-        };
+        });
     }
 
     /// Gives up on those who have been away too long, and forgets those of whom nothing is left.
@@ -184,4 +176,20 @@ impl Server {
             is_in_the_world || !matches!(member.presence, Presence::Leaving)
         });
     }
+}
+
+fn check_request(world: &World, Hello { seats, token, .. }: &Hello) -> Result<(), Farewell> {
+    const MOST_BYTES: usize = 4096;
+    let data = || seats.iter().flatten();
+    if seats.len() > limits::SEATS_PER_CLIENT
+        || data().any(|data| data.to_bytes().len() > MOST_BYTES)
+        || token.as_ref().is_some_and(|token| token.len() > MOST_BYTES)
+    {
+        let detail = format!(
+            "a client has at most {} seats, and 4 KiB of token and of join data for each",
+            limits::SEATS_PER_CLIENT
+        );
+        return Err(Farewell::new(Reason::Limit, detail));
+    }
+    data().try_for_each(|data| __net::check_join_data(world, data)).map_err(Farewell::of_bytes)
 }

@@ -7,16 +7,16 @@ use std::thread::JoinHandle;
 use tickwright_core::{Field, Result};
 use tickwright_files::Save;
 
-use super::Server;
 use super::member::{Member, Presence, Standing};
+use super::{Hosting, Server};
 use crate::error::error;
 
 /// The key of the roster in a save's envelope. `docs/formats.md` has its form.
 pub const ROSTER: &str = "tickwright.roster";
 const ROSTER_VERSION: u32 = 1;
 
-/// The round, and each member with a seat by its ticket.
-type Roster = (u32, Vec<(u128, Standing)>);
+/// The round, and each member with a seat by its ticket, with whether it may come back.
+type Roster = (u32, Vec<(u128, Standing, bool)>);
 
 pub struct Checkpoints {
     path: PathBuf,
@@ -41,9 +41,9 @@ impl Drop for Checkpoints {
     }
 }
 
-/// The round, and the members, who have so many seconds to come back.
-pub fn read_roster(text: Option<&str>, grace: f64) -> Result<(u32, BTreeMap<u128, Member>)> {
-    let Some(text) = text else { return Ok(Default::default()) };
+/// The round, and the members, who have the grace period to come back.
+pub fn read_roster(hosting: &Hosting) -> Result<(u32, BTreeMap<u128, Member>)> {
+    let Some(text) = &hosting.roster else { return Ok(Default::default()) };
     let damaged = || error!(Data, "the checkpoint's list of players is damaged");
     let bytes = hex::decode(text).map_err(|_| damaged())?;
     let (version, rest) = bytes.split_first_chunk().ok_or_else(damaged)?;
@@ -51,13 +51,11 @@ pub fn read_roster(text: Option<&str>, grace: f64) -> Result<(u32, BTreeMap<u128
         return Err(error!(Version, "the checkpoint's list of players is from a later build"));
     }
     let (round, members) = Roster::from_bytes(rest).map_err(|_| damaged())?;
-    Ok((
-        round,
-        members
-            .into_iter()
-            .map(|(ticket, own)| (ticket, Member::new(own, Presence::Away(grace))))
-            .collect(),
-    ))
+    let members = members.into_iter().map(|(ticket, standing, may_return)| {
+        let presence = if may_return { Presence::Away(hosting.grace) } else { Presence::Leaving };
+        (ticket, Member::new(standing, presence, hosting))
+    });
+    Ok((round, members.collect()))
 }
 
 /// Checkpoints.
@@ -66,10 +64,16 @@ impl Server {
     /// their seats back. It holds the secrets that let them in, so keep it from them.
     pub fn checkpoint(&mut self) -> Save {
         let seated = self.members.iter().filter(|(_, member)| !member.seats.is_empty());
-        let roster: Roster = (
-            self.round,
-            seated.map(|(ticket, member)| (*ticket, member.standing.clone())).collect(),
-        );
+        let entries = seated.map(|(ticket, member)| {
+            let may_return = match member.presence {
+                // A client that is told goodbye forgets its ticket.
+                Presence::Here(_) => self.closing.is_none() || self.hosting.needs_token,
+                Presence::Away(_) => true,
+                Presence::Leaving => false,
+            };
+            (*ticket, member.standing.clone(), may_return)
+        });
+        let roster: Roster = (self.round, entries.collect());
         let mut save = Save::new(&mut self.simulation);
         save.custom_mut().insert(ROSTER.into(), hex::encode((ROSTER_VERSION, roster).to_bytes()));
         save

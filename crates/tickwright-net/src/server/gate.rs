@@ -24,8 +24,8 @@ pub struct Gate {
     timeout: f64,
     pub secrets: Secrets,
     visitors: BTreeMap<Peer, Visitor>,
-    /// How many of those have not been admitted.
-    strangers: usize,
+    /// Those who are not admitted, or are no longer, each with since when.
+    strangers: BTreeMap<Peer, f64>,
     pub bytes_in: u64,
     pub bytes_out: u64,
 }
@@ -36,8 +36,6 @@ struct Visitor {
     link: Option<Link>,
     /// The key of its last link and why that was closed, to tell it again while it goes on sending.
     closed: Option<(u64, Farewell)>,
-    /// When it is forgotten, unless it has been admitted.
-    expires_at: Option<f64>,
     datagrams: Allowance,
     bytes: Allowance,
 }
@@ -52,18 +50,16 @@ impl Gate {
         timeout: f64,
         secrets: Secrets,
     ) -> Result<Self> {
-        let (datagram_size, (visitors, strangers, bytes_in, bytes_out)) =
-            (usable_size(&*transport)?, Default::default());
         Ok(Self {
+            datagram_size: usable_size(&*transport)?,
             transport,
-            datagram_size,
             pace,
             timeout,
             secrets,
-            visitors,
-            strangers,
-            bytes_in,
-            bytes_out,
+            visitors: BTreeMap::new(),
+            strangers: BTreeMap::new(),
+            bytes_in: 0,
+            bytes_out: 0,
         })
     }
 
@@ -72,18 +68,22 @@ impl Gate {
     }
 
     pub fn send(&mut self, peer: Peer, message: &[u8]) {
-        self.link(peer).into_iter().for_each(|link| link.send(message));
+        if let Some(link) = self.link(peer) {
+            link.send(message);
+        }
     }
 
     pub fn admit(&mut self, peer: Peer) {
-        let stranger = self.visitors.get_mut(&peer).and_then(|visitor| visitor.expires_at.take());
-        self.strangers -= usize::from(stranger.is_some());
+        // Its link may have been closed for what followed its hello.
+        if self.link(peer).is_some() {
+            self.strangers.remove(&peer);
+        }
     }
 
     pub fn close(&mut self, now: f64, peer: Peer, farewell: Farewell) {
         let Some(visitor) = self.visitors.get_mut(&peer) else { return };
         let Some(Link { key, .. }) = visitor.link.take() else { return };
-        self.strangers += usize::from(visitor.expires_at.replace(now + LINGER_SECONDS).is_none());
+        self.strangers.entry(peer).or_insert(now);
         visitor.closed = Some((key, farewell.clone()));
         self.reply(peer, &Datagram::Close { key, farewell });
     }
@@ -93,12 +93,12 @@ impl Gate {
         let Some((peer, bytes)) = self.transport.receive()? else { return Ok(None) };
         self.bytes_in += bytes.len() as u64;
         if !self.visitors.contains_key(&peer) {
-            if self.strangers >= limits::HANDSHAKES {
+            if !self.make_room(now) {
                 return Ok(Some(peer));
             }
-            self.strangers += 1;
+            self.strangers.insert(peer, now);
         }
-        let visitor = self.visitors.entry(peer).or_insert_with(|| Visitor::new(now));
+        let visitor = self.visitors.entry(peer).or_insert_with(Visitor::new);
         let is_allowed =
             visitor.datagrams.spend(now, 1.0) && visitor.bytes.spend(now, bytes.len() as f64);
         let outcome = match Datagram::decode(&bytes) {
@@ -116,6 +116,22 @@ impl Gate {
             incidents.push(Incident::Gone(farewell));
         }
         Ok(Some(peer))
+    }
+
+    /// Says whether there is room for another stranger.
+    fn make_room(&mut self, now: f64) -> bool {
+        if self.strangers.len() < limits::HANDSHAKES {
+            return true;
+        }
+        let is_slow = |since: &f64| now - since > limits::HURRIED_HANDSHAKE_SECONDS;
+        let slow = self.strangers.iter().find(|(_, since)| is_slow(since)).map(|(peer, _)| *peer);
+        slow.map(|peer| self.forget(peer)).is_some()
+    }
+
+    fn forget(&mut self, peer: Peer) {
+        self.strangers.remove(&peer);
+        self.visitors.remove(&peer);
+        self.transport.close(peer);
     }
 
     fn take_in(
@@ -147,12 +163,11 @@ impl Gate {
                 {
                     let old =
                         visitor.link.replace(Link::new(key, self.datagram_size, self.pace, now));
-                    incidents.extend(old.map(|_| {
-                        Incident::Gone(Farewell::new(Reason::Lost, "it opened another link"))
-                    }));
-                    self.strangers += usize::from(
-                        visitor.expires_at.replace(now + limits::HANDSHAKE_SECONDS).is_none(),
-                    );
+                    if old.is_some() {
+                        let farewell = Farewell::new(Reason::Lost, "it opened another link");
+                        incidents.push(Incident::Gone(farewell));
+                    }
+                    self.strangers.entry(peer).or_insert(now);
                 }
                 match (&mut visitor.link, &visitor.closed) {
                     (Some(link), _) if link.key == key => {
@@ -172,13 +187,14 @@ impl Gate {
 
     /// Forgets the strangers whose time is up, and closes the links of those who have fallen silent.
     pub fn expire(&mut self, now: f64) -> Vec<(Peer, Farewell)> {
-        for (peer, _) in self
-            .visitors
-            .extract_if(.., |_, visitor| visitor.expires_at.is_some_and(|then| now > then))
-        {
-            self.strangers -= 1;
-            self.transport.close(peer);
-        }
+        let is_up = |(peer, since): &(&Peer, &f64)| {
+            let Visitor { link, offer, .. } = &self.visitors[peer];
+            let is_trying = link.is_some() || offer.is_some();
+            now - *since > if is_trying { limits::HANDSHAKE_SECONDS } else { LINGER_SECONDS }
+        };
+        let expired: Vec<_> = self.strangers.iter().filter(is_up).map(|(peer, _)| *peer).collect();
+        expired.into_iter().for_each(|peer| self.forget(peer));
+
         let is_silent = |visitor: &Visitor| {
             visitor.link.as_ref().is_some_and(|link| now - link.heard_at > self.timeout)
         };
@@ -196,8 +212,15 @@ impl Gate {
     }
 
     pub fn flush(&mut self, now: f64) {
-        for (peer, visitor) in &mut self.visitors {
-            let Some(link) = &mut visitor.link else { continue };
+        let peers: Vec<_> = self.visitors.keys().copied().collect();
+        self.flush_to(now, &peers);
+    }
+
+    pub fn flush_to(&mut self, now: f64, peers: &[Peer]) {
+        for peer in peers {
+            let Some(link) = self.visitors.get_mut(peer).and_then(|own| own.link.as_mut()) else {
+                continue;
+            };
             link.flush(now, |datagram| {
                 self.bytes_out += datagram.len() as u64;
                 self.transport.send(*peer, datagram);
@@ -213,17 +236,10 @@ impl Gate {
 }
 
 impl Visitor {
-    fn new(now: f64) -> Self {
+    fn new() -> Self {
         let [datagrams, bytes] = [limits::DATAGRAMS_PER_SECOND, limits::BYTES_PER_SECOND]
             .map(|rate| Allowance::new(rate, rate));
-        Self {
-            offer: None,
-            link: None,
-            closed: None,
-            expires_at: Some(now + limits::HANDSHAKE_SECONDS),
-            datagrams,
-            bytes,
-        }
+        Self { offer: None, link: None, closed: None, datagrams, bytes }
     }
 }
 

@@ -46,6 +46,7 @@ pub struct Hosting {
     pub(super) spectators: u16,
     pub(super) spectators_see_all: bool,
     pub(super) waives_hiding: bool,
+    pub(super) needs_token: bool,
     pub(super) wait_for: u16,
     pub(super) timeout: f64,
     pub(super) grace: f64,
@@ -78,6 +79,7 @@ impl Hosting {
             spectators: 64,
             spectators_see_all: false,
             waives_hiding: false,
+            needs_token: false,
             wait_for: 0,
             timeout: 10.0,
             grace: 30.0,
@@ -173,8 +175,9 @@ impl Hosting {
     }
 
     /// Admits only those who bring one of these tokens that has not run out, and is not in use.
+    /// Within the grace period a token brings its holder back to their seats, even from a new process.
     pub fn require_token(self, tokens: Tokens) -> Self {
-        self.admit(move |_, applicant| match applicant.token() {
+        Self { needs_token: true, ..self }.admit(move |_, applicant| match applicant.token() {
             None => Err("this server needs a token".into()),
             Some(_) if applicant.is_token_in_use => Err("the token is in use".into()),
             Some(token) => tokens.verify(token).map(drop),

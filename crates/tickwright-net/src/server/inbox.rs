@@ -17,9 +17,7 @@ impl Server {
                 Incident::Message(bytes) => {
                     self.hear(peer, ToServer::from_bytes(&bytes).map_err(Farewell::of_bytes)?)
                 }
-                Incident::Note(bytes) => {
-                    self.read_note(peer, Note::decode(&bytes).map_err(Farewell::of_bytes)?)
-                }
+                Incident::Note(bytes) => self.read_note(peer, &bytes),
                 // The peer may have a new link already, which is not to be closed.
                 Incident::Gone(farewell) => {
                     self.lose(peer, farewell);
@@ -28,10 +26,9 @@ impl Server {
             });
             outcome.unwrap_or_else(|farewell| self.dismiss(peer, farewell));
         }
-        self.gate
-            .expire(self.now)
-            .into_iter()
-            .for_each(|(peer, farewell)| self.lose(peer, farewell));
+        for (peer, farewell) in self.gate.expire(self.now) {
+            self.lose(peer, farewell);
+        }
         self.sweep_members();
         Ok(())
     }
@@ -47,17 +44,17 @@ impl Server {
                 member.accept_order(self.simulation.world(), order)?;
             }
             (ToServer::Loaded { round }, Some(member)) if round == self.round => {
-                member
-                    .connection_mut()
-                    .into_iter()
-                    .for_each(|connection| connection.is_loaded = true);
+                if let Some(connection) = member.connection_mut() {
+                    connection.is_loaded = true;
+                }
                 let is_awaited = self.hosting.mode == Mode::Fair && !member.seats.is_empty();
                 member.awaited = member.awaited.or(is_awaited.then(|| self.simulation.tick()));
             }
             (ToServer::Desynced { round, tick }, Some(member)) if round == self.round => {
                 if let Some(Feed::Inputs(relay)) = member.connection_mut().map(|own| &mut own.feed)
-                    && !std::mem::replace(&mut relay.wants_state, true)
+                    && !relay.wants_state
                 {
+                    relay.wants_state = true;
                     tracing::warn!("peer {} has desynced at tick {tick}", peer.0);
                     self.counts.desyncs += 1;
                 }
@@ -67,13 +64,16 @@ impl Server {
         Ok(())
     }
 
-    fn read_note(&mut self, peer: Peer, (round, note): (u32, Note<'_>)) -> Result<(), Farewell> {
+    fn read_note(&mut self, peer: Peer, bytes: &[u8]) -> Result<(), Farewell> {
         let member = self.tickets.get(&peer).and_then(|ticket| self.members.get_mut(ticket));
-        let Some(member) = member.filter(|_| round == self.round) else { return Ok(()) };
+        let is_current = Note::round_of(bytes).map_err(Farewell::of_bytes)? == self.round;
+        let Some(member) = member.filter(|_| is_current) else { return Ok(()) };
+        let note = Note::decode(bytes).map_err(Farewell::of_bytes)?;
         match (note, member.connection_mut().map(|own| &mut own.feed)) {
             (Note::Ack(ack), Some(Feed::State(updates))) => updates.outlook.acknowledge(ack),
             (Note::Inputs(inputs), _) => {
-                self.has_hints |= member.accept_inputs(self.simulation.world(), inputs)?;
+                self.has_hints |=
+                    member.accept_inputs(self.simulation.world(), inputs, self.now)?;
             }
             _ => {
                 return Err(Farewell::new(

@@ -3,11 +3,13 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use tickwright_core::__net::{self, Packed, SeatInputs};
-use tickwright_core::{Field, Seat, State, World};
+use tickwright_core::{Command, Entity, Field, Seat, State, World};
 
 use super::feed::Feed;
+use super::gate::Gate;
+use super::{Hosting, Mode};
 use crate::allowance::Allowance;
-use crate::protocol::{Inputs, Order};
+use crate::protocol::{Inputs, Order, ToClient};
 use crate::{Farewell, Peer, Reason, limits};
 
 /// What a checkpoint keeps of a member.
@@ -47,32 +49,116 @@ pub struct Member {
     order_bytes: usize,
     /// The number of the last order to have come.
     received: u64,
+    /// In input sync everyone is sent its commands, so it has only a share of their bandwidth.
+    order_pace: Option<Allowance>,
+    /// In order: what it had in view when its last connection ended, for the orders that it left.
+    last_seen: Vec<Entity>,
+    rejections: Rejections,
     pub failures: Allowance,
+
     pub inputs: BTreeMap<u64, SeatInputs>,
+    /// The bytes that its notes of inputs unpack to.
+    input_pace: Allowance,
     /// In fair mode, from when it has loaded: the first tick whose inputs have not come.
     pub awaited: Option<u64>,
-    /// Since when a tick has been waiting for it.
+    /// Since when a tick has been waiting for it, and for how many more seconds ticks may.
     pub late_since: Option<f64>,
+    pub lateness: Allowance,
+}
+
+/// The latest messages that reject its commands, to send again if their link is lost.
+#[derive(Default)]
+struct Rejections {
+    /// Each with its number.
+    latest: VecDeque<(u64, Vec<u8>)>,
+    bytes: usize,
+    count: u64,
 }
 
 impl Member {
-    pub fn new(standing: Standing, presence: Presence) -> Self {
-        let (seats, received) =
-            (standing.seats.iter().map(|(seat, _)| *seat).collect(), standing.handled);
-        let failures = Allowance::new(limits::FAILURES.0, limits::FAILURES.1);
-        let (orders, order_bytes, inputs, awaited, late_since) = Default::default();
+    pub fn new(standing: Standing, presence: Presence, hosting: &Hosting) -> Self {
+        let share = f64::from(hosting.bandwidth) * limits::RELAYED_SHARE;
+        let order_pace = Allowance::new(share, limits::COMMAND_BYTES as f64);
         Self {
-            standing,
-            seats,
+            seats: standing.seats.iter().map(|(seat, _)| *seat).collect(),
             presence,
-            orders,
-            order_bytes,
-            received,
-            failures,
-            inputs,
-            awaited,
-            late_since,
+            orders: VecDeque::new(),
+            order_bytes: 0,
+            received: standing.handled,
+            order_pace: (hosting.mode != Mode::State).then_some(order_pace),
+            last_seen: Vec::new(),
+            rejections: Rejections::default(),
+            failures: Allowance::new(limits::FAILURES_PER_SECOND, limits::FAILURES_AT_ONCE),
+            inputs: BTreeMap::new(),
+            input_pace: Allowance::new(
+                limits::INPUT_BYTES_PER_SECOND,
+                limits::INPUT_BYTES_PER_SECOND,
+            ),
+            awaited: None,
+            late_since: None,
+            lateness: Allowance::new(limits::LATE_SHARE, 2.0 * hosting.timeout + hosting.grace),
+            standing,
         }
+    }
+
+    /// Makes it the member of another client, which counts its orders from the start.
+    pub fn start_over(&mut self) {
+        self.orders.iter_mut().for_each(|(order, _)| order.number = 0);
+        self.received = 0;
+        self.standing.handled = 0;
+        self.rejections = Rejections::default();
+    }
+
+    pub fn set_presence(&mut self, presence: Presence) {
+        if let Some(Connection { feed: Feed::State(updates), .. }) = self.connection()
+            && self.has_orders()
+        {
+            self.last_seen = updates.outlook.seen().collect();
+        }
+        self.presence = presence;
+    }
+
+    /// Whether all that is left of it is to leave.
+    pub fn is_done(&self) -> bool {
+        matches!(self.presence, Presence::Leaving) && !self.has_orders()
+    }
+
+    /// In state sync, whether it may have been showing an entity.
+    pub fn has_seen(&self, entity: Entity) -> bool {
+        let feed = self.connection().map(|connection| &connection.feed);
+        matches!(feed, Some(Feed::State(updates)) if updates.outlook.has_seen(entity))
+            || self.last_seen.binary_search(&entity).is_ok()
+    }
+
+    pub fn reject(&mut self, gate: &mut Gate, command: Command, why: String) {
+        let peer = self.peer();
+        let Rejections { latest, bytes, count } = &mut self.rejections;
+        *count = count.saturating_add(1);
+        let message = ToClient::Rejected { number: *count, command, why }.encode();
+        if let Some(peer) = peer {
+            gate.send(peer, &message);
+        }
+        while *bytes > limits::REJECTION_BYTES
+            && let Some((_, oldest)) = latest.pop_front()
+        {
+            *bytes -= oldest.len();
+        }
+        *bytes += message.len();
+        latest.push_back((*count, message));
+    }
+
+    /// Sends again the rejections that came after the one with this number.
+    pub fn repeat_rejections(&mut self, gate: &mut Gate, peer: Peer, heard: u64) {
+        let Rejections { latest, count, .. } = &mut self.rejections;
+        // A server that has been restarted has lost count.
+        *count = heard.max(*count);
+        for (_, message) in latest.iter().filter(|(number, _)| *number > heard) {
+            gate.send(peer, message);
+        }
+    }
+
+    pub fn peer(&self) -> Option<Peer> {
+        self.connection().map(|connection| connection.peer)
     }
 
     pub fn connection(&self) -> Option<&Connection> {
@@ -104,26 +190,49 @@ impl Member {
                 "it sent more commands than may wait for a tick",
             ));
         }
-        (self.received, self.order_bytes) = (order.number, self.order_bytes + size);
+        self.received = order.number;
+        self.order_bytes += size;
         self.orders.push_back((order, size));
         Ok(())
     }
 
+    pub fn drop_orders(&mut self) {
+        self.orders.clear();
+        self.order_bytes = 0;
+    }
+
     /// The next order, if it is for this tick or was for an earlier one, or for another round.
-    pub fn next_order(&mut self, round: u32, tick: u64) -> Option<Order> {
-        let (order, size) =
-            self.orders.pop_front_if(|(order, _)| order.tick <= tick || order.round != round)?;
+    pub fn next_order(&mut self, round: u32, tick: u64, now: f64) -> Option<Order> {
+        if self.orders.is_empty() {
+            self.last_seen = Vec::new();
+        }
+        let (order, size) = self.orders.pop_front_if(|(order, size)| {
+            (order.tick <= tick || order.round != round)
+                && self.order_pace.as_mut().is_none_or(|pace| pace.spend(now, *size as f64))
+        })?;
         self.order_bytes -= size;
         Some(order)
     }
 
     /// Says whether any is new.
-    pub fn accept_inputs(&mut self, world: &World, inputs: Inputs) -> Result<bool, Farewell> {
-        let (now, mut is_news) = (world.tick().number(), false);
-        for (tick, own) in inputs
-            .by_tick()
-            .filter(|(tick, _)| (now..now.saturating_add(limits::AHEAD_TICKS)).contains(tick))
-        {
+    pub fn accept_inputs(
+        &mut self,
+        world: &World,
+        inputs: Inputs,
+        now: f64,
+    ) -> Result<bool, Farewell> {
+        if inputs.ticks.iter().any(|own| own.len() > self.seats.len()) {
+            return Err(not_its_own());
+        }
+        if !self.input_pace.spend(now, inputs.size() as f64) {
+            return Err(Farewell::new(
+                Reason::Limit,
+                "it sent inputs faster than the server allows",
+            ));
+        }
+        let (next, mut is_news) = (world.tick().number(), false);
+        let wanted = next..next.saturating_add(limits::AHEAD_TICKS);
+        for (tick, own) in inputs.by_tick().filter(|(tick, _)| wanted.contains(tick)) {
             if !self.inputs.contains_key(&tick) {
                 self.check_inputs(world, &own)?;
                 is_news |= !own.is_empty();
@@ -132,7 +241,7 @@ impl Member {
         }
         if let Some(awaited) = &mut self.awaited {
             *awaited =
-                (now.max(*awaited)..).find(|tick| !self.inputs.contains_key(tick)).unwrap_or(now);
+                (next.max(*awaited)..).find(|tick| !self.inputs.contains_key(tick)).unwrap_or(next);
         }
         Ok(is_news)
     }
@@ -153,11 +262,10 @@ impl Member {
     }
 
     fn check_seat(&self, seat: Option<Seat>) -> Result<(), Farewell> {
-        match seat.is_some_and(|seat| self.seats.contains(&seat)) {
-            true => Ok(()),
-            false => {
-                Err(Farewell::new(Reason::Malformed, "it spoke for a seat that is not its own"))
-            }
-        }
+        seat.filter(|seat| self.seats.contains(seat)).map(drop).ok_or_else(not_its_own)
     }
+}
+
+fn not_its_own() -> Farewell {
+    Farewell::new(Reason::Malformed, "it spoke for a seat that is not its own")
 }

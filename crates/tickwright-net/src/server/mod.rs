@@ -9,13 +9,17 @@ mod inbox;
 mod member;
 #[cfg(feature = "metrics")]
 mod metrics;
+mod pacing;
+mod relay;
 mod remote;
 #[cfg(test)]
 mod rogues;
+mod round;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 mod tick;
 mod token;
+mod updates;
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -25,18 +29,18 @@ pub use hosting::{Hosting, Mode};
 #[cfg(feature = "metrics")]
 pub use metrics::MetricsPage;
 pub use remote::{Remote, ServerStats};
-use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate, math};
+use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recorder, Recording};
 pub use token::Tokens;
 
 use self::checkpoint::Checkpoints;
-use self::feed::Happenings;
 use self::gate::Gate;
 use self::member::Member;
+use self::round::Gathering;
+use self::updates::Happenings;
 use crate::error::error;
 use crate::protocol::ToClient;
-use crate::sharing::Policy;
-use crate::state::{Index, Records, Scene};
+use crate::state::Scene;
 use crate::{Farewell, Peer, Reason, Secrets, Transport, limits};
 
 /// Runs a simulation for clients, and has the last word on it. [`Hosting`] makes one.
@@ -58,15 +62,14 @@ pub struct Server {
     owed: f64,
     speed: f64,
     is_paused: bool,
-    /// How many seats have to have loaded before a tick runs, and until when it waits for the rest.
-    gathering: Option<(u16, f64)>,
+    gathering: Option<Gathering>,
     /// Why it is closing, and when it gives up on telling the clients.
     closing: Option<(Farewell, f64)>,
 
     /// It counts the simulations that it has had.
     round: u32,
-    /// The boundary that it last left the simulation at.
-    reached: u64,
+    /// The simulation's tick and its count of rewinds, as the server last left it.
+    reached: (u64, u64),
     /// In state sync.
     scene: Option<Scene>,
     happenings: Vec<Happenings>,
@@ -83,8 +86,7 @@ pub struct Server {
     remote: Remote,
 }
 
-/// How long a round waits for clients to load it, and a server that is closing for them to hear so.
-const LOADING_SECONDS: f64 = 60.0;
+/// How long a server that is closing waits for its clients to hear so.
 const CLOSING_SECONDS: f64 = 5.0;
 
 impl Hosting {
@@ -96,8 +98,8 @@ impl Hosting {
     ) -> Result<Server> {
         self.validate()?;
         let secrets = self.secrets.take().map_or_else(Secrets::from_entropy, Ok)?;
-        let (round, members) = checkpoint::read_roster(self.roster.as_deref(), self.grace)?;
-        let server = Server {
+        let (round, members) = checkpoint::read_roster(&self)?;
+        let mut server = Server {
             scene: self.prepare(&mut simulation)?,
             identity: __net::identity(&simulation.rules()),
             gate: Gate::new(Box::new(transport), self.bandwidth.into(), self.timeout, secrets)?,
@@ -107,10 +109,11 @@ impl Hosting {
             owed: 0.0,
             speed: 1.0,
             is_paused: false,
-            gathering: (self.wait_for > 0).then_some((self.wait_for, 0.0)),
+            gathering: (self.wait_for > 0)
+                .then_some(Gathering { seats: self.wait_for, until: 0.0 }),
             closing: None,
             round,
-            reached: simulation.tick(),
+            reached: round::progress(&simulation),
             happenings: Vec::new(),
             unsent_ticks: 0,
             sent_at: 0.0,
@@ -124,34 +127,8 @@ impl Hosting {
             simulation,
             hosting: self,
         };
-        Ok(server).map(|mut server: Server| (server.publish(), server).1)
-    }
-
-    /// Sees that a simulation can be served, and gives what state sync needs for it.
-    fn prepare(&self, simulation: &mut Simulation) -> Result<Option<Scene>> {
-        let (rules, policy) = (simulation.rules(), Policy::of(&simulation.rules()));
-        let layout = policy.layout(&rules)?;
-        if !__net::has_history(simulation) {
-            return Err(error!(
-                Argument,
-                "a server needs a simulation with history, to undo a tick that a command fails"
-            ));
-        }
-        match (self.mode, &policy.hides) {
-            (Mode::State, _) => {
-                __net::take_events(simulation);
-                Ok(Some(Scene {
-                    index: Index::new(policy.clone()),
-                    records: Records::new(layout),
-                    policy,
-                }))
-            }
-            (_, Some(secret)) if !self.waives_hiding => Err(error!(
-                Rules,
-                "the rules hide {secret}, and input sync sends every client everything; use state sync, or `Hosting::waive_hiding`"
-            )),
-            _ => Ok(None),
-        }
+        server.publish();
+        Ok(server)
     }
 }
 
@@ -172,32 +149,6 @@ impl Server {
         &mut self.simulation
     }
 
-    /// Takes in what has come, runs the ticks that are due after so many more seconds, and sends.
-    /// It returns the ticks run.
-    ///
-    /// # Errors
-    /// A command whose handling fails is rejected, and is no error. After any other failure the
-    /// server has written its checkpoint, and is [closing](Self::close).
-    pub fn advance(&mut self, seconds: f64) -> Result<u64> {
-        self.advance_by(seconds, u64::MAX)
-    }
-
-    /// Runs exactly one tick, unless it is paused, waiting or closing, and says whether the game goes
-    /// on. For everything else it takes one tick's time to have passed.
-    pub fn step(&mut self) -> Result<bool> {
-        self.advance_by(self.simulation.rate().tick_seconds() / self.speed, 1)?;
-        Ok(!self.simulation.is_over() && self.closing.is_none())
-    }
-
-    /// The seconds until it next has something to do, unless a datagram comes sooner.
-    pub fn seconds_until_due(&self) -> f64 {
-        let period = self.simulation.rate().tick_seconds() / self.speed;
-        match self.is_running() && self.owed < 1.0 {
-            true => (1.0 - self.owed) * period,
-            false => math::max(self.beat_at + period - self.now, 0.0),
-        }
-    }
-
     /// Stops the ticks or starts them again, for everyone.
     pub fn set_paused(&mut self, is_paused: bool) {
         self.is_paused = is_paused;
@@ -205,32 +156,11 @@ impl Server {
 
     /// Runs the ticks at a multiple of their rate, from 1/16 to 8, for everyone.
     pub fn set_speed(&mut self, speed: f64) -> Result {
-        match speed {
-            0.0625..=8.0 => {
-                let _: () = self.speed = speed;
-                Ok(())
-            }
-            _ => Err(error!(Argument, "a speed is from 1/16 to 8, not {speed}")),
+        if !(0.0625..=8.0).contains(&speed) {
+            return Err(error!(Argument, "a speed is from 1/16 to 8, not {speed}"));
         }
-    }
-
-    /// Goes on with another simulation under the same rules: a level, a rematch or a save. Players
-    /// keep their connections and seats, and join it. With `wait`, no tick runs until all have loaded
-    /// it, or a minute has passed.
-    pub fn switch(&mut self, mut next: Simulation, wait: bool) -> Result {
-        if __net::identity(&next.rules()) != self.identity {
-            return Err(error!(Rules, "the next simulation has other rules than the clients do"));
-        }
-        self.hosting.prepare(&mut next)?;
-        if let Some(Err(error)) =
-            self.recorder.as_mut().map(|own| own.switch(&mut self.simulation, &mut next))
-        {
-            tracing::error!("the recording has stopped: {error}");
-        }
-        let replaced = self.simulation.replace(next);
-        self.members.values_mut().for_each(|member| member.standing.has_joined = false);
-        self.gathering = self.gathering.or(wait.then_some((0, self.now + LOADING_SECONDS)));
-        self.next_round().and(replaced)
+        self.speed = speed;
+        Ok(())
     }
 
     /// Sends an event to one player's bus. It belongs to no tick, and is in no replay.
@@ -273,120 +203,24 @@ impl Server {
         self.write_last_checkpoint().and(recorded)
     }
 
-    fn advance_by(&mut self, seconds: f64, most: u64) -> Result<u64> {
-        if !(seconds.is_finite() && seconds >= 0.0) {
-            return Err(error!(
-                Argument,
-                "elapsed time must be finite and not negative, not {seconds}"
-            ));
-        }
-        self.now += seconds;
-        let outcome = self.work(seconds, most).inspect_err(|error| {
-            // What went wrong may tell of what is hidden, so it stays in the server's log.
-            let closed = self.close_with(Farewell::new(Reason::Failed, "the server has failed"));
-            closed.unwrap_or_else(|second| tracing::error!("after `{error}`: {second}"));
-        });
-        self.see_off();
-        self.gate.flush(self.now);
-        self.publish();
-        outcome
-    }
-
-    fn work(&mut self, seconds: f64, most: u64) -> Result<u64> {
-        self.do_errands()?;
-        if self.simulation.tick() != self.reached {
-            self.next_round()?;
-        }
-        self.receive()?;
-        let ran = self.run_due(seconds, most)?;
-        if ran > 0
-            || self.now - self.beat_at >= self.simulation.rate().tick_seconds() / self.speed * 1.01
-            || (most == 1)
-        {
-            self.beat()?;
-        }
-        self.send_hints();
-        self.keep_checkpoint();
-        if self.hosting.ticks == Some(0) {
-            self.close()?;
-        }
-        let is_over = self.simulation.is_over() && self.closing.is_none();
-        if let Some(next) = self.hosting.next.as_mut().filter(|_| is_over) {
-            match next(&self.simulation)? {
-                Some(next) => self.switch(next, true)?,
-                None => self.hosting.next = None,
-            }
-        }
-        Ok(ran)
-    }
-
-    fn run_due(&mut self, seconds: f64, most: u64) -> Result<u64> {
-        /// A sum that rounding leaves this near to a whole tick is one.
-        const SLACK: f64 = 1e-9;
-        if !self.is_running() {
-            self.members.values_mut().for_each(|member| member.late_since = None);
-            self.gathering.take_if(|(players, until)| {
-                let seated = self.members.values().filter_map(|member| {
-                    Some((member.seats.len(), member.connection()?.is_loaded))
-                });
-                let (loaded, all) = seated.fold((0, 0), |(loaded, all), (seats, is)| {
-                    (loaded + seats * usize::from(is), all + seats)
-                });
-                loaded >= usize::from(*players) && (loaded == all || self.now > *until)
-            });
-            return Ok(0);
-        }
-        // After a stall it catches up by a second at most, and gives up the rest.
-        let rate = self.speed / self.simulation.rate().tick_seconds();
-        self.owed = math::min(self.owed + seconds * rate, rate.clamp(2.0, 60.0));
-        let mut ran = 0;
-        while ran < most && self.owed + SLACK >= 1.0 && self.is_running() && self.has_inputs() {
-            self.run_tick()?;
-            (self.owed, self.reached, ran) = (self.owed - 1.0, self.simulation.tick(), ran + 1);
-            self.hosting.ticks = self.hosting.ticks.map(|left| left - 1);
-        }
-        Ok(ran)
-    }
-
-    fn is_running(&self) -> bool {
-        let is_held = self.is_paused || self.gathering.is_some() || self.closing.is_some();
-        !is_held && !self.simulation.is_over() && self.hosting.ticks != Some(0)
-    }
-
-    /// Starts every client anew on the simulation as it now is.
-    fn next_round(&mut self) -> Result {
-        (self.round, self.reached, self.owed) =
-            (self.round.wrapping_add(1), self.simulation.tick(), 0.0);
-        self.scene = self.hosting.prepare(&mut self.simulation)?;
-        self.happenings.clear();
-        self.checkpoints.iter_mut().for_each(Checkpoints::make_due);
-        for member in self.members.values_mut() {
-            member.inputs.clear();
-            member.awaited = None;
-        }
-        for (peer, ticket) in self.tickets.clone() {
-            let feed = self.begin(peer);
-            let connection =
-                self.members.get_mut(&ticket).and_then(Member::connection_mut).expect("it is here");
-            (connection.feed, connection.is_loaded) = (feed, false);
-        }
-        Ok(())
-    }
-
     fn window(&self) -> u32 {
         let second = self.simulation.rate().ticks_in(1.0).clamp(2, limits::WINDOW_TICKS.into());
         self.hosting.window.unwrap_or(second as u32)
     }
 
+    fn connection_mut(&mut self, ticket: u128) -> &mut member::Connection {
+        let member = self.members.get_mut(&ticket);
+        member.and_then(Member::connection_mut).expect("a peer's ticket is that of one who is here")
+    }
+
     fn peer_in(&self, seat: Seat) -> Result<Peer> {
-        let member = self.members.values().find(|member| member.seats.contains(&seat));
-        let peer = member.and_then(Member::connection).map(|connection| connection.peer);
+        let holders = self.members.values().filter(|member| member.seats.contains(&seat));
+        let peer = holders.filter_map(Member::peer).next();
         peer.ok_or_else(|| error!(Missing, "no player is connected in seat {}", seat.0))
     }
 }
 
 /// Runs the game's check of something that a client sent. A panic in it turns that down.
 fn guarded<T>(check: impl FnOnce() -> Result<T>) -> Result<T> {
-    let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(check));
-    outcome.unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
+    __net::catch(check).unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
 }

@@ -114,9 +114,12 @@ impl Server {
             counts.spectators += u64::from(member.seats.is_empty());
         }
         counts.players.sort_by_key(|(seat, _)| *seat);
-        (counts.tick, counts.is_closing) = (self.simulation.tick(), self.closing.is_some());
-        (counts.bytes_in, counts.bytes_out) = (self.gate.bytes_in, self.gate.bytes_out);
+        counts.tick = self.simulation.tick();
+        counts.is_closing = self.closing.is_some();
+        counts.bytes_in = self.gate.bytes_in;
+        counts.bytes_out = self.gate.bytes_out;
         let mut shared = self.remote.lock();
-        (shared.stats, shared.pulse) = (counts.clone(), shared.pulse + 1);
+        shared.stats = counts.clone();
+        shared.pulse += 1;
     }
 }

@@ -1,14 +1,24 @@
 //! Running one tick with what the clients have sent for it.
 
 use tickwright_core::__net::{self, SeatInputs};
-use tickwright_core::{Command, Controls, Error, Result};
+use tickwright_core::{Command, Controls, Error, ErrorKind, Result, World};
 
-use super::feed::Feed;
 use super::member::{Member, Presence};
 use super::{Server, guarded};
-use crate::protocol::{Order, ToClient};
+use crate::error::one_line;
+use crate::protocol::Order;
 use crate::sharing::Lag;
+use crate::state::Scene;
 use crate::{Farewell, Reason, limits};
+
+/// What the members bring to a tick.
+#[derive(Default)]
+struct Agenda {
+    commands: Vec<Due>,
+    inputs: SeatInputs,
+    /// How each member will stand once it has run.
+    outcomes: Vec<Outcome>,
+}
 
 /// A command that a member gave, or that was given for it.
 struct Due {
@@ -18,35 +28,43 @@ struct Due {
     sent: Option<Command>,
 }
 
+struct Outcome {
+    ticket: u128,
+    handled: u64,
+    is_in_the_world: bool,
+}
+
 impl Server {
     pub(super) fn run_tick(&mut self) -> Result {
         let tick = self.simulation.tick();
         self.feed_bots()?;
-        let (mut due, mut inputs, mut handled) = (Vec::new(), SeatInputs::new(), Vec::new());
-        for ticket in self.members.keys().copied().collect::<Vec<_>>() {
-            handled.push((ticket, self.gather(ticket, &mut due, &mut inputs)));
-        }
-        let commands = due.iter().map(|due| due.command.clone()).collect();
-        self.simulation.submit(&__net::journal(commands, inputs))?;
+        let mut agenda = Agenda::default();
+        // Those who leave go first, since a newcomer may have been given their seat.
+        let mut tickets: Vec<_> = self.members.keys().copied().collect();
+        tickets.sort_by_key(|ticket| !self.members[ticket].is_done());
+        tickets.into_iter().for_each(|ticket| self.gather(ticket, &mut agenda));
+
+        let commands = agenda.commands.iter().map(|due| due.command.clone()).collect();
+        self.simulation.submit(&__net::journal(commands, std::mem::take(&mut agenda.inputs)))?;
         while let Err(error) = self.simulation.run_ticks(1) {
-            match __net::failed_command(&self.simulation) {
-                _ if self.simulation.tick() > tick => {
-                    // It stands, and only its event handlers failed.
-                    tracing::error!("{error}");
-                    break;
-                }
-                None => return Err(error),
-                // The members' commands come first, and then the host's own and its bots'.
-                Some(place) if place < due.len() => self.blame(due.remove(place), &error),
-                Some(_) => tracing::error!("a command of the host's was dropped: {error}"),
+            if self.simulation.tick() > tick {
+                // It stands, and only its event handlers failed.
+                tracing::error!("{error}");
+                break;
             }
+            let Some(place) = __net::failed_command(&self.simulation) else { return Err(error) };
             self.simulation.resume()?;
+            // The members' commands come first, and then the host's own and its bots'.
+            match place < agenda.commands.len() {
+                true => self.blame(&mut agenda, place, &error),
+                false => tracing::error!("a command of the host's was dropped: {error}"),
+            }
         }
         // Only now, so that a checkpoint after a failure does not count what never ran.
-        for (ticket, (handled, has_left)) in handled {
-            let standing =
-                &mut self.members.get_mut(&ticket).expect("members go only between ticks").standing;
-            (standing.handled, standing.has_joined) = (handled, !has_left);
+        for Outcome { ticket, handled, is_in_the_world } in agenda.outcomes {
+            let member = self.members.get_mut(&ticket).expect("members go only between ticks");
+            member.standing.handled = handled;
+            member.standing.has_joined = is_in_the_world;
         }
         self.sweep_members();
         self.follow_tick(tick);
@@ -62,94 +80,121 @@ impl Server {
         Ok(())
     }
 
-    /// Adds a member's part of the tick. It gives the number of its last order, and whether it leaves.
-    fn gather(&mut self, ticket: u128, due: &mut Vec<Due>, inputs: &mut SeatInputs) -> (u64, bool) {
-        let (world, member) =
-            (self.simulation.world(), self.members.get_mut(&ticket).expect("it is a member"));
+    /// Adds a member's part of the tick.
+    fn gather(&mut self, ticket: u128, agenda: &mut Agenda) {
+        let world = self.simulation.world();
+        let member = self.members.get_mut(&ticket).expect("it is a member");
         let (tick, mut handled) = (world.tick().number(), member.standing.handled);
-        let joins = member.standing.seats.iter().filter(|_| !member.standing.has_joined);
-        due.extend(joins.map(|(seat, data)| Due {
-            ticket,
-            command: __net::join(*seat, data.clone()),
-            sent: None,
-        }));
-
+        let mut add = |command, sent| agenda.commands.push(Due { ticket, command, sent });
+        if !member.standing.has_joined {
+            for (seat, data) in &member.standing.seats {
+                add(__net::join(*seat, data.clone()), None);
+            }
+        }
         for _ in 0..limits::COMMANDS_PER_TICK {
-            let Some(order) = member.next_order(self.round, tick) else { break };
+            let Some(order) = member.next_order(self.round, tick, self.now) else { break };
             handled = order.number;
-            let verdict = resolve(&order, self.round, member, world).and_then(|command| {
-                let mut checks = self
-                    .hosting
-                    .command_checks
-                    .iter_mut()
-                    .filter(|_| command.get::<Lag>().is_none());
-                guarded(|| checks.try_for_each(|check| check(world, &command))).map(|()| command)
+            let verdict = resolve(&order, self.round, member, world, self.scene.as_ref());
+            let verdict = verdict.and_then(|command| {
+                if command.get::<Lag>().is_none() {
+                    let mut checks = self.hosting.command_checks.iter_mut();
+                    guarded(|| checks.try_for_each(|check| check(world, &command)))?;
+                }
+                Ok(command)
             });
             match verdict {
-                Ok(command) => due.push(Due { ticket, command, sent: Some(order.command) }),
+                Ok(command) => add(command, Some(order.command)),
                 Err(why) => {
                     self.counts.rejected += 1;
-                    let message =
-                        ToClient::Rejected { command: order.command, why: why.to_string() };
-                    member
-                        .connection()
-                        .into_iter()
-                        .for_each(|own| self.gate.send(own.peer, &message.encode()));
+                    member.reject(&mut self.gate, order.command, why.to_string());
                 }
             }
         }
 
-        let has_left = matches!(member.presence, Presence::Leaving) && !member.has_orders();
-        let own = member.inputs.remove(&tick).filter(|_| !has_left).unwrap_or_default();
-        inputs.extend(own.into_iter().filter(|(seat, input)| {
-            let mut checks = self.hosting.input_checks.iter_mut();
-            guarded(|| Ok(checks.all(|check| check(world, *seat, input)))).unwrap_or(false)
-        }));
-        let leaves = member.seats.iter().filter(|_| has_left);
-        due.extend(leaves.map(|seat| Due { ticket, command: __net::leave(*seat), sent: None }));
-        (handled, has_left)
+        let inputs = member.inputs.remove(&tick).unwrap_or_default();
+        if member.is_done() {
+            member.seats.iter().for_each(|seat| add(__net::leave(*seat), None));
+        } else {
+            agenda.inputs.extend(inputs.into_iter().filter(|(seat, input)| {
+                let mut checks = self.hosting.input_checks.iter_mut();
+                guarded(|| Ok(checks.all(|check| check(world, *seat, input)))).unwrap_or(false)
+            }));
+        }
+        agenda.outcomes.push(Outcome { ticket, handled, is_in_the_world: !member.is_done() });
     }
 
     /// Tells a member that its command made the tick fail.
-    fn blame(&mut self, Due { ticket, command, sent }: Due, error: &Error) {
-        tracing::warn!(
-            "a command from seat {:?} was rejected: {}",
-            command.seat().map(|seat| seat.0),
-            error.to_string().escape_debug()
-        );
+    fn blame(&mut self, agenda: &mut Agenda, place: usize, error: &Error) {
+        let Due { ticket, command, sent } = agenda.commands.remove(place);
+        let seat = command.seat().map(|seat| seat.0);
+        tracing::warn!("a command from seat {seat:?} was rejected: {}", one_line(error));
         self.counts.rejected += 1;
+        // A panic's words were not written for a player, and may tell of what is hidden.
+        let is_hiding = self.scene.as_ref().is_some_and(|scene| scene.policy.hides.is_some());
+        let why = match error.kind() {
+            ErrorKind::Panic if is_hiding => "its handling panicked",
+            _ => error.message(),
+        };
+
         let member = self.members.get_mut(&ticket).expect("it is a member");
-        let Some(peer) = member.connection().map(|own| own.peer) else { return };
-        let is_within_limit = member.failures.spend(self.now, 1.0);
         match sent {
-            None => self.dismiss(peer, Farewell::new(Reason::Refused, error.message())),
-            Some(_) if !is_within_limit => {
-                self.dismiss(peer, Farewell::new(Reason::Limit, "too many of its commands failed"));
+            Some(sent) if member.failures.spend(self.now, 1.0) => {
+                member.reject(&mut self.gate, sent, why.into());
             }
-            Some(command) => self
-                .gate
-                .send(peer, &ToClient::Rejected { command, why: error.message().into() }.encode()),
+            Some(_) => {
+                let farewell = Farewell::new(Reason::Limit, "too many of its commands failed");
+                self.expel(ticket, farewell, agenda, |due| due.sent.is_some());
+            }
+            None if command.joined().is_some() => {
+                self.expel(ticket, Farewell::new(Reason::Refused, why), agenda, |_| true);
+                agenda.outcomes.retain(|outcome| outcome.ticket != ticket);
+            }
+            None => {}
         }
     }
 
-    /// Whether the next tick has every input that it waits for. One who keeps it waiting is dropped.
-    pub(super) fn has_inputs(&mut self) -> bool {
+    /// Sends a member away, with its orders, and with those of its commands in the tick that `is_void`.
+    fn expel(
+        &mut self,
+        ticket: u128,
+        farewell: Farewell,
+        agenda: &mut Agenda,
+        is_void: impl Fn(&Due) -> bool,
+    ) {
+        if let Some(peer) = self.members[&ticket].peer() {
+            self.dismiss(peer, farewell);
+        }
+        let member = self.members.get_mut(&ticket).expect("it is a member");
+        member.set_presence(Presence::Leaving);
+        member.drop_orders();
+        for place in (0..agenda.commands.len()).rev() {
+            if agenda.commands[place].ticket == ticket && is_void(&agenda.commands[place]) {
+                agenda.commands.remove(place);
+                __net::withdraw_command(&mut self.simulation, place);
+            }
+        }
+    }
+
+    /// Whether the next tick has every input that it waits for, after so many more seconds. One who
+    /// keeps it waiting for long, or again and again, is dropped.
+    pub(super) fn has_inputs(&mut self, seconds: f64) -> bool {
         let (tick, mut stalled, mut has_all) = (self.simulation.tick(), Vec::new(), true);
         for member in self.members.values_mut() {
             let is_late = member.awaited.is_some_and(|awaited| awaited <= tick)
                 && !matches!(member.presence, Presence::Leaving);
-            member.late_since = member
-                .late_since
-                .or(Some(self.now))
-                .filter(|_| is_late && member.connection().is_some());
             has_all &= !is_late;
-            if member.late_since.is_some_and(|since| self.now - since > 2.0 * self.hosting.timeout)
-            {
-                stalled.extend(member.connection().map(|own| own.peer));
+            let is_too_often = is_late && !member.lateness.spend(self.now, seconds);
+            let Some(peer) = member.peer().filter(|_| is_late) else {
+                member.late_since = None;
+                continue;
+            };
+            let since = *member.late_since.get_or_insert(self.now);
+            if is_too_often || self.now - since > 2.0 * self.hosting.timeout {
+                stalled.push(peer);
             }
         }
-        let farewell = Farewell::new(Reason::Limit, "it kept the others waiting for its input");
-        stalled.into_iter().for_each(|peer| self.dismiss(peer, farewell.clone()));
+        let farewell = || Farewell::new(Reason::Limit, "it kept the others waiting for its input");
+        stalled.into_iter().for_each(|peer| self.dismiss(peer, farewell()));
         has_all
     }
 }
@@ -158,14 +203,18 @@ fn resolve(
     order: &Order,
     round: u32,
     member: &Member,
-    world: &tickwright_core::World,
+    world: &World,
+    scene: Option<&Scene>,
 ) -> Result<Command> {
     if order.round != round {
         return Err("it was for a level that has ended".into());
     }
-    let is_known = |entity| match member.connection().map(|own| &own.feed) {
-        Some(Feed::State(updates)) => updates.outlook.has_seen(entity),
-        _ => true,
-    };
-    order.resolve(world, is_known).ok_or("what it names is gone, or out of sight".into())
+    let resolved = order.resolve(world, |named, found| {
+        // Only what a client predicts can have had another number there.
+        scene.is_none_or(|scene| {
+            member.has_seen(found)
+                && (named == found || scene.policy.predicts(world, &member.seats, found))
+        })
+    });
+    resolved.ok_or("what it names is gone, or out of sight".into())
 }

@@ -11,12 +11,15 @@ pub use lag::{Lags, Moment, Trail};
 pub use secrets::Secrets;
 use tickwright_core::__net::{self, Layout, Queued, Secrecy};
 use tickwright_core::math::DVec3;
-use tickwright_core::{Blend, Changes, Cursor, Entity, Event, Result, Rules, Seat, State, World};
+use tickwright_core::{
+    Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
+};
 
 use crate::error::error;
 
 /// Methods of [`Rules`] that say how a game is shared in state sync. With none of them every client
 /// is sent everything, and predicts nothing. Alone they change nothing, but for the last two.
+/// Rules that hide anything also keep the world's [`Random`] from clients.
 ///
 /// ```
 /// # use tickwright_core::{*, math::Vec3};
@@ -47,6 +50,7 @@ pub trait Sharing: sealed::Sealed {
     fn sight(self, distance: fn(&World, Entity) -> f64) -> Rules;
 
     /// Hides each entity that a seat does not own and that this turns down, wherever it is.
+    /// Without [`visible_within`](Self::visible_within) it is asked about the whole world, for each client.
     fn visible_if(self, is_visible: fn(&World, Seat, Entity) -> bool) -> Rules;
 
     /// Keeps a component, a relation, a resource, a grid, a paged vector, an event or join data from
@@ -62,7 +66,8 @@ pub trait Sharing: sealed::Sealed {
     fn audience<E: State>(self, hears: fn(&World, Seat, &Event<E>) -> bool) -> Rules;
 
     /// Says what goes first when a client's bandwidth is short: an entity of importance 4 is sent
-    /// four times as often as one of 1, which is the default. What a player owns is of 16.
+    /// four times as often as one of 1, which is the default. What a player owns is of 16,
+    /// and what they predict never waits.
     fn importance(self, importance: fn(&World, Seat, Entity) -> f64) -> Rules;
 
     /// Has a client predict what its player owns.
@@ -182,6 +187,8 @@ impl Policy {
 
     fn hide(&mut self, what: String) -> &mut Self {
         self.hides.get_or_insert(what);
+        // Its state gives away the seed, and so where everything began.
+        self.secrecy.insert(Random::name(), Secrecy::Server);
         self
     }
 

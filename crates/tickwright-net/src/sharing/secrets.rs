@@ -10,7 +10,7 @@ use tickwright_core::{Result, State, World};
 use crate::error::error;
 
 /// A cryptographic generator, ChaCha20, for what players must not work out: a deck's order, or where
-/// the mines are. Clients are sent the world's [`Random`](tickwright_core::Random), and never this.
+/// the mines are. The world's [`Random`](tickwright_core::Random) can be worked out from its draws.
 ///
 /// [`Sharing::secrets`](crate::Sharing::secrets) adds it as a resource, which the operating system
 /// seeds for each new world. It is state, so a replay has it and a rewind takes it back. For a run

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use tickwright_core::__net::{Key, Record};
 
-use super::Lookup;
+use super::{Lookup, warm};
 use crate::protocol::delta;
 
 #[derive(Clone, PartialEq)]
@@ -16,6 +16,15 @@ pub enum Change {
 }
 
 impl Change {
+    /// About what it takes to keep one, besides its record.
+    pub const BYTES: usize = 64;
+
+    /// About the bytes that some hold.
+    pub fn size_of(changes: &[(Key, Self)]) -> usize {
+        let length = |change: &Self| if let Self::Set(record) = change { record.len() } else { 0 };
+        changes.iter().map(|(_, change)| Self::BYTES + length(change)).sum()
+    }
+
     pub fn into_record(self) -> Option<Record> {
         if let Self::Set(record) = self { Some(record) } else { None }
     }
@@ -60,6 +69,10 @@ pub struct Base {
 }
 
 impl Base {
+    fn size(&self) -> usize {
+        Change::BYTES + self.record.len() + self.earlier.as_ref().map_or(0, |(own, _)| own.len())
+    }
+
     /// Replaces `out` by the record as it will be at a tick if it goes on as it has, if that is known.
     pub fn extrapolate(&self, tick: u64, out: &mut Vec<u8>) -> Option<()> {
         let (earlier, then) =
@@ -75,6 +88,7 @@ pub struct Baseline {
     /// The update that it is the result of.
     pub number: u64,
     pub bases: Lookup<Key, Base>,
+    bytes: usize,
     /// Those since, in order: on the server all that were sent, and on a client all that it applied.
     pub later: VecDeque<Sent>,
 }
@@ -87,21 +101,36 @@ impl Baseline {
             if !was_applied(&sent) {
                 continue;
             }
+            for base in sent.changes.iter().filter_map(|(key, _)| self.bases.get(key)) {
+                warm(&base.record);
+                warm(base.earlier.as_ref().map_or(&[], |(earlier, _)| earlier));
+            }
             for (key, change) in sent.changes {
-                match (change.into_record(), self.bases.get_mut(&key)) {
-                    (None, _) => _ = self.bases.remove(&key),
-                    (Some(record), None) => {
-                        _ = self.bases.insert(key, Base { record, tick: sent.tick, earlier: None });
-                    }
-                    (Some(record), Some(base)) => {
-                        let old = std::mem::replace(
-                            base,
-                            Base { record, tick: sent.tick, earlier: None },
-                        );
-                        base.earlier = Some((old.record, old.tick));
-                    }
-                }
+                self.apply(key, change.into_record(), sent.tick);
             }
         }
+    }
+
+    fn apply(&mut self, key: Key, record: Option<Record>, tick: u64) {
+        let Some(record) = record else {
+            self.bytes -= self.bases.remove(&key).map_or(0, |base| base.size());
+            return;
+        };
+        let new = Base { record, tick, earlier: None };
+        let base = match self.bases.get_mut(&key) {
+            Some(base) => {
+                let old = std::mem::replace(base, new);
+                self.bytes -= old.size();
+                base.earlier = Some((old.record, old.tick));
+                base
+            }
+            None => self.bases.entry(key).or_insert(new),
+        };
+        self.bytes += base.size();
+    }
+
+    /// About the bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.bytes + self.later.iter().map(|sent| Change::size_of(&sent.changes)).sum::<usize>()
     }
 }

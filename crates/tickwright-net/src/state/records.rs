@@ -3,7 +3,7 @@
 use tickwright_core::__net::{Key, Layout, Record};
 use tickwright_core::{Entity, World};
 
-use super::Lookup;
+use super::{Lookup, warm};
 
 pub struct Records {
     pub layout: Layout,
@@ -27,8 +27,14 @@ struct Known {
 
 impl Records {
     pub fn new(layout: Layout) -> Self {
-        let (known, stamps, jumps, turn, bytes) = Default::default();
-        Self { layout, known, stamps, jumps, turn, bytes }
+        Self {
+            layout,
+            known: Lookup::default(),
+            stamps: Lookup::default(),
+            jumps: Lookup::default(),
+            turn: 0,
+            bytes: Vec::new(),
+        }
     }
 
     pub fn note_teleports(&mut self, entities: &[Entity]) {
@@ -57,6 +63,11 @@ impl Records {
         }
     }
 
+    /// Gets ready for these to be asked for.
+    pub fn warm(&self, keys: impl Iterator<Item = (Key, bool)>) {
+        keys.filter_map(|key| self.known.get(&key)).for_each(|known| warm(&known.record));
+    }
+
     /// A record, for a client that sees these entities.
     pub fn get(&mut self, world: &World, key: Key, is_owner: bool, visible: &[Entity]) -> Record {
         let Self { layout, known, stamps, jumps, turn, bytes } = self;
@@ -67,18 +78,17 @@ impl Records {
             stamp: None,
             turn: 0,
         });
-        if std::mem::replace(&mut known.turn, *turn) != *turn {
+        if known.turn != *turn {
+            known.turn = *turn;
             let stamp =
                 *stamps.entry(Layout::group(key)).or_insert_with(|| layout.stamp(world, key));
             if known.stamp.replace(stamp) != Some(stamp) {
                 known.objects.clear();
-                layout.read(
-                    world,
-                    key,
-                    reader(),
-                    &mut |object| (known.objects.push(object), true).1,
-                    bytes,
-                );
+                let mut note = |object| {
+                    known.objects.push(object);
+                    true
+                };
+                layout.read(world, key, reader(), &mut note, bytes);
                 if *known.record != **bytes {
                     known.record = bytes[..].into();
                 }

@@ -52,6 +52,8 @@ pub struct Index {
     /// What has no place, and so is seen from anywhere.
     everywhere: BTreeSet<Entity>,
     owned: BTreeMap<Seat, BTreeSet<Entity>>,
+    /// Those of the entities that have just been despawned, whose last events are yet to be sent.
+    last_owners: BTreeMap<Entity, Seat>,
 }
 
 impl Index {
@@ -67,26 +69,36 @@ impl Index {
         let follows =
             places.iter().map(|own| own.follow).chain(policy.owners.iter().map(|own| own.follow));
         let cursor = follows.fold(Cursor::new(), |cursor, follow| follow(cursor));
-        let (entries, cells, everywhere, owned) = Default::default();
         Self {
             policy,
             places,
             cursor,
-            entries,
-            cells,
+            entries: Lookup::default(),
+            cells: Lookup::default(),
             bounds: [I64Vec3::MAX, I64Vec3::MIN],
-            everywhere,
-            owned,
+            everywhere: BTreeSet::new(),
+            owned: BTreeMap::new(),
+            last_owners: BTreeMap::new(),
         }
     }
 
     pub fn owner(&self, entity: Entity) -> Option<Seat> {
-        self.entries.get(&entity)?.owner
+        self.entries
+            .get(&entity)
+            .map_or_else(|| self.last_owners.get(&entity).copied(), |own| own.owner)
+    }
+
+    /// The cell of something that one of these seats owns.
+    pub fn whereabouts(&self, seats: &[Seat]) -> Option<[i64; 3]> {
+        let owned = self.owned.get(seats.first()?)?.first()?;
+        self.entries[owned].spot.map(|(cell, _)| cell.to_array())
     }
 
     pub fn catch_up(&mut self, world: &World) {
         let changes = self.cursor.read(world);
         let mut changed: Vec<_> = changes.despawned().iter().map(|(entity, _)| *entity).collect();
+        let owner = |entity: &Entity| Some((*entity, self.entries.get(entity)?.owner?));
+        self.last_owners = changed.iter().filter_map(owner).collect();
         changed.extend(changes.spawned());
         let lists = self
             .places
@@ -102,15 +114,14 @@ impl Index {
     }
 
     fn refresh(&mut self, world: &World, entity: Entity) {
-        let (owner, place) = (
-            Source::read(&self.policy.owners, world, entity),
-            Source::read(&self.places, world, entity),
-        );
+        let owner = Source::read(&self.policy.owners, world, entity);
+        let place = Source::read(&self.places, world, entity);
         if let (Some(&Entry { owner: old, spot: Some((cell, at)) }), Some(place)) =
             (self.entries.get(&entity), place)
             && (old, cell) == (owner, self.cell(place))
         {
-            return self.cells.get_mut(&cell).expect("an entry's cell is there")[at].place = place;
+            self.cells.get_mut(&cell).expect("an entry's cell is there")[at].place = place;
+            return;
         }
         self.remove(entity);
         if !world.contains(entity) {
@@ -123,17 +134,20 @@ impl Index {
             blips.push(Blip { entity, place, owner });
             (cell, blips.len() - 1)
         });
-        self.everywhere.extend(spot.is_none().then_some(entity));
-        owner.into_iter().for_each(|owner| _ = self.owned.entry(owner).or_default().insert(entity));
+        if spot.is_none() {
+            self.everywhere.insert(entity);
+        }
+        if let Some(owner) = owner {
+            self.owned.entry(owner).or_default().insert(entity);
+        }
         self.entries.insert(entity, Entry { owner, spot });
     }
 
     fn remove(&mut self, entity: Entity) {
         let Some(Entry { owner, spot }) = self.entries.remove(&entity) else { return };
-        owner
-            .and_then(|owner| self.owned.get_mut(&owner))
-            .into_iter()
-            .for_each(|owned| _ = owned.remove(&entity));
+        if let Some(owned) = owner.and_then(|owner| self.owned.get_mut(&owner)) {
+            owned.remove(&entity);
+        }
         let Some((cell, at)) = spot else {
             self.everywhere.remove(&entity);
             return;
@@ -160,7 +174,8 @@ impl Index {
         }
         let owned =
             viewpoint.seats.iter().filter_map(|seat| self.owned.get(seat)).flatten().copied();
-        let mut visible: Vec<_> = self.everywhere.iter().copied().collect();
+        let mut visible = Vec::with_capacity(before.len() + 8);
+        visible.extend(&self.everywhere);
         self.add_near(world, viewpoint, owned.clone(), before, &mut visible);
         if !self.policy.filters.is_empty() {
             let passes = |seat: &Seat, entity| {
@@ -187,10 +202,8 @@ impl Index {
         let mut watched = Vec::new();
         for eye in owned {
             let Some((cell, at)) = self.entries[&eye].spot else { continue };
-            let (place, sight) = (
-                self.cells[&cell][at].place,
-                self.policy.sight.map_or(distance, |sight| sight(world, eye)),
-            );
+            let place = self.cells[&cell][at].place;
+            let sight = self.policy.sight.map_or(distance, |sight| sight(world, eye));
             if !(sight > 0.0 && place.is_finite()) {
                 continue;
             }

@@ -4,10 +4,10 @@ use tickwright_core::__net::{Key, Record};
 use tickwright_core::{Entity, Result};
 
 use super::baseline::{Ack, Baseline, Change, Sent};
-use crate::error::malformed;
+use crate::error::{error, malformed};
 use crate::limits;
 use crate::protocol::delta;
-use crate::protocol::wire::{Reader, put, unzigzag, zigzag};
+use crate::protocol::wire::{Reader, put, put_all, unzigzag, zigzag};
 
 #[derive(Clone, Copy)]
 pub struct Head {
@@ -52,24 +52,21 @@ pub struct Writer<'a> {
     last_key: u64,
     last_new: Option<Record>,
     guess: Vec<u8>,
-    trial: Vec<u8>,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(Head { number, tick, handled, events }: Head, baseline: &'a Baseline) -> Self {
-        let (mut bytes, guess, trial) = <(Vec<u8>, _, _)>::default();
-        [number, number - baseline.number, tick, handled, events]
-            .into_iter()
-            .for_each(|own| put(&mut bytes, own));
-        Self { bytes, baseline, tick, last_key: 0, last_new: None, guess, trial }
+        let mut bytes = Vec::with_capacity(1024);
+        put_all(&mut bytes, [number, number - baseline.number, tick, handled, events]);
+        Self { bytes, baseline, tick, last_key: 0, last_new: None, guess: Vec::new() }
     }
 
     pub fn add(&mut self, key: Key, change: &Change) {
         let (out, number) = (&mut self.bytes, number_of(key));
-        let mut step =
-            zigzag(number.wrapping_sub(std::mem::replace(&mut self.last_key, number)) as i64);
+        let mut step = zigzag(number.wrapping_sub(self.last_key) as i64);
+        self.last_key = number;
         if step >> 61 != 0 {
-            [LEAP, number].into_iter().for_each(|own| put(out, own));
+            put_all(out, [LEAP, number]);
             step = 0;
         }
         let head = |coding: u64, out: &mut Vec<u8>| put(out, step << 3 | coding);
@@ -81,30 +78,18 @@ impl<'a> Writer<'a> {
         match base {
             None => {
                 head(NEW, out);
-                delta::write_sized(
-                    self.last_new.replace(new.clone()).as_deref().unwrap_or_default(),
-                    new,
-                    out,
-                );
+                delta::write_sized(self.last_new.as_deref().unwrap_or_default(), new, out);
+                self.last_new = Some(new.clone());
             }
             Some(base) if base.record.len() != new.len() => {
                 head(RESIZED, out);
                 delta::write_sized(&base.record, new, out);
             }
             Some(base) => {
-                let start = out.len();
-                head(FROM_BASE, out);
-                let body = out.len();
-                delta::write(&base.record, new, out);
-                if base.extrapolate(self.tick, &mut self.guess).is_some() {
-                    self.trial.clear();
-                    delta::write(&self.guess, new, &mut self.trial);
-                    if self.trial.len() < out.len() - body {
-                        out[start] |= EXTRAPOLATED as u8;
-                        out.truncate(body);
-                        out.extend_from_slice(&self.trial);
-                    }
-                }
+                let is_guessed = base.extrapolate(self.tick, &mut self.guess).is_some()
+                    && delta::is_nearer(&self.guess, &base.record, new);
+                head(if is_guessed { EXTRAPOLATED } else { FROM_BASE }, out);
+                delta::write(if is_guessed { &self.guess } else { &base.record }, new, out);
             }
         }
     }
@@ -124,8 +109,8 @@ pub struct Receiver {
 }
 
 impl Receiver {
-    /// The update, unless a later one has been read.
-    pub fn read(&mut self, bytes: &[u8]) -> Result<Option<Update>> {
+    /// The update, unless a later one has been read. So many bytes of earlier ones are held elsewhere.
+    pub fn read(&mut self, bytes: &[u8], held: usize) -> Result<Option<Update>> {
         let mut input = Reader(bytes);
         let (number, age) = (input.number()?, input.number()?);
         let head = Head {
@@ -150,26 +135,33 @@ impl Receiver {
             |_| true,
         );
 
-        let changes = self.read_changes(head.tick, &mut input)?;
+        let room = limits::CLIENT_BYTES.saturating_sub(held + self.baseline.size());
+        let changes = self.read_changes(head.tick, &mut input, room.min(limits::MESSAGE_BYTES))?;
         self.baseline.later.push_back(Sent { number, tick: head.tick, changes: changes.clone() });
         self.ack.add(number);
         self.tick = head.tick;
         Ok(Some(Update { head, changes }))
     }
 
-    fn read_changes(&self, tick: u64, input: &mut Reader<'_>) -> Result<Vec<(Key, Change)>> {
-        let (mut changes, mut number, mut room) = (Vec::new(), 0u64, limits::MESSAGE_BYTES);
+    fn read_changes(
+        &self,
+        tick: u64,
+        input: &mut Reader<'_>,
+        mut room: usize,
+    ) -> Result<Vec<(Key, Change)>> {
+        let too_large = || error!(Limit, "the server's state is more than a client can hold");
+        let (mut changes, mut number) = (Vec::new(), 0u64);
         let (mut last_new, mut guess) = (Record::default(), Vec::new());
         while !input.0.is_empty() {
             let head = input.number()?;
+            room = room.checked_sub(Change::BYTES).ok_or_else(too_large)?;
             number = number.wrapping_add(unzigzag(head >> 3) as u64);
             let base = self.baseline.bases.get(&key_of(number));
             let base =
                 || base.ok_or_else(|| malformed("an update changes a record that was never sent"));
             let mut read = |from: &[u8], is_sized: bool| {
                 let length = if is_sized { input.size(room, "a record")? } else { from.len() };
-                room =
-                    room.checked_sub(length).ok_or_else(|| malformed("an update is too large"))?;
+                room = room.checked_sub(length).ok_or_else(too_large)?;
                 delta::read(from, length, input).map(Record::from)
             };
             let change = match head & 7 {

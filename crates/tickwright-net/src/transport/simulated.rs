@@ -72,7 +72,9 @@ impl SimulatedNetwork {
 
     /// Sets those between one client and the server.
     pub fn set_conditions_of(&self, client: Peer, conditions: Conditions) {
-        self.lock().ends.get_mut(&client).into_iter().for_each(|end| end.conditions = conditions);
+        if let Some(end) = self.lock().ends.get_mut(&client) {
+            end.conditions = conditions;
+        }
     }
 
     /// Moves its clock on, so that delayed datagrams arrive.

@@ -1,4 +1,4 @@
-//! What each client may see, and what it costs.
+//! What each client may see.
 
 use crate::table::*;
 
@@ -125,44 +125,6 @@ fn a_spectator_sees_what_is_hidden_only_if_the_host_says_so() {
 }
 
 #[test]
-fn entities_that_do_not_change_cost_nothing() {
-    let [few, many] = [1, 5000].map(|stones| {
-        let mut table = Table::new(hosting(Mode::State), start(open_rules(), 0));
-        (0..stones).for_each(|x| _ = table.edit().spawn(at(x.into(), 0.0)).unwrap());
-        table.seat(table.joining());
-        taken(&table.guests[0].received);
-        table.run(2.0);
-        assert_eq!(table.guests[0].sim.world().entity_count(), stones as usize + 1);
-        taken(&table.guests[0].received).len()
-    });
-    assert!(many <= few + 40, "{many} against {few}");
-}
-
-#[test]
-fn under_a_budget_the_important_go_first_and_none_starves() {
-    fn shake(_: Entity, purse: &mut Purse, tick: Tick) {
-        purse.0 = tick.number();
-    }
-    let rules = open_rules()
-        .each(shake)
-        .importance(|_, _, entity| if entity.number() % 100 == 0 { 200.0 } else { 1.0 });
-    let mut table = Table::new(hosting(Mode::State).bandwidth(6000), start(rules, 0));
-    let purses: Vec<_> = (0..3000).map(|_| table.edit().spawn(Purse(0)).unwrap()).collect();
-    table.seat(table.joining());
-    table.run(12.0);
-    taken(&table.guests[0].received);
-    table.run(2.0);
-    assert!(taken(&table.guests[0].received).len() < 2 * 7500);
-    let age = |purse: &Entity| {
-        table.server.simulation().tick()
-            - table.guests[0].sim.world().get::<Purse>(*purse).unwrap().0
-    };
-    assert!(purses.iter().step_by(100).all(|purse| age(purse) < 8));
-    let oldest = purses.iter().map(age).max().unwrap();
-    assert!((20..90).contains(&oldest), "{oldest}");
-}
-
-#[test]
 fn secrets_differ_from_world_to_world_stay_on_the_server_and_replay() -> Result {
     fn deal(mut secrets: ResMut<Secrets>, mut deck: ResMut<Name>) {
         deck.0 = secrets.shuffle(&Vec::from_iter('a'..='z')).into_iter().collect();
@@ -194,4 +156,22 @@ fn secrets_differ_from_world_to_world_stay_on_the_server_and_replay() -> Result 
     (0..6000).for_each(|_| counts[secrets.whole(1..=6).unwrap() as usize - 1] += 1);
     assert!(counts.iter().all(|count| (900..1100).contains(count)));
     Ok(())
+}
+
+#[test]
+fn a_player_hears_of_what_is_gone_by_the_time_that_the_event_is_sent() {
+    let rules = rules().event::<Name>().owner_only::<Fired>();
+    let mut table = Table::new(hosting(Mode::State), start(rules, 0));
+    table.seat(table.joining());
+    let (fired, named) =
+        (listen::<Fired>(&table.guests[0].sim), listen::<Name>(&table.guests[0].sim));
+    let own = walker(table.world(), Seat(0)).unwrap();
+    let world = table.edit();
+    let [bolt, far] = [0.0, 500.0].map(|x| world.spawn(at(x, 0.0)).unwrap());
+    world.emit(Event::new(Name("hit".into())).by(bolt).to(own)).unwrap();
+    world.emit(Event::new(Name("unseen".into())).by(far)).unwrap();
+    world.emit(Event::new(Fired).to(own)).unwrap();
+    [bolt, far, own].into_iter().for_each(|entity| _ = world.despawn(entity).unwrap());
+    table.run(1.0);
+    assert_eq!((taken(&fired).len(), taken(&named)), (1, vec![Name("hit".into())]));
 }

@@ -1,11 +1,14 @@
 //! The server and its clients, mostly on a virtual clock.
 
+mod budget;
+mod endings;
 mod faults;
 mod hiding;
 mod inputs;
 mod joining;
 mod operating;
 mod predicting;
+mod seats;
 mod serving;
 mod table;
 mod tamper;

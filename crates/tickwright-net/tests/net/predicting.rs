@@ -213,3 +213,22 @@ fn the_server_sees_the_world_as_the_player_did_as_far_back_as_it_keeps() {
         );
     }
 }
+
+#[test]
+fn a_predicted_entity_that_has_died_never_comes_back_however_updates_bunch_up() {
+    let mut table = Table::new(hosting(Mode::State), start(rules(), 20));
+    table.network.set_conditions(Conditions::new().delay(0.1).jitter(0.1));
+    table.seat(table.joining().feed(wanderer(5)));
+    let (mut shown, mut gone) = (Vec::new(), Vec::new());
+    for _ in 0..60 * 60 {
+        table.frame();
+        let bolts = table.guests[0].sim.world().query::<&Bolt, ()>().unwrap();
+        let now: Vec<_> =
+            bolts.iter().map(|(bolt, _)| bolt).filter(|own| !own.is_provisional()).collect();
+        assert!(now.iter().all(|bolt| !gone.contains(bolt)));
+        gone.extend(
+            std::mem::replace(&mut shown, now).into_iter().filter(|old| !shown.contains(old)),
+        );
+    }
+    assert!(gone.len() > 20);
+}

@@ -116,7 +116,14 @@ fn a_command_that_panics_is_rejected_and_the_tick_is_run_without_it() {
         assert_eq!((table.signatures().len(), table.server.simulation().tick()), (2, tick + 20));
         assert_eq!(
             [first, second].map(|own| table.guests[own].rejections()),
-            [["panicked: a bad command"], ["by zero"]]
+            [
+                [if mode == Mode::State {
+                    "its handling panicked"
+                } else {
+                    "panicked: a bad command"
+                }],
+                ["by zero"]
+            ]
         );
 
         (0..40).for_each(|_| table.guests[first].send(Act::Panic));

@@ -124,8 +124,13 @@ impl Table {
 
     #[track_caller]
     pub fn until(&mut self, is_done: impl Fn(&Self) -> bool) {
-        let frames = (0..60 * 60).take_while(|_| !is_done(self) && (self.frame(), true).1).count();
-        assert!(frames < 60 * 60, "it did not happen in a minute");
+        for _ in 0..60 * 60 {
+            if is_done(self) {
+                return;
+            }
+            self.frame();
+        }
+        panic!("it did not happen in a minute");
     }
 
     pub fn world(&self) -> &World {
@@ -231,6 +236,6 @@ impl Guest {
         assert!(own.grid::<Grass>().unwrap().iter().eq(truth.grid().unwrap().iter()));
         assert!(own.paged_vec::<Signature>().unwrap().iter().eq(truth.paged_vec().unwrap().iter()));
         assert!(own.seats().eq(truth.seats()));
-        assert_eq!(own.resource::<Random>().ok(), truth.resource().ok());
+        assert_ne!(own.resource::<Random>().unwrap().seed(), Seed::from(SEED).word());
     }
 }

@@ -34,8 +34,8 @@ fn a_late_join_with_megabytes_of_state_completes_at_a_tenth_lost_and_the_others_
             assert!(frames < 20 * 60, "{mode:?}");
         }
         assert!(table.guests[late].client.stats().bytes_in > 1_000_000);
-        table.server.set_paused(true);
-        table.run(5.0);
+        table.server.close().unwrap();
+        table.until(|table| table.guests[late].reason().is_some());
         assert!(
             table.guests[late].sim.world().grid::<Grass>().unwrap().iter().eq(table
                 .world()

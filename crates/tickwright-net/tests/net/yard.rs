@@ -5,6 +5,7 @@ use tickwright_core::*;
 use tickwright_net::Sharing;
 
 pub const SIGHT: f64 = 30.0;
+pub const SEED: &str = "a secret";
 pub const FIRE: u8 = 0;
 
 #[derive(State, Clone, Copy, Debug, PartialEq)]
@@ -183,7 +184,7 @@ pub fn start(rules: Rules, sheep: u32) -> Simulation {
             world.spawn((Sheep("dolly".into()), place, Plan(nth.into()))).map(drop)
         })
     };
-    Setup::new(TickRate::hz(20), rules).fill(fill).build("yard").unwrap()
+    Setup::new(TickRate::hz(20), rules).seed(SEED).fill(fill).build("yard").unwrap()
 }
 
 /// Walks about, and fires now and then.

@@ -15,25 +15,31 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     outputs::check(checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(record, [&start.level, &start.load, cert, key, token_secret])?;
     let resumed = checkpoint.as_ref().filter(|path| path.exists());
-    let resumed = resumed.map(|path| Save::read(path).map(|save| (save, path))).transpose()?;
-    let sim = match &resumed {
-        Some((save, path)) => game.restore(save, path, options.threads.into())?,
+    let (sim, hosting) = match resumed {
+        Some(path) => {
+            let save = Save::read(path)?;
+            let sim = game.restore(&save, path, options.threads.into())?;
+            remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
+            let hosting = hosting(game, options, &sim)?.resume(&save);
+            (sim, hosting)
+        }
         None => {
-            let seed = start
-                .seed
-                .clone()
-                .map_or_else(|| Random::from_entropy().map(|own| own.seed().into()), Ok)?;
-            game.start(&Start { seed: Some(seed), ..start.clone() }, options.threads.into())?
+            let seed = match &start.seed {
+                Some(seed) => seed.clone(),
+                None => Random::from_entropy()?.seed().into(),
+            };
+            let sim =
+                game.start(&Start { seed: Some(seed), ..start.clone() }, options.threads.into())?;
+            let hosting = hosting(game, options, &sim)?;
+            (sim, hosting)
         }
     };
-    let hosting = resumed.iter().fold(hosting(game, options, &sim)?, |hosting, (save, path)| {
-        remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
-        hosting.resume(save)
-    });
 
     let host = WebHost::listen(options.listen, certificate(options)?)?;
-    let address =
-        options.host.iter().try_fold(host.address().clone(), |own, name| own.at_host(name))?;
+    let address = match &options.host {
+        Some(name) => host.address().clone().at_host(name)?,
+        None => host.address().clone(),
+    };
     let mut server = hosting.start(sim, host)?;
     if let Some(path) = record {
         // The replay of the run that was cut short is not to be lost to the one that resumes it.
@@ -62,27 +68,30 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
 }
 
 fn hosting(game: &Game, options: &Serve, sim: &Simulation) -> Result<Hosting> {
-    let mode = options.sync.map(|sync| match sync {
-        Sync::State => Mode::State,
-        Sync::Inputs => Mode::Inputs,
-        Sync::Fair => Mode::Fair,
-    });
-    let mut hosting = mode.into_iter().fold((game.hosting)(Hosting::new()), Hosting::mode);
-    hosting = options.wait_for.into_iter().fold(hosting, Hosting::wait_for);
-    hosting = options.ticks.into_iter().fold(hosting, Hosting::stop_after);
-    hosting =
-        (game.bots)(sim.world()).into_iter().fold(hosting, |own, (seat, bot)| own.bot(seat, bot));
-    hosting = options
-        .checkpoint
-        .iter()
-        .fold(hosting, |own, path| own.checkpoints(path, CHECKPOINT_SECONDS));
-    Ok(options
-        .token_secret
-        .as_deref()
-        .map(tokens)
-        .transpose()?
-        .into_iter()
-        .fold(hosting, Hosting::require_token))
+    let mut hosting = (game.hosting)(Hosting::new());
+    if let Some(sync) = options.sync {
+        hosting = hosting.mode(match sync {
+            Sync::State => Mode::State,
+            Sync::Inputs => Mode::Inputs,
+            Sync::Fair => Mode::Fair,
+        });
+    }
+    if let Some(players) = options.wait_for {
+        hosting = hosting.wait_for(players);
+    }
+    if let Some(ticks) = options.ticks {
+        hosting = hosting.stop_after(ticks);
+    }
+    if let Some(path) = &options.checkpoint {
+        hosting = hosting.checkpoints(path, CHECKPOINT_SECONDS);
+    }
+    if let Some(path) = &options.token_secret {
+        hosting = hosting.require_token(tokens(path)?);
+    }
+    for (seat, bot) in (game.bots)(sim.world()) {
+        hosting = hosting.bot(seat, bot);
+    }
+    Ok(hosting)
 }
 
 /// The line end that an editor or `echo` leaves is no part of the secret.

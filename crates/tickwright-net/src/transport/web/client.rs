@@ -21,7 +21,7 @@ pub struct WebClient {
     connection: Arc<Mutex<Option<Connection>>>,
     arrivals: mpsc::Receiver<Result<Vec<u8>>>,
     task: tokio::task::AbortHandle,
-    _thread: Arc<Shared>,
+    thread: Arc<Shared>,
 }
 
 /// The thread of all the clients that there are.
@@ -41,7 +41,8 @@ impl Shared {
         let (runtime, thread) = Background::start("webtransport", |stopped| {
             // The last datagrams, which say goodbye, are given a moment to leave.
             Ok((tokio::runtime::Handle::current(), async {
-                _ = (stopped.await, sleep(Duration::from_millis(30)).await);
+                _ = stopped.await;
+                sleep(Duration::from_millis(30)).await;
             }))
         })?;
         Ok(Arc::new(Self { runtime, _thread: thread })).inspect(|new| *known = Arc::downgrade(new))
@@ -56,10 +57,11 @@ impl WebClient {
         let ((sender, arrivals), connection) = (mpsc::sync_channel(4 * WAITING), Arc::default());
         let (address, place) = (address.clone(), Arc::clone(&connection));
         let task = shared.runtime.spawn(async move {
-            let failure = keep_connected(&address, &place, &sender).await.err();
-            _ = failure.map(|failure| sender.try_send(Err(failure)));
+            if let Err(failure) = keep_connected(&address, &place, &sender).await {
+                _ = sender.try_send(Err(failure));
+            }
         });
-        Ok(Self { connection, arrivals, task: task.abort_handle(), _thread: shared })
+        Ok(Self { connection, arrivals, task: task.abort_handle(), thread: shared })
     }
 
     fn with_connection(&self, work: impl FnOnce(&Connection)) {
@@ -140,8 +142,9 @@ impl Drop for WebClient {
     /// Closing at once would throw away the datagrams that have yet to leave.
     fn drop(&mut self) {
         let task = self.task.clone();
-        self._thread
-            .runtime
-            .spawn(async move { (sleep(Duration::from_millis(15)).await, task.abort()) });
+        self.thread.runtime.spawn(async move {
+            sleep(Duration::from_millis(15)).await;
+            task.abort();
+        });
     }
 }

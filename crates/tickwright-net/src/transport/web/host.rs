@@ -194,9 +194,8 @@ impl Transport for WebHost {
     }
 
     fn close(&mut self, peer: Peer) {
-        self.sessions
-            .remove(&peer)
-            .iter()
-            .for_each(|session| session.connection.close(0u8.into(), b""));
+        if let Some(session) = self.sessions.remove(&peer) {
+            session.connection.close(0u8.into(), b"");
+        }
     }
 }

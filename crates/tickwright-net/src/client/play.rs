@@ -1,0 +1,119 @@
+//! Giving each tick its commands and inputs, and sending them.
+
+use tickwright_core::{__net, Controls, Field, Result, Simulation};
+
+use super::round::Syncing;
+use super::{Client, News};
+use crate::protocol::{Note, ToServer};
+use crate::sharing::Lag;
+use crate::{Farewell, Mode};
+
+/// How many ticks' inputs each note has, at most. An older one would be too late to count.
+const REPEATED_TICKS: u64 = 8;
+
+pub struct Played {
+    pub ticks: u64,
+    /// The first error of a feed's, which is no reason to stop.
+    pub fed: Result,
+}
+
+impl Client {
+    /// Takes the commands and inputs that the simulation has been given, for the next tick.
+    pub(super) fn take_pending(&mut self, sim: &mut Simulation) -> Result {
+        let (journal, edited) = __net::take_pending(sim);
+        let target = self
+            .round
+            .as_ref()
+            .filter(|_| self.farewell.is_none())
+            .map(|own| (own.begin.round, own.clock.next));
+        for command in journal.commands() {
+            let given = match target {
+                None => Err("the client is not in a match".into()),
+                _ if command.seat().is_none_or(|seat| !self.seats.contains(&seat)) => {
+                    Err("the seat is not this client's".into())
+                }
+                Some((round, tick)) => self.outbox.give(sim.world(), command.clone(), round, tick),
+            };
+            given.unwrap_or_else(|why| {
+                self.news.post(News::Rejected { command: command.clone(), why: why.to_string() });
+            });
+        }
+        let mut inputs =
+            __net::inputs_of(&journal).iter().filter(|(seat, _)| self.seats.contains(seat));
+        inputs.try_for_each(|(seat, input)| self.outbox.stage(*seat, input)).and(edited)
+    }
+
+    /// Gives each tick that is due its inputs, and brings the simulation up to date.
+    pub(super) fn play(&mut self, sim: &mut Simulation, seconds: f64) -> Result<Played, Farewell> {
+        let Some(round) = &mut self.round else { return Ok(Played { ticks: 0, fed: Ok(()) }) };
+        let due = round.clock.advance(if self.is_current { seconds } else { 0.0 });
+        let mut outcome = Ok(());
+        if let Syncing::State(viewer) = &mut round.sync {
+            viewer.adjust_lag(round.clock.ticks_in(seconds));
+        }
+        for _ in 0..due {
+            if !self.joining.feeds.is_empty() {
+                self.show(sim, true)?;
+            }
+            let fed = self.tell_lag(sim).and_then(|()| {
+                let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
+                feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
+            });
+            outcome = outcome.and(fed).and(self.take_pending(sim));
+            let clock = &mut self.round.as_mut().expect("there is a round").clock;
+            self.outbox.commit(clock.next);
+            clock.next += 1;
+        }
+        self.show(sim, false)?;
+        Ok(Played { ticks: due, fed: outcome })
+    }
+
+    fn show(&mut self, sim: &mut Simulation, is_for_a_feed: bool) -> Result<(), Farewell> {
+        let Some(round) = &mut self.round else { return Ok(()) };
+        round
+            .show(sim, &mut self.outbox, &self.seats, &self.joining, is_for_a_feed)
+            .map_err(Farewell::of_bytes)
+    }
+
+    fn tell_lag(&mut self, sim: &mut Simulation) -> Result {
+        let Some(round) = self.round.as_mut().filter(|_| self.compensates_lag) else {
+            return Ok(());
+        };
+        let lag = round.lag(&self.joining);
+        let is_news = round.told.lag.replace(lag) != Some(lag);
+        self.seats.iter().filter(|_| is_news).try_for_each(|seat| sim.send(*seat, Lag(lag as f32)))
+    }
+
+    pub(super) fn send(&mut self, has_ticked: bool) {
+        let owes_ack = std::mem::take(&mut self.owes_ack);
+        let ack = self.viewer().filter(|_| owes_ack).map(|viewer| viewer.receiver.ack);
+        let (Some(link), Some(round)) = (&mut self.dial.link, &mut self.round) else { return };
+        if !self.is_current {
+            return;
+        }
+        let (number, room) = (round.begin.round, link.room());
+        if let Some(ack) = ack {
+            link.note(Note::Ack(ack).encode(number, room));
+        }
+        self.outbox.send_orders(link);
+        if self.has_loaded && !round.told.loaded {
+            round.told.loaded = true;
+            link.send(&ToServer::Loaded { round: number }.to_bytes());
+        }
+        if let Some(tick) = round.bad_tick().filter(|_| !round.told.desynced) {
+            round.told.desynced = true;
+            link.send(&ToServer::Desynced { round: number, tick }.to_bytes());
+        }
+
+        // In fair mode the server waits for word of each tick, so that is repeated until it is heard.
+        let (clock, is_fair) =
+            (&round.clock, round.begin.mode == Mode::Fair && !self.seats.is_empty());
+        let oldest = if is_fair { 0 } else { clock.next.saturating_sub(REPEATED_TICKS) };
+        let inputs = self.outbox.inputs(oldest.max(clock.stamp.tick)..clock.next);
+        let is_due =
+            has_ticked || (is_fair && self.now - link.sent_at() > round.begin.tick_seconds);
+        if is_due && inputs.ticks.iter().any(|own| is_fair || !own.is_empty()) {
+            link.note(Note::Inputs(inputs).encode(number, room));
+        }
+    }
+}

@@ -1,0 +1,131 @@
+//! Rounds: one for each simulation that a server has, and another after each rewind.
+
+use tickwright_core::{__net, Result, Simulation};
+
+use super::{Hosting, Mode, Server};
+use crate::error::error;
+use crate::sharing::Policy;
+use crate::state::Scene;
+
+/// How long a round waits for clients to load it.
+const LOADING_SECONDS: f64 = 60.0;
+
+/// A wait before the first tick.
+#[derive(Clone, Copy)]
+pub struct Gathering {
+    /// How many seats have to have loaded.
+    pub seats: u16,
+    /// Until when it waits for any others who are connected.
+    pub until: f64,
+}
+
+/// What changes if the host runs or rewinds a simulation.
+pub fn progress(simulation: &Simulation) -> (u64, u64) {
+    (simulation.tick(), simulation.metrics().rewinds)
+}
+
+impl Hosting {
+    /// Sees that a simulation can be served, and gives what state sync needs for it.
+    pub(super) fn prepare(&self, simulation: &mut Simulation) -> Result<Option<Scene>> {
+        let rules = simulation.rules();
+        let policy = Policy::of(&rules);
+        let layout = policy.layout(&rules)?;
+        if !__net::has_history(simulation) {
+            return Err(error!(
+                Argument,
+                "a server needs a simulation with history, to undo a tick that a command fails"
+            ));
+        }
+        match (self.mode, &policy.hides) {
+            (Mode::State, _) => {
+                __net::take_events(simulation);
+                Ok(Some(Scene::new(policy, layout)))
+            }
+            (_, Some(secret)) if !self.waives_hiding => Err(error!(
+                Rules,
+                "the rules hide {secret}, and input sync sends every client everything; use state \
+                 sync, or `Hosting::waive_hiding`"
+            )),
+            _ => Ok(None),
+        }
+    }
+}
+
+/// Changing the level.
+impl Server {
+    /// Goes on with another simulation under the same rules: a level, a rematch or a save. Players
+    /// keep their connections and seats, and join it. With `wait`, no tick runs until all have loaded
+    /// it, or a minute has passed.
+    pub fn switch(&mut self, mut next: Simulation, wait: bool) -> Result {
+        if __net::identity(&next.rules()) != self.identity {
+            return Err(error!(Rules, "the next simulation has other rules than the clients do"));
+        }
+        self.hosting.prepare(&mut next)?;
+        if self.unsent_ticks > 0 {
+            self.send_state()?;
+        }
+        if let Some(recorder) = &mut self.recorder
+            && let Err(error) = recorder.switch(&mut self.simulation, &mut next)
+        {
+            tracing::error!("the recording has stopped: {error}");
+        }
+        let replaced = self.simulation.replace(next);
+        self.members.values_mut().for_each(|member| member.standing.has_joined = false);
+        if wait {
+            self.gathering.get_or_insert(Gathering { seats: 0, until: self.now + LOADING_SECONDS });
+        }
+        self.next_round().and(replaced)
+    }
+
+    pub(super) fn go_on_if_over(&mut self) -> Result {
+        let is_over = self.simulation.is_over() && self.closing.is_none();
+        let Some(next) = self.hosting.next.as_mut().filter(|_| is_over) else { return Ok(()) };
+        match next(&self.simulation)? {
+            Some(next) => self.switch(next, true)?,
+            None => self.hosting.next = None,
+        }
+        Ok(())
+    }
+
+    /// Whoever's joining has been undone joins again.
+    pub(super) fn follow_rewind(&mut self) -> Result {
+        let seated: Vec<_> = self.simulation.world().seats().collect();
+        for member in self.members.values_mut() {
+            member.standing.has_joined &= member.seats.iter().all(|seat| seated.contains(seat));
+        }
+        self.next_round()
+    }
+
+    pub(super) fn has_gathered(&self) -> bool {
+        let Some(Gathering { seats, until }) = self.gathering else { return true };
+        let (mut loaded, mut connected) = (0, 0);
+        for member in self.members.values() {
+            if let Some(connection) = member.connection() {
+                connected += member.seats.len();
+                loaded += if connection.is_loaded { member.seats.len() } else { 0 };
+            }
+        }
+        loaded >= seats.into() && (loaded == connected || self.now > until)
+    }
+
+    /// Starts every client anew on the simulation as it now is.
+    fn next_round(&mut self) -> Result {
+        self.round = self.round.wrapping_add(1);
+        self.reached = progress(&self.simulation);
+        self.owed = 0.0;
+        self.scene = self.hosting.prepare(&mut self.simulation)?;
+        self.happenings.clear();
+        if let Some(checkpoints) = &mut self.checkpoints {
+            checkpoints.make_due();
+        }
+        for member in self.members.values_mut() {
+            member.inputs.clear();
+            member.awaited = None;
+        }
+        for (peer, ticket) in self.tickets.clone() {
+            self.connection_mut(ticket).feed = self.begin(peer);
+            self.connection_mut(ticket).is_loaded = false;
+        }
+        Ok(())
+    }
+}

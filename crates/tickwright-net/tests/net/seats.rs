@@ -1,0 +1,99 @@
+//! Who has a seat, when things go wrong.
+
+use std::time::{Duration, SystemTime};
+
+use crate::table::*;
+
+#[test]
+fn a_full_server_that_was_stopped_can_be_joined_again_though_it_waits_for_its_players() -> Result {
+    let hosting = || hosting(Mode::State).seats(2).wait_for(2);
+    let mut table = Table::new(hosting(), start(rules(), 0));
+    table.invite(table.joining());
+    table.seat(table.joining());
+    table.server.close()?;
+    let checkpoint = table.server.checkpoint();
+
+    let mut table = Table::new(hosting().resume(&checkpoint), checkpoint.restore(rules())?);
+    table.invite(table.joining());
+    table.seat(table.joining());
+    assert!([0, 1].iter().all(|seat| walker(table.world(), Seat(*seat)).is_some()));
+    assert_eq!(table.world().seats().count(), 2);
+    table.finish(Mode::State);
+    Ok(())
+}
+
+#[test]
+fn a_token_brings_a_new_client_back_to_its_seat_and_takes_no_other() -> Result {
+    let tokens = Tokens::new(&[1; 16])?;
+    let token = tokens.issue("Ada", SystemTime::now() + Duration::from_secs(3600));
+    let hosting = hosting(Mode::State).timeout(1.0).require_token(tokens);
+    let mut table = Table::new(hosting, start(rules(), 0));
+    for count in 0..3 {
+        let guest = table.seat(table.joining().token(&token));
+        assert_eq!(table.guests[guest].seat(), Seat(0));
+        table.guests[guest].send(Act::Sign(0, count));
+        table.run(1.0);
+        table.network.set_conditions_of(table.guests[guest].peer, Conditions::partition());
+        table.run(2.0);
+    }
+    assert_eq!((table.signatures().len(), table.world().seats().count()), (3, 1));
+    Ok(())
+}
+
+#[test]
+fn a_player_whose_joining_is_rewound_joins_again() -> Result {
+    let sim = Setup::new(TickRate::hz(20), rules()).history(200).build("yard")?;
+    let mut table = Table::new(hosting(Mode::Inputs), sim);
+    table.seat(table.joining());
+    table.server.simulation_mut().rewind_to(0)?;
+    table.run(1.0);
+    assert!(walker(table.world(), Seat(0)).is_some());
+    table.finish(Mode::Inputs);
+    Ok(())
+}
+
+#[test]
+fn a_player_whose_joining_fails_is_refused_and_never_leaves() {
+    #[derive(State, Clone)]
+    struct Strict;
+    impl Phase for Strict {
+        fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+            if command.left().is_some() {
+                world.spawn(Walker)?;
+            }
+            if command.joined() == Some(Seat(1)) { Err("no room".into()) } else { Ok(Next::stay()) }
+        }
+    }
+    let rules = Rules::new().component::<Walker>().first_phase(Strict);
+    let sim = Simulation::new("strict", TickRate::hz(20), rules).unwrap();
+    let mut table = Table::new(hosting(Mode::State), sim);
+    table.invite(table.joining().seats(2));
+    table.run(2.0);
+    assert_eq!(table.guests[0].reason(), Some(Reason::Refused));
+    assert_eq!((table.world().seats().count(), table.world().entity_count()), (0, 0));
+}
+
+#[test]
+fn a_player_whose_commands_keep_failing_costs_a_bounded_number_of_ticks_run_again() {
+    let mut table = Table::yard(Mode::State, 0.0);
+    table.seat(table.joining());
+    (0..1000).for_each(|_| table.guests[0].send(Act::Panic));
+    table.run(3.0);
+    assert_eq!(table.guests[0].reason(), Some(Reason::Limit));
+    assert_eq!(table.server.remote().stats().rejected, 17);
+    assert_eq!(table.world().seats().count(), 0);
+    assert!(table.guests[0].rejections().iter().all(|why| !why.contains("a bad command")));
+}
+
+#[test]
+fn in_fair_mode_a_player_who_stalls_again_and_again_is_dropped() {
+    let mut table = Table::new(hosting(Mode::Fair).timeout(3.0).grace(1.0), start(rules(), 0));
+    table.seat(table.joining());
+    for _ in 0..12 {
+        (0..50).for_each(|_| _ = table.server.step().unwrap());
+        table.run(0.2);
+    }
+    table.run(2.0);
+    assert!(table.server.remote().stats().players.is_empty());
+    assert!(table.guests[0].client.farewell().unwrap().detail.contains("kept the others waiting"));
+}
