@@ -33,7 +33,7 @@ pub struct ServerStats {
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "metrics"), expect(dead_code, reason = "only the metrics page reads it"))]
+#[cfg_attr(not(feature = "metrics"), allow(dead_code, reason = "only the metrics page reads it"))]
 pub(super) struct Histogram {
     /// How many were within each bound, and last how many there were.
     pub counts: [u64; Self::BOUNDS.len() + 1],
