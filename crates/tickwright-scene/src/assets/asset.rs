@@ -1,0 +1,74 @@
+//! A counted reference to a loaded file.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tickwright_core::Result;
+
+use super::cache::Entry;
+use crate::error::within;
+use crate::{Mesh, Model};
+
+/// A loaded file, or one mesh of it. The file stays in the cache until its last `Asset` is dropped.
+#[derive(Clone)]
+pub struct Asset {
+    path: Arc<str>,
+    held: Held,
+}
+
+#[derive(Clone)]
+enum Held {
+    Bytes { _count: Arc<Entry<[u8]>>, bytes: Arc<[u8]> },
+    Model { _count: Arc<Entry<Model>>, model: Arc<Model>, mesh: Option<Arc<Mesh>> },
+}
+
+impl Asset {
+    pub(super) async fn of_bytes(path: Arc<str>, entry: Arc<Entry<[u8]>>) -> Result<Self> {
+        let bytes = entry.wait().await?;
+        Ok(Self { path, held: Held::Bytes { _count: entry, bytes } })
+    }
+
+    pub(super) async fn of_model(path: Arc<str>, entry: Arc<Entry<Model>>) -> Result<Self> {
+        let model = entry.wait().await?;
+        let mesh = match super::path::split_fragment(&path) {
+            (file, Some(name)) => Some(model.mesh(name).map_err(within(file))?.clone()),
+            (_, None) => None,
+        };
+        Ok(Self { path, held: Held::Model { _count: entry, model, mesh } })
+    }
+
+    /// The path, as it was asked for.
+    pub fn path(&self) -> &str {
+        &self.path
+    }
+
+    /// The content of a file that is not a model.
+    pub fn bytes(&self) -> Option<&Arc<[u8]>> {
+        match &self.held {
+            Held::Bytes { bytes, .. } => Some(bytes),
+            Held::Model { .. } => None,
+        }
+    }
+
+    /// The whole model, of a `.gltf` or `.glb` file or of a fragment of one.
+    pub fn model(&self) -> Option<&Arc<Model>> {
+        match &self.held {
+            Held::Model { model, .. } => Some(model),
+            Held::Bytes { .. } => None,
+        }
+    }
+
+    /// The mesh that `file.glb#name` names.
+    pub fn mesh(&self) -> Option<&Arc<Mesh>> {
+        match &self.held {
+            Held::Model { mesh, .. } => mesh.as_ref(),
+            Held::Bytes { .. } => None,
+        }
+    }
+}
+
+impl fmt::Debug for Asset {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Asset").field(&self.path).finish()
+    }
+}

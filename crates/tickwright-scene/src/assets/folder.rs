@@ -1,0 +1,29 @@
+//! Files on disk.
+
+use std::path::PathBuf;
+use std::{fs, io};
+
+use super::AssetSource;
+
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
+pub struct Folder(pub PathBuf);
+
+impl AssetSource for Folder {
+    async fn read(&self, path: &str) -> io::Result<Vec<u8>> {
+        let root = fs::canonicalize(self.0.join("."))?;
+        let file = fs::canonicalize(root.join(path))?;
+        if !file.starts_with(&root) {
+            return Err(io::Error::other("a link takes it outside the asset root"));
+        }
+        let metadata = fs::metadata(&file)?;
+        // Reading a pipe or a device might never end.
+        if !metadata.is_file() {
+            return Err(io::Error::other("it is not an ordinary file"));
+        }
+        if metadata.len() > MAX_FILE_BYTES {
+            return Err(io::Error::other("it is larger than 1 GiB"));
+        }
+        fs::read(file)
+    }
+}

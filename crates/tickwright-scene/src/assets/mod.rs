@@ -1,0 +1,132 @@
+//! The cache of files and models.
+
+mod asset;
+mod cache;
+mod executor;
+#[cfg(not(target_family = "wasm"))]
+mod folder;
+#[cfg(target_family = "wasm")]
+mod http;
+pub mod path;
+mod preload;
+mod source;
+
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::Either;
+use tickwright_core::Result;
+
+pub use asset::Asset;
+use cache::Cache;
+pub use cache::lock;
+pub use executor::LoadTask;
+use path::{is_model, normalise, split_fragment};
+pub use preload::{PreloadComplete, PreloadProgress};
+pub use source::{AnySource, AssetSource};
+
+use crate::Model;
+use crate::error::{error, within};
+
+/// Loads files and models, and keeps each while anything holds it. Clones are the same cache.
+///
+/// A load starts when it is asked for, and runs off the caller's thread. The futures only wait for
+/// it: they borrow nothing, and can be polled by any executor, or once a frame. Requests for one
+/// file share one load, and a load that failed is tried again by the next.
+///
+/// ```
+/// # use tickwright_scene::*;
+/// let assets = Assets::embedded(&[("credits.txt", b"Made by hand.")]);
+/// let credits = pollster::block_on(assets.load("credits.txt"))?;
+/// assert!(assets.loaded("credits.txt").is_some());
+///
+/// drop(credits);
+/// assert!(assets.loaded("credits.txt").is_none());
+/// # Ok::<(), tickwright_core::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Assets {
+    source: Arc<dyn AnySource>,
+    executor: Arc<dyn Fn(LoadTask) + Send + Sync>,
+    files: Cache<[u8]>,
+    models: Cache<Model>,
+}
+
+impl Assets {
+    /// Assets from a source of the game's own.
+    pub fn new(source: impl AssetSource) -> Self {
+        Self {
+            source: Arc::new(source),
+            executor: Arc::new(executor::spawn),
+            files: Cache::new(),
+            models: Cache::new(),
+        }
+    }
+
+    /// Assets from the game's binary, each a path and its `include_bytes!`.
+    pub fn embedded(files: &[(&str, &'static [u8])]) -> Self {
+        Self::new(source::Embedded::new(files))
+    }
+
+    /// Assets from under a folder.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn folder(root: impl Into<std::path::PathBuf>) -> Self {
+        Self::new(folder::Folder(root.into()))
+    }
+
+    /// Assets from under an address, which may be relative to the page.
+    #[cfg(target_family = "wasm")]
+    pub fn http(root: impl Into<String>) -> Self {
+        Self::new(http::Http(root.into()))
+    }
+
+    /// Hands each load to this executor, in place of a pool of threads or the browser's event loop.
+    #[must_use]
+    pub fn run_on(self, executor: impl Fn(LoadTask) + Send + Sync + 'static) -> Self {
+        Self { executor: Arc::new(executor), ..self }
+    }
+
+    /// Loads a model, one mesh as `file.glb#name`, or the bytes of any other file, and counts it.
+    pub fn load(&self, path: &str) -> impl Future<Output = Result<Asset>> + Send + use<> {
+        let (file, _) = split_fragment(path);
+        let request = normalise(file).map_err(within(path)).map(|file| match is_model(&file) {
+            true => Either::Left(Asset::of_model(path.into(), self.models.request(file, self))),
+            false => Either::Right(Asset::of_bytes(path.into(), self.files.request(file, self))),
+        });
+        async move { request?.await }
+    }
+
+    /// What [`load`](Self::load) would give, if that is there without waiting.
+    pub fn loaded(&self, path: &str) -> Option<Asset> {
+        let file = normalise(split_fragment(path).0).ok()?;
+        let outcome = match is_model(&file) {
+            true => Asset::of_model(path.into(), self.models.find(&file)?).now_or_never(),
+            false => Asset::of_bytes(path.into(), self.files.find(&file)?).now_or_never(),
+        };
+        outcome?.ok()
+    }
+
+    /// The bytes of any file, uncounted. Those of one that is loaded are ready at once.
+    pub fn bytes(&self, path: &str) -> impl Future<Output = Result<Arc<[u8]>>> + Send + use<> {
+        let entry =
+            normalise(path).map_err(within(path)).map(|file| self.files.request(file, self));
+        async move { entry?.wait().await }
+    }
+
+    /// A whole model, uncounted: the cache keeps it only if it is also loaded. A failure is logged
+    /// as well as returned.
+    pub fn read(&self, path: &str) -> impl Future<Output = Result<Arc<Model>>> + Send + use<> {
+        let entry = whole_file(path).map(|file| self.models.request(file, self));
+        let model = async move { entry?.wait().await };
+        async move { model.await.inspect_err(|error| tracing::error!("{error}")) }
+    }
+}
+
+/// The one spelling of a path that is not a fragment's.
+pub fn whole_file(path: &str) -> Result<String> {
+    let file = match split_fragment(path) {
+        (file, None) => normalise(file),
+        (_, Some(_)) => Err(error!(Argument, "this is one mesh, and a whole file is needed")),
+    };
+    file.map_err(within(path))
+}

@@ -1,0 +1,111 @@
+//! Deriving nodes from the world.
+
+mod cast;
+mod motion;
+mod pool;
+mod sets;
+mod supplier;
+
+use tickwright_core::math::Transform;
+use tickwright_core::{ChildOf, Class, Cursor, Entity, Pair, Simulation};
+
+use cast::Cast;
+use sets::Workshop;
+pub use supplier::{Supplied, Supplier};
+
+use super::{ModelCopy, NodeId, Scene};
+use crate::Visual;
+
+pub struct Follower {
+    cursor: Cursor,
+    /// The tick that was last followed.
+    tick: u64,
+    cast: Cast,
+}
+
+impl Follower {
+    pub fn new(supplier: Supplier) -> Self {
+        Self {
+            cursor: Cursor::new()
+                .follow::<Visual>()
+                .follow::<Transform>()
+                .follow::<Pair<ChildOf>>(),
+            tick: 0,
+            cast: Cast::new(supplier),
+        }
+    }
+}
+
+/// Entities.
+impl Scene {
+    /// Makes the entities' nodes show the world, blended by the step fraction. Call it once a frame.
+    ///
+    /// Each entity with a [`Visual`] has a node, which follows its `Transform` within that of its
+    /// `ChildOf` parent. Rewinds, loads and another simulation altogether need nothing more. It
+    /// never blocks: a mesh appears once it has loaded. What stands still costs nothing.
+    pub fn follow(&mut self, sim: &Simulation) {
+        let Follower { cursor, tick, cast } = &mut self.follower;
+        let shop = &mut Workshop { tree: &mut self.tree, primitives: &mut self.primitives };
+        let changes = cursor.read(sim.world());
+        cast.update(sim.world(), changes, shop);
+        cast.sets.poll(shop);
+        // After a rewind an entity can be where it was, and yet have just arrived there.
+        if sim.tick() < std::mem::replace(tick, sim.tick()) {
+            cast.wake_all(shop.tree);
+        }
+        for entity in changes.changed::<Transform>() {
+            if let Some(root) = cast.root(entity) {
+                cast.motion.wake(root, shop.tree);
+            }
+        }
+        cast.motion.blend(sim, shop.tree);
+        self.tree.settle();
+    }
+
+    /// An entity's own node. What the game attaches to it is disposed of when the entity goes.
+    pub fn node_of(&self, entity: Entity) -> Option<NodeId> {
+        self.follower.cast.root(entity)
+    }
+
+    /// The copy of the model that an entity shows, with its animations, once that has loaded.
+    pub fn copy_of(&self, entity: Entity) -> Option<&ModelCopy> {
+        self.follower.cast.sets.copy(self.node_of(entity)?)
+    }
+
+    /// Whether, as of the last [`follow`](Self::follow), a mesh has yet to load or fail.
+    pub fn is_loading(&self) -> bool {
+        self.follower.cast.sets.is_loading()
+    }
+
+    /// Replaces where entities' meshes come from. Every path in use is asked for again.
+    pub fn set_supplier(&mut self, supplier: Supplier) {
+        let shop = &mut Workshop { tree: &mut self.tree, primitives: &mut self.primitives };
+        self.follower.cast.sets.set_supplier(supplier, shop);
+        self.tree.settle();
+    }
+
+    /// Sets how many node sets of a class's despawned entities are kept for new ones. The default is 8.
+    pub fn set_pool_size<C: Class>(&mut self, size: usize) {
+        let cast = &mut self.follower.cast;
+        cast.pools.entry(Some(C::NAME)).or_default().size = size;
+        cast.trim(Some(C::NAME), &mut self.tree);
+    }
+
+    /// Adds so many node sets to a class's pool, as far as there is room, ahead of its spawns.
+    pub fn prewarm<C: Class>(&mut self, visual: &Visual, count: usize) {
+        let cast = &mut self.follower.cast;
+        let shop = &mut Workshop { tree: &mut self.tree, primitives: &mut self.primitives };
+        let pool = cast.pools.entry(Some(C::NAME)).or_default();
+        for _ in 0..count.min(pool.size - pool.roots.len()) {
+            let root = cast.sets.create(shop.tree);
+            cast.sets.show(root, visual, shop);
+            cast.retire(root, Some(C::NAME), shop.tree);
+        }
+        self.tree.settle();
+    }
+
+    /// How many node sets are waiting in a class's pool.
+    pub fn pooled<C: Class>(&self) -> usize {
+        self.follower.cast.pools.get(&Some(C::NAME)).map_or(0, |pool| pool.roots.len())
+    }
+}

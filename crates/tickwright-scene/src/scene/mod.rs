@@ -1,0 +1,195 @@
+//! The tree of what there is to draw.
+
+mod content;
+mod copy;
+mod follow;
+mod loading;
+mod node;
+mod pick;
+mod pose;
+mod primitives;
+mod ray;
+mod tree;
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, Mutex};
+
+use tickwright_core::math::{DMat3, DVec3, Transform};
+use tickwright_core::{Entity, Error, Result};
+
+pub use content::Content;
+use content::Kind;
+pub use copy::{Meshes, ModelCopy};
+use follow::Follower;
+pub use follow::{Supplied, Supplier};
+pub use node::{Node, NodeId};
+pub use pick::Pick;
+pub use pose::{Animation, Skeleton};
+use primitives::Primitives;
+pub use ray::Ray;
+use tree::Tree;
+
+use crate::error::error;
+use crate::{Assets, Model, placement};
+
+/// A tree of meshes, lights and cameras. It is not state, and cannot change a result.
+///
+/// The game adds what belongs to the level, and [`follow`](Self::follow) adds the entities.
+///
+/// ```
+/// # use tickwright_core::math::*;
+/// # use tickwright_scene::*;
+/// let mut scene = Scene::new(&Assets::embedded(&[]));
+/// scene.add(HemisphericLight::default(), Transform::IDENTITY)?;
+/// let lawn = scene.add(Ground { width: 20.0, ..Ground::default() }, Transform::IDENTITY)?;
+/// let camera = scene.add(Perspective::default(), Transform::at(DVec3::new(0.0, 4.0, 3.0)))?;
+/// scene.look_at(camera, DVec3::ZERO)?;
+/// assert_eq!(scene.pick(scene.forward_ray(camera)?).map(|pick| pick.node), Some(lawn));
+/// # Ok::<(), tickwright_core::Error>(())
+/// ```
+pub struct Scene {
+    tree: Tree,
+    primitives: Primitives,
+    active_camera: Option<NodeId>,
+    assets: Assets,
+    /// What [`read`](Self::read) has read. Its futures add to this, and do not borrow the scene.
+    models: Arc<Mutex<BTreeMap<String, Arc<Model>>>>,
+    follower: Follower,
+}
+
+impl Scene {
+    /// An empty scene, whose files come from these assets.
+    pub fn new(assets: &Assets) -> Self {
+        Self {
+            tree: Tree::default(),
+            primitives: Primitives::default(),
+            active_camera: None,
+            assets: assets.clone(),
+            models: Arc::default(),
+            follower: Follower::new(Supplier::from(assets)),
+        }
+    }
+
+    /// Adds a node with no parent. A primitive of no size is an error.
+    pub fn add(&mut self, content: impl Into<Content>, transform: Transform) -> Result<NodeId> {
+        let mut node = Node::new(transform);
+        match content.into().0 {
+            Kind::Empty => {}
+            Kind::Primitive(form) => node.mesh = self.primitives.mesh(&form)?,
+            Kind::Mesh(mesh) => node.mesh = Some(mesh),
+            Kind::Light(light) => node.light = Some(light),
+            Kind::Camera(camera) => node.camera = Some(camera),
+        }
+        if let Some(mesh) = &node.mesh {
+            node.name = mesh.name().clone();
+            node.weights = vec![0.0; mesh.morph_target_count()];
+        }
+        let id = self.tree.insert(node, None);
+        self.tree.settle();
+        Ok(id)
+    }
+
+    /// Removes a node and its descendants. An entity's node goes only with its entity.
+    pub fn dispose(&mut self, id: NodeId) -> Result {
+        self.check_own(id)?;
+        self.tree.remove(id);
+        Ok(())
+    }
+
+    /// A node.
+    pub fn node(&self, id: NodeId) -> Result<&Node> {
+        self.tree.get(id).ok_or_else(disposed)
+    }
+
+    /// A node, to change what it holds.
+    pub fn node_mut(&mut self, id: NodeId) -> Result<&mut Node> {
+        self.tree.get_mut(id).ok_or_else(disposed)
+    }
+
+    /// Every node, [shown](Node::is_shown) or not, in no order.
+    pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
+        self.tree.iter()
+    }
+
+    /// A node's children, in the order in which it got them.
+    pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
+        self.tree.children(id)
+    }
+
+    /// The entity that a node belongs to: that of the nearest entity's node, from itself upwards.
+    pub fn owner(&self, id: NodeId) -> Option<Entity> {
+        self.tree.lineage(id).find_map(|node| self.tree[node].entity)
+    }
+
+    /// Moves a node within its parent, and its descendants with it.
+    pub fn set_transform(&mut self, id: NodeId, transform: Transform) -> Result {
+        self.node(id)?;
+        self.tree.set_transform(id, transform);
+        self.tree.settle();
+        Ok(())
+    }
+
+    /// Turns a node to face a point in the world, with its top towards the world's +Y.
+    pub fn look_at(&mut self, id: NodeId, target: DVec3) -> Result {
+        let node = self.node(id)?;
+        let mut axes = DMat3::from_cols(DVec3::X, DVec3::Y, node.world.translation - target);
+        if let Some(parent) = node.parent() {
+            axes = self.tree[parent].world.matrix3.inverse() * axes;
+        }
+        let rotation = placement::facing(&axes).as_quat();
+        self.set_transform(id, Transform { rotation, ..node.local })
+    }
+
+    /// Gives a node another parent, or none. It keeps its own transform, and so may move.
+    pub fn set_parent(&mut self, id: NodeId, parent: impl Into<Option<NodeId>>) -> Result {
+        self.check_own(id)?;
+        let parent = parent.into();
+        if let Some(parent) = parent {
+            self.node(parent)?;
+            // A leaf is nobody's ancestor, which spares a chain that grows downwards the walk.
+            let is_leaf = self.tree.children(id).next().is_none();
+            if parent == id || !is_leaf && self.tree.lineage(parent).any(|above| above == id) {
+                return Err(error!(Hierarchy, "a node cannot descend from itself"));
+            }
+        }
+        self.tree.set_parent(id, parent);
+        self.tree.settle();
+        Ok(())
+    }
+
+    /// Shows or hides a node, and with it its descendants.
+    pub fn set_visible(&mut self, id: NodeId, is_visible: bool) -> Result {
+        self.node(id)?;
+        self.tree.set_visible(id, is_visible);
+        self.tree.settle();
+        Ok(())
+    }
+
+    /// The node whose camera the scene is seen through, while it exists.
+    pub fn active_camera(&self) -> Option<NodeId> {
+        self.active_camera.filter(|id| self.camera(*id).is_ok())
+    }
+
+    /// Chooses that node.
+    pub fn set_active_camera(&mut self, id: NodeId) -> Result {
+        self.camera(id)?;
+        self.active_camera = Some(id);
+        Ok(())
+    }
+
+    fn camera(&self, id: NodeId) -> Result<crate::Camera> {
+        self.node(id)?.camera.ok_or_else(|| error!(Argument, "the node has no camera"))
+    }
+
+    fn check_own(&self, id: NodeId) -> Result {
+        match self.node(id)?.is_derived {
+            true => Err(error!(Argument, "the node follows an entity; change the entity instead")),
+            false => Ok(()),
+        }
+    }
+}
+
+#[cold]
+fn disposed() -> Error {
+    error!(Missing, "the node has been disposed of")
+}
