@@ -165,16 +165,51 @@ impl<O: Opaque> Param for OpaqueMut<'_, O> {
     }
 }
 
+/// Holds a world's opaque state apart from it, and puts it back even after a panic.
+struct Detached<'w> {
+    world: &'w mut World,
+    opaques: Opaques,
+}
+
+impl Drop for Detached<'_> {
+    fn drop(&mut self) {
+        self.world.opaques = std::mem::take(&mut self.opaques);
+    }
+}
+
 /// Opaque state.
 impl World {
-    /// Reads opaque state. Only systems write it, so that a re-run writes it again.
+    /// Reads opaque state. Only a tick writes it, so that a re-run writes it again.
     pub fn opaque<O: Opaque>(&self) -> Result<&O> {
         let name = O::NAME;
-        let slot = self.book.opaque::<O>().ok_or_else(|| {
-            error!(Unregistered, "the rules do not know `{name}`; add `.opaque::<…>()` to them")
-        })?;
+        let slot = self.opaque_slot::<O>()?;
         let state = self.opaques.get(slot).and_then(|state| (&**state as &dyn Any).downcast_ref());
-        state
-            .ok_or_else(|| error!(Missing, "`{name}` is not built until the world has been filled"))
+        state.ok_or_else(|| {
+            error!(Missing, "`{name}` is being written, or the world has yet to be filled")
+        })
+    }
+
+    /// Lends opaque state for writing, beside the rest of the world for reading. It is for a system
+    /// that takes the whole world, and is an error between ticks.
+    pub fn with_opaque<O: Opaque, R>(
+        &mut self,
+        write: impl FnOnce(&World, OpaqueMut<'_, O>) -> R,
+    ) -> Result<R> {
+        let slot = self.opaque_slot::<O>()?;
+        if !self.origins.is_in_tick() {
+            return Err(error!(Argument, "`{}` can be written only in a tick", O::NAME));
+        }
+        let mut detached = Detached { opaques: std::mem::take(&mut self.opaques), world: self };
+        Ok(write(detached.world, OpaqueMut(&mut detached.opaques[slot], PhantomData)))
+    }
+
+    fn opaque_slot<O: Opaque>(&self) -> Result<usize> {
+        self.book.opaque::<O>().ok_or_else(|| {
+            error!(
+                Unregistered,
+                "the rules do not know `{}`; add `.opaque::<…>()` to them",
+                O::NAME
+            )
+        })
     }
 }

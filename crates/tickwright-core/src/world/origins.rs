@@ -48,6 +48,10 @@ impl Origins {
         self.in_tick = true;
     }
 
+    pub fn is_in_tick(&self) -> bool {
+        self.in_tick
+    }
+
     pub fn end_tick(&mut self) {
         (self.scope, self.in_tick, self.tally) = Default::default();
         if !self.counts.is_empty() {

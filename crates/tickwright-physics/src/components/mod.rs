@@ -1,0 +1,17 @@
+//! What a game puts on its entities.
+
+mod body;
+mod character;
+mod collider;
+mod forces;
+mod geometry;
+mod joint;
+mod touching;
+
+pub use body::{Body, BodyKind, Velocity};
+pub use character::Character;
+pub use collider::{Collider, Shape};
+pub use forces::Forces;
+pub use geometry::Geometry;
+pub use joint::{Joint, JointKind, Motor};
+pub use touching::{Contacts, Sensor};

@@ -1,0 +1,40 @@
+//! Rigid bodies that rewind. Games use this crate as `tickwright::physics`.
+//!
+//! Bodies, colliders, joints and characters are components. Each tick the solver, which is Rapier,
+//! is told how they differ from what it last saw, steps, and writes back what moved. Its caches are
+//! opaque state, so a rewind, a save or a join in the middle of a collision goes on bit for bit.
+//!
+//! ```
+//! use tickwright_core::{math::*, *};
+//! use tickwright_physics::*;
+//!
+//! let mut sim = Simulation::new("drop", TickRate::hz(60), Rules::new().plugin(Physics::new()))?;
+//! sim.spawn((Transform::IDENTITY, Collider::cuboid(Vec3::new(10.0, 1.0, 10.0))))?;
+//! let ball = sim.spawn((Transform::at(DVec3::Y * 3.0), Body::dynamic(), Collider::ball(0.5)))?;
+//! sim.run_ticks(120)?;
+//!
+//! let height = sim.world().require::<Transform>(ball)?.translation.y;
+//! assert!((height - 1.0).abs() < 0.01);
+//! # Ok::<(), Error>(())
+//! ```
+
+mod components;
+#[cfg(feature = "large-world")]
+mod double;
+mod events;
+mod limits;
+mod outcome;
+mod placement;
+mod plugin;
+mod queries;
+mod roster;
+mod single;
+mod survey;
+
+pub use components::{
+    Body, BodyKind, Character, Collider, Contacts, Forces, Geometry, Joint, JointKind, Motor,
+    Sensor, Shape, Velocity,
+};
+pub use events::{ContactBegan, ContactEnded, PhysicsError, TriggerBegan, TriggerEnded};
+pub use plugin::{Gravity, Physics};
+pub use queries::{Cast, Colliders, Hit, outlines};

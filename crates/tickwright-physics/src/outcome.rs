@@ -1,0 +1,145 @@
+//! Writing what a step did into the world.
+
+use std::collections::BTreeMap;
+
+use tickwright_core::math::{DVec3, Transform, Vec3};
+use tickwright_core::{Entity, Event, Origin, Result, State, World};
+
+use crate::survey::BodySpec;
+use crate::*;
+
+/// How two colliders met, as one of them saw it.
+#[derive(Clone, Copy, Default)]
+pub struct Impact {
+    pub point: DVec3,
+    pub normal: Vec3,
+    pub speed: f32,
+}
+
+struct Motion {
+    entity: Entity,
+    transform: Transform,
+    velocity: Velocity,
+    character: Option<Character>,
+}
+
+/// All that a step has to tell. The solver writes nothing else, so a step that fails can be dropped.
+#[derive(Default)]
+pub struct Outcome {
+    motions: Vec<Motion>,
+    /// Those whose forces are used up.
+    pub pushed: Vec<Entity>,
+    /// The colliders whose contacts may have changed, each with all that it now touches, in order.
+    pub touches: BTreeMap<Entity, Vec<Entity>>,
+    impacts: BTreeMap<(Entity, Entity), Impact>,
+    errors: Vec<(Option<Entity>, String)>,
+}
+
+impl Outcome {
+    /// Has the entity's components made as the spec says.
+    pub fn write(&mut self, entity: Entity, spec: &BodySpec) {
+        let BodySpec { transform, velocity, character, .. } = *spec;
+        self.motions.push(Motion { entity, transform, velocity, character });
+    }
+
+    /// Notes how two colliders met, as the first saw it, unless that is known already.
+    pub fn impact(&mut self, first: Entity, second: Entity, impact: Impact) {
+        self.impacts.entry((first, second)).or_insert(impact);
+        self.impacts.entry((second, first)).or_insert(Impact { normal: -impact.normal, ..impact });
+    }
+
+    pub fn error(&mut self, entity: impl Into<Option<Entity>>, remedy: &str, problem: &str) {
+        self.errors.push((entity.into(), format!("{remedy}: {problem}")));
+    }
+
+    pub fn apply(&self, world: &mut World) -> Result {
+        for motion in &self.motions {
+            motion.apply(world)?;
+        }
+        for entity in &self.pushed {
+            world.insert(*entity, Forces::default())?;
+        }
+        for (entity, message) in &self.errors {
+            report_error(world, *entity, message)?;
+        }
+        for (collider, touching) in &self.touches {
+            report_triggers(world, *collider, touching)?;
+            self.report_contacts(world, *collider, touching)?;
+        }
+        Ok(())
+    }
+
+    fn report_contacts(&self, world: &mut World, collider: Entity, now: &[Entity]) -> Result {
+        let is_sensor = world.get::<Sensor>(collider).is_some();
+        let now = if is_sensor { &[] } else { now };
+        let before = match world.get::<Contacts>(collider) {
+            Some(contacts) if contacts.touching != now => contacts.touching.clone(),
+            _ => return Ok(()),
+        };
+        for other in missing(&before, now) {
+            emit(world, collider, other, ContactEnded { collider, other })?;
+        }
+        for other in missing(now, &before) {
+            let impact = self.impacts.get(&(collider, other));
+            let Impact { point, normal, speed } = impact.copied().unwrap_or_default();
+            let is_echo = other < collider && world.get::<Contacts>(other).is_some();
+            let began = ContactBegan { collider, other, point, normal, speed, is_echo };
+            emit(world, collider, other, began)?;
+        }
+        world.insert(collider, Contacts { touching: now.to_vec() })
+    }
+}
+
+impl Motion {
+    fn apply(&self, world: &mut World) -> Result {
+        if let Some(transform) = world.get_mut(self.entity) {
+            *transform = self.transform;
+        }
+        match world.get_mut(self.entity) {
+            Some(velocity) => *velocity = self.velocity,
+            None => world.insert(self.entity, self.velocity)?,
+        }
+        match self.character {
+            Some(character) => world.insert(self.entity, character),
+            None => Ok(()),
+        }
+    }
+}
+
+fn report_error(world: &mut World, entity: Option<Entity>, message: &str) -> Result {
+    let message = match entity {
+        Some(entity) => format!("{}: {message}", world.id(entity)),
+        None => message.to_owned(),
+    };
+    tracing::error!("tick {}, {message}", world.tick().number());
+    let mut event = Event::new(PhysicsError { entity, message });
+    event.target = entity;
+    world.emit::<PhysicsError>(event)
+}
+
+fn report_triggers(world: &mut World, sensor: Entity, now: &[Entity]) -> Result {
+    let before = match world.get::<Sensor>(sensor) {
+        Some(Sensor { inside }) if inside != now => inside.clone(),
+        _ => return Ok(()),
+    };
+    for other in missing(&before, now) {
+        emit(world, sensor, other, TriggerEnded { sensor, other })?;
+    }
+    for other in missing(now, &before) {
+        emit(world, sensor, other, TriggerBegan { sensor, other })?;
+    }
+    world.insert(sensor, Sensor { inside: now.to_vec() })
+}
+
+/// Those of one sorted list that another lacks.
+fn missing(these: &[Entity], from: &[Entity]) -> impl Iterator<Item = Entity> {
+    these.iter().copied().filter(|entity| from.binary_search(entity).is_err())
+}
+
+/// The origin is that of the pair, so that a re-run with one more contact elsewhere does not make
+/// every later sound of the tick a new one.
+fn emit<E: State>(world: &mut World, reporter: Entity, other: Entity, data: E) -> Result {
+    let identity = |entity| world.origin(entity).unwrap_or_else(|| Origin::key(&entity));
+    let key = (world.tick().number(), identity(reporter), identity(other));
+    world.emit::<E>(Event::new(data).to(reporter).by(other).with_origin(Origin::key(&key)))
+}

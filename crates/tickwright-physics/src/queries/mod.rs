@@ -1,0 +1,13 @@
+//! Asking about colliders.
+//!
+//! These read the components and never the solver. So they see a spawn or a move at once, and work on
+//! a client that runs no physics. They subtract places in `f64` first, and so serve both precisions.
+
+mod cast;
+mod colliders;
+mod outline;
+mod solid;
+
+pub use cast::{Cast, Hit};
+pub use colliders::Colliders;
+pub use outline::outlines;

@@ -1,0 +1,49 @@
+//! Colliders as lines, for drawing over a game.
+
+use std::collections::BTreeSet;
+
+use rapier3d::prelude as rp;
+use tickwright_core::math::{DVec3, Vec3};
+use tickwright_core::{Entity, World};
+
+use super::solid::Solid;
+
+/// How many lines make a circle.
+const CIRCLE_LINES: u32 = 24;
+
+/// Calls `line` for each line of each collider's outline, with its two ends in the world.
+pub fn outlines(world: &World, mut line: impl FnMut(Entity, [DVec3; 2])) {
+    for Solid { entity, placed, .. } in Solid::all(world) {
+        let (points, lines) = outline(&placed.shape);
+        let in_world =
+            |end: u32| placed.origin + (placed.rotation * points[end as usize]).as_dvec3();
+        for ends in lines {
+            line(entity, ends.map(in_world));
+        }
+    }
+}
+
+/// Points, and lines as pairs of indices into them.
+fn outline(shape: &rp::SharedShape) -> (Vec<Vec3>, Vec<[u32; 2]>) {
+    match shape.as_typed_shape() {
+        rp::TypedShape::Ball(ball) => ball.to_outline(CIRCLE_LINES),
+        rp::TypedShape::Cuboid(cuboid) => cuboid.to_outline(),
+        rp::TypedShape::Capsule(capsule) => capsule.to_outline(CIRCLE_LINES),
+        rp::TypedShape::Cylinder(cylinder) => cylinder.to_outline(CIRCLE_LINES),
+        rp::TypedShape::ConvexPolyhedron(hull) => {
+            // The other edges lie within flat faces.
+            let edges = hull.edges_adj_to_face().iter().map(|edge| &hull.edges()[*edge as usize]);
+            (hull.points().to_vec(), distinct(edges.map(|edge| edge.vertices)))
+        }
+        rp::TypedShape::TriMesh(mesh) => {
+            let edges = mesh.indices().iter().flat_map(|&[a, b, c]| [[a, b], [b, c], [c, a]]);
+            (mesh.vertices().to_vec(), distinct(edges))
+        }
+        _ => unreachable!("no collider is built as another shape"),
+    }
+}
+
+fn distinct(lines: impl Iterator<Item = [u32; 2]>) -> Vec<[u32; 2]> {
+    let lines: BTreeSet<_> = lines.map(|[a, b]| [a.min(b), a.max(b)]).collect();
+    lines.into_iter().collect()
+}

@@ -1,0 +1,161 @@
+//! Rapier, kept equal to the components. This folder is compiled once for each precision.
+
+mod blob;
+mod bodies;
+mod characters;
+mod colliders;
+mod engine;
+mod joints;
+mod motion;
+pub mod shapes;
+mod touches;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use tickwright_core::math::{Transform, Vec3};
+use tickwright_core::{Entity, Field, Idle, Result, Rules, Stage, State, World};
+
+use self::engine::Engine;
+use self::touches::Listener;
+use super::precision::rapier::prelude as rp;
+use super::precision::{self, real, vector, world_vector};
+use crate::limits;
+use crate::outcome::Outcome;
+use crate::roster::{Handle, Roster};
+use crate::survey::{BodySpec, ColliderSpec, JointSpec, Survey};
+
+/// The opaque state. An empty one is right for any world, since its next step adds all that it lacks.
+#[derive(Clone, Default)]
+struct Solver {
+    engine: Engine,
+    known: Known,
+}
+
+/// What the engine holds, in the world's terms.
+#[derive(State, Clone, Default)]
+struct Known {
+    gravity: Vec3,
+    bodies: Roster<BodySpec>,
+    colliders: Roster<ColliderSpec>,
+    joints: Roster<JointSpec>,
+    /// The fixed body that stands for the world in joints, once one has needed it.
+    ground: Option<Handle>,
+    /// Each character of the last step with a collider that it shoved. A shoved body is away before
+    /// the engine looks, so the engine does not count these as touching.
+    shoves: Vec<(Entity, Entity)>,
+}
+
+/// One step in the making.
+struct Step<'a, 'w> {
+    engine: &'a mut Engine,
+    known: &'a mut Known,
+    survey: &'a Survey<'w>,
+    outcome: Outcome,
+    /// The colliders that are not where the engine's tree of boxes has them.
+    misplaced: Vec<rp::ColliderHandle>,
+}
+
+pub fn add_to(rules: Rules) -> Rules {
+    rules.opaque::<Solver>().system_in(Stage::Physics, physics).idle(idle)
+}
+
+fn physics(world: &mut World) -> Result {
+    let outcome = world.with_opaque::<Solver, _>(|world, mut solver| {
+        // Only a mutable use of the solver costs history anything.
+        Survey::of(world).map(|survey| match solver.is_at_rest(&survey) {
+            true => Outcome::default(),
+            false => solver.step_or_start_over(&survey),
+        })
+    })??;
+    outcome.apply(world)
+}
+
+fn idle(world: &World) -> Idle {
+    match (world.opaque::<Solver>(), Survey::of(world)) {
+        (Ok(solver), Ok(survey)) if solver.is_at_rest(&survey) => Idle::Always,
+        _ => Idle::No,
+    }
+}
+
+impl Solver {
+    /// Whether every body sleeps, and the game has changed nothing.
+    fn is_at_rest(&self, survey: &Survey<'_>) -> bool {
+        let Known { gravity, bodies, colliders, joints, .. } = &self.known;
+        self.engine.islands.num_active_bodies() == 0
+            && gravity.same(&survey.gravity)
+            && survey.pushes().next().is_none()
+            && bodies.differences(survey.bodies()).is_empty()
+            && colliders.differences(survey.colliders(bodies)).is_empty()
+            && joints.differences(survey.joints(bodies)).is_empty()
+    }
+
+    /// The components are enough to go on from, so a panic in Rapier costs only its caches.
+    fn step_or_start_over(&mut self, survey: &Survey<'_>) -> Outcome {
+        catch_unwind(AssertUnwindSafe(|| self.step(survey))).unwrap_or_else(|_| {
+            tracing::warn!("the physics solver failed, and is rebuilt from the components");
+            *self = Self::default();
+            self.step(survey)
+        })
+    }
+
+    fn step(&mut self, survey: &Survey<'_>) -> Outcome {
+        let Self { engine, known } = self;
+        engine.parameters.dt = real(survey.tick_seconds());
+        let mut step =
+            Step { engine, known, survey, outcome: Outcome::default(), misplaced: Vec::new() };
+        step.update_gravity();
+        step.update_bodies();
+        step.update_colliders();
+        step.update_joints();
+        step.apply_forces();
+        step.move_kinematic_bodies();
+        step.move_characters();
+
+        let listener = Listener::default();
+        step.engine.step(&listener);
+
+        step.clear_forces();
+        step.read_dynamic_bodies();
+        step.read_touches(listener);
+        step.drop_runaways();
+        step.outcome
+    }
+}
+
+impl Step<'_, '_> {
+    fn update_gravity(&mut self) {
+        let gravity = self.survey.gravity;
+        if self.known.gravity.same(&gravity) {
+            return;
+        }
+        self.known.gravity = gravity;
+        self.engine.gravity = match limits::vector("strength", gravity) {
+            Ok(()) => vector(gravity.into()),
+            Err(problem) => {
+                self.outcome.error(None, "gravity is left out", &problem);
+                rp::Vector::ZERO
+            }
+        };
+        for (_, _, handle) in self.known.bodies.iter_mut() {
+            self.engine.islands.wake_up(&mut self.engine.bodies, body_handle(handle), true);
+        }
+    }
+}
+
+fn pose(transform: &Transform) -> rp::Pose {
+    let rotation = precision::rotation(transform.rotation).normalize();
+    rp::Pose::from_parts(vector(transform.translation), rotation)
+}
+
+fn body_handle((index, generation): Handle) -> rp::RigidBodyHandle {
+    rp::RigidBodyHandle::from_raw_parts(index, generation)
+}
+
+fn collider_handle((index, generation): Handle) -> rp::ColliderHandle {
+    rp::ColliderHandle::from_raw_parts(index, generation)
+}
+
+/// Whose body or collider has this user data.
+fn entity_of(user_data: u128) -> Entity {
+    Entity::from_number(user_data as u64)
+}

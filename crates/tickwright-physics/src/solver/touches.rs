@@ -1,0 +1,126 @@
+//! Finding out what the colliders that report are touching.
+
+use std::sync::{Mutex, PoisonError};
+
+use tickwright_core::{Entity, math};
+
+use super::{Step, collider_handle, entity_of, rp, world_vector};
+use crate::outcome::Impact;
+
+/// Hears of the pairs that meet or part. Rapier tells before it solves, while the speeds are still
+/// those of the approach.
+#[derive(Default)]
+pub struct Listener(Mutex<Heard>);
+
+#[derive(Default)]
+struct Heard {
+    colliders: Vec<Entity>,
+    impacts: Vec<(Entity, Entity, Impact)>,
+}
+
+impl rp::EventHandler for Listener {
+    fn handle_collision_event(
+        &self,
+        bodies: &rp::RigidBodySet,
+        colliders: &rp::ColliderSet,
+        event: rp::CollisionEvent,
+        pair: Option<&rp::ContactPair>,
+    ) {
+        let mut heard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        for handle in [event.collider1(), event.collider2()] {
+            if let Some(collider) = colliders.get(handle) {
+                heard.colliders.push(entity_of(collider.user_data));
+            }
+        }
+        if let Some(pair) = pair.filter(|_| event.started()) {
+            heard.impacts.extend(meeting(bodies, colliders, pair));
+        }
+    }
+
+    fn handle_contact_force_event(
+        &self,
+        _: rp::Real,
+        _: &rp::RigidBodySet,
+        _: &rp::ColliderSet,
+        _: &rp::ContactPair,
+        _: rp::Real,
+    ) {
+    }
+
+    fn handle_soft_body_tear_event(&self, _: &rp::SoftBodySet, _: &rp::SoftBodyTearEvent) {}
+}
+
+fn meeting(
+    bodies: &rp::RigidBodySet,
+    colliders: &rp::ColliderSet,
+    pair: &rp::ContactPair,
+) -> Option<(Entity, Entity, Impact)> {
+    let first = colliders.get(pair.collider1)?;
+    let second = colliders.get(pair.collider2)?;
+    let (manifold, contact) = pair.find_deepest_contact()?;
+    let point = first.position() * contact.local_p1;
+    let velocity = |collider: &rp::Collider| match collider.parent() {
+        Some(body) => bodies[body].velocity_at_point(point),
+        None => rp::Vector::ZERO,
+    };
+    let normal = first.rotation() * -manifold.local_n1;
+    let impact = impact(point, normal, velocity(second) - velocity(first));
+    Some((entity_of(first.user_data), entity_of(second.user_data), impact))
+}
+
+/// As seen by the collider that `normal` points into. `closing` is the other's velocity less its own.
+pub fn impact(point: rp::Vector, normal: rp::Vector, closing: rp::Vector) -> Impact {
+    let normal = world_vector(normal);
+    let speed = math::max(world_vector(closing).dot(normal), 0.0) as f32;
+    Impact { point: world_vector(point), normal: normal.as_vec3(), speed }
+}
+
+impl Step<'_, '_> {
+    pub(super) fn read_touches(&mut self, listener: Listener) {
+        let heard = listener.0.into_inner().unwrap_or_else(PoisonError::into_inner);
+        for (first, second, impact) in heard.impacts {
+            self.outcome.impact(first, second, impact);
+        }
+        let mut colliders = heard.colliders;
+        colliders.extend(self.outcome.touches.keys());
+        colliders.extend(self.known.shoves.iter().flat_map(|(one, other)| [one, other]));
+        colliders.sort_unstable();
+        colliders.dedup();
+        for collider in colliders {
+            let touching = self.touching(collider);
+            self.outcome.touches.insert(collider, touching);
+        }
+    }
+
+    /// In spawn order. It is empty for a collider that does not report.
+    fn touching(&self, entity: Entity) -> Vec<Entity> {
+        let colliders = &self.engine.colliders;
+        let Some(own) = self.known.colliders.handle(entity).map(collider_handle) else {
+            return Vec::new();
+        };
+        if colliders[own].active_events().is_empty() {
+            return Vec::new();
+        }
+        let mut pairs = Vec::new();
+        if colliders[own].is_sensor() {
+            for (first, second, overlap) in self.engine.narrow_phase.intersection_pairs_with(own) {
+                if overlap && !(colliders[first].is_sensor() && colliders[second].is_sensor()) {
+                    pairs.push([first, second]);
+                }
+            }
+        }
+        for pair in self.engine.narrow_phase.contact_pairs_with(own) {
+            if pair.has_any_active_contact() {
+                pairs.push([pair.collider1, pair.collider2]);
+            }
+        }
+        let met = pairs.iter().map(|pair| pair.map(|one| entity_of(colliders[one].user_data)));
+        let shoved = self.known.shoves.iter().map(|(one, other)| [*one, *other]);
+        let mut others: Vec<_> =
+            met.chain(shoved).filter(|pair| pair.contains(&entity)).flatten().collect();
+        others.retain(|other| *other != entity);
+        others.sort_unstable();
+        others.dedup();
+        others
+    }
+}
