@@ -1,6 +1,6 @@
 //! Animation clips, and sampling them.
 
-use tickwright_core::math::{Quat, Transform, Vec3, Vec4};
+use tickwright_core::math::{self, Quat, Transform, Vec3, Vec4};
 
 /// An animation of a model's nodes. [`Scene::animate`](crate::Scene::animate) plays it on a copy.
 #[derive(Debug)]
@@ -55,7 +55,7 @@ impl Clip {
     /// The time of its last key, in seconds.
     pub fn duration(&self) -> f32 {
         let ends = self.channels.iter().filter_map(|channel| channel.times.last().copied());
-        ends.fold(0.0, tickwright_core::math::max)
+        ends.fold(0.0, math::max)
     }
 }
 

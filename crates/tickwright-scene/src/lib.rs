@@ -22,6 +22,7 @@
 
 mod assets;
 mod bounds;
+mod box_tree;
 mod camera;
 mod clip;
 mod colour;

@@ -1,11 +1,12 @@
 //! Meshes.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use tickwright_core::Result;
 use tickwright_core::math::{self, Vec3};
 
+use crate::box_tree::BoxTree;
 use crate::error::error;
 use crate::{Bounds, Geometry, Material};
 
@@ -23,6 +24,8 @@ pub struct Mesh {
 pub struct MeshPart {
     geometry: Arc<Geometry>,
     material: Arc<Material>,
+    /// Built when a ray first reaches the part, since most are never picked.
+    boxes: Arc<OnceLock<BoxTree>>,
 }
 
 /// A surface and no more, as a collider wants it.
@@ -104,7 +107,11 @@ impl Mesh {
 
 impl MeshPart {
     pub(crate) fn new(geometry: Geometry, material: Arc<Material>) -> Self {
-        Self { geometry: Arc::new(geometry), material }
+        Self { geometry: Arc::new(geometry), material, boxes: Arc::default() }
+    }
+
+    pub(crate) fn boxes(&self) -> &BoxTree {
+        self.boxes.get_or_init(|| BoxTree::new(&self.geometry))
     }
 
     /// Its vertices. They never change, so even a clone of the mesh shares them.

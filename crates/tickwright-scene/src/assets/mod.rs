@@ -36,7 +36,7 @@ use crate::error::{error, within};
 ///
 /// ```
 /// # use tickwright_scene::*;
-/// let assets = Assets::embedded(&[("credits.txt", b"Made by hand.")]);
+/// let assets = Assets::embedded(&[("credits.txt", b"Thanks for playing.")]);
 /// let credits = pollster::block_on(assets.load("credits.txt"))?;
 /// assert!(assets.loaded("credits.txt").is_some());
 ///
@@ -106,7 +106,7 @@ impl Assets {
         outcome?.ok()
     }
 
-    /// The bytes of any file, uncounted. Those of one that is loaded are ready at once.
+    /// The bytes of any file, uncounted. They are ready at once if it is loaded, and not a model.
     pub fn bytes(&self, path: &str) -> impl Future<Output = Result<Arc<[u8]>>> + Send + use<> {
         let entry =
             normalise(path).map_err(within(path)).map(|file| self.files.request(file, self));

@@ -1,5 +1,7 @@
 //! Loading many files, with news of how it goes.
 
+use std::pin::Pin;
+
 use futures_util::stream::FuturesUnordered;
 use futures_util::{FutureExt, StreamExt};
 use tickwright_core::{Bus, Error, Result, State};
@@ -33,13 +35,14 @@ impl Assets {
     ///
     /// Each finish queues a [`PreloadProgress`] on the bus, and full success a [`PreloadComplete`].
     /// Otherwise every path is still tried, and one error lists those that failed.
-    pub fn preload<P: IntoIterator<Item: AsRef<str>>>(
+    /// The future borrows nothing, and starts loads only as it is polled.
+    pub fn preload(
         &self,
-        paths: P,
+        paths: impl IntoIterator<Item: AsRef<str>>,
         bus: &Bus,
-    ) -> impl Future<Output = Result<Vec<Asset>>> + Send + use<P> {
+    ) -> Pin<Box<dyn Future<Output = Result<Vec<Asset>>> + Send>> {
         let paths = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
-        preload(self.clone(), paths, bus.clone())
+        Box::pin(preload(self.clone(), paths, bus.clone()))
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use futures_util::future::BoxFuture;
-use tickwright_core::Result;
+use tickwright_core::{Error, Result};
 
 use super::path::normalise;
 use crate::error::error;
@@ -58,7 +58,7 @@ impl Embedded {
 impl AssetSource for Embedded {
     async fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let unknown = || {
-            let advice = tickwright_core::Error::unknown_name("file", path, self.0.keys());
+            let advice = Error::unknown_name("file", path, self.0.keys());
             io::Error::new(io::ErrorKind::NotFound, advice)
         };
         self.0.get(path).map(|bytes| bytes.to_vec()).ok_or_else(unknown)

@@ -6,6 +6,7 @@ use gltf::Glb;
 use gltf::json::Root;
 use tickwright_core::Result;
 
+use super::Budget;
 use crate::error::error;
 
 const EXTENSIONS: [&str; 4] = [
@@ -16,12 +17,12 @@ const EXTENSIONS: [&str; 4] = [
 ];
 
 /// The JSON, and a `.glb`'s binary chunk. The content says which it is, whatever the file's name.
-pub fn open(bytes: &[u8]) -> Result<(Root, Option<Cow<'_, [u8]>>)> {
+pub fn open<'a>(bytes: &'a [u8], budget: &mut Budget) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
     if !bytes.starts_with(b"glTF") {
-        return Ok((parse(bytes)?, None));
+        return Ok((parse(bytes, budget)?, None));
     }
     let glb = split(bytes)?;
-    Ok((parse(&glb.json)?, glb.bin))
+    Ok((parse(&glb.json, budget)?, glb.bin))
 }
 
 fn split(bytes: &[u8]) -> Result<Glb<'_>> {
@@ -40,7 +41,8 @@ fn split(bytes: &[u8]) -> Result<Glb<'_>> {
     Glb::from_slice(&bytes[..claimed]).map_err(|cause| error!(Data, "the file is damaged: {cause}"))
 }
 
-fn parse(text: &[u8]) -> Result<Root> {
+fn parse(text: &[u8], budget: &mut Budget) -> Result<Root> {
+    budget.spend::<u8>(parsed_bytes(text))?;
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
     let json = match Root::from_slice(text) {
         Ok(json) => json,
@@ -51,6 +53,16 @@ fn parse(text: &[u8]) -> Result<Root> {
     check_version(&json.asset.version)?;
     check_extensions(json.extensions_required.iter().map(String::as_str))?;
     Ok(json)
+}
+
+/// About how much memory the JSON will take. Two bytes of it can become a whole node.
+fn parsed_bytes(text: &[u8]) -> u64 {
+    let cost = |byte: &u8| match byte {
+        b'{' => 512,
+        b'[' | b',' => 64,
+        _ => 0,
+    };
+    text.iter().map(cost).sum()
 }
 
 /// For JSON that does not fit the `gltf` crate's types. Another version or an extension is the

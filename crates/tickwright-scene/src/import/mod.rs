@@ -35,8 +35,8 @@ struct Document<'a> {
 
 pub async fn import(source: &dyn AnySource, path: &str) -> Result<Model> {
     let bytes = source.fetch(path).await?;
-    let (json, blob) = container::open(&bytes)?;
     let mut budget = Budget::new();
+    let (json, blob) = container::open(&bytes, &mut budget)?;
     let files = Files::fetch(source, path, &json, blob, &mut budget).await?;
     Document { json: &json, files: &files, budget }.model(path)
 }

@@ -18,7 +18,6 @@ use crate::{
 impl Document<'_> {
     /// The node as if it had no parent, which is for the hierarchy to find.
     pub(super) fn node(&mut self, json: &json::Node, meshes: &[Arc<Mesh>]) -> Result<ModelNode> {
-        self.budget.spend::<ModelNode>(1)?;
         let (local, matrix) = place(json)?;
         let mesh = json.mesh.map(|index| at(meshes, index, "mesh")).transpose()?;
         if let Some(index) = json.skin {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickwright_core::{Error, Result};
 
 use super::{Animation, Node, NodeId, Skeleton, Tree};
-use crate::{Mesh, Model, ModelNode};
+use crate::{Model, ModelNode};
 
 /// Whether a copy of a model has meshes of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -56,12 +56,11 @@ impl ModelCopy {
     }
 }
 
-/// `keep` must keep the ancestors of whatever it keeps.
+/// Every mesh is an instance of the model's. `keep` must keep the ancestors of whatever it keeps.
 pub fn copy(
     tree: &mut Tree,
     model: &Model,
     under: Option<NodeId>,
-    meshes: Meshes,
     keep: impl Fn(usize) -> Keep,
 ) -> ModelCopy {
     let mut nodes = vec![None; model.nodes.len()];
@@ -70,7 +69,7 @@ pub fn copy(
         let mut node = Node::new(original.local);
         node.name = original.name.clone();
         if keep(index) == Keep::All {
-            fill(&mut node, original, meshes);
+            fill(&mut node, original);
         }
         let parent = original.parent.map_or(under, |parent| nodes[parent]);
         nodes[index] = Some(tree.insert(node, parent));
@@ -89,12 +88,8 @@ pub fn copy(
 }
 
 /// Gives a node what the model's holds.
-pub fn fill(node: &mut Node, original: &ModelNode, meshes: Meshes) {
-    let is_shared = meshes == Meshes::Instanced && original.skin.is_none();
-    node.mesh = match &original.mesh {
-        Some(mesh) if !is_shared => Some(Arc::new(Mesh::clone(mesh))),
-        mesh => mesh.clone(),
-    };
+pub fn fill(node: &mut Node, original: &ModelNode) {
+    node.mesh.clone_from(&original.mesh);
     node.weights.clone_from(&original.weights);
     node.light = original.light;
     node.camera = original.camera;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use futures_util::future::{Either, ready};
-use tickwright_core::Result;
 use tickwright_core::math::Transform;
+use tickwright_core::{Result, Value};
 
 use super::copy::{self, Keep};
 use super::{Meshes, ModelCopy, NodeId, Scene};
@@ -56,7 +56,14 @@ impl Scene {
 
     /// Adds a copy of a model's scene, without its extras. Materials are shared.
     pub fn instantiate(&mut self, model: &Model, meshes: Meshes) -> ModelCopy {
-        let copy = copy::copy(&mut self.tree, model, None, meshes, |_| Keep::All);
+        let copy = copy::copy(&mut self.tree, model, None, |_| Keep::All);
+        for (original, id) in copy.pairs(model) {
+            if let Some(mesh) = &original.mesh
+                && (meshes == Meshes::Cloned || original.skin.is_some())
+            {
+                self.tree[id].mesh = Some(Arc::new(Mesh::clone(mesh)));
+            }
+        }
         self.tree.settle();
         copy
     }
@@ -68,9 +75,9 @@ impl Scene {
         let kept = copy::select(model, names)
             .map_err(within(&model.path))
             .inspect_err(|error| tracing::error!("{error}"))?;
-        let copy = copy::copy(&mut self.tree, model, None, Meshes::Instanced, |index| kept[index]);
+        let copy = copy::copy(&mut self.tree, model, None, |index| kept[index]);
         for (original, id) in copy.pairs(model) {
-            if original.extras != tickwright_core::Value::None {
+            if original.extras != Value::None {
                 self.tree[id].extras = Some(Box::new(original.extras.clone()));
             }
         }

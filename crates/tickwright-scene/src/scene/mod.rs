@@ -30,7 +30,7 @@ pub use ray::Ray;
 use tree::Tree;
 
 use crate::error::error;
-use crate::{Assets, Model, placement};
+use crate::{Assets, Camera, Model, placement};
 
 /// A tree of meshes, lights and cameras. It is not state, and cannot change a result.
 ///
@@ -177,7 +177,7 @@ impl Scene {
         Ok(())
     }
 
-    fn camera(&self, id: NodeId) -> Result<crate::Camera> {
+    fn camera(&self, id: NodeId) -> Result<Camera> {
         self.node(id)?.camera.ok_or_else(|| error!(Argument, "the node has no camera"))
     }
 

@@ -61,16 +61,23 @@ impl Scene {
         let mut nearest = None;
         for part in mesh.parts() {
             let geometry = part.geometry();
-            let posed = is_posed.then(|| self.posed(node, geometry));
-            let positions = posed.as_ref().unwrap_or(&geometry.positions);
-            for triangle in geometry.triangles() {
-                let corners = triangle.map(|index| positions[index as usize].as_dvec3());
-                if let Some((distance, normal)) =
-                    ray.meets_triangle(corners, part.material().double_sided)
-                {
-                    ray.far = distance;
-                    nearest = Some(normal);
+            let mut meet_triangles = |ray: &mut Ray, triangles: &[[u32; 3]], positions: &[Vec3]| {
+                let double_sided = part.material().double_sided;
+                for triangle in triangles {
+                    let corners = triangle.map(|index| positions[index as usize].as_dvec3());
+                    if let Some((distance, normal)) = ray.meets_triangle(corners, double_sided) {
+                        ray.far = distance;
+                        nearest = Some(normal);
+                    }
                 }
+            };
+            if is_posed {
+                meet_triangles(&mut ray, geometry.triangles(), &self.posed(node, geometry));
+                continue;
+            }
+            let mut search = part.boxes().search();
+            while let Some(triangles) = search.next_leaf(|bounds| ray.meets_box(bounds)) {
+                meet_triangles(&mut ray, triangles, &geometry.positions);
             }
         }
         Some((ray.far, (to_mesh.transpose() * nearest?).normalize().as_vec3()))

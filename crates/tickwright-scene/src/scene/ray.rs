@@ -4,8 +4,8 @@ use tickwright_core::Result;
 use tickwright_core::math::{self, DVec2, DVec3, Vec2};
 
 use super::{NodeId, Scene};
-use crate::Bounds;
 use crate::error::error;
+use crate::{Bounds, placement};
 
 /// A line from a point, to [pick](Scene::pick) along.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -95,7 +95,7 @@ impl Scene {
         let camera = self.camera(id)?;
         // A camera takes neither scale nor mirroring from its ancestors.
         let world = self.tree[id].world;
-        let rotation = crate::placement::facing(&world.matrix3);
+        let rotation = placement::facing(&world.matrix3);
         let (origin, step) = camera.ray_through(point);
         let [near, far] = camera.depths().map(|depth| f64::from(depth) * step.length());
         let direction = rotation * step.normalize();

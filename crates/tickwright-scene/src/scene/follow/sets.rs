@@ -9,7 +9,7 @@ use tickwright_core::math::Transform;
 use super::supplier::{Stock, Supplier, Supply};
 use crate::scene::copy::{self, Keep};
 use crate::scene::node::Key;
-use crate::scene::{Meshes, ModelCopy, Node, NodeId, Primitives, Tree};
+use crate::scene::{ModelCopy, Node, NodeId, Primitives, Tree};
 use crate::{Colour, Form, Model, Visual};
 
 /// What making nodes takes.
@@ -31,7 +31,12 @@ pub struct Sets {
 #[derive(Default)]
 struct Set {
     visual: Visual,
-    copied: Option<Box<(Arc<Model>, ModelCopy)>>,
+    copied: Option<Box<Copied>>,
+}
+
+struct Copied {
+    model: Arc<Model>,
+    copy: ModelCopy,
 }
 
 impl Sets {
@@ -62,7 +67,7 @@ impl Sets {
     }
 
     pub fn copy(&self, root: NodeId) -> Option<&ModelCopy> {
-        self.sets[root.0].copied.as_deref().map(|(_, copy)| copy)
+        self.sets[root.0].copied.as_deref().map(|copied| &copied.copy)
     }
 
     pub fn is_loading(&self) -> bool {
@@ -100,7 +105,7 @@ impl Sets {
         let set = &mut self.sets[root.0];
         self.waiting.remove(&root);
         if let Some(copied) = set.copied.take() {
-            copied.1.roots.iter().for_each(|top| shop.tree.remove(*top));
+            copied.copy.roots.iter().for_each(|top| shop.tree.remove(*top));
         }
         let mut mesh = None;
         match &set.visual.form {
@@ -151,17 +156,17 @@ impl Sets {
         node.light = None;
         node.camera = None;
         node.weights.fill(0.0);
-        let Some((model, copy)) = self.sets[root.0].copied.as_deref() else { return };
+        let Some(Copied { model, copy }) = self.sets[root.0].copied.as_deref() else { return };
         for (original, id) in copy.pairs(model) {
-            copy::fill(&mut tree[id], original, Meshes::Instanced);
+            copy::fill(&mut tree[id], original);
             tree.set_transform(id, original.local);
             tree.set_visible(id, true);
         }
     }
 }
 
-fn derive(model: &Arc<Model>, root: NodeId, tree: &mut Tree) -> Box<(Arc<Model>, ModelCopy)> {
-    let copy = copy::copy(tree, model, Some(root), Meshes::Instanced, |_| Keep::All);
+fn derive(model: &Arc<Model>, root: NodeId, tree: &mut Tree) -> Box<Copied> {
+    let copy = copy::copy(tree, model, Some(root), |_| Keep::All);
     copy.nodes.iter().flatten().for_each(|id| tree[*id].is_derived = true);
-    Box::new((model.clone(), copy))
+    Box::new(Copied { model: model.clone(), copy })
 }
