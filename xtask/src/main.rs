@@ -7,12 +7,14 @@ mod process;
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
-use process::{Outcome, cargo, run, succeeds};
+use process::{Outcome, cargo, root, run, succeeds};
 
 const USAGE: &str = "\
 usage: cargo xtask test [FILTER]            install what the tests need, and run them
        cargo xtask golden [--update]        only compare the golden hashes on every target
        cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers";
+
+const TEST: [&str; 4] = ["test", "--workspace", "--locked", "--no-fail-fast"];
 
 fn main() -> ExitCode {
     let mut arguments = std::env::args_os().skip(1);
@@ -42,9 +44,23 @@ fn test(arguments: &[OsString]) -> Outcome {
     if !succeeds(cargo().args(["clippy", "--version"])) {
         run(Command::new("rustup").args(["component", "add", "clippy"]))?;
     }
-    let tests =
-        run(cargo().args(["test", "--workspace", "--locked", "--no-fail-fast"]).args(arguments));
+    let own = run(cargo().args(TEST).args(arguments));
+    let tests = own.and(test_shared(arguments));
     if arguments.is_empty() { golden::compare().and(tests) } else { tests }
+}
+
+/// The tests named `shared`, which read public data that is kept outside the project.
+fn test_shared(arguments: &[OsString]) -> Outcome {
+    let named = std::env::var_os("TICKWRIGHT_SHARED");
+    let folder = root().join(named.as_deref().unwrap_or("../shared".as_ref()));
+    if folder.is_dir() {
+        return run(cargo().args(TEST).args(["--test", "shared"]).args(arguments));
+    }
+    if named.is_some() {
+        return Err(format!("TICKWRIGHT_SHARED names {}, which is not a folder", folder.display()));
+    }
+    println!("shared: SKIPPED, since there is no {}; see docs/testing.md", folder.display());
+    Ok(())
 }
 
 fn bench(arguments: &[OsString]) -> Outcome {
