@@ -26,7 +26,8 @@ pub enum JointKind {
     },
 }
 
-/// Drives a hinge or a slider.
+/// Drives a hinge or a slider. A hinge's falls short of its speed while it lifts a weight that is far
+/// from its axis.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Motor {

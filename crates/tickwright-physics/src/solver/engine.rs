@@ -70,13 +70,8 @@ impl Engine {
         colliders.remove(handle, islands, bodies, soft_bodies, true);
     }
 
-    pub fn queries<'a>(&'a mut self, filter: rp::QueryFilter<'a>) -> rp::QueryPipelineMut<'a> {
-        let Self { broad_phase, narrow_phase, bodies, colliders, .. } = self;
-        broad_phase.as_query_pipeline_mut(
-            narrow_phase.query_dispatcher(),
-            bodies,
-            colliders,
-            filter,
-        )
+    pub fn queries<'a>(&'a self, filter: rp::QueryFilter<'a>) -> rp::QueryPipeline<'a> {
+        let dispatcher = self.narrow_phase.query_dispatcher();
+        self.broad_phase.as_query_pipeline(dispatcher, &self.bodies, &self.colliders, filter)
     }
 }

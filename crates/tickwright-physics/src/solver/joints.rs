@@ -63,9 +63,15 @@ fn build(joint: &Joint) -> rp::GenericJoint {
     // Rapier's hinges and sliders work on the X of their frames.
     let to_axis = Quat::from_rotation_arc(Vec3::X, joint.axis().normalize());
     let frame = |anchor, rotation| pose(&Transform { rotation, ..Transform::at(anchor) });
+    // A slider cannot turn, so it may as well hold its body's origin, where a motor has no lever to fight.
+    let shift = match joint.kind {
+        JointKind::Slider { .. } => joint.anchor,
+        _ => Vec3::ZERO,
+    };
+    let other_anchor = joint.other_anchor - (joint.rotation.normalize() * shift).as_dvec3();
     let mut built = rp::GenericJoint::new(locked);
-    built.set_local_frame1(frame(joint.other_anchor, joint.rotation * to_axis));
-    built.set_local_frame2(frame(joint.anchor.into(), to_axis));
+    built.set_local_frame1(frame(other_anchor, joint.rotation * to_axis));
+    built.set_local_frame2(frame((joint.anchor - shift).into(), to_axis));
     built.set_contacts_enabled(false);
     if let (Some(axis), Some(limits)) = (free, joint.limits) {
         built.set_limits(axis, limits.map(|limit| real(limit.into())));

@@ -9,6 +9,7 @@ mod joints;
 mod motion;
 pub mod shapes;
 mod touches;
+mod walker;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 

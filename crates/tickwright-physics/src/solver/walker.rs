@@ -1,0 +1,228 @@
+//! Sliding one character's shape through what is around it.
+//!
+//! Rapier has a controller, but it now and then loses a whole tick's move on level ground, and takes
+//! a cliff for something to stand on.
+
+use tickwright_core::math;
+
+use super::precision::rapier::parry::bounding_volume::BoundingVolume;
+use super::precision::rapier::parry::query::{self, ShapeCastOptions};
+use super::{real, rp};
+use crate::Character;
+
+/// The gap that a character keeps from everything, in metres. It is what lets a cast along a surface
+/// miss that surface.
+const SKIN: rp::Real = 0.01;
+/// A cast goes this much further than the move, to find a surface before the move is within its skin.
+const LOOK_AHEAD: rp::Real = 0.2;
+/// How far above the ground a character still stands on it.
+const GROUND_REACH: rp::Real = 0.02;
+/// How many surfaces one move slides along.
+const MOST_SLIDES: usize = 4;
+const UP: rp::Vector = rp::Vector::Y;
+
+/// What a move ran into.
+#[derive(Clone, Copy)]
+pub struct Obstacle {
+    pub collider: rp::ColliderHandle,
+    pub point: rp::Vector,
+    /// Out of the obstacle.
+    pub normal: rp::Vector,
+    /// The part of the move that there was room for.
+    free: rp::Vector,
+}
+
+pub struct Walker<'a> {
+    around: rp::QueryPipeline<'a>,
+    shape: &'a dyn rp::Shape,
+    start: rp::Pose,
+    step_height: rp::Real,
+    /// The least upward part of the normal of what it can stand on.
+    level_enough: rp::Real,
+    /// How far it has come. This is kept apart from `start` so as not to be rounded by a far place.
+    pub moved: rp::Vector,
+    pub is_grounded: bool,
+    /// The dynamic bodies that were in its way.
+    pub shoved: Vec<Obstacle>,
+}
+
+impl<'a> Walker<'a> {
+    pub fn new(
+        around: rp::QueryPipeline<'a>,
+        own: &'a rp::Collider,
+        character: &Character,
+    ) -> Self {
+        Self {
+            around,
+            shape: own.shape(),
+            start: *own.position(),
+            step_height: real(character.step_height.into()),
+            level_enough: math::max(real(math::cos(character.max_slope).into()), 0.01) - 1e-3,
+            moved: rp::Vector::ZERO,
+            is_grounded: false,
+            shoved: Vec::new(),
+        }
+    }
+
+    pub fn walk(&mut self, wanted: rp::Vector) {
+        self.back_out();
+        let ground = self.ground_within(GROUND_REACH);
+        let stands = ground.is_some() && wanted.y <= 0.0;
+        self.go_across(wanted.with_y(0.0), stands);
+        if stands && self.moved == rp::Vector::ZERO {
+            // Not even a rounding error moves one who stands still, so that it can sleep.
+            self.is_grounded = true;
+        } else if stands && let Some(below) = self.ground_within(self.step_height + GROUND_REACH) {
+            self.moved += below.free;
+            self.is_grounded = true;
+        } else {
+            self.go_up_or_down(UP * wanted.y);
+        }
+        if let Some(ground) = ground {
+            self.ride(&ground);
+        }
+    }
+
+    /// Gets clear of whatever has moved into it. A dynamic body is the one to give way.
+    fn back_out(&mut self) {
+        let around = self.around;
+        let bounds = self.shape.compute_aabb(&self.start).loosened(SKIN);
+        for (handle, other) in around.intersect_aabb_conservative(bounds) {
+            if !self.is_dynamic(handle)
+                && let Ok(Some(contact)) =
+                    query::contact(&self.pose(), self.shape, other.position(), other.shape(), SKIN)
+                && contact.dist < SKIN / 2.0
+            {
+                self.moved += contact.normal2 * (SKIN - contact.dist);
+            }
+        }
+    }
+
+    fn go_across(&mut self, wanted: rp::Vector, stands: bool) {
+        let mut rest = wanted;
+        for _ in 0..MOST_SLIDES {
+            let Some(obstacle) = self.advance(rest) else { return };
+            rest -= obstacle.free;
+            if obstacle.normal.y >= self.level_enough {
+                rest.y = -rest.with_y(0.0).dot(obstacle.normal) / obstacle.normal.y;
+                continue;
+            }
+            if self.is_dynamic(obstacle.collider) {
+                self.shoved.push(obstacle);
+            } else if stands && self.step_up(rest.with_y(0.0)) {
+                return;
+            }
+            // What is too steep counts as upright, or sliding along it would climb it.
+            let wall = obstacle.normal.with_y(0.0).normalize_or_zero();
+            rest = rest.with_y(0.0).reject_from_normalized(wall);
+            if rest.dot(wanted) <= 0.0 {
+                return;
+            }
+        }
+    }
+
+    /// Goes up, across and down, and keeps that if it ends on a step that is low enough.
+    fn step_up(&mut self, across: rp::Vector) -> bool {
+        let before = self.moved;
+        let highest = self.feet() + self.step_height;
+        self.advance(UP * self.step_height);
+        let is_blocked = self.advance(across).is_some_and(|wall| wall.free.length() < SKIN / 10.0);
+        match self.ground_within(self.step_height + GROUND_REACH) {
+            Some(step) if !is_blocked && step.point.y <= highest => {
+                self.moved += step.free;
+                true
+            }
+            _ => {
+                self.moved = before;
+                false
+            }
+        }
+    }
+
+    fn go_up_or_down(&mut self, wanted: rp::Vector) {
+        let mut rest = wanted;
+        for _ in 0..MOST_SLIDES {
+            let Some(obstacle) = self.advance(rest) else { return };
+            if wanted.y < 0.0 && self.is_ground(&obstacle, self.feet()) {
+                self.is_grounded = true;
+                return;
+            }
+            rest = (rest - obstacle.free).reject_from_normalized(obstacle.normal);
+        }
+    }
+
+    /// Goes with a kinematic body that it stands on, which has been told where to be after this step.
+    fn ride(&mut self, ground: &Obstacle) {
+        let Some(platform) = self.body(ground.collider).filter(|body| body.is_kinematic()) else {
+            return;
+        };
+        if platform.next_position() == platform.position() {
+            return;
+        }
+        let underfoot = platform.position().inverse_transform_point(ground.point);
+        let carried = platform.next_position() * underfoot - ground.point;
+        self.around.filter.exclude_collider = Some(ground.collider);
+        self.advance(carried);
+    }
+
+    fn ground_within(&self, depth: rp::Real) -> Option<Obstacle> {
+        self.cast(-UP * depth).filter(|below| self.is_ground(below, self.feet() + below.free.y))
+    }
+
+    /// Whether it can stand there. A round foot on the edge of a step has a steep normal, so then
+    /// what counts is the surface just behind the edge.
+    fn is_ground(&self, obstacle: &Obstacle, feet: rp::Real) -> bool {
+        if obstacle.normal.y >= self.level_enough {
+            return true;
+        }
+        let inward = -obstacle.normal.with_y(0.0).normalize_or_zero();
+        let probe = rp::Ray::new(obstacle.point + (inward + UP * 2.0) * SKIN, -UP);
+        let other = &self.around.colliders[obstacle.collider];
+        let top = other.shape().cast_ray_and_get_normal(other.position(), &probe, SKIN * 4.0, true);
+        obstacle.point.y <= feet + self.step_height
+            && top.is_some_and(|top| top.time_of_impact > 0.0 && top.normal.y >= self.level_enough)
+    }
+
+    /// Makes as much of a move as there is room for.
+    fn advance(&mut self, wanted: rp::Vector) -> Option<Obstacle> {
+        let obstacle = self.cast(wanted);
+        self.moved += obstacle.map_or(wanted, |obstacle| obstacle.free);
+        obstacle
+    }
+
+    fn cast(&self, wanted: rp::Vector) -> Option<Obstacle> {
+        let direction = wanted.try_normalize()?;
+        let length = wanted.length();
+        let options = ShapeCastOptions {
+            stop_at_penetration: false,
+            ..ShapeCastOptions::with_max_time_of_impact(length + LOOK_AHEAD)
+        };
+        let (collider, hit) =
+            self.around.cast_shape(&self.pose(), direction, self.shape, options)?;
+        let approach = math::max(-hit.normal1.dot(direction), SKIN / LOOK_AHEAD);
+        let room = math::max(hit.time_of_impact - SKIN / approach, 0.0);
+        let free = direction * room;
+        (room < length).then_some(Obstacle {
+            collider,
+            point: hit.witness1,
+            normal: hit.normal1,
+            free,
+        })
+    }
+
+    fn pose(&self) -> rp::Pose {
+        rp::Pose::from_parts(self.start.translation + self.moved, self.start.rotation)
+    }
+
+    fn feet(&self) -> rp::Real {
+        self.shape.compute_aabb(&self.pose()).mins.y
+    }
+
+    fn body(&self, collider: rp::ColliderHandle) -> Option<&'a rp::RigidBody> {
+        self.around.bodies.get(self.around.colliders[collider].parent()?)
+    }
+
+    fn is_dynamic(&self, collider: rp::ColliderHandle) -> bool {
+        self.body(collider).is_some_and(rp::RigidBody::is_dynamic)
+    }
+}

@@ -1,0 +1,116 @@
+//! Physics under both kinds of sync.
+
+use std::collections::BTreeMap;
+
+use tickwright_net::{
+    Client, Conditions, Hosting, Joining, Mode, News, Server, Sharing, SimulatedNetwork,
+};
+
+use crate::*;
+
+const TICK: f64 = 1.0 / 60.0;
+
+struct Match {
+    network: SimulatedNetwork,
+    server: Server,
+    client: Client,
+    sim: Simulation,
+}
+
+impl Match {
+    fn join(host: Simulation, mode: Mode, conditions: Conditions) -> Result<Self> {
+        let network = SimulatedNetwork::new("physics");
+        network.set_conditions(conditions);
+        let (client, sim) = Joining::new(host.rules()).connect(network.client())?;
+        let server = Hosting::new().mode(mode).start(host, network.server())?;
+        let mut game = Self { network, server, client, sim };
+        for _ in 0..300 {
+            if game.client.is_playing() {
+                return Ok(game);
+            }
+            game.tick()?;
+        }
+        Err("the client never joined".into())
+    }
+
+    fn tick(&mut self) -> Result {
+        self.network.advance(TICK);
+        self.client.advance(&mut self.sim, TICK)?;
+        self.server.step().map(drop)
+    }
+}
+
+#[test]
+fn a_client_that_joins_in_mid_collision_in_input_sync_stays_equal() -> Result {
+    let mut host = yard::start()?;
+    host.run_ticks(36)?;
+    let mut game = Match::join(host, Mode::Inputs, Conditions::new().delay(0.04).loss(0.05))?;
+    let mut random = Random::new("orders");
+    let mut predicted = BTreeMap::new();
+    let mut agreed = 0;
+    for tick in 0..300 {
+        if tick % 10 == 0 && tick < 200 {
+            game.sim.send(game.client.seats()[0], yard::Order::random(&mut random)?)?;
+        }
+        if tick % 25 == 0 && tick < 200 {
+            // The client cannot foresee this, and has to rewind.
+            game.server.simulation_mut().spawn(cube(1.0, 6.0, 0.0))?;
+        }
+        game.tick()?;
+        predicted.insert(game.sim.tick(), game.sim.hash());
+        let host = game.server.simulation_mut();
+        agreed += u32::from(tick >= 240 && predicted.get(&host.tick()) == Some(&host.hash()));
+        while let Some(news) = game.client.poll() {
+            assert!(!matches!(news, News::Desync(_)), "{news:?}");
+        }
+    }
+    assert!(agreed > 50 && game.client.stats().rollbacks >= 8, "{agreed}");
+    Ok(())
+}
+
+#[derive(State, Clone)]
+struct Pilot(Seat);
+#[derive(State, Clone)]
+struct Pace(f32);
+
+fn steer(_: Entity, (pilot, character): (&Pilot, &mut Character), paces: Inputs<Pace>) {
+    character.wanted = Vec3::new(paces.get(pilot.0).map_or(0.0, |pace| pace.0), -2.0, 0.0);
+}
+
+#[test]
+fn a_client_in_state_sync_predicts_its_character_and_sees_what_it_shoves() -> Result {
+    let rules = rules().each(steer).owned_by(|pilot: &Pilot| pilot.0).predict_owned();
+    let mut host = setup(rules).build("test")?;
+    host.spawn((Transform::IDENTITY, square(100.0)))?;
+    host.spawn((at(4.9, 0.0, 0.0), Collider::cuboid(Vec3::new(1.0, 9.0, 9.0))))?;
+    let ball = host.spawn((
+        at(-3.0, 0.7, 0.0),
+        Body::dynamic().damping(2.0, 2.0),
+        Collider::ball(0.7).density(10.0),
+    ))?;
+    let walker = host.spawn((characters::walker(0.0, 0.02), Pilot(Seat(0))))?;
+    let mut game = Match::join(host, Mode::State, Conditions::new().delay(0.08))?;
+    let hold = |game: &mut Match, pace, ticks| -> Result {
+        for _ in 0..ticks {
+            game.sim.set_input(Seat(0), Pace(pace))?;
+            game.tick()?;
+            let at = place(&game.sim, walker);
+            assert!(at.x < 4.0 && at.y > 0.0, "the prediction is in the wall or the floor: {at}");
+        }
+        Ok(())
+    };
+    hold(&mut game, 0.0, 60)?;
+    hold(&mut game, 3.0, 40)?;
+    assert_near(place(&game.sim, walker).x, 2.0, 0.11);
+    assert!(place(game.server.simulation(), walker).x < 1.8);
+    assert!(get::<Character>(&game.sim, walker).is_grounded());
+
+    hold(&mut game, 3.0, 80)?;
+    hold(&mut game, -3.0, 160)?;
+    hold(&mut game, 0.0, 200)?;
+    assert!(place(&game.sim, ball).x < -4.0);
+    for entity in [ball, walker] {
+        assert!(place(&game.sim, entity).distance(place(game.server.simulation(), entity)) < 1e-3);
+    }
+    Ok(())
+}
