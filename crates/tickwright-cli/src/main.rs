@@ -2,6 +2,7 @@
 
 mod diff;
 mod inspect;
+mod model;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -9,7 +10,7 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tickwright::{__cli::exit, Replay, Result, Save};
 
-/// Inspects and compares the saves and replays of any Tickwright game
+/// Inspects and compares the saves and replays of any Tickwright game, and inspects glTF models
 #[derive(Parser)]
 #[command(name = "tickwright", version)]
 struct Arguments {
@@ -23,9 +24,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Describe a save or a replay
+    /// Describe a save, a replay or a glTF model
     Inspect {
-        /// The save or the replay
+        /// The save, the replay, or the .gltf or .glb
         file: PathBuf,
 
         /// Print a save's whole state, as JSON that can be edited and loaded
@@ -62,6 +63,9 @@ impl File {
 fn main() -> ExitCode {
     let Arguments { action, json } = Arguments::parse();
     exit(match action {
+        Action::Inspect { file, state } if model::is_model(&file) => {
+            model::inspect(&file, state, json)
+        }
         Action::Inspect { file, state } => inspect::inspect(&file, state, json),
         Action::Diff { a, b, limit } => {
             diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, json)

@@ -126,3 +126,30 @@ fn bad_input_exits_with_2_and_its_cause() {
     ];
     cases.iter().for_each(|(line, cause)| assert!(run(folder, line, 2).contains(cause), "{line}"));
 }
+
+#[test]
+fn inspect_counts_a_models_parts_and_each_mesh_once() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let model = json!({
+        "asset": { "version": "2.0" },
+        "buffers": [{ "uri": "corners.bin", "byteLength": 48 }],
+        "bufferViews": [{ "buffer": 0, "byteLength": 48 }],
+        "accessors": [{ "bufferView": 0, "componentType": 5126, "type": "VEC3", "count": 4 }],
+        "meshes": [{ "primitives": [{ "attributes": { "POSITION": 0 }, "mode": 5 }] }],
+        "nodes": [{ "mesh": 0 }, { "mesh": 0 }, {}],
+        "skins": [{ "joints": [2] }],
+    });
+    std::fs::create_dir(folder.join("art")).unwrap();
+    std::fs::write(folder.join("art/Kite.GLTF"), model.to_string()).unwrap();
+    assert!(run(folder, "inspect art/Kite.GLTF", 2).contains("Kite.GLTF: the URI `corners.bin`"));
+
+    std::fs::write(folder.join("art/corners.bin"), [0; 48]).unwrap();
+    let expected = json!({
+        "kind": "model", "nodes": 3, "meshes": 1, "triangles": 2, "animations": 0, "skins": 1,
+    });
+    assert_eq!(json(folder, "inspect art/Kite.GLTF", 0), expected);
+    assert!(run(folder, "inspect art/Kite.GLTF", 0).contains("triangles"));
+    assert!(run(folder, "inspect art/Kite.GLTF --state", 2).contains("no state"));
+    assert!(run(folder, "inspect none.glb", 2).contains("none.glb: cannot read the file"));
+}
