@@ -5,19 +5,23 @@
 //!
 //! | Request | Answer |
 //! |---|---|
-//! | `arithmetic`, `battle` | a line for each scenario, with its name and its hash |
+//! | `arithmetic`, `battle`, `physics` | a line for each scenario, with its name and its hash |
 //! | `save` | a save of the battle at its halfway tick |
 //! | `record` | a replay of the ticks just before that |
 //! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
+//! | `save-physics`, `carry-on-physics`, and both with `-large` | the same for the yard, in mid-collision |
 
 mod arithmetic;
 mod battle;
+mod physics;
 #[cfg(target_family = "wasm")]
 mod wasm;
 
 use std::io::{self, Read, Write};
 
 use tickwright::{Hash, Result};
+
+use crate::physics::Yard;
 
 /// Scenarios by name.
 type Hashes = Vec<(String, Hash)>;
@@ -31,6 +35,11 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"record", _) => return battle::record(),
         (b"carry-on", save) => battle::carry_on(save)?,
         (b"verify", replay) => battle::verify(replay)?,
+        (b"physics", _) => physics::hashes()?,
+        (b"save-physics", _) => return Yard::Near.save(),
+        (b"save-physics-large", _) => return Yard::Far.save(),
+        (b"carry-on-physics", save) => Yard::Near.carry_on(save)?,
+        (b"carry-on-physics-large", save) => Yard::Far.carry_on(save)?,
         _ => return Err("there is no such request".into()),
     };
     Ok(hashes.iter().map(|(name, hash)| format!("{name} {hash}\n")).collect::<String>().into())

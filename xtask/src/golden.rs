@@ -10,6 +10,15 @@ use crate::process::{Outcome, cargo, output, root, run, target_folder};
 const HASHES: &str = "golden/hashes.txt";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
 const WASM: &str = "wasm32-unknown-unknown";
+/// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
+const GAMES: [&str; 2] = ["battle", "physics"];
+/// What one target writes and the others read: its noun, the two requests, and the line that it gives.
+const FILES: [[&str; 4]; 4] = [
+    ["save", "save", "carry-on", "battle-at-450 "],
+    ["replay", "record", "verify", "battle-at-300 "],
+    ["physics save", "save-physics", "carry-on-physics", "physics-at-200 "],
+    ["large-world save", "save-physics-large", "carry-on-physics-large", "physics-large-at-200 "],
+];
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
@@ -91,7 +100,10 @@ impl Build {
 /// Writes the hashes that this machine gives. Do that only for a change that is meant to alter them.
 pub fn update() -> Outcome {
     let build = Build::new(Target::Native, true)?;
-    let hashes = build.hashes("arithmetic", &[])? + &build.hashes("battle", &[])?;
+    let mut hashes = build.hashes("arithmetic", &[])?;
+    for game in GAMES {
+        hashes += &build.hashes(game, &[])?;
+    }
     fs::write(root().join(HASHES), hashes)
         .map_err(|cause| format!("cannot write {HASHES}: {cause}"))
 }
@@ -99,8 +111,8 @@ pub fn update() -> Outcome {
 pub fn compare() -> Outcome {
     let committed = fs::read_to_string(root().join(HASHES))
         .map_err(|cause| format!("cannot read {HASHES}: {cause}"))?;
-    let (battle, arithmetic): (Vec<_>, Vec<_>) =
-        committed.lines().partition(|line| line.starts_with("battle"));
+    let (played, arithmetic): (Vec<_>, Vec<_>) =
+        committed.lines().partition(|line| GAMES.iter().any(|game| line.starts_with(game)));
     let mut failures = 0;
     let mut expect = |what: String, hashes: String, is_right: &dyn Fn(Vec<&str>) -> bool| {
         let passed = is_right(hashes.lines().collect());
@@ -120,26 +132,25 @@ pub fn compare() -> Outcome {
             build.hashes("arithmetic", &[])?,
             &|lines| lines == arithmetic,
         );
-        // A battle that is neither optimised nor native would take minutes.
+        // A game that is neither optimised nor native would take minutes.
         if is_release || target == Target::Native {
-            expect(format!("battle on {}", build.name), build.hashes("battle", &[])?, &|lines| {
-                lines == battle
-            });
+            for game in GAMES {
+                expect(format!("{game} on {}", build.name), build.hashes(game, &[])?, &|lines| {
+                    lines.iter().eq(played.iter().filter(|line| line.starts_with(game)))
+                });
+            }
             players.push(build);
         }
     }
     for writer in players.iter().filter(|build| build.is_release) {
-        for (noun, write, read, line) in [
-            ("save", "save", "carry-on", "battle-at-450 "),
-            ("replay", "record", "verify", "battle-at-300 "),
-        ] {
+        for [noun, write, read, line] in FILES {
             let file = writer.ask(write, &[])?;
             for reader in players.iter().filter(|reader| reader.target != writer.target) {
                 let what = format!("a {noun} from {} on {}", writer.name, reader.name);
                 expect(
                     what,
                     reader.hashes(read, &file)?,
-                    &|lines| matches!(lines[..], [only] if only.starts_with(line) && battle.contains(&only)),
+                    &|lines| matches!(lines[..], [only] if only.starts_with(line) && played.contains(&only)),
                 );
             }
         }
