@@ -3,8 +3,8 @@
 use crate::harness::{Contender, Figure, Measure, Outcomes, Row};
 use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
-use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard};
-use crate::workload::{ENTITIES, Movers};
+use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier};
+use crate::workload::{ENTITIES, Movers, REWIND_TICKS};
 
 // Named for how long the slowest contender takes over a run.
 const MICROSECONDS: Measure = Measure::Time { samples: 101, batch: 8 };
@@ -262,6 +262,23 @@ pub const ROWS: &[Row] = &[
             let value = ours::PERIOD.as_nanos() as f64;
             Box::new(Figure { name: "the tick period", value, outcome: 0 })
         }],
+    },
+    // Outcome: `add_body` of every cube, here and in the next.
+    Row {
+        name: "physics-step",
+        target: 1.1,
+        measure: Measure::Time { samples: 101, batch: 1 },
+        outcomes: Outcomes::Agree,
+        ours: ours::physics_step,
+        references: &[|| rapier::steps(1)],
+    },
+    Row {
+        name: "physics-rollback",
+        target: 1.4,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::physics_rollback,
+        references: &[|| rapier::steps(REWIND_TICKS)],
     },
     scale!("save-scale", Save, SLOW),
     scale!("load-scale", Load, SLOW),

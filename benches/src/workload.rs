@@ -188,3 +188,23 @@ enum Stream {
 fn random(stream: Stream, counter: u64) -> u64 {
     XxHash3_64::oneshot_with_seed(stream as u64, &counter.to_le_bytes())
 }
+
+/// The physics rows: cubes of one metre that tumble into a heap on a turntable, which keeps every
+/// one of them awake.
+pub mod heap {
+    use super::Vector;
+
+    pub const CUBES: usize = 1000;
+    /// The ticks in which the cubes fall and meet, before anything is timed.
+    pub const FALLING_TICKS: u64 = 90;
+    pub const TABLE_SIZE: Vector = [200.0, 1.0, 200.0];
+    /// In radians a second.
+    pub const TABLE_SPIN: f32 = 0.1;
+
+    /// Ten layers of ten by ten, each shifted so that it lands on the gaps of the one below.
+    pub fn position(index: usize) -> Vector {
+        let [x, z, layer] = [index % 10, index / 10 % 10, index / 100].map(|place| place as f32);
+        let shift = 0.3 * (index / 100 % 3) as f32 - 6.0;
+        [1.25 * x + shift, 1.25 * (layer + 1.0), 1.25 * z + shift]
+    }
+}

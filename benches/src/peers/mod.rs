@@ -8,3 +8,4 @@ pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;
 pub mod postcard;
+pub mod rapier;
