@@ -10,6 +10,19 @@ pub fn program(name: &str, packages: &[&str]) -> Outcome {
     if succeeds(Command::new(name).arg("--version")) {
         return Ok(());
     }
+    from_debian(name, packages)
+}
+
+/// Installs what the features `speakers` and `gamepads` need on Linux.
+pub fn device_headers() -> Outcome {
+    if !cfg!(target_os = "linux") || succeeds(Command::new("pkg-config").args(["alsa", "libudev"]))
+    {
+        return Ok(());
+    }
+    from_debian("alsa and libudev", &["pkg-config", "libasound2-dev", "libudev-dev"])
+}
+
+fn from_debian(name: &str, packages: &[&str]) -> Outcome {
     eprintln!("installing {} for `{name}`", packages.join(" and "));
     let is_root = output(Command::new("id").arg("-u"), &[]).is_ok_and(|id| id == b"0\n");
     let apt = |arguments: &[&str]| {

@@ -44,6 +44,8 @@ fn test(arguments: &[OsString]) -> Outcome {
     if !succeeds(cargo().args(["clippy", "--version"])) {
         run(Command::new("rustup").args(["component", "add", "clippy"]))?;
     }
+    // No test uses a device, but `.ci/run` goes on to lint the code that does.
+    install::device_headers()?;
     let own = run(cargo().args(TEST).args(arguments));
     let tests = own.and(test_shared(arguments));
     if arguments.is_empty() { golden::compare().and(tests) } else { tests }

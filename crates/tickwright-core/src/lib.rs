@@ -76,7 +76,7 @@ pub use query::{
 pub use random::{Random, Seed};
 pub use rules::{
     Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,
-    Param, Phase, Plugin, Rules, Stage, System, Tick,
+    Param, Phase, Plugin, Rules, Stage, System, Tick, Timer,
 };
 pub use simulation::{Blend, Hash, Journal, Metrics, Probe, Setup, Simulation, Step, TickRate};
 pub use snapshot::{Delta, Diff, Difference, Migration, Snapshot, Subject};

@@ -28,3 +28,11 @@ pub use save::{Save, Slot, Slots, Storage};
 pub mod __evidence {
     pub use crate::replay::evidence::*;
 }
+
+/// What `tickwright-engine` uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __engine {
+    pub use crate::atomic::write as write_atomically;
+    pub use crate::level::for_engine::*;
+    pub use crate::text::read as read_text;
+}

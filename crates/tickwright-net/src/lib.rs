@@ -36,6 +36,7 @@ mod background;
 mod client;
 mod error;
 mod farewell;
+mod host;
 mod limits;
 mod link;
 mod protocol;
@@ -46,6 +47,7 @@ mod transport;
 
 pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News};
 pub use farewell::{Farewell, Reason};
+pub use host::Host;
 #[cfg(feature = "metrics")]
 pub use server::MetricsPage;
 pub use server::{Applicant, Hosting, Mode, Remote, Server, ServerStats, Tokens};

@@ -36,8 +36,14 @@ pub use cli::Game;
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
 pub use tickwright_derive::{Bundle, Class, State};
+#[cfg(feature = "engine")]
+pub use tickwright_engine as engine;
 pub use tickwright_files::*;
 pub use tickwright_net as net;
+#[cfg(feature = "physics")]
+pub use tickwright_physics as physics;
+#[cfg(feature = "scene")]
+pub use tickwright_scene as scene;
 
 /// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
 #[cfg(feature = "cli")]
@@ -57,7 +63,7 @@ pub mod prelude {
         Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
         Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Operation, Out, Pair,
         Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation,
-        State, Table, Tag, Tick, TickRate, With, World,
+        State, Table, Tag, Tick, TickRate, Timer, With, World,
     };
 }
 
@@ -88,6 +94,13 @@ mod manual {
         desyncs: "docs/desyncs.md",
         determinism: "docs/determinism.md",
         levels: "docs/levels.md",
+        engine: "docs/engine.md",
+        input: "docs/input.md",
+        audio: "docs/audio.md",
+        debugging: "docs/debugging.md",
+        physics: "docs/physics.md",
+        assets: "docs/assets.md",
+        scenes: "docs/scenes.md",
         command_line: "docs/command-line.md",
     }
 }

@@ -50,12 +50,7 @@ pub struct Station {
 
 impl Station {
     pub fn new(name: Arc<str>, book: Arc<Rulebook>, outer: Option<Bus>) -> Result<Self> {
-        if outer.as_ref().is_some_and(|outer| lock(&outer.0).owner.is_some()) {
-            return Err(error!(
-                Argument,
-                "an outer bus cannot be a simulation's own; use `Bus::new()`"
-            ));
-        }
+        outer.iter().try_for_each(check_outer)?;
         let member = Arc::new(Member { name, book, inbox: Mutex::default() });
         let hub = Hub::owned_by(member.clone());
         Ok(Self { bus: Bus(Arc::new(Mutex::new(hub))), outer, member })
@@ -89,6 +84,13 @@ impl Station {
         outer.attached.push(self.bus.clone());
         own.outer = Some(bus.clone());
         Ok(())
+    }
+
+    pub fn move_to(&mut self, outer: &Bus) -> Result {
+        check_outer(outer)?;
+        self.detach();
+        self.outer = Some(outer.clone());
+        self.attach()
     }
 
     pub fn detach(&self) {
@@ -140,6 +142,15 @@ impl Station {
     /// Passes on the events from outside that the rules listen to.
     pub fn collect(&self, take: impl FnMut(Queued)) {
         lock(&self.member.inbox).drain(..).for_each(take);
+    }
+}
+
+fn check_outer(outer: &Bus) -> Result {
+    match lock(&outer.0).owner {
+        Some(_) => {
+            Err(error!(Argument, "an outer bus cannot be a simulation's own; use `Bus::new()`"))
+        }
+        None => Ok(()),
     }
 }
 

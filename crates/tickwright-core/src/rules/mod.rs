@@ -12,6 +12,7 @@ mod phase;
 mod rulebook;
 mod system;
 mod tick;
+mod timer;
 mod type_table;
 mod types;
 
@@ -34,6 +35,7 @@ pub(crate) use rulebook::{Rulebook, Start};
 pub use system::{EntitySystem, Idle, Stage, System};
 pub(crate) use system::{Site, SystemSpec, function_name};
 pub use tick::Tick;
+pub use timer::Timer;
 pub(crate) use type_table::TypeMap;
 pub(crate) use types::{Message, spelling};
 

@@ -170,6 +170,11 @@ impl Simulation {
         self.station.attach()
     }
 
+    /// Makes another bus its outer one, and [attaches](Self::attach) to that.
+    pub fn attach_to(&mut self, outer: &Bus) -> Result {
+        self.station.move_to(outer)
+    }
+
     /// Moves them back. Dropping the simulation does so too.
     pub fn detach(&mut self) {
         self.station.detach();

@@ -89,7 +89,7 @@ impl Resolver<'_> {
         let mut components: Vec<_> =
             class.parts.iter().map(|part| (part.column, part.default.clone())).collect();
         for (key, value) in entries {
-            let column = self.component(class, key).map_err(|error| error.under(key))?;
+            let column = self.component(Some(class), key).map_err(|error| error.under(key))?;
             let at = components.iter().position(|(known, _)| *known == column);
             let bytes = self.bytes(column, value, at.map(|at| &components[at].1[..]));
             let bytes = bytes.map_err(|error| error.under(key))?;
@@ -102,23 +102,20 @@ impl Resolver<'_> {
     }
 
     /// A field of the class, or else any component by its type's name.
-    fn component(&self, class: &ClassSpec, key: &str) -> Result<ColumnId> {
+    fn component(&self, class: Option<&ClassSpec>, key: &str) -> Result<ColumnId> {
         let others = self
             .world
             .book
             .public_columns(Role::Component)
             .map(|(c, spec)| (c, spec.name.as_str()));
-        let known: Vec<_> =
-            class.parts.iter().map(|part| (part.column, part.label)).chain(others).collect();
+        let parts = class.into_iter().flat_map(|class| &class.parts);
+        let known: Vec<_> = parts.map(|part| (part.column, part.label)).chain(others).collect();
         known.iter().find(|(_, name)| *name == key).map(|(column, _)| *column).ok_or_else(|| {
             // Of a component's two names, offer the field's.
             let first_names =
                 known.iter().filter(|entry| known.iter().find(|e| e.0 == entry.0) == Some(entry));
-            Error::unknown_name(
-                &format!("`{}` field", class.name),
-                key,
-                first_names.map(|(_, name)| name),
-            )
+            let noun = class.map_or("component".into(), |class| format!("`{}` field", class.name));
+            Error::unknown_name(&noun, key, first_names.map(|(_, name)| name))
         })
     }
 
@@ -145,6 +142,28 @@ impl World {
         let names = Resolver { world: self, promised: &BTreeMap::new() };
         let blueprint = names.blueprint(names.class(class)?, state)?;
         self.spawn(std::sync::Arc::new(blueprint))
+    }
+
+    /// Changes an entity's components by name, or adds them. `state` is as for
+    /// [`spawn_named`](Self::spawn_named), and what it leaves out stays as it is. After an error
+    /// nothing has changed.
+    pub fn set_named(&mut self, entity: Entity, state: &Value) -> Result {
+        if !self.contains(entity) {
+            return Err(self.no_such(entity));
+        }
+        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let class = self.class_of(entity).map(|class| names.class(class)).transpose()?;
+        let mut changed = Vec::new();
+        for (key, value) in state.entries()? {
+            let column = names.component(class, key)?;
+            let bytes = names.bytes(column, value, self.bytes_at(column, entity.0).as_deref());
+            changed.push((column, bytes.map_err(|error| error.under(key))?));
+        }
+        for (column, bytes) in changed {
+            let (shape, values) = self.store.erased(column);
+            values.decode(shape, entity.0, &mut Decoder::new(&bytes), None).expect(CHECKED);
+        }
+        Ok(())
     }
 
     /// The entity's components, as a map from their names in order.

@@ -10,23 +10,28 @@ use toml::de::{DeTable, DeValue};
 pub type Mistake = (Range<usize>, String);
 type Item<'a> = Spanned<DeValue<'a>>;
 
+#[derive(Clone, Debug, Default)]
 pub struct Contents {
     pub name: String,
-    pub tick_rate: TickRate,
+    pub tick_rate: Option<TickRate>,
+    pub scene: Option<String>,
+    pub assets: Vec<String>,
     pub seed: Option<Seed>,
     pub population: Population,
 }
 
 pub fn contents(root: &DeTable<'_>) -> Result<Contents, Mistake> {
-    let [name, tick_rate, seed, resources, spawn] =
-        entries(root, ["name", "tick_rate", "seed", "resources", "spawn"])?;
+    let [name, tick_rate, seed, scene, assets, resources, spawn] =
+        entries(root, ["name", "tick_rate", "seed", "scene", "assets", "resources", "spawn"])?;
     let name = name.ok_or((0..0, "a level needs a name: start it with `name = \"…\"`".into()))?;
     let mut population = Population::default();
     population.resources = resources.map_or(Ok(Vec::new()), |item| named_values(table(item)?))?;
     population.spawns = each(spawn, "a list of tables: write `[[spawn]]`", read_spawn)?;
     Ok(Contents {
         name: read_name(name)?,
-        tick_rate: tick_rate.map_or(Ok(TickRate::hz(60)), read_tick_rate)?,
+        tick_rate: tick_rate.map(read_tick_rate).transpose()?,
+        scene: scene.map(text).transpose()?,
+        assets: each(assets, "a list of texts", text)?,
         seed: seed.map(read_seed).transpose()?,
         population,
     })
@@ -156,7 +161,7 @@ fn value(item: &Item<'_>) -> Result<Value, Mistake> {
     })
 }
 
-fn named_values(table: &DeTable<'_>) -> Result<Vec<(String, Value)>, Mistake> {
+pub fn named_values(table: &DeTable<'_>) -> Result<Vec<(String, Value)>, Mistake> {
     table.iter().map(|(key, item)| Ok((key.get_ref().to_string(), value(item)?))).collect()
 }
 

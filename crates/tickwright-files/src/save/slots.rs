@@ -1,10 +1,9 @@
 //! Saves by name.
 
-use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
-use tickwright_core::{Error, Field, Result, Simulation, World};
+use tickwright_core::{Error, Field, Result};
 use unicode_normalization::UnicodeNormalization;
 
 use super::storage::{Folder, escape};
@@ -16,20 +15,16 @@ use crate::{Compression, Header};
 /// The most bytes in a slot's name. With every one escaped, it still fits a file's.
 const MAX_NAME: usize = 80;
 
-type Hook = Box<dyn Fn(&World, &mut BTreeMap<String, String>) -> Result + Send + Sync>;
-
 /// A game's saves, each under a name that a player may have typed.
 ///
 /// ```
 /// # use tickwright_core::*;
-/// # use tickwright_files::Slots;
+/// # use tickwright_files::{Save, Slots};
 /// # let folder = tempfile::tempdir().unwrap();
 /// # let mut sim = Simulation::new("meadow", TickRate::hz(60), Rules::new())?;
-/// let slots = Slots::in_folder(folder.path()).before_save(|world, custom| {
-///     custom.insert("sheep".into(), world.entity_count().to_string());
-///     Ok(())
-/// });
-/// slots.save("Day 1: rain?", &mut sim)?;
+/// let (slots, mut save) = (Slots::in_folder(folder.path()), Save::new(&mut sim));
+/// save.custom_mut().insert("sheep".into(), sim.world().entity_count().to_string());
+/// slots.save("Day 1: rain?", &save)?;
 ///
 /// for slot in slots.list()? {
 ///     println!("{}, with {} sheep", slot.name, slot.header?.custom["sheep"]);
@@ -39,7 +34,6 @@ type Hook = Box<dyn Fn(&World, &mut BTreeMap<String, String>) -> Result + Send +
 /// ```
 pub struct Slots {
     storage: Box<dyn Storage>,
-    hooks: Vec<Hook>,
 }
 
 /// One of the [`Slots`] that is in use.
@@ -67,28 +61,14 @@ impl Slots {
 
     /// The slots in any storage.
     pub fn new(storage: impl Storage + 'static) -> Self {
-        Self { storage: Box::new(storage), hooks: Vec::new() }
+        Self { storage: Box::new(storage) }
     }
 
-    /// Adds a hook that fills in [`Header::custom`]. Hooks run in the order in which they were
-    /// added, and if one fails nothing is saved.
-    #[must_use]
-    pub fn before_save(
-        mut self,
-        hook: impl Fn(&World, &mut BTreeMap<String, String>) -> Result + Send + Sync + 'static,
-    ) -> Self {
-        self.hooks.push(Box::new(hook));
-        self
-    }
-
-    /// Saves a simulation, in place of what the slot holds. A name is any text of 1 to 80 bytes.
-    pub fn save(&self, name: &str, simulation: &mut Simulation) -> Result {
+    /// Keeps a save, in place of what the slot holds. A name is any text of 1 to 80 bytes.
+    pub fn save(&self, name: &str, save: &Save) -> Result {
         in_slot(name, |name| {
-            let mut save = Save::new(simulation);
-            self.hooks.iter().try_for_each(|hook| hook(simulation.world(), save.custom_mut()))?;
-            self.storage
-                .write(name, &save.to_bytes(Compression::default())?)
-                .map_err(cannot("write the save"))
+            let bytes = save.to_bytes(Compression::default())?;
+            self.storage.write(name, &bytes).map_err(cannot("write the save"))
         })
     }
 

@@ -148,7 +148,7 @@ fn a_save_keeps_a_link_and_the_permissions_and_replaces_only_a_file() -> Result 
 #[test]
 fn a_games_slots_are_in_the_users_data_folder() -> Result {
     if child_folder().is_some() {
-        return Slots::for_game("../zoo")?.save("quick", &mut zoo::start());
+        return Slots::for_game("../zoo")?.save("quick", &Save::new(&mut zoo::start()));
     }
     let folder = tempfile::tempdir().unwrap();
     passes(child(&["sh"], "XDG_DATA_HOME=\"$TICKWRIGHT_TEST_CHILD\"", folder.path()));

@@ -3,7 +3,7 @@
 use std::fs;
 
 use tickwright_core::*;
-use tickwright_files::Slots;
+use tickwright_files::{Save, Slots};
 
 use crate::{assert_says, zoo};
 
@@ -18,7 +18,7 @@ fn slots_are_saved_listed_replaced_and_deleted() -> Result {
     assert!(names(&slots).is_empty());
     for name in ["b", "a", "b"] {
         zoo::play(&mut sim, 1);
-        slots.save(name, &mut sim)?;
+        slots.save(name, &Save::new(&mut sim))?;
     }
     let ticks: Vec<_> =
         slots.list()?.into_iter().map(|slot| (slot.name, slot.header.unwrap().tick)).collect();
@@ -51,7 +51,7 @@ fn any_name_comes_back_as_it_was_typed_and_none_leads_outside_the_folder() -> Re
         &long,
     ];
     for name in all {
-        slots.save(name, &mut sim)?;
+        slots.save(name, &Save::new(&mut sim))?;
         slots.load(name)?;
     }
     all.sort_unstable();
@@ -63,33 +63,10 @@ fn any_name_comes_back_as_it_was_typed_and_none_leads_outside_the_folder() -> Re
         (2, b"mine".into())
     );
 
-    slots.save("e\u{301}", &mut sim)?;
+    slots.save("e\u{301}", &Save::new(&mut sim))?;
     assert_eq!(names(&slots), ["é"]);
-    assert_says(slots.save("", &mut sim), &["1 to 80 bytes"]);
-    assert_says(slots.save(&"x".repeat(81), &mut sim), &["1 to 80 bytes, not 81"]);
-    Ok(())
-}
-
-#[test]
-fn hooks_fill_the_envelope_in_order_and_one_that_fails_saves_nothing() -> Result {
-    let (folder, mut sim) = (tempfile::tempdir().unwrap(), zoo::start());
-    let slots = Slots::in_folder(folder.path())
-        .before_save(|world, custom| {
-            let _: () = custom.extend([("animals".into(), world.entity_count().to_string())]);
-            Ok(())
-        })
-        .before_save(|world, custom| match world.tick().number() {
-            0 => {
-                let _: () = custom.get_mut("animals").unwrap().push('!');
-                Ok(())
-            }
-            _ => Err("too late".into()),
-        });
-    slots.save("a", &mut sim)?;
-    sim.run_ticks(1)?;
-    assert_says(slots.save("a", &mut sim), &["too late"]);
-    let save = slots.load("a")?;
-    assert_eq!((save.header().tick, &*save.header().custom["animals"]), (0, "1!"));
+    assert_says(slots.save("", &Save::new(&mut sim)), &["1 to 80 bytes"]);
+    assert_says(slots.save(&"x".repeat(81), &Save::new(&mut sim)), &["1 to 80 bytes, not 81"]);
     Ok(())
 }
 
@@ -97,7 +74,7 @@ fn hooks_fill_the_envelope_in_order_and_one_that_fails_saves_nothing() -> Result
 fn a_damaged_slot_is_listed_with_its_error_and_other_files_are_not() -> Result {
     let folder = tempfile::tempdir().unwrap();
     let slots = Slots::in_folder(folder.path());
-    slots.save("good", &mut zoo::start())?;
+    slots.save("good", &Save::new(&mut zoo::start()))?;
     ["bad.save", "notes.txt"]
         .iter()
         .for_each(|name| fs::write(folder.path().join(name), "?").unwrap());

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
@@ -19,7 +20,9 @@ const AT_A_TIME: usize = 6;
 
 pub struct Files<'a> {
     blob: Option<Cow<'a, [u8]>>,
-    by_uri: BTreeMap<&'a str, Vec<u8>>,
+    by_uri: BTreeMap<&'a str, Arc<Vec<u8>>>,
+    /// By buffer, since a data URI is too long to look up for every accessor.
+    buffers: Vec<Option<Arc<Vec<u8>>>>,
 }
 
 impl<'a> Files<'a> {
@@ -36,13 +39,15 @@ impl<'a> Files<'a> {
             let fetches: Vec<_> = batch.iter().map(|uri| fetch(source, model, uri)).collect();
             for (uri, bytes) in batch.iter().zip(try_join_all(fetches).await?) {
                 budget.spend::<u8>(bytes.len() as u64)?;
-                by_uri.insert(*uri, bytes);
+                by_uri.insert(*uri, Arc::new(bytes));
             }
         }
-        Ok(Self { blob, by_uri })
+        let buffers =
+            json.buffers.iter().map(|buffer| Some(by_uri[buffer.uri.as_deref()?].clone()));
+        Ok(Self { blob, buffers: buffers.collect(), by_uri })
     }
 
-    /// The bytes of the URI of a buffer, or of an image that is used.
+    /// The bytes of the URI of an image that is used.
     pub fn get(&self, uri: &str) -> &[u8] {
         &self.by_uri[uri]
     }
@@ -83,8 +88,8 @@ impl<'a> Document<'a> {
     pub(super) fn view(&self, index: Index<View>) -> Result<(&'a [u8], Option<usize>)> {
         let view = at(&self.json.buffer_views, index, "buffer view")?;
         let buffer = at(&self.json.buffers, view.buffer, "buffer")?;
-        let bytes = match (&buffer.uri, &self.files.blob) {
-            (Some(uri), _) => self.files.get(uri),
+        let bytes = match (&self.files.buffers[view.buffer.value()], &self.files.blob) {
+            (Some(bytes), _) => &bytes[..],
             (None, Some(blob)) if view.buffer.value() == 0 => blob,
             (None, _) => return Err(error!(Data, "buffer {} has no data", view.buffer)),
         };

@@ -38,6 +38,8 @@ impl Document<'_> {
             (None, Some(view)) => self.view(view)?.0,
             (None, None) => return Err(error!(Data, "it has neither a URI nor a buffer view")),
         };
+        // Many images can be one long file with few pixels.
+        self.budget.spend::<u8>(bytes.len() as u64)?;
         let undecodable = |cause| error!(Data, "it cannot be decoded as PNG or JPEG: {cause}");
         let format = image::guess_format(bytes).map_err(undecodable)?;
         let reader = ImageReader::with_format(Cursor::new(bytes), format);

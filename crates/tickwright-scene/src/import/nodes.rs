@@ -11,7 +11,7 @@ use tickwright_core::math::{Mat4, Quat, Transform, Vec3};
 use super::{Document, at, check_finite, extras, known};
 use crate::error::error;
 use crate::{
-    Camera, Colour, DirectionalLight, Light, Mesh, ModelNode, Orthographic, Perspective,
+    Camera, Colour, DirectionalLight, Light, Mesh, MeshPart, ModelNode, Orthographic, Perspective,
     PointLight, SpotLight, clip, placement,
 };
 
@@ -20,6 +20,8 @@ impl Document<'_> {
     pub(super) fn node(&mut self, json: &json::Node, meshes: &[Arc<Mesh>]) -> Result<ModelNode> {
         let (local, matrix) = place(json)?;
         let mesh = json.mesh.map(|index| at(meshes, index, "mesh")).transpose()?;
+        // A copy of the model may clone the mesh for each node.
+        self.budget.spend::<MeshPart>(mesh.map_or(0, |mesh| mesh.parts().len()) as u64)?;
         if let Some(index) = json.skin {
             at(&self.json.skins, index, "skin")?;
         }

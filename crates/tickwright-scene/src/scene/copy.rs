@@ -1,5 +1,6 @@
 //! Copying a model's nodes into a scene.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use tickwright_core::{Error, Result};
@@ -107,19 +108,20 @@ pub fn select(model: &Model, names: &[&str]) -> Result<Vec<Keep>> {
     };
     let known = || model.walk().flat_map(names_of);
     if let Some(unknown) = names.iter().find(|name| known().all(|known| known != **name)) {
-        return Err(Error::unknown_name("mesh", unknown, known()));
+        return Err(Error::unknown_name("mesh", unknown, BTreeSet::from_iter(known())));
     }
     let mut kept = vec![Keep::Nothing; model.nodes.len()];
-    let mut needed = Vec::new();
+    let (mut needed, mut skins) = (Vec::new(), BTreeSet::new());
     for index in model.walk() {
         let node = &model.nodes[index];
         let is_inside = node.parent.is_some_and(|parent| kept[parent] == Keep::All);
         if is_inside || names_of(index).any(|name| names.contains(&name)) {
             kept[index] = Keep::All;
             needed.extend(node.parent);
-            needed.extend(node.skin.iter().flat_map(|skin| &model.skins[*skin].joints));
+            skins.extend(node.skin);
         }
     }
+    needed.extend(skins.into_iter().flat_map(|skin: usize| &model.skins[skin].joints));
     while let Some(index) = needed.pop() {
         if kept[index] == Keep::Nothing {
             kept[index] = Keep::Place;

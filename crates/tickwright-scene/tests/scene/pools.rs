@@ -68,3 +68,17 @@ fn a_prewarmed_pool_spares_spawns_their_nodes_even_if_the_mesh_came_later() -> R
     assert_eq!(scene.nodes().filter(|(_, node)| node.is_shown()).count(), 5 * 6);
     Ok(())
 }
+
+#[test]
+fn a_set_does_not_pass_on_a_mesh_that_the_game_changed() -> Result {
+    let (mut sim, mut scene) = (simulation(), scene());
+    for _ in 0..2 {
+        let entity = sim.spawn(spark(cube()))?;
+        scene.follow(&sim);
+        let node = scene.node_of(entity).unwrap();
+        assert!(scene.node_mut(node)?.mesh.take().is_some());
+        sim.world_mut().despawn(entity)?;
+        scene.follow(&sim);
+    }
+    Ok(())
+}

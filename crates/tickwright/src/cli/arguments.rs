@@ -37,9 +37,13 @@ pub struct Play {
     #[command(flatten)]
     pub start: Start,
 
-    /// Stop after this many more ticks, if the game has not ended
-    #[arg(long, value_name = "N", default_value_t = 600, allow_negative_numbers = true)]
-    pub ticks: u64,
+    /// Stop after this many more ticks, if the game has not ended [default: 600, or with --console none]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub ticks: Option<u64>,
+
+    /// Run at the game's own speed, with the debug console on this terminal
+    #[arg(long, conflicts_with = "record")]
+    pub console: bool,
 
     /// Record a replay
     #[arg(long, value_name = "FILE")]

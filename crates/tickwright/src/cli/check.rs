@@ -2,15 +2,16 @@
 
 use super::arguments::Check;
 use super::report::{Verdict, difference};
-use super::{Game, progress};
+use super::{Game, local, progress};
 use crate::{Checker, Error, Result, Value};
 
 pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
-    let mut checker = Checker::new(&mut game.start(&options.start, 1)?)?;
+    let mut checker =
+        Checker::new(&mut game.levels(&options.start, 1).start(options.start.load.as_deref())?)?;
     if options.allow_nan {
         checker = checker.allow_nan();
     }
-    let (mut bots, mut finding) = (game.local_bots(checker.simulation().world()), None);
+    let (mut bots, mut finding) = (local(&game.bots, checker.simulation().world()), None);
     let speed = progress::run_ticks(options.ticks, |count| {
         let start = checker.simulation().tick();
         finding = checker.run_ticks(&mut bots, count)?;

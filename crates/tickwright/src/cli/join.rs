@@ -27,8 +27,9 @@ struct Guest {
     sim: Simulation,
     /// Its seats that have no bot yet. The world may not show at once which bot is theirs.
     unplayed: Vec<Seat>,
-    /// The server's tick at which it began.
-    first_tick: Option<u64>,
+    /// How many of the server's ticks it has had, in all levels, and the last of those.
+    played: u64,
+    last_tick: Option<u64>,
 }
 
 pub fn join(game: &Game, options: &Join) -> Result<Verdict> {
@@ -45,23 +46,20 @@ pub fn join(game: &Game, options: &Join) -> Result<Verdict> {
     while guests.iter().any(|guest| guest.client.farewell().is_none()) {
         std::thread::sleep(FRAME.saturating_sub(last.elapsed()));
         let (then, now) = (std::mem::replace(&mut last, Instant::now()), last);
-        if (then..now).contains(&(start + QUIET_WAIT)) && guests[0].first_tick.is_none() {
+        if (then..now).contains(&(start + QUIET_WAIT)) && guests[0].last_tick.is_none() {
             remark(format_args!("Waiting for the server at {}", options.address));
         }
         for guest in guests.iter_mut().filter(|guest| guest.client.farewell().is_none()) {
             guest.play(game, (now - then).as_secs_f64())?;
-            let played = guest
-                .first_tick
-                .map(|first| guest.client.stats().confirmed_tick.saturating_sub(first));
-            if is_stopped.load(Relaxed)
-                || played.zip(options.ticks).is_some_and(|(played, most)| played >= most)
-            {
+            let is_done =
+                guest.last_tick.and(options.ticks).is_some_and(|most| guest.played >= most);
+            if is_stopped.load(Relaxed) || is_done {
                 guest.client.leave(&mut guest.sim)?;
             }
         }
     }
 
-    for guest in guests.iter_mut().filter(|guest| guest.first_tick.is_some()) {
+    for guest in guests.iter_mut().filter(|guest| guest.last_tick.is_some()) {
         guest.report(game, options.json)?;
     }
     match guests.iter().filter_map(|guest| guest.client.farewell()).find(|own| !own.is_orderly()) {
@@ -80,7 +78,7 @@ impl Guest {
         let joining = Joining::new(game.rules.clone()).seats((!options.spectate).into()).fade(0.0);
         let joining = options.token.iter().fold(joining.conditions(conditions), Joining::token);
         let (client, sim) = joining.connect(WebClient::connect(&options.address)?)?;
-        Ok(Self { client, sim, unplayed: Vec::new(), first_tick: None })
+        Ok(Self { client, sim, unplayed: Vec::new(), played: 0, last_tick: None })
     }
 
     fn play(&mut self, game: &Game, seconds: f64) -> Result {
@@ -92,15 +90,18 @@ impl Guest {
         while let Some(news) = self.client.poll() {
             match news {
                 News::Joined(seats) => self.unplayed = seats,
-                News::Started => {
-                    _ = self.first_tick.get_or_insert(self.client.stats().confirmed_tick);
-                }
+                News::Started => self.last_tick = Some(self.client.stats().confirmed_tick),
                 News::Interrupted => remark("The connection was lost. Trying to get it back."),
                 News::Desync(report) if self.client.stats().desyncs <= MOST_REPORTS => {
                     keep(game, &report);
                 }
                 _ => {}
             }
+        }
+        if let Some(last) = &mut self.last_tick {
+            let confirmed = self.client.stats().confirmed_tick;
+            self.played += confirmed.saturating_sub(*last);
+            *last = confirmed;
         }
         if !self.unplayed.is_empty() && self.client.is_playing() && self.sim.tick() != tick {
             for (seat, bot) in (game.bots)(self.sim.world()) {

@@ -3,6 +3,7 @@
 mod arguments;
 mod check;
 mod join;
+mod levels;
 mod outputs;
 mod play;
 mod progress;
@@ -10,13 +11,16 @@ mod replay;
 pub mod report;
 mod serve;
 
-use std::path::Path;
 use std::process::ExitCode;
+use std::rc::Rc;
 
 use self::arguments::{Action, Run, Start};
+use self::levels::{First, Levels};
 use self::report::Report;
+use crate::engine::{Engine, log};
 use crate::net::Hosting;
-use crate::{Error, Feed, Hash, Level, Local, Result, Rules, Save, Seat, Setup, Simulation, World};
+use crate::scene::Assets;
+use crate::{Feed, Hash, Local, Result, Rules, Save, Seat, Simulation, World};
 
 /// A game as a program: its rules, its default level and its bots, behind the standard command line.
 ///
@@ -35,10 +39,24 @@ pub struct Game {
     name: &'static str,
     about: Option<&'static str>,
     rules: Rules,
-    level: &'static str,
-    bots: Box<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)>>,
+    assets: Assets,
+    level: First,
+    next_level: fn(&World) -> Option<String>,
+    engine: fn(&Engine) -> Result,
+    bots: Bots,
     hosting: fn(Hosting) -> Hosting,
     outcome: Option<fn(&World) -> String>,
+}
+
+type Bots = Rc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)>>;
+
+/// A driver with the bots of a level in their seats.
+fn local(bots: &Bots, world: &World) -> Local {
+    let mut driver = Local::new();
+    for (seat, bot) in bots(world) {
+        driver.assign(seat, bot);
+    }
+    driver
 }
 
 impl Game {
@@ -50,11 +68,35 @@ impl Game {
             name,
             about: None,
             rules,
-            level,
-            bots: Box::new(|_| Vec::new()),
+            assets: Assets::embedded(&[]),
+            level: First::Text(level),
+            next_level: |_| None,
+            engine: |_| Ok(()),
+            bots: Rc::new(|_| Vec::new()),
             hosting: |own| own,
             outcome: None,
         }
+    }
+
+    /// A game that has assets, and whose default level is the one at this path among them. Use
+    /// [`Assets::embedded`], so that the program carries them.
+    pub fn with_assets(
+        name: &'static str,
+        rules: Rules,
+        assets: Assets,
+        level: &'static str,
+    ) -> Self {
+        Self { assets, level: First::Asset(level), ..Self::new(name, rules, "") }
+    }
+
+    /// Says which level follows one that is over, by its path among the assets.
+    pub fn next_level(self, next_level: fn(&World) -> Option<String>) -> Self {
+        Self { next_level, ..self }
+    }
+
+    /// Gives an engine the game's hooks, callbacks and console commands, before it starts.
+    pub fn engine(self, engine: fn(&Engine) -> Result) -> Self {
+        Self { engine, ..self }
     }
 
     /// Sets the line that `--help` starts with.
@@ -65,7 +107,7 @@ impl Game {
     /// Says who plays when no person does: given a level's world, a bot for each of its seats.
     pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
         let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
-        Self { bots: Box::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
+        Self { bots: Rc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
     }
 
     /// Says how `serve` hosts it. What the command line asks for is set after this.
@@ -80,8 +122,7 @@ impl Game {
 
     /// Does what the program's arguments say. Return the result from `main`.
     pub fn run(self) -> ExitCode {
-        // A game that has set up its own logging keeps it.
-        _ = tracing_subscriber::fmt().with_writer(std::io::stderr).try_init();
+        log::set_level(log::Level::Info);
         report::exit(match arguments::parse(self.name, self.about) {
             Action::Play(options) => play::play(&self, &options),
             Action::Replay(options) => replay::replay(&self, &options),
@@ -91,27 +132,17 @@ impl Game {
         })
     }
 
-    fn local_bots(&self, world: &World) -> Local {
-        let mut driver = Local::new();
-        (self.bots)(world).into_iter().for_each(|(seat, bot)| _ = driver.assign(seat, bot));
-        driver
-    }
-
-    fn start(&self, Start { level, seed, load }: &Start, threads: usize) -> Result<Simulation> {
-        let adjust = |setup| seed.iter().cloned().fold(setup, Setup::seed).threads(threads);
-        if let Some(path) = load {
-            return self.restore(&Save::read(path)?, path, threads);
+    fn levels(&self, start: &Start, threads: usize) -> Levels {
+        Levels {
+            rules: self.rules.clone(),
+            assets: self.assets.clone(),
+            first: self.level,
+            next: self.next_level,
+            chosen: start.level.clone(),
+            seed: start.seed.clone(),
+            threads,
+            history: None,
         }
-        let level = level
-            .as_ref()
-            .map_or_else(|| Level::parse(self.level, "the built-in level"), Level::load)?;
-        Ok(level.build_with(self.rules.clone(), adjust)?)
-    }
-
-    fn restore(&self, save: &Save, path: &Path, threads: usize) -> Result<Simulation> {
-        let restored = save.restore_with(self.rules.clone(), |setup| setup.threads(threads));
-        restored
-            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
     }
 
     fn save(&self, sim: &mut Simulation, run: &Run) -> Result {

@@ -1,29 +1,137 @@
 //! `play`.
 
+use std::cell::RefCell;
+use std::rc::Rc;
+
 use super::arguments::Play;
+use super::levels::Levels;
 use super::report::{Verdict, remark};
-use super::{Game, outputs, progress};
-use crate::{Recording, Result};
+use super::{Bots, Game, local, outputs, progress};
+use crate::engine::{Engine, Options, log};
+use crate::scene::Assets;
+use crate::{Recorder, Recording, Result, Simulation};
+
+const DEFAULT_TICKS: u64 = 600;
+/// How far the console can rewind.
+const CONSOLE_HISTORY: u32 = 600;
 
 pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
-    let Play { start, run, record, record_changes, ticks } = options;
+    let Play { start, run, record, record_changes, ticks, console } = options;
     // A save can be carried on in place, since the old one stays whole until the new one is.
     outputs::check(&run.save, [&start.level, record])?;
     outputs::check(record, [&start.level, &start.load])?;
-    let mut sim = game.start(start, run.threads())?;
+    let history = console.then_some(CONSOLE_HISTORY);
+    let levels = Levels { history, ..game.levels(start, run.threads()) };
+    let mut sim = levels.start(start.load.as_deref())?;
     if !run.headless {
         remark("This build has no window, so bots play headless.");
     }
 
-    let mut bots = game.local_bots(sim.world());
-    let recording = Recording::new().with_changes(*record_changes);
-    let recorder = record.as_ref().map(|path| recording.to_file(path, &mut sim)).transpose()?;
-    let speed = progress::run_ticks(*ticks, |count| bots.run_ticks(&mut sim, count));
-    // The replay of a run that failed leads up to the failure.
-    let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
-    let speed = speed?;
-
-    let saved = game.save(&mut sim, run);
+    let mut saved = Ok(());
+    let speed = if *console {
+        sim = play_with_console(game, levels, sim, *ticks)?;
+        0.0
+    } else {
+        let recording = Recording::new().with_changes(*record_changes);
+        let mut recorder =
+            record.as_ref().map(|path| recording.to_file(path, &mut sim)).transpose()?;
+        let speed =
+            play_flat_out(game, &levels, &mut sim, &mut recorder, ticks.unwrap_or(DEFAULT_TICKS));
+        // The replay of a run that failed leads up to the failure.
+        saved = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
+        speed?
+    };
+    let saved = game.save(&mut sim, run).and(saved);
     game.summary(sim.hash(), &sim, speed, run.threads()).print(run.json)?;
-    saved.and(recorded).map(|()| Verdict::Success)
+    saved.map(|()| Verdict::Success)
+}
+
+/// Gives the ticks in a second.
+fn play_flat_out(
+    game: &Game,
+    levels: &Levels,
+    sim: &mut Simulation,
+    recorder: &mut Option<Recorder>,
+    ticks: u64,
+) -> Result<f64> {
+    let mut bots = local(&game.bots, sim.world());
+    progress::run_ticks(ticks, |count| {
+        let mut ran = bots.run_ticks(sim, count)?;
+        while ran < count
+            && let Some(mut next) = levels.after(sim)?
+        {
+            if let Some(recorder) = recorder {
+                recorder.switch(sim, &mut next)?;
+            }
+            *sim = next;
+            bots = local(&game.bots, sim.world());
+            ran += bots.run_ticks(sim, count - ran)?;
+        }
+        Ok(ran)
+    })
+}
+
+/// Runs the engine at the game's own speed, and gives the simulation as it was left.
+fn play_with_console(
+    game: &Game,
+    levels: Levels,
+    sim: Simulation,
+    ticks: Option<u64>,
+) -> Result<Simulation> {
+    let assets = levels.folder().map_or(levels.assets.clone(), Assets::folder);
+    let engine = Engine::boot(
+        None,
+        game.rules.clone(),
+        Options::new().assets(assets).log_level(log::level()),
+    )?;
+    let mut progress =
+        Progress { levels, bots: game.bots.clone(), ticks_left: ticks, tick: sim.tick() };
+    engine.set_driver(local(&game.bots, sim.world()))?;
+    engine.bind(sim)?;
+    // A callback's error is only logged, and this one has to be the run's.
+    let (left, failure) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(Ok(()))));
+    let (keeper, failed) = (left.clone(), failure.clone());
+    engine.on_frame(move |engine, _| {
+        let goes_on = progress.follow(engine);
+        if !matches!(goes_on, Ok(true)) {
+            *failed.borrow_mut() = goes_on.map(drop);
+            engine.quit();
+        }
+        Ok(())
+    });
+    engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
+    (game.engine)(&engine)?;
+    if let Some(console) = engine.console() {
+        console.listen_to_terminal()?;
+        remark("The console is listening. `help` lists its commands.");
+    }
+    engine.run().and(failure.replace(Ok(())))?;
+    left.take().ok_or("the game has unbound its simulation".into())
+}
+
+/// How far a run in an engine has got.
+struct Progress {
+    levels: Levels,
+    bots: Bots,
+    ticks_left: Option<u64>,
+    tick: u64,
+}
+
+impl Progress {
+    /// Goes on to the next level if that is due, and says whether there is more to play.
+    fn follow(&mut self, engine: &Engine) -> Result<bool> {
+        let (tick, is_over) = engine.with_simulation(|sim| (sim.tick(), sim.is_over()))?;
+        self.ticks_left =
+            self.ticks_left.map(|left| left.saturating_sub(tick.saturating_sub(self.tick)));
+        self.tick = tick;
+        if self.ticks_left == Some(0) {
+            return Ok(false);
+        }
+        let Some(next) = engine.with_simulation(|sim| self.levels.after(sim))?? else {
+            return Ok(!is_over);
+        };
+        self.tick = next.tick();
+        engine.set_driver(local(&self.bots, next.world()))?;
+        engine.bind(next).map(|_| true)
+    }
 }

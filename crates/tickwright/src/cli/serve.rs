@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Serve, Start, Sync};
+use super::arguments::{Serve, Sync};
 use super::report::{Report, Verdict, remark};
 use super::{Game, outputs};
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
@@ -14,26 +14,22 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(record, [&start.level, &start.load, cert, key, token_secret])?;
+    let mut levels = game.levels(start, options.threads.into());
+    if levels.seed.is_none() {
+        levels.seed = Some(Random::from_entropy()?.seed().into());
+    }
     let resumed = checkpoint.as_ref().filter(|path| path.exists());
     let (sim, hosting) = match resumed {
         Some(path) => {
             let save = Save::read(path)?;
-            let sim = game.restore(&save, path, options.threads.into())?;
+            let sim = levels.restore(&save, path)?;
             remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
-            let hosting = hosting(game, options, &sim)?.resume(&save);
-            (sim, hosting)
+            (sim, Hosting::new().resume(&save))
         }
-        None => {
-            let seed = match &start.seed {
-                Some(seed) => seed.clone(),
-                None => Random::from_entropy()?.seed().into(),
-            };
-            let sim =
-                game.start(&Start { seed: Some(seed), ..start.clone() }, options.threads.into())?;
-            let hosting = hosting(game, options, &sim)?;
-            (sim, hosting)
-        }
+        None => (levels.start(start.load.as_deref())?, Hosting::new()),
     };
+    let hosting = (game.hosting)(hosting.then(move |over| levels.after(over)));
+    let hosting = with_options(hosting, game, options, &sim)?;
 
     let host = WebHost::listen(options.listen, certificate(options)?)?;
     let address = match &options.host {
@@ -67,8 +63,12 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     report.print(options.json).map(|()| Verdict::Success)
 }
 
-fn hosting(game: &Game, options: &Serve, sim: &Simulation) -> Result<Hosting> {
-    let mut hosting = (game.hosting)(Hosting::new());
+fn with_options(
+    mut hosting: Hosting,
+    game: &Game,
+    options: &Serve,
+    sim: &Simulation,
+) -> Result<Hosting> {
     if let Some(sync) = options.sync {
         hosting = hosting.mode(match sync {
             Sync::State => Mode::State,

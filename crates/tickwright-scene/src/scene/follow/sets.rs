@@ -10,7 +10,7 @@ use super::supplier::{Stock, Supplier, Supply};
 use crate::scene::copy::{self, Keep};
 use crate::scene::node::Key;
 use crate::scene::{ModelCopy, Node, NodeId, Primitives, Tree};
-use crate::{Colour, Form, Model, Visual};
+use crate::{Colour, Form, Mesh, Model, Visual};
 
 /// What making nodes takes.
 pub struct Workshop<'a> {
@@ -31,6 +31,8 @@ pub struct Sets {
 #[derive(Default)]
 struct Set {
     visual: Visual,
+    /// What the root was given, which the game may since have replaced.
+    mesh: Option<Arc<Mesh>>,
     copied: Option<Box<Copied>>,
 }
 
@@ -127,7 +129,8 @@ impl Sets {
         }
         let node = &mut shop.tree[root];
         node.weights = vec![0.0; mesh.as_ref().map_or(0, |mesh| mesh.morph_target_count())];
-        node.mesh = mesh;
+        node.mesh = mesh.clone();
+        set.mesh = mesh;
         let colour = set.visual.colour;
         self.paint(root, colour, shop.tree);
     }
@@ -153,6 +156,7 @@ impl Sets {
         }
         let node = &mut tree[root];
         node.name = Arc::default();
+        node.mesh = self.sets[root.0].mesh.clone();
         node.light = None;
         node.camera = None;
         node.weights.fill(0.0);

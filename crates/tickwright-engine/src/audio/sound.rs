@@ -1,0 +1,73 @@
+//! Sounds, and how to play them.
+
+use std::io::Cursor;
+
+use kira::sound::static_sound::StaticSoundData;
+use tickwright_core::Result;
+use tickwright_core::math::DVec3;
+use tickwright_scene::Assets;
+
+use crate::error::error;
+
+/// A decoded sound. Clones share its samples.
+#[derive(Clone)]
+pub struct Sound(pub(super) StaticSoundData);
+
+impl Sound {
+    /// Reads a WAV or an Ogg Vorbis file, with one channel or two.
+    pub async fn load(assets: &Assets, path: &str) -> Result<Self> {
+        let bytes = assets.bytes(path).await?;
+        // The decoders have been known to panic on damaged files.
+        let decode = || StaticSoundData::from_cursor(Cursor::new(bytes));
+        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
+            Ok(Ok(data)) if data.num_frames() > 0 && data.sample_rate > 0 => Ok(Self(data)),
+            Ok(Ok(_)) => Err(error!(Data, "{path}: the sound is empty")),
+            Ok(Err(cause)) => {
+                Err(error!(Data, "{path}: this is not a WAV or Ogg Vorbis sound: {cause}"))
+            }
+            Err(_) => Err(error!(Data, "{path}: the sound is damaged")),
+        }
+    }
+
+    /// A cue to play it once in a channel, as loud as it is, in both ears alike.
+    pub fn on(&self, channel: &str) -> Cue {
+        let (sound, channel) = (self.clone(), channel.into());
+        Cue { sound, channel, volume: 1.0, is_looped: false, fade_seconds: 0.0, place: None }
+    }
+}
+
+/// A sound, and how to [play](crate::Audio::play) it.
+#[derive(Clone)]
+#[must_use]
+pub struct Cue {
+    pub(super) sound: Sound,
+    pub(super) channel: String,
+    pub(super) volume: f32,
+    pub(super) is_looped: bool,
+    pub(super) fade_seconds: f64,
+    /// With the metres at which it is no longer heard.
+    pub(super) place: Option<(DVec3, f32)>,
+}
+
+impl Cue {
+    /// Multiplies its samples by this.
+    pub fn volume(self, volume: f32) -> Self {
+        Self { volume, ..self }
+    }
+
+    /// Plays it until it is [stopped](crate::Voice::stop).
+    pub fn looped(self) -> Self {
+        Self { is_looped: true, ..self }
+    }
+
+    /// Starts it from silence, over so many seconds.
+    pub fn fade_in(self, seconds: f64) -> Self {
+        Self { fade_seconds: seconds, ..self }
+    }
+
+    /// Puts it in space, where it grows fainter with its distance from the
+    /// [listener](crate::Audio::set_listener), and is silent from `range` metres on.
+    pub fn at(self, place: DVec3, range: f32) -> Self {
+        Self { place: Some((place, range)), ..self }
+    }
+}

@@ -1,0 +1,251 @@
+//! One frame.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use tickwright_core::{ErrorKind, Local, Result, State};
+
+use super::{Engine, borrow};
+use crate::error::{catch, check_amount, error, forgive};
+use crate::hooks::{Hooks, Task};
+use crate::{Handle, Picture};
+
+/// The event of [`Engine::pause`].
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::Paused")]
+#[non_exhaustive]
+pub struct Paused {
+    /// Why.
+    pub reason: String,
+}
+
+/// The event of [`Engine::resume`].
+#[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::Resumed")]
+#[non_exhaustive]
+pub struct Resumed {
+    /// Why.
+    pub reason: String,
+}
+
+pub struct Loop {
+    callbacks: Hooks<Callback>,
+    tasks: RefCell<Vec<Task<'static>>>,
+    time_scale: Cell<f64>,
+    is_paused: Cell<bool>,
+    is_in_frame: Cell<bool>,
+    has_quit: Cell<bool>,
+}
+
+struct Callback {
+    runs_through_pause: bool,
+    run: RefCell<Box<dyn FnMut(&Engine, f64) -> Result>>,
+}
+
+impl Default for Loop {
+    fn default() -> Self {
+        Self {
+            callbacks: Hooks::default(),
+            tasks: RefCell::default(),
+            time_scale: Cell::new(1.0),
+            is_paused: Cell::new(false),
+            is_in_frame: Cell::new(false),
+            has_quit: Cell::new(false),
+        }
+    }
+}
+
+impl Loop {
+    pub fn clear(&self) {
+        self.callbacks.clear();
+        self.tasks.take();
+    }
+}
+
+/// Frames.
+impl Engine {
+    /// Runs one frame, of so many seconds: tasks and the console, then input and ticks, timers,
+    /// callbacks, and drawing. Before the engine has started and once it has stopped, it does nothing.
+    ///
+    /// # Errors
+    /// A tick's, a driver's, a feed's or the surface's, after which the loop should end. Any other is logged.
+    pub fn frame(&self, seconds: f64) -> Result {
+        check_amount("elapsed time", seconds)?;
+        if self.is_stopping() {
+            // One of them may be what is stopping it.
+            self.poll_tasks();
+        }
+        if !self.is_running() {
+            return Ok(());
+        }
+        if self.0.frames.is_in_frame.replace(true) {
+            return Err(error!(Argument, "a frame cannot be run from inside one"));
+        }
+        let outcome = catch(|| self.work(seconds));
+        self.0.frames.is_in_frame.set(false);
+        outcome
+    }
+
+    fn work(&self, seconds: f64) -> Result {
+        self.poll_tasks();
+        if !self.is_running() {
+            return Ok(());
+        }
+        if let Some(console) = self.console() {
+            console.answer_terminal(self);
+        }
+        self.0.input.borrow_mut().poll_devices();
+
+        // A pause that begins within the frame takes effect from there on.
+        let game_seconds = seconds * self.time_scale();
+        let is_ticking = self.is_running() && !self.is_paused() && self.0.is_bound.get();
+        let ticks = if is_ticking { self.drive(game_seconds)? } else { 0 };
+        if ticks == 0 {
+            forgive("a subscriber", || self.0.bus.drain());
+        }
+        if !self.is_paused() {
+            self.0.timers.advance(self, game_seconds);
+        }
+        for (_, callback) in self.0.frames.callbacks.iter() {
+            if callback.runs_through_pause || !self.is_paused() {
+                let seconds = if callback.runs_through_pause { seconds } else { game_seconds };
+                forgive("a frame callback", || callback.run.borrow_mut()(self, seconds));
+            }
+        }
+        self.present(seconds)
+    }
+
+    /// Gives the driver so many seconds, and returns the ticks run.
+    pub(crate) fn drive(&self, seconds: f64) -> Result<u64> {
+        let is_local = self.with_driver(|_: &mut Local| ()).is_ok();
+        // A tick stands though its handlers fail, and a client goes on after undoing an edit.
+        let is_slight =
+            |kind| kind == ErrorKind::Handlers || (kind == ErrorKind::Argument && !is_local);
+        let mut driver = borrow(&self.0.driver, "driver")?;
+        self.with_simulation(|sim| match driver.advance(sim, seconds) {
+            Err(error) if sim.failure().is_none() && is_slight(error.kind()) => {
+                tracing::error!("{error}");
+                Ok(0)
+            }
+            outcome => outcome,
+        })?
+    }
+
+    fn poll_tasks(&self) {
+        let context = &mut Context::from_waker(Waker::noop());
+        let mut tasks = self.0.frames.tasks.take();
+        tasks.retain_mut(|task| {
+            let mut is_pending = false;
+            forgive("a task", || match task.as_mut().poll(context) {
+                Poll::Ready(outcome) => outcome,
+                Poll::Pending => {
+                    is_pending = true;
+                    Ok(())
+                }
+            });
+            is_pending
+        });
+        if !self.has_stopped() {
+            self.0.frames.tasks.borrow_mut().splice(..0, tasks);
+        }
+    }
+
+    #[cfg_attr(not(feature = "audio"), expect(unused_variables, reason = "only audio takes time"))]
+    fn present(&self, seconds: f64) -> Result {
+        #[cfg(feature = "audio")]
+        if let Some(audio) = self.audio().filter(|_| self.is_running()) {
+            audio.advance(seconds)?;
+        }
+        self.follow_scenery()?;
+        let mut stage = borrow(&self.0.stage, "scene")?;
+        let Some(stage) = stage.as_mut() else { return Ok(()) };
+        let mut lines = Vec::new();
+        if let Some(simulation) = &*borrow(&self.0.simulation, "simulation")? {
+            stage.scene.follow(simulation);
+            if let Some(console) = self.console() {
+                lines = console.lines(simulation);
+            }
+        }
+        #[cfg(feature = "audio")]
+        if let Some((audio, camera)) = self.audio().zip(stage.scene.active_camera()) {
+            forgive("placing the listener", || {
+                audio.set_listener(&stage.scene.node(camera)?.canonical())
+            });
+        }
+        let picture = Picture { scene: &stage.scene, lines: &lines };
+        borrow(&self.0.surface, "surface")?.as_mut().map_or(Ok(()), |surface| surface.draw(picture))
+    }
+
+    /// Adds a callback for each frame that is not paused. It is given the scaled seconds.
+    pub fn on_frame(&self, callback: impl FnMut(&Engine, f64) -> Result + 'static) -> Handle {
+        self.add_callback(false, Box::new(callback))
+    }
+
+    /// Adds one for every frame, paused or not. It is given the real seconds.
+    pub fn on_every_frame(&self, callback: impl FnMut(&Engine, f64) -> Result + 'static) -> Handle {
+        self.add_callback(true, Box::new(callback))
+    }
+
+    fn add_callback(
+        &self,
+        runs_through_pause: bool,
+        run: Box<dyn FnMut(&Engine, f64) -> Result>,
+    ) -> Handle {
+        self.0
+            .frames
+            .callbacks
+            .add(Rc::new(Callback { runs_through_pause, run: RefCell::new(run) }))
+    }
+
+    /// Starts work that has to wait, such as a [transition](Self::transition). It is moved on at the
+    /// start of each frame, until the engine stops, and its error is logged.
+    pub fn spawn(&self, task: impl AsyncFnOnce(&Engine) -> Result + 'static) {
+        let engine = self.clone();
+        if !self.has_stopped() {
+            self.0.frames.tasks.borrow_mut().push(Box::pin(async move { task(&engine).await }));
+        }
+    }
+
+    /// Asks whoever runs the frames to stop the engine.
+    pub fn quit(&self) {
+        self.0.frames.has_quit.set(true);
+    }
+
+    /// Whether that has been asked.
+    pub fn has_quit(&self) -> bool {
+        self.0.frames.has_quit.get()
+    }
+
+    /// Halts input, ticks, timers and callbacks, and emits [`Paused`], unless it is paused already.
+    /// A client's driver is halted too, and in the end dropped: over a network, pause the server.
+    pub fn pause(&self, reason: &str) {
+        if !self.0.frames.is_paused.replace(true) {
+            self.gate_input();
+            self.0.bus.emit(Paused { reason: reason.into() });
+        }
+    }
+
+    /// Lets them go on, and emits [`Resumed`], if it is paused.
+    pub fn resume(&self, reason: &str) {
+        if self.0.frames.is_paused.replace(false) {
+            self.gate_input();
+            self.0.bus.emit(Resumed { reason: reason.into() });
+        }
+    }
+
+    /// Whether it is paused.
+    pub fn is_paused(&self) -> bool {
+        self.0.frames.is_paused.get()
+    }
+
+    /// Multiplies the time that the driver, timers and callbacks are given. At 0 frames still run.
+    pub fn set_time_scale(&self, scale: f64) -> Result {
+        check_amount("a time scale", scale).map(|()| self.0.frames.time_scale.set(scale))
+    }
+
+    /// The time scale, which starts at 1.
+    pub fn time_scale(&self) -> f64 {
+        self.0.frames.time_scale.get()
+    }
+}

@@ -1,0 +1,131 @@
+//! Loading levels, and going from one to another.
+
+use tickwright_core::{Result, Simulation};
+use tickwright_files::{__engine, Save};
+use tickwright_scene::{Asset, Scene};
+
+use super::{Engine, borrow};
+use crate::Scenery;
+use crate::level;
+
+/// A scene, with the assets that are kept for it.
+pub struct Stage {
+    pub scene: Scene,
+    _assets: Vec<Asset>,
+}
+
+/// A level that is ready to be [activated](Engine::activate). Dropping it unloads it.
+pub struct LoadedLevel {
+    simulation: Simulation,
+    stage: Stage,
+}
+
+impl LoadedLevel {
+    /// Its simulation, which is named after it.
+    pub fn simulation(&mut self) -> &mut Simulation {
+        &mut self.simulation
+    }
+
+    /// Its scene.
+    pub fn scene(&mut self) -> &mut Scene {
+        &mut self.stage.scene
+    }
+}
+
+fn scenery_of(simulation: &Simulation) -> Option<&Scenery> {
+    simulation.world().resource().ok()
+}
+
+/// Levels.
+impl Engine {
+    /// Preloads a level's assets, makes its scene, and builds its simulation. The current level runs on.
+    pub async fn load_level(&self, path: &str) -> Result<LoadedLevel> {
+        let (level, scenery) = level::open(self.assets(), path).await?;
+        let stage = self.build_stage(&scenery).await?;
+        let mut level = level::complete(self.assets(), level, &scenery).await?;
+        __engine::suggest_tick_rate(&mut level, self.0.options.tick_rate);
+        Ok(LoadedLevel {
+            simulation: level.build_with(self.rules(), &self.0.options.adjust)?,
+            stage,
+        })
+    }
+
+    /// The same for a save: the level that it began as, in the state that it was saved in.
+    pub async fn load_save(&self, save: &Save) -> Result<LoadedLevel> {
+        let simulation = save.restore_with(self.rules(), &self.0.options.adjust)?;
+        let scenery = scenery_of(&simulation).cloned().unwrap_or_default();
+        Ok(LoadedLevel { stage: self.build_stage(&scenery).await?, simulation })
+    }
+
+    /// Binds a level's simulation, and shows its scene. It gives the level before, if that had both.
+    pub fn activate(
+        &self,
+        LoadedLevel { simulation, stage }: LoadedLevel,
+    ) -> Result<Option<LoadedLevel>> {
+        let mut shown = borrow(&self.0.stage, "scene")?;
+        let scenery = scenery_of(&simulation).cloned().unwrap_or_default();
+        let old = self.bind(simulation)?.zip(shown.replace(stage));
+        self.settle_on(scenery);
+        Ok(old.map(|(simulation, stage)| LoadedLevel { simulation, stage }))
+    }
+
+    /// Loads a level, activates it, and unloads the one before. If it fails, that one is still running.
+    pub async fn transition(&self, path: &str) -> Result {
+        self.activate(self.load_level(path).await?).map(drop)
+    }
+
+    /// Shows a scene that the game has made itself, in place of that of the level that is bound.
+    pub fn show(&self, scene: Scene) -> Result {
+        self.check_not_stopped()?;
+        let scenery =
+            borrow(&self.0.simulation, "simulation")?.as_ref().and_then(scenery_of).cloned();
+        self.settle_on(scenery.unwrap_or_default());
+        borrow(&self.0.stage, "scene")
+            .map(|mut own| *own = Some(Stage { scene, _assets: Vec::new() }))
+    }
+
+    /// Starts loading another scene if the simulation has become one of another level, as a client's
+    /// and a replay's do.
+    pub(super) fn follow_scenery(&self) -> Result {
+        let simulation = borrow(&self.0.simulation, "simulation")?;
+        let wanted = simulation.as_ref().and_then(scenery_of);
+        let Some(wanted) = wanted.filter(|wanted| **wanted != *self.0.scenery.borrow()).cloned()
+        else {
+            return Ok(());
+        };
+        let turn = self.settle_on(wanted.clone());
+        self.spawn(async move |engine| {
+            let stage = engine.build_stage(&wanted).await?;
+            if turn == engine.0.scenery_turn.get() {
+                *borrow(&engine.0.stage, "scene")? = Some(stage);
+            }
+            Ok(())
+        });
+        Ok(())
+    }
+
+    /// Says what the scene is for. A load from an earlier turn is no longer wanted.
+    fn settle_on(&self, scenery: Scenery) -> u64 {
+        self.0.scenery.replace(scenery);
+        self.0.scenery_turn.update(|turn| turn + 1);
+        self.0.scenery_turn.get()
+    }
+
+    async fn build_stage(&self, scenery: &Scenery) -> Result<Stage> {
+        let assets = self.assets().preload(scenery.paths(), self.bus()).await?;
+        let mut scene = Scene::new(self.assets());
+        if let Some(model) =
+            assets.first().and_then(Asset::model).filter(|_| scenery.scene.is_some())
+        {
+            let copy = scene.import(model, &[])?;
+            // A marker's mesh is its entity's to show.
+            let markers =
+                copy.nodes.iter().zip(&model.nodes).filter(|(_, node)| level::is_marker(node));
+            for id in markers.filter_map(|(id, _)| *id) {
+                scene.node_mut(id)?.mesh = None;
+            }
+        }
+        (self.0.options.furnish)(&mut scene, scenery)?;
+        Ok(Stage { scene, _assets: assets })
+    }
+}

@@ -1,0 +1,202 @@
+//! The engine. Each file here adds one part of its work.
+
+mod frame;
+mod levels;
+mod lifecycle;
+#[cfg(not(target_family = "wasm"))]
+mod run;
+
+use std::any::Any;
+use std::cell::{Cell, RefCell, RefMut};
+use std::rc::Rc;
+
+pub use frame::{Paused, Resumed};
+pub use levels::LoadedLevel;
+use tickwright_core::{Bus, Driver, Local, Result, Rules, Setup, Simulation, TickRate};
+use tickwright_scene::{Assets, Scene};
+
+use self::frame::Loop;
+use self::levels::Stage;
+use self::lifecycle::Lifecycle;
+use crate::error::error;
+use crate::input::Switchboard;
+use crate::log::{self, Logger};
+use crate::{
+    Action, Bindings, Console, Device, Options, Player, Scenery, Signal, Surface, Timers, VERSION,
+};
+
+/// A game's frame loop, and all that is in it. Clones are the same engine, on the same thread.
+///
+/// Its simulation, scene and driver are lent to closures, so that nothing holds them while a hook
+/// waits. Asking for one that is lent already is an error.
+#[derive(Clone)]
+pub struct Engine(Rc<Parts>);
+
+struct Parts {
+    rules: Rules,
+    options: Options,
+    assets: Assets,
+    bus: Bus,
+    lifecycle: Lifecycle,
+    frames: Loop,
+    timers: Timers,
+    input: RefCell<Switchboard>,
+    console: Option<Console>,
+    #[cfg(feature = "audio")]
+    audio: Option<crate::Audio>,
+    surface: RefCell<Option<Box<dyn Surface>>>,
+
+    simulation: RefCell<Option<Simulation>>,
+    is_bound: Cell<bool>,
+    driver: RefCell<Box<dyn AnyDriver>>,
+    stage: RefCell<Option<Stage>>,
+    /// What that is of, or is being loaded for.
+    scenery: RefCell<Scenery>,
+    scenery_turn: Cell<u64>,
+    logger: RefCell<Logger>,
+}
+
+trait AnyDriver: Driver + Any {}
+
+impl<D: Driver + Any> AnyDriver for D {}
+
+fn borrow<'a, T>(part: &'a RefCell<T>, name: &str) -> Result<RefMut<'a, T>> {
+    part.try_borrow_mut().map_err(|_| error!(Argument, "the engine's {name} is in use already"))
+}
+
+impl Engine {
+    /// An engine that has yet to be [started](Self::start), with no scene and no simulation. With no
+    /// surface it draws nothing.
+    pub fn boot(surface: Option<Box<dyn Surface>>, rules: Rules, options: Options) -> Result<Self> {
+        options.validate()?;
+        log::set_level(options.log_level);
+        tracing::info!("Tickwright {VERSION} is booting");
+        Ok(Self(Rc::new(Parts {
+            rules,
+            assets: options.assets.clone().unwrap_or_else(|| Assets::embedded(&[])),
+            bus: Bus::new(),
+            lifecycle: Lifecycle::default(),
+            frames: Loop::default(),
+            timers: Timers::default(),
+            input: RefCell::default(),
+            console: options.console.as_deref().map(Console::new),
+            #[cfg(feature = "audio")]
+            audio: match &options.audio_channels[..] {
+                [] => None,
+                channels => Some(crate::Audio::open(channels)?),
+            },
+            surface: RefCell::new(surface),
+            simulation: RefCell::new(None),
+            is_bound: Cell::new(false),
+            driver: RefCell::new(Box::new(Local::new())),
+            stage: RefCell::new(None),
+            scenery: RefCell::default(),
+            scenery_turn: Cell::new(0),
+            logger: RefCell::new(Logger::new("game")),
+            options,
+        })))
+    }
+
+    /// The game's rules.
+    pub fn rules(&self) -> Rules {
+        self.0.rules.clone()
+    }
+
+    /// The outer bus. It has the engine's own events, and those of whichever simulation is bound.
+    pub fn bus(&self) -> &Bus {
+        &self.0.bus
+    }
+
+    /// The cache of assets.
+    pub fn assets(&self) -> &Assets {
+        &self.0.assets
+    }
+
+    /// The timers.
+    pub fn timers(&self) -> &Timers {
+        &self.0.timers
+    }
+
+    /// The debug console, unless it was turned off.
+    pub fn console(&self) -> Option<&Console> {
+        self.0.console.as_ref()
+    }
+
+    /// The audio, if it was booted with [channels](Options::audio_channels).
+    #[cfg(feature = "audio")]
+    pub fn audio(&self) -> Option<&crate::Audio> {
+        self.0.audio.as_ref()
+    }
+
+    /// A logger whose category is the name of the current level.
+    pub fn logger(&self) -> Logger {
+        self.0.logger.borrow().clone()
+    }
+
+    /// Adds a local player, who has one device or else all of them, for as long as a clone is kept.
+    pub fn player<A: Action>(&self, bindings: Bindings<A>, device: Option<Device>) -> Player<A> {
+        let player = Player::new(bindings, device);
+        self.0.input.borrow_mut().connect(player.listener());
+        player
+    }
+
+    /// Takes what a window has to say of the keyboard and the mouse. While no tick can run, it is lost.
+    pub fn signal(&self, signal: Signal) {
+        self.0.input.borrow_mut().pass_on(signal);
+    }
+
+    /// The setup of a simulation to [bind](Self::bind), at this rate or else the engine's.
+    pub fn setup(&self, rate: Option<TickRate>) -> Setup {
+        (self.0.options.adjust)(Setup::new(rate.unwrap_or(self.0.options.tick_rate), self.rules()))
+    }
+
+    /// Makes a simulation the one that frames advance, or with `None` has none. It attaches that to
+    /// the engine's bus, and gives the one before, detached.
+    pub fn bind(&self, simulation: impl Into<Option<Simulation>>) -> Result<Option<Simulation>> {
+        self.check_not_stopped()?;
+        let (mut bound, mut new) = (borrow(&self.0.simulation, "simulation")?, simulation.into());
+        // First, since the two may have one name.
+        bound.iter_mut().for_each(Simulation::detach);
+        if let Some(new) = &mut new {
+            if let Err(error) = new.attach_to(&self.0.bus) {
+                return bound.iter_mut().try_for_each(Simulation::attach).and(Err(error));
+            }
+            self.0.logger.replace(Logger::new(new.name()));
+        }
+        self.0.is_bound.set(new.is_some());
+        self.gate_input();
+        Ok(std::mem::replace(&mut bound, new))
+    }
+
+    /// Lends the bound simulation. It is an error of the kind `Missing` if there is none.
+    pub fn with_simulation<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> Result<T> {
+        let mut bound = borrow(&self.0.simulation, "simulation")?;
+        bound.as_mut().map(work).ok_or_else(|| error!(Missing, "no simulation is bound"))
+    }
+
+    /// Lends the current level's scene. It is an error of the kind `Missing` if there is none.
+    pub fn with_scene<T>(&self, work: impl FnOnce(&mut Scene) -> T) -> Result<T> {
+        let mut stage = borrow(&self.0.stage, "scene")?;
+        let scene = stage.as_mut().map(|stage| &mut stage.scene);
+        scene.map(work).ok_or_else(|| error!(Missing, "there is no level, and so no scene"))
+    }
+
+    /// Has ticks come from another driver: a replay, a host or a client. At first it is a [`Local`].
+    pub fn set_driver(&self, driver: impl Driver + 'static) -> Result {
+        borrow(&self.0.driver, "driver").map(|mut own| *own = Box::new(driver))
+    }
+
+    /// Lends the driver. It is an error if that is not a `D`.
+    pub fn with_driver<D: Driver + 'static, T>(&self, work: impl FnOnce(&mut D) -> T) -> Result<T> {
+        let mut driver = borrow(&self.0.driver, "driver")?;
+        let own = (&mut **driver as &mut dyn Any).downcast_mut();
+        own.map(work)
+            .ok_or_else(|| error!(Missing, "the driver is not a `{}`", std::any::type_name::<D>()))
+    }
+
+    /// Input is heard only while it can reach a tick.
+    fn gate_input(&self) {
+        let is_open = self.is_running() && self.0.is_bound.get() && !self.is_paused();
+        self.0.input.borrow_mut().set_open(is_open);
+    }
+}

@@ -1,0 +1,214 @@
+//! Which controls do what.
+
+use std::fmt::Write;
+use std::path::Path;
+
+use tickwright_core::{Error, Result, Value};
+use tickwright_files::__engine;
+
+use super::{Action, Control};
+use crate::error::error;
+
+const VERSION: i128 = 1;
+
+/// The controls of each action, in each of some named contexts such as walking and driving.
+///
+/// ```
+/// # use tickwright_core::*;
+/// # use tickwright_engine::*;
+/// #[derive(State, Clone, Copy)]
+/// enum Act { Jump, Run }
+/// # impl From<Act> for u8 { fn from(act: Act) -> u8 { act as u8 } }
+///
+/// let mut bindings = Bindings::new()
+///     .bind("walking", Act::Jump, Key::Space)
+///     .bind("walking", Act::Run, Pad::LeftX)
+///     .bind("walking", Act::Run, Key::KeyD)
+///     .bind_negative("walking", Act::Run, Key::KeyA);
+///
+/// bindings.apply("[walking]\nJump = [\"KeyJ\", \"PadSouth\"]")?;
+/// assert!(bindings.to_toml()?.contains(r#"Run = ["PadLeftX", "KeyD", "-KeyA"]"#));
+/// # Ok::<(), Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Bindings<A> {
+    pub(super) contexts: Vec<Context<A>>,
+}
+
+#[derive(Clone)]
+pub(super) struct Context<A> {
+    pub name: String,
+    /// An action stays when it has no controls, so that a file can say so.
+    pub actions: Vec<(A, Vec<Binding>)>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Binding {
+    pub control: Control,
+    pub is_negative: bool,
+}
+
+impl<A: Action> Default for Bindings<A> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+impl<A: Action> Bindings<A> {
+    /// None.
+    pub fn new() -> Self {
+        Self { contexts: Vec::new() }
+    }
+
+    /// Adds a control to an action. A player starts in the first context to be named.
+    pub fn bind(mut self, context: &str, action: A, control: impl Into<Control>) -> Self {
+        self.entry(context, action).push(Binding { control: control.into(), is_negative: false });
+        self
+    }
+
+    /// Adds one whose value is taken away from the action's.
+    pub fn bind_negative(mut self, context: &str, action: A, control: impl Into<Control>) -> Self {
+        self.entry(context, action).push(Binding { control: control.into(), is_negative: true });
+        self
+    }
+
+    /// Takes all of an action's controls away.
+    pub fn unbind(mut self, context: &str, action: A) -> Self {
+        self.entry(context, action).clear();
+        self
+    }
+
+    /// An action's controls, to show to a player.
+    pub fn controls(&self, context: &str, action: A) -> impl Iterator<Item = Control> {
+        let context = self.contexts.iter().find(|own| own.name == context);
+        let actions = context.into_iter().flat_map(|context| &context.actions);
+        let own = actions.filter(move |(own, _)| (*own).into() == action.into());
+        own.flat_map(|(_, bindings)| bindings).map(|binding| binding.control)
+    }
+
+    /// All of them as TOML, for a player to edit: a table for each context, with a list of controls for
+    /// each action. A negative one has `-` before it.
+    pub fn to_toml(&self) -> Result<String> {
+        let mut text = format!("version = {VERSION}\n");
+        for Context { name, actions } in &self.contexts {
+            _ = writeln!(text, "\n[{}]", key(name));
+            for (action, bindings) in actions {
+                let Value::Text(action) = Value::of(action)? else {
+                    return Err(error!(Argument, "an action must be a variant with no fields"));
+                };
+                let quoted = |Binding { control, is_negative }: &Binding| {
+                    format!("\"{}{control}\"", if *is_negative { "-" } else { "" })
+                };
+                let controls: Vec<_> = bindings.iter().map(quoted).collect();
+                _ = writeln!(text, "{} = [{}]", key(&action), controls.join(", "));
+            }
+        }
+        Ok(text)
+    }
+
+    /// Replaces the controls of the actions that some TOML names, and keeps the rest. After an error
+    /// nothing has changed.
+    pub fn apply(&mut self, toml: &str) -> Result {
+        self.apply_value(&__engine::parse_toml(toml, Path::new("the bindings"))?)
+    }
+
+    /// Writes them to a file, which holds either what it did or all of them, whatever happens.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        let path = path.as_ref();
+        __engine::write_atomically(path, self.to_toml()?.as_bytes())
+            .map_err(|cause| error!(Io, "cannot write {}: {cause}", path.display()))
+    }
+
+    /// [Applies](Self::apply) a file, if there is one.
+    pub fn load(&mut self, path: impl AsRef<Path>) -> Result {
+        let path = path.as_ref();
+        if !path.exists() {
+            return Ok(());
+        }
+        let value = __engine::parse_toml(&__engine::read_text(path)?, path)?;
+        self.apply_value(&value)
+            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
+    }
+
+    fn apply_value(&mut self, file: &Value) -> Result {
+        let mut changed = self.clone();
+        for (name, value) in entries(file)? {
+            match value {
+                Value::Integer(VERSION) if name == "version" => {}
+                Value::Integer(version) if name == "version" => {
+                    return Err(error!(
+                        Version,
+                        "the bindings are of version {version}, not {VERSION}"
+                    ));
+                }
+                _ => changed.apply_context(name, value)?,
+            }
+        }
+        *self = changed;
+        Ok(())
+    }
+
+    fn apply_context(&mut self, context: &str, actions: &Value) -> Result {
+        self.position(context)?;
+        for (action, controls) in entries(actions)? {
+            let controls = match controls {
+                Value::List(controls) => &controls[..],
+                one => std::slice::from_ref(one),
+            };
+            let read = |control: &Value| {
+                let Value::Text(name) = control else {
+                    return Err(error!(Data, "a control of `{action}` must be a name in quotes"));
+                };
+                let negated = name.strip_prefix('-');
+                Ok(Binding {
+                    control: negated.unwrap_or(name).parse()?,
+                    is_negative: negated.is_some(),
+                })
+            };
+            let bindings = controls.iter().map(read).collect::<Result<_>>()?;
+            *self.entry(context, Value::Text(action.clone()).to()?) = bindings;
+        }
+        Ok(())
+    }
+
+    pub(super) fn position(&self, context: &str) -> Result<usize> {
+        let names = || self.contexts.iter().map(|own| &own.name);
+        let position = names().position(|name| name == context);
+        position.ok_or_else(|| Error::unknown_name("context", context, names()))
+    }
+
+    fn entry(&mut self, context: &str, action: A) -> &mut Vec<Binding> {
+        let at = self.position(context).unwrap_or_else(|_| {
+            self.contexts.push(Context { name: context.into(), actions: Vec::new() });
+            self.contexts.len() - 1
+        });
+        let actions = &mut self.contexts[at].actions;
+        let at = actions.iter().position(|(own, _)| (*own).into() == action.into());
+        let at = at.unwrap_or_else(|| {
+            actions.push((action, Vec::new()));
+            actions.len() - 1
+        });
+        &mut actions[at].1
+    }
+}
+
+fn entries(table: &Value) -> Result<&[(String, Value)]> {
+    match table {
+        Value::Map(entries) => Ok(entries),
+        _ => Err(error!(Data, "expected a context's table of actions, found {table}")),
+    }
+}
+
+/// A name as a key of TOML.
+fn key(name: &str) -> String {
+    let is_bare = |each: char| each.is_ascii_alphanumeric() || each == '_' || each == '-';
+    if !name.is_empty() && name.chars().all(is_bare) {
+        return name.into();
+    }
+    let escaped = name.chars().map(|each| match each {
+        _ if is_bare(each) || each == ' ' => each.to_string(),
+        _ => format!("\\U{:08X}", u32::from(each)),
+    });
+    format!("\"{}\"", escaped.collect::<String>())
+}

@@ -1,0 +1,10 @@
+//! The engine, headless, with frames of whatever length a test likes.
+
+#[cfg(feature = "audio")]
+mod audio;
+mod console;
+mod frames;
+mod input;
+mod levels;
+mod lifecycle;
+mod rig;

@@ -1,0 +1,36 @@
+//! A player who hosts.
+
+use tickwright_core::{Driver, Result, Simulation};
+
+use crate::{Client, Server};
+
+/// The [`Driver`] of a listen server. It moves a server on, and with it the client of the player who
+/// hosts, who has no advantage but a short way to it.
+pub struct Host {
+    server: Server,
+    client: Client,
+}
+
+impl Host {
+    /// For a server, and a client that is connecting to it. Drive that client's simulation.
+    pub fn new(server: Server, client: Client) -> Self {
+        Self { server, client }
+    }
+
+    /// The server.
+    pub fn server(&mut self) -> &mut Server {
+        &mut self.server
+    }
+
+    /// The client.
+    pub fn client(&mut self) -> &mut Client {
+        &mut self.client
+    }
+}
+
+impl Driver for Host {
+    fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
+        let played = self.client.advance(simulation, seconds);
+        self.server.advance(seconds).and(played)
+    }
+}

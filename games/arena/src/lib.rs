@@ -1,0 +1,81 @@
+//! Arena: two teams run, jump and shoot, and shove a ball and crates into each other's goals.
+//!
+//! | Module | Shows |
+//! |---|---|
+//! | [`pitch`] | classes for a level's markers, bodies, sensors |
+//! | [`runners`] | inputs, a character controller, seats |
+//! | [`shots`] | casts, lag compensation, timers |
+//! | [`score`] | triggers, phases, the next level |
+//! | [`controls`] | actions and bindings |
+//! | [`sounds`] | audio from predicted events |
+//! | [`bot`] | a player that uses only what a person has |
+
+pub mod bot;
+pub mod controls;
+pub mod pitch;
+pub mod runners;
+pub mod score;
+pub mod shots;
+pub mod sounds;
+
+use tickwright::engine::Scenery;
+use tickwright::physics::Physics;
+use tickwright::prelude::*;
+use tickwright::scene::Assets;
+
+/// The most players.
+pub const SEATS: u16 = 16;
+/// The level that a match begins in.
+pub const FIRST_LEVEL: &str = "court.toml";
+
+/// The whole game.
+pub fn rules() -> Rules {
+    Rules::new()
+        .game("arena")
+        .plugin(Scenery::plugin)
+        .plugin(Physics::new())
+        .class::<pitch::Solid>()
+        .class::<pitch::Ball>()
+        .class::<pitch::Crate>()
+        .class::<pitch::Stack>()
+        .class::<pitch::Goal>()
+        .class::<pitch::Start>()
+        .class::<runners::Runner>()
+        .resource(score::Terms::default())
+        .resource(score::Score::default())
+        .join_data::<runners::Name>()
+        .first_phase(score::Playing)
+        .phase::<score::Aftermath>()
+        .system(runners::muster)
+        .system(shots::shoot)
+        .each(runners::run)
+        .each(pitch::fetch_strays)
+        .on(shots::take_hit)
+        .on(score::count_goal)
+        .event::<runners::Jumped>()
+        .event::<shots::Shot>()
+        .event::<score::Scored>()
+        .owned_by(|athlete: &runners::Athlete| athlete.seat)
+        .predict_owned()
+        .compensate_lag::<Transform>(0.4)
+}
+
+/// The levels, models and sounds, which the program carries. `workshop` makes them.
+pub fn assets() -> Assets {
+    macro_rules! files {
+        ($($name:literal),*) => {
+            &[$(($name, include_bytes!(concat!("../assets/", $name)))),*]
+        };
+    }
+    Assets::embedded(files![
+        "court.toml",
+        "court.glb",
+        "ramps.toml",
+        "ramps.glb",
+        "pieces.glb",
+        "goal.wav",
+        "jump.wav",
+        "shot.wav",
+        "thud.wav"
+    ])
+}

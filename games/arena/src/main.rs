@@ -1,0 +1,17 @@
+//! Plays `arena`.
+
+use std::process::ExitCode;
+
+use arena::{bot, score};
+use tickwright::Game;
+
+fn main() -> ExitCode {
+    Game::with_assets("arena", arena::rules(), arena::assets(), arena::FIRST_LEVEL)
+        .about("A ball game with crates")
+        .bots(bot::bots)
+        .engine(score::expose)
+        .hosting(|hosting| hosting.seats(arena::SEATS))
+        .next_level(score::next_level)
+        .outcome(score::outcome)
+        .run()
+}
