@@ -13,6 +13,7 @@
 
 mod arithmetic;
 mod battle;
+#[cfg(feature = "physics")]
 mod physics;
 #[cfg(target_family = "wasm")]
 mod wasm;
@@ -21,6 +22,7 @@ use std::io::{self, Read, Write};
 
 use tickwright::{Hash, Result};
 
+#[cfg(feature = "physics")]
 use crate::physics::Yard;
 
 /// Scenarios by name.
@@ -35,10 +37,15 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"record", _) => return battle::record(),
         (b"carry-on", save) => battle::carry_on(save)?,
         (b"verify", replay) => battle::verify(replay)?,
+        #[cfg(feature = "physics")]
         (b"physics", _) => physics::hashes()?,
+        #[cfg(feature = "physics")]
         (b"save-physics", _) => return Yard::Near.save(),
+        #[cfg(feature = "physics")]
         (b"save-physics-large", _) => return Yard::Far.save(),
+        #[cfg(feature = "physics")]
         (b"carry-on-physics", save) => Yard::Near.carry_on(save)?,
+        #[cfg(feature = "physics")]
         (b"carry-on-physics-large", save) => Yard::Far.carry_on(save)?,
         _ => return Err("there is no such request".into()),
     };

@@ -27,6 +27,13 @@ enum Target {
     Wasm,
 }
 
+impl Target {
+    /// A game that is neither optimised nor native would take minutes.
+    fn plays_games(self, is_release: bool) -> bool {
+        is_release || self == Self::Native
+    }
+}
+
 /// The golden program, built.
 struct Build {
     name: String,
@@ -66,6 +73,9 @@ impl Build {
             .iter()
             .fold(target_folder(), |builds, triple| builds.join("golden").join(triple));
         cargo.args(["build", "--quiet", "--locked", "--package", "golden", "--profile", profile]);
+        if !target.plays_games(is_release) {
+            cargo.arg("--no-default-features");
+        }
         run(cargo
             .arg("--target-dir")
             .arg(&builds)
@@ -132,8 +142,7 @@ pub fn compare() -> Outcome {
             build.hashes("arithmetic", &[])?,
             &|lines| lines == arithmetic,
         );
-        // A game that is neither optimised nor native would take minutes.
-        if is_release || target == Target::Native {
+        if target.plays_games(is_release) {
             for game in GAMES {
                 expect(format!("{game} on {}", build.name), build.hashes(game, &[])?, &|lines| {
                     lines.iter().eq(played.iter().filter(|line| line.starts_with(game)))

@@ -1,6 +1,6 @@
 //! Which body a collider or a joint belongs to, and where it is.
 
-use tickwright_core::math::Transform;
+use tickwright_core::math::{Quat, Transform, Vec3};
 use tickwright_core::{ChildOf, Entity, World};
 
 use crate::{Body, Character, Collider};
@@ -29,9 +29,9 @@ impl Placement {
             if let Some(transform) = world.get::<Transform>(entity) {
                 if world.get::<Body>(entity).is_some() || world.get::<Character>(entity).is_some() {
                     let body = Self::of_body(entity, transform);
-                    return Self { local: body.local * local, ..body };
+                    return Self { local: within(&body.local, local), ..body };
                 }
-                local = *transform * local;
+                local = within(transform, local);
             }
             match world.objects::<ChildOf>(entity).next() {
                 Some((parent, _)) => entity = parent,
@@ -46,6 +46,13 @@ impl Placement {
             None => self.local,
         }
     }
+}
+
+/// `parent * child`, with the child turned the other way where the parent is a mirror.
+fn within(parent: &Transform, child: Transform) -> Transform {
+    let signs = Vec3::select(parent.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
+    let Vec3 { x, y, z } = child.rotation.xyz() * signs * signs.element_product();
+    *parent * Transform { rotation: Quat::from_xyzw(x, y, z, child.rotation.w), ..child }
 }
 
 /// Where a collider's shape is, given where its entity is.

@@ -33,14 +33,13 @@ impl Step<'_, '_> {
         }
     }
 
-    /// Takes out the bodies whose motion has overflowed. The next step adds them again, at rest.
-    pub(super) fn drop_runaways(&mut self) {
-        for handle in self.engine.runaways().to_vec() {
-            let entity = entity_of(self.engine.bodies[handle].user_data);
+    /// Reports the bodies whose motion has overflowed, and says whether there are any.
+    pub(super) fn report_runaways(&mut self) -> bool {
+        for handle in self.engine.runaways() {
+            let entity = entity_of(self.engine.bodies[*handle].user_data);
             self.outcome.error(entity, "it is stopped", "its motion is no longer finite");
-            self.engine.remove_body(handle);
-            self.known.bodies.set(entity, None, None);
         }
+        !self.engine.runaways().is_empty()
     }
 
     /// Undoes a write of nonsense to what changes every tick, which would otherwise spread.

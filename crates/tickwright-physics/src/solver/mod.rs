@@ -118,8 +118,13 @@ impl Solver {
         step.clear_forces();
         step.read_dynamic_bodies();
         step.read_touches(listener);
-        step.drop_runaways();
-        step.outcome
+        let has_runaways = step.report_runaways();
+        let outcome = step.outcome;
+        // Taking them out here would leave work queued in Rapier that its bytes do not hold.
+        if has_runaways {
+            *self = Self::default();
+        }
+        outcome
     }
 }
 

@@ -47,7 +47,9 @@ fn points(geometry: &Geometry, scale: Vec3) -> Checked<Vec<rp::Vector>> {
 
 fn hull(geometry: &Geometry, scale: Vec3) -> Checked<rp::SharedShape> {
     let points = points(geometry, scale)?;
-    let hull = if have_volume(&points) { rp::SharedShape::convex_hull(&points) } else { None };
+    // The search for a hull asserts what rounding can make untrue.
+    let search = || std::panic::catch_unwind(|| rp::SharedShape::convex_hull(&points)).ok()?;
+    let hull = if have_volume(&points) { search() } else { None };
     hull.ok_or_else(|| "its hull needs four points that are not in one plane".into())
 }
 

@@ -167,3 +167,15 @@ fn outlines_lie_on_their_shapes() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_collider_under_a_mirror_is_turned_the_other_way() -> Result {
+    let mut sim = setup(rules()).build("test")?;
+    let mirror =
+        sim.spawn(Transform { scale: Vec3::new(-1.0, 1.0, 1.0), ..Transform::IDENTITY })?;
+    let turned = Transform { rotation: Quat::from_rotation_y(0.5), ..Transform::IDENTITY };
+    sim.spawn((turned, Collider::cuboid(Vec3::new(9.0, 1.0, 1.0)), Pair::new(ChildOf, mirror)))?;
+    let hit = Cast::ray(DVec3::Z * 5.0, Vec3::NEG_Z, 9.0).first_in(sim.world()).unwrap();
+    assert!(hit.normal.abs_diff_eq(Quat::from_rotation_y(-0.5) * Vec3::Z, 1e-4), "{}", hit.normal);
+    Ok(())
+}
