@@ -38,7 +38,7 @@ impl Backend for Output {
         match self {
             #[cfg(feature = "speakers")]
             Self::Speakers(backend) => {
-                backend.start(renderer).map_err(|cause| cause.to_string())?
+                backend.start(renderer).map_err(|cause| cause.to_string())?;
             }
             Self::Memory(own) => *own = Some(Box::new(renderer)),
         }

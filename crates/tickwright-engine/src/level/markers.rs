@@ -45,7 +45,7 @@ fn spawn(model: &Model, node: &ModelNode) -> Result<SpawnData> {
         match (key.as_str(), value) {
             ("id", Value::Text(id)) => spawn.id = Some(id.clone()),
             ("tags", Value::Text(tags)) => {
-                spawn.tags = tags.split_whitespace().map(Into::into).collect()
+                spawn.tags = tags.split_whitespace().map(Into::into).collect();
             }
             ("tags", tags) => spawn.tags = tags.to()?,
             ("solid", shape) => state.push(collider(node, shape)?),
