@@ -52,6 +52,7 @@ mod check;
 mod entity;
 mod error;
 mod events;
+mod inspect;
 pub mod math;
 mod players;
 mod query;
@@ -62,6 +63,7 @@ mod simulation;
 mod snapshot;
 mod state;
 mod store;
+mod timeline;
 mod world;
 
 pub use check::{Checker, Finding, Trial};
@@ -78,10 +80,13 @@ pub use rules::{
     Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,
     Param, Phase, Plugin, Rules, Stage, System, Tick, Timer,
 };
-pub use simulation::{Blend, Hash, Journal, Metrics, Probe, Setup, Simulation, Step, TickRate};
+pub use simulation::{
+    Blend, Blender, Hash, Journal, Metrics, Probe, Setup, Simulation, Step, TickRate,
+};
 pub use snapshot::{Delta, Diff, Difference, Migration, Snapshot, Subject};
 pub use state::{Adapter, Field, Row, State, Table, Value};
 pub use tickwright_derive::{CoreBundle as Bundle, CoreClass as Class, CoreState as State};
+pub use timeline::{Change, FieldPath, Past, Search, Timeline};
 pub use world::{
     Blob, Bundle, Changes, Cursor, Derivation, Derived, Grid, GridMut, Id, Opaque, OpaqueMut,
     PagedVec, PagedVecMut, Pair, Population, RelationData, Res, ResMut, Source, SpawnData, Tag,
@@ -92,6 +97,12 @@ pub use world::{
 #[doc(hidden)]
 pub mod __net {
     pub use crate::replica::*;
+}
+
+/// What the inspector uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __inspect {
+    pub use crate::inspect::*;
 }
 
 /// What the derives' output uses. None of it is part of the API.

@@ -7,7 +7,7 @@ mod trace;
 use std::collections::BTreeMap;
 
 pub use finding::{Finding, Trial};
-pub(crate) use trace::Trace;
+pub(crate) use trace::{Trace, Watch};
 
 use crate::snapshot::FrozenWorld;
 use crate::store::Moment;

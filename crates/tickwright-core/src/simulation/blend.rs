@@ -28,7 +28,8 @@ macro_rules! blends {
 blends! {
     f32, Vec2, Vec3, Vec4 => |from, to, t: f32| from + (to - from) * t;
     f64, DVec2, DVec3 => |from, to, t: f64| from + (to - from) * t;
-    Quat => |from, to, t: f32| from.slerp(to, t);
+    // Over the few degrees of most ticks the chord is as good as the arc, and needs no sines.
+    Quat => |from, to, t: f32| if from.dot(to) > 0.999 { from.lerp(to, t) } else { from.slerp(to, t) };
     DQuat => |from, to, t: f64| from.slerp(to, t);
     Transform => |from, to, t: f64| Transform {
         translation: from.translation.blend(&to.translation, t),
@@ -49,17 +50,19 @@ impl Simulation {
         if let Some(previous) = self.smoothing.previous(&self.world, entity) {
             return Some(previous.unwrap_or(current));
         }
-        let step = self
-            .history
-            .last_smooth_step(entity)
-            .filter(|_| !self.world.teleported.contains(&entity));
+        let step = self.history.last_step().filter(|_| !self.has_jumped(entity));
         Some(step.and_then(|step| column.before(step, entity.0)).unwrap_or(current))
+    }
+
+    pub(super) fn has_jumped(&self, entity: Entity) -> bool {
+        self.history.last_teleported().binary_search(&entity).is_ok()
+            || self.world.teleported.contains(&entity)
     }
 
     /// A component, blended from its previous value by the [step fraction](Self::step_fraction).
     ///
     /// In a network client it is between two of the server's states, or if it is predicted, has the
-    /// error of a wrong prediction faded out of it.
+    /// error of a wrong prediction faded out of it. For many entities, use a [`blender`](Self::blender).
     pub fn blended<T: State + Blend>(&self, entity: Entity) -> Option<T> {
         let fraction = self.smoothing.fraction(entity).unwrap_or(self.step_fraction());
         let value = self.previous::<T>(entity)?.blend(self.world.get(entity)?, fraction);

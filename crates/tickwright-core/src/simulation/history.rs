@@ -76,14 +76,9 @@ impl History {
         (tick >= self.floor).then_some(&entry.journal)
     }
 
-    /// The last step, if it is kept and the entity did not jump in it.
-    pub fn last_smooth_step(&self, entity: Entity) -> Option<Step> {
-        self.entries
-            .back()?
-            .teleported
-            .binary_search(&entity)
-            .is_err()
-            .then(|| self.next_step() - 1)
+    /// The last step, if it is kept.
+    pub fn last_step(&self) -> Option<Step> {
+        self.entries.back().map(|_| self.next_step() - 1)
     }
 
     /// Closes a step of so many ticks. Its journal is taken, and an empty one left in its place.

@@ -103,6 +103,11 @@ impl Simulation {
         self.history.journal(tick)
     }
 
+    /// Whether the world has been edited since the last tick.
+    pub fn is_edited(&self) -> bool {
+        self.edits().is_some()
+    }
+
     /// All that has come for the next tick, with the edits as just what they changed.
     pub(crate) fn pending_exactly(&self) -> Journal {
         let is_edited = self.edited || self.pending.has_edits();

@@ -1,6 +1,7 @@
 //! A simulation: rules and a world, advanced in ticks, with their history.
 
 mod blend;
+mod blender;
 mod hash;
 mod history;
 mod journal;
@@ -14,6 +15,7 @@ mod tick;
 mod time;
 
 pub use blend::Blend;
+pub use blender::Blender;
 pub use hash::Hash;
 pub use journal::Journal;
 pub use metrics::Metrics;
@@ -194,6 +196,15 @@ impl Simulation {
         let mut old = std::mem::replace(self, next);
         self.ledger.succeed(old.ledger);
         self.station.succeed(&mut old.station)
+    }
+
+    /// Becomes itself at another tick. Its probes come along, and it is drawn as it is there.
+    pub(crate) fn jump_to(&mut self, mut other: Self) -> Result {
+        other.probes = std::mem::take(&mut self.probes);
+        other.show_present();
+        let replaced = self.replace(other);
+        self.tell_rewound();
+        replaced
     }
 
     /// Says which ticks are final, and delivers the events of those that now are.

@@ -86,8 +86,15 @@ impl Probes {
 /// Watching.
 impl Simulation {
     /// Has a probe watch, for as long as the caller keeps it. Do not hold its lock over a tick.
+    /// One that is watching already is not added again.
     pub fn watch(&mut self, probe: &Arc<Mutex<impl Probe + 'static>>) {
-        self.probes.0.push(Arc::downgrade(probe) as _);
+        if !self.is_watched_by(probe) {
+            self.probes.0.push(Arc::downgrade(probe) as _);
+        }
+    }
+
+    pub(crate) fn is_watched_by(&self, probe: &Arc<Mutex<impl Probe>>) -> bool {
+        self.probes.0.iter().any(|own| std::ptr::addr_eq(own.as_ptr(), Arc::as_ptr(probe)))
     }
 
     #[inline]

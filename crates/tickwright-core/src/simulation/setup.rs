@@ -131,6 +131,12 @@ impl Setup {
             .seed(sim.seed.clone())
     }
 
+    /// The same, with all else that it was built with but its outer bus.
+    pub(crate) fn exactly_like(sim: &Simulation) -> Self {
+        let (history, threads) = (sim.history.depth(), sim.world.workers.helpers() + 1);
+        Self { history, threads, catch_up: sim.accumulator.most(), ..Self::like(sim) }
+    }
+
     fn assemble(&self, name: &str, tick: u64) -> Result<Simulation> {
         if name.is_empty() || name == "global" {
             return Err(error!(Argument, "a simulation cannot be named {name:?}"));

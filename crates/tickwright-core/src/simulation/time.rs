@@ -60,6 +60,10 @@ impl Accumulator {
         }
     }
 
+    pub fn most(&self) -> u32 {
+        self.most
+    }
+
     pub fn set_fraction(&mut self, fraction: f64) {
         self.fraction = fraction;
     }
@@ -94,6 +98,12 @@ impl Simulation {
         }
         self.check_running()?;
         Ok(self.accumulator.add(seconds / self.rate().seconds))
+    }
+
+    /// Makes the [step fraction](Self::step_fraction) all but 1, so that a game that is paused is drawn
+    /// as its world is, and not on the way there.
+    pub fn show_present(&mut self) {
+        self.accumulator.fraction = 1.0 - 1e3 * Accumulator::SLACK;
     }
 
     /// How far the time handed in has gone into the next tick, from 0 up to but not including 1.

@@ -66,6 +66,14 @@ impl Value {
         }
     }
 
+    pub(crate) fn get_mut(&mut self, key: &str) -> Option<&mut Value> {
+        match self {
+            Self::Map(entries) => entries.iter_mut().find(|(name, _)| name == key).map(|(_, v)| v),
+            Self::List(items) => items.get_mut(key.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+
     pub(crate) fn entries(&self) -> Result<&[(String, Value)]> {
         match self {
             Self::Map(entries) => Ok(entries),

@@ -3,7 +3,7 @@
 use std::any::Any;
 
 use super::shape::Place;
-use super::view::View;
+use super::view::{Packing, View};
 use super::{EncodedPage, Frozen, Mask, Moment, RUN, Shape, Step, Values, split, typed, typed_mut};
 use crate::state::{Buffers, Decoder, Schema};
 use crate::{Entity, Field, Result};
@@ -39,6 +39,19 @@ impl<'a, T: Field> Column<'a, T> {
         let (run, slot) = split(number);
         let items = self.values.before(step, run)?;
         View::compact(*self.shape.mask_before(step, run), items).get(slot)
+    }
+
+    /// A run, for reading many of its values.
+    pub fn page(&self, run: u64) -> Packing<'a, T> {
+        self.values.view(self.shape, run).into()
+    }
+
+    /// The same before the last step, or an empty one unless that step may have changed it.
+    pub fn page_before(&self, step: Option<Step>, run: u64) -> Packing<'a, T> {
+        let view = |step| {
+            Some(View::compact(*self.shape.mask_before(step, run), self.values.before(step, run)?))
+        };
+        step.and_then(view).unwrap_or(View::EMPTY).into()
     }
 }
 

@@ -96,6 +96,12 @@ impl Mask {
         (*self & Self::first(slot)).count()
     }
 
+    /// The same, of those in its own word.
+    #[inline]
+    pub fn rank_in_word(&self, slot: usize) -> usize {
+        (self.0[slot / 64] & !(u64::MAX << (slot % 64))).count_ones() as usize
+    }
+
     #[inline]
     pub fn slots(&self) -> Slots<&Self> {
         Slots::new(self)

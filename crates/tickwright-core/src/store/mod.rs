@@ -41,6 +41,7 @@ pub use shape_page::ShapePage;
 pub(crate) use undo::Step;
 pub(crate) use values::look_ahead;
 pub use values::{Book, Page, Values};
+pub(crate) use view::Packing;
 
 use crate::Field;
 use crate::state::Buffers;

@@ -93,6 +93,16 @@ impl Shape {
             .flat_map(|(run, page)| page.present.slots().map(move |slot| join(run, slot)))
     }
 
+    /// The same, without the first so many.
+    pub(crate) fn numbers_from(&self, mut index: usize) -> impl Iterator<Item = u64> {
+        self.directory.iter().flat_map(move |(run, page)| {
+            let skipped = index.min(page.count());
+            index -= skipped;
+            let slots = (skipped < page.count()).then(|| page.present.slots().skip(skipped));
+            slots.into_iter().flatten().map(move |slot| join(run, slot))
+        })
+    }
+
     /// The run's mask at the last boundary.
     pub(crate) fn sealed_mask(&self, run: u64) -> &Mask {
         let Some(page) = self.directory.get(run) else { return &Mask::EMPTY };

@@ -1,6 +1,7 @@
 //! A page as it is or as it was, and the comparison of two.
 
-use super::{Mask, Shape, Values};
+use super::mask::WORDS;
+use super::{Mask, RUN, Shape, Values};
 use crate::Field;
 
 pub struct View<'a, T> {
@@ -8,6 +9,30 @@ pub struct View<'a, T> {
     /// The slots that `items` are for, which may include some removed in this tick.
     held: Mask,
     items: &'a [T],
+}
+
+/// A view in which a value is found without counting all the slots before it.
+pub struct Packing<'a, T> {
+    view: View<'a, T>,
+    ranks: [u16; WORDS],
+}
+
+impl<'a, T> From<View<'a, T>> for Packing<'a, T> {
+    fn from(view: View<'a, T>) -> Self {
+        Self { ranks: view.held.ranks(), view }
+    }
+}
+
+impl<'a, T> Packing<'a, T> {
+    #[inline]
+    pub fn get(&self, slot: usize) -> Option<&'a T> {
+        let View { present, held, items } = &self.view;
+        let index = match items.len() {
+            RUN => slot,
+            _ => usize::from(self.ranks[slot / 64]) + held.rank_in_word(slot),
+        };
+        present.get(slot).then(|| &items[index])
+    }
 }
 
 impl<'a, T: Field> View<'a, T> {

@@ -166,6 +166,14 @@ impl World {
         Ok(())
     }
 
+    /// Replaces a component or a resource.
+    pub(crate) fn set_value(&mut self, column: ColumnId, number: u64, value: &Value) -> Result {
+        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let bytes = names.bytes(column, value, None)?;
+        let (shape, values) = self.store.erased(column);
+        values.decode(shape, number, &mut Decoder::new(&bytes), None)
+    }
+
     /// The entity's components, as a map from their names in order.
     pub fn inspect(&self, entity: Entity) -> Result<Value> {
         if !self.contains(entity) {

@@ -24,4 +24,5 @@ mod rollback;
 mod skipping;
 mod snapshots;
 mod time;
+mod timeline;
 mod traps;

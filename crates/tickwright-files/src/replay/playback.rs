@@ -1,6 +1,10 @@
 //! Playing a replay, and verifying it.
 
-use tickwright_core::{Diff, Driver, Error, ErrorKind, Result, Rules, Setup, Simulation, Snapshot};
+use std::ops::RangeInclusive;
+
+use tickwright_core::{
+    Diff, Driver, Error, ErrorKind, Past, Result, Rules, Setup, Simulation, Snapshot,
+};
 
 use super::reel::Reel;
 use super::{Desync, Entry, Replay};
@@ -15,6 +19,8 @@ pub struct Playback {
     rules: Rules,
     adjust: Box<dyn Fn(Setup) -> Setup + Send>,
     head: Head,
+    /// Where the simulation that was last given out as a [`Past`] has got to.
+    scout: Head,
     /// Whether the segment was recorded under these rules.
     can_verify: bool,
     desync: Option<Desync>,
@@ -49,6 +55,7 @@ impl Replay {
             replay: self,
             rules,
             adjust: Box::new(adjust),
+            scout: head.clone(),
             head,
             can_verify: false,
             desync: None,
@@ -216,6 +223,34 @@ impl Driver for Playback {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         let due = simulation.accumulate(seconds)?;
         self.run_ticks(simulation, due)
+    }
+}
+
+/// The segment that it is in. Looking into that does not move the playback.
+impl Past for Playback {
+    fn ticks(&self) -> RangeInclusive<u64> {
+        self.replay.segments[self.head.segment].header.tick..=self.last_tick()
+    }
+
+    fn keyframe(&mut self, tick: u64) -> Result<Simulation> {
+        self.check_rules()?;
+        let segment = self.head.segment;
+        let (tick, position) = self.replay.locate(segment, tick)?.keyframe_for(tick);
+        self.scout = Head { segment, tick, reel: self.replay.reel(segment, tick), entry: None };
+        let keyframe = self.replay.keyframe(position)?;
+        self.restore(segment, &keyframe)
+    }
+
+    fn step(&mut self, simulation: &mut Simulation, end: u64) -> Result {
+        let tick = self.scout.tick;
+        if simulation.tick() != tick || end <= tick {
+            return Err(error!(Argument, "the replay's last keyframe has been run to tick {tick}"));
+        }
+        match self.scout.step(&mut self.replay, simulation, end)? {
+            Stepped::Right => Ok(()),
+            Stepped::Wrong => Err(error!(Desync, "tick {tick} does not give its recorded hash")),
+            Stepped::Failed(error) => Err(error),
+        }
     }
 }
 

@@ -108,6 +108,7 @@ impl Recording {
             place,
             written: Mark::default(),
             waiting: VecDeque::new(),
+            has_strayed: false,
             failure: None,
         };
         tape.begin(simulation)?;
@@ -198,6 +199,8 @@ struct Tape {
     place: Option<Place>,
     written: Mark,
     waiting: VecDeque<Waiting>,
+    /// Whether the simulation has been back to before what is written, and so may not come by it again.
+    has_strayed: bool,
     failure: Option<Error>,
 }
 
@@ -250,6 +253,7 @@ impl Tape {
     /// Drops what a rewind has undone. Going back into a skip only shortens it.
     fn undo(&mut self, simulation: &mut Simulation) {
         let tick = simulation.tick();
+        self.has_strayed |= tick < self.written.tick;
         while let Some(mut undone) = self.waiting.pop_back_if(|step| step.mark.tick > tick) {
             let past = undone.mark.tick - tick;
             if let Lead::Step(entry) = &mut undone.lead
@@ -271,20 +275,21 @@ impl Tape {
         let ticks = step.ticks();
         let last = self.waiting.back().map_or(self.written, |last| last.mark);
         let (hash, interval) = (step.hash(), self.options.keyframe_interval);
-        let (lead, is_keyframe) = if last.tick == ticks.start {
-            let delta = step.delta().filter(|_| self.options.with_changes).cloned();
-            let entry = Entry {
-                ticks: ticks.end - ticks.start,
-                journal: step.journal().clone(),
-                hash,
-                delta,
+        let (lead, is_keyframe) =
+            if last.tick == ticks.start && !(self.has_strayed && self.waiting.is_empty()) {
+                let delta = step.delta().filter(|_| self.options.with_changes).cloned();
+                let entry = Entry {
+                    ticks: ticks.end - ticks.start,
+                    journal: step.journal().clone(),
+                    hash,
+                    delta,
+                };
+                // Keyframes fall on the same ticks in two recordings that began at different ones.
+                let is_round = entry.ticks == 1 && ticks.end.is_multiple_of(interval);
+                (Lead::Step(entry), is_round || last.steps_since_keyframe + 1 >= interval)
+            } else {
+                (Lead::Cut(Header::of(step.simulation())), true)
             };
-            // Keyframes fall on the same ticks in two recordings that began at different ones.
-            let is_round = entry.ticks == 1 && ticks.end.is_multiple_of(interval);
-            (Lead::Step(entry), is_round || last.steps_since_keyframe + 1 >= interval)
-        } else {
-            (Lead::Cut(Header::of(step.simulation())), true)
-        };
         let steps_since_keyframe = if is_keyframe { 0 } else { last.steps_since_keyframe + 1 };
         let mark = Mark { tick: ticks.end, hash: Some(hash), steps_since_keyframe };
         self.waiting.push_back(Waiting {
@@ -341,6 +346,7 @@ impl Tape {
             match lead {
                 Lead::Step(entry) => entries.push(entry),
                 Lead::Cut(header) => {
+                    self.has_strayed = false;
                     self.write_entries(&mut entries)?;
                     self.chunks.write(
                         Kind::Header,

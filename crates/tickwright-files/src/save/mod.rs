@@ -1,5 +1,7 @@
 //! Saves. `docs/saves.md` is their manual, and `docs/formats.md` has the format.
 
+#[cfg(all(feature = "browser", target_family = "wasm"))]
+mod local_storage;
 mod slots;
 mod storage;
 

@@ -48,8 +48,13 @@ pub struct Slot {
 
 impl Slots {
     /// The slots in `GAME/saves`, in the user's data folder: `~/.local/share` on Linux,
-    /// `~/Library/Application Support` on macOS, and `%APPDATA%` on Windows.
+    /// `~/Library/Application Support` on macOS, and `%APPDATA%` on Windows. In a browser they are in
+    /// the page's local storage.
     pub fn for_game(game: &str) -> Result<Self> {
+        #[cfg(all(feature = "browser", target_family = "wasm"))]
+        if let Some(storage) = super::local_storage::LocalStorage::for_game(&checked(game)?) {
+            return Ok(Self::new(storage));
+        }
         let data = dirs::data_dir().ok_or_else(|| error!(Io, "the user has no data folder"))?;
         Ok(Self::in_folder(data.join(escape(&checked(game)?)).join("saves")))
     }

@@ -1,0 +1,72 @@
+//! Blending many entities: the column and its pages are found once, and not for each.
+
+use super::{Blend, Simulation};
+use crate::rules::AsComponent;
+use crate::store::{Column, Packing, Step, split};
+use crate::{Entity, State};
+
+/// Does what [`Simulation::blended`] does for one component, several times as fast for entities that
+/// come in order.
+pub struct Blender<'a, T> {
+    simulation: &'a Simulation,
+    /// Unless a network client has a say.
+    column: Option<Column<'a, T>>,
+    step: Option<Step>,
+    has_jumps: bool,
+    /// A run, and its page now and before the last tick.
+    pages: Option<(u64, Packing<'a, T>, Packing<'a, T>)>,
+}
+
+impl Simulation {
+    /// A blender of one component.
+    pub fn blender<T: State + Blend>(&self) -> Blender<'_, T> {
+        let Self { world, history, smoothing, .. } = self;
+        let is_plain = smoothing.received.is_none() && smoothing.corrections.is_empty();
+        let column = world.book.find::<AsComponent<T>>().filter(|_| is_plain);
+        Blender {
+            simulation: self,
+            column: column.map(|column| world.store.column(column)),
+            step: history.last_step(),
+            has_jumps: !(history.last_teleported().is_empty() && world.teleported.is_empty()),
+            pages: None,
+        }
+    }
+}
+
+impl<'a, T: State + Blend> Blender<'a, T> {
+    /// An entity's component, as it is to be drawn.
+    #[inline]
+    pub fn blended(&mut self, entity: Entity) -> Option<T> {
+        self.moving(entity).map(|(value, _)| value)
+    }
+
+    /// The same, with whether another fraction, or time alone, may give another value.
+    #[inline]
+    pub fn moving(&mut self, entity: Entity) -> Option<(T, bool)> {
+        let Some(column) = &self.column else { return self.moving_in_client(entity) };
+        let (run, slot) = split(entity.0);
+        let (_, now, before) = match &self.pages {
+            Some(pages) if pages.0 == run => pages,
+            _ => self.pages.insert((run, column.page(run), column.page_before(self.step, run))),
+        };
+        let now = now.get(slot)?;
+        match before.get(slot).filter(|before| !before.same(now)) {
+            Some(before) if !(self.has_jumps && self.simulation.has_jumped(entity)) => {
+                Some((before.blend(now, self.simulation.step_fraction()), true))
+            }
+            _ => Some((now.clone(), false)),
+        }
+    }
+
+    /// The error of a prediction can still be fading from an entity that has stopped.
+    fn moving_in_client(&self, entity: Entity) -> Option<(T, bool)> {
+        let Self { simulation, .. } = self;
+        let now = simulation.world.get::<T>(entity)?;
+        let is_fading =
+            !simulation.smoothing.fade(&simulation.world, entity, now.clone()).same(now);
+        match is_fading || !simulation.previous::<T>(entity)?.same(now) {
+            true => simulation.blended(entity).map(|value| (value, true)),
+            false => Some((now.clone(), false)),
+        }
+    }
+}
