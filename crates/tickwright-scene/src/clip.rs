@@ -52,6 +52,11 @@ impl Clip {
         &self.name
     }
 
+    /// The places in [`Model::nodes`](crate::Model::nodes) of those that it moves, some more than once.
+    pub fn nodes(&self) -> impl Iterator<Item = usize> {
+        self.channels.iter().map(|channel| channel.node)
+    }
+
     /// The time of its last key, in seconds.
     pub fn duration(&self) -> f32 {
         let ends = self.channels.iter().filter_map(|channel| channel.times.last().copied());

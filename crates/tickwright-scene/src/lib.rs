@@ -21,6 +21,7 @@
 //! ```
 
 mod assets;
+mod backdrop;
 mod bounds;
 mod box_tree;
 mod camera;
@@ -34,12 +35,14 @@ mod material;
 mod mesh;
 mod model;
 mod placement;
+mod preparation;
 mod primitive;
 mod scene;
 mod tessellate;
 mod visual;
 
 pub use assets::{Asset, AssetSource, Assets, LoadTask, PreloadComplete, PreloadProgress};
+pub use backdrop::Backdrop;
 pub use bounds::Bounds;
 pub use camera::{Camera, Orthographic, Perspective};
 pub use clip::Clip;
@@ -51,7 +54,13 @@ pub use mesh::{Mesh, MeshPart, Triangles};
 pub use model::{Model, ModelNode, Skin};
 pub use primitive::{Cuboid, Cylinder, Ground, Sphere};
 pub use scene::{
-    Animation, Content, Meshes, ModelCopy, Node, NodeId, Pick, Ray, Scene, Skeleton, Supplied,
-    Supplier,
+    Animation, Content, Member, Meshes, ModelCopy, Node, NodeId, Pick, Ray, Scene, Skeleton,
+    Supplied, Supplier,
 };
 pub use visual::{AssetPath, Form, Visual};
+
+/// What `tickwright-render` uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __render {
+    pub use crate::preparation::*;
+}

@@ -35,8 +35,10 @@ pub struct DirectionalLight {
     pub colour: Colour,
     /// The default is 1.
     pub intensity: f32,
-    /// Whether it casts shadows. By default it does.
+    /// Whether it casts shadows. By default it does. Only one light in a scene can.
     pub shadows: bool,
+    /// How far from the camera there are shadows. The less, the sharper they are. The default is 100.
+    pub shadow_reach: f32,
 }
 
 /// Light from one point, in every direction.
@@ -84,7 +86,7 @@ impl Default for HemisphericLight {
 
 impl Default for DirectionalLight {
     fn default() -> Self {
-        Self { colour: Colour::WHITE, intensity: 1.0, shadows: true }
+        Self { colour: Colour::WHITE, intensity: 1.0, shadows: true, shadow_reach: 100.0 }
     }
 }
 

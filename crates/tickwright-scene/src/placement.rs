@@ -4,6 +4,7 @@
 use tickwright_core::math::glam::DAffine3;
 use tickwright_core::math::{DMat3, DQuat, DVec3, Transform, Vec3};
 
+#[inline]
 pub fn matrix(transform: &Transform) -> DAffine3 {
     let Transform { translation, rotation, scale } = *transform;
     DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation)

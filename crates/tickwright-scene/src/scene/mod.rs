@@ -2,6 +2,7 @@
 
 mod content;
 mod copy;
+mod crowd;
 mod follow;
 mod loading;
 mod node;
@@ -20,6 +21,7 @@ use tickwright_core::{Entity, Error, Result};
 pub use content::Content;
 use content::Kind;
 pub use copy::{Meshes, ModelCopy};
+pub use crowd::Member;
 use follow::Follower;
 pub use follow::{Supplied, Supplier};
 pub use node::{Node, NodeId};
@@ -30,7 +32,7 @@ pub use ray::Ray;
 use tree::Tree;
 
 use crate::error::error;
-use crate::{Assets, Camera, Model, placement};
+use crate::{Assets, Backdrop, Camera, Light, Model, placement};
 
 /// A tree of meshes, lights and cameras. It is not state, and cannot change a result.
 ///
@@ -51,6 +53,7 @@ pub struct Scene {
     tree: Tree,
     primitives: Primitives,
     active_camera: Option<NodeId>,
+    backdrop: Backdrop,
     assets: Assets,
     /// What [`read`](Self::read) has read. Its futures add to this, and do not borrow the scene.
     models: Arc<Mutex<BTreeMap<String, Arc<Model>>>>,
@@ -64,6 +67,7 @@ impl Scene {
             tree: Tree::default(),
             primitives: Primitives::default(),
             active_camera: None,
+            backdrop: Backdrop::default(),
             assets: assets.clone(),
             models: Arc::default(),
             follower: Follower::new(Supplier::from(assets)),
@@ -103,12 +107,17 @@ impl Scene {
 
     /// A node, to change what it holds.
     pub fn node_mut(&mut self, id: NodeId) -> Result<&mut Node> {
-        self.tree.get_mut(id).ok_or_else(disposed)
+        self.tree.lend(id).ok_or_else(disposed)
     }
 
     /// Every node, [shown](Node::is_shown) or not, in no order.
     pub fn nodes(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
         self.tree.iter()
+    }
+
+    /// Each light that is shown, with its node, found without visiting the others.
+    pub fn lights(&self) -> impl Iterator<Item = (Light, &Node)> {
+        self.tree.lit().filter(|node| node.is_shown).filter_map(|node| Some((node.light?, node)))
     }
 
     /// A node's children, in the order in which it got them.
@@ -175,6 +184,16 @@ impl Scene {
         self.camera(id)?;
         self.active_camera = Some(id);
         Ok(())
+    }
+
+    /// What is behind everything.
+    pub fn backdrop(&self) -> Backdrop {
+        self.backdrop
+    }
+
+    /// Sets that, to a sky or to one colour.
+    pub fn set_backdrop(&mut self, backdrop: impl Into<Backdrop>) {
+        self.backdrop = backdrop.into();
     }
 
     fn camera(&self, id: NodeId) -> Result<Camera> {

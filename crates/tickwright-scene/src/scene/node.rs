@@ -6,7 +6,7 @@ use tickwright_core::math::Transform;
 use tickwright_core::math::glam::DAffine3;
 use tickwright_core::{Entity, Value};
 
-use super::Skeleton;
+use super::{Member, Skeleton};
 use crate::{Camera, Colour, Light, Mesh, placement};
 
 slotmap::new_key_type! {
@@ -18,27 +18,15 @@ slotmap::new_key_type! {
 pub struct NodeId(pub(super) Key);
 
 /// A place in a scene, and what is there.
+// What drawing reads comes first, and then what following an entity does, so that each of those
+// touches as few cache lines as can be.
 #[derive(Debug)]
+#[repr(C)]
 pub struct Node {
-    /// Its name, which may be empty.
-    pub name: Arc<str>,
     /// What it shows.
     pub mesh: Option<Arc<Mesh>>,
     /// Multiplies the colours of the mesh's materials, for this node alone.
     pub colour: Colour,
-    /// The weight of each of the mesh's morph targets.
-    pub weights: Vec<f32>,
-    /// The light that it gives.
-    pub light: Option<Light>,
-    /// What it sees.
-    pub camera: Option<Camera>,
-    pub(super) skeleton: Option<Arc<Skeleton>>,
-    pub(super) extras: Option<Box<Value>>,
-    pub(super) local: Transform,
-    pub(super) world: DAffine3,
-    pub(super) links: Links,
-    /// The entity whose own node this is.
-    pub(super) entity: Option<Entity>,
     pub(super) is_visible: bool,
     /// Whether it and all its ancestors are visible.
     pub(super) is_shown: bool,
@@ -46,12 +34,27 @@ pub struct Node {
     pub(super) is_stale: bool,
     /// Whether the scene made it for an entity, and so decides its parent and its end.
     pub(super) is_derived: bool,
-    /// Whether it is in the list of those that are blended every frame.
-    pub(super) is_moving: bool,
+    pub(super) world: DAffine3,
+    pub(super) crowd: Option<Vec<Member>>,
+    /// The light that it gives.
+    pub light: Option<Light>,
+    /// The entity whose own node this is.
+    pub(super) entity: Option<Entity>,
+    pub(super) local: Transform,
+    pub(super) links: Links,
+    /// Its name, which may be empty.
+    pub name: Arc<str>,
+    /// The weight of each of the mesh's morph targets.
+    pub weights: Vec<f32>,
+    /// What it sees.
+    pub camera: Option<Camera>,
+    pub(super) skeleton: Option<Arc<Skeleton>>,
+    pub(super) extras: Option<Box<Value>>,
 }
 
 /// Children are a linked list, so that a node allocates nothing and leaves its parent at once.
 #[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
 pub struct Links {
     pub parent: Option<NodeId>,
     pub first_child: Option<NodeId>,
@@ -79,7 +82,7 @@ impl Node {
             is_shown: true,
             is_stale: false,
             is_derived: false,
-            is_moving: false,
+            crowd: None,
         }
     }
 
@@ -94,6 +97,7 @@ impl Node {
     }
 
     /// From its own axes to the world's, exactly.
+    #[inline]
     pub fn matrix(&self) -> &DAffine3 {
         &self.world
     }
@@ -110,8 +114,13 @@ impl Node {
     }
 
     /// Whether it is drawn and picked: neither it nor an ancestor is hidden, or in a pool.
+    #[inline]
     pub fn is_shown(&self) -> bool {
         self.is_shown
+    }
+
+    pub(super) fn is_posed(&self) -> bool {
+        self.skeleton.is_some() || self.weights.iter().any(|weight| *weight != 0.0)
     }
 
     /// The joints that bend its mesh.

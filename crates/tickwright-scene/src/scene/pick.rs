@@ -1,10 +1,11 @@
 //! Finding what a ray meets.
 
 use tickwright_core::Entity;
+use tickwright_core::math::glam::{BVec3, DAffine3};
 use tickwright_core::math::{DVec3, Vec3};
 
 use super::{Node, NodeId, Ray, Scene};
-use crate::Mesh;
+use crate::{Bounds, Mesh};
 
 /// The nearest surface along a ray.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -12,7 +13,7 @@ use crate::Mesh;
 pub struct Pick {
     /// The node whose mesh it is.
     pub node: NodeId,
-    /// The node's [owner](Scene::owner).
+    /// The entity of the crowd's member that it is, or else the node's [owner](Scene::owner).
     pub entity: Option<Entity>,
     /// Where the ray meets it, in the world.
     pub point: DVec3,
@@ -35,26 +36,51 @@ impl Scene {
         let mut ray = Ray { direction: ray.direction.try_normalize()?, ..ray };
         let mut nearest = None;
         for (id, node) in self.tree.iter().filter(|(_, node)| node.is_shown) {
-            if let Some(mesh) = &node.mesh
-                && let Some((distance, normal)) = self.meet(&ray, node, mesh)
-                && passes(id)
-            {
-                ray.far = distance;
-                nearest = Some((id, normal));
+            let Some(mesh) = &node.mesh else { continue };
+            for (place, member) in node.places() {
+                if let Some((distance, normal)) = self.meet(&ray, &place, node, mesh)
+                    && passes(id)
+                {
+                    ray.far = distance;
+                    nearest = Some((id, member.and_then(|own| own.entity), normal));
+                }
             }
         }
-        let (node, normal) = nearest?;
+        let (node, entity, normal) = nearest?;
         let point = ray.origin + ray.direction * ray.far;
-        Some(Pick { node, entity: self.owner(node), point, normal, distance: ray.far })
+        Some(Pick { node, entity: entity.or(self.owner(node)), point, normal, distance: ray.far })
+    }
+
+    /// The least and the greatest corner of a box around all that is shown, unless nothing is.
+    pub fn bounds(&self) -> Option<[DVec3; 2]> {
+        let meshes = self.tree.iter().filter(|(_, node)| node.is_shown);
+        let corners = meshes.filter_map(|(_, node)| Some((node, node.mesh.as_ref()?))).flat_map(
+            |(node, mesh)| {
+                let posed =
+                    || mesh.parts().iter().flat_map(|part| self.posed(node, part.geometry()));
+                let Bounds { min, max } =
+                    if node.is_posed() { Bounds::around(posed()) } else { mesh.bounds() };
+                let corner = move |nth: u8| {
+                    Vec3::select(BVec3::new(nth & 1 > 0, nth & 2 > 0, nth & 4 > 0), min, max)
+                };
+                node.places().flat_map(move |(place, _)| {
+                    (0..8).map(move |nth| place.transform_point3(corner(nth).into()))
+                })
+            },
+        );
+        corners
+            .filter(|own| own.is_finite())
+            .map(|own| [own; 2])
+            .reduce(|[min, max], [own, _]| [min.min(own), max.max(own)])
     }
 
     /// The work is in the mesh's own axes, where its triangles wind as they were made whatever
     /// mirrors it, and where the numbers are small however far it is from the origin.
-    fn meet(&self, ray: &Ray, node: &Node, mesh: &Mesh) -> Option<(f64, Vec3)> {
-        let to_mesh = node.world.matrix3.inverse();
-        let origin = to_mesh * (ray.origin - node.world.translation);
+    fn meet(&self, ray: &Ray, place: &DAffine3, node: &Node, mesh: &Mesh) -> Option<(f64, Vec3)> {
+        let to_mesh = place.matrix3.inverse();
+        let origin = to_mesh * (ray.origin - place.translation);
         let mut ray = Ray { origin, direction: to_mesh * ray.direction, ..*ray };
-        let is_posed = node.skeleton.is_some() || node.weights.iter().any(|weight| *weight != 0.0);
+        let is_posed = node.is_posed();
         if !origin.is_finite() || !is_posed && !ray.meets_box(mesh.bounds()) {
             return None;
         }

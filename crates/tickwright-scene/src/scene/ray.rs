@@ -86,6 +86,17 @@ impl Scene {
         self.camera_ray(camera, DVec2::new(offset.x, -offset.y))
     }
 
+    /// The reverse: where on that surface a point of the world is, unless it is behind the camera.
+    pub fn project(&self, point: DVec3, surface: Vec2) -> Option<Vec2> {
+        let node = &self.tree[self.active_camera()?];
+        let own =
+            placement::facing(&node.world.matrix3).inverse() * (point - node.world.translation);
+        let (origin, step) = node.camera?.ray_through(DVec2::ONE);
+        let offset = own.truncate() / (origin - step * own.z).truncate();
+        let pixel = (DVec2::new(offset.x, -offset.y) * f64::from(surface.y)).as_vec2() + surface;
+        (own.z < 0.0).then_some(pixel / 2.0)
+    }
+
     /// The ray through the middle of any camera's view.
     pub fn forward_ray(&self, camera: NodeId) -> Result<Ray> {
         self.camera_ray(camera, DVec2::ZERO)

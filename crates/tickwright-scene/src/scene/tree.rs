@@ -3,6 +3,7 @@
 //! Changes only mark nodes as stale. Each of the scene's operations ends with [`Tree::settle`], so
 //! a node is worked out once however many of its ancestors moved. Nothing here recurses.
 
+use std::collections::BTreeSet;
 use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
@@ -17,6 +18,9 @@ use crate::placement;
 pub struct Tree {
     nodes: SlotMap<Key, Node>,
     stale: Vec<NodeId>,
+    /// Every node that has had a light, but for the one that was last [lent](Self::lend).
+    lit: BTreeSet<NodeId>,
+    lent: Option<NodeId>,
 }
 
 impl Tree {
@@ -26,6 +30,21 @@ impl Tree {
 
     pub fn get_mut(&mut self, id: NodeId) -> Option<&mut Node> {
         self.nodes.get_mut(id.0)
+    }
+
+    /// A node for the game to change, which may give it a light.
+    pub fn lend(&mut self, id: NodeId) -> Option<&mut Node> {
+        let last = self.lent.replace(id);
+        self.lit.extend(
+            last.filter(|last| self.nodes.get(last.0).is_some_and(|own| own.light.is_some())),
+        );
+        self.get_mut(id)
+    }
+
+    /// The nodes that may have a light.
+    pub fn lit(&self) -> impl Iterator<Item = &Node> {
+        let lent = self.lent.filter(|id| !self.lit.contains(id));
+        self.lit.iter().copied().chain(lent).filter_map(|id| self.get(id))
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
@@ -61,6 +80,7 @@ impl Tree {
 
     pub fn insert(&mut self, node: Node, parent: Option<NodeId>) -> NodeId {
         let id = NodeId(self.nodes.insert(node));
+        self.lit.extend(self[id].light.map(|_| id));
         self.set_parent(id, parent);
         id
     }
@@ -75,6 +95,7 @@ impl Tree {
             let parent = self[id].links.parent;
             self.unlink(id);
             self.nodes.remove(id.0);
+            self.lit.remove(&id);
             match parent {
                 Some(parent) if id != top => id = parent,
                 _ => return,
@@ -111,6 +132,7 @@ impl Tree {
         self[id].links = Links { first_child, last_child, ..Links::default() };
     }
 
+    #[inline]
     pub fn set_transform(&mut self, id: NodeId, local: Transform) {
         let node = &mut self[id];
         node.local = local;

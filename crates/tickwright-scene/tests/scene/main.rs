@@ -4,6 +4,7 @@ mod animation;
 mod bad_models;
 mod cache;
 mod copies;
+mod crowds;
 mod fixture;
 mod following;
 mod memory;

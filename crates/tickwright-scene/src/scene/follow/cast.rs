@@ -17,18 +17,18 @@ pub type ClassName = Option<&'static str>;
 
 /// The entities that have a node: those with a `Visual`, and their ancestors.
 pub struct Cast {
-    members: FxHashMap<Entity, Member>,
+    actors: FxHashMap<Entity, Actor>,
     pub sets: Sets,
     pub motion: Motion,
     pub pools: BTreeMap<ClassName, Pool>,
     /// Those whose node has no parent for the moment, and may need one.
     unlinked: Vec<Entity>,
     /// The nodes of those that are gone, until it is known which were only given another number.
-    departed: Vec<(Origin, Option<Member>)>,
+    departed: Vec<(Origin, Option<Actor>)>,
 }
 
 #[derive(Clone, Copy)]
-struct Member {
+struct Actor {
     root: NodeId,
     /// Kept because the world cannot be asked once the entity is gone.
     class: ClassName,
@@ -37,7 +37,7 @@ struct Member {
 impl Cast {
     pub fn new(supplier: Supplier) -> Self {
         Self {
-            members: FxHashMap::default(),
+            actors: FxHashMap::default(),
             sets: Sets::new(supplier),
             motion: Motion::default(),
             pools: BTreeMap::new(),
@@ -47,7 +47,7 @@ impl Cast {
     }
 
     pub fn root(&self, entity: Entity) -> Option<NodeId> {
-        self.members.get(&entity).map(|member| member.root)
+        self.actors.get(&entity).map(|actor| actor.root)
     }
 
     /// Brings the nodes, their meshes and their parents up to date with the world.
@@ -68,18 +68,23 @@ impl Cast {
     }
 
     /// Has every node blended again.
-    pub fn wake_all(&mut self, tree: &mut Tree) {
-        for member in self.members.values() {
-            self.motion.wake(member.root, tree);
+    pub fn wake_all(&mut self) {
+        for (entity, actor) in &self.actors {
+            self.motion.wake(*entity, actor.root);
         }
+    }
+
+    /// Has the nodes of these entities, which come in order, blended again.
+    pub fn wake(&mut self, entities: impl Iterator<Item = Entity>) {
+        self.motion.wake_each(entities, |entity| self.actors.get(&entity).map(|own| own.root));
     }
 
     fn depart(&mut self, despawned: &[(Entity, Origin)], tree: &mut Tree) {
         for (entity, origin) in despawned {
-            let Some(member) = self.members.remove(entity) else { continue };
-            tree.set_parent(member.root, None);
+            let Some(actor) = self.actors.remove(entity) else { continue };
+            tree.set_parent(actor.root, None);
             // A child that stays may name the same number, which is now another entity.
-            let mut next = tree[member.root].links.first_child;
+            let mut next = tree[actor.root].links.first_child;
             while let Some(child) = next {
                 next = tree[child].links.next;
                 if let Some(entity) = tree[child].entity {
@@ -87,7 +92,7 @@ impl Cast {
                     self.unlinked.push(entity);
                 }
             }
-            self.departed.push((*origin, Some(member)));
+            self.departed.push((*origin, Some(actor)));
         }
     }
 
@@ -101,15 +106,15 @@ impl Cast {
         for &entity in spawned {
             if let Some(origin) = world.origin(entity)
                 && let Ok(place) = departed.binary_search_by_key(&origin, |(origin, _)| *origin)
-                && let Some(member) = departed[place].1.take()
+                && let Some(actor) = departed[place].1.take()
             {
-                self.enrol(entity, member.root, world, shop.tree);
+                self.enrol(entity, actor.root, world, shop.tree);
                 self.show(entity, world, shop);
             }
         }
-        for member in departed.drain(..).filter_map(|(_, member)| member) {
-            self.sets.reset(member.root, shop.tree);
-            self.retire(member.root, member.class, shop.tree);
+        for actor in departed.drain(..).filter_map(|(_, actor)| actor) {
+            self.sets.reset(actor.root, shop.tree);
+            self.retire(actor.root, actor.class, shop.tree);
         }
         self.departed = departed;
     }
@@ -138,8 +143,8 @@ impl Cast {
 
     fn enrol(&mut self, entity: Entity, root: NodeId, world: &World, tree: &mut Tree) {
         tree[root].entity = Some(entity);
-        self.members.insert(entity, Member { root, class: world.class_of(entity) });
-        self.motion.wake(root, tree);
+        self.actors.insert(entity, Actor { root, class: world.class_of(entity) });
+        self.motion.wake(entity, root);
         self.unlinked.push(entity);
     }
 

@@ -51,13 +51,9 @@ impl Scene {
         cast.sets.poll(shop);
         // After a rewind an entity can be where it was, and yet have just arrived there.
         if sim.tick() < std::mem::replace(tick, sim.tick()) {
-            cast.wake_all(shop.tree);
+            cast.wake_all();
         }
-        for entity in changes.changed::<Transform>() {
-            if let Some(root) = cast.root(entity) {
-                cast.motion.wake(root, shop.tree);
-            }
-        }
+        cast.wake(changes.changed::<Transform>());
         cast.motion.blend(sim, shop.tree);
         self.tree.settle();
     }

@@ -157,6 +157,7 @@ impl Sets {
         let node = &mut tree[root];
         node.name = Arc::default();
         node.mesh = self.sets[root.0].mesh.clone();
+        node.crowd = None;
         node.light = None;
         node.camera = None;
         node.weights.fill(0.0);

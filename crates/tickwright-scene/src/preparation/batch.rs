@@ -1,0 +1,150 @@
+//! The instances of one mesh.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::{Alpha, Bounds, Colour, Mesh, Node, Scene};
+use bytemuck::{Pod, Zeroable};
+use tickwright_core::math::{self, Mat3, Mat4, Vec3};
+
+use super::shadows::Shadows;
+use super::view::View;
+
+/// See `Instance` in the renderer's `mesh.wgsl`.
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+pub struct Instance {
+    /// From the mesh to the eye's surroundings.
+    rows: [[f32; 4]; 3],
+    colour: [u8; 4],
+    /// Where its pose starts among the frame's.
+    pose: u32,
+}
+
+/// How a mesh is bent, and the box that it is then in.
+#[derive(Clone, Copy)]
+pub struct Pose {
+    start: u32,
+    centre: Vec3,
+    half: Vec3,
+}
+
+pub struct Batch {
+    pub mesh: Arc<Mesh>,
+    /// Whether its instances' own colours are not opaque.
+    pub is_faded: bool,
+    pub can_bend: bool,
+    pub rest: Pose,
+    /// The most that each morph target moves a vertex.
+    morph_reaches: Vec<f32>,
+    /// Those that are seen and cast no shadow in a map, those that do both, and those that only cast.
+    lists: [Vec<Instance>; 3],
+    pub is_in_use: bool,
+    pub has_mirrored: bool,
+    /// Where its instances are among the frame's.
+    pub seen: Range<u32>,
+    pub casting: Range<u32>,
+    /// That of its furthest instance, if it has anything to blend.
+    pub depth: f32,
+}
+
+/// The first pose of every frame, which has no joints and no weights.
+pub const REST: [f32; 4] = [0.0; 4];
+
+impl Batch {
+    pub fn new(mesh: &Arc<Mesh>, is_faded: bool) -> Self {
+        let geometries = || mesh.parts().iter().map(|part| part.geometry());
+        let targets = geometries().map(|own| own.morph_targets.len()).max().unwrap_or(0);
+        let reach = |nth: usize| {
+            let targets = geometries().filter_map(|own| own.morph_targets.get(nth));
+            targets
+                .flat_map(|own| &own.positions)
+                .map(|offset| offset.length())
+                .fold(0.0, math::max)
+        };
+        Self {
+            mesh: mesh.clone(),
+            is_faded,
+            can_bend: targets > 0 || geometries().any(|own| !own.joints.is_empty()),
+            rest: Pose::within(0, mesh.bounds()),
+            morph_reaches: (0..targets).map(reach).collect(),
+            lists: Default::default(),
+            is_in_use: true,
+            has_mirrored: false,
+            seen: 0..0,
+            casting: 0..0,
+            depth: 0.0,
+        }
+    }
+
+    /// Adds a node's pose to the frame's: a texel with the counts, one for each weight, and three for
+    /// each joint.
+    pub fn pose(&self, scene: &Scene, node: &Node, poses: &mut Vec<[f32; 4]>) -> Pose {
+        let (start, weights) = (poses.len(), node.weights.iter().zip(&self.morph_reaches));
+        poses.push(REST);
+        poses.extend(weights.clone().map(|(weight, _)| [*weight, 0.0, 0.0, 0.0]));
+        let swell: f32 = weights.clone().map(|(weight, reach)| weight.abs() * reach).sum();
+        let (centre, half) = (self.rest.centre, self.rest.half + swell);
+        // A vertex is a blend of where its joints take it, and so within all those boxes.
+        let (mut bounds, mut joints) = (Bounds { min: centre - half, max: centre + half }, 0.0);
+        for matrix in scene.joint_matrices(node) {
+            poses.extend(&matrix.transpose().to_cols_array_2d()[..3]);
+            let (centre, half) =
+                (matrix.transform_point3(centre), Mat3::from_mat4(matrix).abs() * half);
+            bounds =
+                Bounds { min: bounds.min.min(centre - half), max: bounds.max.max(centre + half) };
+            joints += 1.0;
+        }
+        poses[start] = [weights.len() as f32, joints, 0.0, 0.0];
+        Pose::within(start as u32, bounds)
+    }
+
+    /// Adds an instance, unless it can neither be seen nor cast a shadow that is.
+    #[inline(always)]
+    pub fn add(
+        &mut self,
+        (axes, place): (Mat3, Vec3),
+        colour: Colour,
+        pose: &Pose,
+        (view, shadows): (&View, Option<&Shadows>),
+    ) {
+        let (centre, radius) = (place + axes * pose.centre, (axes.abs() * pose.half).length());
+        let casts = !self.is_faded && shadows.is_some_and(|shadows| shadows.reach(centre, radius));
+        let list = match (view.sees(centre, radius), casts) {
+            (true, false) => 0,
+            (true, true) => 1,
+            (false, true) => 2,
+            (false, false) => return,
+        };
+        self.has_mirrored |= axes.determinant() < 0.0;
+        let row = |nth| [axes.x_axis[nth], axes.y_axis[nth], axes.z_axis[nth], place[nth]];
+        let rows = [row(0), row(1), row(2)];
+        self.lists[list].push(Instance { rows, colour: colour.to_array(), pose: pose.start });
+    }
+
+    /// Moves its instances to the frame's. Any that are blended go furthest first.
+    pub fn finish(&mut self, view: &View, all: &mut Vec<Instance>) {
+        let (start, [only_seen, both, _]) = (all.len(), self.lists.each_ref().map(Vec::len));
+        self.lists.iter_mut().for_each(|list| all.append(list));
+        self.seen = start as u32..(start + only_seen + both) as u32;
+        self.casting = (start + only_seen) as u32..all.len() as u32;
+        if self.is_faded || self.mesh.parts().iter().any(|own| own.material().alpha == Alpha::Blend)
+        {
+            let centre = self.rest.centre.extend(1.0);
+            let depth = |Instance { rows: [x, y, z], .. }: &Instance| {
+                let to_eye = Mat4::from_cols_array_2d(&[*x, *y, *z, REST]).transpose();
+                (to_eye * centre).truncate().dot(view.forward)
+            };
+            let seen = &mut all[start..][..only_seen + both];
+            seen.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
+            self.depth = seen.first().map_or(0.0, depth);
+            self.casting.start = self.seen.start;
+        }
+    }
+}
+
+impl Pose {
+    fn within(start: u32, Bounds { min, max }: Bounds) -> Self {
+        Self { start, centre: (min + max) / 2.0, half: (max - min) / 2.0 }
+    }
+}

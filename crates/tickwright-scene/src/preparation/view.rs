@@ -1,0 +1,67 @@
+//! What the camera sees. Everything that is drawn is placed relative to its eye, in the world's axes.
+
+use crate::{Camera, Perspective, Scene};
+use tickwright_core::math::{self, DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
+
+#[derive(Clone, Copy)]
+pub struct View {
+    pub eye: DVec3,
+    pub right: Vec3,
+    pub up: Vec3,
+    pub forward: Vec3,
+    pub near: f32,
+    far: f32,
+    /// Half the width and height that are seen at a depth are `girth + spread * depth`.
+    pub girth: Vec2,
+    pub spread: Vec2,
+    /// By how much a sphere that touches a side reaches across it, for its radius.
+    slant: Vec2,
+}
+
+impl View {
+    /// That of the active camera. With none, it looks along -Z from the origin.
+    pub fn of(scene: Option<&Scene>, size: UVec2) -> Self {
+        let node = scene.and_then(|scene| scene.node(scene.active_camera()?).ok());
+        let place = node.map(|node| node.canonical()).unwrap_or_default();
+        let shape = Vec2::new(size.x as f32 / size.y as f32, 1.0);
+        let camera = node.and_then(|node| node.camera);
+        let (near, far, girth, spread) =
+            match camera.unwrap_or(Camera::Perspective(Perspective::default())) {
+                Camera::Perspective(lens) => {
+                    (lens.near, lens.far, Vec2::ZERO, shape * math::tan(lens.fov_y / 2.0))
+                }
+                Camera::Orthographic(lens) => {
+                    (lens.near, lens.far, shape * lens.height / 2.0, Vec2::ZERO)
+                }
+            };
+        let Mat3 { x_axis: right, y_axis: up, z_axis: back } = Mat3::from_quat(place.rotation);
+        let slant = spread.map(|spread| (1.0 + spread * spread).sqrt());
+        Self { eye: place.translation, right, up, forward: -back, near, far, girth, spread, slant }
+    }
+
+    pub fn is_orthographic(&self) -> bool {
+        self.spread == Vec2::ZERO
+    }
+
+    /// Depth goes from 1 at the nearest down to 0, where a float has most of its values. So it tells
+    /// apart what differs by a ten-millionth of its distance, whatever that is.
+    pub fn to_clip(self) -> Mat4 {
+        let Self { right, up, forward, near, far, .. } = self;
+        let half = self.girth + self.spread;
+        let (z, w) = match self.is_orthographic() {
+            true => ((-forward).extend(far) / (far - near), Vec4::W),
+            false if far.is_infinite() => (Vec4::W * near, forward.extend(0.0)),
+            false => ((-forward).extend(far) * (near / (far - near)), forward.extend(0.0)),
+        };
+        Mat4::from_cols((right / half.x).extend(0.0), (up / half.y).extend(0.0), z, w).transpose()
+    }
+
+    /// Whether any of a sphere may be seen.
+    #[inline]
+    pub fn sees(&self, centre: Vec3, radius: f32) -> bool {
+        let depth = centre.dot(self.forward);
+        let aside = Vec2::new(centre.dot(self.right), centre.dot(self.up)).abs();
+        let reach = self.girth + self.spread * depth + self.slant * radius;
+        aside.cmple(reach).all() & (depth + radius >= self.near) & (depth - radius <= self.far)
+    }
+}
