@@ -188,7 +188,8 @@ impl Drop for Span {
 struct Scribe;
 
 /// The libraries that would drown a game's own entries. Only their warnings and errors are logged.
-const TALKATIVE: [&str; 5] = ["hyper", "quinn", "rustls", "tokio", "wtransport"];
+const TALKATIVE: [&str; 7] =
+    ["calloop", "hyper", "quinn", "rustls", "tokio", "winit", "wtransport"];
 
 impl tracing::Subscriber for Scribe {
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {

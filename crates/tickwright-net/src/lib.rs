@@ -31,7 +31,7 @@
 //! ```
 
 mod allowance;
-#[cfg(any(feature = "quic", feature = "metrics"))]
+#[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
 mod background;
 mod client;
 mod error;
@@ -48,10 +48,12 @@ mod transport;
 pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News};
 pub use farewell::{Farewell, Reason};
 pub use host::Host;
-#[cfg(feature = "metrics")]
+#[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 pub use server::MetricsPage;
 pub use server::{Applicant, Hosting, Mode, Remote, Server, ServerStats, Tokens};
 pub use sharing::{Codec, Lags, Moment, Secrets, Sharing, Trail};
-#[cfg(feature = "quic")]
-pub use transport::{Certificate, JoinAddress, WebClient, WebHost};
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
+pub use transport::{Certificate, WebHost};
 pub use transport::{Conditions, Peer, Port, SimulatedNetwork, Transport, in_process};
+#[cfg(feature = "quic")]
+pub use transport::{JoinAddress, WebClient};

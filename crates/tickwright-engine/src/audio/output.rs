@@ -30,7 +30,7 @@ impl Backend for Output {
                 Err(cause) => Err(cause.to_string().into()),
             },
             #[cfg(not(feature = "speakers"))]
-            None => Err("this build has no support for an output device".into()),
+            None => Err("this build lacks the feature `speakers`".into()),
         }
     }
 

@@ -1,7 +1,9 @@
 //! Sounds, and how to play them.
 
 use std::io::Cursor;
+use std::sync::Arc;
 
+use kira::Frame;
 use kira::sound::static_sound::StaticSoundData;
 use tickwright_core::Result;
 use tickwright_core::math::DVec3;
@@ -27,6 +29,18 @@ impl Sound {
             }
             Err(_) => Err(error!(Data, "{path}: the sound is damaged")),
         }
+    }
+
+    /// A sound of the game's own making, with one channel of samples from -1 to 1.
+    pub fn from_samples(sample_rate: u32, samples: impl IntoIterator<Item = f32>) -> Result<Self> {
+        let frames: Arc<[_]> = samples.into_iter().map(Frame::from_mono).collect();
+        if sample_rate == 0 || frames.is_empty() || !frames.iter().all(|own| own.left.is_finite()) {
+            return Err(error!(
+                Argument,
+                "a sound needs a sample rate, and samples that are finite"
+            ));
+        }
+        Ok(Self(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None }))
     }
 
     /// A cue to play it once in a channel, as loud as it is, in both ears alike.

@@ -14,13 +14,14 @@ use crate::{Engine, log};
 const MOST_LISTED: usize = 100;
 const MOST_STEPS: u64 = 100_000;
 
-pub const ALL: [(&str, &str, fn(&Engine, &str) -> Result<String>); 14] = [
+pub const ALL: [(&str, &str, fn(&Engine, &str) -> Result<String>); 15] = [
     ("help", "lists the commands", help),
     ("list", "[TEXT]: lists the entities, or those with the text in their id, class or tags", list),
     ("inspect", "ENTITY: shows its components. An entity is a number or an id", inspect),
     ("spawn", "CLASS [FIELD = VALUE, …]: spawns one, with values as in a level", spawn),
     ("despawn", "ENTITY: despawns it", despawn),
     ("set", "ENTITY FIELD = VALUE, …: changes it, as in `set 3 Health.points = 5`", set),
+    ("hash", "shows the tick and the hash", hash),
     ("pause", "pauses", pause),
     ("resume", "plays on", resume),
     ("step", "[TICKS]: pauses, and runs a tick or so many", step),
@@ -130,6 +131,11 @@ fn set(engine: &Engine, rest: &str) -> Result<String> {
     inspect(engine, name)
 }
 
+fn hash(engine: &Engine, rest: &str) -> Result<String> {
+    nothing_more(rest)?;
+    engine.with_simulation(|sim| format!("at tick {} the hash is {}", sim.tick(), sim.hash()))
+}
+
 fn pause(engine: &Engine, rest: &str) -> Result<String> {
     nothing_more(rest)?;
     engine.pause("console");
@@ -147,12 +153,7 @@ fn step(engine: &Engine, rest: &str) -> Result<String> {
     if ticks > MOST_STEPS {
         return Err(error!(Limit, "a step is of {MOST_STEPS} ticks at most"));
     }
-    let tick_seconds = engine.with_simulation(|sim| sim.rate().tick_seconds())?;
-    if !engine.is_running() {
-        return Err(error!(Halted, "the engine is not running"));
-    }
-    engine.pause("console");
-    (0..ticks).try_for_each(|_| engine.drive(tick_seconds).map(drop))?;
+    engine.step(ticks, "console")?;
     engine.with_simulation(|sim| format!("at tick {}", sim.tick()))
 }
 

@@ -4,12 +4,17 @@ use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use tickwright_core::{ErrorKind, Local, Result, State};
+use tickwright_core::math::DVec3;
+use tickwright_core::{ErrorKind, Local, Result, Simulation, State};
+use tickwright_scene::Colour;
 
 use super::{Engine, borrow};
 use crate::error::{catch, check_amount, error, forgive};
 use crate::hooks::{Hooks, Task};
 use crate::{Handle, Picture};
+
+/// The colour of a collider's.
+const OUTLINE: Colour = Colour::rgb(80, 255, 120);
 
 /// The event of [`Engine::pause`].
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -32,6 +37,7 @@ pub struct Resumed {
 pub struct Loop {
     callbacks: Hooks<Callback>,
     tasks: RefCell<Vec<Task<'static>>>,
+    lines: RefCell<Vec<([DVec3; 2], Colour)>>,
     time_scale: Cell<f64>,
     is_paused: Cell<bool>,
     is_in_frame: Cell<bool>,
@@ -48,6 +54,7 @@ impl Default for Loop {
         Self {
             callbacks: Hooks::default(),
             tasks: RefCell::default(),
+            lines: RefCell::default(),
             time_scale: Cell::new(1.0),
             is_paused: Cell::new(false),
             is_in_frame: Cell::new(false),
@@ -117,7 +124,7 @@ impl Engine {
     }
 
     /// Gives the driver so many seconds, and returns the ticks run.
-    pub(crate) fn drive(&self, seconds: f64) -> Result<u64> {
+    fn drive(&self, seconds: f64) -> Result<u64> {
         let is_local = self.with_driver(|_: &mut Local| ()).is_ok();
         // A tick stands though its handlers fail, and a client goes on after undoing an edit.
         let is_slight =
@@ -130,6 +137,17 @@ impl Engine {
             }
             outcome => outcome,
         })?
+    }
+
+    /// Pauses, and has the driver run so many ticks. The game is then drawn as its world is.
+    pub fn step(&self, ticks: u64, reason: &str) -> Result {
+        let tick_seconds = self.with_simulation(|sim| sim.rate().tick_seconds())?;
+        if !self.is_running() {
+            return Err(error!(Halted, "the engine is not running"));
+        }
+        self.pause(reason);
+        (0..ticks).try_for_each(|_| self.drive(tick_seconds).map(drop))?;
+        self.with_simulation(Simulation::show_present)
     }
 
     fn poll_tasks(&self) {
@@ -151,30 +169,37 @@ impl Engine {
         }
     }
 
-    #[cfg_attr(not(feature = "audio"), expect(unused_variables, reason = "only audio takes time"))]
     fn present(&self, seconds: f64) -> Result {
         #[cfg(feature = "audio")]
         if let Some(audio) = self.audio().filter(|_| self.is_running()) {
             audio.advance(seconds)?;
         }
+        let mut surface = borrow(&self.0.surface, "surface")?;
+        surface.iter_mut().try_for_each(|surface| surface.interact(self, seconds))?;
         self.follow_scenery()?;
         let mut stage = borrow(&self.0.stage, "scene")?;
-        let Some(stage) = stage.as_mut() else { return Ok(()) };
-        let mut lines = Vec::new();
+        let (mut scene, mut lines) =
+            (stage.as_mut().map(|own| &mut own.scene), self.0.frames.lines.take());
         if let Some(simulation) = &*borrow(&self.0.simulation, "simulation")? {
-            stage.scene.follow(simulation);
-            if let Some(console) = self.console() {
-                lines = console.lines(simulation);
-            }
+            scene.iter_mut().for_each(|scene| scene.follow(simulation));
+            let outlines = self.console().map(|console| console.lines(simulation));
+            lines.extend(outlines.into_iter().flatten().map(|ends| (ends, OUTLINE)));
         }
+        let scene = scene.as_deref();
         #[cfg(feature = "audio")]
-        if let Some((audio, camera)) = self.audio().zip(stage.scene.active_camera()) {
+        if let Some((audio, scene)) = self.audio().zip(scene)
+            && let Some(camera) = scene.active_camera()
+        {
             forgive("placing the listener", || {
-                audio.set_listener(&stage.scene.node(camera)?.canonical())
+                audio.set_listener(&scene.node(camera)?.canonical())
             });
         }
-        let picture = Picture { scene: &stage.scene, lines: &lines };
-        borrow(&self.0.surface, "surface")?.as_mut().map_or(Ok(()), |surface| surface.draw(picture))
+        surface.iter_mut().try_for_each(|surface| surface.draw(Picture { scene, lines: &lines }))
+    }
+
+    /// Adds a debug line to the frame that is drawn next, and to no other.
+    pub fn draw_line(&self, from: DVec3, to: DVec3, colour: Colour) {
+        self.0.frames.lines.borrow_mut().push(([from, to], colour));
     }
 
     /// Adds a callback for each frame that is not paused. It is given the scaled seconds.

@@ -95,18 +95,32 @@ impl Engine {
         };
         let turn = self.settle_on(wanted.clone());
         self.spawn(async move |engine| {
-            let stage = engine.build_stage(&wanted).await?;
-            if turn == engine.0.scenery_turn.get() {
-                *borrow(&engine.0.stage, "scene")? = Some(stage);
+            let stage = engine.build_stage(&wanted).await;
+            if turn != engine.0.scenery_turn.get() {
+                return stage.map(drop);
             }
+            engine.0.awaits_scenery.set(false);
+            *borrow(&engine.0.stage, "scene")? = Some(stage?);
             Ok(())
         });
+        self.0.awaits_scenery.set(true);
         Ok(())
+    }
+
+    /// Whether the bound simulation's scene, or a mesh in that, has yet to load or fail.
+    pub fn is_loading(&self) -> bool {
+        let is_other = |sim: &mut Simulation| {
+            scenery_of(sim).is_some_and(|own| *own != *self.0.scenery.borrow())
+        };
+        self.0.awaits_scenery.get()
+            || self.with_simulation(is_other).unwrap_or(false)
+            || self.with_scene(|scene| scene.is_loading()).unwrap_or(false)
     }
 
     /// Says what the scene is for. A load from an earlier turn is no longer wanted.
     fn settle_on(&self, scenery: Scenery) -> u64 {
         self.0.scenery.replace(scenery);
+        self.0.awaits_scenery.set(false);
         self.0.scenery_turn.update(|turn| turn + 1);
         self.0.scenery_turn.get()
     }

@@ -53,6 +53,7 @@ struct Parts {
     /// What that is of, or is being loaded for.
     scenery: RefCell<Scenery>,
     scenery_turn: Cell<u64>,
+    awaits_scenery: Cell<bool>,
     logger: RefCell<Logger>,
 }
 
@@ -92,6 +93,7 @@ impl Engine {
             stage: RefCell::new(None),
             scenery: RefCell::default(),
             scenery_turn: Cell::new(0),
+            awaits_scenery: Cell::new(false),
             logger: RefCell::new(Logger::new("game")),
             options,
         })))
@@ -184,6 +186,13 @@ impl Engine {
     /// Has ticks come from another driver: a replay, a host or a client. At first it is a [`Local`].
     pub fn set_driver(&self, driver: impl Driver + 'static) -> Result {
         borrow(&self.0.driver, "driver").map(|mut own| *own = Box::new(driver))
+    }
+
+    /// Takes the driver away, and leaves a [`Local`] that feeds no seat. It is an error if that is not a `D`.
+    pub fn take_driver<D: Driver + 'static>(&self) -> Result<D> {
+        self.with_driver(|_: &mut D| ())?;
+        let driver: Box<dyn Any> = self.0.driver.replace(Box::new(Local::new()));
+        Ok(*driver.downcast().expect("its type has just been checked"))
     }
 
     /// Lends the driver. It is an error if that is not a `D`.

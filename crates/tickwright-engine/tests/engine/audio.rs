@@ -123,7 +123,7 @@ fn a_predicted_events_sound_plays_once_and_stops_if_the_event_is_cancelled() -> 
     #[derive(State, Clone)]
     struct Bang;
     let shoot = |orders: Commands<Bang>, mut deferred: Deferred| {
-        orders.iter().for_each(|_| deferred.emit(Bang))
+        orders.iter().for_each(|_| deferred.emit(Bang));
     };
     let mut sim =
         Simulation::new("range", TickRate::hz(60), Rules::new().system(shoot).event::<Bang>())?;

@@ -92,7 +92,7 @@ fn a_pause_halts_all_but_drawing_and_what_runs_through_it_and_is_announced_once(
         .bus()
         .subscribe(move |event: &Event<Paused>| paused.note(format!("paused: {}", event.reason)));
     engine.bus().subscribe(move |event: &Event<Resumed>| {
-        resumed.note(format!("resumed: {}", event.reason))
+        resumed.note(format!("resumed: {}", event.reason));
     });
     engine.on_every_frame(diary.callback("menu"));
     enter(&engine);

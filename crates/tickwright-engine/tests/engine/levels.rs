@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde_json::json;
-use tickwright_core::math::{DVec3, Transform, Vec3};
+use tickwright_core::math::{self, DVec3, Transform, Vec3};
 use tickwright_scene::{Assets, PreloadComplete};
 
 use crate::rig::*;
@@ -36,8 +36,11 @@ fn rules() -> Rules {
 /// A scene with these nodes, of which the first `roots` have no parent. Its one mesh is a flat triangle.
 fn write_scene(path: &Path, roots: usize, nodes: serde_json::Value) {
     let corners = [-9.0f32, 0.0, 9.0, 9.0, 0.0, 9.0, 0.0, 0.0, -9.0];
-    std::fs::write(path.with_file_name("ground.bin"), corners.map(f32::to_le_bytes).as_flattened())
-        .unwrap();
+    std::fs::write(
+        path.with_file_name("ground.bin"),
+        corners.map(|own: f32| math::to_bits(own).to_le_bytes()).as_flattened(),
+    )
+    .unwrap();
     let scene = json!({
         "asset": { "version": "2.0" }, "scenes": [{ "nodes": Vec::from_iter(0..roots) }], "nodes": nodes,
         "meshes": [{ "name": "ground", "primitives": [{ "attributes": { "POSITION": 0 } }] }],

@@ -42,7 +42,9 @@ impl Diary {
 
 impl Surface for Diary {
     fn draw(&mut self, picture: Picture<'_>) -> Result {
-        self.note(if picture.lines.is_empty() { "draw" } else { "draw with lines" });
+        if picture.scene.is_some() {
+            self.note(if picture.lines.is_empty() { "draw" } else { "draw with lines" });
+        }
         Ok(())
     }
 

@@ -7,7 +7,7 @@ mod gate;
 mod hosting;
 mod inbox;
 mod member;
-#[cfg(feature = "metrics")]
+#[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
 mod pacing;
 mod relay;
@@ -26,7 +26,7 @@ use std::path::Path;
 
 pub use admission::Applicant;
 pub use hosting::{Hosting, Mode};
-#[cfg(feature = "metrics")]
+#[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 pub use metrics::MetricsPage;
 pub use remote::{Remote, ServerStats};
 use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};

@@ -29,11 +29,15 @@ pub struct ServerStats {
     /// Whether it is closing.
     pub is_closing: bool,
     /// Under [`Server::run`]: how long ticks took, with their receiving and sending.
+    #[cfg_attr(target_family = "wasm", allow(dead_code, reason = "there is no `run` there"))]
     pub(super) times: Histogram,
 }
 
 #[derive(Clone, Debug, Default)]
-#[cfg_attr(not(feature = "metrics"), allow(dead_code, reason = "only the metrics page reads it"))]
+#[cfg_attr(
+    any(not(feature = "metrics"), target_family = "wasm"),
+    allow(dead_code, reason = "only the metrics page reads it")
+)]
 pub(super) struct Histogram {
     /// How many were within each bound, and last how many there were.
     pub counts: [u64; Self::BOUNDS.len() + 1],
@@ -80,7 +84,7 @@ impl Remote {
         self.lock().errands.push(Box::new(errand));
     }
 
-    #[cfg(feature = "metrics")]
+    #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
     pub(super) fn pulse(&self) -> u64 {
         self.lock().pulse
     }

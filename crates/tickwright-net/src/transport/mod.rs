@@ -1,19 +1,34 @@
 //! Transports: what carries datagrams between a server and its clients.
 
+#[cfg(feature = "quic")]
+mod address;
+#[cfg(all(feature = "quic", target_family = "wasm"))]
+mod browser;
 mod conditions;
 mod simulated;
-#[cfg(feature = "quic")]
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
 mod web;
 
+#[cfg(feature = "quic")]
+pub use address::JoinAddress;
+#[cfg(all(feature = "quic", target_family = "wasm"))]
+pub use browser::WebClient;
 pub use conditions::Conditions;
 pub(crate) use conditions::Wire;
 pub use simulated::{Port, SimulatedNetwork, in_process};
 use tickwright_core::Result;
-#[cfg(feature = "quic")]
-pub use web::{Certificate, JoinAddress, WebClient, WebHost};
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
+pub use web::{Certificate, WebClient, WebHost};
 
 use crate::error::error;
 use crate::limits;
+
+/// WebTransport's. It fits the smallest packet that QUIC allows, with the bytes of both of those.
+#[cfg(feature = "quic")]
+const DATAGRAM_SIZE: usize = 1100;
+/// How many datagrams of one WebTransport connection wait to be received.
+#[cfg(feature = "quic")]
+const WAITING: usize = 512;
 
 /// The other end of some datagrams, by a number that only the transport can make sense of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

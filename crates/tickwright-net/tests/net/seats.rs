@@ -1,6 +1,6 @@
 //! Who has a seat, when things go wrong.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, UNIX_EPOCH};
 
 use crate::table::*;
 
@@ -25,7 +25,7 @@ fn a_full_server_that_was_stopped_can_be_joined_again_though_it_waits_for_its_pl
 #[test]
 fn a_token_brings_a_new_client_back_to_its_seat_and_takes_no_other() -> Result {
     let tokens = Tokens::new(&[1; 16])?;
-    let token = tokens.issue("Ada", SystemTime::now() + Duration::from_secs(3600));
+    let token = tokens.issue("Ada", UNIX_EPOCH + Duration::from_secs(1 << 33));
     let hosting = hosting(Mode::State).timeout(1.0).require_token(tokens);
     let mut table = Table::new(hosting, start(rules(), 0));
     for count in 0..3 {

@@ -2,7 +2,6 @@
 //!
 //! A host, and all of a process's clients, each have a thread that does their I/O.
 
-mod address;
 mod certificate;
 mod client;
 mod host;
@@ -10,16 +9,12 @@ mod host;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub use address::JoinAddress;
 pub use certificate::Certificate;
 pub use client::WebClient;
 pub use host::WebHost;
 use wtransport::quinn::{TransportConfig, congestion};
 
-/// It fits the smallest packet that QUIC allows, with QUIC's and WebTransport's own bytes.
-const DATAGRAM_SIZE: usize = 1100;
-/// How many datagrams of one connection wait to be received.
-const WAITING: usize = 512;
+use super::{DATAGRAM_SIZE, JoinAddress, WAITING};
 
 fn quic_settings() -> TransportConfig {
     const IDLE: Duration = Duration::from_secs(20);
