@@ -3,6 +3,8 @@
 mod diff;
 mod inspect;
 mod model;
+mod view;
+mod web;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -10,7 +12,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tickwright::{__cli::exit, Replay, Result, Save};
 
-/// Inspects and compares the saves and replays of any Tickwright game, and inspects glTF models
+/// Inspects and compares the saves and replays of any Tickwright game, shows glTF models, and builds
+/// games for the web
 #[derive(Parser)]
 #[command(name = "tickwright", version)]
 struct Arguments {
@@ -44,6 +47,10 @@ enum Action {
         #[arg(long, value_name = "N", default_value_t = 100)]
         limit: usize,
     },
+    /// Show a glTF model
+    View(view::View),
+    /// Build the game in this folder for the browser, and serve it
+    Web(web::Web),
 }
 
 enum File {
@@ -67,6 +74,8 @@ fn main() -> ExitCode {
             model::inspect(&file, state, json)
         }
         Action::Inspect { file, state } => inspect::inspect(&file, state, json),
+        Action::View(options) => view::view(options, json),
+        Action::Web(options) => web::web(&options, json),
         Action::Diff { a, b, limit } => {
             diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, json)
         }

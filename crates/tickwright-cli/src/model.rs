@@ -1,6 +1,7 @@
 //! `inspect`, of a glTF model.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use tickwright::__cli::{Report, Verdict};
 use tickwright::Result;
@@ -15,16 +16,20 @@ pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
     if whole_state {
         return Err("a model has no state; `--state` is for saves".into());
     }
+    describe(&*read(path)?).print(json)?;
+    Ok(Verdict::Success)
+}
+
+pub fn read(path: &Path) -> Result<Arc<Model>> {
     // The file's own folder is its asset root, even if the user came to it by a link.
     let file = (path.canonicalize())
         .map_err(|cause| format!("{}: cannot read the file: {cause}", path.display()))?;
     let assets = Assets::folder(file.parent().unwrap_or(&file));
     let name = file.file_name().unwrap_or_default().to_string_lossy();
-    describe(&*pollster::block_on(assets.read(&name))?).print(json)?;
-    Ok(Verdict::Success)
+    pollster::block_on(assets.read(&name))
 }
 
-fn describe(model: &Model) -> Report {
+pub fn describe(model: &Model) -> Report {
     let mut report = Report::default();
     report.row("kind", "model");
     report.row("nodes", model.nodes.len() as u64);

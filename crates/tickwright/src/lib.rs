@@ -28,11 +28,17 @@
 //! }
 //! ```
 
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
 mod cli;
+#[cfg(feature = "cli")]
+mod game;
+#[cfg(feature = "window")]
+mod shell;
 
 #[cfg(feature = "cli")]
-pub use cli::Game;
+pub use game::Game;
+#[cfg(feature = "window")]
+pub use shell::{Frame, Front};
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
 pub use tickwright_derive::{Bundle, Class, State};
@@ -42,14 +48,18 @@ pub use tickwright_files::*;
 pub use tickwright_net as net;
 #[cfg(feature = "physics")]
 pub use tickwright_physics as physics;
+#[cfg(feature = "window")]
+pub use tickwright_render as render;
 #[cfg(feature = "scene")]
 pub use tickwright_scene as scene;
 
 /// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
-#[cfg(feature = "cli")]
+#[cfg(all(feature = "cli", not(target_family = "wasm")))]
 #[doc(hidden)]
 pub mod __cli {
     pub use crate::cli::report::*;
+    #[cfg(feature = "window")]
+    pub use crate::cli::window::size;
 }
 
 /// What most of a game's files need.
@@ -101,6 +111,9 @@ mod manual {
         physics: "docs/physics.md",
         assets: "docs/assets.md",
         scenes: "docs/scenes.md",
+        drawing: "docs/drawing.md",
+        window: "docs/window.md",
+        inspector: "docs/inspector.md",
         command_line: "docs/command-line.md",
     }
 }

@@ -37,13 +37,9 @@ pub struct Play {
     #[command(flatten)]
     pub start: Start,
 
-    /// Stop after this many more ticks, if the game has not ended [default: 600, or with --console none]
+    /// Stop after this many more ticks, if the game has not ended [default: 600, or in a window or with --console none]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub ticks: Option<u64>,
-
-    /// Run at the game's own speed, with the debug console on this terminal
-    #[arg(long, conflicts_with = "record")]
-    pub console: bool,
 
     /// Record a replay
     #[arg(long, value_name = "FILE")]
@@ -163,11 +159,10 @@ pub struct Join {
     #[arg(value_parser = |text: &str| text.parse::<JoinAddress>())]
     pub address: JoinAddress,
 
-    /// Run with no window, and have a bot play
-    #[arg(long)]
-    pub headless: bool,
+    #[command(flatten)]
+    pub display: Display,
 
-    /// Join this many times, with a bot for each
+    /// Join this many times, with a bot for each and no window
     #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=1024))]
     pub bots: u16,
@@ -230,9 +225,8 @@ pub struct Start {
 // How it is run, and what is left of it.
 #[derive(Args)]
 pub struct Run {
-    /// Run with no window, as fast as possible, and print a summary
-    #[arg(long)]
-    pub headless: bool,
+    #[command(flatten)]
+    pub display: Display,
 
     /// Save the game at the end, as JSON if the name ends in .json
     #[arg(long, value_name = "FILE")]
@@ -246,6 +240,43 @@ pub struct Run {
     /// Print the result as one line of JSON
     #[arg(long)]
     pub json: bool,
+}
+
+// What it is shown on.
+#[derive(Args)]
+pub struct Display {
+    /// Run with no window, and have bots play
+    #[arg(long)]
+    pub headless: bool,
+
+    /// Run with no window, and draw the last tick into this PNG file
+    #[arg(long, value_name = "FILE")]
+    pub screenshot: Option<PathBuf>,
+
+    /// Take the debug console's commands from this terminal, at the game's own speed
+    #[arg(long, conflicts_with = "screenshot")]
+    pub console: bool,
+
+    /// Open the inspector, perhaps at the entity with this id
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "ID", conflicts_with = "headless")]
+    pub inspect: Option<Option<String>>,
+
+    /// The size of the window or the screenshot
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = super::window::size)]
+    pub size: crate::math::UVec2,
+
+    /// Draw through vulkan, metal, dx12 or gl
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "NAME", default_value = "auto")]
+    #[arg(value_parser = |text: &str| text.parse::<crate::render::Backend>())]
+    pub backend: crate::render::Backend,
+
+    /// What other players know you by
+    #[cfg(feature = "window")]
+    #[arg(long, value_name = "TEXT")]
+    pub name: Option<String>,
 }
 
 impl Run {

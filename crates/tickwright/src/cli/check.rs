@@ -2,16 +2,15 @@
 
 use super::arguments::Check;
 use super::report::{Verdict, difference};
-use super::{Game, local, progress};
+use super::{Game, progress};
 use crate::{Checker, Error, Result, Value};
 
 pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
-    let mut checker =
-        Checker::new(&mut game.levels(&options.start, 1).start(options.start.load.as_deref())?)?;
+    let mut checker = Checker::new(&mut options.start.simulation(&options.start.levels(game, 1))?)?;
     if options.allow_nan {
         checker = checker.allow_nan();
     }
-    let (mut bots, mut finding) = (local(&game.bots, checker.simulation().world()), None);
+    let (mut bots, mut finding) = (game.local(checker.simulation().world()), None);
     let speed = progress::run_ticks(options.ticks, |count| {
         let start = checker.simulation().tick();
         finding = checker.run_ticks(&mut bots, count)?;

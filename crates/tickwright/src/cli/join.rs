@@ -32,9 +32,21 @@ struct Guest {
     last_tick: Option<u64>,
 }
 
-pub fn join(game: &Game, options: &Join) -> Result<Verdict> {
-    if !options.headless {
-        remark("This build has no window, so the client runs headless.");
+pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
+    if options.display.screenshot.is_some() {
+        return Err("`--screenshot` is for `play` and `replay`".into());
+    }
+    #[cfg(feature = "window")]
+    if options.bots == 1
+        && let Some(venue) =
+            super::window::Venue::find(game, &options.display, "a bot plays headless")
+    {
+        return venue.join(options);
+    }
+    #[cfg(not(feature = "window"))]
+    super::do_without(&options.display, "a bot plays headless")?;
+    if options.display.console {
+        return Err("a client has a console only in a window".into());
     }
     let mut guests =
         (0..options.bots).map(|_| Guest::connect(game, options)).collect::<Result<Vec<_>>>()?;
@@ -60,24 +72,32 @@ pub fn join(game: &Game, options: &Join) -> Result<Verdict> {
     }
 
     for guest in guests.iter_mut().filter(|guest| guest.last_tick.is_some()) {
-        guest.report(game, options.json)?;
+        report(game, &guest.client, &mut guest.sim, options.json)?;
     }
-    match guests.iter().filter_map(|guest| guest.client.farewell()).find(|own| !own.is_orderly()) {
+    verdict(guests.iter().map(|guest| &guest.client))
+}
+
+pub(super) fn verdict<'a>(
+    mut clients: impl Iterator<Item = &'a Client> + Clone,
+) -> Result<Verdict> {
+    match clients.clone().filter_map(Client::farewell).find(|own| !own.is_orderly()) {
         Some(farewell) => Err(farewell.clone().into()),
-        None if guests.iter().any(|guest| guest.client.stats().desyncs > 0) => {
-            Ok(Verdict::Difference)
-        }
+        None if clients.any(|client| client.stats().desyncs > 0) => Ok(Verdict::Difference),
         None => Ok(Verdict::Success),
     }
 }
 
+pub(super) fn joining(game: &Game, options: &Join) -> Joining {
+    let conditions =
+        Conditions::new().delay(f64::from(options.lag) / 2e3).loss(options.loss / 100.0);
+    let joining = Joining::new(game.rules.clone()).seats((!options.spectate).into());
+    options.token.iter().fold(joining.conditions(conditions), Joining::token)
+}
+
 impl Guest {
     fn connect(game: &Game, options: &Join) -> Result<Self> {
-        let conditions =
-            Conditions::new().delay(f64::from(options.lag) / 2e3).loss(options.loss / 100.0);
-        let joining = Joining::new(game.rules.clone()).seats((!options.spectate).into()).fade(0.0);
-        let joining = options.token.iter().fold(joining.conditions(conditions), Joining::token);
-        let (client, sim) = joining.connect(WebClient::connect(&options.address)?)?;
+        let (client, sim) =
+            joining(game, options).fade(0.0).connect(WebClient::connect(&options.address)?)?;
         Ok(Self { client, sim, unplayed: Vec::new(), played: 0, last_tick: None })
     }
 
@@ -92,9 +112,7 @@ impl Guest {
                 News::Joined(seats) => self.unplayed = seats,
                 News::Started => self.last_tick = Some(self.client.stats().confirmed_tick),
                 News::Interrupted => remark("The connection was lost. Trying to get it back."),
-                News::Desync(report) if self.client.stats().desyncs <= MOST_REPORTS => {
-                    keep(game, &report);
-                }
+                News::Desync(report) => keep(game, &self.client, &report),
                 _ => {}
             }
         }
@@ -112,22 +130,24 @@ impl Guest {
         }
         Ok(())
     }
+}
 
-    fn report(&mut self, game: &Game, as_json: bool) -> Result {
-        let (stats, hash, mut report) =
-            (self.client.stats(), self.sim.hash(), game.standing(&self.sim));
-        report
-            .row("hash", hash.to_string())
-            .row("seat", self.client.seats().first().map(|seat| u32::from(seat.0)));
-        report.row("desyncs", stats.desyncs).row("rollbacks", stats.rollbacks);
-        report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
-        report.row("ping_ms", (stats.round_trip * 1e3).round() as u64);
-        report.row("ended", self.client.farewell().map(ToString::to_string)).print(as_json)
-    }
+pub(super) fn report(game: &Game, client: &Client, sim: &mut Simulation, as_json: bool) -> Result {
+    let (stats, hash, mut report) = (client.stats(), sim.hash(), game.standing(sim));
+    report
+        .row("hash", hash.to_string())
+        .row("seat", client.seats().first().map(|seat| u32::from(seat.0)));
+    report.row("desyncs", stats.desyncs).row("rollbacks", stats.rollbacks);
+    report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
+    report.row("ping_ms", (stats.round_trip * 1e3).round() as u64);
+    report.row("ended", client.farewell().map(ToString::to_string)).print(as_json)
 }
 
 /// Writes a report, with its replay beside it, in the present folder.
-fn keep(game: &Game, DesyncReport { desync, replay, .. }: &DesyncReport) {
+pub fn keep(game: &Game, client: &Client, DesyncReport { desync, replay, .. }: &DesyncReport) {
+    if client.stats().desyncs > MOST_REPORTS {
+        return;
+    }
     let path = outputs::unused(format!("{}-desync-{}.txt", game.name, desync.tick).as_ref());
     let written = std::fs::write(&path, format!("{desync}\n"));
     match written

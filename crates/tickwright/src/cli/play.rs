@@ -4,31 +4,37 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::arguments::Play;
-use super::levels::Levels;
 use super::report::{Verdict, remark};
-use super::{Bots, Game, local, outputs, progress};
+use super::{Game, outputs, progress};
 use crate::engine::{Engine, Options, log};
-use crate::scene::Assets;
+use crate::game::Levels;
 use crate::{Recorder, Recording, Result, Simulation};
 
-const DEFAULT_TICKS: u64 = 600;
+pub const DEFAULT_TICKS: u64 = 600;
 /// How far the console can rewind.
 const CONSOLE_HISTORY: u32 = 600;
 
 pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
-    let Play { start, run, record, record_changes, ticks, console } = options;
+    let Play { start, run, record, record_changes, ticks } = options;
     // A save can be carried on in place, since the old one stays whole until the new one is.
     outputs::check(&run.save, [&start.level, record])?;
     outputs::check(record, [&start.level, &start.load])?;
-    let history = console.then_some(CONSOLE_HISTORY);
-    let levels = Levels { history, ..game.levels(start, run.threads()) };
-    let mut sim = levels.start(start.load.as_deref())?;
-    if !run.headless {
-        remark("This build has no window, so bots play headless.");
+    outputs::check(&run.display.screenshot, [&start.level, &start.load, record, &run.save])?;
+    let history = run.display.console.then_some(CONSOLE_HISTORY);
+    let levels = Levels { history, ..start.levels(game, run.threads()) };
+    let mut sim = start.simulation(&levels)?;
+    #[cfg(feature = "window")]
+    if let Some(venue) = super::window::Venue::find(game, &run.display, "bots play headless") {
+        return venue.play(options, levels, sim);
     }
+    #[cfg(not(feature = "window"))]
+    super::do_without(&run.display, "bots play headless")?;
 
     let mut saved = Ok(());
-    let speed = if *console {
+    let speed = if run.display.console {
+        if record.is_some() {
+            return Err("with no window, `--console` cannot be used with `--record`".into());
+        }
         sim = play_with_console(game, levels, sim, *ticks)?;
         0.0
     } else {
@@ -54,7 +60,7 @@ fn play_flat_out(
     recorder: &mut Option<Recorder>,
     ticks: u64,
 ) -> Result<f64> {
-    let mut bots = local(&game.bots, sim.world());
+    let mut bots = game.local(sim.world());
     progress::run_ticks(ticks, |count| {
         let mut ran = bots.run_ticks(sim, count)?;
         while ran < count
@@ -64,7 +70,7 @@ fn play_flat_out(
                 recorder.switch(sim, &mut next)?;
             }
             *sim = next;
-            bots = local(&game.bots, sim.world());
+            bots = game.local(sim.world());
             ran += bots.run_ticks(sim, count - ran)?;
         }
         Ok(ran)
@@ -78,15 +84,13 @@ fn play_with_console(
     sim: Simulation,
     ticks: Option<u64>,
 ) -> Result<Simulation> {
-    let assets = levels.folder().map_or(levels.assets.clone(), Assets::folder);
     let engine = Engine::boot(
         None,
         game.rules.clone(),
-        Options::new().assets(assets).log_level(log::level()),
+        Options::new().assets(levels.scenery()).log_level(log::level()),
     )?;
-    let mut progress =
-        Progress { levels, bots: game.bots.clone(), ticks_left: ticks, tick: sim.tick() };
-    engine.set_driver(local(&game.bots, sim.world()))?;
+    let mut progress = Progress { levels, game: game.clone(), ticks_left: ticks, tick: sim.tick() };
+    engine.set_driver(game.local(sim.world()))?;
     engine.bind(sim)?;
     // A callback's error is only logged, and this one has to be the run's.
     let (left, failure) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(Ok(()))));
@@ -112,7 +116,7 @@ fn play_with_console(
 /// How far a run in an engine has got.
 struct Progress {
     levels: Levels,
-    bots: Bots,
+    game: Game,
     ticks_left: Option<u64>,
     tick: u64,
 }
@@ -131,7 +135,7 @@ impl Progress {
             return Ok(!is_over);
         };
         self.tick = next.tick();
-        engine.set_driver(local(&self.bots, next.world()))?;
+        engine.set_driver(self.game.local(next.world()))?;
         engine.bind(next).map(|_| true)
     }
 }

@@ -10,6 +10,7 @@ const MOST_SHOWN: usize = 20;
 
 pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Verdict> {
     outputs::check(&run.save, [&Some(file.clone())])?;
+    outputs::check(&run.display.screenshot, [&Some(file.clone()), &run.save])?;
     let replay = Replay::open(file)?;
     let damage =
         if let Ending::Damaged(error) = replay.ending() { Some(error.clone()) } else { None };
@@ -21,24 +22,36 @@ pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Ve
     let (ending, threads) = (replay.ending().clone(), run.threads());
     let (mut playback, mut sim) =
         replay.play_with(game.rules.clone(), move |setup| setup.threads(threads))?;
-    if !run.headless {
-        remark("This build has no window, so the replay plays headless.");
+    let mut speed = 0.0;
+    #[cfg(feature = "window")]
+    let venue = super::window::Venue::find(game, &run.display, "the replay plays headless");
+    #[cfg(feature = "window")]
+    let is_watched = venue.as_ref().is_some_and(|venue| !venue.is_for_a_picture());
+    #[cfg(not(feature = "window"))]
+    let is_watched =
+        super::do_without(&run.display, "the replay plays headless").map(|()| false)?;
+    if run.display.console && !is_watched {
+        return Err("a replay has a console only in a window".into());
     }
 
-    let (speed, is_verified) = match progress::run_ticks(ticks, |count| {
-        playback.run_ticks(&mut sim, count)
-    }) {
-        Err(error) if playback.desync().is_none() && playback.check_rules().is_ok() => {
-            return Err(error);
+    // A window opens at the tick that is asked for, and plays the rest at the game's own speed.
+    if !is_watched || to.is_some() {
+        match progress::run_ticks(ticks, |count| playback.run_ticks(&mut sim, count)) {
+            Err(error) if playback.desync().is_none() && playback.check_rules().is_ok() => {
+                return Err(error);
+            }
+            outcome => speed = outcome.unwrap_or(0.0),
         }
-        outcome => {
-            (outcome.unwrap_or(0.0), playback.desync().is_none() && playback.check_rules().is_ok())
+        if playback.desync().is_none() {
+            playback.seek(&mut sim, segment, tick)?;
         }
-    };
-    let other_rules = playback.check_rules().err();
-    if playback.desync().is_none() {
-        playback.seek(&mut sim, segment, tick)?;
     }
+    #[cfg(feature = "window")]
+    if let Some(venue) = venue {
+        (playback, sim) = venue.replay(playback, sim, is_watched && to.is_some())?;
+    }
+    let other_rules = playback.check_rules().err();
+    let is_verified = playback.desync().is_none() && other_rules.is_none();
 
     // Where a damaged replay happens to stop is not what was asked to be saved.
     let stopped_by = damage.filter(|_| to.is_none() && is_verified);

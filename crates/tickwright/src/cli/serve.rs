@@ -6,7 +6,7 @@ use super::arguments::{Serve, Sync};
 use super::report::{Report, Verdict, remark};
 use super::{Game, outputs};
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
-use crate::{Error, ErrorKind, Random, Recording, Result, Save, Simulation};
+use crate::{Error, ErrorKind, Random, Recording, Result, Save};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
@@ -14,7 +14,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(record, [&start.level, &start.load, cert, key, token_secret])?;
-    let mut levels = game.levels(start, options.threads.into());
+    let mut levels = start.levels(game, options.threads.into());
     if levels.seed.is_none() {
         levels.seed = Some(Random::from_entropy()?.seed().into());
     }
@@ -22,14 +22,13 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let (sim, hosting) = match resumed {
         Some(path) => {
             let save = Save::read(path)?;
-            let sim = levels.restore(&save, path)?;
+            let sim = levels.restore(&save, path.display())?;
             remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
             (sim, Hosting::new().resume(&save))
         }
-        None => (levels.start(start.load.as_deref())?, Hosting::new()),
+        None => (start.simulation(&levels)?, Hosting::new()),
     };
-    let hosting = (game.hosting)(hosting.then(move |over| levels.after(over)));
-    let hosting = with_options(hosting, game, options, &sim)?;
+    let hosting = with_options(game.host(hosting, levels, sim.world()), options)?;
 
     let host = WebHost::listen(options.listen, certificate(options)?)?;
     let address = match &options.host {
@@ -63,12 +62,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     report.print(options.json).map(|()| Verdict::Success)
 }
 
-fn with_options(
-    mut hosting: Hosting,
-    game: &Game,
-    options: &Serve,
-    sim: &Simulation,
-) -> Result<Hosting> {
+fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
     if let Some(sync) = options.sync {
         hosting = hosting.mode(match sync {
             Sync::State => Mode::State,
@@ -87,9 +81,6 @@ fn with_options(
     }
     if let Some(path) = &options.token_secret {
         hosting = hosting.require_token(tokens(path)?);
-    }
-    for (seat, bot) in (game.bots)(sim.world()) {
-        hosting = hosting.bot(seat, bot);
     }
     Ok(hosting)
 }

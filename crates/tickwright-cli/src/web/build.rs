@@ -1,0 +1,141 @@
+//! From a game's source to a folder that any web server can serve.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Stdio};
+use std::{fs, io};
+
+use flate2::write::GzEncoder;
+use tickwright::Result;
+
+use super::Web;
+
+const TARGET: &str = "wasm32-unknown-unknown";
+/// A release build, optimised for size, which is a third smaller.
+const SMALL: [&str; 3] = [
+    "--profile=web",
+    "--config=profile.web.inherits='release'",
+    "--config=profile.web.opt-level='s'",
+];
+const PAGE: &str = include_str!("page.html");
+/// What the page has, and a file of the same name must have to be written over.
+const SIGNATURE: &str = r#"<meta name="generator" content="tickwright">"#;
+
+pub struct Site {
+    pub folder: PathBuf,
+    /// Of the page, the script and the module.
+    pub bytes: u64,
+    pub compressed_bytes: u64,
+}
+
+struct Program {
+    name: String,
+    module: PathBuf,
+    manifest: PathBuf,
+}
+
+pub fn build(Web { package, profile, out, .. }: &Web) -> Result<Site> {
+    let Program { name, module, manifest } = compile(package.as_deref(), profile.as_deref())?;
+    let builds = module.ancestors().nth(3).unwrap_or(Path::new("target"));
+    let folder = out.clone().unwrap_or(builds.join("sites").join(&name));
+    let failed =
+        |cause: io::Error| format!("cannot write the site into {}: {cause}", folder.display());
+
+    let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
+    bindings
+        .input_path(&module)
+        .out_name("game")
+        .typescript(false)
+        .remove_name_section(true)
+        .omit_default_module_path(false);
+    let bound = bindings.web(true).and_then(|bindings| bindings.generate(&folder));
+    bound.map_err(|cause| {
+        format!(
+            "cannot bind {}, which needs tickwright's feature `window`: {cause:#}",
+            module.display()
+        )
+    })?;
+
+    let page = folder.join("index.html");
+    let is_foreign =
+        fs::read(&page).is_ok_and(|old| !String::from_utf8_lossy(&old).contains(SIGNATURE));
+    if !is_foreign {
+        let title = name.replace('&', "&amp;").replace('<', "&lt;");
+        fs::write(&page, PAGE.replace("{title}", &title)).map_err(failed)?;
+    }
+    let assets = manifest.with_file_name("assets");
+    if assets.is_dir() && assets.canonicalize().ok() != folder.join("assets").canonicalize().ok() {
+        copy_folder(&assets, &folder.join("assets"), &folder.canonicalize().map_err(failed)?)
+            .map_err(failed)?;
+    }
+
+    let (mut bytes, mut compressed_bytes) = (0, 0);
+    for file in ["index.html", "game.js", "game_bg.wasm"] {
+        let (plain, mut packed) = (
+            fs::read(folder.join(file)).map_err(failed)?,
+            GzEncoder::new(Vec::new(), Default::default()),
+        );
+        packed.write_all(&plain).map_err(failed)?;
+        bytes += plain.len() as u64;
+        compressed_bytes += packed.finish().map_err(failed)?.len() as u64;
+    }
+    Ok(Site { folder, bytes, compressed_bytes })
+}
+
+fn compile(package: Option<&str>, profile: Option<&str>) -> Result<Program> {
+    check_target()?;
+    let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
+    cargo.args(["build", "--bins", "--message-format=json-render-diagnostics", "--target", TARGET]);
+    cargo.args(profile.map_or(SMALL.to_vec(), |profile| vec!["--profile", profile]));
+    cargo.args(package.iter().flat_map(|package| ["--package", package]));
+    let output = cargo
+        .stderr(Stdio::inherit())
+        .output()
+        .map_err(|cause| format!("cannot run cargo: {cause}"))?;
+    if !output.status.success() {
+        return Err("cargo could not build the game for the web".into());
+    }
+    let program = |line: &str| {
+        let message: serde_json::Value = serde_json::from_str(line).ok()?;
+        let (module, manifest) =
+            (message["executable"].as_str()?.into(), message["manifest_path"].as_str()?.into());
+        Some(Program { name: message["target"]["name"].as_str()?.into(), module, manifest })
+    };
+    let mut programs: Vec<_> =
+        String::from_utf8_lossy(&output.stdout).lines().filter_map(program).collect();
+    match programs.len() {
+        1 => Ok(programs.remove(0)),
+        count => Err(format!(
+            "there are {count} programs here, and there has to be one; choose with `--package`"
+        )
+        .into()),
+    }
+}
+
+fn check_target() -> Result {
+    let mut rustc = Command::new(std::env::var_os("RUSTC").unwrap_or("rustc".into()));
+    let answer = rustc.args(["--print", "target-libdir", "--target", TARGET]).output();
+    let answer = answer.map_err(|cause| format!("cannot run rustc: {cause}"))?;
+    match Path::new(String::from_utf8_lossy(&answer.stdout).trim()).is_dir() {
+        true => Ok(()),
+        false => {
+            Err(format!("Rust cannot build for the web yet; run `rustup target add {TARGET}`")
+                .into())
+        }
+    }
+}
+
+/// It passes over the site, which may have been asked for inside.
+fn copy_folder(from: &Path, to: &Path, site: &Path) -> io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        match entry.file_type()?.is_dir() {
+            true if from.canonicalize()? == site => {}
+            true => copy_folder(&from, &to, site)?,
+            false => _ = fs::copy(from, to)?,
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,185 @@
+//! `play`, `replay` and `join`, in a window or for a screenshot.
+
+use std::path::Path;
+use std::pin::pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+use super::arguments::{Display, Join, Play};
+use super::play::DEFAULT_TICKS;
+use super::report::{Verdict, remark};
+use super::{Game, join};
+use crate::engine::Engine;
+use crate::game::Levels;
+use crate::math::UVec2;
+use crate::render::{Graphics, Screen, Window};
+use crate::shell::{Launch, Opening, Remains};
+use crate::{Error, ErrorKind, Playback, Recording, Result, Simulation};
+
+/// Where a game is to be shown.
+pub(super) struct Venue<'a> {
+    game: &'a Game,
+    display: &'a Display,
+    kind: Kind<'a>,
+}
+
+enum Kind<'a> {
+    Window(Box<Window>),
+    Screenshot(&'a Path),
+}
+
+impl<'a> Venue<'a> {
+    /// There is none if none is wanted, or if there is no display, which it then says.
+    pub fn find(game: &'a Game, display: &'a Display, otherwise: &str) -> Option<Self> {
+        let kind = match &display.screenshot {
+            Some(path) => Kind::Screenshot(path),
+            None if display.headless => return None,
+            None => {
+                let window = Window::open(game.name).inspect_err(|why| {
+                    remark(format_args!("There is no display ({why}), so {otherwise}."));
+                });
+                Kind::Window(window.ok()?.size(display.size).into())
+            }
+        };
+        Some(Self { game, display, kind })
+    }
+
+    pub fn play(self, options: &Play, levels: Levels, sim: Simulation) -> Result<Verdict> {
+        let Play { start, run, record, record_changes, ticks } = options;
+        let (game, is_picture) = (self.game, self.is_for_a_picture());
+        let files = [&start.level, &start.load, &run.save, record];
+        let is_plain = files.iter().all(|file| file.is_none())
+            && ticks.is_none()
+            && self.display.inspect.is_none();
+        let opening =
+            if is_plain && !is_picture { Opening::Menu } else { Opening::Play(sim.into()) };
+        let launch = Launch {
+            ticks: ticks.or(is_picture.then_some(DEFAULT_TICKS)),
+            is_of_one_match: run.save.is_some(),
+            record: record
+                .clone()
+                .map(|path| (Recording::new().with_changes(*record_changes), path)),
+            ..Launch::new(opening, levels)
+        };
+        let Remains { simulation, failure, .. } = self.show(launch);
+        let Some(mut sim) = simulation else { return failure.map_or(Ok(Verdict::Success), Err) };
+        let saved = game.save(&mut sim, run);
+        game.summary(sim.hash(), &sim, 0.0, run.threads()).print(run.json)?;
+        failure.or(sim.failure().cloned()).map_or(saved, Err).map(|()| Verdict::Success)
+    }
+
+    pub fn is_for_a_picture(&self) -> bool {
+        matches!(self.kind, Kind::Screenshot(_))
+    }
+
+    /// Gives both back, as they are when it is left.
+    pub fn replay(
+        self,
+        playback: Playback,
+        sim: Simulation,
+        is_paused: bool,
+    ) -> Result<(Playback, Simulation)> {
+        let opening =
+            Opening::Replay { playback: playback.into(), simulation: sim.into(), is_paused };
+        let ticks = self.is_for_a_picture().then_some(0);
+        let launch =
+            Launch { ticks, is_of_one_match: true, ..Launch::new(opening, self.game.levels()) };
+        let Remains { simulation, playback, failure, .. } = self.show(launch);
+        failure
+            .map_or(playback.zip(simulation).ok_or("the game has unbound its replay".into()), Err)
+    }
+
+    pub fn join(self, options: &Join) -> Result<Verdict> {
+        let game = self.game;
+        let joining = join::joining(game, options).into();
+        let opening = Opening::Join {
+            address: options.address.clone(),
+            joining,
+            spectates: options.spectate,
+        };
+        let Remains { simulation, client, failure, .. } =
+            self.show(Launch { ticks: options.ticks, ..Launch::new(opening, game.levels()) });
+        let Some((mut sim, client)) = simulation.zip(client) else {
+            return failure.map_or(Ok(Verdict::Success), Err);
+        };
+        join::report(game, &client, &mut sim, options.json)?;
+        failure.map_or_else(|| join::verdict([&client].into_iter()), Err)
+    }
+
+    /// What went wrong is among the remains, so that the match can still be saved.
+    fn show(self, launch: Launch) -> Remains {
+        let remains = Rc::clone(&launch.remains);
+        let shown = self.run(launch);
+        let remains = remains.take();
+        Remains { failure: shown.err().or(remains.failure), ..remains }
+    }
+
+    fn run(self, mut launch: Launch) -> Result {
+        let Self { game, display, kind } = self;
+        let (game, graphics) = (game.clone(), Graphics::new().backend(display.backend));
+        launch.name.clone_from(&display.name);
+        launch.inspect.clone_from(&display.inspect);
+        match kind {
+            Kind::Window(window) => {
+                let listens = display.console;
+                let shown = window.run(graphics, move |screen| {
+                    let engine = (game.shell)(game, launch, screen)?;
+                    engine
+                        .console()
+                        .filter(|_| listens)
+                        .map_or(Ok(()), |own| own.listen_to_terminal())?;
+                    Ok(engine)
+                });
+                shown.map_err(|error| match error.kind() {
+                    ErrorKind::Missing => Error::new(
+                        error.kind(),
+                        format_args!("{error}\n`--headless` needs no graphics."),
+                    ),
+                    _ => error,
+                })
+            }
+            Kind::Screenshot(path) => {
+                let screen = Screen::offscreen(display.size, graphics)?;
+                let engine =
+                    (game.shell)(game, Launch { is_for_a_picture: true, ..launch }, &screen)?;
+                let taken = take_picture(&engine, &screen, path);
+                taken.and(beside_frames(&engine, engine.stop()))
+            }
+        }
+    }
+}
+
+/// A hook may be waiting for a frame.
+fn beside_frames(engine: &Engine, work: impl Future<Output = Result>) -> Result {
+    let mut work = pin!(work);
+    loop {
+        match work.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
+            Poll::Ready(outcome) => return outcome,
+            Poll::Pending => engine.frame(0.0)?,
+        }
+    }
+}
+
+/// Frames of one tick each run up to it, so that it has what those left in the air.
+fn take_picture(engine: &Engine, screen: &Screen, path: &Path) -> Result {
+    beside_frames(engine, engine.start())?;
+    engine.frame(0.0)?;
+    while !engine.has_quit() || engine.is_loading() {
+        let tick_seconds = engine.with_simulation(|sim| sim.rate().tick_seconds())?;
+        engine.frame(if engine.is_paused() || engine.has_quit() { 0.0 } else { tick_seconds })?;
+        if engine.is_paused() {
+            std::thread::yield_now();
+        }
+    }
+    engine.step(0, "a screenshot")?;
+    // The user interface takes a frame to find its sizes, and the scene one to catch up.
+    (0..2).try_for_each(|_| engine.frame(0.0))?;
+    screen.screenshot(engine)?.save(path)
+}
+
+/// A size such as `1280x720`.
+pub fn size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(x, y)| Some(UVec2::new(side(x)?, side(y)?)));
+    size.ok_or("it has to be like 1280x720, with 1 to 8192 pixels each way")
+}

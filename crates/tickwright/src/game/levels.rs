@@ -1,0 +1,131 @@
+//! Where a run's levels come from.
+
+use std::fmt::Display;
+use std::path::{Path, PathBuf};
+
+use crate::engine::{IS_BROWSER, read_level};
+use crate::scene::{AssetSource, Assets};
+use crate::{
+    __engine, Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World,
+};
+
+/// The level that a game begins in.
+#[derive(Clone, Copy)]
+pub enum First {
+    Text(&'static str),
+    /// The path of one of its assets.
+    Asset(&'static str),
+}
+
+/// Builds the simulations of one run.
+#[derive(Clone)]
+pub struct Levels {
+    pub rules: Rules,
+    pub assets: Assets,
+    pub first: First,
+    pub next: fn(&World) -> Option<String>,
+    /// What the command line gives.
+    pub chosen: Option<PathBuf>,
+    pub seed: Option<Seed>,
+    pub threads: usize,
+    pub history: Option<u32>,
+}
+
+impl Levels {
+    /// The first level.
+    pub async fn first(&self) -> Result<Simulation> {
+        self.build(&match (&self.chosen, self.first) {
+            (Some(path), _) => self.find(path).await?,
+            (None, First::Text(text)) => Level::parse(text, "the built-in level")?,
+            (None, First::Asset(path)) => read_level(&self.assets, path).await?,
+        })
+    }
+
+    /// One beside the file that was chosen, or else one of the game's own.
+    pub async fn named(&self, name: &str) -> Result<Simulation> {
+        let folder = self.folder().filter(|folder| folder.join(name).exists());
+        self.build(&read_level(&self.assets_in(folder), name).await?)
+    }
+
+    /// The name of what follows a simulation that is over, if anything does.
+    pub fn next(&self, simulation: &Simulation) -> Option<String> {
+        simulation.is_over().then(|| (self.next)(simulation.world())).flatten()
+    }
+
+    /// That level.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn after(&self, simulation: &Simulation) -> Result<Option<Simulation>> {
+        self.next(simulation).map(|name| pollster::block_on(self.named(&name))).transpose()
+    }
+
+    pub fn restore(&self, save: &Save, name: impl Display) -> Result<Simulation> {
+        let restored = save.restore_with(self.rules.clone(), |setup| self.adjust(setup));
+        restored.map_err(|error| Error::new(error.kind(), format_args!("{name}: {error}")))
+    }
+
+    /// Where the scenes and models of these levels are: beside the file that was chosen, or else in
+    /// the game.
+    pub fn scenery(&self) -> Assets {
+        self.folder().map_or(self.assets.clone(), |folder| {
+            Assets::new(Either([self.assets_in(Some(folder)), self.assets.clone()]))
+        })
+    }
+
+    fn folder(&self) -> Option<&Path> {
+        self.chosen.as_deref().filter(|path| path.exists()).map(folder_of)
+    }
+
+    fn assets_in(&self, folder: Option<&Path>) -> Assets {
+        match folder {
+            #[cfg(not(target_family = "wasm"))]
+            Some(folder) => Assets::folder(folder),
+            _ => self.assets.clone(),
+        }
+    }
+
+    /// A file, or if there is none, one of the game's own levels.
+    async fn find(&self, file: &Path) -> Result<Level> {
+        let asset = file.to_string_lossy();
+        if IS_BROWSER || (!file.exists() && self.assets.bytes(&asset).await.is_ok()) {
+            return read_level(&self.assets, &asset).await;
+        }
+        let is_scene =
+            |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
+        if !(is_scene("glb") || is_scene("gltf")) {
+            let level = Level::load(file)?;
+            if __engine::assets_of(&level) == (None, &[]) {
+                return Ok(level);
+            }
+        }
+        let name = file.file_name().and_then(|name| name.to_str());
+        let name =
+            name.ok_or_else(|| Error::new(ErrorKind::Argument, "a level's name must be Unicode"))?;
+        read_level(&self.assets_in(Some(folder_of(file))), name).await
+    }
+
+    fn build(&self, level: &Level) -> Result<Simulation> {
+        let adjust = |setup| self.seed.iter().cloned().fold(self.adjust(setup), Setup::seed);
+        Ok(level.build_with(self.rules.clone(), adjust)?)
+    }
+
+    fn adjust(&self, setup: Setup) -> Setup {
+        self.history.into_iter().fold(setup.threads(self.threads), Setup::history)
+    }
+}
+
+/// The first to have a file.
+struct Either([Assets; 2]);
+
+impl AssetSource for Either {
+    async fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+        let bytes = match self.0[0].bytes(path).await {
+            Err(error) => self.0[1].bytes(path).await.or(Err(error)),
+            found => found,
+        };
+        bytes.map(|bytes| bytes.to_vec()).map_err(std::io::Error::other)
+    }
+}
+
+fn folder_of(file: &Path) -> &Path {
+    file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}

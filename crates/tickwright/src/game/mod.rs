@@ -1,0 +1,157 @@
+//! A game as a program.
+
+mod levels;
+
+use std::process::ExitCode;
+use std::rc::Rc;
+
+use self::levels::First;
+pub use self::levels::Levels;
+use crate::engine::{Engine, log};
+use crate::net::Hosting;
+use crate::scene::Assets;
+#[cfg(feature = "window")]
+use crate::shell::{self, Front};
+use crate::{Feed, Local, Result, Rules, Seat, World};
+
+/// A game as a program: its rules, its default level and its bots, behind the standard command line
+/// and menus.
+///
+/// ```no_run
+/// # use tickwright::prelude::*;
+/// # fn rules() -> Rules { Rules::new() }
+/// # const MEADOW: &str = "";
+/// fn main() -> std::process::ExitCode {
+///     Game::new("grazing", rules(), MEADOW)
+///         .outcome(|world| format!("{} sheep are left", world.entity_count()))
+///         .run()
+/// }
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Game {
+    pub(crate) name: &'static str,
+    pub(crate) about: Option<&'static str>,
+    pub(crate) rules: Rules,
+    assets: Assets,
+    level: First,
+    next_level: fn(&World) -> Option<String>,
+    pub(crate) engine: fn(&Engine) -> Result,
+    pub(crate) bots: Rc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)>>,
+    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
+    pub(crate) hosting: fn(Hosting) -> Hosting,
+    pub(crate) outcome: Option<fn(&World) -> String>,
+    #[cfg(feature = "window")]
+    pub(crate) shell: shell::Boot,
+}
+
+impl Game {
+    /// A game whose default level has this text. Use `include_str!`, so that the program carries it
+    /// and runs from any folder. The name goes to the [rules](Rules::game) too.
+    pub fn new(name: &'static str, rules: Rules, level: &'static str) -> Self {
+        let rules = rules.game(name);
+        Self {
+            name,
+            about: None,
+            rules,
+            assets: Assets::embedded(&[]),
+            level: First::Text(level),
+            next_level: |_| None,
+            engine: |_| Ok(()),
+            bots: Rc::new(|_| Vec::new()),
+            hosting: |own| own,
+            outcome: None,
+            #[cfg(feature = "window")]
+            shell: shell::boot::<shell::Onlooker>,
+        }
+    }
+
+    /// A game that has assets, and whose default level is the one at this path among them. Use
+    /// [`Assets::embedded`], so that the program carries them.
+    pub fn with_assets(
+        name: &'static str,
+        rules: Rules,
+        assets: Assets,
+        level: &'static str,
+    ) -> Self {
+        Self { assets, level: First::Asset(level), ..Self::new(name, rules, "") }
+    }
+
+    /// Says which level follows one that is over, by its path among the assets.
+    pub fn next_level(self, next_level: fn(&World) -> Option<String>) -> Self {
+        Self { next_level, ..self }
+    }
+
+    /// Gives an engine the game's hooks, callbacks and console commands, before it starts.
+    pub fn engine(self, engine: fn(&Engine) -> Result) -> Self {
+        Self { engine, ..self }
+    }
+
+    /// Says what a person sees, hears and does. With none, its window shows the bots at play.
+    #[cfg(feature = "window")]
+    pub fn front<F: Front>(self) -> Self {
+        Self { shell: shell::boot::<F>, ..self }
+    }
+
+    /// Sets the line that `--help` starts with.
+    pub fn about(self, about: &'static str) -> Self {
+        Self { about: Some(about), ..self }
+    }
+
+    /// Says who plays when no person does: given a level's world, a bot for each of its seats.
+    pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
+        let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
+        Self { bots: Rc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
+    }
+
+    /// Says how `serve` hosts it. What the command line asks for is set after this.
+    pub fn hosting(self, hosting: fn(Hosting) -> Hosting) -> Self {
+        Self { hosting, ..self }
+    }
+
+    /// Says how a match stands, in a line for the summary of a run, the envelope of a save and the
+    /// result screen, which breaks it at each `; `.
+    pub fn outcome(self, outcome: fn(&World) -> String) -> Self {
+        Self { outcome: Some(outcome), ..self }
+    }
+
+    /// Does what the program's arguments say, or in a browser the page's address. Return the result
+    /// from `main`.
+    pub fn run(self) -> ExitCode {
+        log::set_level(log::Level::Info);
+        #[cfg(not(target_family = "wasm"))]
+        return crate::cli::run(&self);
+        #[cfg(target_family = "wasm")]
+        shell::browser::run(self)
+    }
+
+    /// Its own levels, on one thread.
+    pub(crate) fn levels(&self) -> Levels {
+        Levels {
+            rules: self.rules.clone(),
+            assets: self.assets.clone(),
+            first: self.level,
+            next: self.next_level,
+            chosen: None,
+            seed: None,
+            threads: 1,
+            history: None,
+        }
+    }
+
+    /// A driver with the bots of a level in their seats.
+    pub(crate) fn local(&self, world: &World) -> Local {
+        let mut driver = Local::new();
+        for (seat, bot) in (self.bots)(world) {
+            driver.assign(seat, bot);
+        }
+        driver
+    }
+
+    /// How it is hosted, from this world on.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn host(&self, hosting: Hosting, levels: Levels, world: &World) -> Hosting {
+        let hosting = (self.hosting)(hosting.then(move |over| levels.after(over)));
+        (self.bots)(world).into_iter().fold(hosting, |hosting, (seat, bot)| hosting.bot(seat, bot))
+    }
+}

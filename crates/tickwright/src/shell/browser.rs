@@ -1,0 +1,56 @@
+//! A game in a page, whose address stands in for a command line.
+
+use std::process::ExitCode;
+
+use web_sys::UrlSearchParams;
+
+use super::{Launch, Opening};
+use crate::net::Joining;
+use crate::render::__page::{fail, take_over_the_log};
+use crate::render::{Graphics, Window};
+use crate::{Game, Result, Seed};
+
+pub fn run(game: Game) -> ExitCode {
+    take_over_the_log();
+    open(game).map_or_else(
+        |error| {
+            fail(&error.to_string());
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+fn open(game: Game) -> Result {
+    let address = web_sys::window().ok_or("a game needs a page")?.location();
+    let options = UrlSearchParams::new_with_str(&address.search().unwrap_or_default());
+    let option = |name| options.as_ref().ok()?.get(name);
+
+    let mut graphics =
+        Graphics::new().backend(option("backend").as_deref().unwrap_or("auto").parse()?);
+    if let Some(seconds) = option("probe") {
+        graphics = graphics.probe_wait(
+            seconds.parse().map_err(|_| format!("`probe` is in seconds, not {seconds:?}"))?,
+        );
+    }
+    let mut levels = game.levels();
+    levels.chosen = option("level").map(Into::into);
+    levels.seed = option("seed").map(|seed| Seed::parse(&seed));
+    let opening = match option("join") {
+        Some(server) => {
+            // A join address that is pasted as it is has a `#`, where the page's own address is split.
+            let pin = address.hash().ok().filter(|_| !server.contains('#')).unwrap_or_default();
+            let joining =
+                option("token").iter().fold(Joining::new(game.rules.clone()), Joining::token);
+            Opening::Join {
+                address: (server + &pin).parse()?,
+                joining: joining.into(),
+                spectates: option("spectate").is_some(),
+            }
+        }
+        None if levels.chosen.is_some() => Opening::Level,
+        None => Opening::Menu,
+    };
+    let launch = Launch { name: option("name"), ..Launch::new(opening, levels) };
+    Window::open(game.name)?.run(graphics, move |screen| (game.shell)(game, launch, screen))
+}

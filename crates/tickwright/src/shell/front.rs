@@ -1,0 +1,107 @@
+//! What a game gives the shell.
+
+use crate::engine::Engine;
+use crate::math::{DVec3, Vec2};
+use crate::render::{Orbit, Screen, egui};
+use crate::scene::Scene;
+use crate::{Controls, Feed, Result, Seat, Simulation, State};
+
+/// A game's front: what a person sees, hears and does. [`Game`](crate::Game) puts the standard menus,
+/// saves, hosting and joining around it. None of it is state.
+pub trait Front: Sized + 'static {
+    /// Whether the person has a seat. If not, they watch the bots.
+    const HAS_SEAT: bool = true;
+    /// The controls to show: each as what to press, and what that does.
+    const CONTROLS: &[(&str, &str)] = &[];
+    /// The levels that the menu offers: each as what to call it, and its path among the assets.
+    const LEVELS: &[(&str, &str)] = &[];
+    /// The names of the audio's channels.
+    const CHANNELS: &[&str] = &["effects"];
+
+    /// Makes it, once, before the engine starts.
+    fn new(engine: &Engine, screen: &Screen) -> Result<Self>;
+
+    /// What the person of this name [joins](crate::Rules::join_data) with, if the rules want anything.
+    fn join_data(_name: String) -> Option<impl State> {
+        None::<Nothing>
+    }
+
+    /// What plays their seat, in a match that is about to begin.
+    fn feed(&mut self) -> Box<dyn Feed>;
+
+    /// Adds lights and whatever else it wants to a scene that is new.
+    fn furnish(&mut self, _scene: &mut Scene) -> Result {
+        Ok(())
+    }
+
+    /// Moves the camera, shows the HUD, and brings up to date what the scene does not follow by itself.
+    fn frame(&mut self, frame: Frame<'_>) -> Result;
+}
+
+#[derive(tickwright_core::State, Clone)]
+struct Nothing;
+
+/// What a [`Front`] has in each frame.
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The simulation.
+    pub simulation: &'a Simulation,
+    /// Its scene.
+    pub scene: &'a mut Scene,
+    /// The user interface.
+    pub ui: &'a mut egui::Ui,
+    /// The screen.
+    pub screen: &'a Screen,
+    /// The person's seat, unless they are watching.
+    pub seat: Option<Seat>,
+    /// The game's time since the last frame, which is 0 while it is paused.
+    pub seconds: f32,
+    /// Whether a menu is over the game, which is then to show no HUD and take no orders.
+    pub is_covered: bool,
+}
+
+impl Frame<'_> {
+    /// The size of the screen, in the points of the user interface.
+    pub fn size(&self) -> Vec2 {
+        <[f32; 2]>::from(self.ui.viewport_rect().size()).into()
+    }
+
+    /// Where on it a place in the world is, unless that is behind the camera.
+    pub fn on_screen(&self, place: DVec3) -> Option<egui::Pos2> {
+        self.scene.project(place, self.size()).map(|point| point.to_array().into())
+    }
+}
+
+/// The front of a game that has none: a camera to watch its bots through.
+pub struct Onlooker(Option<Orbit>);
+
+impl Front for Onlooker {
+    const HAS_SEAT: bool = false;
+    const CONTROLS: &[(&str, &str)] =
+        &[("Drag", "turn"), ("Right drag", "slide"), ("Wheel", "zoom")];
+    const CHANNELS: &[&str] = &[];
+
+    fn new(_: &Engine, _: &Screen) -> Result<Self> {
+        Ok(Self(None))
+    }
+
+    fn feed(&mut self) -> Box<dyn Feed> {
+        Box::new(|_: &mut Controls<'_>| Ok(()))
+    }
+
+    fn furnish(&mut self, _: &mut Scene) -> Result {
+        self.0 = None;
+        Ok(())
+    }
+
+    fn frame(&mut self, Frame { scene, ui, .. }: Frame<'_>) -> Result {
+        if self.0.is_none()
+            && (scene.is_loading() || scene.nodes().all(|(_, node)| node.mesh.is_none()))
+        {
+            return Ok(());
+        }
+        let orbit = self.0.get_or_insert_with(|| Orbit::around(scene));
+        orbit.steer(ui);
+        orbit.apply(scene)
+    }
+}

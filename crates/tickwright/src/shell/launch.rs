@@ -1,0 +1,72 @@
+//! What the shell is asked to do, and what it leaves.
+
+use std::cell::RefCell;
+use std::path::PathBuf;
+use std::rc::Rc;
+
+use crate::game::Levels;
+use crate::net::{Client, JoinAddress, Joining};
+use crate::{Error, Playback, Recording, Simulation};
+
+pub struct Launch {
+    pub opening: Opening,
+    pub levels: Levels,
+    /// The person's.
+    pub name: Option<String>,
+    /// How many more ticks to quit after.
+    pub ticks: Option<u64>,
+    pub record: Option<(Recording, PathBuf)>,
+    /// Whether to open the inspector, and at which id once an entity has that.
+    pub inspect: Option<Option<String>>,
+    /// Whether bots play every seat, and it quits when the game is over.
+    pub is_for_a_picture: bool,
+    /// Whether the remains are to be those of the match that it opens with, and not of the last.
+    pub is_of_one_match: bool,
+    pub remains: Rc<RefCell<Remains>>,
+}
+
+#[cfg_attr(target_family = "wasm", expect(dead_code, reason = "only a command line has files"))]
+pub enum Opening {
+    Menu,
+    /// The first level, once that has loaded.
+    #[cfg(target_family = "wasm")]
+    Level,
+    Play(Box<Simulation>),
+    Replay {
+        playback: Box<Playback>,
+        simulation: Box<Simulation>,
+        is_paused: bool,
+    },
+    Join {
+        address: JoinAddress,
+        joining: Box<Joining>,
+        spectates: bool,
+    },
+}
+
+/// What is left of the last match.
+#[derive(Default)]
+pub struct Remains {
+    pub simulation: Option<Simulation>,
+    pub client: Option<Client>,
+    pub playback: Option<Playback>,
+    /// What went wrong with the window, the recording or the picture.
+    pub failure: Option<Error>,
+}
+
+impl Launch {
+    pub fn new(opening: Opening, levels: Levels) -> Self {
+        let (name, ticks, record, inspect, remains) = Default::default();
+        Self {
+            opening,
+            levels,
+            name,
+            ticks,
+            record,
+            inspect,
+            is_for_a_picture: false,
+            is_of_one_match: false,
+            remains,
+        }
+    }
+}

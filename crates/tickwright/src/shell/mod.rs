@@ -1,0 +1,179 @@
+//! What every game has around its [`Front`]: menus, quick saves, hosting and joining.
+
+#[cfg(target_family = "wasm")]
+pub mod browser;
+mod front;
+#[cfg(not(target_family = "wasm"))]
+mod hosting;
+mod launch;
+mod matches;
+mod menus;
+mod widgets;
+
+use std::cell::RefCell;
+use std::pin::Pin;
+use std::rc::Rc;
+use std::task::{Context, Poll, Waker};
+
+pub use front::{Frame, Front, Onlooker};
+#[cfg(not(target_family = "wasm"))]
+pub use launch::Remains;
+pub use launch::{Launch, Opening};
+
+use self::matches::Mode;
+use self::menus::Menus;
+use crate::engine::{Engine, Options, log};
+use crate::render::{Screen, egui};
+use crate::scene::Scene;
+use crate::{Game, Recorder, Result, Simulation};
+
+/// [`boot`], for some front.
+pub type Boot = fn(Game, Launch, &Screen) -> Result<Engine>;
+
+struct Shell<F> {
+    game: Game,
+    launch: Launch,
+    engine: Engine,
+    screen: Screen,
+    /// The engine has it too, to furnish scenes.
+    front: Rc<RefCell<Option<F>>>,
+    mode: Mode,
+    menus: Menus,
+    /// What is being loaded or saved.
+    errand: Option<Pin<Box<dyn Future<Output = Result<Errand>>>>>,
+    recorder: Option<Recorder>,
+    /// The tick that was last counted towards the launch's.
+    tick: Option<u64>,
+    /// Whether it is what has paused the engine.
+    holds_pause: bool,
+    /// Whether the match's scene has yet to load.
+    is_arriving: bool,
+    #[cfg(not(target_family = "wasm"))]
+    closing: Vec<crate::net::Host>,
+}
+
+enum Errand {
+    Loaded(Mode, Box<Simulation>),
+    Saved(Result),
+}
+
+/// An engine that plays a game behind the standard menus.
+pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result<Engine> {
+    let front: Rc<RefCell<Option<F>>> = Rc::default();
+    let own = front.clone();
+    let furnish =
+        move |scene: &mut Scene| own.borrow_mut().as_mut().map_or(Ok(()), |own| own.furnish(scene));
+    let for_levels = furnish.clone();
+    let options = Options::new().assets(launch.levels.scenery()).log_level(log::level());
+    let options = options.audio_channels(F::CHANNELS).furnish(move |scene, _| for_levels(scene));
+    let engine = screen.boot(game.rules.clone(), options)?;
+    (game.engine)(&engine)?;
+    front.replace(Some(F::new(&engine, screen)?));
+    // It is the only scene of a game whose levels have none.
+    let mut scene = Scene::new(engine.assets());
+    furnish(&mut scene).and_then(|()| engine.show(scene))?;
+
+    let opening = std::mem::replace(&mut launch.opening, Opening::Menu);
+    let mut shell = Shell {
+        menus: Menus::new(&game, &launch),
+        game,
+        launch,
+        engine: engine.clone(),
+        screen: screen.clone(),
+        front,
+        mode: Mode::Menu,
+        errand: None,
+        recorder: None,
+        tick: None,
+        holds_pause: false,
+        is_arriving: false,
+        #[cfg(not(target_family = "wasm"))]
+        closing: Vec::new(),
+    };
+    shell.open(opening)?;
+    let shell = Rc::new(RefCell::new(shell));
+    let own = shell.clone();
+    screen.on_ui(move |_, ui| own.borrow_mut().frame(ui));
+    engine.on_teardown(async move |_| {
+        let shell = &mut *shell.borrow_mut();
+        // The engine's options hold the front, which may hold the engine.
+        shell.front.take();
+        shell.leave()
+    });
+    Ok(engine)
+}
+
+impl<F: Front> Shell<F> {
+    fn frame(&mut self, ui: &mut egui::Ui) -> Result {
+        let seconds = ui.input(|input| input.unstable_dt);
+        #[cfg(not(target_family = "wasm"))]
+        self.closing.retain_mut(|host| {
+            host.server().advance(seconds.into()).is_ok() && !host.server().is_closed()
+        });
+        let followed = self.finish_errand().and_then(|()| self.follow());
+        let cover = self.cover();
+        let shown = self.show_front(ui, seconds, cover.is_some());
+        let chosen = self.show_menus(ui, cover);
+        #[cfg(not(target_family = "wasm"))]
+        self.start_when_ready();
+        self.hold_pause();
+        match followed.and(chosen) {
+            Err(error) if self.launch.is_for_a_picture => {
+                self.launch.remains.borrow_mut().failure = Some(error);
+                self.engine.quit();
+            }
+            Err(error) => self.menus.complain(&error),
+            Ok(()) => {}
+        }
+        shown
+    }
+
+    fn finish_errand(&mut self) -> Result {
+        let progress = self
+            .errand
+            .as_mut()
+            .map(|own| own.as_mut().poll(&mut Context::from_waker(Waker::noop())));
+        let Some(Poll::Ready(outcome)) = progress else { return Ok(()) };
+        self.errand = None;
+        match outcome {
+            Ok(Errand::Loaded(mode, simulation)) => self.begin(mode, *simulation),
+            Ok(Errand::Saved(outcome)) => {
+                outcome?;
+                self.menus.has_save = true;
+                self.menus.tell("Saved");
+                Ok(())
+            }
+            Err(error) => {
+                self.menus.is_stuck = true;
+                Err(error)
+            }
+        }
+    }
+
+    fn show_front(&mut self, ui: &mut egui::Ui, seconds: f32, is_covered: bool) -> Result {
+        let (engine, screen, seat) = (&self.engine, &self.screen, self.seat());
+        let seconds = if engine.is_paused() { 0.0 } else { seconds * engine.time_scale() as f32 };
+        let Some(front) = &mut *self.front.borrow_mut() else { return Ok(()) };
+        let shown = engine.with_simulation(|simulation| {
+            engine.with_scene(|scene| {
+                front.frame(Frame { simulation, scene, ui, screen, seat, seconds, is_covered })
+            })?
+        });
+        // There is no simulation until the first level has loaded.
+        shown.unwrap_or(Ok(()))
+    }
+
+    /// A game on this machine alone waits for its player, and for its level. A pause that is the
+    /// inspector's or the console's is left to them.
+    fn hold_pause(&mut self) {
+        let is_local = matches!(self.mode, Mode::Alone(_) | Mode::Replay);
+        self.is_arriving &= self.engine.is_loading();
+        let waits = is_local && (self.menus.is_open || self.is_arriving);
+        if waits && !self.engine.is_paused() {
+            self.holds_pause = true;
+            self.engine.pause("the menu");
+        } else if !waits && std::mem::take(&mut self.holds_pause) {
+            self.engine.resume("the menu");
+        }
+    }
+}

@@ -1,0 +1,77 @@
+//! How the menus look.
+
+use crate::render::egui::{self, Align2, Color32, RichText};
+
+const WIDTH: f32 = 300.0;
+const SHADE: Color32 = Color32::from_rgba_premultiplied(10, 13, 20, 225);
+
+fn area(ui: &egui::Ui, name: &'static str, anchor: Align2, offset: [f32; 2]) -> egui::Area {
+    egui::Area::new(egui::Id::unique(name))
+        .constrain_to(ui.available_rect_before_wrap())
+        .anchor(anchor, offset)
+}
+
+fn frame(margin: i8) -> egui::Frame {
+    egui::Frame::new().fill(SHADE).corner_radius(8).inner_margin(margin)
+}
+
+/// A column in the middle of the screen.
+pub fn card(ui: &egui::Ui, show: impl FnOnce(&mut egui::Ui)) {
+    let height = ui.available_height() - 40.0;
+    area(ui, "menu", Align2::CENTER_CENTER, [0.0; 2]).show(ui, |ui| {
+        frame(18).show(ui, |ui| {
+            ui.set_width(WIDTH);
+            ui.set_max_height(height);
+            ui.spacing_mut().item_spacing.y = 8.0;
+            ui.style_mut().override_font_id = Some(egui::FontId::proportional(15.0));
+            egui::ScrollArea::vertical().show(ui, |ui| ui.vertical_centered(show));
+        });
+    });
+}
+
+pub fn title(ui: &mut egui::Ui, text: &str) {
+    ui.label(RichText::new(text).size(28.0).color(Color32::WHITE));
+}
+
+pub fn choice(ui: &mut egui::Ui, text: &str) -> bool {
+    ui.add(egui::Button::new(RichText::new(text).size(18.0)).min_size([WIDTH, 32.0].into()))
+        .clicked()
+}
+
+pub fn field<'a>(text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
+    egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH).margin(6)
+}
+
+#[cfg(not(target_family = "wasm"))]
+pub fn copyable(ui: &mut egui::Ui, label: &str, text: &str) {
+    ui.label(label);
+    ui.label(RichText::new(text).font(egui::FontId::monospace(11.0)));
+    if choice(ui, "Copy") {
+        ui.copy_text(text.into());
+    }
+}
+
+/// The controls, in a corner.
+pub fn legend<'a>(ui: &egui::Ui, controls: impl Iterator<Item = (&'a str, &'a str)>) {
+    area(ui, "controls", Align2::LEFT_BOTTOM, [8.0, -8.0]).interactable(false).show(ui, |ui| {
+        frame(8).multiply_with_opacity(0.7).show(ui, |ui| {
+            ui.spacing_mut().interact_size.y = 14.0;
+            egui::Grid::new("controls").spacing([10.0, 1.0]).show(ui, |ui| {
+                for (keys, action) in controls {
+                    ui.label(RichText::new(keys).size(12.0).color(Color32::WHITE));
+                    ui.label(RichText::new(action).size(12.0));
+                    ui.end_row();
+                }
+            });
+        });
+    });
+}
+
+pub fn toast(ui: &egui::Ui, text: &str) {
+    let area =
+        area(ui, "message", Align2::CENTER_BOTTOM, [0.0, -16.0]).order(egui::Order::Foreground);
+    area.interactable(false).show(ui, |ui| {
+        ui.set_max_width(2.0 * WIDTH);
+        frame(10).show(ui, |ui| ui.label(RichText::new(text).size(16.0).color(Color32::WHITE)));
+    });
+}
