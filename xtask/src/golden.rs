@@ -9,7 +9,7 @@ use crate::process::{Outcome, cargo, output, root, run, target_folder};
 
 const HASHES: &str = "golden/hashes.txt";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
-const WASM: &str = "wasm32-unknown-unknown";
+pub const WASM: &str = "wasm32-unknown-unknown";
 /// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
 const GAMES: [&str; 2] = ["battle", "physics"];
 /// What one target writes and the others read: its noun, the two requests, and the line that it gives.
@@ -32,6 +32,13 @@ impl Target {
     fn plays_games(self, is_release: bool) -> bool {
         is_release || self == Self::Native
     }
+}
+
+/// A cargo that builds for WebAssembly, in the folder of that target.
+pub fn wasm_cargo() -> Outcome<Command> {
+    let mut cargo = install::cargo_for(WASM, "1.96.0")?;
+    cargo.env("CARGO_TARGET_DIR", target_folder().join("golden").join(WASM));
+    Ok(cargo)
 }
 
 /// The golden program, built.
@@ -58,7 +65,7 @@ impl Build {
             }
             Target::Wasm => {
                 install::program("node", &["nodejs"])?;
-                (install::cargo_for(WASM, "1.96.0")?, Some(WASM), "golden.wasm".into())
+                (wasm_cargo()?, Some(WASM), "golden.wasm".into())
             }
         };
         let (profile, folder) = if is_release { ("release", "release") } else { ("dev", "debug") };

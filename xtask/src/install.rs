@@ -7,7 +7,8 @@ use crate::process::{Outcome, cargo, output, run, succeeds, target_folder};
 
 /// Installs these Debian packages, unless the program is there.
 pub fn program(name: &str, packages: &[&str]) -> Outcome {
-    if succeeds(Command::new(name).arg("--version")) {
+    // Not all of them know the option, but one that can say so is there.
+    if Command::new(name).arg("--version").output().is_ok() {
         return Ok(());
     }
     from_debian(name, packages)
@@ -20,6 +21,26 @@ pub fn device_headers() -> Outcome {
         return Ok(());
     }
     from_debian("alsa and libudev", &["pkg-config", "libasound2-dev", "libudev-dev"])
+}
+
+/// Installs Mesa's drivers, which need no GPU, and the libraries that a window loads. On a system that
+/// is not like Debian they have to be there.
+pub fn graphics() -> Outcome {
+    const PACKAGES: [&str; 9] = [
+        "libegl-mesa0",
+        "libegl1",
+        "libgl1-mesa-dri",
+        "libvulkan1",
+        "libx11-xcb1",
+        "libxcursor1",
+        "libxi6",
+        "libxkbcommon-x11-0",
+        "mesa-vulkan-drivers",
+    ];
+    match Command::new("dpkg").arg("--status").args(PACKAGES).output() {
+        Ok(listed) if !listed.status.success() => from_debian("drawing", &PACKAGES),
+        _ => Ok(()),
+    }
 }
 
 fn from_debian(name: &str, packages: &[&str]) -> Outcome {

@@ -1,5 +1,6 @@
-//! The project's tasks: `cargo xtask test`, `golden` and `bench`.
+//! The project's tasks: `cargo xtask help` lists them.
 
+mod e2e;
 mod golden;
 mod install;
 mod process;
@@ -12,6 +13,9 @@ use process::{Outcome, cargo, root, run, succeeds};
 const USAGE: &str = "\
 usage: cargo xtask test [FILTER]            install what the tests need, and run them
        cargo xtask golden [--update]        only compare the golden hashes on every target
+       cargo xtask e2e                      only drive the games in a window and a browser
+       cargo xtask lint-web                 run clippy on what is built for a browser
+       cargo xtask screenshots              take the pictures in docs/images again
        cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers";
 
 const TEST: [&str; 4] = ["test", "--workspace", "--locked", "--no-fail-fast"];
@@ -23,6 +27,9 @@ fn main() -> ExitCode {
         (Some("test"), _) => test(&rest),
         (Some("golden"), []) => golden::compare(),
         (Some("golden"), [flag]) if flag == "--update" => golden::update(),
+        (Some("e2e"), []) => e2e::test(),
+        (Some("lint-web"), []) => e2e::lint(),
+        (Some("screenshots"), []) => e2e::take_pictures(),
         (Some("bench"), _) => bench(&rest),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");
@@ -38,7 +45,7 @@ fn main() -> ExitCode {
     ExitCode::FAILURE
 }
 
-/// With a filter it runs only the tests that match, and not the golden scenarios.
+/// With a filter it runs only the tests that match, and neither the golden scenarios nor the games.
 fn test(arguments: &[OsString]) -> Outcome {
     // One test runs clippy, to see that the determinism lints catch what they should.
     if !succeeds(cargo().args(["clippy", "--version"])) {
@@ -46,9 +53,10 @@ fn test(arguments: &[OsString]) -> Outcome {
     }
     // No test uses a device, but `.ci/run` goes on to lint the code that does.
     install::device_headers()?;
+    install::graphics()?;
     let own = run(cargo().args(TEST).args(arguments));
     let tests = own.and(test_shared(arguments));
-    if arguments.is_empty() { golden::compare().and(tests) } else { tests }
+    if arguments.is_empty() { golden::compare().and(e2e::test()).and(tests) } else { tests }
 }
 
 /// The tests named `shared`, which read public data that is kept outside the project.

@@ -1,5 +1,7 @@
 //! A person's keys, mouse and gamepad.
 
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
 use tickwright::engine::{Bindings, Key, Mouse, Pad, Player};
 use tickwright::prelude::*;
 
@@ -8,7 +10,7 @@ use crate::runners::Intent;
 /// In radians: for each pixel of the mouse, and for each second of a stick at its end.
 const MOUSE_TURN: f32 = 0.003;
 const STICK_TURN: f32 = 3.0;
-const STEEPEST_AIM: f32 = 1.4;
+const STEEPEST_AIM: f32 = 1.3;
 
 /// What a person can do.
 #[derive(State, Clone, Copy, Debug)]
@@ -50,17 +52,40 @@ pub fn bindings() -> Bindings<Act> {
         .bind(PLAY, Act::TurnUp, Pad::RightY)
 }
 
+/// The way that a person looks, which their feed turns and their camera follows. Clones are the same.
+///
+/// It holds the angles to the right of -Z and above the horizon, before the last tick and after it.
+#[derive(Clone, Default)]
+pub struct Gaze(Arc<Mutex<[Vec2; 2]>>);
+
+impl Gaze {
+    /// Has them look this way at once.
+    pub fn turn_to(&self, angles: Vec2) {
+        *self.angles() = [angles; 2];
+    }
+
+    /// Their facing, so far through the last tick.
+    pub fn facing(&self, fraction: f64) -> Quat {
+        let [before, after] = *self.angles();
+        let angles = before.lerp(after, fraction as f32);
+        Quat::from_rotation_y(-angles.x) * Quat::from_rotation_x(angles.y)
+    }
+
+    fn angles(&self) -> MutexGuard<'_, [Vec2; 2]> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
 /// Plays a seat with a person's actions. They run relative to the way that they look.
 pub struct Person {
     player: Player<Act>,
-    /// To the right of -Z, and above the horizon.
-    look: Vec2,
+    gaze: Gaze,
 }
 
 impl Person {
-    /// One who looks along -Z.
-    pub fn new(player: Player<Act>) -> Self {
-        Self { player, look: Vec2::ZERO }
+    /// One who has these hands and eyes.
+    pub fn new(player: Player<Act>, gaze: Gaze) -> Self {
+        Self { player, gaze }
     }
 }
 
@@ -69,13 +94,15 @@ impl Feed for Person {
         let actions = self.player.take();
         let both = |x, y| Vec2::new(actions.value(x), actions.value(y));
         let turn = STICK_TURN * controls.world().tick().seconds();
-        self.look += both(Act::LookRight, Act::LookUp) * MOUSE_TURN
+        let [_, before] = *self.gaze.angles();
+        let mut look = before
+            + both(Act::LookRight, Act::LookUp) * MOUSE_TURN
             + both(Act::TurnRight, Act::TurnUp) * turn;
-        self.look.y = self.look.y.clamp(-STEEPEST_AIM, STEEPEST_AIM);
+        look.y = look.y.clamp(-STEEPEST_AIM, STEEPEST_AIM);
+        *self.gaze.angles() = [before, look];
 
-        let facing = Quat::from_rotation_y(-self.look.x);
-        let run = facing * Vec3::new(actions.value(Act::Right), 0.0, -actions.value(Act::Forward));
-        let aim = facing * Quat::from_rotation_x(self.look.y) * Vec3::NEG_Z;
-        controls.set_input(Intent::new(run, aim, actions.buttons))
+        let run = Vec3::new(actions.value(Act::Right), 0.0, -actions.value(Act::Forward));
+        let aim = self.gaze.facing(1.0) * Vec3::NEG_Z;
+        controls.set_input(Intent::new(Quat::from_rotation_y(-look.x) * run, aim, actions.buttons))
     }
 }

@@ -8,10 +8,13 @@
 //! | [`score`] | triggers, phases, the next level |
 //! | [`controls`] | actions and bindings |
 //! | [`sounds`] | audio from predicted events |
+//! | `front` | a sky and a sun, a camera that follows, a HUD, effects |
 //! | [`bot`] | a player that uses only what a person has |
 
 pub mod bot;
 pub mod controls;
+#[cfg(feature = "window")]
+pub mod front;
 pub mod pitch;
 pub mod runners;
 pub mod score;

@@ -6,12 +6,14 @@ use arena::{bot, score};
 use tickwright::Game;
 
 fn main() -> ExitCode {
-    Game::with_assets("arena", arena::rules(), arena::assets(), arena::FIRST_LEVEL)
+    let game = Game::with_assets("arena", arena::rules(), arena::assets(), arena::FIRST_LEVEL)
         .about("A ball game with crates")
         .bots(bot::bots)
         .engine(score::expose)
         .hosting(|hosting| hosting.seats(arena::SEATS))
         .next_level(score::next_level)
-        .outcome(score::outcome)
-        .run()
+        .outcome(score::outcome);
+    #[cfg(feature = "window")]
+    let game = game.front::<arena::front::Pitchside>();
+    game.run()
 }

@@ -1,7 +1,7 @@
 //! Writing binary glTF.
 
 use serde_json::{Value, json};
-use tickwright::math::Vec3;
+use tickwright::math::{self, Vec3};
 
 use crate::shapes::Triangles;
 
@@ -50,7 +50,12 @@ impl Glb {
             "count": vectors.len(), "min": least, "max": most,
         }));
         self.views.push(json!({ "buffer": 0, "byteOffset": self.bytes.len(), "byteLength": 12 * vectors.len() }));
-        self.bytes.extend(vectors.iter().flat_map(Vec3::to_array).flat_map(f32::to_le_bytes));
+        self.bytes.extend(
+            vectors
+                .iter()
+                .flat_map(Vec3::to_array)
+                .flat_map(|part| math::to_bits(part).to_le_bytes()),
+        );
         self.accessors.len() - 1
     }
 

@@ -87,6 +87,7 @@ impl Hangar {
         let course: Course = *world.require(carrier)?;
         let heading = Vec2::from_angle(world.random().range(0.0..std::f32::consts::TAU)?);
         world.unrelate::<DockedIn>(fighter, carrier)?;
+        world.mark_teleported(fighter);
         world.insert(fighter, (position, Velocity(heading * CATAPULT_SPEED), course))
     }
 

@@ -14,11 +14,14 @@
 //! | [`phases`], [`orders`] | the stack of phases, and commands |
 //! | [`fog`] | what each player is sent over a network |
 //! | [`bot`] | a player that is outside the simulation |
+//! | `front` | crowds, orders by mouse, a HUD, effects, and a render pass of its own |
 
 pub mod bot;
 pub mod fleets;
 pub mod flight;
 pub mod fog;
+#[cfg(feature = "window")]
+pub mod front;
 pub mod gunnery;
 pub mod hangar;
 pub mod orders;

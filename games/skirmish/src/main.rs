@@ -3,13 +3,22 @@
 use std::process::ExitCode;
 
 use tickwright::Game;
+use tickwright::scene::Assets;
 
 fn main() -> ExitCode {
-    Game::new("skirmish", skirmish::rules(), include_str!("../levels/battle.toml"))
+    let levels = Assets::embedded(&[
+        ("battle.toml", include_bytes!("../levels/battle.toml")),
+        ("duel.toml", include_bytes!("../levels/duel.toml")),
+        ("frontier.toml", include_bytes!("../levels/frontier.toml")),
+        ("armada.toml", include_bytes!("../levels/armada.toml")),
+    ]);
+    let game = Game::with_assets("skirmish", skirmish::rules(), levels, "battle.toml")
         .about("A fleet battle")
         .bots(skirmish::bots)
         // In input sync there is no fog. A ranked server would not let just anyone watch.
         .hosting(|hosting| hosting.waive_hiding().spectators_see_all())
-        .outcome(skirmish::outcome)
-        .run()
+        .outcome(skirmish::outcome);
+    #[cfg(feature = "window")]
+    let game = game.front::<skirmish::front::Bridge>();
+    game.run()
 }

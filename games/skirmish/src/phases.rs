@@ -16,7 +16,7 @@ pub struct Terms {
     pub deploy_time: f32,
     /// The seconds after which the side with the lightest losses wins.
     pub battle_time: f32,
-    /// The seconds that the result stays up, unless all have had enough of it sooner.
+    /// The seconds that the result stays up, unless a side has had enough of it sooner.
     pub result_time: f32,
     /// The share of its tonnage that a side can lose before it breaks.
     pub breaking_point: f64,
@@ -37,14 +37,14 @@ pub struct Deploy {
 /// The fight, until one side is left standing or time runs out.
 #[derive(State, Clone, Debug, PartialEq)]
 pub struct Battle {
-    ends_at: u64,
+    /// The number of its last tick.
+    pub ends_at: u64,
 }
 
 /// The result is shown.
 #[derive(State, Clone, Debug, PartialEq)]
 pub struct Aftermath {
     ends_at: u64,
-    ready: BTreeSet<Side>,
 }
 
 /// How the battle came out, and in which tick.
@@ -104,15 +104,17 @@ impl Phase for Battle {
         world.insert_resource(
             winner.map_or(Decision::Draw(now), |side| Decision::Victory(side, now)),
         )?;
-        Ok(Next::replace(Aftermath { ends_at, ready: BTreeSet::new() }))
+        Ok(Next::replace(Aftermath { ends_at }))
     }
 }
 
 impl Phase for Aftermath {
-    fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
-        let Some((side, Order::Ready)) = Order::of(command) else { return Ok(Next::stay()) };
-        self.ready.insert(side);
-        Ok(if all_in(world, &self.ready)? { Next::done() } else { Next::stay() })
+    fn command(&mut self, _: &mut World, command: &Command) -> Result<Next> {
+        Ok(if let Some((_, Order::Ready)) = Order::of(command) {
+            Next::done()
+        } else {
+            Next::stay()
+        })
     }
 
     fn tick(&mut self, world: &mut World) -> Result<Next> {
@@ -124,12 +126,16 @@ fn all_in(world: &World, sides: &BTreeSet<Side>) -> Result<bool> {
     Ok(world.resource::<Fleets>()?.0.keys().all(|side| sides.contains(side)))
 }
 
+/// What to call a side.
+pub fn name_of(world: &World, Side(seat): Side) -> String {
+    world
+        .join_data::<Admiral>(seat)
+        .map_or_else(|| format!("Side {}", seat.0), |admiral| admiral.name)
+}
+
 /// How the match stands, in a line.
 pub fn outcome(world: &World) -> String {
-    let name = |Side(seat)| match world.join_data::<Admiral>(seat) {
-        Some(admiral) => admiral.name,
-        None => format!("Side {}", seat.0),
-    };
+    let name = |side| name_of(world, side);
     let headline = match world.resource() {
         Ok(Decision::Victory(side, tick)) => format!("{} wins at tick {tick}", name(*side)),
         Ok(Decision::Draw(tick)) => format!("A draw at tick {tick}"),

@@ -155,7 +155,7 @@ fn wild_numbers_in_a_level_break_nothing() {
 }
 
 #[test]
-fn a_surrender_decides_the_match_which_ends_when_both_sides_leave_the_result() {
+fn a_surrender_decides_the_match_which_ends_when_a_side_leaves_the_result() {
     let mut sim = start(DUEL, 1);
     let ready =
         |sim: &mut Simulation| [WEST, EAST].map(|seat| sim.send(seat, Order::Ready).unwrap());
@@ -166,6 +166,6 @@ fn a_surrender_decides_the_match_which_ends_when_both_sides_leave_the_result() {
     assert_eq!(sim.world().resource().ok(), Some(&Decision::Victory(Side(EAST), 1)));
     assert!(skirmish::outcome(sim.world()).starts_with("Side 1 wins at tick 1;"));
 
-    ready(&mut sim);
+    sim.send(WEST, Order::Ready).unwrap();
     assert_eq!((sim.run_ticks(u64::MAX).unwrap(), sim.is_over()), (1, true));
 }

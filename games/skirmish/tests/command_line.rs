@@ -12,7 +12,14 @@ fn level(name: &str) -> String {
 fn run(arguments: &[&str]) -> Output {
     let folder = tempfile::tempdir().unwrap();
     let mut program = Command::new(env!("CARGO_BIN_EXE_skirmish"));
-    program.args(arguments).current_dir(&folder).output().unwrap()
+    // With a display it would open a window, and wait for a person.
+    program
+        .env_remove("DISPLAY")
+        .env_remove("WAYLAND_DISPLAY")
+        .args(arguments)
+        .current_dir(&folder)
+        .output()
+        .unwrap()
 }
 
 fn json(arguments: &[&str]) -> Value {
@@ -33,7 +40,8 @@ fn refusal(arguments: &[&str]) -> String {
 }
 
 #[test]
-fn with_no_arguments_bots_play_the_default_battle() {
+#[cfg(target_os = "linux")]
+fn with_no_arguments_and_no_display_bots_play_the_default_battle() {
     let output = run(&[]);
     assert!(output.status.success());
     let text = String::from_utf8(output.stdout).unwrap();

@@ -40,7 +40,7 @@ fn run_east(engine: &Engine) -> Result<Entity> {
 fn a_person_runs_is_seen_and_is_heard() -> Result {
     let (engine, audio) = (engine()?, Audio::in_memory(&[sounds::EFFECTS], 8000)?);
     block_on(engine.transition(arena::FIRST_LEVEL))?;
-    let person = Person::new(engine.player(controls::bindings(), None));
+    let person = Person::new(engine.player(controls::bindings(), None), Default::default());
     engine.with_driver(|local: &mut Local| local.assign(Seat(0), Box::new(person)))?;
     engine.with_simulation(|sim| sim.join(Seat(0), Name("Ada".into())))??;
     frames(&engine, 300)?;
@@ -68,7 +68,7 @@ fn a_person_runs_is_seen_and_is_heard() -> Result {
 #[test]
 fn a_person_who_hosts_plays_the_same_and_gets_the_levels_scene() -> Result {
     let (engine, (host, guest)) = (engine()?, in_process());
-    let person = Person::new(engine.player(controls::bindings(), None));
+    let person = Person::new(engine.player(controls::bindings(), None), Default::default());
     let (client, sim) = Joining::new(engine.rules()).feed(person).connect(guest)?;
     engine.set_driver(Host::new(Hosting::new().start(start("ramps.toml"), host)?, client))?;
     engine.bind(sim)?;

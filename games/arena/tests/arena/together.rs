@@ -90,10 +90,7 @@ fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_chan
 fn in_state_sync_a_shot_at_where_a_runner_is_on_screen_hits_though_it_has_run_on() -> Result {
     let mut game = Match::new(Hosting::new(), Conditions::new().delay(0.1))?;
     let (sender, shots) = mpsc::channel();
-    game.server
-        .simulation()
-        .bus()
-        .subscribe(move |shot: &Event<Shot>| _ = sender.send(shot.clone()));
+    game.server.simulation().bus().subscribe(move |shot: &Event<Shot>| _ = sender.send(*shot));
     let sniper = |controls: &mut Controls| {
         let on_screen =
             |seat| controls.blended::<Transform>(runner_of(controls.world(), Seat(seat))?);

@@ -1,0 +1,209 @@
+// The games in a real window, under Xvfb, with real key and mouse events.
+
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { promisify } from "node:util";
+import { PNG } from "pngjs";
+import { Shown, run, start, until } from "./rig.mjs";
+
+async function display(t) {
+  const server = start(t, "Xvfb", ["-displayfd", "1", "-screen", "0", "1000x700x24", "-nolisten", "tcp", "-noreset"]);
+  return { DISPLAY: `:${await server.firstLine()}` };
+}
+
+class Windowed extends Shown {
+  static async open(t, name, args = [], env = {}) {
+    const own = new Windowed();
+    own.env = { ...(await display(t)), ...env };
+    own.program = run(t, name, [...args, "--console", "--size", "900x600", "--json"], own.env);
+    await own.frames();
+    own.id = (await own.x("search", "--name", `^${name}$`)).trim();
+    await own.x("windowmove", own.id, "0", "0", "windowfocus", "--sync", own.id);
+    return own;
+  }
+
+  async x(...args) {
+    return (await promisify(execFile)("xdotool", args, { env: { ...process.env, ...this.env } })).stdout;
+  }
+
+  /** An answer has no end of its own, so it is followed by a question whose answer is known. */
+  async command(line) {
+    const { child, log, isAlive } = this.program;
+    const [first, isEnd] = [log.length, (line) => line.startsWith("the log's level is")];
+    child.stdin.write(`${line}\nlog\n`);
+    await until(`an answer to ${line}`, () => log.slice(first).some(isEnd) || isAlive());
+    return log.slice(first, log.findLastIndex(isEnd)).join("\n");
+  }
+
+  /** The console takes one line in a frame. */
+  frames = () => this.command("");
+  move = ({ x, y }) => this.x("mousemove", `${x}`, `${y}`);
+  button = (name, isDown) => this.x({ true: "mousedown", false: "mouseup" }[isDown] ?? "click", name === "left" ? "1" : "3");
+
+  async key(...names) {
+    await this.x("key", ...names);
+    await this.frames();
+  }
+
+  async type(text) {
+    await this.key("ctrl+a");
+    await this.x("type", text);
+    await this.frames();
+  }
+
+  async quit() {
+    await this.click("Quit").catch(() => {});
+    assert.equal(await this.program.exit, 0, this.program.log.join("\n"));
+  }
+}
+
+test("skirmish is played from its menu to its result", async (t) => {
+  const game = await Windowed.open(t, "skirmish");
+  await game.click("Player");
+  await game.type("<b>Ada</b>");
+  await game.click("Duel");
+  await game.click("Play");
+  await game.find(/^<b>Ada<\/b> \(you\): \d+ ships/);
+
+  await game.drag({ x: 10, y: 130 }, { x: 440, y: 430 });
+  await game.find("9 selected");
+  await game.click({ x: 300, y: 200 }, "right");
+  await until("the order", async () => /Course = \{ Advance/.test(await game.command("inspect west-flagship")));
+  await game.key("h");
+  await until("the next order", async () => /Course = "Hold"/.test(await game.command("inspect west-flagship")));
+
+  await game.key("Escape");
+  await game.find("Paused");
+  const paused = await game.command("hash");
+  await game.key("F5");
+  await game.find("Saved");
+  assert.equal(await game.command("hash"), paused);
+  await game.click("Resume");
+  await game.ticks(20);
+  await game.command("slow 0");
+  await game.key("F9");
+  await game.find("Loaded");
+  assert.equal(await game.command("hash"), paused);
+  await game.command("slow 1");
+
+  await game.click("Surrender");
+  await game.click("Yes, give up");
+  await game.click("Go on (Enter)");
+  await game.find("Play again");
+  await game.find(/^Blue wins/);
+  await game.quit();
+  assert.match(JSON.parse(game.program.out[0]).outcome, /^Blue wins.*<b>Ada<\/b> has/);
+});
+
+test("the timeline is dragged back, a field is edited, and the game and its recording go on", async (t) => {
+  const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--record", "own.replay"]);
+  await game.ticks(60);
+  await game.key("F1");
+  await game.click("Pause");
+  const [last, { x, y }] = [await game.tick(), await game.find(/^tick /)];
+  await game.drag({ x: 490, y }, { x: x + 120, y });
+  const tick = await game.tick();
+  assert(tick > 0 && tick < last / 2, `${tick} of ${last}`);
+
+  await game.click(/^west-flagship {2}Carrier$/);
+  const damage = await game.find("Damage");
+  await game.click((await game.texts()).find((own) => Math.abs(own.y - damage.y) < 5 && own.x > damage.x));
+  await game.type("77");
+  await game.key("Return");
+  await game.click("Play on");
+  await game.ticks(5);
+  assert.match(await game.command("inspect west-flagship"), /Damage = 77/);
+  await game.click("Damage");
+  await game.find(`Damage was last changed in tick ${tick}, by an edit, from 0 to 77.`);
+
+  await game.key("F1", "Escape");
+  await game.quit();
+  const replay = run(t, "skirmish", ["replay", join(game.program.home, "own.replay"), "--headless", "--json"]);
+  assert.equal(await replay.exit, 0);
+  assert.equal(JSON.parse(replay.out[0]).hash, JSON.parse(game.program.out[0]).hash);
+});
+
+test("arena is hosted from its menu, joined, and played with keys and the mouse", async (t) => {
+  const game = await Windowed.open(t, "arena");
+  await game.click("Let other machines in");
+  await game.click("Host");
+  const address = (await game.find(/^https:\/\/127\.0\.0\.1:/)).text;
+  const guest = run(t, "arena", ["join", address, "--headless", "--json"]);
+  await until("the guest", () => game.program.log.some((line) => line.includes("in the seats [1]")));
+  await game.click("Start");
+
+  const before = await game.runner();
+  await game.x("keydown", "w");
+  await until("the runner to run", async () => (await game.runner()).x > before.x + 1);
+  await game.x("keyup", "w");
+  const { facing } = await game.runner();
+  await game.x("mousemove_relative", "200", "0");
+  await until("the runner to turn", async () => (await game.runner()).facing !== facing);
+
+  await game.key("F1");
+  await game.click("Network");
+  await game.find(/ms round trip/);
+  await game.key("F1", "Escape");
+  await game.click("Leave");
+  await game.find("ARENA");
+  assert.equal(await guest.exit, 0, guest.log.join("\n"));
+  await game.quit();
+});
+
+test("the surface follows the window and its pixel ratio, and a game that is hidden goes on", async (t) => {
+  const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--backend", "gl"], { WINIT_X11_SCALE_FACTOR: "0.5" });
+  const size = (wanted) => until(wanted, async () => (await game.command("drawn")).endsWith(`${wanted} through gl`));
+  await size("450 by 300");
+  for (const [width, height] of [["1", "1"], ["640", "480"]]) {
+    await game.x("windowsize", game.id, width, height);
+    await size(`${width} by ${height}`);
+  }
+  await game.x("windowunmap", "--sync", game.id);
+  await game.ticks(10);
+  await game.x("windowmap", "--sync", game.id);
+  await game.find(/\(you\)/);
+});
+
+test("a hundred thousand ships take no more draw calls than a few dozen", async (t) => {
+  const calls = [];
+  for (const [level, ships] of [["duel.toml", 10], ["armada.toml", 10_000]]) {
+    const game = await Windowed.open(t, "skirmish", ["--level", level]);
+    await game.command("pause");
+    const drawn = async () => (await game.command("drawn")).match(/(\d+) calls, \d+ triangles, (\d+) instances/m);
+    await game.move({ x: 450, y: 300 });
+    // The wheel takes the camera out.
+    await until(`${ships} ships to be in view`, async () => (await drawn())[2] > ships || game.x("click", "5").then(() => false));
+    const [, own] = await drawn();
+    calls.push(own);
+    game.program.child.kill();
+  }
+  assert.deepEqual(calls, ["4", "4"]);
+});
+
+test("a screenshot is of the very run that --headless gives", async (t) => {
+  for (const [name, ...args] of [["skirmish", "--ticks", "150"], ["arena", "--ticks", "100"]]) {
+    const ways = [["--headless"], ["--screenshot", "own.png", "--size", "320x200"]];
+    const [plain, drawn] = ways.map((way) => run(t, name, [...args, ...way, "--json"]));
+    assert.deepEqual([await plain.exit, await drawn.exit], [0, 0], drawn.log.join("\n"));
+    assert.equal(JSON.parse(drawn.out[0]).hash, JSON.parse(plain.out[0]).hash);
+    const { width, height, data } = PNG.sync.read(readFileSync(join(drawn.home, "own.png")));
+    assert(width === 320 && height === 200 && new Set(new Uint32Array(data.buffer, data.byteOffset, width * height)).size > 200);
+  }
+});
+
+test("with no display it says so and plays, and with no driver it says so and stops", async (t) => {
+  const blind = run(t, "skirmish", ["--ticks", "5", "--json"]);
+  assert.equal(await blind.exit, 0);
+  assert.match(blind.log[0], /^There is no display \(.*DISPLAY.*\), so bots play headless\.$/);
+  assert.equal(JSON.parse(blind.out[0]).tick, 5);
+
+  const env = { ...(await display(t)), VK_DRIVER_FILES: "/none", VK_ICD_FILENAMES: "/none", __EGL_VENDOR_LIBRARY_FILENAMES: "/none" };
+  for (const [args, words] of [[[], /nothing to draw with[^]*--headless/], [["--backend", "vulkan"], /`vulkan` cannot start/], [["--backend", "metal"], /`metal` cannot start/]]) {
+    const game = run(t, "skirmish", args, env);
+    assert.equal(await game.exit, 2);
+    assert.match(game.log.join("\n"), words);
+  }
+});

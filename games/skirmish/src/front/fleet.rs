@@ -1,0 +1,145 @@
+//! Showing the ships, their shots and their wrecks. Each kind is one crowd, and so one draw call.
+
+use tickwright::prelude::*;
+use tickwright::scene::{Colour, Member, NodeId, Scene};
+use tickwright::{Blend, Frame};
+
+use super::{in_space, livery, models};
+use crate::gunnery::Shot;
+use crate::hangar::Flying;
+use crate::ships::{CARRIER, Design, FIGHTER, FRIGATE, Model, Position, Side, Velocity};
+use crate::wrecks::Wreck;
+
+const SELECTED: Colour = Colour::rgb(140, 255, 170);
+const CHARRED: Colour = Colour::rgb(70, 62, 60);
+
+pub struct Crowds {
+    ships: [(Row<Design>, NodeId); 3],
+    shots: NodeId,
+    wrecks: NodeId,
+    rings: NodeId,
+    pub flashes: NodeId,
+    pub waves: NodeId,
+}
+
+impl Crowds {
+    pub fn new(scene: &mut Scene) -> Result<Self> {
+        let mut add = |mesh| scene.add(mesh, Transform::IDENTITY);
+        let mut ship = |hulls| add(models::ship(hulls, models::plating())?);
+        let ships = [
+            (FIGHTER, ship(models::FIGHTER)?),
+            (FRIGATE, ship(models::FRIGATE)?),
+            (CARRIER, ship(models::CARRIER)?),
+        ];
+        Ok(Self {
+            ships,
+            wrecks: ship(models::WRECK)?,
+            shots: add(models::ship(models::BOLT, models::glow())?)?,
+            rings: add(models::ring(0.88)?)?,
+            flashes: add(models::ring(0.0)?)?,
+            waves: add(models::ring(0.9)?)?,
+        })
+    }
+
+    pub fn fill(
+        &self,
+        Frame { simulation, scene, .. }: &mut Frame<'_>,
+        selected: &[Entity],
+        size: f32,
+    ) -> Result {
+        let (world, designs) = (simulation.world(), simulation.world().table::<Design>()?);
+        let (mut places, mut velocities) =
+            (simulation.blender::<Position>(), simulation.blender::<Velocity>());
+        for (design, node) in self.ships {
+            let (crowd, radius) = (emptied(scene, node)?, designs[design].radius);
+            for (ship, (&side, model)) in &world.query::<(&Side, &Model), Flying>()? {
+                if model.0 == design
+                    && let Some((Position(at), velocity)) =
+                        places.blended(ship).zip(velocities.blended(ship))
+                {
+                    // A ship that stands still faces the middle of the field.
+                    let heading = velocity.0 - Vec2::X * math::copysign(1.0, at.x);
+                    crowd.push(
+                        Member::new(placed(at, heading, radius * size), livery(side)).of(ship),
+                    );
+                }
+            }
+        }
+
+        let rings = emptied(scene, self.rings)?;
+        for &ship in selected {
+            if let Some((Position(at), model)) = places.blended(ship).zip(world.get::<Model>(ship))
+            {
+                rings.push(
+                    Member::new(
+                        placed(at, Vec2::X, 1.6 * designs[model.0].radius * size),
+                        SELECTED,
+                    )
+                    .of(ship),
+                );
+            }
+        }
+
+        let (crowd, mut shots) = (emptied(scene, self.shots)?, simulation.blender::<Shot>());
+        for (entity, now) in &world.query::<&Shot, ()>()? {
+            let Shot { position, velocity, side, damage, .. } =
+                shots.blended(entity).unwrap_or(*now);
+            let [red, green, blue, _] = livery(side).to_array().map(|part| part / 2 + 128);
+            let place = placed(position, velocity, (3.5 + f32::from(damage) * 0.7) * size);
+            crowd.push(Member::new(place, Colour::rgb(red, green, blue)).of(entity));
+        }
+
+        let (crowd, mut wrecks) = (emptied(scene, self.wrecks)?, simulation.blender::<Wreck>());
+        for (entity, now) in &world.query::<&Wreck, ()>()? {
+            let Wreck { position, velocity, radius, life } = wrecks.blended(entity).unwrap_or(*now);
+            let mut place = placed(position, velocity, radius * size * math::min(life, 1.0));
+            place.rotation *= Quat::from_rotation_x(6.0 * life / radius);
+            crowd.push(Member::new(place, CHARRED).of(entity));
+        }
+        Ok(())
+    }
+}
+
+pub fn emptied(scene: &mut Scene, node: NodeId) -> Result<&mut Vec<Member>> {
+    let crowd = scene.crowd(node)?;
+    crowd.clear();
+    Ok(crowd)
+}
+
+/// Halfway between +X and the heading is the rotation from one to the other, with no angle needed.
+pub fn placed(at: Vec2, heading: Vec2, size: f32) -> Transform {
+    let half = (heading + Vec2::X * heading.length()).normalize_or(Vec2::Y);
+    Transform {
+        translation: in_space(at),
+        rotation: Quat::from_xyzw(0.0, -half.y, 0.0, half.x),
+        scale: Vec3::splat(size),
+    }
+}
+
+impl Blend for Position {
+    fn blend(&self, next: &Self, fraction: f64) -> Self {
+        Self(self.0.blend(&next.0, fraction))
+    }
+}
+
+impl Blend for Velocity {
+    fn blend(&self, next: &Self, fraction: f64) -> Self {
+        Self(self.0.blend(&next.0, fraction))
+    }
+}
+
+impl Blend for Shot {
+    fn blend(&self, next: &Self, fraction: f64) -> Self {
+        Self { position: self.position.blend(&next.position, fraction), ..*next }
+    }
+}
+
+impl Blend for Wreck {
+    fn blend(&self, next: &Self, fraction: f64) -> Self {
+        Self {
+            position: self.position.blend(&next.position, fraction),
+            life: self.life.blend(&next.life, fraction),
+            ..*next
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! What an admiral sees, hears and does. None of it is state, and a server is built without it.
+
+mod camera;
+mod command;
+mod effects;
+mod fleet;
+mod hud;
+mod models;
+mod stars;
+
+use tickwright::engine::Engine;
+use tickwright::prelude::*;
+use tickwright::render::Screen;
+use tickwright::scene::{Colour, DirectionalLight, HemisphericLight, Scene};
+use tickwright::{Frame, Front};
+
+use crate::fleets::Admiral;
+use crate::ships::Side;
+
+/// An admiral's bridge.
+pub struct Bridge {
+    camera: camera::Camera,
+    command: command::Command,
+    effects: effects::Effects,
+    crowds: Option<fleet::Crowds>,
+}
+
+impl Front for Bridge {
+    const CONTROLS: &[(&str, &str)] = &[
+        ("Drag, click", "select"),
+        ("Space", "select all"),
+        ("Right click", "advance, or attack"),
+        ("Shift + right click", "move without stopping"),
+        ("H, L", "hold, launch fighters"),
+        ("W A S D, wheel", "look around"),
+    ];
+    const LEVELS: &[(&str, &str)] = &[
+        ("Battle", "battle.toml"),
+        ("Duel", "duel.toml"),
+        ("Frontier", "frontier.toml"),
+        ("Armada", "armada.toml"),
+    ];
+
+    fn new(engine: &Engine, screen: &Screen) -> Result<Self> {
+        screen.add_pass(stars::Stars::default())?;
+        let effects = effects::Effects::new(engine)?;
+        Ok(Self { camera: Default::default(), command: Default::default(), effects, crowds: None })
+    }
+
+    fn join_data(name: String) -> Option<impl State> {
+        Some(Admiral { name })
+    }
+
+    fn feed(&mut self) -> Box<dyn Feed> {
+        self.camera = Default::default();
+        Box::new(self.command.begin())
+    }
+
+    fn furnish(&mut self, scene: &mut Scene) -> Result {
+        scene.set_backdrop(Colour::rgb(5, 7, 14));
+        let glow = HemisphericLight {
+            sky: Colour::rgb(190, 205, 255),
+            intensity: 0.45,
+            ..Default::default()
+        };
+        scene.add(glow, Transform::IDENTITY)?;
+        let sun = DirectionalLight { shadows: false, intensity: 1.3, ..Default::default() };
+        let sun = scene.add(sun, Transform::at(DVec3::new(-1.0, 1.2, -0.8)))?;
+        scene.look_at(sun, DVec3::ZERO)?;
+        self.crowds = Some(fleet::Crowds::new(scene)?);
+        Ok(())
+    }
+
+    fn frame(&mut self, mut frame: Frame<'_>) -> Result {
+        let Self { camera, command, effects, crowds: Some(crowds) } = self else { return Ok(()) };
+        camera.update(&mut frame)?;
+        let side = frame.seat.map(Side).filter(|_| !frame.is_covered);
+        if let Some(side) = side {
+            command.take_orders(&frame, side, camera, effects)?;
+        }
+        crowds.fill(&mut frame, command.selected(), camera.magnification())?;
+        effects.update(&mut frame, crowds, camera)?;
+        if frame.is_covered { Ok(()) } else { hud::show(&frame, side, command) }
+    }
+}
+
+/// The field lies flat, with its Y along the world's Z.
+fn in_space(place: Vec2) -> DVec3 {
+    DVec3::new(place.x.into(), 0.0, place.y.into())
+}
+
+fn livery(Side(seat): Side) -> Colour {
+    const LIVERIES: [Colour; 4] = [
+        Colour::rgb(255, 96, 72),
+        Colour::rgb(72, 160, 255),
+        Colour::rgb(96, 220, 120),
+        Colour::rgb(255, 205, 70),
+    ];
+    LIVERIES[usize::from(seat.0) % LIVERIES.len()]
+}

@@ -1,0 +1,74 @@
+//! The games in a real window and a real browser, and the manual's pictures of them.
+
+use std::path::PathBuf;
+use std::process::Command;
+
+use crate::process::{Outcome, cargo, root, run, target_folder};
+use crate::{TEST, golden, install};
+
+/// Each picture's name, and the program and the arguments that take it.
+const PICTURES: [(&str, &str); 3] = [
+    ("skirmish", "skirmish --ticks 170"),
+    ("arena", "arena --ticks 130"),
+    ("inspector", "arena --level ramps.toml --ticks 240 --inspect ball"),
+];
+
+/// The folder of the programs as the other tests have them, which saves building them again.
+fn programs() -> Outcome<PathBuf> {
+    install::graphics()?;
+    run(cargo().args(TEST).args(["--no-run", "--quiet"]))?;
+    Ok(target_folder().join("debug"))
+}
+
+pub fn test() -> Outcome {
+    if !cfg!(target_os = "linux") {
+        println!("e2e: SKIPPED, since it needs Linux; see docs/testing.md");
+        return Ok(());
+    }
+    let (programs, folder) = (programs()?, root().join("e2e"));
+    install::program("node", &["nodejs"])?;
+    install::program("npm", &["npm"])?;
+    install::program("xdotool", &["xdotool"])?;
+    install::program("Xvfb", &["xvfb"])?;
+    if std::env::var_os("CHROMIUM").is_none() {
+        install::program("chromium", &["chromium"])?;
+    }
+    run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder))?;
+
+    let for_the_web = |program: PathBuf| {
+        let mut command = Command::new(program);
+        golden::wasm_cargo().map(|cargo| {
+            command.envs(cargo.get_envs().filter_map(|(name, value)| Some((name, value?))));
+            command
+        })
+    };
+    // First by itself, so that no test has to wait for the compiler.
+    let mut build = for_the_web(programs.join("tickwright"))?;
+    run(build.args(["web", "--no-serve"]).current_dir(root().join("games/arena")))?;
+    // One after the other, since each takes all the cores to draw.
+    ["window.test.mjs", "browser.test.mjs"].into_iter().try_for_each(|file| {
+        let mut node = for_the_web("node".into())?;
+        run(node.args(["--test", file]).env("TICKWRIGHT_PROGRAMS", &programs).current_dir(&folder))
+    })
+}
+
+/// Clippy, on the code that only a browser's build has.
+pub fn lint() -> Outcome {
+    let packages = ["--package", "arena", "--package", "skirmish", "--target", golden::WASM];
+    run(golden::wasm_cargo()?
+        .args(["clippy", "--locked"])
+        .args(packages)
+        .args(["--", "-D", "warnings"]))
+}
+
+pub fn take_pictures() -> Outcome {
+    let programs = programs()?;
+    PICTURES.into_iter().try_for_each(|(name, line)| {
+        let (program, arguments) = line.split_once(' ').expect("it has arguments");
+        let mut command = Command::new(programs.join(program));
+        run(command
+            .args(arguments.split(' '))
+            .arg("--screenshot")
+            .arg(root().join(format!("docs/images/{name}.png"))))
+    })
+}
