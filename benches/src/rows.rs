@@ -3,7 +3,9 @@
 use crate::harness::{Contender, Figure, Measure, Outcomes, Row};
 use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
-use crate::peers::{bare, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier};
+use crate::peers::{
+    bare, bare_drawing, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier,
+};
 use crate::workload::{ENTITIES, Movers, REWIND_TICKS};
 
 // Named for how long the slowest contender takes over a run.
@@ -279,6 +281,23 @@ pub const ROWS: &[Row] = &[
         outcomes: Outcomes::Agree,
         ours: ours::physics_rollback,
         references: &[|| rapier::steps(REWIND_TICKS)],
+    },
+    // Outcome: `swarm::checksum` of the instances.
+    Row {
+        name: "draw-prepare",
+        target: 3.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::draw_prepare(false),
+        references: &[bare_drawing::draw_prepare],
+    },
+    Row {
+        name: "draw-prepare-crowd",
+        target: 3.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::draw_prepare(true),
+        references: &[bare_drawing::draw_prepare],
     },
     scale!("save-scale", Save, SLOW),
     scale!("load-scale", Load, SLOW),

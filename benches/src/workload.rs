@@ -208,3 +208,34 @@ pub mod heap {
         [1.25 * x + shift, 1.25 * (layer + 1.0), 1.25 * z + shift]
     }
 }
+
+/// Things to draw, all of them moving, turning and in view.
+pub mod swarm {
+    use tickwright::math::{self, DVec3, Quat, Transform};
+
+    /// The camera, which looks along -Z.
+    pub const EYE: DVec3 = DVec3::new(0.0, 0.0, 1000.0);
+    pub const FRACTION: f64 = 0.5;
+
+    pub fn start() -> impl Iterator<Item = Transform> {
+        (0..super::ENTITIES as u32).map(|nth| Transform {
+            rotation: Quat::from_rotation_x(nth as f32),
+            ..Transform::at(DVec3::new((nth % 400).into(), (nth / 400).into(), 0.0))
+        })
+    }
+
+    pub fn step(own: &mut Transform) {
+        own.translation.z -= 0.1;
+        own.rotation *= Quat::from_xyzw(0.0, 0.016, 0.0, 0.999_872);
+    }
+
+    /// Of instances that each start with three rows of a matrix. Places are taken exactly, and axes
+    /// in sum, since those may be rounded at another step.
+    pub fn checksum(instances: &[[f32; 14]]) -> u64 {
+        let places = instances.iter().flat_map(|own| [own[3], own[7], own[11]]);
+        let axes =
+            instances.iter().flat_map(|own| [0, 1, 2, 4, 5, 6, 8, 9, 10].map(|nth| own[nth].abs()));
+        places.map(|own| u64::from(math::to_bits(own))).sum::<u64>()
+            + axes.map(f64::from).sum::<f64>() as u64
+    }
+}

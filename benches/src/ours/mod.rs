@@ -1,6 +1,7 @@
 //! Tickwright's side of each row, through its public API.
 
 mod crowd;
+mod drawing;
 mod files;
 mod game;
 mod iteration;
@@ -13,6 +14,7 @@ use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use tickwright::prelude::*;
 
 pub use self::crowd::*;
+pub use self::drawing::*;
 pub use self::files::*;
 pub use self::game::*;
 pub use self::iteration::*;

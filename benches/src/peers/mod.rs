@@ -2,6 +2,7 @@
 //! kinds of storage for a job, both compete.
 
 pub mod bare;
+pub mod bare_drawing;
 pub mod bevy_ecs;
 pub mod bevy_ggrs;
 pub mod flecs;
