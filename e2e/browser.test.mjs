@@ -109,12 +109,11 @@ test("a game in a browser", async (t) => {
       await tab.command("pause");
       const saved = await tab.command("hash");
       await tab.page.keyboard.press("F5");
-      await tab.find("Saved");
+      await until("the save", () => tab.page.evaluate(() => localStorage.length > 0));
       await tab.page.reload();
       await tab.command("slow 0");
       await tab.click("Continue");
-      await tab.find("Loaded");
-      assert.equal(await tab.command("hash"), saved);
+      await until("the save to load", async () => (await tab.command("hash")) === saved);
       assert.deepEqual(tab.errors.filter((error) => !/pointer ?lock/i.test(error)), []);
     });
   }

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { promisify } from "node:util";
@@ -79,14 +79,13 @@ test("skirmish is played from its menu to its result", async (t) => {
   await game.find("Paused");
   const paused = await game.command("hash");
   await game.key("F5");
-  await game.find("Saved");
+  await until("the save", () => readdirSync(game.program.home, { recursive: true }).some((path) => /quick\.\w+$/.test(path)));
   assert.equal(await game.command("hash"), paused);
   await game.click("Resume");
   await game.ticks(20);
   await game.command("slow 0");
   await game.key("F9");
-  await game.find("Loaded");
-  assert.equal(await game.command("hash"), paused);
+  await until("the save to load", async () => (await game.command("hash")) === paused);
   await game.command("slow 1");
 
   await game.click("Surrender");

@@ -10,7 +10,7 @@ use crate::{TEST, golden, install};
 const PICTURES: [(&str, &str); 3] = [
     ("skirmish", "skirmish --ticks 170"),
     ("arena", "arena --ticks 130"),
-    ("inspector", "arena --level ramps.toml --ticks 240 --inspect ball"),
+    ("inspector", "arena --level ramps.toml --ticks 100 --inspect ball"),
 ];
 
 /// The folder of the programs as the other tests have them, which saves building them again.

@@ -12,10 +12,11 @@ use super::Web;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// A release build, optimised for size, which is a third smaller.
-const SMALL: [&str; 3] = [
+const SMALL: [&str; 4] = [
     "--profile=web",
     "--config=profile.web.inherits='release'",
     "--config=profile.web.opt-level='s'",
+    "--config=profile.web.codegen-units=1",
 ];
 const PAGE: &str = include_str!("page.html");
 /// What the page has, and a file of the same name must have to be written over.
