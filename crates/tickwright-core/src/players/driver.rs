@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Seat;
-use crate::{Blend, Derivation, Entity, Result, Simulation, State, World};
+use crate::{Blend, Derivation, Entity, Idle, Result, Simulation, State, World};
 
 /// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
 /// replay, a host or a network client.
@@ -16,8 +16,14 @@ pub trait Driver {
 ///
 /// It is outside the simulation, so it may keep what it likes. Only what it sends is recorded.
 pub trait Feed: Send {
-    /// Called before each tick.
+    /// Called before each tick, and before each skip of idle ones.
     fn feed(&mut self, controls: &mut Controls<'_>) -> Result;
+
+    /// How long it has nothing to do while the world stays as it is, so that ticks can be skipped. It
+    /// is asked after each [`feed`](Self::feed), and may be fed sooner than it says.
+    fn idle(&self, _: &World) -> Idle {
+        Idle::No
+    }
 }
 
 impl<F: FnMut(&mut Controls<'_>) -> Result + Send> Feed for F {
@@ -103,10 +109,15 @@ impl Local {
         }
         let mut ran = 0;
         while ran < count && !simulation.is_over() {
-            self.feed(simulation)?;
-            ran += simulation.run_ticks(1)?;
+            ran += self.step(simulation, count - ran)?;
         }
         Ok(ran)
+    }
+
+    fn step(&mut self, simulation: &mut Simulation, most: u64) -> Result<u64> {
+        self.feed(simulation)?;
+        let idle = self.feeds.values().map(|feed| feed.idle(simulation.world())).min();
+        simulation.step(idle.map_or(most, |idle| idle.ticks_from(simulation.tick()).clamp(1, most)))
     }
 
     pub(crate) fn feed(&mut self, simulation: &mut Simulation) -> Result {
@@ -119,6 +130,9 @@ impl Local {
 impl Driver for Local {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         let due = simulation.accumulate(seconds)?;
-        self.run_ticks(simulation, due)
+        match simulation.warp() > 1.0 {
+            true => simulation.run_within_budget(due, |sim, most| self.step(sim, most)),
+            false => self.run_ticks(simulation, due),
+        }
     }
 }

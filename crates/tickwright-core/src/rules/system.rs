@@ -19,6 +19,8 @@ pub enum Stage {
     PerEntity,
     /// After behaviours update, and before events drain.
     Physics,
+    /// After the top phase ticks, when nothing else is left of the tick. Its events drain in the next.
+    Last,
 }
 
 /// How long a system, behaviour or phase has nothing to do, if nothing else happens meanwhile.
@@ -31,6 +33,17 @@ pub enum Idle {
     Until(u64),
     /// Only something else can give it work.
     Always,
+}
+
+impl Idle {
+    /// How many ticks are idle, from the one with this number on.
+    pub fn ticks_from(self, tick: u64) -> u64 {
+        match self {
+            Self::No => 0,
+            Self::Until(end) => end.saturating_sub(tick),
+            Self::Always => u64::MAX - tick,
+        }
+    }
 }
 
 /// A function that can be a system: one whose parameters are all [`Param`]s, or one that takes

@@ -13,6 +13,7 @@ mod setup;
 mod smoothing;
 mod tick;
 mod time;
+mod warp;
 
 pub use blend::Blend;
 pub use blender::Blender;
@@ -28,6 +29,7 @@ use self::history::History;
 use self::probe::Probes;
 use self::rewind::{Future, Halt};
 use self::time::Accumulator;
+use self::warp::Warp;
 use crate::events::{Ledger, Queued, Station};
 use crate::players::Body;
 use crate::rules::Message;

@@ -33,6 +33,27 @@ pub fn run_journal(sim: &mut Simulation, journal: &Journal) -> Result {
     }
 }
 
+/// Runs so many ticks with nothing from outside, in at most so many steps.
+pub fn run_unprompted(sim: &mut Simulation, ticks: u64, steps: u32) -> Result {
+    let end = sim.tick().saturating_add(ticks);
+    sim.future.clear();
+    for _ in 0..steps {
+        let tick = sim.tick();
+        if tick == end || sim.is_over() {
+            break;
+        }
+        match sim.run_step(end, true) {
+            Err(error) if sim.tick() == tick => return sim.rewind_to(tick).and(Err(error)),
+            _ => {}
+        }
+    }
+    if sim.tick() == end {
+        Ok(())
+    } else {
+        Err("the game is not idle, as it was on the server".into())
+    }
+}
+
 /// Cancels the predicted events that the ticks up to now have been run again without.
 pub fn settle_events(sim: &mut Simulation) -> Result {
     sim.run(|_| Ok(()))

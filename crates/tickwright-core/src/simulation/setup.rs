@@ -30,6 +30,7 @@ pub struct Setup {
     history: u32,
     threads: usize,
     catch_up: u32,
+    warp_budget: u32,
     allocator: Option<IdAllocator>,
     outer_bus: Option<Bus>,
     fills: Vec<Arc<dyn Fn(&mut World) -> Result + Send + Sync>>,
@@ -39,7 +40,18 @@ impl Setup {
     /// The defaults.
     pub fn new(rate: TickRate, rules: Rules) -> Self {
         let (seed, allocator, outer_bus, fills) = Default::default();
-        Self { rate, rules, seed, history: 8, threads: 1, catch_up: 5, allocator, outer_bus, fills }
+        Self {
+            rate,
+            rules,
+            seed,
+            history: 8,
+            threads: 1,
+            catch_up: 5,
+            warp_budget: 2000,
+            allocator,
+            outer_bus,
+            fills,
+        }
     }
 
     /// Seeds the generator, with a number or a text. The default is the simulation's name.
@@ -61,6 +73,12 @@ impl Setup {
     /// The most ticks that one call of [`Simulation::advance`] runs. The default is 5.
     pub fn catch_up(self, ticks: u32) -> Self {
         Self { catch_up: ticks, ..self }
+    }
+
+    /// The most that it runs above a [warp](Simulation::set_warp) of 1, besides those that it skips.
+    /// The default is 2,000.
+    pub fn warp_budget(self, ticks: u32) -> Self {
+        Self { warp_budget: ticks, ..self }
     }
 
     /// Gives every spawn that has no [`Id`](crate::Id) one from `allocate`, which is called with
@@ -134,7 +152,13 @@ impl Setup {
     /// The same, with all else that it was built with but its outer bus.
     pub(crate) fn exactly_like(sim: &Simulation) -> Self {
         let (history, threads) = (sim.history.depth(), sim.world.workers.helpers() + 1);
-        Self { history, threads, catch_up: sim.accumulator.most(), ..Self::like(sim) }
+        Self {
+            history,
+            threads,
+            catch_up: sim.accumulator.most(),
+            warp_budget: sim.accumulator.warp.budget,
+            ..Self::like(sim)
+        }
     }
 
     fn assemble(&self, name: &str, tick: u64) -> Result<Simulation> {
@@ -156,7 +180,7 @@ impl Setup {
             history: History::new(self.history),
             future: Future::default(),
             halt: None,
-            accumulator: Accumulator::new(self.catch_up)?,
+            accumulator: Accumulator::new(self.catch_up, Warp::new(self.warp_budget)?)?,
             station: Station::new(name, book.clone(), self.outer_bus.clone())?,
             ledger: Ledger::default(),
             probes: Probes::default(),

@@ -5,7 +5,7 @@ use std::mem::swap;
 use super::Simulation;
 use crate::error::error;
 use crate::rules::{Rulebook, Site, SystemSpec};
-use crate::{Error, Idle, OnError, Result, Stage, blame};
+use crate::{Error, Idle, OnError, Result, Stage, World, blame};
 
 /// How a tick went that was not undone.
 #[derive(Default)]
@@ -78,10 +78,10 @@ impl Simulation {
         }
         let idle_until = match self.is_busy() || (aloud && self.station.has_undelivered()) {
             true => 0,
-            false => blame::catch(|| self.idle_until())
+            false => blame::catch(|| self.idle_until(end))
                 .map_err(|panic| self.fail(panic.into_error(), None))?,
         };
-        let idle_ticks = idle_until.min(end).saturating_sub(self.tick());
+        let idle_ticks = idle_until.saturating_sub(self.tick());
         if idle_ticks > 0 {
             self.metrics.ticks_skipped += idle_ticks;
             self.seal(idle_ticks);
@@ -122,15 +122,17 @@ impl Simulation {
         let name = self.world.name.clone();
         let site = Site { simulation: &name, tick: self.tick(), system: "", policy: book.on_error };
         let spawned_before = self.world.counter;
-        let (logic, physics) =
-            book.systems.split_at(book.systems.partition_point(|s| s.stage < Stage::Physics));
+        let before = |stage| book.systems.partition_point(|system| system.stage < stage);
+        let (earlier, last) = book.systems.split_at(before(Stage::Last));
+        let (logic, physics) = earlier.split_at(before(Stage::Physics));
 
         self.probed("commands", |sim| sim.take_in(book, &site, report))?;
         logic.iter().try_for_each(|system| self.run_system(system, &site))?;
         self.probed("behaviours", |sim| sim.world.update_behaviours(book, &site, spawned_before))?;
         physics.iter().try_for_each(|system| self.run_system(system, &site))?;
         self.probed("events", |sim| sim.world.drain_events(book, &mut report.handler_errors));
-        self.probed("phase", |sim| sim.world.run_phase(book, &site, None))
+        self.probed("phase", |sim| sim.world.run_phase(book, &site, None))?;
+        last.iter().try_for_each(|system| self.run_system(system, &site))
     }
 
     fn take_in(&mut self, book: &Rulebook, site: &Site<'_>, report: &mut Report) -> Result {
@@ -166,20 +168,25 @@ impl Simulation {
             || book.monitors.are_pending(&world.store)
     }
 
-    /// The number of the first tick in which the rules may do anything. This runs the game's code.
-    fn idle_until(&self) -> u64 {
-        let (world, book) = (&self.world, &*self.world.book);
-        if book.input.as_ref().is_some_and(|input| !(input.is_steady)(world)) {
-            return 0;
+    /// The number of the first tick in which the rules may do anything, up to `end`. This runs the game's
+    /// code.
+    fn idle_until(&mut self, end: u64) -> u64 {
+        let (now, world) = (self.tick(), &mut self.world);
+        if world.book.input.as_ref().is_some_and(|input| !(input.is_steady)(world)) {
+            return now;
         }
-        let systems = book.systems.iter().filter_map(|SystemSpec { name, idle, .. }| {
-            idle.as_ref().map(|idle| blame::system(name, None, || idle(world)))
-        });
-        match systems.fold(world.phase_idle().min(world.behaviours_idle()), Idle::min) {
-            Idle::No => 0,
-            Idle::Until(tick) => tick,
-            Idle::Always => u64::MAX,
+        let narrow = |world: &mut World, idle: Idle| {
+            world.idle_horizon = world.idle_horizon.min(now + idle.ticks_from(now));
+        };
+        world.idle_horizon = end;
+        narrow(world, world.phase_idle().min(world.behaviours_idle()));
+        for at in 0..world.book.systems.len() {
+            let SystemSpec { name, idle, .. } = &world.book.systems[at];
+            if let Some(idle) = idle.as_ref().filter(|_| world.idle_horizon > now) {
+                narrow(world, blame::system(name, None, || idle(world)));
+            }
         }
+        world.idle_horizon
     }
 
     fn judge_handlers(&self, tick: u64, errors: Vec<Error>) -> Result {

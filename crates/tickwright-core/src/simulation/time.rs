@@ -1,6 +1,6 @@
 //! Turning elapsed time into ticks.
 
-use super::Simulation;
+use super::{Simulation, Warp};
 use crate::Result;
 use crate::error::error;
 
@@ -47,16 +47,17 @@ impl TickRate {
 pub struct Accumulator {
     fraction: f64,
     most: u32,
+    pub(super) warp: Warp,
 }
 
 impl Accumulator {
     /// A sum that rounding leaves this near to a whole tick is one.
     const SLACK: f64 = 1e-9;
 
-    pub fn new(most: u32) -> Result<Self> {
+    pub fn new(most: u32, warp: Warp) -> Result<Self> {
         match most {
             0 => Err(error!(Argument, "a simulation that may catch up by 0 ticks would never run")),
-            _ => Ok(Self { fraction: 0.0, most }),
+            _ => Ok(Self { fraction: 0.0, most, warp }),
         }
     }
 
@@ -69,22 +70,26 @@ impl Accumulator {
     }
 
     fn add(&mut self, ticks: f64) -> u64 {
-        let sum = self.fraction + ticks;
+        let sum = self.fraction + ticks * self.warp.factor();
         let whole = (sum + Self::SLACK).floor();
         self.fraction = if sum > whole { sum - whole } else { 0.0 };
-        (whole as u64).min(self.most.into())
+        self.warp.admit(whole as u64, self.most)
     }
 }
 
 /// Elapsed time.
 impl Simulation {
-    /// Runs one tick for each whole tick length that has passed, and returns the ticks run.
+    /// Runs one tick for each whole tick length that has passed, at the [warp](Self::set_warp), and
+    /// returns the ticks run.
     ///
     /// The remainder is kept for the next call. Whole ticks beyond [`Setup::catch_up`](crate::Setup::catch_up)
     /// are dropped, so that a long stall does not cause a longer one.
     pub fn advance(&mut self, seconds: f64) -> Result<u64> {
         let due = self.accumulate(seconds)?;
-        self.run_ticks(due)
+        match self.warp() > 1.0 {
+            true => self.run_within_budget(due, Self::step),
+            false => self.run_ticks(due),
+        }
     }
 
     /// The first half of [`advance`](Self::advance), for a [`Driver`](crate::Driver): takes in the

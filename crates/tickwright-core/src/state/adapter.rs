@@ -40,6 +40,11 @@ pub trait Adapter {
     fn store(value: &Self::Foreign) -> Self::Stored;
     /// Converts back, or says why the stored value is not valid.
     fn restore(stored: Self::Stored) -> Result<Self::Foreign>;
+
+    /// Whether two values are stored alike. Replace it where that can be told without converting.
+    fn same(a: &Self::Foreign, b: &Self::Foreign) -> bool {
+        Self::store(a).same(&Self::store(b))
+    }
 }
 
 /// The functions of [`Field`], for the derive to call on an adapted field.
@@ -62,7 +67,7 @@ impl<A: Adapter> Adapted<A> {
         A::restore(A::Stored::decode(input)?)
     }
     pub fn same(a: &A::Foreign, b: &A::Foreign) -> bool {
-        A::store(a).same(&A::store(b))
+        A::same(a, b)
     }
     /// A change that the adapter refuses is not made.
     pub fn visit(value: &mut A::Foreign, visitor: &mut dyn Visitor) {

@@ -120,7 +120,7 @@ impl Cursor {
 
     /// Like [`read`](Self::read), if a source differs. Spawns and despawns count as one only where
     /// there is no other.
-    pub(super) fn read_if_changed(&mut self, world: &World) -> Option<&Changes> {
+    pub fn read_if_changed(&mut self, world: &World) -> Option<&Changes> {
         if !self.changes.followed.is_empty() {
             return self.read_followed(world).then(|| self.read_entities(world));
         }

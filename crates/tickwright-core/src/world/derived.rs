@@ -2,6 +2,7 @@
 
 use std::any::{Any, TypeId};
 use std::ops::Deref;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{Changes, Cursor, World};
 use crate::error::error;
@@ -136,10 +137,22 @@ impl World {
         Ok(self.derived[slot].get())
     }
 
-    /// Drops all derived data, so that it is built from nothing when it is next read. That must
-    /// change no result, which makes this a way to test it.
+    /// This world's one `M`, in which a plugin remembers what saves it work. It is for what a
+    /// [`Derivation`] cannot do: to be reached through `&World`, or to change as it is used.
+    ///
+    /// It is not state, and nothing tells it of a rewind, so keep a [`Cursor`] in it. Whatever it
+    /// holds must change no result.
+    pub fn memo<M: Default + Send + 'static>(&self) -> Arc<Mutex<M>> {
+        let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+        let memo = memos.entry(TypeId::of::<M>()).or_insert_with(|| Arc::<Mutex<M>>::default());
+        memo.clone().downcast().expect("a memo is kept under its own type")
+    }
+
+    /// Drops all derived data and memos, so that they are built from nothing when they are next read.
+    /// That must change no result, which makes this a way to test them.
     pub fn forget_derived(&mut self) {
         self.derived.iter_mut().for_each(|slot| slot.0 = None);
+        self.memos = Mutex::default();
     }
 
     pub(super) fn refresh(&mut self, slot: usize) -> Result {

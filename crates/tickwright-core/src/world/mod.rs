@@ -20,6 +20,7 @@ mod resources;
 mod spawn;
 mod tags;
 
+use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
@@ -75,6 +76,7 @@ pub struct World {
 
     // What follows lasts no longer than a tick.
     pub(crate) commands: Vec<Command>,
+    pub(crate) idle_horizon: u64,
     /// The events that the tick has delivered, for the bus.
     pub(crate) outbox: Vec<Queued>,
     pub(crate) teleported: Vec<Entity>,
@@ -87,6 +89,7 @@ pub struct World {
 
     // And this can be rebuilt at any time.
     derived: Vec<DerivedSlot>,
+    memos: Mutex<TypeMap<Arc<dyn Any + Send + Sync>>>,
     plans: Mutex<TypeMap<(Arc<Plan>, Arc<Claims>)>>,
     /// Tells a cursor whether this is the world that it read last. It never reaches state.
     identity: u64,
@@ -123,12 +126,14 @@ impl World {
             workers: Workers::default(),
             trace: None,
             commands: Vec::new(),
+            idle_horizon: 0,
             outbox: Vec::new(),
             teleported: Vec::new(),
             deferred: Queue::default(),
             nesting: Vec::new(),
             dying: BTreeSet::new(),
             derived: book.derivations.iter().map(|_| DerivedSlot::default()).collect(),
+            memos: Mutex::default(),
             plans: Mutex::default(),
             identity: WORLDS.fetch_add(1, Ordering::Relaxed),
             scratch: Scratch::default(),
@@ -155,6 +160,12 @@ impl World {
     #[inline]
     pub fn tick(&self) -> Tick {
         self.tick
+    }
+
+    /// While a system is asked whether it is [idle](crate::Rules::idle): the number of the first tick that
+    /// cannot be skipped anyway. One that has to search for its next work need look no further.
+    pub fn idle_horizon(&self) -> u64 {
+        self.idle_horizon
     }
 
     /// How many entities there are.

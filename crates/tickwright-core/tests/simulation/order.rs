@@ -39,6 +39,7 @@ fn the_parts_of_a_tick_run_in_order_however_they_were_added() -> Result {
     };
     let rules = (rules().first_phase(Playing).class::<Unit>())
         .on(|world: &mut World, _: &Event<Ping>| note(world, "contact"))
+        .system_in(Stage::Last, |world: &mut World| note(world, "last"))
         .system_in(Stage::Physics, physics)
         .each(|_: Entity, (): (), mut notes: ResMut<Notes>| notes.0.push("each".into()))
         .system(|inputs: Inputs<Pong>, mut notes: ResMut<Notes>| {
@@ -53,7 +54,7 @@ fn the_parts_of_a_tick_run_in_order_however_they_were_added() -> Result {
     sim.run_ticks(1)?;
     assert_eq!(
         notes(&sim).join(", "),
-        "command 2, command 1, input 1, global, each, behaviour, physics, contact, phase 0"
+        "command 2, command 1, input 1, global, each, behaviour, physics, contact, phase 0, last"
     );
     assert_eq!((sim.tick(), sim.oldest_tick()), (1, 0));
     Ok(())

@@ -70,3 +70,36 @@ fn joining_skips_in_a_rerun_from_a_keyframe_loses_no_reach() -> Result {
     assert_eq!(sim.oldest_tick(), 7);
     Ok(())
 }
+
+#[test]
+fn a_system_need_look_no_further_than_the_next_tick_that_runs_anyway() -> Result {
+    let heard = Heard::new();
+    let own = heard.clone();
+    let mut sim = build(alarm_at(40).system(|| {}).idle(move |world| {
+        own.push(world.idle_horizon());
+        Idle::Always
+    }));
+    sim.run_ticks(100)?;
+    assert_eq!(heard.take(), [40, 100]);
+    Ok(())
+}
+
+#[test]
+fn a_feed_is_fed_at_the_tick_that_it_is_idle_until() -> Result {
+    struct Sleeper(Heard<u64>);
+    impl Feed for Sleeper {
+        fn feed(&mut self, controls: &mut Controls<'_>) -> Result {
+            self.0.push(controls.world().tick().number());
+            Ok(())
+        }
+        fn idle(&self, world: &World) -> Idle {
+            Idle::Until((world.tick().number() + 1).next_multiple_of(300))
+        }
+    }
+    let (mut sim, mut driver, heard) = (build(rules()), Local::new(), Heard::new());
+    driver.assign(Seat(0), Box::new(Sleeper(heard.clone())));
+    assert_eq!(driver.run_ticks(&mut sim, 1000)?, 1000);
+    let later: Vec<_> = heard.take().into_iter().filter(|tick| *tick > 1).collect();
+    assert_eq!(later, [300, 600, 900]);
+    Ok(())
+}

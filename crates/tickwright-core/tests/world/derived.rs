@@ -91,3 +91,14 @@ fn a_grid_that_it_follows_is_registered_and_its_new_size_is_a_change() {
         assert_eq!(sim.world_mut().derived::<Width>().unwrap().0, width);
     }
 }
+
+#[test]
+fn a_memo_is_one_worlds_own_is_not_hashed_and_can_be_forgotten() {
+    let [mut sim, other] = [(); 2].map(|()| start(rules()));
+    let noted = |sim: &Simulation| *sim.world().memo::<u32>().lock().unwrap();
+    let before = sim.hash();
+    *sim.world().memo::<u32>().lock().unwrap() = 7;
+    assert_eq!((noted(&sim), noted(&other), sim.hash()), (7, 0, before));
+    sim.world_mut().forget_derived();
+    assert_eq!(noted(&sim), 0);
+}

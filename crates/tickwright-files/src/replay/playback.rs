@@ -222,7 +222,14 @@ impl Playback {
 impl Driver for Playback {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         let due = simulation.accumulate(seconds)?;
-        self.run_ticks(simulation, due)
+        if simulation.warp() <= 1.0 {
+            return self.run_ticks(simulation, due);
+        }
+        simulation.run_within_budget(due, |simulation, most| {
+            // A skip shows its length once it has been begun.
+            let in_this_entry = self.head.reel.tick.saturating_sub(self.head.tick);
+            self.run_ticks(simulation, in_this_entry.clamp(1, most))
+        })
     }
 }
 
