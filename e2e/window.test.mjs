@@ -152,6 +152,28 @@ test("arena is hosted from its menu, joined, and played with keys and the mouse"
   await game.quit();
 });
 
+test("voyage lifts off, plans on the map, warps, and walks and builds on the Moon", async (t) => {
+  const game = await Windowed.open(t, "voyage");
+  await game.click("From the Moon");
+  await game.click("Play");
+  await game.find("The ship is on its pad on Moon");
+  await game.key("f");
+  await game.key("b");
+  await until("the hut", async () => /hut 0\.0/.test(await game.command("resources")));
+  await game.key("f", "z");
+  await game.find("The ship is flying near Moon");
+  await game.key("period", "period", "period");
+  await game.find("Warp 100");
+  await game.find(/^\d{3,} km$/);
+  await game.key("x", "m");
+  await game.find("The ship is coasting near Moon");
+  await game.click("Plan a burn");
+  await game.find("Drop it");
+  await game.key("Escape");
+  await game.quit();
+  assert.equal(JSON.parse(game.program.out[0]).outcome, "ship 0 is coasting near Moon");
+});
+
 test("the surface follows the window and its pixel ratio, and a game that is hidden goes on", async (t) => {
   const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--backend", "gl"], { WINIT_X11_SCALE_FACTOR: "0.5" });
   const size = (wanted) => until(wanted, async () => (await game.command("drawn")).endsWith(`${wanted} through gl`));

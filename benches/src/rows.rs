@@ -4,7 +4,7 @@ use crate::harness::{Contender, Figure, Measure, Outcomes, Row};
 use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
 use crate::peers::{
-    bare, bare_drawing, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier,
+    bare, bare_drawing, bare_flight, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier,
 };
 use crate::workload::{ENTITIES, Movers, REWIND_TICKS};
 
@@ -298,6 +298,31 @@ pub const ROWS: &[Row] = &[
         outcomes: Outcomes::Agree,
         ours: || ours::draw_prepare(true),
         references: &[bare_drawing::draw_prepare],
+    },
+    // Outcome: the positions of those under thrust.
+    Row {
+        name: "flight",
+        target: 3.0,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: ours::flight,
+        references: &[bare_flight::flight],
+    },
+    Row {
+        name: "coasting",
+        target: 1.2,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::coasting("Tickwright", ENTITIES),
+        references: &[|| ours::coasting("Tickwright, none coasting", 0)],
+    },
+    Row {
+        name: "warp",
+        target: 1e-6,
+        measure: Measure::OwnTime,
+        outcomes: Outcomes::Differ,
+        ours: ours::warp,
+        references: &[|| Box::new(Figure { name: "a month", value: ours::MONTH.as_nanos() as f64, outcome: 0 })],
     },
     scale!("save-scale", Save, SLOW),
     scale!("load-scale", Load, SLOW),

@@ -239,3 +239,33 @@ pub mod swarm {
             + axes.map(f64::from).sum::<f64>() as u64
     }
 }
+
+/// Ships around the Earth, each as a position and a velocity.
+pub mod orbits {
+    use tickwright::math::{self, DVec3};
+
+    pub const GRAVITY: f64 = 3.986004418e14;
+    pub const BURNING: usize = 1000;
+    pub const THROTTLE: f64 = 0.1;
+    /// Slight, so that they stay above the air and spin slowly for as long as a row runs.
+    pub const TURN: DVec3 = DVec3::new(0.002, 0.001, -0.001);
+
+    /// An ellipse, from its periapsis, in a plane that is tilted by up to a radian.
+    fn ellipse(index: usize, lowest: f64, highest: f64) -> [DVec3; 2] {
+        let share = |salt: f64| (index as f64 * salt).fract();
+        let (around, tilt) = (std::f64::consts::TAU * share(0.618_033_988_7), share(0.414_213_562_4) * share(0.732_050_807_6));
+        let out = DVec3::new(math::cos(around), math::sin(around), 0.0);
+        let along = DVec3::Z.cross(out) * math::cos(tilt) + DVec3::Z * math::sin(tilt);
+        [out * lowest, along * (2.0 * GRAVITY * highest / (lowest * (lowest + highest))).sqrt()]
+    }
+
+    pub fn low(index: usize) -> [DVec3; 2] {
+        let lowest = 8e6 + 1e3 * (index % 997) as f64;
+        ellipse(index, lowest, lowest + 3e4 * (index % 1009) as f64)
+    }
+
+    /// Every tenth goes beyond the Moon.
+    pub fn mixed(index: usize) -> [DVec3; 2] {
+        if index.is_multiple_of(10) { ellipse(index, 8e6, 4.1e8 + 2e4 * index as f64) } else { low(index) }
+    }
+}

@@ -5,16 +5,19 @@
 //!
 //! | Request | Answer |
 //! |---|---|
-//! | `arithmetic`, `battle`, `physics` | a line for each scenario, with its name and its hash |
+//! | `arithmetic`, `battle`, `physics`, `voyage` | a line for each scenario, with its name and its hash |
 //! | `save` | a save of the battle at its halfway tick |
 //! | `record` | a replay of the ticks just before that |
 //! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
 //! | `save-physics`, `carry-on-physics`, and both with `-large` | the same for the yard, in mid-collision |
+//! | `save-voyage`, `carry-on-voyage` | the same for the trip to the Moon |
 
 mod arithmetic;
 mod battle;
 #[cfg(feature = "physics")]
 mod physics;
+#[cfg(feature = "voyage")]
+mod trip;
 #[cfg(target_family = "wasm")]
 mod wasm;
 
@@ -47,6 +50,12 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"carry-on-physics", save) => Yard::Near.carry_on(save)?,
         #[cfg(feature = "physics")]
         (b"carry-on-physics-large", save) => Yard::Far.carry_on(save)?,
+        #[cfg(feature = "voyage")]
+        (b"voyage", _) => trip::hashes()?,
+        #[cfg(feature = "voyage")]
+        (b"save-voyage", _) => return trip::save(),
+        #[cfg(feature = "voyage")]
+        (b"carry-on-voyage", save) => trip::carry_on(save)?,
         _ => return Err("there is no such request".into()),
     };
     Ok(hashes.iter().map(|(name, hash)| format!("{name} {hash}\n")).collect::<String>().into())

@@ -7,10 +7,14 @@ use crate::process::{Outcome, cargo, root, run, target_folder};
 use crate::{TEST, golden, install};
 
 /// Each picture's name, and the program and the arguments that take it.
-const PICTURES: [(&str, &str); 3] = [
+const PICTURES: [(&str, &str); 7] = [
     ("skirmish", "skirmish --ticks 170"),
     ("arena", "arena --ticks 130"),
     ("inspector", "arena --level ramps.toml --ticks 100 --inspect ball"),
+    ("voyage-pad", "voyage --ticks 100"),
+    ("voyage-orbit", "voyage --ticks 40000"),
+    ("voyage-map", "voyage --ticks 1500000"),
+    ("voyage-moon", "voyage --ticks 16000000"),
 ];
 
 /// The folder of the programs as the other tests have them, which saves building them again.
@@ -54,7 +58,8 @@ pub fn test() -> Outcome {
 
 /// Clippy, on the code that only a browser's build has.
 pub fn lint() -> Outcome {
-    let packages = ["--package", "arena", "--package", "skirmish", "--target", golden::WASM];
+    let packages =
+        ["--package=arena", "--package=skirmish", "--package=voyage", "--target", golden::WASM];
     run(golden::wasm_cargo()?
         .args(["clippy", "--locked"])
         .args(packages)

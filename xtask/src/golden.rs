@@ -11,13 +11,14 @@ const HASHES: &str = "golden/hashes.txt";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub const WASM: &str = "wasm32-unknown-unknown";
 /// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
-const GAMES: [&str; 2] = ["battle", "physics"];
+const GAMES: [&str; 3] = ["battle", "physics", "voyage"];
 /// What one target writes and the others read: its noun, the two requests, and the line that it gives.
-const FILES: [[&str; 4]; 4] = [
+const FILES: [[&str; 4]; 5] = [
     ["save", "save", "carry-on", "battle-at-450 "],
     ["replay", "record", "verify", "battle-at-300 "],
     ["physics save", "save-physics", "carry-on-physics", "physics-at-200 "],
     ["large-world save", "save-physics-large", "carry-on-physics-large", "physics-large-at-200 "],
+    ["voyage save", "save-voyage", "carry-on-voyage", "voyage-at-20000000 "],
 ];
 
 #[derive(Clone, Copy, PartialEq)]

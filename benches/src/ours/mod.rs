@@ -7,6 +7,7 @@ mod game;
 mod iteration;
 mod physics;
 mod rollback;
+mod space;
 mod structure;
 mod traffic;
 
@@ -20,6 +21,7 @@ pub use self::game::*;
 pub use self::iteration::*;
 pub use self::physics::*;
 pub use self::rollback::*;
+pub use self::space::*;
 pub use self::structure::*;
 pub use self::traffic::*;
 use crate::harness::{Contender, Figure};

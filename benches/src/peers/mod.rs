@@ -3,6 +3,7 @@
 
 pub mod bare;
 pub mod bare_drawing;
+pub mod bare_flight;
 pub mod bevy_ecs;
 pub mod bevy_ggrs;
 pub mod flecs;

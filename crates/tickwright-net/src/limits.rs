@@ -58,3 +58,9 @@ pub const UPDATE_BYTES: usize = 64 << 10;
 pub const CLIENT_QUEUE: usize = 1 << 17;
 /// What the ticks and states that a client holds may unpack to.
 pub const CLIENT_BYTES: usize = 1 << 30;
+
+/// Above this speed the server leaps, and nobody predicts.
+pub const PREDICTED_SPEED: f64 = 8.0;
+/// The most steps in one leap, and the most of those that bring anything from outside.
+pub const LEAP_STEPS: u32 = 2000;
+pub const LEAP_JOURNALS: u32 = 32;

@@ -20,6 +20,7 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod air;
 mod assets;
 mod backdrop;
 mod bounds;
@@ -41,6 +42,7 @@ mod scene;
 mod tessellate;
 mod visual;
 
+pub use air::Air;
 pub use assets::{Asset, AssetSource, Assets, LoadTask, PreloadComplete, PreloadProgress};
 pub use backdrop::Backdrop;
 pub use bounds::Bounds;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use tickwright_core::Result;
-use tickwright_core::math::{self, Vec3};
+use tickwright_core::math::{self, Vec3, Vec4};
 
 use crate::box_tree::BoxTree;
 use crate::error::error;
@@ -41,14 +41,32 @@ impl Mesh {
     /// A mesh of the game's own, shaded flat.
     pub fn new(triangles: Triangles, material: Material) -> Result<Self> {
         let Triangles { positions, indices } = triangles;
-        let indices = indices.into_flattened();
-        check_indices(&indices, positions.len())?;
-        if !positions.iter().all(|position| position.is_finite()) {
-            return Err(error!(Argument, "a mesh's positions must be finite"));
-        }
-        let mut geometry = Geometry { positions, indices, ..Geometry::default() };
+        let mut geometry = checked(positions, indices)?;
         geometry.shade_flat();
         Ok(Self::of_parts("", vec![MeshPart::new(geometry, Arc::new(material))]))
+    }
+
+    /// One that is shaded smoothly, from a normal and a linear colour for each position.
+    pub fn smooth(
+        triangles: Triangles,
+        normals: Vec<Vec3>,
+        colours: Vec<Vec4>,
+        material: impl Into<Arc<Material>>,
+    ) -> Result<Self> {
+        let geometry = checked(triangles.positions, triangles.indices)?;
+        let count = geometry.positions.len();
+        let is_finite =
+            normals.iter().all(|own| own.is_finite()) && colours.iter().all(|own| own.is_finite());
+        if !is_finite || normals.len() != count || colours.len() != count {
+            return Err(error!(
+                Argument,
+                "a mesh of {count} positions needs as many normals and colours, all finite"
+            ));
+        }
+        Ok(Self::of_parts(
+            "",
+            vec![MeshPart::new(Geometry { normals, colours, ..geometry }, material.into())],
+        ))
     }
 
     pub(crate) fn of_parts(name: &str, parts: Vec<MeshPart>) -> Self {
@@ -123,6 +141,15 @@ impl MeshPart {
     pub fn material(&self) -> &Arc<Material> {
         &self.material
     }
+}
+
+fn checked(positions: Vec<Vec3>, indices: Vec<[u32; 3]>) -> Result<Geometry> {
+    let indices = indices.into_flattened();
+    check_indices(&indices, positions.len())?;
+    if !positions.iter().all(|position| position.is_finite()) {
+        return Err(error!(Argument, "a mesh's positions must be finite"));
+    }
+    Ok(Geometry { positions, indices, ..Geometry::default() })
 }
 
 pub fn check_indices(indices: &[u32], vertices: usize) -> Result {

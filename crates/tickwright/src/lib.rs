@@ -38,7 +38,7 @@ mod shell;
 #[cfg(feature = "cli")]
 pub use game::Game;
 #[cfg(feature = "window")]
-pub use shell::{Frame, Front};
+pub use shell::{Frame, Front, Warp};
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
 pub use tickwright_derive::{Bundle, Class, State};
@@ -52,6 +52,8 @@ pub use tickwright_physics as physics;
 pub use tickwright_render as render;
 #[cfg(feature = "scene")]
 pub use tickwright_scene as scene;
+#[cfg(feature = "space")]
+pub use tickwright_space as space;
 
 /// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
 #[cfg(all(feature = "cli", not(target_family = "wasm")))]
@@ -109,6 +111,7 @@ mod manual {
         audio: "docs/audio.md",
         debugging: "docs/debugging.md",
         physics: "docs/physics.md",
+        space: "docs/space.md",
         assets: "docs/assets.md",
         scenes: "docs/scenes.md",
         drawing: "docs/drawing.md",

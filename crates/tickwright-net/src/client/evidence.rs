@@ -12,6 +12,7 @@ pub struct Evidence {
     steps: Vec<(Journal, Hash)>,
     /// A later one, which becomes the start when there is one later still.
     relief: Option<Snapshot>,
+    is_closed: bool,
     /// The first bad tick, and how it failed if it did.
     pub fault: Option<(u64, Option<Error>)>,
 }
@@ -21,12 +22,19 @@ impl Evidence {
     pub const INTERVAL: u64 = 600;
 
     pub fn new(start: Snapshot) -> Self {
-        Self { start, steps: Vec::new(), relief: None, fault: None }
+        Self { start, steps: Vec::new(), relief: None, is_closed: false, fault: None }
     }
 
     /// Adds a confirmed tick, and the state after it if that was kept.
-    pub fn add(&mut self, Confirmed { journal, hash }: Confirmed, state: Option<Snapshot>) {
-        if self.steps.len() as u64 > 4 * Self::INTERVAL {
+    pub fn add(&mut self, Confirmed { leap, journal, hash }: Confirmed, state: Option<Snapshot>) {
+        // A replay cannot hold a leap, so the evidence starts after one that was right, and ends at any other.
+        if leap > 0 {
+            return match state.filter(|_| self.fault.is_none()) {
+                Some(state) => *self = Self::new(state),
+                None => self.is_closed = true,
+            };
+        }
+        if self.is_closed || self.steps.len() as u64 > 4 * Self::INTERVAL {
             return;
         }
         self.steps.push((journal, hash));

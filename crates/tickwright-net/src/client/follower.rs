@@ -8,7 +8,7 @@ use tickwright_core::{Confirm, Hash, Journal, Result, Seat, Simulation, Snapshot
 use super::DesyncReport;
 use super::evidence::Evidence;
 use super::outbox::{self, Outbox};
-use crate::error::error;
+use crate::error::{error, malformed};
 use crate::limits;
 use crate::protocol::{Confirmed, Inputs};
 
@@ -18,12 +18,16 @@ pub struct Queue {
     /// Each with how far the client's orders are then handled, and its size.
     ticks: VecDeque<(Confirmed, u64, usize)>,
     bytes: usize,
+    /// How many ticks they come to.
+    span: u64,
 }
 
 impl Queue {
     pub fn push(&mut self, bytes: &[u8], last_journal: &mut Vec<u8>, handled: u64) -> Result {
         let tick = Confirmed::decode(bytes, last_journal)?;
         self.bytes += last_journal.len();
+        let span = self.span.checked_add(tick.leap).and_then(|span| span.checked_add(1));
+        self.span = span.ok_or_else(|| malformed("a leap has no end"))?;
         self.ticks.push_back((tick, handled, last_journal.len()));
         if self.ticks.len() > limits::CLIENT_QUEUE || self.bytes > limits::CLIENT_BYTES {
             return Err(error!(
@@ -37,6 +41,7 @@ impl Queue {
     fn pop(&mut self) -> Option<(Confirmed, u64)> {
         let (tick, handled, size) = self.ticks.pop_front()?;
         self.bytes -= size;
+        self.span -= tick.leap + 1;
         Some((tick, handled))
     }
 }
@@ -101,7 +106,7 @@ impl Follower {
 
     /// How many ticks the server has said are final.
     pub fn heard(&self) -> u64 {
-        self.confirmed.saturating_add(self.queue.ticks.len() as u64)
+        self.confirmed.saturating_add(self.queue.span)
     }
 
     /// The first tick that did not give the server's hash.
@@ -130,7 +135,7 @@ impl Follower {
         /// One who is far behind catches up over several frames.
         const MOST_AT_ONCE: u64 = limits::WINDOW_TICKS as u64 + 8;
         let goal = goal.max(sim.tick());
-        self.confirm(sim, outbox, goal.min(self.confirmed.saturating_add(MOST_AT_ONCE)))?;
+        self.confirm(sim, outbox, goal, MOST_AT_ONCE)?;
         if self.queue.ticks.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
             self.predict(
                 sim,
@@ -145,7 +150,7 @@ impl Follower {
 
     /// Runs all that has come, and takes back all that was a guess.
     pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
-        self.confirm(sim, outbox, u64::MAX)?;
+        self.confirm(sim, outbox, u64::MAX, u64::MAX)?;
         sim.confirm(Confirm::Before(self.confirmed))?;
         self.ahead.clear();
         sim.rewind_to(sim.tick().min(self.confirmed))
@@ -159,14 +164,25 @@ impl Follower {
         self.evidence.report(sim, server)
     }
 
-    fn confirm(&mut self, sim: &mut Simulation, outbox: &mut Outbox, goal: u64) -> Result {
+    /// It stops at a boundary, or after so many of the server's messages.
+    fn confirm(
+        &mut self,
+        sim: &mut Simulation,
+        outbox: &mut Outbox,
+        goal: u64,
+        mut messages: u64,
+    ) -> Result {
         while self.confirmed < goal
+            && messages > 0
             && let Some((tick, handled)) = self.queue.pop()
         {
-            let ran = match self.ahead.pop_front_if(|(_, ran)| ran.journal == tick.journal) {
+            messages -= 1;
+            let is_right =
+                |(_, ran): &mut (Guess, Ran)| tick.leap == 0 && ran.journal == tick.journal;
+            let ran = match self.ahead.pop_front_if(is_right) {
                 Some((_, ran)) => Ok(ran),
                 None if self.is_broken => Err("an earlier tick failed".into()),
-                None => self.undo_from(sim, 0).and_then(|()| self.run(sim, tick.journal.clone())),
+                None => self.undo_from(sim, 0).and_then(|()| self.leap(sim, &tick)),
             };
             if self.evidence.fault.is_none() && !ran.as_ref().is_ok_and(|ran| ran.hash == tick.hash)
             {
@@ -175,7 +191,7 @@ impl Follower {
             self.is_broken = ran.is_err();
             self.last_inputs.clone_from(__net::inputs_of(&tick.journal));
             self.hints.remove(&self.confirmed);
-            self.confirmed += 1;
+            self.confirmed = self.confirmed.saturating_add(tick.leap + 1);
             outbox.settle(handled, self.confirmed);
             self.evidence.add(tick, ran.ok().and_then(|ran| ran.state));
         }
@@ -229,6 +245,16 @@ impl Follower {
         self.rollbacks += 1;
         self.ahead.truncate(first);
         sim.rewind_to(self.confirmed + first as u64)
+    }
+
+    /// Runs a final tick, after any that the server has leapt over.
+    fn leap(&mut self, sim: &mut Simulation, tick: &Confirmed) -> Result<Ran> {
+        if tick.leap == 0 {
+            return self.run(sim, tick.journal.clone());
+        }
+        __net::run_unprompted(sim, tick.leap, limits::LEAP_STEPS)?;
+        let ran = self.run(sim, tick.journal.clone())?;
+        Ok(Ran { state: Some(sim.snapshot()), ..ran })
     }
 
     fn run(&mut self, sim: &mut Simulation, journal: Journal) -> Result<Ran> {

@@ -47,25 +47,32 @@ impl Client {
     pub(super) fn play(&mut self, sim: &mut Simulation, seconds: f64) -> Result<Played, Farewell> {
         let Some(round) = &mut self.round else { return Ok(Played { ticks: 0, fed: Ok(()) }) };
         let due = round.clock.advance(if self.is_current { seconds } else { 0.0 });
-        let mut outcome = Ok(());
+        let (is_a_beat, mut outcome) = (round.clock.beat(seconds), Ok(()));
         if let Syncing::State(viewer) = &mut round.sync {
             viewer.adjust_lag(round.clock.ticks_in(seconds));
         }
         for _ in 0..due {
-            if !self.joining.feeds.is_empty() {
-                self.show(sim, true)?;
-            }
-            let fed = self.tell_lag(sim).and_then(|()| {
-                let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
-                feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
-            });
-            outcome = outcome.and(fed).and(self.take_pending(sim));
+            outcome = outcome.and(self.feed(sim)?);
             let clock = &mut self.round.as_mut().expect("there is a round").clock;
             self.outbox.commit(clock.next);
             clock.next += 1;
         }
+        if is_a_beat {
+            outcome = outcome.and(self.feed(sim)?);
+        }
         self.show(sim, false)?;
         Ok(Played { ticks: due, fed: outcome })
+    }
+
+    fn feed(&mut self, sim: &mut Simulation) -> Result<Result, Farewell> {
+        if !self.joining.feeds.is_empty() {
+            self.show(sim, true)?;
+        }
+        let fed = self.tell_lag(sim).and_then(|()| {
+            let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
+            feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
+        });
+        Ok(fed.and(self.take_pending(sim)))
     }
 
     fn show(&mut self, sim: &mut Simulation, is_for_a_feed: bool) -> Result<(), Farewell> {

@@ -149,6 +149,14 @@ impl Round {
     ) -> Result {
         /// A tick that waits for the next is drawn at its end.
         const END: f64 = 1.0 - 1e-9;
+        // A leap takes the clock with it.
+        let heard = match &self.sync {
+            Syncing::State(viewer) => viewer.latest.unwrap_or(0),
+            Syncing::Inputs(follower) => follower.heard(),
+        };
+        if self.clock.stamp.leaping > 0 {
+            self.clock.next = self.clock.next.max(heard);
+        }
         let (clock, goal) =
             (&self.clock, self.clock.next.saturating_sub(self.input_delay(joining)));
         let is_moving = match &mut self.sync {

@@ -184,6 +184,8 @@ impl ToClient {
 
 /// A tick as the server ran it.
 pub struct Confirmed {
+    /// How many ticks with nothing from outside come before it.
+    pub leap: u64,
     pub journal: Journal,
     pub hash: Hash,
 }
@@ -194,6 +196,7 @@ impl Confirmed {
     pub fn encode(mut self, last: &mut Vec<u8>) -> Vec<u8> {
         let inputs = __net::swap_inputs(&mut self.journal, Vec::new());
         let (journal, mut out) = ((inputs, self.journal).to_bytes(), self.hash.to_bytes());
+        put(&mut out, self.leap);
         delta::write_sized(last, &journal, &mut out);
         *last = journal;
         out
@@ -201,10 +204,10 @@ impl Confirmed {
 
     pub fn decode(bytes: &[u8], last: &mut Vec<u8>) -> Result<Self> {
         let mut input = Reader(bytes);
-        let hash = Hash::from_bytes(input.take(16)?)?;
+        let (hash, leap) = (Hash::from_bytes(input.take(16)?)?, input.number()?);
         *last = delta::read_sized(last, limits::MESSAGE_BYTES, &mut input)?;
         let (inputs, mut journal) = <(SeatInputs, Journal)>::from_bytes(last)?;
         __net::swap_inputs(&mut journal, inputs);
-        Ok(Self { journal, hash })
+        Ok(Self { leap, journal, hash })
     }
 }

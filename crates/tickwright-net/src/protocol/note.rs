@@ -29,6 +29,8 @@ pub struct Stamp {
     pub owed: f64,
     /// Of real time. It is 0 while the server is paused or waiting.
     pub speed: f64,
+    /// The warp that it is achieving while it leaps, when its speed is 0; and otherwise 0.
+    pub leaping: u64,
 }
 
 /// The real inputs of some ticks in a row.
@@ -46,8 +48,11 @@ impl<'a> Note<'a> {
         let (mut bytes, round) = (Vec::new(), u64::from(round) << 2);
         let out = &mut bytes;
         match self {
-            Self::Stamp(Stamp { tick, owed, speed }) => {
-                put_all(out, [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64]);
+            Self::Stamp(Stamp { tick, owed, speed, leaping }) => {
+                put_all(
+                    out,
+                    [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64, *leaping],
+                );
             }
             Self::Inputs(Inputs { first, ticks }) => {
                 put_all(out, [round | 1, *first]);
@@ -85,7 +90,8 @@ impl<'a> Note<'a> {
                 let tick = input.number()?;
                 let mut fraction =
                     || input.size(1 << 16, "a clock").map(|parts| parts as f64 / PARTS);
-                Self::Stamp(Stamp { tick, owed: fraction()?, speed: fraction()? })
+                let (owed, speed) = (fraction()?, fraction()?);
+                Self::Stamp(Stamp { tick, owed, speed, leaping: input.number()? })
             }
             1 => Self::Inputs(Inputs::decode(&mut input)?),
             2 => {

@@ -37,21 +37,16 @@ impl Server {
         }
     }
 
-    /// Takes note of a tick that has just run.
-    pub(super) fn follow_tick(&mut self, tick: u64) {
-        self.unsent_ticks += 1;
-        match self.scene {
-            Some(_) => self.note_happenings(tick),
-            None => self.relay(tick),
-        }
-    }
-
     /// Sends what goes once a tick, or as often while no tick runs.
     pub(super) fn beat(&mut self) -> Result {
         self.beat_at = self.now;
         self.heal();
-        let speed = if self.is_running() { self.speed } else { 0.0 };
-        let stamp = Stamp { tick: self.simulation.tick(), owed: self.owed, speed };
+        let (speed, leaping) = match (self.is_running(), self.is_leaping()) {
+            (false, _) => (0.0, 0),
+            (true, false) => (self.speed, 0),
+            (true, true) => (0.0, (self.achieved_speed as u64).max(1)),
+        };
+        let stamp = Stamp { tick: self.simulation.tick(), owed: self.owed, speed, leaping };
         let (stamp, budget) = (Note::Stamp(stamp).encode(self.round, 0), self.budget());
         let mut swamped = Vec::new();
         for member in self.members.values_mut() {

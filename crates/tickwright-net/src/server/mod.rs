@@ -6,6 +6,7 @@ mod feed;
 mod gate;
 mod hosting;
 mod inbox;
+mod leap;
 mod member;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
@@ -61,6 +62,8 @@ pub struct Server {
     /// How many ticks the clock is ahead of the simulation.
     owed: f64,
     speed: f64,
+    /// What its last leap came to.
+    achieved_speed: f64,
     is_paused: bool,
     gathering: Option<Gathering>,
     /// Why it is closing, and when it gives up on telling the clients.
@@ -108,6 +111,7 @@ impl Hosting {
             now: 0.0,
             owed: 0.0,
             speed: 1.0,
+            achieved_speed: 1.0,
             is_paused: false,
             gathering: (self.wait_for > 0)
                 .then_some(Gathering { seats: self.wait_for, until: 0.0 }),
@@ -154,13 +158,27 @@ impl Server {
         self.is_paused = is_paused;
     }
 
-    /// Runs the ticks at a multiple of their rate, from 1/16 to 8, for everyone.
+    /// Runs the ticks at a multiple of their rate, from 1/16 to 1,000,000, for everyone.
+    ///
+    /// Above 8 it leaps over many ticks at a time, skipping the idle ones, and is slower than was asked if
+    /// there are too many others. Clients then predict nothing, and only their commands count, not their
+    /// inputs. Fair mode does not leap.
     pub fn set_speed(&mut self, speed: f64) -> Result {
-        if !(0.0625..=8.0).contains(&speed) {
-            return Err(error!(Argument, "a speed is from 1/16 to 8, not {speed}"));
+        let most = if self.hosting.mode == Mode::Fair {
+            limits::PREDICTED_SPEED
+        } else {
+            Simulation::MOST_WARP
+        };
+        if !(0.0625..=most).contains(&speed) {
+            return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));
         }
         self.speed = speed;
         Ok(())
+    }
+
+    /// The speed that was asked for.
+    pub fn speed(&self) -> f64 {
+        self.speed
     }
 
     /// Sends an event to one player's bus. It belongs to no tick, and is in no replay.

@@ -2,6 +2,7 @@
 
 use tickwright_core::{__net, Result, math};
 
+use super::tick::Taking;
 use super::{Server, round};
 use crate::error::error;
 use crate::{Farewell, Reason};
@@ -14,6 +15,9 @@ enum Stride {
 
 /// Moving on.
 impl Server {
+    /// A sum that rounding leaves this near to a whole tick is one.
+    pub(super) const SLACK: f64 = 1e-9;
+
     /// Takes in what has come, runs the ticks that are due after so many more seconds, and sends.
     /// It returns the ticks run.
     ///
@@ -45,9 +49,9 @@ impl Server {
         }
     }
 
-    /// The seconds from one tick to the next.
+    /// The seconds from one tick to the next, or one leap.
     pub(super) fn period(&self) -> f64 {
-        self.simulation.rate().tick_seconds() / self.speed
+        self.simulation.rate().tick_seconds() / if self.is_leaping() { 1.0 } else { self.speed }
     }
 
     pub(super) fn is_running(&self) -> bool {
@@ -88,8 +92,6 @@ impl Server {
     }
 
     fn run_due(&mut self, seconds: f64, stride: Stride) -> Result<u64> {
-        /// A sum that rounding leaves this near to a whole tick is one.
-        const SLACK: f64 = 1e-9;
         if !self.is_running() {
             self.members.values_mut().for_each(|member| member.late_since = None);
             if self.has_gathered() {
@@ -97,16 +99,17 @@ impl Server {
             }
             return Ok(0);
         }
+        if self.is_leaping() {
+            return self.leap(seconds);
+        }
         // After a stall it catches up by a second at most, and gives up the rest.
         let rate = self.speed / self.simulation.rate().tick_seconds();
         self.owed = math::min(self.owed + seconds * rate, rate.clamp(2.0, 60.0));
         let mut ran = 0;
-        while self.owed + SLACK >= 1.0 && self.is_running() && self.has_inputs(seconds) {
-            let outcome = self.run_tick();
-            self.reached = round::progress(&self.simulation);
-            outcome?;
+        while self.owed + Self::SLACK >= 1.0 && self.is_running() && self.has_inputs(seconds) {
+            self.run_step(1, Taking::Everything)?;
+            self.relay(0);
             self.owed -= 1.0;
-            self.hosting.ticks = self.hosting.ticks.map(|left| left - 1);
             ran += 1;
             if stride == Stride::OneTick {
                 break;

@@ -53,13 +53,14 @@ impl Relay {
 }
 
 impl Server {
-    /// Passes on a tick that has just run.
-    pub(super) fn relay(&mut self, tick: u64) {
-        if self.tickets.is_empty() {
+    /// Passes on the last tick, and so many before it that had nothing from outside.
+    pub(super) fn relay(&mut self, leap: u64) {
+        if self.tickets.is_empty() || self.scene.is_some() {
             return;
         }
-        let journal = self.simulation.journal(tick).cloned().unwrap_or_default();
-        let confirmed = Confirmed { journal, hash: self.simulation.hash() };
+        let journal =
+            self.simulation.journal(self.simulation.tick() - 1).cloned().unwrap_or_default();
+        let confirmed = Confirmed { leap, journal, hash: self.simulation.hash() };
         let message = ToClient::Tick(confirmed.encode(&mut self.last_journal)).encode();
         for member in self.members.values_mut() {
             let Presence::Here(connection) = &mut member.presence else { continue };

@@ -1,15 +1,23 @@
 //! Running one tick with what the clients have sent for it.
 
 use tickwright_core::__net::{self, SeatInputs};
-use tickwright_core::{Command, Controls, Error, ErrorKind, Result, World};
+use tickwright_core::{Command, Controls, Error, ErrorKind, Idle, Result, World};
 
 use super::member::{Member, Presence};
-use super::{Server, guarded};
+use super::{Server, guarded, round};
 use crate::error::one_line;
 use crate::protocol::Order;
 use crate::sharing::Lag;
 use crate::state::Scene;
 use crate::{Farewell, Reason, limits};
+
+/// Whose commands a step takes.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Taking {
+    Everything,
+    /// Within a leap nothing new has come from the members.
+    TheHostsOwn,
+}
 
 /// What the members bring to a tick.
 #[derive(Default)]
@@ -35,18 +43,30 @@ struct Outcome {
 }
 
 impl Server {
-    pub(super) fn run_tick(&mut self) -> Result {
+    /// Runs a tick, or skips at most so many, and says how many have passed.
+    pub(super) fn run_step(&mut self, most: u64, taking: Taking) -> Result<u64> {
         let tick = self.simulation.tick();
-        self.feed_bots()?;
+        let outcome = self.try_step(most, taking);
+        self.reached = round::progress(&self.simulation);
+        outcome?;
+        let passed = self.simulation.tick() - tick;
+        self.hosting.ticks = self.hosting.ticks.map(|left| left - passed);
+        Ok(passed)
+    }
+
+    fn try_step(&mut self, most: u64, taking: Taking) -> Result {
+        let tick = self.simulation.tick();
+        let most = self.feed_bots()?.ticks_from(tick).clamp(1, most);
         let mut agenda = Agenda::default();
         // Those who leave go first, since a newcomer may have been given their seat.
-        let mut tickets: Vec<_> = self.members.keys().copied().collect();
+        let mut tickets: Vec<_> =
+            self.members.keys().copied().filter(|_| taking == Taking::Everything).collect();
         tickets.sort_by_key(|ticket| !self.members[ticket].is_done());
         tickets.into_iter().for_each(|ticket| self.gather(ticket, &mut agenda));
 
         let commands = agenda.commands.iter().map(|due| due.command.clone()).collect();
         self.simulation.submit(&__net::journal(commands, std::mem::take(&mut agenda.inputs)))?;
-        while let Err(error) = self.simulation.run_ticks(1) {
+        while let Err(error) = self.simulation.step(most) {
             if self.simulation.tick() > tick {
                 // It stands, and only its event handlers failed.
                 tracing::error!("{error}");
@@ -67,17 +87,21 @@ impl Server {
             member.standing.has_joined = is_in_the_world;
         }
         self.sweep_members();
-        self.follow_tick(tick);
+        self.unsent_ticks += 1;
+        self.note_happenings(tick);
         Ok(())
     }
 
-    fn feed_bots(&mut self) -> Result {
+    /// It gives how long they are all idle.
+    fn feed_bots(&mut self) -> Result<Idle> {
+        let mut idle = Idle::Always;
         for (seat, bot) in &mut self.hosting.bots {
             if !self.members.values().any(|member| member.seats.contains(seat)) {
                 bot.feed(&mut Controls::new(&mut self.simulation, *seat))?;
+                idle = idle.min(bot.idle(self.simulation.world()));
             }
         }
-        Ok(())
+        Ok(idle)
     }
 
     /// Adds a member's part of the tick.

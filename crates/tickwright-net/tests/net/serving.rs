@@ -204,7 +204,7 @@ fn the_host_sets_pause_and_speed_for_everyone() {
                 );
             });
         }
-        assert_says(table.server.set_speed(0.0), &["from 1/16 to 8"]);
+        assert_says(table.server.set_speed(0.0), &["from 1/16 to "]);
         table.finish(mode);
     }
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use tickwright_core::Result;
 use tickwright_core::math::{UVec2, Vec3};
 use tickwright_scene::__render::{CASCADES, Lamp, MAP_SIZE, MOST_LIGHTS, Preparation, View};
-use tickwright_scene::Backdrop;
+use tickwright_scene::{Air, Backdrop};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
 use super::pipelines::DEPTH;
@@ -20,6 +20,7 @@ struct Frame {
     to_maps: [[f32; 16]; CASCADES],
     cascades: [[f32; 4]; CASCADES],
     backdrop: [[f32; 4]; 3],
+    air: [[f32; 4]; 2],
     right: [f32; 4],
     up: [f32; 4],
     forward: [f32; 3],
@@ -69,7 +70,7 @@ impl Globals {
         &mut self,
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
-        (view, backdrop): (&View, Backdrop),
+        (view, backdrop, air): (&View, Backdrop, Option<Air>),
         Preparation { lights, poses, .. }: &mut Preparation,
     ) -> Result<[wgpu::BindGroup; 1 + CASCADES]> {
         if poses.len() > self.poses.capacity() {
@@ -84,6 +85,12 @@ impl Globals {
         let wide = |axis: Vec3, spread: f32| (axis * spread).extend(0.0).into();
         let mut frame = Frame {
             to_clip: view.to_clip().to_cols_array(),
+            air: air.map_or([[0.0; 4]; 2], |Air { centre, radius, scale_height, scattering }| {
+                [
+                    (centre - view.eye).as_vec3().extend(radius).into(),
+                    scattering.extend(scale_height).into(),
+                ]
+            }),
             backdrop: [backdrop.above, backdrop.horizon, backdrop.below]
                 .map(|own| own.linear().into()),
             right: wide(view.right, view.spread.x),

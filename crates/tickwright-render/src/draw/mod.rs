@@ -92,9 +92,10 @@ impl Renderer {
             })
         });
         let ends = self.lines.write(gpu, bytemuck::cast_slice(&ends.collect::<Vec<_>>()))?;
+        let air = scene.and_then(|scene| scene.air());
         let backdrop = scene.map(|scene| scene.backdrop()).unwrap_or_default();
         let [frame, cascades @ ..] =
-            globals.write(gpu, &pipelines.frame_layout, (&view, backdrop), preparation)?;
+            globals.write(gpu, &pipelines.frame_layout, (&view, backdrop, air), preparation)?;
 
         let seen = preparation.batches.iter().map(|batch| batch.seen.len() as u64).sum();
         let mut stats =

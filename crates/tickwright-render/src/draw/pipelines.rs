@@ -17,6 +17,7 @@ const SHADER: &str = concat!(
     include_str!("shaders/mesh.wgsl"),
     include_str!("shaders/material.wgsl"),
     include_str!("shaders/lighting.wgsl"),
+    include_str!("shaders/air.wgsl"),
     include_str!("shaders/surface.wgsl"),
 );
 

@@ -102,3 +102,31 @@ fn light_beyond_white_keeps_its_order_and_its_hue() -> Result {
         Ok(())
     })
 }
+
+#[test]
+fn air_is_blue_by_day_red_at_sunset_black_at_night_and_a_rim_from_space() -> Result {
+    on_each_backend(|studio| {
+        let view = |eye: Transform, to_sun: Vec3| {
+            let mut scene = stage();
+            let camera = scene.add(Perspective::default(), eye)?;
+            scene.set_active_camera(camera)?;
+            let rotation = Quat::from_rotation_arc(Vec3::Z, to_sun.normalize());
+            scene
+                .add(DirectionalLight::default(), Transform { rotation, ..Transform::IDENTITY })?;
+            scene.set_air(Air::EARTH)?;
+            studio.shoot(scene)
+        };
+        let sky =
+            |to_sun, height| view(at(0.0, 2.0, 0.0), to_sun).map(|own| own.at([0.0, height, -1e3]));
+        let [red, green, blue] = sky(Vec3::Y, 350.0)?;
+        assert!(red < green && green < blue && blue > 100, "{red} {green} {blue}");
+        let [red, _, blue] = sky(Vec3::NEG_Z, 15.0)?;
+        assert!(red > blue.saturating_add(30), "{red} {blue}");
+        assert!(sky(Vec3::NEG_Y, 350.0)?.iter().all(|own| *own < 3));
+
+        let edge = view(at(0.0, 1e4, 2e6), Vec3::Y)?;
+        assert!(edge.at([0.0, 1e4, 0.0])[2] > 100);
+        assert!(edge.at([0.0, 3e5, 0.0]).iter().all(|own| *own < 3));
+        Ok(())
+    })
+}

@@ -32,7 +32,7 @@ pub use ray::Ray;
 use tree::Tree;
 
 use crate::error::error;
-use crate::{Assets, Backdrop, Camera, Light, Model, placement};
+use crate::{Air, Assets, Backdrop, Camera, Light, Model, placement};
 
 /// A tree of meshes, lights and cameras. It is not state, and cannot change a result.
 ///
@@ -54,6 +54,7 @@ pub struct Scene {
     primitives: Primitives,
     active_camera: Option<NodeId>,
     backdrop: Backdrop,
+    air: Option<Air>,
     assets: Assets,
     /// What [`read`](Self::read) has read. Its futures add to this, and do not borrow the scene.
     models: Arc<Mutex<BTreeMap<String, Arc<Model>>>>,
@@ -68,6 +69,7 @@ impl Scene {
             primitives: Primitives::default(),
             active_camera: None,
             backdrop: Backdrop::default(),
+            air: None,
             assets: assets.clone(),
             models: Arc::default(),
             follower: Follower::new(Supplier::from(assets)),
@@ -194,6 +196,29 @@ impl Scene {
     /// Sets that, to a sky or to one colour.
     pub fn set_backdrop(&mut self, backdrop: impl Into<Backdrop>) {
         self.backdrop = backdrop.into();
+    }
+
+    /// Its air, if it has any.
+    pub fn air(&self) -> Option<Air> {
+        self.air
+    }
+
+    /// Gives it a planet's air, or none.
+    pub fn set_air(&mut self, air: impl Into<Option<Air>>) -> Result {
+        let air = air.into();
+        let is_sound = |Air { centre, radius, scale_height, scattering }| {
+            let is_finite = centre.is_finite() && scattering.extend(radius).is_finite();
+            is_finite
+                && scattering.min_element() >= 0.0
+                && 0.0 < scale_height
+                && scale_height < radius
+        };
+        if !air.is_none_or(is_sound) {
+            let rule = "be finite, scatter no less than nothing, and have a scale height between 0 and its radius";
+            return Err(error!(Argument, "air must {rule}, and this is {air:?}"));
+        }
+        self.air = air;
+        Ok(())
     }
 
     fn camera(&self, id: NodeId) -> Result<Camera> {

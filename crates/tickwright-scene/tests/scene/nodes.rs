@@ -77,6 +77,29 @@ fn a_mesh_that_makes_no_sense_is_refused() {
     assert_fails(mesh_of(Cylinder { top_diameter: -0.5, ..Cylinder::default() }), &["negative"]);
     let torn = Triangles { positions: vec![Vec3::ZERO], indices: vec![[0, 0, 1]] };
     assert_fails(Mesh::new(torn, Material::default()), &["index 1 is out of range"]);
+    for (normals, colours) in [(vec![Vec3::Y], vec![]), (vec![Vec3::NAN], vec![math::Vec4::ONE])] {
+        let dot = Triangles { positions: vec![Vec3::ZERO], indices: vec![[0; 3]] };
+        assert_fails(
+            Mesh::smooth(dot, normals, colours, Material::default()),
+            &["as many", "finite"],
+        );
+    }
+}
+
+#[test]
+fn air_that_makes_no_sense_is_refused_and_the_old_is_kept() -> Result {
+    let (mut scene, sound) = (scene(), Air::EARTH);
+    scene.set_air(sound)?;
+    for air in [
+        Air { scale_height: 0.0, ..sound },
+        Air { radius: f32::NAN, ..sound },
+        Air { centre: DVec3::INFINITY, ..sound },
+        Air { scattering: -sound.scattering, ..sound },
+    ] {
+        assert_fails(scene.set_air(air), &["air must"]);
+    }
+    assert_eq!(scene.air(), Some(sound));
+    Ok(())
 }
 
 #[test]

@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use clap::builder::{NonEmptyStringValueParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
-use crate::Seed;
 use crate::net::JoinAddress;
+use crate::{Game, Seed};
 
 #[derive(Parser)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -287,8 +287,13 @@ impl Run {
 }
 
 /// On bad usage this prints why and exits with 2, and for `--help` with 0.
-pub fn parse(name: &'static str, about: Option<&'static str>) -> Action {
-    let command = Arguments::command().name(name).about(about).long_about(None);
+pub fn parse(game: &Game) -> Action {
+    let mut command = Arguments::command().name(game.name).about(game.about).long_about(None);
+    for (name, about, _) in &game.subcommands {
+        if command.find_subcommand(name).is_none() {
+            command = command.subcommand(clap::Command::new(name).about(about));
+        }
+    }
     let arguments = Arguments::from_arg_matches(&command.get_matches());
     let Arguments { action, play } = arguments.unwrap_or_else(|error| error.exit());
     action.unwrap_or(Action::Play(play))

@@ -15,12 +15,20 @@ pub mod window;
 use std::process::ExitCode;
 
 use self::arguments::{Action, Run, Start};
-use self::report::Report;
+use self::report::{Report, Verdict};
 use crate::game::Levels;
 use crate::{Game, Hash, Result, Save, Simulation};
 
 pub fn run(game: &Game) -> ExitCode {
-    report::exit(match arguments::parse(game.name, game.about) {
+    let words: Vec<_> = std::env::args_os().skip(1).collect();
+    if let Some((.., run)) =
+        game.subcommands.iter().find(|(name, ..)| words.first().is_some_and(|own| own == name))
+    {
+        return report::exit(
+            run(&words).and_then(|text| report::print(&text)).map(|()| Verdict::Success),
+        );
+    }
+    report::exit(match arguments::parse(game) {
         Action::Play(options) => play::play(game, &options),
         Action::Replay(options) => replay::replay(game, &options),
         Action::Check(options) => check::check(game, &options),

@@ -2,6 +2,7 @@
 
 mod levels;
 
+use std::ffi::OsString;
 use std::process::ExitCode;
 use std::rc::Rc;
 
@@ -41,9 +42,13 @@ pub struct Game {
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
     pub(crate) hosting: fn(Hosting) -> Hosting,
     pub(crate) outcome: Option<fn(&World) -> String>,
+    pub(crate) subcommands: Vec<Subcommand>,
     #[cfg(feature = "window")]
     pub(crate) shell: shell::Boot,
 }
+
+/// Its name, the line that `--help` has for it, and what it does.
+pub type Subcommand = (&'static str, &'static str, fn(&[OsString]) -> Result<String>);
 
 impl Game {
     /// A game whose default level has this text. Use `include_str!`, so that the program carries it
@@ -61,6 +66,7 @@ impl Game {
             bots: Rc::new(|_| Vec::new()),
             hosting: |own| own,
             outcome: None,
+            subcommands: Vec::new(),
             #[cfg(feature = "window")]
             shell: shell::boot::<shell::Onlooker>,
         }
@@ -113,6 +119,18 @@ impl Game {
     /// result screen, which breaks it at each `; `.
     pub fn outcome(self, outcome: fn(&World) -> String) -> Self {
         Self { outcome: Some(outcome), ..self }
+    }
+
+    /// Adds a command of the game's own, in place of any standard one with its name. It is given the
+    /// arguments from that name on, and what it returns is printed.
+    pub fn subcommand(
+        mut self,
+        name: &'static str,
+        about: &'static str,
+        run: fn(&[OsString]) -> Result<String>,
+    ) -> Self {
+        self.subcommands.push((name, about, run));
+        self
     }
 
     /// Does what the program's arguments say, or in a browser the page's address. Return the result

@@ -58,6 +58,18 @@ pub struct Frame<'a> {
     pub seconds: f32,
     /// Whether a menu is over the game, which is then to show no HUD and take no orders.
     pub is_covered: bool,
+    /// How fast time passes.
+    pub warp: &'a mut Warp,
+}
+
+/// The [warp](Simulation::set_warp) of a match, or if it is hosted, its server's speed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Warp {
+    /// The one that is asked for, which a front may change. One who has joined another's match has none.
+    pub wanted: Option<f64>,
+    /// What it comes to.
+    pub achieved: f64,
 }
 
 impl Frame<'_> {

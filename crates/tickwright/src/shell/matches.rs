@@ -1,8 +1,8 @@
 //! Beginning a match, following it, and leaving it.
 
-use super::{Errand, Front, Opening, Shell};
+use super::{Errand, Front, Opening, Shell, Warp};
 use crate::net::{Client, Host, JoinAddress, Joining, News, WebClient};
-use crate::{Controls, Driver, Feed, Local, Result, Seat, Simulation, Slots};
+use crate::{Controls, Driver, Feed, Idle, Local, Result, Seat, Simulation, Slots, State, World};
 
 const QUICK: &str = "quick";
 
@@ -17,6 +17,24 @@ pub enum Mode {
     Host(Option<JoinAddress>),
     Guest(JoinAddress),
     Replay,
+}
+
+/// A person's feed, which first takes its seat if the rules want that.
+struct Seated<J> {
+    data: Option<J>,
+    feed: Box<dyn Feed>,
+}
+
+impl<J: State> Feed for Seated<J> {
+    fn feed(&mut self, controls: &mut Controls<'_>) -> Result {
+        let is_out = controls.world().seats().all(|own| own != controls.seat());
+        self.data.iter().filter(|_| is_out).try_for_each(|data| controls.join(data.clone()))?;
+        self.feed.feed(controls)
+    }
+
+    fn idle(&self, world: &World) -> Idle {
+        self.feed.idle(world)
+    }
 }
 
 pub fn has_quick_save(game: &str) -> bool {
@@ -87,16 +105,8 @@ impl<F: Front> Shell<F> {
         let first = (self.game.bots)(simulation.world()).first().map_or(Seat(0), |(seat, _)| *seat);
         let (mut driver, data) =
             (self.game.local(simulation.world()), F::join_data(self.menus.name.clone()));
-        if let Some(mut feed) = self.person().filter(|_| !self.launch.is_for_a_picture) {
-            let person = move |controls: &mut Controls<'_>| {
-                if let Some(data) =
-                    data.as_ref().filter(|_| controls.world().seats().all(|own| own != first))
-                {
-                    controls.join(data.clone())?;
-                }
-                feed.feed(controls)
-            };
-            driver.assign(first, Box::new(person));
+        if let Some(feed) = (!self.launch.is_for_a_picture).then(|| self.person()).flatten() {
+            driver.assign(first, Box::new(Seated { data, feed }));
         }
         self.enter(Mode::Alone(F::HAS_SEAT.then_some(first)), driver, simulation)
     }
@@ -183,6 +193,22 @@ impl<F: Front> Shell<F> {
             Mode::Alone(seat) => seat,
             _ => self.with_client(|client| client.seats().first().copied())?,
         }
+    }
+
+    pub(super) fn warp(&self) -> Option<Warp> {
+        let own =
+            |sim: &mut Simulation| Warp { wanted: Some(sim.warp()), achieved: sim.achieved_warp() };
+        let own = self.engine.with_simulation(own).ok()?;
+        let Some(achieved) = self.with_client(|client| client.speed()) else { return Some(own) };
+        Some(Warp {
+            wanted: self.engine.with_driver(|host: &mut Host| host.server().speed()).ok(),
+            achieved,
+        })
+    }
+
+    pub(super) fn set_warp(&self, warp: f64) -> Result {
+        let hosted = self.engine.with_driver(|host: &mut Host| host.server().set_speed(warp));
+        hosted.or_else(|_| self.engine.with_simulation(|sim| sim.set_warp(warp)))?
     }
 
     /// Does what the course of the match calls for.

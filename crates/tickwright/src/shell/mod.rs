@@ -15,7 +15,7 @@ use std::pin::Pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-pub use front::{Frame, Front, Onlooker};
+pub use front::{Frame, Front, Onlooker, Warp};
 #[cfg(not(target_family = "wasm"))]
 pub use launch::Remains;
 pub use launch::{Launch, Opening};
@@ -154,13 +154,27 @@ impl<F: Front> Shell<F> {
         let (engine, screen, seat) = (&self.engine, &self.screen, self.seat());
         let seconds = if engine.is_paused() { 0.0 } else { seconds * engine.time_scale() as f32 };
         let Some(front) = &mut *self.front.borrow_mut() else { return Ok(()) };
+        // There is no simulation until the first level has loaded.
+        let Some(before) = self.warp() else { return Ok(()) };
+        let warp = &mut before.clone();
         let shown = engine.with_simulation(|simulation| {
             engine.with_scene(|scene| {
-                front.frame(Frame { simulation, scene, ui, screen, seat, seconds, is_covered })
+                front.frame(Frame {
+                    simulation,
+                    scene,
+                    ui,
+                    screen,
+                    seat,
+                    seconds,
+                    is_covered,
+                    warp,
+                })
             })?
-        });
-        // There is no simulation until the first level has loaded.
-        shown.unwrap_or(Ok(()))
+        })?;
+        match before.wanted.zip(warp.wanted) {
+            Some((old, new)) if old != new => shown.and(self.set_warp(new)),
+            _ => shown,
+        }
     }
 
     /// A game on this machine alone waits for its player, and for its level. A pause that is the

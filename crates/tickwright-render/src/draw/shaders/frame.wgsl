@@ -23,6 +23,9 @@ struct Frame {
     cascades: array<vec4f, 3>,
     // Above, at the horizon, and below.
     backdrop: array<vec4f, 3>,
+    // The air's centre and radius, which is 0 if there is none; and its scattering and scale height.
+    air_ball: vec4f,
+    air_scattering: vec4f,
     // From the middle of the view to its edges, at a depth of 1.
     right: vec4f,
     up: vec4f,
@@ -70,7 +73,11 @@ fn backdrop(sky: Sky) -> @location(0) vec4f {
     let height = normalize(sky.direction).y;
     let pole = select(frame.backdrop[2], frame.backdrop[0], height > 0.0);
     let level = 1.0 - abs(height);
-    return vec4f(mix(pole.rgb, frame.backdrop[1].rgb, level * level * level * level), 1.0);
+    let colour = mix(pole.rgb, frame.backdrop[1].rgb, level * level * level * level);
+    if has_air() {
+        return vec4f(tone_mapped(sky_behind_air(colour, normalize(sky.direction))), 1.0);
+    }
+    return vec4f(colour, 1.0);
 }
 
 struct Stroke {

@@ -1,6 +1,7 @@
 // The light that leaves a spot. A light of intensity 1 makes a white, matt surface that faces it 1.
 
 const HEMISPHERIC = 0u;
+const DIRECTIONAL = 1u;
 const SHADOWING = 2u;
 const POINT = 3u;
 const AREA = 4u;
@@ -101,7 +102,14 @@ fn shine(place: vec3f, stuff: Stuff, smooth_normal: vec3f) -> vec3f {
             to_light = unit(form);
             strength = length(form);
         }
-        sum += light.colour * strength * saturate(dot(stuff.normal, to_light)) * reflected(finish, to_light);
+        var colour = light.colour * strength;
+        if has_air() && light.kind <= SHADOWING {
+            colour *= through_air(place, to_light);
+        }
+        sum += colour * saturate(dot(stuff.normal, to_light)) * reflected(finish, to_light);
+    }
+    if has_air() {
+        return behind_air(sum, unit(place), length(place));
     }
     return sum;
 }

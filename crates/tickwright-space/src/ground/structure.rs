@@ -1,0 +1,158 @@
+//! What is built on the ground.
+
+use tickwright_core::math::{DQuat, DVec3};
+use tickwright_core::{Entity, Result, Rules, State};
+
+use crate::error::{error, require, require_finite, require_within};
+use crate::places::turned;
+use crate::surroundings::Surroundings;
+use crate::{Address, Chart, Motion, Site, Verbs};
+
+const LONGEST_NAME: usize = 256;
+
+/// Something that stands on a body, with a level disk that bears ships and characters.
+#[derive(State, Clone, Debug, PartialEq)]
+#[state(name = "Placement")]
+pub struct Structure {
+    /// What it is known by: 1 to 256 characters. It is free again once the structure is removed.
+    pub id: String,
+    /// What the game draws for it: as many.
+    pub asset: String,
+    /// What it stands on.
+    pub body: Address,
+    /// In degrees north.
+    pub latitude: f64,
+    /// In degrees east.
+    pub longitude: f64,
+    /// That of its disk, above the terrain at its middle.
+    pub height: f64,
+    /// In degrees from north towards east.
+    pub heading: f64,
+    /// That of its disk.
+    pub radius: f64,
+}
+
+/// The component, which a game cannot name, and so cannot borrow.
+#[derive(State, Clone)]
+#[state(name = "Structure")]
+pub struct Placed(pub Structure);
+
+pub fn register(rules: Rules) -> Rules {
+    rules.component::<Placed>()
+}
+
+impl Structure {
+    /// On the terrain at a site, facing north, with a disk of radius 25 m.
+    pub fn new(id: impl Into<String>, asset: impl Into<String>, site: Site) -> Self {
+        let (body, latitude, longitude) = (site.body(), site.latitude(), site.longitude());
+        Self {
+            id: id.into(),
+            asset: asset.into(),
+            body,
+            latitude,
+            longitude,
+            height: 0.0,
+            heading: 0.0,
+            radius: 25.0,
+        }
+    }
+
+    /// Its site.
+    pub fn site(&self) -> Result<Site> {
+        Site::new(self.body, self.latitude, self.longitude)
+    }
+
+    pub(crate) fn motion(&self) -> Result<Motion> {
+        let rotation = turned(DQuat::IDENTITY, DVec3::NEG_Y * self.heading.to_radians());
+        Ok(Motion { rotation, ..Motion::at(self.site()?, DVec3::Y * self.height) })
+    }
+
+    fn check(&self, around: &Surroundings) -> Result {
+        for (what, text) in [("id", &self.id), ("asset", &self.asset)] {
+            let count = text.chars().count();
+            let has_to_be = "from 1 to 256 characters long";
+            require(
+                (1..=LONGEST_NAME).contains(&count),
+                &format!("a structure's {what}"),
+                has_to_be,
+                count,
+            )?;
+        }
+        self.site()?;
+        require_finite("a structure's heading", self.heading)?;
+        // So that it is well inside the body's sphere, and clear of its centre.
+        let radius = around.galaxy.body(self.body)?.radius();
+        require_within("a structure's height", self.height, -radius / 4.0, radius / 4.0)?;
+        require_within("a structure's radius", self.radius, 0.0, radius)
+    }
+}
+
+/// Structures. Their systems need not be loaded, and none of this loads them.
+impl Verbs<'_> {
+    /// Places one.
+    pub fn place(&mut self, structure: Structure) -> Result<Entity> {
+        let around = Surroundings::of(self.world)?;
+        structure.check(&around)?;
+        if around.supports.ids.contains_key(&structure.id) {
+            return Err(error!(
+                Id,
+                "there is a structure {:?} already; move it, or remove it first", structure.id
+            ));
+        }
+        self.world.spawn(Placed(structure))
+    }
+
+    /// Puts one in the place of the structure with its id. What had landed on that falls.
+    pub fn move_structure(&mut self, structure: Structure) -> Result {
+        structure.check(&*Surroundings::of(self.world)?)?;
+        let (entity, body) = self.find_structure(&structure.id)?;
+        self.world.insert(entity, Placed(structure))?;
+        self.world.mark_teleported(entity);
+        self.weigh_all(body)
+    }
+
+    /// Removes one. What had landed on it falls.
+    pub fn remove_structure(&mut self, id: &str) -> Result {
+        let (entity, body) = self.find_structure(id)?;
+        self.world.despawn(entity)?;
+        self.weigh_all(body)
+    }
+
+    fn find_structure(&self, id: &str) -> Result<(Entity, Address)> {
+        let found = Chart::of(self.world)?.structure(id).map(|(entity, own)| (entity, own.body));
+        found.ok_or_else(|| error!(Missing, "there is no structure {id:?}"))
+    }
+}
+
+/// The ground.
+impl<'w> Chart<'w> {
+    /// The structure with an id.
+    pub fn structure(&self, id: &str) -> Option<(Entity, &'w Structure)> {
+        let entity = *self.around.supports.ids.get(id)?;
+        Some((entity, &self.world.get::<Placed>(entity)?.0))
+    }
+
+    /// Those on a body, or with `None` all of them, in order of id.
+    pub fn structures(&self, body: impl Into<Option<Address>>) -> Vec<(Entity, &'w Structure)> {
+        let (body, all) =
+            (body.into(), self.around.supports.ids.keys().filter_map(|id| self.structure(id)));
+        all.filter(|(_, own)| body.is_none_or(|body| own.body == body)).collect()
+    }
+
+    /// How far from a body's centre the highest of the terrain and the disks is, in a direction of the
+    /// frame that turns with it.
+    pub fn contact_radius(&self, body: Address, direction: DVec3) -> Result<f64> {
+        require(
+            direction.try_normalize().is_some(),
+            "a direction",
+            "finite and not zero",
+            direction,
+        )?;
+        Ok(self.around.supports.radius(&*self.galaxy().body(body)?, direction.normalize()))
+    }
+
+    /// The height above its datum that none of its support is above: its relief, or its highest disk.
+    pub fn contact_height(&self, body: Address) -> Result<f64> {
+        Ok(self.around.supports.contact_height(&*self.galaxy().body(body)?))
+    }
+}

@@ -1,0 +1,77 @@
+//! Adding space to a game's rules, and reaching it from a world.
+
+use tickwright_core::math::DVec3;
+use tickwright_core::{Entity, Plugin, Result, Rules, Stage, TickRate, World};
+
+use crate::{Catalog, Chart, Position, Universe, flight, ground, log, on_foot};
+
+/// The plugin. Its systems run in [`Stage::Last`], so all the game's own code sees one moment, and what
+/// it asks for takes effect in the same tick.
+#[derive(Clone, Debug, Default)]
+pub struct Space {
+    catalog: Catalog,
+}
+
+impl Space {
+    /// The rate that it is made for. Any other works too.
+    pub const TICK_RATE: TickRate = TickRate::from_tick_seconds(1.0 / 64.0);
+
+    /// With the solar system as its catalog.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// With another catalog, which is then in the fingerprint.
+    pub fn with_catalog(catalog: Catalog) -> Self {
+        Self { catalog }
+    }
+}
+
+impl Plugin for Space {
+    fn add_to(self, rules: Rules) -> Rules {
+        let rules = rules.constant(self.catalog).resource(Universe::default()).locator(locate);
+        (rules.plugin(log::register).plugin(ground::register).plugin(flight::register))
+            .system_in(Stage::Last, flight::fly)
+            .idle(flight::idle)
+            .system_in(Stage::Last, on_foot::walk)
+            .idle(on_foot::idle)
+            .plugin(on_foot::register)
+    }
+}
+
+/// In metres from the Sun.
+fn locate(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
+    let (chart, tick) = (world.chart().ok()?, world.tick().number());
+    chart.situation(entity)?;
+    let motion = chart.motion_at(entity, tick, fraction - 1.0).ok()?;
+    let position = chart.galaxy().position(motion, chart.clock().seconds(tick, fraction - 1.0));
+    Some(position.ok()? - Position::SUN)
+}
+
+/// Gives a world whose rules have [`Space`] its two ways in.
+pub trait InSpace {
+    /// For reading.
+    fn chart(&self) -> Result<Chart<'_>>;
+
+    /// For changing.
+    fn verbs(&mut self) -> Verbs<'_>;
+}
+
+impl InSpace for World {
+    fn chart(&self) -> Result<Chart<'_>> {
+        Chart::of(self)
+    }
+
+    fn verbs(&mut self) -> Verbs<'_> {
+        Verbs { world: self }
+    }
+}
+
+/// The only way to change what is in space. Each verb checks first, and one that is refused has changed
+/// nothing.
+///
+/// They are for rules, tools and the host. A player sends a command, whose handler calls those that the
+/// game allows.
+pub struct Verbs<'w> {
+    pub(crate) world: &'w mut World,
+}

@@ -1,0 +1,249 @@
+//! A person's keys and buttons, which become orders.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use tickwright::engine::{Actions, Bindings, Engine, Key, Pad, Player};
+use tickwright::prelude::*;
+use tickwright::space::{Helm, InSpace};
+
+use crate::autopilot::Autopilot;
+use crate::crew;
+use crate::orders::{Order, Stride};
+
+/// The share of the throttle that a key moves it by each time that it is read.
+const THROTTLE_STEP: f64 = 1.0 / 128.0;
+
+#[derive(State, Clone, Copy, Debug)]
+enum Act {
+    Forward,
+    Right,
+    Roll,
+    ThrustUp,
+    ThrustRight,
+    ThrustForward,
+    More,
+    Less,
+    Full,
+    Cut,
+    Jump,
+    Hatch,
+    Build,
+    Map,
+    Faster,
+    Slower,
+}
+
+impl From<Act> for u8 {
+    fn from(act: Act) -> Self {
+        act as Self
+    }
+}
+
+fn bindings() -> Bindings<Act> {
+    use {Act::*, Key::*};
+    let axes = [
+        (Forward, KeyW, KeyS),
+        (Right, KeyD, KeyA),
+        (Roll, KeyQ, KeyE),
+        (ThrustUp, KeyI, KeyK),
+        (ThrustRight, KeyL, KeyJ),
+        (ThrustForward, KeyH, KeyN),
+    ];
+    let keys = [
+        (More, ShiftLeft),
+        (Less, KeyC),
+        (Full, KeyZ),
+        (Cut, KeyX),
+        (Jump, Space),
+        (Hatch, KeyF),
+        (Build, KeyB),
+        (Map, KeyM),
+        (Faster, Period),
+        (Slower, Comma),
+    ];
+    let pads = [
+        (Forward, Pad::LeftY),
+        (Right, Pad::LeftX),
+        (More, Pad::RightTrigger),
+        (Less, Pad::LeftTrigger),
+        (Jump, Pad::South),
+        (Hatch, Pad::North),
+    ];
+    let all = axes.into_iter().fold(Bindings::new(), |all, (act, more, less)| {
+        all.bind("play", act, more).bind_negative("play", act, less)
+    });
+    let all = keys.into_iter().fold(all, |all, (act, key)| all.bind("play", act, key));
+    pads.into_iter().fold(all, |all, (act, pad)| all.bind("play", act, pad))
+}
+
+/// What passes between the frames and a person's feed. Clones are the same.
+#[derive(Clone)]
+pub struct Desk {
+    player: Player<Act>,
+    /// The same keys, as the frames read them.
+    viewer: Player<Act>,
+    shared: Arc<Mutex<Shared>>,
+}
+
+#[derive(Default)]
+struct Shared {
+    orders: Vec<Order>,
+    heading: f64,
+    has_autopilot: bool,
+    turns_the_map: bool,
+    warp_steps: i32,
+    /// The persons that there are.
+    persons: Arc<()>,
+}
+
+impl Desk {
+    pub fn new(engine: &Engine) -> Self {
+        Self {
+            player: engine.player(bindings(), None),
+            viewer: engine.player(bindings(), None),
+            shared: Arc::default(),
+        }
+    }
+
+    pub fn person(&self) -> Person {
+        *self.shared() = Shared::default();
+        let (helm, stride) = Default::default();
+        Person {
+            desk: self.clone(),
+            autopilot: Autopilot(Seat(0)),
+            helm,
+            stride,
+            throttle: None,
+            _presence: self.shared().persons.clone(),
+        }
+    }
+
+    /// Whether a person is playing, and not just a bot.
+    pub fn is_manned(&self) -> bool {
+        Arc::strong_count(&self.shared().persons) > 1
+    }
+
+    /// Reads the keys that are for the view, once in a frame.
+    pub fn has_turned_the_map(&self) -> bool {
+        let (buttons, shared) = (self.viewer.take().buttons, &mut *self.shared());
+        shared.warp_steps +=
+            i32::from(buttons.pressed(Act::Faster)) - i32::from(buttons.pressed(Act::Slower));
+        buttons.pressed(Act::Map) ^ std::mem::take(&mut shared.turns_the_map)
+    }
+
+    pub fn turn_the_map(&self) {
+        self.shared().turns_the_map = true;
+    }
+
+    pub fn take_warp_steps(&self) -> i32 {
+        std::mem::take(&mut self.shared().warp_steps)
+    }
+
+    pub fn look_along(&self, heading: f64) {
+        self.shared().heading = heading;
+    }
+
+    pub fn give(&self, order: Order) {
+        self.shared().orders.push(order);
+    }
+
+    pub fn has_autopilot(&self) -> bool {
+        self.shared().has_autopilot
+    }
+
+    pub fn set_autopilot(&self, is_on: bool) {
+        self.shared().has_autopilot = is_on;
+    }
+
+    fn shared(&self) -> MutexGuard<'_, Shared> {
+        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Gives an order when a key changes, and so is idle for as long as none does.
+pub struct Person {
+    desk: Desk,
+    autopilot: Autopilot,
+    /// What was last ordered.
+    helm: Helm,
+    stride: Stride,
+    /// Where a key that is held has got the throttle to, and in which tick. The world's may be behind that.
+    throttle: Option<(f64, u64)>,
+    _presence: Arc<()>,
+}
+
+impl Feed for Person {
+    fn feed(&mut self, controls: &mut Controls) -> Result {
+        let (actions, mut orders) =
+            (self.desk.player.take(), std::mem::take(&mut self.desk.shared().orders));
+        let Some((ship, pilot)) = crew::ship_of(controls.world(), controls.seat()) else {
+            return Ok(());
+        };
+        match pilot.walker {
+            Some(_) => self.walk(&actions, &mut orders),
+            None => self.fly(&actions, controls.world(), ship, &mut orders)?,
+        }
+        let hatch = if pilot.walker.is_some() { Order::Board } else { Order::StepOut };
+        let pressed = [(Act::Hatch, hatch), (Act::Build, Order::Build)]
+            .into_iter()
+            .filter(|(act, _)| actions.buttons.pressed(*act));
+        orders.extend(pressed.map(|(_, order)| order));
+        // Whoever touches the controls has them.
+        self.desk.shared().has_autopilot &= orders.is_empty();
+        orders.into_iter().try_for_each(|order| controls.send(order))?;
+        if self.desk.has_autopilot() { self.autopilot.feed(controls) } else { Ok(()) }
+    }
+
+    fn idle(&self, world: &World) -> Idle {
+        if self.desk.has_autopilot() { self.autopilot.idle(world) } else { Idle::Always }
+    }
+}
+
+impl Person {
+    fn fly(
+        &mut self,
+        actions: &Actions<Act>,
+        world: &World,
+        ship: Entity,
+        orders: &mut Vec<Order>,
+    ) -> Result {
+        let axes = |acts: [Act; 3]| DVec3::from(acts.map(|act| actions.value(act).into()));
+        let thrust = axes([Act::ThrustRight, Act::ThrustUp, Act::ThrustForward])
+            * DVec3::new(1.0, 1.0, -1.0);
+        let helm = Helm {
+            thrust,
+            turn: axes([Act::Forward, Act::Right, Act::Roll]) * DVec3::new(-0.4, -0.4, 0.6),
+        };
+        orders
+            .extend((std::mem::replace(&mut self.helm, helm) != helm).then_some(Order::Helm(helm)));
+        self.stride = Stride::default();
+
+        let (lever, tick) =
+            (f64::from(actions.value(Act::More) - actions.value(Act::Less)), world.tick().number());
+        let (from, since) =
+            self.throttle.take().unwrap_or((world.chart()?.drive(ship)?.throttle, tick));
+        if lever != 0.0 {
+            let to = (from + lever * THROTTLE_STEP * tick.saturating_sub(since).clamp(1, 8) as f64)
+                .clamp(0.0, 1.0);
+            self.throttle = Some((to, tick));
+            orders.extend((to != from).then_some(Order::Throttle(to)));
+        }
+        let pressed = [(Act::Full, 1.0), (Act::Cut, 0.0)]
+            .into_iter()
+            .filter(|(act, _)| actions.buttons.pressed(*act));
+        orders.extend(pressed.map(|(_, throttle)| Order::Throttle(throttle)));
+        Ok(())
+    }
+
+    fn walk(&mut self, actions: &Actions<Act>, orders: &mut Vec<Order>) {
+        let [forward, right] = [Act::Forward, Act::Right].map(|act| actions.value(act).into());
+        let [sprint, crouch, jump] = [Act::More, Act::Less, Act::Jump]
+            .map(|act| actions.buttons.is_down(act) || actions.buttons.pressed(act));
+        let is_going = forward != 0.0 || right != 0.0 || actions.buttons.pressed(Act::Build);
+        let heading = if is_going { self.desk.shared().heading } else { self.stride.heading };
+        let stride = Stride { forward, right, heading, jump, sprint, crouch };
+        orders.extend(
+            (std::mem::replace(&mut self.stride, stride) != stride).then_some(Order::Walk(stride)),
+        );
+    }
+}

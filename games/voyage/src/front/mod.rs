@@ -1,0 +1,119 @@
+//! What a player sees and does. None of it is state, and a server is built without it.
+
+mod camera;
+mod controls;
+mod hud;
+mod map;
+mod models;
+mod palette;
+mod planets;
+mod sky;
+mod stage;
+mod terrain;
+
+use tickwright::engine::Engine;
+use tickwright::prelude::*;
+use tickwright::render::Screen;
+use tickwright::scene::Scene;
+use tickwright::space::InSpace;
+use tickwright::{Frame, Front};
+
+use self::controls::Desk;
+use self::stage::Stage;
+use crate::crew::{self, Name, Pilot};
+
+/// One who only watches is shown the map from this height on.
+const MAP_ALTITUDE: f64 = 5e6;
+
+/// A player's view of their ship.
+pub struct Cockpit {
+    desk: Desk,
+    camera: camera::Camera,
+    sky: sky::Sky,
+    planets: planets::Planets,
+    models: models::Models,
+    map: map::Map,
+    hud: hud::Hud,
+}
+
+/// The ship that is shown, and what the camera is on: that, or its character.
+#[derive(Clone, Copy)]
+struct Focus {
+    ship: Entity,
+    pilot: Pilot,
+    subject: Entity,
+}
+
+impl Front for Cockpit {
+    const CONTROLS: &[(&str, &str)] = &[
+        ("Z, X", "full throttle, none"),
+        ("Shift, C", "more, less; sprint, crouch"),
+        ("W A S D, Q E", "turn, roll; walk"),
+        ("I J K L, H N", "thrusters"),
+        ("Drag, wheel", "look"),
+        ("M", "map"),
+        (", .", "warp"),
+        ("F, B, Space", "step out or in, build, jump"),
+    ];
+    const LEVELS: &[(&str, &str)] =
+        &[("From the Earth", "cape.toml"), ("From the Moon", "moon.toml")];
+    const CHANNELS: &[&str] = &[];
+
+    fn new(engine: &Engine, screen: &Screen) -> Result<Self> {
+        Ok(Self {
+            desk: Desk::new(engine),
+            camera: camera::Camera::default(),
+            sky: sky::Sky::new(screen)?,
+            planets: planets::Planets::default(),
+            models: models::Models::default(),
+            map: map::Map::default(),
+            hud: hud::Hud::new(engine.bus()),
+        })
+    }
+
+    fn join_data(name: String) -> Option<impl State> {
+        Some(Name(name))
+    }
+
+    fn feed(&mut self) -> Box<dyn Feed> {
+        (self.camera, self.map) = Default::default();
+        Box::new(self.desk.person())
+    }
+
+    fn furnish(&mut self, scene: &mut Scene) -> Result {
+        (self.planets, self.models) = Default::default();
+        self.sky.furnish(scene).and_then(|()| camera::Camera::furnish(scene))
+    }
+
+    fn frame(&mut self, mut frame: Frame<'_>) -> Result {
+        let world = frame.simulation.world();
+        let Some((ship, pilot)) = crew::ship_of(world, frame.seat.unwrap_or(Seat(0))) else {
+            return Ok(());
+        };
+        let focus = Focus { ship, pilot, subject: pilot.walker.unwrap_or(ship) };
+        let stage = Stage::new(frame.simulation, focus.subject)?;
+        match self.desk.is_manned() {
+            true => self.map.is_open ^= self.desk.has_turned_the_map(),
+            false => {
+                self.map.is_open =
+                    world.chart()?.altitude(ship)?.is_none_or(|own| own > MAP_ALTITUDE)
+            }
+        }
+
+        let eye = match self.map.is_open {
+            true => self.camera.survey(&mut frame, &stage, self.map.survey(&stage, focus)?)?,
+            false => self.camera.follow(&mut frame, &stage, focus)?,
+        };
+        self.desk.look_along(self.camera.heading());
+        self.planets.update(frame.scene, &stage, eye, frame.seconds == 0.0)?;
+        self.sky.update(frame.scene, &stage, eye)?;
+        self.models.update(frame.scene, &stage, world)?;
+        if frame.is_covered {
+            return Ok(());
+        }
+        if self.map.is_open {
+            self.map.show(&frame, &stage, focus, &self.desk)?;
+        }
+        self.hud.show(&mut frame, &stage, focus, &self.desk, self.map.is_open)
+    }
+}
