@@ -61,6 +61,8 @@ pub const CLIENT_BYTES: usize = 1 << 30;
 
 /// Above this speed the server leaps, and nobody predicts.
 pub const PREDICTED_SPEED: f64 = 8.0;
+/// After a stall it makes up for so many leaps in one, and no more.
+pub const LEAPS_OWED: f64 = 16.0;
 /// The most steps in one leap, and the most of those that bring anything from outside.
 pub const LEAP_STEPS: u32 = 2000;
 pub const LEAP_JOURNALS: u32 = 32;

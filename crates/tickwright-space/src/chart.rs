@@ -105,7 +105,8 @@ impl<'w> Chart<'w> {
     /// The same when so many ticks are complete, and a fraction more or less. For drawing, ask for the
     /// simulation's tick and its step fraction less 1.
     ///
-    /// It is exact within the last tick, and at any time for as long as the entity coasts or stays landed.
+    /// It is exact within the last tick, unless it landed in that, and at any time
+    /// for as long as the entity coasts or stays landed.
     pub fn motion_at(&self, entity: Entity, tick: u64, fraction: f64) -> Result<Motion> {
         require_finite("a fraction of a tick", fraction)?;
         let motion = self.natural_motion(entity, tick, fraction)?;

@@ -5,8 +5,11 @@ use std::sync::Arc;
 
 use tickwright_core::Result;
 
+use crate::error::error;
 use crate::log::Log;
 use crate::{Address, Body, Chart, Entry, Happening, LIGHT_YEAR, Position, Situation, lock};
+
+const MOST_IN_FOCUS: usize = 4096;
 
 #[derive(Default)]
 pub struct Loaded {
@@ -34,7 +37,8 @@ impl Loaded {
     }
 }
 
-/// Loading. A system that has anything but structures in it is always loaded.
+/// Loading. A system that has anything but structures in it is always loaded. What is loaded is not state,
+/// so rules must not act on it.
 impl Chart<'_> {
     /// Loads the system that an address is in, and gives its star.
     pub fn load(&self, address: Address) -> Result<Arc<Body>> {
@@ -50,10 +54,14 @@ impl Chart<'_> {
     }
 
     /// Loads the systems within a radius of a point, or else 6 light years, and unloads those beyond
-    /// 1.25 times that.
+    /// 1.25 times that. It refuses a radius with more than 4,096 in it.
     pub fn focus(&self, point: Position, radius: impl Into<Option<f64>>) -> Result {
         let radius = radius.into().unwrap_or(6.0 * LIGHT_YEAR);
         let (near, held) = (self.galaxy().stars_within(point, radius)?, self.load_held()?);
+        if near.len() > MOST_IN_FOCUS {
+            let count = near.len();
+            return Err(error!(Limit, "{count} systems are in focus, and 4,096 is the most"));
+        }
         self.with_loaded(|loaded| {
             let far = loaded
                 .systems

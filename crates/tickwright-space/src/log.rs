@@ -77,6 +77,8 @@ pub fn report(world: &mut World, entity: Entity, happening: Happening) -> Result
 /// The log.
 impl Chart<'_> {
     /// The latest entries, oldest first: as many as are asked for of the 256 that are kept, or else 32.
+    ///
+    /// Those about loading are not state, so this is for showing. Rules hear each [`Happening`] as an event.
     pub fn log(&self, count: impl Into<Option<usize>>) -> Result<Vec<Entry>> {
         let (now, loads) =
             (self.world.tick().number(), self.with_loaded(|loaded| loaded.log.clone()));

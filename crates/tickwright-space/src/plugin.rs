@@ -5,8 +5,8 @@ use tickwright_core::{Entity, Plugin, Result, Rules, Stage, TickRate, World};
 
 use crate::{Catalog, Chart, Position, Universe, flight, ground, log, on_foot};
 
-/// The plugin. Its systems run in [`Stage::Last`], so all the game's own code sees one moment, and what
-/// it asks for takes effect in the same tick.
+/// The plugin. Its systems run in [`Stage::Last`], so the game's own code sees one moment, and what it
+/// asks for takes effect in the same tick. Add it after any system of that stage that uses space.
 #[derive(Clone, Debug, Default)]
 pub struct Space {
     catalog: Catalog,

@@ -60,6 +60,9 @@ impl Phase for Voyage {
         if let Some(seat) = command.joined().filter(|seat| ship_of(world, *seat).is_none()) {
             welcome(world, seat)?;
         }
+        if let Some((ship, pilot)) = command.left().and_then(|seat| ship_of(world, seat)) {
+            orders::let_go(world, ship, pilot)?;
+        }
         let own = command.seat().and_then(|seat| ship_of(world, seat));
         if let Some(((ship, pilot), order)) = own.zip(command.get::<Order>())
             && let Err(why) = orders::obey(world, ship, pilot, order)

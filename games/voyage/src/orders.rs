@@ -13,6 +13,7 @@ pub const STAR_DRIVE: f64 = 3e6;
 const STAR_DRIVE_ALTITUDE: f64 = 1e7;
 /// How near to its ship a character has to be to board.
 const BOARDING_REACH: f64 = 20.0;
+const MOST_BURN: f64 = 1e12;
 const MOST_HUTS: u32 = 100;
 
 /// A player's command.
@@ -65,6 +66,18 @@ pub fn obey(world: &mut World, ship: Entity, mut pilot: Pilot, order: Order) -> 
     world.insert(ship, pilot)
 }
 
+/// Lets go of all that a player who has left was holding, which would keep the others from warping.
+pub fn let_go(world: &mut World, ship: Entity, pilot: Pilot) -> Result {
+    match pilot.walker {
+        Some(_) => obey(world, ship, pilot, Order::Walk(Stride::default())),
+        None => {
+            world.verbs().set_helm(ship, Helm::default())?;
+            world.verbs().set_assist(ship, true)?;
+            obey(world, ship, pilot, Order::Throttle(0.0))
+        }
+    }
+}
+
 fn aboard(world: &mut World, ship: Entity, pilot: &mut Pilot, order: Order) -> Result {
     match order {
         Order::Throttle(throttle) => {
@@ -80,8 +93,11 @@ fn aboard(world: &mut World, ship: Entity, pilot: &mut Pilot, order: Order) -> R
             aim.direction(&world.chart()?, ship)?;
             (pilot.aim, pilot.is_turning) = (Some(aim), true);
         }
-        Order::Plan(Some(burn)) if !burn.change.length().is_finite() => {
-            return Err("a burn has to be finite".into());
+        Order::Plan(Some(burn)) if !(0.0..=MOST_BURN).contains(&burn.change.length()) => {
+            return Err("a burn has to be finite, and at most 1e12 m/s".into());
+        }
+        Order::Plan(Some(_)) if world.chart()?.situation(ship) == Some(Situation::Landed) => {
+            return Err("the ship has to lift off first".into());
         }
         Order::Plan(burn) => {
             if std::mem::replace(&mut pilot.burn, burn).is_some() {

@@ -4,7 +4,7 @@ use std::process::{Command, Output};
 
 use tickwright::net::{Client, Conditions, Hosting, Joining, Mode, Server, SimulatedNetwork};
 use tickwright::prelude::*;
-use tickwright::space::{Address, InSpace, Position, Situation};
+use tickwright::space::{Address, Helm, InSpace, Position, Situation};
 use tickwright::{Driver, Local};
 use voyage::autopilot::Autopilot;
 use voyage::crew::{self, Name};
@@ -87,6 +87,8 @@ fn a_player_steps_out_builds_boards_and_is_told_what_cannot_be_done() -> Result 
         (Order::Throttle(f64::NAN), 1, "finite"),
         (Order::Aim(Aim::Along(DVec3::NAN)), 1, "finite"),
         (Order::Plan(Some(Burn { tick: 0, change: DVec3::INFINITY })), 1, "finite"),
+        (Order::Plan(Some(Burn { tick: 0, change: DVec3::X * 1e100 })), 1, "at most"),
+        (Order::Plan(Some(Burn { tick: 0, change: DVec3::X })), 1, "lift off first"),
         (Order::StepOut, 1, ""),
         (Order::Throttle(1.0), 1, "board the ship first"),
         (walk(1.0), 5, ""),
@@ -107,6 +109,22 @@ fn a_player_steps_out_builds_boards_and_is_told_what_cannot_be_done() -> Result 
         );
     }
     assert_eq!(sim.world().chart()?.structures(None).len(), 2);
+    Ok(())
+}
+
+#[test]
+fn one_who_leaves_with_the_controls_held_does_not_hold_up_the_warp() -> Result {
+    let spin = Order::Helm(Helm { thrust: DVec3::X, turn: DVec3::Y });
+    let walk = Order::Walk(Stride { forward: 1.0, ..Stride::default() });
+    for orders in [&[Order::Throttle(1.0), Order::Assist(false), spin][..], &[Order::StepOut, walk]] {
+        let mut sim = level(1, str::to_owned)?;
+        sim.join(ME, Name("Ada".into()))?;
+        orders.iter().try_for_each(|order| obey(&mut sim, *order, 1))?;
+        sim.leave(ME)?;
+        sim.run_ticks(600 * SECOND)?;
+        sim.set_warp(1e6)?;
+        assert_eq!(sim.advance(1.0)?, 1_000_000 * SECOND);
+    }
     Ok(())
 }
 

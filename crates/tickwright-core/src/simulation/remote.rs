@@ -33,13 +33,15 @@ pub fn run_journal(sim: &mut Simulation, journal: &Journal) -> Result {
     }
 }
 
-/// Runs so many ticks with nothing from outside, in at most so many steps.
-pub fn run_unprompted(sim: &mut Simulation, ticks: u64, steps: u32) -> Result {
+/// Runs so many ticks with nothing from outside, in at most so many steps, and says how many it took.
+pub fn run_unprompted(sim: &mut Simulation, ticks: u64, most: u32) -> Result<u32> {
     let end = sim.tick().saturating_add(ticks);
     sim.future.clear();
-    for _ in 0..steps {
+    for steps in 0..=most {
         let tick = sim.tick();
-        if tick == end || sim.is_over() {
+        if tick == end {
+            return Ok(steps);
+        } else if steps == most || sim.is_over() {
             break;
         }
         match sim.run_step(end, true) {
@@ -47,11 +49,7 @@ pub fn run_unprompted(sim: &mut Simulation, ticks: u64, steps: u32) -> Result {
             _ => {}
         }
     }
-    if sim.tick() == end {
-        Ok(())
-    } else {
-        Err("the game is not idle, as it was on the server".into())
-    }
+    Err("the game is not idle, as it was on the server".into())
 }
 
 /// Cancels the predicted events that the ticks up to now have been run again without.

@@ -172,6 +172,9 @@ fn a_skip_is_one_entry_and_can_be_sought_into() -> Result {
         playback.seek(&mut played, 0, tick)?;
         assert_eq!((played.tick(), played.world().resource::<zoo::Bell>()?.0), (tick, bell));
     }
+    played.set_warp(1e6)?;
+    assert_eq!(playback.advance(&mut played, 10.0)?, 600_000_000);
+    assert_eq!(played.world().resource::<zoo::Bell>()?.0, 1);
     playback.run_ticks(&mut played, u64::MAX)?;
     assert_eq!(played.hash(), sim.hash());
     Ok(())

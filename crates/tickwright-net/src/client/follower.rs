@@ -26,8 +26,10 @@ impl Queue {
     pub fn push(&mut self, bytes: &[u8], last_journal: &mut Vec<u8>, handled: u64) -> Result {
         let tick = Confirmed::decode(bytes, last_journal)?;
         self.bytes += last_journal.len();
-        let span = self.span.checked_add(tick.leap).and_then(|span| span.checked_add(1));
-        self.span = span.ok_or_else(|| malformed("a leap has no end"))?;
+        if tick.leap as f64 > limits::LEAPS_OWED * Simulation::MOST_WARP {
+            return Err(malformed("a leap is longer than any that a server makes"));
+        }
+        self.span += tick.leap + 1;
         self.ticks.push_back((tick, handled, last_journal.len()));
         if self.ticks.len() > limits::CLIENT_QUEUE || self.bytes > limits::CLIENT_BYTES {
             return Err(error!(
@@ -75,6 +77,19 @@ struct Ran {
     journal: Journal,
     hash: Hash,
     state: Option<Snapshot>,
+}
+
+/// How many of the server's messages may be run, and how many steps within their leaps.
+struct Work {
+    messages: u32,
+    steps: u32,
+}
+
+impl Work {
+    /// One who is far behind catches up over several frames.
+    const OF_A_FRAME: Self =
+        Self { messages: limits::WINDOW_TICKS + 8, steps: 4 * limits::LEAP_STEPS };
+    const ANY: Self = Self { messages: u32::MAX, steps: u32::MAX };
 }
 
 impl Follower {
@@ -132,10 +147,8 @@ impl Follower {
         seats: &[Seat],
         goal: u64,
     ) -> Result {
-        /// One who is far behind catches up over several frames.
-        const MOST_AT_ONCE: u64 = limits::WINDOW_TICKS as u64 + 8;
         let goal = goal.max(sim.tick());
-        self.confirm(sim, outbox, goal, MOST_AT_ONCE)?;
+        self.confirm(sim, outbox, goal, Work::OF_A_FRAME)?;
         if self.queue.ticks.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
             self.predict(
                 sim,
@@ -150,7 +163,7 @@ impl Follower {
 
     /// Runs all that has come, and takes back all that was a guess.
     pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
-        self.confirm(sim, outbox, u64::MAX, u64::MAX)?;
+        self.confirm(sim, outbox, u64::MAX, Work::ANY)?;
         sim.confirm(Confirm::Before(self.confirmed))?;
         self.ahead.clear();
         sim.rewind_to(sim.tick().min(self.confirmed))
@@ -164,25 +177,25 @@ impl Follower {
         self.evidence.report(sim, server)
     }
 
-    /// It stops at a boundary, or after so many of the server's messages.
+    /// It stops at a boundary, or when it has done so much work.
     fn confirm(
         &mut self,
         sim: &mut Simulation,
         outbox: &mut Outbox,
         goal: u64,
-        mut messages: u64,
+        mut left: Work,
     ) -> Result {
         while self.confirmed < goal
-            && messages > 0
+            && left.messages.min(left.steps) > 0
             && let Some((tick, handled)) = self.queue.pop()
         {
-            messages -= 1;
+            left.messages -= 1;
             let is_right =
                 |(_, ran): &mut (Guess, Ran)| tick.leap == 0 && ran.journal == tick.journal;
             let ran = match self.ahead.pop_front_if(is_right) {
                 Some((_, ran)) => Ok(ran),
                 None if self.is_broken => Err("an earlier tick failed".into()),
-                None => self.undo_from(sim, 0).and_then(|()| self.leap(sim, &tick)),
+                None => self.undo_from(sim, 0).and_then(|()| self.leap(sim, &tick, &mut left)),
             };
             if self.evidence.fault.is_none() && !ran.as_ref().is_ok_and(|ran| ran.hash == tick.hash)
             {
@@ -248,11 +261,12 @@ impl Follower {
     }
 
     /// Runs a final tick, after any that the server has leapt over.
-    fn leap(&mut self, sim: &mut Simulation, tick: &Confirmed) -> Result<Ran> {
+    fn leap(&mut self, sim: &mut Simulation, tick: &Confirmed, left: &mut Work) -> Result<Ran> {
         if tick.leap == 0 {
             return self.run(sim, tick.journal.clone());
         }
-        __net::run_unprompted(sim, tick.leap, limits::LEAP_STEPS)?;
+        let steps = __net::run_unprompted(sim, tick.leap, limits::LEAP_STEPS)?;
+        left.steps = left.steps.saturating_sub(steps);
         let ran = self.run(sim, tick.journal.clone())?;
         Ok(Ran { state: Some(sim.snapshot()), ..ran })
     }

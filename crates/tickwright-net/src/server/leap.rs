@@ -13,11 +13,9 @@ impl Server {
 
     /// Leaps once in a tick's time, and says how many ticks have passed.
     pub(super) fn leap(&mut self, seconds: f64) -> Result<u64> {
-        /// After a stall it makes up for so many periods, and no more.
-        const MOST_OWED: f64 = 16.0;
-        self.owed = math::min(self.owed + seconds / self.period(), MOST_OWED);
+        self.owed = math::min(self.owed + seconds / self.period(), limits::LEAPS_OWED);
         let periods = (self.owed + Self::SLACK).floor();
-        let due = ((periods * self.speed) as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
+        let due = ((periods * self.speed).round() as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
         self.owed = math::max(self.owed - periods, 0.0);
 
         let (mut passed, mut relayed, mut journals) = (0, 0, 0);

@@ -34,8 +34,9 @@ impl Server {
         self.advance_by(seconds, Stride::AllThatAreDue)
     }
 
-    /// Runs exactly one tick, unless it is paused, waiting or closing, and says whether the game goes
-    /// on. For everything else it takes one tick's time to have passed.
+    /// Runs exactly one tick, or one leap above a [speed](Self::set_speed) of 8, unless it is paused,
+    /// waiting or closing, and says whether the game goes on. For everything else it takes one tick's
+    /// time to have passed.
     pub fn step(&mut self) -> Result<bool> {
         self.advance_by(self.period(), Stride::OneTick)?;
         Ok(!self.simulation.is_over() && self.closing.is_none())

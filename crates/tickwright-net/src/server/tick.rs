@@ -135,6 +135,8 @@ impl Server {
             }
         }
 
+        // A leap passes over ticks whose inputs are never taken.
+        member.inputs.retain(|own, _| *own >= tick);
         let inputs = member.inputs.remove(&tick).unwrap_or_default();
         if member.is_done() {
             member.seats.iter().for_each(|seat| add(__net::leave(*seat), None));

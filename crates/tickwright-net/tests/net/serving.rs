@@ -204,8 +204,49 @@ fn the_host_sets_pause_and_speed_for_everyone() {
                 );
             });
         }
-        assert_says(table.server.set_speed(0.0), &["from 1/16 to "]);
+        let (most, too_much) = if mode == Mode::Fair { ("8,", 9.0) } else { ("1000000,", 2e6) };
+        for speed in [0.0, too_much, f64::NAN] {
+            assert_says(table.server.set_speed(speed), &["from 1/16 to ", most]);
+        }
         table.finish(mode);
+    }
+}
+
+#[test]
+fn clients_follow_a_leap_whether_its_ticks_are_skipped_or_run_and_their_commands_count() {
+    #[derive(State, Clone)]
+    struct Asleep;
+    impl Phase for Asleep {
+        fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+            command.get::<Act>().map_or(Ok(Next::stay()), |_| Open.command(world, command))
+        }
+        fn idle(&self, _: &World) -> Idle {
+            Idle::Always
+        }
+    }
+    let idle = || Rules::new().first_phase(Asleep).command::<Act>().paged_vec::<Signature>();
+    for mode in [Mode::State, Mode::Inputs] {
+        let still = Setup::new(TickRate::hz(20), idle()).build("still");
+        for (sim, speed) in [(still.unwrap(), 1e6), (start(open_rules(), 3), 50.0)] {
+            let mut table = Table::new(hosting(mode), sim);
+            table.network.set_conditions(Conditions::new().delay(0.05));
+            table.seat(table.joining());
+            table.server.set_speed(speed).unwrap();
+            let before = table.server.simulation().tick();
+            table.run(1.0);
+            table.guests[0].send(Act::Sign(1, 2));
+            table.run(1.0);
+            let passed = (table.server.simulation().tick() - before) as f64;
+            assert!((passed / (40.0 * speed) - 1.0).abs() < 0.06, "{mode:?}: {passed} at {speed}");
+            assert_eq!(table.guests[0].client.speed(), speed);
+            assert_eq!(table.signatures(), [Signature(1, 2)]);
+
+            table.server.set_speed(1.0).unwrap();
+            table.run(2.0);
+            let guest = &table.guests[0];
+            assert!(guest.sim.tick().abs_diff(table.server.simulation().tick()) < 10);
+            assert_eq!((guest.client.stats().desyncs, guest.reason()), (0, None));
+        }
     }
 }
 

@@ -5,9 +5,10 @@ use tickwright_core::math::{self, DVec3};
 
 use super::Drive;
 use super::course::{Course, Flying, Landed, Rails};
+use crate::ground::Approach;
 use crate::places::{Anchor, Kinematics, Sphere, turned};
 use crate::surroundings::Surroundings;
-use crate::{Body, Happening, Motion, ReferenceFrame};
+use crate::{Body, Conic, Happening, Motion, ReferenceFrame};
 
 /// Between the stars, what is this far from its anchor is given a nearer one.
 const ADRIFT: f64 = 1e9;
@@ -82,8 +83,9 @@ impl<'a> Airspace<'a> {
     /// Implicit, so that it cannot overshoot however thick the air is.
     fn dragged(&self, position: DVec3, velocity: DVec3, drive: &Drive) -> DVec3 {
         let Some(body) = self.sphere.body() else { return velocity };
-        let (density, wind) =
-            (body.air_density(position.length() - body.radius()), body.turning().cross(position));
+        // The middle of a fast tick may be underground, where the air would be a cushion.
+        let height = math::max(position.length() - body.radius(), -body.facts().relief);
+        let (density, wind) = (body.air_density(height), body.turning().cross(position));
         let drag = density * (velocity - wind).length() / (2.0 * drive.ship.ballistic_coefficient);
         if density > 0.0 {
             wind + (velocity - wind) / (1.0 + drag * self.around.clock.tick_seconds())
@@ -116,7 +118,7 @@ impl<'a> Airspace<'a> {
         let conic = rails.conic(self.gravity);
         let at = |tick| rails.after(&conic, rails.seconds_to(self.around.clock, tick, 0.0));
         let (from, to) = (at(tick), at(tick + 1));
-        if super::crossing::entry(from.position, to.position, self.floor).is_some() {
+        if super::crossing::entry(from.position, to.position, self.floor_for(&conic)).is_some() {
             return Ok(Coast::Descends(Flying::new(self.frame, tick, from)));
         }
         Ok(match self.cross(from.position, to, drive, tick)? {
@@ -139,16 +141,26 @@ impl<'a> Airspace<'a> {
             let anchor = Anchor::near(place);
             (sphere, state.position) = (Sphere::Void(anchor).frame(), place - anchor.position());
         }
-        match drive.is_quiet(state.spin) && state.position.length() >= self.floor {
+        let conic = || Conic::through(self.gravity, state.position, state.velocity);
+        let is_above = |floor| state.position.length() >= floor;
+        match drive.is_quiet(state.spin) && is_above(self.floor) && is_above(self.floor_for(&conic())) {
             true => Course::Rails(Rails { sphere, epoch: tick, state }),
             false => Course::Flying(Flying::new(sphere, tick, state)),
         }
     }
 
-    /// Whether a drive beats the weight of what has landed here.
-    pub fn lifts(&self, landed: &Landed, drive: &Drive) -> bool {
+    /// Whether what has landed here leaves: its drive beats its weight, or its support has gone.
+    pub fn lets_go(&self, landed: &Landed, drive: &Drive) -> bool {
+        let is_borne = |body| self.around.supports.altitude(body, landed.position) < Approach::TOUCH;
         let upwards = (landed.rotation * drive.thrust()).dot(landed.position.normalize_or_zero());
         upwards * landed.position.length_squared() > self.gravity
+            || !self.sphere.body().is_some_and(is_borne)
+    }
+
+    /// How it starts, at a boundary.
+    pub fn release(&self, landed: Landed, tick: u64) -> Result<Course> {
+        let state = self.state_of(Course::Landed(landed).motion(self.around, tick, 0.0)?, tick);
+        Ok(Course::Flying(Flying::new(self.frame, tick, state)))
     }
 
     /// A motion in this sphere or a frame beneath it, as it is in the sphere's own.

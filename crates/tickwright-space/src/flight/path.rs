@@ -54,7 +54,8 @@ pub struct Apsis {
 }
 
 impl Path {
-    /// The legs in the spheres of the bodies that it comes to from their parents' or from the void.
+    /// The legs in the spheres of the bodies that it comes to from their parents' or from the void. A
+    /// sphere that is crossed within one tick has no leg, and is among the happenings of the one before.
     pub fn encounters(&self) -> impl Iterator<Item = (Address, &Leg)> {
         self.legs.windows(2).filter_map(|pair| {
             let body = pair[1].frame.body().filter(|body| body.parent() == pair[0].frame.body());
@@ -103,7 +104,11 @@ impl Chart<'_> {
             Course::Flying(Flying { sphere, state, tick, .. }) => {
                 Airspace::of(&self.around, sphere)?.course(state, &drive, tick)
             }
-            other => other,
+            Course::Landed(landed) => match Airspace::of(&self.around, landed.body.into())? {
+                here if here.lets_go(&landed, &drive) => here.release(landed, self.tick())?,
+                _ => course,
+            },
+            Course::Rails(_) => course,
         };
         self.trace(course, &drive, self.tick(), seconds)
     }

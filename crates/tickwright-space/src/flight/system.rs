@@ -86,9 +86,7 @@ fn lift_off(world: &mut World, around: &Surroundings) -> Result {
     let leaving: Vec<_> =
         world.query::<&Landed, Leaving>()?.iter().map(|(entity, own)| (entity, *own)).collect();
     leaving.into_iter().try_for_each(|(entity, landed)| {
-        let (airspace, tick) = (Airspace::of(around, landed.body.into())?, world.tick().number());
-        let state = airspace.state_of(Course::Landed(landed).motion(around, tick, 0.0)?, tick);
-        let course = Course::Flying(Flying::new(airspace.frame, tick, state));
+        let course = Airspace::of(around, landed.body.into())?.release(landed, world.tick().number())?;
         let happenings = vec![Happening::LiftedOff { site: landed.site().into() }];
         arrive(world, around, entity, Arrival { course, happenings })
     })

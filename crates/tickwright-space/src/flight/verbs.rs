@@ -9,7 +9,6 @@ use super::drive::Fitted;
 use super::{Drive, Helm, Ship};
 use crate::chart::{Reframed, not_a};
 use crate::error::{require, require_finite};
-use crate::ground::Approach;
 use crate::places::Kinematics;
 use crate::surroundings::Surroundings;
 use crate::{Address, Chart, Motion, Verbs};
@@ -161,10 +160,7 @@ impl Verbs<'_> {
 /// Settles whether one that has landed leaves the ground in the next tick.
 pub fn weigh(world: &mut World, around: &Surroundings, entity: Entity, landed: &Landed) -> Result {
     let airspace = Airspace::of(around, landed.body.into())?;
-    let is_borne = |body| around.supports.altitude(body, landed.position) < Approach::TOUCH;
-    let is_leaving = airspace.lifts(landed, Drive::or_inert(world.get(entity)))
-        || !airspace.sphere.body().is_some_and(is_borne);
-    match is_leaving {
+    match airspace.lets_go(landed, Drive::or_inert(world.get(entity))) {
         true => world.insert(entity, Leaving),
         false => world.remove::<Leaving>(entity).map(drop),
     }

@@ -12,7 +12,26 @@ use crate::{Body, Conic, LIGHT_YEAR};
 /// How far ahead one between the stars looks.
 const HORIZON: f64 = 8.0 * LIGHT_YEAR;
 
+/// What is allowed for rounding at a distance.
+fn slack(distance: f64) -> f64 {
+    1.0 + 1e-9 * distance
+}
+
 impl Airspace<'_> {
+    /// Where one on this conic stops coasting. A conic that only grazes the floor is given a higher one,
+    /// which it clearly goes below, or it would have to be looked at in every tick for ever.
+    pub fn floor_for(&self, conic: &Conic) -> f64 {
+        let Sphere::Of(body) = &self.sphere else { return self.floor };
+        let doubt = 2.0 * (slack(self.floor) + self.sag(body));
+        if conic.periapsis() > self.floor + doubt { self.floor } else { self.floor + 2.0 * doubt }
+    }
+
+    /// The most that a tick's line cuts inside a path.
+    fn sag(&self, body: &Body) -> f64 {
+        let seconds = self.around.clock.tick_seconds();
+        body.gravity() / (self.floor * self.floor) * seconds * seconds
+    }
+
     /// The seconds from a boundary for which nothing can happen to what is then in this state.
     pub fn quiet_seconds(&self, conic: &Conic, state: &Kinematics, tick: u64) -> f64 {
         match &self.sphere {
@@ -22,23 +41,21 @@ impl Airspace<'_> {
     }
 
     fn around_a_body(&self, body: &Body, conic: &Conic, state: &Kinematics, tick: u64) -> f64 {
-        let (radius, clock) = (state.position.length(), self.around.clock);
+        let (radius, floor) = (state.position.length(), self.floor_for(conic));
+        let seconds = self.around.clock.seconds(tick, 0.0);
         let pull_at = |radius: f64| body.gravity() / (radius * radius);
-        // For rounding, and for how far a tick's line cuts inside the path.
-        let slack = |distance: f64| 1.0 + 1e-9 * distance;
-        let sag = pull_at(self.floor) * clock.tick_seconds() * clock.tick_seconds();
-        let lowest = conic.periapsis() - slack(radius) - sag;
+        let lowest = conic.periapsis() - slack(radius) - self.sag(body);
         let highest = conic.apoapsis().map_or(f64::INFINITY, |own| own + slack(own));
         let exit = Body::EXIT * body.sphere_radius();
         let is_in_reach =
             |own: &&std::sync::Arc<Body>| lowest < own.reach().end && own.reach().start < highest;
         let mut satellites = body.satellites().iter().filter(is_in_reach).peekable();
-        if lowest > self.floor && highest < exit && satellites.peek().is_none() {
+        if lowest > floor && highest < exit && satellites.peek().is_none() {
             return f64::INFINITY;
         }
 
         // The rest holds for as long as it stays above this, which bounds its pull.
-        let low = math::max(math::max(lowest, self.floor), radius / 2.0);
+        let low = math::max(math::max(lowest, floor), radius / 2.0);
         let (pull, rising) = (pull_at(low), state.velocity.dot(state.position) / radius);
         let mut quiet = if low == lowest {
             f64::INFINITY
@@ -50,9 +67,11 @@ impl Airspace<'_> {
             quiet = math::min(quiet, to_close(exit - radius - slack(exit), rising, swing));
         }
         for (satellite, orbit) in satellites.filter_map(|own| Some((own, own.orbit()?))) {
-            let (position, velocity) = orbit.at(clock.seconds(tick, 0.0));
+            let (position, velocity) = orbit.at(seconds);
+            // Late in a game the clock itself is coarse.
+            let jitter = velocity.length() * seconds.abs() * 4.0 * f64::EPSILON;
             let clearance =
-                Body::ENTRY * satellite.sphere_radius() + slack(radius + position.length());
+                Body::ENTRY * satellite.sphere_radius() + slack(radius + position.length()) + jitter;
             let pull = pull + satellite.strongest_pull(body.gravity());
             quiet = math::min(
                 quiet,

@@ -6,6 +6,7 @@ use tickwright_core::math::{self, DQuat, DVec3};
 use tickwright_core::{Error, Result, State};
 
 use super::Body;
+use super::stars::BERTH;
 use crate::error::{error, require, require_finite, require_within};
 use crate::places::{Star, turned};
 use crate::{Address, Conic, LIGHT_YEAR, Position};
@@ -82,7 +83,7 @@ pub struct Elements {
     pub node: f64,
     /// The angle from there to its periapsis.
     pub periapsis: f64,
-    /// The share of a turn since then, in time.
+    /// The time since it was there, with a whole turn as 360.
     pub mean_anomaly: f64,
 }
 
@@ -93,7 +94,8 @@ impl Catalog {
     }
 
     /// Adds a system, in place of any with the same code: a capital letter, and then up to eleven of
-    /// those, digits and hyphens. No star is generated within two light years of it.
+    /// those, digits and hyphens. It has to be 2.1 light years from the others, and no star is
+    /// generated nearer to it. Each satellite's sphere has to be inside its parent's, and clear of its ground.
     pub fn with(mut self, code: &str, position: Position, star: Facts) -> Result<Self> {
         let rule = "a capital letter, and then up to eleven of those, digits and hyphens";
         let listed = Star::listed(code)
@@ -101,6 +103,10 @@ impl Catalog {
         let light_years = (position - Position::CENTRE) / LIGHT_YEAR;
         let is_inside = light_years.abs().max_element() <= 250_000.0;
         require(is_inside, "a system", "within 250,000 light years each way", light_years)?;
+        let mut others = self.systems.iter().filter(|(other, _)| **other != Address::of(listed));
+        if let Some((other, _)) = others.find(|(_, (own, _))| own.distance(position) < BERTH) {
+            return Err(error!(Argument, "`{code}` is within 2.1 light years of `{other}`"));
+        }
         star.check(Address::of(listed), None)?;
         self.systems.insert(Address::of(listed), (position, star));
         Ok(self)
@@ -178,8 +184,23 @@ impl Facts {
                     "`{name}`: a star or a planet has at most 256 satellites, and a moon none"
                 )
             };
-            satellite.check(own.ok_or_else(refusal)?, Some(self))
+            satellite.check(own.ok_or_else(refusal)?, Some(self))?;
+            self.check_room(satellite, self.sphere_radius(parent))
         })
+    }
+
+    fn check_room(&self, satellite: &Self, sphere_radius: f64) -> Result {
+        let Elements { semi_major_axis: axis, eccentricity, .. } = satellite.orbit;
+        let reach = axis * eccentricity + Body::EXIT * satellite.sphere_radius(Some(self));
+        let fault = if axis - reach < self.outer_radius() {
+            "reaches down to"
+        } else if axis + reach > Body::EXIT * sphere_radius {
+            "reaches out of that of"
+        } else {
+            return Ok(());
+        };
+        let [name, parent] = [satellite, self].map(|own| own.name.escape_debug());
+        Err(error!(Argument, "`{name}`: its sphere of influence {fault} `{parent}`"))
     }
 
     fn check_own(&self, parent: Option<&Self>) -> Result {
@@ -218,11 +239,11 @@ impl Elements {
             [(DVec3::Z, self.node), (DVec3::X, self.inclination), (DVec3::Z, self.periapsis)];
         let plane = turns
             .iter()
-            .fold(DQuat::IDENTITY, |sum, (axis, own)| turned(sum, axis * own.to_radians()));
+            .fold(DQuat::IDENTITY, |sum, (axis, own)| turned(sum, axis * (own % 360.0).to_radians()));
         let (axis, nearest) =
             (self.semi_major_axis, self.semi_major_axis * (1.0 - self.eccentricity));
         let speed = (gravity * (1.0 + self.eccentricity) / nearest).sqrt();
-        let since = self.mean_anomaly.to_radians() * axis * (axis / gravity).sqrt();
+        let since = (self.mean_anomaly % 360.0).to_radians() * axis * (axis / gravity).sqrt();
         let (position, velocity) =
             Conic::through(gravity, plane * DVec3::X * nearest, plane * DVec3::Y * speed).at(since);
         Conic::through(gravity, position, velocity)

@@ -11,10 +11,10 @@ const CELL_LIGHT_YEARS: i32 = 20;
 const CELL: f64 = CELL_LIGHT_YEARS as f64 * LIGHT_YEAR;
 /// How many cells there are each way from the centre.
 const CELLS: f64 = 12_500.0;
-/// A tenth of a star to the cubic parsec.
-const STARS_NEAR_THE_SUN: f64 = 23.06;
-/// No star is generated this near to one of the catalog's, so their spheres are apart.
-const BERTH: f64 = 2.1 * LIGHT_YEAR;
+/// Those that find room come to a tenth of a star to the cubic parsec.
+const STARS_NEAR_THE_SUN: f64 = 24.8;
+/// No two stars are this near, so their spheres are apart.
+pub const BERTH: f64 = 2.1 * LIGHT_YEAR;
 
 impl Galaxy {
     /// At right angles to its disc, on the side of its north pole.
@@ -45,7 +45,7 @@ impl Galaxy {
                     for number in 0..self.stars_in(cell) {
                         let (star, position) =
                             (Star::Generated { cell, number }, self.place(cell, number));
-                        if centre.distance(position) <= radius && self.has_room_at(position) {
+                        if centre.distance(position) <= radius && self.has_room(cell, number) {
                             offer(Address::of(star), position);
                         }
                     }
@@ -57,9 +57,8 @@ impl Galaxy {
     /// Where a star that is generated is, if there is such a star.
     pub(super) fn generated_position(&self, cell: [i16; 3], number: u16) -> Option<Position> {
         let is_inside = cell.iter().all(|own| (-CELLS..CELLS).contains(&f64::from(*own)));
-        let position =
-            (is_inside && number < self.stars_in(cell)).then(|| self.place(cell, number));
-        position.filter(|position| self.has_room_at(*position))
+        (is_inside && number < self.stars_in(cell) && self.has_room(cell, number))
+            .then(|| self.place(cell, number))
     }
 
     /// The galaxy is a disc that thins exponentially, outwards and to both sides.
@@ -76,14 +75,23 @@ impl Galaxy {
 
     fn place(&self, cell: [i16; 3], number: u16) -> Position {
         let corner = Position::from_light_years(cell.map(|own| i32::from(own) * CELL_LIGHT_YEARS));
-        corner + Luck(mix(self.cell_seed(cell), u64::from(number) + 1)).point() * CELL
+        corner + within_cell(self.cell_seed(cell), number)
     }
 
     fn cell_seed(&self, cell: [i16; 3]) -> u64 {
         mix_cell(self.seed, cell.map(i64::from))
     }
 
-    fn has_room_at(&self, position: Position) -> bool {
+    /// It gives way to the catalog, and to those before it in its cell.
+    fn has_room(&self, cell: [i16; 3], number: u16) -> bool {
+        let (position, seed) = (self.place(cell, number), self.cell_seed(cell));
+        let own = within_cell(seed, number);
         self.catalog.systems.values().all(|(listed, _)| listed.distance(position) > BERTH)
+            && (0..number).all(|earlier| within_cell(seed, earlier).distance(own) > BERTH)
     }
+}
+
+/// It keeps clear of the walls, and so of the stars of other cells.
+fn within_cell(seed: u64, number: u16) -> DVec3 {
+    Luck(mix(seed, u64::from(number) + 1)).point() * (CELL - BERTH) + BERTH / 2.0
 }

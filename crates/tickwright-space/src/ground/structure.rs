@@ -63,7 +63,7 @@ impl Structure {
     }
 
     pub(crate) fn motion(&self) -> Result<Motion> {
-        let rotation = turned(DQuat::IDENTITY, DVec3::NEG_Y * self.heading.to_radians());
+        let rotation = turned(DQuat::IDENTITY, DVec3::NEG_Y * (self.heading % 360.0).to_radians());
         Ok(Motion { rotation, ..Motion::at(self.site()?, DVec3::Y * self.height) })
     }
 
@@ -89,7 +89,7 @@ impl Structure {
 
 /// Structures. Their systems need not be loaded, and none of this loads them.
 impl Verbs<'_> {
-    /// Places one.
+    /// Places one. What has landed beneath its disk stays there, and comes up through it at lift-off.
     pub fn place(&mut self, structure: Structure) -> Result<Entity> {
         let around = Surroundings::of(self.world)?;
         structure.check(&around)?;
@@ -111,7 +111,7 @@ impl Verbs<'_> {
         self.weigh_all(body)
     }
 
-    /// Removes one. What had landed on it falls.
+    /// Removes one. What had landed on it falls, as it would not if the entity were only despawned.
     pub fn remove_structure(&mut self, id: &str) -> Result {
         let (entity, body) = self.find_structure(id)?;
         self.world.despawn(entity)?;

@@ -28,7 +28,8 @@ impl Verbs<'_> {
         })
     }
 
-    /// Removes one, for when its player boards again, and gives its vessel.
+    /// Removes one, for when its player boards again, and gives its vessel, which the game may have
+    /// despawned since.
     pub fn remove_character(&mut self, character: Entity) -> Result<Entity> {
         let vessel = self.walker(character)?.character.vessel;
         self.world.despawn(character).map(|_| vessel)

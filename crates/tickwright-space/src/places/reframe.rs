@@ -6,6 +6,7 @@ use tickwright_core::Result;
 use tickwright_core::math::DVec3;
 
 use super::{Anchor, Kind, Kinematics, Motion, Position, ReferenceFrame};
+use crate::error::{require, require_finite};
 use crate::{Body, Galaxy};
 
 /// A frame that does not turn, with what is there: a body's sphere of influence, or the void.
@@ -75,6 +76,7 @@ impl Galaxy {
         frame: impl Into<ReferenceFrame>,
         seconds: f64,
     ) -> Result<Motion> {
+        require_a_moment(motion, seconds)?;
         let frame = frame.into();
         let (from, to) = (self.sphere(motion.frame)?, self.sphere(frame)?);
         let (own, body) = (motion.kinematics(), frame.body());
@@ -96,6 +98,7 @@ impl Galaxy {
 
     /// Where a motion's place is in the universe.
     pub fn position(&self, motion: Motion, seconds: f64) -> Result<Position> {
+        require_a_moment(motion, seconds)?;
         let sphere = self.sphere(motion.frame)?;
         Ok(sphere.locate(
             sphere.stop_turning(motion.kinematics(), motion.frame, seconds).position,
@@ -111,6 +114,13 @@ impl Galaxy {
             Kind::Site(site) => self.body(site.body()).map(Sphere::Of),
         }
     }
+}
+
+fn require_a_moment(motion: Motion, seconds: f64) -> Result {
+    let Kinematics { position, velocity, rotation, spin } = motion.kinematics();
+    let is_finite = [position, velocity, spin].iter().all(|own| own.is_finite());
+    require(is_finite && rotation.is_finite(), "a motion", "finite", motion)?;
+    require_finite("a time", seconds)
 }
 
 impl Sphere {

@@ -47,7 +47,7 @@ fn the_drive_and_the_thrusters_give_what_they_say_and_the_throttle_stays() -> Re
         .restore(&Snapshot::from_bytes(&sim.snapshot().to_bytes()?)?)?;
     sim.run_ticks(SECOND)?;
     assert_eq!(sim.chart().motion(ship)?.velocity, DVec3::new(16.0, -8.0, -60.0));
-    assert!(sim.chart().motion(ship)?.position.distance(DVec3::new(16.0, -8.0, -60.0)) < 1e6);
+    assert!(sim.chart().motion(ship)?.position.distance(DVec3::new(16.0, -8.0, -60.0)) < 1e-6);
     sim.verbs().set_helm(ship, Helm::default())?;
     assert_eq!(
         (sim.chart().drive(ship)?.throttle, sim.chart().situation(ship)),

@@ -63,6 +63,19 @@ fn there_is_a_tenth_of_a_star_to_the_cubic_parsec_near_the_sun_and_none_far_out(
 }
 
 #[test]
+fn no_two_stars_share_any_of_their_spheres_even_at_the_centre() -> Result {
+    let galaxy = Galaxy::new("a", Catalog::default());
+    for (centre, light_years) in [(Position::SUN, 60.0), (Position::CENTRE, 25.0)] {
+        let stars = galaxy.stars_within(centre, light_years * LIGHT_YEAR)?;
+        assert!(stars.len() > 500);
+        for (at, (_, one)) in stars.iter().enumerate() {
+            assert!(stars[..at].iter().all(|(_, other)| one.distance(*other) > 2.1 * LIGHT_YEAR));
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn the_catalog_takes_precedence_and_refuses_nonsense() -> Result {
     let (generated, position) = neighbours(&Galaxy::new("a", Catalog::default()), 20.0)[3];
     let galaxy = Galaxy::new(
@@ -81,11 +94,18 @@ fn the_catalog_takes_precedence_and_refuses_nonsense() -> Result {
         ball().with(ball().with(ball(), Elements::circle(1e2)), Elements::circle(1e3)),
         Elements::circle(1e4),
     );
+    let (heavy, dust) = (|| Facts::new("Heavy", 1e6, 10.0), Facts::new("Dust", 1e-6, 1.0));
+    let stray = heavy().with(ball().with(dust, Elements::circle(1e4)), Elements::circle(1e6));
+    let near = Catalog::default().with("A", Position::SUN + DVec3::X * LIGHT_YEAR, ball());
+    assert!(near.unwrap_err().to_string().contains("2.1 light years of `g:milky-way/s:SOL`"));
+    assert!(Catalog::default().with("SOL", Position::SUN, ball()).is_ok());
     for (code, star, words) in [
         ("low", ball(), "code"),
         ("A", Facts::new("Ball", f64::NAN, 1.0), "`Ball`: its gravity"),
         ("A", ball().with(ball(), Elements::circle(5.0)), "semi-major"),
         ("A", deep, "a moon none"),
+        ("A", ball().with(heavy(), Elements::circle(1e3)), "reaches down to `Ball`"),
+        ("A", stray, "`Dust`: its sphere of influence reaches out of that of `Ball`"),
     ] {
         assert!(
             Catalog::empty().with(code, position, star).unwrap_err().to_string().contains(words)
@@ -143,6 +163,8 @@ fn systems_load_by_id_and_by_interest_and_that_is_not_state() -> Result {
     chart.load(built_on)?;
     chart.focus(Position::SUN, None)?;
     assert_eq!(loaded(), within(6.0));
+    let crowded = chart.focus(Position::SUN, 100.0 * LIGHT_YEAR).unwrap_err();
+    assert_eq!((crowded.kind(), loaded()), (ErrorKind::Limit, within(6.0)));
     chart.focus(Position::SUN, 20.0 * LIGHT_YEAR)?;
     chart.focus(Position::SUN, 12.0 * LIGHT_YEAR)?;
     assert_eq!(loaded(), within(15.0));

@@ -110,7 +110,9 @@ fn structures_are_placed_moved_removed_and_listed_and_the_contact_height_follows
         (vec![inside], Some(Situation::Flying))
     );
     sim.verbs().remove_structure("tower")?;
+    let foreseen = sim.chart().path(inside, 20.0)?.impact().unwrap();
     sim.run_ticks(20 * SECOND)?;
+    assert!(sim.history().contains(&foreseen));
     assert!(
         sim.chart().motion_in(inside, plain())?.position.y < 20.0
             && sim.chart().landed()?.len() == 2

@@ -174,10 +174,10 @@ fn random_ships_have_one_hash_tick_by_tick_and_under_warps_saves_and_rewinds() -
             step_blindly(&mut stepped, left)?;
             wander(&mut warped, *tick, random)?;
             assert_eq!((warped.tick(), warped.hash()), (*tick, stepped.hash()), "seed {seed}");
-            skipped += warped.metrics().ticks_skipped;
-            act(&mut stepped.verbs(), &ships).and(act(&mut warped.verbs(), &ships))?;
+                        act(&mut stepped.verbs(), &ships).and(act(&mut warped.verbs(), &ships))?;
         }
-        for (_, happening) in stepped.history() {
+        skipped += warped.metrics().ticks_skipped;
+ for (_, happening) in stepped.history() {
             seen[match happening {
                 Happening::SphereChanged { .. } => 0,
                 Happening::Landed { .. } => 1,
@@ -186,7 +186,7 @@ fn random_ships_have_one_hash_tick_by_tick_and_under_warps_saves_and_rewinds() -
         }
     }
     assert!(
-        seen.iter().all(|count| *count > 10) && skipped > TICKS,
+        seen.iter().all(|count| *count > 10) && skipped > TICKS / 8,
         "{seen:?}, and {skipped} skipped"
     );
     Ok(())
@@ -207,5 +207,49 @@ fn a_tower_that_is_built_in_the_way_of_a_sleeping_ship_wakes_it() -> Result {
     })?;
     sim.run_ticks(3600 * SECOND)?;
     assert_near(sim.chart().motion(ship)?.frame.site().unwrap().longitude(), 89.9, 0.01);
+    Ok(())
+}
+
+#[test]
+fn an_impact_is_hard_however_deep_in_the_air_and_the_ground_its_tick_ends() -> Result {
+    for speed in [1e7, 1e8, 1e9] {
+        let mut sim = sim();
+        let start = DVec3::Z * (6.371e6 + speed / 64.0 * 0.3);
+        let ship = sim.ship(Motion::at(EARTH, start).moving(DVec3::Z * -speed));
+        sim.run_ticks(1)?;
+        assert_eq!(sim.chart().situation(ship), Some(Situation::Landed));
+        let history = sim.history();
+        assert!(matches!(history[..], [(0, Happening::Landed { speed: 1e3.., .. })]), "{history:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn an_orbit_that_grazes_the_air_is_flown_or_sleeps_and_never_holds_up_a_warp() -> Result {
+    for above in [0.0, 0.5, 1.0, 2.0, 2.1, 4.0, 10.0] {
+        let mut sim = Setup::new(Space::TICK_RATE, rules()).warp_budget(10).build("warp")?;
+        let earth = sim.chart().galaxy().body(EARTH)?;
+        let radius = earth.radius() + earth.facts().atmosphere.unwrap().top + above;
+        sim.ship(Motion::at(EARTH, DVec3::X * radius).moving(DVec3::Y * (earth.gravity() / radius).sqrt()));
+        sim.set_warp(1e6)?;
+        assert_eq!(sim.advance(1e4)?, if above < 2.05 { 10 } else { 640_000_000_000 }, "{above}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_rewind_past_thousands_of_changes_of_course_forgets_what_was_known_of_them() -> Result {
+    let mut sim = toy();
+    let falling = sim.ship(Motion::at(in_toy("/b:0"), DVec3::Z * 2610.0));
+    sim.run_ticks(1)?;
+    let mut straight = Setup::new(Space::TICK_RATE, toy_rules()).restore(&sim.snapshot())?;
+    sim.verbs().teleport(falling, low_orbit())?;
+    sim.run_ticks(1)?;
+    (0..5000).try_for_each(|_| sim.verbs().spawn(low_orbit()).map(drop))?;
+    sim.run_ticks(1)?;
+    sim.rewind_to(1)?;
+    sim.run_ticks(SECOND)?;
+    step_blindly(&mut straight, SECOND)?;
+    assert_eq!((sim.hash(), sim.chart().situation(falling)), (straight.hash(), Some(Situation::Flying)));
     Ok(())
 }

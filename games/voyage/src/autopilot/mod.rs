@@ -15,18 +15,29 @@ use crate::helmsman::{self, Aim};
 use crate::orders::{Order, Stride};
 
 /// It acts in the ticks whose numbers are multiples of this.
-const BEAT: u64 = 16;
+pub const BEAT: u64 = 16;
 /// The heights of the orbits that it parks in.
 const EARTH_PARKING: f64 = 200e3;
 const MOON_PARKING: f64 = 40e3;
 
-/// It takes the first seat.
-pub fn bots(_: &World) -> Vec<(Seat, Autopilot)> {
-    vec![(Seat(0), Autopilot(Seat(0)))]
+/// It takes the first seat, and any other that is in the world.
+pub fn bots(world: &World) -> Vec<(Seat, Autopilot)> {
+    let others = world.seats().filter(|seat| *seat != Seat(0));
+    [Seat(0)].into_iter().chain(others).map(|seat| (seat, Autopilot(seat))).collect()
 }
 
 /// The bot, with the seat that it was last fed for.
 pub struct Autopilot(pub Seat);
+
+impl Autopilot {
+    /// Gives the orders that are called for now, on the beat or off it.
+    pub fn act(&mut self, controls: &mut Controls) -> Result {
+        self.0 = controls.seat();
+        let Some((ship, pilot)) = crew::ship_of(controls.world(), self.0) else { return Ok(()) };
+        let orders = Flight::of(controls.world(), ship, pilot)?.orders()?;
+        orders.into_iter().try_for_each(|order| controls.send(order))
+    }
+}
 
 impl Feed for Autopilot {
     fn feed(&mut self, controls: &mut Controls) -> Result {
@@ -35,10 +46,7 @@ impl Feed for Autopilot {
         if world.seats().all(|taken| taken != seat) {
             return controls.join(Name("Autopilot".into()));
         }
-        let own = crew::ship_of(world, seat).filter(|_| world.tick().number().is_multiple_of(BEAT));
-        let orders =
-            own.map(|(ship, pilot)| Flight::of(world, ship, pilot)?.orders()).transpose()?;
-        orders.into_iter().flatten().try_for_each(|order| controls.send(order))
+        if world.tick().number().is_multiple_of(BEAT) { self.act(controls) } else { Ok(()) }
     }
 
     fn idle(&self, world: &World) -> Idle {

@@ -6,7 +6,7 @@ use tickwright::engine::{Actions, Bindings, Engine, Key, Pad, Player};
 use tickwright::prelude::*;
 use tickwright::space::{Helm, InSpace};
 
-use crate::autopilot::Autopilot;
+use crate::autopilot::{Autopilot, BEAT};
 use crate::crew;
 use crate::orders::{Order, Stride};
 
@@ -107,12 +107,12 @@ impl Desk {
 
     pub fn person(&self) -> Person {
         *self.shared() = Shared::default();
-        let (helm, stride) = Default::default();
         Person {
             desk: self.clone(),
             autopilot: Autopilot(Seat(0)),
-            helm,
-            stride,
+            beat: 0,
+ helm: None,
+ stride: None,
             throttle: None,
             _presence: self.shared().persons.clone(),
         }
@@ -164,9 +164,11 @@ impl Desk {
 pub struct Person {
     desk: Desk,
     autopilot: Autopilot,
-    /// What was last ordered.
-    helm: Helm,
-    stride: Stride,
+    /// The last in which it has acted. While a host warps, few ticks are seen here.
+    beat: u64,
+    /// What was last ordered, unless a load or the autopilot may have left something else.
+    helm: Option<Helm>,
+    stride: Option<Stride>,
     /// Where a key that is held has got the throttle to, and in which tick. The world's may be behind that.
     throttle: Option<(f64, u64)>,
     _presence: Arc<()>,
@@ -179,6 +181,16 @@ impl Feed for Person {
         let Some((ship, pilot)) = crew::ship_of(controls.world(), controls.seat()) else {
             return Ok(());
         };
+        if self.desk.has_autopilot() {
+            // Whoever touches the controls has them.
+            (self.helm, self.stride) = (None, None);
+            if orders.is_empty() && !touches_the_controls(&actions) {
+                let beat = controls.world().tick().number() / BEAT;
+                let is_due = std::mem::replace(&mut self.beat, beat) != beat;
+                return if is_due { self.autopilot.act(controls) } else { Ok(()) };
+            }
+            self.desk.set_autopilot(false);
+        }
         match pilot.walker {
             Some(_) => self.walk(&actions, &mut orders),
             None => self.fly(&actions, controls.world(), ship, &mut orders)?,
@@ -188,15 +200,19 @@ impl Feed for Person {
             .into_iter()
             .filter(|(act, _)| actions.buttons.pressed(*act));
         orders.extend(pressed.map(|(_, order)| order));
-        // Whoever touches the controls has them.
-        self.desk.shared().has_autopilot &= orders.is_empty();
-        orders.into_iter().try_for_each(|order| controls.send(order))?;
-        if self.desk.has_autopilot() { self.autopilot.feed(controls) } else { Ok(()) }
+        orders.into_iter().try_for_each(|order| controls.send(order))
     }
 
     fn idle(&self, world: &World) -> Idle {
         if self.desk.has_autopilot() { self.autopilot.idle(world) } else { Idle::Always }
     }
+}
+
+fn touches_the_controls(actions: &Actions<Act>) -> bool {
+    let is_touched = |act| actions.value(act) != 0.0 || actions.buttons.pressed(act);
+    use Act::*;
+    [Forward, Right, Roll, ThrustUp, ThrustRight, ThrustForward].into_iter().any(is_touched)
+        || [More, Less, Full, Cut, Jump, Hatch, Build].into_iter().any(is_touched)
 }
 
 impl Person {
@@ -215,8 +231,8 @@ impl Person {
             turn: axes([Act::Forward, Act::Right, Act::Roll]) * DVec3::new(-0.4, -0.4, 0.6),
         };
         orders
-            .extend((std::mem::replace(&mut self.helm, helm) != helm).then_some(Order::Helm(helm)));
-        self.stride = Stride::default();
+            .extend((self.helm.replace(helm) != Some(helm)).then_some(Order::Helm(helm)));
+        self.stride = None;
 
         let (lever, tick) =
             (f64::from(actions.value(Act::More) - actions.value(Act::Less)), world.tick().number());
@@ -240,10 +256,12 @@ impl Person {
         let [sprint, crouch, jump] = [Act::More, Act::Less, Act::Jump]
             .map(|act| actions.buttons.is_down(act) || actions.buttons.pressed(act));
         let is_going = forward != 0.0 || right != 0.0 || actions.buttons.pressed(Act::Build);
-        let heading = if is_going { self.desk.shared().heading } else { self.stride.heading };
+        let still = self.stride.filter(|_| !is_going);
+        let heading = still.map_or_else(|| self.desk.shared().heading, |own| own.heading);
+        self.helm = None;
         let stride = Stride { forward, right, heading, jump, sprint, crouch };
         orders.extend(
-            (std::mem::replace(&mut self.stride, stride) != stride).then_some(Order::Walk(stride)),
+            (self.stride.replace(stride) != Some(stride)).then_some(Order::Walk(stride)),
         );
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::render::egui::{self, Align2, Color32, Painter, vec2};
-use tickwright::space::{Body, Conic, Happening, LIGHT_YEAR, Leg, Motion, Path, ReferenceFrame};
+use tickwright::space::{Body, Conic, Happening, LIGHT_YEAR, Leg, Motion, Path, ReferenceFrame, Situation};
 
 use super::Focus;
 use super::controls::Desk;
@@ -87,7 +87,7 @@ impl Map {
             path.legs.iter().try_for_each(|leg| pen.leg(leg, colour))?;
         }
         pen.mark(stage.motion_of(focus.ship)?.position, "Ship", GREEN);
-        if desk.is_manned() && focus.pilot.walker.is_none() {
+        if desk.is_manned() && stage.chart.situation(focus.ship) != Some(Situation::Landed) {
             planner(frame, stage, focus, desk, &places)
         } else {
             Ok(())
@@ -113,7 +113,7 @@ fn paths(stage: &Stage<'_>, Focus { ship, pilot, .. }: Focus) -> Result<[Option<
     let Some(burn) = pilot.burn else { return Ok([Some(own), None]) };
     let (tick, before) = (burn.tick.max(stage.tick), at_the_burn(stage, ship, burn.tick)?);
     let after = before.moving(before.velocity + burn.change);
-    Ok([Some(own), chart.path_from(after, tick, span(after)?).ok()])
+    Ok([Some(own), span(after).and_then(|span| chart.path_from(after, tick, span)).ok()])
 }
 
 /// Where the ship is when a burn is due, as if it coasted there in this sphere.

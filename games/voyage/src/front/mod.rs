@@ -34,6 +34,7 @@ pub struct Cockpit {
     models: models::Models,
     map: map::Map,
     hud: hud::Hud,
+    is_far: bool,
 }
 
 /// The ship that is shown, and what the camera is on: that, or its character.
@@ -68,6 +69,7 @@ impl Front for Cockpit {
             models: models::Models::default(),
             map: map::Map::default(),
             hud: hud::Hud::new(engine.bus()),
+ is_far: false,
         })
     }
 
@@ -92,12 +94,10 @@ impl Front for Cockpit {
         };
         let focus = Focus { ship, pilot, subject: pilot.walker.unwrap_or(ship) };
         let stage = Stage::new(frame.simulation, focus.subject)?;
-        match self.desk.is_manned() {
-            true => self.map.is_open ^= self.desk.has_turned_the_map(),
-            false => {
-                self.map.is_open =
-                    world.chart()?.altitude(ship)?.is_none_or(|own| own > MAP_ALTITUDE)
-            }
+        self.map.is_open ^= self.desk.has_turned_the_map();
+        let is_far = world.chart()?.altitude(ship)?.is_none_or(|own| own > MAP_ALTITUDE);
+        if std::mem::replace(&mut self.is_far, is_far) != is_far && !self.desk.is_manned() {
+            self.map.is_open = is_far;
         }
 
         let eye = match self.map.is_open {
