@@ -159,7 +159,8 @@ test("voyage lifts off, plans on the map, warps, and walks and builds on the Moo
   await game.find("The ship is on its pad on Moon");
   await game.key("f");
   await game.key("b");
-  await until("the hut", async () => /hut 0\.0/.test(await game.command("resources")));
+  const newest = async () => (await game.command("list")).match(/^\d+/gm).at(-1);
+  await until("the hut", async () => /hut 0\.0/.test(await game.command(`inspect ${await newest()}`)));
   await game.key("f", "z");
   await game.find("The ship is flying near Moon");
   await game.key("period", "period", "period");

@@ -4,7 +4,8 @@ use crate::harness::{Contender, Figure, Measure, Outcomes, Row};
 use crate::ours::{self, Bodies, Job};
 use crate::peers::flecs::Storage;
 use crate::peers::{
-    bare, bare_drawing, bare_flight, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard, rapier,
+    bare, bare_drawing, bare_flight, bevy_ecs, bevy_ggrs, flecs, hecs, hecs_columns, postcard,
+    rapier,
 };
 use crate::workload::{ENTITIES, Movers, REWIND_TICKS};
 
@@ -322,7 +323,9 @@ pub const ROWS: &[Row] = &[
         measure: Measure::OwnTime,
         outcomes: Outcomes::Differ,
         ours: ours::warp,
-        references: &[|| Box::new(Figure { name: "a month", value: ours::MONTH.as_nanos() as f64, outcome: 0 })],
+        references: &[|| {
+            Box::new(Figure { name: "a month", value: ours::MONTH.as_nanos() as f64, outcome: 0 })
+        }],
     },
     scale!("save-scale", Save, SLOW),
     scale!("load-scale", Load, SLOW),

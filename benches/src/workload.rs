@@ -253,7 +253,10 @@ pub mod orbits {
     /// An ellipse, from its periapsis, in a plane that is tilted by up to a radian.
     fn ellipse(index: usize, lowest: f64, highest: f64) -> [DVec3; 2] {
         let share = |salt: f64| (index as f64 * salt).fract();
-        let (around, tilt) = (std::f64::consts::TAU * share(0.618_033_988_7), share(0.414_213_562_4) * share(0.732_050_807_6));
+        let (around, tilt) = (
+            std::f64::consts::TAU * share(0.618_033_988_7),
+            share(0.414_213_562_4) * share(0.732_050_807_6),
+        );
         let out = DVec3::new(math::cos(around), math::sin(around), 0.0);
         let along = DVec3::Z.cross(out) * math::cos(tilt) + DVec3::Z * math::sin(tilt);
         [out * lowest, along * (2.0 * GRAVITY * highest / (lowest * (lowest + highest))).sqrt()]
@@ -266,6 +269,10 @@ pub mod orbits {
 
     /// Every tenth goes beyond the Moon.
     pub fn mixed(index: usize) -> [DVec3; 2] {
-        if index.is_multiple_of(10) { ellipse(index, 8e6, 4.1e8 + 2e4 * index as f64) } else { low(index) }
+        if index.is_multiple_of(10) {
+            ellipse(index, 8e6, 4.1e8 + 2e4 * index as f64)
+        } else {
+            low(index)
+        }
     }
 }

@@ -13,7 +13,10 @@ fn orbiting(burning: usize, coasting: usize, start: fn(usize) -> [DVec3; 2]) -> 
     let fill = move |world: &mut World| {
         (0..burning + coasting).try_for_each(|index| {
             let [position, velocity] = start(index);
-            let ship = world.verbs().spawn_ship(Motion::at(Address::EARTH, position).moving(velocity), Ship::default())?;
+            let ship = world.verbs().spawn_ship(
+                Motion::at(Address::EARTH, position).moving(velocity),
+                Ship::default(),
+            )?;
             if index < burning {
                 world.verbs().set_throttle(ship, orbits::THROTTLE)?;
                 world.verbs().set_helm(ship, Helm { turn: orbits::TURN, ..Helm::default() })?;
@@ -29,7 +32,9 @@ fn of_those_burning(name: &'static str, sim: Simulation) -> Box<dyn Contender> {
     let mut run = Run::new(name, sim, one_tick);
     run.outcome = |sim| {
         let (chart, mut checksum) = (sim.world().chart()?, Checksum::default());
-        for ship in chart.entities().filter(|ship| chart.situation(*ship) == Some(Situation::Flying)) {
+        for ship in
+            chart.entities().filter(|ship| chart.situation(*ship) == Some(Situation::Flying))
+        {
             checksum.add_position(&chart.motion(ship)?.position.as_vec3().into());
         }
         Ok(checksum.finish())

@@ -41,12 +41,20 @@ impl Contender for Fleet {
             let angle = *spin * SECONDS;
             let square = angle.length_squared() / 4.0;
             let axis = angle * ((1.0 - square * (1.0 / 6.0 - square * (1.0 / 120.0))) / 2.0);
-            let turned = *rotation * DQuat::from_xyzw(axis.x, axis.y, axis.z, 1.0 - square * (0.5 - square * (1.0 / 24.0)));
+            let turned = *rotation
+                * DQuat::from_xyzw(
+                    axis.x,
+                    axis.y,
+                    axis.z,
+                    1.0 - square * (0.5 - square * (1.0 / 24.0)),
+                );
             *rotation = turned * (1.5 - turned.length_squared() / 2.0);
 
             let middle = *position + *velocity * (SECONDS / 2.0);
             let radius = middle.length();
-            *velocity += (*rotation * *thrust - middle * (orbits::GRAVITY / (radius * radius * radius))) * SECONDS;
+            *velocity += (*rotation * *thrust
+                - middle * (orbits::GRAVITY / (radius * radius * radius)))
+                * SECONDS;
             *position = middle + *velocity * (SECONDS / 2.0);
         }
     }

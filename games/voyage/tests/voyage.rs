@@ -116,7 +116,8 @@ fn a_player_steps_out_builds_boards_and_is_told_what_cannot_be_done() -> Result 
 fn one_who_leaves_with_the_controls_held_does_not_hold_up_the_warp() -> Result {
     let spin = Order::Helm(Helm { thrust: DVec3::X, turn: DVec3::Y });
     let walk = Order::Walk(Stride { forward: 1.0, ..Stride::default() });
-    for orders in [&[Order::Throttle(1.0), Order::Assist(false), spin][..], &[Order::StepOut, walk]] {
+    for orders in [&[Order::Throttle(1.0), Order::Assist(false), spin][..], &[Order::StepOut, walk]]
+    {
         let mut sim = level(1, str::to_owned)?;
         sim.join(ME, Name("Ada".into()))?;
         orders.iter().try_for_each(|order| obey(&mut sim, *order, 1))?;
@@ -222,6 +223,8 @@ fn the_program_records_the_trip_verifies_it_and_passes_its_check() {
     let flown = answer(&format!("--headless --ticks {TRIP} --record {replay} --json"));
     assert!(flown["outcome"].as_str().unwrap().contains("soft landing"));
     assert_eq!(answer(&format!("replay {replay} --headless --json"))["hash"], flown["hash"]);
+    let served = program(&format!("serve --listen 127.0.0.1:0 --speed 1e6 --ticks {TRIP}"));
+    assert!(String::from_utf8_lossy(&served.stdout).contains("soft landing"));
     assert_eq!(answer("check --json")["passed"], true);
     answer(&format!("--headless --ticks 28000 --save {save} --json"));
     assert_eq!(answer(&format!("check --load {save} --ticks 1500 --json"))["passed"], true);
@@ -257,6 +260,7 @@ fn orbit_and_where_answer_and_name_what_is_wrong() {
         ("where Marz".into(), "did you mean `Mars`"),
         ("where g:milky-way/s:SOL/b:9".into(), "no body"),
         ("where Mars --days nan".into(), "finite"),
+        ("serve --listen 127.0.0.1:0 --speed 0".into(), "a speed is from"),
     ];
     for (line, words) in mistakes {
         let output = program(&line);

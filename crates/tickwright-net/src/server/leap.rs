@@ -15,7 +15,8 @@ impl Server {
     pub(super) fn leap(&mut self, seconds: f64) -> Result<u64> {
         self.owed = math::min(self.owed + seconds / self.period(), limits::LEAPS_OWED);
         let periods = (self.owed + Self::SLACK).floor();
-        let due = ((periods * self.speed).round() as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
+        let due =
+            ((periods * self.speed).round() as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
         self.owed = math::max(self.owed - periods, 0.0);
 
         let (mut passed, mut relayed, mut journals) = (0, 0, 0);

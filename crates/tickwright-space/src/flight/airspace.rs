@@ -143,7 +143,10 @@ impl<'a> Airspace<'a> {
         }
         let conic = || Conic::through(self.gravity, state.position, state.velocity);
         let is_above = |floor| state.position.length() >= floor;
-        match drive.is_quiet(state.spin) && is_above(self.floor) && is_above(self.floor_for(&conic())) {
+        match drive.is_quiet(state.spin)
+            && is_above(self.floor)
+            && is_above(self.floor_for(&conic()))
+        {
             true => Course::Rails(Rails { sphere, epoch: tick, state }),
             false => Course::Flying(Flying::new(sphere, tick, state)),
         }
@@ -151,7 +154,8 @@ impl<'a> Airspace<'a> {
 
     /// Whether what has landed here leaves: its drive beats its weight, or its support has gone.
     pub fn lets_go(&self, landed: &Landed, drive: &Drive) -> bool {
-        let is_borne = |body| self.around.supports.altitude(body, landed.position) < Approach::TOUCH;
+        let is_borne =
+            |body| self.around.supports.altitude(body, landed.position) < Approach::TOUCH;
         let upwards = (landed.rotation * drive.thrust()).dot(landed.position.normalize_or_zero());
         upwards * landed.position.length_squared() > self.gravity
             || !self.sphere.body().is_some_and(is_borne)

@@ -86,7 +86,8 @@ fn lift_off(world: &mut World, around: &Surroundings) -> Result {
     let leaving: Vec<_> =
         world.query::<&Landed, Leaving>()?.iter().map(|(entity, own)| (entity, *own)).collect();
     leaving.into_iter().try_for_each(|(entity, landed)| {
-        let course = Airspace::of(around, landed.body.into())?.release(landed, world.tick().number())?;
+        let course =
+            Airspace::of(around, landed.body.into())?.release(landed, world.tick().number())?;
         let happenings = vec![Happening::LiftedOff { site: landed.site().into() }];
         arrive(world, around, entity, Arrival { course, happenings })
     })

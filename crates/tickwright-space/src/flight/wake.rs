@@ -70,8 +70,9 @@ impl Airspace<'_> {
             let (position, velocity) = orbit.at(seconds);
             // Late in a game the clock itself is coarse.
             let jitter = velocity.length() * seconds.abs() * 4.0 * f64::EPSILON;
-            let clearance =
-                Body::ENTRY * satellite.sphere_radius() + slack(radius + position.length()) + jitter;
+            let clearance = Body::ENTRY * satellite.sphere_radius()
+                + slack(radius + position.length())
+                + jitter;
             let pull = pull + satellite.strongest_pull(body.gravity());
             quiet = math::min(
                 quiet,

@@ -237,9 +237,9 @@ impl Elements {
     pub(super) fn conic(&self, gravity: f64) -> Conic {
         let turns =
             [(DVec3::Z, self.node), (DVec3::X, self.inclination), (DVec3::Z, self.periapsis)];
-        let plane = turns
-            .iter()
-            .fold(DQuat::IDENTITY, |sum, (axis, own)| turned(sum, axis * (own % 360.0).to_radians()));
+        let plane = turns.iter().fold(DQuat::IDENTITY, |sum, (axis, own)| {
+            turned(sum, axis * (own % 360.0).to_radians())
+        });
         let (axis, nearest) =
             (self.semi_major_axis, self.semi_major_axis * (1.0 - self.eccentricity));
         let speed = (gravity * (1.0 + self.eccentricity) / nearest).sqrt();

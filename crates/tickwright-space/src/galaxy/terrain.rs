@@ -102,7 +102,10 @@ fn noise(seed: u64, point: DVec3) -> f64 {
     let corner = point.floor();
     let (cell, within) = (corner.as_i64vec3(), point - corner);
     let slope = |x: i64, y: i64, z: i64| {
-        let bits = mix_cell(seed, [cell.x.wrapping_add(x), cell.y.wrapping_add(y), cell.z.wrapping_add(z)]);
+        let bits = mix_cell(
+            seed,
+            [cell.x.wrapping_add(x), cell.y.wrapping_add(y), cell.z.wrapping_add(z)],
+        );
         let gradient = DVec3::from([0, 16, 32].map(|shift| f64::from((bits >> shift) as i16)));
         gradient.dot(within - DVec3::new(x as f64, y as f64, z as f64))
     };

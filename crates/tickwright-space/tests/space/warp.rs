@@ -174,10 +174,10 @@ fn random_ships_have_one_hash_tick_by_tick_and_under_warps_saves_and_rewinds() -
             step_blindly(&mut stepped, left)?;
             wander(&mut warped, *tick, random)?;
             assert_eq!((warped.tick(), warped.hash()), (*tick, stepped.hash()), "seed {seed}");
-                        act(&mut stepped.verbs(), &ships).and(act(&mut warped.verbs(), &ships))?;
+            act(&mut stepped.verbs(), &ships).and(act(&mut warped.verbs(), &ships))?;
         }
         skipped += warped.metrics().ticks_skipped;
- for (_, happening) in stepped.history() {
+        for (_, happening) in stepped.history() {
             seen[match happening {
                 Happening::SphereChanged { .. } => 0,
                 Happening::Landed { .. } => 1,
@@ -219,7 +219,10 @@ fn an_impact_is_hard_however_deep_in_the_air_and_the_ground_its_tick_ends() -> R
         sim.run_ticks(1)?;
         assert_eq!(sim.chart().situation(ship), Some(Situation::Landed));
         let history = sim.history();
-        assert!(matches!(history[..], [(0, Happening::Landed { speed: 1e3.., .. })]), "{history:?}");
+        assert!(
+            matches!(history[..], [(0, Happening::Landed { speed: 1e3.., .. })]),
+            "{history:?}"
+        );
     }
     Ok(())
 }
@@ -230,7 +233,10 @@ fn an_orbit_that_grazes_the_air_is_flown_or_sleeps_and_never_holds_up_a_warp() -
         let mut sim = Setup::new(Space::TICK_RATE, rules()).warp_budget(10).build("warp")?;
         let earth = sim.chart().galaxy().body(EARTH)?;
         let radius = earth.radius() + earth.facts().atmosphere.unwrap().top + above;
-        sim.ship(Motion::at(EARTH, DVec3::X * radius).moving(DVec3::Y * (earth.gravity() / radius).sqrt()));
+        sim.ship(
+            Motion::at(EARTH, DVec3::X * radius)
+                .moving(DVec3::Y * (earth.gravity() / radius).sqrt()),
+        );
         sim.set_warp(1e6)?;
         assert_eq!(sim.advance(1e4)?, if above < 2.05 { 10 } else { 640_000_000_000 }, "{above}");
     }
@@ -250,6 +256,9 @@ fn a_rewind_past_thousands_of_changes_of_course_forgets_what_was_known_of_them()
     sim.rewind_to(1)?;
     sim.run_ticks(SECOND)?;
     step_blindly(&mut straight, SECOND)?;
-    assert_eq!((sim.hash(), sim.chart().situation(falling)), (straight.hash(), Some(Situation::Flying)));
+    assert_eq!(
+        (sim.hash(), sim.chart().situation(falling)),
+        (straight.hash(), Some(Situation::Flying))
+    );
     Ok(())
 }

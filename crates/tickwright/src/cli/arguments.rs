@@ -101,6 +101,10 @@ pub struct Serve {
     #[arg(long, value_name = "MODE")]
     pub sync: Option<Sync>,
 
+    /// Run the ticks at this multiple of their rate: the time warp
+    #[arg(long, value_name = "X", default_value_t = 1.0, allow_negative_numbers = true)]
+    pub speed: f64,
+
     /// Run no tick until this many players have joined
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub wait_for: Option<u16>,

@@ -36,6 +36,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         None => host.address().clone(),
     };
     let mut server = hosting.start(sim, host)?;
+    server.set_speed(options.speed)?;
     if let Some(path) = record {
         // The replay of the run that was cut short is not to be lost to the one that resumes it.
         let path = if resumed.is_some() { outputs::unused(path) } else { path.clone() };

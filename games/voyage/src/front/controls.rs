@@ -111,8 +111,8 @@ impl Desk {
             desk: self.clone(),
             autopilot: Autopilot(Seat(0)),
             beat: 0,
- helm: None,
- stride: None,
+            helm: None,
+            stride: None,
             throttle: None,
             _presence: self.shared().persons.clone(),
         }
@@ -230,8 +230,7 @@ impl Person {
             thrust,
             turn: axes([Act::Forward, Act::Right, Act::Roll]) * DVec3::new(-0.4, -0.4, 0.6),
         };
-        orders
-            .extend((self.helm.replace(helm) != Some(helm)).then_some(Order::Helm(helm)));
+        orders.extend((self.helm.replace(helm) != Some(helm)).then_some(Order::Helm(helm)));
         self.stride = None;
 
         let (lever, tick) =
@@ -260,8 +259,6 @@ impl Person {
         let heading = still.map_or_else(|| self.desk.shared().heading, |own| own.heading);
         self.helm = None;
         let stride = Stride { forward, right, heading, jump, sprint, crouch };
-        orders.extend(
-            (self.stride.replace(stride) != Some(stride)).then_some(Order::Walk(stride)),
-        );
+        orders.extend((self.stride.replace(stride) != Some(stride)).then_some(Order::Walk(stride)));
     }
 }

@@ -5,7 +5,9 @@ use std::sync::Arc;
 use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::render::egui::{self, Align2, Color32, Painter, vec2};
-use tickwright::space::{Body, Conic, Happening, LIGHT_YEAR, Leg, Motion, Path, ReferenceFrame, Situation};
+use tickwright::space::{
+    Body, Conic, Happening, LIGHT_YEAR, Leg, Motion, Path, ReferenceFrame, Situation,
+};
 
 use super::Focus;
 use super::controls::Desk;

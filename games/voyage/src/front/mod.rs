@@ -69,7 +69,7 @@ impl Front for Cockpit {
             models: models::Models::default(),
             map: map::Map::default(),
             hud: hud::Hud::new(engine.bus()),
- is_far: false,
+            is_far: false,
         })
     }
 
