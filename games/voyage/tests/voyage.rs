@@ -121,7 +121,7 @@ fn one_who_leaves_with_the_controls_held_does_not_hold_up_the_warp() -> Result {
         let mut sim = level(1, str::to_owned)?;
         sim.join(ME, Name("Ada".into()))?;
         orders.iter().try_for_each(|order| obey(&mut sim, *order, 1))?;
-        sim.leave(ME)?;
+        sim.leave(ME);
         sim.run_ticks(600 * SECOND)?;
         sim.set_warp(1e6)?;
         assert_eq!(sim.advance(1.0)?, 1_000_000 * SECOND);

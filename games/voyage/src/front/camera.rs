@@ -1,6 +1,7 @@
 //! The camera, which circles the ship, its character, or on the map a body.
 
 use tickwright::Frame;
+use tickwright::math::glam::dcamera::rh::view::look_at_quat;
 use tickwright::math::{DMat3, DQuat};
 use tickwright::prelude::*;
 use tickwright::render::Orbit;
@@ -63,7 +64,7 @@ impl Camera {
             let lowest = stage.chart.contact_radius(body.address(), eye)? + HEADROOM;
             if eye.length() < lowest {
                 eye = eye.normalize() * lowest;
-                rotation = DQuat::look_at_rh(eye, target, up).conjugate();
+                rotation = look_at_quat(eye, target, up).conjugate();
             }
         }
         place(frame.scene, eye, rotation)

@@ -24,7 +24,7 @@ enum Act {
     More,
     Less,
     Full,
-    Cut,
+    Shut,
     Jump,
     Hatch,
     Build,
@@ -53,7 +53,7 @@ fn bindings() -> Bindings<Act> {
         (More, ShiftLeft),
         (Less, KeyC),
         (Full, KeyZ),
-        (Cut, KeyX),
+        (Shut, KeyX),
         (Jump, Space),
         (Hatch, KeyF),
         (Build, KeyB),
@@ -212,7 +212,7 @@ fn touches_the_controls(actions: &Actions<Act>) -> bool {
     let is_touched = |act| actions.value(act) != 0.0 || actions.buttons.pressed(act);
     use Act::*;
     [Forward, Right, Roll, ThrustUp, ThrustRight, ThrustForward].into_iter().any(is_touched)
-        || [More, Less, Full, Cut, Jump, Hatch, Build].into_iter().any(is_touched)
+        || [More, Less, Full, Shut, Jump, Hatch, Build].into_iter().any(is_touched)
 }
 
 impl Person {
@@ -243,7 +243,7 @@ impl Person {
             self.throttle = Some((to, tick));
             orders.extend((to != from).then_some(Order::Throttle(to)));
         }
-        let pressed = [(Act::Full, 1.0), (Act::Cut, 0.0)]
+        let pressed = [(Act::Full, 1.0), (Act::Shut, 0.0)]
             .into_iter()
             .filter(|(act, _)| actions.buttons.pressed(*act));
         orders.extend(pressed.map(|(_, throttle)| Order::Throttle(throttle)));

@@ -220,7 +220,7 @@ fn mark_the_sky(frame: &Frame<'_>, painter: &Painter, stage: &Stage<'_>, focus: 
 }
 
 pub fn panel(ui: &egui::Ui, name: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
-    let area = egui::Area::new(egui::Id::new(name)).pivot(corner).fade_in(false);
+    let area = egui::Area::new(egui::Id::unique(name)).pivot(corner).fade_in(false);
     area.fixed_pos(corner.pos_in_rect(&ui.available_rect_before_wrap().shrink(8.0))).show(
         ui.ctx(),
         |ui| {

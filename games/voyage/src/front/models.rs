@@ -130,10 +130,10 @@ impl Bench<'_> {
     fn drum(
         &mut self,
         [bottom, top]: [f32; 2],
-        [diameter_bottom, diameter_top]: [f32; 2],
+        [bottom_diameter, top_diameter]: [f32; 2],
         colour: Colour,
     ) -> Result<NodeId> {
-        let shape = Cylinder { height: top - bottom, diameter_bottom, diameter_top, segments: 40 };
+        let shape = Cylinder { height: top - bottom, bottom_diameter, top_diameter, segments: 40 };
         self.add(shape, Transform::at(DVec3::Y * f64::from(bottom + top) / 2.0), colour)
     }
 
@@ -178,9 +178,10 @@ impl Bench<'_> {
             leg.block([0.0, 2.8, 0.0], [0.5, 5.6, 0.25], ORANGE)?;
         }
         let mut flame = hull.within(Transform::IDENTITY)?;
-        for (length, width, colour) in
-            [(9.0, 1.5, Colour::rgb(255, 240, 200)), (20.0, 2.2, Colour::rgba(255, 150, 60, 110))]
-        {
+        for (length, width, colour) in [
+            (9.0, 1.5, Colour::rgb(255, 240, 200)),
+            (20.0, 2.2, Colour::rgb(255, 150, 60).with_alpha(110)),
+        ] {
             let node = flame.drum([-length, 0.0], [0.05, width], colour)?;
             let mesh = flame.scene.node_mut(node)?.mesh.as_mut().ok_or("a flame has a mesh")?;
             Arc::make_mut(mesh)
