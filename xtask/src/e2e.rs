@@ -12,8 +12,8 @@ const PICTURES: [(&str, &str); 7] = [
     ("arena", "arena --ticks 130"),
     ("inspector", "arena --level ramps.toml --ticks 100 --inspect ball"),
     ("voyage-pad", "voyage --ticks 100"),
-    ("voyage-orbit", "voyage --ticks 40000"),
-    ("voyage-map", "voyage --ticks 1500000"),
+    ("voyage-orbit", "voyage --ticks 36000"),
+    ("voyage-map", "voyage --ticks 700000"),
     ("voyage-moon", "voyage --ticks 16000000"),
 ];
 

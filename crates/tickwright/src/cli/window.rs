@@ -14,7 +14,10 @@ use crate::game::Levels;
 use crate::math::UVec2;
 use crate::render::{Graphics, Screen, Window};
 use crate::shell::{Launch, Opening, Remains};
-use crate::{Error, ErrorKind, Playback, Recording, Result, Simulation};
+use crate::{Error, ErrorKind, Local, Playback, Recording, Result, Simulation};
+
+/// So many of the ticks before a screenshot have a frame each, so that it has what they left in the air.
+const LEAD_UP: u64 = 600;
 
 /// Where a game is to be shown.
 pub(super) struct Venue<'a> {
@@ -140,9 +143,10 @@ impl<'a> Venue<'a> {
             }
             Kind::Screenshot(path) => {
                 let screen = Screen::offscreen(display.size, graphics)?;
+                let unseen = launch.ticks.unwrap_or(0).saturating_sub(LEAD_UP);
                 let engine =
                     (game.shell)(game, Launch { is_for_a_picture: true, ..launch }, &screen)?;
-                let taken = take_picture(&engine, &screen, path);
+                let taken = take_picture(&engine, &screen, unseen, path);
                 taken.and(beside_frames(&engine, engine.stop()))
             }
         }
@@ -160,10 +164,15 @@ fn beside_frames(engine: &Engine, work: impl Future<Output = Result>) -> Result 
     }
 }
 
-/// Frames of one tick each run up to it, so that it has what those left in the air.
-fn take_picture(engine: &Engine, screen: &Screen, path: &Path) -> Result {
+/// The first ticks are `unseen`: they have no frames, and those that are idle are skipped.
+fn take_picture(engine: &Engine, screen: &Screen, unseen: u64, path: &Path) -> Result {
     beside_frames(engine, engine.start())?;
     engine.frame(0.0)?;
+    if unseen > 0 {
+        let run = |bots: &mut Local| engine.with_simulation(|sim| bots.run_ticks(sim, unseen));
+        engine.with_driver(run)???;
+        engine.frame(0.0)?;
+    }
     while !engine.has_quit() || engine.is_loading() {
         let tick_seconds = engine.with_simulation(|sim| sim.rate().tick_seconds())?;
         engine.frame(if engine.is_paused() || engine.has_quit() { 0.0 } else { tick_seconds })?;

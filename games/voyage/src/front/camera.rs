@@ -26,7 +26,7 @@ impl Default for Camera {
         let orbit = |distance, yaw, pitch| Orbit { target: DVec3::ZERO, distance, yaw, pitch };
         Self {
             aboard: orbit(48.0, 0.9, -0.2),
-            on_foot: orbit(6.0, 0.0, -0.12),
+            on_foot: orbit(11.0, 0.0, -0.1),
             map: orbit(1.0, 0.0, -1.1),
         }
     }

@@ -1,10 +1,11 @@
 //! The map: the coming path, the bodies' orbits, and a burn to plan.
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
 use tickwright::Frame;
 use tickwright::prelude::*;
-use tickwright::render::egui::{self, Align2, Color32, Painter, vec2};
+use tickwright::render::egui::{self, Align2, Color32, FontId, Painter, Rect, vec2};
 use tickwright::space::{
     Body, Conic, Happening, LIGHT_YEAR, Leg, Motion, Path, ReferenceFrame, Situation,
 };
@@ -54,7 +55,7 @@ impl Map {
         let (_, reach) = *self.reach.insert(kept.unwrap_or((stage.frame, wanted)));
         Ok(Survey {
             centre: DVec3::ZERO,
-            distance: 2.0 * reach + 1.5 * body.radius(),
+            distance: 1.7 * reach + 1.5 * body.radius(),
             nearest: 1.3 * body.radius(),
         })
     }
@@ -78,6 +79,7 @@ impl Map {
             stage,
             eye,
             painter: frame.ui.painter_at(frame.ui.available_rect_before_wrap()),
+            labels: RefCell::default(),
         };
         let places = pen.bodies()?;
         for (path, colour) in self
@@ -213,6 +215,8 @@ struct Pen<'a> {
     stage: &'a Stage<'a>,
     eye: DVec3,
     painter: Painter,
+    /// Where it has written so far.
+    labels: RefCell<Vec<Rect>>,
 }
 
 impl Pen<'_> {
@@ -291,13 +295,10 @@ impl Pen<'_> {
             }
             _ => return Ok(()),
         };
-        points.last().into_iter().for_each(|end| {
-            self.mark(
-                stage.sky_rotation() * *end,
-                &format!("{text}\nin {}", wait(leg.seconds)),
-                colour,
-            )
-        });
+        if let Some(end) = points.last() {
+            let text = format!("{text}\nin {}", wait(leg.seconds));
+            self.mark(stage.sky_rotation() * *end, &text, colour);
+        }
         Ok(())
     }
 
@@ -317,11 +318,21 @@ impl Pen<'_> {
         }
     }
 
+    /// A name goes under its spot, and a note over it. Either moves on until it covers no other.
     fn mark(&self, place: DVec3, text: &str, colour: Color32) {
-        let Some(at) = self.frame.on_screen(place) else { return };
+        let is_in_view = |at: &egui::Pos2| self.painter.clip_rect().contains(*at);
+        let Some(at) = self.frame.on_screen(place).filter(is_in_view) else { return };
         self.painter.circle_filled(at, 3.0, colour);
-        let aside = if text.contains('\n') { -22.0 } else { 13.0 };
-        hud::write(&self.painter, at + vec2(0.0, aside), text, 12.0, colour);
+        let size =
+            self.painter.layout_no_wrap(text.into(), FontId::proportional(12.0), colour).size();
+        let step = vec2(0.0, if text.contains('\n') { -6.0 } else { 6.0 });
+        let mut label = Rect::from_center_size(at + step * (1.0 + size.y / 12.0), size);
+        let labels = &mut *self.labels.borrow_mut();
+        while labels.iter().any(|other| other.intersects(label)) {
+            label = label.translate(step);
+        }
+        labels.push(label);
+        hud::write(&self.painter, label.center(), text, 12.0, colour);
     }
 
     fn is_hidden(&self, place: DVec3) -> bool {

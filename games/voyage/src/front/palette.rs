@@ -14,10 +14,10 @@ pub fn ground(body: &Body, point: DVec3, normal: DVec3) -> Vec3 {
     match body.facts().surface {
         Surface::Ocean => {
             let [sea, sand, forest, steppe, rock, snow] = [
-                [0.01, 0.045, 0.13],
+                [0.005, 0.035, 0.12],
                 [0.45, 0.38, 0.24],
-                [0.06, 0.15, 0.035],
-                [0.27, 0.22, 0.1],
+                [0.07, 0.18, 0.03],
+                [0.34, 0.26, 0.1],
                 [0.2, 0.17, 0.15],
                 [0.85, 0.87, 0.9],
             ]

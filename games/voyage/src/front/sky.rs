@@ -16,6 +16,8 @@ use super::stage::Stage;
 /// Stars within this distance are real. The rest are painted on, and mostly along the galaxy's disc.
 const REACH: f64 = 35.0 * LIGHT_YEAR;
 const PAINTED: u32 = 9000;
+/// Air is drawn thinner than it is, so that the land shows from orbit.
+const CLARITY: f32 = 0.4;
 
 pub struct Sky {
     shared: Rc<RefCell<Stars>>,
@@ -128,7 +130,7 @@ fn air_of(body: &Body) -> Air {
     match body.facts().atmosphere {
         Some(air) => {
             let scattering =
-                Air::EARTH.scattering * 0.8 * math::pow(air.density / 1.225, 0.4) as f32;
+                Air::EARTH.scattering * CLARITY * math::pow(air.density / 1.225, 0.4) as f32;
             Air {
                 centre,
                 radius,
