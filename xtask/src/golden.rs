@@ -23,15 +23,25 @@ const FILES: [[&str; 4]; 5] = [
 
 #[derive(Clone, Copy, PartialEq)]
 enum Target {
-    Native,
+    /// This machine, with no optimisation. It leaves out what takes minutes to build.
+    Debug,
+    Release,
     Aarch64,
     Wasm,
 }
 
 impl Target {
-    /// A game that is neither optimised nor native would take minutes.
-    fn plays_games(self, is_release: bool) -> bool {
-        is_release || self == Self::Native
+    fn games(self) -> &'static [&'static str] {
+        if self == Self::Debug { &GAMES[..1] } else { &GAMES }
+    }
+
+    /// Cargo's profile, and the folder that it builds in.
+    fn profile(self) -> [&'static str; 2] {
+        match self {
+            Self::Debug => ["dev", "debug"],
+            Self::Release => ["release"; 2],
+            Self::Aarch64 | Self::Wasm => ["foreign"; 2],
+        }
     }
 }
 
@@ -46,14 +56,15 @@ pub fn wasm_cargo() -> Outcome<Command> {
 struct Build {
     name: String,
     target: Target,
-    is_release: bool,
     path: PathBuf,
 }
 
 impl Build {
-    fn new(target: Target, is_release: bool) -> Outcome<Self> {
+    fn new(target: Target) -> Outcome<Self> {
         let (mut cargo, triple, file) = match target {
-            Target::Native => (cargo(), None, format!("golden{}", std::env::consts::EXE_SUFFIX)),
+            Target::Debug | Target::Release => {
+                (cargo(), None, format!("golden{}", std::env::consts::EXE_SUFFIX))
+            }
             Target::Aarch64 => {
                 install::program(
                     "aarch64-linux-gnu-gcc",
@@ -69,19 +80,18 @@ impl Build {
                 (wasm_cargo()?, Some(WASM), "golden.wasm".into())
             }
         };
-        let (profile, folder) = if is_release { ("release", "release") } else { ("dev", "debug") };
-        let name = format!(
-            "{}, {folder}",
-            triple
-                .map_or(std::env::consts::ARCH, |triple| &triple[..triple.find('-').unwrap_or(0)])
-        );
+        let [profile, folder] = target.profile();
+        let name = match triple.and_then(|triple| triple.split_once('-')) {
+            Some((architecture, _)) => architecture.into(),
+            None => format!("{} in {folder}", std::env::consts::ARCH),
+        };
         eprintln!("golden: building for {name}");
         // Each compiler has a folder, or they would take turns to build the macros again.
         let builds = triple
             .iter()
             .fold(target_folder(), |builds, triple| builds.join("golden").join(triple));
         cargo.args(["build", "--quiet", "--locked", "--package", "golden", "--profile", profile]);
-        if !target.plays_games(is_release) {
+        if target == Target::Debug {
             cargo.arg("--no-default-features");
         }
         run(cargo
@@ -91,19 +101,18 @@ impl Build {
         Ok(Self {
             name,
             target,
-            is_release,
             path: builds.join(triple.unwrap_or_default()).join(folder).join(file),
         })
     }
 
     fn ask(&self, request: &str, file: &[u8]) -> Outcome<Vec<u8>> {
         let mut command = match self.target {
-            Target::Native => Command::new(&self.path),
+            Target::Debug | Target::Release => Command::new(&self.path),
             Target::Aarch64 => Command::new("qemu-aarch64"),
             Target::Wasm => Command::new("node"),
         };
         match self.target {
-            Target::Native => &mut command,
+            Target::Debug | Target::Release => &mut command,
             Target::Aarch64 => command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(&self.path),
             Target::Wasm => command.arg(root().join("golden/run.mjs")).arg(&self.path),
         };
@@ -117,7 +126,7 @@ impl Build {
 
 /// Writes the hashes that this machine gives. Do that only for a change that is meant to alter them.
 pub fn update() -> Outcome {
-    let build = Build::new(Target::Native, true)?;
+    let build = Build::new(Target::Release)?;
     let mut hashes = build.hashes("arithmetic", &[])?;
     for game in GAMES {
         hashes += &build.hashes(game, &[])?;
@@ -141,25 +150,21 @@ pub fn compare() -> Outcome {
     };
 
     let mut players = Vec::new();
-    for (target, is_release) in
-        targets().into_iter().flat_map(|target| [(target, false), (target, true)])
-    {
-        let build = Build::new(target, is_release)?;
+    for target in targets() {
+        let build = Build::new(target)?;
         expect(
             format!("arithmetic on {}", build.name),
             build.hashes("arithmetic", &[])?,
             &|lines| lines == arithmetic,
         );
-        if target.plays_games(is_release) {
-            for game in GAMES {
-                expect(format!("{game} on {}", build.name), build.hashes(game, &[])?, &|lines| {
-                    lines.iter().eq(played.iter().filter(|line| line.starts_with(game)))
-                });
-            }
-            players.push(build);
+        for game in target.games() {
+            expect(format!("{game} on {}", build.name), build.hashes(game, &[])?, &|lines| {
+                lines.iter().eq(played.iter().filter(|line| line.starts_with(game)))
+            });
         }
+        players.extend((target != Target::Debug).then_some(build));
     }
-    for writer in players.iter().filter(|build| build.is_release) {
+    for writer in &players {
         for [noun, write, read, line] in FILES {
             let file = writer.ask(write, &[])?;
             for reader in players.iter().filter(|reader| reader.target != writer.target) {
@@ -183,8 +188,8 @@ pub fn compare() -> Outcome {
 
 fn targets() -> Vec<Target> {
     if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return vec![Target::Native, Target::Aarch64, Target::Wasm];
+        return vec![Target::Debug, Target::Release, Target::Aarch64, Target::Wasm];
     }
     println!("golden: SKIPPED emulated AArch64, which needs x86-64 Linux");
-    vec![Target::Native, Target::Wasm]
+    vec![Target::Debug, Target::Release, Target::Wasm]
 }
