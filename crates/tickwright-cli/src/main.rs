@@ -3,6 +3,7 @@
 mod diff;
 mod inspect;
 mod model;
+mod new;
 mod view;
 mod web;
 
@@ -12,8 +13,8 @@ use std::process::ExitCode;
 use clap::{Parser, Subcommand};
 use tickwright::{__cli::exit, Replay, Result, Save};
 
-/// Inspects and compares the saves and replays of any Tickwright game, shows glTF models, and builds
-/// games for the web
+/// Makes a new Tickwright game, builds one for the web, inspects and compares any game's saves and
+/// replays, and shows glTF models
 #[derive(Parser)]
 #[command(name = "tickwright", version)]
 struct Arguments {
@@ -27,6 +28,8 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
+    /// Make a small game that works, to start from
+    New(new::New),
     /// Describe a save, a replay or a glTF model
     Inspect {
         /// The save, the replay, or the .gltf or .glb
@@ -70,6 +73,7 @@ impl File {
 fn main() -> ExitCode {
     let Arguments { action, json } = Arguments::parse();
     exit(match action {
+        Action::New(options) => new::new(options, json),
         Action::Inspect { file, state } if model::is_model(&file) => {
             model::inspect(&file, state, json)
         }

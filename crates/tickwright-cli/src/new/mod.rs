@@ -1,0 +1,96 @@
+//! `new`.
+
+mod library;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use library::Library;
+use tickwright::__cli::{Report, Verdict};
+use tickwright::Result;
+
+const MANIFEST: &str = include_str!("../../template/Cargo.toml.in");
+const README: &str = include_str!("../../template/README.md");
+/// The files that are the same in every game.
+const COPIED: [(&str, &str); 5] = [
+    ("src/main.rs", include_str!("../../template/src/main.rs")),
+    ("yard.toml", include_str!("../../template/yard.toml")),
+    ("clippy.toml", include_str!("../../template/clippy.toml")),
+    ("rustfmt.toml", "use_small_heuristics = \"Max\"\n"),
+    (".gitignore", "/target\n*.save\n*.replay\n*.pem\n*-desync-*.txt\n"),
+];
+/// Cargo has these for its own folders, and a program cannot share the name of its library.
+const TAKEN: [&str; 5] = ["build", "deps", "examples", "incremental", "tickwright"];
+
+#[derive(clap::Args)]
+pub struct New {
+    /// The folder to make. It may be there already, if it has none of the game's files
+    folder: PathBuf,
+
+    /// Call the game this [default: the folder's name]
+    #[arg(long)]
+    name: Option<String>,
+
+    /// Take Tickwright from this checkout [default: from where this tool came]
+    #[arg(long, value_name = "FOLDER")]
+    path: Option<PathBuf>,
+
+    /// Take Tickwright from this git repository
+    #[arg(long, value_name = "URL", conflicts_with = "path")]
+    git: Option<String>,
+}
+
+pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> {
+    let name = checked_name(name.unwrap_or_else(|| name_of(&folder)))?;
+    let library = match (path, git) {
+        (Some(checkout), _) => Library::in_checkout(&checkout)?,
+        (None, Some(url)) => Library::Git { url, commit: None },
+        (None, None) => Library::of_this_tool(),
+    };
+    let manifest = MANIFEST.replace("{name}", &name).replace("{source}", &library.to_toml());
+    let readme = README.replace("{name}", &name);
+    let files = [&[("Cargo.toml", &*manifest), ("README.md", &readme)], &COPIED[..]].concat();
+
+    let mut paths = files.iter().map(|(path, _)| folder.join(path));
+    if let Some(taken) = paths.find(|path| path.symlink_metadata().is_ok()) {
+        return Err(format!("{} is there already; choose another folder", taken.display()).into());
+    }
+    write(&folder, &files)
+        .map_err(|cause| format!("cannot make a game in {}: {cause}", folder.display()))?;
+
+    let mut report = Report::default();
+    report.row("name", name).row("folder", folder.display().to_string());
+    report.row("library", library.to_string());
+    report.prose("Play it with `cargo run` in that folder. Its README.md has the rest.");
+    report.print(json)?;
+    Ok(Verdict::Success)
+}
+
+fn name_of(folder: &Path) -> String {
+    let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
+    whole.file_name().unwrap_or_default().to_string_lossy().into()
+}
+
+fn checked_name(name: String) -> Result<String> {
+    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
+    let fault = if TAKEN.contains(&&*name) {
+        "that name is taken"
+    } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
+        "a name starts with a letter from A to Z"
+    } else if !name.chars().all(is_allowed) {
+        "a name has only letters from A to Z, digits, `-` and `_`"
+    } else {
+        return Ok(name);
+    };
+    Err(format!("a game cannot be called `{name}`: {fault}; give it another with `--name`").into())
+}
+
+/// Writes all of them or none, so that it can be tried again.
+fn write(folder: &Path, files: &[(&str, &str)]) -> io::Result<()> {
+    fs::create_dir_all(folder.join("src"))?;
+    let written = files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text));
+    if written.is_err() {
+        files.iter().for_each(|(path, _)| _ = fs::remove_file(folder.join(path)));
+    }
+    written
+}
