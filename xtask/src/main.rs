@@ -1,8 +1,10 @@
 //! The project's tasks: `cargo xtask help` lists them.
 
 mod e2e;
+mod features;
 mod golden;
 mod install;
+mod outside;
 mod process;
 
 use std::ffi::OsString;
@@ -15,6 +17,8 @@ usage: cargo xtask test [FILTER]            install what the tests need, and run
        cargo xtask golden [--update]        only compare the golden hashes on every target
        cargo xtask e2e                      only drive the games in a window and a browser
        cargo xtask lint-web                 run clippy on what is built for a browser
+       cargo xtask features                 run clippy on each feature alone, and check a server's crates
+       cargo xtask outside                  install the last commit from git and from archives, and try it
        cargo xtask screenshots              take the pictures in docs/images again
        cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers";
 
@@ -29,6 +33,8 @@ fn main() -> ExitCode {
         (Some("golden"), [flag]) if flag == "--update" => golden::update(),
         (Some("e2e"), []) => e2e::test(),
         (Some("lint-web"), []) => e2e::lint(),
+        (Some("features"), []) => features::check(),
+        (Some("outside"), []) => outside::check(),
         (Some("screenshots"), []) => e2e::take_pictures(),
         (Some("bench"), _) => bench(&rest),
         (Some("help" | "--help" | "-h"), _) => {
