@@ -91,6 +91,7 @@ mod manual {
 
     pages! {
         readme: "README.md",
+        tutorial: "docs/tutorial.md",
         world: "docs/world.md",
         queries: "docs/queries.md",
         ticks: "docs/ticks.md",
