@@ -1,0 +1,5 @@
+//! Duel, a fighting game for two. This half knows nothing of Bevy, and the program draws it.
+
+pub mod game;
+pub mod rules;
+pub mod udp;
