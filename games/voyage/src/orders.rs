@@ -81,7 +81,7 @@ pub fn let_go(world: &mut World, ship: Entity, pilot: Pilot) -> Result {
 fn aboard(world: &mut World, ship: Entity, pilot: &mut Pilot, order: Order) -> Result {
     match order {
         Order::Throttle(throttle) => {
-            world.verbs().set_throttle(ship, throttle).map(|()| pilot.burn = None)?
+            world.verbs().set_throttle(ship, throttle).map(|()| pilot.burn = None)?;
         }
         Order::Helm(helm) => {
             world.verbs().set_helm(ship, helm)?;
@@ -142,7 +142,7 @@ fn outside(world: &mut World, walker: Entity, pilot: &mut Pilot, order: Order) -
             world.verbs().set_gait(walker, |gait| {
                 (gait.forward, gait.right, gait.heading) = (forward, right, heading);
                 (gait.jump, gait.sprint, gait.crouch) = (jump, sprint, crouch);
-            })?
+            })?;
         }
         Order::Build if pilot.huts == MOST_HUTS => {
             return Err("there is nothing left to build with".into());

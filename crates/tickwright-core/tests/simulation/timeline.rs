@@ -74,9 +74,9 @@ fn playing_on_replaces_the_future_whether_it_follows_a_seek_or_a_rewind() -> Res
         let (mut sim, mut timeline) = start()?;
         sim.run_ticks(122)?;
         if rewinds {
-            sim.rewind_to(117)?
+            sim.rewind_to(117)?;
         } else {
-            timeline.seek(&mut sim, 117)?
+            timeline.seek(&mut sim, 117)?;
         }
         sim.world_mut().set_field(&field("coins"), 9.into())?;
         sim.run_ticks(4)?;

@@ -136,7 +136,11 @@ impl Interface {
         loading.take_if(|(_, quiet)| *quiet > QUIET_SECONDS && !engine.is_loading());
         match loading {
             Some((PreloadProgress { done, total, .. }, _)) => {
-                show_loading(ui, *done as f32 / *total as f32, &format!("Loaded {done} of {total}"))
+                show_loading(
+                    ui,
+                    *done as f32 / *total as f32,
+                    &format!("Loaded {done} of {total}"),
+                );
             }
             None if engine.is_loading() => show_loading(ui, 0.0, "Loading"),
             None => {}

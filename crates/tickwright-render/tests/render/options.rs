@@ -39,7 +39,7 @@ fn all_features_are_asked_for_unless_a_list_is_given() -> Result {
             (Studio::new([8, 8], graphics, Rules::new())?, Rc::new(Cell::new(None)));
         let own = found.clone();
         studio.screen.add_pass(move |context: &mut PassContext<'_>| {
-            own.set(Some(context.device.features().is_empty()))
+            own.set(Some(context.device.features().is_empty()));
         })?;
         studio.again()?;
         assert_eq!(found.get(), Some(has_none));
@@ -73,7 +73,7 @@ fn a_device_that_is_lost_or_misused_ends_the_frame_with_an_error() -> Result {
                 drop(device.create_sampler(&wgpu::SamplerDescriptor {
                     anisotropy_clamp: 0,
                     ..Default::default()
-                }))
+                }));
             },
             "drawing failed",
         ),

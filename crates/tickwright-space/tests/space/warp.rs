@@ -133,7 +133,7 @@ fn wander(sim: &mut Simulation, end: u64, random: &mut Random) -> Result {
         match random.whole(0..=5)? {
             0 => {
                 *sim = Setup::new(Space::TICK_RATE, toy_rules())
-                    .restore(&Snapshot::from_bytes(&sim.snapshot().to_bytes()?)?)?
+                    .restore(&Snapshot::from_bytes(&sim.snapshot().to_bytes()?)?)?;
             }
             1 => {
                 sim.run_ticks(1)?;

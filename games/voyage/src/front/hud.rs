@@ -30,7 +30,7 @@ impl Hud {
         let (sender, inbox) = channel();
         let other = sender.clone();
         bus.subscribe(move |event: &Event<Refused>| {
-            _ = sender.send((event.sender, format!("No: {}", event.data.0)))
+            _ = sender.send((event.sender, format!("No: {}", event.data.0)));
         });
         bus.subscribe(move |event: &Event<Happening>| {
             let text = match event.data {
