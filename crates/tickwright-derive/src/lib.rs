@@ -1,8 +1,9 @@
 //! The derive macros of Tickwright. Use them through `tickwright` or `tickwright-core`.
 //!
-//! Generated code has to name the crate that its user depends on, so each derive has two entry
-//! points, and each of the two crates exports its own under the plain name.
+//! Generated code has to name the crate that its user depends on, so a derive of a trait has two
+//! entry points, and each of the two crates exports its own under the plain name.
 
+mod action;
 mod bundle;
 mod state;
 
@@ -56,6 +57,12 @@ derives! {
     /// | `#[class(behaviour)]` | a field | The field is a `Behaviour`, whose hooks run. |
     /// | `#[class(flatten)]` | a field | The field is another class, whose fields become this one's. |
     Class class, CoreClass core_class, class => bundle::expand_class;
+}
+
+/// Numbers the variants of a plain enum, which with `State` and `Copy` makes it an `Action`.
+#[proc_macro_derive(Action)]
+pub fn action(input: TokenStream) -> TokenStream {
+    derive(input, Tokens::new(), |input, _| action::expand(input))
 }
 
 fn derive(

@@ -165,7 +165,7 @@ impl Logger {
     }
 }
 
-#[expect(clippy::disallowed_types, reason = "a span is timed for the log alone")]
+#[allow(clippy::disallowed_types, reason = "a span is timed for the log alone")]
 type Instant = web_time::Instant;
 
 /// See [`Logger::span`].
@@ -205,7 +205,7 @@ impl tracing::Subscriber for Scribe {
     }
 
     fn event(&self, event: &tracing::Event<'_>) {
-        #[expect(clippy::disallowed_types, reason = "the time is for the log alone")]
+        #[allow(clippy::disallowed_types, reason = "the time is for the log alone")]
         let time = web_time::SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
         let target = event.metadata().target();
         // The engine's own go by their crate.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tickwright::engine::{Bindings, Key, Mouse, Pad, Player};
+use tickwright::engine::{Action, Bindings, Key, Mouse, Pad, Player};
 use tickwright::prelude::*;
 
 use crate::runners::Intent;
@@ -13,7 +13,7 @@ const STICK_TURN: f32 = 3.0;
 const STEEPEST_AIM: f32 = 1.3;
 
 /// What a person can do.
-#[derive(State, Clone, Copy, Debug)]
+#[derive(State, Action, Clone, Copy, Debug)]
 #[expect(missing_docs, reason = "the names say it")]
 pub enum Act {
     Jump,
@@ -24,12 +24,6 @@ pub enum Act {
     LookUp,
     TurnRight,
     TurnUp,
-}
-
-impl From<Act> for u8 {
-    fn from(act: Act) -> Self {
-        act as Self
-    }
 }
 
 /// The controls that a player begins with.

@@ -1,6 +1,6 @@
 //! Runners race each other to coins.
 
-use tickwright::engine::{Bindings, Engine, Key, Player};
+use tickwright::engine::{Action, Bindings, Engine, Key, Player};
 use tickwright::render::{Orbit, Screen};
 use tickwright::scene::Visual;
 use tickwright::{Frame, Front, prelude::*};
@@ -89,16 +89,10 @@ fn scores(world: &World) -> String {
     racers.iter().map(score).collect::<Vec<_>>().join("; ")
 }
 
-#[derive(State, Clone, Copy)]
+#[derive(State, Action, Clone, Copy)]
 enum Act {
     Right,
     Down,
-}
-
-impl From<Act> for u8 {
-    fn from(act: Act) -> u8 {
-        act as u8
-    }
 }
 
 /// What a person sees and does. None of it is state.

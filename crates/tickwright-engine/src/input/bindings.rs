@@ -16,9 +16,8 @@ const VERSION: i128 = 1;
 /// ```
 /// # use tickwright_core::*;
 /// # use tickwright_engine::*;
-/// #[derive(State, Clone, Copy)]
+/// #[derive(State, Action, Clone, Copy)]
 /// enum Act { Jump, Run }
-/// # impl From<Act> for u8 { fn from(act: Act) -> u8 { act as u8 } }
 ///
 /// let mut bindings = Bindings::new()
 ///     .bind("walking", Act::Jump, Key::Space)

@@ -4,18 +4,12 @@ use tickwright_core::math::Vec2;
 
 use crate::rig::*;
 
-#[derive(State, Clone, Copy, Debug, PartialEq)]
+#[derive(State, Action, Clone, Copy, Debug, PartialEq)]
 enum Act {
     Jump,
     Run,
     Look,
     Honk,
-}
-
-impl From<Act> for u8 {
-    fn from(act: Act) -> Self {
-        act as Self
-    }
 }
 
 fn bindings() -> Bindings<Act> {

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tickwright::engine::{Actions, Bindings, Engine, Key, Pad, Player};
+use tickwright::engine::{Action, Actions, Bindings, Engine, Key, Pad, Player};
 use tickwright::prelude::*;
 use tickwright::space::{Helm, InSpace};
 
@@ -13,7 +13,7 @@ use crate::orders::{Order, Stride};
 /// The share of the throttle that a key moves it by each time that it is read.
 const THROTTLE_STEP: f64 = 1.0 / 128.0;
 
-#[derive(State, Clone, Copy, Debug)]
+#[derive(State, Action, Clone, Copy, Debug)]
 enum Act {
     Forward,
     Right,
@@ -31,12 +31,6 @@ enum Act {
     Map,
     Faster,
     Slower,
-}
-
-impl From<Act> for u8 {
-    fn from(act: Act) -> Self {
-        act as Self
-    }
 }
 
 fn bindings() -> Bindings<Act> {
