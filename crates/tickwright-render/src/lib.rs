@@ -51,5 +51,5 @@ pub mod __page {
     pub use crate::window::page::{fail, take_over_the_log};
 }
 
-#[expect(clippy::disallowed_types, reason = "frames are paced and timed from outside the ticks")]
+#[allow(clippy::disallowed_types, reason = "frames are paced and timed from outside the ticks")]
 type Instant = web_time::Instant;

@@ -96,7 +96,7 @@ pub fn connect(engine: &Engine, screen: &Screen) {
     }
     let parts = Rc::downgrade(&screen.0);
     let send = move |event| {
-        parts.upgrade().map(Screen).iter().for_each(|own| own.send(Clone::clone(&event)))
+        parts.upgrade().map(Screen).iter().for_each(|own| own.send(Clone::clone(&event)));
     };
 
     // winit would keep these from the browser: pasting, reloading, full screen and its tools.
