@@ -56,6 +56,8 @@ pub struct Server {
     /// By ticket, which is the secret that lets a client back into its seats.
     members: BTreeMap<u128, Member>,
     tickets: BTreeMap<Peer, u128>,
+    /// The seats that were taken as the round began, and until when they are kept for a player.
+    inherited: (Vec<Seat>, f64),
 
     /// In seconds since it started.
     now: f64,
@@ -108,6 +110,7 @@ impl Hosting {
             gate: Gate::new(Box::new(transport), self.bandwidth.into(), self.timeout, secrets)?,
             members,
             tickets: BTreeMap::new(),
+            inherited: (simulation.world().seats().collect(), self.grace),
             now: 0.0,
             owed: 0.0,
             speed: 1.0,

@@ -96,6 +96,20 @@ impl Server {
         self.next_round()
     }
 
+    /// Empties the seats that a save or a rewind brought with it, and that nobody has come for.
+    pub(super) fn empty_unclaimed_seats(&mut self) {
+        if self.now <= self.inherited.1 {
+            return;
+        }
+        for seat in std::mem::take(&mut self.inherited.0) {
+            let is_held = self.hosting.bots.contains_key(&seat)
+                || self.members.values().any(|member| member.seats.contains(&seat));
+            if !is_held && self.simulation.world().seats().any(|taken| taken == seat) {
+                self.simulation.leave(seat);
+            }
+        }
+    }
+
     pub(super) fn has_gathered(&self) -> bool {
         let Some(Gathering { seats, until }) = self.gathering else { return true };
         let (mut loaded, mut connected) = (0, 0);
@@ -112,6 +126,7 @@ impl Server {
     fn next_round(&mut self) -> Result {
         self.round = self.round.wrapping_add(1);
         self.reached = progress(&self.simulation);
+        self.inherited = (self.simulation.world().seats().collect(), self.now + self.hosting.grace);
         self.owed = 0.0;
         self.scene = self.hosting.prepare(&mut self.simulation)?;
         self.happenings.clear();

@@ -56,6 +56,7 @@ impl Server {
 
     fn try_step(&mut self, most: u64, taking: Taking) -> Result {
         let tick = self.simulation.tick();
+        self.empty_unclaimed_seats();
         let most = self.feed_bots()?.ticks_from(tick).clamp(1, most);
         let mut agenda = Agenda::default();
         // Those who leave go first, since a newcomer may have been given their seat.

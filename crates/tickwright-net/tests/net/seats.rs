@@ -53,6 +53,32 @@ fn a_player_whose_joining_is_rewound_joins_again() -> Result {
 }
 
 #[test]
+fn a_seat_from_a_save_or_a_rewind_is_emptied_if_nobody_comes_for_it() -> Result {
+    let seated = || -> Result<Simulation> {
+        let mut sim = Setup::new(TickRate::hz(20), rules()).history(200).build("yard")?;
+        (0..3).try_for_each(|seat| sim.join(Seat(seat), Name("absent".into())))?;
+        sim.run_ticks(1).map(|_| sim)
+    };
+    for mode in [Mode::State, Mode::Inputs] {
+        let hosting = hosting(mode).grace(2.0).bot(Seat(2), Box::new(wanderer(1)));
+        let mut table = Table::new(hosting, seated()?);
+        table.seat(table.joining());
+        let watch = |table: &mut Table| {
+            table.run(0.5);
+            assert_eq!(table.world().seats().count(), 3);
+            table.run(2.0);
+            assert_eq!(Vec::from_iter(table.world().seats()), [Seat(0), Seat(2)]);
+        };
+        watch(&mut table);
+        table.server.simulation_mut().rewind_to(1)?;
+        watch(&mut table);
+        table.server.switch(seated()?, false)?;
+        watch(&mut table);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_player_whose_joining_fails_is_refused_and_never_leaves() {
     #[derive(State, Clone)]
     struct Strict;
