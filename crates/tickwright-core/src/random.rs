@@ -181,6 +181,7 @@ impl Random {
     }
 
     /// The items in a random order. It draws once less than there are items.
+    #[must_use = "it gives a new list, and leaves the old one as it is"]
     pub fn shuffle<T: Clone>(&mut self, items: &[T]) -> Vec<T> {
         let mut shuffled = items.to_vec();
         for last in (1..shuffled.len()).rev() {

@@ -96,7 +96,8 @@ impl Layout {
             Some(name) => Err(error!(
                 Rules,
                 "`{name}` cannot be hidden: the rules have no such component, relation, resource, grid, \
-                 vector, event or join data. A field is sent with the type that holds it"
+                 vector, event or join data. Register it, say with `.component::<{name}>()`. A field is \
+                 sent with the type that holds it"
             )),
         }
     }

@@ -28,7 +28,7 @@ use crate::{Command, Result, State, World};
 /// ```
 pub trait Phase: State {
     /// Handles one of the tick's commands, at its start. An error fails the tick, so a command
-    /// that a player had no right to give is best ignored.
+    /// that a player had no right to give is best ignored, or answered with an event.
     fn command(&mut self, _world: &mut World, _command: &Command) -> Result<Next> {
         Ok(Next::stay())
     }

@@ -18,7 +18,8 @@ use tickwright_core::{
 use crate::error::error;
 
 /// Methods of [`Rules`] that say how a game is shared in state sync. With none of them every client
-/// is sent everything, and predicts nothing. Alone they change nothing, but for the last two.
+/// is sent everything, and predicts nothing. Alone they change nothing, but for the last two, and
+/// that the first two register their component.
 /// Rules that hide anything also keep the world's [`Random`] from clients.
 ///
 /// ```
@@ -203,11 +204,11 @@ fn amend(rules: Rules, change: impl FnOnce(&mut Policy)) -> Rules {
 
 impl Sharing for Rules {
     fn owned_by<T: State>(self, owner: fn(&T) -> Seat) -> Rules {
-        amend(self, |policy| policy.owners.push(Source::new(owner)))
+        amend(self.component::<T>(), |policy| policy.owners.push(Source::new(owner)))
     }
 
     fn placed_by<T: State>(self, place: fn(&T) -> DVec3) -> Rules {
-        amend(self, |policy| policy.places.push(Source::new(place)))
+        amend(self.component::<T>(), |policy| policy.places.push(Source::new(place)))
     }
 
     fn visible_within(self, distance: f64) -> Rules {

@@ -62,6 +62,7 @@ impl Secrets {
     }
 
     /// The items in a random order.
+    #[must_use = "it gives a new list, and leaves the old one as it is"]
     pub fn shuffle<T: Clone>(&mut self, items: &[T]) -> Vec<T> {
         let mut shuffled = items.to_vec();
         (1..items.len())
