@@ -57,7 +57,7 @@ pub const MONTH: Duration = Duration::from_secs(30 * 86_400);
 pub fn warp() -> Box<dyn Contender> {
     let month = || -> Result<Duration> {
         let (mut sim, start) = (orbiting(0, 10_000, orbits::mixed), Instant::now());
-        sim.set_warp(Simulation::MOST_WARP)?;
+        sim.set_warp(Simulation::MAX_WARP)?;
         while sim.tick() < sim.rate().ticks_in(MONTH.as_secs_f64()) {
             sim.advance(1.0 / 60.0)?;
         }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tickwright::__cli::{Report, Verdict};
 use tickwright::Result;
-use tickwright_scene::{Assets, Model};
+use tickwright::scene::{Assets, Model};
 
 pub fn is_model(path: &Path) -> bool {
     let extension = path.extension().unwrap_or_default();

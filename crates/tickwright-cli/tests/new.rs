@@ -53,6 +53,7 @@ fn the_library_can_be_in_any_folder_or_repository() {
     let found = Path::new(found.as_str().unwrap());
     assert_eq!(found.canonicalize().unwrap(), library.canonicalize().unwrap());
 
+    assert!(new(home.path(), &["far", "--git", "../somewhere"], 2).contains("`--path`"));
     new(home.path(), &["far", "--git", "file:///somewhere"], 0);
     let far = package(&home.path().join("far"));
     assert_eq!(far["dependencies"][0]["source"], "git+file:///somewhere");
@@ -75,7 +76,7 @@ fn nothing_is_written_over() {
 #[test]
 fn a_folder_whose_name_is_none_for_a_package_needs_another() {
     let home = tempfile::tempdir().unwrap();
-    for name in ["2048", "my game", "jeu-de-dés", "tickwright", "build"] {
+    for name in ["2048", "my game", "jeu-de-dés", "tickwright", "tickwright-core", "build"] {
         assert!(new(home.path(), &[name], 2).contains("`--name`"), "{name}");
         assert!(!home.path().join(name).exists());
         new(home.path(), &[name, "--name", "tiles"], 0);

@@ -221,12 +221,18 @@ impl From<String> for Error {
 }
 
 /// What a system, hook or handler may return: nothing, or a [`Result`].
-pub trait Outcome: 'static {
+pub trait Outcome: sealed::Sealed + 'static {
     #[doc(hidden)]
     fn into_result(self) -> Result;
     /// For a result that came from outcomes of this type.
     #[doc(hidden)]
     fn from_result(result: Result) -> Self;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for () {}
+    impl Sealed for super::Result {}
 }
 
 impl Outcome for () {

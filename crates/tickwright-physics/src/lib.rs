@@ -32,8 +32,8 @@ mod single;
 mod survey;
 
 pub use components::{
-    Body, BodyKind, Character, Collider, Contacts, Forces, Geometry, Joint, JointKind, Motor,
-    Sensor, Shape, Velocity,
+    Body, BodyKind, Character, Collider, Contacts, Forces, Joint, JointKind, Motor, Sensor, Shape,
+    Velocity, Vertices,
 };
 pub use events::{ContactBegan, ContactEnded, PhysicsError, TriggerBegan, TriggerEnded};
 pub use plugin::{Gravity, Physics};

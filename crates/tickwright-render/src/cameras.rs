@@ -93,6 +93,7 @@ impl Orbit {
 
 /// A camera that flies freely.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Fly {
     /// Where it is.
     pub place: DVec3,
@@ -145,7 +146,7 @@ pub struct Follow {
     /// The seconds in which it makes up about two thirds of what it lags by, at any frame rate.
     pub lag: f64,
     /// What it looks at, once it has looked.
-    pub focus: Option<DVec3>,
+    focus: Option<DVec3>,
 }
 
 impl Follow {

@@ -4,6 +4,7 @@ use tickwright_core::math::{self, DVec2, DVec3};
 
 /// What a node sees, along its own -Z with its +Y up. The surface gives the aspect ratio.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Camera {
     /// What is farther is smaller.
     Perspective(Perspective),

@@ -9,6 +9,7 @@ use crate::Colour;
 /// A node's light. One that has a direction shines along the node's own -Z.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "each is described by its type")]
+#[non_exhaustive]
 pub enum Light {
     Hemispheric(HemisphericLight),
     Directional(DirectionalLight),

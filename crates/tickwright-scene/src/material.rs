@@ -66,6 +66,7 @@ impl Default for Material {
 
 /// What a material's opacity means.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub enum Alpha {
     /// Nothing.
     Opaque,

@@ -35,6 +35,7 @@ pub enum Situation {
 
 /// The frame that an entity's motion is given in, where that is not the one that it moves in.
 #[derive(State, Clone)]
+#[state(name = "space::Reframed")]
 pub struct Reframed(pub ReferenceFrame);
 
 impl<'w> Chart<'w> {

@@ -18,6 +18,7 @@
 //! Read through a [`Chart`], and change things through [`Verbs`]. Units are SI, but for latitudes,
 //! longitudes and headings, which are in degrees. Forward is -Z.
 
+mod access;
 mod chart;
 mod conic;
 mod error;
@@ -33,6 +34,7 @@ mod surroundings;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
+pub use access::{InSpace, Verbs};
 pub use chart::{Chart, Situation};
 pub use conic::Conic;
 pub use flight::{Apsis, Drive, Helm, Leg, Path, Ship};
@@ -41,7 +43,7 @@ pub use ground::Structure;
 pub use log::{Entry, Happening};
 pub use on_foot::{Character, Gait};
 pub use places::{ASTRONOMICAL_UNIT, Address, LIGHT_YEAR, Motion, Position, ReferenceFrame, Site};
-pub use plugin::{InSpace, Space, Verbs};
+pub use plugin::Space;
 pub use surroundings::{Clock, Universe};
 
 /// No game's code runs under these locks, and what they guard can always be made again.

@@ -12,6 +12,7 @@ const USUALLY_READ: usize = 32;
 /// Something that has happened in space. All but loading is also an event, sent by its entity, which
 /// drains in the next tick.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Happening")]
 #[non_exhaustive]
 pub enum Happening {
     /// An entity has come under another body's gravity, or under none.
@@ -43,6 +44,7 @@ pub enum Happening {
 
 /// A line of the log.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Entry")]
 #[non_exhaustive]
 pub struct Entry {
     /// The number of the tick.
@@ -54,7 +56,7 @@ pub struct Entry {
 }
 
 #[derive(State, Clone, Default)]
-#[state(name = "SpaceLog")]
+#[state(name = "space::Log")]
 pub struct Log(VecDeque<Entry>);
 
 impl Log {

@@ -1,9 +1,9 @@
-//! Adding space to a game's rules, and reaching it from a world.
+//! Adding space to a game's rules.
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{Entity, Plugin, Result, Rules, Stage, TickRate, World};
+use tickwright_core::{Entity, Plugin, Rules, Stage, TickRate, World};
 
-use crate::{Catalog, Chart, Position, Universe, flight, ground, log, on_foot};
+use crate::{Catalog, InSpace, Position, Universe, flight, ground, log, on_foot};
 
 /// The plugin. Its systems run in [`Stage::Last`], so the game's own code sees one moment, and what it
 /// asks for takes effect in the same tick. Add it after any system of that stage that uses space.
@@ -46,32 +46,4 @@ fn locate(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
     let motion = chart.motion_at(entity, tick, fraction - 1.0).ok()?;
     let position = chart.galaxy().position(motion, chart.clock().seconds(tick, fraction - 1.0));
     Some(position.ok()? - Position::SUN)
-}
-
-/// Gives a world whose rules have [`Space`] its two ways in.
-pub trait InSpace {
-    /// For reading.
-    fn chart(&self) -> Result<Chart<'_>>;
-
-    /// For changing.
-    fn verbs(&mut self) -> Verbs<'_>;
-}
-
-impl InSpace for World {
-    fn chart(&self) -> Result<Chart<'_>> {
-        Chart::of(self)
-    }
-
-    fn verbs(&mut self) -> Verbs<'_> {
-        Verbs { world: self }
-    }
-}
-
-/// The only way to change what is in space. Each verb checks first, and one that is refused has changed
-/// nothing.
-///
-/// They are for rules, tools and the host. A player sends a command, whose handler calls those that the
-/// game allows.
-pub struct Verbs<'w> {
-    pub(crate) world: &'w mut World,
 }

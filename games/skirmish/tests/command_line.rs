@@ -200,7 +200,7 @@ fn a_replay_that_does_not_verify_or_is_from_other_rules_exits_with_1() {
         let adjust = |setup: Setup| {
             if allocates { setup.id_allocator(|nth| format!("n{nth}")) } else { setup }
         };
-        let mut sim = Level::load(level("duel")).unwrap().build_with(rules, adjust).unwrap();
+        let mut sim = Level::read(level("duel")).unwrap().build_with(rules, adjust).unwrap();
         let recorder = tickwright::Recording::new().to_file(&replay, &mut sim).unwrap();
         let mut bots = tickwright::Local::new();
         for (seat, bot) in skirmish::bots(sim.world()) {

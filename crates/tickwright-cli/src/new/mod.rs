@@ -44,6 +44,9 @@ pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> 
     let name = checked_name(name.unwrap_or_else(|| name_of(&folder)))?;
     let library = match (path, git) {
         (Some(checkout), _) => Library::in_checkout(&checkout)?,
+        (None, Some(url)) if !url.contains("://") => {
+            return Err(format!("`{url}` is not a URL; for a folder, use `--path`").into());
+        }
         (None, Some(url)) => Library::Git { url, commit: None },
         (None, None) => Library::of_this_tool(),
     };
@@ -73,7 +76,7 @@ fn name_of(folder: &Path) -> String {
 
 fn checked_name(name: String) -> Result<String> {
     let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-    let fault = if TAKEN.contains(&&*name) {
+    let fault = if TAKEN.contains(&&*name) || name.starts_with("tickwright-") {
         "that name is taken"
     } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
         "a name starts with a letter from A to Z"

@@ -144,10 +144,16 @@ pub struct Task<'a> {
 pub struct Spawned(u64);
 
 /// An [`Entity`], or a [`Spawned`] token for one.
-pub trait Target: Copy + Send + Sync + 'static {
+pub trait Target: sealed::Sealed + Copy + Send + Sync + 'static {
     /// `first` is the number given to the page's first spawn.
     #[doc(hidden)]
     fn resolve(self, first: u64) -> Entity;
+}
+
+mod sealed {
+    pub trait Sealed {}
+    impl Sealed for crate::Entity {}
+    impl Sealed for super::Spawned {}
 }
 
 impl Target for Entity {

@@ -48,7 +48,7 @@ impl Warp {
 /// Time warp.
 impl Simulation {
     /// The highest warp.
-    pub const MOST_WARP: f64 = 1e6;
+    pub const MAX_WARP: f64 = 1e6;
 
     /// Makes each second that is handed in count as this many, from 0 to 1,000,000. It is not state.
     ///
@@ -56,7 +56,7 @@ impl Simulation {
     /// Above that it skips any number, and runs as many as [`Setup::warp_budget`](crate::Setup::warp_budget)
     /// allows. Those that are left over are dropped, so time passes more slowly than was asked.
     pub fn set_warp(&mut self, warp: f64) -> Result {
-        if !(0.0..=Self::MOST_WARP).contains(&warp) {
+        if !(0.0..=Self::MAX_WARP).contains(&warp) {
             return Err(error!(Argument, "a warp is from 0 to 1,000,000, not {warp}"));
         }
         self.accumulator.warp.factor = Some(warp);

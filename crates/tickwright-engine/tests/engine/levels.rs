@@ -148,7 +148,7 @@ fn a_transition_that_fails_names_the_cause_and_leaves_the_old_level_running() ->
 
     let keep = block_on(read_level(engine.assets(), "keep/keep.toml"))?;
     assert_says(keep.build(Rules::new()).map_err(Error::from), &["Scenery::plugin"]);
-    let alone = tickwright_files::Level::load(folder.path().join("keep/keep.toml"))?;
+    let alone = tickwright_files::Level::read(folder.path().join("keep/keep.toml"))?;
     assert_says(alone.build(rules()).map_err(Error::from), &["read_level"]);
     Ok(())
 }

@@ -47,7 +47,7 @@ pub struct Level {
 
 impl Level {
     /// Reads a file of at most 16 MiB.
-    pub fn load(path: impl AsRef<Path>) -> Result<Self, FileError> {
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
         Self::parse(&text::read(path.as_ref())?, path)
     }
 

@@ -119,7 +119,7 @@ fn load(bytes: &[u8]) -> Result<Simulation, FileError> {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("уровень 1.toml");
     std::fs::write(&path, bytes).unwrap();
-    Level::load(path)?.build(rules())
+    Level::read(path)?.build(rules())
 }
 
 #[test]
@@ -293,7 +293,7 @@ fn a_file_that_is_not_a_level_gets_an_error() {
     assert!(load(&vec![b' '; (16 << 20) + 1]).unwrap_err().message().contains("16 MiB"));
     assert!(load(format!("a = {}", "[".repeat(100_000)).as_bytes()).is_err());
     assert!(load(format!("{} = 1", "a.".repeat(100_000) + "a").as_bytes()).is_err());
-    let error = Level::load("no/such/level.toml").unwrap_err();
+    let error = Level::read("no/such/level.toml").unwrap_err();
     assert!(error.to_string().starts_with("no/such/level.toml: cannot read"), "{error}");
 }
 

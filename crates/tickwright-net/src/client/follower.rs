@@ -26,7 +26,7 @@ impl Queue {
     pub fn push(&mut self, bytes: &[u8], last_journal: &mut Vec<u8>, handled: u64) -> Result {
         let tick = Confirmed::decode(bytes, last_journal)?;
         self.bytes += last_journal.len();
-        if tick.leap as f64 > limits::LEAPS_OWED * Simulation::MOST_WARP {
+        if tick.leap as f64 > limits::LEAPS_OWED * Simulation::MAX_WARP {
             return Err(malformed("a leap is longer than any that a server makes"));
         }
         self.span += tick.leap + 1;

@@ -149,6 +149,9 @@ impl Hosting {
     }
 
     /// For how many seconds a player whose connection is lost keeps their seat. The default is 30.
+    ///
+    /// A seat that is taken when the server starts, switches or is rewound is kept as long, and then
+    /// emptied unless a player or a [bot](Self::bot) has it.
     pub fn grace(self, seconds: f64) -> Self {
         Self { grace: seconds, ..self }
     }

@@ -13,7 +13,7 @@ use tokio::net::TcpListener;
 use tokio::sync::Semaphore;
 use tokio::time::{sleep, timeout};
 
-use super::remote::Histogram;
+use super::stats::Histogram;
 use super::{Remote, ServerStats};
 use crate::background::Background;
 use crate::error::error;

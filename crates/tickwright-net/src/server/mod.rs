@@ -18,6 +18,7 @@ mod rogues;
 mod round;
 #[cfg(not(target_family = "wasm"))]
 mod run;
+mod stats;
 mod tick;
 mod token;
 mod updates;
@@ -29,7 +30,8 @@ pub use admission::Applicant;
 pub use hosting::{Hosting, Mode};
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 pub use metrics::MetricsPage;
-pub use remote::{Remote, ServerStats};
+pub use remote::Remote;
+pub use stats::ServerStats;
 use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recorder, Recording};
 pub use token::Tokens;
@@ -170,7 +172,7 @@ impl Server {
         let most = if self.hosting.mode == Mode::Fair {
             limits::PREDICTED_SPEED
         } else {
-            Simulation::MOST_WARP
+            Simulation::MAX_WARP
         };
         if !(0.0625..=most).contains(&speed) {
             return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));

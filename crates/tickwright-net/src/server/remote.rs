@@ -2,52 +2,9 @@
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use tickwright_core::{Result, Seat};
+use tickwright_core::Result;
 
-use super::Server;
-
-/// How a server is doing. The totals are since it started.
-#[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct ServerStats {
-    /// How many ticks its simulation has completed.
-    pub tick: u64,
-    /// Each seat whose player is connected, with the seconds of a round trip to them.
-    pub players: Vec<(Seat, f64)>,
-    /// How many spectators there are.
-    pub spectators: u64,
-    /// The bytes of the datagrams that have come.
-    pub bytes_in: u64,
-    /// The bytes of those that have gone.
-    pub bytes_out: u64,
-    /// How many times a client has desynced.
-    pub desyncs: u64,
-    /// How many commands have been rejected.
-    pub rejected: u64,
-    /// How many peers have been refused, dropped or lost.
-    pub dropped: u64,
-    /// Whether it is closing.
-    pub is_closing: bool,
-    /// Under [`Server::run`]: how long ticks took, with their receiving and sending.
-    #[cfg_attr(target_family = "wasm", allow(dead_code, reason = "there is no `run` there"))]
-    pub(super) times: Histogram,
-}
-
-#[derive(Clone, Debug, Default)]
-#[cfg_attr(
-    any(not(feature = "metrics"), target_family = "wasm"),
-    allow(dead_code, reason = "only the metrics page reads it")
-)]
-pub(super) struct Histogram {
-    /// How many were within each bound, and last how many there were.
-    pub counts: [u64; Self::BOUNDS.len() + 1],
-    pub seconds: f64,
-}
-
-impl Histogram {
-    pub const BOUNDS: [f64; 10] =
-        [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.025, 0.05, 0.1, 0.5];
-}
+use super::{Server, ServerStats};
 
 type Errand = Box<dyn FnOnce(&mut Server) -> Result + Send>;
 

@@ -105,6 +105,7 @@ impl Server {
             let is_held = self.hosting.bots.contains_key(&seat)
                 || self.members.values().any(|member| member.seats.contains(&seat));
             if !is_held && self.simulation.world().seats().any(|taken| taken == seat) {
+                tracing::info!("nobody came for seat {}, which is emptied", seat.0);
                 self.simulation.leave(seat);
             }
         }

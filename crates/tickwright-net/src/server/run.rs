@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use tickwright_core::{Result, math};
 
-use super::remote::Histogram;
+use super::stats::Histogram;
 use super::{Mode, Server};
 
 /// Running.

@@ -3,7 +3,7 @@
 use tickwright_core::State;
 use tickwright_core::math::Vec3;
 
-use crate::Geometry;
+use crate::Vertices;
 use crate::limits::{self, Checked};
 
 /// A solid, in metres. All but hulls and meshes are centred on their origin.
@@ -35,9 +35,9 @@ pub enum Shape {
         height: f32,
     },
     /// The smallest convex solid around some points.
-    Hull(Geometry),
+    Hull(Vertices),
     /// Triangles, solid from both sides and with nothing inside. It suits what is fixed.
-    Mesh(Geometry),
+    Mesh(Vertices),
 }
 
 /// Gives an entity with a `Transform` a shape, which the transform's scale stretches.
@@ -107,12 +107,12 @@ impl Collider {
 
     /// The smallest convex solid around the points. Clones of the collider share them.
     pub fn hull(points: Vec<Vec3>) -> Self {
-        Self::new(Shape::Hull(Geometry::new(points, Vec::new())))
+        Self::new(Shape::Hull(Vertices::new(points, Vec::new())))
     }
 
     /// Triangles, each of three indices into the points. Clones of the collider share them.
     pub fn mesh(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
-        Self::new(Shape::Mesh(Geometry::new(points, triangles)))
+        Self::new(Shape::Mesh(Vertices::new(points, triangles)))
     }
 
     /// Moves the shape away from the entity's origin.

@@ -18,7 +18,7 @@ const MOST_BUILT: usize = 32;
 /// Points, and triangles between them. It is state, so a save or a join brings it along, and it
 /// never changes, so its clones and history share one copy.
 #[derive(Clone)]
-pub struct Geometry(Arc<Shared>);
+pub struct Vertices(Arc<Shared>);
 
 struct Shared {
     data: Data,
@@ -34,7 +34,7 @@ struct Data {
     triangles: Vec<[u32; 3]>,
 }
 
-impl Geometry {
+impl Vertices {
     pub(crate) fn new(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         let data = Data { points, triangles };
         let digest = XxHash3_128::oneshot(&data.to_bytes());
@@ -85,7 +85,7 @@ impl Geometry {
     }
 }
 
-impl Field for Geometry {
+impl Field for Vertices {
     fn describe(schema: &mut SchemaBuilder) -> NodeId {
         Data::describe(schema)
     }
@@ -104,14 +104,14 @@ impl Field for Geometry {
     }
 }
 
-impl PartialEq for Geometry {
+impl PartialEq for Vertices {
     fn eq(&self, other: &Self) -> bool {
         self.0.digest == other.0.digest
     }
 }
 
-impl fmt::Debug for Geometry {
+impl fmt::Debug for Vertices {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Geometry({} points, {} triangles)", self.points().len(), self.triangles().len())
+        write!(f, "Vertices({} points, {} triangles)", self.points().len(), self.triangles().len())
     }
 }

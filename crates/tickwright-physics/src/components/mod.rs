@@ -12,6 +12,6 @@ pub use body::{Body, BodyKind, Velocity};
 pub use character::Character;
 pub use collider::{Collider, Shape};
 pub use forces::Forces;
-pub use geometry::Geometry;
+pub use geometry::Vertices;
 pub use joint::{Joint, JointKind, Motor};
 pub use touching::{Contacts, Sensor};

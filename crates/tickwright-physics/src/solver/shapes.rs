@@ -4,7 +4,7 @@ use tickwright_core::math::{self, Vec3};
 
 use super::{real, rp, vector};
 use crate::limits::{self, Checked};
-use crate::{Geometry, Shape};
+use crate::{Shape, Vertices};
 
 /// The shape at a scale. What is round stays round, and takes the largest scale across it.
 pub fn build(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
@@ -41,11 +41,11 @@ fn length(name: &str, metres: f32) -> Checked<rp::Real> {
     Ok(real(metres.into()))
 }
 
-fn points(geometry: &Geometry, scale: Vec3) -> Checked<Vec<rp::Vector>> {
+fn points(geometry: &Vertices, scale: Vec3) -> Checked<Vec<rp::Vector>> {
     Ok(geometry.scaled_points(scale)?.into_iter().map(|point| vector(point.into())).collect())
 }
 
-fn hull(geometry: &Geometry, scale: Vec3) -> Checked<rp::SharedShape> {
+fn hull(geometry: &Vertices, scale: Vec3) -> Checked<rp::SharedShape> {
     let points = points(geometry, scale)?;
     // The search for a hull asserts what rounding can make untrue.
     let search = || std::panic::catch_unwind(|| rp::SharedShape::convex_hull(&points)).ok()?;
@@ -66,7 +66,7 @@ fn have_volume(points: &[rp::Vector]) -> bool {
     thickness > edge.length() * 1e-5
 }
 
-fn mesh(geometry: &Geometry, scale: Vec3) -> Checked<rp::SharedShape> {
+fn mesh(geometry: &Vertices, scale: Vec3) -> Checked<rp::SharedShape> {
     let points = points(geometry, scale)?;
     let corner = |index: u32| {
         let count = points.len();

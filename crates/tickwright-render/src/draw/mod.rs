@@ -5,12 +5,13 @@ mod calls;
 mod globals;
 mod images;
 mod materials;
+mod pass;
 mod pipelines;
 pub mod storage;
 mod target;
 mod vertices;
 
-pub use target::{Pass, PassContext};
+pub use pass::{Pass, PassContext};
 use tickwright_core::Result;
 use tickwright_core::math::UVec2;
 use tickwright_engine::Picture;

@@ -10,6 +10,7 @@ use crate::{Model, ModelNode};
 
 /// Whether a copy of a model has meshes of its own.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Meshes {
     /// Each node has its own.
     #[default]

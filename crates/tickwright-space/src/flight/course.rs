@@ -9,6 +9,7 @@ use crate::{Address, Clock, Conic, Motion, ReferenceFrame, Site};
 
 /// It is integrated.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Flying")]
 pub struct Flying {
     pub sphere: ReferenceFrame,
     /// The boundary that the state is of. A client may be showing a later one.
@@ -20,6 +21,7 @@ pub struct Flying {
 
 /// Its state is a function of the tick.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Rails")]
 pub struct Rails {
     pub sphere: ReferenceFrame,
     pub epoch: u64,
@@ -28,6 +30,7 @@ pub struct Rails {
 
 /// It is still, in the frame that turns with a body.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Landed")]
 pub struct Landed {
     pub body: Address,
     pub position: DVec3,
@@ -36,6 +39,7 @@ pub struct Landed {
 
 /// On one that has landed: it leaves the ground in the next tick.
 #[derive(State, Clone)]
+#[state(name = "space::Leaving")]
 pub struct Leaving;
 
 #[derive(Clone, Copy, Debug, PartialEq)]

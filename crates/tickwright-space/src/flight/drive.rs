@@ -7,6 +7,7 @@ use crate::error::require_within;
 
 /// What a ship can do.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Ship")]
 pub struct Ship {
     /// In kilograms. It is for the game to use, since the rest are accelerations.
     pub mass: f64,
@@ -47,6 +48,7 @@ impl Default for Ship {
 
 /// A ship's controls, each from -1 to 1 along or about its own axes.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "space::Helm")]
 pub struct Helm {
     /// Its thrusters: to its right, up and backwards.
     pub thrust: DVec3,
@@ -71,7 +73,7 @@ pub struct Drive {
 
 /// The component, which a game cannot name, and so cannot borrow.
 #[derive(State, Clone)]
-#[state(name = "Drive")]
+#[state(name = "space::Drive")]
 pub struct Fitted(pub Drive);
 
 impl Drive {

@@ -13,12 +13,14 @@ use crate::{Address, Conic, LIGHT_YEAR, Position};
 
 /// The systems that are not generated. The default has the Sun, its eight planets and the Moon.
 #[derive(State, Clone, Debug, PartialEq)]
+#[state(name = "space::Catalog")]
 pub struct Catalog {
     pub(super) systems: BTreeMap<Address, (Position, Facts)>,
 }
 
 /// All that there is to say of a star, a planet or a moon.
 #[derive(State, Clone, Debug, PartialEq)]
+#[state(name = "space::Facts")]
 #[non_exhaustive]
 pub struct Facts {
     /// What people call it.
@@ -47,6 +49,7 @@ pub struct Facts {
 
 /// What a body's surface is.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "space::Surface")]
 #[non_exhaustive]
 pub enum Surface {
     /// That of a star.
@@ -61,6 +64,7 @@ pub enum Surface {
 
 /// Air that thins exponentially, and turns with its body.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Atmosphere")]
 pub struct Atmosphere {
     /// At the datum, in kg/m³.
     pub density: f64,
@@ -72,6 +76,7 @@ pub struct Atmosphere {
 
 /// An ellipse, as it was at J2000. Angles are in degrees, from the ecliptic and its X axis.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "space::Elements")]
 pub struct Elements {
     /// In metres.
     pub semi_major_axis: f64,

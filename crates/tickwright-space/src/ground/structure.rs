@@ -12,7 +12,7 @@ const LONGEST_NAME: usize = 256;
 
 /// Something that stands on a body, with a level disk that bears ships and characters.
 #[derive(State, Clone, Debug, PartialEq)]
-#[state(name = "Placement")]
+#[state(name = "space::Placement")]
 pub struct Structure {
     /// What it is known by: 1 to 256 characters. It is free again once the structure is removed.
     pub id: String,
@@ -34,7 +34,7 @@ pub struct Structure {
 
 /// The component, which a game cannot name, and so cannot borrow.
 #[derive(State, Clone)]
-#[state(name = "Structure")]
+#[state(name = "space::Structure")]
 pub struct Placed(pub Structure);
 
 pub fn register(rules: Rules) -> Rules {

@@ -9,6 +9,7 @@ use crate::{Address, Motion, ReferenceFrame};
 
 /// A character's input. It stays as it is set.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "space::Gait")]
 #[non_exhaustive]
 pub struct Gait {
     /// Forwards, from -1 to 1.
@@ -31,6 +32,7 @@ pub struct Gait {
 
 /// What there is to know of a character, besides its motion.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Character")]
 #[non_exhaustive]
 pub struct Character {
     /// What it belongs to.
@@ -44,6 +46,7 @@ pub struct Character {
 }
 
 #[derive(State, Clone, Copy, PartialEq)]
+#[state(name = "space::Walker")]
 pub struct Walker {
     pub character: Character,
     pub body: Address,

@@ -16,6 +16,7 @@ const CODE_BYTES: usize = 12;
 /// `g:milky-way/s:SOL/b:2`, and that planet's first moon `g:milky-way/s:SOL/b:2.0`. A star that is not
 /// in the catalog goes by its cell and its number there, as in `g:milky-way/s:71_1291_125_4`.
 #[derive(State, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[state(name = "space::Address")]
 pub struct Address(#[state(with = AsText)] Parts);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -20,6 +20,7 @@ use crate::error::{error, require_finite, require_within};
 /// | a body as it turns | `…/b:2/fixed` | Z to its north pole, X to longitude 0 |
 /// | a site on its terrain | `…/b:2/site:28.608389,-80.604333` | X east, Y up, -Z north |
 #[derive(State, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[state(name = "space::ReferenceFrame")]
 pub struct ReferenceFrame(#[state(with = AsId)] pub(crate) Kind);
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -8,6 +8,7 @@ use crate::error::require;
 
 /// Where something is in a frame, which way it faces, and how both are changing.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Motion")]
 pub struct Motion {
     /// What the rest is measured against.
     pub frame: ReferenceFrame,
@@ -76,6 +77,7 @@ impl Motion {
 
 /// A [`Motion`] whose frame is known from elsewhere.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "space::Kinematics")]
 pub struct Kinematics {
     pub position: DVec3,
     pub velocity: DVec3,

@@ -17,6 +17,7 @@ const MICROMETRES: i128 = 1_000_000;
 ///
 /// Add metres to one, or subtract two for the metres between them.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[state(name = "space::Position")]
 pub struct Position(pub [i128; 3]);
 
 impl Position {

@@ -92,7 +92,7 @@ impl Levels {
         let is_scene =
             |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
         if !(is_scene("glb") || is_scene("gltf")) {
-            let level = Level::load(file)?;
+            let level = Level::read(file)?;
             if __engine::assets_of(&level) == (None, &[]) {
                 return Ok(level);
             }
