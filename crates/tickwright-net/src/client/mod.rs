@@ -25,6 +25,7 @@ use self::outbox::Outbox;
 use self::play::Played;
 use self::round::{Arriving, Round, Syncing};
 use crate::error::error;
+use crate::link::Link;
 use crate::sharing::Policy;
 use crate::{Farewell, Reason, Transport};
 
@@ -175,8 +176,12 @@ impl Client {
     }
 
     /// Leaves the match, and leaves the simulation as the server last had it.
+    ///
+    /// Its last commands are sent once. Those that may not have arrived are [`News::Rejected`].
     pub fn leave(&mut self, simulation: &mut Simulation) -> Result {
         let taken = self.take_pending(simulation);
+        self.send(false);
+        self.dial.flush(self.now);
         self.end(simulation, Farewell::new(Reason::Left, "it has left")).and(taken)
     }
 
@@ -204,14 +209,16 @@ impl Client {
         }
         let ClientStats { round_trip, loss, .. } = self.stats();
         self.stats = ClientStats { round_trip, loss, ..self.stats };
+        let is_delivered =
+            self.is_current && self.dial.link.as_ref().is_some_and(Link::is_delivered);
         self.dial.close();
         let reason = farewell.reason;
         self.farewell = Some(farewell);
         // After bytes that made no sense the world may be half written, and is left alone.
         let is_sound = !matches!(reason, Reason::Malformed | Reason::Limit);
         let finished = if is_sound { self.finish_round(sim) } else { Ok(()) };
-        // A server runs the orders of one who leaves.
-        if reason != Reason::Left {
+        // A server runs the orders that it has of one who leaves.
+        if !(reason == Reason::Left && is_delivered) {
             self.abandon_orders("the connection ended before the server said whether it ran");
         }
         finished

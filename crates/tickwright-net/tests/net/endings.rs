@@ -74,3 +74,20 @@ fn a_desync_that_the_match_ends_before_healing_is_reported() {
     });
     assert_eq!((client.stats().desyncs, ticks.collect()), (1, vec![99]));
 }
+
+#[test]
+fn a_command_just_before_leaving_is_sent_and_is_not_lost_in_silence() -> Result {
+    for mode in [Mode::State, Mode::Inputs] {
+        for (conditions, runs) in [(Conditions::new(), 1), (Conditions::partition(), 0)] {
+            let mut table = Table::yard(mode, 0.0);
+            table.seat(table.joining());
+            table.network.set_conditions(conditions);
+            table.guests[0].send(Act::Sign(0, 0));
+            let Guest { client, sim, .. } = &mut table.guests[0];
+            client.leave(sim)?;
+            table.run(1.0);
+            assert_eq!((table.signatures().len(), table.guests[0].rejections().len()), (runs, 1));
+        }
+    }
+    Ok(())
+}
