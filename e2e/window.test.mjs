@@ -5,6 +5,7 @@ import { execFile } from "node:child_process";
 import { readFileSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { promisify } from "node:util";
 import { PNG } from "pngjs";
 import { Shown, run, start, until } from "./rig.mjs";
@@ -127,7 +128,6 @@ test("the timeline is dragged back, a field is edited, and the game and its reco
 
 test("arena is hosted from its menu, joined, and played with keys and the mouse", async (t) => {
   const game = await Windowed.open(t, "arena");
-  await game.click("Let other machines in");
   await game.click("Host");
   const address = (await game.find(/^https:\/\/127\.0\.0\.1:/)).text;
   const guest = run(t, "arena", ["join", address, "--headless", "--json"]);
@@ -141,6 +141,16 @@ test("arena is hosted from its menu, joined, and played with keys and the mouse"
   const { facing } = await game.runner();
   await game.x("mousemove_relative", "200", "0");
   await until("the runner to turn", async () => (await game.runner()).facing !== facing);
+
+  // Longer than a silent server keeps its clients.
+  await game.command("pause");
+  await sleep(3000);
+  const paused = await game.tick();
+  await sleep(9000);
+  assert.equal(await game.tick(), paused);
+  await game.command("resume");
+  await game.ticks(10);
+  assert.doesNotMatch([...game.program.log, ...guest.log].join("\n"), /was dropped|was lost/);
 
   await game.key("F1");
   await game.click("Network");

@@ -28,6 +28,7 @@ impl<F: Front> Shell<F> {
         );
         let mut server = hosting.start(simulation, transport)?;
         server.set_paused(true);
+        self.shares_pause = true;
         let (client, simulation) =
             self.connect(&address, Joining::new(self.game.rules.clone()), false)?;
         self.enter(Mode::Host(Some(public)), Host::new(server, client), simulation)?;
@@ -35,10 +36,12 @@ impl<F: Front> Shell<F> {
         Ok(())
     }
 
-    /// The match waits until its host first closes the menu, which has the address.
-    pub(super) fn start_when_ready(&mut self) {
-        if !self.menus.is_open && std::mem::take(&mut self.menus.is_lobby) {
-            _ = self.engine.with_driver(|host: &mut Host| host.server().set_paused(false));
+    /// A host's pause is everyone's. So is the wait until they first close the menu, which has the address.
+    pub(super) fn share_pause(&mut self) {
+        self.menus.is_lobby &= self.menus.is_open;
+        let is_paused = self.engine.is_paused() || self.menus.is_lobby;
+        if std::mem::replace(&mut self.shares_pause, is_paused) != is_paused {
+            _ = self.engine.with_driver(|host: &mut Host| host.server().set_paused(is_paused));
         }
     }
 

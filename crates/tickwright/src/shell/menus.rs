@@ -57,7 +57,7 @@ impl Menus {
             is_lobby: false,
             has_save: has_quick_save(game.name),
             name: launch.name.as_deref().unwrap_or("Player").chars().take(LONGEST_NAME).collect(),
-            admits_others: true,
+            admits_others: false,
             level: None,
             address: String::new(),
             message: None,
