@@ -3,9 +3,7 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
-use super::AssetSource;
-
-const MAX_FILE_BYTES: u64 = 1 << 30;
+use super::{AssetSource, MAX_FILE_BYTES};
 
 pub struct Folder(pub PathBuf);
 

@@ -6,7 +6,7 @@ use futures_channel::oneshot;
 use gloo_net::http::Request;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
-use super::AssetSource;
+use super::{AssetSource, MAX_FILE_BYTES};
 
 /// `%` is escaped with the rest, so that the browser cannot find a `..` where we saw none.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
@@ -30,6 +30,10 @@ async fn get(url: &str) -> io::Result<Vec<u8>> {
     let response = Request::get(url).send().await.map_err(failed)?;
     if !response.ok() {
         return Err(io::Error::other(format!("{url} answered {}", response.status())));
+    }
+    let length = response.headers().get("content-length").and_then(|text| text.parse().ok());
+    if length.is_some_and(|length: u64| length > MAX_FILE_BYTES) {
+        return Err(io::Error::other(format!("{url} is larger than 1 GiB")));
     }
     response.binary().await.map_err(failed)
 }

@@ -28,6 +28,8 @@ pub use source::{AnySource, AssetSource};
 use crate::Model;
 use crate::error::{error, within};
 
+const MAX_FILE_BYTES: u64 = 1 << 30;
+
 /// Loads files and models, and keeps each while anything holds it. Clones are the same cache.
 ///
 /// A load starts when it is asked for, and runs off the caller's thread. The futures only wait for
