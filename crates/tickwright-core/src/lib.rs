@@ -99,6 +99,12 @@ pub mod __net {
     pub use crate::replica::*;
 }
 
+/// What scenes and a server's sight use. None of it is part of the API.
+#[doc(hidden)]
+pub mod __places {
+    pub use crate::simulation::{has_locators, located};
+}
+
 /// What the inspector uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __inspect {

@@ -3,7 +3,7 @@
 use super::Simulation;
 use crate::math::{DQuat, DVec2, DVec3, Quat, Transform, Vec2, Vec3, Vec4};
 use crate::rules::AsComponent;
-use crate::{Entity, State};
+use crate::{Entity, State, World};
 
 /// A value that can be drawn part of the way from one tick to the next.
 pub trait Blend {
@@ -72,16 +72,20 @@ impl Simulation {
     /// Where an entity is, `fraction` of the way through the last tick: as one of the rules'
     /// [locators](crate::Rules::locator) says, or else by its [`Transform`].
     pub fn locate(&self, entity: Entity, fraction: f64) -> Option<DVec3> {
-        let located = self
-            .world
-            .book
-            .locators
-            .iter()
-            .find_map(|locate| locate(&self.world, entity, fraction));
-        located.or_else(|| {
+        located(&self.world, entity, fraction).or_else(|| {
             let (from, to) =
                 (self.previous::<Transform>(entity)?, self.world.get::<Transform>(entity)?);
             Some(from.translation.blend(&to.translation, fraction))
         })
     }
+}
+
+/// Whether any entity's place may be worked out, and so change with nothing written.
+pub fn has_locators(world: &World) -> bool {
+    !world.book.locators.is_empty()
+}
+
+/// Where the first of the rules' locators that knows an entity says it is.
+pub fn located(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
+    world.book.locators.iter().find_map(|locate| locate(world, entity, fraction))
 }

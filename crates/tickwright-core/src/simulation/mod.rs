@@ -15,7 +15,7 @@ mod tick;
 mod time;
 mod warp;
 
-pub use blend::Blend;
+pub use blend::{Blend, has_locators, located};
 pub use blender::Blender;
 pub use hash::Hash;
 pub use journal::Journal;

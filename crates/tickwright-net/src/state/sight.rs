@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use tickwright_core::__places::{has_locators, located};
 use tickwright_core::math::{self, DVec3, I64Vec3, Transform};
 use tickwright_core::{Cursor, Entity, Seat, World};
 
@@ -106,6 +107,9 @@ impl Index {
             .map(|own| own.changed)
             .chain(self.policy.owners.iter().map(|own| own.changed));
         lists.for_each(|list| list(changes, &mut changed));
+        if self.policy.distance.is_some() && has_locators(world) {
+            changed.extend(world.entities());
+        }
         changed.into_iter().for_each(|entity| self.refresh(world, entity));
     }
 
@@ -115,7 +119,8 @@ impl Index {
 
     fn refresh(&mut self, world: &World, entity: Entity) {
         let owner = Source::read(&self.policy.owners, world, entity);
-        let place = Source::read(&self.places, world, entity);
+        let place = self.policy.distance.and_then(|_| located(world, entity, 1.0));
+        let place = place.or_else(|| Source::read(&self.places, world, entity));
         if let (Some(&Entry { owner: old, spot: Some((cell, at)) }), Some(place)) =
             (self.entries.get(&entity), place)
             && (old, cell) == (owner, self.cell(place))

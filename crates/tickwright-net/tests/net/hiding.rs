@@ -175,3 +175,20 @@ fn a_player_hears_of_what_is_gone_by_the_time_that_the_event_is_sent() {
     table.run(1.0);
     assert_eq!((taken(&fired).len(), taken(&named)), (1, vec![Name("hit".into())]));
 }
+
+#[test]
+fn sight_goes_by_a_place_that_is_worked_out() -> Result {
+    // It stands far off, and passes the origin in the ticks from 100 to 140.
+    let rules = rules().locator(|world, entity, _| {
+        let is_near = (100..140).contains(&world.tick().number());
+        world.get::<Sheep>(entity).map(|_| math::DVec3::X * if is_near { 0.0 } else { 1e9 })
+    });
+    let mut table = Table::new(hosting(Mode::State), start(rules, 0));
+    let comet = table.edit().spawn(Sheep("comet".into()))?;
+    table.seat(table.joining());
+    for (tick, is_seen) in [(90, false), (130, true), (170, false)] {
+        table.until(|table| table.server.simulation().tick() >= tick);
+        assert_eq!(table.guests[0].sim.world().contains(comet), is_seen, "at tick {tick}");
+    }
+    Ok(())
+}

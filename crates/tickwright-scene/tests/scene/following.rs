@@ -226,3 +226,20 @@ fn whatever_has_happened_a_scene_shows_what_a_new_one_would() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_node_follows_a_place_that_is_worked_out() -> Result {
+    let rules = Rules::new().component::<Visual>().component::<Transform>();
+    let rules = rules.locator(|world, _, fraction| {
+        let tick = world.tick().number();
+        (tick > 0).then_some(DVec3::X * (tick as f64 + fraction))
+    });
+    let (mut sim, mut scene) = (Simulation::new("rails", TickRate::hz(4), rules)?, scene());
+    let coaster = sim.spawn(cube())?;
+    for (seconds, x) in [(0.0, 0.0), (0.25, 1.0), (0.125, 1.5), (0.625, 4.0)] {
+        sim.advance(seconds)?;
+        scene.follow(&sim);
+        assert_eq!(x_of(&scene, coaster), x);
+    }
+    Ok(())
+}

@@ -1,12 +1,13 @@
 //! Blending the entities that move, and only those.
 
+use tickwright_core::__places::{has_locators, located};
 use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Simulation};
 
 use crate::scene::{NodeId, Tree};
 
 /// The nodes whose entities are between two places. One joins when its `Transform` changes, and
-/// leaves when a tick has passed in which it did not.
+/// leaves when a tick has passed in which it did not. Under rules with a locator none leaves.
 #[derive(Default)]
 pub struct Motion {
     /// In order, which is that of the world's pages.
@@ -41,13 +42,18 @@ impl Motion {
             self.moving.dedup();
         }
         let mut blender = sim.blender::<Transform>();
+        let (world, fraction) = (sim.world(), sim.step_fraction());
+        let has_locators = has_locators(world);
         self.moving.retain(|&(entity, root)| {
             if tree.get(root).is_none_or(|node| node.entity != Some(entity)) {
                 return false;
             }
-            let (transform, is_moving) = blender.moving(entity).unwrap_or_default();
+            let (mut transform, is_moving) = blender.moving(entity).unwrap_or_default();
+            if has_locators && let Some(place) = located(world, entity, fraction) {
+                transform.translation = place;
+            }
             tree.set_transform(root, transform);
-            is_moving
+            is_moving || has_locators
         });
     }
 }
