@@ -127,13 +127,13 @@ pub fn write(mut game: NonSendMut<Game>, mut labels: Query<(&Label, &mut Text2d)
             None => {}
         }
     }
-    for (label, mut text) in &mut labels {
-        text.set_if_neq(Text2d(match label {
+    for (label, text) in &mut labels {
+        text.map_unchanged(|text| &mut text.0).set_if_neq(match label {
             Label::Clock if bout.stage == Stage::Fight => bout.ticks_left.div_ceil(60).to_string(),
             Label::Clock => String::new(),
             Label::Banner => banner.clone(),
             Label::Footer => footer.clone(),
-        }));
+        });
     }
     Ok(())
 }

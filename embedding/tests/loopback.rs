@@ -1,11 +1,12 @@
 //! A host and a guest over real UDP. The time is made up, so a slow machine changes nothing.
 
 use std::net::{Ipv4Addr, SocketAddrV4};
+use std::sync::mpsc::channel;
 
 use duel::game::Game;
-use duel::rules::{Bout, Fighter, Pad};
+use duel::rules::{Fighter, Hit, Pad};
 use duel::udp::Udp;
-use tickwright_core::{Controls, Feed, Random, Result};
+use tickwright_core::{Controls, Event, Feed, Random, Result};
 use tickwright_net::{Conditions, Reason};
 
 /// It walks at its foe and mashes the buttons, which nobody can predict.
@@ -35,6 +36,11 @@ fn two_peers_roll_back_and_end_on_the_same_hash() -> Result {
     let bad = Conditions::new().delay(0.06).jitter(0.02).loss(0.1).duplication(0.05);
     let guest = Game::join(udp.address()?, masher("guest"), bad)?;
     let mut games = [Game::host(udp, masher("host"))?, guest];
+    let hits = games.each_ref().map(|game| {
+        let (ear, heard) = channel();
+        game.simulation.bus().subscribe(move |hit: &Event<Hit>| _ = ear.send(hit.data.at));
+        heard
+    });
 
     run_until(&mut games, |game| game.client().unwrap().stats().confirmed_tick >= 2000)?;
     games[0].close()?;
@@ -46,7 +52,8 @@ fn two_peers_roll_back_and_end_on_the_same_hash() -> Result {
         assert!(client.stats().rollbacks > 100 && client.stats().desyncs == 0);
     }
     let [host, guest] = games.each_mut().map(|game| &mut game.simulation);
-    assert_ne!(host.world().resource::<Bout>()?.wins, [0, 0]);
+    let [hosts, guests] = hits.map(|heard| Vec::from_iter(heard.try_iter()));
+    assert!(hosts.len() > 10 && hosts == guests, "{hosts:?} and {guests:?}");
     assert_eq!((host.tick(), host.hash()), (guest.tick(), guest.hash()));
     Ok(())
 }
