@@ -1,5 +1,6 @@
 //! The project's tasks: `cargo xtask help` lists them.
 
+mod chart;
 mod e2e;
 mod features;
 mod golden;
@@ -20,7 +21,8 @@ usage: cargo xtask test [FILTER]            install what the tests need, and run
        cargo xtask features                 run clippy on each feature alone, and check a server's crates
        cargo xtask outside                  install the last commit from git and from archives, and try it
        cargo xtask screenshots              take the pictures in docs/images again
-       cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers";
+       cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers
+       cargo xtask chart                    draw the table in docs/benchmarks.md again";
 
 const TEST: [&str; 4] = ["test", "--workspace", "--locked", "--no-fail-fast"];
 
@@ -37,6 +39,7 @@ fn main() -> ExitCode {
         (Some("outside"), []) => outside::check(),
         (Some("screenshots"), []) => e2e::take_pictures(),
         (Some("bench"), _) => bench(&rest),
+        (Some("chart"), []) => chart::write(),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");
             Ok(())
