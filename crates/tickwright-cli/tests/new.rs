@@ -47,7 +47,9 @@ fn the_library_can_be_in_any_folder_or_repository() {
     let odd = if cfg!(windows) { "it's {name} ü" } else { "a \"b\" \\ {name} ü" };
     let library = home.path().join(odd).join("crates/tickwright");
     assert!(new(home.path(), &["near", "--path", odd], 2).contains("no checkout of Tickwright"));
-    fs::create_dir_all(&library).and_then(|()| fs::write(library.join("Cargo.toml"), "")).unwrap();
+    let manifest = "package.name = 'tickwright'\nlib.path = 'lib.rs'";
+    fs::create_dir_all(&library).unwrap();
+    fs::write(library.join("Cargo.toml"), manifest).unwrap();
     new(home.path(), &["near", "--path", odd], 0);
     let found = package(&home.path().join("near"))["dependencies"][0]["path"].take();
     let found = Path::new(found.as_str().unwrap());

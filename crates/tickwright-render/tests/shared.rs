@@ -2,6 +2,7 @@
 //! both from the root of the project.
 
 #[path = "render/studio.rs"]
+#[expect(unused_imports, reason = "the other tests use more of it")]
 mod studio;
 
 use std::path::{Path, PathBuf};
@@ -97,7 +98,8 @@ fn each_arrow_reaches_its_target_of_the_same_colour() -> Result {
         look(&mut scene, DVec3::ZERO, side, 11.0)?;
         let lamp = scene.add(
             DirectionalLight { intensity: 0.7, shadows: false, ..Default::default() },
-            Transform::at(side),
+            // From an angle, or it would glare.
+            Transform::at(side + side.any_orthonormal_vector()),
         )?;
         scene.look_at(lamp, DVec3::ZERO)?;
         let (photo, hub) = (studio.shoot(scene)?, side * 5.0);
@@ -154,6 +156,9 @@ fn a_quarter_of_the_way_to_a_key_a_step_has_not_moved_and_a_spline_is_behind_a_l
     let studio = studio(512)?;
     for property in ["Scale", "Rotation", "Translation"] {
         let [step, line, spline] = ["Step", "Linear", "CubicSpline"].map(|curve| {
+            // The times of its first two keys. A step's second has been passed by half a second.
+            let first = if property == "Scale" { 1.0 / 24.0 } else { 0.0 };
+            let second = if curve == "Step" { 0.5 } else { 10.0 / 24.0 };
             // How far the top of its cube is above where its middle starts.
             let top_at = |share: f32| {
                 let (mut scene, copy) = load("InterpolationTest").unwrap();
@@ -165,7 +170,7 @@ fn a_quarter_of_the_way_to_a_key_a_step_has_not_moved_and_a_spline_is_behind_a_l
                     .for_each(|id| scene.set_visible(*id, *id == own).unwrap());
                 let middle = scene.node(own).unwrap().matrix().translation;
                 look(&mut scene, middle + DVec3::Y * 2.0, DVec3::Z, 8.0).unwrap();
-                scene.animate(animation, share * 0.42);
+                scene.animate(animation, first + share * (second - first));
                 let shot = studio.shoot(scene).unwrap().shot;
                 (0..512 * 512)
                     .position(|nth| {
