@@ -13,7 +13,7 @@ export const programs = process.env.TICKWRIGHT_PROGRAMS;
 assert(programs, "run these with `cargo xtask e2e`");
 
 /** Drawing in software is slow, so this only keeps a test that has failed from hanging. */
-const PATIENCE_MS = 120_000;
+const PATIENCE_MS = 300_000;
 
 /** Asks until there is an answer, and gives that. */
 export async function until(what, ask) {

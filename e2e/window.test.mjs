@@ -167,13 +167,16 @@ test("voyage lifts off, plans on the map, warps, and walks and builds on the Moo
   await game.click("From the Moon");
   await game.click("Play");
   await game.find("The ship is on its pad on Moon");
-  await game.key("f");
-  await game.key("b");
+  // Keys that come within one tick are all taken as the pilot was before it.
+  const press = async (...names) => {
+    for (const name of names) await game.key(name).then(() => game.ticks(2));
+  };
+  await press("f", "b");
   const newest = async () => (await game.command("list")).match(/^\d+/gm).at(-1);
   await until("the hut", async () => /hut 0\.0/.test(await game.command(`inspect ${await newest()}`)));
-  await game.key("f", "z");
+  await press("f", "z");
   await game.find("The ship is flying near Moon");
-  await game.key("period", "period", "period");
+  await press("period", "period", "period");
   await game.find("Warp 100");
   await game.find(/^\d{3,} km$/);
   await game.key("x", "m");
