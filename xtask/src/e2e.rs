@@ -1,5 +1,6 @@
 //! The games in a real window and a real browser, and the manual's pictures of them.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::Command;
 
@@ -54,6 +55,16 @@ pub fn test() -> Outcome {
         let mut node = for_the_web("node".into())?;
         run(node.args(["--test", file]).env("TICKWRIGHT_PROGRAMS", &programs).current_dir(&folder))
     })
+}
+
+pub fn soak(minutes: &OsStr) -> Outcome {
+    install::program("node", &["nodejs"])?;
+    let games = ["--package=arena", "--package=skirmish", "--package=voyage"];
+    run(cargo().args(["build", "--release", "--locked"]).args(games))?;
+    let mut node = Command::new("node");
+    node.env("TICKWRIGHT_PROGRAMS", target_folder().join("release"));
+    node.env("TICKWRIGHT_MINUTES", minutes);
+    run(node.args(["--test", "soak.test.mjs"]).current_dir(root().join("e2e")))
 }
 
 /// Clippy, on the code that only a browser's build has.

@@ -17,6 +17,7 @@ const USAGE: &str = "\
 usage: cargo xtask test [FILTER]            install what the tests need, and run them
        cargo xtask golden [--update]        only compare the golden hashes on every target
        cargo xtask e2e                      only drive the games in a window and a browser
+       cargo xtask soak [MINUTES]           serve each game for 20 minutes to bots that come and go
        cargo xtask lint-web                 run clippy on what is built for a browser
        cargo xtask features                 run clippy on each feature alone, and check a server's crates
        cargo xtask outside                  install the last commit from git and from archives, and try it
@@ -34,6 +35,8 @@ fn main() -> ExitCode {
         (Some("golden"), []) => golden::compare(),
         (Some("golden"), [flag]) if flag == "--update" => golden::update(),
         (Some("e2e"), []) => e2e::test(),
+        (Some("soak"), []) => e2e::soak("20".as_ref()),
+        (Some("soak"), [minutes]) => e2e::soak(minutes),
         (Some("lint-web"), []) => e2e::lint(),
         (Some("features"), []) => features::check(),
         (Some("outside"), []) => outside::check(),
