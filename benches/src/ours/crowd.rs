@@ -80,6 +80,7 @@ pub fn players() -> Result<Figure> {
     let sim = Setup::new(TickRate::hz(20), rules()).fill(fill).build("bench")?;
     let host = WebHost::listen(([127, 0, 0, 1], 0).into(), Certificate::new()?)?;
     // The bots stand for other machines, so they get only the time that the server leaves.
+    #[expect(clippy::zombie_processes, reason = "an error ends this program, and the bots give up")]
     let mut bots = Process::new("nice")
         .arg("-n19")
         .arg(std::env::current_exe().expect("the program has a path"))

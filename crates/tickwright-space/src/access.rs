@@ -4,7 +4,7 @@ use tickwright_core::{Result, World};
 
 use crate::Chart;
 
-/// Gives a world whose rules have [`Space`] its two ways in.
+/// Gives a world whose rules have [`Space`](crate::Space) its two ways in.
 pub trait InSpace: sealed::Sealed {
     /// For reading.
     fn chart(&self) -> Result<Chart<'_>>;
