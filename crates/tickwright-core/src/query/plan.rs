@@ -6,7 +6,13 @@ use crate::error::error;
 use crate::rules::{ENTITIES, Kind, Mentions, Role};
 use crate::store::{Claims, ColumnId, Shape};
 
-/// The most `Pair`s in one query's data.
+/// The most `Pair`s in one query's data. One more does not compile:
+///
+/// ```compile_fail,E0080
+/// # use tickwright_core::*;
+/// type Up = Pair<&'static ChildOf>;
+/// _ = Rules::new().query::<(Up, Up, Up, Up, Up), ()>();
+/// ```
 pub(super) const MAX_RELATIONS: usize = 4;
 
 /// How to run a query.

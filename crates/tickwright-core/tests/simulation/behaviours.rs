@@ -17,6 +17,13 @@ impl Operation for Dive {
     type Reply = u32;
 }
 
+/// Calls the entity before its own, and so on down to the first.
+struct PassOn;
+
+impl Operation for PassOn {
+    type Reply = ();
+}
+
 impl Behaviour for Body {
     fn hooks(hooks: &mut Hooks<Self>) {
         hooks.update(|mut me| mark(&mut me, "body"));
@@ -25,6 +32,10 @@ impl Behaviour for Body {
         hooks.answer(|mut me, Dive(more)| {
             let entity = me.entity();
             Ok(if more == 0 { 1 } else { me.world().call(entity, Dive(more - 1))? + 1 })
+        });
+        hooks.answer(|mut me, _: PassOn| match me.entity().number() {
+            0 => Ok(()),
+            number => me.world().call(entity(number - 1), PassOn),
         });
     }
 }
@@ -169,4 +180,12 @@ fn operations_are_answered_at_once_and_nest_32_deep() -> Result {
     assert_eq!(world.call(entity(0), Dive(31))?, 32);
     assert_eq!(refusal(world.call(rock, Dive(0))), ErrorKind::Missing);
     Ok(())
+}
+
+#[test]
+fn hooks_nest_256_deep_in_all() -> Result {
+    let mut sim = zoo(vec![Mind::Calm; 257]);
+    let error = sim.world_mut().call(entity(256), PassOn).unwrap_err();
+    assert!(error.message().contains("more than 256 deep"), "{error}");
+    sim.world_mut().call(entity(255), PassOn)
 }

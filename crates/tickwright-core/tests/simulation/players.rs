@@ -84,8 +84,19 @@ fn what_could_not_be_read_back_is_refused_when_it_is_sent() {
     #[derive(State, Clone)]
     struct Chain(Option<Box<Chain>>);
     let mut sim = build(rules().command::<Chain>().join_data::<Chain>().input::<Chain>());
-    let deep = (0..200).fold(Chain(None), |chain, _| Chain(Some(Box::new(chain))));
+    let deepest = (1..128).fold(Chain(None), |chain, _| Chain(Some(Box::new(chain))));
+    sim.send(None, deepest.clone()).unwrap();
+    let deep = Chain(Some(Box::new(deepest)));
     assert_eq!(refusal(sim.send(None, deep.clone())), ErrorKind::Limit);
     assert_eq!(refusal(sim.join(Seat(0), deep.clone())), ErrorKind::Limit);
     assert_eq!(refusal(sim.set_input(Seat(0), deep)), ErrorKind::Limit);
+}
+
+#[test]
+fn a_button_past_the_64th_is_never_down() {
+    let mut buttons = Buttons::default();
+    buttons.press(64);
+    assert!(!buttons.is_down(64) && !buttons.pressed(64) && !buttons.is_down(0));
+    buttons.press(63);
+    assert!(buttons.is_down(63));
 }

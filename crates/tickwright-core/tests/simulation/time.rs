@@ -54,3 +54,11 @@ fn a_count_of_ticks_has_no_limit_and_the_accumulator_is_not_state() -> Result {
     assert_eq!((sim.run_ticks(300)?, sim.step_fraction()), (300, 0.5));
     Ok(())
 }
+
+#[test]
+fn a_warp_is_at_most_a_million() -> Result {
+    let mut sim = build(rules());
+    let error = sim.set_warp(1e6f64.next_up()).unwrap_err();
+    assert!(error.message().contains("0 to 1,000,000"), "{error}");
+    sim.set_warp(1e6)
+}

@@ -40,6 +40,8 @@ fn a_grid_that_is_too_large_is_refused() {
     let mut sim = start(rules().grid::<Health>());
     let error = refusal(sim.world_mut().reset_grid(UVec2::MAX, |_, _| Health(0)));
     assert_eq!(error.kind(), ErrorKind::Limit);
+    let error = refusal(sim.world_mut().reset_grid(UVec2::new((1 << 30) + 1, 1), |_, _| Health(0)));
+    assert!(error.message().contains("over 1073741824 cells"), "{error}");
 }
 
 #[test]

@@ -62,3 +62,11 @@ fn a_snapshot_can_release_retired_ids_and_no_others() {
     assert_eq!(reload(&mut copy).world().find("hero"), Some(new));
     assert!(new != old && copy.spawn(Id::new("sidekick")).is_err());
 }
+
+#[test]
+fn an_id_has_at_most_256_bytes() {
+    let mut sim = start(rules());
+    sim.spawn(Id::new("x".repeat(256))).unwrap();
+    let error = refusal(sim.spawn(Id::new("x".repeat(257))));
+    assert!(error.message().contains("1 to 256 bytes, not 257"), "{error}");
+}

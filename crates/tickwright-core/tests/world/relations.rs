@@ -72,3 +72,12 @@ fn one_query_serves_every_choice_of_objects() {
     assert!(of([None, None]).eq([a, b, c]));
     assert!(of([Some(mary), Some(john)]).eq([]));
 }
+
+#[test]
+fn a_query_can_have_four_pairs() {
+    type Up = Pair<&'static ChildOf>;
+    let mut sim = start(rules());
+    let root = sim.spawn(()).unwrap();
+    sim.spawn(Pair::new(ChildOf, root)).unwrap();
+    assert_eq!(sim.world().query::<(Up, Up, Up, Up), ()>().unwrap().iter().count(), 1);
+}

@@ -269,3 +269,11 @@ fn a_table_can_stand_for_a_map_whose_keys_are_newtypes() {
     let board = sim.world_mut().spawn_named("Board", &state).unwrap();
     assert_eq!(sim.world().get(board), Some(&Scores([(Seat(2), 5)].into())));
 }
+
+#[test]
+fn the_name_of_a_row_has_at_most_31_bytes() {
+    let named = |bytes| setup(rules().table([("x".repeat(bytes), Health(0))])).build("test");
+    named(31).unwrap();
+    let error = refusal(named(32));
+    assert!(error.message().contains("over 31 bytes"), "{error}");
+}

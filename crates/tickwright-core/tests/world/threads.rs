@@ -62,3 +62,9 @@ fn the_first_panic_in_spawn_order_is_the_one_reported() {
         assert_eq!(error.entity(), Some(Entity::from_number(2040)), "{error}");
     }
 }
+
+#[test]
+fn more_than_256_threads_are_refused() {
+    let error = refusal(setup(rules()).threads(257).build("test"));
+    assert!(error.message().contains("from 1 to 256, not 257"), "{error}");
+}

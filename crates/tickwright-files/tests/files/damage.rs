@@ -1,5 +1,7 @@
 //! Files that are cut short, corrupt, foreign or made to do harm.
 
+use std::iter::{empty, once};
+
 use allocation_counter::measure;
 use tickwright_core::*;
 use tickwright_files::{Compression, Ending, Recording, Replay, Save};
@@ -131,6 +133,13 @@ fn a_length_is_checked_before_anything_is_allocated_for_it() {
         (0, 1, 1 << 20, 1 << 25, "over the limit of 16 MiB"),
         (1, 0, 1 << 30, 9, "cut short"),
         (1, 1, 9, 1 << 30, "claims more bytes"),
+        (1, 0, 2000 << 20, 9, "cut short"),
+        (1, 0, (2000 << 20) + 1, 9, "over the limit of 2000 MiB"),
+        (1, 1, 1 << 24, (2000 << 20) + 1, "over the limit of 2000 MiB"),
+        (0, 0, 16 << 20, 9, "cut short"),
+        (0, 0, (16 << 20) + 1, 9, "over the limit of 16 MiB"),
+        (1, 1, 9, 9 * 255, "a checksum is wrong"),
+        (1, 1, 9, 9 * 255 + 1, "claims more bytes"),
     ] {
         let frame = (kind, compression as u16, 0u64, stored, size as u32, 0u64).to_bytes();
         let check = twox_hash::XxHash3_64::oneshot_with_seed(
@@ -179,4 +188,105 @@ fn a_description_of_a_type_cannot_ask_for_endless_work() {
     let at = state.windows(8).position(|length| length == 77u64.to_le_bytes()).unwrap();
     state[at + 7] = 1;
     assert_says(Snapshot::from_bytes(&state), &["parts for each of its bytes"]);
+}
+
+#[test]
+fn a_description_of_a_type_can_be_as_large_as_its_limits_and_no_larger() {
+    fn list(items: impl Iterator<Item = String>) -> String {
+        items.collect::<Vec<_>>().join(",")
+    }
+    fn record(name: &str, fields: impl Iterator<Item = String>) -> String {
+        let fields = list(fields.map(|field| format!(r#"["{field}",0]"#)));
+        format!(r#"{{"name":"{name}","fields":[{fields}]}}"#)
+    }
+    fn structure(name: &str, fields: impl Iterator<Item = String>) -> String {
+        format!(r#"{{"Struct":{}}}"#, record(name, fields))
+    }
+    fn enumeration(variants: impl Iterator<Item = String>) -> String {
+        let variants = list(variants.map(|name| record(&name, empty())));
+        format!(r#"{{"Enum":{{"name":"A","variants":[{variants}]}}}}"#)
+    }
+    let json = Save::new(&mut zoo::start()).to_json().unwrap();
+    let class = structure("tickwright::Member", empty());
+    assert!(json.contains(&class));
+    // Each gives the nodes to put after that one, for a size.
+    type Nodes = fn(usize) -> String;
+    let cases: [(usize, Nodes, &str); 7] = [
+        (1 << 16, |nodes| vec![r#"{"List":0}"#; nodes - 1].join(","), "over 65536"),
+        (1 << 16, |count| enumeration((0..count).map(|nth| format!("V{nth}"))), "too large"),
+        (1024, |count| structure("A", (0..count).map(|nth| format!("f{nth}"))), "too large"),
+        (1024, |bytes| structure(&"x".repeat(bytes), empty()), "too large"),
+        (1024, |bytes| structure("A", once("x".repeat(bytes))), "too large"),
+        (1024, |bytes| enumeration(once("x".repeat(bytes))), "too large"),
+        (256, |words| list((0..words - 1).map(|at| format!(r#"{{"List":{at}}}"#))), "too large"),
+    ];
+    for (most, nodes, cause) in cases {
+        let read = |size| {
+            let nodes = format!("{class},{}", nodes(size));
+            Save::from_bytes(json.replacen(&class, &nodes, 1).as_bytes())
+        };
+        read(most).unwrap();
+        assert_says(read(most + 1), &[cause]);
+    }
+}
+
+#[test]
+fn a_state_has_at_most_16384_columns() {
+    let read = |columns: u64| {
+        let catalog = (String::new(), 1u32, 0u64, 0u64);
+        let head = (Snapshot::VERSION, String::new(), 0u64, 0u64, catalog, columns);
+        Snapshot::from_bytes(&[head.to_bytes(), vec![0xff; 1 << 15]].concat())
+    };
+    // It gets as far as the first of them, which is nonsense.
+    assert_eq!(read(16_384).unwrap_err().kind(), ErrorKind::Data);
+    assert_says(read(16_385), &["over 16384 columns"]);
+}
+
+#[test]
+fn a_list_is_no_longer_than_its_bytes_or_a_million_more_if_its_items_take_none() -> Result {
+    let text = |length: u64| String::from_bytes(&(length, *b"abc").to_bytes());
+    assert_eq!(text(3)?, "abc");
+    assert_says(text(4), &["a list of 4 items is longer than its data"]);
+    let nothings = |length: u64| Vec::<Inanimate>::from_bytes(&length.to_bytes());
+    assert_eq!(nothings(1 << 20)?.len(), 1 << 20);
+    assert_says(nothings((1 << 20) + 1), &["a list of 1048577 items is longer than its data"]);
+    Ok(())
+}
+
+#[test]
+fn a_state_has_16_parts_for_each_byte_and_four_million_more() -> Result {
+    /// With its name, it is two parts.
+    #[derive(State, Clone, Copy)]
+    struct SixteenBytesLong;
+    #[derive(State, Clone)]
+    struct Crowd([SixteenBytesLong; 77], Vec<u8>);
+    let rules = Rules::new().resource(Crowd([SixteenBytesLong; 77], vec![0; 1 << 16]));
+    let mut state = Simulation::new("crowd", TickRate::hz(1), rules)?.snapshot().to_bytes()?;
+    let at = state.windows(8).position(|length| length == 77u64.to_le_bytes()).unwrap();
+    let mut read = |parts: u64| {
+        state[at..at + 8].copy_from_slice(&(parts / 2).to_le_bytes());
+        Snapshot::from_bytes(&state)
+    };
+    // Each byte is a part itself, and the engine's own few leave a little to spare.
+    let most = (1 << 22) + (15 << 16);
+    assert_says(read(most + 16_000), &["over 16 parts for each of its bytes"]);
+    read(most).map(drop)
+}
+
+#[test]
+fn a_chunk_is_written_with_at_most_256_entries_and_one_with_more_is_refused() -> Result {
+    let rules = Rules::new().system(|_: Tick| {});
+    let mut sim = Simulation::new("fast", TickRate::hz(1000), rules.clone())?;
+    let (tape, recorder) = zoo::Tape::record(Recording::new().keyframe_interval(1000), &mut sim);
+    sim.run_ticks(300)?;
+    recorder.finish(&mut sim)?;
+    let play = |chunks: &Chunks| -> Result<u64> {
+        let (mut playback, mut sim) = Replay::from_bytes(chunks.seal())?.play(rules.clone())?;
+        playback.run_ticks(&mut sim, u64::MAX)
+    };
+    let mut chunks = Chunks::of(&tape.bytes());
+    assert_eq!((u64::from_bytes(&chunks.1[2].2[..8])?, play(&chunks)?), (256, 300));
+    chunks.1[2].2[..8].copy_from_slice(&257u64.to_le_bytes());
+    assert_says(play(&chunks), &["over 256 entries"]);
+    Ok(())
 }

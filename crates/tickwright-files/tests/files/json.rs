@@ -163,3 +163,13 @@ fn a_generator_with_a_missing_or_impossible_word_is_refused() {
         assert_says(edited(&words, new), &["resource:Random", cause]);
     }
 }
+
+#[test]
+fn it_nests_at_most_800_deep() {
+    let read = |levels: usize| {
+        let [open, close] = ["[", "]"].map(|bracket| bracket.repeat(levels - 1));
+        Save::from_bytes(format!("{{\"tickwright save\":{open}{close}}}").as_bytes())
+    };
+    assert_says(read(800), &["JSON, but not a Tickwright save"]);
+    assert_says(read(801), &["nests more than 800 deep"]);
+}

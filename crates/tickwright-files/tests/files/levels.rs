@@ -271,6 +271,42 @@ fn too_many_entities_are_refused_before_any_is_made() {
 }
 
 #[test]
+fn what_create_hooks_spawn_counts_towards_the_entities() {
+    #[derive(State, Clone, Default)]
+    struct Brood;
+    impl Behaviour for Brood {
+        fn hooks(hooks: &mut Hooks<Self>) {
+            hooks.create(|mut me| -> Result { me.world().spawn(()).map(drop) });
+        }
+    }
+    #[derive(Class, Default)]
+    struct Nest {
+        #[class(behaviour)]
+        brood: Brood,
+    }
+    let text = "name = 'big'\nspawn = [{ class = 'Gate' }, { class = 'Nest', count = 2_000_000 }]";
+    let level = Level::parse(text, "big.toml").unwrap();
+    let error = level.build(rules().class::<Nest>()).unwrap_err();
+    assert!(error.message().contains("4000001 entities, and the limit is 4000000"), "{error}");
+}
+
+#[test]
+fn tags_and_state_are_added_up_over_the_spawns_and_held_to_their_limits() {
+    let gates = |count: u32, tags: &[String]| {
+        format!("[[spawn]]\nclass = 'Gate'\ncount = {count}\ntags = {tags:?}\n")
+    };
+    let tags: Vec<_> = (0..32).map(|nth| format!("tag{nth}")).collect();
+    build(&format!("name = 'big'\n{}", gates(1, &tags))).unwrap();
+    for (first, cause) in [
+        (gates(500_000, &tags), "16000001 pairs and tags, and the limit is 16000000"),
+        (gates(1 << 20, &["x".repeat(1 << 10)]), "bytes of state, and the limit is 1073741824"),
+    ] {
+        let error = build(&format!("name = 'big'\n{first}{}", gates(1, &tags[..1]))).unwrap_err();
+        assert!(error.message().contains(cause), "{error}");
+    }
+}
+
+#[test]
 fn too_much_state_or_too_many_tags_are_refused() {
     let long = "x".repeat(1 << 20);
     let spawns = [

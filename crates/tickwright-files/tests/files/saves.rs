@@ -126,6 +126,37 @@ fn a_value_that_could_not_be_loaded_is_not_saved() -> Result {
 }
 
 #[test]
+fn a_value_nests_128_structs_deep_and_384_levels_in_all() -> Result {
+    #[derive(State, Clone)]
+    struct Chain(Option<Box<Chain>>);
+    /// Four levels.
+    #[derive(State, Clone)]
+    struct Nest(Vec<Vec<Vec<Nest>>>);
+    #[derive(State, Clone)]
+    struct Lid<T>(T);
+    fn save(value: impl State) -> Result<Vec<u8>> {
+        let mut sim = Simulation::new("deep", TickRate::hz(1), Rules::new().resource(value))?;
+        Save::new(&mut sim).to_bytes(Compression::None)
+    }
+    let chain = (1..128).fold(Chain(None), |chain, _| Chain(Some(Box::new(chain))));
+    Save::from_bytes(&save(chain.clone())?)?;
+    assert_says(save(Lid(chain)), &["nests more than 128 deep"]);
+    let nest = (1..96).fold(Nest(vec![vec![vec![]]]), |nest, _| Nest(vec![vec![vec![nest]]]));
+    Save::from_bytes(&save(nest.clone())?)?;
+    assert_says(save(Lid(nest)), &["nests more than"]);
+    Ok(())
+}
+
+#[test]
+fn a_header_over_16_mib_is_not_written() {
+    let mut save = Save::new(&mut zoo::start());
+    save.custom_mut().insert("notes".into(), String::new());
+    let room = (16 << 20) - save.header().to_bytes().len();
+    save.custom_mut().insert("notes".into(), "x".repeat(room + 1));
+    assert_says(save.to_bytes(Compression::Lz4), &["16777217 bytes", "the limit of 16 MiB"]);
+}
+
+#[test]
 fn a_file_is_json_by_its_name_and_is_read_by_what_is_in_it() -> Result {
     let (folder, mut sim) = (tempfile::tempdir().unwrap(), zoo::busy());
     for (name, first) in [("поле.save", 0x89), ("a.JSON", b'{')] {

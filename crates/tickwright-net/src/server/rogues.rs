@@ -3,6 +3,8 @@
 
 use tickwright_core::*;
 
+use super::gate::Gate;
+use super::member::{Member, Presence, Standing};
 use crate::link::{Datagram, Link};
 use crate::protocol::{self, Hello, Inputs, Note, Order, ToServer};
 use crate::*;
@@ -99,7 +101,11 @@ fn a_rogue_is_dropped_with_a_reason_and_the_others_ticks_stay_on_time() -> Resul
             Reason::Limit,
             "more commands",
         ),
-        (|rogue| rogue.link().send(&vec![0; 300 << 10]), Reason::Limit, "a size of 307200"),
+        (
+            |rogue| rogue.link().send(&vec![0; (256 << 10) + 1]),
+            Reason::Limit,
+            "a size of 262145, and the limit is 262144",
+        ),
         (|rogue| rogue.link().send(&[1, 0, 255]), Reason::Malformed, "ends in the middle"),
         (
             |rogue| rogue.link().note(vec![1, 0, 200, 200, 200, 1]),
@@ -199,4 +205,153 @@ fn a_server_cannot_make_a_client_hold_more_than_its_limit() {
     });
     assert!(held.by_ref().take(9).all(|outcome| outcome.is_ok()));
     assert_eq!(held.next().unwrap().unwrap_err().kind(), ErrorKind::Limit);
+}
+
+fn open_gate(network: &SimulatedNetwork) -> Result<Gate> {
+    Gate::new(Box::new(network.server()), 1e6, 10.0, Secrets::with_key([7; 32]))
+}
+
+/// Knocks with a datagram of this size, and gives the key that is offered, if one is.
+fn offered(gate: &mut Gate, port: &mut Port, now: f64, size: usize) -> Option<u64> {
+    let mut knock = Datagram::Knock { nonce: 0, version: protocol::VERSION }.encode();
+    knock.resize(size, 0);
+    port.send(Peer::SERVER, &knock);
+    gate.expire(now);
+    gate.receive(now, &mut Vec::new()).unwrap();
+    let (_, answer) = port.receive().unwrap()?;
+    let Ok(Datagram::Offer { key, .. }) = Datagram::decode(&answer) else { panic!("no offer") };
+    Some(key)
+}
+
+#[test]
+fn each_of_128_handshakes_has_20_seconds_or_3_when_there_is_no_room() -> Result {
+    let network = SimulatedNetwork::new(0);
+    let mut gate = open_gate(&network)?;
+    let mut ports: Vec<_> = (0..129).map(|_| network.client()).collect();
+    let mut knock = |nth: usize, now| offered(&mut gate, &mut ports[nth], now, 100);
+    let keys: Vec<_> = (0..128).map(|nth| knock(nth, 0.0).unwrap()).collect();
+    assert!(knock(128, 3.0).is_none() && knock(128, 3.01).is_some());
+    // One who has been forgotten is offered another key.
+    assert_eq!(knock(127, 20.0), Some(keys[127]));
+    assert_ne!(knock(127, 20.01).unwrap(), keys[127]);
+    Ok(())
+}
+
+#[test]
+fn a_peer_is_heard_for_2000_datagrams_and_a_megabyte_in_a_second() -> Result {
+    for (size, in_a_second) in [(100, 2000), (1000, 1000)] {
+        let network = SimulatedNetwork::new(0);
+        let (mut gate, mut port) = (open_gate(&network)?, network.client());
+        for (now, most) in [(0.0, in_a_second), (0.5, in_a_second / 2)] {
+            let offers = (0..=most).filter_map(|_| offered(&mut gate, &mut port, now, size));
+            assert_eq!(offers.count(), most);
+        }
+    }
+    Ok(())
+}
+
+/// One who has the first seat.
+fn new_member(hosting: &Hosting) -> Member {
+    let seats = vec![(Seat(0), None)];
+    let standing = Standing { seats, token: None, has_joined: true, handled: 0 };
+    Member::new(standing, Presence::Away(0.0), hosting)
+}
+
+fn order_of_size(number: u64, bytes: usize) -> Order {
+    let order = Order { number, round: 0, tick: 0, command: count_from(0), origins: vec![] };
+    Order { origins: vec![None; bytes - order.size()], ..order }
+}
+
+#[test]
+fn at_most_1024_commands_or_a_mebibyte_of_them_can_wait() -> Result {
+    let sim = Simulation::new("test", TickRate::hz(20), rules())?;
+    let mut member = new_member(&Hosting::new());
+    let mut accept = |number, bytes| member.accept_order(sim.world(), order_of_size(number, bytes));
+    (1..1024).try_for_each(|number| accept(number, 1024))?;
+    assert_eq!(accept(1024, 1025).unwrap_err().reason, Reason::Limit);
+    accept(1024, 1024)?;
+
+    let mut member = new_member(&Hosting::new());
+    let mut accept = |number| member.accept_order(sim.world(), order_of_size(number, 100));
+    (1..=1024).try_for_each(&mut accept)?;
+    assert_eq!(accept(1025).unwrap_err().reason, Reason::Limit);
+    Ok(())
+}
+
+#[test]
+fn in_input_sync_commands_past_a_sixteenth_of_the_bandwidth_wait() -> Result {
+    let sim = Simulation::new("test", TickRate::hz(20), rules())?;
+    let mut member = new_member(&Hosting::new().mode(Mode::Inputs).bandwidth(16_000));
+    // The first takes all that may go at once.
+    member.accept_order(sim.world(), order_of_size(1, limits::COMMAND_BYTES))?;
+    member.accept_order(sim.world(), order_of_size(2, 1000))?;
+    let goes = [0.0, 0.99, 1.01].map(|now| member.next_order(0, 0, now).is_some());
+    assert_eq!(goes, [true, false, true]);
+    Ok(())
+}
+
+#[test]
+fn an_input_of_over_256_bytes_as_it_is_sent_is_past_the_limit() -> Result {
+    #[derive(State, Clone)]
+    struct Noise(Vec<u8>);
+    let sim = Simulation::new("test", TickRate::hz(20), Rules::new().input::<Noise>())?;
+    let empty = __net::Packed::new(&Noise(Vec::new())).to_bytes().len();
+    let accept = |bytes: usize| {
+        let ticks = vec![vec![(Seat(0), __net::Packed::new(&Noise(vec![0; bytes - empty])))]];
+        new_member(&Hosting::new()).accept_inputs(sim.world(), Inputs { first: 0, ticks }, 0.0)
+    };
+    assert!(accept(256)?);
+    assert_eq!(accept(257).unwrap_err().reason, Reason::Limit);
+    Ok(())
+}
+
+/// A server, and a rogue that has been on it for half a second.
+fn with_a_rogue(hosting: Hosting) -> Result<(Server, Rogue)> {
+    let network = SimulatedNetwork::new(0);
+    let sim = Simulation::new("test", TickRate::hz(20), rules())?;
+    let (mut server, mut rogue) = (hosting.start(sim, network.server())?, Rogue::new(&network));
+    take_turns(&mut server, &mut rogue, 10)?;
+    Ok((server, rogue))
+}
+
+fn take_turns(server: &mut Server, rogue: &mut Rogue, turns: u32) -> Result {
+    for _ in 0..turns {
+        server.step()?;
+        rogue.turn(server.now);
+    }
+    Ok(())
+}
+
+#[test]
+fn in_fair_mode_the_others_wait_for_twice_the_timeout_at_a_stretch() -> Result {
+    let (mut server, mut rogue) = with_a_rogue(Hosting::new().mode(Mode::Fair).timeout(2.0))?;
+    rogue.link().send(&ToServer::Loaded { round: server.round }.to_bytes());
+    take_turns(&mut server, &mut rogue, 80)?;
+    assert_eq!(rogue.farewell, None);
+    take_turns(&mut server, &mut rogue, 4)?;
+    assert!(rogue.farewell.unwrap().detail.contains("kept the others waiting"));
+    Ok(())
+}
+
+#[test]
+fn in_fair_mode_the_others_wait_for_half_of_the_time_in_the_long_run() {
+    for (share, is_allowed) in [(0.5, true), (0.51, false)] {
+        let mut member = new_member(&Hosting::new().mode(Mode::Fair));
+        let lasts = (0..10_000).all(|second| member.lateness.spend(f64::from(second), share));
+        assert_eq!(lasts, is_allowed);
+    }
+}
+
+#[test]
+fn a_client_is_dropped_when_8_mib_wait_for_it_besides_the_largest_message() -> Result {
+    // The server's own messages, and the lengths of these, take a few bytes.
+    for (bytes, is_dropped) in [((8 << 20) - 1000, false), ((8 << 20) + 1, true)] {
+        let (mut server, mut rogue) = with_a_rogue(Hosting::new())?;
+        server.gate.send(rogue.port.peer(), &vec![0; bytes]);
+        server.gate.send(rogue.port.peer(), &vec![0; 9 << 20]);
+        take_turns(&mut server, &mut rogue, 1)?;
+        let is_told = rogue.farewell.map(|own| own.detail.contains("could not keep up"));
+        assert_eq!(is_told, is_dropped.then_some(true));
+    }
+    Ok(())
 }

@@ -91,3 +91,50 @@ fn in_input_sync_one_players_commands_cannot_swamp_the_others() {
     assert!(table.guests[0].client.stats().confirmed_tick + 5 > table.server.simulation().tick());
     assert!(!table.guests[1].rejections().is_empty());
 }
+
+#[test]
+fn a_client_lets_1024_commands_wait_and_64_of_them_run_in_a_tick() {
+    let mut table = Table::new(hosting(Mode::State), start(rules(), 0));
+    table.seat(table.joining());
+    (0..1025).for_each(|count| table.guests[0].send(Act::Sign(0, count)));
+    let in_each_frame = (0..120).map(|_| {
+        let before = table.signatures().len();
+        table.frame();
+        table.signatures().len() - before
+    });
+    assert_eq!(in_each_frame.max(), Some(64));
+    assert_eq!(table.signatures().len(), 1024);
+    assert_eq!(table.guests[0].rejections(), ["too many commands are waiting for the server"]);
+}
+
+#[test]
+fn a_client_rejects_a_command_over_256_kib_and_one_that_would_make_over_a_mebibyte_wait() {
+    let mut table = Table::new(hosting(Mode::State), start(rules().command::<Name>(), 0));
+    table.seat(table.joining());
+    // As it is sent, a command has under 100 bytes besides its own.
+    let fits = (256 << 10) - 100;
+    for bytes in [256 << 10, fits, fits, fits, fits, 400] {
+        table.guests[0].send(Name("x".repeat(bytes)));
+    }
+    table.run(1.5);
+    let rejections = table.guests[0].rejections();
+    let [large, last] = rejections[..] else { panic!("{rejections:?}") };
+    assert!(large.contains("at most 256 KiB") && last.contains("too many commands"));
+    assert_eq!(table.guests[0].reason(), None);
+}
+
+#[test]
+fn a_client_refuses_an_input_of_over_256_bytes() -> Result {
+    let sim = Simulation::new("hall", TickRate::hz(20), Rules::new().input::<Name>())?;
+    let mut table = Table::new(hosting(Mode::State), sim);
+    table.seat(table.joining());
+    let Guest { client, sim, .. } = &mut table.guests[0];
+    let mut give = |bytes: usize| {
+        // As it is sent, a name has 24 bytes before its text.
+        sim.set_input(Seat(0), Name("x".repeat(bytes - 24)))?;
+        client.advance(sim, 0.1)
+    };
+    give(256)?;
+    assert_says(give(257), &["at most 256 bytes", "not 257"]);
+    Ok(())
+}

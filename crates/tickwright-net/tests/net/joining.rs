@@ -72,6 +72,34 @@ fn seats_and_places_to_watch_are_limited_and_one_client_can_have_several() {
 }
 
 #[test]
+fn there_are_256_seats_and_64_places_to_watch_unless_the_host_says_otherwise() {
+    let sim = Simulation::new("hall", TickRate::hz(20), Rules::new()).unwrap();
+    let mut table = Table::new(hosting(Mode::State), sim);
+    for seats in [vec![8; 32], vec![0; 64]].concat() {
+        table.invite(table.joining().seats(seats));
+    }
+    table.until(|table| table.guests.iter().all(|guest| guest.client.is_playing()));
+    for (seats, words) in [(1, "no free seat"), (0, "no room for another spectator")] {
+        let joining = table.joining().seats(seats);
+        let Farewell { reason, detail, .. } = refusal(&mut table, joining);
+        assert!(reason == Reason::Full && detail.contains(words), "{detail}");
+    }
+}
+
+#[test]
+fn a_token_and_a_seats_join_data_have_at_most_4_kib_each() {
+    let mut table = Table::yard(Mode::State, 0.0);
+    // As it is sent, a name has 24 bytes before its text.
+    let name = |bytes: usize| Name("x".repeat(bytes - 24));
+    table.seat(table.joining().token("x".repeat(4096)).join_data(name(4096)));
+    for joining in [table.joining().token("x".repeat(4097)), table.joining().join_data(name(4097))]
+    {
+        let Farewell { reason, detail, .. } = refusal(&mut table, joining);
+        assert!(reason == Reason::Limit && detail.contains("4 KiB"), "{detail}");
+    }
+}
+
+#[test]
 #[expect(clippy::disallowed_types, reason = "tokens run out in real time")]
 fn admission_can_need_a_token_and_the_games_own_word() -> Result {
     let (tokens, other, now) =
@@ -129,6 +157,18 @@ fn a_seat_is_kept_for_the_grace_period_and_no_longer() {
         );
         table.finish(Mode::State);
     }
+}
+
+#[test]
+fn a_silent_client_is_dropped_after_10_seconds_and_its_seat_is_kept_for_30_more() {
+    let mut table = Table::new(hosting(Mode::State), start(rules(), 0));
+    table.seat(table.joining());
+    table.network.set_conditions(Conditions::partition());
+    let seen = [9.5, 1.0, 29.0, 1.0].map(|seconds| {
+        table.run(seconds);
+        (table.server.remote().stats().players.len(), table.world().seats().count())
+    });
+    assert_eq!(seen, [(1, 1), (0, 1), (0, 1), (0, 0)]);
 }
 
 #[test]

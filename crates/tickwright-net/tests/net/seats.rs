@@ -112,6 +112,22 @@ fn a_player_whose_commands_keep_failing_costs_a_bounded_number_of_ticks_run_agai
 }
 
 #[test]
+fn two_of_a_players_commands_may_fail_in_each_second_and_no_more() {
+    for (gap, reason) in [(0.5, None), (0.45, Some(Reason::Limit))] {
+        let mut table = Table::new(hosting(Mode::State), start(rules(), 0));
+        table.seat(table.joining());
+        // These leave one of those that may fail at once.
+        (0..15).for_each(|_| table.guests[0].send(Act::Panic));
+        for _ in 0..30 {
+            table.run(gap);
+            table.guests[0].sim.send(Seat(0), Act::Panic).unwrap();
+        }
+        table.run(1.0);
+        assert_eq!(table.guests[0].reason(), reason);
+    }
+}
+
+#[test]
 fn in_fair_mode_a_player_who_stalls_again_and_again_is_dropped() {
     let mut table = Table::new(hosting(Mode::Fair).timeout(3.0).grace(1.0), start(rules(), 0));
     table.seat(table.joining());

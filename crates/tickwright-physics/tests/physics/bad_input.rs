@@ -54,6 +54,20 @@ fn a_bad_collider_is_left_out_until_it_is_put_right() -> Result {
 }
 
 #[test]
+fn a_colliders_size_is_from_a_tenth_of_a_millimetre_to_ten_thousand_kilometres() -> Result {
+    for (within, outside) in [(1e-4, 1e-4f32.next_down()), (1e7, 1e7f32.next_up())] {
+        let mut sim = weightless()?;
+        let errors = heard::<PhysicsError>(&mut sim);
+        sim.spawn((Transform::IDENTITY, Collider::cuboid(Vec3::splat(within))))?;
+        sim.run_ticks(3)?;
+        assert_eq!(errors.try_iter().count(), 0);
+        let collider = Collider::cuboid(Vec3::splat(outside));
+        spoil("from 0.1 mm to 10,000 km", |world, victim| world.insert(victim, collider));
+    }
+    Ok(())
+}
+
+#[test]
 fn bad_motion_is_undone() {
     let mut forces = Forces::default();
     forces.force.y = f32::NAN;

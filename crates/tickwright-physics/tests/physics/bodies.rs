@@ -123,6 +123,17 @@ fn groups_that_do_not_meet_pass_through_each_other() -> Result {
 }
 
 #[test]
+fn a_body_faster_than_400_metres_a_second_is_slowed() -> Result {
+    for (given, kept) in [(399.0, 399.0), (401.0, 400.0)] {
+        let mut sim = weightless()?;
+        let body = sim.spawn((cube(0.0, 0.0, 0.0), Velocity::linear(Vec3::X * given)))?;
+        sim.run_ticks(2)?;
+        assert_near(get::<Velocity>(&sim, body).linear.x, kept, 0.01);
+    }
+    Ok(())
+}
+
+#[test]
 fn a_bullet_does_not_pass_through_a_thin_body() -> Result {
     let mut sim = weightless()?;
     let plate = Collider::cuboid(Vec3::new(0.05, 4.0, 4.0));

@@ -95,17 +95,23 @@ fn numbers_must_be_finite() {
 
 #[test]
 fn an_oversized_image_is_refused_before_it_is_decoded() {
-    let mut file = Gltf::puppet();
-    let view = file.view(&png(8193, 1));
-    let outcome = file.with("/images/0/bufferView", json!(view)).read();
-    assert_fails(outcome, &["it.glb", "image 0", "8193 by 1"]);
+    let with_image = |width, height| {
+        let mut file = Gltf::puppet();
+        let view = file.view(&png(width, height));
+        file.with("/images/0/bufferView", json!(view)).read()
+    };
+    assert!(with_image(8192, 1).is_ok() && with_image(1, 8192).is_ok());
+    assert_fails(with_image(8193, 1), &["it.glb", "image 0", "8193 by 1", "the most is 8192"]);
+    assert_fails(with_image(1, 8193), &["it.glb", "image 0", "1 by 8193", "the most is 8192"]);
 }
 
 #[test]
 fn a_count_that_would_exhaust_memory_is_refused_before_it_is_allocated() {
     let zeros = Gltf::triangle().with("/accessors/0/bufferView", Json::Null);
     let many_nodes = format!(r#"{{"nodes":[{}{{}}]}}"#, "{},".repeat(2_000_000));
-    let counts = [1 << 30, u64::MAX].map(|n| zeros.clone().with("/accessors/0/count", json!(n)));
+    // A position takes 12 bytes.
+    let counts = [(1 << 30) / 12 + 1, 1 << 30, u64::MAX]
+        .map(|n| zeros.clone().with("/accessors/0/count", json!(n)));
     for bytes in counts.iter().map(Gltf::glb).chain([many_nodes.into_bytes()]) {
         let most = 4 * bytes.len() as u64 + 100_000;
         let allocated = allocation_counter::measure(|| {
@@ -117,9 +123,16 @@ fn a_count_that_would_exhaust_memory_is_refused_before_it_is_allocated() {
 
 #[test]
 fn deeply_nested_extras_are_an_error() {
-    let (open, close) = ("[".repeat(100_000), "]".repeat(100_000));
-    let text = format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{{"extras":{open}{close}}}]}}"#);
-    assert_fails(read(text.into()), &["node 0", "extras"]);
+    let nested = |levels| {
+        let (open, close) = ("[".repeat(levels), "]".repeat(levels));
+        let text =
+            format!(r#"{{"asset":{{"version":"2.0"}},"nodes":[{{"extras":{open}{close}}}]}}"#);
+        read(text.into())
+    };
+    nested(127).unwrap();
+    for levels in [128, 100_000] {
+        assert_fails(nested(levels), &["node 0", "extras"]);
+    }
 }
 
 #[test]

@@ -87,6 +87,14 @@ fn a_mesh_that_makes_no_sense_is_refused() {
 }
 
 #[test]
+fn a_primitive_has_at_most_1024_segments_or_subdivisions() {
+    assert!(mesh_of(Cylinder { segments: 1024, ..Cylinder::default() }).is_ok());
+    assert_fails(mesh_of(Cylinder { segments: 1025, ..Cylinder::default() }), &["3 to 1024"]);
+    assert_fails(mesh_of(Sphere { diameter: 1.0, segments: 1025 }), &["3 to 1024"]);
+    assert_fails(mesh_of(Ground { subdivisions: 1025, ..Ground::default() }), &["1 to 1024"]);
+}
+
+#[test]
 fn air_that_makes_no_sense_is_refused_and_the_old_is_kept() -> Result {
     let (mut scene, sound) = (scene(), Air::EARTH);
     scene.set_air(sound)?;

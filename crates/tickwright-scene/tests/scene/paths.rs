@@ -66,6 +66,14 @@ fn a_path_cannot_leave_the_root_or_name_a_folder() {
     assert_fails(block_on(assets.load("none.glb")), &["none.glb", "cannot read the file"]);
 }
 
+#[test]
+fn a_file_over_a_gibibyte_is_refused_unread() {
+    let (folder, assets) = folders();
+    let sparse = fs::File::create(folder.path().join("assets/huge.bin"));
+    sparse.and_then(|file| file.set_len((1 << 30) + 1)).unwrap();
+    assert_fails(block_on(assets.bytes("huge.bin")), &["huge.bin", "larger than 1 GiB"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_link_may_lead_within_the_root_and_not_out_of_it() -> Result {

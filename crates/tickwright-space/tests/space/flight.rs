@@ -227,6 +227,19 @@ fn left_alone_a_ship_flies_the_path_that_it_was_given() -> Result {
 }
 
 #[test]
+fn a_path_ends_after_32_legs() -> Result {
+    // Every few seconds it skims an airless planet, where it is flown, and then coasts again.
+    let (gravity, low, high) = (1e9, 1025.0, 1300.0);
+    let speed = f64::sqrt(2.0 * gravity * low / (high * (high + low)));
+    let mut sim = toy();
+    let ship = sim.ship(Motion::at(in_toy("/b:1"), DVec3::X * high).moving(DVec3::Y * speed));
+    let path = sim.chart().path(ship, 1000.0)?;
+    assert_eq!(path.legs.len(), 32);
+    assert!(path.impact().is_none() && path.legs[31].ticks.end < 500 * SECOND);
+    Ok(())
+}
+
+#[test]
 fn values_that_are_not_finite_and_entities_that_are_not_ships_are_refused() -> Result {
     let sim = &mut sim();
     let (ship, stone) = (sim.ship(low_orbit()), sim.verbs().spawn(low_orbit())?);

@@ -182,6 +182,15 @@ fn systems_load_by_id_and_by_interest_and_that_is_not_state() -> Result {
 }
 
 #[test]
+fn a_focus_with_over_4096_stars_in_it_is_refused() {
+    let sim = sim();
+    let chart = sim.chart();
+    let (_, one_too_many) = neighbours(chart.galaxy(), 80.0)[4096];
+    let error = chart.focus(Position::SUN, Position::SUN.distance(one_too_many)).unwrap_err();
+    assert!(error.message().contains("4097 systems are in focus, and 4,096 is"), "{error}");
+}
+
+#[test]
 fn memory_stays_flat_over_a_trip_through_a_thousand_systems() -> Result {
     let mut sim = sim();
     let heading = Galaxy::POLE.cross(Position::CENTRE - Position::SUN).normalize();
