@@ -1,4 +1,4 @@
-//! The bounds on what a peer can cost. `docs/serving.md` lists them.
+//! The bounds on what a peer can cost. `docs/limits.md` lists them.
 
 /// The least that a transport's datagrams must hold, and the most of one that is used.
 pub const DATAGRAM_BYTES: std::ops::RangeInclusive<usize> = 512..=1400;

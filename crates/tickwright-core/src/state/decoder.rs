@@ -103,7 +103,10 @@ pub(crate) fn encode_bytes(bytes: &[u8], out: &mut Vec<u8>) {
 
 #[cold]
 pub(super) fn too_deep() -> Error {
-    error!(Limit, "a value nests more than {MAX_DEPTH} deep")
+    error!(
+        Limit,
+        "a value nests more than {MAX_DEPTH} deep, or {MAX_NODE_DEPTH} with its lists and options"
+    )
 }
 
 #[cold]

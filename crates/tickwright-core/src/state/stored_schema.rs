@@ -25,9 +25,7 @@ impl Field for Schema {
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let count = input.length(false)?;
-        if count > MAX_NODES {
-            return Err(error!(Limit, "a type is made of over {MAX_NODES} others"));
-        }
+        check_size(count, MAX_NODES, "parts")?;
         let nodes = (0..count).map(|_| Node::decode(input)).collect::<Result<_>>()?;
         let schema = Self { nodes, root: Field::decode(input)?, named: Vec::new() };
         schema.check().map(|()| schema)
@@ -39,19 +37,14 @@ impl Field for Schema {
 
 impl Schema {
     pub(crate) fn check(&self) -> Result {
-        match self.flaw() {
-            Some(flaw) => Err(error!(Data, "a type's description {flaw}")),
-            None => Ok(()),
-        }
-    }
-
-    fn flaw(&self) -> Option<&'static str> {
+        check_size(self.nodes.len(), MAX_NODES, "parts")?;
+        let flaw = |flaw: &str| Err(error!(Data, "a type's description {flaw}"));
         let exists = |id: NodeId| (id.0 as usize) < self.nodes.len();
         let mut words = Vec::new();
         for node in &self.nodes {
             let parts: Vec<_> = node.clone().parts().into_iter().map(|part| *part).collect();
             if !parts.iter().copied().all(exists) {
-                return Some("refers to a type that it lacks");
+                return flaw("refers to a type that it lacks");
             }
             // Only a type with a name can lead back to itself, or be used before it is described.
             let words_in = |part: &NodeId| match self.node(*part).name() {
@@ -59,14 +52,13 @@ impl Schema {
                 None => words.get(part.0 as usize).copied().unwrap_or(MAX_WORDS),
             };
             let count = 1 + node.name().map_or_else(|| parts.iter().map(words_in).sum(), |_| 0);
-            if count > MAX_WORDS || is_oversized(node) {
-                return Some("is too large");
-            }
+            check_size(count, MAX_WORDS, "words in its name")?;
+            check_sizes_in(node)?;
             words.push(count);
             if let Node::Integer { bits, .. } = node
                 && ![8, 16, 32, 64, 128].contains(bits)
             {
-                return Some("has an integer of no known size");
+                return flaw("has an integer of no known size");
             }
         }
         let inside = |id: &NodeId| match self.node(*id) {
@@ -76,23 +68,28 @@ impl Schema {
         let is_endless =
             |id| std::iter::successors(Some(id), inside).nth(MAX_DEPTH as usize).is_some();
         if (0..self.nodes.len() as u32).map(NodeId).any(is_endless) {
-            return Some("is wrapped in itself");
+            return flaw("is wrapped in itself");
         }
-        (!exists(self.root)).then_some("refers to a type that it lacks")
+        if exists(self.root) { Ok(()) } else { flaw("refers to a type that it lacks") }
     }
 }
 
-fn is_oversized(node: &Node) -> bool {
+fn check_sizes_in(node: &Node) -> Result {
     let (name, records) = match node {
         Node::Row { table } => (table, &[][..]),
         Node::Struct(record) => (&record.name, std::slice::from_ref(record)),
         Node::Enum { name, variants } => (name, &variants[..]),
-        _ => return false,
+        _ => return Ok(()),
     };
-    let mut names =
-        records.iter().flat_map(|r| r.fields.iter().map(|(name, _)| name).chain([&r.name]));
-    name.len() > MAX_NAME
-        || records.len() > MAX_NODES
-        || records.iter().any(|record| record.fields.len() > MAX_FIELDS)
-        || names.any(|name| name.len() > MAX_NAME)
+    check_size(records.len(), MAX_NODES, "variants")?;
+    records.iter().try_for_each(|record| check_size(record.fields.len(), MAX_FIELDS, "fields"))?;
+    let names = records.iter().flat_map(|r| r.fields.iter().map(|(name, _)| name).chain([&r.name]));
+    names.chain([name]).try_for_each(|name| check_size(name.len(), MAX_NAME, "bytes in a name"))
+}
+
+fn check_size(size: usize, most: usize, of: &str) -> Result {
+    if size > most {
+        return Err(error!(Limit, "a type has over {most} {of}"));
+    }
+    Ok(())
 }

@@ -1,5 +1,6 @@
 //! Audio.
 
+mod decode;
 mod mixer;
 mod output;
 mod sound;

@@ -1,6 +1,5 @@
 //! Sounds, and how to play them.
 
-use std::io::Cursor;
 use std::sync::Arc;
 
 use kira::Frame;
@@ -9,6 +8,7 @@ use tickwright_core::Result;
 use tickwright_core::math::DVec3;
 use tickwright_scene::Assets;
 
+use super::decode::{MOST_FRAMES, decode};
 use crate::error::error;
 
 /// A decoded sound. Clones share its samples.
@@ -16,19 +16,15 @@ use crate::error::error;
 pub struct Sound(pub(super) StaticSoundData);
 
 impl Sound {
-    /// Reads a WAV or an Ogg Vorbis file, with one channel or two.
+    /// Reads a WAV or an Ogg Vorbis file, with one channel or two, and at most 2²⁷ frames.
     pub async fn load(assets: &Assets, path: &str) -> Result<Self> {
         let bytes = assets.bytes(path).await?;
         // The decoders have been known to panic on damaged files.
-        let decode = || StaticSoundData::from_cursor(Cursor::new(bytes));
-        match std::panic::catch_unwind(std::panic::AssertUnwindSafe(decode)) {
-            Ok(Ok(data)) if data.num_frames() > 0 && data.sample_rate > 0 => Ok(Self(data)),
-            Ok(Ok(_)) => Err(error!(Data, "{path}: the sound is empty")),
-            Ok(Err(cause)) => {
-                Err(error!(Data, "{path}: this is not a WAV or Ogg Vorbis sound: {cause}"))
-            }
-            Err(_) => Err(error!(Data, "{path}: the sound is damaged")),
-        }
+        let decoded = std::panic::catch_unwind(|| decode(&bytes, MOST_FRAMES));
+        let (sample_rate, frames) = decoded
+            .unwrap_or_else(|_| Err(error!(Data, "the sound is damaged")))
+            .map_err(|cause| error!(Data, "{path}: {cause}"))?;
+        Ok(Self::of(sample_rate, frames.into()))
     }
 
     /// A sound of the game's own making, with one channel of samples from -1 to 1.
@@ -40,7 +36,11 @@ impl Sound {
                 "a sound needs a sample rate, and samples that are finite"
             ));
         }
-        Ok(Self(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None }))
+        Ok(Self::of(sample_rate, frames))
+    }
+
+    fn of(sample_rate: u32, frames: Arc<[Frame]>) -> Self {
+        Self(StaticSoundData { sample_rate, frames, settings: Default::default(), slice: None })
     }
 
     /// A cue to play it once in a channel, as loud as it is, in both ears alike.

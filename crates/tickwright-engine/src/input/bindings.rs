@@ -48,6 +48,35 @@ pub(super) struct Binding {
     pub is_negative: bool,
 }
 
+impl Binding {
+    fn read(control: &Value) -> Result<Self> {
+        let Value::Text(name) = control else {
+            return Err(error!(Data, "a control must be a name in quotes"));
+        };
+        let negated = name.strip_prefix('-');
+        Ok(Self { control: negated.unwrap_or(name).parse()?, is_negative: negated.is_some() })
+    }
+}
+
+/// An error in a file, with the keys and indexes that lead to its cause.
+struct Mistake {
+    keys: Vec<String>,
+    error: Error,
+}
+
+impl Mistake {
+    fn under(mut self, key: &(impl ToString + ?Sized)) -> Self {
+        self.keys.insert(0, key.to_string());
+        self
+    }
+}
+
+impl From<Error> for Mistake {
+    fn from(error: Error) -> Self {
+        Self { keys: Vec::new(), error }
+    }
+}
+
 impl<A: Action> Default for Bindings<A> {
     fn default() -> Self {
         Self::new()
@@ -109,7 +138,7 @@ impl<A: Action> Bindings<A> {
     /// Replaces the controls of the actions that some TOML names, and keeps the rest. After an error
     /// nothing has changed.
     pub fn apply(&mut self, toml: &str) -> Result {
-        self.apply_value(&__engine::parse_toml(toml, Path::new("the bindings"))?)
+        self.apply_text(toml, Path::new("the bindings"))
     }
 
     /// Writes them to a file, which holds either what it did or all of them, whatever happens.
@@ -125,49 +154,50 @@ impl<A: Action> Bindings<A> {
         if !path.exists() {
             return Ok(());
         }
-        let value = __engine::parse_toml(&__engine::read_text(path)?, path)?;
-        self.apply_value(&value)
-            .map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
+        self.apply_text(&__engine::read_text(path)?, path)
     }
 
-    fn apply_value(&mut self, file: &Value) -> Result {
-        let mut changed = self.clone();
-        for (name, value) in entries(file)? {
-            match value {
-                Value::Integer(VERSION) if name == "version" => {}
+    fn apply_text(&mut self, toml: &str, path: &Path) -> Result {
+        let (file, mut changed) = (__engine::parse_toml(toml, path)?, self.clone());
+        for (name, value) in entries(&file)? {
+            let applied = match value {
+                Value::Integer(VERSION) if name == "version" => Ok(()),
                 Value::Integer(version) if name == "version" => {
-                    return Err(error!(
-                        Version,
-                        "the bindings are of version {version}, not {VERSION}"
-                    ));
+                    Err(error!(Version, "the bindings are of version {version}, not {VERSION}")
+                        .into())
                 }
-                _ => changed.apply_context(name, value)?,
-            }
+                _ => changed.apply_context(name, value),
+            };
+            let applied = applied.map_err(|mistake| mistake.under(name));
+            applied
+                .map_err(|Mistake { keys, error }| __engine::blame(toml, path, &keys, &error))?;
         }
         *self = changed;
         Ok(())
     }
 
-    fn apply_context(&mut self, context: &str, actions: &Value) -> Result {
+    fn apply_context(&mut self, context: &str, actions: &Value) -> Result<(), Mistake> {
         self.position(context)?;
-        for (action, controls) in entries(actions)? {
-            let controls = match controls {
-                Value::List(controls) => &controls[..],
-                one => std::slice::from_ref(one),
-            };
-            let read = |control: &Value| {
-                let Value::Text(name) = control else {
-                    return Err(error!(Data, "a control of `{action}` must be a name in quotes"));
-                };
-                let negated = name.strip_prefix('-');
-                Ok(Binding {
-                    control: negated.unwrap_or(name).parse()?,
-                    is_negative: negated.is_some(),
-                })
-            };
-            let bindings = controls.iter().map(read).collect::<Result<_>>()?;
-            *self.entry(context, Value::Text(action.clone()).to()?) = bindings;
-        }
+        entries(actions)?.iter().try_for_each(|(action, controls)| {
+            self.apply_action(context, action, controls).map_err(|mistake| mistake.under(action))
+        })
+    }
+
+    fn apply_action(
+        &mut self,
+        context: &str,
+        action: &str,
+        controls: &Value,
+    ) -> Result<(), Mistake> {
+        let action = Value::Text(action.to_owned()).to()?;
+        let controls = match controls {
+            Value::List(controls) => &controls[..],
+            one => std::slice::from_ref(one),
+        };
+        let bindings = controls.iter().enumerate().map(|(index, control)| {
+            Binding::read(control).map_err(|error| Mistake::from(error).under(&index))
+        });
+        *self.entry(context, action) = bindings.collect::<Result<_, _>>()?;
         Ok(())
     }
 

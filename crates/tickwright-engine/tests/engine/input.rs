@@ -203,19 +203,20 @@ fn changed_bindings_take_effect_and_are_kept_in_a_file() -> Result {
 #[test]
 fn a_mistake_in_bindings_is_named_and_changes_nothing() -> Result {
     let mut own = bindings();
-    for (text, words) in [
-        ("Hnok = []", "did you mean `Honk`"),
-        ("Honk = [\"H\"]", "did you mean `KeyH`"),
-        ("Honk = [\"shift\"]", "did you mean `ShiftLeft`"),
-        ("Honk = [\"PadSuoth\"]", "did you mean `PadSouth`"),
-        ("Honk = [\"\"]", "unknown control"),
-        ("Honk = [7]", "a name in quotes"),
-        ("Honk = [KeyH]", "not valid TOML"),
-        ("[flying]", "unknown context"),
+    for (text, column, words) in [
+        ("Hnok = []", 1, "did you mean `Honk`"),
+        ("Honk = [\"KeyJ\", \"H\"]", 17, "did you mean `KeyH`"),
+        ("Honk = \"shift\"", 8, "did you mean `ShiftLeft`"),
+        ("Honk = [\"-PadSuoth\"]", 9, "did you mean `PadSouth`"),
+        ("Honk = [\"\"]", 9, "unknown control"),
+        ("Honk = [7]", 9, "a name in quotes"),
+        ("Honk = [KeyH]", 9, "not valid TOML"),
+        ("[flying]", 2, "unknown context"),
     ] {
-        assert_says(own.apply(&format!("[driving]\nRun = \"KeyW\"\n{text}")), &[words]);
+        let applied = own.apply(&format!("\u{feff}[driving]\r\nRun = \"KeyW\"\r\n{text}"));
+        assert_says(applied, &[&format!("the bindings:3:{column}: "), words]);
     }
-    assert_says(own.apply("version = 2"), &["version 2"]);
+    assert_says(own.apply("version = 2"), &[":1:11: ", "version 2"]);
     assert_eq!(own.to_toml()?, bindings().to_toml()?);
     Ok(())
 }

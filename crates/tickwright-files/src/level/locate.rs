@@ -1,15 +1,15 @@
-//! Finding the place in a level's text that an error from the core is about.
+//! Finding the place in some TOML that an error from the core is about.
 
 use std::ops::Range;
 
 use tickwright_core::{Error, ErrorKind};
 use toml::de::{DeTable, DeValue};
 
-/// Follows the error's path as far as the text has it: a missing field is blamed on its table.
-pub fn span(text: &str, error: &Error) -> Option<Range<usize>> {
+/// Follows a path of keys and indexes as far as the text has it: a missing field is blamed on its table.
+pub fn span(text: &str, path: &[String], error: &Error) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
     let (mut value, mut key_span, mut span) = (&root, None, None);
-    for step in error.path() {
+    for step in path {
         let found = match value {
             DeValue::Table(table) => {
                 let entry = table.iter().find(|(key, _)| key.get_ref() == step);
@@ -24,7 +24,7 @@ pub fn span(text: &str, error: &Error) -> Option<Range<usize>> {
         (value, key_span, span) = (next.get_ref(), key, Some(next.span()));
     }
     // An unknown name is either a key or a text, and the message quotes it.
-    let quoted = format!("`{}`;", error.path().last()?.escape_debug());
+    let quoted = format!("`{}`;", path.last()?.escape_debug());
     let is_key = error.kind() == ErrorKind::UnknownName && error.message().contains(&quoted);
     key_span.filter(|_| is_key).or(span)
 }

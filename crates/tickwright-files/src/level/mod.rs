@@ -128,7 +128,7 @@ impl Level {
                 "a level with a scene or assets needs `.plugin(Scenery::plugin)` in the rules";
             return FileError::new(&self.path, cause);
         }
-        let Some(span) = locate::span(&self.text, error) else {
+        let Some(span) = locate::span(&self.text, error.path(), error) else {
             return FileError::new(&self.path, error);
         };
         let error = match error.system() {
@@ -184,6 +184,13 @@ pub mod for_engine {
         let root = DeTable::parse(&text).map_err(|error| syntax_error(path, &text, &error))?;
         let entries = read::named_values(root.get_ref());
         entries.map(Value::Map).map_err(|(span, cause)| FileError::new(path, cause).at(&text, span))
+    }
+
+    /// Points at what some keys and indexes lead to, in TOML that parsed.
+    pub fn blame(text: &str, path: &Path, keys: &[String], error: &Error) -> Error {
+        let text = text::clean(text);
+        let span = locate::span(&text, keys, error).unwrap_or_default();
+        Error::new(error.kind(), FileError::new(path, error.message()).at(&text, span))
     }
 }
 

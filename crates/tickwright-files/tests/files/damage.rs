@@ -167,7 +167,7 @@ fn a_description_of_a_type_cannot_ask_for_endless_work() {
     );
     let unit = r#"{"Struct":{"name":"Unit","fields":[]}}"#;
     let cases = [
-        (r#"[{"Option":0}]"#.into(), "too large"),
+        (r#"[{"Option":0}]"#.into(), "words in its name"),
         (r#"[{"List":9}]"#.into(), "a type that it lacks"),
         (r#"[{"Integer":{"signed":true,"bits":999}}]"#.into(), "no known size"),
         (r#"[{"Struct":{"name":"A","fields":[["0",0]]}}]"#.into(), "wrapped in itself"),
@@ -212,13 +212,17 @@ fn a_description_of_a_type_can_be_as_large_as_its_limits_and_no_larger() {
     // Each gives the nodes to put after that one, for a size.
     type Nodes = fn(usize) -> String;
     let cases: [(usize, Nodes, &str); 7] = [
-        (1 << 16, |nodes| vec![r#"{"List":0}"#; nodes - 1].join(","), "over 65536"),
-        (1 << 16, |count| enumeration((0..count).map(|nth| format!("V{nth}"))), "too large"),
-        (1024, |count| structure("A", (0..count).map(|nth| format!("f{nth}"))), "too large"),
-        (1024, |bytes| structure(&"x".repeat(bytes), empty()), "too large"),
-        (1024, |bytes| structure("A", once("x".repeat(bytes))), "too large"),
-        (1024, |bytes| enumeration(once("x".repeat(bytes))), "too large"),
-        (256, |words| list((0..words - 1).map(|at| format!(r#"{{"List":{at}}}"#))), "too large"),
+        (1 << 16, |nodes| vec![r#"{"List":0}"#; nodes - 1].join(","), "parts"),
+        (1 << 16, |count| enumeration((0..count).map(|nth| format!("V{nth}"))), "variants"),
+        (1024, |count| structure("A", (0..count).map(|nth| format!("f{nth}"))), "fields"),
+        (1024, |bytes| structure(&"x".repeat(bytes), empty()), "bytes in a name"),
+        (1024, |bytes| structure("A", once("x".repeat(bytes))), "bytes in a name"),
+        (1024, |bytes| enumeration(once("x".repeat(bytes))), "bytes in a name"),
+        (
+            256,
+            |words| list((0..words - 1).map(|at| format!(r#"{{"List":{at}}}"#))),
+            "words in its name",
+        ),
     ];
     for (most, nodes, cause) in cases {
         let read = |size| {
@@ -226,7 +230,7 @@ fn a_description_of_a_type_can_be_as_large_as_its_limits_and_no_larger() {
             Save::from_bytes(json.replacen(&class, &nodes, 1).as_bytes())
         };
         read(most).unwrap();
-        assert_says(read(most + 1), &[cause]);
+        assert_says(read(most + 1), &[&format!("over {most} {cause}")]);
     }
 }
 
