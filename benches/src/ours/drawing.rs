@@ -62,6 +62,8 @@ impl Contender for Frames {
     }
 
     fn outcome(&mut self) -> u64 {
-        swarm::checksum(bytemuck::cast_slice(&self.preparation.instances))
+        swarm::checksum(bytemuck::cast_slice(
+            &Vec::from_iter(self.preparation.instances()).concat(),
+        ))
     }
 }

@@ -157,7 +157,7 @@ fn own_camera(scene: &Scene, copy: &ModelCopy, nth: usize) -> Result<NodeId> {
         copy.nodes
             .iter()
             .flatten()
-            .filter(|id| scene.node(**id).is_ok_and(|own| own.camera.is_some()))
+            .filter(|id| scene.node(**id).is_ok_and(|own| own.camera().is_some()))
     };
     let missing =
         || Error::from(format!("there is no camera {nth}: the model has {}", cameras().count()));

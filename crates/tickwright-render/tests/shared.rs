@@ -92,7 +92,7 @@ fn each_arrow_reaches_its_target_of_the_same_colour() -> Result {
     {
         let (mut scene, _) = load("OrientationTest")?;
         let (_, target) =
-            scene.nodes().find(|(_, node)| *node.name == format!("Target{name}")).unwrap();
+            scene.nodes().find(|(_, node)| node.name() == format!("Target{name}")).unwrap();
         let bounds = target.mesh.as_ref().unwrap().bounds();
         let target = (bounds.min + bounds.max).as_dvec3() / 2.0;
         look(&mut scene, DVec3::ZERO, side, 11.0)?;

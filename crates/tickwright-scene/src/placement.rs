@@ -2,12 +2,18 @@
 //! ancestors, so places in the world are kept as those.
 
 use tickwright_core::math::glam::DAffine3;
-use tickwright_core::math::{DMat3, DQuat, DVec3, Transform, Vec3};
+use tickwright_core::math::{DMat3, DQuat, DVec3, Mat3, Transform, Vec3};
 
 #[inline]
 pub fn matrix(transform: &Transform) -> DAffine3 {
     let Transform { translation, rotation, scale } = *transform;
     DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation)
+}
+
+#[inline(always)]
+pub fn axes(Transform { rotation, scale, .. }: &Transform) -> Mat3 {
+    let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(*rotation);
+    Mat3::from_cols(x_axis * scale.x, y_axis * scale.y, z_axis * scale.z)
 }
 
 pub fn is_mirrored(matrix: &DAffine3) -> bool {

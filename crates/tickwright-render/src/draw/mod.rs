@@ -85,14 +85,14 @@ impl Renderer {
         let Self { preparation, pipelines, globals, calls, passes, .. } = self;
         preparation.gather(scene, &view);
         calls.list(gpu, pipelines, preparation);
-        let instances = self.instances.write(gpu, bytemuck::cast_slice(&preparation.instances))?;
+        let instances = self.instances.write(gpu, preparation.instances())?;
         let ends = lines.iter().flat_map(|(ends, colour)| {
             ends.map(|end| LineEnd {
                 place: (end - view.eye).as_vec3().into(),
                 colour: colour.to_array(),
             })
         });
-        let ends = self.lines.write(gpu, bytemuck::cast_slice(&ends.collect::<Vec<_>>()))?;
+        let ends = self.lines.write(gpu, std::iter::once(&ends.collect::<Vec<_>>()[..]))?;
         let air = scene.and_then(|scene| scene.air());
         let backdrop = scene.map(|scene| scene.backdrop()).unwrap_or_default();
         let [frame, cascades @ ..] =

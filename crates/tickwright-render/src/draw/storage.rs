@@ -1,5 +1,6 @@
 //! Buffers and textures of plain numbers.
 
+use bytemuck::Pod;
 use tickwright_core::Result;
 use tickwright_core::math::UVec2;
 
@@ -11,18 +12,21 @@ use crate::gpu::Gpu;
 pub struct Stream(Option<wgpu::Buffer>);
 
 impl Stream {
-    /// It gives no buffer for no bytes.
-    pub fn write(&mut self, gpu: &Gpu, bytes: &[u8]) -> Result<Option<wgpu::Buffer>> {
-        let (size, most) = (bytes.len() as u64, gpu.device.limits().max_buffer_size);
+    /// Writes the pieces end to end. It gives no buffer for no bytes.
+    pub fn write<'a, T: Pod>(
+        &mut self,
+        gpu: &Gpu,
+        pieces: impl Iterator<Item = &'a [T]> + Clone,
+    ) -> Result<Option<wgpu::Buffer>> {
+        let size = pieces.clone().map(|piece| size_of_val(piece) as u64).sum::<u64>();
+        let most = gpu.device.limits().max_buffer_size;
         if size > most {
             return Err(error!(
                 Limit,
                 "a frame needs a buffer of {size} bytes, and the most is {most}"
             ));
         }
-        if size == 0 {
-            return Ok(None);
-        }
+        let Some(length) = wgpu::BufferSize::new(size) else { return Ok(None) };
         let buffer = self.0.take().filter(|buffer| buffer.size() >= size).unwrap_or_else(|| {
             gpu.device.create_buffer(&wgpu::BufferDescriptor {
                 label: Some("stream"),
@@ -31,7 +35,14 @@ impl Stream {
                 mapped_at_creation: false,
             })
         });
-        gpu.queue.write_buffer(&buffer, 0, bytes);
+        // Without a view the device has an error, which the end of the frame reports.
+        if let Some(mut view) = gpu.queue.write_buffer_with(&buffer, 0, length) {
+            let mut start = 0;
+            for bytes in pieces.map(bytemuck::cast_slice::<T, u8>) {
+                view.slice(start..start + bytes.len()).copy_from_slice(bytes);
+                start += bytes.len();
+            }
+        }
         Ok(Some(self.0.insert(buffer).clone()))
     }
 }

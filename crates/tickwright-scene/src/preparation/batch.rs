@@ -80,7 +80,7 @@ impl Batch {
     /// Adds a node's pose to the frame's: a texel with the counts, one for each weight, and three for
     /// each joint.
     pub fn pose(&self, scene: &Scene, node: &Node, poses: &mut Vec<[f32; 4]>) -> Pose {
-        let (start, weights) = (poses.len(), node.weights.iter().zip(&self.morph_reaches));
+        let (start, weights) = (poses.len(), node.weights().iter().zip(&self.morph_reaches));
         poses.push(REST);
         poses.extend(weights.clone().map(|(weight, _)| [*weight, 0.0, 0.0, 0.0]));
         let swell: f32 = weights.clone().map(|(weight, reach)| weight.abs() * reach).sum();
@@ -122,12 +122,22 @@ impl Batch {
         self.lists[list].push(Instance { rows, colour: colour.to_array(), pose: pose.start });
     }
 
-    /// Moves its instances to the frame's. Any that are blended go furthest first.
-    pub fn finish(&mut self, view: &View, all: &mut Vec<Instance>) {
-        let (start, [only_seen, both, _]) = (all.len(), self.lists.each_ref().map(Vec::len));
-        self.lists.iter_mut().for_each(|list| all.append(list));
-        self.seen = start as u32..(start + only_seen + both) as u32;
-        self.casting = (start + only_seen) as u32..all.len() as u32;
+    /// Empties it for another frame.
+    pub fn reset(&mut self) {
+        self.is_in_use = false;
+        self.has_mirrored = false;
+        self.lists.iter_mut().for_each(Vec::clear);
+    }
+
+    /// Its instances, in the order that they have among the frame's.
+    pub fn instances(&self) -> impl Iterator<Item = &[Instance]> + Clone {
+        self.lists.iter().map(Vec::as_slice)
+    }
+
+    /// Places its instances among the frame's, and gives where the next batch's start. Any that are
+    /// blended go furthest first.
+    pub fn finish(&mut self, view: &View, start: u32) -> u32 {
+        let [only_seen, both, only_casting] = &mut self.lists;
         if self.is_faded || self.mesh.parts().iter().any(|own| own.material().alpha == Alpha::Blend)
         {
             let centre = self.rest.centre.extend(1.0);
@@ -135,11 +145,14 @@ impl Batch {
                 let to_eye = Mat4::from_cols_array_2d(&[*x, *y, *z, REST]).transpose();
                 (to_eye * centre).truncate().dot(view.forward)
             };
-            let seen = &mut all[start..][..only_seen + both];
-            seen.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
-            self.depth = seen.first().map_or(0.0, depth);
-            self.casting.start = self.seen.start;
+            both.append(only_seen);
+            both.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
+            self.depth = both.first().map_or(0.0, depth);
         }
+        let middle = start + only_seen.len() as u32;
+        self.seen = start..middle + both.len() as u32;
+        self.casting = middle..self.seen.end + only_casting.len() as u32;
+        self.casting.end
     }
 }
 

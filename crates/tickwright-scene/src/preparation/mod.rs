@@ -9,12 +9,13 @@ mod view;
 
 use std::sync::Arc;
 
-use crate::{Colour, Mesh, Node, NodeId, Scene};
+use crate::{Colour, Member, Mesh, Node, Scene, placement};
 use rustc_hash::FxHashMap;
-use tickwright_core::math::{DMat3, Mat3, Transform};
+use tickwright_core::math::DMat3;
+use tickwright_core::math::glam::DAffine3;
 
-use self::batch::REST;
 pub use self::batch::{Batch, Instance};
+use self::batch::{Pose, REST};
 use self::lights::Lights;
 pub use self::lights::{Lamp, MOST_LIGHTS};
 pub use self::shadows::{CASCADES, MAP_SIZE};
@@ -25,7 +26,6 @@ pub use self::view::View;
 pub struct Preparation {
     pub lights: Lights,
     pub batches: Vec<Batch>,
-    pub instances: Vec<Instance>,
     pub poses: Vec<[f32; 4]>,
     /// How many instances there are, seen or not.
     pub total: u64,
@@ -37,18 +37,15 @@ pub struct Preparation {
 impl Preparation {
     pub fn gather(&mut self, scene: Option<&Scene>, view: &View) {
         self.total = 0;
-        self.instances.clear();
         self.poses.clear();
         self.poses.push(REST);
-        for batch in &mut self.batches {
-            (batch.is_in_use, batch.has_mirrored) = (false, false);
-        }
+        self.batches.iter_mut().for_each(Batch::reset);
         if let Some(scene) = scene {
             for (light, node) in scene.lights() {
                 self.lights.add(light, node.canonical());
             }
             self.lights.settle(view);
-            scene.nodes().for_each(|node| self.add(scene, node, view));
+            scene.nodes().for_each(|(_, node)| self.add(scene, node, view));
         }
         if !self.batches.iter().all(|batch| batch.is_in_use) {
             self.batches.retain(|batch| batch.is_in_use);
@@ -56,45 +53,49 @@ impl Preparation {
             self.places.clear();
             self.places.extend(keys.zip(0..));
         }
-        self.batches.iter_mut().for_each(|batch| batch.finish(view, &mut self.instances));
+        self.batches.iter_mut().fold(0, |start, batch| batch.finish(view, start));
+    }
+
+    /// The pieces of the frame's buffer of instances, in order.
+    pub fn instances(&self) -> impl Iterator<Item = &[Instance]> + Clone {
+        self.batches.iter().flat_map(Batch::instances)
     }
 
     #[inline]
-    fn add(&mut self, scene: &Scene, (_, node): (NodeId, &Node), view: &View) {
+    fn add(&mut self, scene: &Scene, node: &Node, view: &View) {
         let Some(mesh) = node.mesh.as_ref().filter(|_| node.is_shown()) else { return };
-        let (world, at) = (node.matrix(), self.batch_of(mesh, node.colour));
-        let (axes, place) = (world.matrix3.as_mat3(), world.translation - view.eye);
+        let at = self.batch_of(mesh, node.colour);
         let batch = &mut self.batches[at];
         let pose =
             if batch.can_bend { batch.pose(scene, node, &mut self.poses) } else { batch.rest };
-        let Some(crowd) = node.crowd() else {
-            self.total += 1;
-            return batch.add(
-                (axes, place.as_vec3()),
-                node.colour,
-                &pose,
-                (view, self.lights.shadows.as_ref()),
-            );
-        };
-        self.total += crowd.len() as u64;
-        let is_plain = world.matrix3 == DMat3::IDENTITY;
-        for member in crowd {
-            let Transform { translation, rotation, scale } = member.transform;
-            let Mat3 { x_axis, y_axis, z_axis } = Mat3::from_quat(rotation);
-            let own = Mat3::from_cols(x_axis * scale.x, y_axis * scale.y, z_axis * scale.z);
-            let (own, offset) = if is_plain {
-                (own, translation)
-            } else {
-                (axes * own, world.matrix3 * translation)
-            };
-            let (at, place) = (self.batch_of(mesh, member.colour), (place + offset).as_vec3());
-            self.batches[at].add(
-                (own, place),
-                member.colour,
-                &pose,
-                (view, self.lights.shadows.as_ref()),
-            );
+        if let Some(crowd) = node.crowd() {
+            return self.add_crowd(mesh, &node.matrix(), crowd, &pose, view);
         }
+        let (axes, place) = node.axes_and_place();
+        let placed = (axes, (place - view.eye).as_vec3());
+        batch.add(placed, node.colour, &pose, (view, self.lights.shadows.as_ref()));
+        self.total += 1;
+    }
+
+    #[inline(never)]
+    fn add_crowd(
+        &mut self,
+        mesh: &Arc<Mesh>,
+        world: &DAffine3,
+        crowd: &[Member],
+        pose: &Pose,
+        view: &View,
+    ) {
+        let (axes, place) = (world.matrix3.as_mat3(), world.translation - view.eye);
+        let is_plain = world.matrix3 == DMat3::IDENTITY;
+        for Member { transform, colour, .. } in crowd {
+            let (own, offset) = (placement::axes(transform), transform.translation);
+            let (own, offset) =
+                if is_plain { (own, offset) } else { (axes * own, world.matrix3 * offset) };
+            let (at, placed) = (self.batch_of(mesh, *colour), (own, (place + offset).as_vec3()));
+            self.batches[at].add(placed, *colour, pose, (view, self.lights.shadows.as_ref()));
+        }
+        self.total += crowd.len() as u64;
     }
 
     /// Neighbours mostly share one.

@@ -1,6 +1,6 @@
 //! What the camera sees. Everything that is drawn is placed relative to its eye, in the world's axes.
 
-use crate::{Camera, Perspective, Scene};
+use crate::{Camera, Node, Perspective, Scene};
 use tickwright_core::math::{self, DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 #[derive(Clone, Copy)]
@@ -24,7 +24,7 @@ impl View {
         let node = scene.and_then(|scene| scene.node(scene.active_camera()?).ok());
         let place = node.map(|node| node.canonical()).unwrap_or_default();
         let shape = Vec2::new(size.x as f32 / size.y as f32, 1.0);
-        let camera = node.and_then(|node| node.camera);
+        let camera = node.and_then(Node::camera);
         let (near, far, girth, spread) =
             match camera.unwrap_or(Camera::Perspective(Perspective::default())) {
                 Camera::Perspective(lens) => {

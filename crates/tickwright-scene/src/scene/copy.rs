@@ -69,7 +69,7 @@ pub fn copy(
     for index in model.walk().filter(|index| keep(*index) != Keep::Nothing) {
         let original = &model.nodes[index];
         let mut node = Node::new(original.local);
-        node.name = original.name.clone();
+        node.set_name(original.name.clone());
         if keep(index) == Keep::All {
             fill(&mut node, original);
         }
@@ -84,7 +84,7 @@ pub fn copy(
         nodes,
     };
     for (original, id) in copy.pairs(model) {
-        tree[id].skeleton = original.skin.map(|skin| copy.skeletons[skin].clone());
+        tree[id].details_mut().skeleton = original.skin.map(|skin| copy.skeletons[skin].clone());
     }
     copy
 }
@@ -92,9 +92,10 @@ pub fn copy(
 /// Gives a node what the model's holds.
 pub fn fill(node: &mut Node, original: &ModelNode) {
     node.mesh.clone_from(&original.mesh);
-    node.weights.clone_from(&original.weights);
-    node.light = original.light;
-    node.camera = original.camera;
+    let details = node.details_mut();
+    details.weights.clone_from(&original.weights);
+    details.light = original.light;
+    details.camera = original.camera;
 }
 
 /// What to keep of each node, for those of these names to look as they do in the whole.

@@ -42,16 +42,16 @@ impl Scene {
     /// It is the cheapest way to draw very many things, and needs no `Transform` in the world: fill
     /// it from a query in each frame.
     pub fn crowd(&mut self, id: NodeId) -> Result<&mut Vec<Member>> {
-        Ok(self.node_mut(id)?.crowd.get_or_insert_default())
+        Ok(self.node_mut(id)?.details_mut().crowd.get_or_insert_default())
     }
 
     /// Where an entity is shown: at its own node, or else as a member of a crowd, which is searched for.
     pub fn place_of(&self, entity: Entity) -> Option<DVec3> {
         let in_crowd = |(_, node): (NodeId, &Node)| {
             let member = node.crowd()?.iter().find(|member| member.entity == Some(entity))?;
-            Some(node.world.transform_point3(member.transform.translation))
+            Some(node.matrix().transform_point3(member.transform.translation))
         };
-        let own = self.node_of(entity).map(|id| self.tree[id].world.translation);
+        let own = self.node_of(entity).map(|id| self.tree[id].matrix().translation);
         own.or_else(|| self.nodes().find_map(in_crowd))
     }
 }
@@ -60,14 +60,14 @@ impl Node {
     /// The members of its [crowd](Scene::crowd), if it has one.
     #[inline]
     pub fn crowd(&self) -> Option<&[Member]> {
-        self.crowd.as_deref()
+        self.details.as_ref()?.crowd.as_deref()
     }
 
     /// Each place in the world where its mesh is, with the member that is there.
     pub(super) fn places(&self) -> impl Iterator<Item = (DAffine3, Option<&Member>)> {
-        let members = self.crowd().unwrap_or_default().iter();
+        let (world, members) = (self.matrix(), self.crowd().unwrap_or_default().iter());
         let members =
-            members.map(|own| (self.world * placement::matrix(&own.transform), Some(own)));
-        self.crowd.is_none().then_some((self.world, None)).into_iter().chain(members)
+            members.map(move |own| (world * placement::matrix(&own.transform), Some(own)));
+        self.crowd().is_none().then_some((world, None)).into_iter().chain(members)
     }
 }

@@ -78,7 +78,7 @@ impl Scene {
         let copy = copy::copy(&mut self.tree, model, None, |index| kept[index]);
         for (original, id) in copy.pairs(model) {
             if original.extras != Value::None {
-                self.tree[id].extras = Some(Box::new(original.extras.clone()));
+                self.tree[id].details_mut().extras = Some(Box::new(original.extras.clone()));
             }
         }
         self.tree.settle();

@@ -81,14 +81,10 @@ impl Scene {
         let mut node = Node::new(transform);
         match content.into().0 {
             Kind::Empty => {}
-            Kind::Primitive(form) => node.mesh = self.primitives.mesh(&form)?,
-            Kind::Mesh(mesh) => node.mesh = Some(mesh),
-            Kind::Light(light) => node.light = Some(light),
-            Kind::Camera(camera) => node.camera = Some(camera),
-        }
-        if let Some(mesh) = &node.mesh {
-            node.name = mesh.name().clone();
-            node.weights = vec![0.0; mesh.morph_target_count()];
+            Kind::Primitive(form) => node.dress(self.primitives.mesh(&form)?),
+            Kind::Mesh(mesh) => node.dress(Some(mesh)),
+            Kind::Light(light) => node.details_mut().light = Some(light),
+            Kind::Camera(camera) => node.details_mut().camera = Some(camera),
         }
         let id = self.tree.insert(node, None);
         self.tree.settle();
@@ -109,7 +105,20 @@ impl Scene {
 
     /// A node, to change what it holds.
     pub fn node_mut(&mut self, id: NodeId) -> Result<&mut Node> {
-        self.tree.lend(id).ok_or_else(disposed)
+        self.tree.get_mut(id).ok_or_else(disposed)
+    }
+
+    /// Gives a node another light, or none.
+    pub fn set_light(&mut self, id: NodeId, light: impl Into<Option<Light>>) -> Result {
+        self.node(id)?;
+        self.tree.set_light(id, light.into());
+        Ok(())
+    }
+
+    /// Gives a node another camera, or none.
+    pub fn set_camera(&mut self, id: NodeId, camera: impl Into<Option<Camera>>) -> Result {
+        self.node_mut(id)?.details_mut().camera = camera.into();
+        Ok(())
     }
 
     /// Every node, [shown](Node::is_shown) or not, in no order.
@@ -119,7 +128,7 @@ impl Scene {
 
     /// Each light that is shown, with its node, found without visiting the others.
     pub fn lights(&self) -> impl Iterator<Item = (Light, &Node)> {
-        self.tree.lit().filter(|node| node.is_shown).filter_map(|node| Some((node.light?, node)))
+        self.tree.lit().filter(|node| node.is_shown).filter_map(|node| Some((node.light()?, node)))
     }
 
     /// A node's children, in the order in which it got them.
@@ -143,9 +152,9 @@ impl Scene {
     /// Turns a node to face a point in the world, with its top towards the world's +Y.
     pub fn look_at(&mut self, id: NodeId, target: DVec3) -> Result {
         let node = self.node(id)?;
-        let mut axes = DMat3::from_cols(DVec3::X, DVec3::Y, node.world.translation - target);
+        let mut axes = DMat3::from_cols(DVec3::X, DVec3::Y, node.matrix().translation - target);
         if let Some(parent) = node.parent() {
-            axes = self.tree[parent].world.matrix3.inverse() * axes;
+            axes = self.tree[parent].matrix().matrix3.inverse() * axes;
         }
         let rotation = placement::facing(&axes).as_quat();
         self.set_transform(id, Transform { rotation, ..node.local })
@@ -222,7 +231,7 @@ impl Scene {
     }
 
     fn camera(&self, id: NodeId) -> Result<Camera> {
-        self.node(id)?.camera.ok_or_else(|| error!(Argument, "the node has no camera"))
+        self.node(id)?.camera().ok_or_else(|| error!(Argument, "the node has no camera"))
     }
 
     fn check_own(&self, id: NodeId) -> Result {

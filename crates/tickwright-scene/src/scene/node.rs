@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tickwright_core::math::Transform;
 use tickwright_core::math::glam::DAffine3;
+use tickwright_core::math::{DVec3, Mat3, Transform};
 use tickwright_core::{Entity, Value};
 
 use super::{Member, Skeleton};
@@ -18,10 +18,8 @@ slotmap::new_key_type! {
 pub struct NodeId(pub(super) Key);
 
 /// A place in a scene, and what is there.
-// What drawing reads comes first, and then what following an entity does, so that each of those
-// touches as few cache lines as can be.
+// A frame walks every node twice and waits for their memory, so what most lack is kept apart.
 #[derive(Debug)]
-#[repr(C)]
 pub struct Node {
     /// What it shows.
     pub mesh: Option<Arc<Mesh>>,
@@ -30,31 +28,33 @@ pub struct Node {
     pub(super) is_visible: bool,
     /// Whether it and all its ancestors are visible.
     pub(super) is_shown: bool,
-    /// Whether `world` and `is_shown` have yet to be worked out.
+    /// Whether its place in the world and `is_shown` have yet to be worked out.
     pub(super) is_stale: bool,
     /// Whether the scene made it for an entity, and so decides its parent and its end.
     pub(super) is_derived: bool,
-    pub(super) world: DAffine3,
-    pub(super) crowd: Option<Vec<Member>>,
-    /// The light that it gives.
-    pub light: Option<Light>,
     /// The entity whose own node this is.
     pub(super) entity: Option<Entity>,
     pub(super) local: Transform,
-    pub(super) links: Links,
-    /// Its name, which may be empty.
-    pub name: Arc<str>,
-    /// The weight of each of the mesh's morph targets.
-    pub weights: Vec<f32>,
-    /// What it sees.
-    pub camera: Option<Camera>,
-    pub(super) skeleton: Option<Arc<Skeleton>>,
-    pub(super) extras: Option<Box<Value>>,
+    pub(super) details: Option<Box<Details>>,
 }
 
-/// Children are a linked list, so that a node allocates nothing and leaves its parent at once.
+/// What a node has no need of while it is alone and only shows a mesh.
+#[derive(Debug, Default)]
+pub struct Details {
+    pub links: Links,
+    /// It is kept up only while the node has a parent.
+    pub world: DAffine3,
+    pub crowd: Option<Vec<Member>>,
+    pub light: Option<Light>,
+    pub camera: Option<Camera>,
+    pub name: Option<Arc<str>>,
+    pub weights: Vec<f32>,
+    pub skeleton: Option<Arc<Skeleton>>,
+    pub extras: Option<Box<Value>>,
+}
+
+/// Children are a linked list, so that one leaves its parent at once.
 #[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
 pub struct Links {
     pub parent: Option<NodeId>,
     pub first_child: Option<NodeId>,
@@ -66,29 +66,76 @@ pub struct Links {
 impl Node {
     pub(super) fn new(local: Transform) -> Self {
         Self {
-            name: Arc::default(),
             mesh: None,
             colour: Colour::WHITE,
-            weights: Vec::new(),
-            light: None,
-            camera: None,
-            skeleton: None,
-            extras: None,
-            local,
-            world: DAffine3::IDENTITY,
-            links: Links::default(),
-            entity: None,
             is_visible: true,
             is_shown: true,
             is_stale: false,
             is_derived: false,
-            crowd: None,
+            entity: None,
+            local,
+            details: None,
         }
     }
 
+    pub(super) fn details_mut(&mut self) -> &mut Details {
+        self.details.get_or_insert_default()
+    }
+
+    #[inline]
+    pub(super) fn links(&self) -> Links {
+        self.details.as_ref().map_or_else(Links::default, |own| own.links)
+    }
+
+    pub(super) fn links_mut(&mut self) -> &mut Links {
+        &mut self.details_mut().links
+    }
+
+    /// Gives it a mesh, at rest.
+    pub(super) fn dress(&mut self, mesh: Option<Arc<Mesh>>) {
+        let targets = mesh.as_ref().map_or(0, |mesh| mesh.morph_target_count());
+        self.set_weights(std::iter::repeat_n(0.0, targets));
+        self.mesh = mesh;
+    }
+
+    /// The name that it has been given, or else that of its mesh. It may be empty.
+    pub fn name(&self) -> &str {
+        let own = self.details.as_ref().and_then(|own| own.name.as_ref());
+        own.or(self.mesh.as_ref().map(|mesh| mesh.name())).map_or("", |name| name)
+    }
+
+    /// Gives it a name.
+    pub fn set_name(&mut self, name: impl Into<Arc<str>>) {
+        self.details_mut().name = Some(name.into());
+    }
+
+    /// The weight of each of the mesh's morph targets.
+    pub fn weights(&self) -> &[f32] {
+        self.details.as_ref().map_or(&[], |own| &own.weights)
+    }
+
+    /// Sets those.
+    pub fn set_weights(&mut self, weights: impl IntoIterator<Item = f32>) {
+        if let Some(details) = &mut self.details {
+            details.weights.clear();
+        }
+        weights.into_iter().for_each(|weight| self.details_mut().weights.push(weight));
+    }
+
+    /// The light that it [gives](crate::Scene::set_light).
+    pub fn light(&self) -> Option<Light> {
+        self.details.as_ref()?.light
+    }
+
+    /// What it [sees](crate::Scene::set_camera).
+    pub fn camera(&self) -> Option<Camera> {
+        self.details.as_ref()?.camera
+    }
+
     /// Its parent.
+    #[inline]
     pub fn parent(&self) -> Option<NodeId> {
-        self.links.parent
+        self.links().parent
     }
 
     /// Where it is in its parent.
@@ -98,19 +145,33 @@ impl Node {
 
     /// From its own axes to the world's, exactly.
     #[inline]
-    pub fn matrix(&self) -> &DAffine3 {
-        &self.world
+    pub fn matrix(&self) -> DAffine3 {
+        self.inherited().copied().unwrap_or_else(|| placement::matrix(&self.local))
+    }
+
+    /// The same as it is drawn: its axes, and its place.
+    #[inline(always)]
+    pub(crate) fn axes_and_place(&self) -> (Mat3, DVec3) {
+        match self.inherited() {
+            Some(world) => (world.matrix3.as_mat3(), world.translation),
+            None => (placement::axes(&self.local), self.local.translation),
+        }
+    }
+
+    #[inline(always)]
+    fn inherited(&self) -> Option<&DAffine3> {
+        self.details.as_ref().filter(|own| own.links.parent.is_some()).map(|own| &own.world)
     }
 
     /// Its place and facing in the world, with a true rotation and a scale above zero however many
     /// of its ancestors are mirrored. Forward and up are kept, and left is exchanged for right.
     pub fn canonical(&self) -> Transform {
-        placement::canonical(&self.world)
+        placement::canonical(&self.matrix())
     }
 
     /// Whether it is mirrored an odd number of times, so that its triangles wind the other way.
     pub fn is_mirrored(&self) -> bool {
-        placement::is_mirrored(&self.world)
+        placement::is_mirrored(&self.matrix())
     }
 
     /// Whether it is drawn and picked: neither it nor an ancestor is hidden, or in a pool.
@@ -120,16 +181,16 @@ impl Node {
     }
 
     pub(super) fn is_posed(&self) -> bool {
-        self.skeleton.is_some() || self.weights.iter().any(|weight| *weight != 0.0)
+        self.skeleton().is_some() || self.weights().iter().any(|weight| *weight != 0.0)
     }
 
     /// The joints that bend its mesh.
     pub fn skeleton(&self) -> Option<&Arc<Skeleton>> {
-        self.skeleton.as_ref()
+        self.details.as_ref()?.skeleton.as_ref()
     }
 
     /// The `extras` of the model's node that it was [imported](crate::Scene::import) from.
     pub fn extras(&self) -> Option<&Value> {
-        self.extras.as_deref()
+        self.details.as_ref()?.extras.as_deref()
     }
 }

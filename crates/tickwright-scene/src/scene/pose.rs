@@ -58,7 +58,8 @@ impl Scene {
             if let Some(id) = animation.nodes[channel.node]
                 && let Some(node) = self.tree.get_mut(id)
             {
-                channel.apply(seconds, &mut node.local, &mut node.weights);
+                let weights = node.details.as_mut().map_or(&mut [][..], |own| &mut own.weights);
+                channel.apply(seconds, &mut node.local, weights);
                 self.tree.touch(id);
             }
         }
@@ -68,11 +69,11 @@ impl Scene {
     /// For each joint of a node's skeleton, from the mesh at rest to the mesh as posed. They are in
     /// the node's own axes, so they are as exact far from the origin as at it.
     pub fn joint_matrices<'a>(&'a self, node: &'a Node) -> impl Iterator<Item = Mat4> {
-        node.skeleton.iter().flat_map(move |skeleton| {
-            let to_node = node.world.inverse();
+        node.skeleton().into_iter().flat_map(move |skeleton| {
+            let to_node = node.matrix().inverse();
             skeleton.joints().zip(&skeleton.skin.inverse_binds).map(move |(joint, inverse_bind)| {
                 match joint.and_then(|joint| self.tree.get(joint)) {
-                    Some(joint) => DMat4::from(to_node * joint.world).as_mat4() * *inverse_bind,
+                    Some(joint) => DMat4::from(to_node * joint.matrix()).as_mat4() * *inverse_bind,
                     None => Mat4::IDENTITY,
                 }
             })
@@ -82,12 +83,12 @@ impl Scene {
     /// A geometry's positions under a node's morph weights and skeleton.
     pub(super) fn posed(&self, node: &Node, geometry: &Geometry) -> Vec<Vec3> {
         let mut positions = geometry.positions.clone();
-        for (target, weight) in geometry.morph_targets.iter().zip(&node.weights) {
+        for (target, weight) in geometry.morph_targets.iter().zip(node.weights()) {
             for (position, offset) in positions.iter_mut().zip(&target.positions) {
                 *position += *offset * *weight;
             }
         }
-        if node.skeleton.is_none() {
+        if node.skeleton().is_none() {
             return positions;
         }
         let matrices: Vec<_> = self.joint_matrices(node).collect();

@@ -89,9 +89,9 @@ impl Scene {
     /// The reverse: where on that surface a point of the world is, unless it is behind the camera.
     pub fn project(&self, point: DVec3, surface: Vec2) -> Option<Vec2> {
         let node = &self.tree[self.active_camera()?];
-        let own =
-            placement::facing(&node.world.matrix3).inverse() * (point - node.world.translation);
-        let (origin, step) = node.camera?.ray_through(DVec2::ONE);
+        let world = node.matrix();
+        let own = placement::facing(&world.matrix3).inverse() * (point - world.translation);
+        let (origin, step) = node.camera()?.ray_through(DVec2::ONE);
         let offset = own.truncate() / (origin - step * own.z).truncate();
         let pixel = (DVec2::new(offset.x, -offset.y) * f64::from(surface.y)).as_vec2() + surface;
         (own.z < 0.0).then_some(pixel / 2.0)
@@ -105,7 +105,7 @@ impl Scene {
     fn camera_ray(&self, id: NodeId, point: DVec2) -> Result<Ray> {
         let camera = self.camera(id)?;
         // A camera takes neither scale nor mirroring from its ancestors.
-        let world = self.tree[id].world;
+        let world = self.tree[id].matrix();
         let rotation = placement::facing(&world.matrix3);
         let (origin, step) = camera.ray_through(point);
         let [near, far] = camera.depths().map(|depth| f64::from(depth) * step.length());

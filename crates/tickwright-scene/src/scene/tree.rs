@@ -12,15 +12,14 @@ use tickwright_core::math::Transform;
 
 use super::node::{Key, Links};
 use super::{Node, NodeId};
-use crate::placement;
+use crate::{Light, placement};
 
 #[derive(Default)]
 pub struct Tree {
     nodes: SlotMap<Key, Node>,
     stale: Vec<NodeId>,
-    /// Every node that has had a light, but for the one that was last [lent](Self::lend).
+    /// Every node that has had a light.
     lit: BTreeSet<NodeId>,
-    lent: Option<NodeId>,
 }
 
 impl Tree {
@@ -32,19 +31,14 @@ impl Tree {
         self.nodes.get_mut(id.0)
     }
 
-    /// A node for the game to change, which may give it a light.
-    pub fn lend(&mut self, id: NodeId) -> Option<&mut Node> {
-        let last = self.lent.replace(id);
-        self.lit.extend(
-            last.filter(|last| self.nodes.get(last.0).is_some_and(|own| own.light.is_some())),
-        );
-        self.get_mut(id)
+    pub fn set_light(&mut self, id: NodeId, light: Option<Light>) {
+        self[id].details_mut().light = light;
+        self.lit.extend(light.map(|_| id));
     }
 
     /// The nodes that may have a light.
     pub fn lit(&self) -> impl Iterator<Item = &Node> {
-        let lent = self.lent.filter(|id| !self.lit.contains(id));
-        self.lit.iter().copied().chain(lent).filter_map(|id| self.get(id))
+        self.lit.iter().map(|id| &self[*id])
     }
 
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (NodeId, &Node)> {
@@ -52,24 +46,24 @@ impl Tree {
     }
 
     pub fn children(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        let first = self.get(id).and_then(|node| node.links.first_child);
-        successors(first, |child| self[*child].links.next)
+        let first = self.get(id).and_then(|node| node.links().first_child);
+        successors(first, |child| self[*child].links().next)
     }
 
     /// The node, its parent, and so on up.
     pub fn lineage(&self, id: NodeId) -> impl Iterator<Item = NodeId> {
-        successors(self.get(id).map(|_| id), |node| self[*node].links.parent)
+        successors(self.get(id).map(|_| id), |node| self[*node].links().parent)
     }
 
     /// What follows `id` in a walk of `top` and its descendants, parents first.
     pub fn next_under(&self, top: NodeId, id: NodeId) -> Option<NodeId> {
-        self[id].links.first_child.or_else(|| self.skip_under(top, id))
+        self[id].links().first_child.or_else(|| self.skip_under(top, id))
     }
 
     /// The same, passing over the descendants of `id`.
     pub fn skip_under(&self, top: NodeId, mut id: NodeId) -> Option<NodeId> {
         while id != top {
-            let links = &self[id].links;
+            let links = self[id].links();
             if links.next.is_some() {
                 return links.next;
             }
@@ -80,7 +74,7 @@ impl Tree {
 
     pub fn insert(&mut self, node: Node, parent: Option<NodeId>) -> NodeId {
         let id = NodeId(self.nodes.insert(node));
-        self.lit.extend(self[id].light.map(|_| id));
+        self.lit.extend(self[id].light().map(|_| id));
         self.set_parent(id, parent);
         id
     }
@@ -89,10 +83,10 @@ impl Tree {
     pub fn remove(&mut self, top: NodeId) {
         let mut id = top;
         loop {
-            while let Some(child) = self[id].links.first_child {
+            while let Some(child) = self[id].links().first_child {
                 id = child;
             }
-            let parent = self[id].links.parent;
+            let parent = self[id].links().parent;
             self.unlink(id);
             self.nodes.remove(id.0);
             self.lit.remove(&id);
@@ -107,39 +101,37 @@ impl Tree {
     pub fn set_parent(&mut self, id: NodeId, parent: Option<NodeId>) {
         self.unlink(id);
         if let Some(parent) = parent {
-            let previous = self[parent].links.last_child.replace(id);
+            let previous = self[parent].links_mut().last_child.replace(id);
             match previous {
-                Some(previous) => self[previous].links.next = Some(id),
-                None => self[parent].links.first_child = Some(id),
+                Some(previous) => self[previous].links_mut().next = Some(id),
+                None => self[parent].links_mut().first_child = Some(id),
             }
-            self[id].links.parent = Some(parent);
-            self[id].links.previous = previous;
+            self[id].links_mut().parent = Some(parent);
+            self[id].links_mut().previous = previous;
         }
         self.touch(id);
     }
 
     fn unlink(&mut self, id: NodeId) {
-        let Links { parent, previous, next, first_child, last_child } = self[id].links;
+        let Links { parent, previous, next, first_child, last_child } = self[id].links();
         let Some(parent) = parent else { return };
         match previous {
-            Some(previous) => self[previous].links.next = next,
-            None => self[parent].links.first_child = next,
+            Some(previous) => self[previous].links_mut().next = next,
+            None => self[parent].links_mut().first_child = next,
         }
         match next {
-            Some(next) => self[next].links.previous = previous,
-            None => self[parent].links.last_child = previous,
+            Some(next) => self[next].links_mut().previous = previous,
+            None => self[parent].links_mut().last_child = previous,
         }
-        self[id].links = Links { first_child, last_child, ..Links::default() };
+        *self[id].links_mut() = Links { first_child, last_child, ..Links::default() };
     }
 
     #[inline]
     pub fn set_transform(&mut self, id: NodeId, local: Transform) {
         let node = &mut self[id];
         node.local = local;
-        // Most of what moves is alone, and is best finished while it is in the processor's cache.
-        match node.links.parent.or(node.links.first_child) {
-            None => node.world = placement::matrix(&local),
-            Some(_) => self.touch(id),
+        if node.parent().or(node.links().first_child).is_some() {
+            self.touch(id);
         }
     }
 
@@ -171,17 +163,14 @@ impl Tree {
     }
 
     fn refresh(&mut self, id: NodeId) {
-        let node = &self[id];
-        let mut world = placement::matrix(&node.local);
-        let mut is_shown = node.is_visible;
-        if let Some(parent) = node.links.parent {
-            world = self[parent].world * world;
-            is_shown &= self[parent].is_shown;
-        }
+        let above = self[id].parent().map(|parent| (self[parent].matrix(), self[parent].is_shown));
         let node = &mut self[id];
-        node.world = world;
-        node.is_shown = is_shown;
+        node.is_shown = node.is_visible;
         node.is_stale = false;
+        if let Some((world, is_shown)) = above {
+            node.details_mut().world = world * placement::matrix(&node.local);
+            node.is_shown &= is_shown;
+        }
     }
 }
 

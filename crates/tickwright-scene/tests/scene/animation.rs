@@ -32,7 +32,7 @@ fn a_step_holds_and_a_line_runs_and_both_stop_at_their_ends() {
 fn a_cubic_spline_follows_its_tangents() {
     // 1 + 2t + t³, which leaves at a slope of 2 and arrives at one of 5.
     let values = [9.0, 1.0, 2.0, 5.0, 4.0, 9.0];
-    let weight = |node: &Node| node.weights[0];
+    let weight = |node: &Node| node.weights()[0];
     let weights = sampled((1, "weights"), ("CUBICSPLINE", &values), [0.0, 0.25, 0.5, 2.0], weight);
     assert_eq!(weights, [1.0, 1.515625, 2.125, 4.0]);
 }
@@ -75,7 +75,7 @@ fn a_mesh_is_picked_as_it_is_posed_far_from_the_origin() -> Result {
     assert_eq!(scene.pick(ray(0.25)).map(|pick| pick.distance), Some(5.0));
 
     scene.animate(copy.animation("hop")?, 1.0);
-    scene.node_mut(body)?.weights[0] = 0.5;
+    scene.node_mut(body)?.set_weights([0.5]);
     let lifted = math::Mat4::from_translation(Vec3::Y * 2.0);
     assert!(scene.joint_matrices(scene.node(body)?).eq([lifted]));
     assert_eq!(scene.pick(ray(0.25)), None);

@@ -43,13 +43,13 @@ fn lights_are_listed_however_they_came_and_went() -> Result {
     let added = scene.add(PointLight::default(), Transform::IDENTITY)?;
     let given = [scene.add((), Transform::IDENTITY)?, scene.add((), Transform::IDENTITY)?];
     for (count, node) in (2..).zip(given) {
-        scene.node_mut(node)?.light = Some(Light::Spot(SpotLight::default()));
+        scene.set_light(node, Light::Spot(SpotLight::default()))?;
         assert_eq!(scene.lights().count(), count);
     }
     scene.set_visible(given[0], false)?;
     scene.dispose(added)?;
     assert_eq!(scene.lights().count(), 1);
-    scene.node_mut(given[1])?.light = None;
+    scene.set_light(given[1], None)?;
     assert_eq!(scene.lights().count(), 0);
     Ok(())
 }
@@ -83,8 +83,9 @@ fn culling_drops_nothing_that_a_ray_from_the_screen_meets_and_a_steady_frame_doe
             (0..=32).flat_map(|x| (0..=18).map(move |y| Vec2::new(x as f32, y as f32) * 5.0));
         let is_met =
             points.any(|point| scene.pick(scene.screen_ray(point, size).unwrap()).is_some());
-        assert!(!is_met || preparation.instances.len() == 1, "round {round}");
-        counts[preparation.instances.len()] += 1;
+        let count = preparation.instances().flatten().count();
+        assert!(!is_met || count == 1, "round {round}");
+        counts[count] += 1;
         assert_eq!(
             allocation_counter::measure(|| preparation.gather(Some(&scene), &view)).count_total,
             0

@@ -23,7 +23,7 @@ fn lights_have_defaults_that_are_overridden_field_by_field() -> Result {
     assert_eq!(scene.nodes().len(), 0);
     let torch = SpotLight { range: 8.0, ..SpotLight::default() };
     let node = scene.add(torch, Transform::IDENTITY)?;
-    assert_eq!(scene.node(node)?.light, Some(Light::Spot(torch)));
+    assert_eq!(scene.node(node)?.light(), Some(Light::Spot(torch)));
     Ok(())
 }
 

@@ -32,7 +32,7 @@ fn any_mesh_is_traced_up_to_its_entity() -> Result {
     let puppet = sim.spawn((Visual::new("puppet.glb"), Pair::new(ChildOf, cart)))?;
     scene.follow(&sim);
     let feather = scene.pick(Ray::new(DVec3::new(10.2, 5.2, 0.0), DOWN_Z)).unwrap();
-    assert_eq!((&*scene.node(feather.node)?.name, feather.entity), ("feather", Some(puppet)));
+    assert_eq!((scene.node(feather.node)?.name(), feather.entity), ("feather", Some(puppet)));
     let scenery = scene.add(Cuboid::default(), Transform::IDENTITY)?;
     assert_eq!(scene.owner(scenery), None);
     Ok(())

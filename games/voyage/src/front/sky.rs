@@ -82,11 +82,8 @@ impl Sky {
         });
         let daylight = (thickness * (up.dot(to_sun) * 5.0 + 0.7).clamp(0.0, 1.0)) as f32;
         let (sky, ground) = (Colour::rgb(200, 220, 255), Colour::rgb(170, 170, 165));
-        scene.node_mut(ambient)?.light = Some(Light::Hemispheric(HemisphericLight {
-            sky,
-            ground,
-            intensity: 0.06 + 0.4 * daylight,
-        }));
+        let light = HemisphericLight { sky, ground, intensity: 0.06 + 0.4 * daylight };
+        scene.set_light(ambient, Light::Hemispheric(light))?;
         scene.set_transform(ambient, face(Vec3::Y, up))?;
         scene.set_air(planet.map(air_of))?;
 

@@ -84,9 +84,9 @@ impl Cast {
             let Some(actor) = self.actors.remove(entity) else { continue };
             tree.set_parent(actor.root, None);
             // A child that stays may name the same number, which is now another entity.
-            let mut next = tree[actor.root].links.first_child;
+            let mut next = tree[actor.root].links().first_child;
             while let Some(child) = next {
-                next = tree[child].links.next;
+                next = tree[child].links().next;
                 if let Some(entity) = tree[child].entity {
                     tree.set_parent(child, None);
                     self.unlinked.push(entity);

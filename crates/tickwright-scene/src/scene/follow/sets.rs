@@ -127,9 +127,7 @@ impl Sets {
                 Err(_) => {}
             },
         }
-        let node = &mut shop.tree[root];
-        node.weights = vec![0.0; mesh.as_ref().map_or(0, |mesh| mesh.morph_target_count())];
-        node.mesh = mesh.clone();
+        shop.tree[root].dress(mesh.clone());
         set.mesh = mesh;
         let colour = set.visual.colour;
         self.paint(root, colour, shop.tree);
@@ -155,12 +153,13 @@ impl Sets {
             }
         }
         let node = &mut tree[root];
-        node.name = Arc::default();
-        node.mesh = self.sets[root.0].mesh.clone();
-        node.crowd = None;
-        node.light = None;
-        node.camera = None;
-        node.weights.fill(0.0);
+        node.dress(self.sets[root.0].mesh.clone());
+        if let Some(details) = &mut node.details {
+            details.name = None;
+            details.crowd = None;
+            details.light = None;
+            details.camera = None;
+        }
         let Some(Copied { model, copy }) = self.sets[root.0].copied.as_deref() else { return };
         for (original, id) in copy.pairs(model) {
             copy::fill(&mut tree[id], original);
