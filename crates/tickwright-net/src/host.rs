@@ -2,19 +2,20 @@
 
 use tickwright_core::{Driver, Result, Simulation};
 
-use crate::{Client, Server};
+use crate::{Client, Server, limits};
 
 /// The [`Driver`] of a listen server. It moves a server on, and with it the client of the player who
 /// hosts, who has no advantage but a short way to it.
 pub struct Host {
     server: Server,
     client: Client,
+    time_scale: f64,
 }
 
 impl Host {
     /// For a server, and a client that is connecting to it. Drive that client's simulation.
     pub fn new(server: Server, client: Client) -> Self {
-        Self { server, client }
+        Self { server, client, time_scale: 1.0 }
     }
 
     /// The server.
@@ -32,5 +33,13 @@ impl Driver for Host {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         let played = self.client.advance(simulation, seconds);
         self.server.advance(seconds).and(played)
+    }
+
+    /// A new scale becomes everyone's [speed](Server::set_speed), within 1/16 to 8.
+    fn scale_time(&mut self, scale: f64) -> f64 {
+        if std::mem::replace(&mut self.time_scale, scale) != scale {
+            _ = self.server.set_speed(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
+        }
+        1.0
     }
 }

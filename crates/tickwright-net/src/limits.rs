@@ -59,6 +59,8 @@ pub const CLIENT_QUEUE: usize = 1 << 17;
 /// What the ticks and states that a client holds may unpack to.
 pub const CLIENT_BYTES: usize = 1 << 30;
 
+/// The slowest that a match can be set to run.
+pub const LEAST_SPEED: f64 = 1.0 / 16.0;
 /// Above this speed the server leaps, and nobody predicts.
 pub const PREDICTED_SPEED: f64 = 8.0;
 /// After a stall it makes up for so many leaps in one, and no more.

@@ -10,6 +10,12 @@ use crate::{Blend, Derivation, Entity, Idle, Result, Simulation, State, World};
 pub trait Driver {
     /// Moves the simulation on by elapsed seconds, and returns the ticks run.
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64>;
+
+    /// Is told how fast its caller would have time pass, and gives what to multiply the seconds by.
+    /// One that shares a clock with other machines needs real seconds, and so gives 1.
+    fn scale_time(&mut self, scale: f64) -> f64 {
+        scale
+    }
 }
 
 /// What plays a seat: a device or a bot. A function that takes [`Controls`] is one.

@@ -107,7 +107,7 @@ impl Engine {
         // A pause that begins within the frame takes effect from there on.
         let game_seconds = seconds * self.time_scale();
         let is_ticking = self.is_running() && !self.is_paused() && self.0.is_bound.get();
-        let ticks = if is_ticking { self.drive(game_seconds)? } else { 0 };
+        let ticks = if is_ticking { self.drive(seconds, self.time_scale())? } else { 0 };
         if ticks == 0 {
             forgive("a subscriber", || self.0.bus.drain());
         }
@@ -124,12 +124,13 @@ impl Engine {
     }
 
     /// Gives the driver so many seconds, and returns the ticks run.
-    fn drive(&self, seconds: f64) -> Result<u64> {
+    fn drive(&self, seconds: f64, scale: f64) -> Result<u64> {
         let is_local = self.with_driver(|_: &mut Local| ()).is_ok();
         // A tick stands though its handlers fail, and a client goes on after undoing an edit.
         let is_slight =
             |kind| kind == ErrorKind::Handlers || (kind == ErrorKind::Argument && !is_local);
         let mut driver = borrow(&self.0.driver, "driver")?;
+        let seconds = seconds * driver.scale_time(scale);
         self.with_simulation(|sim| match driver.advance(sim, seconds) {
             Err(error) if sim.failure().is_none() && is_slight(error.kind()) => {
                 tracing::error!("{error}");
@@ -146,7 +147,7 @@ impl Engine {
             return Err(error!(Halted, "the engine is not running"));
         }
         self.pause(reason);
-        (0..ticks).try_for_each(|_| self.drive(tick_seconds).map(drop))?;
+        (0..ticks).try_for_each(|_| self.drive(tick_seconds, 1.0).map(drop))?;
         self.with_simulation(Simulation::show_present)
     }
 
@@ -265,6 +266,7 @@ impl Engine {
     }
 
     /// Multiplies the time that the driver, timers and callbacks are given. At 0 frames still run.
+    /// Over a network a host's is the speed of the match, and a guest's leaves the ticks alone.
     pub fn set_time_scale(&self, scale: f64) -> Result {
         check_amount("a time scale", scale).map(|()| self.0.frames.time_scale.set(scale))
     }

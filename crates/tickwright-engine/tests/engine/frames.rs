@@ -133,6 +133,27 @@ fn the_time_scale_is_for_ticks_and_pausable_callbacks_and_leaves_the_catch_up_li
 }
 
 #[test]
+fn a_driver_can_keep_real_time_under_a_time_scale() -> Result {
+    struct Shared(Diary);
+    impl Driver for Shared {
+        fn advance(&mut self, _: &mut Simulation, seconds: f64) -> Result<u64> {
+            self.0.note(format!("{seconds} s"));
+            Ok(0)
+        }
+        fn scale_time(&mut self, scale: f64) -> f64 {
+            self.0.note(format!("scale {scale}"));
+            1.0
+        }
+    }
+    let (diary, engine) = (Diary::default(), playing(Rules::new()));
+    engine.set_driver(Shared(diary.clone()))?;
+    engine.set_time_scale(0.25)?;
+    engine.frame(2.0)?;
+    assert_eq!(diary.read(), "scale 0.25, 2 s");
+    Ok(())
+}
+
+#[test]
 fn timers_follow_pause_and_scale_and_can_be_cancelled() -> Result {
     let (diary, engine) = (Diary::default(), playing(Rules::new()));
     let ring = |name| {

@@ -241,6 +241,11 @@ impl Client {
 }
 
 impl Driver for Client {
+    /// The speed is the host's to set.
+    fn scale_time(&mut self, _: f64) -> f64 {
+        1.0
+    }
+
     /// Takes in what has come, feeds the ticks that are due, and sends. It returns how many were.
     ///
     /// # Errors

@@ -174,7 +174,7 @@ impl Server {
         } else {
             Simulation::MAX_WARP
         };
-        if !(0.0625..=most).contains(&speed) {
+        if !(limits::LEAST_SPEED..=most).contains(&speed) {
             return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));
         }
         self.speed = speed;

@@ -213,6 +213,21 @@ fn the_host_sets_pause_and_speed_for_everyone() {
 }
 
 #[test]
+fn a_hosts_time_scale_is_the_speed_of_the_match_and_a_guests_is_nothing() -> Result {
+    let mut table = Table::yard(Mode::State, 0.0);
+    table.seat(table.joining());
+    let mut host = Host::new(table.server, table.guests.remove(0).client);
+    for (scale, speed) in [(0.5, 0.5), (0.0, 0.0625), (100.0, 8.0), (1.0, 1.0)] {
+        assert_eq!((host.scale_time(scale), host.server().speed()), (1.0, speed));
+        assert_eq!(host.client().scale_time(scale), 1.0);
+    }
+    host.server().set_speed(50.0)?;
+    host.scale_time(1.0);
+    assert_eq!(host.server().speed(), 50.0, "a scale that has not changed leaves a warp alone");
+    Ok(())
+}
+
+#[test]
 fn clients_follow_a_leap_whether_its_ticks_are_skipped_or_run_and_their_commands_count() {
     #[derive(State, Clone)]
     struct Asleep;

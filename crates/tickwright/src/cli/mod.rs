@@ -12,12 +12,16 @@ mod serve;
 #[cfg(feature = "window")]
 pub mod window;
 
+use std::collections::BTreeMap;
 use std::process::ExitCode;
 
 use self::arguments::{Action, Run, Start};
 use self::report::{Report, Verdict};
 use crate::game::Levels;
 use crate::{Game, Hash, Result, Save, Simulation};
+
+/// What before-save hooks add to a save.
+type Custom = BTreeMap<String, String>;
 
 pub fn run(game: &Game) -> ExitCode {
     let words: Vec<_> = std::env::args_os().skip(1).collect();
@@ -64,11 +68,12 @@ fn do_without(display: &arguments::Display, what_happens: &str) -> Result {
 }
 
 impl Game {
-    fn save(&self, sim: &mut Simulation, run: &Run) -> Result {
+    fn save(&self, sim: &mut Simulation, run: &Run, custom: Custom) -> Result {
         let Some(path) = &run.save else { return Ok(()) };
         let mut save = Save::new(sim);
         save.custom_mut()
             .extend(self.outcome.map(|outcome| ("outcome".into(), outcome(sim.world()))));
+        save.custom_mut().extend(custom);
         save.write(path)
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 
 use super::arguments::Play;
 use super::report::{Verdict, remark};
-use super::{Game, outputs, progress};
+use super::{Custom, Game, outputs, progress};
 use crate::engine::{Engine, Options, log};
 use crate::game::Levels;
 use crate::{Recorder, Recording, Result, Simulation};
@@ -30,13 +30,14 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
     #[cfg(not(feature = "window"))]
     super::do_without(&run.display, "bots play headless")?;
 
-    let mut saved = Ok(());
-    let speed = if run.display.console {
+    let mut custom = Custom::new();
+    let (speed, kept) = if run.display.console {
         if record.is_some() {
             return Err("with no window, `--console` cannot be used with `--record`".into());
         }
-        sim = play_with_console(game, levels, sim, *ticks)?;
-        0.0
+        let hooked;
+        (sim, hooked) = play_with_console(game, levels, sim, options)?;
+        (0.0, hooked.map(|own| custom = own))
     } else {
         let recording = Recording::new().with_changes(*record_changes);
         let mut recorder =
@@ -44,10 +45,10 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
         let speed =
             play_flat_out(game, &levels, &mut sim, &mut recorder, ticks.unwrap_or(DEFAULT_TICKS));
         // The replay of a run that failed leads up to the failure.
-        saved = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
-        speed?
+        let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
+        (speed?, recorded)
     };
-    let saved = game.save(&mut sim, run).and(saved);
+    let saved = game.save(&mut sim, run, custom).and(kept);
     game.summary(sim.hash(), &sim, speed, run.threads()).print(run.json)?;
     saved.map(|()| Verdict::Success)
 }
@@ -77,19 +78,21 @@ fn play_flat_out(
     })
 }
 
-/// Runs the engine at the game's own speed, and gives the simulation as it was left.
+/// Runs the engine at the game's own speed, and gives the simulation as it was left, with what the
+/// before-save hooks made of it.
 fn play_with_console(
     game: &Game,
     levels: Levels,
     sim: Simulation,
-    ticks: Option<u64>,
-) -> Result<Simulation> {
+    Play { ticks, run, .. }: &Play,
+) -> Result<(Simulation, Result<Custom>)> {
     let engine = Engine::boot(
         None,
         game.rules.clone(),
         Options::new().assets(levels.scenery()).log_level(log::level()),
     )?;
-    let mut progress = Progress { levels, game: game.clone(), ticks_left: ticks, tick: sim.tick() };
+    let mut progress =
+        Progress { levels, game: game.clone(), ticks_left: *ticks, tick: sim.tick() };
     engine.set_driver(game.local(sim.world()))?;
     engine.bind(sim)?;
     // A callback's error is only logged, and this one has to be the run's.
@@ -103,7 +106,14 @@ fn play_with_console(
         }
         Ok(())
     });
-    engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
+    let is_saved = run.save.is_some();
+    engine.on_teardown(async move |engine| {
+        let custom = match is_saved {
+            true => engine.save().await.map(|save| save.header().custom.clone()),
+            false => Ok(Custom::new()),
+        };
+        engine.bind(None).map(|sim| *keeper.borrow_mut() = sim.zip(Some(custom)))
+    });
     (game.engine)(&engine)?;
     if let Some(console) = engine.console() {
         console.listen_to_terminal()?;

@@ -2,7 +2,7 @@
 
 use super::arguments::Replaying;
 use super::report::{Verdict, remark};
-use super::{Game, outputs, progress};
+use super::{Custom, Game, outputs, progress};
 use crate::{Ending, Error, ErrorKind, Replay, Result, Segment};
 
 /// How many differences a report shows.
@@ -55,7 +55,7 @@ pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Ve
 
     // Where a damaged replay happens to stop is not what was asked to be saved.
     let stopped_by = damage.filter(|_| to.is_none() && is_verified);
-    let saved = stopped_by.map_or_else(|| game.save(&mut sim, run), Err);
+    let saved = stopped_by.map_or_else(|| game.save(&mut sim, run, Custom::new()), Err);
     let mut report = game.summary(sim.hash(), &sim, speed, threads);
     report.row("verified", is_verified).row("complete", matches!(ending, Ending::Complete));
     report.json("same_rules", other_rules.is_none());

@@ -59,14 +59,15 @@ impl<'a> Venue<'a> {
         let launch = Launch {
             ticks: ticks.or(is_picture.then_some(DEFAULT_TICKS)),
             is_of_one_match: run.save.is_some(),
+            is_saved: run.save.is_some(),
             record: record
                 .clone()
                 .map(|path| (Recording::new().with_changes(*record_changes), path)),
             ..Launch::new(opening, levels)
         };
-        let Remains { simulation, failure, .. } = self.show(launch);
+        let Remains { simulation, custom, failure, .. } = self.show(launch);
         let Some(mut sim) = simulation else { return failure.map_or(Ok(Verdict::Success), Err) };
-        let saved = game.save(&mut sim, run);
+        let saved = game.save(&mut sim, run, custom);
         game.summary(sim.hash(), &sim, 0.0, run.threads()).print(run.json)?;
         failure.or(sim.failure().cloned()).map_or(saved, Err).map(|()| Verdict::Success)
     }

@@ -1,6 +1,7 @@
 //! What the shell is asked to do, and what it leaves.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -22,6 +23,8 @@ pub struct Launch {
     pub is_for_a_picture: bool,
     /// Whether the remains are to be those of the match that it opens with, and not of the last.
     pub is_of_one_match: bool,
+    /// Whether the remains are to be saved.
+    pub is_saved: bool,
     pub remains: Rc<RefCell<Remains>>,
 }
 
@@ -50,7 +53,9 @@ pub struct Remains {
     pub simulation: Option<Simulation>,
     pub client: Option<Client>,
     pub playback: Option<Playback>,
-    /// What went wrong with the window, the recording or the picture.
+    /// What the before-save hooks gave.
+    pub custom: BTreeMap<String, String>,
+    /// What went wrong with the window, a hook, the recording or the picture.
     pub failure: Option<Error>,
 }
 
@@ -66,6 +71,7 @@ impl Launch {
             inspect,
             is_for_a_picture: false,
             is_of_one_match: false,
+            is_saved: false,
             remains,
         }
     }

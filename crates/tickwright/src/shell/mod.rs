@@ -99,6 +99,15 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
     let shell = Rc::new(RefCell::new(shell));
     let own = shell.clone();
     screen.on_ui(move |_, ui| own.borrow_mut().frame(ui));
+    if shell.borrow().launch.is_saved {
+        let remains = shell.borrow().launch.remains.clone();
+        engine.on_teardown(async move |engine| {
+            engine
+                .save()
+                .await
+                .map(|save| remains.borrow_mut().custom.clone_from(&save.header().custom))
+        });
+    }
     engine.on_teardown(async move |_| {
         let shell = &mut *shell.borrow_mut();
         // The engine's options hold the front, which may hold the engine.

@@ -1,0 +1,44 @@
+//! `--save` runs a game's before-save hooks. A game reads the arguments of its process, so this
+//! program starts itself again as one.
+
+use std::process::{Command, ExitCode, Stdio};
+
+use tickwright::engine::Engine;
+use tickwright::{Game, Result, Rules, Save};
+
+/// Makes this the game, and says what its hook does.
+const HOOK: &str = "SAVE_HOOK";
+
+fn add_hook(engine: &Engine) -> Result {
+    engine.before_save(async |_, custom| match std::env::var(HOOK).as_deref() {
+        Ok("fails") => Err("the ink ran out".into()),
+        _ => Ok(_ = custom.insert("chapter".into(), "two".into())),
+    });
+    Ok(())
+}
+
+fn main() -> std::io::Result<ExitCode> {
+    if std::env::var_os(HOOK).is_some() {
+        return Ok(Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook).run());
+    }
+    for venue in [["--headless", "--console"], ["--screenshot=seen.png", "--size=64x64"]] {
+        for (hook, chapter) in [("works", Some("two")), ("fails", None)] {
+            let folder = tempfile::tempdir()?;
+            let mut game = Command::new(std::env::current_exe()?);
+            game.args(venue).args(["--ticks=2", "--save=end.save"]).env(HOOK, hook);
+            let output = game.current_dir(&folder).stdin(Stdio::null()).output()?;
+            let said = String::from_utf8_lossy(&output.stderr);
+            assert_eq!(output.status.success(), chapter.is_some(), "{venue:?}: {said}");
+            assert_eq!(said.contains("the ink ran out"), chapter.is_none(), "{venue:?}: {said}");
+
+            // A hook that fails does not cost the player the match.
+            let save = Save::read(folder.path().join("end.save")).expect("the save is written");
+            assert_eq!(
+                save.header().custom.get("chapter").map(String::as_str),
+                chapter,
+                "{venue:?}"
+            );
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
