@@ -98,6 +98,20 @@ test("skirmish is played from its menu to its result", async (t) => {
   assert.match(JSON.parse(game.program.out[0]).outcome, /^Blue wins.*<b>Ada<\/b> has/);
 });
 
+test("what is saved is the match that the window opened with, though another follows", async (t) => {
+  const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--save", "first.save"]);
+  await game.ticks(30);
+  await game.key("Escape");
+  await game.find("Paused");
+  const left = await game.command("hash");
+  await game.click("Leave");
+  await game.click("Play");
+  await game.find(/\(you\): \d+ ships/);
+  await game.key("Escape");
+  await game.quit();
+  assert(left.includes(JSON.parse(game.program.out[0]).hash), left);
+});
+
 test("the timeline is dragged back, a field is edited, and the game and its recording go on", async (t) => {
   const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--record", "own.replay"]);
   await game.ticks(60);

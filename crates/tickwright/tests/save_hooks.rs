@@ -12,8 +12,10 @@ const HOOK: &str = "SAVE_HOOK";
 fn add_hook(engine: &Engine) -> Result {
     engine.before_save(async |_, custom| match std::env::var(HOOK).as_deref() {
         Ok("fails") => Err("the ink ran out".into()),
+        Ok("panics") => panic!("the ink ran out"),
         _ => Ok(_ = custom.insert("chapter".into(), "two".into())),
     });
+    engine.on_teardown(async |engine| engine.with_simulation(|_| ()));
     Ok(())
 }
 
@@ -22,7 +24,7 @@ fn main() -> std::io::Result<ExitCode> {
         return Ok(Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook).run());
     }
     for venue in [["--headless", "--console"], ["--screenshot=seen.png", "--size=64x64"]] {
-        for (hook, chapter) in [("works", Some("two")), ("fails", None)] {
+        for (hook, chapter) in [("works", Some("two")), ("fails", None), ("panics", None)] {
             let folder = tempfile::tempdir()?;
             let mut game = Command::new(std::env::current_exe()?);
             game.args(venue).args(["--ticks=2", "--save=end.save"]).env(HOOK, hook);

@@ -79,7 +79,7 @@ fn play_flat_out(
 }
 
 /// Runs the engine at the game's own speed, and gives the simulation as it was left, with what the
-/// before-save hooks made of it.
+/// before-save hooks made of it, or what went wrong at the end.
 fn play_with_console(
     game: &Game,
     levels: Levels,
@@ -106,21 +106,26 @@ fn play_with_console(
         }
         Ok(())
     });
-    let is_saved = run.save.is_some();
-    engine.on_teardown(async move |engine| {
-        let custom = match is_saved {
-            true => engine.save().await.map(|save| save.header().custom.clone()),
-            false => Ok(Custom::new()),
-        };
-        engine.bind(None).map(|sim| *keeper.borrow_mut() = sim.zip(Some(custom)))
-    });
     (game.engine)(&engine)?;
+    // These are two, so that a before-save hook which panics does not cost the match.
+    let custom = Rc::new(RefCell::new(Custom::new()));
+    if run.save.is_some() {
+        let custom = custom.clone();
+        engine.on_teardown(async move |engine| {
+            engine.save().await.map(|save| custom.borrow_mut().clone_from(&save.header().custom))
+        });
+    }
+    engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
     if let Some(console) = engine.console() {
         console.listen_to_terminal()?;
         remark("The console is listening. `help` lists its commands.");
     }
-    engine.run().and(failure.replace(Ok(())))?;
-    left.take().ok_or("the game has unbound its simulation".into())
+    let ran = engine.run();
+    failure.replace(Ok(()))?;
+    let Some(sim) = left.take() else {
+        return ran.and(Err("the game has unbound its simulation".into()));
+    };
+    Ok((sim, ran.map(|()| custom.take())))
 }
 
 /// How far a run in an engine has got.

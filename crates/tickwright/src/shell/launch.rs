@@ -23,7 +23,7 @@ pub struct Launch {
     pub is_for_a_picture: bool,
     /// Whether the remains are to be those of the match that it opens with, and not of the last.
     pub is_of_one_match: bool,
-    /// Whether the remains are to be saved.
+    /// Whether the remains are to be saved, and the before-save hooks have yet to run for that.
     pub is_saved: bool,
     pub remains: Rc<RefCell<Remains>>,
 }

@@ -160,6 +160,17 @@ impl<F: Front> Shell<F> {
         Ok(())
     }
 
+    /// The before-save hooks, if they have to run before the match is left.
+    pub(super) fn before_save(&self) -> Option<impl Future<Output = ()> + use<F>> {
+        let (engine, remains) = (self.engine.clone(), self.launch.remains.clone());
+        self.launch.is_saved.then_some(async move {
+            match engine.save().await {
+                Ok(save) => remains.borrow_mut().custom.clone_from(&save.header().custom),
+                Err(failure) => remains.borrow_mut().failure = Some(failure),
+            }
+        })
+    }
+
     /// Ends the match, and keeps what is left of it for the command line.
     pub(super) fn leave(&mut self) -> Result {
         let Some(mut simulation) = self.engine.bind(None)? else { return Ok(()) };

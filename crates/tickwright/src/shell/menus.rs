@@ -2,7 +2,7 @@
 
 use super::matches::{Mode, has_quick_save};
 use super::widgets::{self, choice};
-use super::{Front, Launch, Shell};
+use super::{Errand, Front, Launch, Shell};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
 use crate::net::Joining;
@@ -37,7 +37,7 @@ pub enum Cover {
     Result(String),
 }
 
-enum Choice {
+pub enum Choice {
     Play,
     #[cfg(not(target_family = "wasm"))]
     Host,
@@ -219,13 +219,20 @@ impl<F: Front> Shell<F> {
         offer(ui, true, "Join", Choice::Join);
     }
 
-    fn obey(&mut self, chosen: Choice) -> Result {
+    pub(super) fn obey(&mut self, chosen: Choice) -> Result {
         let first = F::LEVELS
             .first()
             .map(|(_, path)| *path)
             .filter(|_| self.launch.levels.chosen.is_none());
         let level = self.menus.level.or(first).map(String::from);
         if self.launch.is_of_one_match && matches!(chosen, Choice::Play | Choice::Leave) {
+            if let Some(hooks) = self.before_save() {
+                self.errand = Some(Box::pin(async {
+                    hooks.await;
+                    Ok(Errand::ReadyFor(chosen))
+                }));
+                return Ok(());
+            }
             self.leave()?;
             self.launch.remains = Default::default();
         }

@@ -21,7 +21,7 @@ pub use launch::Remains;
 pub use launch::{Launch, Opening};
 
 use self::matches::Mode;
-use self::menus::Menus;
+use self::menus::{Choice, Menus};
 use crate::engine::{Engine, Options, log};
 use crate::render::{Screen, egui};
 use crate::scene::Scene;
@@ -58,6 +58,8 @@ struct Shell<F> {
 enum Errand {
     Loaded(Mode, Box<Simulation>),
     Saved(Result),
+    /// The before-save hooks have run on the match that this choice leaves.
+    ReadyFor(Choice),
 }
 
 /// An engine that plays a game behind the standard menus.
@@ -99,15 +101,14 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
     let shell = Rc::new(RefCell::new(shell));
     let own = shell.clone();
     screen.on_ui(move |_, ui| own.borrow_mut().frame(ui));
-    if shell.borrow().launch.is_saved {
-        let remains = shell.borrow().launch.remains.clone();
-        engine.on_teardown(async move |engine| {
-            engine
-                .save()
-                .await
-                .map(|save| remains.borrow_mut().custom.clone_from(&save.header().custom))
-        });
-    }
+    let own = shell.clone();
+    engine.on_teardown(async move |_| {
+        let hooks = own.borrow().before_save();
+        if let Some(hooks) = hooks {
+            hooks.await;
+        }
+        Ok(())
+    });
     engine.on_teardown(async move |_| {
         let shell = &mut *shell.borrow_mut();
         // The engine's options hold the front, which may hold the engine.
@@ -155,6 +156,10 @@ impl<F: Front> Shell<F> {
                 self.menus.has_save = true;
                 self.menus.tell("Saved");
                 Ok(())
+            }
+            Ok(Errand::ReadyFor(chosen)) => {
+                self.launch.is_saved = false;
+                self.obey(chosen)
             }
             Err(error) => {
                 self.menus.is_stuck = true;
