@@ -35,11 +35,11 @@ impl Driver for Host {
         self.server.advance(seconds).and(played)
     }
 
-    /// A new scale becomes everyone's [speed](Server::set_speed), within 1/16 to 8.
+    /// The scale, within 1/16 to 8, multiplies everyone's [speed](Server::set_speed).
     fn scale_time(&mut self, scale: f64) -> f64 {
-        if std::mem::replace(&mut self.time_scale, scale) != scale {
-            _ = self.server.set_speed(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
-        }
+        let scale = scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED);
+        let speed = self.server.speed() * (scale / std::mem::replace(&mut self.time_scale, scale));
+        _ = self.server.set_speed(speed.clamp(limits::LEAST_SPEED, self.server.most_speed()));
         1.0
     }
 }

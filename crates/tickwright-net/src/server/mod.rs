@@ -169,16 +169,16 @@ impl Server {
     /// there are too many others. Clients then predict nothing, and only their commands count, not their
     /// inputs. Fair mode does not leap.
     pub fn set_speed(&mut self, speed: f64) -> Result {
-        let most = if self.hosting.mode == Mode::Fair {
-            limits::PREDICTED_SPEED
-        } else {
-            Simulation::MAX_WARP
-        };
+        let most = self.most_speed();
         if !(limits::LEAST_SPEED..=most).contains(&speed) {
             return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));
         }
         self.speed = speed;
         Ok(())
+    }
+
+    pub(crate) fn most_speed(&self) -> f64 {
+        if self.hosting.mode == Mode::Fair { limits::PREDICTED_SPEED } else { Simulation::MAX_WARP }
     }
 
     /// The speed that was asked for.

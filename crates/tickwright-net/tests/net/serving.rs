@@ -222,8 +222,10 @@ fn a_hosts_time_scale_is_the_speed_of_the_match_and_a_guests_is_nothing() -> Res
         assert_eq!(host.client().scale_time(scale), 1.0);
     }
     host.server().set_speed(50.0)?;
-    host.scale_time(1.0);
-    assert_eq!(host.server().speed(), 50.0, "a scale that has not changed leaves a warp alone");
+    for scale in [1.0, 0.5, 2.0, 1.0] {
+        host.scale_time(scale);
+        assert_eq!(host.server().speed(), 50.0 * scale, "a scale multiplies a warp");
+    }
     Ok(())
 }
 
