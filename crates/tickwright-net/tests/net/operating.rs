@@ -137,8 +137,11 @@ fn a_client_that_has_stalled_costs_the_server_a_bounded_amount() {
 fn write_the_checkpoint_of_this_version() -> Result {
     let mut table = Table::yard(Mode::State, 0.0);
     table.seat(table.joining().join_data(Name("Ada".into())).token("a token"));
-    table
-        .server
-        .checkpoint()
-        .write(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/checkpoint-1.save"))
+    let checkpoint = table.server.checkpoint();
+    // The roster is in hexadecimal, and starts with the low byte of its version.
+    let roster = &checkpoint.header().custom["tickwright.roster"];
+    let version = u8::from_str_radix(&roster[..2], 16).unwrap();
+    let path = format!("{}/tests/stored/checkpoint-{version}.save", env!("CARGO_MANIFEST_DIR"));
+    assert!(!std::fs::exists(&path).unwrap(), "{path} is never written again");
+    checkpoint.write(path)
 }
