@@ -40,7 +40,7 @@ pub fn decode(bytes: &[u8], most_frames: usize) -> Result<(u32, Vec<Frame>)> {
             return Err(error!(Data, "the sound has {} channels, not 1 or 2", channels.len()));
         };
         if frames.len() + left.len() > most_frames {
-            return Err(error!(Data, "the sound is over the limit of {most_frames} frames"));
+            return Err(error!(Limit, "the sound is over the limit of {most_frames} frames"));
         }
         frames.extend(left.iter().zip(right).map(|(left, right)| Frame::new(*left, *right)));
     }
@@ -81,7 +81,9 @@ mod tests {
     fn a_sound_of_too_many_frames_is_refused() -> Result {
         let long = wav(1, &[128; 10_000]);
         assert_eq!(decode(&long, 10_000)?.1.len(), 10_000);
-        assert!(decode(&long, 9_999).unwrap_err().message().contains("limit of 9999 frames"));
+        let error = decode(&long, 9_999).unwrap_err();
+        assert_eq!(error.kind(), tickwright_core::ErrorKind::Limit);
+        assert!(error.message().contains("limit of 9999 frames"));
         Ok(())
     }
 }

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use kira::Frame;
 use kira::sound::static_sound::StaticSoundData;
-use tickwright_core::Result;
 use tickwright_core::math::DVec3;
+use tickwright_core::{Error, Result};
 use tickwright_scene::Assets;
 
 use super::decode::{MOST_FRAMES, decode};
@@ -23,7 +23,7 @@ impl Sound {
         let decoded = std::panic::catch_unwind(|| decode(&bytes, MOST_FRAMES));
         let (sample_rate, frames) = decoded
             .unwrap_or_else(|_| Err(error!(Data, "the sound is damaged")))
-            .map_err(|cause| error!(Data, "{path}: {cause}"))?;
+            .map_err(|cause| Error::new(cause.kind(), format_args!("{path}: {cause}")))?;
         Ok(Self::of(sample_rate, frames.into()))
     }
 
