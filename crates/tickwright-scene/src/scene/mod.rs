@@ -103,7 +103,8 @@ impl Scene {
         self.tree.get(id).ok_or_else(disposed)
     }
 
-    /// A node, to change what it holds.
+    /// A node, to change how it looks. Its [light](Self::set_light) and [camera](Self::set_camera) are
+    /// set on the scene.
     pub fn node_mut(&mut self, id: NodeId) -> Result<&mut Node> {
         self.tree.get_mut(id).ok_or_else(disposed)
     }
