@@ -139,11 +139,12 @@ fn husband(world: &mut World) -> Result {
             lamb,
         ))?;
         world.despawn(gone)?;
+        // It wraps, since an altered snapshot can put any value in a cell.
         world
             .grid_mut::<Grass>()?
             .get_mut(tick as u32 % 30, 19)
             .into_iter()
-            .for_each(|cell| cell.0 += 1);
+            .for_each(|cell| cell.0 = cell.0.wrapping_add(1));
     }
     Ok(())
 }
