@@ -56,6 +56,11 @@ impl Farewell {
         Self { reason, detail }
     }
 
+    /// For a client that has gone past a limit, which is `most` of these `units`.
+    pub(crate) fn over(what: &str, most: impl fmt::Display, units: &str) -> Self {
+        Self::new(Reason::Limit, format_args!("{what}: the limit is {most} {units}"))
+    }
+
     /// For an error that came of reading a peer's bytes.
     pub(crate) fn of_bytes(error: Error) -> Self {
         let is_limit = error.kind() == tickwright_core::ErrorKind::Limit;

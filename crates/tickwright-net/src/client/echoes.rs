@@ -33,7 +33,11 @@ impl Echoes {
         }
         match self.waiting.len() {
             ..=limits::CLIENT_QUEUE => Ok(()),
-            _ => Err(error!(Limit, "too many events are waiting for their ticks")),
+            _ => Err(error!(
+                Limit,
+                "over {} events are waiting for their ticks",
+                limits::CLIENT_QUEUE
+            )),
         }
     }
 

@@ -34,7 +34,9 @@ impl Queue {
         if self.ticks.len() > limits::CLIENT_QUEUE || self.bytes > limits::CLIENT_BYTES {
             return Err(error!(
                 Limit,
-                "the client cannot run the ticks as fast as the server does"
+                "the client cannot run the ticks as fast as the server does: over {} of them, or {} MiB, are waiting",
+                limits::CLIENT_QUEUE,
+                limits::CLIENT_BYTES >> 20
             ));
         }
         Ok(())

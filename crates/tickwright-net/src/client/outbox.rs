@@ -42,7 +42,12 @@ impl Outbox {
         if self.orders.len() == limits::WAITING_COMMANDS
             || self.bytes + size > limits::WAITING_COMMAND_BYTES
         {
-            return Err(error!(Limit, "too many commands are waiting for the server"));
+            return Err(error!(
+                Limit,
+                "too many commands are waiting for the server: the limit is {}, or {} KiB",
+                limits::WAITING_COMMANDS,
+                limits::WAITING_COMMAND_BYTES >> 10
+            ));
         }
         self.given = order.number;
         self.bytes += size;

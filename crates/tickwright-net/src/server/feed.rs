@@ -61,10 +61,9 @@ impl Server {
             }
         }
         for peer in swamped {
-            self.dismiss(
-                peer,
-                Farewell::new(Reason::Lost, "it could not keep up with what it was sent"),
-            );
+            let most = limits::BACKLOG_BYTES >> 20;
+            let why = format!("it could not keep up with what it was sent: over {most} MiB waited");
+            self.dismiss(peer, Farewell::new(Reason::Lost, why));
         }
         let is_due = self.unsent_ticks >= self.hosting.send_every
             || self.now - self.sent_at > 1.5 * self.send_seconds();

@@ -99,14 +99,17 @@ impl Gate {
             self.strangers.insert(peer, now);
         }
         let visitor = self.visitors.entry(peer).or_insert_with(Visitor::new);
-        let is_allowed =
-            visitor.datagrams.spend(now, 1.0) && visitor.bytes.spend(now, bytes.len() as f64);
+        let too_fast = |most, units| Err(Farewell::over("it sent too fast", most, units));
+        let longest = *limits::DATAGRAM_BYTES.end();
         let outcome = match Datagram::decode(&bytes) {
-            _ if !is_allowed => {
-                Err(Farewell::new(Reason::Limit, "it sent faster than the server allows"))
+            _ if !visitor.datagrams.spend(now, 1.0) => {
+                too_fast(limits::DATAGRAMS_PER_SECOND, "datagrams in a second")
             }
-            _ if bytes.len() > *limits::DATAGRAM_BYTES.end() => {
-                Err(Farewell::new(Reason::Limit, "it sent too long a datagram"))
+            _ if !visitor.bytes.spend(now, bytes.len() as f64) => {
+                too_fast(limits::BYTES_PER_SECOND, "bytes in a second")
+            }
+            _ if bytes.len() > longest => {
+                Err(Farewell::over("it sent too long a datagram", longest, "bytes"))
             }
             Ok(datagram) => self.take_in(now, peer, datagram, incidents),
             Err(_) => Ok(()),

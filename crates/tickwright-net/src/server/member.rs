@@ -182,13 +182,12 @@ impl Member {
         }
         order.tick = order.tick.min(world.tick().number().saturating_add(limits::AHEAD_TICKS));
         let size = order.size();
-        if self.orders.len() == limits::WAITING_COMMANDS
-            || self.order_bytes + size > limits::WAITING_COMMAND_BYTES
-        {
-            return Err(Farewell::new(
-                Reason::Limit,
-                "it sent more commands than may wait for a tick",
-            ));
+        let too_many = "it sent more commands than may wait for a tick";
+        if self.orders.len() == limits::WAITING_COMMANDS {
+            return Err(Farewell::over(too_many, limits::WAITING_COMMANDS, "commands"));
+        }
+        if self.order_bytes + size > limits::WAITING_COMMAND_BYTES {
+            return Err(Farewell::over(too_many, limits::WAITING_COMMAND_BYTES, "bytes"));
         }
         self.received = order.number;
         self.order_bytes += size;
@@ -225,10 +224,8 @@ impl Member {
             return Err(not_its_own());
         }
         if !self.input_pace.spend(now, inputs.size() as f64) {
-            return Err(Farewell::new(
-                Reason::Limit,
-                "it sent inputs faster than the server allows",
-            ));
+            let most = limits::INPUT_BYTES_PER_SECOND;
+            return Err(Farewell::over("it sent inputs too fast", most, "bytes in a second"));
         }
         let (next, mut is_news) = (world.tick().number(), false);
         let wanted = next..next.saturating_add(limits::AHEAD_TICKS);
@@ -256,7 +253,9 @@ impl Member {
                 ..=limits::INPUT_BYTES => {
                     __net::check_input(world, input).map_err(Farewell::of_bytes)
                 }
-                _ => Err(Farewell::new(Reason::Limit, "it sent too large an input")),
+                _ => {
+                    Err(Farewell::over("it sent too large an input", limits::INPUT_BYTES, "bytes"))
+                }
             }
         })
     }

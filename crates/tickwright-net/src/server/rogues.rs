@@ -94,12 +94,12 @@ fn a_rogue_is_dropped_with_a_reason_and_the_others_ticks_stay_on_time() -> Resul
         (
             |rogue| (0..5000).for_each(|_| rogue.port.send(Peer::SERVER, &[3; 40])),
             Reason::Limit,
-            "faster than",
+            "too fast: the limit is 2000 datagrams in a second",
         ),
         (
             |rogue| (1..2000).for_each(|number| rogue.order(number, count_from(1))),
             Reason::Limit,
-            "more commands",
+            "may wait for a tick: the limit is 1024 commands",
         ),
         (
             |rogue| rogue.link().send(&vec![0; (256 << 10) + 1]),

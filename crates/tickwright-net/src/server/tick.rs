@@ -169,7 +169,9 @@ impl Server {
                 member.reject(&mut self.gate, sent, why.into());
             }
             Some(_) => {
-                let farewell = Farewell::new(Reason::Limit, "too many of its commands failed");
+                let (burst, rate) = (limits::FAILURES_AT_ONCE, limits::FAILURES_PER_SECOND);
+                let units = format!("at once, and {rate} in a second");
+                let farewell = Farewell::over("too many of its commands failed", burst, &units);
                 self.expel(ticket, farewell, agenda, |due| due.sent.is_some());
             }
             None if command.joined().is_some() => {
@@ -220,7 +222,8 @@ impl Server {
                 stalled.push(peer);
             }
         }
-        let farewell = || Farewell::new(Reason::Limit, "it kept the others waiting for its input");
+        let (most, units) = (2.0 * self.hosting.timeout, "s at a stretch, or half of the time");
+        let farewell = || Farewell::over("it kept the others waiting for its input", most, units);
         stalled.into_iter().for_each(|peer| self.dismiss(peer, farewell()));
         has_all
     }

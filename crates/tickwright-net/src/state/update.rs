@@ -149,7 +149,14 @@ impl Receiver {
         input: &mut Reader<'_>,
         mut room: usize,
     ) -> Result<Vec<(Key, Change)>> {
-        let too_large = || error!(Limit, "the server's state is more than a client can hold");
+        let too_large = || {
+            error!(
+                Limit,
+                "the server's state is more than a client can hold: {} MiB in one update, or {} MiB in all",
+                limits::MESSAGE_BYTES >> 20,
+                limits::CLIENT_BYTES >> 20
+            )
+        };
         let (mut changes, mut number) = (Vec::new(), 0u64);
         let (mut last_new, mut guess) = (Record::default(), Vec::new());
         while !input.0.is_empty() {

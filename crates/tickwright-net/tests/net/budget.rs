@@ -104,7 +104,8 @@ fn a_client_lets_1024_commands_wait_and_64_of_them_run_in_a_tick() {
     });
     assert_eq!(in_each_frame.max(), Some(64));
     assert_eq!(table.signatures().len(), 1024);
-    assert_eq!(table.guests[0].rejections(), ["too many commands are waiting for the server"]);
+    let why = "too many commands are waiting for the server: the limit is 1024, or 1024 KiB";
+    assert_eq!(table.guests[0].rejections(), [why]);
 }
 
 #[test]
