@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::process::Command;
 
 use crate::process::{Outcome, cargo, root, run, target_folder};
-use crate::{TEST, golden, install};
+use crate::{golden, install, tests};
 
 /// Each picture's name, and the program and the arguments that take it.
 const PICTURES: [(&str, &str); 7] = [
@@ -18,11 +18,16 @@ const PICTURES: [(&str, &str); 7] = [
     ("voyage-moon", "voyage --ticks 16000000"),
 ];
 
-/// The folder of the programs as the other tests have them, which saves building them again.
-fn programs() -> Outcome<PathBuf> {
+pub fn install() -> Outcome {
     install::graphics()?;
-    run(cargo().args(TEST).args(["--no-run", "--quiet"]))?;
-    Ok(target_folder().join("debug"))
+    install::program("node", &["nodejs"])?;
+    install::program("npm", &["npm"])?;
+    install::program("xdotool", &["xdotool"])?;
+    install::program("Xvfb", &["xvfb"])?;
+    match std::env::var_os("CHROMIUM") {
+        Some(_) => Ok(()),
+        None => install::program("chromium", &["chromium"]),
+    }
 }
 
 pub fn test() -> Outcome {
@@ -30,14 +35,8 @@ pub fn test() -> Outcome {
         println!("e2e: SKIPPED, since it needs Linux; see docs/testing.md");
         return Ok(());
     }
-    let (programs, folder) = (programs()?, root().join("e2e"));
-    install::program("node", &["nodejs"])?;
-    install::program("npm", &["npm"])?;
-    install::program("xdotool", &["xdotool"])?;
-    install::program("Xvfb", &["xvfb"])?;
-    if std::env::var_os("CHROMIUM").is_none() {
-        install::program("chromium", &["chromium"])?;
-    }
+    install()?;
+    let (programs, folder) = (tests::programs()?, root().join("e2e"));
     run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder))?;
 
     let for_the_web = |program: PathBuf| {
@@ -78,7 +77,8 @@ pub fn lint() -> Outcome {
 }
 
 pub fn take_pictures() -> Outcome {
-    let programs = programs()?;
+    install::graphics()?;
+    let programs = tests::programs()?;
     PICTURES.into_iter().try_for_each(|(name, line)| {
         let (program, arguments) = line.split_once(' ').expect("it has arguments");
         let mut command = Command::new(programs.join(program));

@@ -4,12 +4,13 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use crate::install;
 use crate::process::{Outcome, cargo, output, root, run, target_folder};
+use crate::{install, tests};
 
 const HASHES: &str = "golden/hashes.txt";
 const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub const WASM: &str = "wasm32-unknown-unknown";
+const HAS_QEMU: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
 /// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
 const GAMES: [&str; 3] = ["battle", "physics", "voyage"];
 /// What one target writes and the others read: its noun, the two requests, and the line that it gives.
@@ -22,27 +23,62 @@ const FILES: [[&str; 4]; 5] = [
 ];
 
 #[derive(Clone, Copy, PartialEq)]
+pub enum Depth {
+    /// The release build has only the battle, which saves optimising Rapier twice over.
+    Quick,
+    Full,
+}
+
+#[derive(Clone, Copy, PartialEq)]
 enum Target {
-    /// This machine, with no optimisation. It leaves out what takes minutes to build.
+    /// This machine, with no optimisation.
     Debug,
-    Release,
+    /// This machine, as the tests are built.
+    Test,
+    Release(Depth),
     Aarch64,
     Wasm,
 }
 
 impl Target {
+    /// Otherwise it leaves out what takes minutes to build.
+    fn has_all_games(self) -> bool {
+        !matches!(self, Self::Debug | Self::Release(Depth::Quick))
+    }
+
     fn games(self) -> &'static [&'static str] {
-        if self == Self::Debug { &GAMES[..1] } else { &GAMES }
+        if self.has_all_games() { &GAMES } else { &GAMES[..1] }
     }
 
     /// Cargo's profile, and the folder that it builds in.
     fn profile(self) -> [&'static str; 2] {
         match self {
             Self::Debug => ["dev", "debug"],
-            Self::Release => ["release"; 2],
+            Self::Test => ["test", "debug"],
+            Self::Release(_) => ["release"; 2],
             Self::Aarch64 | Self::Wasm => ["foreign"; 2],
         }
     }
+
+    /// A cargo that builds for it, with all that it takes to run the result installed.
+    fn cargo(self) -> Outcome<Command> {
+        match self {
+            Self::Debug | Self::Test | Self::Release(_) => Ok(cargo()),
+            Self::Aarch64 => {
+                let linker = "aarch64-linux-gnu-gcc";
+                install::program(linker, &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?;
+                install::program("qemu-aarch64", &["qemu-user"])?;
+                let mut cargo = install::cargo_for(AARCH64, "1.94.0")?;
+                cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", linker);
+                Ok(cargo)
+            }
+            Self::Wasm => install::program("node", &["nodejs"]).and_then(|()| wasm_cargo()),
+        }
+    }
+}
+
+pub fn install() -> Outcome {
+    targets(Depth::Quick).into_iter().try_for_each(|target| target.cargo().map(drop))
 }
 
 /// A cargo that builds for WebAssembly, in the folder of that target.
@@ -61,58 +97,41 @@ struct Build {
 
 impl Build {
     fn new(target: Target) -> Outcome<Self> {
-        let (mut cargo, triple, file) = match target {
-            Target::Debug | Target::Release => {
-                (cargo(), None, format!("golden{}", std::env::consts::EXE_SUFFIX))
-            }
-            Target::Aarch64 => {
-                install::program(
-                    "aarch64-linux-gnu-gcc",
-                    &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"],
-                )?;
-                install::program("qemu-aarch64", &["qemu-user"])?;
-                let mut cargo = install::cargo_for(AARCH64, "1.94.0")?;
-                cargo.env("CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER", "aarch64-linux-gnu-gcc");
-                (cargo, Some(AARCH64), "golden".into())
-            }
-            Target::Wasm => {
-                install::program("node", &["nodejs"])?;
-                (wasm_cargo()?, Some(WASM), "golden.wasm".into())
-            }
+        let (triple, file) = match target {
+            Target::Aarch64 => (Some(AARCH64), "golden".into()),
+            Target::Wasm => (Some(WASM), "golden.wasm".into()),
+            _ => (None, format!("golden{}", std::env::consts::EXE_SUFFIX)),
         };
         let [profile, folder] = target.profile();
         let name = match triple.and_then(|triple| triple.split_once('-')) {
             Some((architecture, _)) => architecture.into(),
-            None => format!("{} in {folder}", std::env::consts::ARCH),
+            None => format!("{} in {profile}", std::env::consts::ARCH),
         };
         eprintln!("golden: building for {name}");
-        // Each compiler has a folder, or they would take turns to build the macros again.
-        let builds = triple
-            .iter()
-            .fold(target_folder(), |builds, triple| builds.join("golden").join(triple));
-        cargo.args(["build", "--quiet", "--locked", "--package", "golden", "--profile", profile]);
-        if target == Target::Debug {
-            cargo.arg("--no-default-features");
+        if target == Target::Test {
+            return Ok(Self { name, target, path: tests::programs()?.join(file) });
         }
-        run(cargo
+        // Each compiler has a folder, or they would take turns to build the macros again.
+        let builds = target_folder().join("golden").join(triple.unwrap_or("native"));
+        run(target
+            .cargo()?
+            .args(["build", "--quiet", "--locked", "--package", "golden", "--profile", profile])
+            .args((!target.has_all_games()).then_some("--no-default-features"))
+            .args(triple.iter().flat_map(|triple| ["--target", triple]))
             .arg("--target-dir")
-            .arg(&builds)
-            .args(triple.iter().flat_map(|triple| ["--target", triple])))?;
-        Ok(Self {
-            name,
-            target,
-            path: builds.join(triple.unwrap_or_default()).join(folder).join(file),
-        })
+            .arg(&builds))?;
+        let path = builds.join(triple.unwrap_or_default()).join(folder).join(file);
+        Ok(Self { name, target, path })
     }
 
     fn ask(&self, request: &str, file: &[u8]) -> Outcome<Vec<u8>> {
         let mut command = match self.target {
-            Target::Debug | Target::Release => Command::new(&self.path),
+            Target::Debug | Target::Test | Target::Release(_) => Command::new(&self.path),
             Target::Aarch64 => Command::new("qemu-aarch64"),
             Target::Wasm => Command::new("node"),
         };
         match self.target {
-            Target::Debug | Target::Release => &mut command,
+            Target::Debug | Target::Test | Target::Release(_) => &mut command,
             Target::Aarch64 => command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(&self.path),
             Target::Wasm => command.arg(root().join("golden/run.mjs")).arg(&self.path),
         };
@@ -126,7 +145,7 @@ impl Build {
 
 /// Writes the hashes that this machine gives. Do that only for a change that is meant to alter them.
 pub fn update() -> Outcome {
-    let build = Build::new(Target::Release)?;
+    let build = Build::new(Target::Test)?;
     let mut hashes = build.hashes("arithmetic", &[])?;
     for game in GAMES {
         hashes += &build.hashes(game, &[])?;
@@ -135,7 +154,7 @@ pub fn update() -> Outcome {
         .map_err(|cause| format!("cannot write {HASHES}: {cause}"))
 }
 
-pub fn compare() -> Outcome {
+pub fn compare(depth: Depth) -> Outcome {
     let committed = fs::read_to_string(root().join(HASHES))
         .map_err(|cause| format!("cannot read {HASHES}: {cause}"))?;
     let (played, arithmetic): (Vec<_>, Vec<_>) =
@@ -149,8 +168,11 @@ pub fn compare() -> Outcome {
         failures += u32::from(!passed);
     };
 
+    if !HAS_QEMU {
+        println!("golden: SKIPPED emulated AArch64, which needs x86-64 Linux");
+    }
     let mut players = Vec::new();
-    for target in targets() {
+    for target in targets(depth) {
         let build = Build::new(target)?;
         expect(
             format!("arithmetic on {}", build.name),
@@ -162,7 +184,7 @@ pub fn compare() -> Outcome {
                 lines.iter().eq(played.iter().filter(|line| line.starts_with(game)))
             });
         }
-        players.extend((target != Target::Debug).then_some(build));
+        players.extend(target.has_all_games().then_some(build));
     }
     for writer in &players {
         for [noun, write, read, line] in FILES {
@@ -186,10 +208,8 @@ pub fn compare() -> Outcome {
     }
 }
 
-fn targets() -> Vec<Target> {
-    if cfg!(all(target_os = "linux", target_arch = "x86_64")) {
-        return vec![Target::Debug, Target::Release, Target::Aarch64, Target::Wasm];
-    }
-    println!("golden: SKIPPED emulated AArch64, which needs x86-64 Linux");
-    vec![Target::Debug, Target::Release, Target::Wasm]
+/// The tests' own build is last, so that it is there by then.
+fn targets(depth: Depth) -> Vec<Target> {
+    let all = [Target::Debug, Target::Release(depth), Target::Aarch64, Target::Wasm, Target::Test];
+    all.into_iter().filter(|target| HAS_QEMU || *target != Target::Aarch64).collect()
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::process::Command;
 
-use crate::process::{Outcome, cargo, output, run, succeeds, target_folder};
+use crate::process::{Outcome, cargo, output, root, run, succeeds};
 
 /// Installs these Debian packages, unless the program is there.
 pub fn program(name: &str, packages: &[&str]) -> Outcome {
@@ -59,7 +59,7 @@ fn from_debian(name: &str, packages: &[&str]) -> Outcome {
 /// A cargo that can build for a target. Where rustup cannot add that, it is one from conda-forge,
 /// which has a compiler and the target's library of this version.
 pub fn cargo_for(target: &str, conda_version: &str) -> Outcome<Command> {
-    let own = target_folder().join("toolchains").join(target);
+    let own = root().join("target/toolchains").join(target);
     let rustc = own.join("bin/rustc");
     if !has_library(&rustc, target) {
         let add_target = || succeeds(Command::new("rustup").args(["target", "add", target]));

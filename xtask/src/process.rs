@@ -1,8 +1,9 @@
 //! Running other programs.
 
-use std::io::Write;
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, Stdio};
+use std::thread::{self, JoinHandle};
 
 /// The error says what went wrong.
 pub type Outcome<T = ()> = Result<T, String>;
@@ -15,6 +16,10 @@ pub fn root() -> &'static Path {
 /// Where builds go.
 pub fn target_folder() -> PathBuf {
     root().join(std::env::var_os("CARGO_TARGET_DIR").unwrap_or("target".into()))
+}
+
+pub fn own_path() -> Outcome<PathBuf> {
+    std::env::current_exe().map_err(|cause| format!("cannot find this program: {cause}"))
 }
 
 /// The cargo that is running this, at the root of the project.
@@ -48,6 +53,42 @@ pub fn output(command: &mut Command, input: &[u8]) -> Outcome<Vec<u8>> {
         Ok(output) if output.status.success() => Ok(output.stdout),
         Ok(output) => Err(failed(command, output.status)),
         Err(cause) => Err(failed(command, cause)),
+    }
+}
+
+/// A task that runs in the processor time which the others leave.
+pub struct Aside {
+    command: Command,
+    child: Child,
+    printed: JoinHandle<Vec<u8>>,
+}
+
+pub fn aside(task: &[&str]) -> Outcome<Aside> {
+    let mut command = Command::new(if cfg!(unix) { "nice".into() } else { own_path()? });
+    command.args(cfg!(unix).then_some(own_path()?)).args(task);
+    let started = io::pipe().and_then(|(reader, writer)| {
+        Ok((reader, command.stdout(writer.try_clone()?).stderr(writer).spawn()?))
+    });
+    // The pipe ends only once no copy of this end is left.
+    command.stdout(Stdio::null()).stderr(Stdio::null());
+    let (mut reader, child) = started.map_err(|cause| failed(&command, cause))?;
+    let printed = thread::spawn(move || {
+        let mut printed = Vec::new();
+        _ = reader.read_to_end(&mut printed);
+        printed
+    });
+    Ok(Aside { command, child, printed })
+}
+
+impl Aside {
+    /// Waits for it, and shows what it printed.
+    pub fn finish(mut self) -> Outcome {
+        print!("{}", String::from_utf8_lossy(&self.printed.join().unwrap_or_default()));
+        match self.child.wait() {
+            Ok(status) if status.success() => Ok(()),
+            Ok(status) => Err(failed(&self.command, status)),
+            Err(cause) => Err(failed(&self.command, cause)),
+        }
     }
 }
 
