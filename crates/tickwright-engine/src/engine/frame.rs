@@ -5,7 +5,8 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{ErrorKind, Local, Result, Simulation, State};
+use tickwright_core::{Driver, ErrorKind, Local, Result, Simulation, State};
+use tickwright_files::Playback;
 use tickwright_scene::Colour;
 
 use super::{Engine, borrow};
@@ -125,7 +126,7 @@ impl Engine {
 
     /// Gives the driver so many seconds, and returns the ticks run.
     fn drive(&self, seconds: f64, scale: f64) -> Result<u64> {
-        let is_local = self.with_driver(|_: &mut Local| ()).is_ok();
+        let is_local = self.is_driven_by::<Local>();
         // A tick stands though its handlers fail, and a client goes on after undoing an edit.
         let is_slight =
             |kind| kind == ErrorKind::Handlers || (kind == ErrorKind::Argument && !is_local);
@@ -140,15 +141,30 @@ impl Engine {
         })?
     }
 
-    /// Pauses, and has the driver run so many ticks. The game is then drawn as its world is.
+    /// Pauses, and runs so many ticks of local play or of a replay, whatever the warp. The game is then
+    /// drawn as its world is.
     pub fn step(&self, ticks: u64, reason: &str) -> Result {
-        let tick_seconds = self.with_simulation(|sim| sim.rate().tick_seconds())?;
+        let (tick_seconds, warp) =
+            self.with_simulation(|sim| (sim.rate().tick_seconds(), sim.warp()))?;
         if !self.is_running() {
             return Err(error!(Halted, "the engine is not running"));
         }
+        // Any other driver may share its clock, and would take the steps for time that has passed.
+        if ticks > 0 && !self.is_driven_by::<Local>() && !self.is_driven_by::<Playback>() {
+            return Err(error!(Argument, "only local play and replays can be stepped"));
+        }
         self.pause(reason);
-        (0..ticks).try_for_each(|_| self.drive(tick_seconds, 1.0).map(drop))?;
+        let set_warp = |warp| {
+            self.with_simulation(|sim| if sim.warp() == warp { Ok(()) } else { sim.set_warp(warp) })?
+        };
+        set_warp(1.0)?;
+        let stepped = (0..ticks).try_for_each(|_| self.drive(tick_seconds, 1.0).map(drop));
+        stepped.and(set_warp(warp))?;
         self.with_simulation(Simulation::show_present)
+    }
+
+    fn is_driven_by<D: Driver + 'static>(&self) -> bool {
+        self.with_driver(|_: &mut D| ()).is_ok()
     }
 
     fn poll_tasks(&self) {

@@ -63,6 +63,17 @@ fn time_can_be_paused_stepped_rewound_and_slowed() -> Result {
 }
 
 #[test]
+fn a_step_is_one_tick_at_any_warp() -> Result {
+    let engine = playing(rules());
+    for (warp, tick) in [(0.0, 3), (0.5, 6), (4.0, 9), (1e6, 12)] {
+        engine.with_simulation(|sim| sim.set_warp(warp))??;
+        assert_eq!(engine.command("step 3")?, format!("at tick {tick}"));
+        assert_eq!(engine.with_simulation(|sim| sim.warp())?, warp);
+    }
+    Ok(())
+}
+
+#[test]
 fn bad_arguments_get_a_message_and_change_nothing() -> Result {
     let engine = playing(rules());
     engine.command("spawn Goblin")?;

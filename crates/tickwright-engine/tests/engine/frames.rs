@@ -149,6 +149,7 @@ fn a_driver_can_keep_real_time_under_a_time_scale() -> Result {
     engine.set_driver(Shared(diary.clone()))?;
     engine.set_time_scale(0.25)?;
     engine.frame(2.0)?;
+    assert_says(engine.command("step 1000"), &["only local play and replays"]);
     assert_eq!(diary.read(), "scale 0.25, 2 s");
     Ok(())
 }
