@@ -177,7 +177,7 @@ impl Engine {
     pub async fn save(&self) -> Result<Save> {
         let mut custom = Custom::new();
         for (_, hook) in self.0.lifecycle.before_save.iter() {
-            hook(self, &mut custom).await?;
+            guarded(hook(self, &mut custom)).await?;
         }
         let mut save = self.with_simulation(Save::new)?;
         save.custom_mut().append(&mut custom);

@@ -152,6 +152,9 @@ fn before_save_hooks_fill_the_envelope_in_order_and_one_that_fails_leaves_no_sav
     let veto = engine.before_save(async |_, _| Err("not now".into()));
     assert_says(block_on(engine.save()), &["not now"]);
     veto.cancel();
+    let bug = engine.before_save(async |_, _| std::panic::resume_unwind(Box::new("a bug")));
+    assert_says(block_on(engine.save()), &["a bug"]);
+    bug.cancel();
     assert_eq!(block_on(engine.save())?.header().custom["letters"], "ab");
     Ok(())
 }
