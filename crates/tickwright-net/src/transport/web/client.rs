@@ -84,15 +84,17 @@ async fn keep_connected(
     config.quic_config_mut().transport_config(Arc::<TransportConfig>::new(quic_settings()));
     let endpoint =
         Endpoint::client(config).map_err(|cause| error!(Io, "cannot open a socket: {cause}"))?;
+    let mut has_connected = false;
     loop {
         match timeout(ATTEMPT, endpoint.connect(address.url())).await {
             Ok(Ok(connection)) => {
+                has_connected = true;
                 *place.lock().unwrap_or_else(PoisonError::into_inner) = Some(connection.clone());
                 while let Ok(datagram) = connection.receive_datagram().await {
                     _ = arrivals.try_send(Ok(datagram.to_vec()));
                 }
             }
-            Ok(Err(cause)) => explain(address, &cause)?,
+            Ok(Err(cause)) => explain(address, &cause, has_connected)?,
             Err(_) => {}
         }
         sleep(Duration::from_millis(250)).await;
@@ -100,7 +102,7 @@ async fn keep_connected(
 }
 
 /// The error, unless trying again may mend it.
-fn explain(address: &JoinAddress, cause: &ConnectingError) -> Result {
+fn explain(address: &JoinAddress, cause: &ConnectingError, has_connected: bool) -> Result {
     let (url, words) = (address.url(), cause.to_string());
     match cause {
         ConnectingError::ConnectionError(_) if words.contains("certificate") => {
@@ -116,6 +118,8 @@ fn explain(address: &JoinAddress, cause: &ConnectingError) -> Result {
             })
         }
         ConnectingError::ConnectionError(_) => Ok(()),
+        // The name was good, so it is the network that has gone.
+        ConnectingError::DnsLookup(_) | ConnectingError::DnsNotFound if has_connected => Ok(()),
         _ => Err(error!(Network, "cannot connect to {url}: {words}")),
     }
 }
@@ -146,5 +150,20 @@ impl Drop for WebClient {
             sleep(Duration::from_millis(15)).await;
             task.abort();
         });
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_that_does_not_resolve_is_an_error_only_if_it_never_has() {
+        let address = "https://localhost:4433".parse().unwrap();
+        let lookup = ConnectingError::DnsLookup(std::io::Error::other("no route"));
+        for cause in [ConnectingError::DnsNotFound, lookup] {
+            assert!(explain(&address, &cause, false).is_err());
+            assert!(explain(&address, &cause, true).is_ok());
+        }
     }
 }
