@@ -66,10 +66,15 @@ impl Outbox {
         }
     }
 
-    /// Makes what is staged the inputs of a tick.
-    pub fn commit(&mut self, tick: u64) {
+    /// Makes what is staged the inputs of a tick, which has none if no note has the room for them.
+    pub fn commit(&mut self, tick: u64, room: usize) -> Result {
         self.inputs.insert(tick, std::mem::take(&mut self.staged).into_iter().collect());
         self.settle(0, tick.saturating_sub(limits::AHEAD_TICKS));
+        if self.inputs_at(tick).len() < 2 || self.inputs(tick..tick + 1).fit(room) {
+            return Ok(());
+        }
+        self.inputs.insert(tick, SeatInputs::new());
+        Err(error!(Limit, "the inputs of one client's seats have to pack into {room} bytes together"))
     }
 
     /// Forgets the orders up to a number, and the inputs before a tick.

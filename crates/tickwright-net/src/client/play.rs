@@ -4,11 +4,12 @@ use tickwright_core::{__net, Controls, Field, Result, Simulation};
 
 use super::round::Syncing;
 use super::{Client, News};
+use crate::link::Link;
 use crate::protocol::{Note, ToServer};
 use crate::sharing::Lag;
 use crate::{Farewell, Mode};
 
-/// How many ticks' inputs each note has, at most. An older one would be too late to count.
+/// How many ticks' inputs are sent each time, at most. An older one would be too late to count.
 const REPEATED_TICKS: u64 = 8;
 
 pub struct Played {
@@ -51,10 +52,11 @@ impl Client {
         if let Syncing::State(viewer) = &mut round.sync {
             viewer.adjust_lag(round.clock.ticks_in(seconds));
         }
+        let room = self.dial.link.as_ref().map_or(usize::MAX, Link::room);
         for _ in 0..due {
             outcome = outcome.and(self.feed(sim)?);
             let clock = &mut self.round.as_mut().expect("there is a round").clock;
-            self.outbox.commit(clock.next);
+            outcome = outcome.and(self.outbox.commit(clock.next, room));
             clock.next += 1;
         }
         if is_a_beat {
@@ -120,7 +122,7 @@ impl Client {
         let is_due =
             has_ticked || (is_fair && self.now - link.sent_at() > round.begin.tick_seconds);
         if is_due && inputs.ticks.iter().any(|own| is_fair || !own.is_empty()) {
-            link.note(Note::Inputs(inputs).encode(number, room));
+            inputs.notes(number, room).into_iter().for_each(|note| link.note(note));
         }
     }
 }

@@ -45,35 +45,23 @@ const PARTS: f64 = 256.0;
 impl<'a> Note<'a> {
     /// Inputs are cut short after the ticks that fit in `room`.
     pub fn encode(&self, round: u32, room: usize) -> Vec<u8> {
-        let (mut bytes, round) = (Vec::new(), u64::from(round) << 2);
+        let (mut bytes, head) = (Vec::new(), u64::from(round) << 2);
         let out = &mut bytes;
         match self {
             Self::Stamp(Stamp { tick, owed, speed, leaping }) => {
                 put_all(
                     out,
-                    [round, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64, *leaping],
+                    [head, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64, *leaping],
                 );
             }
-            Self::Inputs(Inputs { first, ticks }) => {
-                put_all(out, [round | 1, *first]);
-                let mut last = Vec::new();
-                for inputs in ticks {
-                    let (before, inputs) = (out.len(), inputs.to_bytes());
-                    delta::write_sized(&last, &inputs, out);
-                    last = inputs;
-                    if out.len() > room {
-                        out.truncate(before);
-                        break;
-                    }
-                }
-            }
+            Self::Inputs(inputs) => _ = inputs.write(0, round, room, out),
             Self::Shard(Shard { update, index, originals, spares, length, bytes }) => {
-                put_all(out, [round | 2, *update]);
+                put_all(out, [head | 2, *update]);
                 put_all(out, [index, originals, spares, length].map(|count| *count as u64));
                 out.extend_from_slice(bytes);
             }
             Self::Ack(Ack { latest, missed }) => {
-                put_all(out, [round | 3, *latest, *missed]);
+                put_all(out, [head | 3, *latest, *missed]);
             }
         }
         bytes
@@ -111,6 +99,42 @@ impl Inputs {
     pub const MOST: u64 = 64;
     /// The most bytes of one of them.
     pub const MOST_BYTES: usize = (limits::INPUT_BYTES + 4) * limits::SEATS_PER_CLIENT;
+
+    /// Writes a note of those ticks after the first `skipped` that fit in `room`, and counts them.
+    fn write(&self, skipped: usize, round: u32, room: usize, out: &mut Vec<u8>) -> usize {
+        put_all(out, [u64::from(round) << 2 | 1, self.first + skipped as u64]);
+        let mut last = Vec::new();
+        for (written, inputs) in self.ticks[skipped..].iter().enumerate() {
+            let (before, inputs) = (out.len(), inputs.to_bytes());
+            delta::write_sized(&last, &inputs, out);
+            last = inputs;
+            if out.len() > room {
+                out.truncate(before);
+                return written;
+            }
+        }
+        self.ticks.len() - skipped
+    }
+
+    /// Whether one note holds them all, in any round.
+    pub fn fit(&self, room: usize) -> bool {
+        self.write(0, u32::MAX, room, &mut Vec::new()) == self.ticks.len()
+    }
+
+    /// As notes. If that takes over three, they are the oldest, which a fair server is waiting for, and
+    /// the two newest.
+    pub fn notes(&self, round: u32, room: usize) -> Vec<Vec<u8>> {
+        let (mut notes, mut skipped) = (Vec::new(), 0);
+        while skipped < self.ticks.len() {
+            let mut note = Vec::new();
+            skipped += self.write(skipped, round, room, &mut note).max(1);
+            if notes.len() == 3 {
+                notes.remove(1);
+            }
+            notes.push(note);
+        }
+        notes
+    }
 
     fn decode(input: &mut Reader<'_>) -> Result<Self> {
         let (first, mut ticks, mut last) = (input.number()?, Vec::new(), Vec::new());

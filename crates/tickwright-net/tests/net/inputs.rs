@@ -180,3 +180,48 @@ fn traffic_does_not_depend_on_the_size_of_the_world() {
     });
     assert!((large / small - 1.0).abs() < 0.05, "{large} against {small}");
 }
+
+/// An input of 200 bytes, all of which change in every tick.
+#[derive(State, Clone, Default)]
+struct Pose(Vec<u32>);
+
+fn posing(mode: Mode, seats: u16) -> Table {
+    let rules = Rules::new().input::<Pose>();
+    let sim = Simulation::new("studio", TickRate::hz(60), rules).unwrap();
+    let mut table = Table::new(hosting(mode), sim);
+    table.network.set_conditions(Conditions::new().delay(0.15));
+    let joining = (0..seats).fold(table.joining().seats(seats.into()), |joining, seat| {
+        let mut random = Random::new(u32::from(seat));
+        joining.feed(move |controls: &mut Controls| {
+            controls.set_input(Pose((0..50).map(|_| random.word()).collect()))
+        })
+    });
+    table.invite(joining);
+    table
+}
+
+#[test]
+fn large_inputs_are_in_time_over_a_long_round_trip() {
+    for (mode, seats) in MODES.into_iter().flat_map(|mode| [(mode, 1), (mode, 3)]) {
+        let mut table = posing(mode, seats);
+        table.run(5.0);
+        let start = table.server.simulation().tick();
+        for _ in 0..120 {
+            table.frame();
+            let poses = table.world().inputs::<Pose>().unwrap();
+            assert_eq!(poses.iter().filter(|pose| pose.is_real).count(), seats.into(), "{mode:?}");
+        }
+        assert!(table.server.simulation().tick() - start >= 118, "{mode:?}");
+    }
+}
+
+#[test]
+fn inputs_that_no_datagram_holds_are_an_error() {
+    let Table { network, mut server, mut guests } = posing(Mode::Inputs, 8);
+    let Guest { client, sim, .. } = &mut guests[0];
+    let played = (0..300).try_for_each(|_| {
+        network.advance(FRAME);
+        server.advance(FRAME).and(client.advance(sim, FRAME)).map(drop)
+    });
+    assert_says(played, &["inputs", "bytes together"]);
+}
