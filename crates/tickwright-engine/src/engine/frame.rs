@@ -155,7 +155,9 @@ impl Engine {
         }
         self.pause(reason);
         let set_warp = |warp| {
-            self.with_simulation(|sim| if sim.warp() == warp { Ok(()) } else { sim.set_warp(warp) })?
+            self.with_simulation(
+                |sim| if sim.warp() == warp { Ok(()) } else { sim.set_warp(warp) },
+            )?
         };
         set_warp(1.0)?;
         let stepped = (0..ticks).try_for_each(|_| self.drive(tick_seconds, 1.0).map(drop));

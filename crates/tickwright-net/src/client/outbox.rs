@@ -74,7 +74,10 @@ impl Outbox {
             return Ok(());
         }
         self.inputs.insert(tick, SeatInputs::new());
-        Err(error!(Limit, "the inputs of one client's seats have to pack into {room} bytes together"))
+        Err(error!(
+            Limit,
+            "the inputs of one client's seats have to pack into {room} bytes together"
+        ))
     }
 
     /// Forgets the orders up to a number, and the inputs before a tick.

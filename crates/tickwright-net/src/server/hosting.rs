@@ -1,6 +1,5 @@
 //! How to host a match.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use tickwright_core::__net::Packed;
@@ -51,7 +50,7 @@ pub struct Hosting {
     pub(super) timeout: f64,
     pub(super) grace: f64,
     pub(super) ticks: Option<u64>,
-    pub(super) bots: BTreeMap<Seat, Box<dyn Feed>>,
+    pub(super) bots: Box<dyn FnMut(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send>,
     pub(super) admissions: Vec<Box<dyn FnMut(&World, &Applicant<'_>) -> Result + Send>>,
     pub(super) command_checks: Vec<Box<dyn FnMut(&World, &Command) -> Result + Send>>,
     pub(super) input_checks: Vec<Box<dyn FnMut(&World, Seat, &Packed) -> bool + Send>>,
@@ -84,7 +83,7 @@ impl Hosting {
             timeout: 10.0,
             grace: 30.0,
             ticks: None,
-            bots: BTreeMap::new(),
+            bots: Box::new(|_| Vec::new()),
             admissions: Vec::new(),
             command_checks: Vec::new(),
             input_checks: Vec::new(),
@@ -151,7 +150,7 @@ impl Hosting {
     /// For how many seconds a player whose connection is lost keeps their seat. The default is 30.
     ///
     /// A seat that is taken when the server starts, switches or is rewound is kept as long, and then
-    /// emptied unless a player or a [bot](Self::bot) has it.
+    /// emptied unless a player or a [bot](Self::bots) has it.
     pub fn grace(self, seconds: f64) -> Self {
         Self { grace: seconds, ..self }
     }
@@ -161,10 +160,12 @@ impl Hosting {
         Self { ticks: Some(ticks), ..self }
     }
 
-    /// Has a bot play a seat whenever no player has it.
-    pub fn bot(mut self, seat: Seat, bot: Box<dyn Feed>) -> Self {
-        self.bots.insert(seat, bot);
-        self
+    /// Says who plays a seat whenever no player has it. It is asked for each level, as that begins.
+    pub fn bots(
+        self,
+        bots: impl FnMut(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + 'static,
+    ) -> Self {
+        Self { bots: Box::new(bots), ..self }
     }
 
     /// Adds a check of whoever wants to join. Its error is the reason that they are given. A player

@@ -32,7 +32,7 @@ pub use hosting::{Hosting, Mode};
 pub use metrics::MetricsPage;
 pub use remote::Remote;
 pub use stats::ServerStats;
-use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};
+use tickwright_core::{__net, Event, Feed, Hash, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recorder, Recording};
 pub use token::Tokens;
 
@@ -58,6 +58,7 @@ pub struct Server {
     /// By ticket, which is the secret that lets a client back into its seats.
     members: BTreeMap<u128, Member>,
     tickets: BTreeMap<Peer, u128>,
+    bots: BTreeMap<Seat, Box<dyn Feed>>,
     /// The seats that were taken as the round began, and until when they are kept for a player.
     inherited: (Vec<Seat>, f64),
 
@@ -112,6 +113,7 @@ impl Hosting {
             gate: Gate::new(Box::new(transport), self.bandwidth.into(), self.timeout, secrets)?,
             members,
             tickets: BTreeMap::new(),
+            bots: (self.bots)(simulation.world()).into_iter().collect(),
             inherited: (simulation.world().seats().collect(), self.grace),
             now: 0.0,
             owed: 0.0,

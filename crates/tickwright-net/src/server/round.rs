@@ -70,6 +70,7 @@ impl Server {
             tracing::error!("the recording has stopped: {error}");
         }
         let replaced = self.simulation.replace(next);
+        self.bots = (self.hosting.bots)(self.simulation.world()).into_iter().collect();
         self.members.values_mut().for_each(|member| member.standing.has_joined = false);
         if wait {
             self.gathering.get_or_insert(Gathering { seats: 0, until: self.now + LOADING_SECONDS });
@@ -102,7 +103,7 @@ impl Server {
             return;
         }
         for seat in std::mem::take(&mut self.inherited.0) {
-            let is_held = self.hosting.bots.contains_key(&seat)
+            let is_held = self.bots.contains_key(&seat)
                 || self.members.values().any(|member| member.seats.contains(&seat));
             if !is_held && self.simulation.world().seats().any(|taken| taken == seat) {
                 tracing::info!("nobody came for seat {}, which is emptied", seat.0);

@@ -96,7 +96,7 @@ impl Server {
     /// It gives how long they are all idle.
     fn feed_bots(&mut self) -> Result<Idle> {
         let mut idle = Idle::Always;
-        for (seat, bot) in &mut self.hosting.bots {
+        for (seat, bot) in &mut self.bots {
             if !self.members.values().any(|member| member.seats.contains(seat)) {
                 bot.feed(&mut Controls::new(&mut self.simulation, *seat))?;
                 idle = idle.min(bot.idle(self.simulation.world()));

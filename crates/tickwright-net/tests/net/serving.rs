@@ -305,8 +305,12 @@ fn a_game_can_send_the_state_in_its_own_form() {
 #[test]
 fn bots_play_the_seats_that_no_player_has() {
     let bot = |controls: &mut Controls| controls.send(Act::Sign(9, 0));
-    let mut table =
-        Table::new(hosting(Mode::Inputs).bot(Seat(0), Box::new(bot)), start(rules(), 0));
+    // A level has a seat for each sheep, and one more.
+    let hosting = hosting(Mode::Inputs).bots(move |world| {
+        let seats = 0..=world.entity_count() as u16;
+        seats.map(|seat| (Seat(seat), Box::new(bot) as Box<dyn Feed>)).collect()
+    });
+    let mut table = Table::new(hosting, start(rules(), 0));
     let signed_in_a_second = |table: &mut Table| {
         let before = table.signatures().len();
         table.run(1.0);
@@ -318,6 +322,9 @@ fn bots_play_the_seats_that_no_player_has() {
     table.server.remove(Seat(0), "go home").unwrap();
     assert_eq!(signed_in_a_second(&mut table), 19);
     assert_eq!(table.guests[0].client.farewell().unwrap().detail, "go home");
+    table.server.switch(start(rules(), 2), false).unwrap();
+    table.run(1.0);
+    assert_eq!(signed_in_a_second(&mut table), 60);
 }
 
 #[test]

@@ -28,7 +28,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         }
         None => (start.simulation(&levels)?, Hosting::new()),
     };
-    let hosting = with_options(game.host(hosting, levels, sim.world()), options)?;
+    let hosting = with_options(game.host(hosting, levels), options)?;
 
     let host = WebHost::listen(options.listen, certificate(options)?)?;
     let address = match &options.host {

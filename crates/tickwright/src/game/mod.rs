@@ -4,7 +4,7 @@ mod levels;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
-use std::rc::Rc;
+use std::sync::Arc;
 
 use self::levels::First;
 pub use self::levels::Levels;
@@ -38,7 +38,7 @@ pub struct Game {
     level: First,
     next_level: fn(&World) -> Option<String>,
     pub(crate) engine: fn(&Engine) -> Result,
-    pub(crate) bots: Rc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)>>,
+    pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
     pub(crate) hosting: fn(Hosting) -> Hosting,
     pub(crate) outcome: Option<fn(&World) -> String>,
@@ -63,7 +63,7 @@ impl Game {
             level: First::Text(level),
             next_level: |_| None,
             engine: |_| Ok(()),
-            bots: Rc::new(|_| Vec::new()),
+            bots: Arc::new(|_| Vec::new()),
             hosting: |own| own,
             outcome: None,
             subcommands: Vec::new(),
@@ -107,7 +107,7 @@ impl Game {
     /// Says who plays when no person does: given a level's world, a bot for each of its seats.
     pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
         let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
-        Self { bots: Rc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
+        Self { bots: Arc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
     }
 
     /// Says how `serve` hosts it. What the command line asks for is set after this.
@@ -166,10 +166,10 @@ impl Game {
         driver
     }
 
-    /// How it is hosted, from this world on.
+    /// How it is hosted.
     #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn host(&self, hosting: Hosting, levels: Levels, world: &World) -> Hosting {
-        let hosting = (self.hosting)(hosting.then(move |over| levels.after(over)));
-        (self.bots)(world).into_iter().fold(hosting, |hosting, (seat, bot)| hosting.bot(seat, bot))
+    pub(crate) fn host(&self, hosting: Hosting, levels: Levels) -> Hosting {
+        let bots = self.bots.clone();
+        (self.hosting)(hosting.then(move |over| levels.after(over)).bots(move |world| bots(world)))
     }
 }

@@ -21,11 +21,8 @@ impl<F: Front> Shell<F> {
             None => address.clone(),
         };
         // It waits for whoever hosts, who then has the first seat from the first tick.
-        let hosting = self.game.host(
-            Hosting::new().wait_for(F::HAS_SEAT.into()),
-            self.launch.levels.clone(),
-            simulation.world(),
-        );
+        let hosting =
+            self.game.host(Hosting::new().wait_for(F::HAS_SEAT.into()), self.launch.levels.clone());
         let mut server = hosting.start(simulation, transport)?;
         server.set_paused(true);
         self.shares_pause = true;
