@@ -12,6 +12,28 @@ const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 /// Writes a file beside the target, waits for the disk to have it, and renames it over the target.
 pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    write_for(Readers::Usual, path, bytes)
+}
+
+/// Who may read a new file. One that is replaced keeps its permissions.
+#[derive(Clone, Copy)]
+pub enum Readers {
+    Usual,
+    Owner,
+}
+
+impl Readers {
+    fn create(self, path: &Path) -> io::Result<File> {
+        let mut options = File::options();
+        if let Self::Owner = self {
+            #[cfg(unix)]
+            std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        }
+        options.write(true).create_new(true).open(path)
+    }
+}
+
+pub fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path);
     let old = fs::metadata(&path).ok();
     let (Some(name), true) = (path.file_name(), old.as_ref().is_none_or(|old| old.is_file()))
@@ -29,7 +51,7 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 
     let mut builder = tempfile::Builder::new();
     let mut partial =
-        builder.prefix(&prefix).suffix(SUFFIX).make_in(folder, |path| File::create_new(path))?;
+        builder.prefix(&prefix).suffix(SUFFIX).make_in(folder, |path| readers.create(path))?;
     let file = partial.as_file_mut();
     old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
     file.write_all(bytes)?;

@@ -14,6 +14,7 @@ pub use slots::{Slot, Slots};
 pub use storage::Storage;
 use tickwright_core::{Error, Field, Result, Rules, Setup, Simulation, Snapshot, Value};
 
+use crate::atomic::Readers;
 use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
 use crate::{Compression, Header, atomic, json, text};
@@ -87,14 +88,19 @@ impl Save {
     /// Writes a file: JSON if its name ends in `.json`, and otherwise compressed bytes. Whatever
     /// happens meanwhile, the path holds either what it held before or the whole of this.
     pub fn write(&self, path: impl AsRef<Path>) -> Result {
-        let path = path.as_ref();
+        self.write_for(Readers::Usual, path.as_ref())
+    }
+
+    pub(crate) fn write_for(&self, readers: Readers, path: &Path) -> Result {
         let bytes = match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
         {
             true => self.to_json().map(String::into_bytes),
             false => self.to_bytes(Compression::default()),
         };
         bytes
-            .and_then(|bytes| atomic::write(path, &bytes).map_err(cannot("write the save")))
+            .and_then(|bytes| {
+                atomic::write_for(readers, path, &bytes).map_err(cannot("write the save"))
+            })
             .map_err(in_file(path))
     }
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::thread::JoinHandle;
 
 use tickwright_core::{Field, Result};
+use tickwright_files::__network::write_privately;
 use tickwright_files::Save;
 
 use super::member::{Member, Presence, Standing};
@@ -88,7 +89,7 @@ impl Server {
         };
         let (save, path) = (self.checkpoint(), own.path.clone());
         let write = move || {
-            save.write(path)
+            write_privately(&save, &path)
                 .unwrap_or_else(|error| tracing::error!("a checkpoint failed: {error}"));
         };
         own.writer = std::thread::Builder::new()
@@ -103,6 +104,6 @@ impl Server {
     pub(super) fn write_last_checkpoint(&mut self) -> Result {
         // Dropping them waits for the one that is being written.
         let path = self.checkpoints.take().map(|own| own.path.clone());
-        path.map_or(Ok(()), |path| self.checkpoint().write(path))
+        path.map_or(Ok(()), |path| write_privately(&self.checkpoint(), &path))
     }
 }

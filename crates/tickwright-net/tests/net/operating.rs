@@ -39,6 +39,8 @@ fn after_a_kill_players_get_their_seats_back_from_the_last_checkpoint() -> Resul
     let walkers = [0, 1].map(|seat| walker(table.world(), Seat(seat)));
     drop(std::mem::replace(&mut table.server, Server::new(Rules::new(), in_process().0)?));
 
+    #[cfg(unix)]
+    assert_eq!(std::os::unix::fs::MetadataExt::mode(&path.metadata().unwrap()) & 0o077, 0);
     let checkpoint = Save::read(&path)?;
     let hosting = hosting(Mode::Inputs).keys(Secrets::with_key([8; 32])).resume(&checkpoint);
     table.server = hosting.start(checkpoint.restore(rules())?, table.network.server())?;
