@@ -138,6 +138,15 @@ fn a_server_resumes_after_a_kill_and_exits_cleanly_when_it_is_told_to() {
 }
 
 #[test]
+fn a_server_whose_checkpoint_is_of_a_finished_match_begins_another() {
+    let venue = Venue::new();
+    let options = "--listen 127.0.0.1:0 --checkpoint match.save";
+    let whole = venue.serve(&format!("{options} --speed 1000")).0.finish();
+    assert!(whole["tick"].as_u64() > Some(5));
+    assert_eq!(venue.serve(&format!("{options} --ticks 5")).0.finish()["tick"], 5);
+}
+
+#[test]
 fn a_client_that_is_refused_exits_with_2() {
     let venue = Venue::new();
     std::fs::write(venue.0.path().join("secret"), "sixteen bytes or more\n").unwrap();

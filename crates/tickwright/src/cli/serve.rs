@@ -5,8 +5,9 @@ use std::path::{Path, PathBuf};
 use super::arguments::{Serve, Sync};
 use super::report::{Report, Verdict, remark};
 use super::{Game, outputs};
+use crate::game::Levels;
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
-use crate::{Error, ErrorKind, Random, Recording, Result, Save};
+use crate::{Error, ErrorKind, Random, Recording, Result, Save, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
@@ -18,14 +19,9 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     if levels.seed.is_none() {
         levels.seed = Some(Random::from_entropy()?.seed().into());
     }
-    let resumed = checkpoint.as_ref().filter(|path| path.exists());
-    let (sim, hosting) = match resumed {
-        Some(path) => {
-            let save = Save::read(path)?;
-            let sim = levels.restore(&save, path.display())?;
-            remark(format_args!("Resuming from {}, at tick {}.", path.display(), sim.tick()));
-            (sim, Hosting::new().resume(&save))
-        }
+    let earlier = checkpoint.as_ref().filter(|path| path.exists());
+    let (sim, hosting) = match earlier.map_or(Ok(None), |path| resume(&levels, path))? {
+        Some(resumed) => resumed,
         None => (start.simulation(&levels)?, Hosting::new()),
     };
     let hosting = with_options(game.host(hosting, levels), options)?;
@@ -38,8 +34,8 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let mut server = hosting.start(sim, host)?;
     server.set_speed(options.speed)?;
     if let Some(path) = record {
-        // The replay of the run that was cut short is not to be lost to the one that resumes it.
-        let path = if resumed.is_some() { outputs::unused(path) } else { path.clone() };
+        // The replay of the earlier run is not to be lost to this one.
+        let path = if earlier.is_some() { outputs::unused(path) } else { path.clone() };
         server.record(Recording::new(), path)?;
     }
     let metrics =
@@ -61,6 +57,18 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
     report.print(options.json).map(|()| Verdict::Success)
+}
+
+/// The match in a checkpoint, unless that was played to its end.
+fn resume(levels: &Levels, path: &Path) -> Result<Option<(Simulation, Hosting)>> {
+    let (save, name) = (Save::read(path)?, path.display());
+    let sim = levels.restore(&save, &name)?;
+    if sim.is_over() && levels.next(&sim).is_none() {
+        remark(format_args!("The match in {name} is over, so a new one begins."));
+        return Ok(None);
+    }
+    remark(format_args!("Resuming from {name}, at tick {}.", sim.tick()));
+    Ok(Some((sim, Hosting::new().resume(&save))))
 }
 
 fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
