@@ -3,6 +3,8 @@
 use std::path::PathBuf;
 use std::{fs, io};
 
+use unicode_normalization::UnicodeNormalization;
+
 use super::{AssetSource, MAX_FILE_BYTES};
 
 pub struct Folder(pub PathBuf);
@@ -10,7 +12,7 @@ pub struct Folder(pub PathBuf);
 impl AssetSource for Folder {
     async fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let root = fs::canonicalize(self.0.join("."))?;
-        let file = fs::canonicalize(root.join(path))?;
+        let file = fs::canonicalize(path.split('/').fold(root.clone(), enter))?;
         if !file.starts_with(&root) {
             return Err(io::Error::other("a link takes it outside the asset root"));
         }
@@ -24,4 +26,11 @@ impl AssetSource for Folder {
         }
         fs::read(file)
     }
+}
+
+/// An accent can be part of its letter or follow it, and some systems store one form and type the other.
+fn enter(folder: PathBuf, name: &str) -> PathBuf {
+    let spellings = [name.to_owned(), name.nfc().collect(), name.nfd().collect()];
+    let mut paths = spellings.into_iter().map(|name| folder.join(name));
+    paths.find(|path| path.exists()).unwrap_or_else(|| folder.join(name))
 }

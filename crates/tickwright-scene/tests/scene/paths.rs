@@ -23,6 +23,19 @@ fn read_with_uri(folder: &TempDir, assets: &Assets, uri: &str) -> Result<Arc<Mod
 }
 
 #[test]
+fn a_name_is_found_whether_its_accents_are_composed_or_not() -> Result {
+    let (folder, assets) = folders();
+    let place = folder.path().join("assets/e\u{301}te\u{301}");
+    fs::create_dir(&place).and(fs::write(place.join("\u{30ac}.bin"), b"found")).unwrap();
+    for folder in ["\u{e9}t\u{e9}", "e\u{301}te\u{301}"] {
+        for file in ["\u{30ac}", "\u{30ab}\u{3099}"] {
+            assert_eq!(*block_on(assets.bytes(&format!("{folder}/{file}.bin")))?, *b"found");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_uri_is_relative_to_its_model_however_it_is_spelled() -> Result {
     let (folder, assets) = folders();
     for uri in ["../data/my café.bin", "./../data/my%20caf%C3%A9.bin", "..\\data\\my café.bin"] {
