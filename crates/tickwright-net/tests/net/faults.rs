@@ -18,7 +18,7 @@ struct Storm {
     records: Vec<Record>,
     checkpoint: Save,
     restarts: usize,
-    /// What had run when a server was killed, and may have been lost with it.
+    /// What had run since the checkpoint when a server was killed, and may have been lost with it.
     undone: BTreeSet<(u32, u32)>,
 }
 
@@ -119,10 +119,12 @@ impl Storm {
             7 if self.records.len() < 6 => self.join(),
             8 => _ = self.table.edit().spawn((Sheep("stray".into()), at(0.0, 3.0))).unwrap(),
             9 => {
-                self.undone.extend(self.table.signatures().iter().map(|own| (own.0, own.1)));
+                let ran = self.table.signatures();
                 (0..self.random.whole(0..=200).unwrap())
                     .for_each(|_| self.table.frame_without_server());
                 self.start_server();
+                let lost = &ran[self.table.signatures().len()..];
+                self.undone.extend(lost.iter().map(|own| (own.0, own.1)));
                 self.restarts += 1;
             }
             _ => {
@@ -156,18 +158,21 @@ impl Storm {
                 continue;
             }
             assert_eq!(chimes.last(), Some(&((self.table.server.simulation().tick() - 1) / 3 * 3)));
+            // Nothing is wrong with any of them, so only the lack of a match can refuse one.
             let is_refused = |count| {
                 let act = Some(Act::Sign(who, count));
-                guest.news.iter().any(
-                    |news| matches!(news, News::Rejected { command, .. } if command.get() == act),
-                )
+                guest.news.iter().any(|news| {
+                    matches!(news, News::Rejected { command, why, .. }
+                        if command.get() == act && why.contains("not in a match"))
+                })
             };
             for count in 1..=record.signed {
                 assert!(
                     ran.contains(&count)
                         || self.undone.contains(&(who, count))
                         || is_refused(count),
-                    "guest {who} lost {count}"
+                    "guest {who} lost {count}, and was told {:?}",
+                    guest.rejections()
                 );
             }
         }
