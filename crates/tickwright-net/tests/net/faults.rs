@@ -158,12 +158,12 @@ impl Storm {
                 continue;
             }
             assert_eq!(chimes.last(), Some(&((self.table.server.simulation().tick() - 1) / 3 * 3)));
-            // Nothing is wrong with any of them, so only the lack of a match can refuse one.
+            // Nothing is wrong with any of them, so only the lack of a match or a seat can refuse one.
             let is_refused = |count| {
                 let act = Some(Act::Sign(who, count));
                 guest.news.iter().any(|news| {
                     matches!(news, News::Rejected { command, why, .. }
-                        if command.get() == act && why.contains("not in a match"))
+                        if command.get() == act && (why.contains("not in a match") || why.contains("the seat was lost")))
                 })
             };
             for count in 1..=record.signed {
