@@ -209,7 +209,8 @@ fn large_inputs_are_in_time_over_a_long_round_trip() {
         for _ in 0..120 {
             table.frame();
             let poses = table.world().inputs::<Pose>().unwrap();
-            assert_eq!(poses.iter().filter(|pose| pose.is_real).count(), seats.into(), "{mode:?}");
+            let real = poses.iter().filter(|pose| pose.is_real).count();
+            assert_eq!(real, usize::from(seats), "{mode:?}");
         }
         assert!(table.server.simulation().tick() - start >= 118, "{mode:?}");
     }
