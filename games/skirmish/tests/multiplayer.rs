@@ -72,14 +72,15 @@ impl Drop for Process {
     }
 }
 
-/// The reports of the server, and of its two players and two late spectators.
+/// The reports of the server, of a player, of a late one, and of two late spectators.
 fn play_a_match(sync: &str) -> (Value, Vec<Value>) {
     let venue = Venue::new();
-    let options = format!("--listen 127.0.0.1:0 --sync {sync} --wait-for 2 --record match.replay");
+    let options = format!("--listen 127.0.0.1:0 --sync {sync} --wait-for 1 --record match.replay");
     let (server, address) = venue.serve(&options);
-    let players = ["", "--lag 150 --loss 10"].map(|options| venue.join(&address, options));
+    let first = venue.join(&address, "--lag 150 --loss 10");
     let early = venue.join(&address, "--spectate --ticks 60").finish();
     assert!(early["tick"].as_u64() >= Some(60));
+    let players = [first, venue.join(&address, "")];
     let late = venue.join(&address, "--spectate --bots 2 --lag 150 --loss 10");
 
     let mut clients = Vec::from(players.map(Process::finish));
@@ -88,6 +89,7 @@ fn play_a_match(sync: &str) -> (Value, Vec<Value>) {
         (server.finish(), venue.start("replay match.replay --headless").finish());
     assert_eq!((&replay["hash"], &replay["verified"]), (&server["hash"], &true.into()));
     assert_eq!((&server["desyncs"], clients.len()), (&0.into(), 4));
+    assert_eq!((&clients[0]["seat"], &clients[1]["seat"]), (&0.into(), &1.into()));
     for client in &clients {
         assert_eq!((&client["tick"], &client["desyncs"]), (&server["tick"], &0.into()));
         assert_eq!(client["ended"], "the game is over");
