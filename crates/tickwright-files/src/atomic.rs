@@ -18,7 +18,9 @@ pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Who may read a new file. One that is replaced keeps its permissions.
 #[derive(Clone, Copy)]
 pub enum Readers {
+    /// Whoever may read any other.
     Usual,
+    /// On Unix, only its owner.
     Owner,
 }
 
@@ -33,6 +35,7 @@ impl Readers {
     }
 }
 
+/// Writes a file in the same way, for these readers.
 pub fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = follow_links(path);
     let old = fs::metadata(&path).ok();

@@ -26,10 +26,11 @@ pub use save::{Save, Slot, Slots, Storage};
 /// What `tickwright-net` uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __network {
+    pub use crate::atomic::{Readers, write_for};
     pub use crate::replay::evidence::*;
 
     pub fn write_privately(save: &crate::Save, path: &std::path::Path) -> tickwright_core::Result {
-        save.write_for(crate::atomic::Readers::Owner, path)
+        save.write_for(Readers::Owner, path)
     }
 }
 

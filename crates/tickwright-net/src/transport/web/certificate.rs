@@ -1,10 +1,10 @@
 //! What a server proves itself with.
 
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 
 use tickwright_core::Result;
+use tickwright_files::__network::{Readers, write_for};
 use wtransport::Identity;
 
 use crate::error::error;
@@ -54,13 +54,8 @@ impl Certificate {
         let new = Self::new()?;
         let (chain, key) =
             (new.identity.certificate_chain().as_slice(), new.identity.private_key());
-        let mut options = std::fs::OpenOptions::new();
-        #[cfg(unix)]
-        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
-        let mut file =
-            options.write(true).create(true).truncate(true).open(path).map_err(failed)?;
         let text = [OURS.into(), chain[0].to_pem(), key.to_secret_pem()].concat();
-        file.write_all(text.as_bytes()).and_then(|()| file.sync_all()).map_err(failed)?;
+        write_for(Readers::Owner, path, text.as_bytes()).map_err(failed)?;
         Ok(new)
     }
 
