@@ -159,8 +159,9 @@ fn step(engine: &Engine, rest: &str) -> Result<String> {
 
 fn rewind(engine: &Engine, rest: &str) -> Result<String> {
     let ticks = count(rest)?;
-    let is_local = engine.with_driver(|_: &mut Local| ());
-    is_local.map_err(|_| error!(Argument, "only local play can be rewound"))?;
+    if !engine.is_driven_by::<Local>() {
+        return Err(error!(Argument, "only local play can be rewound"));
+    }
     engine.with_simulation(|sim| sim.rewind_to(sim.tick().saturating_sub(ticks)))??;
     engine.pause("console");
     engine.with_simulation(|sim| format!("at tick {}", sim.tick()))

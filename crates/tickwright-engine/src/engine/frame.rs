@@ -154,6 +154,7 @@ impl Engine {
             return Err(error!(Argument, "only local play and replays can be stepped"));
         }
         self.pause(reason);
+        // Setting any warp, even 1, replaces the game's own limit on catching up.
         let set_warp = |warp| {
             self.with_simulation(
                 |sim| if sim.warp() == warp { Ok(()) } else { sim.set_warp(warp) },
@@ -165,7 +166,7 @@ impl Engine {
         self.with_simulation(Simulation::show_present)
     }
 
-    fn is_driven_by<D: Driver + 'static>(&self) -> bool {
+    pub(crate) fn is_driven_by<D: Driver + 'static>(&self) -> bool {
         self.with_driver(|_: &mut D| ()).is_ok()
     }
 

@@ -70,6 +70,7 @@ impl Outbox {
     pub fn commit(&mut self, tick: u64, room: usize) -> Result {
         self.inputs.insert(tick, std::mem::take(&mut self.staged).into_iter().collect());
         self.settle(0, tick.saturating_sub(limits::AHEAD_TICKS));
+        // One input is within its own limit, so only several are measured.
         if self.inputs_at(tick).len() < 2 || self.inputs(tick..tick + 1).fit(room) {
             return Ok(());
         }

@@ -107,7 +107,7 @@ fn play_with_console(
         Ok(())
     });
     (game.engine)(&engine)?;
-    // These are two, so that a before-save hook which panics does not cost the match.
+    // These are two, so that a before-save hook which fails does not cost the match.
     let custom = Rc::new(RefCell::new(Custom::new()));
     if run.save.is_some() {
         let custom = custom.clone();
