@@ -16,9 +16,6 @@ use crate::state::{Decoder, TypeKey};
 use crate::store::{ColumnId, PAGE, split};
 use crate::{Entity, Field, Result, Rules, World};
 
-/// The bytes of a record.
-pub type Record = Arc<[u8]>;
-
 /// What a record is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Key {
@@ -112,11 +109,12 @@ impl Layout {
         self.secret.get(&event.payload.key()).copied().unwrap_or(Secrecy::Public)
     }
 
-    /// The records that have one [`stamp`](Self::stamp).
-    pub fn group(key: Key) -> Key {
+    /// What stands for all the records that share a key's [`stamp`](Self::stamp), and its slot among them.
+    #[inline]
+    pub fn group(key: Key) -> (Key, usize) {
         match key {
-            Key::Entity(entity) => Key::Entity(Entity(split(entity.0).0)),
-            page => page,
+            Key::Entity(Entity(number)) => (Key::Entity(Entity(split(number).0)), split(number).1),
+            page => (page, 0),
         }
     }
 

@@ -3,13 +3,15 @@
 
 mod layout;
 mod messages;
+mod record;
 mod write;
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-pub use layout::{Key, Layout, Record, Secrecy};
+pub use layout::{Key, Layout, Secrecy};
 pub use messages::*;
+pub use record::Record;
 pub use write::Replica;
 
 pub use crate::events::{Audience, Queued};

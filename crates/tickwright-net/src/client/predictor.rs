@@ -73,7 +73,7 @@ impl Predictor {
         let (world, mut bytes) = (self.sim.world(), Vec::new());
         world.contains(entity).then(|| {
             self.layout.read(world, Key::Entity(entity), (true, 0), &mut |_| true, &mut bytes);
-            bytes.into()
+            bytes[..].into()
         })
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use tickwright_core::__net::{Key, Record};
 
-use super::{Lookup, warm};
+use super::Lookup;
 use crate::protocol::delta;
 
 #[derive(Clone, PartialEq)]
@@ -17,7 +17,7 @@ pub enum Change {
 
 impl Change {
     /// About what it takes to keep one, besides its record.
-    pub const BYTES: usize = 64;
+    pub const BYTES: usize = 128;
 
     /// About the bytes that some hold.
     pub fn size_of(changes: &[(Key, Self)]) -> usize {
@@ -69,8 +69,25 @@ pub struct Base {
 }
 
 impl Base {
+    /// Makes a base what it is after the change that came at a tick.
+    pub fn follow(base: &mut Option<Self>, change: &Change, tick: u64) {
+        match (base.as_mut(), change) {
+            (Some(base), Change::Set(record)) => {
+                base.earlier =
+                    Some((std::mem::replace(&mut base.record, record.clone()), base.tick));
+                base.tick = tick;
+            }
+            (None, Change::Set(record)) => {
+                *base = Some(Self { record: record.clone(), tick, earlier: None });
+            }
+            (_, Change::LeftView | Change::Despawned) => *base = None,
+        }
+    }
+
     fn size(&self) -> usize {
-        Change::BYTES + self.record.len() + self.earlier.as_ref().map_or(0, |(own, _)| own.len())
+        2 * Change::BYTES
+            + self.record.len()
+            + self.earlier.as_ref().map_or(0, |(own, _)| own.len())
     }
 
     /// Replaces `out` by the record as it will be at a tick if it goes on as it has, if that is known.
@@ -83,50 +100,29 @@ impl Base {
     }
 }
 
+/// A client's. The server has each base beside the rest of what it knows of that record.
 #[derive(Default)]
 pub struct Baseline {
     /// The update that it is the result of.
     pub number: u64,
     pub bases: Lookup<Key, Base>,
     bytes: usize,
-    /// Those since, in order: on the server all that were sent, and on a client all that it applied.
+    /// Those that have been applied since, in order.
     pub later: VecDeque<Sent>,
 }
 
 impl Baseline {
-    /// Moves on to an update, through those that `was_applied` passes. It is shown each of them.
-    pub fn move_to(&mut self, number: u64, mut was_applied: impl FnMut(&Sent) -> bool) {
+    pub fn move_to(&mut self, number: u64) {
         self.number = number;
         while let Some(sent) = self.later.pop_front_if(|sent| sent.number <= number) {
-            if !was_applied(&sent) {
-                continue;
-            }
-            for base in sent.changes.iter().filter_map(|(key, _)| self.bases.get(key)) {
-                warm(&base.record);
-                warm(base.earlier.as_ref().map_or(&[], |(earlier, _)| earlier));
-            }
             for (key, change) in sent.changes {
-                self.apply(key, change.into_record(), sent.tick);
+                let mut base = self.bases.remove(&key);
+                self.bytes -= base.as_ref().map_or(0, Base::size);
+                Base::follow(&mut base, &change, sent.tick);
+                self.bytes += base.as_ref().map_or(0, Base::size);
+                self.bases.extend(base.map(|base| (key, base)));
             }
         }
-    }
-
-    fn apply(&mut self, key: Key, record: Option<Record>, tick: u64) {
-        let Some(record) = record else {
-            self.bytes -= self.bases.remove(&key).map_or(0, |base| base.size());
-            return;
-        };
-        let new = Base { record, tick, earlier: None };
-        let base = match self.bases.get_mut(&key) {
-            Some(base) => {
-                let old = std::mem::replace(base, new);
-                self.bytes -= old.size();
-                base.earlier = Some((old.record, old.tick));
-                base
-            }
-            None => self.bases.entry(key).or_insert(new),
-        };
-        self.bytes += base.size();
     }
 
     /// About the bytes that it holds.

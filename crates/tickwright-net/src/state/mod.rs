@@ -12,6 +12,8 @@ mod shards;
 mod sight;
 mod update;
 
+use prefetch_index::prefetch_index;
+
 pub use baseline::{Ack, Change};
 pub use outlook::Outlook;
 pub use scene::{Scene, Stage};
@@ -26,8 +28,12 @@ pub use update::{Head, Receiver, Update};
 )]
 type Lookup<K, V> = std::collections::HashMap<K, V, rustc_hash::FxBuildHasher>;
 
-/// Brings a record into the cache. In a loop that does nothing else the processor waits for many at
-/// once, where the real work, with its atomic counts, would wait for each in turn.
-fn warm(record: &[u8]) {
-    std::hint::black_box((record.first().copied(), record.last().copied()));
+/// Starts bringing a value into the cache. In a loop that does nothing else the processor waits for
+/// many at once, where the real work would wait for each in turn.
+#[inline]
+fn warm<T>(value: &T) {
+    let alone = std::slice::from_ref(value);
+    prefetch_index(alone, 0);
+    // Where the next would begin is in its last line, or just past that.
+    prefetch_index(alone, 1);
 }

@@ -1,19 +1,20 @@
 //! What the server knows of one client's state, and the updates that bring it up to date.
 
-use std::collections::BTreeSet;
-use std::sync::Arc;
+use std::collections::{BTreeSet, VecDeque};
 
-use tickwright_core::__net::{Key, Queued};
-use tickwright_core::{Entity, Result, math};
+use tickwright_core::__net::{Key, Queued, Record};
+use tickwright_core::{Entity, Result, World, math};
 
 use super::Stage;
-use super::baseline::{Ack, Baseline, Change, Sent};
+use super::baseline::{Ack, Base, Change, Sent};
 use super::update::{Head, Writer};
 use crate::limits;
 
 /// A record that the client may see, or has yet to be sure that it no longer may.
 struct Tracked {
     key: Key,
+    /// What the client had as of the last update that it acknowledged.
+    base: Option<Base>,
     /// What the client is to have. It is not read until there is room to send it.
     wanted: Option<Change>,
     /// The first update to have carried that. Any from there on that is acknowledged settles it.
@@ -24,23 +25,27 @@ struct Tracked {
 
 impl Tracked {
     fn new(key: Key) -> Self {
-        Self { key, wanted: None, first_sent: None, is_settled: false, urgency: 0.0 }
+        Self { key, base: None, wanted: None, first_sent: None, is_settled: false, urgency: 0.0 }
     }
 
     fn want(&mut self, change: Change) {
-        let is_same = match (&self.wanted, &change) {
-            (Some(Change::Set(old)), Change::Set(new)) => Arc::ptr_eq(old, new) || old == new,
-            (old, new) => old.as_ref() == Some(new),
-        };
-        if !is_same {
-            self.first_sent = None;
-            self.is_settled = false;
-        }
-        self.wanted = Some(change);
+        (self.wanted, self.first_sent, self.is_settled) = (Some(change), None, false);
     }
 
-    fn is_gone(&self) -> bool {
-        matches!(self.wanted, Some(Change::LeftView | Change::Despawned))
+    /// It is visible, and this is its record.
+    fn show(&mut self, record: &Record) {
+        if !matches!(&self.wanted, Some(Change::Set(wanted)) if wanted == record) {
+            self.want(Change::Set(record.clone()));
+        }
+    }
+
+    /// It is not visible. Says whether the client has yet to be sure of that.
+    fn see_off(&mut self, world: &World) -> bool {
+        if let Some(Change::Set(_)) = self.wanted {
+            let is_alive = matches!(self.key, Key::Entity(entity) if world.contains(entity));
+            self.want(if is_alive { Change::LeftView } else { Change::Despawned });
+        }
+        self.wanted.is_some() && !self.is_settled
     }
 }
 
@@ -51,7 +56,11 @@ pub struct Outlook {
     lately_visible: Vec<Entity>,
     /// In order of key.
     tracked: Vec<Tracked>,
-    baseline: Baseline,
+    /// The update that the bases are the result of, and all that were sent since, in order.
+    acknowledged: u64,
+    in_flight: VecDeque<Sent>,
+    /// The room that the last to be acknowledged took, which is in the cache for the next.
+    spare: Vec<(Key, Change)>,
     sent: u64,
     ack: Ack,
     /// Whether the last update had no room for everything.
@@ -71,7 +80,7 @@ impl Outlook {
 
     /// Whether the client has all that it is to have.
     pub fn is_settled(&self) -> bool {
-        self.baseline.number > 0 && self.tracked.iter().all(|tracked| tracked.is_settled)
+        self.acknowledged > 0 && self.tracked.iter().all(|tracked| tracked.is_settled)
     }
 
     /// In order: every entity that it [has seen](Self::has_seen).
@@ -90,11 +99,11 @@ impl Outlook {
 
     /// The number of the last to have been acknowledged, as of the last look.
     pub fn acknowledged(&self) -> u64 {
-        self.baseline.number
+        self.acknowledged
     }
 
     pub fn has_room(&self) -> bool {
-        self.sent - self.baseline.number < limits::UPDATES_IN_FLIGHT
+        self.sent - self.acknowledged < limits::UPDATES_IN_FLIGHT
     }
 
     /// It waits for the next look, when this client's records have to be in the cache anyway.
@@ -112,24 +121,26 @@ impl Outlook {
     }
 
     fn settle(&mut self) {
-        let ack = self.ack;
-        self.baseline.move_to(ack.latest, |sent| {
-            if !ack.has(sent.number) {
-                return false;
+        self.acknowledged = self.ack.latest;
+        while let Some(sent) = self.in_flight.pop_front_if(|sent| sent.number <= self.ack.latest) {
+            if !self.ack.has(sent.number) {
+                continue;
             }
             let mut next = 0;
-            for (key, _) in &sent.changes {
+            for (key, change) in &sent.changes {
                 let found = match self.tracked.get(next) {
                     Some(tracked) if tracked.key == *key => Ok(next),
                     _ => self.tracked.binary_search_by_key(key, |tracked| tracked.key),
                 };
+                // A record is tracked until it is known to be gone, so this can only say so again.
                 let Ok(at) = found else { continue };
                 let tracked = &mut self.tracked[at];
+                Base::follow(&mut tracked.base, change, sent.tick);
                 tracked.is_settled |= tracked.first_sent.is_some_and(|first| first <= sent.number);
                 next = at + 1;
             }
-            true
-        });
+            self.spare = sent.changes;
+        }
     }
 
     /// Whether an event of the ticks up to the last look is for this client.
@@ -168,14 +179,17 @@ impl Outlook {
         };
         self.was_cut = count < due.len();
 
-        let mut changes = Vec::with_capacity(count);
+        let mut changes = std::mem::take(&mut self.spare);
+        changes.clear();
         for at in &due[..count] {
             let tracked = &mut self.tracked[*at];
             tracked.first_sent.get_or_insert(head.number);
             tracked.urgency = 0.0;
-            changes.extend(tracked.wanted.clone().map(|change| (tracked.key, change)));
+            if let Some(change) = &tracked.wanted {
+                changes.push((tracked.key, change.clone()));
+            }
         }
-        self.baseline.later.push_back(Sent { number: head.number, tick: head.tick, changes });
+        self.in_flight.push_back(Sent { number: head.number, tick: head.tick, changes });
         self.sent = head.number;
         Ok(bytes)
     }
@@ -187,30 +201,24 @@ impl Outlook {
         keys.extend(entities.iter().copied().map(Key::Entity));
         stage.scene.records.warm(keys.iter().map(|key| (*key, stage.has_more_of(*key))));
 
-        let (world, room) = (stage.world, Vec::with_capacity(keys.len() + 8));
-        let mut old = std::mem::replace(&mut self.tracked, room).into_iter();
-        let see_off = |mut tracked: Tracked| {
-            if tracked.wanted.is_some() && !tracked.is_gone() {
-                let is_alive = matches!(tracked.key, Key::Entity(entity) if world.contains(entity));
-                tracked.want(if is_alive { Change::LeftView } else { Change::Despawned });
+        let (mut keys, mut new, mut outcome) = (keys.into_iter().peekable(), Vec::new(), Ok(()));
+        self.tracked.retain_mut(|tracked| {
+            new.extend(std::iter::from_fn(|| keys.next_if(|key| *key < tracked.key)));
+            if keys.next_if_eq(&tracked.key).is_none() {
+                return tracked.see_off(stage.world);
             }
-            (tracked.is_gone() && !tracked.is_settled).then_some(tracked)
-        };
-        for key in keys {
-            let passed = old.as_slice().iter().take_while(|own| own.key < key).count();
-            if passed > 0 {
-                self.tracked.extend(old.by_ref().take(passed).filter_map(see_off));
+            if tracked.wanted.is_some() && outcome.is_ok() {
+                outcome = stage.record(&self.visible, tracked.key).map(|own| tracked.show(own));
             }
-            let is_known = old.as_slice().first().is_some_and(|own| own.key == key);
-            let known = if is_known { old.next() } else { None };
-            let mut tracked = known.unwrap_or_else(|| Tracked::new(key));
-            if tracked.wanted.is_some() {
-                tracked.want(Change::Set(stage.record(&self.visible, key)?));
-            }
-            self.tracked.push(tracked);
+            true
+        });
+        let known = self.tracked.len();
+        self.tracked.extend(new.into_iter().chain(keys).map(Tracked::new));
+        if self.tracked.len() > known {
+            // It finds the two runs, and merges them.
+            self.tracked.sort_by_key(|tracked| tracked.key);
         }
-        self.tracked.extend(old.filter_map(see_off));
-        Ok(())
+        outcome
     }
 
     fn rank(&mut self, stage: &Stage<'_>, due: &mut [usize]) {
@@ -229,17 +237,17 @@ impl Outlook {
         due: &[usize],
         budget: usize,
     ) -> Result<(Vec<u8>, usize)> {
-        let mut writer = Writer::new(head, &self.baseline);
+        let mut writer = Writer::new(head, self.acknowledged);
         // It is set by the first record that could wait. That one goes, however large it is.
         let mut limit = None;
         for (count, at) in due.iter().enumerate() {
-            let (Tracked { key, wanted, urgency, .. }, before) =
+            let (Tracked { key, base, wanted, urgency, .. }, before) =
                 (&mut self.tracked[*at], writer.bytes.len());
             let change = match wanted {
                 Some(change) => change,
-                None => wanted.insert(Change::Set(stage.record(&self.visible, *key)?)),
+                None => wanted.insert(Change::Set(stage.record(&self.visible, *key)?.clone())),
             };
-            writer.add(*key, change);
+            writer.add(*key, base.as_ref(), change);
             match limit {
                 Some(limit) if writer.bytes.len() > limit => {
                     writer.bytes.truncate(before);

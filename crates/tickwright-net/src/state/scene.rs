@@ -15,6 +15,8 @@ pub struct Scene {
     pub records: Records,
     /// In order: the keys of all that is not an entity.
     pub pages: Vec<Key>,
+    /// The last record from the game's own codec.
+    coded: Record,
     has_owner_only: bool,
 }
 
@@ -23,6 +25,7 @@ impl Scene {
         Self {
             index: Index::new(policy.clone()),
             pages: Vec::new(),
+            coded: Record::default(),
             has_owner_only: layout.has_owner_only(),
             records: Records::new(layout),
             policy,
@@ -34,7 +37,7 @@ impl Scene {
         self.records.next_turn();
         self.pages = match self.policy.codec {
             Some(_) => vec![Key::Page(0, 0)],
-            None => self.records.layout.pages(world).collect(),
+            None => self.records.layout().pages(world).collect(),
         };
     }
 }
@@ -56,9 +59,10 @@ impl Stage<'_> {
         self.scene.has_owner_only && matches!(key, Key::Entity(entity) if self.owns(entity))
     }
 
-    pub fn record(&mut self, visible: &[Entity], key: Key) -> Result<Record> {
+    pub fn record(&mut self, visible: &[Entity], key: Key) -> Result<&Record> {
         if let Some(codec) = &self.scene.policy.codec {
-            return codec.encode(self.world, self.viewpoint.seats, visible).map(Record::from);
+            self.scene.coded.set(&codec.encode(self.world, self.viewpoint.seats, visible)?);
+            return Ok(&self.scene.coded);
         }
         let is_owner = self.has_more_of(key);
         Ok(self.scene.records.get(self.world, key, is_owner, visible))
@@ -87,7 +91,7 @@ impl Stage<'_> {
 
     /// Whether the rules mean an event for it, wherever that happened.
     pub fn is_addressed(&self, event: &Queued) -> bool {
-        let is_for_them = match self.scene.records.layout.secrecy_of(event) {
+        let is_for_them = match self.scene.records.layout().secrecy_of(event) {
             Secrecy::Public => true,
             Secrecy::Owner => {
                 [event.sender, event.target].into_iter().flatten().any(|end| self.owns(end))

@@ -7,7 +7,7 @@ use tickwright_core::__places::{has_locators, located};
 use tickwright_core::math::{self, DVec3, I64Vec3, Transform};
 use tickwright_core::{Cursor, Entity, Seat, World};
 
-use super::Lookup;
+use super::{Lookup, warm};
 use crate::sharing::{Policy, Source};
 
 /// What is in view stays so up to this many times as far away.
@@ -110,7 +110,10 @@ impl Index {
         if self.policy.distance.is_some() && has_locators(world) {
             changed.extend(world.entities());
         }
-        changed.into_iter().for_each(|entity| self.refresh(world, entity));
+        for batch in changed.chunks(64) {
+            batch.iter().filter_map(|entity| self.entries.get(entity)).for_each(warm);
+            batch.iter().for_each(|entity| self.refresh(world, *entity));
+        }
     }
 
     fn cell(&self, place: DVec3) -> I64Vec3 {
@@ -177,6 +180,7 @@ impl Index {
         if viewpoint.sees_all {
             return world.entities().collect();
         }
+        before.iter().step_by(16).for_each(warm);
         let owned =
             viewpoint.seats.iter().filter_map(|seat| self.owned.get(seat)).flatten().copied();
         let mut visible = Vec::with_capacity(before.len() + 8);

@@ -3,7 +3,7 @@
 use tickwright_core::__net::{Key, Record};
 use tickwright_core::{Entity, Result};
 
-use super::baseline::{Ack, Baseline, Change, Sent};
+use super::baseline::{Ack, Base, Baseline, Change, Sent};
 use crate::error::{error, malformed};
 use crate::limits;
 use crate::protocol::delta;
@@ -45,23 +45,23 @@ fn key_of(number: u64) -> Key {
     }
 }
 
-pub struct Writer<'a> {
+pub struct Writer {
     pub bytes: Vec<u8>,
-    baseline: &'a Baseline,
     tick: u64,
     last_key: u64,
     last_new: Option<Record>,
     guess: Vec<u8>,
 }
 
-impl<'a> Writer<'a> {
-    pub fn new(Head { number, tick, handled, events }: Head, baseline: &'a Baseline) -> Self {
+impl Writer {
+    /// For a difference from the result of an earlier update.
+    pub fn new(Head { number, tick, handled, events }: Head, earlier: u64) -> Self {
         let mut bytes = Vec::with_capacity(1024);
-        put_all(&mut bytes, [number, number - baseline.number, tick, handled, events]);
-        Self { bytes, baseline, tick, last_key: 0, last_new: None, guess: Vec::new() }
+        put_all(&mut bytes, [number, number - earlier, tick, handled, events]);
+        Self { bytes, tick, last_key: 0, last_new: None, guess: Vec::new() }
     }
 
-    pub fn add(&mut self, key: Key, change: &Change) {
+    pub fn add(&mut self, key: Key, base: Option<&Base>, change: &Change) {
         let (out, number) = (&mut self.bytes, number_of(key));
         let mut step = zigzag(number.wrapping_sub(self.last_key) as i64);
         self.last_key = number;
@@ -70,8 +70,8 @@ impl<'a> Writer<'a> {
             step = 0;
         }
         let head = |coding: u64, out: &mut Vec<u8>| put(out, step << 3 | coding);
-        let (new, base) = match change {
-            Change::Set(new) => (new, self.baseline.bases.get(&key)),
+        let new = match change {
+            Change::Set(new) => new,
             Change::LeftView => return head(LEFT_VIEW, out),
             Change::Despawned => return head(DESPAWNED, out),
         };
@@ -132,7 +132,6 @@ impl Receiver {
             .filter(|_| age <= limits::UPDATES_IN_FLIGHT && head.tick >= self.tick);
         self.baseline.move_to(
             base.ok_or_else(|| malformed("an update is from a state that was never sent"))?,
-            |_| true,
         );
 
         let room = limits::CLIENT_BYTES.saturating_sub(held + self.baseline.size());
@@ -169,7 +168,7 @@ impl Receiver {
             let mut read = |from: &[u8], is_sized: bool| {
                 let length = if is_sized { input.size(room, "a record")? } else { from.len() };
                 room = room.checked_sub(length).ok_or_else(too_large)?;
-                delta::read(from, length, input).map(Record::from)
+                delta::read(from, length, input).map(|bytes| Record::from(&*bytes))
             };
             let change = match head & 7 {
                 FROM_BASE => Change::Set(read(&base()?.record, false)?),
