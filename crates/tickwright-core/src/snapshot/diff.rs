@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use super::bytes::Arrivals;
 use super::column::{CHECKED, Column};
-use super::{Difference, Image, Snapshot, Subject};
+use super::{Difference, Held, Image, Snapshot, Subject};
 use crate::rules::Role;
 use crate::state::{Schema, compare, find_nan};
 use crate::{Entity, Field, Result, Value};
@@ -28,14 +28,30 @@ struct Side {
 impl Snapshot {
     /// Compares two states, with their pending edits made. They may be from different versions of a
     /// game: types and fields are matched by name. Opaque state is left out, as in the hash.
+    ///
+    /// Pages that two snapshots of one simulation share are not read, unless there are such edits.
     pub fn diff(&self, other: &Self) -> Result<Diff> {
-        let side = |snapshot: &Self| {
-            let image = snapshot.edited()?.into_owned();
+        let side = |snapshot: &Self, other: &Self| {
+            let image = snapshot.image_beside(other)?;
             let pending = Schema::of::<Arrivals>()
                 .read_stored(&snapshot.arrivals(), &image.head.catalog.messages)?;
             Ok::<_, crate::Error>(Side { pending, ..Side::new(image) })
         };
-        Ok(Diff(Arc::new([side(self)?, side(other)?])))
+        Ok(Diff(Arc::new([side(self, other)?, side(other, self)?])))
+    }
+
+    /// As much of the world as a diff with another needs.
+    fn image_beside(&self, other: &Self) -> Result<Image> {
+        let is_edited = self.pending.has_edits() || other.pending.has_edits();
+        match (&self.world, &other.world) {
+            (Held::Frozen(own), Held::Frozen(other)) if !is_edited && own.is_like(other) => {
+                self.check_whole()?;
+                let names_entities = |role| matches!(role, Role::Entity | Role::Id | Role::Class);
+                let image = own.encode_with(Some(other), names_entities);
+                image.check_values().map(|()| image)
+            }
+            _ => Ok(self.edited()?.into_owned()),
+        }
     }
 }
 

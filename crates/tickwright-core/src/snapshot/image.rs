@@ -29,9 +29,21 @@ pub struct FrozenWorld {
 }
 
 impl FrozenWorld {
+    /// Whether the two have the same types in the same columns.
+    pub fn is_like(&self, other: &Self) -> bool {
+        let [own, others] = [self, other].map(|world| world.columns.iter().map(|(kind, _)| kind));
+        self.head.catalog == other.head.catalog && own.eq(others)
+    }
+
     /// With `known`, a world under the same rules, it has only the pages that the two do not share.
     pub fn encode(&self, known: Option<&Self>) -> Image {
+        self.encode_with(known, |_| false)
+    }
+
+    /// The same, but with every page of the roles that are to be whole.
+    pub fn encode_with(&self, known: Option<&Self>, is_whole: fn(Role) -> bool) -> Image {
         let column = |(at, (kind, frozen)): (usize, &(Arc<ColumnType>, Option<Frozen>))| {
+            let known = known.filter(|_| !is_whole(kind.role));
             let known = known.and_then(|known| known.columns[at].1.as_ref());
             let pages = frozen.as_ref().map_or(Vec::new(), |frozen| frozen.encode(known));
             Column { kind: kind.clone(), pages }

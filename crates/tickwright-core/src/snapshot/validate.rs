@@ -42,13 +42,20 @@ impl Image {
         self.check_classes()
     }
 
+    /// All that can be wrong with pages that come from a live world: a value that nests too deep.
+    pub fn check_values(&self) -> Result {
+        let mut walk = Walk::new(&self.head.catalog.messages, self.size());
+        self.each_column(|column| column.check_values(&mut walk))
+    }
+
     fn each_column(&self, mut check: impl FnMut(&Column) -> Result) -> Result {
         self.columns
             .iter()
             .try_for_each(|column| check(column).map_err(|e| e.under(column.kind.label())))
     }
 
-    fn check_pages(&self, Column { kind, pages }: &Column, walk: &mut Walk<'_>) -> Result {
+    fn check_pages(&self, column: &Column, walk: &mut Walk<'_>) -> Result {
+        let Column { kind, pages } = column;
         kind.schema.check()?;
         if kind.role == Role::Relation && kind.schema.pair_data().is_none() {
             return Err(error!(Data, "a relation is not described as a list of pairs"));
@@ -73,7 +80,7 @@ impl Image {
         {
             return Err(error!(Data, "there is a gap among the values, or one too many"));
         }
-        pages.iter().try_for_each(|page| walk.check(&kind.schema, page.mask.count(), &page.bytes))
+        column.check_values(walk)
     }
 
     fn check_meaning(&self, column: &Column) -> Result {
@@ -162,6 +169,13 @@ impl Image {
             })?;
         }
         Ok(())
+    }
+}
+
+impl Column {
+    fn check_values(&self, walk: &mut Walk<'_>) -> Result {
+        let Self { kind, pages } = self;
+        pages.iter().try_for_each(|page| walk.check(&kind.schema, page.mask.count(), &page.bytes))
     }
 }
 

@@ -67,6 +67,37 @@ fn a_tick_copies_only_the_pages_that_it_writes() {
 }
 
 #[test]
+fn a_diff_reads_only_the_pages_that_were_written() -> Result {
+    static READS: AtomicUsize = AtomicUsize::new(0);
+    struct Counted;
+    impl Adapter for Counted {
+        type Foreign = u8;
+        type Stored = u8;
+        fn store(value: &u8) -> u8 {
+            READS.fetch_add(1, Ordering::Relaxed);
+            *value
+        }
+        fn restore(stored: u8) -> Result<u8> {
+            Ok(stored)
+        }
+    }
+    #[derive(State, Clone)]
+    struct Tile(#[state(with = Counted)] u8);
+    let dig = |mut grid: GridMut<Tile>| grid.get_mut(9, 200).unwrap().0 += 1;
+    let fill = |world: &mut World| world.reset_grid(UVec2::splat(256), |_, _| Tile(0));
+    let mut sim = setup(Rules::new().system(dig)).fill(fill).build("test")?;
+    let before = sim.snapshot();
+    sim.run_ticks(1)?;
+    READS.store(0, Ordering::Relaxed);
+    let diff = before.diff(&sim.snapshot())?;
+    let cells =
+        diff.iter().filter(|own| own.subject == Subject::Grid).map(|own| own.path[0].clone());
+    assert_eq!(cells.collect::<Vec<_>>(), ["51209"]);
+    assert_eq!(READS.load(Ordering::Relaxed), 2 * 512);
+    Ok(())
+}
+
+#[test]
 fn a_vector_pops_across_a_page_and_rewinds() {
     let pop = |mut list: PagedVecMut<Health>| assert_eq!(list.pop().unwrap().0, list.len() as u32);
     let mut sim = start(rules().system(pop));
