@@ -23,8 +23,8 @@ impl Game {
     /// Both players are at this machine.
     pub fn local(one: impl Feed + 'static, two: impl Feed + 'static) -> Result<Self> {
         let mut local = Local::new();
-        local.assign(Seat(0), Box::new(one));
-        local.assign(Seat(1), Box::new(two));
+        local.assign(Seat(0), one);
+        local.assign(Seat(1), two);
         Ok(Self { simulation: rules::simulation()?, role: Role::Local(local) })
     }
 
@@ -32,7 +32,7 @@ impl Game {
     pub fn host(udp: Udp, feed: impl Feed + 'static) -> Result<Self> {
         let (client, simulation) = joining(feed).connect(Udp::dial(udp.address()?)?)?;
         let hosting = Hosting::new().mode(Mode::Fair).seats(2).wait_for(2).spectators(0);
-        let server = hosting.window(15).grace(5.0).start(rules::simulation()?, udp)?;
+        let server = hosting.prediction_window(15).grace(5.0).start(rules::simulation()?, udp)?;
         Ok(Self { simulation, role: Role::Host(Box::new(Host::new(server, client))) })
     }
 

@@ -24,7 +24,7 @@ fn start() -> Result<Simulation> {
 fn play_to(sim: &mut Simulation, tick: u64) -> Result {
     let mut bots = Local::new();
     for (seat, bot) in skirmish::bots(sim.world()) {
-        bots.assign(seat, Box::new(bot));
+        bots.assign(seat, bot);
     }
     bots.run_ticks(sim, tick - sim.tick()).map(drop)
 }

@@ -34,7 +34,7 @@ fn muster(level: &str) -> (Simulation, Local) {
     let sim = level.build(skirmish::rules()).expect("the level fits the rules");
     let mut bots = Local::new();
     for (seat, bot) in skirmish::bots(sim.world()) {
-        bots.assign(seat, Box::new(bot));
+        bots.assign(seat, bot);
     }
     (sim, bots)
 }

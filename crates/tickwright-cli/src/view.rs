@@ -116,7 +116,7 @@ fn boot(screen: &Screen, model: &Model, options: &View) -> Result<Engine> {
                 .iter()
                 .for_each(|[right, above]| (orbit.yaw, orbit.pitch) = (*right, -above));
             scene.add(
-                Perspective { near: orbit.distance as f32 / 1000.0, ..Default::default() },
+                Perspective::default().near(orbit.distance as f32 / 1000.0),
                 Transform::IDENTITY,
             )?
         }

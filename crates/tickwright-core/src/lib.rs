@@ -59,6 +59,7 @@ mod query;
 mod random;
 mod replica;
 mod rules;
+mod setters;
 mod simulation;
 mod snapshot;
 mod state;
@@ -75,6 +76,7 @@ pub use query::{
     Changed, Data, Entities, Filter, In, Item, Iter, Not, Out, Query, ReadItem, Slices, Spawned,
     Target, Task, Whole, With,
 };
+pub use rand_core;
 pub use random::{Random, Seed};
 pub use rules::{
     Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,

@@ -18,10 +18,15 @@ mod text;
 pub use chunk::Compression;
 pub use error::FileError;
 pub use header::Header;
-pub use json::to_json;
 pub use level::Level;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{Save, Slot, Slots, Storage};
+
+/// What the command line uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __report {
+    pub use crate::json::to_json;
+}
 
 /// What `tickwright-net` uses. None of it is part of the API.
 #[doc(hidden)]

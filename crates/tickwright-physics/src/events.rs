@@ -11,6 +11,7 @@ use tickwright_core::{Entity, State};
 
 /// A collider with [`Contacts`](crate::Contacts) has met another.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "physics::ContactBegan")]
 #[non_exhaustive]
 pub struct ContactBegan {
     /// The one that reports.
@@ -29,6 +30,7 @@ pub struct ContactBegan {
 
 /// A collider with [`Contacts`](crate::Contacts) no longer touches another.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "physics::ContactEnded")]
 #[non_exhaustive]
 pub struct ContactEnded {
     /// The one that reports.
@@ -39,6 +41,7 @@ pub struct ContactEnded {
 
 /// A collider has entered a [`Sensor`](crate::Sensor).
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "physics::TriggerBegan")]
 #[non_exhaustive]
 pub struct TriggerBegan {
     /// The sensor.
@@ -49,6 +52,7 @@ pub struct TriggerBegan {
 
 /// A collider has left a [`Sensor`](crate::Sensor).
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "physics::TriggerEnded")]
 #[non_exhaustive]
 pub struct TriggerEnded {
     /// The sensor.
@@ -59,6 +63,7 @@ pub struct TriggerEnded {
 
 /// Physics was given something that it cannot simulate, and went on without it. This is also logged.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "physics::PhysicsError")]
 #[non_exhaustive]
 pub struct PhysicsError {
     /// Whose it is, and the event's target. There is none for [`Gravity`](crate::Gravity).

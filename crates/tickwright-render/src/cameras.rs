@@ -47,6 +47,7 @@ fn place_camera(scene: &mut Scene, translation: DVec3, rotation: Quat) -> Result
 
 /// A camera that looks at a point from any side.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Orbit {
     /// What it looks at.
     pub target: DVec3,
@@ -58,17 +59,21 @@ pub struct Orbit {
     pub pitch: f32,
 }
 
+tickwright_core::__setters! {
+    Orbit { yaw: f32, pitch: f32 }
+}
+
 impl Orbit {
+    /// One that looks level along -Z, from so far away.
+    pub const fn new(target: DVec3, distance: f64) -> Self {
+        Self { target, distance, yaw: 0.0, pitch: 0.0 }
+    }
+
     /// One that has all of a scene's meshes in view, from the front and a little above.
     pub fn around(scene: &Scene) -> Self {
         let bounds = scene.bounds().filter(|[min, max]| min != max);
         let [min, max] = bounds.unwrap_or([DVec3::NEG_ONE, DVec3::ONE]);
-        Self {
-            target: (min + max) / 2.0,
-            distance: 1.35 * min.distance(max),
-            yaw: 0.35,
-            pitch: -0.3,
-        }
+        Self::new((min + max) / 2.0, 1.35 * min.distance(max)).yaw(0.35).pitch(-0.3)
     }
 
     /// The left button turns it, the others slide it, and the wheel zooms.

@@ -27,8 +27,8 @@ fn load(model: &str) -> Result<(Scene, ModelCopy)> {
 
 /// Looks straight at a point from one side, with so much of the world in view.
 fn look(scene: &mut Scene, target: DVec3, side: DVec3, height: f32) -> Result {
-    let camera = scene
-        .add(Orthographic { height, ..Default::default() }, Transform::at(target + side * 50.0))?;
+    let camera =
+        scene.add(Orthographic::default().height(height), Transform::at(target + side * 50.0))?;
     scene.look_at(camera, target)?;
     scene.set_active_camera(camera)
 }
@@ -97,7 +97,7 @@ fn each_arrow_reaches_its_target_of_the_same_colour() -> Result {
         let target = (bounds.min + bounds.max).as_dvec3() / 2.0;
         look(&mut scene, DVec3::ZERO, side, 11.0)?;
         let lamp = scene.add(
-            DirectionalLight { intensity: 0.7, shadows: false, ..Default::default() },
+            DirectionalLight::default().intensity(0.7).shadows(false),
             // From an angle, or it would glare.
             Transform::at(side + side.any_orthonormal_vector()),
         )?;

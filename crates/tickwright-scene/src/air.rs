@@ -5,6 +5,7 @@ use tickwright_core::math::{DVec3, Vec3};
 /// A ball of air that thins exponentially. It is lit by the scene's first directional light, and so gives
 /// a sky by day, haze, sunsets, night on its far side, and a glow around the planet from space.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Air {
     /// That of its planet.
     pub centre: DVec3,
@@ -15,6 +16,10 @@ pub struct Air {
     /// The share of red, green and blue that it scatters in a metre at the ground. With none, there is
     /// still night.
     pub scattering: Vec3,
+}
+
+tickwright_core::__setters! {
+    Air { centre: DVec3, radius: f32, scale_height: f32, scattering: Vec3 }
 }
 
 impl Air {

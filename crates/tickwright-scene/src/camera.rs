@@ -14,6 +14,7 @@ pub enum Camera {
 
 /// A camera whose rays spread from one point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Perspective {
     /// The angle from the bottom of the view to its top, in radians. The default is 45 degrees.
     pub fov_y: f32,
@@ -25,6 +26,7 @@ pub struct Perspective {
 
 /// A camera whose rays are parallel.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Orthographic {
     /// The distance from the bottom of the view to its top. The default is 10.
     pub height: f32,
@@ -32,6 +34,11 @@ pub struct Orthographic {
     pub near: f32,
     /// The greatest depth that is seen. The default is 1000.
     pub far: f32,
+}
+
+tickwright_core::__setters! {
+    Perspective { fov_y: f32, near: f32, far: f32 }
+    Orthographic { height: f32, near: f32, far: f32 }
 }
 
 impl Default for Perspective {

@@ -20,6 +20,7 @@ pub enum Light {
 
 /// Light from all around: the sky's from the node's +Y, and the ground's from below.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct HemisphericLight {
     /// The colour from above. The default is white.
     pub sky: Colour,
@@ -31,6 +32,7 @@ pub struct HemisphericLight {
 
 /// Parallel light, like the sun's.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct DirectionalLight {
     /// The default is white.
     pub colour: Colour,
@@ -44,6 +46,7 @@ pub struct DirectionalLight {
 
 /// Light from one point, in every direction.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct PointLight {
     /// The default is white.
     pub colour: Colour,
@@ -55,6 +58,7 @@ pub struct PointLight {
 
 /// Light from one point, in a cone.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct SpotLight {
     /// The default is white.
     pub colour: Colour,
@@ -70,6 +74,7 @@ pub struct SpotLight {
 
 /// Light from one side of a rectangle.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct AreaLight {
     /// The default is white.
     pub colour: Colour,
@@ -77,6 +82,14 @@ pub struct AreaLight {
     pub intensity: f32,
     /// Its extent along the node's X and Y. The default is 1 by 1.
     pub size: Vec2,
+}
+
+tickwright_core::__setters! {
+    HemisphericLight { sky: Colour, ground: Colour, intensity: f32 }
+    DirectionalLight { colour: Colour, intensity: f32, shadows: bool, shadow_reach: f32 }
+    PointLight { colour: Colour, intensity: f32, range: f32 }
+    SpotLight { colour: Colour, intensity: f32, range: f32, inner_angle: f32, outer_angle: f32 }
+    AreaLight { colour: Colour, intensity: f32, size: Vec2 }
 }
 
 impl Default for HemisphericLight {

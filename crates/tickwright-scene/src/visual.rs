@@ -27,7 +27,7 @@ pub struct Visual {
 
 /// What a [`Visual`] is.
 #[derive(State, Clone, Debug, Default, PartialEq)]
-#[state(name = "VisualForm")]
+#[state(name = "scene::Form")]
 #[non_exhaustive]
 pub enum Form {
     /// A node with no mesh, to which a light or a camera can be attached.

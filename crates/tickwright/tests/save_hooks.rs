@@ -23,7 +23,11 @@ fn main() -> std::io::Result<ExitCode> {
     if std::env::var_os(HOOK).is_some() {
         return Ok(Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook).run());
     }
-    for venue in [["--headless", "--console"], ["--screenshot=seen.png", "--size=64x64"]] {
+    for venue in [
+        &["--headless"][..],
+        &["--headless", "--console"],
+        &["--screenshot=seen.png", "--size=64x64"],
+    ] {
         for (hook, chapter) in [("works", Some("two")), ("fails", None), ("panics", None)] {
             let folder = tempfile::tempdir()?;
             let mut game = Command::new(std::env::current_exe()?);

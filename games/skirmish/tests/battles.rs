@@ -24,7 +24,7 @@ fn start(level: &str, threads: usize) -> Simulation {
 fn play(sim: &mut Simulation, ticks: u64) {
     let mut bots = Local::new();
     for (seat, bot) in skirmish::bots(sim.world()) {
-        bots.assign(seat, Box::new(bot));
+        bots.assign(seat, bot);
     }
     assert_eq!(bots.run_ticks(sim, ticks).unwrap(), ticks);
 }

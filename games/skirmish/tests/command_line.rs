@@ -204,7 +204,7 @@ fn a_replay_that_does_not_verify_or_is_from_other_rules_exits_with_1() {
         let recorder = tickwright::Recording::new().to_file(&replay, &mut sim).unwrap();
         let mut bots = tickwright::Local::new();
         for (seat, bot) in skirmish::bots(sim.world()) {
-            bots.assign(seat, Box::new(bot));
+            bots.assign(seat, bot);
         }
         bots.run_ticks(&mut sim, 300).and_then(|_| recorder.finish(&mut sim)).unwrap();
         let output = run(&["replay", &replay, "--json"]);

@@ -117,7 +117,7 @@ pub fn levelled(chart: &Chart<'_>, structure: Structure) -> Result<Structure> {
         .filter(|own| own.length() < 4.5)
         .map(|own| site.up() + own * (structure.radius / 4.0 / body.radius()));
     let highest = around.map(|own| body.terrain_height(own.normalize())).fold(f64::MIN, math::max);
-    Ok(Structure { height: highest - body.terrain_height(site.up()) + PAD_CLEARANCE, ..structure })
+    Ok(structure.height(highest - body.terrain_height(site.up()) + PAD_CLEARANCE))
 }
 
 /// Where each ship is.

@@ -112,10 +112,7 @@ fn aboard(world: &mut World, ship: Entity, pilot: &mut Pilot, order: Order) -> R
             }
             let usual = Ship::default();
             world.verbs().set_throttle(ship, 0.0)?;
-            world.verbs().refit(
-                ship,
-                if is_on { Ship { main_drive: STAR_DRIVE, ..usual } } else { usual },
-            )?;
+            world.verbs().refit(ship, if is_on { usual.main_drive(STAR_DRIVE) } else { usual })?;
             pilot.burn = None;
         }
         Order::StepOut => {
@@ -156,7 +153,7 @@ fn outside(world: &mut World, walker: Entity, pilot: &mut Pilot, order: Order) -
             );
             let hut = crew::levelled(
                 &chart,
-                Structure { radius: 4.5, heading, ..Structure::new(id, "hut", site) },
+                Structure::new(id, "hut", site).radius(4.5).heading(heading),
             )?;
             world.verbs().place(hut)?;
             pilot.huts += 1;

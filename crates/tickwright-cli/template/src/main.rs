@@ -121,7 +121,7 @@ impl Front for Desk {
 
     fn frame(&mut self, frame: Frame<'_>) -> Result {
         frame.ui.heading(scores(frame.simulation.world()));
-        Orbit { target: DVec3::ZERO, distance: 28.0, yaw: 0.0, pitch: -1.0 }.apply(frame.scene)
+        Orbit::new(DVec3::ZERO, 28.0).pitch(-1.0).apply(frame.scene)
     }
 }
 
@@ -134,7 +134,7 @@ fn main() -> std::process::ExitCode {
 fn bots_collect_coins_the_same_way_after_a_rewind_or_a_load() -> Result {
     let mut sim = Level::parse(LEVEL, "yard.toml")?.build(rules())?;
     let mut driver = tickwright::Local::new();
-    driver.assign(Seat(0), Box::new(bot));
+    driver.assign(Seat(0), bot);
     let finding = tickwright::Checker::new(&mut sim)?.run_ticks(&mut driver, 300)?;
     assert!(finding.is_none(), "{finding:?}");
     driver.run_ticks(&mut sim, 300)?;

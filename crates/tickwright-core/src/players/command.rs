@@ -55,11 +55,6 @@ impl Command {
         Self { seat: None, body: Body::Event(event) }
     }
 
-    /// Stands for the command in origins: one seat's commands are unrelated to another's.
-    pub(crate) fn cause(&self) -> u64 {
-        self.seat.map_or(1, |seat| u64::from(seat.0) + 2)
-    }
-
     /// For one that was not made under these rules.
     pub(crate) fn check(&self, book: &Rulebook) -> Result {
         match &self.body {

@@ -38,6 +38,16 @@ impl<F: FnMut(&mut Controls<'_>) -> Result + Send> Feed for F {
     }
 }
 
+impl Feed for Box<dyn Feed> {
+    fn feed(&mut self, controls: &mut Controls<'_>) -> Result {
+        (**self).feed(controls)
+    }
+
+    fn idle(&self, world: &World) -> Idle {
+        (**self).idle(world)
+    }
+}
+
 /// All that a player can do: look at the world, and act for one seat in the next tick.
 pub struct Controls<'a> {
     simulation: &'a mut Simulation,
@@ -90,6 +100,8 @@ impl<'a> Controls<'a> {
 #[derive(Default)]
 pub struct Local {
     feeds: BTreeMap<Seat, Box<dyn Feed>>,
+    /// When it last fed them: the world, its count of rewinds, and the tick.
+    fed_at: Option<[u64; 3]>,
 }
 
 impl Local {
@@ -99,8 +111,8 @@ impl Local {
     }
 
     /// Has `feed` play a seat from now on, and returns what played it before.
-    pub fn assign(&mut self, seat: Seat, feed: Box<dyn Feed>) -> Option<Box<dyn Feed>> {
-        self.feeds.insert(seat, feed)
+    pub fn assign(&mut self, seat: Seat, feed: impl Feed + 'static) -> Option<Box<dyn Feed>> {
+        self.feeds.insert(seat, Box::new(feed))
     }
 
     /// Stops feeding a seat, and returns what played it.
@@ -121,7 +133,12 @@ impl Local {
     }
 
     fn step(&mut self, simulation: &mut Simulation, most: u64) -> Result<u64> {
-        self.feed(simulation)?;
+        // A tick that failed and was resumed still has what it was fed.
+        let now = [simulation.world().identity, simulation.metrics().rewinds, simulation.tick()];
+        if self.fed_at != Some(now) {
+            self.feed(simulation)?;
+            self.fed_at = Some(now);
+        }
         let idle = self.feeds.values().map(|feed| feed.idle(simulation.world())).min();
         simulation.step(idle.map_or(most, |idle| idle.ticks_from(simulation.tick()).clamp(1, most)))
     }

@@ -50,13 +50,18 @@ impl World {
 
     /// Drops the last input of each player who left in this tick, which would else stand for ever.
     pub(crate) fn forget_leavers(&mut self) {
-        let Some(forget) = self.book.input.as_ref().map(|input| input.forget) else { return };
         for index in 0..self.commands.len() {
             if let Some(seat) = self.commands[index].left()
                 && !self.builtin::<Seats>(SEATS).0.contains_key(&seat)
             {
-                forget(self, seat);
+                self.forget_input(seat);
             }
+        }
+    }
+
+    fn forget_input(&mut self, seat: Seat) {
+        if let Some(forget) = self.book.input.as_ref().map(|input| input.forget) {
+            forget(self, seat);
         }
     }
 
@@ -64,14 +69,11 @@ impl World {
     pub(crate) fn admit_command(&mut self, command: &Command) {
         match (&command.body, command.seat) {
             (Body::Join(data), Some(seat)) => {
-                _ = self.builtin_mut::<Seats>(SEATS).0.insert(seat, data.clone());
+                self.builtin_mut::<Seats>(SEATS).0.insert(seat, data.clone());
+                // Whoever played the seat before may have left a button down.
+                self.forget_input(seat);
             }
-            (Body::Leave, Some(seat)) => {
-                self.builtin_mut::<Seats>(SEATS).0.remove(&seat);
-                if let Some(forget) = self.book.input.as_ref().map(|input| input.forget) {
-                    forget(self, seat);
-                }
-            }
+            (Body::Leave, Some(seat)) => _ = self.builtin_mut::<Seats>(SEATS).0.remove(&seat),
             (Body::Event(event), _) => self.enqueue(event.clone()),
             _ => {}
         }

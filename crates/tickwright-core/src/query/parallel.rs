@@ -11,6 +11,7 @@ use super::join::{Join, Matches};
 use super::rows::Bound;
 use super::{Data, Filter, Item, Query, Term, visit_page};
 use crate::rules::Queue;
+use crate::world::Cause;
 use crate::{Bundle, Deferred, Entity, Error, Event, Outcome, Result, State, blame};
 
 impl<D: Data, F: Filter> Query<'_, D, F> {
@@ -223,6 +224,6 @@ impl Task<'_> {
         &mut self,
         change: impl FnOnce(&mut crate::World, u64) -> Result + Send + Sync + 'static,
     ) {
-        self.share.queue.push(Some(self.entity), change);
+        self.share.queue.push(Cause::Entity(self.entity), change);
     }
 }

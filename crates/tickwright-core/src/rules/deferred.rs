@@ -4,7 +4,8 @@ use std::any::{Any, TypeId};
 use std::collections::VecDeque;
 
 use super::{Declared, Loans, Param, Site};
-use crate::{Bundle, Entity, Event, Result, State, World};
+use crate::world::Cause;
+use crate::{Bundle, Entity, Event, Result, Seat, State, World};
 
 /// A change. It is given the number of its queue's first spawn, for resolving tokens.
 trait Change: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static {}
@@ -29,7 +30,7 @@ impl<F: Change> Lane for VecDeque<F> {
 enum Entry {
     Change {
         lane: usize,
-        cause: Option<Entity>,
+        cause: Cause,
     },
     /// The queue of one page of a parallel query, and the number of its first spawn.
     Branch {
@@ -47,7 +48,7 @@ pub struct Queue {
 
 impl Queue {
     #[inline]
-    pub fn push<F>(&mut self, cause: Option<Entity>, change: F)
+    pub fn push<F>(&mut self, cause: Cause, change: F)
     where
         F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static,
     {
@@ -72,7 +73,7 @@ impl Queue {
                 Entry::Change { lane, cause } => {
                     world.set_cause(cause);
                     let outcome = self.lanes[lane].1.apply_next(world, first);
-                    site.judge(outcome.map_err(|error| error.on(cause)))?;
+                    site.judge(outcome.map_err(|error| error.on(cause.entity())))?;
                 }
                 Entry::Branch { first } => {
                     let mut branch = self.branches.pop_front().expect("an entry for each branch");
@@ -98,7 +99,7 @@ impl Queue {
 pub struct Deferred<'w> {
     queue: &'w mut Queue,
     counter: &'w mut u64,
-    cause: Option<Entity>,
+    cause: Cause,
 }
 
 impl Deferred<'_> {
@@ -106,7 +107,13 @@ impl Deferred<'_> {
     /// [`Origin`](crate::Origin)s of what it spawns and emits do not depend on what others do.
     /// In a per-entity system this is so already.
     pub fn by(&mut self, entity: Entity) -> Deferred<'_> {
-        Deferred { queue: self.queue, counter: self.counter, cause: Some(entity) }
+        Deferred { queue: self.queue, counter: self.counter, cause: Cause::Entity(entity) }
+    }
+
+    /// The same for the sender of a command or an input, so that one player's late command does not
+    /// change the origins of what another's did.
+    pub fn by_seat(&mut self, seat: impl Into<Option<Seat>>) -> Deferred<'_> {
+        Deferred { queue: self.queue, counter: self.counter, cause: Cause::Sender(seat.into()) }
     }
 
     /// Gives a new entity its number at once. See [`World::spawn`].
@@ -185,7 +192,7 @@ impl Param for Deferred<'_> {
     #[inline]
     fn fetch<'w>(_: &(), loans: &mut Loans<'w>) -> Result<Deferred<'w>> {
         let (queue, counter) = loans.deferred.take().expect("a system has only one");
-        Ok(Deferred { queue, counter, cause: None })
+        Ok(Deferred { queue, counter, cause: Cause::Nobody })
     }
     #[inline]
     fn lend<'a>(deferred: &'a mut Deferred<'_>, entity: Entity) -> Deferred<'a> {

@@ -2,6 +2,7 @@
 
 use super::{Idle, Message, PHASES, Rulebook, Site};
 use crate::state::{Packed, TypeKey};
+use crate::world::Cause;
 use crate::{Command, Result, State, World};
 
 /// A stage of a game. Phases form a stack, and the top one handles commands and ticks.
@@ -151,7 +152,8 @@ impl World {
         // The phase may push others above itself while it runs.
         let place = self.phases().stack.len() - 1;
         let site = Site { system: book.type_name(old.key()), ..*site };
-        self.origins.enter(old.key().0, command.map_or(0, Command::cause));
+        self.origins.enter(old.key().0, 0);
+        self.set_cause(command.map_or(Cause::Nobody, |command| Cause::Sender(command.seat)));
         let run = |world: &mut World| {
             let (new, next) = (book.phases[&old.key()].run)(&old, world, command)?;
             if new != old {

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::*;
 use crate::error::error;
 use crate::query::Workers;
-use crate::rules::AsResource;
 use crate::world::IdAllocator;
 use crate::{Population, Random, Snapshot, blame};
 
@@ -92,11 +91,10 @@ impl Setup {
         Self { outer_bus: Some(bus), ..self }
     }
 
-    /// The match's settings, which become a resource. Give them before any population, so that
-    /// create hooks can read them.
-    pub fn settings<T: State>(mut self, settings: T) -> Self {
-        self.rules = self.rules.with(|book| book.register::<AsResource<T>>());
-        self.fill(move |world| world.insert_resource(settings.clone()))
+    /// The match's settings, which become a [resource](Rules::resource). A snapshot that has some of
+    /// this type keeps its own.
+    pub fn settings<T: State>(self, settings: T) -> Self {
+        Self { rules: self.rules.resource(settings), ..self }
     }
 
     /// Starts a new world with these resources and entities.

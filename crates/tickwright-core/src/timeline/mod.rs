@@ -18,16 +18,18 @@ const MOST_KEYFRAMES: usize = 32;
 /// An hour, at 60 ticks a second.
 const MOST_STEPS: usize = 216_000;
 
-/// Ticks that can be run again: those of a [`Timeline`], or of a replay.
+/// Ticks that can be run again: those of a [`Timeline`], or of a replay. It is not for a game to implement.
 pub trait Past {
     /// The boundaries that it has.
     fn ticks(&self) -> RangeInclusive<u64>;
 
     /// A simulation of its own at a boundary up to `tick`, and as near to that as can be had without
     /// running any.
+    #[doc(hidden)]
     fn keyframe(&mut self, tick: u64) -> Result<Simulation>;
 
     /// Runs the latest of those on by one tick, or by a skip that goes no further than `end`.
+    #[doc(hidden)]
     fn step(&mut self, simulation: &mut Simulation, end: u64) -> Result;
 
     /// What the tick of this number changed. The state before it is on the left.

@@ -35,7 +35,7 @@ pub use ids::Id;
 pub(crate) use ids::{IdAllocator, Minted};
 pub(crate) use opaque::{AnyOpaque, OpaqueSpec, Opaques};
 pub use opaque::{Blob, Opaque, OpaqueMut};
-pub(crate) use origins::Made;
+pub(crate) use origins::{Cause, Made};
 pub use paged_vec::{PagedVec, PagedVecMut};
 pub use pairs::Pair;
 pub(crate) use pairs::{PairsOf, Relation, RelationOf};
@@ -92,7 +92,7 @@ pub struct World {
     memos: Mutex<TypeMap<Arc<dyn Any + Send + Sync>>>,
     plans: Mutex<TypeMap<(Arc<Plan>, Arc<Claims>)>>,
     /// Tells a cursor whether this is the world that it read last. It never reaches state.
-    identity: u64,
+    pub(crate) identity: u64,
     pub(crate) scratch: Scratch,
 }
 

@@ -4,13 +4,28 @@ use super::World;
 use crate::random::mix;
 use crate::rules::{ENTITIES, TypeMap};
 use crate::state::name_key;
-use crate::{Entity, Origin};
+use crate::{Entity, Origin, Seat};
 
 /// What an origin is asked for. The two are counted apart.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Made {
     Entity,
     Event,
+}
+
+/// On whose behalf something is done. What is done for one is unrelated to what is for another.
+#[derive(Clone, Copy)]
+pub enum Cause {
+    Nobody,
+    Entity(Entity),
+    /// That of a command or an input. With no seat it is the host.
+    Sender(Option<Seat>),
+}
+
+impl Cause {
+    pub fn entity(self) -> Option<Entity> {
+        if let Self::Entity(entity) = self { Some(entity) } else { None }
+    }
 }
 
 /// Who is running, and on whose behalf.
@@ -111,7 +126,11 @@ impl World {
     }
 
     #[inline]
-    pub(crate) fn set_cause(&mut self, cause: Option<Entity>) {
-        self.origins.scope.cause = cause.map_or(0, |entity| self.cause_of(entity));
+    pub(crate) fn set_cause(&mut self, cause: Cause) {
+        self.origins.scope.cause = match cause {
+            Cause::Nobody => 0,
+            Cause::Entity(entity) => self.cause_of(entity),
+            Cause::Sender(seat) => seat.map_or(1, |seat| u64::from(seat.0) + 2),
+        };
     }
 }

@@ -25,7 +25,7 @@ fn found(mut sim: Simulation) -> (Trial, u64, String, String) {
 fn a_sound_game_passes_with_its_players_and_ends_where_a_plain_run_does() -> Result {
     let players = || {
         let mut players = Local::new();
-        players.assign(Seat(0), Box::new(|controls: &mut Controls| controls.send(Order(7))));
+        players.assign(Seat(0), |controls: &mut Controls| controls.send(Order(7)));
         players
     };
     let rules =

@@ -23,9 +23,66 @@ fn settings_and_seats_are_typed_and_a_snapshot_keeps_them() -> Result {
 }
 
 #[test]
+fn settings_fill_in_for_a_snapshot_that_has_none_and_for_no_other() -> Result {
+    let later = setup(rules()).settings(Ping(3));
+    let mut restored = later.restore(&build(rules()).snapshot())?;
+    assert_eq!(restored.world().resource::<Ping>()?, &Ping(3));
+    let again = setup(rules()).settings(Ping(4)).restore(&restored.snapshot())?;
+    assert_eq!(again.world().resource::<Ping>()?, &Ping(3));
+    Ok(())
+}
+
+#[test]
+fn a_tick_that_failed_is_fed_again_only_if_a_rewind_has_dropped_what_it_was_fed() -> Result {
+    let jam = |count: Res<Count>| if count.0 == 0 { Err("jammed".into()) } else { Result::Ok(()) };
+    let ways_on: [(fn(&mut Simulation) -> Result, _); 2] =
+        [(Simulation::resume, 1), (|sim| sim.rewind_to(0), 2)];
+    for (go_on, last_order) in ways_on {
+        let (mut sim, mut local) = (build(rules().command::<Order>().system(jam)), Local::new());
+        let mut orders = (1..).map(Order);
+        local.assign(Seat(0), move |controls: &mut Controls| controls.send(orders.next().unwrap()));
+        local.run_ticks(&mut sim, 1).unwrap_err();
+        go_on(&mut sim)?;
+        sim.world_mut().insert_resource(Count(1))?;
+        local.run_ticks(&mut sim, 1)?;
+        let commands = sim.journal(0).unwrap().commands().iter();
+        assert!(commands.map(|own| own.get::<Order>().unwrap().0).eq([last_order]));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_newcomer_does_not_take_over_the_input_of_the_player_before() -> Result {
+    let mut sim = build(rules().input::<Pong>().join_data::<Count>());
+    sim.join(Seat(0), Count(0))?;
+    sim.set_input(Seat(0), Pong(1))?;
+    sim.run_ticks(1)?;
+    sim.join(Seat(0), Count(1))?;
+    sim.run_ticks(1)?;
+    assert_eq!(input::<Pong>(&sim, 0), None);
+    Ok(())
+}
+
+#[test]
+fn one_seats_late_command_leaves_the_events_of_another_alone() -> Result {
+    fn answer(orders: Commands<Order>, mut deferred: Deferred) {
+        orders.iter().for_each(|(seat, order)| deferred.by_seat(seat).emit(Ping(order.0)));
+    }
+    let mut sim = build(rules().system(answer).event::<Ping>());
+    let heard = predicted_pings(sim.bus());
+    sim.send(Seat(1), Order(1))?;
+    sim.run_ticks(1)?;
+    sim.rewind_to(0)?;
+    (0..2).try_for_each(|seat| sim.send(Seat(seat), Order(seat.into())))?;
+    sim.run_ticks(1)?;
+    assert_eq!(heard.take(), [(1, Prediction::Happened), (0, Prediction::Happened)]);
+    Ok(())
+}
+
+#[test]
 fn one_machine_feeds_several_seats_which_can_be_reassigned() -> Result {
     let (mut sim, mut local) = (build(rules().input::<Pong>()), Local::new());
-    let bot = |n| Box::new(move |controls: &mut Controls| controls.set_input(Pong(n)));
+    let bot = |n| move |controls: &mut Controls| controls.set_input(Pong(n));
     local.assign(Seat(0), bot(1));
     local.assign(Seat(1), bot(2));
     assert_eq!(local.advance(&mut sim, 0.1)?, 2);

@@ -97,7 +97,7 @@ fn a_feed_is_fed_at_the_tick_that_it_is_idle_until() -> Result {
         }
     }
     let (mut sim, mut driver, heard) = (build(rules()), Local::new(), Heard::new());
-    driver.assign(Seat(0), Box::new(Sleeper(heard.clone())));
+    driver.assign(Seat(0), Sleeper(heard.clone()));
     assert_eq!(driver.run_ticks(&mut sim, 1000)?, 1000);
     let later: Vec<_> = heard.take().into_iter().filter(|tick| *tick > 1).collect();
     assert_eq!(later, [300, 600, 900]);

@@ -52,8 +52,7 @@ fn a_tap_is_one_press_and_one_release_in_a_frame_with_no_tick_or_with_two() -> R
     }));
     let (device, mut local) = (Arc::new(Mutex::new(Buttons::default())), Local::new());
     let own = device.clone();
-    local
-        .assign(Seat(0), Box::new(move |c: &mut Controls| c.set_input(own.lock().unwrap().take())));
+    local.assign(Seat(0), move |c: &mut Controls| c.set_input(own.lock().unwrap().take()));
     for frames in [&[0.01, 0.04][..], &[0.1]] {
         device.lock().unwrap().press(0);
         device.lock().unwrap().release(0);

@@ -166,7 +166,8 @@ impl Engine {
         self.with_simulation(Simulation::show_present)
     }
 
-    pub(crate) fn is_driven_by<D: Driver + 'static>(&self) -> bool {
+    /// Whether its driver is a `D`.
+    pub fn is_driven_by<D: Driver + 'static>(&self) -> bool {
         self.with_driver(|_: &mut D| ()).is_ok()
     }
 

@@ -13,7 +13,7 @@ fn showing(diary: &Diary) -> Engine {
         fed.note("input");
         Ok(())
     };
-    engine.with_driver(|local: &mut Local| local.assign(Seat(0), Box::new(feed))).unwrap();
+    engine.with_driver(|local: &mut Local| local.assign(Seat(0), feed)).unwrap();
     engine.on_frame(diary.callback("callback"));
     block_on(engine.start()).unwrap();
     engine

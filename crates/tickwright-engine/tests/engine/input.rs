@@ -39,7 +39,7 @@ fn seated(diary: &Diary) -> (Engine, Player<Act>) {
     let player = engine.player(bindings(), None);
     let hands = player.clone();
     let feed = move |controls: &mut Controls<'_>| controls.set_input(hands.take().buttons);
-    engine.with_driver(|local: &mut Local| local.assign(Seat(0), Box::new(feed))).unwrap();
+    engine.with_driver(|local: &mut Local| local.assign(Seat(0), feed)).unwrap();
     (engine, player)
 }
 

@@ -37,7 +37,7 @@ pub struct Joining {
     pub(super) join_data: Vec<Packed>,
     pub(super) feeds: Vec<Box<dyn Feed>>,
     pub(super) token: Option<String>,
-    pub(super) input_delay: Option<InputDelay>,
+    pub(super) input_delays: Vec<InputDelay>,
     pub(super) predicts: bool,
     pub(super) fade_seconds: f64,
     pub(super) loads_by_itself: bool,
@@ -55,7 +55,7 @@ impl Joining {
             join_data: Vec::new(),
             feeds: Vec::new(),
             token: None,
-            input_delay: None,
+            input_delays: Vec::new(),
             predicts: true,
             fade_seconds: 0.1,
             loads_by_itself: true,
@@ -65,8 +65,8 @@ impl Joining {
     }
 
     /// Asks for so many seats, up to 8, for players who share a machine. With 0 it is a spectator.
-    pub fn seats(self, seats: usize) -> Self {
-        Self { seats, ..self }
+    pub fn seats(self, seats: u16) -> Self {
+        Self { seats: seats.into(), ..self }
     }
 
     /// What the first seat's player joins with. Call it again for the next seat.
@@ -86,10 +86,11 @@ impl Joining {
         Self { token: Some(token.into()), ..self }
     }
 
-    /// Sets the input delay in input sync. By default there is none, or in lockstep it follows the
-    /// round trip.
-    pub fn input_delay(self, delay: InputDelay) -> Self {
-        Self { input_delay: Some(delay), ..self }
+    /// Sets the first seat's input delay in input sync. Call it again for the next seat: the last is
+    /// also that of the seats after it. By default there is none, or in lockstep it follows the round trip.
+    pub fn input_delay(mut self, delay: InputDelay) -> Self {
+        self.input_delays.push(delay);
+        self
     }
 
     /// In state sync, only draws what the server sends, whatever the rules say is predicted.

@@ -161,12 +161,12 @@ impl Client {
     }
 
     /// Has a feed play one of its seats from now on.
-    pub fn assign(&mut self, seat: Seat, feed: Box<dyn Feed>) -> Result {
+    pub fn assign(&mut self, seat: Seat, feed: impl Feed + 'static) -> Result {
         let nth = self.seats.iter().position(|own| *own == seat);
         let nth = nth.ok_or_else(|| error!(Argument, "seat {} is not this client's", seat.0))?;
         let feeds = &mut self.joining.feeds;
         feeds.resize_with(feeds.len().max(nth + 1), || Box::new(|_: &mut Controls<'_>| Ok(())));
-        feeds[nth] = feed;
+        feeds[nth] = Box::new(feed);
         Ok(())
     }
 

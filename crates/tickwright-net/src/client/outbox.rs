@@ -21,6 +21,8 @@ pub struct Outbox {
     /// The inputs for the next tick, and those of the ticks before it.
     staged: BTreeMap<Seat, Packed>,
     inputs: BTreeMap<u64, SeatInputs>,
+    /// Those of seats with a longer delay than the others, by the tick that they are for.
+    held_back: BTreeMap<(u64, Seat), Packed>,
     /// Those that the seats had before the first that is kept.
     pub last_inputs: BTreeMap<Seat, Packed>,
 }
@@ -66,8 +68,19 @@ impl Outbox {
         }
     }
 
-    /// Makes what is staged the inputs of a tick, which has none if no note has the room for them.
-    pub fn commit(&mut self, tick: u64, room: usize) -> Result {
+    /// Makes what is staged the inputs of a tick, or for each seat of one so much later. A tick has none
+    /// if no note has the room for them.
+    pub fn commit(
+        &mut self,
+        tick: u64,
+        holdbacks: impl Iterator<Item = (Seat, u64)>,
+        room: usize,
+    ) -> Result {
+        for (seat, ticks) in holdbacks.filter(|(_, ticks)| *ticks > 0) {
+            self.held_back.extend(self.staged.remove(&seat).map(|own| ((tick + ticks, seat), own)));
+        }
+        let due = self.held_back.extract_if(..=(tick, Seat(u16::MAX)), |_, _| true);
+        self.staged.extend(due.map(|((_, seat), input)| (seat, input)));
         self.inputs.insert(tick, std::mem::take(&mut self.staged).into_iter().collect());
         self.settle(0, tick.saturating_sub(limits::AHEAD_TICKS));
         // One input is within its own limit, so only several are measured.
@@ -94,6 +107,7 @@ impl Outbox {
     /// Starts again, on another link or on the ticks of another round.
     pub fn restart(&mut self, is_new_link: bool) {
         self.inputs.clear();
+        self.held_back.clear();
         self.last_inputs.clear();
         if is_new_link {
             self.sent = 0;

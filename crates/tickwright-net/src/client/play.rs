@@ -55,9 +55,11 @@ impl Client {
         let room = self.dial.link.as_ref().map_or(usize::MAX, Link::room);
         for _ in 0..due {
             outcome = outcome.and(self.feed(sim)?);
-            let clock = &mut self.round.as_mut().expect("there is a round").clock;
-            outcome = outcome.and(self.outbox.commit(clock.next, room));
-            clock.next += 1;
+            let round = self.round.as_mut().expect("there is a round");
+            let holdbacks = (self.seats.iter().enumerate())
+                .map(|(nth, seat)| (*seat, round.holdback(nth, &self.joining)));
+            outcome = outcome.and(self.outbox.commit(round.clock.next, holdbacks, room));
+            round.clock.next += 1;
         }
         if is_a_beat {
             outcome = outcome.and(self.feed(sim)?);
@@ -90,7 +92,9 @@ impl Client {
         };
         let lag = round.lag(&self.joining);
         let is_news = round.told.lag.replace(lag) != Some(lag);
-        self.seats.iter().filter(|_| is_news).try_for_each(|seat| sim.send(*seat, Lag(lag as f32)))
+        self.seats.iter().enumerate().filter(|_| is_news).try_for_each(|(nth, seat)| {
+            sim.send(*seat, Lag((lag + round.holdback(nth, &self.joining) as f64) as f32))
+        })
     }
 
     pub(super) fn send(&mut self, has_ticked: bool) {

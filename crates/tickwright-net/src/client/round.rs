@@ -120,8 +120,18 @@ impl Round {
         }
     }
 
+    /// The shortest of its seats' delays, which is what the world is shown by.
     fn input_delay(&self, joining: &Joining) -> u64 {
-        match joining.input_delay {
+        (0..joining.seats.max(1)).map(|nth| self.delay_of(nth, joining)).min().unwrap_or(0)
+    }
+
+    /// For how many ticks longer than that one seat's input is held back.
+    pub fn holdback(&self, nth: usize, joining: &Joining) -> u64 {
+        self.delay_of(nth, joining).saturating_sub(self.input_delay(joining))
+    }
+
+    fn delay_of(&self, nth: usize, Joining { input_delays, .. }: &Joining) -> u64 {
+        match input_delays.get(nth).or(input_delays.last()).copied() {
             _ if self.begin.mode == Mode::State => 0,
             Some(InputDelay::Ticks(ticks)) => ticks.min(60).into(),
             None if self.begin.window > 0 => 0,

@@ -23,13 +23,13 @@ impl Applicant<'_> {
     }
 
     /// How many seats it wants. A spectator wants none.
-    pub fn seats(&self) -> usize {
-        self.hello.seats.len()
+    pub fn seats(&self) -> u16 {
+        self.hello.seats.len().try_into().unwrap_or(u16::MAX)
     }
 
     /// The join data of the first of those seats, the second, and so on, if that is a `J`.
-    pub fn join_data<J: State>(&self, nth: usize) -> Option<J> {
-        self.hello.seats.get(nth)?.as_ref()?.get()
+    pub fn join_data<J: State>(&self, nth: u16) -> Option<J> {
+        self.hello.seats.get(usize::from(nth))?.as_ref()?.get()
     }
 }
 

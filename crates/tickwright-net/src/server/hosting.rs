@@ -101,7 +101,7 @@ impl Hosting {
 
     /// How many ticks a client may predict, up to 120. One that would go further waits. The default
     /// is a second's worth, and in input sync 0 is lockstep.
-    pub fn window(self, ticks: u32) -> Self {
+    pub fn prediction_window(self, ticks: u32) -> Self {
         Self { window: Some(ticks), ..self }
     }
 
@@ -161,11 +161,12 @@ impl Hosting {
     }
 
     /// Says who plays a seat whenever no player has it. It is asked for each level, as that begins.
-    pub fn bots(
+    pub fn bots<B: Feed + 'static>(
         self,
-        bots: impl FnMut(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + 'static,
+        mut bots: impl FnMut(&World) -> Vec<(Seat, B)> + Send + 'static,
     ) -> Self {
-        Self { bots: Box::new(bots), ..self }
+        let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
+        Self { bots: Box::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
     }
 
     /// Adds a check of whoever wants to join. Its error is the reason that they are given. A player
@@ -211,7 +212,7 @@ impl Hosting {
 
     /// Says what follows a game that is over: a rematch, the next level, or nothing. It is
     /// [switched](crate::Server::switch) to once all have loaded.
-    pub fn then(
+    pub fn next_level(
         self,
         next: impl FnMut(&Simulation) -> Result<Option<Simulation>> + Send + 'static,
     ) -> Self {

@@ -57,7 +57,7 @@ impl Storm {
     fn start_server(&mut self) {
         let keys = Secrets::with_key(std::array::from_fn(|_| self.random.word() as u8));
         let hosting = hosting(self.mode)
-            .window(self.window)
+            .prediction_window(self.window)
             .send_every(self.send_every)
             .bandwidth(self.bandwidth);
         let hosting = hosting.timeout(4.0).grace(8.0).keys(keys).resume(&self.checkpoint);

@@ -34,7 +34,7 @@ fn clients_rewind_when_they_are_wrong_and_only_then() {
     for guest in &mut table.guests {
         let steady =
             |controls: &mut Controls| controls.set_input(Stick { way: [0, 1], ..Stick::default() });
-        guest.client.assign(guest.seat(), Box::new(steady)).unwrap();
+        guest.client.assign(guest.seat(), steady).unwrap();
     }
     let counts =
         [1.0, 3.0].map(|seconds| (table.run(seconds), table.guests[0].client.stats().rollbacks).1);
@@ -45,7 +45,7 @@ fn clients_rewind_when_they_are_wrong_and_only_then() {
 #[test]
 fn a_window_of_zero_is_lockstep_and_input_delay_takes_the_place_of_prediction() {
     for mode in [Mode::Inputs, Mode::Fair] {
-        let mut table = duel(hosting(mode).window(0), [0.02, 0.1], |joining| joining);
+        let mut table = duel(hosting(mode).prediction_window(0), [0.02, 0.1], |joining| joining);
         let tick = table.guests[1].sim.tick();
         assert!(predicted(&mut table).iter().all(|(most, _)| *most == 0));
         assert!(
@@ -67,7 +67,7 @@ fn a_window_of_zero_is_lockstep_and_input_delay_takes_the_place_of_prediction() 
 #[test]
 fn a_client_beyond_the_window_waits_and_the_others_do_not_unless_it_is_fair() {
     for (mode, others_run) in [(Mode::Inputs, 40..=41), (Mode::Fair, 0..=10)] {
-        let mut table = duel(hosting(mode).window(8), [0.02, 0.02], |joining| joining);
+        let mut table = duel(hosting(mode).prediction_window(8), [0.02, 0.02], |joining| joining);
         table.network.set_conditions_of(table.guests[1].peer, Conditions::partition());
         let before = [0, 1].map(|guest| table.guests[guest].sim.tick());
         table.run(2.0);
@@ -92,7 +92,7 @@ fn in_fair_mode_no_input_is_ever_missing_and_the_host_has_no_advantage() {
         let other = table.guests[1 - guest].seat();
         let turn =
             |controls: &mut Controls| controls.set_input(Stick { way: [5, 5], ..Stick::default() });
-        table.guests[1 - guest].client.assign(other, Box::new(turn)).unwrap();
+        table.guests[1 - guest].client.assign(other, turn).unwrap();
         let has_heard = |table: &Table| {
             table.guests[guest].sim.world().inputs::<Stick>().unwrap().get(other).unwrap().way
                 == [5, 5]
@@ -190,7 +190,7 @@ fn posing(mode: Mode, seats: u16) -> Table {
     let sim = Simulation::new("studio", TickRate::hz(60), rules).unwrap();
     let mut table = Table::new(hosting(mode), sim);
     table.network.set_conditions(Conditions::new().delay(0.15));
-    let joining = (0..seats).fold(table.joining().seats(seats.into()), |joining, seat| {
+    let joining = (0..seats).fold(table.joining().seats(seats), |joining, seat| {
         let mut random = Random::new(u32::from(seat));
         joining.feed(move |controls: &mut Controls| {
             controls.set_input(Pose((0..50).map(|_| random.word()).collect()))
@@ -213,6 +213,24 @@ fn large_inputs_are_in_time_over_a_long_round_trip() {
             assert_eq!(real, usize::from(seats), "{mode:?}");
         }
         assert!(table.server.simulation().tick() - start >= 118, "{mode:?}");
+    }
+}
+
+#[test]
+fn each_of_a_clients_seats_has_its_own_input_delay() {
+    for (mode, delays) in [(Mode::Inputs, [1, 4]), (Mode::Inputs, [5, 0]), (Mode::Fair, [2, 3])] {
+        let sim = Simulation::new("studio", TickRate::hz(60), Rules::new().input::<Pose>());
+        let mut table = Table::new(hosting(mode), sim.unwrap());
+        let tell_tick = |controls: &mut Controls| {
+            controls.set_input(Pose(vec![controls.world().tick().number() as u32]))
+        };
+        table.invite(delays.iter().fold(table.joining().seats(2), |joining, ticks| {
+            joining.input_delay(InputDelay::Ticks(*ticks)).feed(tell_tick)
+        }));
+        table.run(3.0);
+        let (ran, poses) = (table.world().tick().number() - 1, table.world().inputs::<Pose>());
+        let waits = poses.unwrap().iter().map(|pose| ran as u32 - pose.0[0]);
+        assert_eq!(waits.collect::<Vec<_>>(), delays, "{mode:?}");
     }
 }
 

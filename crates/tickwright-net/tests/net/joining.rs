@@ -186,7 +186,7 @@ fn connections_outlive_a_level_and_the_next_waits_until_all_have_loaded() {
             let fill = |world: &mut World| world.reset_grid(math::UVec2::ONE, |_, _| Grass(1));
             Setup::new(TickRate::hz(30), rules()).fill(fill).build("meadow").map(Some)
         };
-        let mut table = Table::new(hosting(mode).then(next), start(rules(), 20));
+        let mut table = Table::new(hosting(mode).next_level(next), start(rules(), 20));
         table.network.set_conditions(Conditions::new().delay(0.05).loss(0.1));
         table.seat(table.joining().feed(wanderer(1)));
         table.seat(table.joining().join_data(Name("Bo".into())).load_by_hand());

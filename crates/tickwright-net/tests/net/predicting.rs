@@ -63,7 +63,7 @@ fn an_input_shows_at_once_and_a_right_prediction_is_never_corrected() {
         let mut table = Table::yard(mode, 0.15);
         table.seat(table.joining());
         let own = walker(table.world(), Seat(0)).unwrap();
-        table.guests[0].client.assign(Seat(0), Box::new(eastward)).unwrap();
+        table.guests[0].client.assign(Seat(0), eastward).unwrap();
         table.run(0.1);
         assert!(x_of(&table.guests[0], own) > 0.0 && table.world().get(own) == Some(&at(0.0, 0.0)));
         let steps = steps(&mut table, own, 300);
@@ -77,7 +77,7 @@ fn a_client_that_does_not_predict_waits_for_the_server() {
     let mut table = Table::yard(Mode::State, 0.15);
     table.seat(table.joining().without_prediction());
     let own = walker(table.world(), Seat(0)).unwrap();
-    table.guests[0].client.assign(Seat(0), Box::new(eastward)).unwrap();
+    table.guests[0].client.assign(Seat(0), eastward).unwrap();
     table.run(0.3);
     assert_eq!(x_of(&table.guests[0], own), 0.0);
     table.run(0.5);

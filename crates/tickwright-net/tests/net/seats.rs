@@ -60,7 +60,7 @@ fn a_seat_from_a_save_or_a_rewind_is_emptied_if_nobody_comes_for_it() -> Result 
         sim.run_ticks(1).map(|_| sim)
     };
     for mode in [Mode::State, Mode::Inputs] {
-        let hosting = hosting(mode).grace(4.0).bots(|_| vec![(Seat(2), Box::new(wanderer(1)))]);
+        let hosting = hosting(mode).grace(4.0).bots(|_| vec![(Seat(2), wanderer(1))]);
         let mut table = Table::new(hosting, seated()?);
         table.seat(table.joining());
         let watch = |table: &mut Table| {

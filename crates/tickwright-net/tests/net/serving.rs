@@ -308,7 +308,7 @@ fn bots_play_the_seats_that_no_player_has() {
     // A level has a seat for each sheep, and one more.
     let hosting = hosting(Mode::Inputs).bots(move |world| {
         let seats = 0..=world.entity_count() as u16;
-        seats.map(|seat| (Seat(seat), Box::new(bot) as Box<dyn Feed>)).collect()
+        seats.map(|seat| (Seat(seat), bot)).collect()
     });
     let mut table = Table::new(hosting, start(rules(), 0));
     let signed_in_a_second = |table: &mut Table| {
@@ -346,7 +346,7 @@ fn what_cannot_be_served_is_refused_with_the_cause() {
         serve(Hosting::new(), start(rules().server_only::<Open>(), 0)),
         &["phase `Open` cannot be hidden"],
     );
-    assert_says(serve(Hosting::new().window(500), start(rules(), 0)), &["at most 120"]);
+    assert_says(serve(Hosting::new().prediction_window(500), start(rules(), 0)), &["at most 120"]);
     assert_says(Server::new(Rules::new().visible_within(5.0), in_process().0), &["owned_by"]);
     assert_says(
         serve(

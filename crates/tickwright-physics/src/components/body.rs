@@ -7,6 +7,7 @@ use crate::limits::{self, Checked};
 
 /// What moves a [`Body`].
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "physics::BodyKind")]
 #[non_exhaustive]
 pub enum BodyKind {
     /// Gravity, forces, contacts and joints. Writing its `Transform` makes it jump there.

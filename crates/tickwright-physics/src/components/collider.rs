@@ -8,6 +8,7 @@ use crate::limits::{self, Checked};
 
 /// A solid, in metres. All but hulls and meshes are centred on their origin.
 #[derive(State, Clone, Debug, PartialEq)]
+#[state(name = "physics::Shape")]
 #[non_exhaustive]
 pub enum Shape {
     /// A sphere.

@@ -28,7 +28,7 @@ struct Shared {
 }
 
 #[derive(State, Clone, Default)]
-#[state(name = "Geometry")]
+#[state(name = "physics::Geometry")]
 struct Data {
     points: Vec<Vec3>,
     triangles: Vec<[u32; 3]>,

@@ -7,6 +7,7 @@ use crate::limits::{self, Checked};
 
 /// The freedom that a [`Joint`] leaves its body.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "physics::JointKind")]
 #[non_exhaustive]
 pub enum JointKind {
     /// None.
@@ -29,6 +30,7 @@ pub enum JointKind {
 /// Drives a hinge or a slider. A hinge's falls short of its speed while it lifts a weight that is far
 /// from its axis.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "physics::Motor")]
 #[non_exhaustive]
 pub struct Motor {
     /// The speed that it aims for, in radians or metres a second.

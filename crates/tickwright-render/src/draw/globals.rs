@@ -85,12 +85,15 @@ impl Globals {
         let wide = |axis: Vec3, spread: f32| (axis * spread).extend(0.0).into();
         let mut frame = Frame {
             to_clip: view.to_clip().to_cols_array(),
-            air: air.map_or([[0.0; 4]; 2], |Air { centre, radius, scale_height, scattering }| {
-                [
-                    (centre - view.eye).as_vec3().extend(radius).into(),
-                    scattering.extend(scale_height).into(),
-                ]
-            }),
+            air: air.map_or(
+                [[0.0; 4]; 2],
+                |Air { centre, radius, scale_height, scattering, .. }| {
+                    [
+                        (centre - view.eye).as_vec3().extend(radius).into(),
+                        scattering.extend(scale_height).into(),
+                    ]
+                },
+            ),
             backdrop: [backdrop.above, backdrop.horizon, backdrop.below]
                 .map(|own| own.linear().into()),
             right: wide(view.right, view.spread.x),

@@ -34,7 +34,7 @@ enum Answer {
 impl Time {
     /// It runs whether or not the inspector is open, so that the past is there when it is wanted.
     pub fn follow(&mut self, engine: &Engine) {
-        let is_local = engine.with_driver(|_: &mut Local| ()).is_ok();
+        let is_local = engine.is_driven_by::<Local>();
         let follow = |sim: &mut Simulation| {
             let own = self.timeline.take().filter(|timeline| timeline.is_watching(sim));
             // An answer is of one past, which playing on may change.

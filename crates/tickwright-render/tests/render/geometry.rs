@@ -37,8 +37,7 @@ fn instances_of_a_mesh_are_one_call_with_a_colour_each_and_those_off_screen_are_
 fn faces_point_outward_under_any_number_of_mirrored_ancestors() -> Result {
     on_each_backend(|studio| {
         let (mut scene, square) = (stage(), square(|_| {}));
-        scene
-            .add(DirectionalLight { shadows: false, ..Default::default() }, Transform::IDENTITY)?;
+        scene.add(DirectionalLight::default().shadows(false), Transform::IDENTITY)?;
         for (mirrors, x) in [-1.2, 0.0, 1.2].into_iter().enumerate() {
             for (y, turn) in [(1.0, 0.0), (-1.0, std::f32::consts::PI)] {
                 let mut parent = scene.add((), at(x, y, 0.0))?;
@@ -66,8 +65,7 @@ fn faces_point_outward_under_any_number_of_mirrored_ancestors() -> Result {
 fn depth_holds_from_a_boot_to_a_planet_far_from_the_origin() -> Result {
     on_each_backend(|studio| {
         let (mut scene, far_out) = (stage(), DVec3::splat(1e11));
-        let camera =
-            scene.add(Perspective { near: 0.05, ..Default::default() }, Transform::at(far_out))?;
+        let camera = scene.add(Perspective::default().near(0.05), Transform::at(far_out))?;
         scene.set_active_camera(camera)?;
         let mut places = Vec::new();
         for (x, distance) in [(-0.25, 0.5), (0.0, 1e4), (0.25, 4e8)] {

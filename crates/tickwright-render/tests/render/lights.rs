@@ -30,25 +30,24 @@ fn each_kind_gives_the_light_that_its_law_does() -> Result {
     on_each_backend(|studio| {
         let turned =
             |angle| Transform { rotation: Quat::from_rotation_y(angle), ..at(0.0, 0.0, 1.0) };
-        let sky = HemisphericLight { intensity: 0.6, ..Default::default() };
+        let sky = HemisphericLight::default().intensity(0.6);
         assert_light(&studio.shoot(wall(sky, Transform::IDENTITY))?, [(0.0, 0.3), (1.5, 0.3)]);
-        let sun = DirectionalLight { intensity: 0.6, ..Default::default() };
+        let sun = DirectionalLight::default().intensity(0.6);
         assert_light(
             &studio.shoot(wall(sun, turned(60f32.to_radians())))?,
             [(0.0, 0.3), (1.5, 0.3)],
         );
         // At 45 degrees it is twice as far squared, and slants.
-        let bulb = PointLight { intensity: 0.5, ..Default::default() };
+        let bulb = PointLight::default().intensity(0.5);
         assert_light(&studio.shoot(wall(bulb, turned(0.0)))?, [(0.0, 0.5), (1.0, 0.177)]);
         assert_light(
-            &studio.shoot(wall(PointLight { range: 1.3, ..bulb }, turned(0.0)))?,
+            &studio.shoot(wall(bulb.range(1.3), turned(0.0)))?,
             [(0.0, 0.325), (1.0, 0.0)],
         );
-        let spot =
-            SpotLight { intensity: 0.5, inner_angle: 0.3, outer_angle: 0.6, ..Default::default() };
+        let spot = SpotLight::default().intensity(0.5).inner_angle(0.3).outer_angle(0.6);
         assert_light(&studio.shoot(wall(spot, turned(0.0)))?, [(0.0, 0.5), (0.8, 0.0)]);
         // A square of side 2, at a distance of 1, fills 0.554 of what a surface under it takes in.
-        let panel = AreaLight { size: Vec2::splat(2.0), ..Default::default() };
+        let panel = AreaLight::default().size(Vec2::splat(2.0));
         assert_light(&studio.shoot(wall(panel, turned(0.0)))?, [(0.0, 0.554), (1.0, 0.335)]);
         assert_light(
             &studio.shoot(wall(panel, turned(std::f32::consts::PI)))?,
@@ -64,8 +63,10 @@ fn what_is_off_screen_casts_a_shadow_in_every_cascade() -> Result {
         for (shadows, shadow_reach) in
             [(true, 80.0), (true, 250.0), (true, 600.0), (false, 80.0), (true, 30.0)]
         {
-            let sun =
-                DirectionalLight { shadows, shadow_reach, intensity: 0.7, ..Default::default() };
+            let sun = DirectionalLight::default()
+                .shadows(shadows)
+                .shadow_reach(shadow_reach)
+                .intensity(0.7);
             let mut scene = wall(
                 sun,
                 Transform {
@@ -86,12 +87,10 @@ fn what_is_off_screen_casts_a_shadow_in_every_cascade() -> Result {
 fn light_beyond_white_keeps_its_order_and_its_hue() -> Result {
     on_each_backend(|studio| {
         let shoot = |intensity| {
-            let sun = DirectionalLight {
-                colour: Colour::rgb(255, 160, 0),
-                intensity,
-                shadows: false,
-                ..Default::default()
-            };
+            let sun = DirectionalLight::default()
+                .colour(Colour::rgb(255, 160, 0))
+                .intensity(intensity)
+                .shadows(false);
             studio.shoot(wall(sun, Transform::IDENTITY)).map(|photo| photo.at([0.0; 3]))
         };
         let [bright, brighter] = [shoot(1.5)?, shoot(4.0)?];

@@ -61,7 +61,7 @@ fn lit(model: Arc<Model>, light: impl Into<Content>, from: [f64; 3]) -> Scene {
 }
 
 fn sun(intensity: f32) -> DirectionalLight {
-    DirectionalLight { intensity, shadows: false, ..Default::default() }
+    DirectionalLight::default().intensity(intensity).shadows(false)
 }
 
 fn matt(mut material: Json) -> Json {

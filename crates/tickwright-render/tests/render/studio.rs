@@ -84,8 +84,7 @@ impl Photo {
 /// A black scene, seen from +Z, with 4 metres from the bottom of the view to its top.
 pub fn stage() -> Scene {
     let mut scene = Scene::new(&Assets::embedded(&[]));
-    let camera =
-        scene.add(Orthographic { height: 4.0, ..Default::default() }, at(0.0, 0.0, 50.0)).unwrap();
+    let camera = scene.add(Orthographic::default().height(4.0), at(0.0, 0.0, 50.0)).unwrap();
     scene.set_active_camera(camera).unwrap();
     scene.set_backdrop(Colour::BLACK);
     scene

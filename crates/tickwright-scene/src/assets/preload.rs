@@ -12,6 +12,7 @@ const AT_A_TIME: usize = 6;
 
 /// One path of a preload has loaded, or has failed to.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::PreloadProgress")]
 #[non_exhaustive]
 pub struct PreloadProgress {
     /// The path.
@@ -24,6 +25,7 @@ pub struct PreloadProgress {
 
 /// Every path of a preload has loaded.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
+#[state(name = "tickwright::PreloadComplete")]
 #[non_exhaustive]
 pub struct PreloadComplete {
     /// The paths, as they were given.

@@ -212,11 +212,11 @@ fn cameras_and_lights_are_read() -> Result {
         .with("/extensionsRequired", json!(["KHR_lights_punctual"]))
         .with("/nodes", json!([{ "camera": 0 }, { "camera": 1, "extensions": lit }]))
         .read()?;
-    let perspective = Perspective { fov_y: 1.0, near: 0.5, far: f32::INFINITY };
+    let perspective = Perspective::default().fov_y(1.0).near(0.5).far(f32::INFINITY);
     assert_eq!(model.nodes[0].camera, Some(Camera::Perspective(perspective)));
-    let orthographic = Orthographic { height: 4.0, near: 0.0, far: 9.0 };
+    let orthographic = Orthographic::default().height(4.0).near(0.0).far(9.0);
     assert_eq!(model.nodes[1].camera, Some(Camera::Orthographic(orthographic)));
-    let lamp = PointLight { colour: Colour::rgb(255, 0, 0), intensity: 3.0, ..Default::default() };
+    let lamp = PointLight::default().colour(Colour::rgb(255, 0, 0)).intensity(3.0);
     assert_eq!(model.nodes[1].light, Some(Light::Point(lamp)));
     Ok(())
 }

@@ -21,7 +21,7 @@ fn lights_have_defaults_that_are_overridden_field_by_field() -> Result {
 
     let mut scene = scene();
     assert_eq!(scene.nodes().len(), 0);
-    let torch = SpotLight { range: 8.0, ..SpotLight::default() };
+    let torch = SpotLight::default().range(8.0);
     let node = scene.add(torch, Transform::IDENTITY)?;
     assert_eq!(scene.node(node)?.light(), Some(Light::Spot(torch)));
     Ok(())
@@ -99,10 +99,10 @@ fn air_that_makes_no_sense_is_refused_and_the_old_is_kept() -> Result {
     let (mut scene, sound) = (scene(), Air::EARTH);
     scene.set_air(sound)?;
     for air in [
-        Air { scale_height: 0.0, ..sound },
-        Air { radius: f32::NAN, ..sound },
-        Air { centre: DVec3::INFINITY, ..sound },
-        Air { scattering: -sound.scattering, ..sound },
+        sound.scale_height(0.0),
+        sound.radius(f32::NAN),
+        sound.centre(DVec3::INFINITY),
+        sound.scattering(-sound.scattering),
     ] {
         assert_fails(scene.set_air(air), &["air must"]);
     }

@@ -46,7 +46,7 @@ fn a_screen_point_goes_through_the_active_camera() -> Result {
     let (surface, top_right) = (Vec2::new(200.0, 100.0), Vec2::new(200.0, 0.0));
     assert_fails(scene.screen_ray(top_right, surface), &["no camera"]);
 
-    let wide = Perspective { fov_y: std::f32::consts::FRAC_PI_2, ..Perspective::default() };
+    let wide = Perspective::default().fov_y(std::f32::consts::FRAC_PI_2);
     let cameras = [
         (scene.add(wide, Transform::IDENTITY)?, [8.0, 4.0, -4.0]),
         (scene.add(Orthographic::default(), at(1.0, 0.0, 0.0))?, [11.0, 5.0, -4.0]),
@@ -58,7 +58,7 @@ fn a_screen_point_goes_through_the_active_camera() -> Result {
     }
     assert_fails(scene.screen_ray(Vec2::ZERO, Vec2::ZERO), &["no points"]);
 
-    let short = scene.add(Perspective { far: 3.0, ..wide }, Transform::IDENTITY)?;
+    let short = scene.add(wide.far(3.0), Transform::IDENTITY)?;
     assert_eq!(scene.pick(scene.forward_ray(short)?), None);
     Ok(())
 }

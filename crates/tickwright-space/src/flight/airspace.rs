@@ -52,7 +52,14 @@ impl<'a> Airspace<'a> {
             let nearest = body.satellites().iter().map(|satellite| satellite.reach().start);
             (body.radius() + height, nearest.fold(body.sphere_radius(), math::min))
         });
-        Self { around, frame: sphere.frame(), gravity: sphere.gravity(), sphere, floor, ceiling }
+        Self {
+            around,
+            frame: sphere.frame(),
+            gravity: sphere.gravitational_parameter(),
+            sphere,
+            floor,
+            ceiling,
+        }
     }
 
     /// Integrates a tick by the leapfrog method: half of a drift, a kick, and the other half.

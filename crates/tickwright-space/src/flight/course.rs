@@ -131,7 +131,7 @@ impl Course {
                 around.clock.tick_seconds(),
             ),
             Self::Rails(own) => {
-                let conic = own.conic(around.galaxy.sphere(own.sphere)?.gravity());
+                let conic = own.conic(around.galaxy.sphere(own.sphere)?.gravitational_parameter());
                 own.after(&conic, own.seconds_to(around.clock, tick, fraction))
             }
             Self::Landed(own) => Kinematics::still(own.position, own.rotation),

@@ -8,6 +8,7 @@ use crate::error::require_within;
 /// What a ship can do.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 #[state(name = "space::Ship")]
+#[non_exhaustive]
 pub struct Ship {
     /// In kilograms. It is for the game to use, since the rest are accelerations.
     pub mass: f64,
@@ -19,6 +20,10 @@ pub struct Ship {
     pub turning: f64,
     /// Its mass over its area and its coefficient of drag, in kg/m².
     pub ballistic_coefficient: f64,
+}
+
+tickwright_core::__setters! {
+    Ship { mass: f64, main_drive: f64, thrusters: f64, turning: f64, ballistic_coefficient: f64 }
 }
 
 impl Ship {
@@ -58,7 +63,7 @@ pub struct Helm {
 
 /// A ship, and how it is set.
 #[derive(Clone, Copy, Debug, PartialEq, State)]
-#[state(name = "DriveSettings")]
+#[state(name = "space::DriveSettings")]
 #[non_exhaustive]
 pub struct Drive {
     /// What it can do.

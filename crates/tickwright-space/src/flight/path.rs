@@ -23,6 +23,8 @@ const TICKS_IN_A_STEP_OF_A_TRACK: u64 = 32;
 pub struct Path {
     /// Its stretches, in order. One that has landed has none.
     pub legs: Vec<Leg>,
+    /// Whether it ends before the time that was asked for, though it has not landed.
+    pub is_cut_short: bool,
 }
 
 /// A stretch of a [`Path`] in one sphere.
@@ -88,7 +90,7 @@ impl Leg {
     }
 }
 
-/// Paths. One ends early after 32 legs, or after about an hour in air.
+/// Paths. One [is cut short](Path::is_cut_short) after 32 legs, or after about an hour in air.
 impl Chart<'_> {
     /// The path that an entity flies in so many seconds, if its throttle is shut and its helm centred
     /// now, and it is then left alone.
@@ -149,14 +151,18 @@ impl Chart<'_> {
                 frame: airspace.frame,
                 ticks: start..tracer.tick,
                 seconds: Clock::ticks_between(start, tracer.tick) * self.clock().tick_seconds(),
-                conic: Conic::through(airspace.sphere.gravity(), position, velocity),
+                conic: Conic::through(
+                    airspace.sphere.gravitational_parameter(),
+                    position,
+                    velocity,
+                ),
                 track: std::mem::take(&mut tracer.track),
                 happenings,
             };
             legs.extend((!leg.ticks.is_empty()).then_some(leg));
             course = next;
         }
-        Ok(Path { legs })
+        Ok(Path { legs, is_cut_short: tracer.tick < end && !matches!(course, Course::Landed(_)) })
     }
 }
 

@@ -29,7 +29,7 @@ impl Airspace<'_> {
     /// The most that a tick's line cuts inside a path.
     fn sag(&self, body: &Body) -> f64 {
         let seconds = self.around.clock.tick_seconds();
-        body.gravity() / (self.floor * self.floor) * seconds * seconds
+        body.gravitational_parameter() / (self.floor * self.floor) * seconds * seconds
     }
 
     /// The seconds from a boundary for which nothing can happen to what is then in this state.
@@ -43,7 +43,7 @@ impl Airspace<'_> {
     fn around_a_body(&self, body: &Body, conic: &Conic, state: &Kinematics, tick: u64) -> f64 {
         let (radius, floor) = (state.position.length(), self.floor_for(conic));
         let seconds = self.around.clock.seconds(tick, 0.0);
-        let pull_at = |radius: f64| body.gravity() / (radius * radius);
+        let pull_at = |radius: f64| body.gravitational_parameter() / (radius * radius);
         let lowest = conic.periapsis() - slack(radius) - self.sag(body);
         let highest = conic.apoapsis().map_or(f64::INFINITY, |own| own + slack(own));
         let exit = Body::EXIT * body.sphere_radius();
@@ -73,7 +73,7 @@ impl Airspace<'_> {
             let clearance = Body::ENTRY * satellite.sphere_radius()
                 + slack(radius + position.length())
                 + jitter;
-            let pull = pull + satellite.strongest_pull(body.gravity());
+            let pull = pull + satellite.strongest_pull(body.gravitational_parameter());
             quiet = math::min(
                 quiet,
                 to_meet(state.position - position, state.velocity - velocity, clearance, pull),

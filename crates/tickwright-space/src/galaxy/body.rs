@@ -55,7 +55,9 @@ impl Body {
         parent: Option<&Facts>,
         above: &[Conic],
     ) -> Arc<Self> {
-        let own = parent.map(|parent| facts.orbit.conic(parent.gravity + facts.gravity));
+        let own = parent.map(|parent| {
+            facts.orbit.conic(parent.gravitational_parameter + facts.gravitational_parameter)
+        });
         let orbits: Vec<_> = above.iter().copied().chain(own).collect();
         let addresses = (0..=u8::MAX).map_while(|number| address.satellite(number));
         let satellites = addresses.zip(&facts.satellites).map(|(address, satellite)| {
@@ -93,8 +95,8 @@ impl Body {
     }
 
     /// Its mass times the gravitational constant, in m³/s².
-    pub fn gravity(&self) -> f64 {
-        self.facts.gravity
+    pub fn gravitational_parameter(&self) -> f64 {
+        self.facts.gravitational_parameter
     }
 
     /// That of its datum, in metres.
@@ -167,6 +169,7 @@ impl Body {
 
     /// The most that it accelerates towards a parent of this gravity.
     pub(crate) fn strongest_pull(&self, parent_gravity: f64) -> f64 {
-        (parent_gravity + self.gravity()) / (self.distances.start * self.distances.start)
+        (parent_gravity + self.gravitational_parameter())
+            / (self.distances.start * self.distances.start)
     }
 }

@@ -28,7 +28,7 @@ pub struct Facts {
     /// What its surface is.
     pub surface: Surface,
     /// Its mass times the gravitational constant, in m³/s².
-    pub gravity: f64,
+    pub gravitational_parameter: f64,
     /// That of its datum, in metres.
     pub radius: f64,
     /// The most that its terrain is above or below its datum.
@@ -87,7 +87,7 @@ pub struct Elements {
     /// The longitude of its ascending node.
     pub node: f64,
     /// The angle from there to its periapsis.
-    pub periapsis: f64,
+    pub argument_of_periapsis: f64,
     /// The time since it was there, with a whole turn as 360.
     pub mean_anomaly: f64,
 }
@@ -142,11 +142,11 @@ impl Catalog {
 
 impl Facts {
     /// A smooth, airless ball of rock that does not turn.
-    pub fn new(name: impl Into<String>, gravity: f64, radius: f64) -> Self {
+    pub fn new(name: impl Into<String>, gravitational_parameter: f64, radius: f64) -> Self {
         Self {
             name: name.into(),
             surface: Surface::Rock,
-            gravity,
+            gravitational_parameter,
             radius,
             relief: 0.0,
             atmosphere: None,
@@ -173,7 +173,8 @@ impl Facts {
     /// That of its sphere of influence. A body too light for one that clears its ground is given one that does.
     pub(super) fn sphere_radius(&self, parent: Option<&Self>) -> f64 {
         parent.map_or(LIGHT_YEAR, |parent| {
-            let radius = self.orbit.semi_major_axis * math::pow(self.gravity / parent.gravity, 0.4);
+            let radius = self.orbit.semi_major_axis
+                * math::pow(self.gravitational_parameter / parent.gravitational_parameter, 0.4);
             math::max(radius, 2.0 * (self.outer_radius() + Body::CLEARANCE))
         })
     }
@@ -209,7 +210,7 @@ impl Facts {
     }
 
     fn check_own(&self, parent: Option<&Self>) -> Result {
-        require_within("its gravity", self.gravity, 1e-6, 1e30)?;
+        require_within("its gravitational parameter", self.gravitational_parameter, 1e-6, 1e30)?;
         require_within("its radius", self.radius, 1.0, 1e13)?;
         require_within("its relief", self.relief, 0.0, self.radius / 2.0)?;
         require(self.pole.try_normalize().is_some(), "its pole", "finite and not zero", self.pole)?;
@@ -221,12 +222,18 @@ impl Facts {
             require_within("the top of its air", top, 0.0, 1e13)?;
         }
         let Some(parent) = parent else { return Ok(()) };
-        let Elements { semi_major_axis, eccentricity, inclination, node, periapsis, mean_anomaly } =
-            self.orbit;
+        let Elements {
+            semi_major_axis,
+            eccentricity,
+            inclination,
+            node,
+            argument_of_periapsis,
+            mean_anomaly,
+        } = self.orbit;
         require_within("its eccentricity", eccentricity, 0.0, 0.999)?;
         let nearest = (parent.outer_radius() + self.outer_radius()) / (1.0 - eccentricity);
         require_within("its semi-major axis", semi_major_axis, nearest, LIGHT_YEAR / 4.0)?;
-        [inclination, node, periapsis, mean_anomaly]
+        [inclination, node, argument_of_periapsis, mean_anomaly]
             .into_iter()
             .try_for_each(|own| require_finite("an angle of its orbit", own))
     }
@@ -240,8 +247,11 @@ impl Elements {
 
     /// As a path whose time 0 is J2000, where two bodies have this gravity between them.
     pub(super) fn conic(&self, gravity: f64) -> Conic {
-        let turns =
-            [(DVec3::Z, self.node), (DVec3::X, self.inclination), (DVec3::Z, self.periapsis)];
+        let turns = [
+            (DVec3::Z, self.node),
+            (DVec3::X, self.inclination),
+            (DVec3::Z, self.argument_of_periapsis),
+        ];
         let plane = turns.iter().fold(DQuat::IDENTITY, |sum, (axis, own)| {
             turned(sum, axis * (own % 360.0).to_radians())
         });

@@ -57,7 +57,8 @@ fn with_moons(mut planet: Facts, star: &Facts, luck: &mut Luck) -> Facts {
         if distance > room {
             break;
         }
-        let earths = math::min(planet.gravity / EARTH.0, 3.0) * luck.scale(1e-4, 1e-2);
+        let earths =
+            math::min(planet.gravitational_parameter / EARTH.0, 3.0) * luck.scale(1e-4, 1e-2);
         let moon = rock(format!("{} {number}", planet.name), earths, luck);
         planet = planet.with(moon, orbit(distance, luck));
         distance *= luck.between(1.8, 2.6);
@@ -83,8 +84,15 @@ fn spun(body: Facts, luck: &mut Luck, least_hours: f64, most_hours: f64) -> Fact
 
 fn orbit(semi_major_axis: f64, luck: &mut Luck) -> Elements {
     let (eccentricity, inclination) = (luck.between(0.0, 0.08), luck.between(0.0, 5.0));
-    let [node, periapsis, mean_anomaly] = (luck.point() * 360.0).to_array();
-    Elements { semi_major_axis, eccentricity, inclination, node, periapsis, mean_anomaly }
+    let [node, argument_of_periapsis, mean_anomaly] = (luck.point() * 360.0).to_array();
+    Elements {
+        semi_major_axis,
+        eccentricity,
+        inclination,
+        node,
+        argument_of_periapsis,
+        mean_anomaly,
+    }
 }
 
 /// Two or three syllables. Names repeat, as addresses do not.

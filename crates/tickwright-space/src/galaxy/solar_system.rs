@@ -74,7 +74,15 @@ fn with_air(body: Facts, density: f64, scale_height: f64, top: f64) -> Facts {
 }
 
 fn orbit(
-    [semi_major_axis, eccentricity, inclination, node, periapsis, mean_anomaly]: [f64; 6],
+    [semi_major_axis, eccentricity, inclination, node, argument_of_periapsis, mean_anomaly]: [f64;
+        6],
 ) -> Elements {
-    Elements { semi_major_axis, eccentricity, inclination, node, periapsis, mean_anomaly }
+    Elements {
+        semi_major_axis,
+        eccentricity,
+        inclination,
+        node,
+        argument_of_periapsis,
+        mean_anomaly,
+    }
 }

@@ -13,6 +13,7 @@ const LONGEST_NAME: usize = 256;
 /// Something that stands on a body, with a level disk that bears ships and characters.
 #[derive(State, Clone, Debug, PartialEq)]
 #[state(name = "space::Placement")]
+#[non_exhaustive]
 pub struct Structure {
     /// What it is known by: 1 to 256 characters. It is free again once the structure is removed.
     pub id: String,
@@ -30,6 +31,17 @@ pub struct Structure {
     pub heading: f64,
     /// That of its disk.
     pub radius: f64,
+}
+
+tickwright_core::__setters! {
+    Structure {
+        body: Address,
+        latitude: f64,
+        longitude: f64,
+        height: f64,
+        heading: f64,
+        radius: f64,
+    }
 }
 
 /// The component, which a game cannot name, and so cannot borrow.

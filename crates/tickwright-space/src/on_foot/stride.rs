@@ -65,7 +65,7 @@ impl Ground<'_> {
 
         let launch =
             if walker.character.is_grounded && gait.jump { JUMP_SPEED } else { walker.rising };
-        let fall = self.body.gravity() / (radius * radius) * seconds;
+        let fall = self.body.gravitational_parameter() / (radius * radius) * seconds;
         let (mean, last) = if flies { (wish.y, 0.0) } else { (launch - fall / 2.0, launch - fall) };
         let free = radius + mean * seconds;
         let is_grounded = free <= support + LEVEL || (stands && radius - support <= HIGHEST_STEP);

@@ -28,8 +28,8 @@ impl Sphere {
         if let Self::Of(body) = self { Some(body) } else { None }
     }
 
-    pub fn gravity(&self) -> f64 {
-        self.body().map_or(0.0, Body::gravity)
+    pub fn gravitational_parameter(&self) -> f64 {
+        self.body().map_or(0.0, Body::gravitational_parameter)
     }
 
     /// What to add to a position and a velocity in this one to have them in another. The way is through

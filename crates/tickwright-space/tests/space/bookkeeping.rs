@@ -30,9 +30,7 @@ fn each_field_that_decides_the_next_tick_is_in_the_hash_at_once_and_in_a_save() 
         }),
         ("throttle", |world, [_, ship, ..]| world.verbs().set_throttle(ship, 0.01)),
         ("assist", |world, [_, ship, ..]| world.verbs().set_assist(ship, false)),
-        ("profile", |world, [ship, ..]| {
-            world.verbs().refit(ship, Ship { thrusters: 9.0, ..Ship::default() })
-        }),
+        ("profile", |world, [ship, ..]| world.verbs().refit(ship, Ship::default().thrusters(9.0))),
         ("epoch", |world, [ship, ..]| {
             world.verbs().teleport(ship, Motion { spin: DVec3::X, ..low_orbit() })
         }),

@@ -5,13 +5,12 @@ fn a_ship_has_its_defaults_and_its_previous_state_shows_its_motion() -> Result {
     let mut sim = sim();
     let [ship, burning] = [(); 2].map(|()| sim.ship(low_orbit()));
     sim.verbs().set_throttle(burning, 1.0)?;
-    let usual = Ship {
-        mass: 40e3,
-        main_drive: 30.0,
-        thrusters: 8.0,
-        turning: 1.2,
-        ballistic_coefficient: 320.0,
-    };
+    let usual = Ship::default()
+        .mass(40e3)
+        .main_drive(30.0)
+        .thrusters(8.0)
+        .turning(1.2)
+        .ballistic_coefficient(320.0);
     assert_eq!((sim.chart().drive(ship)?.ship, sim.chart().motion(ship)?), (usual, low_orbit()));
     let is_fresh = |sim: &Simulation, entity| {
         let (now, before) =
@@ -189,6 +188,17 @@ fn those_that_coast_write_nothing_and_are_not_taken_off_their_rails_by_one_that_
 }
 
 #[test]
+fn a_path_that_is_cut_short_says_so() -> Result {
+    let mut sim = sim();
+    let aloft = Motion::at(ReferenceFrame::fixed_to(EARTH), DVec3::X * 6_391e3);
+    let feather = sim.verbs().spawn_ship(aloft, Ship::default().ballistic_coefficient(0.01))?;
+    assert!(!sim.chart().path(feather, 60.0)?.is_cut_short);
+    let path = sim.chart().path(feather, 86_400.0)?;
+    assert!(path.is_cut_short && path.impact().is_none());
+    Ok(())
+}
+
+#[test]
 fn left_alone_a_ship_flies_the_path_that_it_was_given() -> Result {
     let (random, mut counts) = (&mut Random::new("paths"), [0; 3]);
     for _ in 0..150 {
@@ -219,6 +229,7 @@ fn left_alone_a_ship_flies_the_path_that_it_was_given() -> Result {
             .flat_map(|leg| leg.happenings.iter().map(|own| (leg.ticks.end - 1, *own)));
         assert_eq!(sim.history(), foretold.collect::<Vec<_>>());
         assert_eq!(path.impact().is_some(), sim.chart().situation(ship) == Some(Situation::Landed));
+        assert!(!path.is_cut_short);
         counts[1] += path.encounters().count();
         counts[2] += usize::from(path.impact().is_some());
     }
@@ -265,11 +276,9 @@ fn values_that_are_not_finite_and_entities_that_are_not_ships_are_refused() -> R
             verbs.set_helm(ship, Helm { thrust: DVec3::X, turn: vector })
         });
         assert_refused(sim, "main drive", |verbs| {
-            verbs.refit(ship, Ship { main_drive: bad, ..Ship::default() })
+            verbs.refit(ship, Ship::default().main_drive(bad))
         });
-        assert_refused(sim, "mass", |verbs| {
-            verbs.spawn_ship(orbit, Ship { mass: bad, ..Ship::default() })
-        });
+        assert_refused(sim, "mass", |verbs| verbs.spawn_ship(orbit, Ship::default().mass(bad)));
         assert!(
             sim.chart().path(ship, bad).is_err() && sim.chart().motion_at(ship, 0, bad).is_err()
         );

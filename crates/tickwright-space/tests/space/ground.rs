@@ -5,7 +5,7 @@ fn plain() -> Site {
 }
 
 fn pad(id: &str, height: f64) -> Structure {
-    Structure { height, ..Structure::new(id, "pad", plain()) }
+    Structure::new(id, "pad", plain()).height(height)
 }
 
 #[test]
@@ -17,7 +17,7 @@ fn a_slow_descent_lands_from_4_metres_and_a_fast_one_on_touching() -> Result {
         (DVec3::new(13.0, -5.0, 0.0), false),
     ] {
         let mut sim = sim();
-        sim.verbs().place(Structure { radius: 100.0, ..pad("pad", 50.0) })?;
+        sim.verbs().place(pad("pad", 50.0).radius(100.0))?;
         let ship = sim.ship(Motion::at(plain(), DVec3::Y * 56.0).moving(velocity));
         let (sender, heard) = std::sync::mpsc::channel();
         sim.bus()
@@ -85,7 +85,7 @@ fn structures_are_placed_moved_removed_and_listed_and_the_contact_height_follows
         })?;
         sim.run_ticks(1)?;
         check(&sim, terrain + 20e3, 20e3);
-        sim.verbs().move_structure(Structure { body: EARTH, ..pad("at 20000", 1.0) })?;
+        sim.verbs().move_structure(pad("at 20000", 1.0).body(EARTH))?;
         check(&sim, 9000.0, 5.0);
         assert_eq!(
             [Some(MOON), Some(EARTH), Some(Address::SUN), None]
@@ -101,7 +101,7 @@ fn structures_are_placed_moved_removed_and_listed_and_the_contact_height_follows
         check(&sim, 9000.0, 0.0);
     }
 
-    let tower = sim.verbs().place(Structure { heading: 90.0, ..pad("tower", 100.0) })?;
+    let tower = sim.verbs().place(pad("tower", 100.0).heading(90.0))?;
     assert!(sim.chart().motion(tower)?.forward().distance(DVec3::X) < 1e-12);
     let [inside, outside] = [24.9, 25.1]
         .map(|east| sim.verbs().spawn(Motion::at(plain(), DVec3::new(east, 101.0, 0.0))).unwrap());

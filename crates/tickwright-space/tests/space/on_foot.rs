@@ -7,11 +7,7 @@ fn deck() -> Site {
 /// On a level deck that is clear of the terrain.
 fn out_for_a_walk() -> Result<(Simulation, Entity)> {
     let mut sim = sim();
-    sim.verbs().place(Structure {
-        height: 200.0,
-        radius: 100.0,
-        ..Structure::new("deck", "deck", deck())
-    })?;
+    sim.verbs().place(Structure::new("deck", "deck", deck()).height(200.0).radius(100.0))?;
     let ship = sim.ship(low_orbit());
     let walker = sim.verbs().spawn_character(ship, deck())?;
     sim.verbs().reframe(walker, deck())?;
@@ -90,7 +86,7 @@ fn it_steps_up_35_centimetres_and_no_more() -> Result {
         let (moon, north) = (sim.chart().galaxy().body(MOON)?, site(MOON, 10.001, 20.0));
         let height =
             200.0 + step + moon.terrain_height(deck().up()) - moon.terrain_height(north.up());
-        sim.verbs().place(Structure { height, ..Structure::new("step", "step", north) })?;
+        sim.verbs().place(Structure::new("step", "step", north).height(height))?;
         sim.verbs().set_gait(walker, |gait| gait.forward = 1.0)?;
         let moved = travel(&mut sim, walker, 5 * SECOND)?;
         assert_near(moved.y, if is_taken { step } else { 0.0 }, 1e-3);

@@ -164,7 +164,7 @@ fn random_ships_have_one_hash_tick_by_tick_and_under_warps_saves_and_rewinds() -
         let random = &mut Random::new(u64::from(seed));
         let (starts, acts) = script(random, TICKS)?;
         let (mut stepped, mut warped) = (toy(), toy());
-        let ship = Ship { main_drive: 1500.0, ..Ship::default() };
+        let ship = Ship::default().main_drive(1500.0);
         let launch = |sim: &mut Simulation| {
             starts.iter().map(|own| sim.verbs().spawn_ship(*own, ship)).collect::<Result<Vec<_>>>()
         };
@@ -200,11 +200,8 @@ fn a_tower_that_is_built_in_the_way_of_a_sleeping_ship_wakes_it() -> Result {
         Motion::at(ReferenceFrame::fixed_to(MOON), DVec3::X * radius).moving(DVec3::Y * 1661.0),
     );
     sim.run_ticks(SECOND)?;
-    sim.verbs().place(Structure {
-        height: 60e3,
-        radius: 3e3,
-        ..Structure::new("spire", "spire", site(MOON, 0.0, 90.0))
-    })?;
+    sim.verbs()
+        .place(Structure::new("spire", "spire", site(MOON, 0.0, 90.0)).height(60e3).radius(3e3))?;
     sim.run_ticks(3600 * SECOND)?;
     assert_near(sim.chart().motion(ship)?.frame.site().unwrap().longitude(), 89.9, 0.01);
     Ok(())
@@ -235,7 +232,7 @@ fn an_orbit_that_grazes_the_air_is_flown_or_sleeps_and_never_holds_up_a_warp() -
         let radius = earth.radius() + earth.facts().atmosphere.unwrap().top + above;
         sim.ship(
             Motion::at(EARTH, DVec3::X * radius)
-                .moving(DVec3::Y * (earth.gravity() / radius).sqrt()),
+                .moving(DVec3::Y * (earth.gravitational_parameter() / radius).sqrt()),
         );
         sim.set_warp(1e6)?;
         assert_eq!(sim.advance(1e4)?, if above < 2.05 { 10 } else { 640_000_000_000 }, "{above}");

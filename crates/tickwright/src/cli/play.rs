@@ -8,7 +8,7 @@ use super::report::{Verdict, remark};
 use super::{Custom, Game, outputs, progress};
 use crate::engine::{Engine, Options, log};
 use crate::game::Levels;
-use crate::{Recorder, Recording, Result, Simulation};
+use crate::{Recorder, Recording, Result, Save, Simulation};
 
 pub const DEFAULT_TICKS: u64 = 600;
 /// How far the console can rewind.
@@ -46,7 +46,12 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
             play_flat_out(game, &levels, &mut sim, &mut recorder, ticks.unwrap_or(DEFAULT_TICKS));
         // The replay of a run that failed leads up to the failure.
         let recorded = recorder.map_or(Ok(()), |recorder| recorder.finish(&mut sim));
-        (speed?, recorded)
+        let speed = speed?;
+        let hooked = match run.save.is_some() && game.engine.is_some() {
+            true => run_save_hooks(game, &levels, &mut sim).map(|own| custom = own),
+            false => Ok(()),
+        };
+        (speed, recorded.and(hooked))
     };
     let saved = game.save(&mut sim, run, custom).and(kept);
     game.summary(sim.hash(), &sim, speed, run.threads()).print(run.json)?;
@@ -78,26 +83,20 @@ fn play_flat_out(
     })
 }
 
-/// Runs the engine at the game's own speed, and gives the simulation as it was left, with what the
-/// before-save hooks made of it, or what went wrong at the end.
+/// Runs the engine at the game's own speed.
 fn play_with_console(
     game: &Game,
     levels: Levels,
     sim: Simulation,
     Play { ticks, run, .. }: &Play,
 ) -> Result<(Simulation, Result<Custom>)> {
-    let engine = Engine::boot(
-        None,
-        game.rules.clone(),
-        Options::new().assets(levels.scenery()).log_level(log::level()),
-    )?;
-    let mut progress =
-        Progress { levels, game: game.clone(), ticks_left: *ticks, tick: sim.tick() };
+    let (engine, tick) = (boot(game, &levels, log::level())?, sim.tick());
+    let mut progress = Progress { levels, game: game.clone(), ticks_left: *ticks, tick };
     engine.set_driver(game.local(sim.world()))?;
     engine.bind(sim)?;
     // A callback's error is only logged, and this one has to be the run's.
-    let (left, failure) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(Ok(()))));
-    let (keeper, failed) = (left.clone(), failure.clone());
+    let failure = Rc::new(RefCell::new(Ok(())));
+    let failed = failure.clone();
     engine.on_frame(move |engine, _| {
         let goes_on = progress.follow(engine);
         if !matches!(goes_on, Ok(true)) {
@@ -106,22 +105,50 @@ fn play_with_console(
         }
         Ok(())
     });
-    (game.engine)(&engine)?;
-    // These are two, so that a before-save hook which fails does not cost the match.
-    let custom = Rc::new(RefCell::new(Custom::new()));
-    if run.save.is_some() {
+    game.equip(&engine)?;
+    listen_to_terminal(&engine)?;
+    remark("The console is listening. `help` lists its commands.");
+    let ended = run_to_end(&engine, run.save.is_some());
+    failure.replace(Ok(())).and(ended)
+}
+
+/// What the before-save hooks make of a match that was played with no engine. They are given a copy,
+/// in an engine that runs no tick, so that asking for a save changes no result.
+fn run_save_hooks(game: &Game, levels: &Levels, sim: &mut Simulation) -> Result<Custom> {
+    let engine = boot(game, levels, log::Level::Warn)?;
+    engine.set_time_scale(0.0)?;
+    engine.bind(levels.restore(&Save::new(sim), "the match")?)?;
+    game.equip(&engine)?;
+    engine.on_start(async |engine| {
+        engine.quit();
+        Ok(())
+    });
+    run_to_end(&engine, true)?.1
+}
+
+fn boot(game: &Game, levels: &Levels, log_level: log::Level) -> Result<Engine> {
+    let options = Options::new().assets(levels.scenery()).log_level(log_level);
+    Engine::boot(None, game.rules.clone(), (game.options)(options))
+}
+
+pub fn listen_to_terminal(engine: &Engine) -> Result {
+    engine.console().ok_or("this game has no console")?.listen_to_terminal()
+}
+
+/// Gives the simulation as it was left, with what the before-save hooks made of it, or what went wrong
+/// at the end.
+fn run_to_end(engine: &Engine, is_saved: bool) -> Result<(Simulation, Result<Custom>)> {
+    // These hooks are two, so that a before-save hook which fails does not cost the match.
+    let (custom, left) = (Rc::new(RefCell::new(Custom::new())), Rc::new(RefCell::new(None)));
+    if is_saved {
         let custom = custom.clone();
         engine.on_teardown(async move |engine| {
             engine.save().await.map(|save| custom.borrow_mut().clone_from(&save.header().custom))
         });
     }
+    let keeper = left.clone();
     engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
-    if let Some(console) = engine.console() {
-        console.listen_to_terminal()?;
-        remark("The console is listening. `help` lists its commands.");
-    }
     let ran = engine.run();
-    failure.replace(Ok(()))?;
     let Some(sim) = left.take() else {
         return ran.and(Err("the game has unbound its simulation".into()));
     };

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::{Desync, Diff, Difference, Error, ErrorKind, Result, Value, to_json};
+use crate::__report::to_json;
+use crate::{Desync, Diff, Difference, Error, ErrorKind, Result, Value};
 
 /// How a command went that had nothing wrong with its input.
 #[derive(Clone, Copy, PartialEq)]

@@ -6,13 +6,13 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use super::arguments::{Display, Join, Play};
-use super::play::DEFAULT_TICKS;
+use super::play::{DEFAULT_TICKS, listen_to_terminal};
 use super::report::{Verdict, remark};
 use super::{Game, join};
 use crate::engine::Engine;
 use crate::game::Levels;
 use crate::math::UVec2;
-use crate::render::{Graphics, Screen, Window};
+use crate::render::{Screen, Window};
 use crate::shell::{Launch, Opening, Remains};
 use crate::{Error, ErrorKind, Local, Playback, Recording, Result, Simulation};
 
@@ -120,7 +120,7 @@ impl<'a> Venue<'a> {
 
     fn run(self, mut launch: Launch) -> Result {
         let Self { game, display, kind } = self;
-        let (game, graphics) = (game.clone(), Graphics::new().backend(display.backend));
+        let (game, graphics) = (game.clone(), game.graphics_for(display.backend));
         launch.name.clone_from(&display.name);
         launch.inspect.clone_from(&display.inspect);
         match kind {
@@ -128,10 +128,9 @@ impl<'a> Venue<'a> {
                 let listens = display.console;
                 let shown = window.run(graphics, move |screen| {
                     let engine = (game.shell)(game, launch, screen)?;
-                    engine
-                        .console()
-                        .filter(|_| listens)
-                        .map_or(Ok(()), |own| own.listen_to_terminal())?;
+                    if listens {
+                        listen_to_terminal(&engine)?;
+                    }
                     Ok(engine)
                 });
                 shown.map_err(|error| match error.kind() {

@@ -8,8 +8,10 @@ use std::sync::Arc;
 
 use self::levels::First;
 pub use self::levels::Levels;
-use crate::engine::{Engine, log};
+use crate::engine::{Engine, Options, log};
 use crate::net::Hosting;
+#[cfg(feature = "window")]
+use crate::render::{Backend, Graphics};
 use crate::scene::Assets;
 #[cfg(feature = "window")]
 use crate::shell::{self, Front};
@@ -37,7 +39,8 @@ pub struct Game {
     assets: Assets,
     level: First,
     next_level: fn(&World) -> Option<String>,
-    pub(crate) engine: fn(&Engine) -> Result,
+    pub(crate) options: fn(Options) -> Options,
+    pub(crate) engine: Option<fn(&Engine) -> Result>,
     pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
     pub(crate) hosting: fn(Hosting) -> Hosting,
@@ -45,6 +48,8 @@ pub struct Game {
     pub(crate) subcommands: Vec<Subcommand>,
     #[cfg(feature = "window")]
     pub(crate) shell: shell::Boot,
+    #[cfg(feature = "window")]
+    graphics: fn(Graphics) -> Graphics,
 }
 
 /// Its name, the line that `--help` has for it, and what it does.
@@ -62,13 +67,16 @@ impl Game {
             assets: Assets::embedded(&[]),
             level: First::Text(level),
             next_level: |_| None,
-            engine: |_| Ok(()),
+            options: |own| own,
+            engine: None,
             bots: Arc::new(|_| Vec::new()),
             hosting: |own| own,
             outcome: None,
             subcommands: Vec::new(),
             #[cfg(feature = "window")]
             shell: shell::boot::<shell::Onlooker>,
+            #[cfg(feature = "window")]
+            graphics: |own| own,
         }
     }
 
@@ -90,7 +98,18 @@ impl Game {
 
     /// Gives an engine the game's hooks, callbacks and console commands, before it starts.
     pub fn engine(self, engine: fn(&Engine) -> Result) -> Self {
-        Self { engine, ..self }
+        Self { engine: Some(engine), ..self }
+    }
+
+    /// Changes the options that an engine boots with, such as to turn its console off.
+    pub fn options(self, options: fn(Options) -> Options) -> Self {
+        Self { options, ..self }
+    }
+
+    /// Changes how it is drawn. A back end that the player asks for is set after this.
+    #[cfg(feature = "window")]
+    pub fn graphics(self, graphics: fn(Graphics) -> Graphics) -> Self {
+        Self { graphics, ..self }
     }
 
     /// Says what a person sees, hears and does. With none, its window shows the bots at play.
@@ -157,6 +176,18 @@ impl Game {
         }
     }
 
+    /// Gives an engine that has booted what the game has for it.
+    pub(crate) fn equip(&self, engine: &Engine) -> Result {
+        self.engine.map_or(Ok(()), |equip| equip(engine))
+    }
+
+    /// How it is drawn, for a player who has asked for this back end.
+    #[cfg(feature = "window")]
+    pub(crate) fn graphics_for(&self, backend: Backend) -> Graphics {
+        let graphics = (self.graphics)(Graphics::new());
+        if backend == Backend::Auto { graphics } else { graphics.backend(backend) }
+    }
+
     /// A driver with the bots of a level in their seats.
     pub(crate) fn local(&self, world: &World) -> Local {
         let mut driver = Local::new();
@@ -170,6 +201,8 @@ impl Game {
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn host(&self, hosting: Hosting, levels: Levels) -> Hosting {
         let bots = self.bots.clone();
-        (self.hosting)(hosting.then(move |over| levels.after(over)).bots(move |world| bots(world)))
+        (self.hosting)(
+            hosting.next_level(move |over| levels.after(over)).bots(move |world| bots(world)),
+        )
     }
 }

@@ -7,7 +7,7 @@ use web_sys::UrlSearchParams;
 use super::{Launch, Opening};
 use crate::net::Joining;
 use crate::render::__page::{fail, take_over_the_log};
-use crate::render::{Graphics, Window};
+use crate::render::Window;
 use crate::{Game, Result, Seed};
 
 pub fn run(game: Game) -> ExitCode {
@@ -26,8 +26,7 @@ fn open(game: Game) -> Result {
     let options = UrlSearchParams::new_with_str(&address.search().unwrap_or_default());
     let option = |name| options.as_ref().ok()?.get(name);
 
-    let mut graphics =
-        Graphics::new().backend(option("backend").as_deref().unwrap_or("auto").parse()?);
+    let mut graphics = game.graphics_for(option("backend").as_deref().unwrap_or("auto").parse()?);
     if let Some(seconds) = option("probe") {
         graphics = graphics.probe_wait(
             seconds.parse().map_err(|_| format!("`probe` is in seconds, not {seconds:?}"))?,

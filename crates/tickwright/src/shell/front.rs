@@ -1,6 +1,6 @@
 //! What a game gives the shell.
 
-use crate::engine::Engine;
+use crate::engine::{Engine, Scenery};
 use crate::math::{DVec3, Vec2};
 use crate::render::{Orbit, Screen, egui};
 use crate::scene::Scene;
@@ -29,8 +29,8 @@ pub trait Front: Sized + 'static {
     /// What plays their seat, in a match that is about to begin.
     fn feed(&mut self) -> Box<dyn Feed>;
 
-    /// Adds lights and whatever else it wants to a scene that is new.
-    fn furnish(&mut self, _scene: &mut Scene) -> Result {
+    /// Adds lights and whatever else it wants to a scene that is new, and was made from these files.
+    fn furnish(&mut self, _scene: &mut Scene, _scenery: &Scenery) -> Result {
         Ok(())
     }
 
@@ -101,7 +101,7 @@ impl Front for Onlooker {
         Box::new(|_: &mut Controls<'_>| Ok(()))
     }
 
-    fn furnish(&mut self, _: &mut Scene) -> Result {
+    fn furnish(&mut self, _: &mut Scene, _: &Scenery) -> Result {
         self.0 = None;
         Ok(())
     }

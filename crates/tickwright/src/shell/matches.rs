@@ -106,7 +106,7 @@ impl<F: Front> Shell<F> {
         let (mut driver, data) =
             (self.game.local(simulation.world()), F::join_data(self.menus.name.clone()));
         if let Some(feed) = (!self.launch.is_for_a_picture).then(|| self.person()).flatten() {
-            driver.assign(first, Box::new(Seated { data, feed }));
+            driver.assign(first, Seated { data, feed });
         }
         self.enter(Mode::Alone(F::HAS_SEAT.then_some(first)), driver, simulation)
     }
@@ -133,10 +133,10 @@ impl<F: Front> Shell<F> {
         spectates: bool,
     ) -> Result<(Client, Simulation)> {
         let joining = match self.person().filter(|_| !spectates) {
-            Some(mut feed) => (F::join_data(self.menus.name.clone())
-                .into_iter()
-                .fold(joining, Joining::join_data))
-            .feed(move |controls: &mut Controls<'_>| feed.feed(controls)),
+            Some(feed) => {
+                let data = F::join_data(self.menus.name.clone());
+                data.into_iter().fold(joining, Joining::join_data).feed(feed)
+            }
             None => joining.seats(0),
         };
         joining.connect(WebClient::connect(address)?)

@@ -22,7 +22,7 @@ pub use launch::{Launch, Opening};
 
 use self::matches::Mode;
 use self::menus::{Choice, Menus};
-use crate::engine::{Engine, Options, log};
+use crate::engine::{Engine, Options, Scenery, log};
 use crate::render::{Screen, egui};
 use crate::scene::Scene;
 use crate::{Driver, Game, Recorder, Result, Simulation};
@@ -66,17 +66,17 @@ enum Errand {
 pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result<Engine> {
     let front: Rc<RefCell<Option<F>>> = Rc::default();
     let own = front.clone();
-    let furnish =
-        move |scene: &mut Scene| own.borrow_mut().as_mut().map_or(Ok(()), |own| own.furnish(scene));
-    let for_levels = furnish.clone();
+    let furnish = move |scene: &mut Scene, scenery: &Scenery| {
+        own.borrow_mut().as_mut().map_or(Ok(()), |own| own.furnish(scene, scenery))
+    };
     let options = Options::new().assets(launch.levels.scenery()).log_level(log::level());
-    let options = options.audio_channels(F::CHANNELS).furnish(move |scene, _| for_levels(scene));
-    let engine = screen.boot(game.rules.clone(), options)?;
-    (game.engine)(&engine)?;
+    let options = options.audio_channels(F::CHANNELS).furnish(furnish.clone());
+    let engine = screen.boot(game.rules.clone(), (game.options)(options))?;
+    game.equip(&engine)?;
     front.replace(Some(F::new(&engine, screen)?));
     // It is the only scene of a game whose levels have none.
     let mut scene = Scene::new(engine.assets());
-    furnish(&mut scene).and_then(|()| engine.show(scene))?;
+    furnish(&mut scene, &Scenery::default()).and_then(|()| engine.show(scene))?;
 
     let opening = std::mem::replace(&mut launch.opening, Opening::Menu);
     let mut shell = Shell {

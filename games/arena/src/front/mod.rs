@@ -5,7 +5,7 @@ mod hud;
 
 use std::f32::consts::FRAC_PI_2;
 
-use tickwright::engine::{Engine, Player};
+use tickwright::engine::{Engine, Player, Scenery};
 use tickwright::prelude::*;
 use tickwright::render::{Follow, Orbit, Screen};
 use tickwright::scene::{
@@ -50,7 +50,7 @@ impl Front for Pitchside {
             gaze: Gaze::default(),
             runner: None,
             follow: Follow::new(6.5),
-            stands: Orbit { target: DVec3::ZERO, distance: 30.0, yaw: 0.4, pitch: -0.6 },
+            stands: Orbit::new(DVec3::ZERO, 30.0).yaw(0.4).pitch(-0.6),
             effects: effects::Effects::new(engine.bus()),
         })
     }
@@ -64,21 +64,18 @@ impl Front for Pitchside {
         Box::new(Person::new(self.player.clone(), self.gaze.clone()))
     }
 
-    fn furnish(&mut self, scene: &mut Scene) -> Result {
+    fn furnish(&mut self, scene: &mut Scene, _: &Scenery) -> Result {
         let (above, horizon) = (Colour::rgb(62, 118, 208), Colour::rgb(206, 224, 240));
         scene.set_backdrop(Backdrop { above, horizon, below: horizon });
-        let sky = HemisphericLight {
-            sky: Colour::rgb(200, 220, 255),
-            ground: Colour::rgb(120, 125, 105),
-            intensity: 0.55,
-        };
+        let sky = HemisphericLight::default()
+            .sky(Colour::rgb(200, 220, 255))
+            .ground(Colour::rgb(120, 125, 105))
+            .intensity(0.55);
         scene.add(sky, Transform::IDENTITY)?;
-        let sun = DirectionalLight {
-            colour: Colour::rgb(255, 244, 224),
-            intensity: 1.1,
-            shadow_reach: 70.0,
-            ..Default::default()
-        };
+        let sun = DirectionalLight::default()
+            .colour(Colour::rgb(255, 244, 224))
+            .intensity(1.1)
+            .shadow_reach(70.0);
         let sun = scene.add(sun, Transform::at(DVec3::new(-0.45, 1.0, 0.6)))?;
         scene.look_at(sun, DVec3::ZERO)?;
         let plain = scene.add(
@@ -86,8 +83,7 @@ impl Front for Pitchside {
             Transform::at(DVec3::NEG_Y),
         )?;
         scene.node_mut(plain)?.colour = Colour::rgb(122, 142, 104);
-        let camera =
-            scene.add(Perspective { fov_y: 1.0, ..Default::default() }, Transform::IDENTITY)?;
+        let camera = scene.add(Perspective::default().fov_y(1.0), Transform::IDENTITY)?;
         scene.set_active_camera(camera)?;
         self.runner = None;
         self.effects.furnish(scene)

@@ -41,7 +41,7 @@ fn a_person_runs_is_seen_and_is_heard() -> Result {
     let (engine, audio) = (engine()?, Audio::in_memory(&[sounds::EFFECTS], 8000)?);
     block_on(engine.transition(arena::FIRST_LEVEL))?;
     let person = Person::new(engine.player(controls::bindings(), None), Default::default());
-    engine.with_driver(|local: &mut Local| local.assign(Seat(0), Box::new(person)))?;
+    engine.with_driver(|local: &mut Local| local.assign(Seat(0), person))?;
     engine.with_simulation(|sim| sim.join(Seat(0), Name("Ada".into())))??;
     frames(&engine, 300)?;
     let runner = run_east(&engine)?;

@@ -17,7 +17,7 @@ fn start(level: &str) -> Simulation {
 fn bots(sim: &Simulation) -> Local {
     let mut driver = Local::new();
     for (seat, bot) in bot::bots(sim.world()) {
-        driver.assign(seat, Box::new(bot));
+        driver.assign(seat, bot);
     }
     driver
 }

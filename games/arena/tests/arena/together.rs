@@ -58,9 +58,7 @@ impl Match {
 #[test]
 fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_change_of_level()
 -> Result {
-    let hosting = Hosting::new().mode(Mode::Inputs).bots(|world| {
-        bot::bots(world).into_iter().map(|(seat, bot)| (seat, Box::new(bot) as _)).collect()
-    });
+    let hosting = Hosting::new().mode(Mode::Inputs).bots(bot::bots);
     let mut game = Match::new(hosting, Conditions::new().delay(0.03).loss(0.05))?;
     while game.tumbling() < 4 {
         game.run(1)?;

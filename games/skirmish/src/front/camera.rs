@@ -73,7 +73,7 @@ impl Camera {
 fn overview(world: &World) -> Result<Orbit> {
     let ships = world.query::<&Position, Flying>()?;
     let reach = ships.iter().map(|(_, ship)| ship.0.x.abs()).fold(200.0, math::max);
-    Ok(Orbit { target: DVec3::ZERO, distance: 1.9 * f64::from(reach), yaw: 0.0, pitch: PITCH })
+    Ok(Orbit::new(DVec3::ZERO, 1.9 * f64::from(reach)).pitch(PITCH))
 }
 
 /// The place on the field that is under a point of the screen.

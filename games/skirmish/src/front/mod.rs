@@ -8,7 +8,7 @@ mod hud;
 mod models;
 mod stars;
 
-use tickwright::engine::Engine;
+use tickwright::engine::{Engine, Scenery};
 use tickwright::prelude::*;
 use tickwright::render::Screen;
 use tickwright::scene::{Colour, DirectionalLight, HemisphericLight, Scene};
@@ -56,15 +56,11 @@ impl Front for Bridge {
         Box::new(self.command.begin())
     }
 
-    fn furnish(&mut self, scene: &mut Scene) -> Result {
+    fn furnish(&mut self, scene: &mut Scene, _: &Scenery) -> Result {
         scene.set_backdrop(Colour::rgb(5, 7, 14));
-        let glow = HemisphericLight {
-            sky: Colour::rgb(190, 205, 255),
-            intensity: 0.45,
-            ..Default::default()
-        };
+        let glow = HemisphericLight::default().sky(Colour::rgb(190, 205, 255)).intensity(0.45);
         scene.add(glow, Transform::IDENTITY)?;
-        let sun = DirectionalLight { shadows: false, intensity: 1.3, ..Default::default() };
+        let sun = DirectionalLight::default().shadows(false).intensity(1.3);
         let sun = scene.add(sun, Transform::at(DVec3::new(-1.0, 1.2, -0.8)))?;
         scene.look_at(sun, DVec3::ZERO)?;
         self.crowds = Some(fleet::Crowds::new(scene)?);

@@ -35,7 +35,8 @@ impl Flight<'_> {
             towards * math::copysign(1.0, towards.dot(level))
         };
 
-        let weight = earth.gravity() / (distance * distance) - level.length_squared() / distance;
+        let weight = earth.gravitational_parameter() / (distance * distance)
+            - level.length_squared() / distance;
         let room = EARTH_PARKING - height;
         let wanted_rise =
             math::copysign(math::min((8.0 * room.abs()).sqrt(), room.abs() / 12.0), room);
@@ -45,7 +46,7 @@ impl Flight<'_> {
             math::max((drive * drive - lift * lift).sqrt(), 0.6 * drive),
             drive * height / 60e3,
         );
-        let lacking = heading * (earth.gravity() / distance).sqrt() - level;
+        let lacking = heading * (earth.gravitational_parameter() / distance).sqrt() - level;
         Ok(up * lift + (lacking / 2.0).clamp_length_max(lean))
     }
 
@@ -57,8 +58,8 @@ impl Flight<'_> {
             (motion.position.normalize(), motion.velocity - moon.turning().cross(motion.position));
         let room = math::max(self.chart.altitude(self.ship)?.unwrap_or_default() - 8.0, 0.0);
         let allowed = TOUCHDOWN + math::min((2.0 * BRAKING * room).sqrt(), room / 3.0);
-        let lift =
-            moon.gravity() / motion.position.length_squared() + 1.5 * (-drift.dot(up) - allowed);
+        let lift = moon.gravitational_parameter() / motion.position.length_squared()
+            + 1.5 * (-drift.dot(up) - allowed);
         let lift = math::max(lift, 0.0);
         Ok(up * lift - (drift.reject_from(up) / 3.0).clamp_length_max(lift / 2.0))
     }

@@ -94,7 +94,7 @@ impl<'w> Flight<'w> {
         let (gravity, radius) = chart
             .galaxy()
             .binding(motion.frame)?
-            .map_or((0.0, 0.0), |own| (own.gravity(), own.radius()));
+            .map_or((0.0, 0.0), |own| (own.gravitational_parameter(), own.radius()));
         let orbit = Conic::new(gravity, motion.position, motion.velocity)?;
         Ok(Self {
             world,

@@ -28,7 +28,7 @@ impl Flight<'_> {
 
     /// Forwards, from the point of the next turn from which that leads nearest to the Moon.
     pub(super) fn leave_the_earth(&self) -> Result<Burn> {
-        let gravity = self.chart.galaxy().body(Address::EARTH)?.gravity();
+        let gravity = self.chart.galaxy().body(Address::EARTH)?.gravitational_parameter();
         let transfer = |seconds: f64| -> Result<_> {
             let (position, velocity) = self.orbit.at(seconds);
             let speed = (2.0
@@ -47,8 +47,10 @@ impl Flight<'_> {
     /// method.
     pub(super) fn aim_at_the_moon(&self) -> Result<Burn> {
         const WAIT: f64 = 3.0 * 3600.0;
-        let (gravity, (position, velocity)) =
-            (self.chart.galaxy().body(Address::EARTH)?.gravity(), self.orbit.at(WAIT));
+        let (gravity, (position, velocity)) = (
+            self.chart.galaxy().body(Address::EARTH)?.gravitational_parameter(),
+            self.orbit.at(WAIT),
+        );
         let (trip, _) =
             self.nearest_to_the_moon(&Conic::new(gravity, position, velocity)?, WAIT)?;
         let arrival = |change| {
@@ -70,8 +72,10 @@ impl Flight<'_> {
 
     /// Brings the periapsis to the parking height, and once it is there, makes a circle of it.
     pub(super) fn capture(&self) -> Result<Burn> {
-        let (gravity, parking) =
-            (self.chart.galaxy().body(Address::MOON)?.gravity(), self.radius + MOON_PARKING);
+        let (gravity, parking) = (
+            self.chart.galaxy().body(Address::MOON)?.gravitational_parameter(),
+            self.radius + MOON_PARKING,
+        );
         let is_on_course = (self.orbit.periapsis() - parking).abs() < MOON_PARKING / 4.0;
         let ahead = self.orbit.until_periapsis().filter(|_| is_on_course);
         let seconds = ahead.unwrap_or(NOTICE / 4.0);

@@ -23,7 +23,7 @@ pub struct Camera {
 
 impl Default for Camera {
     fn default() -> Self {
-        let orbit = |distance, yaw, pitch| Orbit { target: DVec3::ZERO, distance, yaw, pitch };
+        let orbit = |distance, yaw, pitch| Orbit::new(DVec3::ZERO, distance).yaw(yaw).pitch(pitch);
         Self {
             aboard: orbit(48.0, 0.9, -0.2),
             on_foot: orbit(11.0, 0.0, -0.1),
@@ -34,8 +34,7 @@ impl Default for Camera {
 
 impl Camera {
     pub fn furnish(scene: &mut Scene) -> Result {
-        let node =
-            scene.add(Perspective { fov_y: 1.0, ..Default::default() }, Transform::IDENTITY)?;
+        let node = scene.add(Perspective::default().fov_y(1.0), Transform::IDENTITY)?;
         scene.set_active_camera(node)
     }
 

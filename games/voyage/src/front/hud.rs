@@ -120,7 +120,7 @@ fn readouts(
     if let Some(body) =
         stage.body.as_ref().filter(|_| chart.situation(ship) != Some(Situation::Landed))
     {
-        let orbit = Conic::new(body.gravity(), motion.position, motion.velocity)?;
+        let orbit = Conic::new(body.gravitational_parameter(), motion.position, motion.velocity)?;
         rows.push((
             "Climb",
             format!("{}/s", length(motion.velocity.dot(motion.position.normalize()))),

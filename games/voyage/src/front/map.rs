@@ -46,7 +46,8 @@ impl Map {
             return Ok(Survey { centre: place, distance: 12.0 * LIGHT_YEAR, nearest: 1e12 });
         };
         let motion = helmsman::inertial(&stage.chart, focus.ship)?;
-        let highest = Conic::new(body.gravity(), motion.position, motion.velocity)?.apoapsis();
+        let highest = Conic::new(body.gravitational_parameter(), motion.position, motion.velocity)?
+            .apoapsis();
         let wanted = math::min(highest.unwrap_or(2.0 * place.length()), body.sphere_radius());
         // It holds still, unless the path has become of quite another size.
         let kept = self.reach.filter(|(frame, reach)| {
@@ -103,10 +104,9 @@ fn paths(stage: &Stage<'_>, Focus { ship, pilot, .. }: Focus) -> Result<[Option<
     let chart = &stage.chart;
     // One turn, or long enough to cross the sphere.
     let span = |motion: Motion| -> Result<f64> {
-        let (gravity, reach) = stage
-            .body
-            .as_ref()
-            .map_or((0.0, 10.0 * LIGHT_YEAR), |own| (own.gravity(), 3.0 * own.sphere_radius()));
+        let (gravity, reach) = stage.body.as_ref().map_or((0.0, 10.0 * LIGHT_YEAR), |own| {
+            (own.gravitational_parameter(), 3.0 * own.sphere_radius())
+        });
         let period = Conic::new(gravity, motion.position, motion.velocity)?.period();
         Ok(math::min(
             period.unwrap_or(f64::INFINITY),
@@ -124,7 +124,7 @@ fn paths(stage: &Stage<'_>, Focus { ship, pilot, .. }: Focus) -> Result<[Option<
 fn at_the_burn(stage: &Stage<'_>, ship: Entity, tick: u64) -> Result<Motion> {
     let (now, gravity) = (
         helmsman::inertial(&stage.chart, ship)?,
-        stage.body.as_ref().map_or(0.0, |body| body.gravity()),
+        stage.body.as_ref().map_or(0.0, |body| body.gravitational_parameter()),
     );
     let seconds = tick.saturating_sub(stage.tick) as f64 * stage.chart.clock().tick_seconds();
     let (position, velocity) = Conic::new(gravity, now.position, now.velocity)?.at(seconds);

@@ -11,7 +11,7 @@ mod sky;
 mod stage;
 mod terrain;
 
-use tickwright::engine::Engine;
+use tickwright::engine::{Engine, Scenery};
 use tickwright::prelude::*;
 use tickwright::render::Screen;
 use tickwright::scene::Scene;
@@ -82,7 +82,7 @@ impl Front for Cockpit {
         Box::new(self.desk.person())
     }
 
-    fn furnish(&mut self, scene: &mut Scene) -> Result {
+    fn furnish(&mut self, scene: &mut Scene, _: &Scenery) -> Result {
         (self.planets, self.models) = Default::default();
         self.sky.furnish(scene).and_then(|()| camera::Camera::furnish(scene))
     }

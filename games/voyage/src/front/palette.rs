@@ -58,7 +58,8 @@ pub fn tint(body: &Body) -> Vec3 {
         (_, Surface::Ocean) => [0.2, 0.4, 0.8],
         // The heavier a star is, the bluer.
         (_, Surface::Plasma) => {
-            let heat = (math::log10(body.gravity() / 1.3e20) as f32).clamp(-1.0, 0.6);
+            let heat =
+                (math::log10(body.gravitational_parameter() / 1.3e20) as f32).clamp(-1.0, 0.6);
             [
                 1.0 - 0.4 * math::max(heat, 0.0),
                 0.93 + 0.4 * math::min(heat, 0.0),

@@ -49,7 +49,7 @@ impl Sky {
     pub fn furnish(&mut self, scene: &mut Scene) -> Result {
         scene.set_backdrop(Colour::rgb(0, 0, 0));
         let sun = scene.add(
-            DirectionalLight { intensity: 1.7, shadow_reach: 160.0, ..Default::default() },
+            DirectionalLight::default().intensity(1.7).shadow_reach(160.0),
             Transform::IDENTITY,
         )?;
         self.lights = Some([sun, scene.add(HemisphericLight::default(), Transform::IDENTITY)?]);
@@ -82,7 +82,8 @@ impl Sky {
         });
         let daylight = (thickness * (up.dot(to_sun) * 5.0 + 0.7).clamp(0.0, 1.0)) as f32;
         let (sky, ground) = (Colour::rgb(200, 220, 255), Colour::rgb(170, 170, 165));
-        let light = HemisphericLight { sky, ground, intensity: 0.06 + 0.4 * daylight };
+        let light =
+            HemisphericLight::default().sky(sky).ground(ground).intensity(0.06 + 0.4 * daylight);
         scene.set_light(ambient, Light::Hemispheric(light))?;
         scene.set_transform(ambient, face(Vec3::Y, up))?;
         scene.set_air(planet.map(air_of))?;
@@ -128,14 +129,17 @@ fn air_of(body: &Body) -> Air {
         Some(air) => {
             let scattering =
                 Air::EARTH.scattering * CLARITY * math::pow(air.density / 1.225, 0.4) as f32;
-            Air {
-                centre,
-                radius,
-                scale_height: math::min(air.scale_height as f32, radius / 4.0),
-                scattering,
-            }
+            Air::EARTH
+                .centre(centre)
+                .radius(radius)
+                .scale_height(math::min(air.scale_height as f32, radius / 4.0))
+                .scattering(scattering)
         }
-        None => Air { centre, radius, scale_height: radius / 200.0, scattering: Vec3::ZERO },
+        None => Air::EARTH
+            .centre(centre)
+            .radius(radius)
+            .scale_height(radius / 200.0)
+            .scattering(Vec3::ZERO),
     }
 }
 
