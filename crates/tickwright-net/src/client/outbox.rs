@@ -21,8 +21,8 @@ pub struct Outbox {
     /// The inputs for the next tick, and those of the ticks before it.
     staged: BTreeMap<Seat, Packed>,
     inputs: BTreeMap<u64, SeatInputs>,
-    /// Those of seats with a longer delay than the others, by the tick that they are for.
-    held_back: BTreeMap<(u64, Seat), Packed>,
+    /// For a seat with a longer delay than the others, those of the ticks to come.
+    held_back: BTreeMap<Seat, VecDeque<Option<Packed>>>,
     /// Those that the seats had before the first that is kept.
     pub last_inputs: BTreeMap<Seat, Packed>,
 }
@@ -76,11 +76,7 @@ impl Outbox {
         holdbacks: impl Iterator<Item = (Seat, u64)>,
         room: usize,
     ) -> Result {
-        for (seat, ticks) in holdbacks.filter(|(_, ticks)| *ticks > 0) {
-            self.held_back.extend(self.staged.remove(&seat).map(|own| ((tick + ticks, seat), own)));
-        }
-        let due = self.held_back.extract_if(..=(tick, Seat(u16::MAX)), |_, _| true);
-        self.staged.extend(due.map(|((_, seat), input)| (seat, input)));
+        holdbacks.for_each(|(seat, ticks)| self.hold_back(seat, ticks as usize));
         self.inputs.insert(tick, std::mem::take(&mut self.staged).into_iter().collect());
         self.settle(0, tick.saturating_sub(limits::AHEAD_TICKS));
         // One input is within its own limit, so only several are measured.
@@ -92,6 +88,19 @@ impl Outbox {
             Limit,
             "the inputs of one client's seats have to pack into {room} bytes together"
         ))
+    }
+
+    /// Swaps what a seat has staged for what it had so many ticks ago.
+    fn hold_back(&mut self, seat: Seat, ticks: usize) {
+        let held = self.held_back.entry(seat).or_default();
+        let input = self.staged.remove(&seat);
+        // A delay gets shorter only by an input that repeats the last, so that no press is lost.
+        if held.len() <= ticks || held.back() != Some(&input) {
+            held.push_back(input);
+        }
+        if held.len() > ticks {
+            self.staged.extend(held.pop_front().flatten().map(|input| (seat, input)));
+        }
     }
 
     /// Forgets the orders up to a number, and the inputs before a tick.
@@ -160,4 +169,31 @@ pub fn predicted<'a>(
     inputs: SeatInputs,
 ) -> Journal {
     __net::journal(orders.filter_map(|order| order.resolve(world, |_, _| true)).collect(), inputs)
+}
+
+#[cfg(test)]
+mod tests {
+    use tickwright_core::Random;
+
+    use super::*;
+
+    #[test]
+    fn a_delay_that_changes_loses_no_input_but_a_repeated_one() -> Result {
+        let (mut outbox, mut random) = (Outbox::default(), Random::new(1));
+        let (mut given, mut sent, mut last) = (Vec::new(), Vec::new(), 0);
+        for tick in 0..2000 {
+            let is_calm = tick >= 1980;
+            last += u16::from(!is_calm && random.chance(0.7)?);
+            given.push(Seat(last));
+            outbox.stage(Seat(0), &Packed::new(&Seat(last)))?;
+            let holdback = if is_calm { 0 } else { random.whole(0..=6)? };
+            outbox.commit(tick, [(Seat(0), holdback)].into_iter(), 1000)?;
+            sent.extend(outbox.inputs_at(tick).iter().filter_map(|(_, own)| own.get::<Seat>()));
+        }
+        given.dedup();
+        sent.dedup();
+        assert_eq!(sent, given);
+        assert!(outbox.held_back[&Seat(0)].is_empty());
+        Ok(())
+    }
 }

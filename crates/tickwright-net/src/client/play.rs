@@ -90,10 +90,10 @@ impl Client {
         let Some(round) = self.round.as_mut().filter(|_| self.compensates_lag) else {
             return Ok(());
         };
-        let lag = round.lag(&self.joining);
-        let is_news = round.told.lag.replace(lag) != Some(lag);
-        self.seats.iter().enumerate().filter(|_| is_news).try_for_each(|(nth, seat)| {
-            sim.send(*seat, Lag((lag + round.holdback(nth, &self.joining) as f64) as f32))
+        self.seats.iter().enumerate().try_for_each(|(nth, seat)| {
+            let lag = round.lag(nth, &self.joining);
+            let is_news = round.told.lags.insert(*seat, lag) != Some(lag);
+            if is_news { sim.send(*seat, Lag(lag as f32)) } else { Ok(()) }
         })
     }
 

@@ -1,5 +1,7 @@
 //! A client's part in one of the server's simulations.
 
+use std::collections::BTreeMap;
+
 use tickwright_core::__net::Smoothing;
 use tickwright_core::{Result, Seat, Simulation, Snapshot};
 
@@ -41,7 +43,7 @@ pub struct Round {
 pub struct Told {
     pub loaded: bool,
     pub desynced: bool,
-    pub lag: Option<f64>,
+    pub lags: BTreeMap<Seat, f64>,
 }
 
 pub enum Syncing {
@@ -139,11 +141,11 @@ impl Round {
         }
     }
 
-    /// By how many ticks the others are shown behind the tick that the next input is for.
-    pub fn lag(&self, joining: &Joining) -> f64 {
+    /// By how many ticks the others are shown behind the tick that a seat's next input is for.
+    pub fn lag(&self, nth: usize, joining: &Joining) -> f64 {
         match &self.sync {
             Syncing::State(viewer) => viewer.lag,
-            Syncing::Inputs(_) => self.input_delay(joining) as f64,
+            Syncing::Inputs(_) => self.delay_of(nth, joining) as f64,
         }
     }
 
