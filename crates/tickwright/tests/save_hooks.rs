@@ -20,9 +20,16 @@ fn add_hook(engine: &Engine) -> Result {
 }
 
 fn main() -> std::io::Result<ExitCode> {
-    if std::env::var_os(HOOK).is_some() {
-        return Ok(Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook).run());
+    let game = Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook);
+    match std::env::var(HOOK).as_deref() {
+        Ok("has no console") => return Ok(game.without_console().run()),
+        Ok(_) => return Ok(game.run()),
+        Err(_) => {}
     }
+    let mut game = Command::new(std::env::current_exe()?);
+    let refused = game.args(["--headless", "--console"]).env(HOOK, "has no console").output()?;
+    assert!(String::from_utf8_lossy(&refused.stderr).contains("no console"), "{refused:?}");
+
     for venue in [
         &["--headless"][..],
         &["--headless", "--console"],

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use super::arguments::Play;
 use super::report::{Verdict, remark};
 use super::{Custom, Game, outputs, progress};
-use crate::engine::{Engine, Options, log};
+use crate::engine::{Engine, log};
 use crate::game::Levels;
 use crate::{Recorder, Recording, Result, Save, Simulation};
 
@@ -83,20 +83,22 @@ fn play_flat_out(
     })
 }
 
-/// Runs the engine at the game's own speed.
+/// Runs the engine at the game's own speed, and gives the simulation as it was left, with what the
+/// before-save hooks made of it, or what went wrong at the end.
 fn play_with_console(
     game: &Game,
     levels: Levels,
     sim: Simulation,
     Play { ticks, run, .. }: &Play,
 ) -> Result<(Simulation, Result<Custom>)> {
-    let (engine, tick) = (boot(game, &levels, log::level())?, sim.tick());
-    let mut progress = Progress { levels, game: game.clone(), ticks_left: *ticks, tick };
+    let engine = Engine::boot(None, game.rules.clone(), game.options(&levels))?;
+    let mut progress =
+        Progress { levels, game: game.clone(), ticks_left: *ticks, tick: sim.tick() };
     engine.set_driver(game.local(sim.world()))?;
     engine.bind(sim)?;
     // A callback's error is only logged, and this one has to be the run's.
-    let failure = Rc::new(RefCell::new(Ok(())));
-    let failed = failure.clone();
+    let (left, failure) = (Rc::new(RefCell::new(None)), Rc::new(RefCell::new(Ok(()))));
+    let (keeper, failed) = (left.clone(), failure.clone());
     engine.on_frame(move |engine, _| {
         let goes_on = progress.follow(engine);
         if !matches!(goes_on, Ok(true)) {
@@ -106,53 +108,37 @@ fn play_with_console(
         Ok(())
     });
     game.equip(&engine)?;
-    listen_to_terminal(&engine)?;
-    remark("The console is listening. `help` lists its commands.");
-    let ended = run_to_end(&engine, run.save.is_some());
-    failure.replace(Ok(())).and(ended)
-}
-
-/// What the before-save hooks make of a match that was played with no engine. They are given a copy,
-/// in an engine that runs no tick, so that asking for a save changes no result.
-fn run_save_hooks(game: &Game, levels: &Levels, sim: &mut Simulation) -> Result<Custom> {
-    let engine = boot(game, levels, log::Level::Warn)?;
-    engine.set_time_scale(0.0)?;
-    engine.bind(levels.restore(&Save::new(sim), "the match")?)?;
-    game.equip(&engine)?;
-    engine.on_start(async |engine| {
-        engine.quit();
-        Ok(())
-    });
-    run_to_end(&engine, true)?.1
-}
-
-fn boot(game: &Game, levels: &Levels, log_level: log::Level) -> Result<Engine> {
-    let options = Options::new().assets(levels.scenery()).log_level(log_level);
-    Engine::boot(None, game.rules.clone(), (game.options)(options))
-}
-
-pub fn listen_to_terminal(engine: &Engine) -> Result {
-    engine.console().ok_or("this game has no console")?.listen_to_terminal()
-}
-
-/// Gives the simulation as it was left, with what the before-save hooks made of it, or what went wrong
-/// at the end.
-fn run_to_end(engine: &Engine, is_saved: bool) -> Result<(Simulation, Result<Custom>)> {
-    // These hooks are two, so that a before-save hook which fails does not cost the match.
-    let (custom, left) = (Rc::new(RefCell::new(Custom::new())), Rc::new(RefCell::new(None)));
-    if is_saved {
+    // These are two, so that a before-save hook which fails does not cost the match.
+    let custom = Rc::new(RefCell::new(Custom::new()));
+    if run.save.is_some() {
         let custom = custom.clone();
         engine.on_teardown(async move |engine| {
             engine.save().await.map(|save| custom.borrow_mut().clone_from(&save.header().custom))
         });
     }
-    let keeper = left.clone();
     engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
+    listen_to_terminal(&engine)?;
+    remark("The console is listening. `help` lists its commands.");
     let ran = engine.run();
+    failure.replace(Ok(()))?;
     let Some(sim) = left.take() else {
         return ran.and(Err("the game has unbound its simulation".into()));
     };
     Ok((sim, ran.map(|()| custom.take())))
+}
+
+/// What the before-save hooks make of a match that was played with no engine. They are given a copy,
+/// in an engine that is never started, so that asking for a save changes no result.
+fn run_save_hooks(game: &Game, levels: &Levels, sim: &mut Simulation) -> Result<Custom> {
+    let options = game.options(levels).log_level(log::Level::Warn);
+    let engine = Engine::boot(None, game.rules.clone(), options)?;
+    engine.bind(levels.restore(&Save::new(sim), "the match")?)?;
+    game.equip(&engine)?;
+    pollster::block_on(engine.save()).map(|save| save.header().custom.clone())
+}
+
+pub fn listen_to_terminal(engine: &Engine) -> Result {
+    engine.console().ok_or("this game has no console")?.listen_to_terminal()
 }
 
 /// How far a run in an engine has got.

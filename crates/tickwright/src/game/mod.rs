@@ -39,7 +39,7 @@ pub struct Game {
     assets: Assets,
     level: First,
     next_level: fn(&World) -> Option<String>,
-    pub(crate) options: fn(Options) -> Options,
+    has_console: bool,
     pub(crate) engine: Option<fn(&Engine) -> Result>,
     pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
@@ -67,7 +67,7 @@ impl Game {
             assets: Assets::embedded(&[]),
             level: First::Text(level),
             next_level: |_| None,
-            options: |own| own,
+            has_console: true,
             engine: None,
             bots: Arc::new(|_| Vec::new()),
             hosting: |own| own,
@@ -101,9 +101,9 @@ impl Game {
         Self { engine: Some(engine), ..self }
     }
 
-    /// Changes the options that an engine boots with, such as to turn its console off.
-    pub fn options(self, options: fn(Options) -> Options) -> Self {
-        Self { options, ..self }
+    /// Leaves out the debug [console](crate::engine::Console).
+    pub fn without_console(self) -> Self {
+        Self { has_console: false, ..self }
     }
 
     /// Changes how it is drawn. A back end that the player asks for is set after this.
@@ -174,6 +174,12 @@ impl Game {
             threads: 1,
             history: None,
         }
+    }
+
+    /// What an engine for these levels boots with.
+    pub(crate) fn options(&self, levels: &Levels) -> Options {
+        let options = Options::new().assets(levels.scenery()).log_level(log::level());
+        if self.has_console { options } else { options.console(None) }
     }
 
     /// Gives an engine that has booted what the game has for it.

@@ -22,7 +22,7 @@ pub use launch::{Launch, Opening};
 
 use self::matches::Mode;
 use self::menus::{Choice, Menus};
-use crate::engine::{Engine, Options, Scenery, log};
+use crate::engine::{Engine, Scenery};
 use crate::render::{Screen, egui};
 use crate::scene::Scene;
 use crate::{Driver, Game, Recorder, Result, Simulation};
@@ -69,9 +69,8 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
     let furnish = move |scene: &mut Scene, scenery: &Scenery| {
         own.borrow_mut().as_mut().map_or(Ok(()), |own| own.furnish(scene, scenery))
     };
-    let options = Options::new().assets(launch.levels.scenery()).log_level(log::level());
-    let options = options.audio_channels(F::CHANNELS).furnish(furnish.clone());
-    let engine = screen.boot(game.rules.clone(), (game.options)(options))?;
+    let options = game.options(&launch.levels).audio_channels(F::CHANNELS).furnish(furnish.clone());
+    let engine = screen.boot(game.rules.clone(), options)?;
     game.equip(&engine)?;
     front.replace(Some(F::new(&engine, screen)?));
     // It is the only scene of a game whose levels have none.
