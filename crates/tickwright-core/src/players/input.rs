@@ -31,7 +31,8 @@ impl<I> Deref for Input<I> {
     }
 }
 
-/// Reads the tick's inputs. A seat has one from its first real input until its player leaves.
+/// Reads the tick's inputs. A seat has one from its first real input until its player leaves, or
+/// another joins.
 pub struct Inputs<'w, I>(&'w Values<Input<I>>);
 
 /// The inputs are a paged vector in order of seat, so that a tick saves the old ones without

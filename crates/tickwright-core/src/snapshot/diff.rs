@@ -29,7 +29,8 @@ impl Snapshot {
     /// Compares two states, with their pending edits made. They may be from different versions of a
     /// game: types and fields are matched by name. Opaque state is left out, as in the hash.
     ///
-    /// Pages that two snapshots of one simulation share are not read, unless there are such edits.
+    /// With no such edits, the pages that two snapshots of one simulation share are not read, but for
+    /// those of entities' origins, tags, ids and classes.
     pub fn diff(&self, other: &Self) -> Result<Diff> {
         let side = |snapshot: &Self, other: &Self| {
             let image = snapshot.image_beside(other)?;
