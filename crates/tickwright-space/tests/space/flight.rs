@@ -229,7 +229,8 @@ fn left_alone_a_ship_flies_the_path_that_it_was_given() -> Result {
             .flat_map(|leg| leg.happenings.iter().map(|own| (leg.ticks.end - 1, *own)));
         assert_eq!(sim.history(), foretold.collect::<Vec<_>>());
         assert_eq!(path.impact().is_some(), sim.chart().situation(ship) == Some(Situation::Landed));
-        assert!(!path.is_cut_short);
+        assert_eq!(path.is_cut_short, path.impact().is_none() && sim.tick() < 3 + 300 * SECOND);
+        assert!(!path.is_cut_short || path.legs.len() == 32);
         counts[1] += path.encounters().count();
         counts[2] += usize::from(path.impact().is_some());
     }
@@ -245,7 +246,7 @@ fn a_path_ends_after_32_legs() -> Result {
     let mut sim = toy();
     let ship = sim.ship(Motion::at(in_toy("/b:1"), DVec3::X * high).moving(DVec3::Y * speed));
     let path = sim.chart().path(ship, 1000.0)?;
-    assert_eq!(path.legs.len(), 32);
+    assert_eq!((path.legs.len(), path.is_cut_short), (32, true));
     assert!(path.impact().is_none() && path.legs[31].ticks.end < 500 * SECOND);
     Ok(())
 }

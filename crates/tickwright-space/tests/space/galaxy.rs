@@ -101,7 +101,7 @@ fn the_catalog_takes_precedence_and_refuses_nonsense() -> Result {
     assert!(Catalog::default().with("SOL", Position::SUN, ball()).is_ok());
     for (code, star, words) in [
         ("low", ball(), "code"),
-        ("A", Facts::new("Ball", f64::NAN, 1.0), "`Ball`: its gravity"),
+        ("A", Facts::new("Ball", f64::NAN, 1.0), "`Ball`: its gravitational parameter"),
         ("A", ball().with(ball(), Elements::circle(5.0)), "semi-major"),
         ("A", deep, "a moon none"),
         ("A", ball().with(heavy(), Elements::circle(1e3)), "reaches down to `Ball`"),
