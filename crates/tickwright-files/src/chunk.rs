@@ -1,7 +1,7 @@
 //! The container of saves and replays: a signature, a version, and a chain of checksummed chunks.
 //! `docs/formats.md` defines it.
 
-use std::io::{self, Read, Seek, SeekFrom, Write};
+use std::io::{self, Read, Seek, SeekFrom};
 
 use tickwright_core::{Error, Field, Result, State};
 use twox_hash::XxHash3_64;
@@ -15,6 +15,7 @@ const MAX_RATIO: u64 = 255;
 
 const SIGNATURE_BYTES: usize = 8;
 const FRAME_BYTES: usize = 28;
+const CHECK_BYTES: usize = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Format {
@@ -79,6 +80,26 @@ pub enum Compression {
     Lz4,
 }
 
+impl Compression {
+    /// Returns how the bytes were stored: those that LZ4 cannot shorten stay as they are.
+    fn append(self, bytes: &[u8], out: &mut Vec<u8>) -> Self {
+        let start = out.len();
+        if self == Self::Lz4 {
+            out.resize(start + lz4_flex::block::get_maximum_output_size(bytes.len()), 0);
+            let size = lz4_flex::block::compress_into(bytes, &mut out[start..]);
+            match size.expect("there is room for the worst case") {
+                size if size < bytes.len() => {
+                    out.truncate(start + size);
+                    return self;
+                }
+                _ => out.truncate(start),
+            }
+        }
+        out.extend_from_slice(bytes);
+        Self::None
+    }
+}
+
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     Header,
@@ -121,16 +142,16 @@ pub struct Position {
     seed: u64,
 }
 
-pub struct ChunkWriter<W> {
-    pub out: W,
+/// Makes the bytes of a file.
+pub struct ChunkWriter {
+    out: Vec<u8>,
     seed: u64,
 }
 
-impl<W: Write> ChunkWriter<W> {
-    pub fn new(mut out: W, format: Format) -> Result<Self> {
-        let start = [&format.signature()[..], &VERSION.to_le_bytes()].concat();
-        out.write_all(&start).map_err(cannot("write"))?;
-        Ok(Self { out, seed: XxHash3_64::oneshot(&start) })
+impl ChunkWriter {
+    pub fn new(format: Format) -> Self {
+        let out = [&format.signature()[..], &VERSION.to_le_bytes()].concat();
+        Self { seed: XxHash3_64::oneshot(&out), out }
     }
 
     pub fn write(
@@ -141,19 +162,24 @@ impl<W: Write> ChunkWriter<W> {
         compression: Compression,
     ) -> Result {
         kind.check_size(bytes.len())?;
-        let compressed =
-            (compression == Compression::Lz4).then(|| lz4_flex::block::compress(bytes));
-        let (compression, stored) = match &compressed {
-            Some(compressed) if compressed.len() < bytes.len() => (compression, &compressed[..]),
-            _ => (Compression::None, bytes),
-        };
+        // The frame is filled in last, so that the bytes can be compressed straight into their place.
+        let start = self.out.len();
+        self.out.resize(start + FRAME_BYTES + CHECK_BYTES, 0);
+        let compression = compression.append(bytes, &mut self.out);
+        let (head, stored) = self.out[start..].split_at_mut(FRAME_BYTES + CHECK_BYTES);
         let (stored_size, size, checksum) =
             (stored.len() as u32, bytes.len() as u32, XxHash3_64::oneshot(stored));
         let mut frame = Frame { kind, compression, tick, stored_size, size, checksum }.to_bytes();
         self.seed = XxHash3_64::oneshot_with_seed(self.seed, &frame);
         frame.extend(self.seed.to_le_bytes());
-        let written = self.out.write_all(&frame).and_then(|()| self.out.write_all(stored));
-        written.and_then(|()| self.out.flush()).map_err(cannot("write"))
+        head.copy_from_slice(&frame);
+        Ok(())
+    }
+
+    /// What has been written since the last time.
+    pub fn take(&mut self) -> Vec<u8> {
+        self.out.shrink_to_fit();
+        std::mem::take(&mut self.out)
     }
 }
 
@@ -228,8 +254,9 @@ impl<R: Read> ChunkReader<R> {
     }
 
     pub fn next(&mut self) -> Result<Chunk, Stop> {
-        let (position, bytes) = (self.position, read_up_to(&mut self.input, FRAME_BYTES + 8)?);
-        if bytes.len() < FRAME_BYTES + 8 {
+        let (position, bytes) =
+            (self.position, read_up_to(&mut self.input, FRAME_BYTES + CHECK_BYTES)?);
+        if bytes.len() < FRAME_BYTES + CHECK_BYTES {
             return Err(if bytes.is_empty() { Stop::End } else { Stop::Cut });
         }
         let (frame, check) = bytes.split_at(FRAME_BYTES);

@@ -19,7 +19,7 @@ pub fn replay(
     steps: &[(Journal, Hash)],
     end: Option<&Snapshot>,
 ) -> Result<Vec<u8>> {
-    let (mut chunks, mut tick) = (ChunkWriter::new(Vec::new(), Format::Replay)?, start.tick());
+    let (mut chunks, mut tick) = (ChunkWriter::new(Format::Replay), start.tick());
     let header = Header { tick, ..Header::of(simulation) };
     chunks.write(Kind::Header, tick, &header.to_bytes(), Compression::None)?;
     chunks.write(Kind::State, tick, &start.to_bytes()?, Compression::default())?;
@@ -33,5 +33,5 @@ pub fn replay(
     if let Some(end) = end.filter(|end| end.tick() == tick && !steps.is_empty()) {
         chunks.write(Kind::State, tick, &end.to_bytes()?, Compression::default())?;
     }
-    chunks.write(Kind::End, tick, &[], Compression::None).map(|()| chunks.out)
+    chunks.write(Kind::End, tick, &[], Compression::None).map(|()| chunks.take())
 }

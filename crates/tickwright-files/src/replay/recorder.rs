@@ -101,10 +101,10 @@ impl Recording {
         place: Option<Place>,
         simulation: &mut Simulation,
     ) -> Result<Recorder> {
-        let chunks = ChunkWriter::new(out, Format::Replay)?;
         let mut tape = Tape {
             options: self,
-            chunks,
+            chunks: ChunkWriter::new(Format::Replay),
+            out,
             place,
             written: Mark::default(),
             waiting: VecDeque::new(),
@@ -147,7 +147,7 @@ impl Recorder {
         let mut tape = self.eject();
         tape.attempt(|tape| {
             tape.close(simulation)?;
-            tape.chunks.write(Kind::End, tape.written.tick, &[], Compression::None)?;
+            tape.write_chunk(Kind::End, tape.written.tick, &[], Compression::None)?;
             let file = tape.place.as_ref().and_then(|place| place.synced.as_ref());
             file.map_or(io::Result::Ok(()), File::sync_all).map_err(cannot("write"))
         });
@@ -195,7 +195,8 @@ struct Place {
 
 struct Tape {
     options: Recording,
-    chunks: ChunkWriter<Box<dyn Write + Send>>,
+    chunks: ChunkWriter,
+    out: Box<dyn Write + Send>,
     place: Option<Place>,
     written: Mark,
     waiting: VecDeque<Waiting>,
@@ -348,7 +349,7 @@ impl Tape {
                 Lead::Cut(header) => {
                     self.has_strayed = false;
                     self.write_entries(&mut entries)?;
-                    self.chunks.write(
+                    self.write_chunk(
                         Kind::Header,
                         mark.tick,
                         &header.to_bytes(),
@@ -371,7 +372,7 @@ impl Tape {
     fn write_entries(&mut self, entries: &mut Vec<Entry>) -> Result {
         match std::mem::take(entries) {
             entries if entries.is_empty() => Ok(()),
-            entries => self.chunks.write(
+            entries => self.write_chunk(
                 Kind::Steps,
                 self.written.tick,
                 &entries.to_bytes(),
@@ -383,12 +384,24 @@ impl Tape {
     /// What is pending will be in the next tick's journal.
     fn write_keyframe(&mut self, mut keyframe: Snapshot) -> Result {
         keyframe.drop_pending();
-        self.chunks.write(
+        self.write_chunk(
             Kind::State,
             keyframe.tick(),
             &keyframe.to_bytes()?,
             Compression::default(),
         )
+    }
+
+    fn write_chunk(
+        &mut self,
+        kind: Kind,
+        tick: u64,
+        bytes: &[u8],
+        compression: Compression,
+    ) -> Result {
+        self.chunks.write(kind, tick, bytes, compression)?;
+        let written = self.out.write_all(&self.chunks.take());
+        written.and_then(|()| self.out.flush()).map_err(cannot("write"))
     }
 }
 

@@ -116,12 +116,10 @@ impl Save {
     /// Its bytes, which are checksummed.
     pub fn to_bytes(&self, compression: Compression) -> Result<Vec<u8>> {
         let (header, state) = (self.header.to_bytes(), self.snapshot.to_bytes()?);
-        let room =
-            if compression == Compression::None { header.len() + state.len() + 100 } else { 0 };
-        let mut chunks = ChunkWriter::new(Vec::with_capacity(room), Format::Save)?;
+        let mut chunks = ChunkWriter::new(Format::Save);
         chunks.write(Kind::Header, self.header.tick, &header, Compression::None)?;
         chunks.write(Kind::State, self.header.tick, &state, compression)?;
-        Ok(chunks.out)
+        Ok(chunks.take())
     }
 
     /// It as JSON, for people to read and edit. Nothing is lost, and there is no checksum.
