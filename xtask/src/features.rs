@@ -39,10 +39,12 @@ fn check_server(build: [&str; 2]) -> Outcome {
     }
 }
 
+/// All but `default`, which is only a choice among the others, and takes minutes.
 fn features(manifest: &str) -> Vec<&str> {
     let table = manifest.lines().skip_while(|line| *line != "[features]").skip(1);
     let table = table.take_while(|line| !line.starts_with('['));
-    table.filter_map(|line| Some(line.split_once(" = [")?.0)).collect()
+    let names = table.filter_map(|line| Some(line.split_once(" = [")?.0));
+    names.filter(|name| *name != "default").collect()
 }
 
 fn lint(build: [&str; 2]) -> Outcome {
