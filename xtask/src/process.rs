@@ -26,6 +26,12 @@ pub fn own_path() -> Outcome<PathBuf> {
 pub fn cargo() -> Command {
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.current_dir(root());
+    // These describe this program. ring's build script watches them, and would run again, with
+    // all that depends on it, whenever a task took turns with a plain `cargo`.
+    let is_own = |name: &str| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_");
+    for (name, _) in std::env::vars_os().filter(|(name, _)| name.to_str().is_some_and(is_own)) {
+        cargo.env_remove(name);
+    }
     cargo
 }
 
