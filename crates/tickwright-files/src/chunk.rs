@@ -83,16 +83,17 @@ pub enum Compression {
 impl Compression {
     /// Returns how the bytes were stored: those that LZ4 cannot shorten stay as they are.
     fn append(self, bytes: &[u8], out: &mut Vec<u8>) -> Self {
-        let start = out.len();
         if self == Self::Lz4 {
-            out.resize(start + lz4_flex::block::get_maximum_output_size(bytes.len()), 0);
-            let size = lz4_flex::block::compress_into(bytes, &mut out[start..]);
-            match size.expect("there is room for the worst case") {
-                size if size < bytes.len() => {
-                    out.truncate(start + size);
-                    return self;
-                }
-                _ => out.truncate(start),
+            // Unlike `resize`, a new zeroed buffer leaves the pages that are not needed untouched.
+            let start = out.len();
+            let mut room = vec![0; start + lz4_flex::block::get_maximum_output_size(bytes.len())];
+            let size = lz4_flex::block::compress_into(bytes, &mut room[start..]);
+            let size = size.expect("there is room for the worst case");
+            if size < bytes.len() {
+                room[..start].copy_from_slice(out);
+                room.truncate(start + size);
+                *out = room;
+                return self;
             }
         }
         out.extend_from_slice(bytes);
