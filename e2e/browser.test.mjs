@@ -96,10 +96,17 @@ test("a game in a browser", async (t) => {
         });
       });
       await tab.drawsThrough(backend);
+      // A screenshot takes many seconds, in which a bot could walk up to the camera. So time stands still for it.
+      await tab.command("slow 0");
       await tab.click("Play");
       await tab.find("first to 12");
+      await tab.command("step 30");
+      await tab.frames();
       const { sky, grass } = await tab.scenery();
+      assert.equal(await tab.tick(), 30);
       assert(sky > 0.1 && grass > 0.2, `${sky} is sky, and ${grass} grass`);
+      await tab.command("slow 1");
+      await tab.command("resume");
 
       const before = await tab.runner();
       await tab.page.keyboard.down("w");
