@@ -24,8 +24,9 @@ const FILES: [[&str; 4]; 5] = [
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Depth {
-    /// The release build has only the battle, which saves optimising Rapier twice over.
+    /// The tests' own build and wasm32, which the browser's test needs anyway.
     Quick,
+    /// Those, no optimisation, release and AArch64.
     Full,
 }
 
@@ -35,7 +36,7 @@ enum Target {
     Debug,
     /// This machine, as the tests are built.
     Test,
-    Release(Depth),
+    Release,
     Aarch64,
     Wasm,
 }
@@ -43,7 +44,7 @@ enum Target {
 impl Target {
     /// Otherwise it leaves out what takes minutes to build.
     fn has_all_games(self) -> bool {
-        !matches!(self, Self::Debug | Self::Release(Depth::Quick))
+        self != Self::Debug
     }
 
     fn games(self) -> &'static [&'static str] {
@@ -55,7 +56,7 @@ impl Target {
         match self {
             Self::Debug => ["dev", "debug"],
             Self::Test => ["test", "debug"],
-            Self::Release(_) => ["release"; 2],
+            Self::Release => ["release"; 2],
             Self::Aarch64 | Self::Wasm => ["foreign"; 2],
         }
     }
@@ -63,7 +64,7 @@ impl Target {
     /// A cargo that builds for it, with all that it takes to run the result installed.
     fn cargo(self) -> Outcome<Command> {
         match self {
-            Self::Debug | Self::Test | Self::Release(_) => Ok(cargo()),
+            Self::Debug | Self::Test | Self::Release => Ok(cargo()),
             Self::Aarch64 => {
                 let linker = "aarch64-linux-gnu-gcc";
                 install::program(linker, &["gcc-aarch64-linux-gnu", "libc6-dev-arm64-cross"])?;
@@ -126,12 +127,12 @@ impl Build {
 
     fn ask(&self, request: &str, file: &[u8]) -> Outcome<Vec<u8>> {
         let mut command = match self.target {
-            Target::Debug | Target::Test | Target::Release(_) => Command::new(&self.path),
+            Target::Debug | Target::Test | Target::Release => Command::new(&self.path),
             Target::Aarch64 => Command::new("qemu-aarch64"),
             Target::Wasm => Command::new("node"),
         };
         match self.target {
-            Target::Debug | Target::Test | Target::Release(_) => &mut command,
+            Target::Debug | Target::Test | Target::Release => &mut command,
             Target::Aarch64 => command.args(["-L", "/usr/aarch64-linux-gnu"]).arg(&self.path),
             Target::Wasm => command.arg(root().join("golden/run.mjs")).arg(&self.path),
         };
@@ -168,7 +169,7 @@ pub fn compare(depth: Depth) -> Outcome {
         failures += u32::from(!passed);
     };
 
-    if !HAS_QEMU {
+    if depth == Depth::Full && !HAS_QEMU {
         println!("golden: SKIPPED emulated AArch64, which needs x86-64 Linux");
     }
     let mut players = Vec::new();
@@ -210,6 +211,9 @@ pub fn compare(depth: Depth) -> Outcome {
 
 /// The tests' own build is last, so that it is there by then.
 fn targets(depth: Depth) -> Vec<Target> {
-    let all = [Target::Debug, Target::Release(depth), Target::Aarch64, Target::Wasm, Target::Test];
+    if depth == Depth::Quick {
+        return vec![Target::Wasm, Target::Test];
+    }
+    let all = [Target::Debug, Target::Release, Target::Aarch64, Target::Wasm, Target::Test];
     all.into_iter().filter(|target| HAS_QEMU || *target != Target::Aarch64).collect()
 }

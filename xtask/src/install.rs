@@ -1,6 +1,6 @@
 //! Installing what it takes to build for other targets, and to run what is built.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::process::{Outcome, cargo, output, root, run, succeeds};
@@ -59,7 +59,7 @@ fn from_debian(name: &str, packages: &[&str]) -> Outcome {
 /// A cargo that can build for a target. Where rustup cannot add that, it is one from conda-forge,
 /// which has a compiler and the target's library of this version.
 pub fn cargo_for(target: &str, conda_version: &str) -> Outcome<Command> {
-    let own = root().join("target/toolchains").join(target);
+    let own = toolchains_folder().join(target);
     let rustc = own.join("bin/rustc");
     if !has_library(&rustc, target) {
         let add_target = || succeeds(Command::new("rustup").args(["target", "add", target]));
@@ -87,6 +87,12 @@ pub fn cargo_for(target: &str, conda_version: &str) -> Outcome<Command> {
     let mut cargo = cargo();
     cargo.env("RUSTC", rustc);
     Ok(cargo)
+}
+
+/// CI keeps them in its cache, beside the builds.
+fn toolchains_folder() -> PathBuf {
+    let cache = std::env::var_os("TICKWRIGHT_CACHE").unwrap_or("target".into());
+    root().join(cache).join("toolchains")
 }
 
 fn has_library(rustc: &Path, target: &str) -> bool {

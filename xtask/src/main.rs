@@ -7,6 +7,7 @@ mod golden;
 mod install;
 mod outside;
 mod process;
+mod release;
 mod tests;
 
 use std::ffi::OsString;
@@ -18,12 +19,15 @@ use process::{Outcome, cargo, run};
 const USAGE: &str = "\
 usage: cargo xtask test [FILTER]            install what the tests need, and run them
        cargo xtask install                  only install what they need
-       cargo xtask golden [--quick]         only compare the golden hashes on every target
+       cargo xtask release                  run the slower checks: golden, features, web-size, embedding and outside
+       cargo xtask golden [--quick]         compare the golden hashes on every target, or only here and on wasm32
        cargo xtask golden --update          write the hashes that this machine gives
        cargo xtask e2e                      only drive the games in a window and a browser
        cargo xtask soak [MINUTES]           serve each game for 20 minutes to bots that come and go
        cargo xtask lint-web                 run clippy on what is built for a browser
        cargo xtask features                 run clippy on each feature alone, and check a server's crates
+       cargo xtask web-size                 check that an optimised web build is small enough
+       cargo xtask embedding                run the tests of the game in Bevy
        cargo xtask outside                  install the last commit from git and from archives, and try it
        cargo xtask screenshots              take the pictures in docs/images again
        cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers
@@ -38,6 +42,9 @@ fn main() -> ExitCode {
     let outcome = match (task.to_str(), &rest[..]) {
         (Some("test"), _) => tests::run_all(&rest),
         (Some("install"), []) => tests::install_all(),
+        (Some("release"), []) => release::check(),
+        (Some("web-size"), []) => release::check_web_size(),
+        (Some("embedding"), []) => release::check_embedding(),
         (Some("golden"), []) => golden::compare(Depth::Full),
         (Some("golden"), [flag]) if flag == "--quick" => golden::compare(Depth::Quick),
         (Some("golden"), [flag]) if flag == "--update" => golden::update(),

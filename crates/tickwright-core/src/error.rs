@@ -58,7 +58,7 @@ pub enum ErrorKind {
     Limit,
     /// A tick is out of history's reach.
     OutOfReach,
-    /// Event handlers failed, though the tick completed. See [`Error::causes`].
+    /// Event handlers or subscribers failed, though the tick completed. See [`Error::causes`].
     Handlers,
     /// The game's code panicked.
     Panic,

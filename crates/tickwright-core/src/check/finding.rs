@@ -10,7 +10,8 @@ use crate::{Difference, Error};
 pub enum Trial {
     /// It looked for NaNs in what was written.
     Nan,
-    /// It rewound, and ran the tick again.
+    /// It rewound, and ran the tick again. A result that does not repeat is put down to this,
+    /// whichever trial first showed it.
     Rewind,
     /// It ran a tick that the rules had called idle.
     Idle,
@@ -20,6 +21,9 @@ pub enum Trial {
     Load,
     /// It ran the tick on other threads, with the pages in another order.
     Threads,
+    /// It loaded a save in another process, which had run none of the ticks before, and went on
+    /// there. See [`Checker::try_late_joins`](crate::Checker::try_late_joins).
+    Process,
 }
 
 impl Trial {
@@ -40,6 +44,9 @@ impl Trial {
             Self::Threads => {
                 "a parallel query shares something between entities, or keeps it for each thread"
             }
+            Self::Process => {
+                "something outside the world remembers an earlier tick, or differs between processes: a `OnceLock` or another static, an unordered map, an address or the environment"
+            }
         }
     }
 
@@ -51,6 +58,7 @@ impl Trial {
             Self::Derived => "gave another result with derived data rebuilt",
             Self::Load => "gave another result after a save and a load",
             Self::Threads => "gave another result on other threads",
+            Self::Process => "gave another result in a fresh process",
         }
     }
 }

@@ -1,7 +1,10 @@
 //! Check mode: running each tick in every way that has to give the same result.
 
+mod cause;
 mod explain;
 mod finding;
+mod late_join;
+mod run;
 mod trace;
 
 use std::collections::BTreeMap;
@@ -9,9 +12,12 @@ use std::collections::BTreeMap;
 pub use finding::{Finding, Trial};
 pub(crate) use trace::{Trace, Watch};
 
+use self::cause::{Case, Disagreement};
+use self::explain::explain;
+use self::late_join::Logbook;
+use self::run::{Manner, Run};
 use crate::snapshot::FrozenWorld;
-use crate::store::Moment;
-use crate::{ErrorKind, Hash, Local, Result, Setup, Simulation, Snapshot};
+use crate::{Hash, Local, Result, Setup, Simulation, Snapshot};
 
 /// Opaque state is not hashed, so what a save leaves out of it may take some ticks to show. A loaded
 /// simulation that has any is kept running for this many.
@@ -20,7 +26,8 @@ const LOADED_TICKS: u64 = 16;
 /// Finds what would make a game desync, on one machine and before any player meets it.
 ///
 /// It runs each tick plainly, and then in each way of [`Trial`], and stops at the first result that
-/// differs or the first NaN.
+/// differs or the first NaN. The trial that needs another process is
+/// [a step of its own](Self::try_late_joins).
 ///
 /// ```
 /// # use tickwright_core::*;
@@ -49,16 +56,8 @@ pub struct Checker {
     allows_nan: bool,
     /// The world in which NaNs were last looked for.
     scanned: Option<FrozenWorld>,
+    logbook: Logbook,
     finding: Option<Finding>,
-}
-
-/// One run of one tick.
-struct Run {
-    /// The world as the tick began, with the edits for it made.
-    start: FrozenWorld,
-    parts: Vec<(String, FrozenWorld)>,
-    end: FrozenWorld,
-    outcome: Result<Hash>,
 }
 
 impl Checker {
@@ -77,7 +76,15 @@ impl Checker {
             twins.insert(Trial::Threads, threaded);
         }
         let plain = setup.clone().restore(&snapshot)?;
-        Ok(Self { setup, plain, twins, allows_nan: false, scanned: None, finding: None })
+        Ok(Self {
+            setup,
+            plain,
+            twins,
+            allows_nan: false,
+            scanned: None,
+            logbook: Logbook::default(),
+            finding: None,
+        })
     }
 
     /// Passes over NaNs, for a game that stores them on purpose. They are deterministic.
@@ -113,64 +120,52 @@ impl Checker {
     }
 
     fn check_tick(&mut self) -> Result<Option<Finding>> {
-        let (tick, saved) = (self.plain.tick(), self.plain.snapshot().to_bytes()?);
-        let plain = Run::of(&mut self.plain, false);
-        plain.outcome.clone()?;
+        let (tick, before) = (self.plain.tick(), self.plain.snapshot());
+        let saved = before.to_bytes()?;
+        let plain = Run::of(&mut self.plain, Manner::Plain);
+        let hash = plain.outcome.clone()?;
         let journal = self.plain.journal(tick).cloned().expect("the tick has just run");
         if let Some(nan) = self.first_nan(&plain, &journal)? {
             return Ok(Some(nan));
         }
-        // The order is such that each trial has the faults of those before it ruled out.
+        let case = Case { tick, journal: &journal, plain: &plain };
+        let Some(Disagreement { trial, run }) = self.run_trials(&case, &saved)? else {
+            self.logbook.add(before, journal, hash);
+            return Ok(None);
+        };
+        explain(&mut self.plain, trial, &plain.account(), &run.account(), &journal).map(Some)
+    }
+
+    /// The order is such that each trial has the faults of those before it ruled out.
+    fn run_trials(&mut self, case: &Case<'_>, saved: &[u8]) -> Result<Option<Disagreement>> {
+        let was_skipped = case.plain.parts.is_empty();
         for trial in [Trial::Rewind, Trial::Idle, Trial::Derived, Trial::Load, Trial::Threads] {
-            let mut runs = Vec::new();
-            if trial == Trial::Rewind || (trial == Trial::Idle && plain.parts.is_empty()) {
-                self.plain.rewind_to(tick)?;
-                self.plain.submit(&journal)?;
-                runs.push(Run::of(&mut self.plain, trial == Trial::Idle));
+            if trial == Trial::Rewind || (trial == Trial::Idle && was_skipped) {
+                let run = Run::again(&mut self.plain, case.tick, case.journal, trial.manner())?;
+                if !run.agrees_with(case.plain) {
+                    return self.true_cause(Disagreement { trial, run }, None, case).map(Some);
+                }
             }
             if let Some(twin) = self.twins.get_mut(&trial) {
-                twin.submit(&journal)?;
-                if trial == Trial::Derived {
-                    twin.world.forget_derived();
+                twin.submit(case.journal)?;
+                let run = Run::of(twin, trial.manner());
+                if !run.agrees_with(case.plain) {
+                    let twin = self.twins.remove(&trial);
+                    return self.true_cause(Disagreement { trial, run }, twin, case).map(Some);
                 }
-                runs.push(Run::of(twin, false));
             }
             if trial == Trial::Load {
-                let mut loaded = self.setup.clone().restore(&Snapshot::from_bytes(&saved)?)?;
-                runs.push(Run::of(&mut loaded, false));
-                if !loaded.world.opaques.is_empty() && tick.is_multiple_of(LOADED_TICKS) {
+                let mut loaded = self.setup.clone().restore(&Snapshot::from_bytes(saved)?)?;
+                let run = Run::of(&mut loaded, Manner::Plain);
+                if !run.agrees_with(case.plain) {
+                    let found = Disagreement { trial, run };
+                    return self.true_cause(found, Some(loaded), case).map(Some);
+                }
+                if !loaded.world.opaques.is_empty() && case.tick.is_multiple_of(LOADED_TICKS) {
                     self.twins.insert(trial, loaded);
                 }
             }
-            let hash = plain.outcome.as_ref().ok();
-            if let Some(run) = runs.iter().find(|run| run.outcome.as_ref().ok() != hash) {
-                return self.explain(trial, &plain, run, &journal).map(Some);
-            }
         }
         Ok(None)
-    }
-}
-
-impl Run {
-    fn of(sim: &mut Simulation, is_restless: bool) -> Self {
-        let start = sim.world.freeze(Moment::Now);
-        sim.world.trace = Some(Box::new(Trace { is_restless, ..Trace::default() }));
-        // A tick stands though its handlers fail.
-        let outcome = sim
-            .run_ticks(1)
-            .map(drop)
-            .or_else(|error| if error.kind() == ErrorKind::Handlers { Ok(()) } else { Err(error) });
-        let parts = sim.world.trace.take().map_or(Vec::new(), |trace| trace.parts);
-        Self {
-            start,
-            parts,
-            end: sim.world.freeze(Moment::Now),
-            outcome: outcome.map(|()| sim.hash()),
-        }
-    }
-
-    /// The world after a part. A skip has none.
-    fn after(&self, part: usize) -> &FrozenWorld {
-        self.parts.get(part).or(self.parts.last()).map_or(&self.start, |(_, world)| world)
     }
 }

@@ -9,7 +9,7 @@ use super::station::Member;
 use super::{Event, Queued};
 use crate::error::error;
 use crate::state::{Packed, Schema, TypeKey};
-use crate::{Origin, Result, State};
+use crate::{Error, Origin, Result, State, blame};
 
 /// Carries events between simulations and the code around them. Clones are the same bus.
 ///
@@ -136,6 +136,9 @@ impl Bus {
 
     /// Delivers the queued events, first in, first out, and those that subscribers emit meanwhile.
     /// If they still do after 64 passes that is an error, and the rest stay queued.
+    ///
+    /// A subscriber that panics keeps no event from the others. Once all are delivered, the panics
+    /// are returned together, with the kind [`Handlers`](crate::ErrorKind::Handlers).
     pub fn drain(&self) -> Result {
         let bus = self.carrier();
         {
@@ -145,16 +148,26 @@ impl Bus {
             }
         }
         let _draining = Draining(&bus);
+        let mut panics = Vec::new();
+        let emptied = bus.deliver_all(&mut panics);
+        if panics.is_empty() {
+            return emptied;
+        }
+        panics.extend(emptied.err());
+        Err(error!(Handlers, "a subscriber on the bus panicked").caused_by(panics))
+    }
+
+    fn deliver_all(&self, panics: &mut Vec<Error>) -> Result {
         for _ in 0..MAX_PASSES {
-            let waiting = lock(&bus.0).queue.len();
+            let waiting = lock(&self.0).queue.len();
             if waiting == 0 {
                 return Ok(());
             }
-            let notices = std::iter::from_fn(|| lock(&bus.0).queue.pop_front());
-            notices.take(waiting).for_each(|notice| bus.deliver(&notice));
+            let notices = std::iter::from_fn(|| lock(&self.0).queue.pop_front());
+            notices.take(waiting).for_each(|notice| self.deliver(&notice, panics));
         }
         let left: BTreeSet<_> =
-            lock(&bus.0).queue.iter().map(|left| AnyEvent(left).name()).collect();
+            lock(&self.0).queue.iter().map(|left| AnyEvent(left).name()).collect();
         if left.is_empty() {
             return Ok(());
         }
@@ -182,7 +195,7 @@ impl Bus {
         lock(&self.0).outer.clone().unwrap_or_else(|| self.clone())
     }
 
-    fn deliver(&self, notice: &Notice) {
+    fn deliver(&self, notice: &Notice, panics: &mut Vec<Error>) {
         let hub = lock(&self.0);
         let subscribers =
             hub.subscribers.iter().filter(|known| known.wants(notice)).map(Arc::downgrade);
@@ -192,9 +205,10 @@ impl Bus {
         drop(hub);
         // One that an earlier subscriber has just unsubscribed is gone by its turn.
         for subscriber in subscribers.iter().filter_map(Weak::upgrade) {
-            lock(&subscriber.hear)(notice);
+            let heard = blame::catch_outside_tick(|| lock(&subscriber.hear)(notice));
+            panics.extend(heard.err().map(blame::Panic::into_error));
         }
-        attached.iter().for_each(|bus| bus.deliver(notice));
+        attached.iter().for_each(|bus| bus.deliver(notice, panics));
     }
 }
 

@@ -262,7 +262,11 @@ impl<K: Kind> Term for Write<K> {
         let term = terms.next().expect("every term is in the plan");
         let fallback = term.fallback.map(|column| Source::new(lent, column));
         let old_pages = fallback.map_or(0, |source| source.pages.len());
-        let (pages, book, scratch) = lent.write(term.column).parts(old_pages);
+        let values = match term.draft {
+            Some(draft) => lent.write_draft(draft),
+            None => lent.write(term.column),
+        };
+        let (pages, book, scratch) = values.parts(old_pages);
         Writer {
             shape: &lent.shapes[term.column.index()],
             pages,

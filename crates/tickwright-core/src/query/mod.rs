@@ -13,6 +13,7 @@ mod paired;
 mod parallel;
 mod plan;
 mod rows;
+mod scope;
 mod term;
 mod visit;
 mod workers;
@@ -52,7 +53,8 @@ use crate::{Entity, Result};
 /// ```
 ///
 /// A system may write a component through one query and read it through another. The reader then
-/// sees the values as they were when the system began.
+/// sees the values as they were when the system began. Several queries may write it if they cannot
+/// match the same entity: they are of different classes, or one has a [`Not`] of what another requires.
 pub struct Query<'w, D: Data, F: Filter = ()> {
     columns: <D::Term as Term>::Columns<'w>,
     shapes: &'w [Shape],

@@ -1,10 +1,13 @@
 //! A query with its types resolved to columns, and its monitors to theirs.
 
+use std::sync::Arc;
+
+use super::scope::Scope;
 use super::{Data, Edge, Filter, Term, Test, all};
 use crate::Entity;
 use crate::error::error;
 use crate::rules::{ENTITIES, Kind, Mentions, Role};
-use crate::store::{Claims, ColumnId, Shape};
+use crate::store::{Claims, ColumnId, DraftId, Mask, Shape, Store};
 
 /// The most `Pair`s in one query's data. One more does not compile:
 ///
@@ -32,17 +35,24 @@ pub struct Plan {
     pub(super) marks: Vec<Vec<(ColumnId, Option<usize>)>>,
     /// Whether there is an `Out` monitor, so that despawned entities can match.
     pub(super) sees_dead: bool,
+    scope: Scope,
 }
 
 pub struct TermPlan {
     pub column: ColumnId,
     /// Where old values are, which come before the column's own.
     pub fallback: Option<ColumnId>,
+    /// What it writes in place of the column, if an earlier query of its system writes that.
+    pub draft: Option<DraftId>,
     writes: bool,
     optional: bool,
 }
 
 impl TermPlan {
+    fn writes_to(&self, column: ColumnId) -> bool {
+        self.writes && self.column == column
+    }
+
     /// Passes what the term has a value for.
     fn test(&self) -> Test {
         self.fallback.map_or(Test::Has(self.column), |old| Test::Either(self.column, old))
@@ -59,17 +69,24 @@ pub struct Declaration<'a, 'b> {
 impl Declaration<'_, '_> {
     pub fn term<K: Kind>(&mut self, writes: bool) {
         let column = self.types.column::<K>();
-        self.terms.push(TermPlan { column, fallback: None, writes, optional: self.optional });
+        let optional = self.optional;
+        self.terms.push(TermPlan { column, fallback: None, draft: None, writes, optional });
     }
 }
 
 impl Plan {
-    pub(crate) fn new<D: Data, F: Filter>(types: &mut Mentions<'_>, claims: &mut Claims) -> Self {
+    /// `earlier` are the other queries of its system so far.
+    pub(crate) fn new<D: Data, F: Filter>(
+        types: &mut Mentions<'_>,
+        claims: &mut Claims,
+        earlier: &[Arc<Self>],
+    ) -> Self {
         const { assert!(D::Term::RELATIONS <= MAX_RELATIONS, "a query has at most four pairs") };
         let mut data = Declaration { types, terms: Vec::new(), optional: false };
         D::Term::declare(&mut data);
         let terms = data.terms;
-        let plan = Self::resolve(terms, F::test(types), types);
+        let mut plan = Self::resolve(terms, F::test(types), types);
+        plan.choose_drafts(earlier);
         plan.claim(types, claims);
         plan
     }
@@ -79,8 +96,10 @@ impl Plan {
         let relations = terms.iter().map(|term| term.column).filter(is_relation).collect();
         let data: Vec<_> =
             terms.iter().filter(|t| !t.optional).map(|t| Test::Has(t.column)).collect();
+        let conditions = filter.conjuncts();
+        let scope = Scope::new(&[&data[..], &conditions].concat(), types);
         let (monitors, mut plain): (Vec<_>, Vec<_>) =
-            filter.conjuncts().into_iter().partition(Test::has_monitor);
+            conditions.into_iter().partition(Test::has_monitor);
         let whole =
             Wholes { data: all(data.clone()), query: all(data.iter().chain(&plain).cloned()) };
         let sees_dead = monitors.iter().any(|test| matches!(test, Test::Monitor(Edge::Out, _)));
@@ -90,7 +109,7 @@ impl Plan {
         }
 
         let (required, tests, filter, marks) = Default::default();
-        let mut plan = Self { terms, required, tests, filter, relations, marks, sees_dead };
+        let mut plan = Self { terms, required, tests, filter, relations, marks, sees_dead, scope };
         let needs_life =
             !sees_dead && data.is_empty() && plain.iter().all(|t| t.required().is_none());
         plain.extend(needs_life.then_some(Test::Has(ENTITIES)));
@@ -158,12 +177,51 @@ impl Plan {
         }
     }
 
+    /// Gives a term a draft if earlier queries write its column too, but never for the same entity.
+    /// If they might, it is left to claim the column itself, and be refused.
+    fn choose_drafts(&mut self, earlier: &[Arc<Self>]) {
+        for at in 0..self.terms.len() {
+            let TermPlan { column, writes, .. } = self.terms[at];
+            let rivals: Vec<_> = earlier.iter().filter(|plan| plan.writes(column)).collect();
+            let is_apart = rivals.iter().all(|rival| rival.scope.is_apart_from(&self.scope));
+            let is_repeated = self.terms[..at].iter().any(|term| term.writes_to(column));
+            if writes && !rivals.is_empty() && is_apart && !is_repeated {
+                self.terms[at].draft = Some(DraftId { column, earlier_writers: rivals.len() });
+            }
+        }
+    }
+
+    fn writes(&self, column: ColumnId) -> bool {
+        self.terms.iter().any(|term| term.writes_to(column))
+    }
+
+    pub(crate) fn has_drafts(&self) -> bool {
+        self.terms.iter().any(|term| term.draft.is_some())
+    }
+
+    /// Takes what the query wrote to drafts into the columns, once its system has returned.
+    pub(crate) fn merge_drafts(&self, store: &mut Store) {
+        for draft in self.terms.iter().filter_map(|term| term.draft) {
+            store.merge_draft(draft, &|shapes, run| self.matches(shapes, run));
+        }
+    }
+
+    /// The slots of a run that match.
+    fn matches(&self, shapes: &[Shape], run: u64) -> Mask {
+        let of = |column: ColumnId| shapes[column.index()].mask(run);
+        let having = self.required.iter().fold(!Mask::EMPTY, |mask, column| mask & *of(*column));
+        self.tests.iter().fold(having, |mask, test| mask & test.mask(&of))
+    }
+
     fn claim(&self, types: &mut Mentions<'_>, claims: &mut Claims) {
         for term in &self.terms {
             term.fallback.into_iter().for_each(|fallback| claims.read(fallback));
-            match term.writes {
-                true => types.claim_write(claims, term.column),
-                false => claims.read(term.column),
+            if let Some(draft) = term.draft {
+                claims.write_draft(draft);
+            } else if term.writes {
+                types.claim_write(claims, term.column);
+            } else {
+                claims.read(term.column);
             }
         }
     }

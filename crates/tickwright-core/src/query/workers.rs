@@ -1,5 +1,7 @@
 //! A simulation's threads.
 
+use std::sync::atomic::{AtomicBool, Ordering};
+
 use rayon::{ThreadPool, ThreadPoolBuilder};
 
 use crate::Result;
@@ -14,6 +16,7 @@ pub struct Workers {
     /// For check mode: pages go to the other threads in turn, last first. Left to chance, the
     /// caller would often have done them all in order before any other thread woke.
     pub is_contrary: bool,
+    has_shared: AtomicBool,
 }
 
 impl Workers {
@@ -21,7 +24,7 @@ impl Workers {
         match threads {
             1 => Ok(Self::default()),
             2..=MAX_THREADS => (ThreadPoolBuilder::new().num_threads(threads - 1).build())
-                .map(|pool| Self { pool: Some(pool), is_contrary: false })
+                .map(|pool| Self { pool: Some(pool), ..Self::default() })
                 .map_err(|cause| error!(Limit, "cannot start {threads} threads: {cause}")),
             _ => Err(error!(Argument, "threads must be from 1 to {MAX_THREADS}, not {threads}")),
         }
@@ -31,8 +34,14 @@ impl Workers {
         self.pool.as_ref().map_or(0, ThreadPool::current_num_threads)
     }
 
+    /// Whether any work was shared since this was last asked.
+    pub fn take_has_shared(&self) -> bool {
+        self.has_shared.swap(false, Ordering::Relaxed)
+    }
+
     /// Calls `work` until it says that there is none left, on this thread and on that many others.
     pub fn share(&self, helpers: usize, work: &(dyn Fn() -> bool + Sync)) {
+        self.has_shared.store(true, Ordering::Relaxed);
         let work_all = || while work() {};
         match &self.pool {
             None => work_all(),

@@ -70,8 +70,9 @@ impl<'a> Mentions<'a> {
             let name = &self.spec(column).name;
             self.fault(error!(
                 Rules,
-                "`{name}` is written twice at once; use one query, with `get_mut` or \
-                 `get_many_mut` for the other entities"
+                "`{name}` is written twice at once; keep the queries apart by their classes \
+                 or with a `Not`, or use one query, with `get_mut` or `get_many_mut` for the \
+                 other entities"
             ));
         }
     }

@@ -224,7 +224,7 @@ impl Rules {
     /// known from the start, since its answer is worked out a tick ahead.
     pub fn query<D: Data, F: Filter>(self) -> Self {
         self.with(|book| {
-            Plan::new::<D, F>(&mut Mentions::registering(book), &mut Claims::default())
+            Plan::new::<D, F>(&mut Mentions::registering(book), &mut Claims::default(), &[])
         })
     }
 

@@ -43,6 +43,8 @@ pub struct Needs {
     pub(crate) claims: Claims,
     /// Derived data, to be brought up to date first.
     pub(crate) derived: Vec<usize>,
+    /// The queries that write drafts, to be merged afterwards.
+    pub(crate) drafting: Vec<Arc<Plan>>,
 }
 
 /// [`Needs`] in the making.
@@ -51,6 +53,7 @@ pub struct Declared<'a> {
     pub(crate) needs: Needs,
     pub(super) system: &'a str,
     taken: Vec<&'static str>,
+    queries: Vec<Arc<Plan>>,
 }
 
 impl<'a> Declared<'a> {
@@ -60,7 +63,8 @@ impl<'a> Declared<'a> {
         declare: impl FnOnce(&mut Self) -> S,
     ) -> (Needs, S) {
         let earlier_faults = book.faults.len();
-        let mut declared = Self { book, needs: Needs::default(), system, taken: Vec::new() };
+        let mut declared =
+            Self { book, needs: Needs::default(), system, taken: Vec::new(), queries: Vec::new() };
         let states = declare(&mut declared);
         for fault in &mut declared.book.faults[earlier_faults..] {
             *fault = fault.clone().by(system);
@@ -106,8 +110,14 @@ impl<D: Data + 'static, F: Filter> Param for Query<'_, D, F> {
     type State = Arc<Plan>;
     type Item<'w> = Query<'w, D, F>;
 
-    fn declare(Declared { book, needs, .. }: &mut Declared<'_>) -> Arc<Plan> {
-        Arc::new(Plan::new::<D, F>(&mut Mentions::registering(book), &mut needs.claims))
+    fn declare(Declared { book, needs, queries, .. }: &mut Declared<'_>) -> Arc<Plan> {
+        let types = &mut Mentions::registering(book);
+        let plan = Arc::new(Plan::new::<D, F>(types, &mut needs.claims, queries));
+        queries.push(plan.clone());
+        if plan.has_drafts() {
+            needs.drafting.push(plan.clone());
+        }
+        plan
     }
     #[inline]
     fn fetch<'w>(plan: &'w Arc<Plan>, loans: &mut Loans<'w>) -> Result<Query<'w, D, F>> {

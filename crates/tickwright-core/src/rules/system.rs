@@ -214,7 +214,9 @@ macro_rules! systems {
                         let mut loans = world.lend(&needs)?;
                         call(&self, $($param::fetch(&states.$index, &mut loans)?),*).into_result()
                     };
-                    site.judge(run(world))?;
+                    let outcome = run(world);
+                    world.merge_drafts(&needs);
+                    site.judge(outcome)?;
                     world.apply_deferred(site)
                 })
             }
@@ -253,7 +255,9 @@ macro_rules! systems {
                             site.judge(outcome.into_result().map_err(|error| error.on(entity)))
                         })
                     };
-                    site.judge(run(world))?;
+                    let outcome = run(world);
+                    world.merge_drafts(&needs);
+                    site.judge(outcome)?;
                     world.apply_deferred(site)
                 })
             }

@@ -108,6 +108,9 @@ impl History {
             self.recycle(entry);
             self.first += 1;
         }
+        if cfg!(debug_assertions) {
+            world.validate_ownership();
+        }
         world.store.seal(step, oldest);
     }
 

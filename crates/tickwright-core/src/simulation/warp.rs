@@ -9,7 +9,7 @@ const CATCH_UP: u32 = 8;
 
 pub struct Warp {
     factor: Option<f64>,
-    /// How many ticks a call may run above a warp of 1, besides those that it skips.
+    /// How many ticks a call may run above a warp of 1, and how many skips it may make besides.
     pub budget: u32,
     /// The share of the last ticks to be due that did run.
     share: f64,
@@ -53,8 +53,8 @@ impl Simulation {
     /// Makes each second that is handed in count as this many, from 0 to 1,000,000. It is not state.
     ///
     /// From then on a call of [`advance`](Self::advance) runs at most 8 ticks at a warp of 1 or less.
-    /// Above that it skips any number, and runs as many as [`Setup::warp_budget`](crate::Setup::warp_budget)
-    /// allows. Those that are left over are dropped, so time passes more slowly than was asked.
+    /// Above that it runs as many as [`Setup::warp_budget`](crate::Setup::warp_budget) allows, and makes
+    /// as many skips, each of any length. Those that are left over are dropped, so time passes more slowly than was asked.
     pub fn set_warp(&mut self, warp: f64) -> Result {
         if !(0.0..=Self::MAX_WARP).contains(&warp) {
             return Err(error!(Argument, "a warp is from 0 to 1,000,000, not {warp}"));
@@ -81,15 +81,20 @@ impl Simulation {
         due: u64,
         mut step: impl FnMut(&mut Self, u64) -> Result<u64>,
     ) -> Result<u64> {
-        let (mut passed, mut budget) = (0, self.accumulator.warp.budget);
-        while passed < due && budget > 0 && !self.is_over() {
+        let budget = self.accumulator.warp.budget;
+        let (mut passed, mut single_ticks, mut skips) = (0, 0, 0);
+        while passed < due && single_ticks < budget && skips < budget && !self.is_over() {
             let ticks = step(self, due - passed)?;
             if ticks == 0 {
                 break;
             }
             passed += ticks;
-            // A skip that a feed holds to one tick takes as long as one that runs.
-            budget -= u32::from(ticks == 1);
+            // A skip is cheap, but not free: a feed that is never idle for long makes very many.
+            if ticks == 1 {
+                single_ticks += 1;
+            } else {
+                skips += 1;
+            }
         }
         self.accumulator.warp.note(passed, due);
         Ok(passed)

@@ -125,6 +125,11 @@ impl Snapshot {
         Self { world, pending, opaques, blobs, releases_ids: false, torn_by: None }
     }
 
+    /// A world alone, which may be from the middle of a tick.
+    pub(crate) fn of_world(world: &FrozenWorld) -> Self {
+        Self::new(Held::Frozen(world.clone()), Journal::default())
+    }
+
     /// A snapshot of parts that may come from anywhere.
     fn checked(
         image: Image,

@@ -4,7 +4,7 @@ use std::any::Any;
 
 use super::shape::Place;
 use super::view::{Packing, View};
-use super::{EncodedPage, Frozen, Mask, Moment, RUN, Shape, Step, Values, split, typed, typed_mut};
+use super::{EncodedPage, Frozen, Mask, Moment, RUN, Shape, Step, Values, split, typed_mut};
 use crate::state::{Buffers, Decoder, Schema};
 use crate::{Entity, Field, Result};
 
@@ -185,6 +185,17 @@ pub trait AnyValues: Any + Send + Sync {
     fn decode_pages(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result;
     /// Brings a copy of the values up to date, or makes one.
     fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>);
+    /// Brings a copy of the values up to date.
+    fn copy_to(&self, copy: &mut dyn AnyValues);
+    /// An empty draft of this type.
+    fn new_draft(&self) -> Box<dyn AnyValues>;
+    /// Takes the values that a draft has in the slots that `matches` gives, of the pages it wrote.
+    fn merge(&mut self, shape: &Shape, draft: &mut dyn AnyValues, matches: &dyn Fn(u64) -> Mask);
+
+    /// Panics unless the pages that were written since the last boundary are sound.
+    fn validate_writes(&self, shape: &Shape);
+    /// Panics unless the column is as a seal has to leave it.
+    fn validate_boundary(&self, shape: &Shape);
 }
 
 impl<T: Field> AnyValues for Values<T> {
@@ -311,6 +322,26 @@ impl<T: Field> AnyValues for Values<T> {
 
     fn copy_into(&self, copy: &mut Option<Box<dyn AnyValues>>) {
         let copy = copy.get_or_insert_with(|| Box::new(Self::by_entity(None)));
-        typed_mut::<T>(&mut **copy).copy_pages(typed(self));
+        self.copy_to(&mut **copy);
+    }
+
+    fn copy_to(&self, copy: &mut dyn AnyValues) {
+        typed_mut::<T>(copy).copy_pages(self);
+    }
+
+    fn new_draft(&self) -> Box<dyn AnyValues> {
+        Box::new(Self::empty_draft())
+    }
+
+    fn merge(&mut self, shape: &Shape, draft: &mut dyn AnyValues, matches: &dyn Fn(u64) -> Mask) {
+        self.merge_draft(shape, draft, matches);
+    }
+
+    fn validate_writes(&self, shape: &Shape) {
+        self.check_writes(shape);
+    }
+
+    fn validate_boundary(&self, shape: &Shape) {
+        self.check_boundary(shape);
     }
 }

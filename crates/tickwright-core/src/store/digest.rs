@@ -24,6 +24,10 @@ pub struct Digests {
 }
 
 impl Digests {
+    pub fn sum(&self) -> u128 {
+        self.sum
+    }
+
     #[inline]
     pub fn replace(&mut self, run: u64, digest: &mut u128, new: u128) {
         self.sum = self.sum.wrapping_sub(*digest).wrapping_add(new);

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{AnyValues, ColumnId, Shape, Store, Values, typed, typed_mut};
+use super::{AnyValues, ColumnId, DraftId, Shape, Store, Values, typed, typed_mut};
 use crate::Field;
 
 /// The columns that a system or a query reads and writes.
@@ -10,6 +10,7 @@ use crate::Field;
 pub struct Claims {
     /// In order of column.
     claims: Vec<Claim>,
+    drafts: Vec<DraftId>,
 }
 
 #[derive(Clone, Copy)]
@@ -28,6 +29,11 @@ impl Claims {
     #[must_use]
     pub(crate) fn write(&mut self, column: ColumnId) -> bool {
         !std::mem::replace(&mut self.claim(column).writes, true)
+    }
+
+    /// For a further writer of a column.
+    pub(crate) fn write_draft(&mut self, draft: DraftId) {
+        self.drafts.push(draft);
     }
 
     fn claim(&mut self, column: ColumnId) -> &mut Claim {
@@ -51,6 +57,7 @@ struct Loan<'w> {
 pub struct Lent<'w> {
     pub(crate) shapes: &'w [Shape],
     loans: SmallVec<[Loan<'w>; 12]>,
+    drafts: SmallVec<[(DraftId, &'w mut dyn AnyValues); 2]>,
 }
 
 const UNCLAIMED: &str = "a parameter takes only what it claimed";
@@ -67,11 +74,18 @@ impl<'w> Lent<'w> {
         let loan = self.loans.iter_mut().find(|loan| loan.column == column);
         typed_mut(loan.and_then(|loan| loan.exclusive.take()).expect(UNCLAIMED))
     }
+
+    pub(crate) fn write_draft<T: Field>(&mut self, draft: DraftId) -> &'w mut Values<T> {
+        let at = self.drafts.iter().position(|(id, _)| *id == draft).expect(UNCLAIMED);
+        let (_, values) = self.drafts.swap_remove(at);
+        typed_mut(values)
+    }
 }
 
 impl Store {
     /// Where a column is both written and read, its readers get a copy of it as it is now.
-    pub fn lend(&mut self, Claims { claims }: &Claims) -> Lent<'_> {
+    pub fn lend(&mut self, Claims { claims, drafts }: &Claims) -> Lent<'_> {
+        drafts.iter().for_each(|draft| self.refresh_draft(*draft));
         for claim in claims.iter().filter(|claim| claim.reads && claim.writes) {
             self.values[claim.column.index()].copy_into(&mut self.copies[claim.column.index()]);
         }
@@ -85,16 +99,23 @@ impl Store {
                 false => Loan { column, shared: Some(values), exclusive: None },
             }
         });
-        Lent { loans: loans.collect(), shapes: &self.shapes }
+        let mut lent =
+            Lent { loans: loans.collect(), shapes: &self.shapes, drafts: SmallVec::new() };
+        if !drafts.is_empty() {
+            for (id, draft) in self.drafts.iter_mut().filter(|(id, _)| drafts.contains(id)) {
+                lent.drafts.push((*id, &mut **draft));
+            }
+        }
+        lent
     }
 
     /// For claims that only read.
-    pub fn lend_shared(&self, Claims { claims }: &Claims) -> Lent<'_> {
+    pub fn lend_shared(&self, Claims { claims, .. }: &Claims) -> Lent<'_> {
         let loans = claims.iter().map(|&Claim { column, .. }| Loan {
             column,
             shared: Some(&*self.values[column.index()]),
             exclusive: None,
         });
-        Lent { loans: loans.collect(), shapes: &self.shapes }
+        Lent { loans: loans.collect(), shapes: &self.shapes, drafts: SmallVec::new() }
     }
 }

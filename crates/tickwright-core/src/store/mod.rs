@@ -12,6 +12,7 @@
 mod column;
 mod digest;
 mod directory;
+mod draft;
 mod encoded;
 mod frozen;
 mod lend;
@@ -22,13 +23,16 @@ mod sequence;
 mod shape;
 mod shape_page;
 mod undo;
+mod validate;
 mod values;
 mod view;
 
 use std::any::Any;
+use std::collections::BTreeMap;
 
 pub(crate) use column::{AnyValues, Column, ColumnMut};
 pub(crate) use digest::digest;
+pub(crate) use draft::DraftId;
 pub(crate) use encoded::EncodedPage;
 pub(crate) use frozen::{Frozen, Moment};
 pub use lend::{Claims, Lent};
@@ -62,6 +66,8 @@ pub struct Store {
     pub values: Vec<Box<dyn AnyValues>>,
     /// For a system that both writes a column and reads it through another parameter.
     copies: Vec<Option<Box<dyn AnyValues>>>,
+    /// For a system that writes a column through several queries.
+    drafts: BTreeMap<DraftId, Box<dyn AnyValues>>,
     /// Where pages are encoded for hashing.
     buffer: Buffers,
 }
@@ -71,6 +77,7 @@ impl Store {
         Self {
             shapes: values.iter().map(|_| Shape::default()).collect(),
             copies: values.iter().map(|_| None).collect(),
+            drafts: BTreeMap::new(),
             values,
             buffer: Buffers::default(),
         }
@@ -133,8 +140,14 @@ impl Store {
     /// Closes the open record as that of `step`, and forgets the steps before `oldest`.
     pub fn seal(&mut self, step: Step, oldest: Step) {
         for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
+            if cfg!(debug_assertions) {
+                values.validate_writes(shape);
+            }
             values.seal(shape, step, oldest);
             shape.seal(step, oldest);
+            if cfg!(debug_assertions) {
+                values.validate_boundary(shape);
+            }
         }
     }
 

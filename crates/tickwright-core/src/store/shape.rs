@@ -123,6 +123,11 @@ impl Shape {
         self.undo.open.masks.iter().map(|(run, _)| *run)
     }
 
+    /// Each key and number that went into the index or out of it since the last boundary.
+    pub(super) fn reindexed(&self) -> &[(u64, u64)] {
+        &self.undo.open.toggled
+    }
+
     /// The numbers that are indexed under `key`, in order.
     pub(crate) fn indexed(&self, key: u64) -> Indexed<'_> {
         Indexed(self.index.range((key, 0)..=(key, u64::MAX)))

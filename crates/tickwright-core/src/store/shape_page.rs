@@ -180,6 +180,21 @@ impl ShapePage {
         }
     }
 
+    /// Panics unless all that is kept beside the masks agrees with them.
+    pub(super) fn validate(&self) {
+        let run = self.run;
+        let held_count = usize::from(self.held_count);
+        assert!((self.present & !self.held).is_empty(), "run {run} has a slot with no value");
+        assert_eq!(self.count(), self.present.count(), "run {run}'s slots are counted wrongly");
+        assert_eq!(held_count, self.held.count(), "run {run}'s held slots are counted wrongly");
+        assert_eq!(usize::from(self.end), self.held.end(), "run {run} ends elsewhere");
+        assert_eq!(self.mask_digest(), self.present.digest(), "run {run}'s digest is stale");
+        if !self.is_gapless() {
+            assert_eq!(self.ranks, self.held.ranks(), "run {run}'s ranks are stale");
+            assert_eq!(self.slots, self.held.list(&mut [0; RUN]), "run {run}'s list is stale");
+        }
+    }
+
     fn list_slots(&mut self, pool: &mut Pool<u16>) {
         let listed = if self.is_gapless() { 0 } else { self.held_count.into() };
         self.slots.clear();

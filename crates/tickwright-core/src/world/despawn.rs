@@ -3,7 +3,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::{Relation, World};
-use crate::rules::ENTITIES;
+use crate::rules::{ENTITIES, Role};
 use crate::store::{ColumnId, Store};
 use crate::{Entity, Result};
 
@@ -17,6 +17,16 @@ enum Progress {
 
 /// Despawning.
 impl World {
+    /// Panics if a despawned entity has left a component, a pair or its class behind.
+    pub(crate) fn validate_ownership(&self) {
+        for (column, spec) in (0..).map(ColumnId).zip(&self.book.columns) {
+            if matches!(spec.role, Role::Component | Role::Relation | Role::Class) {
+                let orphan = self.store.find_orphan(column, ENTITIES);
+                assert_eq!(orphan, None, "a `{}` belongs to no living entity", spec.name);
+            }
+        }
+    }
+
     /// Removes an entity, and says whether it existed.
     ///
     /// Its descendants go first, through every hierarchical relation. Pairs that had it as their

@@ -226,7 +226,11 @@ impl World {
     /// Borrows what a system's parameters are made from.
     #[inline]
     pub(crate) fn lend(&mut self, needs: &Needs) -> Result<Loans<'_>> {
-        needs.derived.iter().try_for_each(|&derived| self.refresh(derived))?;
+        let refreshed = needs.derived.iter().try_for_each(|&derived| self.refresh(derived));
+        if let Err(error) = refreshed {
+            self.store.drop_drafts();
+            return Err(error);
+        }
         Ok(Loans {
             lent: self.store.lend(&needs.claims),
             book: &self.book,
@@ -237,6 +241,11 @@ impl World {
             opaques: &mut self.opaques,
             deferred: Some((&mut self.deferred, &mut self.counter)),
         })
+    }
+
+    /// Ends a loan. It is for a system that failed too, whose writes stand if errors are only logged.
+    pub(crate) fn merge_drafts(&mut self, needs: &Needs) {
+        needs.drafting.iter().for_each(|plan| plan.merge_drafts(&mut self.store));
     }
 
     pub(crate) fn apply_deferred(&mut self, site: &Site<'_>) -> Result {

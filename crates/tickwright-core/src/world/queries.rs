@@ -33,7 +33,7 @@ impl World {
             return Ok(known.clone());
         }
         let (mut types, mut claims) = (Mentions::looking_up(&self.book), Claims::default());
-        let plan = Plan::new::<D, F>(&mut types, &mut claims);
+        let plan = Plan::new::<D, F>(&mut types, &mut claims, &[]);
         types.finish()?;
         Ok(plans.entry(TypeId::of::<(D, F)>()).or_insert((plan.into(), claims.into())).clone())
     }

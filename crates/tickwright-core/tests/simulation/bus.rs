@@ -176,3 +176,28 @@ fn a_subscriber_to_all_predicted_events_hears_cancellations() -> Result {
     );
     Ok(())
 }
+
+#[test]
+fn a_subscriber_that_panics_keeps_no_event_from_the_others() -> Result {
+    let outer = Bus::new();
+    let mut sim = on(&outer, "one", listening());
+    let mut other = on(&outer, "other", listening());
+    sim.attach()?;
+    other.attach()?;
+    outer.subscribe(|ping: &Event<Ping>| assert_ne!(ping.0, 1, "the speaker is broken"));
+    let heard = [&outer, sim.bus(), other.bus()].map(confirmed_pings);
+
+    sim.world_mut().emit(Ping(1))?;
+    sim.world_mut().emit(Ping(2))?;
+    let error = sim.run_ticks(1).unwrap_err();
+    assert_eq!((error.kind(), sim.tick()), (ErrorKind::Handlers, 1));
+    assert!(error.to_string().contains("the speaker is broken"), "{error}");
+    heard.iter().for_each(|heard| assert_eq!(heard.take(), [1, 2]));
+
+    other.run_ticks(1)?;
+    assert_eq!(notes(&other), ["1", "2"]);
+    sim.world_mut().emit(Ping(3))?;
+    sim.run_ticks(1)?;
+    heard.iter().for_each(|heard| assert_eq!(heard.take(), [3]));
+    Ok(())
+}

@@ -4,6 +4,7 @@ mod behaviours;
 mod blending;
 mod bus;
 mod check;
+mod check_causes;
 mod classes;
 mod construction;
 mod diff;

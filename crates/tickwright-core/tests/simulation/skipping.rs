@@ -103,3 +103,26 @@ fn a_feed_is_fed_at_the_tick_that_it_is_idle_until() -> Result {
     assert_eq!(later, [300, 600, 900]);
     Ok(())
 }
+
+#[test]
+fn a_frame_at_the_highest_warp_takes_a_bounded_number_of_steps_however_short_the_skips() -> Result {
+    struct Dozing(u64, Heard<()>);
+    impl Feed for Dozing {
+        fn feed(&mut self, _: &mut Controls<'_>) -> Result {
+            self.1.push(());
+            Ok(())
+        }
+        fn idle(&self, world: &World) -> Idle {
+            Idle::Until(world.tick().number() + self.0)
+        }
+    }
+    for idle_ticks in [1, 2, 3, 100] {
+        let (mut sim, mut driver, fed) = (build(rules()), Local::new(), Heard::new());
+        driver.assign(Seat(0), Dozing(idle_ticks, fed.clone()));
+        sim.set_warp(Simulation::MAX_WARP)?;
+        assert_eq!(driver.advance(&mut sim, 0.05)?, 2000 * idle_ticks);
+        assert_eq!(fed.take().len(), 2000);
+        assert_eq!(sim.achieved_warp().round(), (2000 * idle_ticks) as f64);
+    }
+    Ok(())
+}

@@ -13,6 +13,7 @@ mod relations;
 mod state;
 mod threads;
 mod traps;
+mod two_writers;
 mod values;
 
 use tickwright_core::*;

@@ -79,6 +79,10 @@ pub struct Check {
     #[arg(long)]
     pub allow_nan: bool,
 
+    /// For the process that `check` starts: answer the question in this file, in its place
+    #[arg(long, value_name = "FILE", hide = true)]
+    pub join_late: Option<PathBuf>,
+
     /// Print the result as one line of JSON
     #[arg(long)]
     pub json: bool,
