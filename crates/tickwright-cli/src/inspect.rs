@@ -10,7 +10,10 @@ use crate::File;
 pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
     match File::open(path)? {
         File::Save(save) if whole_state && !json => print(save.to_json()?.trim_end())?,
-        File::Save(save) => describe_save(&save, whole_state)?.print(json)?,
+        File::Save(save) if whole_state => {
+            describe_save(&save)?.print_with_state(save.snapshot())?
+        }
+        File::Save(save) => describe_save(&save)?.print(json)?,
         File::Replay(_) if whole_state => {
             return Err(
                 "a replay has many states; save one with `GAME replay FILE --to TICK --save OUT`"
@@ -27,12 +30,12 @@ pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
     Ok(Verdict::Success)
 }
 
-fn envelope(kind: &str, header: &Header) -> Report {
+fn envelope(kind: &str, format_version: u32, header: &Header) -> Report {
     let Header { game, game_version, engine_version, tick_seconds, custom, .. } = header;
     let seconds = header.unix_time.and_then(|seconds| i64::try_from(seconds).ok());
     let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
     let mut report = Report::default();
-    (report.row("kind", kind).row("format", Save::VERSION).row("engine", &**engine_version))
+    (report.row("kind", kind).row("format", format_version).row("engine", &**engine_version))
         .row("game", &**game)
         .row("version", *game_version)
         .row("fingerprint", header.fingerprint.to_string())
@@ -45,8 +48,9 @@ fn envelope(kind: &str, header: &Header) -> Report {
     report
 }
 
-fn describe_save(save: &Save, whole_state: bool) -> Result<Report> {
-    let (mut report, state) = (envelope("save", save.header()), save.snapshot());
+fn describe_save(save: &Save) -> Result<Report> {
+    let (mut report, state) =
+        (envelope("save", save.format_version(), save.header()), save.snapshot());
     report.row("tick", state.tick()).row("entities", state.entity_count()? as u64);
     report.row("hash", state.hash()?.to_string());
     let columns = state.columns()?;
@@ -57,14 +61,11 @@ fn describe_save(save: &Save, whole_state: bool) -> Result<Report> {
         "columns",
         Value::map(columns.into_iter().map(|(label, count)| (label, (count as u64).into()))),
     );
-    if whole_state {
-        report.json("state", state.to_value()?);
-    }
     Ok(report)
 }
 
 fn describe_replay(replay: &mut Replay) -> Result<Report> {
-    let mut report = envelope("replay", replay.segments()[0].header());
+    let mut report = envelope("replay", replay.format_version(), replay.segments()[0].header());
     let last = replay.segments().len() - 1;
     let (tick, keyframe) = (
         replay.segments()[last].last_tick(),

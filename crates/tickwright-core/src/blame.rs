@@ -24,7 +24,6 @@ thread_local! {
 }
 
 /// Whether this thread is running a game's rules, all of which run inside [`catch`].
-#[cfg(not(target_family = "wasm"))]
 pub fn is_in_tick() -> bool {
     IN_TICK.get()
 }

@@ -101,6 +101,13 @@ pub mod __net {
     pub use crate::replica::*;
 }
 
+/// What `tickwright-files` uses. None of it is part of the API.
+#[doc(hidden)]
+pub mod __files {
+    pub use crate::snapshot::check_id_allocator;
+    pub use crate::state::{Form, Sink, Tree, from_tree};
+}
+
 /// What scenes and a server's sight use. None of it is part of the API.
 #[doc(hidden)]
 pub mod __places {

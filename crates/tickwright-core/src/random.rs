@@ -37,6 +37,16 @@ impl Seed {
     }
 }
 
+#[cfg(any(feature = "browser", not(all(target_family = "wasm", target_os = "unknown"))))]
+fn entropy() -> Result<u32> {
+    getrandom::u32().map_err(|cause| error!(Limit, "there is no entropy: {cause}"))
+}
+
+#[cfg(all(not(feature = "browser"), target_family = "wasm", target_os = "unknown"))]
+fn entropy() -> Result<u32> {
+    Err(error!(Limit, "bare WebAssembly has no entropy; for a page, turn on the feature `browser`"))
+}
+
 fn fold(bytes: &[u8]) -> u32 {
     twox_hash::XxHash3_64::oneshot(bytes) as u32
 }
@@ -86,8 +96,8 @@ impl Random {
         Self { seed, words: std::array::from_fn(|_| splitmix32(&mut state)) }
     }
 
-    /// A generator seeded by the operating system. It is an error to make one inside a tick.
-    #[cfg(not(target_family = "wasm"))]
+    /// A generator seeded by the operating system or the browser. It is an error to make one inside a
+    /// tick.
     pub fn from_entropy() -> Result<Self> {
         if crate::blame::is_in_tick() {
             return Err(error!(
@@ -95,9 +105,7 @@ impl Random {
                 "a generator with no seed cannot be made in a tick; fork the world's"
             ));
         }
-        getrandom::u32()
-            .map(Self::new)
-            .map_err(|cause| error!(Limit, "there is no entropy: {cause}"))
+        entropy().map(Self::new)
     }
 
     /// The word that it was seeded with. `Random::new` of that is its twin, as it began.

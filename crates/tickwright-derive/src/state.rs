@@ -178,16 +178,21 @@ fn options(input: &DeriveInput) -> Result<Options> {
 }
 
 /// What a save from before a change to the type needs: former names, and defaults for new fields.
+/// Levels use those defaults too.
 fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Tokens) -> Tokens {
     let mut names: Vec<_> = former_names.iter().map(|former| quote!(("", #former))).collect();
-    let mut defaults = Vec::new();
+    let (mut defaults, mut declared) = (Vec::new(), Vec::new());
     let default_of = |ty: Tokens| quote!(#root::__derive::DefaultOf::<#ty>::NEW.get());
+    let whole = default_of(quote!(Self));
     for Record { name, former_names, parts, .. } in records {
         names.extend(former_names.iter().map(|former| quote!((#name, #former))));
         for part @ Part { member, codec, ty, former_names, default } in parts {
             let place = if is_enum { format!("{name}.{}", part.label()) } else { part.label() };
             names.extend(former_names.iter().map(|former| quote!((#place, #former))));
-            let (own, whole) = (default_of(quote!(#ty)), default_of(quote!(Self)));
+            if default.is_some() {
+                declared.push(place.clone());
+            }
+            let own = default_of(quote!(#ty));
             let of_field = quote!(#own.map(|__field| #codec::encode(&__field, __out)));
             defaults.push(match default {
                 Some(default) => quote!(#place => {
@@ -201,10 +206,14 @@ fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Token
             });
         }
     }
-    quote!(#root::__derive::Past::new(&[#(#names),*], |__place, __out| {
+    quote!(#root::__derive::Past::new(&[#(#names),*], &[#(#declared),*], |__place, __out| {
         #[allow(unused_imports)]
         use #root::__derive::NoDefault as _;
-        match __place { #(#defaults)* _ => ::core::option::Option::None }
+        match __place {
+            "" => #whole.map(|__whole| <Self as #root::Field>::encode(&__whole, __out)),
+            #(#defaults)*
+            _ => ::core::option::Option::None,
+        }
     }))
 }
 

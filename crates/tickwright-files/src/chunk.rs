@@ -9,7 +9,7 @@ use twox_hash::XxHash3_64;
 use crate::error::{cannot, error};
 
 /// The version of both formats.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;
 /// No LZ4 block grows by more than this when it is decompressed.
 const MAX_RATIO: u64 = 255;
 
@@ -45,10 +45,10 @@ impl Format {
 
     pub fn check_version(self, version: u32) -> Result {
         match version {
-            VERSION => Ok(()),
+            1..=VERSION => Ok(()),
             _ => Err(error!(
                 Version,
-                "the {} is in format version {version}, and this build reads version {VERSION}",
+                "the {} is in format version {version}, and this build reads versions 1 to {VERSION}",
                 self.noun()
             )),
         }
@@ -238,6 +238,8 @@ impl Chunk {
 
 pub struct ChunkReader<R> {
     input: R,
+    /// Of the format.
+    pub version: u32,
     pub position: Position,
 }
 
@@ -247,9 +249,11 @@ impl<R: Read> ChunkReader<R> {
         if Format::of(&start) != Some(format) {
             return Err(format.foreign(&start));
         }
-        format.check_version(u32::from_bytes(&start[SIGNATURE_BYTES..]).map_err(|_| Stop::Cut)?)?;
+        let version = u32::from_bytes(&start[SIGNATURE_BYTES..]).map_err(|_| Stop::Cut)?;
+        format.check_version(version)?;
         Ok(Self {
             input,
+            version,
             position: Position { offset: start.len() as u64, seed: XxHash3_64::oneshot(&start) },
         })
     }

@@ -25,7 +25,7 @@ pub use save::{Save, Slot, Slots, Storage};
 /// What the command line uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __report {
-    pub use crate::json::to_json;
+    pub use crate::json::{to_json, to_json_with_state};
 }
 
 /// What `tickwright-net` uses. None of it is part of the API.

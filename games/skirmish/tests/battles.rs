@@ -141,10 +141,10 @@ fn an_order_that_makes_no_sense_changes_nothing() {
 #[test]
 fn wild_numbers_in_a_level_break_nothing() {
     let states = [
-        "velocity = [nan, 0]",
+        "velocity = [-inf, 0]",
         "velocity = [0, 1e30]",
         "velocity = [6e12, inf]",
-        "course.Move = [nan, 3e38]",
+        "course.Move = [inf, 3e38]",
     ];
     let ships =
         states.map(|state| format!("[[spawn]]\nclass = \"Ship\"\nstate.{state}\n")).concat();

@@ -103,7 +103,8 @@ fn a_bad_level_exits_with_2_and_shows_the_place() {
         ),
         ("count = 9_000_000_000", "mine.toml:4:9: that makes 9000000000 entities"),
         ("count = 1_000_000", "mine.toml:4:9: that makes 21000000 entities"),
-        ("state.muster.at = [nan, 0]", "mine.toml:2:1: `Muster`: ships must start within"),
+        ("state.muster.at = [nan, 0]", "mine.toml:4:20: `nan` is not a number"),
+        ("state.muster.at = [inf, 0]", "mine.toml:2:1: `Muster`: ships must start within"),
         (
             "state.hangar.fighters = 200",
             "mine.toml:2:1: `Hangar`: a hangar holds 64 fighters, not 200",

@@ -80,6 +80,8 @@ pub struct InputSpec {
     name: String,
     /// An `fn(&I) -> I`.
     predict: Arc<dyn Any + Send + Sync>,
+    /// Whether that is the game's, and not the default.
+    pub has_own_predictor: bool,
     /// Makes the tick's real inputs readable, and predicts the others.
     pub apply: fn(&mut World, &[(Seat, Packed)]) -> Result,
     /// Whether a tick with no real input would leave every seat's as it is.
@@ -105,6 +107,7 @@ impl Rulebook {
             type_id: TypeId::of::<I>(),
             name: I::name(),
             predict: Arc::new(without_edges::<I> as fn(&I) -> I),
+            has_own_predictor: false,
             apply: apply::<I>,
             is_steady: is_steady::<I>,
             forget: forget::<I>,
@@ -117,6 +120,7 @@ impl Rulebook {
         if let Some(input) = self.input.as_mut().filter(|input| input.type_id == TypeId::of::<I>())
         {
             input.predict = Arc::new(predict);
+            input.has_own_predictor = true;
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{HookGroup, Rulebook};
 use crate::store::digest;
-use crate::{Field, Hash, TickRate};
+use crate::{Field, Hash, TickRate, math};
 
 /// Goes up whenever a change to the engine changes what some tick or hash comes to.
 const SIMULATION_VERSION: u32 = 1;
@@ -10,8 +10,15 @@ const SIMULATION_VERSION: u32 = 1;
 impl Rulebook {
     /// What has no order of its own is sorted, so that the order of registration does not count.
     pub fn fingerprint(&self, rate: TickRate) -> Hash {
+        self.fingerprint_of_build(rate, math::is_glam_portable())
+    }
+
+    fn fingerprint_of_build(&self, rate: TickRate, is_glam_portable: bool) -> Hash {
         let out = &mut Vec::new();
         (SIMULATION_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
+        is_glam_portable.encode(out);
+        self.id_allocator.as_ref().map(|allocator| allocator.sample.clone()).encode(out);
+        self.input.as_ref().is_some_and(|input| input.has_own_predictor).encode(out);
 
         let types = self.types.values().map(|known| {
             let mut schema = Vec::new();
@@ -30,7 +37,11 @@ impl Rulebook {
         sorted(self.opaques.iter().map(|known| (known.name.to_owned(), known.version.to_owned())))
             .encode(out);
 
-        let systems = self.systems.iter().map(|system| (system.stage as u8, system.name.clone()));
+        // What can be idle counts, since a replay and a server say which ticks were skipped.
+        let systems = self
+            .systems
+            .iter()
+            .map(|system| (system.stage as u8, system.name.clone(), system.idle.is_some()));
         systems.collect::<Vec<_>>().encode(out);
         sorted(self.classes.iter().map(|class| {
             let parts = class
@@ -40,11 +51,14 @@ impl Rulebook {
             let lives =
                 class.lives.iter().flat_map(|(create, destroy)| create.iter().chain(destroy));
             let tags = sorted(class.tags.iter().map(|tag| (*tag).to_owned()));
+            let answerers =
+                class.operations.iter().map(|(_, column, _)| self.columns[column.index()].key);
             (
                 class.name.to_owned(),
                 tags,
                 parts.collect::<Vec<_>>(),
                 lives.map(|hook| hook.key).collect::<Vec<_>>(),
+                sorted(answerers),
             )
         }))
         .encode(out);
@@ -56,8 +70,10 @@ impl Rulebook {
         Hash(digest(out))
     }
 
-    fn hook_keys(&self, groups: &[HookGroup]) -> Vec<(u128, Vec<u64>)> {
-        let keys = |group: &HookGroup| group.hooks.iter().map(|hook| hook.key).collect();
+    fn hook_keys(&self, groups: &[HookGroup]) -> Vec<(u128, Vec<(u64, bool)>)> {
+        let keys = |group: &HookGroup| {
+            group.hooks.iter().map(|hook| (hook.key, hook.idle.is_some())).collect()
+        };
         sorted(groups.iter().map(|group| (self.columns[group.class.index()].key, keys(group))))
     }
 }
@@ -66,4 +82,18 @@ fn sorted<T: Ord>(items: impl Iterator<Item = T>) -> Vec<T> {
     let mut items: Vec<_> = items.collect();
     items.sort();
     items
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A build has one glam, so no test of the public API can see both.
+    #[test]
+    fn whether_glam_is_portable_is_in_it() {
+        let (book, rate) = (Rulebook::new(), TickRate::hz(60));
+        assert_ne!(book.fingerprint_of_build(rate, true), book.fingerprint_of_build(rate, false));
+        #[cfg(feature = "scalar-math")]
+        assert_eq!(book.fingerprint(rate), book.fingerprint_of_build(rate, true));
+    }
 }

@@ -43,6 +43,7 @@ use crate::error::error;
 use crate::math::DVec3;
 use crate::query::Plan;
 use crate::store::Claims;
+use crate::world::IdAllocator;
 use crate::{
     Data, Derivation, Entity, Event, Filter, Migration, Opaque, Outcome, Result, State, Table,
     World,
@@ -256,6 +257,15 @@ impl Rules {
         self.with(|book| book.locators.push(locate))
     }
 
+    /// Gives every spawn that has no [`Id`](crate::Id) one from `allocate`, which is called with
+    /// 0, 1, 2 and so on. It must depend on nothing else. Ids that are held or retired are skipped,
+    /// and so are those that the level gives.
+    ///
+    /// Its first sixteen ids are in the fingerprint.
+    pub fn id_allocator(self, allocate: impl Fn(u64) -> String + Send + Sync + 'static) -> Self {
+        self.with(|book| book.id_allocator = Some(IdAllocator::new(allocate)))
+    }
+
     /// Names the game, so that another game's saves and replays are refused.
     pub fn game(self, name: &str) -> Self {
         self.with(|book| book.game = name.to_owned())
@@ -284,6 +294,7 @@ impl Rules {
 
     /// Lets a load drop data that the rules no longer have a place for, which is otherwise an error.
     /// `name` is that of a type or a class, or of a field: `Stats.mana`, `Order.Attack.target`.
+    /// With `id_allocator`, rules that have none open a save from rules that had one.
     pub fn discard(self, name: &str) -> Self {
         self.with(|book| book.discarded.insert(name.to_owned()))
     }

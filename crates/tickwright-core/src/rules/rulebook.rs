@@ -16,7 +16,7 @@ use crate::query::Monitors;
 use crate::snapshot::{Description, MigrationFn};
 use crate::state::{Schema, TypeKey};
 use crate::store::{ColumnId, Values};
-use crate::world::{DerivationSpec, Id, Minted, OpaqueSpec, Tags};
+use crate::world::{DerivationSpec, Id, IdAllocator, Minted, OpaqueSpec, Tags};
 use crate::{ChildOf, Error, Inanimate, Origin, Random, Result};
 
 #[derive(Clone, Default)]
@@ -29,6 +29,7 @@ pub struct Rulebook {
     /// Worked out when it is first asked for.
     pub description: OnceLock<Description>,
     pub on_error: OnError,
+    pub id_allocator: Option<IdAllocator>,
     pub columns: Vec<ColumnSpec>,
     by_kind: TypeTable,
     /// The relations that are hierarchical.

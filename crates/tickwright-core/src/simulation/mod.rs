@@ -103,7 +103,8 @@ impl Simulation {
     }
 
     /// A digest of what two peers have to agree on: the game's and the engine's versions, the types,
-    /// the systems in order, the classes, the tick length, the failure policy and the constants.
+    /// the systems in order, the classes, the tick length, the failure policy, the constants, the id
+    /// allocator, and whether glam's arithmetic is portable in this build.
     pub fn fingerprint(&self) -> Hash {
         self.world.book.fingerprint(self.rate())
     }

@@ -5,7 +5,6 @@ use std::sync::Arc;
 use super::*;
 use crate::error::error;
 use crate::query::Workers;
-use crate::world::IdAllocator;
 use crate::{Population, Random, Snapshot, blame};
 
 /// How to build a [`Simulation`].
@@ -30,15 +29,16 @@ pub struct Setup {
     threads: usize,
     catch_up: u32,
     warp_budget: u32,
-    allocator: Option<IdAllocator>,
     outer_bus: Option<Bus>,
     fills: Vec<Arc<dyn Fn(&mut World) -> Result + Send + Sync>>,
+    /// Those that some of the fills spawn.
+    populations: Vec<Arc<Population>>,
 }
 
 impl Setup {
     /// The defaults.
     pub fn new(rate: TickRate, rules: Rules) -> Self {
-        let (seed, allocator, outer_bus, fills) = Default::default();
+        let (seed, outer_bus, fills, populations) = Default::default();
         Self {
             rate,
             rules,
@@ -47,9 +47,9 @@ impl Setup {
             threads: 1,
             catch_up: 5,
             warp_budget: 2000,
-            allocator,
             outer_bus,
             fills,
+            populations,
         }
     }
 
@@ -80,10 +80,10 @@ impl Setup {
         Self { warp_budget: ticks, ..self }
     }
 
-    /// Gives every spawn that has no [`Id`](crate::Id) one from `allocate`, which is called with
-    /// 0, 1, 2 and so on. Ids that are held or retired are skipped. It must depend on nothing else.
+    /// Adds an [id allocator](Rules::id_allocator) to the rules. Whatever loads, replays or joins the
+    /// simulation needs it too, so it is best added where the rules are made.
     pub fn id_allocator(self, allocate: impl Fn(u64) -> String + Send + Sync + 'static) -> Self {
-        Self { allocator: Some(Arc::new(allocate)), ..self }
+        Self { rules: self.rules.id_allocator(allocate), ..self }
     }
 
     /// The bus that [`Simulation::attach`] attaches to.
@@ -98,7 +98,9 @@ impl Setup {
     }
 
     /// Starts a new world with these resources and entities.
-    pub fn population(self, population: Population) -> Self {
+    pub fn population(mut self, population: Population) -> Self {
+        let population = Arc::new(population);
+        self.populations.push(population.clone());
         self.fill(move |world| world.populate(&population))
     }
 
@@ -114,6 +116,10 @@ impl Setup {
         let mut sim = self.assemble(name, 0)?;
         let (world, book) = (&mut sim.world, &self.rules.0);
         world.add_builtins(Random::new(sim.seed.clone()));
+        if book.id_allocator.is_some() {
+            let spawns = self.populations.iter().flat_map(|population| &population.spawns);
+            world.reserved_ids = spawns.filter_map(|spawn| spawn.id.clone()).collect();
+        }
         let fill = || {
             book.starts
                 .iter()
@@ -123,6 +129,7 @@ impl Setup {
         };
         let filled = blame::catch(fill).unwrap_or_else(|panic| Err(panic.into_error()));
         filled.map_err(|error| error.during(name, None))?;
+        world.reserved_ids.clear();
 
         book.monitors.settle(&mut world.store, &book.columns, &mut world.scratch.runs);
         world.opaques = book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
@@ -143,8 +150,13 @@ impl Setup {
 
     /// What a simulation was built with that can change its results.
     pub(crate) fn like(sim: &Simulation) -> Self {
-        Self { allocator: sim.world.allocator.clone(), ..Self::new(sim.rate(), sim.rules()) }
-            .seed(sim.seed.clone())
+        Self::new(sim.rate(), sim.rules()).seed(sim.seed.clone())
+    }
+
+    /// The rules, with what has been added to them here.
+    #[doc(hidden)]
+    pub fn __rules(&self) -> &Rules {
+        &self.rules
     }
 
     /// The same, with all else that it was built with but its outer bus.
@@ -168,7 +180,6 @@ impl Setup {
         book.validate()?;
         let mut world = World::blank(book.clone(), name.clone(), self.rate);
         world.tick.number = tick;
-        world.allocator = self.allocator.clone();
         world.workers = Workers::new(self.threads)?;
         Ok(Simulation {
             world,

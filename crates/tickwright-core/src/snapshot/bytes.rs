@@ -1,10 +1,11 @@
 //! A snapshot as bytes. `docs/formats.md` defines them.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::column::Column;
 use super::validate::MAX_COLUMNS;
-use super::{ColumnType, FrozenWorld, Head, Held, Image, Snapshot};
+use super::{Catalog, ColumnType, FrozenWorld, Head, Held, Image, Snapshot};
 use crate::error::error;
 use crate::state::{Decoder, Packed, Schema, Walk};
 use crate::store::{EncodedPage, Frozen};
@@ -16,7 +17,7 @@ pub(super) type Arrivals = (Vec<Command>, Vec<(Seat, Packed)>);
 /// Bytes.
 impl Snapshot {
     /// The version of the form of a snapshot, as bytes and as a [`Value`](crate::Value).
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// Its bytes, which start with their version. Equal states give equal bytes on every machine.
     ///
@@ -66,8 +67,10 @@ impl Snapshot {
     /// pair that dangles, no cycle in a hierarchy, and no entity beyond the counter.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
         let (image, (pending, blobs, releases_ids)) = Decoder::whole(bytes, |input| {
-            check_version(Field::decode(input)?)?;
-            let (name, tick, counter, catalog) = <(String, _, _, _)>::decode(input)?;
+            let version = u32::decode(input)?;
+            check_version(version)?;
+            let (name, tick, counter) = <(String, _, _)>::decode(input)?;
+            let catalog = decode_catalog(version, input)?;
             let head = Head { name: name.into(), tick, counter, catalog: Arc::new(catalog) };
             let count = input.length(false)?;
             if count > MAX_COLUMNS {
@@ -101,6 +104,21 @@ fn encode_column(kind: &ColumnType, pages: usize, out: &mut Vec<u8>) {
     (pages as u64).encode(out);
 }
 
+fn decode_catalog(version: u32, input: &mut Decoder<'_>) -> Result<Catalog> {
+    if version > 1 {
+        return Catalog::decode(input);
+    }
+    let (game, version, messages, tables) = Field::decode(input)?;
+    Ok(Catalog {
+        game,
+        version,
+        messages,
+        tables,
+        classes: BTreeMap::new(),
+        has_id_allocator: false,
+    })
+}
+
 fn decode_column(input: &mut Decoder<'_>) -> Result<Column> {
     let kind = Arc::new(Field::decode(input)?);
     let pages = (0..input.length(false)?).map(|_| EncodedPage::decode(input));
@@ -109,10 +127,10 @@ fn decode_column(input: &mut Decoder<'_>) -> Result<Column> {
 
 pub(super) fn check_version(version: u32) -> Result {
     match version {
-        Snapshot::VERSION => Ok(()),
+        1..=Snapshot::VERSION => Ok(()),
         _ => Err(error!(
             Version,
-            "the state is in format version {version}, and this build reads version {}",
+            "the state is in format version {version}, and this build reads versions 1 to {}",
             Snapshot::VERSION
         )),
     }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::State;
-use crate::rules::{ColumnSpec, Role, Rulebook};
+use crate::rules::{ClassSpec, ColumnSpec, Role, Rulebook};
 use crate::state::{Messages, Schema};
 use crate::store::{ColumnId, PAGE, RUN, digest};
 
@@ -15,6 +15,29 @@ pub struct Catalog {
     pub messages: Messages,
     /// The names of each table's rows.
     pub tables: BTreeMap<String, BTreeSet<String>>,
+    /// What each class gave its members. Version 1 of the format lists none.
+    #[state(default = BTreeMap::new())]
+    pub classes: BTreeMap<String, ClassContents>,
+    #[state(default = false)]
+    pub has_id_allocator: bool,
+}
+
+impl Catalog {
+    /// Whether values that were stored under the one mean the same under the other.
+    pub fn reads_like(&self, other: &Self) -> bool {
+        self.game == other.game
+            && self.version == other.version
+            && self.messages == other.messages
+            && self.tables == other.tables
+    }
+}
+
+/// The names of a class's components, behaviours included, and its tags.
+#[derive(State, Clone, PartialEq)]
+#[state(name = "tickwright::ClassContents")]
+pub struct ClassContents {
+    pub components: BTreeSet<String>,
+    pub tags: BTreeSet<String>,
 }
 
 /// What a column holds.
@@ -77,8 +100,20 @@ impl Rulebook {
                 version: self.version,
                 messages: messages.map(|(key, known)| (*key, known.schema.clone())).collect(),
                 tables: self.tables.clone(),
+                classes: self
+                    .classes
+                    .iter()
+                    .map(|class| (class.name.into(), self.contents(class)))
+                    .collect(),
+                has_id_allocator: self.id_allocator.is_some(),
             };
             Description { catalog: Arc::new(catalog), columns }
         })
+    }
+
+    fn contents(&self, class: &ClassSpec) -> ClassContents {
+        let components = class.parts.iter().map(|part| &self.columns[part.column.index()].name);
+        let tags = class.tags.iter().map(|tag| (*tag).to_owned());
+        ClassContents { components: components.cloned().collect(), tags: tags.collect() }
     }
 }

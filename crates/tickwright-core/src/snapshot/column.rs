@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::ColumnType;
-use crate::state::Decoder;
+use crate::state::{Decoder, Schema};
 use crate::store::{EncodedPage, Mask};
+use crate::world::ColumnPatch;
 use crate::{Entity, Field};
 
 pub const CHECKED: &str = "a snapshot's bytes are checked when it is made";
@@ -27,23 +28,22 @@ impl Column {
 
     /// Adds values whose numbers are in order, and in runs after those that it has.
     pub fn extend(&mut self, cells: impl Iterator<Item = (u64, impl AsRef<[u8]>)>) {
-        let (span, mut cells, mut bytes) = (self.kind.span(), cells.peekable(), Vec::new());
-        while let Some(run) = cells.peek().map(|(number, _)| number / span) {
-            let mut mask = Mask::EMPTY;
-            bytes.clear();
-            while let Some((number, value)) = cells.next_if(|(number, _)| number / span == run) {
-                mask.set((number % span) as usize);
-                bytes.extend_from_slice(value.as_ref());
-            }
-            self.pages.push(EncodedPage { run, mask, bytes: bytes[..].into() });
+        let mut page = OpenPage::new();
+        for (number, value) in cells {
+            page.add(self, number, value.as_ref());
         }
+        page.close(self);
+    }
+
+    pub fn edit(&mut self, edits: &Edits) {
+        self.edit_in_order(edits.iter().map(|(number, value)| (*number, value.as_deref())));
     }
 
     /// It costs as much as the pages that are edited.
-    pub fn edit(&mut self, edits: &Edits) {
+    pub fn edit_in_order<'a>(&mut self, edits: impl Iterator<Item = (u64, Option<&'a [u8]>)>) {
         let (span, old) =
             (self.kind.span(), std::mem::replace(self, Self::empty(self.kind.clone())));
-        let (mut pages, mut edits) = (old.pages.iter().peekable(), edits.iter().peekable());
+        let (mut pages, mut edits) = (old.pages.iter().peekable(), edits.peekable());
         while let Some(run) = edits.peek().map(|(number, _)| *number / span) {
             self.pages.extend(std::iter::from_fn(|| pages.next_if(|page| page.run < run)).cloned());
             let page = pages.next_if(|page| page.run == run);
@@ -51,8 +51,8 @@ impl Column {
                 page.into_iter().flat_map(|page| old.cells_of(page)).collect();
             while let Some((number, value)) = edits.next_if(|(number, _)| *number / span == run) {
                 match value {
-                    Some(value) => cells.insert(*number, value),
-                    None => cells.remove(number),
+                    Some(value) => cells.insert(number, value),
+                    None => cells.remove(&number),
                 };
             }
             self.extend(cells.into_iter());
@@ -101,6 +101,50 @@ impl Column {
     fn numbers_of(&self, page: &EncodedPage) -> impl Iterator<Item = u64> + use<> {
         let first = page.run * self.kind.span();
         page.mask.into_slots().map(move |slot| first + slot as u64)
+    }
+}
+
+/// The page of a column that values are being added to, in order of number.
+pub struct OpenPage {
+    run: u64,
+    mask: Mask,
+    bytes: Vec<u8>,
+}
+
+impl OpenPage {
+    pub fn new() -> Self {
+        Self { run: 0, mask: Mask::EMPTY, bytes: Vec::new() }
+    }
+
+    pub fn add(&mut self, column: &mut Column, number: u64, value: &[u8]) {
+        let span = column.kind.span();
+        if number / span != self.run {
+            self.close(column);
+            self.run = number / span;
+        }
+        self.mask.set((number % span) as usize);
+        self.bytes.extend_from_slice(value);
+    }
+
+    /// Gives the column what has been added since its last page.
+    pub fn close(&mut self, column: &mut Column) {
+        if self.mask != Mask::EMPTY {
+            let bytes = self.bytes[..].into();
+            column.pages.push(EncodedPage { run: self.run, mask: self.mask, bytes });
+        }
+        self.mask = Mask::EMPTY;
+        self.bytes.clear();
+    }
+}
+
+impl ColumnPatch {
+    /// Each number that it sets with its value's bytes, once [`Image::edits`](super::Image::edits) has
+    /// checked them.
+    pub(super) fn cells<'a>(&'a self, schema: &'a Schema) -> impl Iterator<Item = (u64, &'a [u8])> {
+        let mut input = Decoder::new(&self.values);
+        self.set
+            .iter()
+            .map(move |number| (*number, schema.next(schema.root, &mut input).expect(CHECKED)))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::bytes::Arrivals;
 use super::column::Column;
-use super::{Catalog, ColumnType, Head, Image, Migration, Renames, Snapshot};
+use super::{Catalog, ColumnType, Head, Image, Migration, Renames, SavedClasses, Snapshot};
 use crate::error::error;
 use crate::rules::{Role, Rulebook};
 use crate::state::{Conversion, Messenger, Schema, Target, TypeKey, homeless, respell};
@@ -13,7 +13,7 @@ use crate::{Entity, Error, Field, Journal, Result};
 
 impl Snapshot {
     /// Pending edits become part of the world, so that a migration sees one world.
-    pub(super) fn conform(&self, book: &Rulebook) -> Result<(Image, Journal)> {
+    pub(super) fn conform(&self, book: &Rulebook) -> Result<(Image, Journal, SavedClasses)> {
         let Catalog { game, version, .. } = &*self.head().catalog;
         if !(game.is_empty() || book.game.is_empty() || *game == book.game) {
             return Err(error!(Data, "the state is of the game {game:?}, not {:?}", book.game));
@@ -33,14 +33,15 @@ impl Snapshot {
             let during = |error: Error| error.by(&format!("migration from version {from}"));
             migrate(&mut old).and_then(|()| old.settle()).map_err(during)?;
         }
-        let (image, arrivals) = old.into_parts();
+        let (image, arrivals, mut classes) = old.into_parts();
+        classes.rename(&renames);
 
         let target = NewRules { book, old: &image.head.catalog, renames };
         let schema = Schema::of::<Arrivals>();
         let mut conversion = Conversion::new(&schema, &schema, &target);
         let arrivals = conversion.convert(&arrivals).map_err(|error| error.under("pending"))?;
         let (commands, inputs) = Arrivals::from_bytes(arrivals)?;
-        Ok((target.image(&image)?, Journal { edits: None, commands, inputs }))
+        Ok((target.image(&image)?, Journal { edits: None, commands, inputs }, classes))
     }
 }
 

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::column::{Column, Edits};
+use super::column::Column;
 use super::{Catalog, ColumnType};
 use crate::error::error;
 use crate::rules::Role;
-use crate::state::{Decoder, Walk};
+use crate::state::Walk;
 use crate::store::Frozen;
 use crate::world::{ColumnPatch, Patch};
 use crate::{Hash, Result};
@@ -99,34 +99,38 @@ impl Image {
         Hash::of_world(name, *tick, *counter, digests.fold(0, u128::wrapping_add))
     }
 
-    /// The edits of a patch, which may come from anywhere, by the position of their column.
-    pub fn edits(&self, patch: &Patch) -> Result<Vec<(usize, Edits)>> {
+    /// Checks the edits of a patch, which may come from anywhere, and gives them with the position of
+    /// their column.
+    pub fn edits<'p>(&self, patch: &'p Patch) -> Result<Vec<(usize, &'p ColumnPatch)>> {
         let size = patch.columns.iter().map(|edits| edits.values.len() + 8 * edits.set.len()).sum();
         let mut walk = Walk::new(&self.head.catalog.messages, size);
         let keys: Vec<_> = self.columns.iter().map(|column| column.kind.key()).collect();
         if patch.counter != self.head.counter || !patch.columns.is_sorted_by(|a, b| a.key < b.key) {
             return Err(error!(Data, "the edits were not made to this world"));
         }
-        let edits = |ColumnPatch { key, removed, set, values }: &ColumnPatch| {
-            let at = keys.iter().position(|known| known == key);
-            let at =
-                at.ok_or_else(|| error!(Data, "the edits are of a type that is not described"))?;
-            let (schema, mut input) = (&self.columns[at].kind.schema, Decoder::new(values));
-            walk.check(schema, set.len(), values)?;
-            let mut edits: Edits = removed.iter().map(|number| (*number, None)).collect();
-            for number in set {
-                edits.insert(*number, Some(schema.next(schema.root, &mut input)?.to_vec()));
+        let mut placed = Vec::new();
+        for edits in &patch.columns {
+            let Some(at) = keys.iter().position(|known| *known == edits.key) else {
+                return Err(error!(Data, "the edits are of a type that is not described"));
+            };
+            if !(edits.removed.is_sorted() && edits.set.is_sorted_by(|a, b| a < b)) {
+                return Err(error!(Data, "the edits are repeated or out of order"));
             }
-            Ok((at, edits))
-        };
-        patch.columns.iter().map(edits).collect()
+            walk.check(&self.columns[at].kind.schema, edits.set.len(), &edits.values)?;
+            placed.push((at, edits));
+        }
+        Ok(placed)
     }
 
     /// The world with the patch's edits made, if that is a valid one.
     pub fn patched(&self, patch: &Patch) -> Result<Self> {
         let mut image = self.clone();
         image.head.counter = self.head.counter.saturating_add(patch.spawned);
-        self.edits(patch)?.iter().for_each(|(at, edits)| image.columns[*at].edit(edits));
+        for (at, edits) in self.edits(patch)? {
+            let set = edits.cells(&self.columns[at].kind.schema);
+            image.columns[at].edit_in_order(edits.removed.iter().map(|number| (*number, None)));
+            image.columns[at].edit_in_order(set.map(|(number, value)| (number, Some(value))));
+        }
         image.validate().map(|()| image)
     }
 }

@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::column::{Column, Edits, encode_pairs};
-use super::{ColumnType, Image, Renames};
+use super::{ColumnType, Image, Renames, SavedClasses};
 use crate::math::UVec2;
 use crate::random::mix;
 use crate::rules::{Member, Role};
-use crate::state::{Replacement, Schema, Target, label, name_key};
+use crate::state::{Replacement, Schema, Target, label, name_key, respell};
 use crate::world::PairsOf;
 use crate::{Entity, Field, Id, Origin, Pair, Result, State};
 
@@ -52,6 +52,7 @@ pub struct Migration {
     /// The Rust type that each written column was last given.
     adopted: BTreeMap<(Role, String), TypeId>,
     despawned: BTreeSet<u64>,
+    classes: SavedClasses,
 }
 
 /// Entities.
@@ -113,8 +114,8 @@ impl Migration {
         Ok(())
     }
 
-    /// Makes an entity a member of the class of this name, and of no other. Its components stay as
-    /// they are.
+    /// Makes an entity a member of the class of this name, and of no other. That adds and removes no
+    /// components, but the load still gives it whatever the class has gained since the save.
     pub fn set_class(&mut self, entity: Entity, class: &str) -> Result {
         for old in self.image.of_role(Role::Class) {
             self.writes
@@ -135,11 +136,17 @@ impl Migration {
 
     /// The same, and removes them from the world.
     pub fn take<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
-        self.components().inspect(|_| self.remove(Role::Component, &self.names::<T>()))
+        let (taken, names) = (self.components()?, self.names::<T>());
+        if let Some(at) = self.find(Role::Component, &names) {
+            self.classes.note_taken(&self.image, &self.image.columns[at], &names);
+        }
+        self.remove(Role::Component, &names);
+        Ok(taken)
     }
 
     /// Gives an entity a component, in place of any that it has.
     pub fn insert<T: State>(&mut self, entity: Entity, component: T) -> Result {
+        self.classes.note_inserted(T::name());
         self.write(Role::Component, &self.names::<T>(), entity.0, &component)
     }
 
@@ -230,6 +237,7 @@ impl Migration {
             _ => present,
         };
         drop(names);
+        self.classes.respell(|component| respell(component, &name, &label::<New>()));
         let old = Replacement { name, schema, target: &self.discarded, replace: &replace };
         self.image.replace(&mut self.arrivals, old, &Schema::of::<New>())?;
         self.adopted.clear();
@@ -246,6 +254,7 @@ impl Migration {
     ) -> Self {
         let (writes, adopted, despawned) = Default::default();
         Self {
+            classes: SavedClasses::of(&image),
             image,
             arrivals,
             discarded: Discarded(discarded),
@@ -256,13 +265,14 @@ impl Migration {
         }
     }
 
-    pub(super) fn into_parts(self) -> (Image, Vec<u8>) {
-        (self.image, self.arrivals)
+    pub(super) fn into_parts(self) -> (Image, Vec<u8>, SavedClasses) {
+        (self.image, self.arrivals, self.classes)
     }
 
     /// Ends one migration, and sees that it left a valid world.
     pub(super) fn settle(&mut self) -> Result {
         self.flush();
+        self.classes.end_migration();
         self.image.despawn(std::mem::take(&mut self.despawned));
         self.image.validate()
     }

@@ -6,6 +6,7 @@
 
 mod bytes;
 mod catalog;
+mod class_changes;
 mod column;
 mod conform;
 mod delta;
@@ -18,12 +19,14 @@ mod nan;
 mod renames;
 mod restore;
 mod rewrite;
+mod tables;
 mod validate;
 
 use std::borrow::Cow;
 
-use catalog::Catalog;
+use catalog::{Catalog, ClassContents};
 pub(crate) use catalog::{ColumnType, Description};
+use class_changes::SavedClasses;
 pub(crate) use column::encode_pairs;
 pub use delta::Delta;
 pub use diff::Diff;
@@ -33,6 +36,7 @@ pub(crate) use image::{FrozenWorld, Image};
 pub use migration::Migration;
 pub(crate) use migration::MigrationFn;
 use renames::Renames;
+pub use restore::check_id_allocator;
 
 use crate::error::error;
 use crate::store::Moment;

@@ -1,9 +1,11 @@
 //! Filling a new simulation from a snapshot.
 
+use super::class_changes::Gains;
 use super::column::Column;
-use super::{Description, FrozenWorld, Held, Image, Snapshot};
+use super::{Description, FrozenWorld, Held, Image, SavedClasses, Snapshot};
 use crate::error::error;
 use crate::rules::{EVENTS, MINTED, Message, PHASES, RANDOM, SEATS, Start};
+use crate::world::{OpaqueSpec, Opaques};
 use crate::{Journal, Result, Simulation, World, blame};
 
 impl Snapshot {
@@ -18,21 +20,29 @@ impl Snapshot {
         let mut sim = blank()?;
         if let Held::Frozen(frozen) = &self.world {
             if frozen.thaw(&mut sim.world) {
-                return self.finish(sim, frozen.head.counter, &self.pending);
+                return self.finish(sim, frozen.head.counter, &self.pending, None);
             }
             sim = blank()?;
         }
         let (book, boundary) = (sim.world.book.clone(), self.boundary()?);
         if boundary.fits(book.description()) {
             boundary.decode(&mut sim.world)?;
-            return self.finish(sim, boundary.head.counter, &self.pending);
+            let classes = SavedClasses::of(&boundary);
+            return self.finish(sim, boundary.head.counter, &self.pending, Some(&classes));
         }
-        let (image, pending) = self.conform(&book)?;
+        let (image, pending, classes) = self.conform(&book)?;
         image.decode(&mut sim.world)?;
-        self.finish(sim, image.head.counter, &pending)
+        self.finish(sim, image.head.counter, &pending, Some(&classes))
     }
 
-    fn finish(&self, mut sim: Simulation, counter: u64, pending: &Journal) -> Result<Simulation> {
+    /// There are no `classes` where they are known to be those of the rules.
+    fn finish(
+        &self,
+        mut sim: Simulation,
+        counter: u64,
+        pending: &Journal,
+        classes: Option<&SavedClasses>,
+    ) -> Result<Simulation> {
         let (book, world) = (sim.world.book.clone(), &mut sim.world);
         world.counter = counter;
         world.check_builtins()?;
@@ -43,21 +53,70 @@ impl Snapshot {
         };
         let new: Vec<_> = book.starts.iter().filter(is_new).collect();
         new.iter().try_for_each(|start| (start.run)(world))?;
-        // Opaque state describes the world as it was before any migration.
-        let (live, blobs) = match book.migrations.range(self.head().catalog.version..).next() {
-            None => (&self.opaques[..], &self.blobs[..]),
-            Some(_) => Default::default(),
-        };
-        world.opaques = book.opaques.iter().map(|own| own.recover(world, live, blobs)).collect();
+        let gains = classes.map_or_else(Gains::default, |classes| classes.gains(world));
+        world.opaques = self.give_gains_and_recover_opaques(&gains, world)?;
         sim.begin_history();
 
         sim.submit(pending)?;
         sim.world.check_builtins()?;
+        // The edits were made under the old rules too: they may spawn, or replace an entity's tags.
+        if pending.has_edits() && !gains.is_empty() {
+            gains.give(sim.world_mut())?;
+        }
         if self.releases_ids {
             sim.world_mut().release_retired_ids();
         }
         Ok(sim)
     }
+
+    /// Opaque state describes the world as it was saved. So it is rebuilt after a migration, and if
+    /// it is made from something that the classes have gained.
+    fn give_gains_and_recover_opaques(
+        &self,
+        gains: &Gains<'_>,
+        world: &mut World,
+    ) -> Result<Opaques> {
+        let book = world.book.clone();
+        let is_migrated = book.migrations.range(self.head().catalog.version..).next().is_some();
+        let (live, blobs) =
+            if is_migrated { Default::default() } else { (&self.opaques[..], &self.blobs[..]) };
+        // Each as it would be rebuilt, if that has to be known. The game's code may well count on
+        // what is not there yet, and panic.
+        let rebuilt_digest = |opaque: &OpaqueSpec, world: &World| {
+            let is_saved = live.iter().any(|own| own.name() == opaque.name)
+                || blobs.iter().any(|own| own.name == opaque.name);
+            if gains.is_empty() || !is_saved {
+                return None;
+            }
+            blame::catch(|| (opaque.rebuild)(world).to_blob().checksum).ok()
+        };
+        let before: Vec<_> = book.opaques.iter().map(|own| rebuilt_digest(own, world)).collect();
+        gains.give(world)?;
+
+        let recover = |(opaque, before): (&OpaqueSpec, Option<u128>)| {
+            if rebuilt_digest(opaque, world) == before {
+                opaque.recover(world, live, blobs)
+            } else {
+                (opaque.rebuild)(world)
+            }
+        };
+        Ok(book.opaques.iter().zip(before).map(recover).collect())
+    }
+}
+
+/// Refuses a simulation that was restored from a snapshot without the id allocator that it had. An
+/// allocator is code, so no file can bring it along, and the run would part at the next spawn.
+pub fn check_id_allocator(snapshot: &Snapshot, restored: &Simulation) -> Result {
+    let book = &restored.world.book;
+    let is_lost = snapshot.head().catalog.has_id_allocator && book.id_allocator.is_none();
+    if is_lost && !book.discarded.contains("id_allocator") {
+        return Err(error!(
+            Unregistered,
+            "the save was made with an id allocator, and the rules have none; give it to them with \
+             `.id_allocator(…)`, or add `.discard(\"id_allocator\")` to go on without"
+        ));
+    }
+    Ok(())
 }
 
 impl FrozenWorld {
@@ -84,7 +143,7 @@ impl Image {
         let is_known = |Column { kind, .. }: &Column| {
             rules.column(kind.place()).is_some_and(|(own, _)| own == kind)
         };
-        self.head.catalog == rules.catalog && self.columns.iter().all(is_known)
+        self.head.catalog.reads_like(&rules.catalog) && self.columns.iter().all(is_known)
     }
 
     fn decode(&self, world: &mut World) -> Result {

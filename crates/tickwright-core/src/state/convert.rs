@@ -180,7 +180,7 @@ impl<'a> Conversion<'a> {
     }
 
     fn tags(&mut self, nodes: [NodeId; 2], old: &[Record], new: &[Record]) -> &[Option<usize>] {
-        let past = self.past(nodes[1]);
+        let past = self.to.past(nodes[1]);
         self.tags.entry(nodes).or_insert_with(|| {
             let places =
                 matching(old.iter().map(|v| &v.name), new.iter().map(|v| &v.name), past, "");
@@ -223,14 +223,10 @@ impl<'a> Conversion<'a> {
         Ok(())
     }
 
-    fn past(&self, to: NodeId) -> Past {
-        self.to.named.iter().find(|named| named.node == to).map_or(Past::NONE, |named| named.past)
-    }
-
     /// Whether two structs go field by field, and not by one being wrapped around the other.
     fn is_same_record(&self, old: &Record, new: &Record, to: NodeId) -> bool {
         let shares_a_field =
-            || matching(old.names(), new.names(), self.past(to), "").iter().any(Option::is_some);
+            || matching(old.names(), new.names(), self.to.past(to), "").iter().any(Option::is_some);
         match (old.newtype(), new.newtype()) {
             (Some(_), Some(_)) | (None, None) => true,
             _ => {
@@ -242,7 +238,7 @@ impl<'a> Conversion<'a> {
     }
 
     fn is_namesake(&self, old: &Record, new: &Record, to: NodeId) -> bool {
-        old.name == new.name || self.past(to).names_of("").any(|former| former == old.name)
+        old.name == new.name || self.to.past(to).names_of("").any(|former| former == old.name)
     }
 
     fn record(
@@ -282,7 +278,7 @@ impl<'a> Conversion<'a> {
         let is_variant = matches!(self.to.node(to), Node::Enum { .. });
         let prefix =
             |record: &Record| if is_variant { format!("{}.", record.name) } else { String::new() };
-        let (past, new_prefix) = (self.past(to), prefix(new));
+        let (past, new_prefix) = (self.to.past(to), prefix(new));
         let sources = matching(old.names(), new.names(), past, &new_prefix);
         for (_, name) in
             old.names().enumerate().filter(|(index, _)| !sources.contains(&Some(*index)))
@@ -297,14 +293,29 @@ impl<'a> Conversion<'a> {
                 return Err(homeless(&format!("the field `{then}`"), &remedy));
             }
         }
-        let source = |(name, old): (&String, Option<usize>)| {
+        let mut plan = Vec::new();
+        for ((name, field), old) in new.fields.iter().zip(sources) {
+            if let Some(old) = old {
+                plan.push(Source::Old(old));
+                continue;
+            }
             let place = format!("{new_prefix}{name}");
-            old.map(Source::Old).or_else(|| past.default_of(&place).map(Source::Default)).ok_or_else(|| {
+            let default = match past.default_of(&place) {
+                // Only the game knows which plane a `Vec2` that has become a `Vec3` lay in.
+                None if !self.to.is_built_in(to) => self.to.default_of_type(*field),
+                default => default,
+            };
+            let Some(default) = default else {
                 let owner = self.to.label(to);
-                error!(Data, "the new field `{owner}.{place}` has no default; give it one with `#[state(default = …)]`")
-            })
-        };
-        new.names().zip(sources).map(source).collect()
+                let remedy = "give it one with `#[state(default = …)]`";
+                return Err(error!(
+                    Data,
+                    "the new field `{owner}.{place}` has no default; {remedy}"
+                ));
+            };
+            plan.push(Source::Default(default));
+        }
+        Ok(plan.into())
     }
 }
 

@@ -8,20 +8,23 @@ use std::marker::PhantomData;
 pub struct Past {
     /// Places, each with a name that it had.
     names: &'static [(&'static str, &'static str)],
-    /// Encodes the default of the field at a place, if it has one.
+    /// The places that have a `#[state(default = …)]`.
+    declared: &'static [&'static str],
+    /// Encodes the default of what is at a place, if it has one.
     default: fn(&str, &mut Vec<u8>) -> Option<()>,
 }
 
 impl Past {
     /// For a type that was never other than it is.
-    pub const NONE: Self = Self::new(&[], |_, _| None);
+    pub const NONE: Self = Self::new(&[], &[], |_, _| None);
 
     /// For the derive.
     pub const fn new(
         names: &'static [(&'static str, &'static str)],
+        declared: &'static [&'static str],
         default: fn(&str, &mut Vec<u8>) -> Option<()>,
     ) -> Self {
-        Self { names, default }
+        Self { names, declared, default }
     }
 
     pub(crate) fn names_of(self, place: &str) -> impl Iterator<Item = &'static str> {
@@ -31,6 +34,10 @@ impl Past {
     pub(super) fn default_of(self, place: &str) -> Option<Vec<u8>> {
         let mut bytes = Vec::new();
         (self.default)(place, &mut bytes).map(|()| bytes)
+    }
+
+    pub(super) fn declared_default(self, place: &str) -> Option<Vec<u8>> {
+        if self.declared.contains(&place) { self.default_of(place) } else { None }
     }
 }
 

@@ -1,23 +1,32 @@
-//! Canonical bytes to a [`Value`], by their schema.
+//! Canonical bytes to a [`Value`], or to a [`Sink`] that takes one part by part, by their schema.
 
 use super::packed::Unknown;
 use super::walk::variant;
-use super::{Decoder, Field, Messages, Node, NodeId, Packed, Record, Schema, Value};
+use super::{Decoder, Field, Messages, Node, NodeId, Packed, Record, Schema, Sink, Value};
 use crate::Result;
 
 impl Schema {
     pub(crate) fn read(&self, bytes: &[u8]) -> Result<Value> {
-        Reader { schema: self, messages: None }.whole(bytes)
+        Value::build(|out| Reader { schema: self, messages: None, out }.whole(bytes))
     }
 
     /// Reads for a person or a file: a packed value is `{ Type = value }`, and an `f32` has as few
     /// digits as give it back.
     pub(crate) fn read_stored(&self, bytes: &[u8], messages: &Messages) -> Result<Value> {
-        Reader { schema: self, messages: Some(messages) }.whole(bytes)
+        Value::build(|out| self.read_stored_to(out, bytes, messages))
+    }
+
+    pub(crate) fn read_stored_to(
+        &self,
+        out: &mut dyn Sink,
+        bytes: &[u8],
+        messages: &Messages,
+    ) -> Result {
+        Reader { schema: self, messages: Some(messages), out }.whole(bytes)
     }
 
     pub(super) fn read_part(&self, id: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
-        Reader { schema: self, messages: None }.read_node(id, input)
+        Value::build(|out| Reader { schema: self, messages: None, out }.node(id, input))
     }
 
     /// Whether the type can read as `Value::None`, which an option around it must tell apart.
@@ -33,15 +42,17 @@ impl Schema {
 struct Reader<'a> {
     schema: &'a Schema,
     messages: Option<&'a Messages>,
+    out: &'a mut dyn Sink,
 }
 
 impl Reader<'_> {
-    fn whole(&self, bytes: &[u8]) -> Result<Value> {
-        Decoder::whole(bytes, |input| self.read_node(self.schema.root, input))
+    fn whole(&mut self, bytes: &[u8]) -> Result {
+        Decoder::whole(bytes, |input| self.node(self.schema.root, input))
     }
 
-    fn read_node(&self, id: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
-        Ok(match *self.schema.node(id) {
+    fn node(&mut self, id: NodeId, input: &mut Decoder<'_>) -> Result {
+        let schema = self.schema;
+        let scalar = match *schema.node(id) {
             Node::Bool => Value::Bool(Field::decode(input)?),
             Node::Integer { signed, bits } => read_integer(signed, bits, input)?,
             Node::F32 if self.messages.is_some() => brief(f32::decode(input)?).into(),
@@ -50,64 +61,91 @@ impl Reader<'_> {
             Node::Char => Value::Text(char::decode(input)?.into()),
             Node::Text | Node::Row { .. } => input.text()?.into(),
             Node::Entity => Value::Entity(Field::decode(input)?),
-            Node::Packed => self.read_packed(&Packed::decode(input)?)?,
             Node::Option(_) if !bool::decode(input)? => Value::None,
-            Node::Option(inner) if self.schema.is_optional(inner) => {
-                self.read_items(inner, 1, input)?
-            }
-            Node::Option(inner) => self.read_node(inner, input)?,
+            Node::Option(inner) if schema.is_optional(inner) => return self.items(inner, 1, input),
+            Node::Option(inner) => return self.node(inner, input),
+            Node::Packed => return self.packed(&Packed::decode(input)?),
             Node::List(item) | Node::Set(item) => {
-                self.read_items(item, input.length(true)?, input)?
+                return self.items(item, input.length(true)?, input);
             }
-            Node::Array(item, length) => self.read_items(item, length as usize, input)?,
-            Node::Map(key, value) => self.read_map(key, value, input)?,
-            Node::Struct(ref record) => self.read_record(record, input)?,
+            Node::Array(item, length) => return self.items(item, length as usize, input),
+            Node::Map(key, value) => return self.map(key, value, input),
+            Node::Struct(ref record) => return self.record(record, input),
             Node::Enum { ref name, ref variants } => {
-                let (_, variant) = variant(name, variants, input)?;
-                match variant.fields.is_empty() {
-                    true => variant.name.as_str().into(),
-                    false => Value::map([(&variant.name, self.read_record(variant, input)?)]),
-                }
+                let (_, chosen) = variant(name, variants, input)?;
+                return self.variant(chosen, input);
             }
-        })
+        };
+        self.out.scalar(scalar)
     }
 
-    fn read_packed(&self, packed: &Packed) -> Result<Value> {
-        match self.messages.and_then(|messages| messages.get(&packed.key())) {
-            Some(schema) => {
-                let value = Reader { schema, ..*self }.whole(packed.bytes())?;
-                Ok(Value::map([(schema.name(), value)]))
-            }
-            None => Schema::of::<Unknown>().read(&packed.to_bytes()),
+    fn variant(&mut self, variant: &Record, input: &mut Decoder<'_>) -> Result {
+        if variant.fields.is_empty() {
+            return self.out.scalar(variant.name.as_str().into());
         }
+        self.out.open_map()?;
+        self.out.key(&variant.name)?;
+        self.record(variant, input)?;
+        self.out.close()
     }
 
-    fn read_items(&self, item: NodeId, count: usize, input: &mut Decoder<'_>) -> Result<Value> {
-        (0..count).map(|_| self.read_node(item, input)).collect::<Result<_>>().map(Value::List)
+    fn packed(&mut self, packed: &Packed) -> Result {
+        let messages = self.messages;
+        let Some(schema) = messages.and_then(|messages| messages.get(&packed.key())) else {
+            let schema = &Schema::of::<Unknown>();
+            return Reader { schema, messages, out: self.out }.whole(&packed.to_bytes());
+        };
+        self.out.open_map()?;
+        self.out.key(&schema.name())?;
+        Reader { schema, messages, out: self.out }.whole(packed.bytes())?;
+        self.out.close()
     }
 
-    fn read_map(&self, key: NodeId, value: NodeId, input: &mut Decoder<'_>) -> Result<Value> {
-        let entries = 0..input.length(true)?;
+    fn items(&mut self, item: NodeId, count: usize, input: &mut Decoder<'_>) -> Result {
+        self.out.open_list()?;
+        for _ in 0..count {
+            self.node(item, input)?;
+        }
+        self.out.close()
+    }
+
+    fn map(&mut self, key: NodeId, value: NodeId, input: &mut Decoder<'_>) -> Result {
+        let count = input.length(true)?;
         if let Node::Text | Node::Row { .. } = self.schema.node(key) {
-            let entry = |_| Ok((input.text()?.to_owned(), self.read_node(value, input)?));
-            return entries.map(entry).collect::<Result<_>>().map(Value::Map);
+            self.out.open_map()?;
+            for _ in 0..count {
+                self.out.key(input.text()?)?;
+                self.node(value, input)?;
+            }
+            return self.out.close();
         }
-        let entry =
-            |_| Ok(Value::List(vec![self.read_node(key, input)?, self.read_node(value, input)?]));
-        entries.map(entry).collect::<Result<_>>().map(Value::List)
+        self.out.open_list()?;
+        for _ in 0..count {
+            self.out.open_list()?;
+            self.node(key, input)?;
+            self.node(value, input)?;
+            self.out.close()?;
+        }
+        self.out.close()
     }
 
-    fn read_record(&self, record: &Record, input: &mut Decoder<'_>) -> Result<Value> {
+    fn record(&mut self, record: &Record, input: &mut Decoder<'_>) -> Result {
         input.nested(|input| {
             if let Some(only) = record.newtype() {
-                return self.read_node(only, input);
+                return self.node(only, input);
             }
-            let values = record.fields.iter().map(|&(_, field)| self.read_node(field, input));
-            let values = values.collect::<Result<Vec<_>>>()?;
-            Ok(match record.is_tuple() {
-                true => Value::List(values),
-                false => Value::map(record.fields.iter().map(|(name, _)| name).zip(values)),
-            })
+            if record.is_tuple() {
+                self.out.open_list()?;
+            } else {
+                self.out.open_map()?;
+            }
+            for (name, field) in &record.fields {
+                if !record.is_tuple() {
+                    self.out.key(name)?;
+                }
+                self.node(*field, input)?;
+            }
+            self.out.close()
         })
     }
 }

@@ -128,7 +128,7 @@ impl Field for String {
 impl Field for Duration {
     fn describe(schema: &mut SchemaBuilder) -> NodeId {
         let fields = [("seconds", u64::describe(schema)), ("nanoseconds", u32::describe(schema))];
-        schema.add(Node::Struct(record("Duration", &fields)))
+        schema.add_built_in::<Self>(record("Duration", &fields))
     }
     fn encode(&self, out: &mut Vec<u8>) {
         (self.as_secs(), self.subsec_nanos()).encode(out);

@@ -16,7 +16,11 @@ pub struct Schema {
     pub(crate) root: NodeId,
     /// What only the code knows. A schema that was read from bytes has none of it.
     pub(super) named: Vec<Named>,
+    pub(super) built_in_defaults: Vec<BuiltInDefault>,
 }
+
+/// A struct that is a field but not state, such as a vector, and what encodes its default.
+pub(super) type BuiltInDefault = (NodeId, fn() -> Vec<u8>);
 
 /// A struct or an enum that is state.
 #[derive(Clone, Debug)]
@@ -115,14 +119,22 @@ pub fn record(name: &str, fields: &[(&str, NodeId)]) -> Record {
 pub fn label<T: Field>() -> String {
     let mut builder = SchemaBuilder { names_only: true, ..SchemaBuilder::default() };
     let root = T::describe(&mut builder);
-    Schema { nodes: builder.nodes, root, named: builder.named }.label(root)
+    builder.finish(root).label(root)
 }
 
 impl Schema {
     pub(crate) fn of<T: Field>() -> Self {
         let mut builder = SchemaBuilder::default();
         let root = T::describe(&mut builder);
-        Self { nodes: builder.nodes, root, named: builder.named }
+        builder.finish(root)
+    }
+
+    pub(super) fn without_code(nodes: Vec<Node>, root: NodeId) -> Self {
+        Self { nodes, root, named: Vec::new(), built_in_defaults: Vec::new() }
+    }
+
+    pub(super) fn past(&self, id: NodeId) -> Past {
+        self.named.iter().find(|named| named.node == id).map_or(Past::NONE, |named| named.past)
     }
 
     /// The stable name of the type.
@@ -170,7 +182,7 @@ impl Schema {
             }
         }
         let nodes = [new.nodes.clone(), nodes].concat();
-        Some(Self { nodes, root: moved(self.root), named: Vec::new() })
+        Some(Self::without_code(nodes, moved(self.root)))
     }
 
     /// The nodes that the root leads to, numbered as they are met. Two schemas of one type have the
@@ -242,6 +254,7 @@ impl Schema {
 pub struct SchemaBuilder {
     nodes: Vec<Node>,
     named: Vec<Named>,
+    built_in_defaults: Vec<BuiltInDefault>,
     /// Stop at named types. Naming a generic type describes its arguments, and must not go on
     /// into fields that lead back to it.
     names_only: bool,
@@ -251,6 +264,18 @@ impl SchemaBuilder {
     pub(crate) fn add(&mut self, node: Node) -> NodeId {
         self.nodes.push(node);
         NodeId(self.nodes.len() as u32 - 1)
+    }
+
+    /// Adds a struct that is not derived, with its default.
+    pub(super) fn add_built_in<T: Field + Default>(&mut self, record: Record) -> NodeId {
+        let id = self.add(Node::Struct(record));
+        self.built_in_defaults.push((id, || T::default().to_bytes()));
+        id
+    }
+
+    fn finish(self, root: NodeId) -> Schema {
+        let Self { nodes, named, built_in_defaults, .. } = self;
+        Schema { nodes, root, named, built_in_defaults }
     }
 
     /// Describes a struct, once however often it is met.

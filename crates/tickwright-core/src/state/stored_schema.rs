@@ -27,7 +27,7 @@ impl Field for Schema {
         let count = input.length(false)?;
         check_size(count, MAX_NODES, "parts")?;
         let nodes = (0..count).map(|_| Node::decode(input)).collect::<Result<_>>()?;
-        let schema = Self { nodes, root: Field::decode(input)?, named: Vec::new() };
+        let schema = Self::without_code(nodes, Field::decode(input)?);
         schema.check().map(|()| schema)
     }
     fn same(&self, other: &Self) -> bool {

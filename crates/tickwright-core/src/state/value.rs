@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::write_value::mismatch;
-use super::{Field, Messages, Schema};
+use super::{Field, Messages, Schema, Tree, mismatch};
 use crate::{Entity, Result};
 
 /// Any state, in a form that needs none of the game's types.
@@ -48,8 +47,9 @@ impl Value {
     }
 
     /// The reverse of [`of`](Self::of). A number may be given as text, and an entity as its number.
+    /// A field that is left out has its default, if it has one.
     pub fn to<T: Field>(&self) -> Result<T> {
-        T::from_bytes(&Schema::of::<T>().write_stored(self, &Messages::new())?)
+        from_tree(self)
     }
 
     /// A `Map` with these entries.
@@ -87,18 +87,12 @@ impl Value {
             _ => Err(mismatch("a list", self)),
         }
     }
+}
 
-    /// A few words for an error's "found …".
-    pub(crate) fn summary(&self) -> String {
-        match self {
-            Self::None => "nothing".into(),
-            Self::Text(text) if text.chars().count() > 40 => "a long text".into(),
-            Self::Text(_) => format!("the text {self}"),
-            Self::List(items) => format!("a list of {}", items.len()),
-            Self::Map(_) => "a table".into(),
-            _ => self.to_string(),
-        }
-    }
+/// [`Value::to`], for any tree.
+pub fn from_tree<'a, T: Field>(data: impl Tree<'a>) -> Result<T> {
+    let bytes = Schema::of::<T>().write_stored(data, &Messages::new())?;
+    T::from_bytes(&bytes)
 }
 
 impl fmt::Display for Value {

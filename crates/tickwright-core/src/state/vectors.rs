@@ -3,7 +3,7 @@
 
 use glam::*;
 
-use super::{Decoder, Field, Node, NodeId, Plain, SchemaBuilder, record};
+use super::{Decoder, Field, NodeId, Plain, SchemaBuilder, record};
 use crate::Result;
 
 macro_rules! vectors {
@@ -17,7 +17,7 @@ macro_rules! vectors {
             fn describe(schema: &mut SchemaBuilder) -> NodeId {
                 let part = <$part>::describe(schema);
                 let fields = [$((stringify!($field), part)),*];
-                schema.add(Node::Struct(record(stringify!($ty), &fields)))
+                schema.add_built_in::<Self>(record(stringify!($ty), &fields))
             }
             #[inline]
             fn encode(&self, out: &mut Vec<u8>) {

@@ -1,11 +1,20 @@
-//! A [`Value`] to canonical bytes, by a schema. People write these, so errors carry a path.
+//! A [`Value`], or any [`Tree`] like one, to canonical bytes, by a schema. People write these, so errors
+//! carry a path.
 
-use std::collections::BTreeSet;
+use std::borrow::Cow;
+use std::collections::{BTreeMap, BTreeSet};
+use std::rc::Rc;
+
+use smallvec::{SmallVec, smallvec};
 
 use super::decoder::{MAX_DEPTH, MAX_NODE_DEPTH, too_deep};
 use super::packed::Unknown;
-use super::{Field, Messages, Node, NodeId, Packed, Record, Schema, TypeKey, Value};
+use super::tree::summary;
+use super::{
+    Field, Form, Messages, Node, NodeId, Packed, Record, Schema, Tree, TypeKey, Value, mismatch,
+};
 use crate::error::error;
+use crate::store::digest;
 use crate::{Entity, Error, Result};
 
 /// Resolves the names that a value may hold.
@@ -15,7 +24,8 @@ pub(crate) trait Names {
 }
 
 impl Schema {
-    /// The bytes of `value`. Fields that it leaves out come from the bytes of `base`.
+    /// The bytes of `value`. Fields that it leaves out come from the bytes of `base`, and where
+    /// that has none, as in a list's items, from their types' defaults.
     pub(crate) fn write(
         &self,
         value: &Value,
@@ -28,8 +38,12 @@ impl Schema {
 
     /// The reverse of [`read_stored`](Self::read_stored). A number may come as text, since not every
     /// file can hold every number.
-    pub(crate) fn write_stored(&self, value: &Value, messages: &Messages) -> Result<Vec<u8>> {
-        self.write_part(self.root, value, messages)
+    pub(crate) fn write_stored<'t>(
+        &self,
+        data: impl Tree<'t>,
+        messages: &Messages,
+    ) -> Result<Vec<u8>> {
+        Writer::new(self, Author::Engine(messages)).finish(self.root, data, None)
     }
 
     pub(super) fn write_part(
@@ -55,215 +69,311 @@ struct Writer<'a> {
     out: Vec<u8>,
     records_deep: u32,
     nodes_deep: u32,
+    /// The defaults of a record's fields, by its node and its name, since a list asks for each item.
+    defaults: BTreeMap<(NodeId, &'a str), Rc<[Option<Value>]>>,
 }
 
+/// In each method, `base` is the whole value that the data is to differ from, if there is one.
 impl<'a> Writer<'a> {
     fn new(schema: &'a Schema, author: Author<'a>) -> Self {
-        Self { schema, author, out: Vec::new(), records_deep: 0, nodes_deep: 0 }
+        let (out, defaults) = Default::default();
+        Self { schema, author, out, records_deep: 0, nodes_deep: 0, defaults }
     }
 
-    fn finish(mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result<Vec<u8>> {
-        self.node(id, value, base).map(|()| self.out)
+    fn finish<'t>(
+        mut self,
+        id: NodeId,
+        data: impl Tree<'t>,
+        base: Option<&Value>,
+    ) -> Result<Vec<u8>> {
+        self.node(id, data, base).map(|()| self.out)
     }
 
-    fn node(&mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result {
+    fn node<'t>(&mut self, id: NodeId, data: impl Tree<'t>, base: Option<&Value>) -> Result {
         if self.nodes_deep == MAX_NODE_DEPTH {
             return Err(too_deep());
         }
         self.nodes_deep += 1;
-        match (self.author, self.schema.node(id), value) {
-            (Author::Person(names), Node::Entity, Value::Text(id)) => {
-                names.entity(id)?.encode(&mut self.out);
+        let schema = self.schema;
+        match (schema.node(id), data.form()) {
+            (Node::Packed, _) => self.packed(data),
+            (&Node::Option(inner), _) => self.option(inner, data, base),
+            (&Node::List(item), Form::List) => self.list(item, data),
+            (&Node::Set(item), Form::List) => self.set(item, data),
+            (&Node::Array(item, length), Form::List) if data.items().count() as u64 == length => {
+                self.array(item, data, base)
             }
-            (Author::Person(names), Node::Row { table }, Value::Text(row)) => {
-                names.check_row(table, row)?;
-                row.encode(&mut self.out);
-            }
-            (Author::Engine(messages), Node::Packed, _) => self.packed(value, messages)?,
-            (Author::Engine(_), Node::Entity, Value::Integer(_) | Value::Text(_)) => {
-                write_integer(false, 64, &number(value), &mut self.out)?;
-            }
-            (Author::Engine(_), Node::Integer { .. } | Node::F32 | Node::F64, _) => {
-                self.content(id, &number(value), base)?;
-            }
-            _ => self.content(id, value, base)?,
-        }
+            (&Node::Map(key, item), Form::Map) => self.table(key, item, data),
+            (&Node::Map(key, item), Form::List) => self.entries(key, item, data),
+            (Node::Struct(record), _) => self.record(id, record, data, base),
+            (Node::Enum { name, variants }, _) => self.variant(id, name, variants, data, base),
+            (node, _) => match data.scalar() {
+                Some(value) => self.scalar(node, &value),
+                None => Err(mismatch(&expectation(node), data)),
+            },
+        }?;
         self.nodes_deep -= 1;
         Ok(())
     }
 
-    fn packed(&mut self, value: &Value, messages: &Messages) -> Result {
-        let [(name, value)] = value.entries()? else {
-            self.out.extend(Schema::of::<Unknown>().write_stored(value, messages)?);
+    fn scalar(&mut self, node: &Node, value: &Value) -> Result {
+        let out = &mut self.out;
+        let as_number = || match self.author {
+            Author::Person(_) => Cow::Borrowed(value),
+            Author::Engine(_) => Cow::Owned(number(value)),
+        };
+        match (node, value, self.author) {
+            (Node::Bool, Value::Bool(value), _) => value.encode(out),
+            (&Node::Integer { signed, bits }, ..) => {
+                write_integer(signed, bits, &as_number(), out)?
+            }
+            (Node::F32, ..) => narrow(float(&as_number())?)?.encode(out),
+            (Node::F64, ..) => float(&as_number())?.encode(out),
+            (Node::Char, Value::Text(text), _) if text.chars().count() == 1 => {
+                text.chars().for_each(|only| only.encode(out));
+            }
+            (Node::Row { table }, Value::Text(row), Author::Person(names)) => {
+                names.check_row(table, row)?;
+                row.encode(out);
+            }
+            (Node::Text | Node::Row { .. }, Value::Text(text), _) => text.encode(out),
+            (Node::Entity, Value::Entity(entity), _) => entity.encode(out),
+            (Node::Entity, Value::Text(id), Author::Person(names)) => names.entity(id)?.encode(out),
+            (Node::Entity, Value::Integer(_) | Value::Text(_), Author::Engine(_)) => {
+                write_integer(false, 64, &as_number(), out)?;
+            }
+            _ => return Err(mismatch(&expectation(node), value)),
+        }
+        Ok(())
+    }
+
+    fn packed<'t>(&mut self, data: impl Tree<'t>) -> Result {
+        let Author::Engine(messages) = self.author else {
+            return Err(mismatch(&expectation(&Node::Packed), data));
+        };
+        if data.form() != Form::Map {
+            return Err(mismatch("a table", data));
+        }
+        let Some((name, data)) = sole(data.entries()) else {
+            self.out.extend(Schema::of::<Unknown>().write_stored(data, messages)?);
             return Ok(());
         };
-        let key = TypeKey::of_name(name);
-        let unknown = || Error::unknown_name("type", name, messages.values().map(Schema::name));
+        let key = TypeKey::of_name(&name);
+        let unknown = || Error::unknown_name("type", &name, messages.values().map(Schema::name));
         let schema = messages.get(&key).ok_or_else(unknown)?;
         let writer = Writer { nodes_deep: self.nodes_deep, ..Writer::new(schema, self.author) };
-        let bytes = writer.finish(schema.root, value, None).map_err(|error| error.under(name))?;
+        let bytes = writer.finish(schema.root, data, None).map_err(|error| error.under(&name))?;
         Packed::from_parts(key, &bytes).encode(&mut self.out);
         Ok(())
     }
 
-    fn content(&mut self, id: NodeId, value: &Value, base: Option<&Value>) -> Result {
-        let schema = self.schema;
-        let out = &mut self.out;
-        match (schema.node(id), value) {
-            (Node::Bool, Value::Bool(value)) => value.encode(out),
-            (&Node::Integer { signed, bits }, _) => write_integer(signed, bits, value, out)?,
-            (Node::F32, _) => narrow(float(value)?)?.encode(out),
-            (Node::F64, _) => float(value)?.encode(out),
-            (Node::Char, Value::Text(text)) if text.chars().count() == 1 => {
-                text.chars().for_each(|only| only.encode(out));
-            }
-            (Node::Text | Node::Row { .. }, Value::Text(text)) => text.encode(out),
-            (Node::Entity, Value::Entity(entity)) => entity.encode(out),
-            (Node::Option(_), Value::None) => false.encode(out),
-            (&Node::Option(inner), _) => {
-                true.encode(out);
-                match value {
-                    Value::List(only) if only.len() == 1 && schema.is_optional(inner) => {
-                        self.items(inner, only)?;
-                    }
-                    _ => self.node(inner, value, base.filter(|base| **base != Value::None))?,
-                }
-            }
-            (&Node::List(item), Value::List(items)) => {
-                (items.len() as u64).encode(out);
-                self.items(item, items)?;
-            }
-            (&Node::Set(item), Value::List(items)) => self.set(item, items)?,
-            (&Node::Array(item, length), Value::List(items)) if items.len() as u64 == length => {
-                self.items(item, items)?;
-            }
-            (&Node::Map(key, item), Value::Map(entries)) => self.table(key, item, entries)?,
-            (&Node::Map(key, item), Value::List(entries)) => self.entries(key, item, entries)?,
-            (Node::Struct(record), _) => self.record(record, value, base)?,
-            (Node::Enum { name, variants }, _) => self.variant(name, variants, value, base)?,
-            (node, _) => return Err(mismatch(&expectation(node), value)),
+    fn option<'t>(&mut self, inner: NodeId, data: impl Tree<'t>, base: Option<&Value>) -> Result {
+        let is_some = data.scalar().is_none_or(|value| *value != Value::None);
+        is_some.encode(&mut self.out);
+        if !is_some {
+            return Ok(());
         }
+        let mut base = base.filter(|base| **base != Value::None);
+        // An option that holds another is a list of one.
+        if self.schema.is_optional(inner) {
+            base = base.and_then(|base| base.get("0"));
+            if let Some(only) = sole(data.items()) {
+                return self.node(inner, only, base).map_err(|error| error.under(0));
+            }
+        }
+        self.node(inner, data, base)
+    }
+
+    /// Writes the parts after their count, which is known only once they have been gone through.
+    fn counted<P>(
+        &mut self,
+        parts: impl Iterator<Item = P>,
+        mut write: impl FnMut(&mut Self, u64, P) -> Result,
+    ) -> Result {
+        let (start, mut count) = (self.out.len(), 0u64);
+        count.encode(&mut self.out);
+        for part in parts {
+            write(self, count, part)?;
+            count += 1;
+        }
+        self.out[start..][..8].copy_from_slice(&count.to_le_bytes());
         Ok(())
     }
 
-    fn items(&mut self, item: NodeId, items: &[Value]) -> Result {
-        (items.iter().enumerate())
-            .try_for_each(|(index, value)| self.node(item, value, None).map_err(|e| e.under(index)))
+    fn list<'t>(&mut self, item: NodeId, list: impl Tree<'t>) -> Result {
+        self.counted(list.items(), |writer, index, data| {
+            writer.node(item, data, None).map_err(|error| error.under(index))
+        })
+    }
+
+    /// Unlike a list's, its items have places that stay, and so each has a base.
+    fn array<'t>(&mut self, item: NodeId, array: impl Tree<'t>, base: Option<&Value>) -> Result {
+        let mut bases = base.into_iter().flat_map(Tree::items);
+        for (index, data) in array.items().enumerate() {
+            self.node(item, data, bases.next()).map_err(|error| error.under(index))?;
+        }
+        Ok(())
     }
 
     /// Decoding would refuse a repeated key too, but could not say where it is.
-    fn key(&mut self, key: NodeId, value: &Value, seen: &mut BTreeSet<Vec<u8>>) -> Result {
+    fn key<'t>(&mut self, key: NodeId, data: impl Tree<'t>, seen: &mut BTreeSet<u128>) -> Result {
         let start = self.out.len();
-        self.node(key, value, None)?;
-        match seen.insert(self.out[start..].to_vec()) {
-            true => Ok(()),
-            false => Err(error!(Data, "{} is given twice", value.summary())),
+        self.node(key, data, None)?;
+        if !seen.insert(digest(&self.out[start..])) {
+            return Err(error!(Data, "{} is given twice", summary(data)));
         }
+        Ok(())
     }
 
-    fn set(&mut self, item: NodeId, items: &[Value]) -> Result {
-        (items.len() as u64).encode(&mut self.out);
+    fn set<'t>(&mut self, item: NodeId, set: impl Tree<'t>) -> Result {
         let mut seen = BTreeSet::new();
-        (items.iter().enumerate())
-            .try_for_each(|(i, value)| self.key(item, value, &mut seen).map_err(|e| e.under(i)))
+        self.counted(set.items(), |writer, index, data| {
+            writer.key(item, data, &mut seen).map_err(|error| error.under(index))
+        })
     }
 
-    fn table(&mut self, key: NodeId, item: NodeId, entries: &[(String, Value)]) -> Result {
-        (entries.len() as u64).encode(&mut self.out);
+    fn table<'t>(&mut self, key: NodeId, item: NodeId, table: impl Tree<'t>) -> Result {
         let mut seen = BTreeSet::new();
-        for (name, value) in entries {
+        self.counted(table.entries(), |writer, _, (name, data)| {
             // A table's keys are always text, whatever they stand for.
-            let as_key = match (self.schema.unwrapped(key), name.parse()) {
+            let as_key = match (writer.schema.unwrapped(key), name.parse()) {
                 (Node::Integer { .. }, Ok(number)) => Value::Integer(number),
-                _ => name.as_str().into(),
+                _ => Value::from(&*name),
             };
-            self.key(key, &as_key, &mut seen).map_err(|e| e.under(name))?;
-            self.node(item, value, None).map_err(|e| e.under(name))?;
-        }
-        Ok(())
+            writer.key(key, &as_key, &mut seen).map_err(|error| error.under(&name))?;
+            writer.node(item, data, None).map_err(|error| error.under(&name))
+        })
     }
 
-    fn entries(&mut self, key: NodeId, item: NodeId, entries: &[Value]) -> Result {
-        (entries.len() as u64).encode(&mut self.out);
+    fn entries<'t>(&mut self, key: NodeId, item: NodeId, list: impl Tree<'t>) -> Result {
         let mut seen = BTreeSet::new();
-        for (index, entry) in entries.iter().enumerate() {
-            let both = match entry {
-                Value::List(both) if both.len() == 2 => both,
-                _ => return Err(mismatch("a list of a key and a value", entry).under(index)),
+        self.counted(list.items(), |writer, index, entry| {
+            let mut parts = entry.items();
+            let (Some(first), Some(second), None) = (parts.next(), parts.next(), parts.next())
+            else {
+                return Err(mismatch("a list of a key and a value", entry).under(index));
             };
-            self.key(key, &both[0], &mut seen).map_err(|e| e.under(0).under(index))?;
-            self.node(item, &both[1], None).map_err(|e| e.under(1).under(index))?;
-        }
-        Ok(())
+            writer.key(key, first, &mut seen).map_err(|error| error.under(0).under(index))?;
+            writer.node(item, second, None).map_err(|error| error.under(1).under(index))
+        })
     }
 
-    fn variant(
+    fn variant<'t>(
         &mut self,
+        id: NodeId,
         name: &str,
-        variants: &[Record],
-        value: &Value,
+        variants: &'a [Record],
+        data: impl Tree<'t>,
         base: Option<&Value>,
     ) -> Result {
-        let (chosen, fields) = match value {
-            Value::Text(chosen) => (chosen, None),
-            Value::Map(only) if only.len() == 1 => (&only[0].0, Some(&only[0].1)),
-            _ => return Err(mismatch(&format!("a variant of `{name}`"), value)),
+        let scalar = data.scalar();
+        let (chosen, fields) = match (scalar.as_deref(), sole(data.entries())) {
+            (Some(Value::Text(chosen)), _) => (Cow::Borrowed(chosen.as_str()), None),
+            (_, Some((chosen, fields))) => (chosen, Some(fields)),
+            _ => return Err(mismatch(&format!("a variant of `{name}`"), data)),
         };
-        let place = |error: Error| if fields.is_some() { error.under(chosen) } else { error };
-        let Some(tag) = variants.iter().position(|variant| variant.name == *chosen) else {
+        let place = |error: Error| if fields.is_some() { error.under(&chosen) } else { error };
+        let Some(tag) = variants.iter().position(|variant| variant.name == chosen) else {
             let known = variants.iter().map(|variant| &variant.name);
-            return Err(place(Error::unknown_name(&format!("`{name}` variant"), chosen, known)));
+            return Err(place(Error::unknown_name(&format!("`{name}` variant"), &chosen, known)));
         };
         (tag as u16).encode(&mut self.out);
+        let base = base.and_then(|base| base.get(&chosen));
         match fields {
-            Some(fields) => {
-                self.record(&variants[tag], fields, base.and_then(|b| b.get(chosen))).map_err(place)
-            }
+            Some(fields) => self.record(id, &variants[tag], fields, base).map_err(place),
             None if variants[tag].fields.is_empty() => Ok(()),
             None => Err(error!(Data, "`{chosen}` has fields: write `{{ {chosen} = … }}`")),
         }
     }
 
-    fn record(&mut self, record: &Record, value: &Value, base: Option<&Value>) -> Result {
+    fn record<'t>(
+        &mut self,
+        id: NodeId,
+        record: &'a Record,
+        data: impl Tree<'t>,
+        base: Option<&Value>,
+    ) -> Result {
         if self.records_deep == MAX_DEPTH {
             return Err(too_deep());
         }
         self.records_deep += 1;
-        match record.newtype() {
-            Some(only) => self.node(only, value, base)?,
-            None => self.fields(record, value, base)?,
+        let defaults = if base.is_none() { self.defaults(id, record)? } else { None };
+        let base_of = |index: usize| match base {
+            Some(base) => record.field_of(base, &record.fields[index].0),
+            None => defaults.as_ref()?[index].as_ref(),
+        };
+        if let Some(only) = record.newtype() {
+            self.node(only, data, base_of(0))?;
+        } else {
+            for (index, given) in given_fields(record, data)?.into_iter().enumerate() {
+                let (name, field) = &record.fields[index];
+                let Some(given) = given else {
+                    self.omitted(name, *field, base_of(index))?;
+                    continue;
+                };
+                self.node(*field, given, base_of(index)).map_err(|error| {
+                    if data.form() == Form::List { error.under(index) } else { error.under(name) }
+                })?;
+            }
         }
         self.records_deep -= 1;
         Ok(())
     }
 
-    fn fields(&mut self, record: &Record, value: &Value, base: Option<&Value>) -> Result {
-        let names = || record.fields.iter().map(|(name, _)| name.as_str());
-        match value {
-            Value::List(items) if items.len() == record.fields.len() => {}
-            Value::Map(entries) => {
-                if let Some((key, _)) = entries.iter().find(|(key, _)| names().all(|n| n != key)) {
-                    return Err(Error::unknown_name("field", key, names()).under(key));
-                }
-            }
-            _ if record.fields.is_empty() => return Err(mismatch("an empty table, `{}`", value)),
-            _ => {
-                let (count, names) = (names().count(), names().collect::<Vec<_>>().join(", "));
-                return Err(mismatch(&format!("a table or a list of {count} ({names})"), value));
-            }
+    fn defaults(&mut self, id: NodeId, record: &'a Record) -> Result<Option<Rc<[Option<Value>]>>> {
+        if !self.schema.has_code() {
+            return Ok(None);
         }
-        for (index, (name, field)) in record.fields.iter().enumerate() {
-            let key = if let Value::List(_) = value { &index.to_string() } else { name };
-            let base = base.and_then(|base| base.get(name));
-            let given = match value.get(key).or(base) {
-                Some(given) => given,
-                None if self.schema.is_optional(*field) => &Value::None,
-                None => return Err(error!(Data, "the field `{name}` is missing")),
-            };
-            self.node(*field, given, base).map_err(|e| e.under(key))?;
+        let key = (id, record.name.as_str());
+        if !self.defaults.contains_key(&key) {
+            self.defaults.insert(key, self.schema.field_defaults(id, record)?.into());
         }
-        Ok(())
+        Ok(self.defaults.get(&key).cloned())
     }
+
+    /// A number or a text has no default of its own here: a struct that has none wants to be told.
+    fn omitted(&mut self, name: &str, field: NodeId, base: Option<&Value>) -> Result {
+        let value = match base {
+            Some(base) => Cow::Borrowed(base),
+            None => match self.schema.default_value(field)? {
+                Some(default) => Cow::Owned(default),
+                None if self.schema.is_optional(field) => Cow::Owned(Value::None),
+                None => return Err(error!(Data, "the field `{name}` is missing")),
+            },
+        };
+        self.node(field, &*value, None).map_err(|error| error.under(name))
+    }
+}
+
+/// What the data has for each field of a record.
+fn given_fields<'t, T: Tree<'t>>(record: &Record, data: T) -> Result<SmallVec<[Option<T>; 4]>> {
+    let names = || record.fields.iter().map(|(name, _)| name.as_str());
+    let count = record.fields.len();
+    if data.form() == Form::Map {
+        let mut given: SmallVec<[Option<T>; 4]> = smallvec![None; count];
+        for (key, part) in data.entries() {
+            let Some(index) = names().position(|name| name == key) else {
+                return Err(Error::unknown_name("field", &key, names()).under(&key));
+            };
+            given[index].get_or_insert(part);
+        }
+        return Ok(given);
+    }
+    let given: SmallVec<_> = data.items().take(count + 1).map(Some).collect();
+    if data.form() == Form::List && given.len() == count {
+        return Ok(given);
+    }
+    if count == 0 {
+        return Err(mismatch("an empty table, `{}`", data));
+    }
+    let names = names().collect::<Vec<_>>().join(", ");
+    Err(mismatch(&format!("a table or a list of {count} ({names})"), data))
+}
+
+/// The one item, if there is just one.
+fn sole<T>(mut items: impl Iterator<Item = T>) -> Option<T> {
+    let first = items.next()?;
+    items.next().is_none().then_some(first)
 }
 
 /// The number that a text spells, or else the value as it is.
@@ -312,6 +422,8 @@ fn narrow(number: f64) -> Result<f32> {
 fn expectation(node: &Node) -> String {
     match node {
         Node::Bool => "true or false".into(),
+        Node::Integer { .. } => "a whole number".into(),
+        Node::F32 | Node::F64 => "a number".into(),
         Node::Char => "one character".into(),
         Node::Text => "text".into(),
         Node::Entity => "an entity's id".into(),
@@ -321,8 +433,4 @@ fn expectation(node: &Node) -> String {
         Node::Map(..) => "a table".into(),
         _ => "a value that only code can make".into(),
     }
-}
-
-pub(super) fn mismatch(expected: &str, found: &Value) -> Error {
-    error!(Data, "expected {expected}, found {}", found.summary())
 }

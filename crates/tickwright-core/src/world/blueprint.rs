@@ -6,7 +6,7 @@ use super::bundle::CHECKED;
 use super::{Check, World, Writer};
 use crate::error::error;
 use crate::rules::{ClassSpec, Role};
-use crate::state::{Decoder, Names};
+use crate::state::{Decoder, Names, mismatch};
 use crate::store::ColumnId;
 use crate::{Bundle, Entity, Error, Result, Value};
 
@@ -80,11 +80,7 @@ impl Resolver<'_> {
 
     pub fn blueprint(&self, class: &ClassSpec, state: &Value) -> Result<Blueprint> {
         let Value::Map(entries) = state else {
-            return Err(error!(
-                Data,
-                "expected a table of the class's fields, found {}",
-                state.summary()
-            ));
+            return Err(mismatch("a table of the class's fields", state));
         };
         let mut components: Vec<_> =
             class.parts.iter().map(|part| (part.column, part.default.clone())).collect();
@@ -139,9 +135,20 @@ impl World {
     /// `state` is a map from the class's fields to what differs from their defaults. It may also
     /// add any other component, under its type's name.
     pub fn spawn_named(&mut self, class: &str, state: &Value) -> Result<Entity> {
+        self.spawn_named_with(class, state, ())
+    }
+
+    /// The same, with a bundle besides: an [`Id`](crate::Id), tags, pairs, or components in place of
+    /// those of the class. Create hooks see all of it.
+    pub fn spawn_named_with(
+        &mut self,
+        class: &str,
+        state: &Value,
+        bundle: impl Bundle,
+    ) -> Result<Entity> {
         let names = Resolver { world: self, promised: &BTreeMap::new() };
         let blueprint = names.blueprint(names.class(class)?, state)?;
-        self.spawn(std::sync::Arc::new(blueprint))
+        self.spawn((std::sync::Arc::new(blueprint), bundle))
     }
 
     /// Changes an entity's components by name, or adds them. `state` is as for

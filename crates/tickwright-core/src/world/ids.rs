@@ -8,7 +8,7 @@ use crate::error::error;
 use crate::rules::{IDS, MINTED};
 use crate::state::{Decoder, NodeId, SchemaBuilder};
 use crate::store::{AnyValues, Values};
-use crate::{Bundle, Entity, Field, Result, State};
+use crate::{Bundle, Entity, Field, Result, State, blame};
 
 /// The most bytes in an id.
 const MAX_LENGTH: usize = 256;
@@ -20,8 +20,23 @@ const MAX_LENGTH: usize = 256;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Id(String);
 
-/// Makes the id for the nth try, from 0.
-pub type IdAllocator = Arc<dyn Fn(u64) -> String + Send + Sync>;
+/// What [`Rules::id_allocator`](crate::Rules::id_allocator) was given.
+#[derive(Clone)]
+pub struct IdAllocator {
+    /// Makes the id for the nth try, from 0.
+    allocate: Arc<dyn Fn(u64) -> String + Send + Sync>,
+    /// Its first ids, which stand for it in the fingerprint.
+    pub sample: Vec<String>,
+}
+
+impl IdAllocator {
+    pub fn new(allocate: impl Fn(u64) -> String + Send + Sync + 'static) -> Self {
+        const SAMPLE_SIZE: u64 = 16;
+        // One that takes its ids from a short list runs out, and a match may never get that far.
+        let sample = (0..SAMPLE_SIZE).map_while(|nth| blame::catch(|| allocate(nth)).ok());
+        Self { sample: sample.collect(), allocate: Arc::new(allocate) }
+    }
+}
 
 /// How many ids the allocator has been asked for.
 #[derive(State, Clone, Default)]
@@ -129,11 +144,13 @@ impl World {
     }
 
     pub(super) fn mint_id(&mut self, entity: Entity) -> Result {
-        let Some(allocator) = &self.allocator else { return Ok(()) };
+        let Some(IdAllocator { allocate, .. }) = &self.book.id_allocator else { return Ok(()) };
+        let Minted(first) = *self.builtin(MINTED);
         // An allocator that never repeats itself must find a free id within this many tries.
-        let (Minted(first), taken) = (self.builtin(MINTED), self.store.shape(IDS).len() as u64);
-        let mut tries = (*first..=first.saturating_add(taken)).map(|nth| (nth, allocator(nth)));
-        let (nth, id) = (tries.find(|(_, id)| self.holder(id).is_none()))
+        let taken = (self.store.shape(IDS).len() + self.reserved_ids.len()) as u64;
+        let mut tries = (first..=first.saturating_add(taken)).map(|nth| (nth, allocate(nth)));
+        let is_free = |id: &str| self.holder(id).is_none() && !self.reserved_ids.contains(id);
+        let (nth, id) = (tries.find(|(_, id)| is_free(id)))
             .ok_or_else(|| error!(Id, "the id allocator gives only ids that are taken"))?;
         self.check_id(&id)?;
         *self.builtin_mut(MINTED) = Minted(nth.saturating_add(1));

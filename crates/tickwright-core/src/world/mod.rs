@@ -69,7 +69,8 @@ pub struct World {
     /// Whether it is a client's prediction, whose spawns take the provisional numbers.
     pub(crate) is_provisional: bool,
     pub(crate) opaques: Opaques,
-    pub(crate) allocator: Option<IdAllocator>,
+    /// While a new world is being filled: the ids that its populations give, which are not minted.
+    pub(crate) reserved_ids: BTreeSet<String>,
     pub(crate) workers: Workers,
     /// Only check mode has one.
     pub(crate) trace: Option<Box<Trace>>,
@@ -122,7 +123,7 @@ impl World {
             sealed_counter: 0,
             is_provisional: false,
             opaques: Opaques::new(),
-            allocator: None,
+            reserved_ids: BTreeSet::new(),
             workers: Workers::default(),
             trace: None,
             commands: Vec::new(),

@@ -89,7 +89,7 @@ impl SpawnData {
 }
 
 impl RelationData {
-    /// A pair whose data has no fields.
+    /// A pair whose data has no fields, or is its default.
     pub fn new(relation: impl Into<String>, object: impl Into<String>) -> Self {
         Self { relation: relation.into(), object: object.into(), data: Value::Map(Vec::new()) }
     }
@@ -213,7 +213,11 @@ fn prepare(names: &Resolver<'_>, spawn: &SpawnData, first: u64) -> Result<Prepar
             .column_named(Role::Relation, &pair.relation)
             .map_err(under("relation"))?;
         let object = names.entity(&pair.object).map_err(under("object"))?;
-        let data = names.bytes(relation, &pair.data, None).map_err(under("data"))?;
+        let is_left_out = pair.data == Value::Map(Vec::new());
+        let data = match names.world.book.schema(relation).default_bytes() {
+            Some(default) if is_left_out => default,
+            _ => names.bytes(relation, &pair.data, None).map_err(under("data"))?,
+        };
         match object.0 < first {
             true => blueprint.pairs.push((relation, object, data)),
             false => later.push((nth, relation, object, data)),

@@ -37,7 +37,7 @@ impl World {
         if entity.0 >= Entity::PROVISIONAL && !self.is_provisional {
             return Err(error!(Limit, "the simulation has run out of entity numbers"));
         }
-        if self.allocator.is_some() && !has_id {
+        if self.book.id_allocator.is_some() && !has_id {
             self.mint_id(entity)?;
         }
         self.counter = self.counter.max(entity.0 + 1);

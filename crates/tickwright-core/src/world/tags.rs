@@ -64,7 +64,7 @@ impl World {
         true
     }
 
-    pub(super) fn add_tag(&mut self, entity: Entity, tag: &str) {
+    pub(crate) fn add_tag(&mut self, entity: Entity, tag: &str) {
         let Err(at) = self.tags(entity).binary_search_by(|own| own.as_str().cmp(tag)) else {
             return;
         };

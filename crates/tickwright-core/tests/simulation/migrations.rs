@@ -138,7 +138,7 @@ fn a_save_from_version_1_opens_in_version_3_after_a_field_was_added_one_renamed_
         middle.spawn(second::Hero { stats: second::Stats { armour: 8, health: 1, mana: 2 } })?;
     let mut last = load(&mut middle, third::rules())?;
     assert_eq!(last.world().get(hero), Some(&third::Body { health: 1, armour: 8 }));
-    assert_eq!(last.world().get::<third::Boots>(hero), None);
+    assert_eq!(last.world().get(hero), Some(&third::Boots::default()));
     assert_eq!(load(&mut last, third::rules())?.hash(), last.hash());
     Ok(())
 }

@@ -70,6 +70,20 @@ fn fields_left_out_keep_their_defaults_and_entities_go_by_id() {
 }
 
 #[test]
+fn a_spawn_by_name_takes_an_id_and_tags() {
+    let mut sim = start(rules().class::<Soldier>());
+    let state = Value::map([("kit", Value::map([("level", 3.into())]))]);
+    let mut enlist =
+        || sim.world_mut().spawn_named_with("Soldier", &state, (Id::new("ann"), Tag::new("new")));
+    let soldier = enlist().unwrap();
+    assert_eq!(refusal(enlist()).kind(), ErrorKind::Id);
+    let world = sim.world();
+    assert_eq!((world.find("ann"), world.entity_count()), (Some(soldier), 1));
+    assert_eq!(world.tags(soldier), ["new"]);
+    assert_eq!(world.get(soldier), Some(&Kit { level: 3, ..Kit::default() }));
+}
+
+#[test]
 fn a_wrong_value_is_refused_with_its_path_and_changes_nothing() {
     let mut sim = start(rules().class::<Soldier>());
     let hash = sim.hash();

@@ -149,6 +149,11 @@ fn value(item: &Item<'_>) -> Result<Value, Mistake> {
             let any = signed.or_else(|_| u128::from_str_radix(digits, radix).map(Value::Huge));
             any.map_err(|_| too_large())?
         }
+        // No author means it. A script writes it after dividing by zero, and it spreads to all that
+        // is worked out from it. An infinity can be meant, as a range or a time that has no end.
+        DeValue::Float(number) if number.as_str().ends_with("nan") => {
+            return Err((item.span(), "`nan` is not a number; write the one that is meant".into()));
+        }
         DeValue::Float(number) => {
             let is_meant = |float: &f64| !float.is_infinite() || number.as_str().ends_with("inf");
             Value::Float(number.as_str().parse().ok().filter(is_meant).ok_or_else(too_large)?)

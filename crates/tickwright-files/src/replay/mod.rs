@@ -127,6 +127,11 @@ impl Replay {
         start.is_some_and(|start| Format::of(&start) == Some(Format::Replay))
     }
 
+    /// The version of the format that it is in.
+    pub fn format_version(&self) -> u32 {
+        self.chunks.version
+    }
+
     /// Its segments, in order. There is at least one.
     pub fn segments(&self) -> &[Segment] {
         &self.segments

@@ -43,7 +43,7 @@ impl Replay {
         self.play_with(rules, |setup| setup)
     }
 
-    /// The same, with each [`Setup`] changed by `adjust`, to give it threads or an allocator.
+    /// The same, with each [`Setup`] changed by `adjust`, to give it threads, for one.
     pub fn play_with(
         self,
         rules: Rules,

@@ -1,5 +1,6 @@
 //! Saves. `docs/saves.md` is their manual, and `docs/formats.md` has the format.
 
+mod as_json;
 #[cfg(all(feature = "browser", target_family = "wasm"))]
 mod local_storage;
 mod slots;
@@ -12,17 +13,13 @@ use std::path::Path;
 
 pub use slots::{Slot, Slots};
 pub use storage::Storage;
-use tickwright_core::{Error, Field, Result, Rules, Setup, Simulation, Snapshot, Value};
+use tickwright_core::__files::check_id_allocator;
+use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};
 
 use crate::atomic::Readers;
 use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
 use crate::{Compression, Header, atomic, json, text};
-
-/// The most bytes in a save as JSON, which takes ten to twenty times its size in memory to read.
-const MAX_JSON_BYTES: usize = 512 << 20;
-/// What a save as JSON calls itself.
-const JSON_FORMAT: &str = "tickwright save";
 
 /// A [`Snapshot`] in an envelope, for a file.
 ///
@@ -41,6 +38,7 @@ const JSON_FORMAT: &str = "tickwright save";
 /// ```
 #[derive(Clone, Debug)]
 pub struct Save {
+    format_version: u32,
     header: Header,
     snapshot: Snapshot,
 }
@@ -52,7 +50,12 @@ impl Save {
     /// Saves a simulation as it is. This costs only a snapshot: the rest of the work is in
     /// [`write`](Self::write), which can be done on another thread.
     pub fn new(simulation: &mut Simulation) -> Self {
-        Self { header: Header::of(simulation), snapshot: simulation.snapshot() }
+        Self::of_parts(Self::VERSION, Header::of(simulation), simulation.snapshot())
+    }
+
+    /// The version of the format that it was read from. It is always written in the [latest](Self::VERSION).
+    pub fn format_version(&self) -> u32 {
+        self.format_version
     }
 
     /// Its envelope.
@@ -76,13 +79,15 @@ impl Save {
         self.restore_with(rules, |setup| setup)
     }
 
-    /// The same, with a [`Setup`] that `adjust` has changed, to give it threads or an allocator.
+    /// The same, with a [`Setup`] that `adjust` has changed, to give it threads, for one.
     pub fn restore_with(
         &self,
         rules: Rules,
         adjust: impl FnOnce(Setup) -> Setup,
     ) -> Result<Simulation> {
-        adjust(self.header.setup(rules)).restore(&self.snapshot)
+        let simulation = adjust(self.header.setup(rules)).restore(&self.snapshot)?;
+        check_id_allocator(&self.snapshot, &simulation)?;
+        Ok(simulation)
     }
 
     /// Writes a file: JSON if its name ends in `.json`, and otherwise compressed bytes. Whatever
@@ -107,10 +112,12 @@ impl Save {
     /// Reads a file in either form, and checks it.
     pub fn read(path: impl AsRef<Path>) -> Result<Self> {
         let path = path.as_ref();
-        File::open(path)
-            .map_err(cannot("read the file"))
-            .and_then(Self::read_from)
-            .map_err(in_file(path))
+        let read = || {
+            let file = File::open(path).map_err(cannot("read the file"))?;
+            let size = file.metadata().map_err(cannot("read the file"))?.len();
+            Self::read_from(file, size.try_into().unwrap_or(usize::MAX))
+        };
+        read().map_err(in_file(path))
     }
 
     /// Its bytes, which are checksummed.
@@ -124,71 +131,44 @@ impl Save {
 
     /// It as JSON, for people to read and edit. Nothing is lost, and there is no checksum.
     pub fn to_json(&self) -> Result<String> {
-        let save = Value::map([
-            ("format", JSON_FORMAT.into()),
-            ("version", Self::VERSION.into()),
-            ("header", Value::of(&self.header)?),
-            ("state", self.snapshot.to_value()?),
-        ]);
-        let text = json::spread(&save, 3) + "\n";
-        check_json_size(text.len()).map(|()| text)
+        json::to_text(|out| as_json::write(self, out))
     }
 
     /// Reads either form, and checks it.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
-        Self::read_from(bytes)
+        Self::read_from(bytes, bytes.len())
     }
 
-    fn read_from(mut input: impl Read) -> Result<Self> {
+    /// The input has at least `known_size` bytes. For a pipe, that is none.
+    fn read_from(mut input: impl Read, known_size: usize) -> Result<Self> {
         let start = read_up_to(&mut input, 256)?;
-        let mut input = (&start[..]).chain(input);
-        if is_json(&start) {
-            return Self::from_json(&read_up_to(&mut input, MAX_JSON_BYTES + 1)?);
+        let input = (&start[..]).chain(input);
+        if as_json::is_json(&start) {
+            return as_json::read(&read_json_text(input, known_size)?);
         }
         let mut chunks = ChunkReader::new(input, Format::Save)?;
         let header = Header::from_bytes(&chunks.next()?.expect(Kind::Header)?)?;
         let snapshot = Snapshot::from_bytes(&chunks.next()?.expect(Kind::State)?)?;
-        chunks.finish().map(|()| Self::of_parts(header, snapshot))
-    }
-
-    fn from_json(bytes: &[u8]) -> Result<Self> {
-        check_json_size(bytes.len())?;
-        let text = text::decode(Path::new(""), bytes)
-            .map_err(|cause| error!(Data, "{}", cause.message()))?;
-        // Looking for the words first spares parsing a large file of another sort.
-        let save =
-            text.contains(JSON_FORMAT).then(|| json::parse(text.trim_start_matches('\u{feff}')));
-        let save = save.transpose()?.filter(|save| save.get("format") == Some(&JSON_FORMAT.into()));
-        let save = save.ok_or_else(|| error!(Data, "this is JSON, but not a Tickwright save"))?;
-        let part = |key| save.get(key).ok_or_else(|| error!(Data, "`{key}` is missing"));
-        let within = |key: &'static str| {
-            move |error: Error| Error::new(error.kind(), format_args!("in `{key}`, {error}"))
-        };
-        Format::Save.check_version(part("version")?.to().map_err(within("version"))?)?;
-        let header = part("header")?.to().map_err(within("header"))?;
-        Ok(Self::of_parts(header, Snapshot::from_value(part("state")?).map_err(within("state"))?))
+        chunks.finish().map(|()| Self::of_parts(chunks.version, header, snapshot))
     }
 
     /// Where the two say the same thing, the state is right: it is what gets edited.
-    fn of_parts(header: Header, snapshot: Snapshot) -> Self {
+    fn of_parts(format_version: u32, header: Header, snapshot: Snapshot) -> Self {
         Self {
+            format_version,
             header: Header { level: snapshot.name().into(), tick: snapshot.tick(), ..header },
             snapshot,
         }
     }
 }
 
-/// Whether the first thing in it is a brace, in UTF-8 or UTF-16, with or without a byte-order mark.
-fn is_json(start: &[u8]) -> bool {
-    let is_blank = |byte: &&u8| {
-        byte.is_ascii_whitespace() || matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff)
-    };
-    start.iter().find(|byte| !is_blank(byte)) == Some(&b'{')
-}
-
-fn check_json_size(size: usize) -> Result {
-    match size {
-        ..=MAX_JSON_BYTES => Ok(()),
-        _ => Err(error!(Limit, "a save as JSON has at most {} MiB", MAX_JSON_BYTES >> 20)),
-    }
+/// The file's bytes are gone by the time that its text is parsed.
+fn read_json_text(input: impl Read, known_size: usize) -> Result<String> {
+    as_json::check_size(known_size)?;
+    let mut bytes = Vec::with_capacity(known_size);
+    let mut input = input.take(as_json::MAX_BYTES as u64 + 1);
+    input.read_to_end(&mut bytes).map_err(cannot("read the file"))?;
+    as_json::check_size(bytes.len())?;
+    bytes.shrink_to_fit();
+    text::decode(Path::new(""), &bytes).map_err(|cause| error!(Data, "{}", cause.message()))
 }

@@ -79,7 +79,7 @@ impl Slots {
 
     /// Reads a slot's save. If it has none, the error is of the kind `Missing`.
     pub fn load(&self, name: &str) -> Result<Save> {
-        in_slot(name, |name| Save::read_from(self.open(name)?))
+        in_slot(name, |name| Save::read_from(self.open(name)?, 0))
     }
 
     /// Every slot that is in use, in order of name. It reads only their envelopes.

@@ -113,13 +113,13 @@ fn a_foreign_or_newer_file_is_named_for_what_it_is() {
         (b"{\"asset\": 1}".into(), "JSON, but not a Tickwright save"),
         (replay.clone(), "a replay, not a save"),
         (as_text, "copied as text"),
-        (newer(&save), "format version 7, and this build reads version 1"),
+        (newer(&save), "format version 7, and this build reads versions 1 to 2"),
     ];
     saves.iter().for_each(|(file, cause)| assert_says(Save::from_bytes(file), &[cause]));
     assert_says(Replay::from_bytes(save), &["a save, not a replay"]);
     assert_says(
         Replay::from_bytes(newer(&replay)),
-        &["format version 7, and this build reads version 1"],
+        &["format version 7, and this build reads versions 1 to 2"],
     );
 }
 
@@ -237,7 +237,7 @@ fn a_description_of_a_type_can_be_as_large_as_its_limits_and_no_larger() {
 #[test]
 fn a_state_has_at_most_16384_columns() {
     let read = |columns: u64| {
-        let catalog = (String::new(), 1u32, 0u64, 0u64);
+        let catalog = (String::new(), 1u32, 0u64, 0u64, 0u64, false);
         let head = (Snapshot::VERSION, String::new(), 0u64, 0u64, catalog, columns);
         Snapshot::from_bytes(&[head.to_bytes(), vec![0xff; 1 << 15]].concat())
     };

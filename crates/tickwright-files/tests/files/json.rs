@@ -141,7 +141,7 @@ fn a_world_that_there_could_not_be_is_refused_with_what_is_wrong() {
         ),
         (root, r#""id:text":"a","id:text":"b""#, "given twice"),
         (r#""counter""#, r#"counter"#, "not valid JSON: key must be a string at line"),
-        (r#""version": 1"#, r#""version": 2"#, "format version 2, and this build reads version 1"),
+        (r#""version": 2"#, r#""version": 3"#, "version 3, and this build reads versions 1 to 2"),
         (r#""tick_seconds": 0.05"#, r#""tick_seconds": 0"#, "a tick must last"),
     ];
     cases.into_iter().for_each(|(old, new, cause)| assert_says(edited(old, new), &[cause]));

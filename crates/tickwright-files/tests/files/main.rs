@@ -1,9 +1,12 @@
 //! Levels, saves and replays, through their public API.
 
+mod class_changes;
 mod damage;
+mod defaults;
 mod desyncs;
 mod durability;
 mod exercise;
+mod id_allocators;
 mod json;
 mod levels;
 mod replays;

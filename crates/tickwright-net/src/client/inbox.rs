@@ -41,7 +41,7 @@ impl Client {
     fn say_hello(&mut self) {
         let seats =
             (0..self.joining.seats).map(|nth| self.joining.join_data.get(nth).cloned()).collect();
-        let (identity, token) = (__net::identity(&self.joining.rules), self.joining.token.clone());
+        let (identity, token) = (self.joining.identity(), self.joining.token.clone());
         let hello = ToServer::Hello(Hello {
             identity,
             token,

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use tickwright_core::__net::Packed;
-use tickwright_core::{Feed, Result, Rules, Setup, Simulation, State, TickRate};
+use tickwright_core::__net::{self, Packed};
+use tickwright_core::{Feed, Hash, Result, Rules, Setup, Simulation, State, TickRate};
 
 use crate::Conditions;
 use crate::protocol::Begin;
@@ -121,7 +121,7 @@ impl Joining {
         Self { conditions: Some(conditions), ..self }
     }
 
-    /// Changes the [`Setup`] of each simulation, to give it threads or the server's id allocator.
+    /// Changes the [`Setup`] of each simulation, to give it threads, for one.
     pub fn setup(self, adjust: impl Fn(Setup) -> Setup + Send + Sync + 'static) -> Self {
         Self { adjust: Some(Arc::new(adjust)), ..self }
     }
@@ -137,6 +137,12 @@ impl Joining {
         self.adjusted(Setup::new(TickRate::hz(20), self.rules.clone()))
             .history(1)
             .build("connecting")
+    }
+
+    /// What the server is told of the rules, with whatever the setup adds to them.
+    pub(super) fn identity(&self) -> (String, u32, Hash) {
+        let setup = self.adjusted(Setup::new(TickRate::hz(20), self.rules.clone()));
+        __net::identity(setup.__rules())
     }
 
     fn adjusted(&self, setup: Setup) -> Setup {

@@ -4,6 +4,7 @@ mod budget;
 mod endings;
 mod faults;
 mod hiding;
+mod id_allocators;
 mod inputs;
 mod joining;
 mod operating;

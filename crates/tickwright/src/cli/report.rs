@@ -3,8 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::__report::to_json;
-use crate::{Desync, Diff, Difference, Error, ErrorKind, Result, Value};
+use crate::__report::{to_json, to_json_with_state};
+use crate::{Desync, Diff, Difference, Error, ErrorKind, Result, Snapshot, Value};
 
 /// How a command went that had nothing wrong with its input.
 #[derive(Clone, Copy, PartialEq)]
@@ -104,6 +104,11 @@ impl Report {
         self.json("fields_at", desync.fields.as_ref().map(|(tick, _)| *tick));
         desync.fields.iter().for_each(|(_, diff)| _ = self.differences(diff, most));
         self
+    }
+
+    /// Prints its JSON, with a whole state as the last entry.
+    pub fn print_with_state(&self, state: &Snapshot) -> Result {
+        print(&to_json_with_state(&self.json, state)?)
     }
 
     /// Prints one of its forms.
