@@ -59,6 +59,10 @@ impl Contender for Battle {
 
     fn prepare(&mut self) {
         self.game = muster(BATTLE);
+        // The last run's replay would be kept beside the next one's.
+        if let Some(folder) = &self.folder {
+            _ = std::fs::remove_file(folder.path().join("battle.replay"));
+        }
     }
 
     fn run(&mut self) {

@@ -7,8 +7,9 @@ use tickwright::{Comparison, Ending, Header, Replay, Result};
 
 use crate::File;
 
-pub fn diff(a: &Path, b: &Path, most: usize, json: bool) -> Result<Verdict> {
+pub fn diff(a: &Path, b: &Path, most: usize, secrets: bool, json: bool) -> Result<Verdict> {
     let mut report = Report::default();
+    report.show_secrets(secrets);
     let is_same = match (File::open(a)?, File::open(b)?) {
         (File::Save(a), File::Save(b)) => {
             warn_of_other_rules(a.header(), b.header());

@@ -3,25 +3,42 @@
 use std::path::Path;
 
 use tickwright::__cli::{Report, Verdict, print};
-use tickwright::{Ending, Header, Replay, Result, Save, Segment, Value};
+use tickwright::net::Secrets;
+use tickwright::{Ending, Header, Replay, Result, Save, Segment, State, Value};
 
 use crate::File;
 
-pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
+/// The key under which a checkpoint keeps its players. In version 1 it has their tickets and tokens.
+const ROSTER: &str = "tickwright.roster";
+
+/// What is printed besides the usual.
+#[derive(Clone, Copy)]
+pub struct Shown {
+    pub state: bool,
+    pub secrets: bool,
+}
+
+pub fn inspect(path: &Path, shown: Shown, json: bool) -> Result<Verdict> {
     match File::open(path)? {
-        File::Save(save) if whole_state && !json => print(save.to_json()?.trim_end())?,
-        File::Save(save) if whole_state => {
-            describe_save(&save)?.print_with_state(save.snapshot())?
+        File::Save(save) if shown.state && !shown.secrets && has_servers_secrets(&save)? => {
+            let path = path.display();
+            return Err(
+                format!("{path} holds a server's secrets; to print them, add `--secrets`").into()
+            );
         }
-        File::Save(save) => describe_save(&save)?.print(json)?,
-        File::Replay(_) if whole_state => {
+        File::Save(save) if shown.state && !json => print(save.to_json()?.trim_end())?,
+        File::Save(save) if shown.state => {
+            describe_save(&save, shown)?.print_with_state(save.snapshot())?;
+        }
+        File::Save(save) => describe_save(&save, shown)?.print(json)?,
+        File::Replay(_) if shown.state => {
             return Err(
                 "a replay has many states; save one with `GAME replay FILE --to TICK --save OUT`"
                     .into(),
             );
         }
         File::Replay(mut replay) => {
-            describe_replay(&mut replay)?.print(json)?;
+            describe_replay(&mut replay, shown)?.print(json)?;
             if let Ending::Damaged(error) = replay.ending() {
                 return Err(error.clone());
             }
@@ -30,7 +47,14 @@ pub fn inspect(path: &Path, whole_state: bool, json: bool) -> Result<Verdict> {
     Ok(Verdict::Success)
 }
 
-fn envelope(kind: &str, format_version: u32, header: &Header) -> Report {
+/// Whether it is a checkpoint, or has the generator that players must not foresee.
+fn has_servers_secrets(save: &Save) -> Result<bool> {
+    let generator = format!("resource:{}", Secrets::name());
+    let has_generator = save.snapshot().columns()?.iter().any(|(label, _)| *label == generator);
+    Ok(has_generator || save.header().custom.contains_key(ROSTER))
+}
+
+fn envelope(kind: &str, format_version: u32, header: &Header, shown: Shown) -> Report {
     let Header { game, game_version, engine_version, tick_seconds, custom, .. } = header;
     let seconds = header.unix_time.and_then(|seconds| i64::try_from(seconds).ok());
     let time = seconds.and_then(|seconds| jiff::Timestamp::from_second(seconds).ok());
@@ -40,17 +64,26 @@ fn envelope(kind: &str, format_version: u32, header: &Header) -> Report {
         .row("version", *game_version)
         .row("fingerprint", header.fingerprint.to_string())
         .row("time", time.map(|time| time.to_string()))
-        .row("level", &*header.level)
-        .row("seed", header.seed.to_string())
-        .row("tick_rate", (1e6 / tick_seconds).round() / 1e6)
-        .json("custom", Value::map(custom.iter().map(|(key, text)| (key, (**text).into()))));
+        .row("level", &*header.level);
+    if shown.secrets {
+        report.row("seed", header.seed.to_string());
+    } else {
+        report.text("seed", "hidden; --secrets shows it").json("seed", Value::None);
+    }
+    report.row("tick_rate", (1e6 / tick_seconds).round() / 1e6);
+
+    let mut custom = custom.clone();
+    if let Some(roster) = custom.get_mut(ROSTER).filter(|_| !shown.secrets) {
+        *roster = "hidden".into();
+    }
+    report.json("custom", Value::map(custom.iter().map(|(key, text)| (key, (**text).into()))));
     custom.iter().for_each(|(key, text)| _ = report.text("custom", format_args!("{key}: {text}")));
     report
 }
 
-fn describe_save(save: &Save) -> Result<Report> {
-    let (mut report, state) =
-        (envelope("save", save.format_version(), save.header()), save.snapshot());
+fn describe_save(save: &Save, shown: Shown) -> Result<Report> {
+    let mut report = envelope("save", save.format_version(), save.header(), shown);
+    let state = save.snapshot();
     report.row("tick", state.tick()).row("entities", state.entity_count()? as u64);
     report.row("hash", state.hash()?.to_string());
     let columns = state.columns()?;
@@ -64,8 +97,9 @@ fn describe_save(save: &Save) -> Result<Report> {
     Ok(report)
 }
 
-fn describe_replay(replay: &mut Replay) -> Result<Report> {
-    let mut report = envelope("replay", replay.format_version(), replay.segments()[0].header());
+fn describe_replay(replay: &mut Replay, shown: Shown) -> Result<Report> {
+    let header = replay.segments()[0].header();
+    let mut report = envelope("replay", replay.format_version(), header, shown);
     let last = replay.segments().len() - 1;
     let (tick, keyframe) = (
         replay.segments()[last].last_tick(),

@@ -11,6 +11,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
+use tickwright::engine::log;
 use tickwright::{__cli::exit, Replay, Result, Save};
 
 /// Makes a new Tickwright game, builds one for the web, inspects and compares any game's saves and
@@ -24,6 +25,11 @@ struct Arguments {
     /// Print the result as one line of JSON
     #[arg(long, global = true)]
     json: bool,
+
+    /// Log at trace, debug, info, warn, error or none [default: TICKWRIGHT_LOG, or warn]
+    #[arg(long, alias = "log", value_name = "LEVEL", global = true)]
+    #[arg(value_parser = |text: &str| text.parse::<log::Level>())]
+    log_level: Option<log::Level>,
 }
 
 #[derive(Subcommand)]
@@ -38,6 +44,10 @@ enum Action {
         /// Print a save's whole state, as JSON that can be edited and loaded
         #[arg(long)]
         state: bool,
+
+        /// Print the seed too, and allow --state for a file with a server's secrets
+        #[arg(long)]
+        secrets: bool,
     },
     /// Compare two saves, or two replays of one match. Exits with 1 if they differ
     Diff {
@@ -49,6 +59,10 @@ enum Action {
         /// Show at most this many differences, or with 0 all of them
         #[arg(long, value_name = "N", default_value_t = 100)]
         limit: usize,
+
+        /// Print the values of the random generators too, where they differ
+        #[arg(long)]
+        secrets: bool,
     },
     /// Show a glTF model
     View(view::View),
@@ -71,17 +85,23 @@ impl File {
 }
 
 fn main() -> ExitCode {
-    let Arguments { action, json } = Arguments::parse();
+    let Arguments { action, json, log_level } = Arguments::parse();
+    match log::level_from_environment() {
+        Ok(level) => log::set_level(log_level.or(level).unwrap_or(log::Level::Warn)),
+        Err(error) => return exit(Err(error)),
+    }
     exit(match action {
         Action::New(options) => new::new(options, json),
-        Action::Inspect { file, state } if model::is_model(&file) => {
+        Action::Inspect { file, state, .. } if model::is_model(&file) => {
             model::inspect(&file, state, json)
         }
-        Action::Inspect { file, state } => inspect::inspect(&file, state, json),
+        Action::Inspect { file, state, secrets } => {
+            inspect::inspect(&file, inspect::Shown { state, secrets }, json)
+        }
         Action::View(options) => view::view(options, json),
         Action::Web(options) => web::web(&options, json),
-        Action::Diff { a, b, limit } => {
-            diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, json)
+        Action::Diff { a, b, limit, secrets } => {
+            diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, secrets, json)
         }
     })
 }

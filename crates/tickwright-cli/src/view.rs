@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use tickwright::__cli::{Verdict, size};
 use tickwright::engine::{Engine, Options, log};
 use tickwright::math::{self, Transform, UVec2};
-use tickwright::render::{Backend, Graphics, Orbit, Screen, Window, egui};
+use tickwright::render::{Backend, Graphics, Orbit, Screen, Screenshot, Window, egui};
 use tickwright::scene::{Meshes, Model, ModelCopy, NodeId, Perspective, Scene};
 use tickwright::{Error, Result, Rules};
 
@@ -16,7 +16,7 @@ pub struct View {
     /// The .gltf or .glb
     model: PathBuf,
 
-    /// Draw it into this PNG file, with no window
+    /// Draw it into this .png or .jpg file, with no window
     #[arg(long, value_name = "FILE")]
     screenshot: Option<PathBuf>,
 
@@ -63,9 +63,7 @@ pub fn view(options: View, json: bool) -> Result<Verdict> {
     let mut report = model::describe(&model);
     match options.screenshot.clone() {
         Some(path) => {
-            if path.canonicalize().ok() == options.model.canonicalize().ok() {
-                return Err("the screenshot would be written over the model".into());
-            }
+            Screenshot::check_path(&path)?;
             let screen = Screen::offscreen(options.size, graphics)?;
             let engine = boot(&screen, &model, &options)?;
             pollster::block_on(engine.start())?;
@@ -97,7 +95,7 @@ struct Viewer {
 }
 
 fn boot(screen: &Screen, model: &Model, options: &View) -> Result<Engine> {
-    let engine = screen.boot(Rules::new(), Options::new().log_level(log::Level::Warn))?;
+    let engine = screen.boot(Rules::new(), Options::new().log_level(log::level()))?;
     let mut scene = Scene::new(engine.assets());
     let copy = scene.instantiate(model, Meshes::Instanced);
     let mut viewer = Viewer {

@@ -85,3 +85,31 @@ fn a_folder_whose_name_is_none_for_a_package_needs_another() {
         assert_eq!(package(&home.path().join(name))["name"], "tiles");
     }
 }
+
+#[test]
+fn a_name_or_a_folder_that_cargo_cannot_use_is_refused() {
+    let home = tempfile::tempdir().unwrap();
+    let long = "a".repeat(65);
+    let names = [
+        "test",
+        "std",
+        "proc-macro",
+        "fn",
+        "match",
+        "self",
+        "nul",
+        "COM1",
+        "Build",
+        "tickwright_core",
+    ];
+    for name in names.into_iter().chain([&*long]) {
+        assert!(new(home.path(), &["game", "--name", name], 2).contains("`--name`"), "{name}");
+    }
+    if cfg!(unix) {
+        assert!(new(home.path(), &["12:30/game"], 2).contains("cargo cannot build in"));
+    }
+    assert_eq!(fs::read_dir(&home).unwrap().count(), 0);
+    for name in ["tests", "matches", "com10"] {
+        new(home.path(), &[name], 0);
+    }
+}

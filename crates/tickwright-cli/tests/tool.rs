@@ -106,6 +106,40 @@ fn diff_names_the_field_and_for_replays_the_tick() {
 }
 
 #[test]
+fn inspect_and_diff_print_no_secret_unless_they_are_asked_to() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    for (name, seed, key) in [("a", 3_141_592_653u32, 211), ("b", 2_718_281_828, 199)] {
+        let setup = Setup::new(TickRate::hz(30), rules(1.0).secrets()).seed(seed);
+        let mut sim = setup.build("beach")?;
+        sim.world_mut().insert_resource(tickwright::net::Secrets::with_key([key; 32]))?;
+        sim.run_ticks(1)?;
+        let recorder = Recording::new().to_file(folder.join(format!("{name}.replay")), &mut sim)?;
+        sim.run_ticks(1)?;
+        recorder.finish(&mut sim)?;
+        let mut checkpoint = Save::new(&mut sim);
+        checkpoint.custom_mut().insert("tickwright.roster".into(), "01000000c0ffee".into());
+        checkpoint.write(folder.join(format!("{name}.save")))?;
+    }
+    let cases: [(&str, i32, &[&str]); 4] = [
+        ("inspect a.save", 0, &["3141592653", "c0ffee"]),
+        ("inspect a.replay", 0, &["3141592653"]),
+        ("diff a.save b.save", 1, &["3141592653", " 211 ", ":211"]),
+        ("diff a.replay b.replay", 1, &["3141592653", " 211 ", ":211"]),
+    ];
+    for (line, code, secrets) in cases {
+        let print =
+            |line: &str| run(folder, line, code) + &run(folder, &format!("{line} --json"), code);
+        let usual = print(line);
+        assert!(secrets.iter().all(|secret| !usual.contains(secret)), "{usual}");
+        let asked = print(&format!("{line} --secrets"));
+        assert!(secrets.iter().all(|secret| asked.contains(secret)), "{asked}");
+    }
+    assert!(run(folder, "inspect a.save --state", 2).contains("`--secrets`"));
+    Save::from_bytes(run(folder, "inspect a.save --state --secrets", 0).as_bytes()).map(drop)
+}
+
+#[test]
 fn bad_input_exits_with_2_and_its_cause() {
     let folder = tempfile::tempdir().unwrap();
     let folder = folder.path();

@@ -124,6 +124,19 @@ pub fn level() -> Level {
     *LEVEL.read().unwrap_or_else(PoisonError::into_inner)
 }
 
+/// The level that the environment variable `TICKWRIGHT_LOG` names, if it is set.
+#[allow(clippy::disallowed_methods, reason = "it changes only what is logged")]
+pub fn level_from_environment() -> Result<Option<Level>> {
+    const VARIABLE: &str = "TICKWRIGHT_LOG";
+    let name = std::env::var_os(VARIABLE).unwrap_or_default();
+    let name = name.to_string_lossy();
+    if name.trim().is_empty() {
+        return Ok(None);
+    }
+    let in_variable = |error: Error| Error::new(error.kind(), format_args!("{VARIABLE}: {error}"));
+    name.trim().parse().map(Some).map_err(in_variable)
+}
+
 /// Sets where entries go: [`console`], [`null`], or a function of the game's own.
 pub fn set_backend(backend: impl Fn(&Record) + Send + Sync + 'static) {
     install();
@@ -144,6 +157,11 @@ impl Logger {
     pub fn new(category: &str) -> Self {
         install();
         Self(category.into())
+    }
+
+    /// Its category.
+    pub fn category(&self) -> &str {
+        &self.0
     }
 
     /// Adds an entry.

@@ -11,7 +11,7 @@ use crate::{Scenery, log};
 #[must_use]
 pub struct Options {
     pub(crate) assets: Option<Assets>,
-    pub(crate) log_level: log::Level,
+    pub(crate) log_level: Option<log::Level>,
     pub(crate) console: Option<String>,
     pub(crate) tick_rate: TickRate,
     pub(crate) adjust: Box<dyn Fn(Setup) -> Setup>,
@@ -31,7 +31,7 @@ impl Options {
     pub fn new() -> Self {
         Self {
             assets: None,
-            log_level: log::Level::Debug,
+            log_level: None,
             console: Some("tickwright".into()),
             tick_rate: TickRate::hz(60),
             adjust: Box::new(|setup| setup),
@@ -46,9 +46,10 @@ impl Options {
         Self { assets: Some(assets), ..self }
     }
 
-    /// The level of the process's [log](crate::log). The default is `Debug`.
+    /// The level of the process's [log](crate::log). The default is what the environment variable
+    /// `TICKWRIGHT_LOG` says, or else `Debug`.
     pub fn log_level(self, log_level: log::Level) -> Self {
-        Self { log_level, ..self }
+        Self { log_level: Some(log_level), ..self }
     }
 
     /// The name that the [`Console`](crate::Console) goes by, or `None` to have no console. The default

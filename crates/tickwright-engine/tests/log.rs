@@ -2,7 +2,7 @@
 
 use std::sync::mpsc;
 
-use tickwright_core::{Result, Rules};
+use tickwright_core::{Driver, Result, Rules, Simulation};
 use tickwright_engine::log::{self, Level, Logger, Record};
 use tickwright_engine::{Engine, Options, VERSION};
 
@@ -49,6 +49,21 @@ fn the_log_has_what_its_level_lets_through_wherever_it_is_sent() -> Result {
         "warn  engine: the engine has been stopped already",
     ];
     assert_eq!(read(), expected);
+
+    // A client or a replay puts each level in the place of the last, with no new binding.
+    struct Arriving(Option<Simulation>);
+    impl Driver for Arriving {
+        fn advance(&mut self, simulation: &mut Simulation, _: f64) -> Result<u64> {
+            self.0.take().map_or(Ok(()), |next| simulation.replace(next)).map(|()| 0)
+        }
+    }
+    let engine = Engine::boot(None, Rules::new(), Options::new())?;
+    engine.bind(engine.setup(None).build("connecting")?)?;
+    engine.set_driver(Arriving(Some(engine.setup(None).build("harbour")?)))?;
+    pollster::block_on(engine.start())?;
+    engine.frame(0.0)?;
+    engine.logger().log(Level::Debug, "gulls");
+    assert_eq!(read().last().unwrap(), "debug harbour: gulls");
 
     #[cfg(all(feature = "audio", not(feature = "speakers")))]
     {

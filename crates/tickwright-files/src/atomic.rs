@@ -1,66 +1,97 @@
 //! Replacing a file so that a kill, a power cut or a full disk leaves the old one or the new one.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
+use std::fs::{self, File, OpenOptions};
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
+
+use tempfile::NamedTempFile;
 
 const SUFFIX: &str = ".partial";
 /// A partial file that nothing has written for this long was left by a process that died.
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
-/// Writes a file beside the target, waits for the disk to have it, and renames it over the target.
-pub fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    write_for(Readers::Usual, path, bytes)
-}
-
-/// Who may read a new file. One that is replaced keeps its permissions.
-#[derive(Clone, Copy)]
+/// Who may read a file.
+#[derive(Clone, Copy, PartialEq)]
 pub enum Readers {
-    /// Whoever may read any other.
+    /// Whoever could read the one that it replaces, or may read any new file.
     Usual,
-    /// On Unix, only its owner.
+    /// On Unix, only its owner, whoever could read the one that it replaces.
     Owner,
 }
 
 impl Readers {
-    fn create(self, path: &Path) -> io::Result<File> {
+    /// For writing a file that, if it is new, has these readers from its first moment.
+    pub(crate) fn options(self) -> OpenOptions {
         let mut options = File::options();
-        if let Self::Owner = self {
+        options.write(true);
+        if self == Self::Owner {
             #[cfg(unix)]
             std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
         }
-        options.write(true).create_new(true).open(path)
+        options
     }
 }
 
-/// Writes a file in the same way, for these readers.
+/// Writes a file beside the target, waits for the disk to have it, and renames it over the target.
 pub fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let path = follow_links(path);
-    let old = fs::metadata(&path).ok();
-    let (Some(name), true) = (path.file_name(), old.as_ref().is_none_or(|old| old.is_file()))
-    else {
-        return Err(io::Error::other("it is not an ordinary file"));
-    };
-    if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
-        return Err(io::Error::other("it is read-only"));
-    }
-    let folder = path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."));
-    // The name goes in as a digest, since it may be as long as a name can be.
-    let prefix =
-        format!(".{:08x}-", twox_hash::XxHash3_64::oneshot(name.as_encoded_bytes()) as u32);
-    sweep(folder, &prefix);
+    let partial = Partial::beside(path, readers)?;
+    partial.file().write_all(bytes)?;
+    partial.commit()
+}
 
-    let mut builder = tempfile::Builder::new();
-    let mut partial =
-        builder.prefix(&prefix).suffix(SUFFIX).make_in(folder, |path| readers.create(path))?;
-    let file = partial.as_file_mut();
-    old.map_or(Ok(()), |old| file.set_permissions(old.permissions()))?;
-    file.write_all(bytes)?;
-    file.sync_all()?;
-    partial.persist(&path)?;
-    sync_folder(folder)
+/// A hidden file that is to take another's place. Dropping it removes it.
+pub struct Partial {
+    file: NamedTempFile,
+    target: PathBuf,
+}
+
+impl Partial {
+    pub fn beside(path: &Path, readers: Readers) -> io::Result<Self> {
+        let target = follow_links(path);
+        let old = fs::metadata(&target).ok();
+        let (Some(name), true) = (target.file_name(), old.as_ref().is_none_or(|old| old.is_file()))
+        else {
+            return Err(io::Error::other("it is not an ordinary file"));
+        };
+        if old.as_ref().is_some_and(|old| old.permissions().readonly()) {
+            return Err(io::Error::other("it is read-only"));
+        }
+        let folder = folder_of(&target);
+        // The name goes in as a digest, since it may be as long as a name can be.
+        let prefix =
+            format!(".{:08x}-", twox_hash::XxHash3_64::oneshot(name.as_encoded_bytes()) as u32);
+        sweep(folder, &prefix);
+
+        let create = |path: &Path| readers.options().create_new(true).open(path);
+        let file =
+            tempfile::Builder::new().prefix(&prefix).suffix(SUFFIX).make_in(folder, create)?;
+        if let Some(old) = old.filter(|_| readers == Readers::Usual) {
+            file.as_file().set_permissions(old.permissions())?;
+        }
+        Ok(Self { file, target })
+    }
+
+    pub fn file(&self) -> &File {
+        self.file.as_file()
+    }
+
+    /// The file that it is to replace, at the end of any links.
+    pub fn target(&self) -> &Path {
+        &self.target
+    }
+
+    /// Waits for the disk to have it, and renames it over the target.
+    pub fn commit(self) -> io::Result<()> {
+        self.file().sync_all()?;
+        self.file.persist(&self.target)?;
+        sync_folder(folder_of(&self.target))
+    }
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| *folder != Path::new("")).unwrap_or(Path::new("."))
 }
 
 /// Makes the folder's list of names durable, where that can be asked for.
@@ -74,7 +105,7 @@ pub fn sync_folder(folder: &Path) -> io::Result<()> {
 }
 
 /// A rename would replace a link, and not the file that it leads to, which may not exist yet.
-fn follow_links(path: &Path) -> PathBuf {
+pub fn follow_links(path: &Path) -> PathBuf {
     const MOST_LINKS: usize = 40;
     let follow = |link: &PathBuf| Some(link.parent()?.join(fs::read_link(link).ok()?));
     let chain = std::iter::successors(Some(path.to_owned()), follow);

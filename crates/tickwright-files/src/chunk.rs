@@ -36,6 +36,11 @@ impl Format {
         [Self::Save, Self::Replay].into_iter().find(|format| start.starts_with(format.signature()))
     }
 
+    /// Whether a file that starts with these bytes is of this format, even if it is cut short.
+    pub fn could_start_with(self, start: &[u8]) -> bool {
+        Self::of(start) == Some(self) || self.signature().starts_with(start)
+    }
+
     fn noun(self) -> &'static str {
         match self {
             Self::Save => "save",

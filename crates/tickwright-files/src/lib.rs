@@ -11,6 +11,8 @@ mod error;
 mod header;
 mod json;
 mod level;
+mod lock;
+mod output;
 mod replay;
 mod save;
 mod text;
@@ -21,6 +23,7 @@ pub use header::Header;
 pub use level::Level;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{Save, Slot, Slots, Storage};
+pub use text::read_text;
 
 /// What the command line uses. None of it is part of the API.
 #[doc(hidden)]
@@ -28,21 +31,25 @@ pub mod __report {
     pub use crate::json::{to_json, to_json_with_state};
 }
 
+/// How the other crates read and write a user's files. None of it is part of the API.
+#[doc(hidden)]
+pub mod __files {
+    pub use crate::atomic::Readers;
+    pub use crate::lock::Lock;
+    pub use crate::output::{Output, create_numbered, keep_to_owner, unused};
+    pub use crate::text::{decode_lossily, read_small_file};
+}
+
 /// What `tickwright-net` uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __network {
     pub use crate::atomic::{Readers, write_for};
     pub use crate::replay::evidence::*;
-
-    pub fn write_privately(save: &crate::Save, path: &std::path::Path) -> tickwright_core::Result {
-        save.write_for(Readers::Owner, path)
-    }
+    pub use crate::save::LockedSave;
 }
 
 /// What `tickwright-engine` uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __engine {
-    pub use crate::atomic::write as write_atomically;
     pub use crate::level::for_engine::*;
-    pub use crate::text::read as read_text;
 }

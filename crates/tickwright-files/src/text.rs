@@ -1,5 +1,6 @@
 //! Reading a text file the way that people's editors save it.
 
+use std::borrow::Cow;
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
@@ -11,21 +12,55 @@ use crate::FileError;
 /// The most bytes in a file that a person writes.
 pub const MAX_BYTES: u64 = 16 << 20;
 
-/// Reads UTF-8, or UTF-16 with a byte-order mark.
-pub fn read(path: &Path) -> Result<String, FileError> {
+/// Reads a text file of a game's own as levels are read: UTF-8, or UTF-16 with a byte-order mark,
+/// of at most 16 MiB. The mark is left out.
+pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
+    let path = path.as_ref();
+    decode(path, &read_small_file(path)?).map(Cow::into_owned)
+}
+
+/// Reads the bytes of a file, which may be a pipe, up to the same limit.
+pub fn read_small_file(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     // The limit is on what is read, since a pipe or a device has no size to ask for.
     (File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)))
         .map_err(|cause| FileError::new(path, format_args!("cannot read the file: {cause}")))?;
     check_size(path, bytes.len())?;
-    decode(path, &bytes)
+    Ok(bytes)
 }
 
-pub fn decode(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
-    match bytes {
-        [0xff, 0xfe, rest @ ..] => from_utf16(path, rest, u16::from_le_bytes),
-        [0xfe, 0xff, rest @ ..] => from_utf16(path, rest, u16::from_be_bytes),
-        _ => from_utf8(path, bytes),
+/// The text of a file's bytes, which is borrowed from them where it can be.
+pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
+    let (text, is_malformed) = decode_lossily(bytes);
+    // UTF-16 that lacks its mark is valid UTF-8, with a NUL beside each letter.
+    if !is_malformed && !text.contains('\0') {
+        return Ok(text);
+    }
+    let text = clean(&text);
+    let at = text.find([char::REPLACEMENT_CHARACTER, '\0']).unwrap_or_default();
+    Err(FileError::new(path, "this is not UTF-8 text; save the file as UTF-8").at(&text, at..at))
+}
+
+/// The text, with U+FFFD in place of what is malformed, and whether anything is.
+#[cfg(not(all(feature = "browser", target_family = "wasm")))]
+pub fn decode_lossily(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
+    (text, is_malformed)
+}
+
+/// A browser has a decoder of the same standard, which spares each player 125 kB of tables.
+#[cfg(all(feature = "browser", target_family = "wasm"))]
+pub fn decode_lossily(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+    let (encoding, _) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
+    let decode = |is_strict: bool| {
+        let options = web_sys::TextDecoderOptions::new();
+        options.set_fatal(is_strict);
+        let decoder = web_sys::TextDecoder::new_with_label_and_options(encoding.name(), &options)?;
+        decoder.decode_with_u8_array(bytes)
+    };
+    match decode(true) {
+        Ok(text) => (text.into(), false),
+        Err(_) => (decode(false).unwrap_or_default().into(), true),
     }
 }
 
@@ -37,25 +72,10 @@ pub fn check_size(path: &Path, bytes: usize) -> Result<(), FileError> {
     Ok(())
 }
 
-/// Drops a byte-order mark, ends every line with `\n`, and composes accents with their letters, so
-/// that two texts which look the same are. That goes for strings too, but not for their escapes.
+/// Ends every line with `\n`, and composes accents with their letters, so that two texts which look
+/// the same are. That goes for strings too, but not for their escapes.
+///
+/// Text from `include_str!` has not been decoded here, and may still have a byte-order mark.
 pub fn clean(text: &str) -> String {
     text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
-}
-
-fn from_utf8(path: &Path, bytes: &[u8]) -> Result<String, FileError> {
-    let Some(first) = bytes.utf8_chunks().next() else { return Ok(String::new()) };
-    if first.invalid().is_empty() && !first.valid().contains('\0') {
-        return Ok(first.valid().to_owned());
-    }
-    let good = first.valid().split('\0').next().unwrap_or_default();
-    let (text, at) = (clean(&String::from_utf8_lossy(bytes)), clean(good).len());
-    Err(FileError::new(path, "this is not UTF-8 text; save the file as UTF-8").at(&text, at..at))
-}
-
-fn from_utf16(path: &Path, bytes: &[u8], unit: fn([u8; 2]) -> u16) -> Result<String, FileError> {
-    let (pairs, odd_byte) = bytes.as_chunks();
-    let text = char::decode_utf16(pairs.iter().copied().map(unit)).collect::<Result<String, _>>();
-    (text.ok().filter(|text| odd_byte.is_empty() && !text.contains('\0')))
-        .ok_or_else(|| FileError::new(path, "this is not UTF-16 text; save the file as UTF-8"))
 }

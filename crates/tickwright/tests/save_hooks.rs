@@ -1,6 +1,10 @@
 //! `--save` runs a game's before-save hooks. A game reads the arguments of its process, so this
 //! program starts itself again as one.
 
+#[cfg(unix)]
+#[path = "save_hooks/signals.rs"]
+mod signals;
+
 use std::process::{Command, ExitCode, Stdio};
 
 use tickwright::engine::Engine;
@@ -20,6 +24,10 @@ fn add_hook(engine: &Engine) -> Result {
 }
 
 fn main() -> std::io::Result<ExitCode> {
+    #[cfg(unix)]
+    if let Ok(pace) = std::env::var(signals::PACE) {
+        return Ok(signals::game(&pace));
+    }
     let game = Game::new("hooked", Rules::new(), "name = 'one'").engine(add_hook);
     match std::env::var(HOOK).as_deref() {
         Ok("has no console") => return Ok(game.without_console().run()),
@@ -52,6 +60,11 @@ fn main() -> std::io::Result<ExitCode> {
                 "{venue:?}"
             );
         }
+    }
+    #[cfg(unix)]
+    {
+        signals::a_signal_stops_a_run_at_a_tick_and_its_files_are_written();
+        signals::a_replay_or_a_check_that_is_interrupted_has_not_passed();
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,5 +1,8 @@
 //! The program, as a person or a script runs it.
 
+#[path = "command_line/paths.rs"]
+mod paths;
+
 use std::process::{Command, Output};
 
 use serde_json::Value;

@@ -45,9 +45,8 @@ struct Where {
 pub fn orbit(words: &[OsString]) -> Result<String> {
     let Orbit { file, .. } = Orbit::parse_from(words);
     let failed = |cause: &dyn std::fmt::Display| format!("{}: {cause}", file.display());
-    let bytes = std::fs::read(&file).map_err(|cause| failed(&cause))?;
-    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-    let cases: Vec<Case> = serde_json::from_slice(text).map_err(|cause| failed(&cause))?;
+    let text = tickwright::read_text(&file)?;
+    let cases: Vec<Case> = serde_json::from_str(&text).map_err(|cause| failed(&cause))?;
     let answers = cases.into_iter().zip(1..).map(|(Case { name, mu, r, v, dt }, number)| {
         let in_case =
             |cause: &dyn std::fmt::Display| failed(&format_args!("case {number}: {cause}"));

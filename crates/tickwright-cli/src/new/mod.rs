@@ -1,6 +1,7 @@
 //! `new`.
 
 mod library;
+mod name;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
@@ -19,8 +20,6 @@ const COPIED: [(&str, &str); 5] = [
     ("rustfmt.toml", "use_small_heuristics = \"Max\"\n"),
     (".gitignore", "/target\n*.save\n*.replay\n*.pem\n*-desync-*.txt\n"),
 ];
-/// Cargo has these for its own folders, and a program cannot share the name of its library.
-const TAKEN: [&str; 5] = ["build", "deps", "examples", "incremental", "tickwright"];
 
 #[derive(clap::Args)]
 pub struct New {
@@ -41,7 +40,11 @@ pub struct New {
 }
 
 pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> {
-    let name = checked_name(name.unwrap_or_else(|| name_of(&folder)))?;
+    let name = name::checked(name.unwrap_or_else(|| name_of(&folder)))?;
+    // Cargo puts the folder on the search path of each program that it runs.
+    if let Err(cause) = std::env::join_paths(std::path::absolute(&folder)) {
+        return Err(format!("cargo cannot build in {}: {cause}", folder.display()).into());
+    }
     let library = match (path, git) {
         (Some(checkout), _) => Library::in_checkout(&checkout)?,
         (None, Some(url)) if !url.contains("://") => {
@@ -72,20 +75,6 @@ pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> 
 fn name_of(folder: &Path) -> String {
     let whole = folder.canonicalize().unwrap_or_else(|_| folder.into());
     whole.file_name().unwrap_or_default().to_string_lossy().into()
-}
-
-fn checked_name(name: String) -> Result<String> {
-    let is_allowed = |letter: char| letter.is_ascii_alphanumeric() || "-_".contains(letter);
-    let fault = if TAKEN.contains(&&*name) || name.starts_with("tickwright-") {
-        "that name is taken"
-    } else if !name.starts_with(|first: char| first.is_ascii_alphabetic()) {
-        "a name starts with a letter from A to Z"
-    } else if !name.chars().all(is_allowed) {
-        "a name has only letters from A to Z, digits, `-` and `_`"
-    } else {
-        return Ok(name);
-    };
-    Err(format!("a game cannot be called `{name}`: {fault}; give it another with `--name`").into())
 }
 
 /// Writes all of them or none, so that it can be tried again.

@@ -42,6 +42,12 @@ pub fn build(Web { package, profile, out, .. }: &Web) -> Result<Site> {
     let failed =
         |cause: io::Error| format!("cannot write the site into {}: {cause}", folder.display());
 
+    let assets = manifest.with_file_name("assets");
+    if let Some(file) = foreign_file(&folder, &assets) {
+        let file = file.display();
+        return Err(format!("{file} is not of a game's site; choose another folder").into());
+    }
+
     let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
     bindings
         .input_path(&module)
@@ -64,7 +70,6 @@ pub fn build(Web { package, profile, out, .. }: &Web) -> Result<Site> {
         let title = name.replace('&', "&amp;").replace('<', "&lt;");
         fs::write(&page, PAGE.replace("{title}", &title)).map_err(failed)?;
     }
-    let assets = manifest.with_file_name("assets");
     if assets.is_dir() && assets.canonicalize().ok() != folder.join("assets").canonicalize().ok() {
         copy_folder(&assets, &folder.join("assets"), &folder.canonicalize().map_err(failed)?)
             .map_err(failed)?;
@@ -126,6 +131,27 @@ fn check_target() -> Result {
     }
 }
 
+/// A file that the site would replace, in a folder that is not a site yet.
+fn foreign_file(folder: &Path, assets: &Path) -> Option<PathBuf> {
+    if folder.join("game_bg.wasm").exists() {
+        return None;
+    }
+    let script = Some(folder.join("game.js")).filter(|script| script.exists());
+    script.or_else(|| first_clash(assets, &folder.join("assets")))
+}
+
+/// The first file that a copy of one folder into another would replace.
+fn first_clash(from: &Path, to: &Path) -> Option<PathBuf> {
+    if to.canonicalize().ok()? == from.canonicalize().ok()? {
+        return None;
+    }
+    if !from.is_dir() {
+        return Some(to.to_owned());
+    }
+    let mut entries = fs::read_dir(from).ok()?.flatten();
+    entries.find_map(|entry| first_clash(&entry.path(), &to.join(entry.file_name())))
+}
+
 /// It passes over the site, which may have been asked for inside.
 fn copy_folder(from: &Path, to: &Path, site: &Path) -> io::Result<()> {
     fs::create_dir_all(to)?;
@@ -138,5 +164,25 @@ fn copy_folder(from: &Path, to: &Path, site: &Path) -> io::Result<()> {
             false => _ = fs::copy(from, to)?,
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_site_replaces_only_an_earlier_site() -> io::Result<()> {
+    let home = tempfile::tempdir()?;
+    let [assets, site] = ["game/assets", "site"].map(|name| home.path().join(name));
+    for folder in [assets.join("art"), site.join("assets/art")] {
+        fs::create_dir_all(folder)?;
+    }
+    fs::write(assets.join("art/ball.glb"), "the game's")?;
+    fs::write(site.join("assets/style.css"), "the page's")?;
+    assert_eq!(foreign_file(&site, &assets), None);
+    assert_eq!(foreign_file(&home.path().join("game"), &assets), None);
+    for name in ["assets/art/ball.glb", "game.js"] {
+        fs::write(site.join(name), "another's")?;
+        assert_eq!(foreign_file(&site, &assets), Some(site.join(name)));
+    }
+    fs::write(site.join("game_bg.wasm"), "")?;
+    assert_eq!(foreign_file(&site, &assets), None);
     Ok(())
 }

@@ -132,7 +132,12 @@ impl Local {
         Ok(ran)
     }
 
-    fn step(&mut self, simulation: &mut Simulation, most: u64) -> Result<u64> {
+    /// Feeds the seats and takes one step: it runs one tick, or skips as many as are idle, up to
+    /// `most`. It returns how many that was.
+    pub fn step(&mut self, simulation: &mut Simulation, most: u64) -> Result<u64> {
+        if most == 0 || simulation.is_over() {
+            return Ok(0);
+        }
         // A tick that failed and was resumed still has what it was fed.
         let now = [simulation.world().identity, simulation.metrics().rewinds, simulation.tick()];
         if self.fed_at != Some(now) {

@@ -80,16 +80,30 @@ impl Console {
     /// the start of a frame.
     pub fn listen_to_terminal(&self) -> Result {
         const WAITING_LINES: usize = 64;
+        const LONGEST_LINE: usize = 1 << 20;
         if self.terminal.borrow().is_some() {
             return Ok(());
         }
         let (sender, lines) = std::sync::mpsc::sync_channel(WAITING_LINES);
         let read = move || {
-            let lines =
-                std::io::BufRead::split(std::io::stdin().lock(), b'\n').map_while(Result::ok);
-            _ = lines
-                .map(|line| String::from_utf8_lossy(&line).into_owned())
-                .try_for_each(|line| sender.send(line));
+            let mut terminal = std::io::stdin().lock();
+            loop {
+                let mut line = Vec::new();
+                let mut bounded = std::io::Read::take(&mut terminal, LONGEST_LINE as u64);
+                match std::io::BufRead::read_until(&mut bounded, b'\n', &mut line) {
+                    Ok(0) | Err(_) => return,
+                    Ok(LONGEST_LINE) => {
+                        return tracing::error!(
+                            "a line is over 1 MiB, so the console reads no more"
+                        );
+                    }
+                    Ok(_) => {}
+                }
+                let text = String::from_utf8_lossy(&line);
+                if sender.send(text.trim_end_matches('\n').to_owned()).is_err() {
+                    return;
+                }
+            }
         };
         let thread = std::thread::Builder::new().name("console".into()).spawn(read);
         thread.map_err(|cause| error!(Io, "cannot read the terminal: {cause}"))?;

@@ -70,7 +70,11 @@ impl Engine {
     /// surface it draws nothing.
     pub fn boot(surface: Option<Box<dyn Surface>>, rules: Rules, options: Options) -> Result<Self> {
         options.validate()?;
-        log::set_level(options.log_level);
+        let log_level = match options.log_level {
+            Some(level) => level,
+            None => log::level_from_environment()?.unwrap_or(log::Level::Debug),
+        };
+        log::set_level(log_level);
         tracing::info!("Tickwright {VERSION} is booting");
         Ok(Self(Rc::new(Parts {
             rules,
@@ -163,7 +167,7 @@ impl Engine {
             if let Err(error) = new.attach_to(&self.0.bus) {
                 return bound.iter_mut().try_for_each(Simulation::attach).and(Err(error));
             }
-            self.0.logger.replace(Logger::new(new.name()));
+            self.log_under(new);
         }
         self.0.is_bound.set(new.is_some());
         self.gate_input();
@@ -173,7 +177,18 @@ impl Engine {
     /// Lends the bound simulation. It is an error of the kind `Missing` if there is none.
     pub fn with_simulation<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> Result<T> {
         let mut bound = borrow(&self.0.simulation, "simulation")?;
-        bound.as_mut().map(work).ok_or_else(|| error!(Missing, "no simulation is bound"))
+        let simulation = bound.as_mut().ok_or_else(|| error!(Missing, "no simulation is bound"))?;
+        let outcome = work(simulation);
+        // A client, a replay or the game itself may have put another level in its place.
+        self.log_under(simulation);
+        Ok(outcome)
+    }
+
+    fn log_under(&self, simulation: &Simulation) {
+        let mut logger = self.0.logger.borrow_mut();
+        if logger.category() != simulation.name() {
+            *logger = Logger::new(simulation.name());
+        }
     }
 
     /// Lends the current level's scene. It is an error of the kind `Missing` if there is none.

@@ -4,12 +4,18 @@ use std::fmt::Write;
 use std::path::Path;
 
 use tickwright_core::{Error, Result, Value};
-use tickwright_files::__engine;
+use tickwright_files::__files::{Output, Readers};
+use tickwright_files::{__engine, read_text};
 
 use super::{Action, Control};
 use crate::error::error;
 
 const VERSION: i128 = 1;
+const FILE: Output = Output {
+    noun: "valid bindings",
+    readers: Readers::Usual,
+    recognises: |path, _| holds_bindings(path),
+};
 
 /// The controls of each action, in each of some named contexts such as walking and driving.
 ///
@@ -141,10 +147,11 @@ impl<A: Action> Bindings<A> {
         self.apply_text(toml, Path::new("the bindings"))
     }
 
-    /// Writes them to a file, which holds either what it did or all of them, whatever happens.
+    /// Writes them to a file, which holds either what it did or all of them, whatever happens. It
+    /// replaces no file that is not bindings, nor one whose TOML a player has left with a mistake.
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
         let path = path.as_ref();
-        __engine::write_atomically(path, self.to_toml()?.as_bytes())
+        FILE.write(path, self.to_toml()?.as_bytes())
             .map_err(|cause| error!(Io, "cannot write {}: {cause}", path.display()))
     }
 
@@ -154,7 +161,7 @@ impl<A: Action> Bindings<A> {
         if !path.exists() {
             return Ok(());
         }
-        self.apply_text(&__engine::read_text(path)?, path)
+        self.apply_text(&read_text(path)?, path)
     }
 
     fn apply_text(&mut self, toml: &str, path: &Path) -> Result {
@@ -227,6 +234,34 @@ fn entries(table: &Value) -> Result<&[(String, Value)]> {
         Value::Map(entries) => Ok(entries),
         _ => Err(error!(Data, "expected a context's table of actions, found {table}")),
     }
+}
+
+/// Whether a file is of bindings. They may be those of an earlier game, with other actions.
+fn holds_bindings(path: &Path) -> bool {
+    let file = read_text(path).and_then(|text| __engine::parse_toml(&text, path));
+    let Ok(Value::Map(entries)) = file else { return false };
+    let mut has_version = false;
+    let mut controls = Vec::new();
+    for (name, value) in &entries {
+        let actions = match value {
+            Value::Integer(_) if name == "version" => {
+                has_version = true;
+                continue;
+            }
+            Value::Map(actions) => actions,
+            _ => return false,
+        };
+        for (_, action) in actions {
+            match action {
+                Value::List(several) => controls.extend(several),
+                one => controls.push(one),
+            }
+        }
+    }
+    // Many a file of settings is tables of text, but does not name a key or a button.
+    let names_a_control = controls.iter().any(|control| Binding::read(control).is_ok());
+    let is_all_text = controls.iter().all(|control| matches!(control, Value::Text(_)));
+    is_all_text && (names_a_control || (has_version && controls.is_empty()))
 }
 
 /// A name as a key of TOML.

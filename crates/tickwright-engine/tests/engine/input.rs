@@ -201,6 +201,24 @@ fn changed_bindings_take_effect_and_are_kept_in_a_file() -> Result {
 }
 
 #[test]
+fn bindings_replace_only_bindings() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("keys.toml");
+    for foreign in
+        ["name = 'level'", "[package]\nname = 'game'", "# Notes", "version = 1\n[video]\nsize = 3"]
+    {
+        std::fs::write(&path, foreign).unwrap();
+        assert_says(bindings().save(&path), &["keys.toml", "is not valid bindings"]);
+        assert_eq!(std::fs::read_to_string(&path).unwrap(), foreign);
+    }
+    for own in ["", "version = 1", "[swimming]\r\nDive = ['KeyX', 'a slip']"] {
+        std::fs::write(&path, own).unwrap();
+        bindings().save(&path)?;
+    }
+    Ok(())
+}
+
+#[test]
 fn a_mistake_in_bindings_is_named_and_changes_nothing() -> Result {
     let mut own = bindings();
     for (text, column, words) in [

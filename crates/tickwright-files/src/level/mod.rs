@@ -48,7 +48,7 @@ pub struct Level {
 impl Level {
     /// Reads a file of at most 16 MiB.
     pub fn read(path: impl AsRef<Path>) -> Result<Self, FileError> {
-        Self::parse(&text::read(path.as_ref())?, path)
+        Self::parse(&text::read_text(&path)?, path)
     }
 
     /// Reads a level's text. `path` names it in errors, and is what paths inside are relative to.

@@ -1,6 +1,7 @@
 //! Replays. `docs/replays.md` is their manual, and `docs/formats.md` has the format.
 
 mod compare;
+mod destination;
 mod desync;
 pub(crate) mod evidence;
 mod playback;

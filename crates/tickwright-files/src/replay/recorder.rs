@@ -1,13 +1,13 @@
 //! Writing a replay as the game runs.
 
 use std::collections::VecDeque;
-use std::fs::File;
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::{Confirm, Error, Field, Hash, Probe, Result, Simulation, Snapshot, Step};
 
+use super::destination::Destination;
 use super::{Entry, MAX_ENTRIES};
 use crate::chunk::{ChunkWriter, Format, Kind};
 use crate::error::{cannot, in_file};
@@ -65,25 +65,26 @@ impl Recording {
         Self { with_changes, ..self }
     }
 
-    /// Starts recording a simulation from where it is, into a file that is made or emptied.
+    /// Starts recording a simulation from where it is, into a file or a pipe.
+    ///
+    /// A replay that is at the path is kept, as `NAME-old.ENDING`: see [`Recorder::earlier`]. A replay
+    /// holds the seed and every secret of its world, so on Unix only its owner can read it.
+    ///
+    /// # Errors
+    /// It replaces no file that is not a replay, nor one that is still being recorded. After any
+    /// error the path holds what it did.
     pub fn to_file(self, path: impl AsRef<Path>, simulation: &mut Simulation) -> Result<Recorder> {
         let path = path.as_ref();
-        let start = |simulation: &mut Simulation| {
-            // A state that cannot be saved is no reason to lose the file that is there.
-            simulation.snapshot().hash()?;
-            let file = File::create(path).map_err(cannot("write the replay"))?;
-            let synced = file
-                .metadata()
-                .is_ok_and(|file| file.is_file())
-                .then(|| file.try_clone())
-                .transpose();
-            let place = Place {
-                path: path.to_owned(),
-                synced: synced.map_err(cannot("write the replay"))?,
-            };
-            self.start(Box::new(file), Some(place), simulation)
+        let mut start = || {
+            let failed = cannot("write the replay");
+            let (mut destination, file) = Destination::open(path).map_err(&failed)?;
+            let mut tape = self.start(Box::new(file), simulation)?;
+            // Only now that the new replay has a start does the old one make way.
+            destination.take_the_path().map_err(&failed)?;
+            tape.destination = Some(destination);
+            Ok(Recorder::watching(tape, simulation))
         };
-        start(simulation).map_err(in_file(path))
+        start().map_err(in_file(path))
     }
 
     /// The same, into anything. It is flushed after each chunk.
@@ -92,27 +93,23 @@ impl Recording {
         out: impl Write + Send + 'static,
         simulation: &mut Simulation,
     ) -> Result<Recorder> {
-        self.start(Box::new(out), None, simulation)
+        let tape = self.start(Box::new(out), simulation)?;
+        Ok(Recorder::watching(tape, simulation))
     }
 
-    fn start(
-        self,
-        out: Box<dyn Write + Send>,
-        place: Option<Place>,
-        simulation: &mut Simulation,
-    ) -> Result<Recorder> {
+    fn start(self, out: Box<dyn Write + Send>, simulation: &mut Simulation) -> Result<Tape> {
         let mut tape = Tape {
             options: self,
             chunks: ChunkWriter::new(Format::Replay),
             out,
-            place,
+            destination: None,
             written: Mark::default(),
             waiting: VecDeque::new(),
             has_strayed: false,
             failure: None,
         };
         tape.begin(simulation)?;
-        Ok(Recorder::watching(tape, simulation))
+        Ok(tape)
     }
 }
 
@@ -133,6 +130,18 @@ impl Recorder {
         self.deck().0.as_ref()?.failure.clone()
     }
 
+    /// Where the replay that was at its path is now, if there was one.
+    pub fn earlier(&self) -> Option<PathBuf> {
+        self.deck().0.as_ref()?.destination.as_ref()?.earlier.clone()
+    }
+
+    /// Whether it is writing the file at this path.
+    pub fn is_at(&self, path: impl AsRef<Path>) -> bool {
+        let deck = self.deck();
+        let destination = deck.0.as_ref().and_then(|tape| tape.destination.as_ref());
+        destination.is_some_and(|destination| destination.is_at(path.as_ref()))
+    }
+
     /// Goes on with another simulation in place of the one so far: the next level, or a loaded save.
     pub fn switch(&mut self, old: &mut Simulation, new: &mut Simulation) -> Result {
         let mut tape = self.eject();
@@ -148,8 +157,7 @@ impl Recorder {
         tape.attempt(|tape| {
             tape.close(simulation)?;
             tape.write_chunk(Kind::End, tape.written.tick, &[], Compression::None)?;
-            let file = tape.place.as_ref().and_then(|place| place.synced.as_ref());
-            file.map_or(io::Result::Ok(()), File::sync_all).map_err(cannot("write"))
+            tape.destination.as_ref().map_or(Ok(()), Destination::sync).map_err(cannot("write"))
         });
         tape.failure.take().map_or(Ok(()), Err)
     }
@@ -187,17 +195,11 @@ impl Probe for Deck {
     }
 }
 
-struct Place {
-    path: PathBuf,
-    /// The file, unless it is a pipe or a device.
-    synced: Option<File>,
-}
-
 struct Tape {
     options: Recording,
     chunks: ChunkWriter,
     out: Box<dyn Write + Send>,
-    place: Option<Place>,
+    destination: Option<Destination>,
     written: Mark,
     waiting: VecDeque<Waiting>,
     /// Whether the simulation has been back to before what is written, and so may not come by it again.
@@ -235,7 +237,7 @@ impl Tape {
         if self.failure.is_none() {
             let failure = work(self).err();
             self.failure = failure.map(|error| {
-                self.place.iter().fold(error, |error, place| in_file(&place.path)(error))
+                self.destination.iter().fold(error, |error, own| in_file(&own.path)(error))
             });
         }
     }

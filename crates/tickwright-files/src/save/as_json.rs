@@ -9,6 +9,7 @@ use super::Save;
 use crate::chunk::Format;
 use crate::error::{cannot, error};
 use crate::json::{Json, Writer};
+use crate::text;
 
 /// The most bytes in a save as JSON.
 pub const MAX_BYTES: usize = 512 << 20;
@@ -37,7 +38,7 @@ pub fn read(text: &str) -> Result<Save> {
     if !text.contains(FORMAT) {
         return Err(foreign());
     }
-    let entries: Vec<_> = Json::check(text.trim_start_matches('\u{feff}'))?.entries().collect();
+    let entries: Vec<_> = Json::check(text)?.entries().collect();
     let part = |key: &str| {
         let found = entries.iter().find(|(own, _)| own == key);
         found.map(|(_, part)| *part).ok_or_else(|| error!(Data, "`{key}` is missing"))
@@ -55,12 +56,10 @@ pub fn read(text: &str) -> Result<Save> {
     Ok(Save::of_parts(version, header, snapshot))
 }
 
-/// Whether the first thing in it is a brace, in UTF-8 or UTF-16, with or without a byte-order mark.
+/// Whether the first thing in it is a brace.
 pub fn is_json(start: &[u8]) -> bool {
-    let is_blank = |byte: &&u8| {
-        byte.is_ascii_whitespace() || matches!(byte, 0 | 0xef | 0xbb | 0xbf | 0xfe | 0xff)
-    };
-    start.iter().find(|byte| !is_blank(byte)) == Some(&b'{')
+    let (text, _) = text::decode_lossily(start);
+    text.trim_start().starts_with('{')
 }
 
 pub fn check_size(size: usize) -> Result {

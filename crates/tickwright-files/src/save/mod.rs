@@ -3,6 +3,7 @@
 mod as_json;
 #[cfg(all(feature = "browser", target_family = "wasm"))]
 mod local_storage;
+mod locked;
 mod slots;
 mod storage;
 
@@ -11,15 +12,17 @@ use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
+pub use locked::LockedSave;
 pub use slots::{Slot, Slots};
 pub use storage::Storage;
 use tickwright_core::__files::check_id_allocator;
 use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};
 
-use crate::atomic::Readers;
 use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
-use crate::{Compression, Header, atomic, json, text};
+use crate::lock::Lock;
+use crate::output::Output;
+use crate::{Compression, Header, json, text};
 
 /// A [`Snapshot`] in an envelope, for a file.
 ///
@@ -92,20 +95,25 @@ impl Save {
 
     /// Writes a file: JSON if its name ends in `.json`, and otherwise compressed bytes. Whatever
     /// happens meanwhile, the path holds either what it held before or the whole of this.
+    ///
+    /// A save holds the seed and every secret of its world, so on Unix only its owner can read it.
+    ///
+    /// # Errors
+    /// It replaces no file that is not a save, nor the checkpoint of a server that is running.
     pub fn write(&self, path: impl AsRef<Path>) -> Result {
-        self.write_for(Readers::Usual, path.as_ref())
+        let path = path.as_ref();
+        Lock::check_free(path).map_err(cannot("write the save")).map_err(in_file(path))?;
+        self.replace(path)
     }
 
-    pub(crate) fn write_for(&self, readers: Readers, path: &Path) -> Result {
+    fn replace(&self, path: &Path) -> Result {
         let bytes = match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
         {
             true => self.to_json().map(String::into_bytes),
             false => self.to_bytes(Compression::default()),
         };
         bytes
-            .and_then(|bytes| {
-                atomic::write_for(readers, path, &bytes).map_err(cannot("write the save"))
-            })
+            .and_then(|bytes| Output::SAVE.write(path, &bytes).map_err(cannot("write the save")))
             .map_err(in_file(path))
     }
 
@@ -144,7 +152,7 @@ impl Save {
         let start = read_up_to(&mut input, 256)?;
         let input = (&start[..]).chain(input);
         if as_json::is_json(&start) {
-            return as_json::read(&read_json_text(input, known_size)?);
+            return read_json(input, known_size);
         }
         let mut chunks = ChunkReader::new(input, Format::Save)?;
         let header = Header::from_bytes(&chunks.next()?.expect(Kind::Header)?)?;
@@ -162,13 +170,13 @@ impl Save {
     }
 }
 
-/// The file's bytes are gone by the time that its text is parsed.
-fn read_json_text(input: impl Read, known_size: usize) -> Result<String> {
+fn read_json(input: impl Read, known_size: usize) -> Result<Save> {
     as_json::check_size(known_size)?;
     let mut bytes = Vec::with_capacity(known_size);
     let mut input = input.take(as_json::MAX_BYTES as u64 + 1);
     input.read_to_end(&mut bytes).map_err(cannot("read the file"))?;
     as_json::check_size(bytes.len())?;
     bytes.shrink_to_fit();
-    text::decode(Path::new(""), &bytes).map_err(|cause| error!(Data, "{}", cause.message()))
+    let text = text::decode(Path::new(""), &bytes);
+    as_json::read(&text.map_err(|cause| error!(Data, "{}", cause.message()))?)
 }

@@ -1,11 +1,14 @@
 //! Where slots are kept.
 
-use std::fmt::Write;
 use std::fs::{self, File};
 use std::io::{self, Read};
 use std::path::PathBuf;
 
+use percent_encoding::{percent_decode_str, percent_encode_byte};
+
 use crate::atomic;
+use crate::lock::Lock;
+use crate::output::{Output, unused};
 
 /// Bytes by name, for [`Slots`](crate::Slots). Implement it to keep saves somewhere other than in a
 /// folder, such as a platform's cloud.
@@ -40,7 +43,13 @@ impl Storage for Folder {
         made.iter()
             .filter_map(|folder| folder.parent().filter(|parent| parent.exists()))
             .try_for_each(atomic::sync_folder)?;
-        atomic::write(&self.path(name), bytes)
+        let path = self.path(name);
+        Lock::check_free(&path)?;
+        // A slot that is damaged beyond recognition has to be usable again, and may be another's file.
+        if !Output::SAVE.can_replace(&path)? {
+            fs::rename(&path, unused(&path.with_added_extension("old")))?;
+        }
+        Output::SAVE.write(&path, bytes)
     }
 
     fn read(&self, name: &str) -> io::Result<Box<dyn Read + '_>> {
@@ -73,9 +82,10 @@ pub fn escape(name: &str) -> String {
     let mut escaped = String::new();
     for (at, letter) in name.char_indices() {
         let is_special = letter.is_ascii_control() || r#"/\:*?"<>|%"#.contains(letter);
-        match is_special || (at == 0 && (letter == '.' || is_device)) {
-            true => _ = write!(escaped, "%{:02X}", letter as u8),
-            false => escaped.push(letter),
+        if is_special || (at == 0 && (letter == '.' || is_device)) {
+            escaped.push_str(percent_encode_byte(letter as u8));
+        } else {
+            escaped.push(letter);
         }
     }
     escaped
@@ -83,12 +93,6 @@ pub fn escape(name: &str) -> String {
 
 /// The name that gives this, if any does.
 fn unescape(escaped: &str) -> Option<String> {
-    let mut pieces = escaped.split('%');
-    let mut name = pieces.next()?.to_owned();
-    for piece in pieces {
-        let (hex, rest) = piece.split_at_checked(2)?;
-        name.push(u8::from_str_radix(hex, 16).ok()?.into());
-        name.push_str(rest);
-    }
-    (escape(&name) == escaped).then_some(name)
+    let name = percent_decode_str(escaped).decode_utf8().ok()?;
+    (escape(&name) == escaped).then(|| name.into_owned())
 }

@@ -93,6 +93,11 @@ fn run_out_of_room(folder: &Path, cause: &str) -> Result {
     assert_eq!((Save::read(&path)?.snapshot().hash()?, files(folder)), (sim.hash(), 1));
 
     let (path, mut sim) = (folder.join("a.replay"), zoo::start());
+    Recording::new().to_file(&path, &mut sim)?.finish(&mut sim)?;
+    let finished = fs::read(&path).unwrap();
+    assert_says(Recording::new().to_file(&path, &mut large()), &["a.replay: cannot write", cause]);
+    assert!(fs::read(&path).unwrap() == finished && files(folder) == 2);
+
     let recorder = Recording::new().keyframe_interval(10).to_file(&path, &mut sim)?;
     zoo::play(&mut sim, 1000);
     assert!(recorder.failure().is_some());
@@ -100,6 +105,7 @@ fn run_out_of_room(folder: &Path, cause: &str) -> Result {
     let (mut player, mut played) = Replay::open(&path)?.play(zoo::rules())?;
     assert!(player.run_ticks(&mut played, u64::MAX)? > 50);
     assert!(matches!(player.replay().ending(), Ending::Unfinished));
+    assert!(fs::read(folder.join("a-old.replay")).unwrap() == finished);
     Ok(())
 }
 
@@ -124,7 +130,7 @@ fn a_full_disk_leaves_the_old_save_whole_and_the_game_running() -> Result {
 }
 
 #[test]
-fn a_save_keeps_a_link_and_the_permissions_and_replaces_only_a_file() -> Result {
+fn a_save_keeps_a_link_and_replaces_only_a_file() -> Result {
     let folder = tempfile::tempdir().unwrap();
     let [file, link, socket] = ["file", "link", "socket"].map(|name| folder.path().join(name));
     let save = Save::new(&mut zoo::start());
@@ -134,7 +140,7 @@ fn a_save_keeps_a_link_and_the_permissions_and_replaces_only_a_file() -> Result 
         .unwrap();
     save.write(&link)?;
     assert!(link.is_symlink() && Save::read(&file).is_ok());
-    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o640);
+    assert_eq!(file.metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
     let _listener = std::os::unix::net::UnixListener::bind(&socket).unwrap();
     [folder.path(), &socket]

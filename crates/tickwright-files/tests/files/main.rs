@@ -9,6 +9,7 @@ mod exercise;
 mod id_allocators;
 mod json;
 mod levels;
+mod outputs;
 mod replays;
 mod saves;
 mod slots;

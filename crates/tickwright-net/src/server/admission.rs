@@ -6,6 +6,7 @@ use tickwright_core::{__net, Field, Seat, State, World};
 
 use super::Server;
 use super::member::{Connection, Member, Presence, Standing};
+use super::roster::{ticket_digest, token_digest};
 use crate::error::one_line;
 use crate::protocol::{Hello, ToClient};
 use crate::{Farewell, Peer, Reason, limits};
@@ -39,14 +40,16 @@ impl Server {
             return Err(farewell.clone());
         }
         self.check_rules(&hello)?;
-        let is_kept = |ticket: &u128| {
-            self.members.get(ticket).is_some_and(|own| !matches!(own.presence, Presence::Leaving))
+        let is_kept = |secret: &u128| {
+            let member = self.members.get(&ticket_digest(*secret));
+            member.is_some_and(|own| !matches!(own.presence, Presence::Leaving))
         };
         let heard = hello.last_rejection;
-        let ticket = match hello.ticket.filter(is_kept) {
-            Some(ticket) => ticket,
+        let secret = match hello.ticket.filter(is_kept) {
+            Some(secret) => secret,
             None => self.enrol(hello)?,
         };
+        let ticket = ticket_digest(secret);
         if let Some(old) = self.members[&ticket].peer() {
             let why = "its player came back on another connection";
             self.tickets.remove(&old);
@@ -55,7 +58,7 @@ impl Server {
         let seats = self.members[&ticket].seats.clone();
         let numbers: Vec<_> = seats.iter().map(|seat| seat.0).collect();
         tracing::info!("peer {} joined, in the seats {numbers:?}", peer.0);
-        let welcome = ToClient::Welcome { ticket, seats, timeout: self.hosting.timeout };
+        let welcome = ToClient::Welcome { ticket: secret, seats, timeout: self.hosting.timeout };
         self.gate.admit(peer);
         self.gate.send(peer, &welcome.encode());
         self.tickets.insert(peer, ticket);
@@ -91,9 +94,10 @@ impl Server {
     fn enrol(&mut self, hello: Hello) -> Result<u128, Farewell> {
         let world = self.simulation.world();
         check_request(world, &hello)?;
+        let token = hello.token.as_deref().map(token_digest);
         let holder = self.members.iter().find(|(_, member)| {
             member.standing.token.is_some()
-                && member.standing.token == hello.token
+                && member.standing.token == token
                 && !matches!(member.presence, Presence::Leaving)
         });
         let is_token_in_use = holder.is_some_and(|(_, member)| member.connection().is_some());
@@ -112,13 +116,12 @@ impl Server {
             None => {
                 let seats =
                     self.free_seats(hello.seats.len())?.into_iter().zip(hello.seats).collect();
-                let standing =
-                    Standing { seats, token: hello.token, has_joined: false, handled: 0 };
+                let standing = Standing { seats, token, has_joined: false, handled: 0 };
                 Member::new(standing, Presence::Away(self.now), &self.hosting)
             }
         };
         let ticket = self.gate.secrets.wide();
-        self.members.insert(ticket, member);
+        self.members.insert(ticket_digest(ticket), member);
         Ok(ticket)
     }
 

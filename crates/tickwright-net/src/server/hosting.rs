@@ -220,14 +220,15 @@ impl Hosting {
     }
 
     /// Writes a [checkpoint](crate::Server::checkpoint) once in so many seconds, on another thread,
-    /// and when the server closes or fails.
+    /// and when the server closes or fails. [`start`](Self::start) refuses a path that cannot be
+    /// written, holds another kind of file, or is in use by another server.
     pub fn checkpoints(self, path: impl Into<PathBuf>, seconds: f64) -> Self {
         Self { checkpoints: Some((path.into(), seconds)), ..self }
     }
 
     /// Keeps their seats for the players of a checkpoint. Start it with the simulation from the same.
     pub fn resume(self, checkpoint: &Save) -> Self {
-        Self { roster: checkpoint.header().custom.get(super::checkpoint::ROSTER).cloned(), ..self }
+        Self { roster: checkpoint.header().custom.get(super::roster::ROSTER).cloned(), ..self }
     }
 
     /// Draws the keys of links and seats from this, and not from the operating system, so that a test

@@ -18,7 +18,8 @@ use crate::{Farewell, Peer, Reason, limits};
 pub struct Standing {
     /// Each with its join data. A spectator has none.
     pub seats: Vec<(Seat, Option<Packed>)>,
-    pub token: Option<String>,
+    /// The digest of its token.
+    pub token: Option<[u8; 32]>,
     /// Whether the world has been told that it has joined.
     pub has_joined: bool,
     /// Its orders up to this number have run, or been rejected.

@@ -20,8 +20,8 @@ use crate::error::error;
 
 /// Serves `/metrics` for Prometheus, and `/health`, until it is dropped. It has a thread of its own.
 ///
-/// `/health` is 200 while the server is being advanced, and 503 if it is closing or has stood still
-/// for two seconds.
+/// `/health` is 200 while the server is being advanced, and 503 if it is closing, has stood still
+/// for two seconds, could not write its latest checkpoint, or has had to stop recording.
 pub struct MetricsPage {
     address: SocketAddr,
     _thread: Background,
@@ -72,17 +72,32 @@ async fn serve(listener: TcpListener, server: Remote) {
 async fn answer(path: String, server: Remote) -> Result<Response<String>, Infallible> {
     let (status, text) = match &*path {
         "/metrics" => (StatusCode::OK, page(&server.stats())),
-        "/health" if server.stats().is_closing => {
-            (StatusCode::SERVICE_UNAVAILABLE, "closing\n".into())
-        }
-        "/health" if is_alive(&server).await => (StatusCode::OK, "ok\n".into()),
-        "/health" => (StatusCode::SERVICE_UNAVAILABLE, "stalled\n".into()),
+        "/health" => match ailment(&server).await {
+            None => (StatusCode::OK, "ok\n".into()),
+            Some(ailment) => (StatusCode::SERVICE_UNAVAILABLE, format!("{ailment}\n")),
+        },
         _ => (StatusCode::NOT_FOUND, "there are /health and /metrics\n".into()),
     };
     let response = Response::builder()
         .status(status)
         .header("content-type", "text/plain; version=0.0.4; charset=utf-8");
     Ok(response.body(text).expect("the header is valid"))
+}
+
+/// What is wrong, if anything. The cause stays in the log, since anyone may be asking.
+async fn ailment(server: &Remote) -> Option<&'static str> {
+    let stats = server.stats();
+    if stats.is_closing {
+        Some("closing")
+    } else if stats.checkpoint_failure.is_some() {
+        Some("checkpoints are failing")
+    } else if stats.recording_failure.is_some() {
+        Some("the recording has failed")
+    } else if is_alive(server).await {
+        None
+    } else {
+        Some("stalled")
+    }
 }
 
 async fn is_alive(server: &Remote) -> bool {
@@ -112,6 +127,24 @@ fn page(stats: &ServerStats) -> String {
         ("desyncs_total", "counter", "Times that a client has desynced.", stats.desyncs),
         ("rejected_commands_total", "counter", "Commands rejected.", stats.rejected),
         ("dropped_peers_total", "counter", "Peers refused, dropped or lost.", stats.dropped),
+        (
+            "failed_checkpoints_total",
+            "counter",
+            "Checkpoints not written.",
+            stats.failed_checkpoints,
+        ),
+        (
+            "checkpoint_failing",
+            "gauge",
+            "1 if the latest checkpoint was not written.",
+            stats.checkpoint_failure.is_some().into(),
+        ),
+        (
+            "recording_failed",
+            "gauge",
+            "1 if the replay could not be written, and has stopped.",
+            stats.recording_failure.is_some().into(),
+        ),
     ] {
         add(name, kind, help, vec![(String::new(), value as f64)]);
     }

@@ -15,6 +15,7 @@ mod relay;
 mod remote;
 #[cfg(test)]
 mod rogues;
+mod roster;
 mod round;
 #[cfg(not(target_family = "wasm"))]
 mod run;
@@ -55,7 +56,8 @@ pub struct Server {
     hosting: Hosting,
     identity: (String, u32, Hash),
     gate: Gate,
-    /// By ticket, which is the secret that lets a client back into its seats.
+    /// By the digest of its ticket, which is the secret that lets a client back into its seats. Past
+    /// the handshake, a "ticket" is that digest.
     members: BTreeMap<u128, Member>,
     tickets: BTreeMap<Peer, u128>,
     bots: BTreeMap<Seat, Box<dyn Feed>>,
@@ -106,7 +108,9 @@ impl Hosting {
     ) -> Result<Server> {
         self.validate()?;
         let secrets = self.secrets.take().map_or_else(Secrets::from_entropy, Ok)?;
-        let (round, members) = checkpoint::read_roster(&self)?;
+        let (round, members) = roster::read_roster(&self)?;
+        let checkpoints =
+            self.checkpoints.take().map(|(path, every)| Checkpoints::new(path, every));
         let mut server = Server {
             scene: self.prepare(&mut simulation)?,
             identity: __net::identity(&simulation.rules()),
@@ -132,7 +136,7 @@ impl Hosting {
             last_journal: Vec::new(),
             has_hints: false,
             recorder: None,
-            checkpoints: self.checkpoints.take().map(|(path, every)| Checkpoints::new(path, every)),
+            checkpoints: checkpoints.transpose()?,
             counts: ServerStats::default(),
             remote: Remote::default(),
             simulation,
@@ -199,8 +203,14 @@ impl Server {
         self.peer_in(seat).map(|peer| self.dismiss(peer, Farewell::new(Reason::Refused, why)))
     }
 
-    /// Records a replay from here until it closes.
+    /// Records a replay from here until it closes, as [`Recording::to_file`] does, and finishes the
+    /// one so far.
     pub fn record(&mut self, recording: Recording, path: impl AsRef<Path>) -> Result {
+        // A file has one writer at a time. With another path the old goes on, should the new fail.
+        if let Some(old) = self.recorder.take_if(|old| old.is_at(&path)) {
+            old.finish(&mut self.simulation)
+                .unwrap_or_else(|error| tracing::error!("the recording is unfinished: {error}"));
+        }
         let new = recording.to_file(path, &mut self.simulation)?;
         self.recorder.replace(new).map_or(Ok(()), |old| old.finish(&mut self.simulation))
     }

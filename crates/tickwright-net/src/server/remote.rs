@@ -76,6 +76,9 @@ impl Server {
         }
         counts.players.sort_by_key(|(seat, _)| *seat);
         counts.tick = self.simulation.tick();
+        if let Some(recorder) = &self.recorder {
+            counts.recording_failure = recorder.failure();
+        }
         counts.is_closing = self.closing.is_some();
         counts.bytes_in = self.gate.bytes_in;
         counts.bytes_out = self.gate.bytes_out;

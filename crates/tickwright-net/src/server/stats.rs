@@ -1,6 +1,6 @@
 //! What a server counts.
 
-use tickwright_core::Seat;
+use tickwright_core::{Error, Seat};
 
 /// How a server is doing. The totals are since it started.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +22,12 @@ pub struct ServerStats {
     pub rejected: u64,
     /// How many peers have been refused, dropped or lost.
     pub dropped: u64,
+    /// How many checkpoints could not be written.
+    pub failed_checkpoints: u64,
+    /// Why the latest checkpoint could not be written, if it could not.
+    pub checkpoint_failure: Option<Error>,
+    /// Why the recording has stopped, if it has.
+    pub recording_failure: Option<Error>,
     /// Whether it is closing.
     pub is_closing: bool,
     /// Under [`Server::run`](super::Server::run): how long ticks took, with their receiving and sending.

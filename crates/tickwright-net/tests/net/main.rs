@@ -10,6 +10,7 @@ mod joining;
 mod operating;
 mod predicting;
 mod seats;
+mod server_files;
 mod serving;
 mod table;
 mod tamper;

@@ -6,6 +6,8 @@ mod interface;
 mod offscreen;
 mod painter;
 mod pane;
+#[cfg(not(target_family = "wasm"))]
+mod picture_file;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;

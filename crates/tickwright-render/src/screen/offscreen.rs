@@ -1,8 +1,5 @@
 //! Drawing with no window.
 
-use std::path::Path;
-
-use image::ImageEncoder;
 use tickwright_core::Result;
 use tickwright_core::math::UVec2;
 use tickwright_engine::Engine;
@@ -21,7 +18,7 @@ const FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
 #[derive(Clone, PartialEq, Eq)]
 pub struct Screenshot {
     size: UVec2,
-    pixels: Vec<[u8; 4]>,
+    pub(super) pixels: Vec<[u8; 4]>,
 }
 
 /// Offscreen. These block, so a browser has none.
@@ -108,21 +105,5 @@ impl Screenshot {
         let index = place.cmplt(self.size).all().then(|| place.y * self.size.x + place.x)?;
         let [red, green, blue, _] = self.pixels[index as usize];
         Some(Colour::rgb(red, green, blue))
-    }
-
-    /// Writes it as a PNG. The file holds either what it did or all of that, whatever happens.
-    pub fn save(&self, path: impl AsRef<Path>) -> Result {
-        let (path, mut png) = (path.as_ref(), Vec::new());
-        let failed =
-            |cause: &dyn std::fmt::Display| error!(Io, "cannot write {}: {cause}", path.display());
-        let rgb: Vec<_> = self.pixels.iter().flat_map(|pixel| &pixel[..3]).copied().collect();
-        image::codecs::png::PngEncoder::new_with_quality(
-            &mut png,
-            image::codecs::png::CompressionType::Best,
-            Default::default(),
-        )
-        .write_image(&rgb, self.size.x, self.size.y, image::ExtendedColorType::Rgb8)
-        .map_err(|cause| failed(&cause))?;
-        tickwright_files::__engine::write_atomically(path, &png).map_err(|cause| failed(&cause))
     }
 }

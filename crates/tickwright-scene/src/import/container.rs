@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use gltf::Glb;
 use gltf::json::Root;
 use tickwright_core::Result;
+use tickwright_files::__files::decode_lossily;
 
 use super::Budget;
 use crate::error::error;
@@ -43,13 +44,17 @@ fn split(bytes: &[u8]) -> Result<Glb<'_>> {
 
 fn parse(text: &[u8], budget: &mut Budget) -> Result<Root> {
     budget.spend::<u8>(parsed_bytes(text))?;
-    let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+    let (text, is_malformed) = decode_lossily(text);
+    let text = text.as_bytes();
     let json = match Root::from_slice(text) {
         Ok(json) => json,
         Err(cause) if cause.is_eof() => return Err(error!(Data, "the file is truncated: {cause}")),
         Err(cause) if cause.is_data() => parse_loosely(text)?,
         Err(cause) => return Err(error!(Data, "it is not valid glTF: {cause}")),
     };
+    if is_malformed {
+        return Err(error!(Data, "it is not valid glTF: its JSON is not UTF-8 text"));
+    }
     check_version(&json.asset.version)?;
     check_extensions(json.extensions_required.iter().map(String::as_str))?;
     Ok(json)

@@ -3,9 +3,10 @@
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
-use clap::builder::{NonEmptyStringValueParser, TypedValueParser};
+use clap::builder::{NonEmptyStringValueParser, PathBufValueParser, TypedValueParser};
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
+use crate::engine::log;
 use crate::net::JoinAddress;
 use crate::{Game, Seed};
 
@@ -16,6 +17,11 @@ struct Arguments {
     action: Option<Action>,
     #[command(flatten)]
     play: Play,
+
+    /// Log at trace, debug, info, warn, error or none [default: TICKWRIGHT_LOG, or info]
+    #[arg(long, alias = "log", value_name = "LEVEL", global = true)]
+    #[arg(value_parser = |text: &str| text.parse::<log::Level>())]
+    log_level: Option<log::Level>,
 }
 
 #[derive(Subcommand)]
@@ -208,6 +214,12 @@ fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     local.or_else(|| text.to_socket_addrs().ok()?.min()).ok_or("it has to be like 127.0.0.1:4433")
 }
 
+/// `NAME.toml`, if that is a file and `NAME` is not.
+fn level_file(name: PathBuf) -> PathBuf {
+    let whole = name.with_added_extension("toml");
+    if whole.is_file() && !name.is_file() { whole } else { name }
+}
+
 fn percentage(text: &str) -> Result<f64, &'static str> {
     let number = text.trim_end_matches('%').parse().ok();
     number.filter(|number| (0.0..100.0).contains(number)).ok_or("it has to be from 0 up to 100")
@@ -216,8 +228,8 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 // Where a simulation comes from.
 #[derive(Args, Clone)]
 pub struct Start {
-    /// Play this level, and not the built-in one
-    #[arg(long, value_name = "FILE")]
+    /// Play this file, or the game's own level of this name. The .toml can be left out
+    #[arg(long, value_name = "FILE", value_parser = PathBufValueParser::new().map(level_file))]
     pub level: Option<PathBuf>,
 
     /// Seed the generator with this number or text, and not the level's
@@ -257,7 +269,7 @@ pub struct Display {
     #[arg(long)]
     pub headless: bool,
 
-    /// Run with no window, and draw the last tick into this PNG file
+    /// Run with no window, and draw the last tick into this .png or .jpg file
     #[arg(long, value_name = "FILE")]
     pub screenshot: Option<PathBuf>,
 
@@ -303,6 +315,9 @@ pub fn parse(game: &Game) -> Action {
         }
     }
     let arguments = Arguments::from_arg_matches(&command.get_matches());
-    let Arguments { action, play } = arguments.unwrap_or_else(|error| error.exit());
+    let Arguments { action, play, log_level } = arguments.unwrap_or_else(|error| error.exit());
+    if let Some(level) = log_level {
+        log::set_level(level);
+    }
     action.unwrap_or(Action::Play(play))
 }

@@ -6,7 +6,7 @@ use std::{env, fs, io};
 
 use super::arguments::Check;
 use super::report::{Verdict, difference};
-use super::{Game, progress};
+use super::{Game, interrupt, progress};
 use crate::{Checker, Error, ErrorKind, Result, Value};
 
 pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
@@ -24,6 +24,9 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
         Ok(checker.simulation().tick().saturating_sub(start))
     })?;
     let finding = checker.try_late_joins(ask_fresh_process)?;
+    if finding.is_none() {
+        interrupt::check_none("the check", checker.simulation())?;
+    }
 
     let mut report = game.summary(checker.hash(), checker.simulation(), speed, 1);
     report.row("passed", finding.is_none());

@@ -5,13 +5,12 @@
     reason = "the clock paces the clients from outside their ticks"
 )]
 
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
 use super::arguments::Join;
 use super::report::{Verdict, remark};
-use super::{Game, outputs};
+use super::{Game, interrupt};
+use crate::__files::create_numbered;
 use crate::net::{Client, Conditions, DesyncReport, Joining, News, WebClient};
 use crate::{Driver, ErrorKind, Result, Seat, Simulation};
 
@@ -50,9 +49,7 @@ pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
     }
     let mut guests =
         (0..options.bots).map(|_| Guest::connect(game, options)).collect::<Result<Vec<_>>>()?;
-    let is_stopped = Arc::new(AtomicBool::new(false));
-    let stop = is_stopped.clone();
-    _ = ctrlc::set_handler(move || stop.store(true, Relaxed));
+    interrupt::listen();
 
     let (start, mut last) = (Instant::now(), Instant::now());
     while guests.iter().any(|guest| guest.client.farewell().is_none()) {
@@ -65,7 +62,7 @@ pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
             guest.play(game, (now - then).as_secs_f64())?;
             let is_done =
                 guest.last_tick.and(options.ticks).is_some_and(|most| guest.played >= most);
-            if is_stopped.load(Relaxed) || is_done {
+            if interrupt::has_come() || is_done {
                 guest.client.leave(&mut guest.sim)?;
             }
         }
@@ -143,20 +140,22 @@ pub(super) fn report(game: &Game, client: &Client, sim: &mut Simulation, as_json
     report.row("ended", client.farewell().map(ToString::to_string)).print(as_json)
 }
 
-/// Writes a report, with its replay beside it, in the present folder.
+/// Writes a report, with its replay beside it, in the present folder. They replace nothing, and
+/// since they hold the state, only their owner can read them.
 pub fn keep(game: &Game, client: &Client, DesyncReport { desync, replay, .. }: &DesyncReport) {
     if client.stats().desyncs > MOST_REPORTS {
         return;
     }
-    let path = outputs::unused(format!("{}-desync-{}.txt", game.name, desync.tick).as_ref());
-    let written = std::fs::write(&path, format!("{desync}\n"));
-    match written
-        .and_then(|()| std::fs::write(outputs::unused(&path.with_extension("replay")), replay))
-    {
-        Ok(()) => remark(format_args!(
+    let name = format!("{}-desync-{}.txt", game.name, desync.tick);
+    let write = || {
+        let path = create_numbered(name.as_ref(), format!("{desync}\n").as_bytes())?;
+        create_numbered(&path.with_extension("replay"), replay).map(|_| path)
+    };
+    match write() {
+        Ok(path) => remark(format_args!(
             "The desync's report is {}, with a replay beside it.",
             path.display()
         )),
-        Err(cause) => remark(format_args!("warning: cannot write {}: {cause}", path.display())),
+        Err(cause) => remark(format_args!("warning: cannot write {name}: {cause}")),
     }
 }

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod check;
+mod interrupt;
 pub mod join;
 mod outputs;
 mod play;
@@ -17,6 +18,7 @@ use std::process::ExitCode;
 
 use self::arguments::{Action, Run, Start};
 use self::report::{Report, Verdict};
+use crate::engine::log;
 use crate::game::Levels;
 use crate::{Game, Hash, Result, Save, Simulation};
 
@@ -24,6 +26,10 @@ use crate::{Game, Hash, Result, Save, Simulation};
 type Custom = BTreeMap<String, String>;
 
 pub fn run(game: &Game) -> ExitCode {
+    match log::level_from_environment() {
+        Ok(level) => log::set_level(level.unwrap_or(log::Level::Info)),
+        Err(error) => return report::exit(Err(error)),
+    }
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some((.., run)) =
         game.subcommands.iter().find(|(name, ..)| words.first().is_some_and(|own| own == name))
@@ -103,6 +109,9 @@ impl Game {
             );
         }
         report.row("hash", hash.to_string());
+        if interrupt::has_come() {
+            report.row("interrupted", true);
+        }
         report
     }
 }

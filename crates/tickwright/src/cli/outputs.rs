@@ -1,21 +1,68 @@
-//! Catching the usual slips in the path of a file to write, before a run and not after it.
+//! Refusing a path that an output cannot have, before a run and not after it.
 
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
+use crate::__files::Output;
 use crate::{Error, ErrorKind, Result};
 
-/// Refuses a path whose folder is not there, or that is one of the other files of the command.
-pub fn check<const N: usize>(output: &Option<PathBuf>, others: [&Option<PathBuf>; N]) -> Result {
+/// Whoever names a save or a replay with one of these expects another format than they would get.
+const FOREIGN_ENDINGS: [&str; 10] =
+    ["toml", "glb", "gltf", "png", "jpg", "jpeg", "gif", "mp4", "mkv", "webm"];
+
+/// What a command writes.
+#[derive(Clone, Copy)]
+pub enum Kind {
+    /// Or a checkpoint.
+    Save,
+    Replay,
+    Screenshot,
+}
+
+/// Refuses a path that could not be written, that holds a file of another kind, or that is one of
+/// the other files of the command.
+pub fn check<const N: usize>(
+    kind: Kind,
+    output: &Option<PathBuf>,
+    others: [&Option<PathBuf>; N],
+) -> Result {
     let Some(path) = output else { return Ok(()) };
-    let why = match resolve(path) {
-        _ if path.is_dir() => "it is a folder",
-        None => "its folder does not exist",
-        own if others.into_iter().flatten().any(|other| resolve(other) == own) => {
-            "the command has another use for that file"
-        }
-        _ => return Ok(()),
+    let is_stream = path.metadata().is_ok_and(|own| !own.is_file() && !own.is_dir());
+    if is_stream && matches!(kind, Kind::Replay) {
+        return Ok(());
+    }
+    if path.is_dir() {
+        return Err(refusal(path, "it is a folder"));
+    }
+    let Some(resolved) = resolve(path) else {
+        return Err(refusal(path, "its folder does not exist"));
     };
-    Err(Error::new(ErrorKind::Argument, format_args!("cannot write {}: {why}", path.display())))
+    if others.into_iter().flatten().any(|other| resolve(other).as_ref() == Some(&resolved)) {
+        return Err(refusal(path, "the command has another use for that file"));
+    }
+    match kind {
+        Kind::Save => check_as(Output::SAVE, path, "replay"),
+        Kind::Replay => check_as(Output::REPLAY, path, "json"),
+        #[cfg(feature = "window")]
+        Kind::Screenshot => crate::render::Screenshot::check_path(path),
+        // This build refuses the option itself.
+        #[cfg(not(feature = "window"))]
+        Kind::Screenshot => Ok(()),
+    }
+}
+
+fn check_as(output: Output, path: &Path, another_foreign_ending: &str) -> Result {
+    output.check(path).map_err(|cause| refusal(path, cause))?;
+    let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
+    if FOREIGN_ENDINGS.contains(&&*ending) || ending == another_foreign_ending {
+        let why = format!("{} is not a .{ending} file; give the name another ending", output.noun);
+        return Err(refusal(path, why));
+    }
+    Ok(())
+}
+
+pub fn refusal(path: &Path, why: impl Display) -> Error {
+    Error::new(ErrorKind::Argument, format_args!("cannot write {}: {why}", path.display()))
 }
 
 /// One spelling for all the paths to a file, which need not exist yet.
@@ -25,19 +72,4 @@ fn resolve(path: &Path) -> Option<PathBuf> {
         Some(folder.join(path.file_name()?)).filter(|_| folder.is_dir())
     };
     path.canonicalize().ok().or_else(in_folder)
-}
-
-/// The path, or if there is a file there, the first of `NAME-2.ENDING`, `NAME-3.ENDING` and so on
-/// that is free.
-pub fn unused(path: &Path) -> PathBuf {
-    let numbered = |number: u32| {
-        let mut name = path.file_stem().unwrap_or_default().to_owned();
-        name.push(format!("-{number}"));
-        path.with_file_name(name).with_added_extension(path.extension().unwrap_or_default())
-    };
-    [path.to_owned()]
-        .into_iter()
-        .chain((2..).map(numbered))
-        .find(|path| !path.is_file())
-        .unwrap_or_default()
 }

@@ -4,8 +4,9 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use super::arguments::Play;
+use super::outputs::Kind;
 use super::report::{Verdict, remark};
-use super::{Custom, Game, outputs, progress};
+use super::{Custom, Game, interrupt, outputs, progress};
 use crate::engine::{Engine, log};
 use crate::game::Levels;
 use crate::{Recorder, Recording, Result, Save, Simulation};
@@ -17,9 +18,10 @@ const CONSOLE_HISTORY: u32 = 600;
 pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
     let Play { start, run, record, record_changes, ticks } = options;
     // A save can be carried on in place, since the old one stays whole until the new one is.
-    outputs::check(&run.save, [&start.level, record])?;
-    outputs::check(record, [&start.level, &start.load])?;
-    outputs::check(&run.display.screenshot, [&start.level, &start.load, record, &run.save])?;
+    outputs::check(Kind::Save, &run.save, [&start.level, record])?;
+    outputs::check(Kind::Replay, record, [&start.level, &start.load])?;
+    let others = [&start.level, &start.load, record, &run.save];
+    outputs::check(Kind::Screenshot, &run.display.screenshot, others)?;
     let history = run.display.console.then_some(CONSOLE_HISTORY);
     let levels = Levels { history, ..start.levels(game, run.threads()) };
     let mut sim = start.simulation(&levels)?;
@@ -31,6 +33,7 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
     super::do_without(&run.display, "bots play headless")?;
 
     let mut custom = Custom::new();
+    let mut earlier_replay = None;
     let (speed, kept) = if run.display.console {
         if record.is_some() {
             return Err("with no window, `--console` cannot be used with `--record`".into());
@@ -39,9 +42,11 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
         (sim, hooked) = play_with_console(game, levels, sim, options)?;
         (0.0, hooked.map(|own| custom = own))
     } else {
+        interrupt::listen();
         let recording = Recording::new().with_changes(*record_changes);
         let mut recorder =
             record.as_ref().map(|path| recording.to_file(path, &mut sim)).transpose()?;
+        earlier_replay = recorder.as_ref().and_then(Recorder::earlier);
         let speed =
             play_flat_out(game, &levels, &mut sim, &mut recorder, ticks.unwrap_or(DEFAULT_TICKS));
         // The replay of a run that failed leads up to the failure.
@@ -54,7 +59,11 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
         (speed, recorded.and(hooked))
     };
     let saved = game.save(&mut sim, run, custom).and(kept);
-    game.summary(sim.hash(), &sim, speed, run.threads()).print(run.json)?;
+    let mut report = game.summary(sim.hash(), &sim, speed, run.threads());
+    if let Some(path) = earlier_replay {
+        report.row("earlier_replay", path.display().to_string());
+    }
+    report.print(run.json)?;
     saved.map(|()| Verdict::Success)
 }
 
@@ -68,8 +77,9 @@ fn play_flat_out(
 ) -> Result<f64> {
     let mut bots = game.local(sim.world());
     progress::run_ticks(ticks, |count| {
-        let mut ran = bots.run_ticks(sim, count)?;
+        let mut ran = progress::run_bots(&mut bots, sim, count)?;
         while ran < count
+            && !interrupt::has_come()
             && let Some(mut next) = levels.after(sim)?
         {
             if let Some(recorder) = recorder {
@@ -77,7 +87,7 @@ fn play_flat_out(
             }
             *sim = next;
             bots = game.local(sim.world());
-            ran += bots.run_ticks(sim, count - ran)?;
+            ran += progress::run_bots(&mut bots, sim, count - ran)?;
         }
         Ok(ran)
     })
@@ -117,6 +127,7 @@ fn play_with_console(
         });
     }
     engine.on_teardown(async move |engine| engine.bind(None).map(|sim| *keeper.borrow_mut() = sim));
+    interrupt::quit_on_it(&engine);
     listen_to_terminal(&engine)?;
     remark("The console is listening. `help` lists its commands.");
     let ran = engine.run();
@@ -130,7 +141,9 @@ fn play_with_console(
 /// What the before-save hooks make of a match that was played with no engine. They are given a copy,
 /// in an engine that is never started, so that asking for a save changes no result.
 fn run_save_hooks(game: &Game, levels: &Levels, sim: &mut Simulation) -> Result<Custom> {
-    let options = game.options(levels).log_level(log::Level::Warn);
+    // That an engine boots for this is no news at the usual level.
+    let level = if log::level() == log::Level::Info { log::Level::Warn } else { log::level() };
+    let options = game.options(levels).log_level(level);
     let engine = Engine::boot(None, game.rules.clone(), options)?;
     engine.bind(levels.restore(&Save::new(sim), "the match")?)?;
     game.equip(&engine)?;

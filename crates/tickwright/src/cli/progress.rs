@@ -6,10 +6,11 @@ use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
 
-use crate::Result;
+use super::interrupt;
+use crate::{Local, Result, Simulation};
 
-/// Calls `run` with counts of ticks until they add up to `ticks`, or it runs fewer than it was asked.
-/// Gives the ticks run per second.
+/// Calls `run` with counts of ticks until they add up to `ticks`, it runs fewer than it was asked,
+/// or the run is interrupted. Gives the ticks run per second.
 ///
 /// The counts grow until each takes long enough to be worth drawing, so that the bar costs nothing
 /// and an idle game still skips far.
@@ -19,7 +20,8 @@ pub fn run_ticks(ticks: u64, mut run: impl FnMut(u64) -> Result<u64>) -> Result<
     // Dropping the bar clears it, after an error too.
     let bar = ProgressBar::new(ticks).with_style(style.expect("the template is valid"));
     let (beginning, mut ran, mut batch) = (Instant::now(), 0, 1u64);
-    while ran < ticks {
+    interrupt::listen();
+    while ran < ticks && !interrupt::has_come() {
         let (start, asked) = (Instant::now(), batch.min(ticks - ran));
         let count = run(asked)?;
         ran += count;
@@ -34,4 +36,14 @@ pub fn run_ticks(ticks: u64, mut run: impl FnMut(u64) -> Result<u64>) -> Result<
     }
     let seconds = beginning.elapsed().as_secs_f64();
     Ok(if ran > 0 && seconds > 0.0 { ran as f64 / seconds } else { 0.0 })
+}
+
+/// Has bots play a count of ticks, and returns how many. It looks for an interruption after each
+/// step, since a count that was sized on idle ticks may turn out to be of busy ones.
+pub fn run_bots(bots: &mut Local, sim: &mut Simulation, count: u64) -> Result<u64> {
+    let mut ran = 0;
+    while ran < count && !sim.is_over() && !interrupt::has_come() {
+        ran += bots.step(sim, count - ran)?;
+    }
+    Ok(ran)
 }

@@ -1,16 +1,17 @@
 //! `replay`.
 
 use super::arguments::Replaying;
+use super::outputs::Kind;
 use super::report::{Verdict, remark};
-use super::{Custom, Game, outputs, progress};
+use super::{Custom, Game, interrupt, outputs, progress};
 use crate::{Ending, Error, ErrorKind, Replay, Result, Segment};
 
 /// How many differences a report shows.
 const MOST_SHOWN: usize = 20;
 
 pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Verdict> {
-    outputs::check(&run.save, [&Some(file.clone())])?;
-    outputs::check(&run.display.screenshot, [&Some(file.clone()), &run.save])?;
+    outputs::check(Kind::Save, &run.save, [&Some(file.clone())])?;
+    outputs::check(Kind::Screenshot, &run.display.screenshot, [&Some(file.clone()), &run.save])?;
     let replay = Replay::open(file)?;
     let damage =
         if let Ending::Damaged(error) = replay.ending() { Some(error.clone()) } else { None };
@@ -42,7 +43,7 @@ pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Ve
             }
             outcome => speed = outcome.unwrap_or(0.0),
         }
-        if playback.desync().is_none() {
+        if playback.desync().is_none() && !interrupt::has_come() {
             playback.seek(&mut sim, segment, tick)?;
         }
     }
@@ -54,15 +55,19 @@ pub fn replay(game: &Game, Replaying { file, to, run }: &Replaying) -> Result<Ve
     let is_verified = playback.desync().is_none() && other_rules.is_none();
 
     // Where a damaged replay happens to stop is not what was asked to be saved.
-    let stopped_by = damage.filter(|_| to.is_none() && is_verified);
+    let stopped_by = damage.filter(|_| to.is_none() && is_verified && !interrupt::has_come());
     let saved = stopped_by.map_or_else(|| game.save(&mut sim, run, Custom::new()), Err);
     let mut report = game.summary(sim.hash(), &sim, speed, threads);
-    report.row("verified", is_verified).row("complete", matches!(ending, Ending::Complete));
+    report.row("verified", is_verified && !interrupt::has_come());
+    report.row("complete", matches!(ending, Ending::Complete));
     report.json("same_rules", other_rules.is_none());
     other_rules.iter().for_each(|error| _ = report.prose(error));
     playback.desync().iter().for_each(|desync| _ = report.desync(desync, MOST_SHOWN));
     report.print(run.json)?;
     saved?;
+    if is_verified {
+        interrupt::check_none("the replay", &sim)?;
+    }
     match ending {
         Ending::Damaged(error) => remark(format_args!("warning: {error}")),
         Ending::Complete => {}

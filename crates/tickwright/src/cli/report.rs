@@ -4,7 +4,10 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use crate::__report::{to_json, to_json_with_state};
-use crate::{Desync, Diff, Difference, Error, ErrorKind, Result, Snapshot, Value};
+use crate::net::Secrets;
+use crate::{
+    Desync, Diff, Difference, Error, ErrorKind, Random, Result, Snapshot, State, Subject, Value,
+};
 
 /// How a command went that had nothing wrong with its input.
 #[derive(Clone, Copy, PartialEq)]
@@ -50,9 +53,17 @@ pub struct Report {
     rows: Vec<(String, String)>,
     /// What follows the rows.
     prose: Vec<String>,
+    shows_secrets: bool,
 }
 
 impl Report {
+    /// Whether differences in the generators come with their values, from which every draw of a
+    /// match can be worked out.
+    pub fn show_secrets(&mut self, shows_secrets: bool) -> &mut Self {
+        self.shows_secrets = shows_secrets;
+        self
+    }
+
     /// Adds to both forms.
     pub fn row(&mut self, key: &str, value: impl Into<Value>) -> &mut Self {
         let value = value.into();
@@ -85,7 +96,10 @@ impl Report {
     /// Adds the first `most` differences, and the count of all.
     pub fn differences(&mut self, diff: &Diff, most: usize) -> &mut Self {
         let mut all = diff.iter();
-        let shown: Vec<_> = all.by_ref().take(most).collect();
+        let mut shown: Vec<_> = all.by_ref().take(most).collect();
+        if !self.shows_secrets {
+            shown.iter_mut().for_each(hide_secret);
+        }
         let more = all.count();
         shown.iter().for_each(|each| _ = self.prose(each));
         if more > 0 {
@@ -120,6 +134,15 @@ impl Report {
         let rows = self.rows.iter().map(|(label, text)| format!("{label:<width$} {text}"));
         let parts = [rows.collect::<Vec<_>>().join("\n"), self.prose.join("\n")];
         print(parts.join("\n\n").trim_matches('\n'))
+    }
+}
+
+fn hide_secret(difference: &mut Difference) {
+    let is_generator = difference.name == Random::name() || difference.name == Secrets::name();
+    if is_generator && difference.subject == Subject::Resource {
+        for value in [&mut difference.left, &mut difference.right].into_iter().flatten() {
+            *value = "hidden".into();
+        }
     }
 }
 

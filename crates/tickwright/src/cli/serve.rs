@@ -3,23 +3,25 @@
 use std::path::{Path, PathBuf};
 
 use super::arguments::{Serve, Sync};
+use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
-use super::{Game, outputs};
+use super::{Game, interrupt, outputs};
+use crate::__files::{Lock, keep_to_owner, read_small_file, unused};
 use crate::game::Levels;
-use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
-use crate::{Error, ErrorKind, Random, Recording, Result, Save, Simulation};
+use crate::net::{Certificate, Hosting, MetricsPage, Mode, Server, Tokens, WebHost};
+use crate::{Error, Random, Recording, Result, Save, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
 pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
-    outputs::check(checkpoint, [&start.level, record, cert, key, token_secret])?;
-    outputs::check(record, [&start.level, &start.load, cert, key, token_secret])?;
+    outputs::check(Kind::Save, checkpoint, [&start.level, record, cert, key, token_secret])?;
+    outputs::check(Kind::Replay, record, [&start.level, &start.load, cert, key, token_secret])?;
     let mut levels = start.levels(game, options.threads.into());
     if levels.seed.is_none() {
         levels.seed = Some(Random::from_entropy()?.seed().into());
     }
-    let earlier = checkpoint.as_ref().filter(|path| path.exists());
+    let earlier = checkpoint.as_ref().filter(|path| has_content(path));
     let (sim, hosting) = match earlier.map_or(Ok(None), |path| resume(&levels, path))? {
         Some(resumed) => resumed,
         None => (start.simulation(&levels)?, Hosting::new()),
@@ -33,16 +35,18 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     };
     let mut server = hosting.start(sim, host)?;
     server.set_speed(options.speed)?;
-    if let Some(path) = record {
-        // The replay of the earlier run is not to be lost to this one.
-        let path = if earlier.is_some() { outputs::unused(path) } else { path.clone() };
-        server.record(Recording::new(), path)?;
-    }
     let metrics =
         options.metrics.map(|address| MetricsPage::listen(address, server.remote())).transpose()?;
     let remote = server.remote();
-    // A game that has a handler of its own keeps it.
-    _ = ctrlc::set_handler(move || remote.stop());
+    interrupt::listen_with(move || remote.stop());
+    // This is last, so that a server which cannot start leaves the replays as they are.
+    let _lock = match record {
+        Some(path) if earlier.is_some() && has_content(path) => {
+            Some(record_beside(&mut server, path)?)
+        }
+        Some(path) => server.record(Recording::new(), path).map(|()| None)?,
+        None => None,
+    };
     let page = metrics.as_ref().map(|page| format!("http://{}/metrics", page.address()));
     Report::default().row("join", address.to_string()).row("metrics", page).print(options.json)?;
     if options.listen.ip().is_unspecified() && options.host.is_none() {
@@ -57,6 +61,23 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
     report.print(options.json).map(|()| Verdict::Success)
+}
+
+fn has_content(path: &Path) -> bool {
+    path.metadata().is_ok_and(|file| file.is_file() && file.len() > 0)
+}
+
+/// A server that resumes leaves the earlier part of the match where it is, and records the rest
+/// under the next number. The lock is on the name that was asked for, which is what a second server
+/// would ask for too.
+fn record_beside(server: &mut Server, earlier: &Path) -> Result<Lock> {
+    let lock = Lock::take(earlier).map_err(|cause| outputs::refusal(earlier, cause))?;
+    // It has the seed of the match that goes on.
+    keep_to_owner(earlier);
+    let path = unused(earlier);
+    server.record(Recording::new(), &path)?;
+    remark(format_args!("Recording to {}.", path.display()));
+    Ok(lock)
 }
 
 /// The match in a checkpoint, unless that was played to its end.
@@ -96,8 +117,7 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
 
 /// The line end that an editor or `echo` leaves is no part of the secret.
 fn tokens(path: &Path) -> Result<Tokens> {
-    let secret = std::fs::read(path).map_err(|cause| Error::new(ErrorKind::Io, cause));
-    let tokens = secret.and_then(|secret| Tokens::new(secret.trim_ascii_end()));
+    let tokens = Tokens::new(read_small_file(path)?.trim_ascii_end());
     tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
 }
 

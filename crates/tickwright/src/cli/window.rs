@@ -8,7 +8,7 @@ use std::task::{Context, Poll, Waker};
 use super::arguments::{Display, Join, Play};
 use super::play::{DEFAULT_TICKS, listen_to_terminal};
 use super::report::{Verdict, remark};
-use super::{Game, join};
+use super::{Game, interrupt, join, progress};
 use crate::engine::Engine;
 use crate::game::Levels;
 use crate::math::UVec2;
@@ -128,6 +128,7 @@ impl<'a> Venue<'a> {
                 let listens = display.console;
                 let shown = window.run(graphics, move |screen| {
                     let engine = (game.shell)(game, launch, screen)?;
+                    interrupt::quit_on_it(&engine);
                     if listens {
                         listen_to_terminal(&engine)?;
                     }
@@ -146,6 +147,7 @@ impl<'a> Venue<'a> {
                 let unseen = launch.ticks.unwrap_or(0).saturating_sub(LEAD_UP);
                 let engine =
                     (game.shell)(game, Launch { is_for_a_picture: true, ..launch }, &screen)?;
+                interrupt::quit_on_it(&engine);
                 let taken = take_picture(&engine, &screen, unseen, path);
                 taken.and(beside_frames(&engine, engine.stop()))
             }
@@ -169,7 +171,8 @@ fn take_picture(engine: &Engine, screen: &Screen, unseen: u64, path: &Path) -> R
     beside_frames(engine, engine.start())?;
     engine.frame(0.0)?;
     if unseen > 0 {
-        let run = |bots: &mut Local| engine.with_simulation(|sim| bots.run_ticks(sim, unseen));
+        let run =
+            |bots: &mut Local| engine.with_simulation(|sim| progress::run_bots(bots, sim, unseen));
         engine.with_driver(run)???;
         engine.frame(0.0)?;
     }

@@ -72,7 +72,7 @@ impl Levels {
     }
 
     fn folder(&self) -> Option<&Path> {
-        self.chosen.as_deref().filter(|path| path.exists()).map(folder_of)
+        self.chosen.as_deref().filter(|path| path.exists() && !path.is_dir()).map(folder_of)
     }
 
     fn assets_in(&self, folder: Option<&Path>) -> Assets {
@@ -85,9 +85,8 @@ impl Levels {
 
     /// A file, or if there is none, one of the game's own levels.
     async fn find(&self, file: &Path) -> Result<Level> {
-        let asset = file.to_string_lossy();
-        if IS_BROWSER || (!file.exists() && self.assets.bytes(&asset).await.is_ok()) {
-            return read_level(&self.assets, &asset).await;
+        if IS_BROWSER || !file.exists() || file.is_dir() {
+            return self.find_own(file).await;
         }
         let is_scene =
             |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
@@ -101,6 +100,39 @@ impl Levels {
         let name =
             name.ok_or_else(|| Error::new(ErrorKind::Argument, "a level's name must be Unicode"))?;
         read_level(&self.assets_in(Some(folder_of(file))), name).await
+    }
+
+    /// One of the game's own, by its path among the assets, or by its name beside the first level.
+    async fn find_own(&self, file: &Path) -> Result<Level> {
+        let name = file.to_string_lossy();
+        let mut paths = vec![name.to_string()];
+        if let First::Asset(first) = self.first
+            && let Some((folder, _)) = first.rsplit_once('/')
+        {
+            paths.push(format!("{folder}/{name}"));
+        }
+        if file.extension().is_none() {
+            // These go first, since a web server may answer for a folder, or for any path at all.
+            paths = paths.iter().map(|path| format!("{path}.toml")).chain(paths.clone()).collect();
+        }
+        for path in &paths {
+            if self.assets.bytes(path).await.is_ok() {
+                return read_level(&self.assets, path).await;
+            }
+        }
+        // The assets' error has the nearest names.
+        let own = read_level(&self.assets, &paths[0]).await;
+        if IS_BROWSER {
+            return own;
+        }
+        let has_own = matches!(self.first, First::Asset(_)) && file.is_relative();
+        match (Level::read(file), own) {
+            (Err(on_disk), Err(own)) if has_own => Err(Error::new(
+                ErrorKind::Missing,
+                format_args!("{on_disk}\nNor is it one of the game's own: {own}"),
+            )),
+            (on_disk, _) => Ok(on_disk?),
+        }
     }
 
     fn build(&self, level: &Level) -> Result<Simulation> {
