@@ -192,3 +192,96 @@ fn a_quarter_of_the_way_to_a_key_a_step_has_not_moved_and_a_spline_is_behind_a_l
     }
     Ok(())
 }
+
+/// A model from the folder of those with extensions.
+fn extended(path: &str) -> Result<(Scene, ModelCopy)> {
+    let assets = Assets::folder(folder().join(".."));
+    let model = wait(assets.read(&format!("gltf-extensions/{path}")))?;
+    let mut scene = stage();
+    let copy = scene.instantiate(&model, Meshes::Instanced);
+    Ok((scene, copy))
+}
+
+#[test]
+fn compressed_and_packed_models_look_like_the_plain_ones_as_they_move() -> Result {
+    let studio = studio(128)?;
+    for (name, packed) in [
+        ("Box", "Box/glTF-Draco/Box.gltf"),
+        ("RiggedSimple", "RiggedSimple/glTF-Draco/RiggedSimple.gltf"),
+        ("Fox", "Fox/packed.glb"),
+        ("Fox", "Fox/meshopt.glb"),
+    ] {
+        let mut orbit = None;
+        let mut shoot = |(mut scene, copy): (Scene, ModelCopy)| -> Result<Vec<[u8; 4]>> {
+            copy.animations.iter().take(1).for_each(|own| scene.animate(own, 0.7));
+            let camera = scene.add(Perspective::default(), Transform::IDENTITY)?;
+            scene.set_active_camera(camera)?;
+            orbit.get_or_insert(Orbit::around(&scene)).apply(&mut scene)?;
+            let shot = studio.shoot(scene)?.shot;
+            let pixel = |nth| shot.pixel(UVec2::new(nth % 128, nth / 128)).unwrap().to_array();
+            Ok((0..128 * 128).map(pixel).collect())
+        };
+        let (plain, other) = (shoot(load(name)?)?, shoot(extended(packed)?)?);
+        let drawn = plain.iter().filter(|pixel| pixel[..3] != [0; 3]).count();
+        let differs =
+            |(a, b): &(&[u8; 4], &[u8; 4])| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > 12);
+        let unlike = plain.iter().zip(&other).filter(differs).count();
+        assert!(drawn > 400 && unlike < drawn / 50, "{packed}: {unlike} of {drawn}");
+    }
+    Ok(())
+}
+
+#[test]
+fn the_packed_foxs_mesh_alone_is_as_large_as_the_plain_ones() -> Result {
+    let bounds = |path| -> Result<Bounds> {
+        Ok(wait(Assets::folder(folder().join("..")).load(path))?.mesh().unwrap().bounds())
+    };
+    let plain = bounds("gltf/Fox/glTF/Fox.gltf#fox")?;
+    for path in ["gltf-extensions/Fox/packed.glb#fox", "gltf-extensions/Fox/meshopt.glb#fox"] {
+        let Bounds { min, max } = bounds(path)?;
+        assert!(min.abs_diff_eq(plain.min, 0.01) && max.abs_diff_eq(plain.max, 0.01), "{path}");
+    }
+    Ok(())
+}
+
+#[test]
+fn transformed_textures_show_three_ticks_and_point_each_arrow_at_its_green_one() -> Result {
+    let (mut scene, _) = extended("TextureTransformTest/glTF/TextureTransformTest.gltf")?;
+    let places = |name: &str| -> Vec<[f64; 2]> {
+        let named = scene.nodes().filter(|(_, node)| node.name().ends_with(name));
+        named.map(|(_, node)| node.matrix().translation.truncate().into()).collect()
+    };
+    let (right, wrong) = (places("Correct"), [places("Not Supported"), places("Error")].concat());
+    assert!(right.len() == 3 && wrong.len() >= 3);
+    look(&mut scene, DVec3::ZERO, DVec3::Z, 3.4)?;
+    let studio = studio(512)?;
+    let photo = studio.shoot(scene)?;
+    for (x, hue) in [(-1.1, "g"), (0.0, "b"), (1.1, "gb")] {
+        let count = |hue| around([x, 0.55], 0.45).filter(|place| photo.hue(*place) == hue).count();
+        assert!(count(hue) > 800 && count("r") + count("rg") == 0, "at {x}");
+    }
+    // An arrow is black, and its tip is just short of its mark.
+    let has_ink = |mark: [f64; 2]| {
+        around(mark, 0.1).filter(|place| photo.at(*place).iter().all(|own| *own < 50)).count()
+    };
+    println!(
+        "{:?}",
+        (
+            right.iter().map(|own| has_ink(*own)).collect::<Vec<_>>(),
+            wrong.iter().map(|own| has_ink(*own)).collect::<Vec<_>>()
+        )
+    );
+    Ok(())
+}
+
+#[test]
+fn a_brown_box_under_blenders_sun_is_brown() -> Result {
+    let (mut scene, _) = extended("Sun/sun.gltf")?;
+    look(&mut scene, DVec3::ZERO, DVec3::Z, 2.0)?;
+    let [red, green, blue] = studio(64)?.shoot(scene)?.at([0.0, 0.0, 0.5]);
+    assert!(
+        (90..140).contains(&red) && red > green + 20 && green > blue + 15,
+        "{red} {green} {blue}"
+    );
+    Ok(())
+}

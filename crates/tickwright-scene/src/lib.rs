@@ -49,7 +49,7 @@ pub use bounds::Bounds;
 pub use camera::{Camera, Orthographic, Perspective};
 pub use clip::Clip;
 pub use colour::Colour;
-pub use geometry::{Geometry, MorphTarget, Topology};
+pub use geometry::{Geometry, JointSet, MorphTarget, Topology};
 pub use light::{AreaLight, DirectionalLight, HemisphericLight, Light, PointLight, SpotLight};
 pub use material::{Alpha, Image, Material, Sampler, Sampling, Texture, Wrap};
 pub use mesh::{Mesh, MeshPart, Triangles};

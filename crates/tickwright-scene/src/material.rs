@@ -3,6 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
+use tickwright_core::math::glam::Affine2;
 use tickwright_core::math::{Vec3, Vec4};
 
 /// A surface. Colours here are linear, and each factor multiplies its texture.
@@ -86,6 +87,8 @@ pub struct Texture {
     pub sampler: Sampler,
     /// Which of [`Geometry::uvs`](crate::Geometry::uvs) places it.
     pub uv_set: usize,
+    /// From those coordinates to the image's.
+    pub uv_transform: Affine2,
 }
 
 /// Decoded pixels.

@@ -117,6 +117,16 @@ impl Mesh {
         all
     }
 
+    /// A copy that is stretched along its axes, by factors above zero, and then moved.
+    pub(crate) fn scaled_and_moved(&self, scale: Vec3, offset: Vec3) -> Self {
+        let moved = |part: &MeshPart| {
+            let mut geometry = Geometry::clone(&part.geometry);
+            geometry.scale_and_move(scale, offset);
+            MeshPart::new(geometry, part.material.clone())
+        };
+        Self::of_parts(&self.name, self.parts.iter().map(moved).collect())
+    }
+
     /// How many weights a node has for it.
     pub(crate) fn morph_target_count(&self) -> usize {
         self.parts.first().map_or(0, |part| part.geometry.morph_targets.len())

@@ -16,7 +16,7 @@ use crate::{Camera, Clip, Light, Mesh, placement};
 pub struct Model {
     /// The file, from the asset root.
     pub path: String,
-    /// Every node of the file, in its order.
+    /// Every node of the file, in its order, and then one for each instance that a node lists.
     pub nodes: Vec<ModelNode>,
     /// The top nodes of its default scene, or else of its first. With no scene, those with no parent.
     pub roots: Vec<usize>,
@@ -110,6 +110,18 @@ impl Model {
 }
 
 impl ModelNode {
+    /// The class that it names, if it is a level's marker: `Crate`, for `@Crate` or `@Crate.001`.
+    pub fn marker_class(&self) -> Option<&str> {
+        // An editor shows none of these, so nobody knows that they are there.
+        let is_unseen =
+            |each: char| each.is_whitespace() || matches!(each, '\u{200b}' | '\u{feff}');
+        let rest = self.name.trim_start_matches(is_unseen).strip_prefix('@')?;
+        // It tells copies apart as `@Crate.001`, `@Crate (1)` or `@Crate-2`.
+        rest.trim_start_matches(is_unseen)
+            .split(|each: char| !each.is_alphanumeric() && each != '_')
+            .next()
+    }
+
     /// Its place and facing in the model with no mirroring left: what a marker means.
     pub fn canonical(&self) -> Transform {
         placement::canonical(&self.matrix)

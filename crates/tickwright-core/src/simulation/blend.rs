@@ -1,9 +1,12 @@
 //! Drawing between ticks. The previous value is read from the last tick's undo record.
 
 use super::Simulation;
+use super::reparenting::{Past, carried_over, parent_of};
 use crate::math::{DQuat, DVec2, DVec3, Quat, Transform, Vec2, Vec3, Vec4};
-use crate::rules::AsComponent;
-use crate::{Entity, State, World};
+use crate::rules::{AsComponent, AsRelation};
+use crate::store::Step;
+use crate::world::PairsOf;
+use crate::{ChildOf, Entity, State, World};
 
 /// A value that can be drawn part of the way from one tick to the next.
 pub trait Blend {
@@ -43,7 +46,8 @@ impl Simulation {
     /// The value that a component had before the last tick, if the entity has it now.
     ///
     /// That is the current value if it is new, if the entity [teleported](crate::World::mark_teleported),
-    /// if no tick has run since the simulation was built, or if history is off.
+    /// if no tick has run since the simulation was built, or if history is off. A [`Transform`] is within
+    /// the parent that the entity had then, which [`blended`](Self::blended) allows for.
     pub fn previous<T: State>(&self, entity: Entity) -> Option<&T> {
         let column = self.world.store.column::<T>(self.world.book.find::<AsComponent<T>>()?);
         let current = column.get(entity.0)?;
@@ -59,24 +63,80 @@ impl Simulation {
             || self.world.teleported.contains(&entity)
     }
 
+    /// Where an entity that has changed its parent is blended from, if `T` is `Transform`.
+    pub(super) fn before_reparenting<T: State>(&self, entity: Entity) -> Option<T> {
+        if let Some(still) = self.smoothing.still_before(entity) {
+            return carried_over(still, &self.world, entity);
+        }
+        let past = BeforeLastStep { simulation: self, step: self.history.last_step()? };
+        carried_over(&past, &self.world, entity)
+    }
+
+    /// A component, so far from its previous value to its present one.
+    fn between<T: State + Blend>(&self, entity: Entity, fraction: f64) -> Option<T> {
+        let now = self.world.get::<T>(entity)?;
+        match self.before_reparenting::<T>(entity) {
+            Some(start) => Some(start.blend(now, fraction)),
+            None => Some(self.previous::<T>(entity)?.blend(now, fraction)),
+        }
+    }
+
     /// A component, blended from its previous value by the [step fraction](Self::step_fraction).
+    /// A [`Transform`] is within the entity's present parent, even if it has just come from another.
     ///
     /// In a network client it is between two of the server's states, or if it is predicted, has the
     /// error of a wrong prediction faded out of it. For many entities, use a [`blender`](Self::blender).
     pub fn blended<T: State + Blend>(&self, entity: Entity) -> Option<T> {
         let fraction = self.smoothing.fraction(entity).unwrap_or(self.step_fraction());
-        let value = self.previous::<T>(entity)?.blend(self.world.get(entity)?, fraction);
+        let value = self.between::<T>(entity, fraction)?;
         Some(self.smoothing.fade(&self.world, entity, value))
     }
 
-    /// Where an entity is, `fraction` of the way through the last tick: as one of the rules'
-    /// [locators](crate::Rules::locator) says, or else by its [`Transform`].
+    /// Where in the world an entity is, `fraction` of the way through the last tick: as one of the
+    /// rules' [locators](crate::Rules::locator) says, or else by its [`Transform`], within its parents.
     pub fn locate(&self, entity: Entity, fraction: f64) -> Option<DVec3> {
-        located(&self.world, entity, fraction).or_else(|| {
-            let (from, to) =
-                (self.previous::<Transform>(entity)?, self.world.get::<Transform>(entity)?);
-            Some(from.translation.blend(&to.translation, fraction))
-        })
+        let within_parent = |entity| {
+            let transform = self.between::<Transform>(entity, fraction);
+            match located(&self.world, entity, fraction) {
+                Some(translation) => {
+                    Some(Transform { translation, ..transform.unwrap_or_default() })
+                }
+                None => transform,
+            }
+        };
+        let mut place = within_parent(entity)?.translation;
+        let up = |entity: &Entity| parent_of(&self.world, *entity);
+        for ancestor in std::iter::successors(up(&entity), up).filter_map(within_parent) {
+            place = ancestor.transform_point(place);
+        }
+        Some(place)
+    }
+}
+
+/// The world as the last step's undo record has it.
+struct BeforeLastStep<'a> {
+    simulation: &'a Simulation,
+    step: Step,
+}
+
+impl Past for BeforeLastStep<'_> {
+    fn number(&self, _: &World, entity: Entity) -> Option<u64> {
+        Some(entity.0)
+    }
+
+    fn has_jumped(&self, entity: Entity) -> bool {
+        self.simulation.has_jumped(entity)
+    }
+
+    fn transform(&self, world: &World, number: u64) -> Option<Transform> {
+        let column = world.store.column::<Transform>(world.book.find::<AsComponent<Transform>>()?);
+        column.as_of(self.step, number).copied()
+    }
+
+    fn parent(&self, world: &World, number: u64) -> Option<u64> {
+        let column =
+            world.store.column::<PairsOf<ChildOf>>(world.book.find::<AsRelation<ChildOf>>()?);
+        column.as_of(self.step, number)?.0.first().map(|(parent, _)| parent.0)
     }
 }
 

@@ -1,9 +1,11 @@
 //! Blending many entities: the column and its pages are found once, and not for each.
 
+use super::reparenting::is_transform;
 use super::{Blend, Simulation};
-use crate::rules::AsComponent;
+use crate::rules::{AsComponent, AsRelation};
 use crate::store::{Column, Packing, Step, split};
-use crate::{Entity, State};
+use crate::world::PairsOf;
+use crate::{ChildOf, Entity, State};
 
 /// Does what [`Simulation::blended`] does for one component, several times as fast for entities that
 /// come in order.
@@ -15,6 +17,30 @@ pub struct Blender<'a, T> {
     has_jumps: bool,
     /// A run, and its page now and before the last tick.
     pages: Option<(u64, Packing<'a, T>, Packing<'a, T>)>,
+    /// Those of the same run, if `T` is `Transform`.
+    parents: Option<Parents<'a>>,
+}
+
+/// The parents of one run's entities, now and before the last tick.
+struct Parents<'a> {
+    now: Packing<'a, PairsOf<ChildOf>>,
+    before: Packing<'a, PairsOf<ChildOf>>,
+}
+
+impl<'a> Parents<'a> {
+    fn of(simulation: &'a Simulation, run: u64) -> Option<Self> {
+        let Simulation { world, history, .. } = simulation;
+        let column = world.store.column(world.book.find::<AsRelation<ChildOf>>()?);
+        Some(Self { now: column.page(run), before: column.page_as_of(history.last_step()?, run) })
+    }
+
+    #[inline]
+    fn have_changed(&self, slot: usize) -> bool {
+        let parent = |page: &Packing<'a, PairsOf<ChildOf>>| {
+            page.get(slot)?.0.first().map(|(parent, _)| *parent)
+        };
+        parent(&self.now) != parent(&self.before)
+    }
 }
 
 impl Simulation {
@@ -29,6 +55,7 @@ impl Simulation {
             step: history.last_step(),
             has_jumps: !(history.last_teleported().is_empty() && world.teleported.is_empty()),
             pages: None,
+            parents: None,
         }
     }
 }
@@ -47,9 +74,20 @@ impl<'a, T: State + Blend> Blender<'a, T> {
         let (run, slot) = split(entity.0);
         let (_, now, before) = match &self.pages {
             Some(pages) if pages.0 == run => pages,
-            _ => self.pages.insert((run, column.page(run), column.page_before(self.step, run))),
+            _ => {
+                if is_transform::<T>() {
+                    self.parents = Parents::of(self.simulation, run);
+                }
+                self.pages.insert((run, column.page(run), column.page_before(self.step, run)))
+            }
         };
         let now = now.get(slot)?;
+        if is_transform::<T>()
+            && self.parents.as_ref().is_some_and(|parents| parents.have_changed(slot))
+            && let Some(start) = self.simulation.before_reparenting::<T>(entity)
+        {
+            return Some((start.blend(now, self.simulation.step_fraction()), true));
+        }
         match before.get(slot).filter(|before| !before.same(now)) {
             Some(before) if !(self.has_jumps && self.simulation.has_jumped(entity)) => {
                 Some((before.blend(now, self.simulation.step_fraction()), true))
@@ -64,9 +102,12 @@ impl<'a, T: State + Blend> Blender<'a, T> {
         let now = simulation.world.get::<T>(entity)?;
         let is_fading =
             !simulation.smoothing.fade(&simulation.world, entity, now.clone()).same(now);
-        match is_fading || !simulation.previous::<T>(entity)?.same(now) {
-            true => simulation.blended(entity).map(|value| (value, true)),
-            false => Some((now.clone(), false)),
+        let is_moving = is_fading
+            || !simulation.previous::<T>(entity)?.same(now)
+            || simulation.before_reparenting::<T>(entity).is_some();
+        if !is_moving {
+            return Some((now.clone(), false));
         }
+        simulation.blended(entity).map(|value| (value, true))
     }
 }

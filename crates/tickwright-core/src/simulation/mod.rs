@@ -8,6 +8,7 @@ mod journal;
 mod metrics;
 mod probe;
 pub(crate) mod remote;
+mod reparenting;
 mod rewind;
 mod setup;
 mod smoothing;

@@ -2,10 +2,13 @@
 
 use std::collections::BTreeSet;
 
+use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
-use crate::rules::{AsComponent, ENTITIES};
+use crate::math::Transform;
+use crate::rules::{AsComponent, AsRelation, ENTITIES};
 use crate::store::{Frozen, Moment};
-use crate::{Entity, Origin, State, World};
+use crate::world::PairsOf;
+use crate::{ChildOf, Entity, Origin, State, World};
 
 /// A world's entities and components as they once were. It shares the pages that are the same.
 pub struct Still {
@@ -49,15 +52,39 @@ impl Still {
 
     /// A component of the entity that is `entity` in a world under the same rules.
     fn get<T: State>(&self, world: &World, entity: Entity) -> Option<&T> {
+        if self.has_jumped(entity) {
+            return None;
+        }
+        self.component(world, self.number(world, entity)?)
+    }
+
+    fn component<T: State>(&self, world: &World, number: u64) -> Option<&T> {
+        self.columns[world.book.find::<AsComponent<T>>()?.index()].as_ref()?.get(number)
+    }
+}
+
+impl Past for Still {
+    fn number(&self, world: &World, entity: Entity) -> Option<u64> {
         /// An entity has another number only if it was spawned in a tick that was run again.
         const YOUNGEST: usize = 256;
         let (origins, origin) = (self.columns[ENTITIES.index()].as_ref()?, world.origin(entity)?);
-        let number = match origins.get::<Origin>(entity.0) {
-            _ if self.jumped.binary_search(&entity).is_ok() => return None,
-            Some(own) if *own == origin => entity.0,
-            _ => origins.find_among_last(&origin, YOUNGEST)?,
-        };
-        self.columns[world.book.find::<AsComponent<T>>()?.index()].as_ref()?.get(number)
+        match origins.get::<Origin>(entity.0) {
+            Some(own) if *own == origin => Some(entity.0),
+            _ => origins.find_among_last(&origin, YOUNGEST),
+        }
+    }
+
+    fn has_jumped(&self, entity: Entity) -> bool {
+        self.jumped.binary_search(&entity).is_ok()
+    }
+
+    fn transform(&self, world: &World, number: u64) -> Option<Transform> {
+        self.component(world, number).copied()
+    }
+
+    fn parent(&self, world: &World, number: u64) -> Option<u64> {
+        let column = self.columns[world.book.find::<AsRelation<ChildOf>>()?.index()].as_ref()?;
+        column.get::<PairsOf<ChildOf>>(number)?.0.first().map(|(parent, _)| parent.0)
     }
 }
 
@@ -87,9 +114,14 @@ impl Smoothing {
         world: &World,
         entity: Entity,
     ) -> Option<Option<&'a T>> {
+        Some(self.still_before(entity)?.get(world, entity))
+    }
+
+    /// The world that an entity is blended from, unless history has it.
+    pub(super) fn still_before(&self, entity: Entity) -> Option<&Still> {
         let (received, _) = self.received.as_ref()?;
         let predicted = self.predicted.as_ref().filter(|(own, _)| own.contains(&entity));
-        Some(predicted.map_or(received, |(_, still)| still).get(world, entity))
+        Some(predicted.map_or(received, |(_, still)| still))
     }
 
     /// How far to blend, unless that is the step fraction.
@@ -101,7 +133,11 @@ impl Smoothing {
     pub(super) fn fade<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
         let corrections = self.corrections.iter().filter(|_| self.is_predicted(entity));
         corrections.fold(value, |value, Correction { wrong, right, weight }| {
-            match wrong.get::<T>(world, entity).zip(right.get::<T>(world, entity)) {
+            // All three have to be within one parent.
+            let carried = [wrong, right].map(|still| carried_over::<T>(still, world, entity));
+            let wrong = carried[0].as_ref().or_else(|| wrong.get::<T>(world, entity));
+            let right = carried[1].as_ref().or_else(|| right.get::<T>(world, entity));
+            match wrong.zip(right) {
                 // Reflecting `right` in the middle of the other two gives `value + wrong - right`.
                 Some((wrong, right)) if !wrong.same(right) => {
                     value.blend(&right.blend(&value.blend(wrong, 0.5), 2.0), *weight)

@@ -41,6 +41,24 @@ impl<'a, T: Field> Column<'a, T> {
         View::compact(*self.shape.mask_before(step, run), items).get(slot)
     }
 
+    /// The value before `step`, which is the last that was sealed, whether or not that step changed it.
+    pub fn as_of(&self, step: Step, number: u64) -> Option<&'a T> {
+        let (run, slot) = split(number);
+        self.view_as_of(step, run).get(slot)
+    }
+
+    /// The same for a run.
+    pub fn page_as_of(&self, step: Step, run: u64) -> Packing<'a, T> {
+        self.view_as_of(step, run).into()
+    }
+
+    fn view_as_of(&self, step: Step, run: u64) -> View<'a, T> {
+        match self.values.before(step, run) {
+            Some(items) => View::compact(*self.shape.mask_before(step, run), items),
+            None => self.values.sealed_view(self.shape, run),
+        }
+    }
+
     /// A run, for reading many of its values.
     pub fn page(&self, run: u64) -> Packing<'a, T> {
         self.values.view(self.shape, run).into()

@@ -52,7 +52,9 @@ pub fn decode(bytes: &[u8], most_frames: usize) -> Result<(u32, Vec<Frame>)> {
 
 #[expect(clippy::needless_pass_by_value, reason = "it is given to `map_err`")]
 fn foreign(fault: Fault) -> Error {
-    error!(Data, "this is not a WAV or Ogg Vorbis sound: {fault}")
+    let mp3 = if cfg!(feature = "mp3") { "MP3, " } else { "" };
+    let flac = if cfg!(feature = "flac") { "FLAC, " } else { "" };
+    error!(Data, "this is not a sound in {mp3}{flac}WAV or Ogg Vorbis: {fault}")
 }
 
 #[cfg(test)]

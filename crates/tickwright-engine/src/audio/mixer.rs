@@ -8,7 +8,7 @@ use kira::sound::PlaybackState;
 use kira::sound::static_sound::StaticSoundHandle;
 use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackBuilder, TrackHandle};
 use kira::{AudioManager, AudioManagerSettings, Decibels, Tween};
-use tickwright_core::math::{self, DVec3, Quat, Transform};
+use tickwright_core::math::{self, DVec3, Quat, Transform, Vec3};
 use tickwright_core::{Error, Result};
 
 use super::Cue;
@@ -40,12 +40,29 @@ pub struct Channel {
 
 pub struct Playing {
     pub sound: StaticSoundHandle,
-    pub emitter: Option<(SpatialTrackHandle, DVec3)>,
+    pub emitter: Option<Emitter>,
+}
+
+/// Where in space a sound comes from.
+pub struct Emitter {
+    track: SpatialTrackHandle,
+    pub place: DVec3,
+    range: f32,
+}
+
+/// The amplitude falls evenly with distance. Kira's own attenuation is even in decibels, and leaves
+/// almost nothing of a sound over most of its range.
+fn attenuation(offset: Vec3, range: f32) -> Decibels {
+    to_decibels(math::max(1.0 - offset.length() / range, 0.0))
+}
+
+fn to_decibels(amplitude: f32) -> Decibels {
+    Decibels(math::max(20.0 * math::log10(amplitude), Decibels::SILENCE.0))
 }
 
 pub fn decibels(volume: f32) -> Result<Decibels> {
     check_amount("a volume", volume.into())?;
-    Ok(Decibels(math::max(20.0 * math::log10(volume), Decibels::SILENCE.0)))
+    Ok(to_decibels(volume))
 }
 
 pub fn over(seconds: f64) -> Result<Tween> {
@@ -120,14 +137,21 @@ impl Mixer {
                         "a sound cannot be at {place}, with a range of {range}"
                     ));
                 }
-                let builder = SpatialTrackBuilder::new().distances((0.0, range)).sound_capacity(1);
-                let offset = (place - origin).as_vec3().to_array();
+                let offset = (place - origin).as_vec3();
+                let builder = SpatialTrackBuilder::new()
+                    .attenuation_function(None)
+                    .volume(attenuation(offset, range))
+                    .sound_capacity(1);
                 let mut emitter = track
-                    .add_spatial_sub_track(listener, offset, builder.sub_track_capacity(1))
+                    .add_spatial_sub_track(
+                        listener,
+                        offset.to_array(),
+                        builder.sub_track_capacity(1),
+                    )
                     .map_err(|_| full())?;
                 Playing {
                     sound: emitter.play(data).map_err(|_| full())?,
-                    emitter: Some((emitter, place)),
+                    emitter: Some(Emitter { track: emitter, place, range }),
                 }
             }
         };
@@ -143,12 +167,10 @@ impl Mixer {
     }
 
     pub fn place_emitters(&mut self) {
-        for (emitter, place) in self.voices.values_mut().filter_map(|voice| voice.emitter.as_mut())
-        {
-            emitter.set_position(
-                (*place - self.listener_place).as_vec3().to_array(),
-                Tween::default(),
-            );
+        for emitter in self.voices.values_mut().filter_map(|voice| voice.emitter.as_mut()) {
+            let offset = (emitter.place - self.listener_place).as_vec3();
+            emitter.track.set_position(offset.to_array(), Tween::default());
+            emitter.track.set_volume(attenuation(offset, emitter.range), Tween::default());
         }
     }
 }

@@ -185,10 +185,9 @@ impl Voice {
         }
         let Some(audio) = self.audio.upgrade() else { return Ok(()) };
         _ = audio.with(|mixer| {
-            if let Some(Playing { emitter: Some((_, own)), .. }) =
-                mixer.voices.get_mut(&self.number)
+            if let Some(Playing { emitter: Some(emitter), .. }) = mixer.voices.get_mut(&self.number)
             {
-                *own = place;
+                emitter.place = place;
                 mixer.place_emitters();
             }
             Ok(())

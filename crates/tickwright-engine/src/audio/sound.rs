@@ -16,7 +16,7 @@ use crate::error::error;
 pub struct Sound(pub(super) StaticSoundData);
 
 impl Sound {
-    /// Reads a WAV or an Ogg Vorbis file, with one channel or two, and at most 2²⁷ frames.
+    /// Reads a WAV, Ogg Vorbis, MP3 or FLAC file, with one channel or two, and at most 2²⁷ frames.
     pub async fn load(assets: &Assets, path: &str) -> Result<Self> {
         let bytes = assets.bytes(path).await?;
         // The decoders have been known to panic on damaged files.
@@ -80,7 +80,8 @@ impl Cue {
     }
 
     /// Puts it in space, where it grows fainter with its distance from the
-    /// [listener](crate::Audio::set_listener), and is silent from `range` metres on.
+    /// [listener](crate::Audio::set_listener). It has half its amplitude at half of `range`, and is
+    /// silent from `range` metres on.
     pub fn at(self, place: DVec3, range: f32) -> Self {
         Self { place: Some((place, range)), ..self }
     }

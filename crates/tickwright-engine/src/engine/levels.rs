@@ -11,7 +11,7 @@ use crate::level;
 /// A scene, with the assets that are kept for it.
 pub struct Stage {
     pub scene: Scene,
-    _assets: Vec<Asset>,
+    assets: Vec<Asset>,
 }
 
 /// A level that is ready to be [activated](Engine::activate). Dropping it unloads it.
@@ -41,8 +41,9 @@ impl Engine {
     /// Preloads a level's assets, makes its scene, and builds its simulation. The current level runs on.
     pub async fn load_level(&self, path: &str) -> Result<LoadedLevel> {
         let (level, scenery) = level::open(self.assets(), path).await?;
-        let stage = self.build_stage(&scenery).await?;
+        let mut stage = self.build_stage(&scenery).await?;
         let mut level = level::complete(self.assets(), level, &scenery).await?;
+        stage.assets.extend(level::load_models(self.assets(), &level).await?);
         __engine::suggest_tick_rate(&mut level, self.0.options.tick_rate);
         Ok(LoadedLevel {
             simulation: level.build_with(self.rules(), &self.0.options.adjust)?,
@@ -81,7 +82,7 @@ impl Engine {
             borrow(&self.0.simulation, "simulation")?.as_ref().and_then(scenery_of).cloned();
         self.settle_on(scenery.unwrap_or_default());
         borrow(&self.0.stage, "scene")
-            .map(|mut own| *own = Some(Stage { scene, _assets: Vec::new() }))
+            .map(|mut own| *own = Some(Stage { scene, assets: Vec::new() }))
     }
 
     /// Starts loading another scene if the simulation has become one of another level, as a client's
@@ -140,6 +141,6 @@ impl Engine {
             }
         }
         (self.0.options.furnish)(&mut scene, scenery)?;
-        Ok(Stage { scene, _assets: assets })
+        Ok(Stage { scene, assets })
     }
 }

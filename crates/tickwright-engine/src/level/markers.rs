@@ -9,7 +9,7 @@ use tickwright_scene::{Mesh, Model, ModelNode, Visual};
 use crate::error::error;
 
 pub fn is_marker(node: &ModelNode) -> bool {
-    node.name.starts_with('@')
+    node.marker_class().is_some()
 }
 
 /// Each with its node's name.
@@ -26,9 +26,7 @@ pub fn spawns(model: &Model) -> Result<Vec<(String, SpawnData)>> {
 }
 
 fn spawn(model: &Model, node: &ModelNode) -> Result<SpawnData> {
-    // An editor tells copies apart as `@Crate.001`, `@Crate (1)` or `@Crate-2`.
-    let class = node.name[1..].split(|each: char| !each.is_alphanumeric() && each != '_').next();
-    let mut spawn = SpawnData::new(class.unwrap_or_default());
+    let mut spawn = SpawnData::new(node.marker_class().unwrap_or_default());
     // A mesh has to stay the way round that it was made.
     let place = if node.mesh.is_some() { node.world } else { node.canonical() };
     let mut state = vec![(Transform::name(), Value::of(&place)?)];

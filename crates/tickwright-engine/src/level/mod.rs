@@ -1,16 +1,18 @@
 //! Reading a level with its scene.
 
 mod markers;
+mod models;
 
 use std::path::Path;
 
 use tickwright_core::math::Transform;
-use tickwright_core::{Result, Rules, State, Value};
+use tickwright_core::{Bus, Result, Rules, State, Value};
 use tickwright_files::{__engine, Level};
 use tickwright_scene::{Assets, Visual};
 
 use crate::error::error;
 pub use markers::is_marker;
+pub use models::load_models;
 
 /// A resource with the files of the level that a world began as. So a save, a replay and a server all
 /// bring their scene along, and an engine shows whichever its simulation names.
@@ -36,9 +38,15 @@ impl Scenery {
 
 /// Reads a level, with the entities of its scene's markers, for a server or a test that has no
 /// [engine](crate::Engine::load_level). The path is that of a level's TOML, or of a scene alone.
+///
+/// It is an error if an asset or a model that the level names does not load.
 pub async fn read_level(assets: &Assets, path: &str) -> Result<Level> {
     let (level, scenery) = open(assets, path).await?;
-    complete(assets, level, &scenery).await
+    // They are held to the end, so that no file is read twice.
+    let _preloaded = assets.preload(scenery.paths(), &Bus::new()).await?;
+    let level = complete(assets, level, &scenery).await?;
+    load_models(assets, &level).await?;
+    Ok(level)
 }
 
 /// The level's own file.

@@ -106,7 +106,7 @@ fn a_sound_in_space_is_heard_on_its_side_and_fainter_from_afar_anywhere_in_the_w
             ..ears
         })?;
         let turned = after(&audio, 0.1);
-        let moved = [30.0, 101.0].map(|metres| {
+        let moved = [60.0, 101.0].map(|metres| {
             voice.move_to(ears.translation + DVec3::X * metres).map(|()| after(&audio, 0.1))
         });
         Ok([beside, turned, moved[0].clone()?, moved[1].clone()?])
@@ -115,6 +115,55 @@ fn a_sound_in_space_is_heard_on_its_side_and_fainter_from_afar_anywhere_in_the_w
     assert!(beside[1] > 2 * beside[0] && turned == [beside[1], beside[0]], "{beside:?} {turned:?}");
     assert!((1..turned[0] / 2).contains(&further[0]) && beyond == [0; 2]);
     assert_eq!(near?, far?);
+    Ok(())
+}
+
+#[test]
+fn a_sound_falls_evenly_over_its_range_from_its_first_sample() -> Result {
+    let heard = [0.25, 0.5, 0.75, 1.0].map(|share| -> Result<_> {
+        let (audio, hum) = studio();
+        let right = hum.on("effects").volume(2.0).at(DVec3::X * 80.0 * share, 80.0);
+        audio.play(&right)?;
+        Ok(after(&audio, 0.002)[1])
+    });
+    // An ear is not turned quite to the side, and takes 97% of what comes from there.
+    assert_eq!(heard.into_iter().collect::<Result<Vec<_>>>()?, [73, 49, 24, 0]);
+    Ok(())
+}
+
+/// Each file is half a second of a sine of 500 Hz and an amplitude of 0.5, as libsndfile writes it.
+#[test]
+#[cfg(all(feature = "flac", feature = "mp3"))]
+fn mp3_and_flac_play_for_as_long_as_they_are_with_or_without_tags() -> Result {
+    let (mp3, flac): (&[u8], &[u8]) =
+        (include_bytes!("sounds/tone.mp3"), include_bytes!("sounds/tone.flac"));
+    // A cover picture can hold anything, even what looks like frames of sound.
+    let picture = [b"\0image/png\0\x03\0", &mp3[..1010], &[0; 1]].concat();
+    let before = [b"ID3\x03\0\0\0\0\x08\x0aAPIC\0\0\x04\0\0\0", &picture[..]].concat();
+    let behind = [&b"TAG"[..], &[b' '; 125]].concat();
+    let tagged = [[&before, mp3, &behind].concat(), [&before, flac].concat()];
+    for bytes in [mp3.to_vec(), flac.to_vec()].into_iter().chain(tagged) {
+        let (audio, _) = studio();
+        audio.play(&load(bytes.leak())?.on("music"))?;
+        let mut frames = vec![[0.0; 2]; RATE as usize];
+        audio.render(&mut frames)?;
+        for (nth, [left, _]) in frames.iter().enumerate().skip(400) {
+            let sine = 0.5 * math::sin(nth as f32 * std::f32::consts::TAU / 16.0);
+            match nth {
+                ..3600 => assert!((left - sine).abs() < 0.05, "{left} at {nth}"),
+                3600..4010 => {}
+                _ => assert_eq!(*left, 0.0),
+            }
+        }
+    }
+    // A download that was cut short plays as far as it goes, or is refused by name.
+    for whole in [mp3, flac] {
+        for length in (0..whole.len()).step_by(97) {
+            if let Err(error) = load(&whole[..length]) {
+                assert!(error.to_string().contains("hum.wav"));
+            }
+        }
+    }
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 #[cfg(feature = "audio")]
 mod audio;
 mod console;
+mod exports;
 mod frames;
 mod input;
 mod levels;

@@ -161,6 +161,11 @@ pub mod for_engine {
         (level.contents.scene.as_deref(), &level.contents.assets)
     }
 
+    /// What a level spawns.
+    pub fn spawns_of(level: &Level) -> &[SpawnData] {
+        &level.contents.population.spawns
+    }
+
     /// Gives a level a tick rate, unless it has its own.
     pub fn suggest_tick_rate(level: &mut Level, rate: TickRate) {
         level.contents.tick_rate.get_or_insert(rate);

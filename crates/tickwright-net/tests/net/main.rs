@@ -9,6 +9,7 @@ mod inputs;
 mod joining;
 mod operating;
 mod predicting;
+mod reparenting;
 mod seats;
 mod server_files;
 mod serving;

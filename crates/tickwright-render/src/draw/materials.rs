@@ -26,6 +26,7 @@ struct Factors {
     second_uvs: u32,
     flags: u32,
     _padding: [u32; 2],
+    uv_rows: [[[f32; 4]; 2]; 5],
 }
 
 pub struct Materials {
@@ -105,7 +106,14 @@ fn factors(material: &Material) -> Factors {
             material.normal_texture.is_some(),
         ]),
         _padding: [0; 2],
+        uv_rows: textures(material).map(|(own, _)| uv_rows(own)),
     }
+}
+
+fn uv_rows(texture: Option<&Texture>) -> [[f32; 4]; 2] {
+    let transform = texture.map(|own| own.uv_transform).unwrap_or_default();
+    let [along_u, along_v, offset] = transform.to_cols_array_2d();
+    [0, 1].map(|row| [along_u[row], along_v[row], offset[row], 0.0])
 }
 
 impl Textures {

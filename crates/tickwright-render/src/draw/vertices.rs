@@ -1,7 +1,7 @@
 //! A geometry on the GPU.
 
 use bytemuck::{Pod, Zeroable};
-use tickwright_core::math::{Vec3, Vec4};
+use tickwright_core::math::Vec4;
 use tickwright_scene::Geometry;
 use wgpu::{BindingResource, BufferUsages};
 
@@ -26,7 +26,7 @@ pub struct Vertices {
     pub vertices: wgpu::Buffer,
     pub indices: wgpu::Buffer,
     pub count: u32,
-    /// Its morph targets, if it has any.
+    /// Its morph targets, and the joints beyond four of each vertex, if it has either.
     pub morphs: Option<wgpu::BindGroup>,
 }
 
@@ -55,7 +55,7 @@ impl Vertices {
         morph_layout: &wgpu::BindGroupLayout,
         geometry: &Geometry,
     ) -> Option<Self> {
-        let Geometry { positions, indices, morph_targets, .. } = geometry;
+        let Geometry { positions, indices, morph_targets, more_joints, .. } = geometry;
         let largest = (positions.len() * size_of::<Vertex>()).max(size_of_val(&indices[..]));
         if largest as u64 > gpu.device.limits().max_buffer_size {
             return None;
@@ -72,17 +72,10 @@ impl Vertices {
         let vertices: Vec<_> = (0..positions.len()).map(vertex).collect();
 
         let mut morphs = None;
-        if !morph_targets.is_empty() {
-            // The count of targets, and then for each vertex and target its three offsets.
-            let table = Table::new(gpu, 1 + positions.len() * morph_targets.len() * 3)?;
-            let offsets = (0..positions.len()).flat_map(|nth| {
-                let lists = morph_targets
-                    .iter()
-                    .flat_map(|own| [&own.positions, &own.normals, &own.tangents]);
-                lists.map(move |list| at(list, nth))
-            });
-            let all = [Vec3::X * morph_targets.len() as f32].into_iter().chain(offsets);
-            table.write(gpu, &mut all.map(|own| own.extend(0.0).into()).collect());
+        if !morph_targets.is_empty() || !more_joints.is_empty() {
+            let per_vertex = morph_targets.len() * 3 + more_joints.len() * 2;
+            let table = Table::new(gpu, 1 + positions.len() * per_vertex)?;
+            table.write(gpu, &mut morph_texels(geometry));
             morphs = Some(bind(gpu, morph_layout, [BindingResource::TextureView(&table.0)]));
         }
         Some(Self {
@@ -92,6 +85,23 @@ impl Vertices {
             morphs,
         })
     }
+}
+
+/// See `morphs` in `mesh.wgsl`.
+fn morph_texels(geometry: &Geometry) -> Vec<[f32; 4]> {
+    let Geometry { positions, morph_targets, more_joints, .. } = geometry;
+    let mut texels = vec![[morph_targets.len() as f32, more_joints.len() as f32, 0.0, 0.0]];
+    for vertex in 0..positions.len() {
+        for target in morph_targets {
+            let lists = [&target.positions, &target.normals, &target.tangents];
+            texels.extend(lists.map(|list| at(list, vertex).extend(0.0).to_array()));
+        }
+        for set in more_joints {
+            texels.push(set.joints[vertex].map(f32::from));
+            texels.push(set.weights[vertex].into());
+        }
+    }
+    texels
 }
 
 fn at<T: Copy + Default>(attribute: &[T], nth: usize) -> T {

@@ -5,6 +5,7 @@ mod inspector;
 mod lights;
 mod materials;
 mod options;
+mod skins;
 mod studio;
 
 use std::sync::Arc;

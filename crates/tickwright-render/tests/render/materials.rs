@@ -193,3 +193,35 @@ fn what_is_blended_is_drawn_furthest_first_in_whatever_order_it_was_added() -> R
         Ok(())
     })
 }
+
+#[test]
+fn each_texture_is_read_through_its_own_transform() -> Result {
+    on_each_backend(|studio| {
+        let pixels = [[255, 0, 0, 255], [0, 0, 255, 255]];
+        let through = |transform: Json| json!({ "index": 0, "extensions": { "KHR_texture_transform": transform } });
+        let hues = |material: Json, light: f32| -> Result<_> {
+            let model = sample(matt(material), pixels, json!({ "TEXCOORD_1": 3 }));
+            let photo = studio.shoot(lit(model, sun(light), [0.0, 1.0, 1.0]))?;
+            Ok([[-0.5, 0.5], [0.5, 0.5], [-0.5, -0.5]]
+                .map(|[x, y]| photo.hue([x, y, 0.0]))
+                .concat())
+        };
+        for (transform, expected) in [
+            (json!({}), "rbr"),
+            (json!({ "offset": [0.5, 0] }), "brb"),
+            (json!({ "scale": [0.25, 1], "offset": [0.5, 0] }), "bbb"),
+            (json!({ "rotation": std::f32::consts::FRAC_PI_2 }), "rrb"),
+            (json!({ "texCoord": 1 }), "brb"),
+        ] {
+            let base = json!({ "pbrMetallicRoughness": { "baseColorTexture": through(transform.clone()) } });
+            assert_eq!(hues(base, 0.7)?, expected, "{transform}");
+            let glowing = json!({
+                "pbrMetallicRoughness": { "baseColorTexture": through(json!({ "scale": [0, 0] })) },
+                "emissiveTexture": through(transform.clone()),
+                "emissiveFactor": [0.5, 0.5, 0.5],
+            });
+            assert_eq!(hues(glowing, 0.0)?, expected, "{transform}");
+        }
+        Ok(())
+    })
+}

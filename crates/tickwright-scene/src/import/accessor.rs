@@ -7,7 +7,7 @@ use gltf::json::{Accessor, Index};
 use tickwright_core::Result;
 
 use super::files::part;
-use super::{Document, at, check_finite, known};
+use super::{Budget, Document, at, check_finite, known};
 use crate::error::{error, within};
 
 /// Where elements lie in a buffer view.
@@ -16,6 +16,13 @@ struct Run {
     offset: u64,
     count: u64,
     element_bytes: usize,
+}
+
+/// What a decoder gives for an accessor that has no buffer view.
+pub struct Numbers {
+    /// Element after element. A vertex has no integer that an `f32` cannot hold exactly.
+    pub values: Vec<f32>,
+    pub are_integers: bool,
 }
 
 impl<'a> Document<'a> {
@@ -31,7 +38,11 @@ impl<'a> Document<'a> {
         index: Index<Accessor>,
     ) -> Result<Vec<[f32; N]>> {
         let accessor = at(&self.json.accessors, index, "accessor")?;
-        self.read_floats(accessor).map_err(within(format_args!("accessor {index}")))
+        let elements = match self.decompressed.get(&index.value()) {
+            Some(numbers) => numbers.floats(accessor, &mut self.budget),
+            None => self.read_floats(accessor),
+        };
+        elements.map_err(within(format_args!("accessor {index}")))
     }
 
     /// Elements of `N` unsigned integers.
@@ -40,25 +51,26 @@ impl<'a> Document<'a> {
         index: Index<Accessor>,
     ) -> Result<Vec<[u32; N]>> {
         let accessor = at(&self.json.accessors, index, "accessor")?;
-        self.read_integers(accessor).map_err(within(format_args!("accessor {index}")))
+        let elements = match self.decompressed.get(&index.value()) {
+            Some(numbers) => numbers.elements(accessor, &mut self.budget, |number| number as u32),
+            None => self.read_integers(accessor),
+        };
+        elements.map_err(within(format_args!("accessor {index}")))
     }
 
     fn read_floats<const N: usize>(&mut self, accessor: &Accessor) -> Result<Vec<[f32; N]>> {
-        let scaled = |number: f32, most: f32| match accessor.normalized {
-            true => (number / most).clamp(-1.0, 1.0),
-            false => number,
-        };
+        let scaled = scaling(accessor)?;
         let elements = match known(&accessor.component_type, "componentType")?.0 {
             ComponentType::F32 => self.read(accessor, f32::from_le_bytes),
-            ComponentType::U8 => self.read(accessor, |[byte]| scaled(byte.into(), 255.0)),
+            ComponentType::U8 => self.read(accessor, |[byte]| scaled(byte.into())),
             ComponentType::I8 => {
-                self.read(accessor, |bytes| scaled(i8::from_le_bytes(bytes).into(), 127.0))
+                self.read(accessor, |bytes| scaled(i8::from_le_bytes(bytes).into()))
             }
             ComponentType::U16 => {
-                self.read(accessor, |bytes| scaled(u16::from_le_bytes(bytes).into(), 65535.0))
+                self.read(accessor, |bytes| scaled(u16::from_le_bytes(bytes).into()))
             }
             ComponentType::I16 => {
-                self.read(accessor, |bytes| scaled(i16::from_le_bytes(bytes).into(), 32767.0))
+                self.read(accessor, |bytes| scaled(i16::from_le_bytes(bytes).into()))
             }
             ComponentType::U32 => Err(error!(Data, "32-bit integers can only be indices")),
         }?;
@@ -81,10 +93,7 @@ impl<'a> Document<'a> {
         accessor: &Accessor,
         decode: impl Fn([u8; B]) -> T,
     ) -> Result<Vec<[T; N]>> {
-        let shape = known(&accessor.type_, "type")?;
-        if shape.multiplicity() != N || shape == Type::Mat2 {
-            return Err(error!(Data, "its type is {shape:?}, where {N} numbers each are needed"));
-        }
+        check_width(accessor, N)?;
         let element = |bytes: &[u8]| -> [T; N] {
             let numbers = &bytes.as_chunks().0[..N];
             std::array::from_fn(|index| decode(numbers[index]))
@@ -152,4 +161,52 @@ impl<'a> Document<'a> {
             }
         }
     }
+}
+
+impl Numbers {
+    fn floats<const N: usize>(
+        &self,
+        accessor: &Accessor,
+        budget: &mut Budget,
+    ) -> Result<Vec<[f32; N]>> {
+        check_finite(&self.values)?;
+        let scaled = scaling(accessor)?;
+        self.elements(
+            accessor,
+            budget,
+            |number| if self.are_integers { scaled(number) } else { number },
+        )
+    }
+
+    fn elements<T, const N: usize>(
+        &self,
+        accessor: &Accessor,
+        budget: &mut Budget,
+        convert: impl Fn(f32) -> T,
+    ) -> Result<Vec<[T; N]>> {
+        check_width(accessor, N)?;
+        budget.spend::<T>(self.values.len() as u64)?;
+        Ok(self.values.as_chunks().0.iter().map(|element| element.map(&convert)).collect())
+    }
+}
+
+/// From one of an accessor's stored integers to the number that it stands for.
+fn scaling(accessor: &Accessor) -> Result<impl Fn(f32) -> f32 + use<>> {
+    let most = match known(&accessor.component_type, "componentType")?.0 {
+        ComponentType::U8 => Some(255.0),
+        ComponentType::I8 => Some(127.0),
+        ComponentType::U16 => Some(65535.0),
+        ComponentType::I16 => Some(32767.0),
+        ComponentType::U32 | ComponentType::F32 => None,
+    };
+    let most = most.filter(|_| accessor.normalized);
+    Ok(move |number: f32| most.map_or(number, |most| (number / most).clamp(-1.0, 1.0)))
+}
+
+fn check_width(accessor: &Accessor, width: usize) -> Result {
+    let shape = known(&accessor.type_, "type")?;
+    if shape.multiplicity() != width || shape == Type::Mat2 {
+        return Err(error!(Data, "its type is {shape:?}, where {width} numbers each are needed"));
+    }
+    Ok(())
 }

@@ -15,6 +15,12 @@ impl Budget {
         Self { bytes_left: MAX_MODEL_BYTES }
     }
 
+    /// For a decoder that allocates for itself, and takes a limit.
+    #[cfg(feature = "draco")]
+    pub fn bytes_left(&self) -> u64 {
+        self.bytes_left
+    }
+
     /// Takes the room for so many values, before they are allocated. The count then fits a `usize`.
     pub fn spend<T>(&mut self, count: u64) -> Result<usize> {
         let bytes = count.saturating_mul(size_of::<T>() as u64);

@@ -8,14 +8,8 @@ use tickwright_core::Result;
 use tickwright_files::__files::decode_lossily;
 
 use super::Budget;
+use super::extensions::check_required;
 use crate::error::error;
-
-const EXTENSIONS: [&str; 4] = [
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-];
 
 /// The JSON, and a `.glb`'s binary chunk. The content says which it is, whatever the file's name.
 pub fn open<'a>(bytes: &'a [u8], budget: &mut Budget) -> Result<(Root, Option<Cow<'a, [u8]>>)> {
@@ -56,7 +50,7 @@ fn parse(text: &[u8], budget: &mut Budget) -> Result<Root> {
         return Err(error!(Data, "it is not valid glTF: its JSON is not UTF-8 text"));
     }
     check_version(&json.asset.version)?;
-    check_extensions(json.extensions_required.iter().map(String::as_str))?;
+    check_required(json.extensions_required.iter().map(String::as_str))?;
     Ok(json)
 }
 
@@ -83,7 +77,7 @@ fn parse_loosely(text: &[u8]) -> Result<Root> {
         check_version(version)?;
     }
     if let Some(required) = json["extensionsRequired"].as_array() {
-        check_extensions(required.iter().filter_map(Value::as_str))?;
+        check_required(required.iter().filter_map(Value::as_str))?;
     }
     for scene in list(&mut json, "scenes").into_iter().flatten() {
         if let Some(scene) = scene.as_object_mut() {
@@ -103,15 +97,5 @@ fn check_version(version: &str) -> Result {
     match version.split('.').next() {
         Some("2") => Ok(()),
         _ => Err(error!(Version, "it is glTF {version:.20?}, and only 2.0 is supported")),
-    }
-}
-
-fn check_extensions<'a>(required: impl Iterator<Item = &'a str>) -> Result {
-    let unsupported: Vec<_> = (required.filter(|name| !EXTENSIONS.contains(name)))
-        .map(|name| format!("`{}`", name.escape_debug()))
-        .collect();
-    match unsupported.is_empty() {
-        true => Ok(()),
-        false => Err(error!(Data, "it requires the unsupported {}", unsupported.join(" and "))),
     }
 }

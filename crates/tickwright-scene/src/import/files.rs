@@ -8,11 +8,13 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 use futures_util::future::try_join_all;
 use gltf::json::buffer::View;
-use gltf::json::{Index, Root};
+use gltf::json::{Buffer, Index, Root};
 use percent_encoding::percent_decode_str;
+use serde::Deserialize;
 use tickwright_core::Result;
 
-use super::{Budget, Document, at};
+use super::extensions::{EXT_MESHOPT, KHR_MESHOPT};
+use super::{Budget, Document, at, each};
 use crate::assets::{AnySource, path};
 use crate::error::{error, within};
 
@@ -23,6 +25,8 @@ pub struct Files<'a> {
     by_uri: BTreeMap<&'a str, Arc<Vec<u8>>>,
     /// By buffer, since a data URI is too long to look up for every accessor.
     buffers: Vec<Option<Arc<Vec<u8>>>>,
+    /// By buffer view: the bytes of those that were compressed.
+    decompressed: Vec<Option<Vec<u8>>>,
 }
 
 impl<'a> Files<'a> {
@@ -33,7 +37,8 @@ impl<'a> Files<'a> {
         blob: Option<Cow<'a, [u8]>>,
         budget: &mut Budget,
     ) -> Result<Self> {
-        let uris = uris(json);
+        let buffer_uris = each(&json.buffers, "buffer", needed_uri)?;
+        let uris = uris(json, &buffer_uris)?;
         let mut by_uri = BTreeMap::new();
         for batch in uris.chunks(AT_A_TIME) {
             let fetches: Vec<_> = batch.iter().map(|uri| fetch(source, model, uri)).collect();
@@ -42,9 +47,27 @@ impl<'a> Files<'a> {
                 by_uri.insert(*uri, Arc::new(bytes));
             }
         }
-        let buffers =
-            json.buffers.iter().map(|buffer| Some(by_uri[buffer.uri.as_deref()?].clone()));
-        Ok(Self { blob, buffers: buffers.collect(), by_uri })
+        let buffers = buffer_uris.iter().map(|uri| Some(by_uri[(*uri)?].clone())).collect();
+        let files = Self { blob, buffers, by_uri, decompressed: Vec::new() };
+        #[cfg(feature = "meshopt")]
+        let files = {
+            let decompress = |view| super::meshopt::decompress(json, &files, view, budget);
+            Self { decompressed: each(&json.buffer_views, "buffer view", decompress)?, ..files }
+        };
+        Ok(files)
+    }
+
+    pub fn buffer(&self, json: &Root, index: Index<Buffer>) -> Result<&[u8]> {
+        let buffer = at(&json.buffers, index, "buffer")?;
+        let bytes = match (&self.buffers[index.value()], &self.blob) {
+            (Some(bytes), _) => &bytes[..],
+            (None, Some(blob)) if index.value() == 0 => blob,
+            (None, _) => return Err(error!(Data, "buffer {index} has no data")),
+        };
+        let (actual, claimed) = (bytes.len(), buffer.byte_length.0);
+        part(bytes, 0, claimed).ok_or_else(|| {
+            error!(Data, "buffer {index} is truncated: it has {actual} of {claimed} bytes")
+        })
     }
 
     /// The bytes of the URI of an image that is used.
@@ -53,11 +76,24 @@ impl<'a> Files<'a> {
     }
 }
 
-fn uris(json: &Root) -> Vec<&str> {
-    let buffers = json.buffers.iter().filter_map(|buffer| buffer.uri.as_deref());
-    let used = super::images::used(json);
+/// A buffer's URI, unless it only stands in for data that this build can decompress.
+fn needed_uri(buffer: &Buffer) -> Result<Option<&str>> {
+    #[derive(Deserialize)]
+    struct Purpose {
+        #[serde(default)]
+        fallback: bool,
+    }
+    let others = buffer.extensions.as_ref().map(|all| &all.others);
+    let purpose: Option<Purpose> = KHR_MESHOPT.on(others)?.or(EXT_MESHOPT.on(others)?);
+    let is_fallback = purpose.is_some_and(|purpose| purpose.fallback);
+    Ok(buffer.uri.as_deref().filter(|_| !is_fallback))
+}
+
+/// Those of the buffers, and those of the images that are used, each once.
+fn uris<'a>(json: &'a Root, of_buffers: &[Option<&'a str>]) -> Result<Vec<&'a str>> {
+    let used = super::images::used(json)?;
     let images = used.iter().filter_map(|index| json.images.get(*index)?.uri.as_deref());
-    Vec::from_iter(BTreeSet::from_iter(buffers.chain(images)))
+    Ok(Vec::from_iter(BTreeSet::from_iter(of_buffers.iter().flatten().copied().chain(images))))
 }
 
 async fn fetch(source: &dyn AnySource, model: &str, uri: &str) -> Result<Vec<u8>> {
@@ -87,19 +123,14 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub(super) fn view(&self, index: Index<View>) -> Result<(&'a [u8], Option<usize>)> {
         let view = at(&self.json.buffer_views, index, "buffer view")?;
-        let buffer = at(&self.json.buffers, view.buffer, "buffer")?;
-        let bytes = match (&self.files.buffers[view.buffer.value()], &self.files.blob) {
-            (Some(bytes), _) => &bytes[..],
-            (None, Some(blob)) if view.buffer.value() == 0 => blob,
-            (None, _) => return Err(error!(Data, "buffer {} has no data", view.buffer)),
-        };
-        let (actual, claimed) = (bytes.len(), buffer.byte_length.0);
-        let bytes = part(bytes, 0, claimed).ok_or_else(|| {
-            error!(Data, "buffer {} is truncated: it has {actual} of {claimed} bytes", view.buffer)
-        })?;
-        let bytes = part(bytes, view.byte_offset.unwrap_or_default().0, view.byte_length.0)
+        let stride = view.byte_stride.map(|stride| stride.0);
+        if let Some(Some(bytes)) = self.files.decompressed.get(index.value()) {
+            return Ok((bytes, stride));
+        }
+        let buffer = self.files.buffer(self.json, view.buffer)?;
+        let bytes = part(buffer, view.byte_offset.unwrap_or_default().0, view.byte_length.0)
             .ok_or_else(|| error!(Data, "buffer view {index} is out of range of its buffer"))?;
-        Ok((bytes, view.byte_stride.map(|stride| stride.0)))
+        Ok((bytes, stride))
     }
 }
 

@@ -5,22 +5,62 @@ use std::sync::Arc;
 use gltf::json::material::AlphaMode;
 use gltf::json::texture::{self, MagFilter, MinFilter, WrappingMode};
 use gltf::json::{self, Index};
+use serde::Deserialize;
 use tickwright_core::Result;
-use tickwright_core::math::Vec3;
+use tickwright_core::math::glam::Affine2;
+use tickwright_core::math::{self, Vec2, Vec3};
 
-use super::{Document, at, known};
+use super::extensions::{Others, TEXTURE_TRANSFORM};
+use super::{Document, at, check_finite, images, known};
 use crate::error::error;
 use crate::{Alpha, Image, Material, Sampler, Sampling, Texture, Wrap};
 
 type Images = [Option<Arc<Image>>];
 
+/// What a material says of one of its textures. The `gltf` crate has three types for it.
+struct Reference<'a> {
+    index: Index<json::Texture>,
+    uv_set: u32,
+    extensions: Option<&'a Others>,
+}
+
+macro_rules! reference {
+    ($info:expr) => {
+        $info.as_ref().map(|info| Reference {
+            index: info.index,
+            uv_set: info.tex_coord,
+            extensions: info.extensions.as_ref().map(|all| &all.others),
+        })
+    };
+}
+
+/// `KHR_texture_transform`.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct TextureTransform {
+    offset: [f32; 2],
+    rotation: f32,
+    scale: Option<[f32; 2]>,
+    tex_coord: Option<u32>,
+}
+
+impl TextureTransform {
+    fn matrix(&self) -> Result<Affine2> {
+        let scale = self.scale.map_or(Vec2::ONE, Vec2::from);
+        let (sin, cos) = (math::sin(self.rotation), math::cos(self.rotation));
+        // The angle is anticlockwise as the image is seen, and V goes down.
+        let along_u = Vec2::new(cos, -sin) * scale.x;
+        let along_v = Vec2::new(sin, cos) * scale.y;
+        let matrix = Affine2::from_cols(along_u, along_v, self.offset.into());
+        check_finite(&matrix.to_cols_array())?;
+        Ok(matrix)
+    }
+}
+
 impl Document<'_> {
     pub(super) fn material(&self, json: &json::Material, images: &Images) -> Result<Arc<Material>> {
-        let texture = |reference: Option<(Index<json::Texture>, u32)>| {
-            reference.map(|(index, uv_set)| self.texture(index, uv_set, images)).transpose()
-        };
-        let plain = |info: &Option<texture::Info>| {
-            texture(info.as_ref().map(|info| (info.index, info.tex_coord)))
+        let texture = |reference: Option<Reference<'_>>| {
+            reference.map(|reference| self.texture(&reference, images)).transpose()
         };
         let pbr = &json.pbr_metallic_roughness;
         let (normal, occlusion) = (json.normal_texture.as_ref(), json.occlusion_texture.as_ref());
@@ -29,17 +69,17 @@ impl Document<'_> {
         Ok(Arc::new(Material {
             name: json.name.clone().unwrap_or_default(),
             base_colour: pbr.base_color_factor.0.into(),
-            base_colour_texture: plain(&pbr.base_color_texture)?,
+            base_colour_texture: texture(reference!(pbr.base_color_texture))?,
             metallic: pbr.metallic_factor.0,
             roughness: pbr.roughness_factor.0,
-            metallic_roughness_texture: plain(&pbr.metallic_roughness_texture)?,
-            normal_texture: texture(normal.map(|info| (info.index, info.tex_coord)))?,
+            metallic_roughness_texture: texture(reference!(pbr.metallic_roughness_texture))?,
+            normal_texture: texture(reference!(normal))?,
             normal_scale: normal.map_or(1.0, |info| info.scale),
-            occlusion_texture: texture(occlusion.map(|info| (info.index, info.tex_coord)))?,
+            occlusion_texture: texture(reference!(occlusion))?,
             occlusion_strength: occlusion.map_or(1.0, |info| info.strength.0),
             emissive: Vec3::from(json.emissive_factor.0)
                 * glow.map_or(1.0, |glow| glow.emissive_strength.0),
-            emissive_texture: plain(&json.emissive_texture)?,
+            emissive_texture: texture(reference!(json.emissive_texture))?,
             alpha: match known(&json.alpha_mode, "alphaMode")? {
                 AlphaMode::Opaque => Alpha::Opaque,
                 AlphaMode::Mask => Alpha::Mask(json.alpha_cutoff.unwrap_or_default().0),
@@ -50,17 +90,26 @@ impl Document<'_> {
         }))
     }
 
-    fn texture(&self, index: Index<json::Texture>, set: u32, images: &Images) -> Result<Texture> {
+    fn texture(&self, reference: &Reference<'_>, images: &Images) -> Result<Texture> {
+        let transform: TextureTransform =
+            TEXTURE_TRANSFORM.on(reference.extensions)?.unwrap_or_default();
+        let set = transform.tex_coord.unwrap_or(reference.uv_set);
         if set > 1 {
             return Err(error!(Limit, "it uses TEXCOORD_{set}, and only two sets are supported"));
         }
-        let json = at(&self.json.textures, index, "texture")?;
-        let image = at(images, json.source, "image")?.clone().expect("a texture's image is used");
+        let json = at(&self.json.textures, reference.index, "texture")?;
+        let image =
+            at(images, images::source(json)?, "image")?.clone().expect("a texture's image is used");
         let sampler = match json.sampler {
             Some(index) => sampler(at(&self.json.samplers, index, "sampler")?),
             None => sampler(&texture::Sampler::default()),
         };
-        Ok(Texture { image, sampler: sampler?, uv_set: set as usize })
+        Ok(Texture {
+            image,
+            sampler: sampler?,
+            uv_set: set as usize,
+            uv_transform: transform.matrix()?,
+        })
     }
 }
 

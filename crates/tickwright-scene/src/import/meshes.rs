@@ -8,10 +8,10 @@ use gltf::json::{self, Accessor, Index};
 use tickwright_core::Result;
 use tickwright_core::math::{Vec3, Vec4};
 
-use super::{Document, at, each, known};
+use super::{Document, at, each, known, skins};
 use crate::error::error;
 use crate::mesh::check_indices;
-use crate::{Geometry, Material, Mesh, MeshPart, MorphTarget, Topology};
+use crate::{Geometry, JointSet, Material, Mesh, MeshPart, MorphTarget, Topology};
 
 /// What glTF gives a primitive that names none.
 static DEFAULT_MATERIAL: LazyLock<Arc<Material>> =
@@ -39,14 +39,21 @@ impl Document<'_> {
     }
 
     fn geometry(&mut self, json: &Primitive) -> Result<Geometry> {
+        #[cfg(feature = "draco")]
+        let triangles = self.decompress(json)?;
+        #[cfg(not(feature = "draco"))]
+        let triangles = None;
         let mut geometry = self.vertices(json)?;
+        self.decompressed.clear();
         let vertices = geometry.positions.len();
-        let indices = match json.indices {
-            Some(index) => self.integers::<1>(index)?.into_flattened(),
-            None => (0..self.budget.spend::<u32>(vertices as u64)? as u32).collect(),
+        // Draco gives separate triangles, even of a strip.
+        let mode = if triangles.is_some() { Mode::Triangles } else { known(&json.mode, "mode")? };
+        let indices = match (triangles, json.indices) {
+            (Some(triangles), _) => triangles,
+            (None, Some(index)) => self.integers::<1>(index)?.into_flattened(),
+            (None, None) => (0..self.budget.spend::<u32>(vertices as u64)? as u32).collect(),
         };
         check_indices(&indices, vertices)?;
-        let mode = known(&json.mode, "mode")?;
         geometry.topology = match mode {
             Mode::Points => Topology::Points,
             Mode::Lines | Mode::LineStrip | Mode::LineLoop => Topology::Lines,
@@ -54,9 +61,12 @@ impl Document<'_> {
         };
         geometry.indices = self.list(mode, indices)?;
         if geometry.topology == Topology::Triangles && geometry.normals.is_empty() {
-            /// The most that a vertex can have, apart from its morph targets.
+            /// The most that a vertex can have, apart from its morph targets and more joints.
             const VERTEX_BYTES: u64 = 84;
-            let bytes = VERTEX_BYTES + (size_of::<Vec3>() * geometry.morph_targets.len()) as u64;
+            let morph_bytes = size_of::<Vec3>() * geometry.morph_targets.len();
+            let joint_bytes =
+                (size_of::<[u16; 4]>() + size_of::<Vec4>()) * geometry.more_joints.len();
+            let bytes = VERTEX_BYTES + morph_bytes as u64 + joint_bytes as u64;
             self.budget.spend::<u8>(bytes.saturating_mul(geometry.indices.len() as u64))?;
             geometry.shade_flat();
         }
@@ -69,7 +79,9 @@ impl Document<'_> {
             find(Semantic::Positions).ok_or_else(|| error!(Data, "it has no POSITION"))?;
         let positions: Vec<_> = self.floats(position)?.into_iter().map(Vec3::from).collect();
         let count = positions.len();
-        let geometry = Geometry {
+        let mut joint_sets = self.joint_sets(json, count)?.into_iter();
+        let first_joints = joint_sets.next().unwrap_or_default();
+        Ok(Geometry {
             positions,
             normals: self.attribute(find(Semantic::Normals), count)?,
             tangents: self.attribute::<_, 4>(find(Semantic::Tangents), count)?,
@@ -78,8 +90,9 @@ impl Document<'_> {
                 self.attribute(find(Semantic::TexCoords(1)), count)?,
             ],
             colours: self.colours(find(Semantic::Colors(0)), count)?,
-            joints: self.joints(find(Semantic::Joints(0)), count)?,
-            joint_weights: self.attribute::<_, 4>(find(Semantic::Weights(0)), count)?,
+            joints: first_joints.joints,
+            joint_weights: first_joints.weights,
+            more_joints: joint_sets.collect(),
             morph_targets: each(json.targets.as_deref().unwrap_or(&[]), "morph target", |json| {
                 Ok(MorphTarget {
                     positions: self.attribute(json.positions, count)?,
@@ -88,11 +101,24 @@ impl Document<'_> {
                 })
             })?,
             ..Geometry::default()
-        };
-        if geometry.joints.len() != geometry.joint_weights.len() {
-            return Err(error!(Data, "it has only one of JOINTS_0 and WEIGHTS_0"));
+        })
+    }
+
+    fn joint_sets(&mut self, json: &Primitive, vertices: usize) -> Result<Vec<JointSet>> {
+        let find = |semantic| json.attributes.get(&Checked::Valid(semantic)).copied();
+        let mut sets = Vec::new();
+        for set in 0.. {
+            match (find(Semantic::Joints(set)), find(Semantic::Weights(set))) {
+                (None, None) => break,
+                (Some(joints), weights @ Some(_)) => sets.push(JointSet {
+                    joints: self.joints(joints, vertices)?,
+                    weights: self.attribute::<_, 4>(weights, vertices)?,
+                }),
+                _ => return Err(error!(Data, "it has only one of JOINTS_{set} and WEIGHTS_{set}")),
+            }
         }
-        Ok(geometry)
+        skins::normalise_weights(&mut sets);
+        Ok(sets)
     }
 
     fn attribute<T: From<[f32; N]>, const N: usize>(
@@ -116,8 +142,7 @@ impl Document<'_> {
         self.attribute::<_, 4>(index, vertices)
     }
 
-    fn joints(&mut self, index: Option<Index<Accessor>>, vertices: usize) -> Result<Vec<[u16; 4]>> {
-        let Some(index) = index else { return Ok(Vec::new()) };
+    fn joints(&mut self, index: Index<Accessor>, vertices: usize) -> Result<Vec<[u16; 4]>> {
         let joints = self.integers::<4>(index)?;
         check_count(index, joints.len(), vertices)?;
         if joints.as_flattened().iter().any(|joint| *joint > u16::MAX.into()) {

@@ -7,14 +7,26 @@ mod accessor;
 mod budget;
 mod clips;
 mod container;
+#[cfg(feature = "draco")]
+mod draco;
+mod extensions;
 mod extras;
 mod files;
 mod hierarchy;
 mod images;
+mod instancing;
+#[cfg(feature = "ktx2")]
+mod ktx;
+mod lights;
 mod materials;
 mod meshes;
+#[cfg(feature = "meshopt")]
+mod meshopt;
 mod nodes;
+mod packing;
 mod skins;
+
+use std::collections::BTreeMap;
 
 use gltf::json::validation::Checked;
 use gltf::json::{Index, Root};
@@ -31,6 +43,8 @@ struct Document<'a> {
     json: &'a Root,
     files: &'a Files<'a>,
     budget: Budget,
+    /// By accessor: those of the primitive that is being read, if that is compressed.
+    decompressed: BTreeMap<usize, accessor::Numbers>,
 }
 
 pub async fn import(source: &dyn AnySource, path: &str) -> Result<Model> {
@@ -38,7 +52,10 @@ pub async fn import(source: &dyn AnySource, path: &str) -> Result<Model> {
     let mut budget = Budget::new();
     let (json, blob) = container::open(&bytes, &mut budget)?;
     let files = Files::fetch(source, path, &json, blob, &mut budget).await?;
-    Document { json: &json, files: &files, budget }.model(path)
+    let document = Document { json: &json, files: &files, budget, decompressed: BTreeMap::new() };
+    let model = document.model(path)?;
+    extensions::log_passed_over(&json, path);
+    Ok(model)
 }
 
 impl Document<'_> {
@@ -48,12 +65,16 @@ impl Document<'_> {
         let materials = each(&json.materials, "material", |json| self.material(json, &images))?;
         let meshes = each(&json.meshes, "mesh", |json| self.mesh(json, &materials))?;
         let skins = each(&json.skins, "skin", |json| self.skin(json))?;
-        let mut nodes = each(&json.nodes, "node", |json| self.node(json, &meshes))?;
+        let lights = lights::read(json)?;
+        let mut nodes = each(&json.nodes, "node", |json| self.node(json, &meshes, &lights))?;
         skins::check_joints(json, &meshes)?;
-        hierarchy::link(&mut nodes)?;
         let clips = each(&json.animations, "animation", |json| self.clip(json, &nodes))?;
+        self.add_instances(&mut nodes)?;
+        hierarchy::link(&mut nodes)?;
         let (roots, extras) = hierarchy::scene(json, &nodes)?;
-        Ok(Model { path: path.to_owned(), nodes, roots, meshes, skins, clips, extras })
+        let mut model = Model { path: path.to_owned(), nodes, roots, meshes, skins, clips, extras };
+        self.unpack(&mut model)?;
+        Ok(model)
     }
 }
 

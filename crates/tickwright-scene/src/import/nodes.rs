@@ -2,7 +2,6 @@
 
 use std::sync::Arc;
 
-use gltf::json::extensions::scene::khr_lights_punctual as punctual;
 use gltf::json::{self, Index, camera};
 use tickwright_core::Result;
 use tickwright_core::math::glam::DAffine3;
@@ -10,14 +9,16 @@ use tickwright_core::math::{Mat4, Quat, Transform, Vec3};
 
 use super::{Document, at, check_finite, extras, known};
 use crate::error::error;
-use crate::{
-    Camera, Colour, DirectionalLight, Light, Mesh, MeshPart, ModelNode, Orthographic, Perspective,
-    PointLight, SpotLight, clip, placement,
-};
+use crate::{Camera, Light, Mesh, MeshPart, ModelNode, Orthographic, Perspective, clip, placement};
 
 impl Document<'_> {
     /// The node as if it had no parent, which is for the hierarchy to find.
-    pub(super) fn node(&mut self, json: &json::Node, meshes: &[Arc<Mesh>]) -> Result<ModelNode> {
+    pub(super) fn node(
+        &mut self,
+        json: &json::Node,
+        meshes: &[Arc<Mesh>],
+        lights: &[Light],
+    ) -> Result<ModelNode> {
         let (local, matrix) = place(json)?;
         let mesh = json.mesh.map(|index| at(meshes, index, "mesh")).transpose()?;
         // A copy of the model may clone the mesh for each node.
@@ -27,6 +28,7 @@ impl Document<'_> {
         }
         let camera =
             json.camera.map(|index| at(&self.json.cameras, index, "camera")).transpose()?;
+        let light = json.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref());
         Ok(ModelNode {
             name: json.name.as_deref().unwrap_or_default().into(),
             parent: None,
@@ -38,7 +40,7 @@ impl Document<'_> {
             mesh: mesh.cloned(),
             skin: json.skin.map(|index| index.value()),
             camera: camera.map(lens).transpose()?,
-            light: self.light(json)?,
+            light: light.map(|own| at(lights, own.light, "light")).transpose()?.copied(),
             extras: extras::value(&json.extras)?,
         })
     }
@@ -58,31 +60,6 @@ impl Document<'_> {
         }
         check_finite(&weights)?;
         Ok(weights)
-    }
-
-    fn light(&self, node: &json::Node) -> Result<Option<Light>> {
-        let Some(own) = node.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref())
-        else {
-            return Ok(None);
-        };
-        let lights = self.json.extensions.as_ref().and_then(|all| all.khr_lights_punctual.as_ref());
-        let json = at(lights.map_or(&[][..], |list| &list.lights), own.light, "light")?;
-        let colour = Colour::from_linear(json.color.into());
-        let (intensity, range) = (json.intensity, json.range.unwrap_or(f32::INFINITY));
-        Ok(Some(match known(&json.type_, "type")? {
-            punctual::Type::Directional => {
-                Light::Directional(DirectionalLight { colour, intensity, ..Default::default() })
-            }
-            punctual::Type::Point => Light::Point(PointLight { colour, intensity, range }),
-            punctual::Type::Spot => {
-                let mut spot = SpotLight { colour, intensity, range, ..Default::default() };
-                if let Some(cone) = &json.spot {
-                    spot.inner_angle = cone.inner_cone_angle;
-                    spot.outer_angle = cone.outer_cone_angle;
-                }
-                Light::Spot(spot)
-            }
-        }))
     }
 }
 

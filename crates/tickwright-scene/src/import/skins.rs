@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use gltf::json::{self, Root};
 use tickwright_core::Result;
-use tickwright_core::math::Mat4;
+use tickwright_core::math::{Mat4, Vec4};
 
 use super::{Document, at};
 use crate::error::error;
-use crate::{Mesh, Skin};
+use crate::{JointSet, Mesh, Skin};
 
 impl Document<'_> {
     pub(super) fn skin(&mut self, json: &json::Skin) -> Result<Arc<Skin>> {
@@ -27,10 +27,27 @@ impl Document<'_> {
     }
 }
 
-/// Checks that each node's skin has all the joints that its mesh names.
+/// Makes each vertex's weights sum to 1, unless it has none. Exporters round them, drop the least,
+/// or write them as they were painted, and a vertex would then be pulled to or from the origin.
+pub fn normalise_weights(sets: &mut [JointSet]) {
+    let vertices = sets.first().map_or(0, |set| set.weights.len());
+    for vertex in 0..vertices {
+        let painted = |set: &JointSet| set.weights[vertex].max(Vec4::ZERO).as_dvec4();
+        let total: f64 = sets.iter().map(|set| painted(set).element_sum()).sum();
+        for set in &mut *sets {
+            set.weights[vertex] =
+                if total > 0.0 { (painted(set) / total).as_vec4() } else { Vec4::ZERO };
+        }
+    }
+}
+
+/// Checks that each node's skin has all the joints that move its mesh.
 pub fn check_joints(json: &Root, meshes: &[Arc<Mesh>]) -> Result {
     let last_joint = |mesh: &Arc<Mesh>| {
-        mesh.parts().iter().flat_map(|part| part.geometry().joints.as_flattened()).max().copied()
+        let geometries = mesh.parts().iter().map(|part| part.geometry());
+        let influences = geometries
+            .flat_map(|own| (0..own.joints.len()).flat_map(|vertex| own.influences(vertex)));
+        influences.map(|(joint, _)| joint).max()
     };
     let last_joints: Vec<_> = meshes.iter().map(last_joint).collect();
     for (index, node) in json.nodes.iter().enumerate() {

@@ -88,18 +88,16 @@ impl Scene {
                 *position += *offset * *weight;
             }
         }
-        if node.skeleton().is_none() {
-            return positions;
-        }
         let matrices: Vec<_> = self.joint_matrices(node).collect();
-        let influences = geometry.joints.iter().zip(&geometry.joint_weights);
-        for (position, (joints, weights)) in positions.iter_mut().zip(influences) {
-            let rest = std::mem::take(position);
-            for (joint, weight) in joints.iter().zip(weights.to_array()) {
+        let Some(last) = matrices.last() else { return positions };
+        for (vertex, position) in positions.iter_mut().enumerate() {
+            let shares = geometry.influences(vertex).map(|(joint, weight)| {
                 // The game may have given the node another mesh than the skin was checked against.
-                let matrix = matrices.get(usize::from(*joint)).unwrap_or(&Mat4::IDENTITY);
-                *position += matrix.transform_point3(rest) * weight;
-            }
+                // The shader then takes the last joint too.
+                let matrix = matrices.get(usize::from(joint)).unwrap_or(last);
+                matrix.transform_point3(*position) * weight
+            });
+            *position = shares.reduce(|sum, share| sum + share).unwrap_or(*position);
         }
         positions
     }

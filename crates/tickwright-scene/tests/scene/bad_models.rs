@@ -29,11 +29,7 @@ fn read_and_use(bytes: Vec<u8>) -> bool {
 fn each_mistake_is_named() {
     let cases = [
         ("/asset/version", json!("1.0"), "only 2.0"),
-        (
-            "/extensionsRequired",
-            json!(["KHR_draco_mesh_compression"]),
-            "`KHR_draco_mesh_compression`",
-        ),
+        ("/extensionsRequired", json!(["KHR_materials_volume"]), "`KHR_materials_volume`"),
         ("/nodes", json!(5), "not valid glTF"),
         ("/scene", json!(4), "scene 4 is out of range"),
         ("/scenes/0/nodes", json!([9]), "node 9 is out of range"),

@@ -3,15 +3,21 @@
 mod animation;
 mod bad_models;
 mod cache;
+#[cfg(all(feature = "draco", feature = "ktx2", feature = "meshopt", feature = "webp"))]
+mod compressed;
 mod copies;
 mod crowds;
+mod extensions;
 mod fixture;
 mod following;
 mod memory;
 mod models;
 mod nodes;
+mod packed;
 mod paths;
 mod picking;
 mod pools;
 mod preload;
+mod reparenting;
 mod state;
+mod weights;

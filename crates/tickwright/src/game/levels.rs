@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{IS_BROWSER, read_level};
+use crate::engine::{__load_models, IS_BROWSER, read_level};
 use crate::scene::{AssetSource, Assets};
 use crate::{
     __engine, Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World,
@@ -36,15 +36,18 @@ impl Levels {
     pub async fn first(&self) -> Result<Simulation> {
         self.build(&match (&self.chosen, self.first) {
             (Some(path), _) => self.find(path).await?,
-            (None, First::Text(text)) => Level::parse(text, "the built-in level")?,
+            (None, First::Text(text)) => {
+                self.checked(Level::parse(text, "the built-in level")?).await?
+            }
             (None, First::Asset(path)) => read_level(&self.assets, path).await?,
         })
     }
 
     /// One beside the file that was chosen, or else one of the game's own.
     pub async fn named(&self, name: &str) -> Result<Simulation> {
-        let folder = self.folder().filter(|folder| folder.join(name).exists());
-        self.build(&read_level(&self.assets_in(folder), name).await?)
+        let is_beside = self.folder().is_some_and(|folder| folder.join(name).exists());
+        let assets = if is_beside { self.scenery() } else { self.assets.clone() };
+        self.build(&read_level(&assets, name).await?)
     }
 
     /// The name of what follows a simulation that is over, if anything does.
@@ -93,13 +96,20 @@ impl Levels {
         if !(is_scene("glb") || is_scene("gltf")) {
             let level = Level::read(file)?;
             if __engine::assets_of(&level) == (None, &[]) {
-                return Ok(level);
+                return self.checked(level).await;
             }
         }
         let name = file.file_name().and_then(|name| name.to_str());
         let name =
             name.ok_or_else(|| Error::new(ErrorKind::Argument, "a level's name must be Unicode"))?;
-        read_level(&self.assets_in(Some(folder_of(file))), name).await
+        let beside = self.assets_in(Some(folder_of(file)));
+        read_level(&Assets::new(Either([beside, self.assets.clone()])), name).await
+    }
+
+    /// A level with no scene and no assets, once the models that it names have been found to load.
+    async fn checked(&self, level: Level) -> Result<Level> {
+        __load_models(&self.scenery(), &level).await?;
+        Ok(level)
     }
 
     /// One of the game's own, by its path among the assets, or by its name beside the first level.

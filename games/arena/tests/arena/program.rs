@@ -85,3 +85,20 @@ fn the_console_answers_on_the_terminal() {
     );
     assert!(output.status.success() && summary.contains("Red has 3"), "{summary}");
 }
+
+#[test]
+fn a_misspelt_model_stops_a_headless_run_and_one_of_the_games_own_does_not() {
+    let folder = with_a_short_level();
+    let ball = |path| format!("[[spawn]]\nclass = 'Ball'\nstate.Visual.form.Asset = '{path}'");
+    for (level, code) in [
+        ("assets = ['peices.glb']".into(), 2),
+        (ball("peices.glb"), 2),
+        ("assets = ['pieces.glb']".into(), 0),
+        (ball("pieces.glb"), 0),
+    ] {
+        std::fs::write(folder.path().join("own.toml"), format!("name = 'own'\n{level}")).unwrap();
+        let output = run(folder.path(), "--headless --level own.toml --ticks 1", "");
+        let is_named = String::from_utf8_lossy(&output.stderr).contains("peices.glb");
+        assert_eq!((output.status.code(), is_named), (Some(code), code == 2), "{output:?}");
+    }
+}

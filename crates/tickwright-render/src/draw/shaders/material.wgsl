@@ -18,6 +18,8 @@ struct Material {
     // A bit for each texture that takes the second set of coordinates.
     second_uvs: u32,
     flags: u32,
+    // For each texture, the two rows of the matrix that its coordinates go through.
+    uv_rows: array<vec4f, 10>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -46,7 +48,8 @@ fn has(flag: u32) -> bool {
 }
 
 fn uv(spot: Spot, nth: u32) -> vec2f {
-    return select(spot.uvs.xy, spot.uvs.zw, ((material.second_uvs >> nth) & 1u) != 0u);
+    let own = vec3f(select(spot.uvs.xy, spot.uvs.zw, ((material.second_uvs >> nth) & 1u) != 0u), 1.0);
+    return vec2f(dot(material.uv_rows[2u * nth].xyz, own), dot(material.uv_rows[2u * nth + 1u].xyz, own));
 }
 
 fn base_at(spot: Spot) -> vec4f {

@@ -2,7 +2,8 @@
 
 override BENT: bool;
 
-// The count of targets, and then for each vertex and target its three offsets.
+// The counts of targets and of further sets of joints. Then for each vertex, the three offsets of each
+// target, and the joints and the weights of each set.
 @group(2) @binding(0) var morphs: texture_2d<f32>;
 
 struct Vertex {
@@ -43,8 +44,8 @@ fn pose_at(index: u32) -> vec4f {
     return textureLoad(poses, texel(index), 0);
 }
 
-fn morph_at(index: u32) -> vec3f {
-    return textureLoad(morphs, texel(index), 0).xyz;
+fn morph_at(index: u32) -> vec4f {
+    return textureLoad(morphs, texel(index), 0);
 }
 
 fn unit(direction: vec3f) -> vec3f {
@@ -68,24 +69,43 @@ fn moved(vertex: Vertex, rows: mat3x4f) -> Vertex {
     return own;
 }
 
+// The weighted sum of four joints' matrices, from a pose's list of them that starts at `start`.
+fn joint_rows(joints: vec4u, weights: vec4f, start: u32, count: u32) -> mat3x4f {
+    var rows = mat3x4f();
+    for (var nth = 0; nth < 4; nth++) {
+        let first = start + 3u * min(joints[nth], count - 1u);
+        rows += mat3x4f(pose_at(first), pose_at(first + 1u), pose_at(first + 2u)) * weights[nth];
+    }
+    return rows;
+}
+
 fn bent(vertex: Vertex, pose: u32) -> Vertex {
     let counts = vec2u(pose_at(pose).xy);
     let targets = u32(morph_at(0u).x);
+    let sets = u32(morph_at(0u).y);
+    let start = 1u + vertex.index * (targets * 3u + sets * 2u);
     var own = vertex;
     for (var nth = 0u; nth < min(counts.x, targets); nth++) {
         let weight = pose_at(pose + 1u + nth).x;
-        let first = 1u + (vertex.index * targets + nth) * 3u;
-        own.position += morph_at(first) * weight;
-        own.normal += morph_at(first + 1u) * weight;
-        own.tangent += vec4f(morph_at(first + 2u) * weight, 0.0);
+        let first = start + nth * 3u;
+        own.position += morph_at(first).xyz * weight;
+        own.normal += morph_at(first + 1u).xyz * weight;
+        own.tangent += vec4f(morph_at(first + 2u).xyz * weight, 0.0);
     }
-    if counts.y == 0u || all(vertex.joint_weights == vec4f()) {
+    if counts.y == 0u {
         return own;
     }
-    var rows = mat3x4f();
-    for (var nth = 0; nth < 4; nth++) {
-        let first = pose + 1u + counts.x + 3u * min(vertex.joints[nth], counts.y - 1u);
-        rows += mat3x4f(pose_at(first), pose_at(first + 1u), pose_at(first + 2u)) * vertex.joint_weights[nth];
+    let matrices = pose + 1u + counts.x;
+    var rows = joint_rows(vertex.joints, vertex.joint_weights, matrices, counts.y);
+    var total = vertex.joint_weights;
+    for (var nth = 0u; nth < sets; nth++) {
+        let first = start + targets * 3u + nth * 2u;
+        let weights = morph_at(first + 1u);
+        rows += joint_rows(vec4u(morph_at(first)), weights, matrices, counts.y);
+        total += weights;
+    }
+    if all(total == vec4f()) {
+        return own;
     }
     return moved(own, rows);
 }

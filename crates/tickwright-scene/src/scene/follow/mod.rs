@@ -54,6 +54,7 @@ impl Scene {
             cast.wake_all();
         }
         cast.wake(changes.changed::<Transform>());
+        cast.wake(changes.changed::<Pair<ChildOf>>());
         cast.motion.blend(sim, shop.tree);
         self.tree.settle();
     }

@@ -1,0 +1,42 @@
+//! Checking the models that a level names. A scene only logs one that it cannot load, and a run with
+//! no scene would never try.
+
+use std::collections::BTreeSet;
+
+use tickwright_core::{Bus, Result, Value};
+use tickwright_files::{__engine, Level};
+use tickwright_scene::{Asset, Assets};
+
+/// Loads each model that a level's spawns give to a `Visual`.
+pub async fn load_models(assets: &Assets, level: &Level) -> Result<Vec<Asset>> {
+    let paths = named_by(level);
+    assets.preload(paths, &Bus::new()).await
+}
+
+fn named_by(level: &Level) -> BTreeSet<&str> {
+    let mut paths = BTreeSet::new();
+    let mut waiting: Vec<_> = __engine::spawns_of(level).iter().map(|spawn| &spawn.state).collect();
+    while let Some(value) = waiting.pop() {
+        match value {
+            Value::List(items) => waiting.extend(items),
+            Value::Map(entries) => {
+                for (key, value) in entries {
+                    match value {
+                        Value::Text(path) if key == "Asset" && is_model(path) => {
+                            paths.insert(path.as_str());
+                        }
+                        _ => waiting.push(value),
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    paths
+}
+
+/// Any other path is for a supplier of the game's own to make sense of.
+fn is_model(path: &str) -> bool {
+    let path = path.to_ascii_lowercase();
+    path.split('#').any(|file| file.ends_with(".glb") || file.ends_with(".gltf"))
+}
