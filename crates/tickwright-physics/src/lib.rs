@@ -33,7 +33,7 @@ mod survey;
 
 pub use components::{
     Body, BodyKind, Character, Collider, Contacts, Forces, Joint, JointKind, Motor, Sensor, Shape,
-    Velocity, Vertices,
+    StaysAwake, Velocity, Vertices,
 };
 pub use events::{ContactBegan, ContactEnded, PhysicsError, TriggerBegan, TriggerEnded};
 pub use plugin::{Gravity, Physics};

@@ -54,6 +54,7 @@ impl Plugin for Physics {
             .component::<Body>()
             .component::<Velocity>()
             .component::<Forces>()
+            .component::<StaysAwake>()
             .component::<Collider>()
             .component::<Contacts>()
             .component::<Sensor>()

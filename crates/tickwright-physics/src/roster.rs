@@ -52,6 +52,10 @@ impl<S: Field> Roster<S> {
         self.0.get(&entity)?.handle
     }
 
+    pub fn spec(&self, entity: Entity) -> Option<&S> {
+        self.0.get(&entity).map(|entry| &entry.spec)
+    }
+
     /// The entity's spec and handle, if it is in the solver.
     pub fn get(&self, entity: Entity) -> Option<(S, Handle)> {
         let entry = self.0.get(&entity)?;

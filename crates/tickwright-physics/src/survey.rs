@@ -65,6 +65,7 @@ pub struct Survey<'w> {
     colliders: Query<'w, Colliding>,
     joints: Query<'w, &'static Joint>,
     forces: Query<'w, &'static Forces>,
+    staying_awake: Query<'w, (), StaysAwake>,
 }
 
 impl<'w> Survey<'w> {
@@ -77,6 +78,7 @@ impl<'w> Survey<'w> {
             colliders: world.query()?,
             joints: world.query()?,
             forces: world.query()?,
+            staying_awake: world.query()?,
         })
     }
 
@@ -136,6 +138,19 @@ impl<'w> Survey<'w> {
 
     pub fn pushes(&self) -> impl Iterator<Item = (Entity, &Forces)> {
         self.forces.iter().filter(|(_, forces)| !forces.is_nothing())
+    }
+
+    /// The bodies that can move and have declined to sleep.
+    pub fn staying_awake(&self, bodies: &Roster<BodySpec>) -> impl Iterator<Item = Handle> {
+        self.staying_awake.iter().filter_map(|(entity, ())| {
+            let (spec, handle) = bodies.get(Placement::of(self.world, entity).body?)?;
+            (spec.body.kind != BodyKind::Fixed).then_some(handle)
+        })
+    }
+
+    /// The entity's own body, or that of its nearest ancestor that has one.
+    pub fn body_of(&self, entity: Entity, bodies: &Roster<BodySpec>) -> Option<Handle> {
+        bodies.handle(entity).or_else(|| bodies.handle(Placement::of(self.world, entity).body?))
     }
 
     fn is_body(&self, entity: Entity) -> bool {

@@ -21,7 +21,7 @@ pub enum BodyKind {
 }
 
 /// Makes an entity with a `Transform` a rigid body. Its shape and its mass come from its own
-/// [`Collider`](crate::Collider) and those of its descendants.
+/// [`Collider`](crate::Collider) and those of its descendants. If they weigh nothing, it weighs 1 kg.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Body {
@@ -37,8 +37,8 @@ pub struct Body {
     pub locked_translation: [bool; 3],
     /// The world's axes about which nothing can turn it.
     pub locked_rotation: [bool; 3],
-    /// Whether it is kept from passing through other moving bodies however fast it goes. Every body
-    /// is kept from passing through what is fixed.
+    /// Whether it is kept from passing through other dynamic bodies, however fast either goes.
+    /// Every dynamic body is kept from passing through what is fixed or kinematic.
     pub ccd: bool,
 }
 
@@ -96,7 +96,7 @@ impl Body {
         Self { locked_rotation, ..self }
     }
 
-    /// Turns on continuous collision detection against other moving bodies, as for a bullet.
+    /// Turns on continuous collision detection against other dynamic bodies, as for a bullet.
     #[must_use]
     pub const fn ccd(self) -> Self {
         Self { ccd: true, ..self }
@@ -108,6 +108,11 @@ impl Body {
         limits::number("gravity scale", self.gravity_scale)
     }
 }
+
+/// Keeps a [`Body`] from falling asleep, and with it all that it touches or is joined to.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "physics::StaysAwake")]
+pub struct StaysAwake;
 
 /// How a body moves, along the world's axes. A body that has none is given one when it first moves.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]

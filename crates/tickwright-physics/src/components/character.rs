@@ -58,7 +58,8 @@ impl Character {
         Self { mass, ..self }
     }
 
-    /// Whether its last move left it on ground that is flat enough to stand on.
+    /// Whether its last move left it on ground that is flat enough to stand on, or wedged between
+    /// slopes that hold it up.
     pub const fn is_grounded(&self) -> bool {
         self.grounded
     }

@@ -6,7 +6,7 @@ use tickwright_core::math::{DVec3, Vec3};
 use crate::limits::{self, Checked};
 
 /// What pushes a dynamic body in this tick, along the world's axes. Systems add to it, and physics
-/// spends it and sets it back to nothing.
+/// spends it and sets it back to nothing. On a descendant of a body, it pushes that body.
 #[derive(State, Clone, Debug, Default, PartialEq)]
 pub struct Forces {
     /// In newtons, at the centre of mass, throughout the tick.

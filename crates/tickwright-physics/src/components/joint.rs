@@ -1,5 +1,7 @@
 //! Holding one body to another.
 
+use std::f32::consts::TAU;
+
 use tickwright_core::math::{DVec3, Quat, Vec3};
 use tickwright_core::{Entity, State};
 
@@ -27,8 +29,7 @@ pub enum JointKind {
     },
 }
 
-/// Drives a hinge or a slider. A hinge's falls short of its speed while it lifts a weight that is far
-/// from its axis.
+/// Drives a hinge or a slider.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
 #[state(name = "physics::Motor")]
 #[non_exhaustive]
@@ -55,7 +56,8 @@ pub struct Joint {
     pub other_anchor: DVec3,
     /// How the body is turned from the other, with a hinge at zero.
     pub rotation: Quat,
-    /// The least and the most that a hinge turns, in radians, or a slider moves, in metres.
+    /// The least and the most that a hinge turns, in radians, or a slider moves, in metres. A
+    /// hinge's have to be less than a full turn apart.
     pub limits: Option<[f32; 2]>,
     /// What drives a hinge or a slider.
     pub motor: Option<Motor>,
@@ -133,5 +135,20 @@ impl Joint {
             limits::amount("motor's strength", strength)?;
         }
         Ok(())
+    }
+
+    /// Refuses limits and motors that it cannot have. It holds its body all the same.
+    pub(crate) fn check_extras(&self) -> Checked {
+        match (self.kind, self.limits) {
+            (JointKind::Fixed | JointKind::Ball, _)
+                if self.limits.is_some() || self.motor.is_some() =>
+            {
+                Err("only a hinge or a slider can have limits or a motor".into())
+            }
+            (JointKind::Hinge { .. }, Some([least, most])) if most - least >= TAU => Err(format!(
+                "a hinge's limits must be less than a full turn apart, not {least:?} and {most:?}"
+            )),
+            _ => Ok(()),
+        }
     }
 }

@@ -18,7 +18,7 @@ impl Step<'_, '_> {
                 self.mend(entity, spec, old.as_ref().map(|(old, _)| old));
                 match (check(spec), &old) {
                     (Ok(()), Some((old, same))) => {
-                        handle = Some(self.change_body(*same, old, spec));
+                        handle = Some(self.change_body(entity, *same, old, spec));
                     }
                     (Ok(()), None) => handle = Some(self.add_body(entity, spec)),
                     (Err(problem), _) => {
@@ -70,11 +70,14 @@ impl Step<'_, '_> {
             .build();
         configure(&mut body, &spec.body);
         set_velocity(&mut body, &spec.velocity);
-        self.engine.bodies.insert(body).into_raw_parts()
+        let handle = self.engine.bodies.insert(body);
+        self.reshaped.push(handle);
+        self.disturbed.push(handle);
+        handle.into_raw_parts()
     }
 
     /// Sets only what the game changed, since the solver may hold the rest more exactly.
-    fn change_body(&mut self, handle: Handle, old: &BodySpec, new: &BodySpec) -> Handle {
+    fn change_body(&mut self, entity: Entity, handle: Handle, old: &BodySpec, new: &BodySpec) -> Handle {
         let body = &mut self.engine.bodies[body_handle(handle)];
         if old.body != new.body {
             configure(body, &new.body);
@@ -82,16 +85,21 @@ impl Step<'_, '_> {
         if old.velocity != new.velocity || old.body.kind != new.body.kind {
             set_velocity(body, &new.velocity);
         }
+        if old.body.kind != new.body.kind {
+            self.reshaped.push(body_handle(handle));
+            self.misplaced.extend(body.colliders());
+        }
+        if !body.is_fixed() {
+            body.wake_up(true);
+            self.disturbed.push(body_handle(handle));
+        }
         if pose(&old.transform) != pose(&new.transform) {
             if new.body.kind == BodyKind::Kinematic && new.character.is_none() {
-                body.set_next_kinematic_position(pose(&new.transform));
+                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
             } else {
                 body.set_position(pose(&new.transform), true);
                 self.misplaced.extend(body.colliders());
             }
-        }
-        if !body.is_fixed() {
-            body.wake_up(true);
         }
         handle
     }
@@ -123,6 +131,13 @@ fn configure(body: &mut rp::RigidBody, settings: &Body) {
     body.set_enabled_translations(!x, !y, !z, true);
     let [x, y, z] = settings.locked_rotation;
     body.set_enabled_rotations(!x, !y, !z, true);
+    lift_limits(body);
+}
+
+/// Keeps Rapier from slowing a body's spin, or turning it about an axis that is locked.
+pub fn lift_limits(body: &mut rp::RigidBody) {
+    body.set_allow_fast_rotation(true);
+    body.enable_gyroscopic_forces(body.is_rotation_locked() == [false; 3]);
 }
 
 /// Rapier ignores this for all but a dynamic body.

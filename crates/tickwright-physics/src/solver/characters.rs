@@ -4,13 +4,12 @@ use tickwright_core::{Entity, Field};
 
 use super::touches::impact;
 use super::walker::{Obstacle, Walker};
-use super::{Step, body_handle, collider_handle, entity_of, pose, real, rp, vector, world_vector};
+use super::{Step, collider_handle, entity_of, pose, real, rp, vector, world_vector};
 use crate::survey::BodySpec;
 use crate::{Character, Velocity};
 
 impl Step<'_, '_> {
     pub(super) fn move_characters(&mut self) {
-        self.forget_shoves();
         let bodies = self.known.bodies.iter_mut();
         let characters: Vec<_> = bodies
             .filter_map(|(entity, spec, handle)| Some((entity, spec.character?, *spec, handle)))
@@ -24,8 +23,7 @@ impl Step<'_, '_> {
             if moved != rp::Vector::ZERO {
                 new.transform.translation += world_vector(moved);
                 new.velocity.linear = (world_vector(moved) / self.survey.tick_seconds()).as_vec3();
-                let body = &mut self.engine.bodies[body_handle(handle)];
-                body.set_next_kinematic_position(pose(&new.transform));
+                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
             }
             if !new.same(&old) {
                 self.outcome.write(entity, &new);
@@ -34,18 +32,11 @@ impl Step<'_, '_> {
         }
     }
 
-    fn forget_shoves(&mut self) {
-        for (character, shoved) in self.known.shoves.drain(..) {
-            self.outcome.touches.entry(character).or_default();
-            self.outcome.touches.entry(shoved).or_default();
-        }
-    }
-
     /// Lets characters see what was added or made to jump in this tick, as the step has yet to.
     fn place_misplaced(&mut self) {
         let engine = &mut *self.engine;
         engine.bodies.propagate_modified_body_positions_to_colliders(&mut engine.colliders);
-        for handle in self.misplaced.drain(..) {
+        for handle in self.misplaced.iter().copied() {
             if let Some(collider) = engine.colliders.get(handle) {
                 let bounds = collider.compute_broad_phase_aabb(&engine.parameters, &engine.bodies);
                 engine.broad_phase.set_aabb(&engine.parameters, handle, bounds);
@@ -88,7 +79,7 @@ impl Step<'_, '_> {
             body.apply_impulse_at_point(-normal * speed * reduced_mass, point, true);
         }
         let other = entity_of(collider.user_data);
-        self.known.shoves.push((entity, other));
+        self.known.brief_touches.push((entity, other));
         self.outcome.impact(entity, other, impact(point, normal, closing));
     }
 }

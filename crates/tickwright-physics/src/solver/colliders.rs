@@ -2,7 +2,8 @@
 
 use tickwright_core::{Entity, Field};
 
-use super::{Step, body_handle, collider_handle, pose, real, rp, shapes};
+use super::engine::Engine;
+use super::{Step, body_handle, collider_handle, entity_of, hooks, mass, pose, real, rp, shapes};
 use crate::limits::{self, Checked};
 use crate::roster::Handle;
 use crate::survey::{ColliderSpec, Mount, Role};
@@ -10,7 +11,6 @@ use crate::survey::{ColliderSpec, Mount, Role};
 impl Step<'_, '_> {
     pub(super) fn update_colliders(&mut self) {
         let present = self.survey.colliders(&self.known.bodies);
-        let mut reshaped = Vec::new();
         for (entity, spec) in self.known.colliders.differences(present) {
             let old = self.known.colliders.get(entity);
             let old_spec = old.as_ref().map(|(old, _)| old);
@@ -19,21 +19,37 @@ impl Step<'_, '_> {
                     self.outcome.touches.entry(entity).or_default();
                 }
                 if let Mount::Body(body) = either.mount {
-                    reshaped.push(body_handle(body));
+                    self.reshaped.push(body_handle(body));
                 }
             }
             let handle = self.replace_collider(entity, old, spec.as_ref());
             self.misplaced.extend(handle.map(collider_handle));
             self.known.colliders.set(entity, spec, handle);
         }
-        // Rapier would do this in the step, which is too late for this tick's impulses.
-        reshaped.dedup();
-        for handle in reshaped {
-            if let Some(body) = self.engine.bodies.get_mut(handle) {
-                body.recompute_mass_properties_from_colliders(&self.engine.colliders);
-                if !body.is_fixed() {
-                    body.wake_up(true);
-                }
+        self.refit_reshaped_bodies();
+        for handle in &self.misplaced {
+            let engine = &mut *self.engine;
+            if let Some(collider) = engine.colliders.get(*handle) {
+                engine.scenery.place(*handle, collider, &engine.bodies);
+                engine.fit_collider(*handle);
+            }
+        }
+    }
+
+    fn refit_reshaped_bodies(&mut self) {
+        self.reshaped.sort_by_key(|handle| handle.into_raw_parts());
+        self.reshaped.dedup();
+        for handle in self.reshaped.drain(..) {
+            let Some(body) = self.engine.bodies.get_mut(handle) else { continue };
+            if !body.is_fixed() {
+                body.wake_up(true);
+            }
+            let entity = entity_of(body.user_data);
+            for collider in body.colliders().to_vec() {
+                self.engine.fit_collider(collider);
+            }
+            if let Err(problem) = self.engine.weigh(handle) {
+                self.outcome.error(entity, "it may not answer to forces", &problem);
             }
         }
     }
@@ -67,6 +83,25 @@ impl Step<'_, '_> {
     }
 }
 
+impl Engine {
+    /// Sets what depends on the body that a collider is part of, and on whether it reports.
+    pub fn fit_collider(&mut self, handle: rp::ColliderHandle) {
+        let collider = &self.colliders[handle];
+        let hooks = hooks::needed_by(collider, collider.parent().map(|body| &self.bodies[body]));
+        // Rapier looks only for contacts that it has to solve, unless it is told otherwise.
+        let pairs = if collider.active_events().is_empty() {
+            rp::ActiveCollisionTypes::default()
+        } else {
+            !rp::ActiveCollisionTypes::FIXED_FIXED
+        };
+        if collider.active_hooks() != hooks || collider.active_collision_types() != pairs {
+            let collider = &mut self.colliders[handle];
+            collider.set_active_hooks(hooks);
+            collider.set_active_collision_types(pairs);
+        }
+    }
+}
+
 /// Whether it stands alone, and is the same but for where. It can then keep its contacts.
 fn has_only_moved(old: &ColliderSpec, new: &ColliderSpec) -> bool {
     old.mount == Mount::World
@@ -85,21 +120,21 @@ fn build(entity: Entity, spec: &ColliderSpec) -> Checked<rp::ColliderBuilder> {
     let groups = rp::InteractionGroups::all()
         .with_memberships(rp::Group::from_bits_retain(collider.groups))
         .with_filter(rp::Group::from_bits_retain(collider.meets));
+    let is_weighed = spec.mount != Mount::World && mass::has_volume(&*shape);
+    let density = if is_weighed { real(collider.density.into()) } else { 0.0 };
     let builder = rp::ColliderBuilder::new(shape)
         .position(pose(place))
         .friction(real(collider.friction.into()))
         .restitution(real(collider.restitution.into()))
         .restitution_combine_rule(rp::CoefficientCombineRule::Max)
-        .density(real(collider.density.into()))
+        .density(density)
         .collision_groups(groups)
         .user_data(entity.number().into());
     Ok(match role {
         Role::Silent => builder,
         Role::Reporting => builder.active_events(rp::ActiveEvents::COLLISION_EVENTS),
-        Role::Sensor => builder
-            .sensor(true)
-            .density(0.0)
-            .active_events(rp::ActiveEvents::COLLISION_EVENTS)
-            .active_collision_types(!rp::ActiveCollisionTypes::FIXED_FIXED),
+        Role::Sensor => {
+            builder.sensor(true).density(0.0).active_events(rp::ActiveEvents::COLLISION_EVENTS)
+        }
     })
 }

@@ -2,7 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::hooks::Hooks;
 use super::rp;
+use super::seams::Scenery;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Engine {
@@ -16,6 +18,8 @@ pub struct Engine {
     pub joints: rp::ImpulseJointSet,
     multibodies: rp::MultibodyJointSet,
     soft_bodies: rp::SoftBodySet,
+    #[serde(skip)]
+    pub scenery: Scenery,
     #[serde(skip)]
     workspace: Workspace,
 }
@@ -35,7 +39,16 @@ impl Clone for Workspace {
 }
 
 impl Engine {
+    pub fn set_parameters(&mut self, tick_seconds: rp::Real) {
+        self.parameters.dt = tick_seconds;
+        self.parameters.normalized_max_linear_velocity = rp::Real::MAX;
+        // We sweep fast bodies ourselves.
+        self.parameters.max_ccd_substeps = 0;
+    }
+
     pub fn step(&mut self, events: &dyn rp::EventHandler) {
+        let hooks =
+            Hooks { scenery: &self.scenery, gravity: self.gravity, parameters: &self.parameters };
         self.workspace.pipeline.step(
             self.gravity,
             &self.parameters,
@@ -48,7 +61,7 @@ impl Engine {
             &mut self.multibodies,
             &mut self.soft_bodies,
             &mut self.workspace.ccd,
-            &(),
+            &hooks,
             events,
         );
     }
@@ -68,6 +81,28 @@ impl Engine {
     pub fn remove_collider(&mut self, handle: rp::ColliderHandle) {
         let Self { bodies, islands, colliders, soft_bodies, .. } = self;
         colliders.remove(handle, islands, bodies, soft_bodies, true);
+    }
+
+    /// Wakes a body and all that rests on it, or starts its wait for sleep again.
+    pub fn wake(&mut self, body: rp::RigidBodyHandle) {
+        self.islands.wake_up(&mut self.bodies, body, true);
+    }
+
+    pub fn is_joined(&self, body: rp::RigidBodyHandle) -> bool {
+        self.joints.attached_joints(body).next().is_some()
+    }
+
+    pub fn is_touching(&self, body: &rp::RigidBody) -> bool {
+        self.contact_pairs(body).any(rp::ContactPair::has_any_active_contact)
+    }
+
+    /// Whether the box around one of its colliders overlapped another's in the last step.
+    pub fn is_near_something(&self, body: &rp::RigidBody) -> bool {
+        self.contact_pairs(body).next().is_some()
+    }
+
+    pub fn contact_pairs(&self, body: &rp::RigidBody) -> impl Iterator<Item = &rp::ContactPair> {
+        body.colliders().iter().flat_map(|part| self.narrow_phase.contact_pairs_with(*part))
     }
 
     pub fn queries<'a>(&'a self, filter: rp::QueryFilter<'a>) -> rp::QueryPipeline<'a> {

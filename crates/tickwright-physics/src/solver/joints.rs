@@ -11,6 +11,8 @@ use crate::{Joint, JointKind, Motor};
 /// The force that a motor gives for each unit of speed that it lacks. This much leaves its strength
 /// as its only limit.
 const MOTOR_GAIN: rp::Real = 1e9;
+/// All that touches a motor's body shares its passes, so they are bounded.
+const MOST_MOTOR_PASSES: usize = 100;
 
 impl Step<'_, '_> {
     pub(super) fn update_joints(&mut self) {
@@ -18,14 +20,52 @@ impl Step<'_, '_> {
         {
             if let Some((index, generation)) = self.known.joints.handle(entity) {
                 let old = rp::ImpulseJointHandle::from_raw_parts(index, generation);
-                self.engine.joints.remove(old, true);
+                let removed = self.engine.joints.remove(old, true);
+                for end in removed.iter().flat_map(|joint| [joint.body1(), joint.body2()]) {
+                    self.engine.bodies[end].set_additional_pgs_iterations(0);
+                }
             }
             let added = spec.as_ref().map_or(Ok(None), |spec| self.add_joint(spec));
             let handle = added.unwrap_or_else(|problem| {
                 self.outcome.error(entity, "its joint is left out", &problem);
                 None
             });
+            if let Some(Err(problem)) = handle.and(spec).map(|spec| spec.joint.check_extras()) {
+                self.outcome.error(entity, "part of its joint is left out", &problem);
+            }
             self.known.joints.set(entity, spec, handle);
+        }
+        self.give_motors_passes();
+    }
+
+    /// Rapier's motor turns each body about its own centre, and then the hinge takes most of that
+    /// back. So the further a body's weight is from the axis, the more passes it takes to keep up.
+    fn give_motors_passes(&mut self) {
+        let bodies = &mut self.engine.bodies;
+        for (_, joint) in self.engine.joints.iter() {
+            if !joint.data.motor_axes.contains(rp::JointAxesMask::ANG_X) {
+                continue;
+            }
+            let ends =
+                [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)];
+            let mut about_centres = 0.0;
+            let mut about_hinge = 0.0;
+            for (handle, frame) in ends.iter().filter(|(end, _)| bodies[*end].is_dynamic()) {
+                let body = &bodies[*handle];
+                let axis = frame.rotation * rp::Vector::X;
+                let mass = &body.mass_properties().local_mprops;
+                let inertia = axis.dot(mass.reconstruct_inertia_matrix() * axis);
+                let arm = (mass.local_com - frame.translation).reject_from_normalized(axis);
+                about_centres += 1.0 / inertia;
+                about_hinge += 1.0 / (inertia + body.mass() * arm.length_squared());
+            }
+            let passes = (2.0 * (about_centres / about_hinge - 1.0)) as usize;
+            let passes = passes.min(MOST_MOTOR_PASSES);
+            for (end, _) in ends {
+                if bodies[end].is_dynamic() && bodies[end].additional_pgs_iterations() < passes {
+                    bodies[end].set_additional_pgs_iterations(passes);
+                }
+            }
         }
     }
 

@@ -2,15 +2,25 @@
 
 mod blob;
 mod bodies;
+mod bounce;
 mod characters;
 mod colliders;
 mod engine;
+mod hooks;
 mod joints;
+mod mass;
 mod motion;
+mod seams;
 pub mod shapes;
+mod sleep;
+mod spin;
+mod time_of_impact;
 mod touches;
+mod travel;
+mod tunnelling;
 mod walker;
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tickwright_core::math::{Transform, Vec3};
@@ -18,6 +28,7 @@ use tickwright_core::{Entity, Field, Idle, Result, Rules, Stage, State, World};
 
 use self::engine::Engine;
 use self::touches::Listener;
+use self::travel::Travel;
 use super::precision::rapier::prelude as rp;
 use super::precision::{self, real, vector, world_vector};
 use crate::limits;
@@ -41,12 +52,12 @@ struct Known {
     joints: Roster<JointSpec>,
     /// The fixed body that stands for the world in joints, once one has needed it.
     ground: Option<Handle>,
-    /// Each character of the last step with a collider that it shoved. A shoved body is away before
-    /// the engine looks, so the engine does not count these as touching.
-    shoves: Vec<(Entity, Entity)>,
+    /// The colliders that met in the last tick and may be apart again before the engine looks: a
+    /// character and what it shoved, or a sensor and what shot through it.
+    brief_touches: Vec<(Entity, Entity)>,
 }
 
-/// One step in the making.
+/// One tick in the making.
 struct Step<'a, 'w> {
     engine: &'a mut Engine,
     known: &'a mut Known,
@@ -54,6 +65,13 @@ struct Step<'a, 'w> {
     outcome: Outcome,
     /// The colliders that are not where the engine's tree of boxes has them.
     misplaced: Vec<rp::ColliderHandle>,
+    /// The bodies that are new, or of another kind, or whose colliders have changed.
+    reshaped: Vec<rp::RigidBodyHandle>,
+    /// The bodies that the game has changed or pushed, which the engine may not yet count as awake.
+    disturbed: Vec<rp::RigidBodyHandle>,
+    travels: BTreeMap<Entity, Travel>,
+    /// How much of the tick had gone when the engine's latest step began.
+    elapsed: rp::Real,
 }
 
 pub fn add_to(rules: Rules) -> Rules {
@@ -85,6 +103,7 @@ impl Solver {
         self.engine.islands.num_active_bodies() == 0
             && gravity.same(&survey.gravity)
             && survey.pushes().next().is_none()
+            && survey.staying_awake(bodies).next().is_none()
             && bodies.differences(survey.bodies()).is_empty()
             && colliders.differences(survey.colliders(bodies)).is_empty()
             && joints.differences(survey.joints(bodies)).is_empty()
@@ -101,9 +120,19 @@ impl Solver {
 
     fn step(&mut self, survey: &Survey<'_>) -> Outcome {
         let Self { engine, known } = self;
-        engine.parameters.dt = real(survey.tick_seconds());
-        let mut step =
-            Step { engine, known, survey, outcome: Outcome::default(), misplaced: Vec::new() };
+        engine.set_parameters(real(survey.tick_seconds()));
+        let mut step = Step {
+            engine,
+            known,
+            survey,
+            outcome: Outcome::default(),
+            misplaced: Vec::new(),
+            reshaped: Vec::new(),
+            disturbed: Vec::new(),
+            travels: BTreeMap::new(),
+            elapsed: 0.0,
+        };
+        step.forget_brief_touches();
         step.update_gravity();
         step.update_bodies();
         step.update_colliders();
@@ -113,10 +142,9 @@ impl Solver {
         step.move_characters();
 
         let listener = Listener::default();
-        step.engine.step(&listener);
+        step.advance(&listener);
 
         step.clear_forces();
-        step.read_dynamic_bodies();
         step.read_touches(listener);
         let has_runaways = step.report_runaways();
         let outcome = step.outcome;
@@ -129,6 +157,33 @@ impl Solver {
 }
 
 impl Step<'_, '_> {
+    /// Runs the engine through the tick. It ends early if there are runaways.
+    fn advance(&mut self, listener: &Listener) {
+        let steps = self.divide_tick();
+        for done in 0..steps {
+            self.elapsed = done as rp::Real / steps as rp::Real;
+            let end = (done + 1) as rp::Real / steps as rp::Real;
+            self.aim_travellers(end);
+            self.wake_those_that_stay_awake();
+            self.engine.step(listener);
+            self.engine.steady_spinners();
+            self.keep_slow_bodies_awake();
+            self.stop_tunnelling();
+            self.read_dynamic_bodies();
+            if !self.engine.runaways().is_empty() {
+                return;
+            }
+            if done + 1 < steps {
+                self.known.brief_touches.extend(listener.take_meetings());
+            }
+        }
+    }
+
+    fn is_character(&self, body: &rp::RigidBody) -> bool {
+        let spec = self.known.bodies.spec(entity_of(body.user_data));
+        spec.is_some_and(|spec| spec.character.is_some())
+    }
+
     fn update_gravity(&mut self) {
         let gravity = self.survey.gravity;
         if self.known.gravity.same(&gravity) {
@@ -143,7 +198,7 @@ impl Step<'_, '_> {
             }
         };
         for (_, _, handle) in self.known.bodies.iter_mut() {
-            self.engine.islands.wake_up(&mut self.engine.bodies, body_handle(handle), true);
+            self.engine.wake(body_handle(handle));
         }
     }
 }

@@ -4,7 +4,7 @@ use tickwright_core::Field;
 use tickwright_core::math::{Quat, Transform};
 
 use super::precision::world_rotation;
-use super::{Step, body_handle, pose, vector, world_vector};
+use super::{Step, body_handle, pose, rp, vector, world_vector};
 use crate::{BodyKind, Velocity};
 
 impl Step<'_, '_> {
@@ -15,7 +15,8 @@ impl Step<'_, '_> {
                 self.outcome.error(entity, "its forces are dropped", &problem);
                 continue;
             }
-            let Some(handle) = self.known.bodies.handle(entity) else { continue };
+            let Some(handle) = self.survey.body_of(entity, &self.known.bodies) else { continue };
+            self.disturbed.push(body_handle(handle));
             let body = &mut self.engine.bodies[body_handle(handle)];
             body.add_force(vector(forces.force.into()), true);
             body.add_torque(vector(forces.torque.into()), true);
@@ -29,7 +30,7 @@ impl Step<'_, '_> {
 
     pub(super) fn clear_forces(&mut self) {
         for entity in &self.outcome.pushed {
-            if let Some(handle) = self.known.bodies.handle(*entity) {
+            if let Some(handle) = self.survey.body_of(*entity, &self.known.bodies) {
                 let body = &mut self.engine.bodies[body_handle(handle)];
                 body.reset_forces(false);
                 body.reset_torques(false);
@@ -39,18 +40,20 @@ impl Step<'_, '_> {
 
     pub(super) fn move_kinematic_bodies(&mut self) {
         let seconds = self.survey.tick_seconds();
+        let mut moves = Vec::new();
         for (entity, spec, handle) in self.known.bodies.iter_mut() {
             let is_driven = spec.body.kind == BodyKind::Kinematic && spec.character.is_none();
             if !is_driven || spec.velocity == Velocity::ZERO {
                 continue;
             }
-            let turn = Quat::from_scaled_axis(spec.velocity.angular * seconds as f32);
+            let turn = spec.velocity.angular * seconds as f32;
             spec.transform.translation += spec.velocity.linear.as_dvec3() * seconds;
-            spec.transform.rotation = (turn * spec.transform.rotation).normalize();
-            let body = &mut self.engine.bodies[body_handle(handle)];
-            body.set_next_kinematic_position(pose(&spec.transform));
-            body.wake_up(true);
+            spec.transform.rotation = (Quat::from_scaled_axis(turn) * spec.transform.rotation).normalize();
+            moves.push((entity, handle, pose(&spec.transform), vector(turn.into())));
             self.outcome.write(entity, spec);
+        }
+        for (entity, handle, to, turn) in moves {
+            self.travel(entity, handle, to, turn);
         }
     }
 
@@ -69,11 +72,26 @@ impl Step<'_, '_> {
                 linear: world_vector(body.linvel()).as_vec3(),
                 angular: world_vector(body.angvel()).as_vec3(),
             };
-            if !(transform.same(&spec.transform) && velocity.same(&spec.velocity)) {
+            if transform.same(&spec.transform) && velocity.same(&spec.velocity) {
+                continue;
+            }
+            if let Err(problem) = velocity.check() {
+                self.outcome.error(entity, "it is stopped", &problem);
+                let body = &mut self.engine.bodies[body_handle(handle)];
+                body.set_position(pose(&spec.transform), true);
+                body.set_vels(rp::RigidBodyVelocity::zero(), true);
+                spec.velocity = Velocity::ZERO;
+            } else {
                 spec.transform = transform;
                 spec.velocity = velocity;
-                self.outcome.write(entity, spec);
             }
+            self.outcome.write(entity, spec);
         }
     }
+}
+
+/// What gravity does to a body that nothing holds up.
+pub fn acceleration(body: &rp::RigidBody, gravity: rp::Vector) -> rp::Vector {
+    let is_free = body.mass_properties().effective_inv_mass.cmpgt(rp::Vector::ZERO);
+    rp::Vector::select(is_free, gravity * body.gravity_scale(), rp::Vector::ZERO)
 }

@@ -15,7 +15,15 @@ pub struct Listener(Mutex<Heard>);
 #[derive(Default)]
 struct Heard {
     colliders: Vec<Entity>,
+    meetings: Vec<(Entity, Entity)>,
     impacts: Vec<(Entity, Entity, Impact)>,
+}
+
+impl Listener {
+    /// The pairs that have met since this was last called.
+    pub fn take_meetings(&self) -> Vec<(Entity, Entity)> {
+        std::mem::take(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner).meetings)
+    }
 }
 
 impl rp::EventHandler for Listener {
@@ -27,10 +35,11 @@ impl rp::EventHandler for Listener {
         pair: Option<&rp::ContactPair>,
     ) {
         let mut heard = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        for handle in [event.collider1(), event.collider2()] {
-            if let Some(collider) = colliders.get(handle) {
-                heard.colliders.push(entity_of(collider.user_data));
-            }
+        let [first, second] = [event.collider1(), event.collider2()]
+            .map(|handle| colliders.get(handle).map(|collider| entity_of(collider.user_data)));
+        heard.colliders.extend(first.into_iter().chain(second));
+        if event.started() {
+            heard.meetings.extend(first.zip(second));
         }
         if let Some(pair) = pair.filter(|_| event.started()) {
             heard.impacts.extend(meeting(bodies, colliders, pair));
@@ -76,6 +85,13 @@ pub fn impact(point: rp::Vector, normal: rp::Vector, closing: rp::Vector) -> Imp
 }
 
 impl Step<'_, '_> {
+    pub(super) fn forget_brief_touches(&mut self) {
+        for (one, other) in self.known.brief_touches.drain(..) {
+            self.outcome.touches.entry(one).or_default();
+            self.outcome.touches.entry(other).or_default();
+        }
+    }
+
     pub(super) fn read_touches(&mut self, listener: Listener) {
         let heard = listener.0.into_inner().unwrap_or_else(PoisonError::into_inner);
         for (first, second, impact) in heard.impacts {
@@ -83,7 +99,7 @@ impl Step<'_, '_> {
         }
         let mut colliders = heard.colliders;
         colliders.extend(self.outcome.touches.keys());
-        colliders.extend(self.known.shoves.iter().flat_map(|(one, other)| [one, other]));
+        colliders.extend(self.known.brief_touches.iter().flat_map(|(one, other)| [one, other]));
         colliders.sort_unstable();
         colliders.dedup();
         for collider in colliders {
@@ -101,26 +117,39 @@ impl Step<'_, '_> {
         if colliders[own].active_events().is_empty() {
             return Vec::new();
         }
-        let mut pairs = Vec::new();
-        if colliders[own].is_sensor() {
-            for (first, second, overlap) in self.engine.narrow_phase.intersection_pairs_with(own) {
-                if overlap && !(colliders[first].is_sensor() && colliders[second].is_sensor()) {
-                    pairs.push([first, second]);
-                }
+        let narrow_phase = &self.engine.narrow_phase;
+        let mut met = Vec::new();
+        for (first, second, overlap) in narrow_phase.intersection_pairs_with(own) {
+            if overlap {
+                met.extend([first, second]);
             }
         }
-        for pair in self.engine.narrow_phase.contact_pairs_with(own) {
+        for pair in narrow_phase.contact_pairs_with(own) {
             if pair.has_any_active_contact() {
-                pairs.push([pair.collider1, pair.collider2]);
+                met.extend([pair.collider1, pair.collider2]);
             }
         }
-        let met = pairs.iter().map(|pair| pair.map(|one| entity_of(colliders[one].user_data)));
-        let shoved = self.known.shoves.iter().map(|(one, other)| [*one, *other]);
-        let mut others: Vec<_> =
-            met.chain(shoved).filter(|pair| pair.contains(&entity)).flatten().collect();
-        others.retain(|other| *other != entity);
+        for (first, second) in &self.known.brief_touches {
+            if [*first, *second].contains(&entity) {
+                let pair = [first, second].map(|one| self.known.colliders.handle(*one));
+                met.extend(pair.into_iter().flatten().map(collider_handle));
+            }
+        }
+        met.retain(|other| *other != own && self.reports(&colliders[own], &colliders[*other]));
+        let mut others: Vec<_> = met.iter().map(|one| entity_of(colliders[*one].user_data)).collect();
         others.sort_unstable();
         others.dedup();
         others
+    }
+
+    /// Nothing reports a sensor. A character keeps a gap from all but dynamic bodies, so it touches
+    /// only those.
+    fn reports(&self, own: &rp::Collider, other: &rp::Collider) -> bool {
+        if own.is_sensor() || other.is_sensor() {
+            return !other.is_sensor();
+        }
+        let bodies = [own, other].map(|one| self.engine.bodies.get(one.parent()?));
+        let mut bodies = bodies.into_iter().flatten();
+        bodies.clone().any(rp::RigidBody::is_dynamic) || !bodies.any(|body| self.is_character(body))
     }
 }

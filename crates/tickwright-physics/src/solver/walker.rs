@@ -19,6 +19,8 @@ const LOOK_AHEAD: rp::Real = 0.2;
 const GROUND_REACH: rp::Real = 0.02;
 /// How many surfaces one move slides along.
 const MOST_SLIDES: usize = 4;
+/// How many surfaces a fall slides along. A round pit takes a few to find its opposite sides.
+const MOST_FALL_SLIDES: usize = 8;
 const UP: rp::Vector = rp::Vector::Y;
 
 /// What a move ran into.
@@ -32,6 +34,16 @@ pub struct Obstacle {
     free: rp::Vector,
 }
 
+/// What ended a fall.
+#[derive(PartialEq)]
+enum Landing {
+    None,
+    Ground,
+    /// Slopes that are each too steep to stand on, but leave no steep way down between them.
+    Wedged,
+}
+
+#[derive(Clone)]
 pub struct Walker<'a> {
     around: rp::QueryPipeline<'a>,
     shape: &'a dyn rp::Shape,
@@ -76,7 +88,7 @@ impl<'a> Walker<'a> {
             self.moved += below.free;
             self.is_grounded = true;
         } else {
-            self.go_up_or_down(UP * wanted.y);
+            self.is_grounded = self.go_up_or_down(wanted.y) != Landing::None;
         }
         if let Some(ground) = ground {
             self.ride(&ground);
@@ -139,16 +151,27 @@ impl<'a> Walker<'a> {
         }
     }
 
-    fn go_up_or_down(&mut self, wanted: rp::Vector) {
-        let mut rest = wanted;
-        for _ in 0..MOST_SLIDES {
-            let Some(obstacle) = self.advance(rest) else { return };
-            if wanted.y < 0.0 && self.is_ground(&obstacle, self.feet()) {
-                self.is_grounded = true;
-                return;
+    fn go_up_or_down(&mut self, rise: rp::Real) -> Landing {
+        let is_falling = rise < 0.0;
+        let way = if is_falling { -UP } else { UP };
+        let mut distance = rise.abs();
+        let mut slide = way;
+        let mut normals = Vec::new();
+        for _ in 0..MOST_FALL_SLIDES {
+            let Some(obstacle) = self.advance(slide * distance) else { break };
+            if is_falling && self.is_ground(&obstacle, self.feet()) {
+                return Landing::Ground;
             }
-            rest = (rest - obstacle.free).reject_from_normalized(obstacle.normal);
+            distance -= obstacle.free.length() / slide.length();
+            normals.push(obstacle.normal);
+            slide = slide_along(way, &normals);
+            // The length of a slide is the sine of its slope.
+            let is_gentle = 1.0 - slide.length_squared() >= self.level_enough * self.level_enough;
+            if is_falling && normals.len() > 1 && is_gentle {
+                return Landing::Wedged;
+            }
         }
+        Landing::None
     }
 
     /// Goes with a kinematic body that it stands on, which has been told where to be after this step.
@@ -166,7 +189,14 @@ impl<'a> Walker<'a> {
     }
 
     fn ground_within(&self, depth: rp::Real) -> Option<Obstacle> {
-        self.cast(-UP * depth).filter(|below| self.is_ground(below, self.feet() + below.free.y))
+        let below = self.cast(-UP * depth)?;
+        if self.is_ground(&below, self.feet() + below.free.y) {
+            return Some(below);
+        }
+        // A steep slope will do if another keeps it from sliding down.
+        let mut trial = Self { moved: self.moved + below.free, ..self.clone() };
+        let is_wedged = trial.go_up_or_down(-GROUND_REACH) == Landing::Wedged;
+        is_wedged.then_some(below)
     }
 
     /// Whether it can stand there. A round foot on the edge of a step has a steep normal, so then
@@ -225,4 +255,22 @@ impl<'a> Walker<'a> {
     fn is_dynamic(&self, collider: rp::ColliderHandle) -> bool {
         self.body(collider).is_some_and(rp::RigidBody::is_dynamic)
     }
+}
+
+/// As much of a unit move as goes into none of these surfaces: along one, or along the crease of two.
+fn slide_along(way: rp::Vector, normals: &[rp::Vector]) -> rp::Vector {
+    // The normals that casts find are this rough.
+    const ROUGHNESS: rp::Real = 0.01;
+    let mut best = rp::Vector::ZERO;
+    for (index, normal) in normals.iter().enumerate() {
+        let creases = normals[..index].iter().filter_map(|other| normal.cross(*other).try_normalize());
+        let along_creases = creases.map(|crease| way.project_onto_normalized(crease));
+        for slide in along_creases.chain([way.reject_from_normalized(*normal)]) {
+            let is_clear = normals.iter().all(|other| slide.dot(*other) >= -ROUGHNESS);
+            if is_clear && slide.length_squared() > best.length_squared() {
+                best = slide;
+            }
+        }
+    }
+    best
 }

@@ -123,12 +123,13 @@ fn groups_that_do_not_meet_pass_through_each_other() -> Result {
 }
 
 #[test]
-fn a_body_faster_than_400_metres_a_second_is_slowed() -> Result {
-    for (given, kept) in [(399.0, 399.0), (401.0, 400.0)] {
+fn a_body_keeps_any_speed() -> Result {
+    for given in [399.0, 401.0, 30_000.0] {
         let mut sim = weightless()?;
         let body = sim.spawn((cube(0.0, 0.0, 0.0), Velocity::linear(Vec3::X * given)))?;
         sim.run_ticks(2)?;
-        assert_near(get::<Velocity>(&sim, body).linear.x, kept, 0.01);
+        assert_near(get::<Velocity>(&sim, body).linear.x, given.into(), 0.01);
+        assert_near(place(&sim, body).x, f64::from(given) / 30.0, 0.01);
     }
     Ok(())
 }

@@ -2,16 +2,26 @@
 
 mod bad_input;
 mod bodies;
+mod bouncing;
 mod casts;
 mod characters;
 mod contacts;
+mod fast_spin;
 mod files;
+mod honoured;
 mod joints;
 #[cfg(feature = "large-world")]
 mod large_world;
 mod network;
+mod rates;
 mod rewinding;
+mod seams;
 mod sleeping;
+mod slow_bodies;
+mod stored;
+mod tmp;
+mod tunnelling;
+mod wedged;
 mod yard;
 
 use std::sync::mpsc::{Receiver, channel};
@@ -19,6 +29,8 @@ use std::sync::mpsc::{Receiver, channel};
 use tickwright_core::math::{self, DVec3, Quat, Transform, Vec3};
 use tickwright_core::*;
 use tickwright_physics::*;
+
+use self::rates::*;
 
 fn rules() -> Rules {
     Rules::new().plugin(Physics::new())

@@ -1,0 +1,105 @@
+//! Letting only what is at rest sleep.
+//!
+//! Rapier puts to sleep whatever has been slower than 0.1 m/s for half a second. That suits a stack
+//! that sways on its soft contacts, but not what rolls, slides, swings or drifts.
+
+use tickwright_core::math;
+
+use super::engine::Engine;
+use super::travel::furthest_move;
+use super::{Step, body_handle, rp};
+
+/// In metres a second. Contacts and joints leave a tremble, so what they hold is at rest below this.
+const HELD_REST_SPEED: rp::Real = 0.002;
+/// In metres or radians a second. What nothing holds has no tremble to allow for.
+const FREE_REST_SPEED: rp::Real = 1e-6;
+/// In metres or radians. A damped body is at rest once it has no further than this to go.
+const REST_DISTANCE: rp::Real = 1e-4;
+/// In metres. A body does not rest on a point that is further from it than this.
+const WIDEST_GAP: rp::Real = 0.002;
+
+impl Step<'_, '_> {
+    pub(super) fn wake_those_that_stay_awake(&mut self) {
+        for handle in self.survey.staying_awake(&self.known.bodies) {
+            self.engine.wake(body_handle(handle));
+        }
+    }
+
+    /// Starts the wait for sleep again for each body whose slow movement is real.
+    pub(super) fn keep_slow_bodies_awake(&mut self) {
+        let is_dozing_off = |handle: &rp::RigidBodyHandle| {
+            let activation = self.engine.bodies[*handle].activation();
+            activation.time_since_can_sleep > activation.time_until_sleep / 2.0
+        };
+        let dozing = self.engine.islands.active_bodies().filter(is_dozing_off);
+        let moving: Vec<_> = dozing.filter(|handle| !self.is_at_rest(*handle)).collect();
+        for handle in moving {
+            self.engine.wake(handle);
+        }
+    }
+
+    fn is_at_rest(&self, handle: rp::RigidBodyHandle) -> bool {
+        let engine = &*self.engine;
+        let body = &engine.bodies[handle];
+        let rest_speed = |damping| math::max(FREE_REST_SPEED, REST_DISTANCE * damping);
+        if body.linvel().length() <= rest_speed(body.linear_damping())
+            && body.angvel().length() <= rest_speed(body.angular_damping())
+        {
+            return true;
+        }
+        let is_held = engine.is_touching(body) || engine.is_joined(handle);
+        if !is_held || engine.is_driven(handle) {
+            return false;
+        }
+        // A body under a load keeps a velocity that takes it nowhere, so this goes by its place.
+        let moved = furthest_move(&self.path(handle), body.mass_properties().max_extent());
+        moved < HELD_REST_SPEED * engine.parameters.dt || engine.is_seated(handle)
+    }
+}
+
+impl Engine {
+    fn is_driven(&self, body: rp::RigidBodyHandle) -> bool {
+        let mut motors = self.joints.attached_joints(body).flat_map(|(.., joint)| joint.data.motors);
+        motors.any(|motor| motor.target_vel != 0.0 && motor.max_force > 0.0)
+    }
+
+    /// Whether it stands without slipping on three points that are not in a line. It can then go
+    /// nowhere unless what is under it does.
+    fn is_seated(&self, handle: rp::RigidBodyHandle) -> bool {
+        let feet = self.footholds(handle);
+        let Some(first) = feet.first() else { return false };
+        let stances = feet.iter().map(|foot| *foot - *first);
+        let widest = stances.clone().max_by(|a, b| math::total_cmp(a.length(), b.length()));
+        let along = widest.unwrap_or_default().normalize_or_zero();
+        let least_width = self.bodies[handle].mass_properties().max_extent() / 20.0;
+        stances.into_iter().any(|stance| stance.cross(along).length() > least_width)
+    }
+
+    /// The points at which something holds a body up, and it is not sliding.
+    fn footholds(&self, handle: rp::RigidBodyHandle) -> Vec<rp::Vector> {
+        let body = &self.bodies[handle];
+        let up = (-self.gravity * body.gravity_scale()).normalize_or_zero();
+        let most_slip = math::max(HELD_REST_SPEED, body.linvel().length() / 2.0);
+        let mut feet = Vec::new();
+        for pair in self.contact_pairs(body) {
+            let [first, second] = [pair.collider1, pair.collider2].map(|one| &self.colliders[one]);
+            let is_first = first.parent() == Some(handle);
+            let support = if is_first { second.parent() } else { first.parent() };
+            for manifold in pair.manifolds() {
+                let normal = if is_first { -manifold.data.normal } else { manifold.data.normal };
+                if normal.dot(up) < 0.1 {
+                    continue;
+                }
+                for contact in manifold.points.iter().filter(|contact| contact.dist < WIDEST_GAP) {
+                    let point = first.position() * contact.local_p1;
+                    let carried = support.map(|other| self.bodies[other].velocity_at_point(point));
+                    let slip = body.velocity_at_point(point) - carried.unwrap_or_default();
+                    if slip.reject_from_normalized(normal).length() < most_slip {
+                        feet.push(point);
+                    }
+                }
+            }
+        }
+        feet
+    }
+}

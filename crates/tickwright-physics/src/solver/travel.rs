@@ -1,0 +1,70 @@
+//! Where a body is on its way through a tick.
+
+use tickwright_core::Entity;
+
+use super::precision::rapier::parry::query::sweep_toi::Sweep;
+use super::{Step, body_handle, entity_of, pose, rp};
+use crate::roster::Handle;
+
+/// One tick's move of a kinematic body.
+pub struct Travel {
+    pub body: rp::RigidBodyHandle,
+    from: rp::Pose,
+    to: rp::Pose,
+    /// The axis times the angle that its `Velocity` turns it by. The poses cannot show whole turns.
+    pub turn: rp::Vector,
+}
+
+impl Travel {
+    /// Its pose when this much of the tick has gone.
+    pub fn at(&self, fraction: rp::Real) -> rp::Pose {
+        if fraction == 0.0 {
+            return self.from;
+        }
+        if fraction == 1.0 {
+            return self.to;
+        }
+        let unturned = rp::Rotation::from_scaled_axis(-self.turn) * self.to.rotation;
+        let turned = rp::Rotation::from_scaled_axis(self.turn * fraction);
+        let rotation = turned * self.from.rotation.lerp(unturned, fraction);
+        let translation = self.from.translation.lerp(self.to.translation, fraction);
+        rp::Pose::from_parts(translation, rotation.normalize())
+    }
+}
+
+impl Step<'_, '_> {
+    /// Has a kinematic body reach a pose by the end of the tick.
+    pub(super) fn travel(&mut self, entity: Entity, handle: Handle, to: rp::Pose, turn: rp::Vector) {
+        let handle = body_handle(handle);
+        let body = &mut self.engine.bodies[handle];
+        body.set_next_kinematic_position(to);
+        body.wake_up(true);
+        self.travels.insert(entity, Travel { body: handle, from: *body.position(), to, turn });
+    }
+
+    /// Has each go only this much of its way by the end of the next step.
+    pub(super) fn aim_travellers(&mut self, fraction: rp::Real) {
+        for travel in self.travels.values() {
+            self.engine.bodies[travel.body].set_next_kinematic_position(travel.at(fraction));
+        }
+    }
+
+    /// How a body has moved in the latest step. The roster must not have been told of it yet.
+    pub(super) fn path(&self, handle: rp::RigidBodyHandle) -> Sweep {
+        let body = &self.engine.bodies[handle];
+        let entity = entity_of(body.user_data);
+        let start = if body.is_dynamic() {
+            self.known.bodies.spec(entity).map(|spec| pose(&spec.transform))
+        } else {
+            self.travels.get(&entity).map(|travel| travel.at(self.elapsed))
+        };
+        let end = body.position();
+        Sweep::from_poses(start.as_ref().unwrap_or(end), end, body.local_center_of_mass())
+    }
+}
+
+/// How far any point within a radius of the centre can have moved.
+pub fn furthest_move(path: &Sweep, radius: rp::Real) -> rp::Real {
+    let chord = 2.0 * (path.q2 * path.q1.inverse()).xyz().length();
+    path.c1.distance(path.c2) + chord * radius
+}
