@@ -71,7 +71,9 @@ pub use check::{Checker, Finding, Trial};
 pub use entity::{ChildOf, Entity, Inanimate, Origin};
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use events::{AnyEvent, Bus, Confirm, Event, Prediction, Subscription};
-pub use players::{Buttons, Command, Commands, Controls, Driver, Feed, Input, Inputs, Local, Seat};
+pub use players::{
+    Buttons, Command, Commands, Controls, Driver, Feed, Input, Inputs, Local, Occupant, Seat,
+};
 pub use query::{
     Changed, Data, Entities, Filter, In, Item, Iter, Not, Out, Query, ReadItem, Slices, Spawned,
     Target, Task, Whole, With,

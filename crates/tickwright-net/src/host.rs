@@ -2,7 +2,7 @@
 
 use tickwright_core::{Driver, Result, Simulation};
 
-use crate::{Client, Server, limits};
+use crate::{Client, Server, Waiting, limits};
 
 /// The [`Driver`] of a listen server. It moves a server on, and with it the client of the player who
 /// hosts, who has no advantage but a short way to it.
@@ -14,7 +14,8 @@ pub struct Host {
 
 impl Host {
     /// For a server, and a client that is connecting to it. Drive that client's simulation.
-    pub fn new(server: Server, client: Client) -> Self {
+    pub fn new(server: Server, mut client: Client) -> Self {
+        client.is_hosting = true;
         Self { server, client, time_scale: 1.0 }
     }
 
@@ -27,12 +28,25 @@ impl Host {
     pub fn client(&mut self) -> &mut Client {
         &mut self.client
     }
+
+    /// What keeps the match from going on as it should, if anything does.
+    pub fn waiting(&self) -> Option<Waiting> {
+        self.server.waiting().or_else(|| self.client.waiting())
+    }
 }
 
 impl Driver for Host {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
+        self.server.is_host_paused = false;
         let played = self.client.advance(simulation, seconds);
         self.server.advance(seconds).and(played)
+    }
+
+    /// The match is paused for everyone, until it is next advanced.
+    fn wait(&mut self, simulation: &mut Simulation, seconds: f64) -> Result {
+        self.server.is_host_paused = true;
+        let waited = self.client.wait(simulation, seconds);
+        self.server.advance(seconds).and(waited)
     }
 
     /// The scale, within 1/16 to 8, multiplies everyone's [speed](Server::set_speed).

@@ -39,11 +39,13 @@ mod farewell;
 mod host;
 mod limits;
 mod link;
+mod network;
 mod protocol;
 mod server;
 mod sharing;
 mod state;
 mod transport;
+mod waiting;
 
 pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News};
 pub use farewell::{Farewell, Reason};
@@ -57,3 +59,4 @@ pub use transport::{Certificate, WebHost};
 pub use transport::{Conditions, Peer, Port, SimulatedNetwork, Transport, in_process};
 #[cfg(feature = "quic")]
 pub use transport::{JoinAddress, WebClient};
+pub use waiting::Waiting;

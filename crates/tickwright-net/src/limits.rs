@@ -6,6 +6,8 @@ pub const DATAGRAM_BYTES: std::ops::RangeInclusive<usize> = 512..=1400;
 /// Peers that have yet to be admitted, and the seconds that each may take.
 pub const HANDSHAKES: usize = 128;
 pub const HANDSHAKE_SECONDS: f64 = 20.0;
+/// Those of them that may be from one address.
+pub const HANDSHAKES_PER_ADDRESS: usize = 16;
 /// When there is no room, one who has taken so long makes way for a newcomer.
 pub const HURRIED_HANDSHAKE_SECONDS: f64 = 3.0;
 
@@ -42,8 +44,14 @@ pub const RELAYED_SHARE: f64 = 1.0 / 16.0;
 /// In fair mode: the share of the time that one client may go on keeping the others waiting.
 pub const LATE_SHARE: f64 = 0.5;
 
+/// After so long without word of a player, they are away. That is several keep-alives, and leaves time
+/// for their input to be neutral within a second.
+pub const AWAY_SECONDS: f64 = 0.6;
+
 /// What may wait to be sent to one client, besides the largest message.
 pub const BACKLOG_BYTES: usize = 8 << 20;
+/// With so much waiting, a client that keeps up is sent it as fast as the link allows.
+pub const HURRIED_BACKLOG_BYTES: usize = 1 << 20;
 
 /// How many ticks a client predicts at most, and how far ahead a server takes inputs and commands.
 pub const WINDOW_TICKS: u32 = 120;
@@ -65,6 +73,5 @@ pub const LEAST_SPEED: f64 = 1.0 / 16.0;
 pub const PREDICTED_SPEED: f64 = 8.0;
 /// After a stall it makes up for so many leaps in one, and no more.
 pub const LEAPS_OWED: f64 = 16.0;
-/// The most steps in one leap, and the most of those that bring anything from outside.
+/// The most steps in one leap.
 pub const LEAP_STEPS: u32 = 2000;
-pub const LEAP_JOURNALS: u32 = 32;

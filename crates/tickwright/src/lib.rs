@@ -73,8 +73,8 @@ pub mod prelude {
     pub use crate::{
         Behaviour, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands, Const,
         Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
-        Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Operation, Out, Pair,
-        Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation,
+        Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Occupant, Operation, Out,
+        Pair, Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation,
         State, Table, Tag, Tick, TickRate, Timer, With, World,
     };
 }

@@ -73,6 +73,12 @@ impl Buttons {
         (self.pressed, self.released) = (0, 0);
     }
 
+    /// Gives it the edges that lead to it from the buttons of the tick before.
+    pub(super) fn follow(&mut self, before: Self) {
+        self.pressed = self.down & !before.down;
+        self.released = before.down & !self.down;
+    }
+
     fn words(&self) -> [u64; 3] {
         [self.down, self.pressed, self.released]
     }

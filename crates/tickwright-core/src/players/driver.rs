@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::Seat;
+use super::{Occupant, Seat};
 use crate::{Blend, Derivation, Entity, Idle, Result, Simulation, State, World};
 
 /// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
@@ -15,6 +15,12 @@ pub trait Driver {
     /// One that shares a clock with other machines needs real seconds, and so gives 1.
     fn scale_time(&mut self, scale: f64) -> f64 {
         scale
+    }
+
+    /// Is called in place of [`advance`](Self::advance) while its caller is paused, with real seconds.
+    /// One that has connections keeps them alive here.
+    fn wait(&mut self, _simulation: &mut Simulation, _seconds: f64) -> Result {
+        Ok(())
     }
 }
 
@@ -52,12 +58,19 @@ impl Feed for Box<dyn Feed> {
 pub struct Controls<'a> {
     simulation: &'a mut Simulation,
     seat: Seat,
+    occupant: Occupant,
 }
 
 impl<'a> Controls<'a> {
     /// The controls of a seat, for a [`Driver`] to give its feed.
     pub fn new(simulation: &'a mut Simulation, seat: Seat) -> Self {
-        Self { simulation, seat }
+        Self { simulation, seat, occupant: Occupant::Person }
+    }
+
+    /// Says what sort of player [joins](Self::join) through them. The default is a person.
+    #[must_use]
+    pub fn played_by(self, occupant: Occupant) -> Self {
+        Self { occupant, ..self }
     }
 
     /// The seat.
@@ -82,7 +95,7 @@ impl<'a> Controls<'a> {
 
     /// See [`Simulation::join`].
     pub fn join(&mut self, data: impl State) -> Result {
-        self.simulation.join(self.seat, data)
+        self.simulation.join_as(self.seat, self.occupant, data)
     }
 
     /// See [`Simulation::send`].
@@ -97,11 +110,19 @@ impl<'a> Controls<'a> {
 }
 
 /// The driver for play on one machine, which may feed any number of seats.
+///
+/// When several send commands for one tick, which seat's come first is drawn by lot.
 #[derive(Default)]
 pub struct Local {
-    feeds: BTreeMap<Seat, Box<dyn Feed>>,
+    feeds: BTreeMap<Seat, Assigned>,
     /// When it last fed them: the world, its count of rewinds, and the tick.
     fed_at: Option<[u64; 3]>,
+}
+
+struct Assigned {
+    feed: Box<dyn Feed>,
+    /// With none, it joins as a person, and takes over a seat as whatever was there.
+    occupant: Option<Occupant>,
 }
 
 impl Local {
@@ -112,12 +133,24 @@ impl Local {
 
     /// Has `feed` play a seat from now on, and returns what played it before.
     pub fn assign(&mut self, seat: Seat, feed: impl Feed + 'static) -> Option<Box<dyn Feed>> {
-        self.feeds.insert(seat, Box::new(feed))
+        let assigned = Assigned { feed: Box::new(feed), occupant: None };
+        self.feeds.insert(seat, assigned).map(|old| old.feed)
+    }
+
+    /// The same, and tells the rules what [sort of player](World::occupant) it is.
+    pub fn assign_as(
+        &mut self,
+        seat: Seat,
+        occupant: Occupant,
+        feed: impl Feed + 'static,
+    ) -> Option<Box<dyn Feed>> {
+        let assigned = Assigned { feed: Box::new(feed), occupant: Some(occupant) };
+        self.feeds.insert(seat, assigned).map(|old| old.feed)
     }
 
     /// Stops feeding a seat, and returns what played it.
     pub fn release(&mut self, seat: Seat) -> Option<Box<dyn Feed>> {
-        self.feeds.remove(&seat)
+        self.feeds.remove(&seat).map(|old| old.feed)
     }
 
     /// Runs a count of ticks, feeding the seats before each, and returns the ticks run.
@@ -144,14 +177,20 @@ impl Local {
             self.feed(simulation)?;
             self.fed_at = Some(now);
         }
-        let idle = self.feeds.values().map(|feed| feed.idle(simulation.world())).min();
+        let idle = self.feeds.values().map(|own| own.feed.idle(simulation.world())).min();
         simulation.step(idle.map_or(most, |idle| idle.ticks_from(simulation.tick()).clamp(1, most)))
     }
 
     pub(crate) fn feed(&mut self, simulation: &mut Simulation) -> Result {
         simulation.check_running()?;
-        (self.feeds.iter_mut())
-            .try_for_each(|(&seat, feed)| feed.feed(&mut Controls { simulation, seat }))
+        let first_fed = simulation.count_commands();
+        for (&seat, Assigned { feed, occupant }) in &mut self.feeds {
+            // A save may have had another sort of player here, or one who was away.
+            simulation.queue_all(simulation.world().changes_for_seat(seat, *occupant, false));
+            feed.feed(&mut Controls { simulation, seat, occupant: occupant.unwrap_or_default() })?;
+        }
+        simulation.break_ties_from(first_fed);
+        Ok(())
     }
 }
 

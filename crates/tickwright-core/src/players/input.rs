@@ -5,9 +5,10 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::Seat;
+use super::neutral::{EachButtons, Neutral};
 use crate::error::error;
 use crate::rules::{AsVector, Declared, Loans, Message, Rulebook, spelling};
-use crate::state::{Packed, Visitor};
+use crate::state::Packed;
 use crate::store::{ColumnId, Values};
 use crate::{Buttons, Entity, Param, Result, State, World};
 
@@ -20,7 +21,8 @@ pub struct Input<I> {
     pub seat: Seat,
     /// The input.
     pub value: I,
-    /// Whether it came from the seat, and is not a stand-in predicted from the one before.
+    /// Whether it came from the seat, and is not a stand-in: one that is predicted from the one
+    /// before, or is neutral since its player is [away](World::is_away).
     pub is_real: bool,
 }
 
@@ -82,6 +84,8 @@ pub struct InputSpec {
     predict: Arc<dyn Any + Send + Sync>,
     /// Whether that is the game's, and not the default.
     pub has_own_predictor: bool,
+    /// A `Neutral<I>`.
+    neutral: Arc<dyn Any + Send + Sync>,
     /// Makes the tick's real inputs readable, and predicts the others.
     pub apply: fn(&mut World, &[(Seat, Packed)]) -> Result,
     /// Whether a tick with no real input would leave every seat's as it is.
@@ -108,6 +112,7 @@ impl Rulebook {
             name: I::name(),
             predict: Arc::new(without_edges::<I> as fn(&I) -> I),
             has_own_predictor: false,
+            neutral: Arc::new(Neutral::<I>::of_type()),
             apply: apply::<I>,
             is_steady: is_steady::<I>,
             forget: forget::<I>,
@@ -123,17 +128,19 @@ impl Rulebook {
             input.has_own_predictor = true;
         }
     }
+
+    pub(crate) fn set_neutral<I: State>(&mut self, rule: fn(&I) -> I) {
+        self.add_input::<I>();
+        if let Some(input) = self.input.as_mut().filter(|input| input.type_id == TypeId::of::<I>())
+        {
+            input.neutral = Arc::new(Neutral::Rule(rule));
+        }
+    }
 }
 
 fn without_edges<I: State>(last: &I) -> I {
-    struct ClearEdges;
-    impl Visitor for ClearEdges {
-        fn buttons(&mut self, buttons: &mut Buttons) {
-            buttons.clear_edges();
-        }
-    }
     let mut next = last.clone();
-    next.visit(&mut ClearEdges);
+    next.visit(&mut EachButtons(Buttons::clear_edges));
     next
 }
 
@@ -144,6 +151,10 @@ fn predictor<I: State>(world: &World) -> fn(&I) -> I {
     *predict.expect(THE_INPUT)
 }
 
+fn neutral<I: State>(world: &World) -> &Neutral<I> {
+    world.book.input.as_ref().and_then(|input| input.neutral.downcast_ref()).expect(THE_INPUT)
+}
+
 fn held<I: State>(world: &mut World) -> &mut Values<Input<I>> {
     let column = world.book.find::<Held<I>>().expect(THE_INPUT);
     world.store.column_mut(column).values
@@ -151,19 +162,40 @@ fn held<I: State>(world: &mut World) -> &mut Values<Input<I>> {
 
 fn is_steady<I: State>(world: &World) -> bool {
     let (predict, inputs) = (predictor::<I>(world), world.inputs::<I>().expect(THE_INPUT));
-    inputs.iter().all(|input| !input.is_real && predict(input).same(input))
+    inputs.iter().all(|input| {
+        if input.is_real {
+            false
+        } else if world.is_away(input.seat) {
+            neutral::<I>(world).after(input).is_some_and(|next| next.same(input))
+        } else {
+            predict(input).same(input)
+        }
+    })
 }
 
 fn apply<I: State>(world: &mut World, real: &[(Seat, Packed)]) -> Result {
     if real.is_empty() && is_steady::<I>(world) {
         return Ok(());
     }
-    let (predict, held) = (predictor::<I>(world), held::<I>(world));
-    let is_missing =
-        |input: &&mut Input<I>| real.binary_search_by_key(&input.seat, |r| r.0).is_err();
+    let is_missing = |seat: &Seat| real.binary_search_by_key(seat, |(own, _)| *own).is_err();
+    let inputs = world.inputs::<I>().expect(THE_INPUT);
+    let of_the_away: Vec<_> = (world.away_seats().filter(is_missing))
+        .filter_map(|seat| Some((seat, neutral::<I>(world).after(inputs.get(seat)?))))
+        .collect();
+
+    let predict = predictor::<I>(world);
+    let held = held::<I>(world);
     for index in 0..held.len() {
-        if let Some(input) = held.at_mut(index).filter(is_missing) {
-            (input.value, input.is_real) = (predict(&input.value), false);
+        if let Some(input) = held.at_mut(index).filter(|input| is_missing(&input.seat)) {
+            input.value = predict(&input.value);
+            input.is_real = false;
+        }
+    }
+    for (seat, value) in of_the_away {
+        let Ok(at) = Inputs(held).position(seat) else { continue };
+        match value {
+            Some(value) => held.put(at, Input { seat, value, is_real: false }),
+            None => held.splice(at..at + 1, None),
         }
     }
     for (seat, value) in real {

@@ -4,6 +4,9 @@ mod buttons;
 mod command;
 mod driver;
 mod input;
+mod neutral;
+mod occupant;
+mod ties;
 
 use std::collections::BTreeMap;
 
@@ -13,6 +16,8 @@ pub use command::{Command, Commands};
 pub use driver::{Controls, Driver, Feed, Local};
 pub(crate) use input::InputSpec;
 pub use input::{Input, Inputs};
+pub use occupant::Occupant;
+pub(crate) use occupant::SeatChange;
 
 use crate::rules::SEATS;
 use crate::state::{Packed, TypeKey};
@@ -73,7 +78,15 @@ impl World {
                 // Whoever played the seat before may have left a button down.
                 self.forget_input(seat);
             }
-            (Body::Leave, Some(seat)) => _ = self.builtin_mut::<Seats>(SEATS).0.remove(&seat),
+            (Body::Leave, Some(seat)) => {
+                self.builtin_mut::<Seats>(SEATS).0.remove(&seat);
+                self.forget_status(seat);
+            }
+            (Body::Game(packed), Some(seat)) => {
+                if let Some(change) = packed.get() {
+                    self.change_seat(seat, change);
+                }
+            }
             (Body::Event(event), _) => self.enqueue(event.clone()),
             _ => {}
         }

@@ -5,7 +5,7 @@ use crate::events::Queued;
 use crate::players::Body;
 use crate::rules::Message;
 use crate::state::Packed;
-use crate::{Command, Entity, Event, Journal, Origin, Result, Seat, State, World};
+use crate::{Command, Entity, Event, Journal, Occupant, Origin, Result, Seat, State, World};
 
 /// One tick's real inputs, in order of seat.
 pub type SeatInputs = Vec<(Seat, Packed)>;
@@ -36,10 +36,34 @@ pub fn leave(seat: Seat) -> Command {
     Command { seat: Some(seat), body: Body::Leave }
 }
 
+/// The commands, if any, that go before a player's joining.
+pub fn changes_for_joining(
+    world: &World,
+    seat: Seat,
+    occupant: Occupant,
+) -> impl Iterator<Item = Command> + use<> {
+    world.changes_for_joining(seat, occupant)
+}
+
+/// The commands, if any, that give a seat that is taken this status. With no `occupant`, that stays.
+pub fn changes_for_seat(
+    world: &World,
+    seat: Seat,
+    occupant: Option<Occupant>,
+    is_away: bool,
+) -> impl Iterator<Item = Command> + use<> {
+    world.changes_for_seat(seat, occupant, is_away)
+}
+
+/// Senders go in the order of this in the next tick. The host is `None`.
+pub fn tie_rank(world: &World, sender: Option<Seat>) -> u64 {
+    world.tie_rank(sender)
+}
+
 /// Checks that a command is of a sort that a player can send, and can be read.
 pub fn check_command(world: &World, command: &Command) -> Result {
     match command.body {
-        Body::Game(_) => command.check(&world.book),
+        Body::Game(_) if !command.is_seat_change() => command.check(&world.book),
         _ => Err(error!(Argument, "a player can send only the game's commands")),
     }
 }

@@ -16,7 +16,7 @@ pub use write::Replica;
 
 pub use crate::events::{Audience, Queued};
 use crate::rules::AsResource;
-pub use crate::simulation::{Correction, Smoothing, Still, remote::*};
+pub use crate::simulation::{Correction, Smoothing, Still, culprit::*, remote::*};
 pub use crate::state::Packed;
 use crate::{Hash, Result, Rules, Stage, State, System, TickRate, World};
 

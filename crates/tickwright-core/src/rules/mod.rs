@@ -221,6 +221,15 @@ impl Rules {
         self.with(|book| book.set_predictor(predict))
     }
 
+    /// Replaces the rule that makes the input of a player who is [away](World::is_away) from their
+    /// last one, such as to keep their aim.
+    ///
+    /// By default that is the type's `Default`, or else each field's. If an enum in it has none, the
+    /// seat has no input. Any [`Buttons`](crate::Buttons) that it lets go of are released.
+    pub fn neutral_input<I: State>(self, neutral: fn(&I) -> I) -> Self {
+        self.with(|book| book.set_neutral(neutral))
+    }
+
     /// Registers a query with a monitor, for use through [`World::query`]. A monitor has to be
     /// known from the start, since its answer is worked out a tick ahead.
     pub fn query<D: Data, F: Filter>(self) -> Self {

@@ -95,6 +95,7 @@ impl Rulebook {
         assert_eq!(columns, [ENTITIES, IDS, TAGS, RANDOM, EVENTS, PHASES, SEATS, MINTED]);
         book.register::<AsComponent<Inanimate>>();
         book.register::<AsRelation<ChildOf>>();
+        book.add_seat_statuses();
         book
     }
 

@@ -2,6 +2,7 @@
 
 mod blend;
 mod blender;
+pub(crate) mod culprit;
 mod hash;
 mod history;
 mod journal;
@@ -32,10 +33,11 @@ use self::rewind::{Future, Halt};
 use self::time::Accumulator;
 use self::warp::Warp;
 use crate::events::{Ledger, Queued, Station};
-use crate::players::Body;
+use crate::players::{Body, SeatChange};
 use crate::rules::Message;
 use crate::{
-    Bundle, Bus, Command, Confirm, Derivation, Entity, Result, Rules, Seat, Seed, State, World,
+    Bundle, Bus, Command, Confirm, Derivation, Entity, Occupant, Result, Rules, Seat, Seed, State,
+    World,
 };
 
 /// [`Rules`] and a [`World`], advanced in fixed ticks. It needs no window and reads no clock.
@@ -146,11 +148,28 @@ impl Simulation {
         Ok(())
     }
 
-    /// Puts a player in a seat from the next tick on, in place of any that is there.
+    /// Puts a person in a seat from the next tick on, in place of any player that is there.
     pub fn join(&mut self, seat: Seat, data: impl State) -> Result {
+        self.join_as(seat, Occupant::Person, data)
+    }
+
+    /// The same for any sort of player.
+    pub fn join_as(&mut self, seat: Seat, occupant: Occupant, data: impl State) -> Result {
         let body = Body::Join(self.world.book.pack_checked(Message::JoinData, &data)?);
+        self.queue_all(self.world.changes_for_joining(seat, occupant));
         self.queue(Some(seat), body);
         Ok(())
+    }
+
+    /// Says what sort of player has a seat from the next tick on, when one takes over from another.
+    pub fn set_occupant(&mut self, seat: Seat, occupant: Occupant) {
+        self.queue_all([Command::change_seat(seat, SeatChange::Occupant(occupant))]);
+    }
+
+    /// Says whether a seat's player is [away](World::is_away) from the next tick on. A server does this
+    /// for its clients.
+    pub fn set_away(&mut self, seat: Seat, is_away: bool) {
+        self.queue_all([Command::change_seat(seat, SeatChange::Away(is_away))]);
     }
 
     /// Empties a seat from the next tick on.
@@ -232,6 +251,25 @@ impl Simulation {
     fn queue(&mut self, seat: Option<Seat>, body: Body) {
         self.collect_events();
         self.pending.commands.push(Command { seat, body });
+    }
+
+    pub(crate) fn queue_all(&mut self, commands: impl IntoIterator<Item = Command>) {
+        for Command { seat, body } in commands {
+            self.queue(seat, body);
+        }
+    }
+
+    /// How many commands are queued for the next tick.
+    pub(crate) fn count_commands(&mut self) -> usize {
+        self.collect_events();
+        self.pending.commands.len()
+    }
+
+    /// Treats the queued commands from this place on as having come at once.
+    pub(crate) fn break_ties_from(&mut self, first: usize) {
+        if let Some(tied) = self.pending.commands.get_mut(first..) {
+            self.world.break_ties(tied);
+        }
     }
 
     fn collect_events(&mut self) {

@@ -3,7 +3,7 @@
 use super::{History, Journal, Simulation};
 use crate::events::{Audience, Queued};
 use crate::replica::SeatInputs;
-use crate::{Entity, ErrorKind, Result, blame};
+use crate::{Command, Entity, ErrorKind, Occupant, Result, Seat, blame};
 
 /// Takes the commands and inputs that are pending. Edits are undone, and are then an error.
 pub fn take_pending(sim: &mut Simulation) -> (Journal, Result) {
@@ -57,9 +57,29 @@ pub fn settle_events(sim: &mut Simulation) -> Result {
     sim.run(|_| Ok(()))
 }
 
-/// The place, among the failed tick's commands, of the one whose handling failed.
-pub fn failed_command(sim: &Simulation) -> Option<usize> {
-    sim.halt.as_ref()?.command.as_ref().map(|(place, _)| *place)
+/// How many commands are queued for the next tick.
+pub fn count_commands(sim: &mut Simulation) -> usize {
+    sim.count_commands()
+}
+
+/// Takes the commands that are queued for the next tick.
+pub fn take_commands(sim: &mut Simulation) -> Vec<Command> {
+    std::mem::take(&mut sim.pending.commands)
+}
+
+/// Treats the queued commands from this place on as having come at once.
+pub fn break_ties_from(sim: &mut Simulation, first: usize) {
+    sim.break_ties_from(first);
+}
+
+/// Queues the commands, if any, that give a seat that is taken this status.
+pub fn update_seat(sim: &mut Simulation, seat: Seat, occupant: Option<Occupant>, is_away: bool) {
+    sim.queue_all(sim.world.changes_for_seat(seat, occupant, is_away));
+}
+
+/// Takes back a seat's pending input.
+pub fn withdraw_input(sim: &mut Simulation, seat: Seat) {
+    sim.pending.inputs.retain(|(own, _)| *own != seat);
 }
 
 /// Takes back the pending command in this place.

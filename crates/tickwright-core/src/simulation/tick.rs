@@ -92,12 +92,7 @@ impl Simulation {
         if !self.history.is_on() && !self.probes.want_deltas() {
             self.world.store.set_recording(false);
         }
-        swap(&mut self.world.commands, &mut self.pending.commands);
-        self.world.origins.begin_tick();
-        let outcome = blame::catch(|| self.run_stages(&book, &mut report));
-        self.world.origins.end_tick();
-        swap(&mut self.world.commands, &mut self.pending.commands);
-        if let Err(error) = outcome.unwrap_or_else(|panic| Err(panic.into_error())) {
+        if let Err(error) = self.run_rules(&book, &mut report) {
             return Err(self.fail(error, report.command.or(blame::take_command())));
         }
 
@@ -115,6 +110,16 @@ impl Simulation {
         self.ledger.record(tick, &mut self.world.outbox, &self.station);
         let published = self.publish();
         self.judge_handlers(tick, report.handler_errors).and(published)
+    }
+
+    /// Runs the game's part of a tick, which is then either to be sealed or to be undone.
+    pub(super) fn run_rules(&mut self, book: &Rulebook, report: &mut Report) -> Result {
+        swap(&mut self.world.commands, &mut self.pending.commands);
+        self.world.origins.begin_tick();
+        let outcome = blame::catch(|| self.run_stages(book, report));
+        self.world.origins.end_tick();
+        swap(&mut self.world.commands, &mut self.pending.commands);
+        outcome.unwrap_or_else(|panic| Err(panic.into_error()))
     }
 
     /// The order of a tick.
@@ -140,7 +145,9 @@ impl Simulation {
             let command = self.world.commands[index].clone();
             report.command = Some(index);
             self.world.admit_command(&command);
-            self.world.run_phase(book, site, Some(&command))?;
+            if !command.is_seat_change() {
+                self.world.run_phase(book, site, Some(&command))?;
+            }
         }
         report.command = None;
         let Some(input) = &book.input else { return Ok(()) };

@@ -4,6 +4,7 @@
 //! another has. `docs/hash.md` defines them.
 
 mod adapter;
+mod blank;
 mod collections;
 mod compare;
 mod convert;

@@ -107,8 +107,14 @@ impl Engine {
 
         // A pause that begins within the frame takes effect from there on.
         let game_seconds = seconds * self.time_scale();
-        let is_ticking = self.is_running() && !self.is_paused() && self.0.is_bound.get();
-        let ticks = if is_ticking { self.drive(seconds, self.time_scale())? } else { 0 };
+        let ticks = if !self.is_running() || !self.0.is_bound.get() {
+            0
+        } else if self.is_paused() {
+            forgive("a paused driver", || self.keep_driver_waiting(seconds));
+            0
+        } else {
+            self.drive(seconds, self.time_scale())?
+        };
         if ticks == 0 {
             forgive("a subscriber", || self.0.bus.drain());
         }
@@ -139,6 +145,11 @@ impl Engine {
             }
             outcome => outcome,
         })?
+    }
+
+    fn keep_driver_waiting(&self, seconds: f64) -> Result {
+        let mut driver = borrow(&self.0.driver, "driver")?;
+        self.with_simulation(|sim| driver.wait(sim, seconds))?
     }
 
     /// Pauses, and runs so many ticks of local play or of a replay, whatever the warp. The game is then
@@ -264,7 +275,8 @@ impl Engine {
     }
 
     /// Halts input, ticks, timers and callbacks, and emits [`Paused`], unless it is paused already.
-    /// A client's driver is halted too, and in the end dropped: over a network, pause the server.
+    /// Over a network the connections live on: a host's pause is everyone's, and a guest is
+    /// [away](tickwright_core::World::is_away) from a match that goes on.
     pub fn pause(&self, reason: &str) {
         if !self.0.frames.is_paused.replace(true) {
             self.gate_input();

@@ -221,3 +221,27 @@ fn what_is_lent_cannot_be_asked_for_again() -> Result {
     assert_says(engine.with_simulation(|_| engine.frame(TICK))?, &["in use already"]);
     engine.frame(TICK)
 }
+
+#[test]
+fn a_paused_engine_has_its_driver_wait_in_real_time_so_that_connections_live() -> Result {
+    struct Connected(Diary);
+    impl Driver for Connected {
+        fn advance(&mut self, _: &mut Simulation, _: f64) -> Result<u64> {
+            self.0.note("advance");
+            Ok(0)
+        }
+        fn wait(&mut self, _: &mut Simulation, seconds: f64) -> Result {
+            self.0.note(format!("wait {seconds}"));
+            Ok(())
+        }
+    }
+    let (diary, engine) = (Diary::default(), playing(Rules::new()));
+    engine.set_driver(Connected(diary.clone()))?;
+    engine.set_time_scale(0.5)?;
+    engine.pause("a test");
+    engine.frame(2.0)?;
+    engine.resume("a test");
+    engine.frame(2.0)?;
+    assert_eq!(diary.read(), "wait 2, advance");
+    Ok(())
+}

@@ -69,6 +69,8 @@ pub struct Follower {
     /// The tick that was shown when a rewind began, as it was.
     shown: Option<(u64, Still)>,
     evidence: Evidence,
+    /// What is left of this frame's work.
+    work: Work,
     pub rollbacks: u64,
 }
 
@@ -85,13 +87,26 @@ struct Ran {
 struct Work {
     messages: u32,
     steps: u32,
+    /// After each so many messages the server is shown that the client is alive.
+    stretch: u32,
 }
+
+pub const KEEP_ALIVES_PER_FRAME: u32 = 32;
 
 impl Work {
     /// One who is far behind catches up over several frames.
-    const OF_A_FRAME: Self =
-        Self { messages: limits::WINDOW_TICKS + 8, steps: 4 * limits::LEAP_STEPS };
-    const ANY: Self = Self { messages: u32::MAX, steps: u32::MAX };
+    const OF_A_FRAME: Self = Self::new(limits::WINDOW_TICKS + 8, 4 * limits::LEAP_STEPS);
+    /// Each step of a leap may have an input, and so a message.
+    const OF_A_FRAME_OF_LEAPS: Self = Self::new(4 * limits::LEAP_STEPS, 4 * limits::LEAP_STEPS);
+    const ANY: Self = Self::new(u32::MAX, u32::MAX);
+
+    const fn new(messages: u32, steps: u32) -> Self {
+        Self { messages, steps, stretch: messages / KEEP_ALIVES_PER_FRAME }
+    }
+
+    fn is_spent(&self) -> bool {
+        self.messages == 0 || self.steps == 0
+    }
 }
 
 impl Follower {
@@ -117,6 +132,7 @@ impl Follower {
             is_broken: false,
             shown: None,
             evidence,
+            work: Work::OF_A_FRAME,
             rollbacks: 0,
         })
     }
@@ -124,6 +140,15 @@ impl Follower {
     /// How many ticks the server has said are final.
     pub fn heard(&self) -> u64 {
         self.confirmed.saturating_add(self.queue.span)
+    }
+
+    pub fn begin_frame(&mut self, is_leaping: bool) {
+        self.work = if is_leaping { Work::OF_A_FRAME_OF_LEAPS } else { Work::OF_A_FRAME };
+    }
+
+    /// Whether more of the server's ticks have come than this frame could run.
+    pub fn is_behind(&self) -> bool {
+        self.work.is_spent() && !self.queue.ticks.is_empty()
     }
 
     /// The first tick that did not give the server's hash.
@@ -148,9 +173,10 @@ impl Follower {
         outbox: &mut Outbox,
         seats: &[Seat],
         goal: u64,
+        keep_alive: &mut dyn FnMut(),
     ) -> Result {
         let goal = goal.max(sim.tick());
-        self.confirm(sim, outbox, goal, Work::OF_A_FRAME)?;
+        self.confirm(sim, outbox, goal, keep_alive)?;
         if self.queue.ticks.is_empty() && !self.is_broken && self.stuck_at != Some(self.confirmed) {
             self.predict(
                 sim,
@@ -165,7 +191,8 @@ impl Follower {
 
     /// Runs all that has come, and takes back all that was a guess.
     pub fn finish(&mut self, sim: &mut Simulation, outbox: &mut Outbox) -> Result {
-        self.confirm(sim, outbox, u64::MAX, Work::ANY)?;
+        self.work = Work::ANY;
+        self.confirm(sim, outbox, u64::MAX, &mut || {})?;
         sim.confirm(Confirm::Before(self.confirmed))?;
         self.ahead.clear();
         sim.rewind_to(sim.tick().min(self.confirmed))
@@ -179,25 +206,28 @@ impl Follower {
         self.evidence.report(sim, server)
     }
 
-    /// It stops at a boundary, or when it has done so much work.
+    /// It stops at a boundary, or when it has done the frame's work.
     fn confirm(
         &mut self,
         sim: &mut Simulation,
         outbox: &mut Outbox,
         goal: u64,
-        mut left: Work,
+        keep_alive: &mut dyn FnMut(),
     ) -> Result {
         while self.confirmed < goal
-            && left.messages.min(left.steps) > 0
+            && !self.work.is_spent()
             && let Some((tick, handled)) = self.queue.pop()
         {
-            left.messages -= 1;
+            self.work.messages -= 1;
+            if self.work.messages.is_multiple_of(self.work.stretch) {
+                keep_alive();
+            }
             let is_right =
                 |(_, ran): &mut (Guess, Ran)| tick.leap == 0 && ran.journal == tick.journal;
             let ran = match self.ahead.pop_front_if(is_right) {
                 Some((_, ran)) => Ok(ran),
                 None if self.is_broken => Err("an earlier tick failed".into()),
-                None => self.undo_from(sim, 0).and_then(|()| self.leap(sim, &tick, &mut left)),
+                None => self.undo_from(sim, 0).and_then(|()| self.leap(sim, &tick)),
             };
             if self.evidence.fault.is_none() && !ran.as_ref().is_ok_and(|ran| ran.hash == tick.hash)
             {
@@ -263,12 +293,12 @@ impl Follower {
     }
 
     /// Runs a final tick, after any that the server has leapt over.
-    fn leap(&mut self, sim: &mut Simulation, tick: &Confirmed, left: &mut Work) -> Result<Ran> {
+    fn leap(&mut self, sim: &mut Simulation, tick: &Confirmed) -> Result<Ran> {
         if tick.leap == 0 {
             return self.run(sim, tick.journal.clone());
         }
         let steps = __net::run_unprompted(sim, tick.leap, limits::LEAP_STEPS)?;
-        left.steps = left.steps.saturating_sub(steps);
+        self.work.steps = self.work.steps.saturating_sub(steps);
         let ran = self.run(sim, tick.journal.clone())?;
         Ok(Ran { state: Some(sim.snapshot()), ..ran })
     }

@@ -8,7 +8,7 @@ use super::round::{Arriving, ArrivingState, Syncing, Told};
 use super::viewer::Viewer;
 use super::{Client, News};
 use crate::error::malformed;
-use crate::protocol::{Hello, Note, ToClient, ToServer};
+use crate::protocol::{Absence, Hello, Note, ToClient, ToServer};
 use crate::{Farewell, limits};
 
 impl Client {
@@ -48,6 +48,7 @@ impl Client {
             ticket: self.ticket,
             seats,
             last_rejection: self.last_rejection,
+            is_test_bot: self.joining.is_test_bot,
         });
         if let Some(link) = &mut self.dial.link {
             link.send(&hello.to_bytes());
@@ -57,6 +58,7 @@ impl Client {
     fn lose_link(&mut self) {
         if std::mem::take(&mut self.is_welcome) {
             self.lost_at = Some(self.now);
+            self.is_interrupted = true;
             self.news.post(News::Interrupted);
         }
         self.arriving = None;
@@ -99,6 +101,7 @@ impl Client {
                 queue.push(&bytes, &mut self.last_journal, self.handled)?;
             }
             ToClient::Handled(number) => self.handled = number,
+            ToClient::Waiting(waiting) => self.holdups.of_the_server = waiting,
             ToClient::Update(bytes) => self.read_update(sim, &bytes)?,
             ToClient::Events { tick, events } => {
                 events.iter().try_for_each(|event| __net::check_event(sim.world(), event))?;
@@ -128,6 +131,8 @@ impl Client {
         self.dial.timeout = if timeout >= 1.0 { timeout } else { 1.0 };
         self.is_welcome = true;
         self.lost_at = None;
+        self.holdups.of_the_server = None;
+        self.holdups.told = Absence::default();
         self.news.post(News::Joined(seats.clone()));
         self.seats = seats;
     }
@@ -226,6 +231,7 @@ impl Client {
         }
         self.round = Some(round);
         self.is_current = true;
+        self.is_interrupted = false;
         self.news.post(News::Started);
         if let Some(report) = report {
             self.news.post(News::Desync(Box::new(report)));

@@ -37,6 +37,7 @@ pub struct Joining {
     pub(super) join_data: Vec<Packed>,
     pub(super) feeds: Vec<Box<dyn Feed>>,
     pub(super) token: Option<String>,
+    pub(super) is_test_bot: bool,
     pub(super) input_delays: Vec<InputDelay>,
     pub(super) predicts: bool,
     pub(super) fade_seconds: f64,
@@ -55,6 +56,7 @@ impl Joining {
             join_data: Vec::new(),
             feeds: Vec::new(),
             token: None,
+            is_test_bot: false,
             input_delays: Vec::new(),
             predicts: true,
             fade_seconds: 0.1,
@@ -79,6 +81,12 @@ impl Joining {
     pub fn feed(mut self, feed: impl Feed + 'static) -> Self {
         self.feeds.push(Box::new(feed));
         self
+    }
+
+    /// Tells the rules that its seats are played by [test bots](tickwright_core::Occupant::TestBot), and
+    /// not by people. The server has only its word for that.
+    pub fn test_bot(self) -> Self {
+        Self { is_test_bot: true, ..self }
     }
 
     /// A token for the server to check.

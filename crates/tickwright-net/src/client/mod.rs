@@ -13,6 +13,7 @@ mod play;
 mod predictor;
 mod round;
 mod viewer;
+mod waiting;
 
 pub use joining::{InputDelay, Joining};
 pub use news::{DesyncReport, News};
@@ -24,6 +25,8 @@ use self::news::Bulletin;
 use self::outbox::Outbox;
 use self::play::Played;
 use self::round::{Arriving, Round, Syncing};
+use self::waiting::Holdups;
+use crate::allowance::Allowance;
 use crate::error::error;
 use crate::link::Link;
 use crate::sharing::Policy;
@@ -45,6 +48,12 @@ pub struct Client {
     /// Whether the server has admitted it on this link, and if not, since when it has been without.
     is_welcome: bool,
     lost_at: Option<f64>,
+    is_interrupted: bool,
+    /// Whether it is a [`Host`](crate::Host)'s.
+    pub(crate) is_hosting: bool,
+    holdups: Holdups,
+    /// The packets that it may send from the middle of a frame, to show that it is alive.
+    keep_alives: Allowance,
     farewell: Option<Farewell>,
     ticket: Option<u128>,
     seats: Vec<Seat>,
@@ -99,6 +108,10 @@ impl Joining {
             now: 0.0,
             is_welcome: false,
             lost_at: None,
+            is_interrupted: false,
+            is_hosting: false,
+            holdups: Holdups::default(),
+            keep_alives: Allowance::new(100.0, follower::KEEP_ALIVES_PER_FRAME.into()),
             farewell: None,
             ticket: None,
             seats: Vec::new(),
@@ -253,6 +266,27 @@ impl Driver for Client {
     /// `Network`. An [orderly](Farewell::is_orderly) end is none. Any other error is a feed's, or is for
     /// an edit, and the client goes on.
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
+        self.run_frame(simulation, seconds, false)
+    }
+
+    /// Follows the match, which goes on, and feeds nothing. Its seats are [away] meanwhile.
+    ///
+    /// If the connection ends, that is an error only of the next [`advance`](Self::advance).
+    ///
+    /// [away]: tickwright_core::World::is_away
+    fn wait(&mut self, simulation: &mut Simulation, seconds: f64) -> Result {
+        let outcome = self.run_frame(simulation, seconds, true);
+        if self.farewell.is_some() { Ok(()) } else { outcome.map(drop) }
+    }
+}
+
+impl Client {
+    fn run_frame(
+        &mut self,
+        simulation: &mut Simulation,
+        seconds: f64,
+        is_paused: bool,
+    ) -> Result<u64> {
         if !(seconds.is_finite() && seconds >= 0.0) {
             return Err(error!(
                 Argument,
@@ -271,11 +305,14 @@ impl Driver for Client {
                 self.lost_at.is_some_and(|then| self.now - then > self.joining.patience);
             let outcome = match is_given_up {
                 true => Err(Farewell::new(Reason::Lost, "the connection to the server was lost")),
-                false => self.receive(simulation).and_then(|()| self.play(simulation, seconds)),
+                false => self
+                    .receive(simulation)
+                    .and_then(|()| self.play(simulation, seconds, is_paused)),
             };
             match outcome {
                 Ok(Played { ticks, fed }) => {
                     self.send(ticks > 0);
+                    self.take_stock(seconds, is_paused);
                     self.dial.flush(self.now);
                     played = fed.and_then(|()| simulation.bus().drain()).map(|()| ticks);
                 }

@@ -12,8 +12,7 @@ use crate::protocol::{Inputs, Order, ToServer};
 
 #[derive(Default)]
 pub struct Outbox {
-    /// Each with its size.
-    orders: VecDeque<(Order, usize)>,
+    orders: VecDeque<Unsettled>,
     bytes: usize,
     /// The numbers of the last order to be given, and of the last to be sent on this link.
     given: u64,
@@ -27,9 +26,23 @@ pub struct Outbox {
     pub last_inputs: BTreeMap<Seat, Packed>,
 }
 
+struct Unsettled {
+    order: Order,
+    size: usize,
+    /// On the client's clock.
+    given_at: f64,
+}
+
 impl Outbox {
     /// Takes a command that was given in this world, unless the server would not.
-    pub fn give(&mut self, world: &World, mut command: Command, round: u32, tick: u64) -> Result {
+    pub fn give(
+        &mut self,
+        world: &World,
+        mut command: Command,
+        round: u32,
+        tick: u64,
+        now: f64,
+    ) -> Result {
         __net::check_command(world, &command)?;
         let origins = Order::origins_of(world, &mut command);
         let order = Order { number: self.given + 1, round, tick, command, origins };
@@ -53,8 +66,13 @@ impl Outbox {
         }
         self.given = order.number;
         self.bytes += size;
-        self.orders.push_back((order, size));
+        self.orders.push_back(Unsettled { order, size, given_at: now });
         Ok(())
+    }
+
+    /// How many orders that were given before this time the server has yet to be done with.
+    pub fn count_given_before(&self, time: f64) -> usize {
+        self.orders.partition_point(|own| own.given_at < time)
     }
 
     pub fn stage(&mut self, seat: Seat, input: &Packed) -> Result {
@@ -105,9 +123,10 @@ impl Outbox {
 
     /// Forgets the orders up to a number, and the inputs before a tick.
     pub fn settle(&mut self, handled: u64, tick: u64) {
-        while let Some((_, size)) = self.orders.pop_front_if(|(order, _)| order.number <= handled) {
-            self.bytes -= size;
+        while let Some(settled) = self.orders.pop_front_if(|own| own.order.number <= handled) {
+            self.bytes -= settled.size;
         }
+        debug_assert_eq!(self.bytes, self.orders.iter().map(|own| own.size).sum::<usize>());
         while let Some(first) = self.inputs.first_entry().filter(|first| *first.key() < tick) {
             self.last_inputs.extend(first.remove());
         }
@@ -120,19 +139,19 @@ impl Outbox {
         self.last_inputs.clear();
         if is_new_link {
             self.sent = 0;
-            self.orders.iter_mut().for_each(|(order, _)| order.tick = 0);
+            self.orders.iter_mut().for_each(|own| own.order.tick = 0);
         }
     }
 
     /// Gives up on every order.
     pub fn abandon(&mut self) -> impl Iterator<Item = Command> {
         self.bytes = 0;
-        self.orders.drain(..).map(|(order, _)| order.command)
+        self.orders.drain(..).map(|own| own.order.command)
     }
 
     pub fn send_orders(&mut self, link: &mut Link) {
         let sent = std::mem::replace(&mut self.sent, self.given);
-        for (order, _) in self.orders.iter().filter(|(order, _)| order.number > sent) {
+        for Unsettled { order, .. } in self.orders.iter().filter(|own| own.order.number > sent) {
             link.send(&ToServer::Order(order.clone()).to_bytes());
         }
     }
@@ -158,7 +177,7 @@ impl Outbox {
         let is_due = move |order: &&Order| {
             order.round == round && (order.tick == tick || (is_first && order.tick < tick))
         };
-        self.orders.iter().map(|(order, _)| order).filter(is_due)
+        self.orders.iter().map(|own| &own.order).filter(is_due)
     }
 }
 

@@ -33,7 +33,9 @@ impl Client {
                 _ if command.seat().is_none_or(|seat| !self.seats.contains(&seat)) => {
                     Err("the seat is not this client's".into())
                 }
-                Some((round, tick)) => self.outbox.give(sim.world(), command.clone(), round, tick),
+                Some((round, tick)) => {
+                    self.outbox.give(sim.world(), command.clone(), round, tick, self.now)
+                }
             };
             given.unwrap_or_else(|why| {
                 self.news.post(News::Rejected { command: command.clone(), why: why.to_string() });
@@ -45,23 +47,32 @@ impl Client {
     }
 
     /// Gives each tick that is due its inputs, and brings the simulation up to date.
-    pub(super) fn play(&mut self, sim: &mut Simulation, seconds: f64) -> Result<Played, Farewell> {
+    /// While it is paused they have none, and a fair server is told so and does not wait.
+    pub(super) fn play(
+        &mut self,
+        sim: &mut Simulation,
+        seconds: f64,
+        is_paused: bool,
+    ) -> Result<Played, Farewell> {
         let Some(round) = &mut self.round else { return Ok(Played { ticks: 0, fed: Ok(()) }) };
         let due = round.clock.advance(if self.is_current { seconds } else { 0.0 });
         let (is_a_beat, mut outcome) = (round.clock.beat(seconds), Ok(()));
-        if let Syncing::State(viewer) = &mut round.sync {
-            viewer.adjust_lag(round.clock.ticks_in(seconds));
+        match &mut round.sync {
+            Syncing::State(viewer) => viewer.adjust_lag(round.clock.ticks_in(seconds)),
+            Syncing::Inputs(follower) => follower.begin_frame(round.clock.stamp.leaping > 0),
         }
         let room = self.dial.link.as_ref().map_or(usize::MAX, Link::room);
         for _ in 0..due {
-            outcome = outcome.and(self.feed(sim)?);
+            if !is_paused {
+                outcome = outcome.and(self.feed(sim)?);
+            }
             let round = self.round.as_mut().expect("there is a round");
             let holdbacks = (self.seats.iter().enumerate())
                 .map(|(nth, seat)| (*seat, round.holdback(nth, &self.joining)));
             outcome = outcome.and(self.outbox.commit(round.clock.next, holdbacks, room));
             round.clock.next += 1;
         }
-        if is_a_beat {
+        if is_a_beat && !is_paused {
             outcome = outcome.and(self.feed(sim)?);
         }
         self.show(sim, false)?;
@@ -73,16 +84,30 @@ impl Client {
             self.show(sim, true)?;
         }
         let fed = self.tell_lag(sim).and_then(|()| {
-            let mut feeds = self.seats.iter().zip(&mut self.joining.feeds);
-            feeds.try_for_each(|(seat, feed)| feed.feed(&mut Controls::new(sim, *seat)))
+            let first_fed = __net::count_commands(sim);
+            for (seat, feed) in self.seats.iter().zip(&mut self.joining.feeds) {
+                feed.feed(&mut Controls::new(sim, *seat))?;
+            }
+            // The server keeps a client's commands in their order, so its seats' ties are broken here.
+            __net::break_ties_from(sim, first_fed);
+            Ok(())
         });
         Ok(fed.and(self.take_pending(sim)))
     }
 
     fn show(&mut self, sim: &mut Simulation, is_for_a_feed: bool) -> Result<(), Farewell> {
         let Some(round) = &mut self.round else { return Ok(()) };
+        // Catching up can take longer than the server's timeout.
+        let keep_alive = &mut || {
+            if let Some(link) = &mut self.dial.link
+                && self.keep_alives.spend(self.now, 1.0)
+            {
+                link.prod();
+                self.dial.flush(self.now);
+            }
+        };
         round
-            .show(sim, &mut self.outbox, &self.seats, &self.joining, is_for_a_feed)
+            .show(sim, &mut self.outbox, &self.seats, &self.joining, is_for_a_feed, keep_alive)
             .map_err(Farewell::of_bytes)
     }
 

@@ -123,7 +123,7 @@ impl Round {
     }
 
     /// The shortest of its seats' delays, which is what the world is shown by.
-    fn input_delay(&self, joining: &Joining) -> u64 {
+    pub fn input_delay(&self, joining: &Joining) -> u64 {
         (0..joining.seats.max(1)).map(|nth| self.delay_of(nth, joining)).min().unwrap_or(0)
     }
 
@@ -158,6 +158,7 @@ impl Round {
         seats: &[Seat],
         joining: &Joining,
         is_for_a_feed: bool,
+        keep_alive: &mut dyn FnMut(),
     ) -> Result {
         /// A tick that waits for the next is drawn at its end.
         const END: f64 = 1.0 - 1e-9;
@@ -184,7 +185,7 @@ impl Round {
             }
             Syncing::Inputs(follower) => {
                 let reach = if clock.is_stopped() { follower.heard() } else { goal };
-                follower.run_to(sim, outbox, seats, reach)?;
+                follower.run_to(sim, outbox, seats, reach, keep_alive)?;
                 sim.tick() == goal
             }
         };

@@ -20,7 +20,7 @@ const HEADER_BYTES: usize = Datagram::HEADER_BYTES + Quality::HEADER_BYTES + ACK
 const FRAME_BYTES: usize = 12;
 /// How long an acknowledgement waits for a packet to ride in, and how long a link stays silent.
 const ACK_SECONDS: f64 = 0.03;
-const KEEP_ALIVE_SECONDS: f64 = 0.25;
+const KEEP_ALIVE_SECONDS: f64 = 0.1;
 /// A packet that goes anyway repeats so many bytes of what is unacknowledged. A lost command or tick
 /// is then made good by the next packet, and not a round trip later.
 const REPEATED_BYTES: usize = 256;
@@ -86,6 +86,21 @@ impl Link {
         self.outgoing.backlog().saturating_sub(self.outgoing.longest)
     }
 
+    /// Whether the peer takes what it is sent, so that any backlog is the sender's own doing.
+    pub fn is_keeping_up(&self) -> bool {
+        self.outgoing.is_window_open()
+    }
+
+    /// Lets the next flush send as much as the pace allows in so many seconds.
+    pub fn allow_for(&mut self, seconds: f64) {
+        self.pace.grant(seconds);
+    }
+
+    /// Makes the next flush send a packet, though no time has passed since the last.
+    pub fn prod(&mut self) {
+        self.due_at = self.sent_at;
+    }
+
     pub fn sent_at(&self) -> f64 {
         self.sent_at
     }
@@ -109,6 +124,7 @@ impl Link {
                 self.due_at = math::min(self.due_at, now + ACK_SECONDS);
             }
         }
+        self.validate();
         Ok(Arrival { notes, is_latest })
     }
 
@@ -157,10 +173,21 @@ impl Link {
             self.quality.write_header(now, &mut datagram);
             self.incoming.write_ack(&mut datagram);
             datagram.extend(frames);
+            debug_assert!(datagram.len() <= self.datagram_size, "a packet outgrew its datagram");
             send(&datagram);
         }
         self.sent_at = now;
         self.due_at = now + KEEP_ALIVE_SECONDS;
+        self.validate();
+    }
+
+    /// In a debug build, checks what has to hold whatever a peer sends.
+    fn validate(&self) {
+        if cfg!(debug_assertions) {
+            self.outgoing.validate(self.room());
+            self.incoming.validate();
+            self.quality.validate();
+        }
     }
 }
 

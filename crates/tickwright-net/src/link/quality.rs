@@ -65,6 +65,14 @@ impl Quality {
         Ok(gap > 0)
     }
 
+    /// Panics if its estimates make no sense.
+    pub fn validate(&self) {
+        assert!((0.0..=1.0).contains(&self.loss), "the loss is not a share");
+        assert!(self.jitter >= 0.0, "the jitter is negative");
+        let least = self.least_round_trip.unwrap_or(0.0);
+        assert!(self.round_trip >= least, "the round trip is below every sample");
+    }
+
     fn sample(&mut self, seconds: f64) {
         if self.least_round_trip.is_none() {
             self.round_trip = seconds;

@@ -28,6 +28,9 @@ pub struct Outgoing {
     /// From the number `first` on.
     segments: VecDeque<Segment>,
     first: u64,
+    /// The bytes that have ever been pushed, and those of the segments before `first`.
+    pushed_bytes: u64,
+    delivered_bytes: u64,
 }
 
 impl Outgoing {
@@ -35,6 +38,7 @@ impl Outgoing {
         let mut length = Vec::new();
         put(&mut length, message.len() as u64);
         self.longest = self.longest.max(message.len());
+        self.pushed_bytes += (length.len() + message.len()) as u64;
         self.waiting.extend(length);
         self.waiting.extend(message);
     }
@@ -46,6 +50,23 @@ impl Outgoing {
 
     pub fn is_delivered(&self) -> bool {
         self.waiting.is_empty() && self.segments.is_empty()
+    }
+
+    /// Whether at least half of the window is free.
+    pub fn is_window_open(&self) -> bool {
+        self.segments.len() <= WINDOW / 2
+    }
+
+    /// Panics if its bookkeeping is wrong. No segment is longer than `size`.
+    pub fn validate(&self, size: usize) {
+        assert!(self.segments.len() <= WINDOW, "more segments are in flight than the window holds");
+        let mut held_bytes = self.waiting.len();
+        for segment in &self.segments {
+            assert!((1..=size).contains(&segment.bytes.len()), "a segment is empty or too long");
+            held_bytes += segment.bytes.len();
+        }
+        let accounted = self.delivered_bytes + held_bytes as u64;
+        assert_eq!(accounted, self.pushed_bytes, "bytes of messages were lost or made up");
     }
 
     /// Cuts segments of this size, for as long as there is room and `may` allows their bytes.
@@ -81,7 +102,11 @@ impl Outgoing {
                 |at: u64| beyond.get(at as usize / 8).is_some_and(|byte| byte >> (at % 8) & 1 != 0);
             segment.is_acknowledged = number.checked_sub(wanted).is_none_or(has_bit);
         }
-        while self.first < wanted && self.segments.pop_front().is_some() {
+        while self.first < wanted
+            && let Some(segment) = self.segments.pop_front()
+        {
+            debug_assert!(segment.is_acknowledged, "a segment was let go before it had arrived");
+            self.delivered_bytes += segment.bytes.len() as u64;
             self.first += 1;
         }
         Ok(())
@@ -128,6 +153,14 @@ impl Incoming {
         Ok(Some(message.to_vec()))
     }
 
+    /// Panics if its bookkeeping is wrong.
+    pub fn validate(&self) {
+        let window = self.wanted + 1..self.wanted + WINDOW as u64;
+        let are_early = self.early.keys().all(|number| window.contains(number));
+        assert!(are_early, "a segment is held that is due, or is beyond the window");
+        assert!(self.read <= self.bytes.len(), "more was read than has come");
+    }
+
     /// The segment that is wanted, and a bit for each from there on that has come.
     pub fn write_ack(&self, out: &mut Vec<u8>) {
         let length =
@@ -139,5 +172,29 @@ impl Incoming {
         for at in self.early.keys().map(|number| (number - self.wanted) as usize) {
             out[start + at / 8] |= 1 << (at % 8);
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic = "lost or made up"]
+    fn validation_finds_a_segment_that_has_gone_missing() {
+        let mut outgoing = Outgoing::default();
+        outgoing.push(&[7; 250]);
+        outgoing.cut(100, |_| true);
+        outgoing.segments.pop_back();
+        outgoing.validate(100);
+    }
+
+    #[test]
+    #[should_panic = "a segment is held that is due"]
+    fn validation_finds_a_segment_that_was_passed_over() {
+        let mut incoming = Incoming::default();
+        incoming.insert(1, &[7]).unwrap();
+        incoming.wanted = 1;
+        incoming.validate();
     }
 }

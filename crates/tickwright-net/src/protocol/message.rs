@@ -8,7 +8,7 @@ use tickwright_core::{
 use super::delta;
 use super::wire::{Reader, put};
 use crate::error::malformed;
-use crate::{Farewell, Mode, limits};
+use crate::{Farewell, Mode, Waiting, limits};
 
 #[derive(State, Clone)]
 pub enum ToServer {
@@ -23,6 +23,15 @@ pub enum ToServer {
         round: u32,
         tick: u64,
     },
+    Absence(Absence),
+}
+
+/// Why a client's player is not playing, though its link is up.
+#[derive(State, Clone, Copy, Default, PartialEq)]
+pub struct Absence {
+    pub is_paused: bool,
+    /// It hears nothing from the server, or its frames are too long to play by.
+    pub is_out_of_touch: bool,
 }
 
 #[derive(State, Clone)]
@@ -36,6 +45,7 @@ pub struct Hello {
     pub seats: Vec<Option<Packed>>,
     /// The number of the last rejection that it has heard.
     pub last_rejection: u64,
+    pub is_test_bot: bool,
 }
 
 /// A command on its way to a tick.
@@ -124,6 +134,8 @@ pub enum ToClient {
         why: String,
     },
     Goodbye(Farewell),
+    /// What holds the server up from now on.
+    Waiting(Option<Waiting>),
 }
 
 /// The start of a client's part in a round, which is one simulation on the server.

@@ -1,13 +1,12 @@
 //! The handshake: who may join, and in which seats.
 
-use std::collections::BTreeSet;
-
-use tickwright_core::{__net, Field, Seat, State, World};
+use tickwright_core::{__net, Field, Occupant, State, World};
 
 use super::Server;
 use super::member::{Connection, Member, Presence, Standing};
 use super::roster::{ticket_digest, token_digest};
 use crate::error::one_line;
+use crate::network::Network;
 use crate::protocol::{Hello, ToClient};
 use crate::{Farewell, Peer, Reason, limits};
 
@@ -28,6 +27,11 @@ impl Applicant<'_> {
         self.hello.seats.len().try_into().unwrap_or(u16::MAX)
     }
 
+    /// Whether it says that it is a [test bot](crate::Joining::test_bot).
+    pub fn is_test_bot(&self) -> bool {
+        self.hello.is_test_bot
+    }
+
     /// The join data of the first of those seats, the second, and so on, if that is a `J`.
     pub fn join_data<J: State>(&self, nth: u16) -> Option<J> {
         self.hello.seats.get(usize::from(nth))?.as_ref()?.get()
@@ -45,9 +49,11 @@ impl Server {
             member.is_some_and(|own| !matches!(own.presence, Presence::Leaving))
         };
         let heard = hello.last_rejection;
+        let occupant = if hello.is_test_bot { Occupant::TestBot } else { Occupant::Person };
+        let network = self.gate.network_of(peer);
         let secret = match hello.ticket.filter(is_kept) {
             Some(secret) => secret,
-            None => self.enrol(hello)?,
+            None => self.enrol(hello, network)?,
         };
         let ticket = ticket_digest(secret);
         if let Some(old) = self.members[&ticket].peer() {
@@ -57,15 +63,16 @@ impl Server {
         }
         let seats = self.members[&ticket].seats.clone();
         let numbers: Vec<_> = seats.iter().map(|seat| seat.0).collect();
-        tracing::info!("peer {} joined, in the seats {numbers:?}", peer.0);
+        tracing::info!("{} joined, in the seats {numbers:?}", self.gate.name_of(peer));
         let welcome = ToClient::Welcome { ticket: secret, seats, timeout: self.hosting.timeout };
         self.gate.admit(peer);
         self.gate.send(peer, &welcome.encode());
         self.tickets.insert(peer, ticket);
-        let connection =
-            Connection { peer, feed: self.begin(peer), is_loaded: false, has_had_goodbye: false };
+        let connection = Connection::new(peer, self.begin(peer));
         let member = self.members.get_mut(&ticket).expect("it is a member");
         member.set_presence(Presence::Here(connection));
+        member.occupant = Some(occupant);
+        member.network = network;
         member.repeat_rejections(&mut self.gate, peer, heard);
         Ok(())
     }
@@ -91,7 +98,7 @@ impl Server {
     }
 
     /// Makes a newcomer a member, and gives its ticket.
-    fn enrol(&mut self, hello: Hello) -> Result<u128, Farewell> {
+    fn enrol(&mut self, hello: Hello, network: Option<Network>) -> Result<u128, Farewell> {
         let world = self.simulation.world();
         check_request(world, &hello)?;
         let token = hello.token.as_deref().map(token_digest);
@@ -114,8 +121,8 @@ impl Server {
                 member
             }
             None => {
-                let seats =
-                    self.free_seats(hello.seats.len())?.into_iter().zip(hello.seats).collect();
+                let free = self.free_seats(hello.seats.len(), network)?;
+                let seats = free.into_iter().zip(hello.seats).collect();
                 let standing = Standing { seats, token, has_joined: false, handled: 0 };
                 Member::new(standing, Presence::Away(self.now), &self.hosting)
             }
@@ -123,21 +130,6 @@ impl Server {
         let ticket = self.gate.secrets.wide();
         self.members.insert(ticket_digest(ticket), member);
         Ok(ticket)
-    }
-
-    /// The lowest. A seat is free as soon as its player is to leave in the next tick.
-    fn free_seats(&self, wanted: usize) -> Result<Vec<Seat>, Farewell> {
-        let staying = || self.members.values().filter(|member| !member.is_done());
-        let watching = staying().filter(|member| member.seats.is_empty()).count();
-        if wanted == 0 && watching >= self.hosting.spectators.into() {
-            return Err(Farewell::new(Reason::Full, "there is no room for another spectator"));
-        }
-        let taken: BTreeSet<_> = staying().flat_map(|member| &member.seats).collect();
-        let free = (0..self.hosting.seats).map(Seat).filter(|seat| !taken.contains(seat));
-        match free.take(wanted).collect::<Vec<_>>() {
-            seats if seats.len() == wanted => Ok(seats),
-            _ => Err(Farewell::new(Reason::Full, "there is no free seat")),
-        }
     }
 
     /// Closes a peer's link.
@@ -148,11 +140,11 @@ impl Server {
 
     /// Takes note of a link that has gone. Its seats are kept only if it may come back to them.
     pub(super) fn lose(&mut self, peer: Peer, farewell: Farewell) {
-        match farewell.is_orderly() {
-            true => tracing::info!("peer {} has gone: {farewell}", peer.0),
-            false => {
-                tracing::warn!("peer {} was dropped: {}", peer.0, one_line(&farewell));
-            }
+        let name = self.gate.name_of(peer);
+        if farewell.is_orderly() {
+            tracing::info!("{name} has gone: {farewell}");
+        } else {
+            tracing::warn!("{name} was dropped: {}", one_line(&farewell));
         }
         self.counts.dropped += u64::from(!farewell.is_orderly());
         let Some(member) =

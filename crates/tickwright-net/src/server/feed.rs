@@ -55,6 +55,12 @@ impl Server {
             if link.backlog_besides_longest() > limits::BACKLOG_BYTES {
                 swamped.push(connection.peer);
             }
+            // The bandwidth is for state, which can wait. Events and ticks all have to go.
+            if link.backlog_besides_longest() > limits::HURRIED_BACKLOG_BYTES
+                && link.is_keeping_up()
+            {
+                link.allow_for(link.backlog() as f64 / f64::from(self.hosting.bandwidth));
+            }
             link.note(stamp.clone());
             if let Feed::Inputs(relay) = &mut connection.feed {
                 relay.send_pieces(link, budget);
@@ -68,6 +74,17 @@ impl Server {
         let is_due = self.unsent_ticks >= self.hosting.send_every
             || self.now - self.sent_at > 1.5 * self.send_seconds();
         if is_due { self.send_state() } else { Ok(()) }
+    }
+
+    /// Tells each client what the server waits for, if that has changed.
+    pub(super) fn tell_waiting(&mut self) {
+        let waiting = self.waiting();
+        for connection in self.members.values_mut().filter_map(|member| member.connection_mut()) {
+            if connection.told_waiting != waiting {
+                connection.told_waiting.clone_from(&waiting);
+                self.gate.send(connection.peer, &ToClient::Waiting(waiting.clone()).encode());
+            }
+        }
     }
 
     fn send_seconds(&self) -> f64 {

@@ -1,11 +1,13 @@
 //! The server's links: opening them, holding each to its limits, and closing them with a reason.
 
 use std::collections::BTreeMap;
+use std::net::SocketAddr;
 
-use tickwright_core::Result;
+use tickwright_core::{Result, math};
 
 use crate::allowance::Allowance;
 use crate::link::{Datagram, Link};
+use crate::network::Network;
 use crate::transport::usable_size;
 use crate::{Farewell, Peer, Reason, Secrets, Transport, limits, protocol};
 
@@ -31,6 +33,8 @@ pub struct Gate {
 }
 
 struct Visitor {
+    /// Where it first was.
+    address: Option<SocketAddr>,
     /// The nonce of its last knock, and the key that it was offered.
     offer: Option<(u64, u64)>,
     link: Option<Link>,
@@ -67,6 +71,46 @@ impl Gate {
         self.visitors.get_mut(&peer)?.link.as_mut()
     }
 
+    pub fn network_of(&self, peer: Peer) -> Option<Network> {
+        Network::of(self.visitors.get(&peer)?.address?)
+    }
+
+    /// What the log calls a peer.
+    pub fn name_of(&self, peer: Peer) -> String {
+        match self.visitors.get(&peer).and_then(|visitor| visitor.address) {
+            Some(address) => format!("peer {} at {address}", peer.0),
+            None => format!("peer {}", peer.0),
+        }
+    }
+
+    /// The largest backlog of a peer that takes all that it is sent.
+    pub fn own_backlog(&self) -> usize {
+        let links = self.visitors.values().filter_map(|visitor| visitor.link.as_ref());
+        let backlogs = links.filter(|link| link.is_keeping_up()).map(Link::backlog_besides_longest);
+        backlogs.max().unwrap_or(0)
+    }
+
+    /// After so many seconds without a turn, lets all that they were worth come and go at once.
+    pub fn allow_for(&mut self, seconds: f64) {
+        for visitor in self.visitors.values_mut() {
+            visitor.datagrams.grant(seconds);
+            visitor.bytes.grant(seconds);
+            if let Some(link) = &mut visitor.link {
+                link.allow_for(math::min(seconds, 1.0));
+            }
+        }
+    }
+
+    /// Counts so many seconds towards no peer's silence, and no handshake's time.
+    pub fn excuse(&mut self, seconds: f64) {
+        for link in self.visitors.values_mut().filter_map(|visitor| visitor.link.as_mut()) {
+            link.heard_at += seconds;
+        }
+        for since in self.strangers.values_mut() {
+            *since += seconds;
+        }
+    }
+
     pub fn send(&mut self, peer: Peer, message: &[u8]) {
         if let Some(link) = self.link(peer) {
             link.send(message);
@@ -93,12 +137,14 @@ impl Gate {
         let Some((peer, bytes)) = self.transport.receive()? else { return Ok(None) };
         self.bytes_in += bytes.len() as u64;
         if !self.visitors.contains_key(&peer) {
-            if !self.make_room(now) {
+            let address = self.transport.address(peer);
+            if !self.has_room_at(address) || !self.make_room(now) {
                 return Ok(Some(peer));
             }
             self.strangers.insert(peer, now);
+            self.visitors.insert(peer, Visitor::new(address));
         }
-        let visitor = self.visitors.entry(peer).or_insert_with(Visitor::new);
+        let visitor = self.visitors.get_mut(&peer).expect("the peer has just been seen");
         let too_fast = |most, units| Err(Farewell::over("it sent too fast", most, units));
         let longest = *limits::DATAGRAM_BYTES.end();
         let outcome = match Datagram::decode(&bytes) {
@@ -119,6 +165,14 @@ impl Gate {
             incidents.push(Incident::Gone(farewell));
         }
         Ok(Some(peer))
+    }
+
+    /// Whether an address may have another stranger.
+    fn has_room_at(&self, address: Option<SocketAddr>) -> bool {
+        let Some(network) = address.and_then(Network::of) else { return true };
+        let strangers = self.strangers.keys();
+        let neighbours = strangers.filter(|peer| self.network_of(**peer) == Some(network));
+        neighbours.count() < limits::HANDSHAKES_PER_ADDRESS
     }
 
     /// Says whether there is room for another stranger.
@@ -239,10 +293,10 @@ impl Gate {
 }
 
 impl Visitor {
-    fn new() -> Self {
+    fn new(address: Option<SocketAddr>) -> Self {
         let [datagrams, bytes] = [limits::DATAGRAMS_PER_SECOND, limits::BYTES_PER_SECOND]
             .map(|rate| Allowance::new(rate, rate));
-        Self { offer: None, link: None, closed: None, datagrams, bytes }
+        Self { address, offer: None, link: None, closed: None, datagrams, bytes }
     }
 }
 

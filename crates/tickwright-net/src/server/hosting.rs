@@ -42,6 +42,8 @@ pub struct Hosting {
     pub(super) send_every: u32,
     pub(super) bandwidth: u32,
     pub(super) seats: u16,
+    pub(super) seats_of: Option<Box<dyn FnMut(&World) -> Vec<Seat> + Send>>,
+    pub(super) per_address: u16,
     pub(super) spectators: u16,
     pub(super) spectators_see_all: bool,
     pub(super) waives_hiding: bool,
@@ -75,6 +77,8 @@ impl Hosting {
             send_every: 1,
             bandwidth: 1_000_000,
             seats: 256,
+            seats_of: None,
+            per_address: 8,
             spectators: 64,
             spectators_see_all: false,
             waives_hiding: false,
@@ -118,7 +122,21 @@ impl Hosting {
 
     /// How many seats there are. A player gets the lowest that is free. The default is 256.
     pub fn seats(self, seats: u16) -> Self {
-        Self { seats, ..self }
+        Self { seats, seats_of: None, ..self }
+    }
+
+    /// Says which seats a level has, in place of a [count](Self::seats). It is asked for each level, as
+    /// that begins. A level for which it names none has the count.
+    ///
+    /// A player whose seat the next level lacks joins that anew, if it has a free one.
+    pub fn seats_of(self, seats: impl FnMut(&World) -> Vec<Seat> + Send + 'static) -> Self {
+        Self { seats_of: Some(Box::new(seats)), ..self }
+    }
+
+    /// How many seats and places to watch one address may have in all. The default is 8. An IPv6
+    /// network of 64 bits counts as one address, and loopback has no limit.
+    pub fn per_address(self, places: u16) -> Self {
+        Self { per_address: places, ..self }
     }
 
     /// How many spectators there may be. The default is 64.
@@ -259,8 +277,8 @@ impl Hosting {
             Self { bandwidth: ..1000, .. } => {
                 Err(error!(Argument, "a client needs at least 1,000 bytes a second"))
             }
-            Self { wait_for, seats, .. } if wait_for > seats => {
-                Err(error!(Argument, "{wait_for} players cannot be waited for with {seats} seats"))
+            Self { per_address: 0, .. } => {
+                Err(error!(Argument, "an address has to be allowed at least one player"))
             }
             _ => Ok(()),
         }

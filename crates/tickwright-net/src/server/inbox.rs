@@ -30,7 +30,17 @@ impl Server {
             self.lose(peer, farewell);
         }
         self.sweep_members();
+        self.take_attendance();
+        self.validate_tickets();
         Ok(())
+    }
+
+    /// In a debug build, checks that the admitted peers are exactly the members who are here.
+    fn validate_tickets(&self) {
+        if cfg!(debug_assertions) {
+            let here = self.members.iter().filter_map(|(ticket, own)| Some((own.peer()?, *ticket)));
+            assert!(self.tickets == here.collect(), "the peers and the members disagree");
+        }
     }
 
     fn hear(&mut self, peer: Peer, message: ToServer) -> Result<(), Farewell> {
@@ -55,8 +65,13 @@ impl Server {
                     && !relay.wants_state
                 {
                     relay.wants_state = true;
-                    tracing::warn!("peer {} has desynced at tick {tick}", peer.0);
+                    tracing::warn!("{} has desynced at tick {tick}", self.gate.name_of(peer));
                     self.counts.desyncs += 1;
+                }
+            }
+            (ToServer::Absence(absence), Some(member)) => {
+                if let Some(connection) = member.connection_mut() {
+                    connection.absence = absence;
                 }
             }
             (ToServer::Loaded { .. } | ToServer::Desynced { .. }, _) => {}

@@ -3,6 +3,7 @@
 use tickwright_core::{Result, math};
 
 use super::Server;
+use super::pacing::Stride;
 use super::tick::Taking;
 use crate::limits;
 
@@ -12,16 +13,26 @@ impl Server {
     }
 
     /// Leaps once in a tick's time, and says how many ticks have passed.
-    pub(super) fn leap(&mut self, seconds: f64) -> Result<u64> {
+    pub(super) fn leap(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         self.owed = math::min(self.owed + seconds / self.period(), limits::LEAPS_OWED);
         let periods = (self.owed + Self::SLACK).floor();
         let due =
             ((periods * self.speed).round() as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
         self.owed = math::max(self.owed - periods, 0.0);
 
-        let (mut passed, mut relayed, mut journals) = (0, 0, 0);
+        let (mut passed, mut relayed) = (0, 0);
+        let mut bytes_left = self.budget() * periods;
+        let mut limit = "too few of its ticks are idle";
         for step in 0..limits::LEAP_STEPS {
-            if passed == due || journals == limits::LEAP_JOURNALS || !self.is_running() {
+            if passed == due || !self.is_running() {
+                break;
+            }
+            if bytes_left <= 0.0 {
+                limit = "more ticks with input would not fit the bandwidth";
+                break;
+            }
+            if step > 0 && matches!(stride, Stride::While(has_time) if !has_time()) {
+                limit = "its ticks take too long";
                 break;
             }
             passed += self.run_step(
@@ -33,8 +44,8 @@ impl Server {
                 .journal(self.simulation.tick() - 1)
                 .is_some_and(|journal| !journal.is_empty())
             {
-                self.relay(passed - 1 - std::mem::replace(&mut relayed, passed));
-                journals += 1;
+                bytes_left -= self.relay(passed - 1 - relayed) as f64;
+                relayed = passed;
             }
         }
         if passed > relayed {
@@ -42,6 +53,10 @@ impl Server {
         }
         if passed > 0 {
             self.achieved_speed = passed as f64 / periods;
+        }
+        if passed < due && self.is_running() && self.strain.is_time_to_log(self.now) {
+            let (achieved, asked) = (self.achieved_speed, self.speed);
+            tracing::warn!("the server runs at a speed of {achieved:.0}, not {asked}: {limit}");
         }
         Ok(passed)
     }

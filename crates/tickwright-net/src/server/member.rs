@@ -3,14 +3,15 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use tickwright_core::__net::{self, Packed, SeatInputs};
-use tickwright_core::{Command, Entity, Field, Seat, State, World};
+use tickwright_core::{Command, Entity, Field, Occupant, Seat, State, World};
 
 use super::feed::Feed;
 use super::gate::Gate;
 use super::{Hosting, Mode};
 use crate::allowance::Allowance;
-use crate::protocol::{Inputs, Order, ToClient};
-use crate::{Farewell, Peer, Reason, limits};
+use crate::network::Network;
+use crate::protocol::{Absence, Inputs, Order, ToClient};
+use crate::{Farewell, Peer, Reason, Waiting, limits};
 
 /// What a checkpoint keeps of a member.
 #[derive(State, Clone)]
@@ -39,12 +40,33 @@ pub struct Connection {
     pub feed: Feed,
     pub is_loaded: bool,
     pub has_had_goodbye: bool,
+    /// What it has said of its player, and what it was last told that the server waits for.
+    pub absence: Absence,
+    pub told_waiting: Option<Waiting>,
+}
+
+impl Connection {
+    pub fn new(peer: Peer, feed: Feed) -> Self {
+        Self {
+            peer,
+            feed,
+            is_loaded: false,
+            has_had_goodbye: false,
+            absence: Absence::default(),
+            told_waiting: None,
+        }
+    }
 }
 
 pub struct Member {
     pub standing: Standing,
     pub seats: Vec<Seat>,
     pub presence: Presence,
+    /// Who it last said that it is, and where it last was. One from a checkpoint has yet to show.
+    pub occupant: Option<Occupant>,
+    pub network: Option<Network>,
+    pub heard_at: f64,
+    pub is_away: bool,
     /// Each with its size.
     orders: VecDeque<(Order, usize)>,
     order_bytes: usize,
@@ -62,8 +84,7 @@ pub struct Member {
     input_pace: Allowance,
     /// In fair mode, from when it has loaded: the first tick whose inputs have not come.
     pub awaited: Option<u64>,
-    /// Since when a tick has been waiting for it, and for how many more seconds ticks may.
-    pub late_since: Option<f64>,
+    /// For how many more seconds it may keep the others waiting.
     pub lateness: Allowance,
 }
 
@@ -83,6 +104,10 @@ impl Member {
         Self {
             seats: standing.seats.iter().map(|(seat, _)| *seat).collect(),
             presence,
+            occupant: None,
+            network: None,
+            heard_at: 0.0,
+            is_away: false,
             orders: VecDeque::new(),
             order_bytes: 0,
             received: standing.handled,
@@ -96,7 +121,6 @@ impl Member {
                 limits::INPUT_BYTES_PER_SECOND,
             ),
             awaited: None,
-            late_since: None,
             lateness: Allowance::new(limits::LATE_SHARE, 2.0 * hosting.timeout + hosting.grace),
             standing,
         }
@@ -211,6 +235,7 @@ impl Member {
                 && self.order_pace.as_mut().is_none_or(|pace| pace.spend(now, *size as f64))
         })?;
         self.order_bytes -= size;
+        debug_assert_eq!(self.order_bytes, self.orders.iter().map(|(_, size)| size).sum::<usize>());
         Some(order)
     }
 

@@ -121,6 +121,7 @@ fn page(stats: &ServerStats) -> String {
     for (name, kind, help, value) in [
         ("tick", "gauge", "Ticks that the simulation has completed.", stats.tick),
         ("players", "gauge", "Seats whose player is connected.", stats.players.len() as u64),
+        ("behind", "gauge", "1 while the server cannot keep its rate.", stats.is_behind.into()),
         ("spectators", "gauge", "Spectators.", stats.spectators),
         ("received_bytes_total", "counter", "Bytes of datagrams received.", stats.bytes_in),
         ("sent_bytes_total", "counter", "Bytes of datagrams sent.", stats.bytes_out),

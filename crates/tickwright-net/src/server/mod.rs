@@ -1,7 +1,9 @@
 //! The authoritative server. Each file here adds one part of its work.
 
 mod admission;
+mod behind;
 mod checkpoint;
+mod fair;
 mod feed;
 mod gate;
 mod hosting;
@@ -19,12 +21,13 @@ mod roster;
 mod round;
 #[cfg(not(target_family = "wasm"))]
 mod run;
+mod seats;
 mod stats;
 mod tick;
 mod token;
 mod updates;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 pub use admission::Applicant;
@@ -37,7 +40,9 @@ use tickwright_core::{__net, Event, Feed, Hash, Result, Rules, Seat, Simulation,
 use tickwright_files::{Recorder, Recording};
 pub use token::Tokens;
 
+use self::behind::Strain;
 use self::checkpoint::Checkpoints;
+use self::fair::InputWait;
 use self::gate::Gate;
 use self::member::Member;
 use self::round::Gathering;
@@ -45,7 +50,7 @@ use self::updates::Happenings;
 use crate::error::error;
 use crate::protocol::ToClient;
 use crate::state::Scene;
-use crate::{Farewell, Peer, Reason, Secrets, Transport, limits};
+use crate::{Farewell, Peer, Reason, Secrets, Transport, Waiting, limits};
 
 /// Runs a simulation for clients, and has the last word on it. [`Hosting`] makes one.
 ///
@@ -60,6 +65,8 @@ pub struct Server {
     /// the handshake, a "ticket" is that digest.
     members: BTreeMap<u128, Member>,
     tickets: BTreeMap<Peer, u128>,
+    /// The seats that the level has.
+    seats: BTreeSet<Seat>,
     bots: BTreeMap<Seat, Box<dyn Feed>>,
     /// The seats that were taken as the round began, and until when they are kept for a player.
     inherited: (Vec<Seat>, f64),
@@ -72,6 +79,10 @@ pub struct Server {
     /// What its last leap came to.
     achieved_speed: f64,
     is_paused: bool,
+    /// Whether the engine of the player who hosts is paused.
+    pub(crate) is_host_paused: bool,
+    strain: Strain,
+    input_wait: InputWait,
     gathering: Option<Gathering>,
     /// Why it is closing, and when it gives up on telling the clients.
     closing: Option<(Farewell, f64)>,
@@ -117,6 +128,7 @@ impl Hosting {
             gate: Gate::new(Box::new(transport), self.bandwidth.into(), self.timeout, secrets)?,
             members,
             tickets: BTreeMap::new(),
+            seats: BTreeSet::new(),
             bots: (self.bots)(simulation.world()).into_iter().collect(),
             inherited: (simulation.world().seats().collect(), self.grace),
             now: 0.0,
@@ -124,6 +136,9 @@ impl Hosting {
             speed: 1.0,
             achieved_speed: 1.0,
             is_paused: false,
+            is_host_paused: false,
+            strain: Strain::default(),
+            input_wait: InputWait::default(),
             gathering: (self.wait_for > 0)
                 .then_some(Gathering { seats: self.wait_for, until: 0.0 }),
             closing: None,
@@ -142,6 +157,7 @@ impl Hosting {
             simulation,
             hosting: self,
         };
+        server.open_seats()?;
         server.publish();
         Ok(server)
     }
@@ -190,6 +206,27 @@ impl Server {
     /// The speed that was asked for.
     pub fn speed(&self) -> f64 {
         self.speed
+    }
+
+    /// The speed that its last leap came to, or while it does not leap the one that was asked for.
+    pub fn achieved_speed(&self) -> f64 {
+        if self.is_leaping() { self.achieved_speed } else { self.speed }
+    }
+
+    /// What keeps its ticks from running at their rate, if anything does. Its clients are told.
+    pub fn waiting(&self) -> Option<Waiting> {
+        let late_seats = &self.input_wait.late_seats;
+        if self.closing.is_some() {
+            None
+        } else if self.is_paused || self.is_host_paused {
+            Some(Waiting::Paused)
+        } else if let Some(waiting) = self.missing_from_gathering() {
+            Some(waiting)
+        } else if !late_seats.is_empty() {
+            Some(Waiting::Inputs(late_seats.clone()))
+        } else {
+            self.is_behind().then_some(Waiting::ServerBehind)
+        }
     }
 
     /// Sends an event to one player's bus. It belongs to no tick, and is in no replay.

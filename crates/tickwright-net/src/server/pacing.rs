@@ -7,11 +7,16 @@ use super::{Server, round};
 use crate::error::error;
 use crate::{Farewell, Reason};
 
-#[derive(Clone, Copy, PartialEq)]
-enum Stride {
+/// How many of the ticks that are due one turn runs.
+#[derive(Clone, Copy)]
+pub enum Stride<'a> {
     OneTick,
-    AllThatAreDue,
+    /// One, and more for as long as this says that there is time.
+    While(&'a dyn Fn() -> bool),
 }
+
+/// A server that has to leave so much undone at the end of a turn is behind.
+const BEHIND_SECONDS: f64 = 0.25;
 
 /// Moving on.
 impl Server {
@@ -31,7 +36,7 @@ impl Server {
                 "elapsed time must be finite and not negative, not {seconds}"
             ));
         }
-        self.advance_by(seconds, Stride::AllThatAreDue)
+        self.advance_by(seconds, Stride::While(&|| true))
     }
 
     /// Runs exactly one tick, or one leap above a [speed](Self::set_speed) of 8, unless it is paused,
@@ -56,12 +61,14 @@ impl Server {
     }
 
     pub(super) fn is_running(&self) -> bool {
-        let is_held = self.is_paused || self.gathering.is_some() || self.closing.is_some();
+        let is_paused = self.is_paused || self.is_host_paused;
+        let is_held = is_paused || self.gathering.is_some() || self.closing.is_some();
         !is_held && !self.simulation.is_over() && self.hosting.ticks != Some(0)
     }
 
-    fn advance_by(&mut self, seconds: f64, stride: Stride) -> Result<u64> {
+    pub(super) fn advance_by(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         self.now += seconds;
+        self.make_up_for(seconds);
         let outcome = __net::catch(|| self.work(seconds, stride)).flatten();
         if let Err(error) = &outcome {
             // What went wrong may tell of what is hidden, so it stays in the server's log.
@@ -74,17 +81,19 @@ impl Server {
         outcome
     }
 
-    fn work(&mut self, seconds: f64, stride: Stride) -> Result<u64> {
+    fn work(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         self.do_errands()?;
         if round::progress(&self.simulation) != self.reached {
             self.follow_rewind()?;
         }
         self.receive()?;
         let ran = self.run_due(seconds, stride)?;
-        if ran > 0 || stride == Stride::OneTick || self.now - self.beat_at >= self.period() * 1.01 {
+        let is_a_step = matches!(stride, Stride::OneTick);
+        if ran > 0 || is_a_step || self.now - self.beat_at >= self.period() * 1.01 {
             self.beat()?;
         }
         self.send_hints();
+        self.tell_waiting();
         self.keep_checkpoint();
         if self.hosting.ticks == Some(0) {
             self.close()?;
@@ -92,29 +101,50 @@ impl Server {
         self.go_on_if_over().map(|()| ran)
     }
 
-    fn run_due(&mut self, seconds: f64, stride: Stride) -> Result<u64> {
+    fn run_due(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         if !self.is_running() {
-            self.members.values_mut().for_each(|member| member.late_since = None);
-            if self.has_gathered() {
+            self.input_wait.end();
+            if self.missing_from_gathering().is_none() {
                 self.gathering = None;
             }
             return Ok(0);
         }
         if self.is_leaping() {
-            return self.leap(seconds);
+            return self.leap(seconds, stride);
         }
         // After a stall it catches up by a second at most, and gives up the rest.
         let rate = self.speed / self.simulation.rate().tick_seconds();
-        self.owed = math::min(self.owed + seconds * rate, rate.clamp(2.0, 60.0));
+        let most_owed = rate.clamp(2.0, 60.0);
+        let owed = self.owed + seconds * rate;
+        let lost_seconds = math::max(owed - most_owed, 0.0) / rate;
+        self.owed = math::min(owed, most_owed);
+        if seconds * rate > most_owed + Self::SLACK {
+            self.fall_behind();
+        }
+
+        let allowed = self.ticks_allowed();
         let mut ran = 0;
-        while self.owed + Self::SLACK >= 1.0 && self.is_running() && self.has_inputs(seconds) {
+        while self.owed + Self::SLACK >= 1.0 && self.is_running() {
+            if !self.has_inputs() {
+                self.wait_for_inputs(seconds, lost_seconds);
+                break;
+            }
+            self.input_wait.end();
+            let has_time = match stride {
+                _ if ran == 0 => true,
+                Stride::OneTick => break,
+                Stride::While(has_time) => has_time(),
+            };
+            if !has_time || ran == allowed {
+                if self.owed / rate > BEHIND_SECONDS || lost_seconds > 0.0 {
+                    self.fall_behind();
+                }
+                break;
+            }
             self.run_step(1, Taking::Everything)?;
             self.relay(0);
             self.owed -= 1.0;
             ran += 1;
-            if stride == Stride::OneTick {
-                break;
-            }
         }
         Ok(ran)
     }

@@ -53,10 +53,11 @@ impl Relay {
 }
 
 impl Server {
-    /// Passes on the last tick, and so many before it that had nothing from outside.
-    pub(super) fn relay(&mut self, leap: u64) {
+    /// Passes on the last tick, and so many before it that had nothing from outside. It gives the bytes
+    /// that each client is sent.
+    pub(super) fn relay(&mut self, leap: u64) -> usize {
         if self.tickets.is_empty() || self.scene.is_some() {
-            return;
+            return 0;
         }
         let journal =
             self.simulation.journal(self.simulation.tick() - 1).cloned().unwrap_or_default();
@@ -72,6 +73,7 @@ impl Server {
             }
             link.send(&message);
         }
+        message.len()
     }
 
     /// Sends the state again to those who have desynced, but to none more than once a second.

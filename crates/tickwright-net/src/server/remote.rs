@@ -64,6 +64,7 @@ impl Server {
     }
 
     pub(super) fn publish(&mut self) {
+        self.counts.is_behind = self.is_behind();
         let counts = &mut self.counts;
         counts.players.clear();
         counts.spectators = 0;

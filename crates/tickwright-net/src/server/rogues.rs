@@ -47,6 +47,7 @@ impl Rogue {
                         ticket: None,
                         seats: vec![None],
                         last_rejection: 0,
+                        is_test_bot: false,
                     };
                     self.link
                         .insert(Link::new(key, 1200, 1e9, now))
@@ -86,10 +87,16 @@ fn count_from(seat: u16) -> Command {
     journal.commands()[0].clone()
 }
 
+fn going_away(seat: u16) -> Command {
+    let mut sim = Simulation::new("test", TickRate::hz(20), rules()).unwrap();
+    sim.set_away(Seat(seat), true);
+    __net::take_commands(&mut sim).remove(0)
+}
+
 #[test]
 fn a_rogue_is_dropped_with_a_reason_and_the_others_ticks_stay_on_time() -> Result {
     type Mischief = fn(&mut Rogue);
-    let cases: [(Mischief, Reason, &str); 11] = [
+    let cases: [(Mischief, Reason, &str); 12] = [
         (|rogue| rogue.is_asleep = true, Reason::Lost, "nothing came from it"),
         (
             |rogue| (0..5000).for_each(|_| rogue.port.send(Peer::SERVER, &[3; 40])),
@@ -119,6 +126,7 @@ fn a_rogue_is_dropped_with_a_reason_and_the_others_ticks_stay_on_time() -> Resul
             Reason::Malformed,
             "the game's commands",
         ),
+        (|rogue| rogue.order(1, going_away(1)), Reason::Malformed, "the game's commands"),
         (|rogue| rogue.press(100, &[0]), Reason::Malformed, "not its own"),
         // Those for ticks long past are not looked into, and still cannot be many.
         (|rogue| rogue.press(0, &[1; 20]), Reason::Malformed, "not its own"),
@@ -184,6 +192,7 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
         ticket: Some(0),
         seats: vec![None],
         last_rejection: 0,
+        is_test_bot: false,
     };
     thief.link.insert(Link::new(key, 1200, 1e9, 0.0)).send(&ToServer::Hello(hello).to_bytes());
     thief.turn(0.0);

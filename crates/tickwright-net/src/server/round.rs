@@ -3,6 +3,7 @@
 use tickwright_core::{__net, Result, Simulation};
 
 use super::{Hosting, Mode, Server};
+use crate::Waiting;
 use crate::error::error;
 use crate::sharing::Policy;
 use crate::state::Scene;
@@ -72,6 +73,7 @@ impl Server {
         let replaced = self.simulation.replace(next);
         self.bots = (self.hosting.bots)(self.simulation.world()).into_iter().collect();
         self.members.values_mut().for_each(|member| member.standing.has_joined = false);
+        self.reopen_seats();
         if wait {
             self.gathering.get_or_insert(Gathering { seats: 0, until: self.now + LOADING_SECONDS });
         }
@@ -97,31 +99,25 @@ impl Server {
         self.next_round()
     }
 
-    /// Empties the seats that a save or a rewind brought with it, and that nobody has come for.
-    pub(super) fn empty_unclaimed_seats(&mut self) {
-        if self.now <= self.inherited.1 {
-            return;
-        }
-        for seat in std::mem::take(&mut self.inherited.0) {
-            let is_held = self.bots.contains_key(&seat)
-                || self.members.values().any(|member| member.seats.contains(&seat));
-            if !is_held && self.simulation.world().seats().any(|taken| taken == seat) {
-                tracing::info!("nobody came for seat {}, which is emptied", seat.0);
-                self.simulation.leave(seat);
-            }
-        }
-    }
-
-    pub(super) fn has_gathered(&self) -> bool {
-        let Some(Gathering { seats, until }) = self.gathering else { return true };
-        let (mut loaded, mut connected) = (0, 0);
+    /// What the first tick of a round still waits for.
+    pub(super) fn missing_from_gathering(&self) -> Option<Waiting> {
+        let Gathering { seats: wanted, until } = self.gathering?;
+        let (mut loaded, mut loading) = (0, Vec::new());
         for member in self.members.values() {
-            if let Some(connection) = member.connection() {
-                connected += member.seats.len();
-                loaded += if connection.is_loaded { member.seats.len() } else { 0 };
+            match member.connection() {
+                Some(connection) if connection.is_loaded => loaded += member.seats.len(),
+                Some(_) => loading.extend(&member.seats),
+                None => {}
             }
         }
-        loaded >= seats.into() && (loaded == connected || self.now > until)
+        let wanted = usize::from(wanted).min(self.seats.len());
+        let absent = wanted.saturating_sub(loaded + loading.len());
+        if absent > 0 {
+            return Some(Waiting::MorePlayers(absent as u16));
+        }
+        let has_enough = loaded >= wanted && (loading.is_empty() || self.now > until);
+        loading.sort();
+        (!has_enough).then_some(Waiting::PlayersLoading(loading))
     }
 
     /// Starts every client anew on the simulation as it now is.
@@ -130,6 +126,7 @@ impl Server {
         self.reached = progress(&self.simulation);
         self.inherited = (self.simulation.world().seats().collect(), self.now + self.hosting.grace);
         self.owed = 0.0;
+        self.input_wait.end();
         self.scene = self.hosting.prepare(&mut self.simulation)?;
         self.happenings.clear();
         if let Some(checkpoints) = &mut self.checkpoints {

@@ -6,8 +6,12 @@ use std::time::{Duration, Instant};
 
 use tickwright_core::{Result, math};
 
+use super::pacing::Stride;
 use super::stats::Histogram;
 use super::{Mode, Server};
+
+/// A server that is behind stops running ticks after so long, to hear its clients and to answer them.
+const LONGEST_TURN: Duration = Duration::from_millis(50);
 
 /// Running.
 impl Server {
@@ -19,7 +23,8 @@ impl Server {
         let (mut last, mut outcome) = (Instant::now(), Ok(()));
         while !self.is_closed() {
             let now = Instant::now();
-            match self.advance((now - std::mem::replace(&mut last, now)).as_secs_f64()) {
+            let seconds = (now - std::mem::replace(&mut last, now)).as_secs_f64();
+            match self.advance_by(seconds, Stride::While(&|| now.elapsed() < LONGEST_TURN)) {
                 Ok(0) => {}
                 Ok(ran) => self.counts.times.add(now.elapsed().as_secs_f64() / ran as f64, ran),
                 Err(error) if outcome.is_ok() => outcome = Err(error),

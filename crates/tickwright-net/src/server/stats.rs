@@ -28,6 +28,8 @@ pub struct ServerStats {
     pub checkpoint_failure: Option<Error>,
     /// Why the recording has stopped, if it has.
     pub recording_failure: Option<Error>,
+    /// Whether it has failed to keep its rate in the last second.
+    pub is_behind: bool,
     /// Whether it is closing.
     pub is_closing: bool,
     /// Under [`Server::run`](super::Server::run): how long ticks took, with their receiving and sending.

@@ -1,7 +1,7 @@
 //! Running one tick with what the clients have sent for it.
 
-use tickwright_core::__net::{self, SeatInputs};
-use tickwright_core::{Command, Controls, Error, ErrorKind, Idle, Result, World};
+use tickwright_core::__net::{self, Culprit, SeatInputs};
+use tickwright_core::{Command, Controls, Error, ErrorKind, Idle, Occupant, Result, Seat, World};
 
 use super::member::{Member, Presence};
 use super::{Server, guarded, round};
@@ -19,7 +19,7 @@ pub enum Taking {
     TheHostsOwn,
 }
 
-/// What the members bring to a tick.
+/// What everyone brings to a tick.
 #[derive(Default)]
 struct Agenda {
     commands: Vec<Due>,
@@ -28,12 +28,22 @@ struct Agenda {
     outcomes: Vec<Outcome>,
 }
 
-/// A command that a member gave, or that was given for it.
 struct Due {
-    ticket: u128,
+    /// That of the member who gave it, or for whom it was given. The host and its bots have none.
+    ticket: Option<u128>,
+    turn: Turn,
     command: Command,
     /// As it was sent, if it was.
     sent: Option<Command>,
+}
+
+/// When in a tick a sender's commands run.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Turn {
+    /// Those who leave go first, since a newcomer may have been given their seat.
+    Leaving,
+    /// The rest go by a lot that is drawn for each tick.
+    Drawn(u64),
 }
 
 struct Outcome {
@@ -56,14 +66,25 @@ impl Server {
 
     fn try_step(&mut self, most: u64, taking: Taking) -> Result {
         let tick = self.simulation.tick();
-        self.empty_unclaimed_seats();
+        if taking == Taking::Everything {
+            self.tend_unclaimed_seats();
+        }
+        let hosts_own = __net::count_commands(&mut self.simulation);
         let most = self.feed_bots()?.ticks_from(tick).clamp(1, most);
         let mut agenda = Agenda::default();
-        // Those who leave go first, since a newcomer may have been given their seat.
-        let mut tickets: Vec<_> =
-            self.members.keys().copied().filter(|_| taking == Taking::Everything).collect();
-        tickets.sort_by_key(|ticket| !self.members[ticket].is_done());
-        tickets.into_iter().for_each(|ticket| self.gather(ticket, &mut agenda));
+        for (place, command) in __net::take_commands(&mut self.simulation).into_iter().enumerate() {
+            // The host is one sender, whichever seats it speaks for, and each bot is another.
+            let sender = command.seat().filter(|_| place >= hosts_own);
+            let turn = Turn::Drawn(__net::tie_rank(self.simulation.world(), sender));
+            agenda.commands.push(Due { ticket: None, turn, command, sent: None });
+        }
+        if taking == Taking::Everything {
+            for ticket in self.members.keys().copied().collect::<Vec<_>>() {
+                self.gather(ticket, &mut agenda);
+            }
+        }
+        // The sort is stable, so each sender's commands stay in their order.
+        agenda.commands.sort_by_key(|due| due.turn);
 
         let commands = agenda.commands.iter().map(|due| due.command.clone()).collect();
         self.simulation.submit(&__net::journal(commands, std::mem::take(&mut agenda.inputs)))?;
@@ -73,12 +94,10 @@ impl Server {
                 tracing::error!("{error}");
                 break;
             }
-            let Some(place) = __net::failed_command(&self.simulation) else { return Err(error) };
-            self.simulation.resume()?;
-            // The members' commands come first, and then the host's own and its bots'.
-            match place < agenda.commands.len() {
-                true => self.blame(&mut agenda, place, &error),
-                false => tracing::error!("a command of the host's was dropped: {error}"),
+            match __net::resume_without_culprit(&mut self.simulation)? {
+                Some((Culprit::Command(place), error)) => self.blame(&mut agenda, place, &error),
+                Some((Culprit::Input(seat), error)) => self.blame_input(&mut agenda, seat, &error),
+                None => return Err(error),
             }
         }
         // Only now, so that a checkpoint after a failure does not count what never ran.
@@ -98,7 +117,10 @@ impl Server {
         let mut idle = Idle::Always;
         for (seat, bot) in &mut self.bots {
             if !self.members.values().any(|member| member.seats.contains(seat)) {
-                bot.feed(&mut Controls::new(&mut self.simulation, *seat))?;
+                // It may be taking over from the player of a save.
+                __net::update_seat(&mut self.simulation, *seat, Some(Occupant::FillerBot), false);
+                let controls = Controls::new(&mut self.simulation, *seat);
+                bot.feed(&mut controls.played_by(Occupant::FillerBot))?;
                 idle = idle.min(bot.idle(self.simulation.world()));
             }
         }
@@ -110,10 +132,23 @@ impl Server {
         let world = self.simulation.world();
         let member = self.members.get_mut(&ticket).expect("it is a member");
         let (tick, mut handled) = (world.tick().number(), member.standing.handled);
-        let mut add = |command, sent| agenda.commands.push(Due { ticket, command, sent });
-        if !member.standing.has_joined {
-            for (seat, data) in &member.standing.seats {
+        let turn = if member.is_done() {
+            Turn::Leaving
+        } else {
+            Turn::Drawn(__net::tie_rank(world, member.seats.first().copied()))
+        };
+        let mut add = |command, sent| {
+            agenda.commands.push(Due { ticket: Some(ticket), turn, command, sent });
+        };
+        for (seat, data) in &member.standing.seats {
+            if !member.standing.has_joined {
+                let occupant = member.occupant.unwrap_or_default();
+                __net::changes_for_joining(world, *seat, occupant).for_each(|own| add(own, None));
                 add(__net::join(*seat, data.clone()), None);
+            } else if turn != Turn::Leaving {
+                let changes =
+                    __net::changes_for_seat(world, *seat, member.occupant, member.is_away);
+                changes.for_each(|change| add(change, None));
             }
         }
         for _ in 0..limits::COMMANDS_PER_TICK {
@@ -152,7 +187,12 @@ impl Server {
 
     /// Tells a member that its command made the tick fail.
     fn blame(&mut self, agenda: &mut Agenda, place: usize, error: &Error) {
-        let Due { ticket, command, sent } = agenda.commands.remove(place);
+        // Events that came from the bus at the last moment follow the agenda.
+        let due = (place < agenda.commands.len()).then(|| agenda.commands.remove(place));
+        let Some(Due { ticket: Some(ticket), command, sent, .. }) = due else {
+            tracing::error!("a command of the host's was dropped: {error}");
+            return;
+        };
         let seat = command.seat().map(|seat| seat.0);
         tracing::warn!("a command from seat {seat:?} was rejected: {}", one_line(error));
         self.counts.rejected += 1;
@@ -168,12 +208,7 @@ impl Server {
             Some(sent) if member.failures.spend(self.now, 1.0) => {
                 member.reject(&mut self.gate, sent, why.into());
             }
-            Some(_) => {
-                let (burst, rate) = (limits::FAILURES_AT_ONCE, limits::FAILURES_PER_SECOND);
-                let units = format!("at once, and {rate} in a second");
-                let farewell = Farewell::over("too many of its commands failed", burst, &units);
-                self.expel(ticket, farewell, agenda, |due| due.sent.is_some());
-            }
+            Some(_) => self.expel_for_failures(ticket, "commands", agenda),
             None if command.joined().is_some() => {
                 self.expel(ticket, Farewell::new(Reason::Refused, why), agenda, |_| true);
                 agenda.outcomes.retain(|outcome| outcome.ticket != ticket);
@@ -182,7 +217,25 @@ impl Server {
         }
     }
 
-    /// Sends a member away, with its orders, and with those of its commands in the tick that `is_void`.
+    /// A seat's input has made the tick fail, and so counts as missing.
+    fn blame_input(&mut self, agenda: &mut Agenda, seat: Seat, error: &Error) {
+        tracing::warn!("an input from seat {} was dropped: {}", seat.0, one_line(error));
+        let mut staying = self.members.iter_mut().filter(|(_, member)| !member.is_done());
+        if let Some((&ticket, member)) = staying.find(|(_, member)| member.seats.contains(&seat))
+            && !member.failures.spend(self.now, 1.0)
+        {
+            self.expel_for_failures(ticket, "inputs", agenda);
+        }
+    }
+
+    fn expel_for_failures(&mut self, ticket: u128, of_what: &str, agenda: &mut Agenda) {
+        let (burst, rate) = (limits::FAILURES_AT_ONCE, limits::FAILURES_PER_SECOND);
+        let units = format!("at once, and {rate} in a second");
+        let farewell = Farewell::over(&format!("too many of its {of_what} failed"), burst, &units);
+        self.expel(ticket, farewell, agenda, |due| due.sent.is_some());
+    }
+
+    /// Sends a member away, with its orders and inputs, and with those of its commands in the tick that `is_void`.
     fn expel(
         &mut self,
         ticket: u128,
@@ -196,36 +249,13 @@ impl Server {
         let member = self.members.get_mut(&ticket).expect("it is a member");
         member.set_presence(Presence::Leaving);
         member.drop_orders();
+        member.seats.iter().for_each(|seat| __net::withdraw_input(&mut self.simulation, *seat));
         for place in (0..agenda.commands.len()).rev() {
-            if agenda.commands[place].ticket == ticket && is_void(&agenda.commands[place]) {
+            if agenda.commands[place].ticket == Some(ticket) && is_void(&agenda.commands[place]) {
                 agenda.commands.remove(place);
                 __net::withdraw_command(&mut self.simulation, place);
             }
         }
-    }
-
-    /// Whether the next tick has every input that it waits for, after so many more seconds. One who
-    /// keeps it waiting for long, or again and again, is dropped.
-    pub(super) fn has_inputs(&mut self, seconds: f64) -> bool {
-        let (tick, mut stalled, mut has_all) = (self.simulation.tick(), Vec::new(), true);
-        for member in self.members.values_mut() {
-            let is_late = member.awaited.is_some_and(|awaited| awaited <= tick)
-                && !matches!(member.presence, Presence::Leaving);
-            has_all &= !is_late;
-            let is_too_often = is_late && !member.lateness.spend(self.now, seconds);
-            let Some(peer) = member.peer().filter(|_| is_late) else {
-                member.late_since = None;
-                continue;
-            };
-            let since = *member.late_since.get_or_insert(self.now);
-            if is_too_often || self.now - since > 2.0 * self.hosting.timeout {
-                stalled.push(peer);
-            }
-        }
-        let (most, units) = (2.0 * self.hosting.timeout, "s at a stretch, or half of the time");
-        let farewell = || Farewell::over("it kept the others waiting for its input", most, units);
-        stalled.into_iter().for_each(|peer| self.dismiss(peer, farewell()));
-        has_all
     }
 }
 

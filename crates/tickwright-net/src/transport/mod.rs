@@ -57,6 +57,12 @@ pub trait Transport: Send {
     /// Lets go of whatever it keeps for a peer that has gone. A client that is still sending wants a
     /// new connection.
     fn close(&mut self, _peer: Peer) {}
+
+    /// Where a peer is, if it knows. A server logs that, and [limits](crate::Hosting::per_address) what
+    /// one address can take.
+    fn address(&self, _peer: Peer) -> Option<std::net::SocketAddr> {
+        None
+    }
 }
 
 /// How many bytes of a transport's datagrams to use.

@@ -1,21 +1,28 @@
 //! The server and its clients, mostly on a virtual clock.
 
+mod away;
 mod budget;
+mod culprits;
 mod endings;
 mod faults;
 mod hiding;
 mod id_allocators;
 mod inputs;
 mod joining;
+mod occupants;
 mod operating;
 mod predicting;
 mod reparenting;
+mod seating;
 mod seats;
 mod server_files;
 mod serving;
+mod slowness;
 mod table;
 mod tamper;
+mod ties;
 mod traps;
+mod waiting;
 #[cfg(feature = "quic")]
 mod web;
 mod yard;
@@ -36,4 +43,16 @@ fn no_tampering_with_either_sides_bytes_causes_a_panic() {
             .into_iter()
             .for_each(|victim| tamper::play(victim, &script));
     }
+}
+
+#[test]
+#[should_panic = "a panic was caught"]
+fn the_tampering_test_fails_on_a_panic_that_the_client_catches() {
+    use tickwright_core::{Rules, Tick};
+
+    let machine = |is_faulty: bool| -> Rules {
+        yard::rules().system(move |tick: Tick| assert!(!is_faulty || tick.number() < 20))
+    };
+    // It plays in input sync, with nothing altered.
+    tamper::play_under([machine(false), machine(true)], tamper::Victim::Client, &[1]);
 }

@@ -1,5 +1,8 @@
 //! A short match in which one side's datagrams are altered on the way. It may end with an error, and
-//! never with a panic. The fuzz targets use this too.
+//! never with a panic, even one that is caught. The fuzz targets use this too.
+
+use std::cell::RefCell;
+use std::sync::Once;
 
 use tickwright_core::*;
 use tickwright_net::*;
@@ -41,7 +44,31 @@ impl Transport for Tampered {
     }
 }
 
+thread_local! {
+    static FIRST_PANIC: RefCell<Option<String>> = const { RefCell::new(None) };
+}
+
+/// A client turns a panic into a farewell, a desync or the end of a prediction, and a server into a
+/// rejection. Only the hook sees them all. The yard's own `Act::Panic` does not call it.
+fn watch_for_panics() {
+    static HOOKED: Once = Once::new();
+    HOOKED.call_once(|| {
+        let earlier = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            FIRST_PANIC.with_borrow_mut(|first| _ = first.get_or_insert_with(|| panic.to_string()));
+            earlier(panic);
+        }));
+    });
+    FIRST_PANIC.take();
+}
+
 pub fn play(victim: Victim, script: &[u8]) {
+    play_under([yard::rules(), yard::rules()], victim, script);
+}
+
+/// With the server's rules and the client's.
+pub fn play_under([served, followed]: [Rules; 2], victim: Victim, script: &[u8]) {
+    watch_for_panics();
     let Some((first, script)) = script.split_first() else { return };
     let (network, mode) =
         (SimulatedNetwork::new(0), [Mode::State, Mode::Inputs, Mode::Fair][usize::from(first % 3)]);
@@ -51,9 +78,9 @@ pub fn play(victim: Victim, script: &[u8]) {
         Tampered { port, script: script.collect() }
     };
     let hosting = Hosting::new().mode(mode).waive_hiding().keys(Secrets::with_key([1; 32]));
-    let sim = yard::start(yard::rules(), if first & 0x40 == 0 { 6 } else { 300 });
+    let sim = yard::start(served, if first & 0x40 == 0 { 6 } else { 300 });
     let mut server = hosting.start(sim, end(Victim::Server, network.server())).unwrap();
-    let joining = Joining::new(yard::rules()).join_data(Name("Ada".into())).feed(yard::wanderer(3));
+    let joining = Joining::new(followed).join_data(Name("Ada".into())).feed(yard::wanderer(3));
     let (mut client, mut sim) = joining.connect(end(Victim::Client, network.client())).unwrap();
     for tick in 0..40 {
         if let Some(seat) = client.seats().first().filter(|_| tick % 4 == 0) {
@@ -69,5 +96,8 @@ pub fn play(victim: Victim, script: &[u8]) {
             .take(8)
             .for_each(|entity| _ = sim.blended::<math::Transform>(entity));
         server.step().unwrap();
+    }
+    if let Some(panic) = FIRST_PANIC.take() {
+        panic!("a panic was caught: {panic}");
     }
 }

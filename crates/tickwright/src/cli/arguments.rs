@@ -119,6 +119,10 @@ pub struct Serve {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub wait_for: Option<u16>,
 
+    /// Let one address have this many players and spectators. Loopback has no limit [default: 8]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub per_address: Option<u16>,
+
     /// Stop after this many more ticks [default: when the game ends]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub ticks: Option<u64>,

@@ -11,8 +11,8 @@ use super::arguments::Join;
 use super::report::{Verdict, remark};
 use super::{Game, interrupt};
 use crate::__files::create_numbered;
-use crate::net::{Client, Conditions, DesyncReport, Joining, News, WebClient};
-use crate::{Driver, ErrorKind, Result, Seat, Simulation};
+use crate::net::{Client, Conditions, DesyncReport, Joining, News, Waiting, WebClient};
+use crate::{Driver, Error, ErrorKind, Result, Seat, Simulation};
 
 const FRAME: Duration = Duration::from_millis(5);
 /// After so long without a server it says that it is waiting for one.
@@ -29,6 +29,32 @@ struct Guest {
     /// How many of the server's ticks it has had, in all levels, and the last of those.
     played: u64,
     last_tick: Option<u64>,
+}
+
+/// Says what the match waits for, but not over and over if that comes and goes.
+#[derive(Default)]
+struct Notices {
+    last: Option<(Waiting, Instant)>,
+}
+
+impl Notices {
+    fn show(&mut self, waiting: Option<Waiting>, now: Instant) {
+        const REPEAT_AFTER: Duration = Duration::from_secs(5);
+        let waiting = match waiting {
+            // These are said in other words, or are no news.
+            Some(Waiting::Connecting | Waiting::Reconnecting | Waiting::ClientBehind)
+            | Some(Waiting::Loading | Waiting::PlayersLoading(_) | Waiting::Commands(_))
+            | None => return,
+            Some(waiting) => waiting,
+        };
+        let is_repeat = |(last, seen_at): &(Waiting, Instant)| {
+            *last == waiting && now - *seen_at < REPEAT_AFTER
+        };
+        if !self.last.as_ref().is_some_and(is_repeat) {
+            remark(format_args!("{waiting}."));
+        }
+        self.last = Some((waiting, now));
+    }
 }
 
 pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
@@ -52,12 +78,14 @@ pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
     interrupt::listen();
 
     let (start, mut last) = (Instant::now(), Instant::now());
+    let mut notices = Notices::default();
     while guests.iter().any(|guest| guest.client.farewell().is_none()) {
         std::thread::sleep(FRAME.saturating_sub(last.elapsed()));
         let (then, now) = (std::mem::replace(&mut last, Instant::now()), last);
         if (then..now).contains(&(start + QUIET_WAIT)) && guests[0].last_tick.is_none() {
             remark(format_args!("Waiting for the server at {}", options.address));
         }
+        notices.show(guests.iter().find_map(|guest| guest.client.waiting()), now);
         for guest in guests.iter_mut().filter(|guest| guest.client.farewell().is_none()) {
             guest.play(game, (now - then).as_secs_f64())?;
             let is_done =
@@ -79,6 +107,10 @@ pub(super) fn verdict<'a>(
 ) -> Result<Verdict> {
     match clients.clone().filter_map(Client::farewell).find(|own| !own.is_orderly()) {
         Some(farewell) => Err(farewell.clone().into()),
+        None if clients.clone().any(Client::is_interrupted) => {
+            let why = "the connection to the server was lost, and the client never got back";
+            Err(Error::new(ErrorKind::Network, why))
+        }
         None if clients.any(|client| client.stats().desyncs > 0) => Ok(Verdict::Difference),
         None => Ok(Verdict::Success),
     }
@@ -93,8 +125,10 @@ pub(super) fn joining(game: &Game, options: &Join) -> Joining {
 
 impl Guest {
     fn connect(game: &Game, options: &Join) -> Result<Self> {
-        let (client, sim) =
-            joining(game, options).fade(0.0).connect(WebClient::connect(&options.address)?)?;
+        let (client, sim) = joining(game, options)
+            .test_bot()
+            .fade(0.0)
+            .connect(WebClient::connect(&options.address)?)?;
         Ok(Self { client, sim, unplayed: Vec::new(), played: 0, last_tick: None })
     }
 

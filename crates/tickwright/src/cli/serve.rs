@@ -103,6 +103,9 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
     if let Some(players) = options.wait_for {
         hosting = hosting.wait_for(players);
     }
+    if let Some(places) = options.per_address {
+        hosting = hosting.per_address(places);
+    }
     if let Some(ticks) = options.ticks {
         hosting = hosting.stop_after(ticks);
     }

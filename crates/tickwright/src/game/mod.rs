@@ -15,7 +15,7 @@ use crate::render::{Backend, Graphics};
 use crate::scene::Assets;
 #[cfg(feature = "window")]
 use crate::shell::{self, Front};
-use crate::{Feed, Local, Result, Rules, Seat, World};
+use crate::{Feed, Local, Occupant, Result, Rules, Seat, World};
 
 /// A game as a program: its rules, its default level and its bots, behind the standard command line
 /// and menus.
@@ -123,7 +123,8 @@ impl Game {
         Self { about: Some(about), ..self }
     }
 
-    /// Says who plays when no person does: given a level's world, a bot for each of its seats.
+    /// Says who plays when no person does: given a level's world, a bot for each of its seats. A server
+    /// has just those seats, unless [`hosting`](Self::hosting) says how many there are.
     pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
         let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
         Self { bots: Arc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
@@ -194,11 +195,16 @@ impl Game {
         if backend == Backend::Auto { graphics } else { graphics.backend(backend) }
     }
 
-    /// A driver with the bots of a level in their seats.
+    /// A driver with the bots of a level in their seats, who play it by themselves.
     pub(crate) fn local(&self, world: &World) -> Local {
+        self.local_with(Occupant::TestBot, world)
+    }
+
+    /// The same, with bots of either sort.
+    pub(crate) fn local_with(&self, occupant: Occupant, world: &World) -> Local {
         let mut driver = Local::new();
         for (seat, bot) in (self.bots)(world) {
-            driver.assign(seat, bot);
+            driver.assign_as(seat, occupant, bot);
         }
         driver
     }
@@ -206,6 +212,9 @@ impl Game {
     /// How it is hosted.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn host(&self, hosting: Hosting, levels: Levels) -> Hosting {
+        let bots = self.bots.clone();
+        let hosting =
+            hosting.seats_of(move |world| bots(world).into_iter().map(|(seat, _)| seat).collect());
         let bots = self.bots.clone();
         (self.hosting)(
             hosting.next_level(move |over| levels.after(over)).bots(move |world| bots(world)),

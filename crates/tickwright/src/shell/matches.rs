@@ -2,7 +2,9 @@
 
 use super::{Errand, Front, Opening, Shell, Warp};
 use crate::net::{Client, Host, JoinAddress, Joining, News, WebClient};
-use crate::{Controls, Driver, Feed, Idle, Local, Result, Seat, Simulation, Slots, State, World};
+use crate::{
+    Controls, Driver, Feed, Idle, Local, Occupant, Result, Seat, Simulation, Slots, State, World,
+};
 
 const QUICK: &str = "quick";
 
@@ -103,10 +105,12 @@ impl<F: Front> Shell<F> {
     /// The person has the seat of the first bot.
     fn play_alone(&mut self, simulation: Simulation) -> Result {
         let first = (self.game.bots)(simulation.world()).first().map_or(Seat(0), |(seat, _)| *seat);
-        let (mut driver, data) =
-            (self.game.local(simulation.world()), F::join_data(self.menus.name.clone()));
-        if let Some(feed) = (!self.launch.is_for_a_picture).then(|| self.person()).flatten() {
-            driver.assign(first, Seated { data, feed });
+        let person = (!self.launch.is_for_a_picture).then(|| self.person()).flatten();
+        let bots = if person.is_some() { Occupant::FillerBot } else { Occupant::TestBot };
+        let mut driver = self.game.local_with(bots, simulation.world());
+        if let Some(feed) = person {
+            let data = F::join_data(self.menus.name.clone());
+            driver.assign_as(first, Occupant::Person, Seated { data, feed });
         }
         self.enter(Mode::Alone(F::HAS_SEAT.then_some(first)), driver, simulation)
     }

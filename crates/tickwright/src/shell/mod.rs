@@ -25,7 +25,7 @@ use self::menus::{Choice, Menus};
 use crate::engine::{Engine, Scenery};
 use crate::render::{Screen, egui};
 use crate::scene::Scene;
-use crate::{Driver, Game, Recorder, Result, Simulation};
+use crate::{Game, Recorder, Result, Simulation};
 
 /// [`boot`], for some front.
 pub type Boot = fn(Game, Launch, &Screen) -> Result<Engine>;
@@ -129,7 +129,8 @@ impl<F: Front> Shell<F> {
         let shown = self.show_front(ui, seconds, cover.is_some());
         let chosen = self.show_menus(ui, cover);
         self.hold_pause();
-        self.keep_in_touch(seconds.into());
+        #[cfg(not(target_family = "wasm"))]
+        self.share_pause();
         match followed.and(chosen) {
             Err(error) if self.launch.is_for_a_picture => {
                 self.launch.remains.borrow_mut().failure = Some(error);
@@ -205,25 +206,6 @@ impl<F: Front> Shell<F> {
             self.engine.pause("the menu");
         } else if !waits && std::mem::take(&mut self.holds_pause) {
             self.engine.resume("the menu");
-        }
-    }
-
-    /// A paused engine leaves its driver alone, which over a network would lose the connections.
-    fn keep_in_touch(&mut self, seconds: f64) {
-        #[cfg(not(target_family = "wasm"))]
-        {
-            self.share_pause();
-            self.drive_in_pause::<crate::net::Host>(seconds);
-        }
-        self.drive_in_pause::<crate::net::Client>(seconds);
-    }
-
-    fn drive_in_pause<D: Driver + 'static>(&self, seconds: f64) {
-        let engine = &self.engine;
-        let drive = |driver: &mut D| engine.with_simulation(|sim| driver.advance(sim, seconds));
-        if engine.is_paused() {
-            // A match that has failed says so again to the menu, and to the engine once it resumes.
-            _ = engine.with_driver(drive);
         }
     }
 }

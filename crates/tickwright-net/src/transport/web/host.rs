@@ -193,6 +193,10 @@ impl Transport for WebHost {
         Ok(None)
     }
 
+    fn address(&self, peer: Peer) -> Option<SocketAddr> {
+        self.sessions.get(&peer).map(|session| session.connection.remote_address())
+    }
+
     fn close(&mut self, peer: Peer) {
         if let Some(session) = self.sessions.remove(&peer) {
             session.connection.close(0u8.into(), b"");

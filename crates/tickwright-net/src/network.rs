@@ -1,0 +1,20 @@
+//! Which peers count as being at one address.
+
+use std::net::{IpAddr, Ipv6Addr, SocketAddr};
+
+/// What the limits for each address go by: an IPv4 address, or an IPv6 network of 64 bits, since one
+/// subscriber has all of that.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Network(IpAddr);
+
+impl Network {
+    /// Loopback is in none, and so has no limit.
+    pub fn of(address: SocketAddr) -> Option<Self> {
+        const PREFIX: u128 = u128::MAX << 64;
+        match address.ip().to_canonical() {
+            ip if ip.is_loopback() => None,
+            IpAddr::V6(ip) => Some(Self(Ipv6Addr::from_bits(ip.to_bits() & PREFIX).into())),
+            ip => Some(Self(ip)),
+        }
+    }
+}
