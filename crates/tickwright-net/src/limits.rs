@@ -59,8 +59,14 @@ pub const AHEAD_TICKS: u64 = 256;
 
 /// Updates that one client has yet to acknowledge.
 pub const UPDATES_IN_FLIGHT: u64 = 64;
-/// The bytes of one update that its budget may allow.
-pub const UPDATE_BYTES: usize = 64 << 10;
+/// The entities that were despawned in a client's view, and that events can still name.
+pub const REMEMBERED_DESPAWNS: usize = 4096;
+/// The events that are kept for a client until it has heard them. They all have to fit in its backlog
+/// and its queue.
+pub const MISSED_EVENTS: usize = CLIENT_QUEUE / 2;
+pub const MISSED_EVENT_BYTES: usize = BACKLOG_BYTES / 2;
+/// How late spectators can be shown a match.
+pub const SPECTATOR_DELAY_SECONDS: f64 = 600.0;
 
 /// Confirmed ticks and events that a client has yet to get to.
 pub const CLIENT_QUEUE: usize = 1 << 17;

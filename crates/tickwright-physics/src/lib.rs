@@ -25,6 +25,7 @@ mod events;
 mod limits;
 mod outcome;
 mod placement;
+mod platforms;
 mod plugin;
 mod queries;
 mod roster;

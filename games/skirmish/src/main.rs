@@ -15,8 +15,8 @@ fn main() -> ExitCode {
     let game = Game::with_assets("skirmish", skirmish::rules(), levels, "battle.toml")
         .about("A fleet battle")
         .bots(skirmish::bots)
-        // In input sync there is no fog. A ranked server would not let just anyone watch.
-        .hosting(|hosting| hosting.waive_hiding().spectators_see_all())
+        // Only a host who asks for input sync gives up the fog.
+        .hosting(|hosting| hosting.waive_hiding())
         .outcome(skirmish::outcome);
     #[cfg(feature = "window")]
     let game = game.front::<skirmish::front::Bridge>();

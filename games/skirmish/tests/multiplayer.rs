@@ -76,7 +76,7 @@ impl Drop for Process {
 fn play_a_match(sync: &str) -> (Value, Vec<Value>) {
     let venue = Venue::new();
     let options = format!("--listen 127.0.0.1:0 --sync {sync} --wait-for 1 --record match.replay");
-    let (server, address) = venue.serve(&options);
+    let (server, address) = venue.serve(&format!("{options} --spectators-see-all"));
     let first = venue.join(&address, "--lag 150 --loss 10");
     let early = venue.join(&address, "--spectate --ticks 60").finish();
     assert!(early["tick"].as_u64() >= Some(60));
@@ -114,6 +114,17 @@ fn in_state_sync_a_side_starts_with_the_enemy_in_the_fog() {
     let venue = Venue::new();
     let (_server, address) = venue.serve("--listen 127.0.0.1:0 --wait-for 1");
     assert_eq!(venue.join(&address, "--ticks 1").finish()["entities"], 18);
+}
+
+#[test]
+fn a_spectator_sees_no_ship_unless_the_host_opens_the_view_which_it_can_delay() {
+    let venue = Venue::new();
+    let (_server, address) = venue.serve("--listen 127.0.0.1:0");
+    assert_eq!(venue.join(&address, "--spectate --ticks 5").finish()["entities"], 0);
+
+    let (_server, address) =
+        venue.serve("--listen 127.0.0.1:0 --spectators-see-all --spectator-delay 0.5");
+    assert!(venue.join(&address, "--spectate --ticks 5").finish()["entities"].as_u64() >= Some(36));
 }
 
 #[test]

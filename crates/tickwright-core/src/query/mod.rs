@@ -25,6 +25,7 @@ use std::sync::Arc;
 
 pub use filter::{Changed, Filter, In, Not, Out, Test, Whole, With, all};
 pub use iter::{Entities, Iter};
+pub use monitor::EarlierReports;
 pub(crate) use monitor::{Edge, Monitor, Monitors, PairMarks};
 pub use parallel::{Spawned, Target, Task};
 pub use plan::Plan;

@@ -40,6 +40,15 @@ pub struct PairMarks {
     pub former: Option<ColumnId>,
 }
 
+/// What becomes of the answers that monitors have, when they are given new ones.
+#[derive(Clone, Copy, PartialEq)]
+pub enum EarlierReports {
+    /// They are replaced, as at the end of a tick.
+    Dropped,
+    /// They are added to, since nobody has had the chance to read them.
+    Kept,
+}
+
 #[derive(Clone, Default)]
 pub struct Monitors(pub Vec<Monitor>);
 
@@ -51,10 +60,21 @@ impl Monitors {
 
     /// Replaces the answers by those for the tick that is ending. `runs` is working space.
     pub fn settle(&self, store: &mut Store, columns: &[ColumnSpec], runs: &mut Vec<u64>) {
+        self.settle_with(EarlierReports::Dropped, store, columns, runs);
+    }
+
+    /// The same, for a network client, which may write its world several times in a frame.
+    pub fn settle_with(
+        &self,
+        earlier: EarlierReports,
+        store: &mut Store,
+        columns: &[ColumnSpec],
+        runs: &mut Vec<u64>,
+    ) {
         if self.0.is_empty() {
             return;
         }
-        self.0.iter().for_each(|monitor| monitor.settle(store, columns, runs));
+        self.0.iter().for_each(|monitor| monitor.settle(earlier, store, columns, runs));
         // A despawn keeps the last values of everything. Only those that will be read are state.
         for last in columns.iter().filter_map(|column| column.last) {
             retain(store, last, |store, run| {
@@ -66,9 +86,17 @@ impl Monitors {
 }
 
 impl Monitor {
-    fn settle(&self, store: &mut Store, columns: &[ColumnSpec], runs: &mut Vec<u64>) {
-        for column in self.pairs.iter().flat_map(|p| [Some(p.marked), p.former]).flatten() {
-            retain(store, column, |_, _| Mask::EMPTY);
+    fn settle(
+        &self,
+        earlier: EarlierReports,
+        store: &mut Store,
+        columns: &[ColumnSpec],
+        runs: &mut Vec<u64>,
+    ) {
+        if earlier == EarlierReports::Dropped {
+            for column in self.pairs.iter().flat_map(|p| [Some(p.marked), p.former]).flatten() {
+                retain(store, column, |_, _| Mask::EMPTY);
+            }
         }
         runs.clear();
         runs.extend(store.shape(self.result).runs());
@@ -81,9 +109,18 @@ impl Monitor {
         runs.sort_unstable();
         runs.dedup();
         for &run in runs.iter() {
-            let result = self.answer(store, columns, run);
+            let mut result = self.answer(store, columns, run);
+            if earlier == EarlierReports::Kept {
+                result = result | self.still_reported(store, run);
+            }
             store.column_mut::<()>(self.result).assign(run, result);
         }
+    }
+
+    /// What it last reported. Only `Out` speaks of what is gone.
+    fn still_reported(&self, store: &Store, run: u64) -> Mask {
+        let reported = *store.shape(self.result).mask(run);
+        if self.edge == Edge::Out { reported } else { reported & *store.shape(ENTITIES).mask(run) }
     }
 
     fn answer(&self, store: &mut Store, columns: &[ColumnSpec], run: u64) -> Mask {

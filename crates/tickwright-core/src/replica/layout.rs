@@ -1,16 +1,17 @@
 //! A world as records: all of one entity, or one page of a resource, a vector or a grid.
 //!
-//! A record is a word that changes when its entity teleports, and then parts. A part is a column's
-//! place, a length, and that many canonical bytes, padded to whole words. So a float is at the same
-//! word from tick to tick, which is what makes records cheap to send as differences.
+//! A record is a header of one word, and then parts. A part is a column's place, a length, and that
+//! many canonical bytes, padded to whole words. So a float is at the same word from tick to tick,
+//! which is what makes records cheap to send as differences.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::error::error;
+use crate::math::Transform;
 use crate::players::Seats;
 use crate::random::mix;
-use crate::rules::{EVENTS, Message, Role, SEATS};
+use crate::rules::{AsComponent, EVENTS, MINTED, Message, Role, SEATS};
 use crate::snapshot::ColumnType;
 use crate::state::{Decoder, TypeKey};
 use crate::store::{ColumnId, PAGE, split};
@@ -36,19 +37,51 @@ pub enum Secrecy {
     Server,
 }
 
+/// A record's first word.
+#[derive(Clone, Copy)]
+pub struct Header {
+    /// Whether it is the record for its entity's owner.
+    pub is_owner: bool,
+    /// It changes when its entity teleports.
+    pub jumps: u32,
+}
+
+impl Header {
+    fn encode(self, out: &mut Vec<u8>) {
+        (self.jumps << 1 | u32::from(self.is_owner)).encode(out);
+    }
+
+    pub(super) fn of(record: &[u8]) -> Result<Self> {
+        let word = u32::decode(&mut Decoder::new(record))?;
+        Ok(Self { is_owner: word & 1 == 1, jumps: word >> 1 })
+    }
+}
+
+/// What a record that is not an entity's holds.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PageKind {
+    /// A resource of the engine's, such as the seats or a grid's size. Nothing makes sense without it.
+    Builtin,
+    /// A resource of the game's.
+    Resource,
+    /// Some of a grid's cells, or of a vector's items.
+    Items,
+}
+
 /// The columns that are replicated, in an order that all rules of one fingerprint share.
 #[derive(Clone)]
 pub struct Layout {
     pub(super) places: Vec<Place>,
     /// The events and the join data that are not public.
     secret: BTreeMap<TypeKey, Secrecy>,
+    transforms: Option<ColumnId>,
 }
 
 #[derive(Clone)]
 pub(super) struct Place {
     pub column: ColumnId,
     pub kind: Arc<ColumnType>,
-    secrecy: Secrecy,
+    pub secrecy: Secrecy,
 }
 
 /// A part's length is written in a word of its own from this on.
@@ -89,7 +122,7 @@ impl Layout {
             }
         }
         match unused.first() {
-            None => Ok(Self { places, secret }),
+            None => Ok(Self { places, secret, transforms: book.find::<AsComponent<Transform>>() }),
             Some(name) => Err(error!(
                 Rules,
                 "`{name}` cannot be hidden: the rules have no such component, relation, resource, grid, \
@@ -142,17 +175,35 @@ impl Layout {
         })
     }
 
+    /// What the pages of a column hold.
+    pub fn page_kind(&self, place: u16) -> PageKind {
+        let Place { column, kind, .. } = &self.places[usize::from(place)];
+        if kind.role != Role::Resource {
+            PageKind::Items
+        } else if *column <= MINTED || kind.name.starts_with("tickwright::") {
+            PageKind::Builtin
+        } else {
+            PageKind::Resource
+        }
+    }
+
+    /// How many values a page's record holds.
+    pub fn page_length(record: &[u8]) -> Option<u32> {
+        let (_, bytes) = *parts(record).ok()?.first()?;
+        u32::decode(&mut Decoder::new(bytes)).ok()
+    }
+
     /// Replaces `out` by a record, with only the pairs whose object `sees` passes.
     pub fn read(
         &self,
         world: &World,
         key: Key,
-        (is_owner, jumps): (bool, u32),
+        header: Header,
         sees: &mut dyn FnMut(Entity) -> bool,
         out: &mut Vec<u8>,
     ) {
         out.clear();
-        jumps.encode(out);
+        header.encode(out);
         let entity = match key {
             Key::Page(at, page) => {
                 return part(at, out, |out| self.read_page(world, at, page, out));
@@ -161,14 +212,24 @@ impl Layout {
         };
         for (at, Place { column, kind, secrecy }) in (0..).zip(&self.places) {
             let (shape, values) = (world.store.shape(*column), &world.store.values[column.index()]);
-            let is_sent = *secrecy == Secrecy::Public || (*secrecy == Secrecy::Owner && is_owner);
-            if is_sent && shape.contains(entity.0) {
-                part(at, out, |out| {
-                    let start = out.len();
-                    values.encode(shape, entity.0, out)
-                        && (kind.role != Role::Relation || keep_pairs(kind, out, start, sees))
-                });
+            let is_sent =
+                *secrecy == Secrecy::Public || (*secrecy == Secrecy::Owner && header.is_owner);
+            if !is_sent || !shape.contains(entity.0) {
+                continue;
             }
+            // A client has nothing to place it by if its parent is hidden.
+            if self.transforms == Some(*column)
+                && world.parent(entity).is_some_and(|own| !sees(own))
+            {
+                let transform = world.world_transform(entity);
+                part(at, out, |out| transform.map(|own| own.encode(out)).is_some());
+                continue;
+            }
+            part(at, out, |out| {
+                let start = out.len();
+                values.encode(shape, entity.0, out)
+                    && (kind.role != Role::Relation || keep_pairs(kind, out, start, sees))
+            });
         }
     }
 
@@ -217,6 +278,11 @@ fn keep_pairs(
     );
     out.truncate(start);
     kept.map(|kept| out.extend(kept)).is_some()
+}
+
+/// The bytes of the origin in an entity's record, which is its first part.
+pub(super) fn origin_of(record: &[u8]) -> Option<&[u8]> {
+    record.get(8..16)
 }
 
 /// A record's parts, by place, from bytes that may be anything.

@@ -1,20 +1,26 @@
 //! What `tickwright-net` needs of a world and a simulation, with the game's types erased. None of it
 //! is part of the API: the two crates are released together.
 
+mod hierarchies;
 mod layout;
 mod messages;
+mod platforms;
 mod record;
+mod sightings;
 mod write;
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;
 
-pub use layout::{Key, Layout, Secrecy};
+pub use hierarchies::*;
+pub use layout::{Header, Key, Layout, PageKind, Secrecy};
 pub use messages::*;
+pub use platforms::{find_platforms_by, platform_of};
 pub use record::Record;
-pub use write::Replica;
+pub use write::{Batch, Replica, Written};
 
 pub use crate::events::{Audience, Queued};
+pub use crate::query::EarlierReports;
 use crate::rules::AsResource;
 pub use crate::simulation::{Correction, Smoothing, Still, culprit::*, remote::*};
 pub use crate::state::Packed;

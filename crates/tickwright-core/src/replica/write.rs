@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::layout::{Place, parts};
+use super::layout::{Header, Place, parts};
 use super::{Key, Layout, Record};
 use crate::error::error;
 use crate::rules::{ENTITIES, IDS, Role};
@@ -10,9 +10,29 @@ use crate::state::Decoder;
 use crate::store::PAGE;
 use crate::{Entity, Field, Result, Simulation, World};
 
+/// The changes that are written at one time.
+#[derive(Default)]
+pub struct Batch {
+    /// Each key's new record, or none.
+    pub records: BTreeMap<Key, Option<Record>>,
+    /// Any other entity that comes or goes has only come into view, or left it.
+    pub spawned_or_despawned: BTreeSet<Entity>,
+}
+
+/// What a batch did. Each list is in order.
+#[derive(Default)]
+pub struct Written {
+    /// The entities that teleported.
+    pub jumped: Vec<Entity>,
+    /// Those that came, and were not spawned.
+    pub entered_view: Vec<Entity>,
+    /// Those that went, and were not despawned.
+    pub left_view: Vec<Entity>,
+}
+
 /// Writes records into one simulation, and remembers them.
 pub struct Replica {
-    layout: Layout,
+    pub(super) layout: Layout,
     records: BTreeMap<Key, Record>,
     /// The subjects whose pairs are not all there, since an object has yet to come.
     wanting: BTreeSet<Entity>,
@@ -30,39 +50,50 @@ impl Replica {
     }
 
     /// Gives each key its record, or none, in the world that the last call left. No hook runs.
-    /// It returns the entities that have teleported. After an error the world is half written.
-    pub fn write(
-        &mut self,
-        simulation: &mut Simulation,
-        changes: BTreeMap<Key, Option<Record>>,
-    ) -> Result<Vec<Entity>> {
-        let (world, mut jumped) = (&mut simulation.world, Vec::new());
-        for (key, new) in changes {
-            let old = match &new {
-                Some(new) => self.records.insert(key, new.clone()),
-                None => self.records.remove(&key),
-            };
-            match (key, old, new) {
-                (_, old, new) if old == new => {}
-                (Key::Page(at, page), _, new) => {
-                    self.write_page(world, at, page, new.as_deref())?;
-                }
-                (Key::Entity(entity), _, None) => self.erase(world, entity),
-                (Key::Entity(entity), old, Some(new)) => {
-                    self.write_entity(world, entity, old.as_deref(), &new)?;
-                    jumped.extend(old.is_some_and(|old| old[..4] != new[..4]).then_some(entity));
-                }
-            }
+    /// After an error the world is half written.
+    pub fn write(&mut self, simulation: &mut Simulation, batch: Batch) -> Result<Written> {
+        let world = &mut simulation.world;
+        let mut written = self.write_sightings(world, &batch)?;
+        for (key, record) in batch.records {
+            self.write_record(world, key, record, &mut written)?;
         }
+        written.jumped.sort_unstable();
         self.write_pairs(world)?;
         let real = ..Key::Entity(Entity(Entity::PROVISIONAL));
         if let Some((Key::Entity(last), _)) = self.records.range(real).next_back() {
             world.counter = last.0 + 1;
         }
-        world.check_builtins().map(|()| jumped)
+        world.check_builtins().map(|()| written)
     }
 
-    fn place(&self, at: usize, is_by_entity: bool) -> Result<&Place> {
+    pub(super) fn write_record(
+        &mut self,
+        world: &mut World,
+        key: Key,
+        new: Option<Record>,
+        written: &mut Written,
+    ) -> Result {
+        let old = match &new {
+            Some(new) => self.records.insert(key, new.clone()),
+            None => self.records.remove(&key),
+        };
+        match (key, new) {
+            (_, new) if old == new => {}
+            (Key::Page(at, page), new) => self.write_page(world, at, page, new.as_deref())?,
+            (Key::Entity(entity), None) => self.erase(world, entity),
+            (Key::Entity(entity), Some(new)) => {
+                self.write_entity(world, entity, old.as_deref(), &new)?;
+                if let Some(old) = old
+                    && Header::of(&old)?.jumps != Header::of(&new)?.jumps
+                {
+                    written.jumped.push(entity);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn place(&self, at: usize, is_by_entity: bool) -> Result<&Place> {
         (self.layout.places.get(at).filter(|place| place.kind.role.is_by_entity() == is_by_entity))
             .ok_or_else(|| error!(Data, "a record has a part that the rules do not"))
     }
@@ -127,7 +158,7 @@ impl Replica {
         Ok(())
     }
 
-    fn write_pairs(&mut self, world: &mut World) -> Result {
+    pub(super) fn write_pairs(&mut self, world: &mut World) -> Result {
         let mut lists = Vec::new();
         for subject in std::mem::take(&mut self.wanting) {
             let Some(record) = self.records.get(&Key::Entity(subject)) else { continue };

@@ -52,6 +52,10 @@ impl History {
         self.entries.back().map_or(&[], |entry| &entry.teleported)
     }
 
+    pub fn counter_before_last_step(&self) -> Option<u64> {
+        self.entries.back().map(|entry| entry.counter)
+    }
+
     /// Makes the world as it is the first boundary.
     pub fn begin(&mut self, world: &mut World) {
         world.store.seal(0, Step::MAX);

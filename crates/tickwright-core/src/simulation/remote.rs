@@ -2,8 +2,9 @@
 
 use super::{History, Journal, Simulation};
 use crate::events::{Audience, Queued};
+use crate::query::EarlierReports;
 use crate::replica::SeatInputs;
-use crate::{Command, Entity, ErrorKind, Occupant, Result, Seat, blame};
+use crate::{Command, Entity, ErrorKind, Occupant, Result, Seat, World, blame};
 
 /// Takes the commands and inputs that are pending. Edits are undone, and are then an error.
 pub fn take_pending(sim: &mut Simulation) -> (Journal, Result) {
@@ -109,13 +110,18 @@ pub fn teleported(sim: &Simulation) -> &[Entity] {
 
 /// Makes the world as it has been written the first boundary, and that of this tick. If it is to
 /// predict, its spawns are provisional, and its seats had these inputs last.
-pub fn rebase(sim: &mut Simulation, tick: u64, predicts: Option<&SeatInputs>) -> Result {
+pub fn rebase(
+    sim: &mut Simulation,
+    tick: u64,
+    predicts: Option<&SeatInputs>,
+    earlier: EarlierReports,
+) -> Result {
     let (world, book) = (&mut sim.world, sim.station.book());
     if let Some(inputs) = predicts {
         (world.counter, world.is_provisional) = (Entity::PROVISIONAL, true);
         book.input.iter().try_for_each(|input| (input.apply)(world, inputs))?;
     }
-    book.monitors.settle(&mut world.store, &book.columns, &mut world.scratch.runs);
+    book.monitors.settle_with(earlier, &mut world.store, &book.columns, &mut world.scratch.runs);
     let rebuild = || book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
     world.opaques = blame::catch(rebuild).map_err(blame::Panic::into_error)?;
     world.tick.number = tick;
@@ -123,6 +129,33 @@ pub fn rebase(sim: &mut Simulation, tick: u64, predicts: Option<&SeatInputs>) ->
     sim.future.clear();
     sim.begin_history();
     Ok(())
+}
+
+/// Whether a world is a state-sync client's prediction.
+pub fn is_prediction(world: &World) -> bool {
+    world.is_provisional
+}
+
+/// Has each entity shown to `watcher` as it is despawned, in place of any watcher that there is. It
+/// runs inside ticks, so it must not panic. It may be given a handle that finds nothing.
+pub fn watch_despawns(
+    sim: &mut Simulation,
+    watcher: impl Fn(&World, Entity) + Send + Sync + 'static,
+) {
+    sim.world.despawn_watcher = Some(Box::new(watcher));
+}
+
+/// The number that the next entity will have.
+pub fn next_entity(world: &World) -> Entity {
+    Entity(world.counter)
+}
+
+/// The entities from this number on are those that `In` reports as spawned.
+pub fn first_new_entity(sim: &Simulation) -> Entity {
+    if sim.tick() == 0 {
+        return Entity(0);
+    }
+    Entity(sim.history.counter_before_last_step().unwrap_or(sim.world.counter))
 }
 
 /// Whether a failed tick can be undone.

@@ -1,10 +1,11 @@
 //! What a network client tells its simulation, so that [`Simulation::blended`] is right for it too.
 
-use std::collections::BTreeSet;
+use std::any::Any;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
-use crate::math::Transform;
+use crate::math::{DVec3, Transform};
 use crate::rules::{AsComponent, AsRelation, ENTITIES};
 use crate::store::{Frozen, Moment};
 use crate::world::PairsOf;
@@ -37,6 +38,8 @@ pub struct Smoothing {
     pub predicted: Option<(BTreeSet<Entity>, Still)>,
     /// They apply to what is predicted, which with nothing `received` is everything.
     pub corrections: Vec<Correction>,
+    /// How far from its predicted place a rider is drawn, to be on a platform that is drawn late.
+    pub shifts: BTreeMap<Entity, DVec3>,
 }
 
 impl Still {
@@ -129,10 +132,30 @@ impl Smoothing {
         self.received.as_ref().filter(|_| !self.is_predicted(entity)).map(|(_, fraction)| *fraction)
     }
 
-    /// Adds what is left of each correction's error to a value.
+    /// Where an entity that is not predicted would be drawn if it were, given its predicted transform.
+    pub fn ahead(sim: &Simulation, entity: Entity, predicted: &Transform) -> Transform {
+        let still = sim.smoothing.predicted.as_ref().map(|(_, still)| still);
+        let previous = still.and_then(|still| still.get(&sim.world, entity)).unwrap_or(predicted);
+        sim.smoothing.add_errors(&sim.world, entity, previous.blend(predicted, sim.step_fraction()))
+    }
+
+    /// What a predicted value is drawn as.
     pub(super) fn fade<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
-        let corrections = self.corrections.iter().filter(|_| self.is_predicted(entity));
-        corrections.fold(value, |value, Correction { wrong, right, weight }| {
+        if !self.is_predicted(entity) {
+            return value;
+        }
+        let mut value = self.add_errors(world, entity, value);
+        if let Some(transform) = (&mut value as &mut dyn Any).downcast_mut::<Transform>()
+            && let Some(shift) = self.shifts.get(&entity)
+        {
+            transform.translation += *shift;
+        }
+        value
+    }
+
+    /// Adds what is left of each correction's error to a value.
+    fn add_errors<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
+        self.corrections.iter().fold(value, |value, Correction { wrong, right, weight }| {
             // All three have to be within one parent.
             let carried = [wrong, right].map(|still| carried_over::<T>(still, world, entity));
             let wrong = carried[0].as_ref().or_else(|| wrong.get::<T>(world, entity));

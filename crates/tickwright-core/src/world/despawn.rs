@@ -34,10 +34,18 @@ impl World {
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<bool> {
         if self.dying.is_empty() && self.mourners(entity).is_none() && !self.is_parent(entity) {
+            self.show_to_watcher(entity);
             return Ok(self.erase(entity));
         }
         let existed = self.contains(entity);
         self.despawn_tree(entity, usize::MAX).map(|()| existed)
+    }
+
+    #[inline]
+    fn show_to_watcher(&self, entity: Entity) {
+        if let Some(watcher) = &self.despawn_watcher {
+            watcher(self, entity);
+        }
     }
 
     #[inline]
@@ -80,6 +88,7 @@ impl World {
                 }
             } else {
                 stack.pop();
+                self.show_to_watcher(entity);
                 self.erase(entity);
                 self.dying.remove(&entity);
             }
@@ -97,7 +106,7 @@ impl World {
 
     /// Through every hierarchical relation.
     #[inline]
-    pub(super) fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
+    pub(crate) fn children(&self, parent: Entity) -> impl Iterator<Item = Entity> {
         let shapes = self.book.hierarchies.iter().map(|column| self.store.shape(*column));
         shapes
             .filter(|shape| shape.len() > 0)

@@ -13,6 +13,7 @@ mod origins;
 mod paged_vec;
 mod pairs;
 mod patch;
+mod places;
 mod population;
 mod queries;
 mod relations;
@@ -74,6 +75,8 @@ pub struct World {
     pub(crate) workers: Workers,
     /// Only check mode has one.
     pub(crate) trace: Option<Box<Trace>>,
+    /// Only a server that hides something has one. It is shown each entity just before that goes.
+    pub(crate) despawn_watcher: Option<Box<dyn Fn(&World, Entity) + Send + Sync>>,
 
     // What follows lasts no longer than a tick.
     pub(crate) commands: Vec<Command>,
@@ -126,6 +129,7 @@ impl World {
             reserved_ids: BTreeSet::new(),
             workers: Workers::default(),
             trace: None,
+            despawn_watcher: None,
             commands: Vec::new(),
             idle_horizon: 0,
             outbox: Vec::new(),

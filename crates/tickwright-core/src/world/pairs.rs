@@ -9,7 +9,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::query::{Edge, PairMarks};
 use crate::state::{Decoder, NodeId, SchemaBuilder, Visitor};
 use crate::store::{AnyValues, ColumnId, Store, Values};
-use crate::{Entity, Field, Result, State};
+use crate::{Changes, Cursor, Entity, Field, Result, State};
 
 /// One link of a relation, seen from its subject: the object, and the link's data.
 ///
@@ -127,6 +127,10 @@ pub trait Relation: Send + Sync {
     fn is_hierarchy(&self) -> bool;
     /// The subject's first object.
     fn parent(&self, store: &Store, column: ColumnId, subject: Entity) -> Option<Entity>;
+    /// Has a cursor follow it.
+    fn follow(&self, cursor: Cursor) -> Cursor;
+    /// Adds the subjects whose pairs such a cursor has found changed.
+    fn list_changed(&self, changes: &Changes, list: &mut Vec<Entity>);
     /// Adds a pair whose data is read from `input`, passing the entities in it through `remap`.
     fn link(
         &self,
@@ -163,6 +167,14 @@ impl<R: State> Relation for RelationOf<R> {
 
     fn parent(&self, store: &Store, column: ColumnId, subject: Entity) -> Option<Entity> {
         store.column::<PairsOf<R>>(column).get(subject.0).map(|pairs| pairs.0[0].0)
+    }
+
+    fn follow(&self, cursor: Cursor) -> Cursor {
+        cursor.follow::<Pair<R>>()
+    }
+
+    fn list_changed(&self, changes: &Changes, list: &mut Vec<Entity>) {
+        list.extend(changes.changed::<Pair<R>>());
     }
 
     fn link(

@@ -76,7 +76,7 @@ impl World {
     }
 
     /// The subject exists, or is about to.
-    pub(super) fn check_pair(&self, column: ColumnId, subject: Entity, object: Entity) -> Result {
+    pub(crate) fn check_pair(&self, column: ColumnId, subject: Entity, object: Entity) -> Result {
         if object != subject && !self.contains(object) {
             return Err(self.no_such(object));
         }

@@ -14,6 +14,8 @@ pub struct Echoes {
     waiting: VecDeque<(u64, Queued, bool)>,
     /// How many messages of them have come.
     messages: u64,
+    /// The tick after that of the last.
+    pub heard_before: u64,
     /// The client's own that the server has yet to bear out.
     foretold: Vec<(u64, Queued)>,
     /// States that have come: each one's tick, and how many messages were sent up to it.
@@ -23,6 +25,7 @@ pub struct Echoes {
 impl Echoes {
     pub fn receive(&mut self, tick: u64, events: Vec<Queued>) -> Result {
         self.messages += 1;
+        self.heard_before = tick.saturating_add(1);
         for event in events {
             let known = self.foretold.iter().position(|(_, own)| is_echo(own, &event));
             self.waiting.push_back((

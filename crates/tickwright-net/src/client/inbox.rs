@@ -49,6 +49,7 @@ impl Client {
             seats,
             last_rejection: self.last_rejection,
             is_test_bot: self.joining.is_test_bot,
+            events_heard: self.round.as_ref().map(super::Round::events_heard),
         });
         if let Some(link) = &mut self.dial.link {
             link.send(&hello.to_bytes());
@@ -105,9 +106,13 @@ impl Client {
             ToClient::Update(bytes) => self.read_update(sim, &bytes)?,
             ToClient::Events { tick, events } => {
                 events.iter().try_for_each(|event| __net::check_event(sim.world(), event))?;
-                self.viewer().ok_or_else(out_of_place)?.echoes.receive(tick, events)?;
+                match self.viewer() {
+                    Some(viewer) => viewer.echoes.receive(tick, events)?,
+                    None => self.arriving.as_mut().ok_or_else(out_of_place)?.add_missed(events)?,
+                }
             }
-            ToClient::Told(event) => {
+            ToClient::Told { number, event } => {
+                self.last_rejection = number;
                 __net::check_event(sim.world(), &event)?;
                 __net::announce(sim, &event, Audience::All);
             }
@@ -187,7 +192,7 @@ impl Client {
                     self.read_update(sim, &update)?;
                 }
             }
-            Note::Stamp(_) | Note::Ack(_) => {}
+            Note::Stamp(_) | Note::Ack { .. } => {}
         }
         Ok(())
     }

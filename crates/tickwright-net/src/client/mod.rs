@@ -11,6 +11,7 @@ mod news;
 mod outbox;
 mod play;
 mod predictor;
+mod riders;
 mod round;
 mod viewer;
 mod waiting;
@@ -169,8 +170,21 @@ impl Client {
 
     /// Whether an entity that went in the last [`advance`](Driver::advance) has only gone out of view.
     pub fn has_left_view(&self, entity: Entity) -> bool {
-        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return false };
-        viewer.left_view.binary_search(&entity).is_ok()
+        self.left_view().binary_search(&entity).is_ok()
+    }
+
+    /// In order: the entities that went out of view in the last [`advance`](Driver::advance). They were
+    /// not despawned, so no monitor reports them.
+    pub fn left_view(&self) -> &[Entity] {
+        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return &[] };
+        &viewer.left_view
+    }
+
+    /// In order: the entities that came into view in the last [`advance`](Driver::advance), as all do
+    /// that are there when it joins in state sync. They were not spawned, so no monitor reports them.
+    pub fn entered_view(&self) -> &[Entity] {
+        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return &[] };
+        &viewer.entered_view
     }
 
     /// Has a feed play one of its seats from now on.
@@ -295,7 +309,7 @@ impl Client {
         }
         self.now += seconds;
         if let Some(Syncing::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
-            viewer.left_view.clear();
+            viewer.begin_frame();
         }
         let (taken, mut played) = (self.take_pending(simulation), Ok(0));
         if self.farewell.is_none() {
@@ -318,9 +332,6 @@ impl Client {
                 }
                 Err(farewell) => self.end(simulation, farewell)?,
             }
-        }
-        if let Some(Syncing::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
-            viewer.left_view.sort_unstable();
         }
         match &self.farewell {
             Some(farewell) if !farewell.is_orderly() => Err(farewell.clone().into()),

@@ -58,7 +58,10 @@ impl Client {
         let due = round.clock.advance(if self.is_current { seconds } else { 0.0 });
         let (is_a_beat, mut outcome) = (round.clock.beat(seconds), Ok(()));
         match &mut round.sync {
-            Syncing::State(viewer) => viewer.adjust_lag(round.clock.ticks_in(seconds)),
+            Syncing::State(viewer) => {
+                viewer.adjust_lag(round.clock.ticks_in(seconds));
+                viewer.riders.fade(seconds / self.joining.fade_seconds.abs());
+            }
             Syncing::Inputs(follower) => follower.begin_frame(round.clock.stamp.leaping > 0),
         }
         let room = self.dial.link.as_ref().map_or(usize::MAX, Link::room);
@@ -124,14 +127,17 @@ impl Client {
 
     pub(super) fn send(&mut self, has_ticked: bool) {
         let owes_ack = std::mem::take(&mut self.owes_ack);
-        let ack = self.viewer().filter(|_| owes_ack).map(|viewer| viewer.receiver.ack);
+        let ack = self.viewer().filter(|_| owes_ack).map(|viewer| Note::Ack {
+            updates: viewer.receiver.ack,
+            events_before: viewer.echoes.heard_before,
+        });
         let (Some(link), Some(round)) = (&mut self.dial.link, &mut self.round) else { return };
         if !self.is_current {
             return;
         }
         let (number, room) = (round.begin.round, link.room());
         if let Some(ack) = ack {
-            link.note(Note::Ack(ack).encode(number, room));
+            link.note(ack.encode(number, room));
         }
         self.outbox.send_orders(link);
         if self.has_loaded && !round.told.loaded {

@@ -1,14 +1,20 @@
 //! Prediction in state sync: a second simulation, which is the server's latest state run on with the
 //! client's own commands and inputs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Correction, Key, Layout, Queued, Record, Replica, Still};
+use tickwright_core::__net::{
+    self, Batch, Correction, EarlierReports, Header, Key, Layout, Queued, Record, Replica, Still,
+    Written,
+};
+use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Result, Seat, Simulation};
 
 use super::outbox::{self, Outbox};
+use super::riders::Platform;
 use crate::sharing::Policy;
+use crate::state::Update;
 
 pub struct Predictor {
     sim: Simulation,
@@ -20,7 +26,7 @@ pub struct Predictor {
     fades: bool,
     /// The server's tick that it is run on from, and what has changed on the server since.
     base: Option<u64>,
-    changes: BTreeMap<Key, Option<Record>>,
+    changes: Batch,
     latest: u64,
     /// The furthest that it has been run. Only a tick's first run is heard.
     furthest: u64,
@@ -38,6 +44,10 @@ pub struct Forecast {
     pub correction: Option<Correction>,
     /// The new events of those entities, each with its tick.
     pub events: Vec<(u64, Queued)>,
+    /// What the server's state came to, if there was a new one.
+    pub written: Written,
+    /// Those entities that ride on one that is not predicted.
+    pub riders: Vec<(Entity, Platform)>,
 }
 
 impl Predictor {
@@ -53,7 +63,7 @@ impl Predictor {
             window,
             fades,
             base: None,
-            changes: BTreeMap::new(),
+            changes: Batch::default(),
             latest: 0,
             furthest: 0,
             is_stuck: false,
@@ -63,16 +73,17 @@ impl Predictor {
     }
 
     /// Takes note of a state from the server.
-    pub fn receive(&mut self, tick: u64, changes: impl Iterator<Item = (Key, Option<Record>)>) {
-        self.changes.extend(changes);
-        self.latest = tick;
+    pub fn receive(&mut self, update: &Update) {
+        update.add_to(&mut self.changes);
+        self.latest = update.head.tick;
     }
 
     /// An entity as it is predicted to be, if it is predicted to be at all.
     pub fn record(&self, entity: Entity) -> Option<Record> {
         let (world, mut bytes) = (self.sim.world(), Vec::new());
         world.contains(entity).then(|| {
-            self.layout.read(world, Key::Entity(entity), (true, 0), &mut |_| true, &mut bytes);
+            let header = Header { is_owner: true, jumps: 0 };
+            self.layout.read(world, Key::Entity(entity), header, &mut |_| true, &mut bytes);
             bytes[..].into()
         })
     }
@@ -86,17 +97,15 @@ impl Predictor {
     ) -> Result<Option<Forecast>> {
         let shown = self.sim.tick();
         let goal = goal.clamp(self.latest, self.latest.saturating_add(self.window.into()));
-        let is_news = self.base != Some(self.latest) || !self.changes.is_empty();
+        let is_news = self.base != Some(self.latest) || !self.changes.records.is_empty();
         if !is_news && (goal <= shown || self.is_stuck) {
             return Ok(None);
         }
         let mut wrong =
             (is_news && self.fades && self.base.is_some()).then(|| Still::of(&mut self.sim));
-        if is_news {
-            let jumped = self.rebase(outbox, seats)?;
-            if let Some(wrong) = &mut wrong {
-                wrong.jumped = jumped;
-            }
+        let written = if is_news { self.rebase(outbox, seats)? } else { Written::default() };
+        if let Some(wrong) = &mut wrong {
+            wrong.jumped.clone_from(&written.jumped);
         }
         let (mut previous, mut correction, mut events) = (None, None, Vec::new());
         loop {
@@ -125,22 +134,29 @@ impl Predictor {
         events.retain(|(_, event)| {
             [event.sender, event.target].iter().flatten().any(|end| entities.contains(end))
         });
-        Ok(Some(Forecast { entities, previous, correction, events }))
+        let riders = entities.iter().filter_map(|own| Some((*own, self.platform_of(*own)?)));
+        let riders = riders.filter(|(_, platform)| !entities.contains(&platform.entity)).collect();
+        Ok(Some(Forecast { entities, previous, correction, events, written, riders }))
     }
 
-    /// Goes back to the server's state, and gives what has teleported there.
-    fn rebase(&mut self, outbox: &Outbox, seats: &[Seat]) -> Result<Vec<Entity>> {
+    fn platform_of(&mut self, rider: Entity) -> Option<Platform> {
+        let entity = __net::platform_of(&mut self.sim, rider)?;
+        Some(Platform { entity, predicted: *self.sim.world().get::<Transform>(entity)? })
+    }
+
+    /// Goes back to the server's state.
+    fn rebase(&mut self, outbox: &Outbox, seats: &[Seat]) -> Result<Written> {
         if let Some(base) = self.base.replace(self.latest) {
             self.rollbacks += u64::from(self.sim.tick() > base);
             self.sim.rewind_to(base)?;
         }
-        let jumped = self.replica.write(&mut self.sim, std::mem::take(&mut self.changes))?;
+        let written = self.replica.write(&mut self.sim, std::mem::take(&mut self.changes))?;
         let inputs =
             outbox.last_inputs.iter().map(|(seat, input)| (*seat, input.clone())).collect();
-        __net::rebase(&mut self.sim, self.latest, Some(&inputs))?;
+        __net::rebase(&mut self.sim, self.latest, Some(&inputs), EarlierReports::Dropped)?;
         self.at_base = self.predicted(seats);
         self.is_stuck = false;
-        Ok(jumped)
+        Ok(written)
     }
 
     fn predicted(&self, seats: &[Seat]) -> BTreeSet<Entity> {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use tickwright_core::__net::Smoothing;
+use tickwright_core::__net::{self, Audience, Queued, Smoothing};
 use tickwright_core::{Result, Seat, Simulation, Snapshot};
 
 use super::clock::Clock;
@@ -12,7 +12,7 @@ use super::viewer::Viewer;
 use super::{DesyncReport, InputDelay, Joining};
 use crate::error::malformed;
 use crate::link::Quality;
-use crate::protocol::{Begin, Stamp};
+use crate::protocol::{Begin, EventsHeard, Stamp};
 use crate::{Mode, limits};
 
 /// What the server is sending, of which nothing can be shown yet.
@@ -21,6 +21,8 @@ pub struct Arriving {
     pub state: ArrivingState,
     /// The server's latest word.
     pub stamp: Option<Stamp>,
+    /// In input sync: the events of the ticks that it was away for.
+    missed: Vec<Queued>,
 }
 
 pub enum ArrivingState {
@@ -62,7 +64,15 @@ impl Arriving {
             }
             _ => ArrivingState::Whole(Vec::new(), Queue::default()),
         };
-        Ok(Self { begin, state, stamp: None })
+        Ok(Self { begin, state, stamp: None, missed: Vec::new() })
+    }
+
+    pub fn add_missed(&mut self, events: Vec<Queued>) -> Result {
+        self.missed.extend(events);
+        if self.missed.len() > limits::CLIENT_QUEUE {
+            return Err(malformed("more events were missed than a server keeps"));
+        }
+        Ok(())
     }
 
     pub fn add_piece(&mut self, piece: &[u8]) -> Result {
@@ -103,6 +113,7 @@ impl Arriving {
                 (Syncing::Inputs(Box::new(follower)), state.tick())
             }
         };
+        self.missed.iter().for_each(|event| __net::announce(sim, event, Audience::All));
         let clock = Clock::new(tick, begin.tick_seconds);
         Ok((Round { begin, clock, sync, delay: 0, told: Told::default() }, report))
     }
@@ -194,7 +205,19 @@ impl Round {
             if is_moving && !is_for_a_feed && !clock.is_stopped() { clock.phase } else { END },
             0.0,
         );
+        if let Syncing::State(viewer) = &mut self.sync {
+            viewer.riders.place(sim);
+        }
         Ok(())
+    }
+
+    /// How far the game will have heard, once the round has been finished.
+    pub fn events_heard(&self) -> EventsHeard {
+        let before_tick = match &self.sync {
+            Syncing::State(viewer) => viewer.echoes.heard_before,
+            Syncing::Inputs(follower) => follower.heard(),
+        };
+        EventsHeard { round: self.begin.round, before_tick }
     }
 
     /// Leaves the simulation as the server last had it, with nothing predicted.

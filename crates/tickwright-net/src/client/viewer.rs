@@ -3,7 +3,9 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Key, Record, Replica, Smoothing, Still};
+use tickwright_core::__net::{
+    self, Batch, EarlierReports, Key, Record, Replica, Smoothing, Still, Written,
+};
 use tickwright_core::{Entity, Result, Seat, Simulation, math};
 
 use super::Joining;
@@ -11,6 +13,7 @@ use super::clock::Clock;
 use super::echoes::Echoes;
 use super::outbox::Outbox;
 use super::predictor::{Forecast, Predictor};
+use super::riders::Riders;
 use crate::Codec;
 use crate::protocol::Begin;
 use crate::sharing::Policy;
@@ -38,8 +41,12 @@ pub struct Viewer {
     predictor: Option<Predictor>,
     /// The entities that are shown as predicted.
     withheld: BTreeMap<Entity, Withheld>,
-    /// In order: those that went out of view since this was last cleared.
+    pub riders: Riders,
+    /// In order: those that came into view in this frame, and those that left it.
+    pub entered_view: Vec<Entity>,
     pub left_view: Vec<Entity>,
+    /// What the next write does with the monitors' reports. The game reads them after the frame.
+    earlier_reports: EarlierReports,
 }
 
 struct Withheld {
@@ -76,8 +83,17 @@ impl Viewer {
                 Predictor::new(sim, layout, begin.round, begin.window, joining.fade_seconds > 0.0)
             }),
             withheld: BTreeMap::new(),
+            riders: Riders::default(),
+            entered_view: Vec::new(),
             left_view: Vec::new(),
+            earlier_reports: EarlierReports::Dropped,
         })
+    }
+
+    pub fn begin_frame(&mut self) {
+        self.entered_view.clear();
+        self.left_view.clear();
+        self.earlier_reports = EarlierReports::Dropped;
     }
 
     pub fn rollbacks(&self) -> u64 {
@@ -97,10 +113,8 @@ impl Viewer {
         }
         outbox.settle(update.head.handled, tick);
         self.echoes.mark(tick, update.head.events);
-        let changes =
-            update.changes.iter().map(|(key, change)| (*key, change.clone().into_record()));
         if let Some(predictor) = &mut self.predictor {
-            predictor.receive(tick, changes);
+            predictor.receive(&update);
         }
         self.latest = Some(tick);
         self.timeline_bytes += Change::size_of(&update.changes);
@@ -131,7 +145,7 @@ impl Viewer {
         const MOST_WAITING: usize = 256;
         let lag = self.lag;
         let since = |tick: u64| clock.since(tick) - clock.phase + offset - lag;
-        let (mut changes, before) = (BTreeMap::new(), self.shown);
+        let (mut changes, before) = (Batch::default(), self.shown);
         let is_first = Smoothing::of(sim).received.is_none();
         while let Some(update) = self.timeline.front()
             && (is_first
@@ -143,8 +157,8 @@ impl Viewer {
             self.shown_before = before;
             self.take_next(&mut changes);
         }
-        let mut earlier =
-            (is_first || !changes.is_empty() || self.shown != before).then(|| Still::of(sim));
+        let mut earlier = (is_first || !changes.records.is_empty() || self.shown != before)
+            .then(|| Still::of(sim));
         let forecast = self
             .predictor
             .as_mut()
@@ -153,7 +167,9 @@ impl Viewer {
             .flatten();
         self.withhold(forecast.as_ref(), &mut changes);
 
-        let jumped = self.write(sim, changes, clock.next)?;
+        let is_same =
+            changes.records.is_empty() && self.shown == before && sim.tick() == clock.next;
+        let jumped = if is_same { Vec::new() } else { self.write(sim, changes, clock.next)? };
         let span = self.shown.saturating_sub(self.shown_before) as f64;
         let smoothing = Smoothing::of(sim);
         let fraction = if span > 0.0 && !clock.is_stopped() {
@@ -167,7 +183,8 @@ impl Viewer {
         smoothing.received = earlier
             .or(smoothing.received.take().map(|(still, _)| still))
             .map(|still| (still, fraction));
-        if let Some(Forecast { previous, correction, events, .. }) = forecast {
+        if let Some(Forecast { previous, correction, events, riders, .. }) = forecast {
+            self.riders.follow(riders);
             smoothing.predicted = Some((self.withheld.keys().copied().collect(), previous));
             smoothing.corrections.extend(correction);
             self.echoes.foretell(sim, events);
@@ -179,12 +196,13 @@ impl Viewer {
     /// Shows the last state to have come, as it came.
     pub fn finish(&mut self, sim: &mut Simulation) -> Result {
         let Some(latest) = self.latest.filter(|_| self.fresh.is_none()) else { return Ok(()) };
-        let mut changes = BTreeMap::new();
+        let mut changes = Batch::default();
         while !self.timeline.is_empty() {
             self.take_next(&mut changes);
         }
         let withheld = std::mem::take(&mut self.withheld).into_iter();
-        changes.extend(withheld.map(|(entity, own)| (Key::Entity(entity), own.record)));
+        changes.records.extend(withheld.map(|(entity, own)| (Key::Entity(entity), own.record)));
+        self.riders = Riders::default();
         (self.shown, self.shown_before) = (latest, latest);
         *Smoothing::of(sim) = Smoothing::default();
         self.write(sim, changes, latest)?;
@@ -192,26 +210,19 @@ impl Viewer {
         sim.bus().drain()
     }
 
-    fn take_next(&mut self, changes: &mut BTreeMap<Key, Option<Record>>) {
+    fn take_next(&mut self, changes: &mut Batch) {
         let Some(update) = self.timeline.pop_front() else { return };
         self.timeline_bytes -= Change::size_of(&update.changes);
-        for (key, change) in update.changes {
-            let entity = if let Key::Entity(entity) = key { Some(entity) } else { None };
-            let is_leaving = change == Change::LeftView && self.replica.record(key).is_some();
-            self.left_view.extend(entity.filter(|_| is_leaving));
-            match entity.and_then(|entity| self.withheld.get_mut(&entity)) {
-                Some(withheld) => withheld.record = change.into_record(),
-                None => _ = changes.insert(key, change.into_record()),
+        update.add_to(changes);
+        for (entity, withheld) in &mut self.withheld {
+            if let Some(record) = changes.records.remove(&Key::Entity(*entity)) {
+                withheld.record = record;
             }
         }
     }
 
     /// Puts what is predicted in place of what the server sent.
-    fn withhold(
-        &mut self,
-        forecast: Option<&Forecast>,
-        changes: &mut BTreeMap<Key, Option<Record>>,
-    ) {
+    fn withhold(&mut self, forecast: Option<&Forecast>, changes: &mut Batch) {
         let (Some(forecast), Some(predictor), Some(latest)) =
             (forecast, &self.predictor, self.latest)
         else {
@@ -220,7 +231,7 @@ impl Viewer {
         for entity in &forecast.entities {
             let key = Key::Entity(*entity);
             self.withheld.entry(*entity).or_insert_with(|| {
-                let sent = changes.remove(&key);
+                let sent = changes.records.remove(&key);
                 let record = sent.unwrap_or_else(|| self.replica.record(key).cloned());
                 Withheld { record, until: None }
             });
@@ -232,7 +243,12 @@ impl Viewer {
             let stays =
                 withheld.until.is_none_or(|until| self.shown < until && !entity.is_provisional());
             let record = if stays { predictor.record(*entity) } else { withheld.record.take() };
-            changes.insert(Key::Entity(*entity), record);
+            changes.records.insert(Key::Entity(*entity), record);
+            // It comes and goes in the prediction, and not in the timeline.
+            let Written { entered_view, left_view, .. } = &forecast.written;
+            if [entered_view, left_view].iter().all(|own| own.binary_search(entity).is_err()) {
+                changes.spawned_or_despawned.insert(*entity);
+            }
             stays
         });
     }
@@ -241,17 +257,21 @@ impl Viewer {
     fn write(
         &mut self,
         sim: &mut Simulation,
-        mut changes: BTreeMap<Key, Option<Record>>,
+        mut changes: Batch,
         tick: u64,
     ) -> Result<Vec<Entity>> {
-        if changes.is_empty() && sim.tick() == tick {
-            return Ok(Vec::new());
-        }
         if let Some(codec) = &self.codec {
-            let state = std::mem::take(&mut changes).into_values().flatten().next();
+            let state = std::mem::take(&mut changes.records).into_values().flatten().next();
             state.map_or(Ok(()), |state| codec.decode(self.shown, &state, sim.world_mut()))?;
         }
-        let jumped = self.replica.write(sim, changes)?;
-        __net::rebase(sim, tick, None).map(|()| jumped)
+        let Written { jumped, entered_view, left_view } = self.replica.write(sim, changes)?;
+        for (all, new) in [(&mut self.entered_view, entered_view), (&mut self.left_view, left_view)]
+        {
+            all.extend(new);
+            all.sort();
+        }
+        __net::rebase(sim, tick, None, self.earlier_reports)?;
+        self.earlier_reports = EarlierReports::Kept;
+        Ok(jumped)
     }
 }

@@ -4,6 +4,7 @@
 //! acknowledgement, and frames, each of which is a note or a segment of the stream of messages.
 
 mod datagram;
+mod delay;
 mod quality;
 mod stream;
 
@@ -11,6 +12,7 @@ pub use datagram::Datagram;
 pub use quality::Quality;
 use tickwright_core::{Result, math};
 
+use self::delay::{Delay, Held};
 use self::stream::{ACK_BYTES, Incoming, Outgoing};
 use crate::allowance::Allowance;
 use crate::protocol::wire::{Reader, put};
@@ -34,6 +36,7 @@ pub struct Link {
     outgoing: Outgoing,
     incoming: Incoming,
     notes: Vec<Vec<u8>>,
+    delay: Option<Delay>,
     /// When a packet has to go, if nothing else has made one.
     due_at: f64,
     sent_at: f64,
@@ -58,6 +61,7 @@ impl Link {
             outgoing: Outgoing::default(),
             incoming: Incoming::default(),
             notes: Vec::new(),
+            delay: None,
             due_at: now,
             sent_at: now,
         }
@@ -68,17 +72,32 @@ impl Link {
         self.datagram_size - HEADER_BYTES - FRAME_BYTES
     }
 
+    /// Holds back all that it is given from here on by so many seconds. `pace` is as for a new link.
+    pub fn delay_by(&mut self, seconds: f64, pace: f64, now: f64) {
+        self.delay = Some(Delay::new(seconds, pace, now));
+    }
+
+    pub fn is_delayed(&self) -> bool {
+        self.delay.is_some()
+    }
+
     pub fn send(&mut self, message: &[u8]) {
-        self.outgoing.push(message);
+        match &mut self.delay {
+            Some(delay) => delay.hold(Held::Message(message.to_vec())),
+            None => self.outgoing.push(message),
+        }
     }
 
     pub fn note(&mut self, note: Vec<u8>) {
-        self.notes.push(note);
+        match &mut self.delay {
+            Some(delay) => delay.hold(Held::Note(note)),
+            None => self.notes.push(note),
+        }
     }
 
     /// The bytes of messages that have yet to go.
     pub fn backlog(&self) -> usize {
-        self.outgoing.backlog()
+        self.outgoing.backlog() + self.delay.as_ref().map_or(0, Delay::backlog)
     }
 
     /// The same, without the longest message among them. One may be a whole world.
@@ -107,7 +126,7 @@ impl Link {
 
     /// Whether every message has arrived.
     pub fn is_delivered(&self) -> bool {
-        self.outgoing.is_delivered()
+        self.outgoing.is_delivered() && !self.delay.as_ref().is_some_and(Delay::has_messages)
     }
 
     pub fn receive<'a>(&mut self, now: f64, body: &'a [u8]) -> Result<Arrival<'a>> {
@@ -135,6 +154,12 @@ impl Link {
 
     /// Gives `send` the datagrams that are to go now.
     pub fn flush(&mut self, now: f64, mut send: impl FnMut(&[u8])) {
+        while let Some(held) = self.delay.as_mut().and_then(|delay| delay.release(now)) {
+            match held {
+                Held::Message(message) => self.outgoing.push(&message),
+                Held::Note(note) => self.notes.push(note),
+            }
+        }
         let room = self.room();
         let mut bodies = Bodies { room: room + FRAME_BYTES, all: Vec::new() };
         self.notes.drain(..).for_each(|note| bodies.add(None, &note));

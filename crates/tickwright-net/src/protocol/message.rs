@@ -46,6 +46,15 @@ pub struct Hello {
     /// The number of the last rejection that it has heard.
     pub last_rejection: u64,
     pub is_test_bot: bool,
+    /// It has none unless it has been in a round.
+    pub events_heard: Option<EventsHeard>,
+}
+
+/// How far a client has got with the server's events.
+#[derive(State, Clone, Copy)]
+pub struct EventsHeard {
+    pub round: u32,
+    pub before_tick: u64,
 }
 
 /// A command on its way to a tick.
@@ -120,13 +129,17 @@ pub enum ToClient {
     Handled(u64),
     /// In state sync: an update that is too large to go as notes.
     Update(Vec<u8>),
-    /// In state sync: the events of one tick.
+    /// The events of one tick. In input sync, only of one that the client has missed.
     Events {
         tick: u64,
         events: Vec<Queued>,
     },
     /// An event from the host, which belongs to no tick.
-    Told(Queued),
+    Told {
+        /// It is counted with the rejections, and sent again as they are.
+        number: u64,
+        event: Queued,
+    },
     Rejected {
         /// It counts from 1, and goes on counting over a lost connection.
         number: u64,

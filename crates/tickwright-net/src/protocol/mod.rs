@@ -5,7 +5,7 @@ mod message;
 mod note;
 pub mod wire;
 
-pub use message::{Absence, Begin, Confirmed, Hello, Order, ToClient, ToServer};
+pub use message::{Absence, Begin, Confirmed, EventsHeard, Hello, Order, ToClient, ToServer};
 pub use note::{Inputs, Note, Stamp};
 
 /// Goes up whenever any bytes of the protocol change their meaning.

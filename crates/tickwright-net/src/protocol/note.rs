@@ -16,8 +16,8 @@ pub enum Note<'a> {
     Inputs(Inputs),
     /// From the server, in state sync.
     Shard(Shard<'a>),
-    /// From a client, in state sync.
-    Ack(Ack),
+    /// From a client, in state sync. It has heard the events of the ticks before `events_before`.
+    Ack { updates: Ack, events_before: u64 },
 }
 
 /// The server's clock.
@@ -60,8 +60,8 @@ impl<'a> Note<'a> {
                 put_all(out, [index, originals, spares, length].map(|count| *count as u64));
                 out.extend_from_slice(bytes);
             }
-            Self::Ack(Ack { latest, missed }) => {
-                put_all(out, [head | 3, *latest, *missed]);
+            Self::Ack { updates: Ack { latest, missed }, events_before } => {
+                put_all(out, [head | 3, *latest, *missed, *events_before]);
             }
         }
         bytes
@@ -89,7 +89,10 @@ impl<'a> Note<'a> {
                 let length = input.size(originals * input.0.len(), "an update")?;
                 Self::Shard(Shard { update, index, originals, spares, length, bytes: input.0 })
             }
-            _ => Self::Ack(Ack { latest: input.number()?, missed: input.number()? }),
+            _ => Self::Ack {
+                updates: Ack { latest: input.number()?, missed: input.number()? },
+                events_before: input.number()?,
+            },
         })
     }
 }

@@ -49,6 +49,7 @@ impl Server {
             member.is_some_and(|own| !matches!(own.presence, Presence::Leaving))
         };
         let heard = hello.last_rejection;
+        let events_heard = hello.events_heard;
         let occupant = if hello.is_test_bot { Occupant::TestBot } else { Occupant::Person };
         let network = self.gate.network_of(peer);
         let secret = match hello.ticket.filter(is_kept) {
@@ -67,6 +68,7 @@ impl Server {
         let welcome = ToClient::Welcome { ticket: secret, seats, timeout: self.hosting.timeout };
         self.gate.admit(peer);
         self.gate.send(peer, &welcome.encode());
+        self.delay_if_spectating(peer, ticket);
         self.tickets.insert(peer, ticket);
         let connection = Connection::new(peer, self.begin(peer));
         let member = self.members.get_mut(&ticket).expect("it is a member");
@@ -74,7 +76,18 @@ impl Server {
         member.occupant = Some(occupant);
         member.network = network;
         member.repeat_rejections(&mut self.gate, peer, heard);
+        self.repeat_events(ticket, events_heard);
         Ok(())
+    }
+
+    fn delay_if_spectating(&mut self, peer: Peer, ticket: u128) {
+        let seconds = self.hosting.spectator_delay;
+        if seconds > 0.0
+            && self.members[&ticket].seats.is_empty()
+            && let Some(link) = self.gate.link(peer)
+        {
+            link.delay_by(seconds, self.hosting.bandwidth.into(), self.now);
+        }
     }
 
     fn check_rules(&self, hello: &Hello) -> Result<(), Farewell> {
@@ -153,9 +166,7 @@ impl Server {
             return;
         };
         member.set_presence(match farewell.reason {
-            Reason::Lost if !member.seats.is_empty() => {
-                Presence::Away(self.now + self.hosting.grace)
-            }
+            Reason::Lost => Presence::Away(self.now + self.hosting.grace),
             _ => Presence::Leaving,
         });
     }

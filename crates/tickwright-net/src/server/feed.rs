@@ -1,6 +1,6 @@
 //! What each client is sent, from the start of its round to its goodbye.
 
-use tickwright_core::{Result, math};
+use tickwright_core::{__net, Result, math};
 
 use super::Server;
 use super::member::Presence;
@@ -32,7 +32,7 @@ impl Server {
         };
         self.gate.send(peer, &ToClient::Begin(begin).encode());
         match self.scene {
-            Some(_) => Feed::State(Box::default()),
+            Some(_) => Feed::State(Box::new(Updates::new(__net::first_new_entity(sim)))),
             None => Feed::Inputs(Relay::new(self.simulation.snapshot(), self.now)),
         }
     }
@@ -87,11 +87,11 @@ impl Server {
         }
     }
 
-    fn send_seconds(&self) -> f64 {
+    pub(super) fn send_seconds(&self) -> f64 {
         self.period() * f64::from(self.hosting.send_every)
     }
 
-    /// The bytes that one client may be sent at a time.
+    /// The bytes of a state that one client in input sync may be sent at a time.
     pub(super) fn budget(&self) -> f64 {
         f64::from(self.hosting.bandwidth) * math::min(self.send_seconds(), 1.0)
     }

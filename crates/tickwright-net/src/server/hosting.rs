@@ -46,6 +46,7 @@ pub struct Hosting {
     pub(super) per_address: u16,
     pub(super) spectators: u16,
     pub(super) spectators_see_all: bool,
+    pub(super) spectator_delay: f64,
     pub(super) waives_hiding: bool,
     pub(super) needs_token: bool,
     pub(super) wait_for: u16,
@@ -81,6 +82,7 @@ impl Hosting {
             per_address: 8,
             spectators: 64,
             spectators_see_all: false,
+            spectator_delay: 0.0,
             waives_hiding: false,
             needs_token: false,
             wait_for: 0,
@@ -150,7 +152,14 @@ impl Hosting {
         Self { spectators_see_all: true, ..self }
     }
 
-    /// Allows input sync under rules that hide something, though every client then has it.
+    /// Shows spectators the match so many seconds late, up to 600, in every mode. Nothing is sent
+    /// sooner, so a spectator waits as long for the first picture. The default is 0.
+    pub fn spectator_delay(self, seconds: f64) -> Self {
+        Self { spectator_delay: seconds, ..self }
+    }
+
+    /// Allows input sync under rules that hide something, though every client then has it, and so does
+    /// every spectator.
     pub fn waive_hiding(self) -> Self {
         Self { waives_hiding: true, ..self }
     }
@@ -255,7 +264,16 @@ impl Hosting {
         Self { secrets: Some(secrets), ..self }
     }
 
+    /// The most seconds of the match that a client can miss, and still come back to it.
+    pub(super) fn longest_absence(&self) -> f64 {
+        self.timeout + self.grace + self.spectator_delay
+    }
+
     pub(super) fn validate(&self) -> Result {
+        let (delay, most) = (self.spectator_delay, limits::SPECTATOR_DELAY_SECONDS);
+        if !(0.0..=most).contains(&delay) {
+            return Err(error!(Argument, "a spectators' delay is from 0 to {most} s, not {delay}"));
+        }
         let mut times = [self.timeout, self.grace]
             .into_iter()
             .chain(self.checkpoints.as_ref().map(|(_, every)| *every));

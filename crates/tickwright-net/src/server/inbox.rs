@@ -85,7 +85,10 @@ impl Server {
         let Some(member) = member.filter(|_| is_current) else { return Ok(()) };
         let note = Note::decode(bytes).map_err(Farewell::of_bytes)?;
         match (note, member.connection_mut().map(|own| &mut own.feed)) {
-            (Note::Ack(ack), Some(Feed::State(updates))) => updates.outlook.acknowledge(ack),
+            (Note::Ack { updates: ack, events_before }, Some(Feed::State(updates))) => {
+                updates.outlook.acknowledge(ack);
+                member.interest.events.forget_before(events_before);
+            }
             (Note::Inputs(inputs), _) => {
                 self.has_hints |=
                     member.accept_inputs(self.simulation.world(), inputs, self.now)?;

@@ -7,6 +7,7 @@ use tickwright_core::{Command, Entity, Field, Occupant, Seat, State, World};
 
 use super::feed::Feed;
 use super::gate::Gate;
+use super::updates::Interest;
 use super::{Hosting, Mode};
 use crate::allowance::Allowance;
 use crate::network::Network;
@@ -76,6 +77,7 @@ pub struct Member {
     order_pace: Option<Allowance>,
     /// In order: what it had in view when its last connection ended, for the orders that it left.
     last_seen: Vec<Entity>,
+    pub interest: Interest,
     rejections: Rejections,
     pub failures: Allowance,
 
@@ -88,7 +90,7 @@ pub struct Member {
     pub lateness: Allowance,
 }
 
-/// The latest messages that reject its commands, to send again if their link is lost.
+/// The latest messages that reject its commands or tell it of an event, to send again if their link is lost.
 #[derive(Default)]
 struct Rejections {
     /// Each with its number.
@@ -113,6 +115,7 @@ impl Member {
             received: standing.handled,
             order_pace: (hosting.mode != Mode::State).then_some(order_pace),
             last_seen: Vec::new(),
+            interest: Interest::default(),
             rejections: Rejections::default(),
             failures: Allowance::new(limits::FAILURES_PER_SECOND, limits::FAILURES_AT_ONCE),
             inputs: BTreeMap::new(),
@@ -152,14 +155,20 @@ impl Member {
     pub fn has_seen(&self, entity: Entity) -> bool {
         let feed = self.connection().map(|connection| &connection.feed);
         matches!(feed, Some(Feed::State(updates)) if updates.outlook.has_seen(entity))
+            || self.interest.view.sees(entity)
             || self.last_seen.binary_search(&entity).is_ok()
     }
 
     pub fn reject(&mut self, gate: &mut Gate, command: Command, why: String) {
+        self.notify(gate, |number| ToClient::Rejected { number, command, why });
+    }
+
+    /// Sends a numbered message, and keeps it in case that does not arrive.
+    pub fn notify(&mut self, gate: &mut Gate, message: impl FnOnce(u64) -> ToClient) {
         let peer = self.peer();
         let Rejections { latest, bytes, count } = &mut self.rejections;
         *count = count.saturating_add(1);
-        let message = ToClient::Rejected { number: *count, command, why }.encode();
+        let message = message(*count).encode();
         if let Some(peer) = peer {
             gate.send(peer, &message);
         }

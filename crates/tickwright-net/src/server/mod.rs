@@ -12,6 +12,7 @@ mod leap;
 mod member;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
+mod missed;
 mod pacing;
 mod relay;
 mod remote;
@@ -36,7 +37,9 @@ pub use hosting::{Hosting, Mode};
 pub use metrics::MetricsPage;
 pub use remote::Remote;
 pub use stats::ServerStats;
-use tickwright_core::{__net, Event, Feed, Hash, Result, Rules, Seat, Simulation, State, TickRate};
+use tickwright_core::{
+    __net, Event, Feed, Hash, Result, Rules, Seat, Simulation, State, TickRate, math,
+};
 use tickwright_files::{Recorder, Recording};
 pub use token::Tokens;
 
@@ -44,7 +47,8 @@ use self::behind::Strain;
 use self::checkpoint::Checkpoints;
 use self::fair::InputWait;
 use self::gate::Gate;
-use self::member::Member;
+use self::member::{Member, Presence};
+use self::missed::EventLog;
 use self::round::Gathering;
 use self::updates::Happenings;
 use crate::error::error;
@@ -100,6 +104,7 @@ pub struct Server {
     /// In input sync.
     last_journal: Vec<u8>,
     has_hints: bool,
+    events: EventLog,
 
     recorder: Option<Recorder>,
     checkpoints: Option<Checkpoints>,
@@ -150,6 +155,7 @@ impl Hosting {
             beat_at: 0.0,
             last_journal: Vec::new(),
             has_hints: false,
+            events: EventLog::default(),
             recorder: None,
             checkpoints: checkpoints.transpose()?,
             counts: ServerStats::default(),
@@ -229,10 +235,17 @@ impl Server {
         }
     }
 
-    /// Sends an event to one player's bus. It belongs to no tick, and is in no replay.
+    /// Sends an event to one player's bus. It belongs to no tick, and is in no replay. A player whose
+    /// connection is lost hears it when they are back.
     pub fn tell<E: State>(&mut self, seat: Seat, event: impl Into<Event<E>>) -> Result {
-        let message = ToClient::Told(__net::queue_event(self.simulation.world(), event.into())?);
-        self.peer_in(seat).map(|peer| self.gate.send(peer, &message.encode()))
+        let event = __net::queue_event(self.simulation.world(), event.into())?;
+        let is_player = |member: &&mut Member| {
+            member.seats.contains(&seat) && !matches!(member.presence, Presence::Leaving)
+        };
+        let player = self.members.values_mut().find(is_player);
+        let player = player.ok_or_else(|| error!(Missing, "no player has seat {}", seat.0))?;
+        player.notify(&mut self.gate, |number| ToClient::Told { number, event });
+        Ok(())
     }
 
     /// Disconnects the player in a seat, who is told why.
@@ -254,6 +267,7 @@ impl Server {
 
     /// Runs no more ticks, ends its replay, writes its checkpoint, and starts telling its clients.
     /// Go on advancing it until it [is closed](Self::is_closed), which takes at most five seconds.
+    /// At the end of a match it first waits for [delayed](Hosting::spectator_delay) spectators to see it.
     pub fn close(&mut self) -> Result {
         self.close_with(match self.simulation.is_over() {
             true => Farewell::new(Reason::Over, "the game is over"),
@@ -266,11 +280,22 @@ impl Server {
         self.closing.is_some() && self.tickets.is_empty()
     }
 
+    /// Closes it, and does not wait for delayed spectators.
+    fn stop(&mut self) -> Result {
+        let closed = self.close();
+        if let Some((_, deadline)) = &mut self.closing {
+            *deadline = math::min(*deadline, self.now + CLOSING_SECONDS);
+        }
+        closed
+    }
+
     fn close_with(&mut self, farewell: Farewell) -> Result {
         if self.closing.is_some() {
             return Ok(());
         }
-        self.closing = Some((farewell, self.now + CLOSING_SECONDS));
+        let is_finished = self.simulation.is_over() || self.hosting.ticks == Some(0);
+        let unseen_seconds = if is_finished { self.hosting.spectator_delay } else { 0.0 };
+        self.closing = Some((farewell, self.now + unseen_seconds + CLOSING_SECONDS));
         let recorded = self.recorder.take().map_or(Ok(()), |own| own.finish(&mut self.simulation));
         self.write_last_checkpoint().and(recorded)
     }

@@ -33,7 +33,7 @@ impl Remote {
 
     /// Has the server [close](Server::close), which ends [`Server::run`].
     pub fn stop(&self) {
-        self.ask(Server::close);
+        self.ask(Server::stop);
     }
 
     /// Has the server do something before its next tick. An error is the server's failure.

@@ -48,6 +48,7 @@ impl Rogue {
                         seats: vec![None],
                         last_rejection: 0,
                         is_test_bot: false,
+                        events_heard: None,
                     };
                     self.link
                         .insert(Link::new(key, 1200, 1e9, now))
@@ -193,6 +194,7 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
         seats: vec![None],
         last_rejection: 0,
         is_test_bot: false,
+        events_heard: None,
     };
     thief.link.insert(Link::new(key, 1200, 1e9, 0.0)).send(&ToServer::Hello(hello).to_bytes());
     thief.turn(0.0);

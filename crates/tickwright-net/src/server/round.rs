@@ -2,6 +2,8 @@
 
 use tickwright_core::{__net, Result, Simulation};
 
+use super::missed::EventLog;
+use super::updates::Interest;
 use super::{Hosting, Mode, Server};
 use crate::Waiting;
 use crate::error::error;
@@ -37,11 +39,9 @@ impl Hosting {
                 "a server needs a simulation with history, to undo a tick that a command fails"
             ));
         }
+        __net::take_events(simulation);
         match (self.mode, &policy.hides) {
-            (Mode::State, _) => {
-                __net::take_events(simulation);
-                Ok(Some(Scene::new(policy, layout)))
-            }
+            (Mode::State, _) => Ok(Some(Scene::new(policy, layout, simulation))),
             (_, Some(secret)) if !self.waives_hiding => Err(error!(
                 Rules,
                 "the rules hide {secret}, and input sync sends every client everything; use state \
@@ -129,10 +129,12 @@ impl Server {
         self.input_wait.end();
         self.scene = self.hosting.prepare(&mut self.simulation)?;
         self.happenings.clear();
+        self.events = EventLog::default();
         if let Some(checkpoints) = &mut self.checkpoints {
             checkpoints.make_due();
         }
         for member in self.members.values_mut() {
+            member.interest = Interest::default();
             member.inputs.clear();
             member.awaited = None;
         }

@@ -5,11 +5,11 @@ use tickwright_core::{Entity, Result, math};
 
 use super::Server;
 use super::feed::Feed;
-use super::member::Presence;
-use crate::limits;
+use super::member::{Connection, Member, Presence};
+use super::missed::EventLog;
 use crate::link::Link;
 use crate::protocol::{Note, ToClient};
-use crate::state::{Head, Outlook, Shard, Stage, Viewpoint};
+use crate::state::{Ack, Head, Outlook, Shard, Stage, View, Viewpoint};
 
 /// After so many clients' updates they are sent, so that a transport with a thread of its own can work
 /// on them while the rest are made.
@@ -21,11 +21,18 @@ pub struct Happenings {
     events: Vec<(Queued, Vec<Entity>)>,
 }
 
+/// A member's part in state sync that outlasts its connections, but not the round.
 #[derive(Default)]
+pub struct Interest {
+    pub view: View,
+    /// The events for it that it has not acknowledged.
+    pub events: EventLog,
+}
+
 pub struct Updates {
     pub outlook: Outlook,
     /// How many messages of events have gone.
-    events: u64,
+    pub events: u64,
     /// The last update, unless it went as a message, when no other follows until it is acknowledged.
     last: Option<Vec<u8>>,
     /// The tick of the last update, and the number of the first that had it.
@@ -36,6 +43,12 @@ pub struct Updates {
 }
 
 impl Updates {
+    /// For a client that is to take the entities from `first_new` on as just spawned.
+    pub fn new(first_new: Entity) -> Self {
+        let outlook = Outlook::new(first_new);
+        Self { outlook, events: 0, last: None, tick: 0, first_of_tick: 0, restraint: 0.0 }
+    }
+
     /// Whether the client has all that there is, as of this tick.
     pub fn is_complete(&self, tick: u64) -> bool {
         self.outlook.is_settled()
@@ -43,27 +56,21 @@ impl Updates {
             && self.outlook.acknowledged() >= self.first_of_tick
     }
 
-    fn send_events(&mut self, link: &mut Link, stage: &Stage<'_>, all: &[Happenings]) {
-        for Happenings { tick, events } in all {
-            let heard =
-                events.iter().filter(|(event, ends)| self.outlook.hears(stage, event, ends));
-            let events: Vec<_> = heard.map(|(event, _)| event.clone()).collect();
-            if !events.is_empty() {
-                link.send(&ToClient::Events { tick: *tick, events }.encode());
-                self.events += 1;
-            }
-        }
-    }
-
     fn send_update(
         &mut self,
         link: &mut Link,
         stage: &mut Stage<'_>,
+        view: &View,
         round: u32,
         handled: u64,
         budget: f64,
     ) -> Result {
         let (room, sent) = (link.room(), self.outlook.sent());
+        if link.is_delayed() {
+            // Its own word would come far too late. Each update goes as a message, so it will have it.
+            self.outlook.acknowledge(Ack { latest: sent, missed: 0 });
+        }
+        self.outlook.follow(view);
         if self.last.is_none() && self.outlook.acknowledged() < sent {
             return Ok(());
         }
@@ -72,14 +79,17 @@ impl Updates {
             let tick = stage.world.tick().number();
             let head = Head { number: sent + 1, tick, handled, events: self.events };
             let allowed = self.restrain(link, budget);
-            let update = self.outlook.update(stage, head, allowed)?;
+            let update = self.outlook.update(stage, view, head, allowed)?;
             if sent == 0 || tick != self.tick {
                 self.tick = tick;
                 self.first_of_tick = head.number;
             }
             // Notes would carry it again in every tick until it is acknowledged.
             let is_far_over = update.len() as f64 > 2.0 * budget + 4.0 * room as f64;
-            if is_far_over || !Shard::can_carry(&update, room) {
+            if is_far_over || !Shard::can_carry(&update, room) || link.is_delayed() {
+                if is_far_over {
+                    self.outlook.note_paced();
+                }
                 self.last = None;
                 link.send(&ToClient::Update(update).encode());
                 return Ok(());
@@ -95,9 +105,12 @@ impl Updates {
 
     /// As much of a budget as the link can take.
     fn restrain(&mut self, link: &Link, budget: f64) -> usize {
-        self.restraint = match link.quality.is_congested() {
-            true => math::min(0.1 + 0.9 * self.restraint, 0.9),
-            false => math::max(self.restraint - 0.02, 0.0),
+        // On a delayed link nothing else keeps updates from piling up behind each other.
+        let is_piling_up = link.is_delayed() && link.backlog() as f64 > 2.0 * budget;
+        self.restraint = if link.quality.is_congested() || is_piling_up {
+            math::min(0.1 + 0.9 * self.restraint, 0.9)
+        } else {
+            math::max(self.restraint - 0.02, 0.0)
         };
         (budget * (1.0 - self.restraint)) as usize
     }
@@ -106,9 +119,17 @@ impl Updates {
 impl Server {
     /// Keeps what happened in a tick that has just run, until the state is next sent.
     pub(super) fn note_happenings(&mut self, tick: u64) {
-        let Some(scene) = &mut self.scene else { return };
+        let events = __net::take_events(&mut self.simulation);
+        let Some(scene) = &mut self.scene else {
+            // In input sync all hear the same, and only one who comes back has to be sent any.
+            self.events.forget_older_than(self.now - self.hosting.longest_absence());
+            if !events.is_empty() && !self.members.is_empty() {
+                self.events.add(tick, events, self.now);
+            }
+            return;
+        };
         scene.records.note_teleports(__net::teleported(&self.simulation));
-        let events = __net::take_events(&mut self.simulation).into_iter().map(|event| {
+        let events = events.into_iter().map(|event| {
             let ends = __net::ends_of(self.simulation.world(), &event);
             (event, ends)
         });
@@ -119,27 +140,48 @@ impl Server {
         self.unsent_ticks = 0;
         self.sent_at = self.now;
         let happenings = std::mem::take(&mut self.happenings);
-        let budget = math::min(self.budget(), limits::UPDATE_BYTES as f64);
-        let Some(scene) = self.scene.as_mut().filter(|_| !self.tickets.is_empty()) else {
+        let budget = f64::from(self.hosting.bandwidth) * self.send_seconds();
+        let Some(scene) = &mut self.scene else { return Ok(()) };
+        if self.members.is_empty() {
+            scene.despawns.discard();
             return Ok(());
-        };
+        }
         let world = self.simulation.world();
-        scene.catch_up(world);
+        scene.catch_up(world, self.members.values().flat_map(|own| &own.seats).copied());
         // Neighbours see the same records, which are then still in the cache.
         let mut members: Vec<_> = self.members.values_mut().collect();
         members.sort_by_cached_key(|member| scene.index.whereabouts(&member.seats));
         let mut ready = Vec::new();
-        for member in members {
-            let Presence::Here(connection) = &mut member.presence else { continue };
-            let Feed::State(updates) = &mut connection.feed else { continue };
-            let Some(link) = self.gate.link(connection.peer) else { continue };
-            let sees_all = member.seats.is_empty() && self.hosting.spectators_see_all;
-            let viewpoint = Viewpoint { seats: &member.seats, sees_all };
-            let mut stage = Stage { world, scene, viewpoint };
-            updates.outlook.look(&stage);
-            updates.send_events(link, &stage, &happenings);
-            updates.send_update(link, &mut stage, self.round, member.standing.handled, budget)?;
-            ready.push(connection.peer);
+        for Member { seats, presence, interest, standing, .. } in members {
+            if matches!(presence, Presence::Leaving) {
+                continue;
+            }
+            let sees_all = seats.is_empty() && self.hosting.spectators_see_all;
+            let mut stage = Stage { world, scene, viewpoint: Viewpoint { seats, sees_all } };
+            let Interest { view, events: log } = interest;
+            view.look(&stage);
+
+            let mut connected = match presence {
+                Presence::Here(Connection { peer, feed: Feed::State(updates), .. }) => {
+                    self.gate.link(*peer).map(|link| (*peer, updates, link))
+                }
+                _ => None,
+            };
+            for Happenings { tick, events } in &happenings {
+                let heard = events.iter().filter(|(event, ends)| view.hears(&stage, event, ends));
+                let heard: Vec<_> = heard.map(|(event, _)| event.clone()).collect();
+                if heard.is_empty() {
+                    continue;
+                }
+                let message = log.add(*tick, heard, self.now);
+                if let Some((_, updates, link)) = &mut connected {
+                    link.send(message);
+                    updates.events += 1;
+                }
+            }
+            let Some((peer, updates, link)) = connected else { continue };
+            updates.send_update(link, &mut stage, view, self.round, standing.handled, budget)?;
+            ready.push(peer);
             if ready.len() == CLIENTS_AT_ONCE {
                 self.gate.flush_to(self.now, &ready);
                 ready.clear();

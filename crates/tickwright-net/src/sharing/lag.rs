@@ -3,9 +3,13 @@
 //! The past is kept in the world, and each player's lag comes in as a command. So a compensated shot
 //! rewinds and replays like anything else.
 
+use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 
-use tickwright_core::{__net, Blend, Commands, Query, ResMut, Rules, Seat, State, Tick, math};
+use tickwright_core::math::{self, Transform};
+use tickwright_core::{
+    __net, Blend, ChildOf, Commands, Entity, Pair, Query, ResMut, Rules, Seat, State, Tick,
+};
 
 /// A client's word on how many ticks behind it shows what it does not predict.
 #[derive(State, Clone, Copy)]
@@ -35,6 +39,7 @@ impl Lags {
 }
 
 /// A component with the recent values of its entity's `T`. Give an empty one to whatever can be shot.
+/// A trail of [`Transform`] has places in the world, for a child too.
 ///
 /// ```
 /// # use tickwright_core::{*, math::Transform};
@@ -77,16 +82,35 @@ impl<T: Blend + Clone> Trail<T> {
     }
 }
 
+impl<T> Trail<T> {
+    fn record(&mut self, value: T, tick: Tick, seconds: f64) {
+        self.values.truncate(tick.rate().ticks_in(seconds).min(1024) as usize);
+        self.values.push_front(value);
+        self.tick = tick.number();
+    }
+}
+
 pub fn add<T: State + Blend>(rules: Rules, seconds: f64, is_first: bool) -> Rules {
-    let record = move |mut trails: Query<(&T, &mut Trail<T>)>, tick: Tick| {
-        let kept = tick.rate().ticks_in(seconds).min(1024) as usize;
-        trails.each(|_, (value, trail)| {
-            trail.values.truncate(kept);
-            trail.values.push_front(value.clone());
-            trail.tick = tick.number();
+    let record_values = move |mut trails: Query<(&T, &mut Trail<T>)>, tick: Tick| {
+        trails.each(|_, (value, trail)| trail.record(value.clone(), tick, seconds));
+    };
+    let record_places = move |mut trails: Query<(&Transform, &mut Trail<Transform>)>,
+                              transforms: Query<&Transform>,
+                              parents: Query<Pair<&ChildOf>>,
+                              tick: Tick| {
+        let parent = |child: &Entity| parents.get(*child).map(|pair| pair.object);
+        trails.each(|entity, (own, trail)| {
+            let ancestors = std::iter::successors(parent(&entity), parent);
+            let above = ancestors.filter_map(|ancestor| transforms.get(ancestor));
+            trail.record(above.fold(*own, |below, above| *above * below), tick, seconds);
         });
     };
-    let rules = __net::system_first(rules, record).named(&format!("trail of {}", T::name()));
+    let rules = if TypeId::of::<T>() == TypeId::of::<Transform>() {
+        __net::system_first(rules, record_places)
+    } else {
+        __net::system_first(rules, record_values)
+    };
+    let rules = rules.named(&format!("trail of {}", T::name()));
     if is_first { __net::system_first(rules.resource(Lags::default()), note_lags) } else { rules }
 }
 

@@ -10,9 +10,9 @@ pub(crate) use lag::Lag;
 pub use lag::{Lags, Moment, Trail};
 pub use secrets::Secrets;
 use tickwright_core::__net::{self, Layout, Queued, Secrecy};
-use tickwright_core::math::DVec3;
+use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{
-    Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
+    Blend, Changes, ChildOf, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
 };
 
 use crate::error::error;
@@ -40,17 +40,21 @@ pub trait Sharing: sealed::Sealed {
     /// Says whose an entity is, by a component. An owner always sees it, and sees from where it is.
     fn owned_by<T: State>(self, owner: fn(&T) -> Seat) -> Rules;
 
-    /// Says where an entity is, by a component, for those that have no `Transform`.
+    /// Says where in the world an entity is, by a component, for those that have no `Transform`.
     fn placed_by<T: State>(self, place: fn(&T) -> DVec3) -> Rules;
 
     /// Hides each entity that has a place, and is further than this from all that a player owns. One
     /// that is in view stays so for a tenth further, so that it does not flicker at the edge.
+    ///
+    /// A child goes by its [place in the world](World::world_transform). It is also seen with its
+    /// parent, unless it is further from that than this distance. It brings the ancestors that place it.
     fn visible_within(self, distance: f64) -> Rules;
 
     /// Says how far each owned entity sees, up to that distance. At 0 it sees nothing.
     fn sight(self, distance: fn(&World, Entity) -> f64) -> Rules;
 
-    /// Hides each entity that a seat does not own and that this turns down, wherever it is.
+    /// Hides each entity that a seat does not own and that this turns down, wherever it is, and
+    /// its descendants with it. It is also asked as an entity is despawned, in the middle of a tick.
     /// Without [`visible_within`](Self::visible_within) it is asked about the whole world, for each client.
     fn visible_if(self, is_visible: fn(&World, Seat, Entity) -> bool) -> Rules;
 
@@ -63,7 +67,7 @@ pub trait Sharing: sealed::Sealed {
     fn owner_only<T: State>(self) -> Rules;
 
     /// Sends an event only to the seats that this passes. No event goes to a player who cannot see
-    /// its sender, its target, or an entity in it.
+    /// its sender, its target, or an entity in it, or could not as that was despawned.
     fn audience<E: State>(self, hears: fn(&World, Seat, &Event<E>) -> bool) -> Rules;
 
     /// Says what goes first when a client's bandwidth is short: an entity of importance 4 is sent
@@ -77,13 +81,18 @@ pub trait Sharing: sealed::Sealed {
     /// Has a client predict the entities that this passes, as well.
     fn predict_if(self, is_predicted: fn(&World, Seat, Entity) -> bool) -> Rules;
 
+    /// Says which platform carries a predicted entity, so that it is drawn where it stands on that.
+    /// Both need a `Transform`. It is for a game's own riding: physics and [`ChildOf`] need no word.
+    fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules;
+
     /// Sends the state in a form of the game's own. Nothing is then predicted.
     fn codec(self, codec: impl Codec + 'static) -> Rules;
 
     /// Adds the resource [`Secrets`].
     fn secrets(self) -> Rules;
 
-    /// Adds the resource [`Lags`], and keeps so many seconds of `T` in each [`Trail<T>`].
+    /// Adds the resource [`Lags`], and keeps so many seconds of `T` in each [`Trail<T>`]. A
+    /// trail of [`Transform`] has places in the world, for a child too.
     fn compensate_lag<T: State + Blend>(self, seconds: f64) -> Rules;
 }
 
@@ -174,6 +183,11 @@ impl Policy {
         }
     }
 
+    /// Whether every `visible_if` shows an entity to a seat.
+    pub fn passes(&self, world: &World, seat: Seat, entity: Entity) -> bool {
+        self.filters.iter().all(|filter| filter(world, seat, entity))
+    }
+
     pub fn predicts_any(&self) -> bool {
         (self.predicts_owned || !self.predicted.is_empty()) && self.codec.is_none()
     }
@@ -251,6 +265,10 @@ impl Sharing for Rules {
 
     fn predict_if(self, is_predicted: SeatRule<bool>) -> Rules {
         amend(self, |policy| policy.predicted.push(is_predicted))
+    }
+
+    fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules {
+        __net::find_platforms_by(self, move |world, rider| platform(world, rider))
     }
 
     fn codec(self, codec: impl Codec + 'static) -> Rules {

@@ -125,6 +125,18 @@ impl Baseline {
         }
     }
 
+    /// In a debug build, checks it against what the client acknowledges. Nothing that a server sends
+    /// can upset it.
+    pub fn validate(&self, ack: Ack) {
+        if !cfg!(debug_assertions) {
+            return;
+        }
+        let later = self.later.iter().map(|sent| sent.number);
+        let applied = (1..=ack.latest - self.number).map(|age| self.number + age);
+        assert!(later.eq(applied.filter(|own| ack.has(*own))), "it keeps others than it applied");
+        assert_eq!(self.bytes, self.bases.values().map(Base::size).sum::<usize>());
+    }
+
     /// About the bytes that it holds.
     pub fn size(&self) -> usize {
         self.bytes + self.later.iter().map(|sent| Change::size_of(&sent.changes)).sum::<usize>()

@@ -5,12 +5,18 @@
 //! the client has it.
 
 mod baseline;
+mod budget;
+mod despawns;
+mod index;
 mod outlook;
+mod places;
 mod records;
 mod scene;
 mod shards;
 mod sight;
+mod tracked;
 mod update;
+mod view;
 
 use prefetch_index::prefetch_index;
 
@@ -20,6 +26,7 @@ pub use scene::{Scene, Stage};
 pub use shards::{Assembly, Shard};
 pub use sight::Viewpoint;
 pub use update::{Head, Receiver, Update};
+pub use view::View;
 
 /// Used only to look things up, never for its order.
 #[expect(

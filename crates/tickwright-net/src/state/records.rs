@@ -1,6 +1,6 @@
 //! The server's records. Each is made when some client first needs it, and shared by all.
 
-use tickwright_core::__net::{Key, Layout, Record};
+use tickwright_core::__net::{Header, Key, Layout, Record};
 use tickwright_core::{Entity, World};
 
 use super::Lookup;
@@ -164,7 +164,7 @@ impl Maker {
         sees: &mut dyn FnMut(Entity) -> bool,
     ) -> &[u8] {
         let jumps = self.jumps.get(&key).copied().unwrap_or(0);
-        self.layout.read(world, key, (is_owner, jumps), sees, &mut self.bytes);
+        self.layout.read(world, key, Header { is_owner, jumps }, sees, &mut self.bytes);
         &self.bytes
     }
 }

@@ -2,16 +2,20 @@
 
 use std::sync::Arc;
 
-use tickwright_core::__net::{Key, Layout, Queued, Record, Secrecy};
-use tickwright_core::{Entity, Result, World, math};
+use tickwright_core::__net::{Key, Layout, PageKind, Queued, Record, Secrecy};
+use tickwright_core::{Entity, Result, Seat, Simulation, World, math};
 
+use super::despawns::Despawns;
+use super::index::Index;
+use super::places::{Inherited, Pose};
 use super::records::Records;
-use super::sight::{Index, Viewpoint};
+use super::sight::Viewpoint;
 use crate::sharing::Policy;
 
 pub struct Scene {
     pub policy: Arc<Policy>,
     pub index: Index,
+    pub despawns: Despawns,
     pub records: Records,
     /// In order: the keys of all that is not an entity.
     pub pages: Vec<Key>,
@@ -21,9 +25,10 @@ pub struct Scene {
 }
 
 impl Scene {
-    pub fn new(policy: Arc<Policy>, layout: Layout) -> Self {
+    pub fn new(policy: Arc<Policy>, layout: Layout, simulation: &mut Simulation) -> Self {
         Self {
-            index: Index::new(policy.clone()),
+            index: Index::new(policy.clone(), &simulation.rules()),
+            despawns: Despawns::watch(policy.clone(), simulation),
             pages: Vec::new(),
             coded: Record::default(),
             has_owner_only: layout.has_owner_only(),
@@ -32,8 +37,11 @@ impl Scene {
         }
     }
 
-    pub fn catch_up(&mut self, world: &World) {
-        self.index.catch_up(world);
+    /// Gets ready for the clients in these seats to look at the world.
+    pub fn catch_up(&mut self, world: &World, seats: impl Iterator<Item = Seat>) {
+        let mut poses = Inherited::new(Pose::default());
+        self.index.catch_up(world, &mut poses);
+        self.despawns.catch_up(&self.policy, world, seats, &mut self.index, &mut poses);
         self.records.next_turn();
         self.pages = match self.policy.codec {
             Some(_) => vec![Key::Page(0, 0)],
@@ -72,11 +80,19 @@ impl Stage<'_> {
     /// run, so it has to have all that the client predicts from.
     pub fn importance(&self, key: Key) -> f64 {
         const OF_OWNED: f64 = 16.0;
-        let Key::Entity(entity) = key else { return f64::INFINITY };
+        const MOST: f64 = 256.0;
         let (policy, seats) = (&self.scene.policy, self.viewpoint.seats);
-        if !self.world.contains(entity) {
-            return if policy.predicts_any() { f64::INFINITY } else { OF_OWNED };
-        }
+        let entity = match key {
+            Key::Entity(entity) => entity,
+            Key::Page(..) if policy.codec.is_some() => return 1.0,
+            Key::Page(place, _) => {
+                return match self.scene.records.layout().page_kind(place) {
+                    PageKind::Builtin => f64::INFINITY,
+                    PageKind::Resource => MOST,
+                    PageKind::Items => 1.0,
+                };
+            }
+        };
         let importance = match policy.importance {
             _ if policy.predicts(self.world, seats, entity) => return f64::INFINITY,
             _ if self.owns(entity) => OF_OWNED,
@@ -86,16 +102,14 @@ impl Stage<'_> {
             _ => 1.0,
         };
         // With a bound on both sides, whatever waits comes first in the end.
-        importance.clamp(1.0 / 16.0, 256.0)
+        importance.clamp(1.0 / 16.0, MOST)
     }
 
     /// Whether the rules mean an event for it, wherever that happened.
-    pub fn is_addressed(&self, event: &Queued) -> bool {
+    pub fn is_addressed(&self, event: &Queued, owns: impl Fn(Entity) -> bool) -> bool {
         let is_for_them = match self.scene.records.layout().secrecy_of(event) {
             Secrecy::Public => true,
-            Secrecy::Owner => {
-                [event.sender, event.target].into_iter().flatten().any(|end| self.owns(end))
-            }
+            Secrecy::Owner => [event.sender, event.target].into_iter().flatten().any(owns),
             Secrecy::Server => false,
         };
         let audiences = &self.scene.policy.audiences;

@@ -21,8 +21,8 @@ pub struct Shard<'a> {
 
 impl Shard<'_> {
     /// The most shards of one update, and the most of those that are originals.
-    pub const MOST: usize = 640;
-    const MOST_ORIGINALS: usize = 256;
+    pub const MOST: usize = 2560;
+    const MOST_ORIGINALS: usize = 1024;
     /// The most bytes that a note adds to one.
     const HEADER_BYTES: usize = 26;
 

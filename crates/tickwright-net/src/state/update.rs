@@ -1,6 +1,6 @@
 //! An update as bytes: a head, and then for each record its key, how it is coded, and a difference.
 
-use tickwright_core::__net::{Key, Record};
+use tickwright_core::__net::{Batch, Key, Record};
 use tickwright_core::{Entity, Result};
 
 use super::baseline::{Ack, Base, Baseline, Change, Sent};
@@ -30,6 +30,8 @@ const LEFT_VIEW: u64 = 4;
 const DESPAWNED: u64 = 5;
 /// Not a record: the key before becomes the number that follows, for a step that is too long.
 const LEAP: u64 = 6;
+/// As `NEW`, for an entity that has not come into view but been spawned there.
+const SPAWNED: u64 = 7;
 
 fn number_of(key: Key) -> u64 {
     match key {
@@ -61,7 +63,7 @@ impl Writer {
         Self { bytes, tick, last_key: 0, last_new: None, guess: Vec::new() }
     }
 
-    pub fn add(&mut self, key: Key, base: Option<&Base>, change: &Change) {
+    pub fn add(&mut self, key: Key, base: Option<&Base>, change: &Change, is_spawn: bool) {
         let (out, number) = (&mut self.bytes, number_of(key));
         let mut step = zigzag(number.wrapping_sub(self.last_key) as i64);
         self.last_key = number;
@@ -77,7 +79,7 @@ impl Writer {
         };
         match base {
             None => {
-                head(NEW, out);
+                head(if is_spawn { SPAWNED } else { NEW }, out);
                 delta::write_sized(self.last_new.as_deref().unwrap_or_default(), new, out);
                 self.last_new = Some(new.clone());
             }
@@ -98,6 +100,23 @@ impl Writer {
 pub struct Update {
     pub head: Head,
     pub changes: Vec<(Key, Change)>,
+    /// The entities among those that were spawned in view.
+    spawned: Vec<Entity>,
+}
+
+impl Update {
+    /// Adds it to the earlier updates that are to be written with it.
+    pub fn add_to(&self, batch: &mut Batch) {
+        batch.spawned_or_despawned.extend(&self.spawned);
+        for (key, change) in &self.changes {
+            match (*key, change) {
+                (Key::Entity(own), Change::Despawned) => _ = batch.spawned_or_despawned.insert(own),
+                (Key::Entity(own), Change::LeftView) => _ = batch.spawned_or_despawned.remove(&own),
+                _ => {}
+            }
+            batch.records.insert(*key, change.clone().into_record());
+        }
+    }
 }
 
 /// A client's end of the updates of one round.
@@ -135,19 +154,21 @@ impl Receiver {
         );
 
         let room = limits::CLIENT_BYTES.saturating_sub(held + self.baseline.size());
-        let changes = self.read_changes(head.tick, &mut input, room.min(limits::MESSAGE_BYTES))?;
-        self.baseline.later.push_back(Sent { number, tick: head.tick, changes: changes.clone() });
+        let update = self.read_changes(head, &mut input, room.min(limits::MESSAGE_BYTES))?;
+        let changes = update.changes.clone();
+        self.baseline.later.push_back(Sent { number, tick: head.tick, changes });
         self.ack.add(number);
         self.tick = head.tick;
-        Ok(Some(Update { head, changes }))
+        self.baseline.validate(self.ack);
+        Ok(Some(update))
     }
 
     fn read_changes(
         &self,
-        tick: u64,
+        update_head: Head,
         input: &mut Reader<'_>,
         mut room: usize,
-    ) -> Result<Vec<(Key, Change)>> {
+    ) -> Result<Update> {
         let too_large = || {
             error!(
                 Limit,
@@ -157,6 +178,7 @@ impl Receiver {
             )
         };
         let (mut changes, mut number) = (Vec::new(), 0u64);
+        let mut spawned = Vec::new();
         let (mut last_new, mut guess) = (Record::default(), Vec::new());
         while !input.0.is_empty() {
             let head = input.number()?;
@@ -173,10 +195,13 @@ impl Receiver {
             let change = match head & 7 {
                 FROM_BASE => Change::Set(read(&base()?.record, false)?),
                 RESIZED => Change::Set(read(&base()?.record, true)?),
-                EXTRAPOLATED if base()?.extrapolate(tick, &mut guess).is_some() => {
+                EXTRAPOLATED if base()?.extrapolate(update_head.tick, &mut guess).is_some() => {
                     Change::Set(read(&guess, false)?)
                 }
-                NEW => {
+                coding @ (NEW | SPAWNED) => {
+                    if let (SPAWNED, Key::Entity(entity)) = (coding, key_of(number)) {
+                        spawned.push(entity);
+                    }
                     last_new = read(&last_new, true)?;
                     Change::Set(last_new.clone())
                 }
@@ -190,6 +215,6 @@ impl Receiver {
             };
             changes.push((key_of(number), change));
         }
-        Ok(changes)
+        Ok(Update { head: update_head, changes, spawned })
     }
 }

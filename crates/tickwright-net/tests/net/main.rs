@@ -1,23 +1,30 @@
 //! The server and its clients, mostly on a virtual clock.
 
 mod away;
+mod bandwidth;
 mod budget;
 mod culprits;
+mod despawned;
 mod endings;
+mod families;
 mod faults;
 mod hiding;
 mod id_allocators;
 mod inputs;
 mod joining;
+mod missed;
+mod monitors;
 mod occupants;
 mod operating;
 mod predicting;
 mod reparenting;
 mod seating;
 mod seats;
+mod secrecy;
 mod server_files;
 mod serving;
 mod slowness;
+mod spectators;
 mod table;
 mod tamper;
 mod ties;

@@ -232,3 +232,27 @@ fn a_predicted_entity_that_has_died_never_comes_back_however_updates_bunch_up() 
     }
     assert!(gone.len() > 20);
 }
+
+#[test]
+fn a_rider_that_the_game_moves_itself_is_drawn_where_it_stands_on_its_platform() -> Result {
+    fn leader(world: &World, rider: Entity) -> Option<Entity> {
+        world.objects::<Follows>(rider).next().map(|(platform, _)| platform)
+    }
+    let ride = |_: Entity, (_, _, place): (&Walker, Pair<&Follows>, &mut Transform)| {
+        place.translation.x += 0.5;
+    };
+    let mut table =
+        Table::new(hosting(Mode::State), start(rules().each(ride).carried_by(leader), 0));
+    table.network.set_conditions(Conditions::new().delay(0.075));
+    table.seat(table.joining());
+    let own = walker(table.world(), Seat(0)).unwrap();
+    let sheep = table.edit().spawn((Sheep("".into()), at(2.0, 0.0)))?;
+    table.edit().relate(own, Follows(0), sheep)?;
+    table.run(1.0);
+    for _ in 0..60 {
+        table.frame();
+        let gap = x_of(&table.guests[0], sheep) - x_of(&table.guests[0], own);
+        assert!((gap - 2.0).abs() < 1e-6, "{gap}");
+    }
+    Ok(())
+}

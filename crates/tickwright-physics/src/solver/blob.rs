@@ -1,6 +1,6 @@
 //! The solver as bytes: a seal, then what it knows of the world, then Rapier's state.
 
-use tickwright_core::{Error, ErrorKind, Field, Opaque, Result, World};
+use tickwright_core::{__net, Error, ErrorKind, Field, Opaque, Result, World};
 use twox_hash::XxHash3_64;
 
 use super::engine::Engine;
@@ -21,8 +21,8 @@ impl Opaque for Solver {
     const NAME: &'static str = precision::NAME;
     const VERSION: &'static str = precision::rapier::VERSION;
 
-    fn rebuild(_: &World) -> Self {
-        Self::default()
+    fn rebuild(world: &World) -> Self {
+        if __net::is_prediction(world) { Self::for_prediction(world) } else { Self::default() }
     }
 
     fn save(&self) -> Vec<u8> {

@@ -63,7 +63,7 @@ impl Step<'_, '_> {
         }
     }
 
-    fn add_body(&mut self, entity: Entity, spec: &BodySpec) -> Handle {
+    pub(super) fn add_body(&mut self, entity: Entity, spec: &BodySpec) -> Handle {
         let mut body = rp::RigidBodyBuilder::new(body_type(spec.body.kind))
             .pose(pose(&spec.transform))
             .user_data(entity.number().into())
@@ -105,7 +105,7 @@ impl Step<'_, '_> {
     }
 }
 
-fn check(spec: &BodySpec) -> Checked {
+pub(super) fn check(spec: &BodySpec) -> Checked {
     limits::pose(&spec.transform)?;
     match &spec.character {
         Some(character) => character.check(),

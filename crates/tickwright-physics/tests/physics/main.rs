@@ -15,6 +15,7 @@ mod large_world;
 mod network;
 mod rates;
 mod rewinding;
+mod riding;
 mod seams;
 mod sleeping;
 mod slow_bodies;

@@ -123,6 +123,14 @@ pub struct Serve {
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub per_address: Option<u16>,
 
+    /// Show spectators every entity, and not only what is hidden from nobody
+    #[arg(long)]
+    pub spectators_see_all: bool,
+
+    /// Show spectators the match this many seconds late
+    #[arg(long, value_name = "SECONDS", allow_negative_numbers = true)]
+    pub spectator_delay: Option<f64>,
+
     /// Stop after this many more ticks [default: when the game ends]
     #[arg(long, value_name = "N", allow_negative_numbers = true)]
     pub ticks: Option<u64>,

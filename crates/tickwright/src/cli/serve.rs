@@ -106,6 +106,12 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
     if let Some(places) = options.per_address {
         hosting = hosting.per_address(places);
     }
+    if options.spectators_see_all {
+        hosting = hosting.spectators_see_all();
+    }
+    if let Some(seconds) = options.spectator_delay {
+        hosting = hosting.spectator_delay(seconds);
+    }
     if let Some(ticks) = options.ticks {
         hosting = hosting.stop_after(ticks);
     }

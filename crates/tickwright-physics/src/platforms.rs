@@ -1,0 +1,34 @@
+//! What carries an entity, so that a network client that predicts it draws it where it stands.
+
+use tickwright_core::math::{Transform, Vec3};
+use tickwright_core::{Entity, World};
+
+use crate::{Body, BodyKind, Cast, Character, Collider, Colliders, Hit};
+
+/// How far below a character its platform can be, in metres. One that jumps does not leave it.
+const JUMP_HEIGHT: f32 = 2.0;
+/// How far below a dynamic body.
+const RESTING_GAP: f32 = 0.05;
+/// The least upward part of the normal of what can be stood on.
+const LEVEL_ENOUGH: f32 = 0.5;
+
+/// The moving body that a character or a dynamic body stands on.
+pub fn under(world: &mut World, rider: Entity) -> Option<Entity> {
+    let kind_of = |world: &World, entity| world.get::<Body>(entity).map(|body| body.kind);
+    let is_character = world.get::<Character>(rider).is_some();
+    if !is_character && kind_of(world, rider) != Some(BodyKind::Dynamic) {
+        return None;
+    }
+    let (collider, transform) = (world.get::<Collider>(rider)?, world.get::<Transform>(rider)?);
+    let depth = if is_character { JUMP_HEIGHT } else { RESTING_GAP };
+    let down = Cast::shape(collider, transform, Vec3::NEG_Y, depth);
+    let down = down.meets(collider.meets).ignoring(rider);
+    let is_ground = |hit: &Hit| hit.normal.y >= LEVEL_ENOUGH;
+    let ground = world.derived::<Colliders>().ok()?.all(&down).into_iter().find(is_ground)?;
+    let carries = match kind_of(world, ground.body)? {
+        BodyKind::Kinematic => true,
+        BodyKind::Dynamic => ground.distance <= RESTING_GAP,
+        BodyKind::Fixed => false,
+    };
+    carries.then_some(ground.body)
+}
