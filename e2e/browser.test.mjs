@@ -1,87 +1,18 @@
-// `arena` in Chromium, as `tickwright web` builds and serves it.
+// The games in Chromium, as `tickwright web` serves them. `skirmish` is in `clients.test.mjs`.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { test } from "node:test";
-import { fileURLToPath } from "node:url";
-import { chromium } from "playwright-core";
-import { PNG } from "pngjs";
-import { Shown, programs, run, start, until } from "./rig.mjs";
+import { run, until } from "./rig.mjs";
+import { Tab, launch, serveSite, withoutWebGpu } from "./tab.mjs";
 
-const FLAGS = [
-  "--use-angle=swiftshader",
-  "--enable-unsafe-swiftshader",
-  "--enable-unsafe-webgpu",
-  "--use-webgpu-adapter=swiftshader",
-  "--enable-features=Vulkan",
-  "--use-vulkan=swiftshader",
-  "--autoplay-policy=document-user-activation-required",
-];
-
-class Tab extends Shown {
-  static async open(t, browser, url, prepare = () => {}) {
-    const own = new Tab();
-    own.page = await browser.newPage({ viewport: { width: 480, height: 480 } });
-    own.errors = [];
-    own.page.on("pageerror", (error) => own.errors.push(error.message));
-    t.after(() => own.page.close());
-    await prepare(own.page);
-    await own.page.goto(url);
-    return own;
-  }
-
-  async command(line) {
-    await until("the game to start", async () => {
-      assert.match(await this.status(), /^(Loading|Starting|$)/);
-      return this.page.evaluate(() => typeof tickwright === "function");
-    });
-    return this.page.evaluate((line) => tickwright(line), line);
-  }
-
-  frames = () => this.page.evaluate(async () => [await new Promise(requestAnimationFrame), await new Promise(requestAnimationFrame)]);
-  move = ({ x, y }) => this.page.mouse.move(x, y);
-  status = () => this.page.textContent("#tickwright-status");
-  says = (where, words) => until(`the page to say ${words}`, async () => words.test(await this.page.textContent(`#tickwright-${where}`)));
-  drawsThrough = (backend) => until(backend, async () => new RegExp(`[1-9]\\d* instances.* through ${backend}$`).test(await this.command("drawn")));
-
-  async button(button, isDown) {
-    if (isDown !== false) await this.page.mouse.down({ button });
-    if (isDown !== true) await this.page.mouse.up({ button });
-  }
-
-  /** What share of the page is sky, and what share is grass. */
-  async scenery() {
-    const { data } = PNG.sync.read(await this.page.screenshot({ timeout: 120_000 }));
-    const counts = { sky: 0, grass: 0 };
-    for (let at = 0; at < data.length; at += 4) {
-      const [red, green, blue] = data.subarray(at);
-      counts.sky += (4 * (blue > 200 && blue > red + 25)) / data.length;
-      counts.grass += (4 * (green > 1.4 * red && green > 1.4 * blue)) / data.length;
-    }
-    return counts;
-  }
-}
-
-const withoutWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);
 const withSilentProbe = (page) =>
   page.addInitScript(() => {
     const ask = GPU.prototype.requestAdapter;
     GPU.prototype.requestAdapter = () => new Promise((answer) => (window.answerLate = () => answer(ask.call(navigator.gpu))));
   });
 
-test("a game in a browser", async (t) => {
-  const folder = fileURLToPath(new URL("../games/arena", import.meta.url));
-  const server = start(t, join(programs, "tickwright"), ["web", "--port", "0", "--json"], {}, folder);
-  const { url, compressed_bytes } = JSON.parse(await server.firstLine());
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
-  const browser = await chromium.launch({ executablePath, args: FLAGS });
-  t.after(() => browser.close());
-
-  await t.test("is under 5 MB", (t) => {
-    t.diagnostic(`${compressed_bytes} bytes with gzip`);
-    assert(compressed_bytes < 5e6);
-  });
+test("arena in a browser", async (t) => {
+  const [url, browser] = await Promise.all([serveSite(t, "arena"), launch(t)]);
 
   for (const [backend, prepare] of [["webgpu", () => {}], ["webgl2", withoutWebGpu]]) {
     await t.test(`is played, heard and saved through ${backend}`, async (t) => {
@@ -189,4 +120,18 @@ test("a game in a browser", async (t) => {
     await tab.find("The match has ended");
     assert.equal(await tab.command("hash"), `at tick 900 the hash is ${judge.hash}`);
   });
+});
+
+test("voyage in a browser lifts off and warps", async (t) => {
+  const [url, browser] = await Promise.all([serveSite(t, "voyage"), launch(t)]);
+  const tab = await Tab.open(t, browser, url, withoutWebGpu);
+  await tab.click("From the Moon");
+  await tab.click("Play");
+  await tab.find("The ship is on its pad on Moon");
+  await tab.drawsThrough("webgl2");
+  await tab.key("z");
+  await tab.find("The ship is flying near Moon");
+  for (const key of "...") await tab.key(key).then(() => tab.ticks(2));
+  await tab.find("Warp 100");
+  assert.deepEqual(tab.errors, []);
 });

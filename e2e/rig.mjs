@@ -44,7 +44,7 @@ export function start(t, command, args, env = {}, cwd) {
 
 export const run = (t, name, args, env) => start(t, join(programs, name), args, env);
 
-/** A game that is being shown. A subclass gives it `command`, `move` and `button`. */
+/** A game that is being shown. A subclass gives it `command`, `frames`, `move`, `button`, `key` and `type`. */
 export class Shown {
   async texts() {
     const lines = (await this.command("texts")).split("\n").map((line) => line.match(/^(\d+) (\d+) (.*)$/));
@@ -62,6 +62,10 @@ export class Shown {
         return first && second && first.y === second.y && Math.abs(first.x - second.x) < 8 && second;
       },
     );
+  }
+
+  async shows(pattern) {
+    return (await this.texts()).some(({ text }) => pattern.test(text));
   }
 
   async drag(from, to, button = "left") {

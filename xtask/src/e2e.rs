@@ -39,21 +39,22 @@ pub fn test() -> Outcome {
     let (programs, folder) = (tests::programs()?, root().join("e2e"));
     run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder))?;
 
-    let for_the_web = |program: PathBuf| {
-        let mut command = Command::new(program);
-        golden::wasm_cargo().map(|cargo| {
-            command.envs(cargo.get_envs().filter_map(|(name, value)| Some((name, value?))));
-            command
-        })
-    };
-    // First by itself, so that no test has to wait for the compiler.
-    let mut build = for_the_web(programs.join("tickwright"))?;
-    run(build.args(["web", "--no-serve"]).current_dir(root().join("games/arena")))?;
+    let modules = web_modules()?;
     // One after the other, since each takes all the cores to draw.
-    ["window.test.mjs", "browser.test.mjs"].into_iter().try_for_each(|file| {
-        let mut node = for_the_web("node".into())?;
-        run(node.args(["--test", file]).env("TICKWRIGHT_PROGRAMS", &programs).current_dir(&folder))
+    ["window.test.mjs", "browser.test.mjs", "clients.test.mjs"].into_iter().try_for_each(|file| {
+        let mut node = Command::new("node");
+        node.env("TICKWRIGHT_PROGRAMS", &programs).env("TICKWRIGHT_MODULES", &modules);
+        run(node.args(["--test", file]).current_dir(&folder))
     })
+}
+
+/// Builds the games for the web, and gives the folder of their modules. They are built together so
+/// that all have the same features, and no crate is compiled twice.
+fn web_modules() -> Outcome<PathBuf> {
+    let packages = ["--package=arena", "--package=skirmish", "--package=voyage"];
+    let build = ["build", "--locked", "--profile=foreign", "--target", golden::WASM];
+    run(golden::wasm_cargo()?.args(build).args(packages))?;
+    Ok(target_folder().join("golden").join(golden::WASM).join(golden::WASM).join("foreign"))
 }
 
 pub fn soak(minutes: &OsStr) -> Outcome {

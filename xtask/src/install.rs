@@ -23,10 +23,11 @@ pub fn device_headers() -> Outcome {
     from_debian("alsa and libudev", &["pkg-config", "libasound2-dev", "libudev-dev"])
 }
 
-/// Installs Mesa's drivers, which need no GPU, and the libraries that a window loads. On a system that
+/// Installs Mesa's drivers, which need no GPU, the libraries that a window loads, and a font for Japanese. On a system that
 /// is not like Debian they have to be there.
 pub fn graphics() -> Outcome {
-    const PACKAGES: [&str; 9] = [
+    const PACKAGES: [&str; 10] = [
+        "fonts-droid-fallback",
         "libegl-mesa0",
         "libegl1",
         "libgl1-mesa-dri",

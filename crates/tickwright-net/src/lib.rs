@@ -47,7 +47,7 @@ mod state;
 mod transport;
 mod waiting;
 
-pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News};
+pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News, Ticket};
 pub use farewell::{Farewell, Reason};
 pub use host::Host;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]

@@ -35,8 +35,15 @@ struct Program {
     manifest: PathBuf,
 }
 
-pub fn build(Web { package, profile, out, .. }: &Web) -> Result<Site> {
-    let Program { name, module, manifest } = compile(package.as_deref(), profile.as_deref())?;
+pub fn build(Web { package, profile, module, out, .. }: &Web) -> Result<Site> {
+    let Program { name, module, manifest } = match module {
+        Some(module) => Program {
+            name: module.file_stem().unwrap_or_default().to_string_lossy().into(),
+            module: module.clone(),
+            manifest: "Cargo.toml".into(),
+        },
+        None => compile(package.as_deref(), profile.as_deref())?,
+    };
     let builds = module.ancestors().nth(3).unwrap_or(Path::new("target"));
     let folder = out.clone().unwrap_or(builds.join("sites").join(&name));
     let failed =

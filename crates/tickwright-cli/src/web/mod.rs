@@ -18,6 +18,10 @@ pub struct Web {
     #[arg(long, value_name = "NAME")]
     profile: Option<String>,
 
+    /// Make the site from this module, which is built already, and the `assets` in this folder
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["package", "profile"], requires = "out")]
+    module: Option<PathBuf>,
+
     /// Write the site into this folder [default: sites/NAME, in cargo's target folder]
     #[arg(long, value_name = "FOLDER")]
     out: Option<PathBuf>,

@@ -37,6 +37,21 @@ struct Impairment {
     outgoing: Wire<Vec<u8>>,
 }
 
+/// In place of a transport that has been let go.
+struct Closed;
+
+impl Transport for Closed {
+    fn datagram_size(&self) -> usize {
+        *limits::DATAGRAM_BYTES.start()
+    }
+
+    fn send(&mut self, _: Peer, _: &[u8]) {}
+
+    fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>> {
+        Ok(None)
+    }
+}
+
 impl Dial {
     pub fn new(transport: Box<dyn Transport>, conditions: Option<Conditions>) -> Result<Self> {
         let impairment = conditions.map(|conditions| Impairment {
@@ -135,9 +150,13 @@ impl Dial {
 
     /// Tells the server that it has gone, a few times, since nothing will say whether it heard.
     pub fn close(&mut self) {
-        let Some(Link { key, .. }) = self.link.take() else { return };
-        let datagram = Datagram::Close { key, farewell: Farewell::new(Reason::Left, "") }.encode();
-        (0..3).for_each(|_| self.transport.send(Peer::SERVER, &datagram));
+        if let Some(Link { key, .. }) = self.link.take() {
+            let farewell = Farewell::new(Reason::Left, "");
+            let datagram = Datagram::Close { key, farewell }.encode();
+            (0..3).for_each(|_| self.transport.send(Peer::SERVER, &datagram));
+        }
+        // A transport goes on connecting for as long as it lives, and a game may keep its client.
+        self.transport = Box::new(Closed);
     }
 
     fn hang_up(&mut self, calls: &mut Vec<Call>) {

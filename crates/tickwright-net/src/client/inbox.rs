@@ -45,7 +45,8 @@ impl Client {
         let hello = ToServer::Hello(Hello {
             identity,
             token,
-            ticket: self.ticket,
+            ticket: self.ticket.or(self.joining.ticket.map(|earlier| earlier.0)),
+            is_new: self.ticket.is_none(),
             seats,
             last_rejection: self.last_rejection,
             is_test_bot: self.joining.is_test_bot,

@@ -5,8 +5,8 @@ use std::sync::Arc;
 use tickwright_core::__net::{self, Packed};
 use tickwright_core::{Feed, Hash, Result, Rules, Setup, Simulation, State, TickRate};
 
-use crate::Conditions;
 use crate::protocol::Begin;
+use crate::{Conditions, Ticket};
 
 /// How many ticks pass between a player's input and the tick that shows it. More of it means less to
 /// predict, and so less to correct.
@@ -38,6 +38,7 @@ pub struct Joining {
     pub(super) feeds: Vec<Box<dyn Feed>>,
     pub(super) token: Option<String>,
     pub(super) is_test_bot: bool,
+    pub(super) ticket: Option<Ticket>,
     pub(super) input_delays: Vec<InputDelay>,
     pub(super) predicts: bool,
     pub(super) fade_seconds: f64,
@@ -57,6 +58,7 @@ impl Joining {
             feeds: Vec::new(),
             token: None,
             is_test_bot: false,
+            ticket: None,
             input_delays: Vec::new(),
             predicts: true,
             fade_seconds: 0.1,
@@ -92,6 +94,12 @@ impl Joining {
     /// A token for the server to check.
     pub fn token(self, token: impl Into<String>) -> Self {
         Self { token: Some(token.into()), ..self }
+    }
+
+    /// Comes back to the seats of an earlier client, in its place. If the server no longer keeps
+    /// them, it joins as anyone does.
+    pub fn ticket(self, ticket: Ticket) -> Self {
+        Self { ticket: Some(ticket), ..self }
     }
 
     /// Sets the first seat's input delay in input sync. Call it again for the next seat: the last is

@@ -13,11 +13,13 @@ mod play;
 mod predictor;
 mod riders;
 mod round;
+mod ticket;
 mod viewer;
 mod waiting;
 
 pub use joining::{InputDelay, Joining};
 pub use news::{DesyncReport, News};
+pub use ticket::Ticket;
 use tickwright_core::__net::{self, Smoothing};
 use tickwright_core::{Controls, Driver, Entity, Feed, Result, Seat, Simulation};
 

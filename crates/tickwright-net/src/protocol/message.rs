@@ -41,6 +41,8 @@ pub struct Hello {
     pub token: Option<String>,
     /// What it was given when it was here before.
     pub ticket: Option<u128>,
+    /// Whether this client has yet to be welcomed, so that a ticket is from an earlier one.
+    pub is_new: bool,
     /// The join data of each seat that it wants.
     pub seats: Vec<Option<Packed>>,
     /// The number of the last rejection that it has heard.

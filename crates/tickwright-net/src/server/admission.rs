@@ -49,6 +49,7 @@ impl Server {
             member.is_some_and(|own| !matches!(own.presence, Presence::Leaving))
         };
         let heard = hello.last_rejection;
+        let is_new = hello.is_new;
         let events_heard = hello.events_heard;
         let occupant = if hello.is_test_bot { Occupant::TestBot } else { Occupant::Person };
         let network = self.gate.network_of(peer);
@@ -72,6 +73,9 @@ impl Server {
         self.tickets.insert(peer, ticket);
         let connection = Connection::new(peer, self.begin(peer));
         let member = self.members.get_mut(&ticket).expect("it is a member");
+        if is_new {
+            member.start_over();
+        }
         member.set_presence(Presence::Here(connection));
         member.occupant = Some(occupant);
         member.network = network;

@@ -60,7 +60,8 @@ impl Server {
         network: Option<Network>,
     ) -> Result<Vec<Seat>, Farewell> {
         let staying = || self.members.values().filter(|member| !member.is_done());
-        let watching = staying().filter(|member| member.seats.is_empty()).count();
+        let is_watching = |member: &&Member| member.seats.is_empty() && member.peer().is_some();
+        let watching = staying().filter(is_watching).count();
         if wanted == 0 && watching >= self.hosting.spectators.into() {
             return Err(Farewell::new(Reason::Full, "there is no room for another spectator"));
         }

@@ -5,18 +5,20 @@ use std::str::FromStr;
 
 use tickwright_core::{Error, Result};
 
+use super::pin::Pin;
 use crate::error::error;
 
 /// A server's address, as in `https://127.0.0.1:4433/#9f86d081…`.
 ///
-/// What follows the `#` is the SHA-256 of the server's own certificate, and no other is accepted.
-/// Without it the certificate has to be one that the system trusts for that host.
+/// What follows the `#` is the pin: the public key of a server that made its own certificate, or else
+/// the SHA-256 of a certificate. No other server is accepted. Without it the certificate has to be
+/// one that the system trusts for that host.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct JoinAddress {
     /// A name, an IPv4 address, or an IPv6 one in brackets.
     pub(super) host: String,
     pub(super) port: u16,
-    pub(super) pin: Option<[u8; 32]>,
+    pub(super) pin: Option<Pin>,
 }
 
 impl JoinAddress {
@@ -26,8 +28,13 @@ impl JoinAddress {
         Self { host, ..self.clone() }.to_string().parse()
     }
 
+    /// Its host and port, as in `127.0.0.1:4433`.
+    pub fn authority(&self) -> String {
+        format!("{}:{}", self.host, self.port)
+    }
+
     pub(super) fn url(&self) -> String {
-        format!("https://{}:{}/", self.host, self.port)
+        format!("https://{}/", self.authority())
     }
 }
 

@@ -1,17 +1,20 @@
 //! A client's end of WebTransport, in a browser.
 
+use std::cell::Cell;
+use std::pin::pin;
 use std::sync::mpsc;
+use std::time::Duration;
 
 use futures_channel::mpsc::{Receiver, Sender, channel};
 use futures_util::future::{Either, select};
 use futures_util::{FutureExt, StreamExt};
-use gloo_timers::future::TimeoutFuture;
+use gloo_timers::future::sleep;
 use js_sys::{Array, Object, Promise, Reflect, Uint8Array};
 use tickwright_core::Result;
 use wasm_bindgen::prelude::*;
 use wasm_bindgen_futures::{JsFuture, spawn_local};
 
-use super::{DATAGRAM_SIZE, JoinAddress, WAITING};
+use super::{DATAGRAM_SIZE, JoinAddress, WAITING, backoff, pin};
 use crate::error::error;
 use crate::{Peer, Transport};
 
@@ -45,121 +48,149 @@ extern "C" {
     fn writer(this: &Stream) -> StreamEnd;
 
     type StreamEnd;
-    #[wasm_bindgen(method, getter = desiredSize)]
-    fn room(this: &StreamEnd) -> Option<f64>;
     #[wasm_bindgen(method)]
     fn read(this: &StreamEnd) -> Promise;
     #[wasm_bindgen(method)]
     fn write(this: &StreamEnd, datagram: &Uint8Array) -> Promise;
 }
 
+thread_local! {
+    /// The page's handshakes that the browser still holds against it. See [`backoff`].
+    static RECENT_FAILURES: Cell<u32> = const { Cell::new(0) };
+}
+
 /// A client's end of WebTransport. It connects in the background, and again whenever the connection
 /// is lost, so it can be made before its server is up.
 pub struct WebClient {
-    /// `None` asks for a new connection. The browser's objects cannot be sent to another thread, as a
-    /// transport can, so they stay in a task that ends when this is dropped.
-    departures: Sender<Option<Vec<u8>>>,
+    /// The browser's objects cannot be sent to another thread, as a transport can, so they stay in a
+    /// task that ends when this is dropped.
+    requests: Sender<Request>,
     arrivals: mpsc::Receiver<Vec<u8>>,
 }
 
+enum Request {
+    Send(Vec<u8>),
+    Reconnect,
+}
+
 impl WebClient {
-    /// Starts connecting. A browser does not say why that fails, so a wrong certificate only warns.
+    /// Starts connecting. A browser does not say why that fails, so it goes on trying even where the
+    /// server is not the one in the address.
     pub fn connect(address: &JoinAddress) -> Result<Self> {
         let first = open(address)?;
-        let ((departures, mut outgoing), (incoming, arrivals)) =
-            (channel(WAITING), mpsc::sync_channel(4 * WAITING));
-        let address = address.clone();
-        spawn_local(async move {
-            let (mut session, mut has_warned) = (Some(first), false);
-            while let Some(own) = session {
-                let ending = carry(&own, &mut outgoing, &incoming).await;
-                // The last datagrams, which say goodbye, are given a moment to leave.
-                TimeoutFuture::new(250).await;
-                _ = own.close();
-                if ending == Ending::NoAnswer && !std::mem::replace(&mut has_warned, true) {
-                    let url = address.url();
-                    tracing::warn!(
-                        "{url} does not answer, or its certificate is not the one in the join address"
-                    );
-                }
-                session = (ending != Ending::Dropped).then(|| open(&address).ok()).flatten();
-            }
-        });
-        Ok(Self { departures, arrivals })
+        let (requests, taken) = channel(WAITING);
+        let (incoming, arrivals) = mpsc::sync_channel(4 * WAITING);
+        spawn_local(Task { address: address.clone(), requests: taken, incoming }.run(first));
+        Ok(Self { requests, arrivals })
     }
 }
 
 fn open(address: &JoinAddress) -> Result<WebTransport> {
-    let object = |fields: &[(&str, JsValue)]| {
-        let object = Object::new();
-        fields.iter().for_each(|(key, value)| _ = Reflect::set(&object, &(*key).into(), value));
-        object
-    };
-    let hashes = address.pin.map(|pin| {
-        let hash = object(&[
-            ("algorithm", "sha-256".into()),
-            ("value", Uint8Array::from(&pin[..]).into()),
-        ]);
-        ("serverCertificateHashes", Array::of1(&hash).into())
-    });
-    WebTransport::new(&address.url(), &object(hashes.as_slice())).map_err(|cause| {
+    let options = Object::new();
+    if let Some(pinned) = &address.pin {
+        let hashes = Array::new();
+        for digest in pin::digests(pinned, pin::this_week()) {
+            let hash = Object::new();
+            set(&hash, "algorithm", "sha-256");
+            set(&hash, "value", Uint8Array::from(&digest[..]));
+            hashes.push(&hash);
+        }
+        set(&options, "serverCertificateHashes", hashes);
+    }
+    let session = WebTransport::new(&address.url(), &options).map_err(|cause| {
         let cause = String::from(cause.message());
         error!(Network, "this browser cannot join: it needs WebTransport, on a page from HTTPS or this machine ({cause})")
-    })
-}
-
-#[derive(PartialEq)]
-enum Ending {
-    NoAnswer,
-    Lost,
-    Dropped,
-}
-
-async fn carry(
-    session: &WebTransport,
-    outgoing: &mut Receiver<Option<Vec<u8>>>,
-    incoming: &mpsc::SyncSender<Vec<u8>>,
-) -> Ending {
-    const ATTEMPT_MILLISECONDS: u32 = 4000;
+    })?;
     forget(session.closed());
-    let ready = select(JsFuture::from(session.ready()), TimeoutFuture::new(ATTEMPT_MILLISECONDS));
-    let is_ready = matches!(ready.await, Either::Left((Ok(_), _)));
-    // What was sent meanwhile is stale.
-    while let Some(departure) = outgoing.next().now_or_never() {
-        if departure.is_none() {
-            return Ending::Dropped;
-        }
-    }
-    if !is_ready {
-        return Ending::NoAnswer;
-    }
-    let datagrams = session.datagrams();
-    // A frame sends and receives many at once, and by default few can wait.
-    for queue in ["incomingHighWaterMark", "outgoingHighWaterMark"] {
-        _ = Reflect::set(&datagrams, &queue.into(), &(WAITING as u32).into());
-    }
-    let reader = datagrams.readable().reader();
-    let writer = datagrams.writable().unwrap_or_else(|| datagrams.create_writable()).writer();
-    let receive = async {
-        while let Ok(read) = JsFuture::from(reader.read()).await
-            && let Ok(datagram) = Reflect::get(&read, &"value".into())
-            && let Ok(datagram) = datagram.dyn_into::<Uint8Array>()
-        {
-            _ = incoming.try_send(datagram.to_vec());
-        }
-        Ending::Lost
-    };
-    let send = async {
+    Ok(session)
+}
+
+/// The task's client has been dropped.
+struct Dropped;
+
+struct Task {
+    address: JoinAddress,
+    requests: Receiver<Request>,
+    incoming: mpsc::SyncSender<Vec<u8>>,
+}
+
+impl Task {
+    async fn run(mut self, mut session: WebTransport) {
         loop {
-            match outgoing.next().await {
-                Some(Some(_)) if writer.room().is_some_and(|room| room <= 0.0) => {}
-                Some(Some(datagram)) => forget(writer.write(&Uint8Array::from(&datagram[..]))),
-                Some(None) => return Ending::Lost,
-                None => return Ending::Dropped,
+            let outcome = self.use_session(&session).await;
+            _ = session.close();
+            match outcome.ok().and_then(|()| open(&self.address).ok()) {
+                Some(next) => session = next,
+                None => return,
             }
         }
-    };
-    select(std::pin::pin!(receive), std::pin::pin!(send)).await.factor_first().0
+    }
+
+    /// It returns when it is time for another.
+    async fn use_session(&mut self, session: &WebTransport) -> Result<(), Dropped> {
+        let interval = sleep(backoff::interval(RECENT_FAILURES.get() + 1));
+        // The browser ends a handshake that gets no answer. To give up sooner would be to give up
+        // on one that it is only holding back.
+        if self.wait_for(JsFuture::from(session.ready())).await?.is_err() {
+            tracing::info!("{} gave no connection", self.address.url());
+            count_failure();
+            return self.wait_for(interval).await;
+        }
+        let outcome = self.carry(session).await;
+        // The last datagrams, which say goodbye, are given a moment to leave.
+        sleep(Duration::from_millis(250)).await;
+        outcome
+    }
+
+    /// What is sent meanwhile is dropped, since it would be stale.
+    async fn wait_for<T>(&mut self, work: impl Future<Output = T>) -> Result<T, Dropped> {
+        let discard = async { while self.requests.next().await.is_some() {} };
+        match select(pin!(discard), pin!(work)).await {
+            Either::Left(_) => Err(Dropped),
+            Either::Right((outcome, _)) => Ok(outcome),
+        }
+    }
+
+    /// Passes datagrams both ways until the connection is lost.
+    async fn carry(&mut self, session: &WebTransport) -> Result<(), Dropped> {
+        let datagrams = session.datagrams();
+        // A frame sends and receives many at once, and by default few can wait, and not for long.
+        // The limits have two names, of which a browser knows either.
+        for direction in ["incoming", "outgoing"] {
+            set(&datagrams, &format!("{direction}HighWaterMark"), WAITING as u32);
+            set(&datagrams, &format!("{direction}MaxBufferedDatagrams"), WAITING as u32);
+        }
+        set(&datagrams, "outgoingMaxAge", 1000);
+        let reader = datagrams.readable().reader();
+        let writer = datagrams.writable().unwrap_or_else(|| datagrams.create_writable()).writer();
+        let receive = async {
+            while let Ok(read) = JsFuture::from(reader.read()).await
+                && let Ok(datagram) = Reflect::get(&read, &"value".into())
+                && let Ok(datagram) = datagram.dyn_into::<Uint8Array>()
+            {
+                _ = self.incoming.try_send(datagram.to_vec());
+            }
+            Ok(())
+        };
+        let send = async {
+            while let Request::Send(datagram) = self.requests.next().await.ok_or(Dropped)? {
+                // A write is done as soon as the browser has room for it. The writer's `desiredSize`
+                // is no guide to that: in Chromium it is 0 after every write.
+                _ = JsFuture::from(writer.write(&Uint8Array::from(&datagram[..]))).await;
+            }
+            Ok(())
+        };
+        select(pin!(receive), pin!(send)).await.factor_first().0
+    }
+}
+
+fn count_failure() {
+    RECENT_FAILURES.set(RECENT_FAILURES.get() + 1);
+    spawn_local(sleep(backoff::MEMORY).map(|()| RECENT_FAILURES.set(RECENT_FAILURES.get() - 1)));
+}
+
+fn set(object: &JsValue, key: &str, value: impl Into<JsValue>) {
+    _ = Reflect::set(object, &key.into(), &value.into());
 }
 
 /// A promise that fails with nothing waiting for it is an error in the page.
@@ -173,7 +204,7 @@ impl Transport for WebClient {
     }
 
     fn send(&mut self, _: Peer, datagram: &[u8]) {
-        _ = self.departures.try_send(Some(datagram.into()));
+        _ = self.requests.try_send(Request::Send(datagram.into()));
     }
 
     fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>> {
@@ -181,6 +212,6 @@ impl Transport for WebClient {
     }
 
     fn close(&mut self, _: Peer) {
-        _ = self.departures.try_send(None);
+        _ = self.requests.try_send(Request::Reconnect);
     }
 }

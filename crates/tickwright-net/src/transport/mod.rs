@@ -2,9 +2,13 @@
 
 #[cfg(feature = "quic")]
 mod address;
+#[cfg(all(feature = "quic", any(test, target_family = "wasm")))]
+mod backoff;
 #[cfg(all(feature = "quic", target_family = "wasm"))]
 mod browser;
 mod conditions;
+#[cfg(feature = "quic")]
+mod pin;
 mod simulated;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
 mod web;

@@ -27,6 +27,7 @@ mod slowness;
 mod spectators;
 mod table;
 mod tamper;
+mod tickets;
 mod ties;
 mod traps;
 mod waiting;

@@ -102,3 +102,54 @@ fn a_join_address_reads_as_people_paste_it() -> Result {
     }
     Ok(())
 }
+
+/// Starts a server, and plays on it at this address.
+fn join_at(address: &JoinAddress, host: WebHost) -> Result {
+    let mut server = Hosting::new().waive_hiding().start(start(rules(), 0), host)?;
+    play(&mut server, &mut connect(&address.to_string())?, Client::is_playing)
+}
+
+#[test]
+fn a_certificate_from_an_old_backup_admits_players_and_keeps_its_address() -> Result {
+    use wtransport::tls::self_signed::time::OffsetDateTime;
+
+    let long_ago = OffsetDateTime::now_utc() - Duration::from_hours(100 * 24);
+    let names = wtransport::Identity::self_signed_builder().subject_alt_names(["localhost"]);
+    let expired = names.not_before(long_ago).validity_days(14).build().unwrap();
+    let text = [
+        "A Tickwright server's own certificate, and its secret key.\n".into(),
+        expired.certificate_chain().as_slice()[0].to_pem(),
+        expired.private_key().to_secret_pem(),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("own.pem");
+    std::fs::write(&path, text.concat()).unwrap();
+    let pin = |host: &WebHost| host.address().to_string().split_once('#').unwrap().1.to_owned();
+
+    let copied_today = listen_at(0, Certificate::kept_in(&path)?);
+    let first_pin = pin(&copied_today);
+    join_at(&copied_today.address().clone(), copied_today)?;
+
+    let file = std::fs::File::options().write(true).open(&path).unwrap();
+    file.set_modified(long_ago.into()).unwrap();
+    assert_eq!(pin(&listen_at(0, Certificate::kept_in(&path)?)), first_pin);
+    Ok(())
+}
+
+#[test]
+fn a_server_takes_up_pem_files_that_are_renewed() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let [chain, key] = ["chain.pem", "key.pem"].map(|name| folder.path().join(name));
+    // It gives the digest of the new certificate, which can stand in for an authority.
+    let renew = || {
+        let identity = wtransport::Identity::self_signed(["localhost"]).unwrap();
+        let certificate = &identity.certificate_chain().as_slice()[0];
+        std::fs::write(&chain, certificate.to_pem()).unwrap();
+        std::fs::write(&key, identity.private_key().to_secret_pem()).unwrap();
+        hex::encode(certificate.hash().as_ref())
+    };
+    renew();
+    let host = listen_at(0, Certificate::from_pem(&chain, &key)?);
+    let address = format!("{}#{}", host.address(), renew());
+    join_at(&address.parse()?, host)
+}

@@ -52,6 +52,12 @@ impl Drop for Overlay {
 impl Interface {
     pub fn new() -> Self {
         let context = egui::Context::default();
+        // A player's name may be in any script.
+        #[cfg(target_family = "wasm")]
+        context.add_glyph_rasterizer(egui::GlyphRasterizer::new(
+            "tickwright::browser",
+            crate::window::glyphs::rasterize,
+        ));
         context.set_theme(egui::Theme::Dark);
         context.options_mut(|options| {
             // A second pass would run the game's hooks twice in a frame.

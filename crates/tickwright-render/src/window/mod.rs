@@ -1,5 +1,7 @@
 //! A window or a canvas, and the loop that runs an engine in it.
 
+#[cfg(target_family = "wasm")]
+pub mod glyphs;
 mod input;
 #[cfg(target_family = "wasm")]
 pub mod page;

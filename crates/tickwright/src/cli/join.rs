@@ -116,9 +116,12 @@ pub(super) fn verdict<'a>(
     }
 }
 
-pub(super) fn joining(game: &Game, options: &Join) -> Joining {
-    let conditions =
-        Conditions::new().delay(f64::from(options.lag) / 2e3).loss(options.loss / 100.0);
+pub(super) fn conditions(options: &Join) -> Conditions {
+    Conditions::new().delay(f64::from(options.lag) / 2e3).loss(options.loss / 100.0)
+}
+
+fn joining(game: &Game, options: &Join) -> Joining {
+    let conditions = conditions(options);
     let joining = Joining::new(game.rules.clone()).seats((!options.spectate).into());
     options.token.iter().fold(joining.conditions(conditions), Joining::token)
 }

@@ -13,7 +13,7 @@ use crate::engine::Engine;
 use crate::game::Levels;
 use crate::math::UVec2;
 use crate::render::{Screen, Window};
-use crate::shell::{Launch, Opening, Remains};
+use crate::shell::{Invitation, Launch, Opening, Remains};
 use crate::{Error, ErrorKind, Local, Playback, Recording, Result, Simulation};
 
 /// So many of the ticks before a screenshot have a frame each, so that it has what they left in the air.
@@ -95,12 +95,13 @@ impl<'a> Venue<'a> {
 
     pub fn join(self, options: &Join) -> Result<Verdict> {
         let game = self.game;
-        let joining = join::joining(game, options).into();
-        let opening = Opening::Join {
-            address: options.address.clone(),
-            joining,
+        let invitation = Invitation {
+            token: options.token.clone(),
             spectates: options.spectate,
+            conditions: Some(join::conditions(options)),
+            ..Invitation::to(options.address.clone())
         };
+        let opening = Opening::Join(invitation.into());
         let Remains { simulation, client, failure, .. } =
             self.show(Launch { ticks: options.ticks, ..Launch::new(opening, game.levels()) });
         let Some((mut sim, client)) = simulation.zip(client) else {

@@ -4,8 +4,8 @@ use std::process::ExitCode;
 
 use web_sys::UrlSearchParams;
 
-use super::{Launch, Opening};
-use crate::net::Joining;
+use super::visit::Visit;
+use super::{Invitation, Launch, Opening};
 use crate::render::__page::{fail, take_over_the_log};
 use crate::render::Window;
 use crate::{Game, Result, Seed};
@@ -39,17 +39,19 @@ fn open(game: Game) -> Result {
         Some(server) => {
             // A join address that is pasted as it is has a `#`, where the page's own address is split.
             let pin = address.hash().ok().filter(|_| !server.contains('#')).unwrap_or_default();
-            let joining =
-                option("token").iter().fold(Joining::new(game.rules.clone()), Joining::token);
-            Opening::Join {
-                address: (server + &pin).parse()?,
-                joining: joining.into(),
+            let invitation = Invitation {
+                token: option("token"),
                 spectates: option("spectate").is_some(),
-            }
+                ..Invitation::to((server + &pin).parse()?)
+            };
+            Opening::Join(invitation.into())
         }
         None if levels.chosen.is_some() => Opening::Level,
         None => Opening::Menu,
     };
-    let launch = Launch { name: option("name"), ..Launch::new(opening, levels) };
+    let mut launch = Launch { name: option("name"), ..Launch::new(opening, levels) };
+    if let Some(visit) = Visit::recall() {
+        visit.resume(&mut launch);
+    }
     Window::open(game.name)?.run(graphics, move |screen| (game.shell)(game, launch, screen))
 }

@@ -3,8 +3,8 @@
 use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 
 use super::matches::Mode;
-use super::{Front, Shell};
-use crate::net::{Certificate, Host, Hosting, Joining, WebHost};
+use super::{Front, Invitation, Shell};
+use crate::net::{Certificate, Host, Hosting, WebHost};
 use crate::{Result, Simulation};
 
 /// That of `serve`. If it is taken, any will do.
@@ -26,8 +26,7 @@ impl<F: Front> Shell<F> {
         let mut server = hosting.start(simulation, transport)?;
         server.set_paused(true);
         self.shares_pause = true;
-        let (client, simulation) =
-            self.connect(&address, Joining::new(self.game.rules.clone()), false)?;
+        let (client, simulation) = self.connect(&Invitation::to(address))?;
         self.enter(Mode::Host(Some(public)), Host::new(server, client), simulation)?;
         (self.menus.is_open, self.menus.is_lobby) = (true, true);
         Ok(())

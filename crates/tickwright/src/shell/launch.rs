@@ -5,8 +5,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
+use super::Invitation;
 use crate::game::Levels;
-use crate::net::{Client, JoinAddress, Joining};
+use crate::net::Client;
 use crate::{Error, Playback, Recording, Simulation};
 
 pub struct Launch {
@@ -14,6 +15,8 @@ pub struct Launch {
     pub levels: Levels,
     /// The person's.
     pub name: Option<String>,
+    /// What the menu's address field begins with.
+    pub address: String,
     /// How many more ticks to quit after.
     pub ticks: Option<u64>,
     pub record: Option<(Recording, PathBuf)>,
@@ -40,11 +43,7 @@ pub enum Opening {
         simulation: Box<Simulation>,
         is_paused: bool,
     },
-    Join {
-        address: JoinAddress,
-        joining: Box<Joining>,
-        spectates: bool,
-    },
+    Join(Box<Invitation>),
 }
 
 /// What is left of the last match.
@@ -66,6 +65,7 @@ impl Launch {
             opening,
             levels,
             name,
+            address: String::new(),
             ticks,
             record,
             inspect,

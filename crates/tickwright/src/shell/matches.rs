@@ -1,7 +1,7 @@
 //! Beginning a match, following it, and leaving it.
 
-use super::{Errand, Front, Opening, Shell, Warp};
-use crate::net::{Client, Host, JoinAddress, Joining, News, WebClient};
+use super::{Errand, Front, Invitation, Opening, Shell, Warp, words};
+use crate::net::{Client, Host, Joining, News, WebClient};
 use crate::{
     Controls, Driver, Feed, Idle, Local, Occupant, Result, Seat, Simulation, Slots, State, World,
 };
@@ -16,8 +16,9 @@ pub enum Mode {
     Alone(Option<Seat>),
     /// With the address that others can join, once that is known.
     #[cfg(not(target_family = "wasm"))]
-    Host(Option<JoinAddress>),
-    Guest(JoinAddress),
+    Host(Option<crate::net::JoinAddress>),
+    /// In the match of the shell's invitation.
+    Guest,
     Replay,
 }
 
@@ -64,9 +65,7 @@ impl<F: Front> Shell<F> {
                     self.screen.inspect(None);
                 }
             }
-            Opening::Join { address, joining, spectates } => {
-                self.join(address, *joining, spectates)?;
-            }
+            Opening::Join(invitation) => self.join(*invitation)?,
         }
         self.launch.inspect.iter().for_each(|_| self.screen.inspect(None));
         Ok(())
@@ -119,31 +118,44 @@ impl<F: Front> Shell<F> {
         self.front.borrow_mut().as_mut().filter(|_| F::HAS_SEAT).map(F::feed)
     }
 
-    pub(super) fn join(
-        &mut self,
-        address: JoinAddress,
-        joining: Joining,
-        spectates: bool,
-    ) -> Result {
-        let (client, simulation) = self.connect(&address, joining, spectates)?;
+    pub(super) fn join(&mut self, invitation: Invitation) -> Result {
+        let (client, simulation) = self.connect(&invitation)?;
         self.leave()?;
-        self.enter(Mode::Guest(address), client, simulation)
+        self.errand = None;
+        self.menus.address = invitation.address.to_string();
+        self.invitation = Some(invitation);
+        self.enter(Mode::Guest, client, simulation)
     }
 
-    pub(super) fn connect(
-        &self,
-        address: &JoinAddress,
-        joining: Joining,
-        spectates: bool,
-    ) -> Result<(Client, Simulation)> {
-        let joining = match self.person().filter(|_| !spectates) {
+    /// Joins the match whose address the person has typed.
+    pub(super) fn join_typed(&mut self) -> Result {
+        if self.menus.address.trim().is_empty() {
+            self.menus.advise(words::NO_ADDRESS);
+            return Ok(());
+        }
+        let address = match self.menus.address.parse() {
+            Ok(address) => address,
+            Err(error) => {
+                self.menus.explain(words::BAD_ADDRESS, &error);
+                return Ok(());
+            }
+        };
+        // The menu has no field for a token, so the one that this server was given before is kept.
+        let earlier = self.invitation.as_ref().filter(|earlier| earlier.address == address);
+        let token = earlier.and_then(|earlier| earlier.token.clone());
+        self.join(Invitation { token, ..Invitation::to(address) })
+    }
+
+    pub(super) fn connect(&self, invitation: &Invitation) -> Result<(Client, Simulation)> {
+        let joining = invitation.joining(&self.game.rules);
+        let joining = match self.person().filter(|_| !invitation.spectates) {
             Some(feed) => {
                 let data = F::join_data(self.menus.name.clone());
                 data.into_iter().fold(joining, Joining::join_data).feed(feed)
             }
             None => joining.seats(0),
         };
-        joining.connect(WebClient::connect(address)?)
+        joining.connect(WebClient::connect(&invitation.address)?)
     }
 
     pub(super) fn enter(
@@ -198,7 +210,7 @@ impl<F: Front> Shell<F> {
 
     pub(super) fn with_client<T>(&self, work: impl FnOnce(&mut Client) -> T) -> Option<T> {
         match self.mode {
-            Mode::Guest(_) => self.engine.with_driver(work).ok(),
+            Mode::Guest => self.engine.with_driver(work).ok(),
             _ => self.engine.with_driver(|host: &mut Host| work(host.client())).ok(),
         }
     }
@@ -240,6 +252,15 @@ impl<F: Front> Shell<F> {
         }
         while let Some(news) = self.with_client(Client::poll).flatten() {
             match news {
+                News::Joined(_) if self.mode == Mode::Guest => {
+                    let ticket = self.with_client(|client| client.ticket()).flatten();
+                    if let Some(invitation) = &mut self.invitation {
+                        invitation.ticket = ticket;
+                    }
+                }
+                News::Rejected { why, .. } => {
+                    self.menus.tell(&format!("An order was not carried out: {why}"));
+                }
                 News::Started => self.tick = Some(tick),
                 #[cfg(not(target_family = "wasm"))]
                 News::Desync(report) => {
@@ -287,8 +308,15 @@ impl<F: Front> Shell<F> {
     }
 
     pub(super) fn quick_load(&mut self) -> Result {
-        let save = Slots::for_game(self.game.name)?.load(QUICK)?;
-        let simulation = self.launch.levels.restore(&save, "the quick save")?;
+        let save = Slots::for_game(self.game.name).and_then(|slots| slots.load(QUICK));
+        let restored = save.and_then(|save| self.launch.levels.restore(&save, "the quick save"));
+        let simulation = match restored {
+            Ok(simulation) => simulation,
+            Err(error) => {
+                self.menus.explain(words::failure_to_load(&error), &error);
+                return Ok(());
+            }
+        };
         self.errand = None;
         self.begin(Mode::Alone(None), simulation).map(|()| self.menus.tell("Loaded"))
     }

@@ -2,10 +2,9 @@
 
 use super::matches::{Mode, has_quick_save};
 use super::widgets::{self, choice};
-use super::{Errand, Front, Launch, Shell};
+use super::{Errand, Front, Launch, Shell, words};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
-use crate::net::Joining;
 use crate::render::egui::{self, Key, Modifiers};
 use crate::{Error, Game, Playback, Result};
 
@@ -24,7 +23,7 @@ pub struct Menus {
     pub admits_others: bool,
     /// The one that is chosen, unless that is the first.
     level: Option<&'static str>,
-    address: String,
+    pub address: String,
     /// With the seconds for which it is still to be shown.
     message: Option<(String, f32)>,
 }
@@ -42,6 +41,7 @@ pub enum Choice {
     #[cfg(not(target_family = "wasm"))]
     Host,
     Join,
+    JoinAgain,
     Resume,
     Save,
     Load,
@@ -59,7 +59,7 @@ impl Menus {
             name: launch.name.as_deref().unwrap_or("Player").chars().take(LONGEST_NAME).collect(),
             admits_others: false,
             level: None,
-            address: String::new(),
+            address: launch.address.clone(),
             message: None,
         }
     }
@@ -68,9 +68,21 @@ impl Menus {
         self.message = Some((news.into(), 2.5));
     }
 
+    /// Shows something for long enough to be read and acted on.
+    pub fn advise(&mut self, advice: &str) {
+        self.message = Some((advice.into(), 10.0));
+    }
+
+    /// For what a player can run into. A page would show the cause too, were it logged as a warning.
+    pub fn explain(&mut self, advice: &str, cause: &Error) {
+        Logger::new("game").log(Level::Info, cause);
+        self.advise(advice);
+    }
+
+    /// For a fault in the game or its files.
     pub fn complain(&mut self, error: &Error) {
         Logger::new("game").log(Level::Error, error);
-        self.message = Some((error.to_string(), 10.0));
+        self.advise(&error.to_string());
     }
 }
 
@@ -87,15 +99,16 @@ impl<F: Front> Shell<F> {
                 .map(|outcome| self.engine.with_simulation(|sim| outcome(sim.world())));
             outcome.and_then(Result::ok).unwrap_or("The game is over".into())
         };
-        let (farewell, is_playing) = self
-            .with_client(|own| (own.farewell().cloned(), own.is_playing()))
-            .unwrap_or((None, true));
-        Some(match (&self.mode, farewell) {
+        let ending = self.with_client(|client| {
+            client.farewell().map(|farewell| words::ending(farewell, client.ticket().is_some()))
+        });
+        let is_playing = self.with_client(|client| client.is_playing()).unwrap_or(true);
+        Some(match (&self.mode, ending.flatten()) {
             (Mode::Menu, _) => Cover::Main,
             _ if matches!(is_over, Ok(true)) => Cover::Result(outcome()),
-            (_, Some(farewell)) => Cover::Result(format!("The match has ended; {farewell}")),
-            (Mode::Guest(address), _) if !is_playing => {
-                Cover::Waiting(format!("Waiting for the server at {address}"))
+            (_, Some(ending)) => Cover::Result(ending),
+            (Mode::Guest, _) if !is_playing => {
+                Cover::Waiting(format!("Waiting for the server at {}", self.menus.address))
             }
             _ if self.menus.is_open => Cover::Pause,
             _ if matches!(is_finished, Ok(true))
@@ -112,11 +125,18 @@ impl<F: Front> Shell<F> {
         let is_alone = matches!(self.mode, Mode::Alone(_));
         let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
         self.menus.is_open ^= matches!(cover, None | Some(Cover::Pause)) && pressed(Key::Escape);
+        let has_ended = matches!(cover, Some(Cover::Result(_)));
+        let mut chosen = None;
         // A game that is over is not worth the save that it would replace.
-        let save = (!matches!(cover, Some(Cover::Result(_)))).then_some((Key::F5, Choice::Save));
-        let keys = save.into_iter().chain([(Key::F9, Choice::Load)]);
-        let mut chosen =
-            keys.into_iter().find(|(key, _)| is_alone && pressed(*key)).map(|(_, own)| own);
+        if pressed(Key::F5) && !has_ended && self.mode != Mode::Menu {
+            chosen = Some(Choice::Save);
+        }
+        if pressed(Key::F9) {
+            chosen = Some(Choice::Load);
+        }
+        if !is_alone && self.mode != Mode::Menu && chosen.take().is_some() {
+            self.menus.advise(words::NOT_ALONE);
+        }
         match cover {
             Some(cover) => {
                 widgets::card(ui, |ui| chosen = self.show_cover(ui, cover).or(chosen.take()));
@@ -132,6 +152,7 @@ impl<F: Front> Shell<F> {
             // A frame that took long must not use it up unseen.
             *seconds -= ui.input(|input| input.unstable_dt).clamp(0.0, 0.1);
         } else if self.engine.is_paused()
+            && !has_ended
             && !self.holds_pause
             && !self.menus.is_open
             && !self.launch.is_for_a_picture
@@ -144,13 +165,14 @@ impl<F: Front> Shell<F> {
 
     fn show_cover(&mut self, ui: &mut egui::Ui, cover: Cover) -> Option<Choice> {
         let (is_alone, mut chosen) = (matches!(self.mode, Mode::Alone(_)), None);
+        let mut is_address_entered = false;
         let mut offer = |ui: &mut egui::Ui, is_offered: bool, text: &str, own: Choice| {
             if is_offered && choice(ui, text) {
                 chosen = Some(own);
             }
         };
         match cover {
-            Cover::Main => self.show_main(ui, &mut offer),
+            Cover::Main => is_address_entered = self.show_main(ui, &mut offer),
             Cover::Pause => {
                 let (title, way_on) = match (self.menus.is_lobby, self.engine.is_paused()) {
                     (true, _) => ("Waiting for players", "Start"),
@@ -178,18 +200,20 @@ impl<F: Front> Shell<F> {
                 lines.for_each(|line| _ = ui.label(line));
                 ui.add_space(6.0);
                 offer(ui, is_alone, "Play again", Choice::Play);
+                offer(ui, self.mode == Mode::Guest, "Join again", Choice::JoinAgain);
                 offer(ui, true, "Leave", Choice::Leave);
             }
         }
         offer(ui, !IS_BROWSER, "Quit", Choice::Quit);
-        chosen
+        chosen.or(is_address_entered.then_some(Choice::Join))
     }
 
+    /// It says whether Enter was pressed in the address field.
     fn show_main(
         &mut self,
         ui: &mut egui::Ui,
         offer: &mut impl FnMut(&mut egui::Ui, bool, &str, Choice),
-    ) {
+    ) -> bool {
         let Self { menus, game, .. } = self;
         widgets::title(ui, &game.name.to_uppercase());
         game.about.into_iter().for_each(|about| _ = ui.label(about));
@@ -215,8 +239,9 @@ impl<F: Front> Shell<F> {
             offer(ui, true, "Host", Choice::Host);
             ui.checkbox(&mut menus.admits_others, "Let other machines in");
         }
-        ui.add(widgets::field(&mut menus.address, "A server's join address"));
+        let address = ui.add(widgets::field(&mut menus.address, "A server's join address"));
         offer(ui, true, "Join", Choice::Join);
+        address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
     }
 
     pub(super) fn obey(&mut self, chosen: Choice) -> Result {
@@ -225,6 +250,8 @@ impl<F: Front> Shell<F> {
             .map(|(_, path)| *path)
             .filter(|_| self.launch.levels.chosen.is_none());
         let level = self.menus.level.or(first).map(String::from);
+        // It was about what was chosen before.
+        self.menus.message = None;
         if self.launch.is_of_one_match && matches!(chosen, Choice::Play | Choice::Leave) {
             if let Some(hooks) = self.before_save() {
                 self.errand = Some(Box::pin(async {
@@ -240,21 +267,21 @@ impl<F: Front> Shell<F> {
             Choice::Play => self.load(Mode::Alone(None), level),
             #[cfg(not(target_family = "wasm"))]
             Choice::Host => self.load(Mode::Host(None), level),
-            Choice::Join => {
-                self.join(
-                    self.menus.address.parse()?,
-                    Joining::new(self.game.rules.clone()),
-                    false,
-                )?;
-                self.errand = None;
-            }
+            Choice::Join => self.join_typed()?,
+            Choice::JoinAgain => self.invitation.clone().map_or(Ok(()), |own| self.join(own))?,
             Choice::Resume => {
                 self.menus.is_open = false;
                 self.engine.resume("the menu");
             }
             Choice::Save => self.quick_save(),
             Choice::Load => self.quick_load()?,
-            Choice::Leave => self.load(Mode::Menu, None),
+            Choice::Leave => {
+                self.load(Mode::Menu, None);
+                // The seat is not held while the menu's level loads.
+                if self.mode == Mode::Guest {
+                    self.leave()?;
+                }
+            }
             Choice::Quit => self.engine.quit(),
         }
         Ok(())

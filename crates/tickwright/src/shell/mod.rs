@@ -5,10 +5,16 @@ pub mod browser;
 mod front;
 #[cfg(not(target_family = "wasm"))]
 mod hosting;
+mod invitation;
 mod launch;
 mod matches;
 mod menus;
+#[cfg(test)]
+mod tests;
+#[cfg(target_family = "wasm")]
+mod visit;
 mod widgets;
+mod words;
 
 use std::cell::RefCell;
 use std::pin::Pin;
@@ -16,6 +22,7 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 pub use front::{Frame, Front, Onlooker, Warp};
+pub use invitation::Invitation;
 #[cfg(not(target_family = "wasm"))]
 pub use launch::Remains;
 pub use launch::{Launch, Opening};
@@ -39,6 +46,11 @@ struct Shell<F> {
     front: Rc<RefCell<Option<F>>>,
     mode: Mode,
     menus: Menus,
+    /// That of the match which it has joined, or last did.
+    invitation: Option<Invitation>,
+    /// What was last stored for a reload.
+    #[cfg(target_family = "wasm")]
+    visit: visit::Visit,
     /// What is being loaded or saved.
     errand: Option<Pin<Box<dyn Future<Output = Result<Errand>>>>>,
     recorder: Option<Recorder>,
@@ -86,6 +98,9 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
         screen: screen.clone(),
         front,
         mode: Mode::Menu,
+        invitation: None,
+        #[cfg(target_family = "wasm")]
+        visit: visit::Visit::default(),
         errand: None,
         recorder: None,
         tick: None,
@@ -112,6 +127,8 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
         let shell = &mut *shell.borrow_mut();
         // The engine's options hold the front, which may hold the engine.
         shell.front.take();
+        #[cfg(target_family = "wasm")]
+        shell.keep_seat();
         shell.leave()
     });
     Ok(engine)
@@ -131,6 +148,9 @@ impl<F: Front> Shell<F> {
         self.hold_pause();
         #[cfg(not(target_family = "wasm"))]
         self.share_pause();
+        #[cfg(target_family = "wasm")]
+        self.keep_visit();
+        self.keep_in_touch(seconds.into());
         match followed.and(chosen) {
             Err(error) if self.launch.is_for_a_picture => {
                 self.launch.remains.borrow_mut().failure = Some(error);
@@ -151,8 +171,11 @@ impl<F: Front> Shell<F> {
         self.errand = None;
         match outcome {
             Ok(Errand::Loaded(mode, simulation)) => self.begin(mode, *simulation),
-            Ok(Errand::Saved(outcome)) => {
-                outcome?;
+            Ok(Errand::Saved(Err(error))) => {
+                self.menus.explain(words::failure_to_save(&error), &error);
+                Ok(())
+            }
+            Ok(Errand::Saved(Ok(()))) => {
                 self.menus.has_save = true;
                 self.menus.tell("Saved");
                 Ok(())

@@ -15,12 +15,19 @@ fn frame(margin: i8) -> egui::Frame {
     egui::Frame::new().fill(SHADE).corner_radius(8).inner_margin(margin)
 }
 
+/// So wide, or as wide as fits on the screen with this margin at each side.
+fn fitted(ui: &egui::Ui, width: f32, margin: f32) -> f32 {
+    (ui.available_width() - 2.0 * margin).clamp(0.0, width)
+}
+
 /// A column in the middle of the screen.
 pub fn card(ui: &egui::Ui, show: impl FnOnce(&mut egui::Ui)) {
     let height = ui.available_height() - 40.0;
+    let width = fitted(ui, WIDTH, 26.0);
     area(ui, "menu", Align2::CENTER_CENTER, [0.0; 2]).show(ui, |ui| {
         frame(18).show(ui, |ui| {
-            ui.set_width(WIDTH);
+            ui.set_width(width);
+            ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Wrap);
             ui.set_max_height(height);
             ui.spacing_mut().item_spacing.y = 8.0;
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(15.0));
@@ -34,8 +41,8 @@ pub fn title(ui: &mut egui::Ui, text: &str) {
 }
 
 pub fn choice(ui: &mut egui::Ui, text: &str) -> bool {
-    ui.add(egui::Button::new(RichText::new(text).size(18.0)).min_size([WIDTH, 32.0].into()))
-        .clicked()
+    let size = egui::vec2(ui.available_width(), 32.0);
+    ui.add(egui::Button::new(RichText::new(text).size(18.0)).min_size(size)).clicked()
 }
 
 pub fn field<'a>(text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
@@ -53,25 +60,35 @@ pub fn copyable(ui: &mut egui::Ui, label: &str, text: &str) {
 
 /// The controls, in a corner.
 pub fn legend<'a>(ui: &egui::Ui, controls: impl Iterator<Item = (&'a str, &'a str)>) {
+    let column_width = fitted(ui, 2.0 * WIDTH, 21.0) / 2.0;
     area(ui, "controls", Align2::LEFT_BOTTOM, [8.0, -8.0]).interactable(false).show(ui, |ui| {
         frame(8).multiply_with_opacity(0.7).show(ui, |ui| {
             ui.spacing_mut().interact_size.y = 14.0;
-            egui::Grid::new("controls").spacing([10.0, 1.0]).show(ui, |ui| {
-                for (keys, action) in controls {
-                    ui.label(RichText::new(keys).size(12.0).color(Color32::WHITE));
-                    ui.label(RichText::new(action).size(12.0));
-                    ui.end_row();
-                }
-            });
+            egui::Grid::new("controls").spacing([10.0, 1.0]).max_col_width(column_width).show(
+                ui,
+                |ui| {
+                    for (keys, action) in controls {
+                        ui.label(RichText::new(keys).size(12.0).color(Color32::WHITE));
+                        ui.label(RichText::new(action).size(12.0));
+                        ui.end_row();
+                    }
+                },
+            );
         });
     });
 }
 
+/// News, at the foot of the screen.
 pub fn toast(ui: &egui::Ui, text: &str) {
-    let area =
-        area(ui, "message", Align2::CENTER_BOTTOM, [0.0, -16.0]).order(egui::Order::Foreground);
-    area.interactable(false).show(ui, |ui| {
-        ui.set_max_width(2.0 * WIDTH);
-        frame(10).show(ui, |ui| ui.label(RichText::new(text).size(16.0).color(Color32::WHITE)));
+    notice(ui, area(ui, "message", Align2::CENTER_BOTTOM, [0.0, -16.0]), text);
+}
+
+fn notice(ui: &egui::Ui, area: egui::Area, text: &str) {
+    // An area would offer the text only the width that its last text had.
+    let width = fitted(ui, 2.0 * WIDTH, 18.0);
+    let font = egui::FontId::proportional(16.0);
+    let lines = ui.painter().layout(text.into(), font, Color32::WHITE, width);
+    area.order(egui::Order::Foreground).interactable(false).show(ui, |ui| {
+        frame(10).show(ui, |ui| ui.label(lines));
     });
 }

@@ -1,16 +1,16 @@
 //! A client's end.
 
+use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak, mpsc};
 use std::time::Duration;
 
 use tickwright_core::Result;
-use tokio::time::{sleep, timeout};
-use wtransport::error::ConnectingError;
-use wtransport::quinn::TransportConfig;
-use wtransport::tls::Sha256Digest;
-use wtransport::{ClientConfig, Connection, Endpoint};
+use tokio::net::lookup_host;
+use tokio::time::sleep;
+use wtransport::Connection;
 
-use super::{DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings};
+use super::race::{Failure, race};
+use super::{DATAGRAM_SIZE, JoinAddress, WAITING};
 use crate::background::Background;
 use crate::error::error;
 use crate::{Peer, Transport};
@@ -74,54 +74,77 @@ async fn keep_connected(
     place: &Mutex<Option<Connection>>,
     arrivals: &mpsc::SyncSender<Result<Vec<u8>>>,
 ) -> Result {
-    const ATTEMPT: Duration = Duration::from_secs(4);
-    let config = ClientConfig::builder().with_bind_default();
-    let config = match address.pin {
-        Some(pin) => config.with_server_certificate_hashes([Sha256Digest::new(pin)]),
-        None => config.with_native_certs(),
-    };
-    let mut config = config.build();
-    config.quic_config_mut().transport_config(Arc::<TransportConfig>::new(quic_settings()));
-    let endpoint =
-        Endpoint::client(config).map_err(|cause| error!(Io, "cannot open a socket: {cause}"))?;
-    let mut has_connected = false;
+    let mut last_reached = None;
     loop {
-        match timeout(ATTEMPT, endpoint.connect(address.url())).await {
-            Ok(Ok(connection)) => {
-                has_connected = true;
-                *place.lock().unwrap_or_else(PoisonError::into_inner) = Some(connection.clone());
-                while let Ok(datagram) = connection.receive_datagram().await {
-                    _ = arrivals.try_send(Ok(datagram.to_vec()));
-                }
+        if let Some(connection) = connect(address, last_reached).await? {
+            last_reached = Some(connection.remote_address());
+            *place.lock().unwrap_or_else(PoisonError::into_inner) = Some(connection.clone());
+            while let Ok(datagram) = connection.receive_datagram().await {
+                _ = arrivals.try_send(Ok(datagram.to_vec()));
             }
-            Ok(Err(cause)) => explain(address, &cause, has_connected)?,
-            Err(_) => {}
         }
         sleep(Duration::from_millis(250)).await;
     }
 }
 
-/// The error, unless trying again may mend it.
-fn explain(address: &JoinAddress, cause: &ConnectingError, has_connected: bool) -> Result {
-    let (url, words) = (address.url(), cause.to_string());
-    match cause {
-        ConnectingError::ConnectionError(_) if words.contains("certificate") => {
-            Err(match address.pin {
-                Some(_) => error!(
-                    Network,
-                    "the certificate at {url} is not the one in the join address, or has run out; ask for the server's present address ({words})"
-                ),
-                None => error!(
-                    Network,
-                    "the certificate at {url} is not trusted; give the whole join address, with what follows `#` ({words})"
-                ),
-            })
-        }
-        ConnectingError::ConnectionError(_) => Ok(()),
-        // The name was good, so it is the network that has gone.
-        ConnectingError::DnsLookup(_) | ConnectingError::DnsNotFound if has_connected => Ok(()),
-        _ => Err(error!(Network, "cannot connect to {url}: {words}")),
+/// Tries each of the host's addresses once. There is no error if trying again may mend it.
+async fn connect(
+    address: &JoinAddress,
+    last_reached: Option<SocketAddr>,
+) -> Result<Option<Connection>> {
+    let candidates: Vec<_> = match lookup_host(address.authority()).await {
+        Ok(found) => found.collect(),
+        Err(cause) => return explain_lookup(address, &cause, last_reached).map(|()| None),
+    };
+    match race(address, &candidates).await {
+        Ok(connection) => Ok(Some(connection)),
+        Err(failures) => explain(address, &failures, last_reached).map(|()| None),
     }
+}
+
+fn explain_lookup(
+    address: &JoinAddress,
+    cause: &std::io::Error,
+    last_reached: Option<SocketAddr>,
+) -> Result {
+    // The name was good, so it is the network that has gone.
+    if last_reached.is_some() {
+        return Ok(());
+    }
+    Err(error!(Network, "cannot connect to {}: {cause}", address.url()))
+}
+
+/// The error, unless trying again may mend it.
+fn explain(
+    address: &JoinAddress,
+    failures: &[(SocketAddr, Failure)],
+    last_reached: Option<SocketAddr>,
+) -> Result {
+    let url = address.url();
+    let has_no_socket = failures.iter().all(|(_, own)| matches!(own, Failure::NoSocket(_)));
+    // Once it is known where the server is, what is at the host's other addresses is of no account.
+    let telling = failures.iter().filter(|(at, _)| last_reached.is_none_or(|known| known == *at));
+    for (_, failure) in telling {
+        return Err(match failure {
+            Failure::Certificate(words) if address.pin.is_some() => {
+                tracing::debug!("{url}: {words}");
+                error!(
+                    Network,
+                    "the server at {url} is not the one in the join address; ask for its present address"
+                )
+            }
+            Failure::Certificate(words) => error!(
+                Network,
+                "the certificate at {url} is not trusted; give the whole join address, with what follows `#` ({words})"
+            ),
+            Failure::Other(words) => error!(Network, "cannot connect to {url}: {words}"),
+            Failure::NoSocket(cause) if has_no_socket => {
+                error!(Io, "cannot open a socket for {url}: {cause}")
+            }
+            Failure::NoSocket(_) | Failure::NoAnswer => continue,
+        });
+    }
+    Ok(())
 }
 
 impl Transport for WebClient {
@@ -160,10 +183,20 @@ mod tests {
     #[test]
     fn a_name_that_does_not_resolve_is_an_error_only_if_it_never_has() {
         let address = "https://localhost:4433".parse().unwrap();
-        let lookup = ConnectingError::DnsLookup(std::io::Error::other("no route"));
-        for cause in [ConnectingError::DnsNotFound, lookup] {
-            assert!(explain(&address, &cause, false).is_err());
-            assert!(explain(&address, &cause, true).is_ok());
-        }
+        let cause = std::io::Error::other("no route");
+        assert!(explain_lookup(&address, &cause, None).is_err());
+        assert!(explain_lookup(&address, &cause, Some(([127, 0, 0, 1], 4433).into())).is_ok());
+    }
+
+    #[test]
+    fn a_system_without_ipv6_is_an_error_only_for_a_host_that_has_nothing_else() {
+        let address = "https://localhost:4433".parse().unwrap();
+        let no_socket = Failure::NoSocket(std::io::ErrorKind::Unsupported.into());
+        let failures = [
+            ("[::1]:4433".parse().unwrap(), no_socket),
+            ("127.0.0.1:4433".parse().unwrap(), Failure::NoAnswer),
+        ];
+        assert!(explain(&address, &failures, None).is_ok());
+        assert!(explain(&address, &failures[..1], None).is_err());
     }
 }

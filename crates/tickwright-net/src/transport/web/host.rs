@@ -1,7 +1,8 @@
 //! The server's end.
 
 use std::collections::BTreeMap;
-use std::net::SocketAddr;
+use std::io;
+use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
@@ -10,7 +11,9 @@ use bytes::Bytes;
 use tickwright_core::Result;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
+use wtransport::config::Ipv6DualStackConfig;
 use wtransport::endpoint::IncomingSession;
+use wtransport::endpoint::endpoint_side::Server;
 use wtransport::tls::rustls;
 use wtransport::{Connection, Endpoint, ServerConfig};
 
@@ -53,16 +56,15 @@ enum Arrival {
 }
 
 impl WebHost {
-    /// Listens on a UDP address. With port 0 the system picks one.
+    /// Listens on a UDP address. With port 0 the system picks one. `[::]` is every interface, by
+    /// IPv4 and, if the system has it, by IPv6.
     pub fn listen(address: SocketAddr, certificate: Certificate) -> Result<Self> {
         let failed = |cause| error!(Io, "cannot listen on {address}: {cause}");
-        let pin = certificate.identity.certificate_chain().as_slice()[0].hash();
-        let config = ServerConfig::builder().with_bind_address(address);
-        let config =
-            config.with_custom_tls_and_transport(tls(&certificate)?, quic_settings()).build();
+        let pin = certificate.pin();
+        let tls = tls(certificate)?;
         let (sender, arrivals) = mpsc::channel();
         let (bound, thread) = Background::start("webtransport", |stopped| {
-            let endpoint = Endpoint::server(config)?;
+            let endpoint = bind(address, &tls)?;
             Ok((endpoint.local_addr()?, async move {
                 tokio::select! { () = accept(&endpoint, sender) => {}, _ = stopped => {} }
                 endpoint.close(0u8.into(), b"");
@@ -71,16 +73,11 @@ impl WebHost {
         })
         .map_err(failed)?;
         let host = match bound {
-            SocketAddr::V4(own) if own.ip().is_unspecified() => "127.0.0.1".into(),
-            SocketAddr::V6(own) if own.ip().is_unspecified() => "[::1]".into(),
+            _ if bound.ip().is_unspecified() => "127.0.0.1".into(),
             SocketAddr::V4(own) => own.ip().to_string(),
             SocketAddr::V6(own) => format!("[{}]", own.ip()),
         };
-        let address = JoinAddress {
-            host,
-            port: bound.port(),
-            pin: certificate.is_pinned.then(|| *pin.as_ref()),
-        };
+        let address = JoinAddress { host, port: bound.port(), pin };
         Ok(Self { address, sessions: BTreeMap::new(), arrivals, _thread: thread })
     }
 
@@ -91,28 +88,38 @@ impl WebHost {
     }
 }
 
-/// The library's own way to this panics on a key that is not the certificate's.
-#[allow(deprecated, reason = "it is the provider that the library uses too")]
-fn tls(Certificate { identity, .. }: &Certificate) -> Result<rustls::ServerConfig> {
-    let failed =
-        |cause: &dyn std::fmt::Display| error!(Argument, "the certificate cannot be used: {cause}");
-    let chain = identity.certificate_chain().as_slice().iter().map(|own| own.der().to_vec().into());
-    let key =
-        identity.private_key().secret_der().to_vec().try_into().map_err(|cause| failed(&cause))?;
-    let mut tls = rustls::ServerConfig::builder_with_provider(
-        rustls::crypto::ring::default_provider().into(),
-    )
-    .with_protocol_versions(&[&rustls::version::TLS13])
-    .and_then(|builder| builder.with_no_client_auth().with_single_cert(chain.collect(), key))
-    .map_err(|cause| failed(&cause))?;
+fn tls(certificate: Certificate) -> Result<rustls::ServerConfig> {
+    let provider = rustls::crypto::ring::default_provider();
+    let mut tls = rustls::ServerConfig::builder_with_provider(provider.into())
+        .with_protocol_versions(&[&rustls::version::TLS13])
+        .map_err(|cause| error!(Network, "cannot set up encryption: {cause}"))?
+        .with_no_client_auth()
+        .with_cert_resolver(certificate.into_resolver()?);
     tls.alpn_protocols = vec![wtransport::tls::WEBTRANSPORT_ALPN.to_vec()];
     Ok(tls)
 }
 
-async fn accept(
-    endpoint: &Endpoint<wtransport::endpoint::endpoint_side::Server>,
-    arrivals: mpsc::Sender<(Peer, Arrival)>,
-) {
+fn bind(address: SocketAddr, tls: &rustls::ServerConfig) -> io::Result<Endpoint<Server>> {
+    let builder = ServerConfig::builder();
+    let builder = match address {
+        // Left to themselves, some systems would keep IPv4 out.
+        SocketAddr::V6(any) if any.ip().is_unspecified() => {
+            builder.with_bind_address_v6(any, Ipv6DualStackConfig::Allow)
+        }
+        _ => builder.with_bind_address(address),
+    };
+    let config = builder.with_custom_tls_and_transport(tls.clone(), quic_settings()).build();
+    let is_both_families = address.is_ipv6() && address.ip().is_unspecified();
+    match Endpoint::server(config) {
+        // A system that has no IPv6 says so in many ways.
+        Err(cause) if is_both_families && cause.kind() != io::ErrorKind::AddrInUse => {
+            bind((Ipv4Addr::UNSPECIFIED, address.port()).into(), tls)
+        }
+        bound => bound,
+    }
+}
+
+async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arrival)>) {
     let handshakes = Arc::new(Semaphore::new(limits::HANDSHAKES));
     for peer in (1..).map(Peer) {
         let incoming = endpoint.accept().await;

@@ -5,6 +5,7 @@
 mod certificate;
 mod client;
 mod host;
+mod race;
 
 use std::sync::Arc;
 use std::time::Duration;

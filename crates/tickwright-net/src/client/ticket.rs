@@ -1,0 +1,52 @@
+//! What brings a player back to their seats.
+
+use std::fmt;
+use std::str::FromStr;
+
+use tickwright_core::{Error, Result};
+
+use super::Client;
+use crate::error::error;
+
+/// A player's claim to their seats, which a server gives each client that it admits.
+///
+/// A client shows it by itself when it connects again. To come back in another process, or after a
+/// page is reloaded, keep [`Client::ticket`] as text and give it to
+/// [`Joining::ticket`](crate::Joining::ticket). It is a secret: whoever has it can take the seats.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct Ticket(pub(super) u128);
+
+impl Client {
+    /// Its claim to its seats, once it has been admitted.
+    pub fn ticket(&self) -> Option<Ticket> {
+        self.ticket.map(Ticket)
+    }
+
+    /// Ends the client without leaving the match. The server keeps its seats as it does for one
+    /// whose connection is lost, and its [ticket](Self::ticket) gets them back.
+    pub fn suspend(mut self) {
+        self.dial.link = None;
+    }
+}
+
+impl fmt::Display for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+impl fmt::Debug for Ticket {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Ticket(..)")
+    }
+}
+
+impl FromStr for Ticket {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        let bytes = hex::FromHex::from_hex(text.trim());
+        let bytes = bytes.map_err(|_| error!(Argument, "a ticket has 32 hexadecimal digits"))?;
+        Ok(Self(u128::from_be_bytes(bytes)))
+    }
+}

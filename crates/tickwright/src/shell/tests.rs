@@ -1,0 +1,95 @@
+//! The menus, worked as a player does, on a screen the size of a phone's.
+
+use super::{Launch, Opening};
+use crate::engine::Engine;
+use crate::math::UVec2;
+use crate::render::egui::{Event, Key, Modifiers, PointerButton, Rect};
+use crate::render::{Graphics, Screen};
+use crate::{Game, Rules};
+
+const SIZE: UVec2 = UVec2::new(320, 600);
+
+struct Desk {
+    engine: Engine,
+    screen: Screen,
+}
+
+impl Desk {
+    fn new() -> Self {
+        let game = Game::new("a game that has never been saved", Rules::new(), "name = 'one'");
+        let screen = Screen::offscreen(SIZE, Graphics::new()).unwrap();
+        let launch = Launch::new(Opening::Menu, game.levels());
+        let engine = (game.shell)(game, launch, &screen).unwrap();
+        pollster::block_on(engine.start()).unwrap();
+        Self { engine, screen }
+    }
+
+    fn frames(&self, count: usize) {
+        (0..count).for_each(|_| self.engine.frame(0.01).unwrap());
+    }
+
+    fn place_of(&self, start: &str) -> Option<Rect> {
+        let texts = self.screen.texts();
+        texts.into_iter().find(|(text, _)| text.starts_with(start)).map(|(_, place)| place)
+    }
+
+    /// Waits for a text that starts so, and sees that nothing on the screen is cut off.
+    #[track_caller]
+    fn find(&self, start: &str) -> Rect {
+        for _ in 0..6000 {
+            self.frames(1);
+            if self.place_of(start).is_some() {
+                break;
+            }
+            std::thread::sleep(std::time::Duration::from_millis(10));
+        }
+        // What is new takes a few frames to settle.
+        self.frames(3);
+        let texts = self.screen.texts();
+        for (text, place) in &texts {
+            assert!(place.left() > 4.0 && place.right() < SIZE.x as f32 - 4.0, "{text}: {place}");
+        }
+        self.place_of(start).unwrap_or_else(|| panic!("no {start:?} among {texts:?}"))
+    }
+
+    fn send(&self, event: Event) {
+        self.screen.send(event);
+        self.frames(1);
+    }
+
+    #[track_caller]
+    fn click(&self, start: &str) {
+        let pos = self.find(start).center();
+        self.send(Event::PointerMoved(pos));
+        for pressed in [true, false] {
+            let (button, modifiers) = (PointerButton::Primary, Modifiers::NONE);
+            self.send(Event::PointerButton { pos, button, pressed, modifiers });
+        }
+    }
+
+    fn press(&self, key: Key) {
+        for pressed in [true, false] {
+            let modifiers = Modifiers::NONE;
+            self.send(Event::Key { key, physical_key: None, pressed, repeat: false, modifiers });
+        }
+    }
+
+    fn enter_address(&self, address: &str) {
+        self.click("A server's join address");
+        self.send(Event::Paste(address.into()));
+        self.press(Key::Enter);
+    }
+}
+
+#[test]
+fn mistakes_are_met_with_a_players_words_that_fit_the_screen() {
+    let desk = Desk::new();
+    desk.click("Join");
+    desk.find("Type or paste the address");
+    desk.enter_address("my friend's computer");
+    desk.find("That is not a server's address");
+    desk.click("Play");
+    desk.find("F5, F9");
+    desk.press(Key::F9);
+    desk.find("There is no saved game yet");
+}
