@@ -38,6 +38,13 @@ pub enum Situation {
 #[state(name = "space::Reframed")]
 pub struct Reframed(pub ReferenceFrame);
 
+impl Reframed {
+    /// For one that moves in the frame `natural`, and is to be given in `wanted`.
+    pub fn unless_in(natural: ReferenceFrame, wanted: ReferenceFrame) -> Option<Self> {
+        (natural != wanted).then_some(Self(wanted))
+    }
+}
+
 impl<'w> Chart<'w> {
     pub(crate) fn of(world: &'w World) -> Result<Self> {
         Ok(Self { world, around: Surroundings::of(world)? })
@@ -144,7 +151,12 @@ impl<'w> Chart<'w> {
     }
 
     /// In the frame that its state is in.
-    fn natural_motion(&self, entity: Entity, tick: u64, fraction: f64) -> Result<Motion> {
+    pub(crate) fn natural_motion(
+        &self,
+        entity: Entity,
+        tick: u64,
+        fraction: f64,
+    ) -> Result<Motion> {
         if let Some(course) = Course::of(self.world, entity) {
             return course.motion(&self.around, tick, fraction);
         }

@@ -18,6 +18,8 @@ pub struct Loaded {
     tick: u64,
     systems: BTreeMap<Address, Arc<Body>>,
     pub log: Log,
+    /// What subscribers have yet to be told.
+    news: Vec<Happening>,
 }
 
 impl Loaded {
@@ -34,11 +36,18 @@ impl Loaded {
 
     fn note(&mut self, happening: Happening) {
         self.log.add(Entry { tick: self.tick, entity: None, happening });
+        self.news.push(happening);
+    }
+
+    /// Starts afresh, since the systems of another galaxy are other systems.
+    fn change_galaxy(&mut self, seed: u64) {
+        let news = self.systems.keys().copied().map(Happening::Unloaded).collect();
+        *self = Self { seed, news, ..Self::default() };
     }
 }
 
 /// Loading. A system that has anything but structures in it is always loaded. What is loaded is not state,
-/// so rules must not act on it.
+/// so rules must not act on it. Each change is a [`Happening`] on the simulation's bus.
 impl Chart<'_> {
     /// Loads the system that an address is in, and gives its star.
     pub fn load(&self, address: Address) -> Result<Arc<Body>> {
@@ -93,9 +102,13 @@ impl Chart<'_> {
         let (memo, seed) = (self.world.memo::<Loaded>(), self.galaxy().seed());
         let loaded = &mut *lock(&memo);
         if loaded.seed != seed {
-            *loaded = Loaded { seed, ..Loaded::default() };
+            loaded.change_galaxy(seed);
         }
         loaded.tick = self.world.tick().number();
-        work(loaded)
+        let outcome = work(loaded);
+        for happening in loaded.news.drain(..) {
+            self.world.announce(happening);
+        }
+        outcome
     }
 }

@@ -9,8 +9,8 @@ use crate::{Address, Chart, ReferenceFrame};
 const KEPT: usize = 256;
 const USUALLY_READ: usize = 32;
 
-/// Something that has happened in space. All but loading is also an event, sent by its entity, which
-/// drains in the next tick.
+/// Something that has happened in space. It is an event, sent by its entity, which drains in the next
+/// tick. Loading is not state, so only a [`Bus`](tickwright_core::Bus)'s subscribers hear of that.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 #[state(name = "space::Happening")]
 #[non_exhaustive]
@@ -40,6 +40,12 @@ pub enum Happening {
     Loaded(Address),
     /// One has been unloaded.
     Unloaded(Address),
+    /// A character has been despawned, at the end of the tick in which its vessel was. To keep it, give
+    /// it [another](crate::Verbs::set_vessel) before then.
+    VesselLost {
+        /// What it belonged to.
+        vessel: Entity,
+    },
 }
 
 /// A line of the log.

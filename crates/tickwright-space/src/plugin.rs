@@ -1,6 +1,6 @@
 //! Adding space to a game's rules.
 
-use tickwright_core::math::DVec3;
+use tickwright_core::math::{DVec3, Quat};
 use tickwright_core::{Entity, Plugin, Rules, Stage, TickRate, World};
 
 use crate::{Catalog, InSpace, Position, Universe, flight, ground, log, on_foot};
@@ -29,7 +29,8 @@ impl Space {
 
 impl Plugin for Space {
     fn add_to(self, rules: Rules) -> Rules {
-        let rules = rules.constant(self.catalog).resource(Universe::default()).locator(locate);
+        let rules = rules.constant(self.catalog).resource(Universe::default());
+        let rules = rules.locator(locate).orienter(orient);
         (rules.plugin(log::register).plugin(ground::register).plugin(flight::register))
             .system_in(Stage::Last, flight::fly)
             .idle(flight::idle)
@@ -46,4 +47,15 @@ fn locate(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
     let motion = chart.motion_at(entity, tick, fraction - 1.0).ok()?;
     let position = chart.galaxy().position(motion, chart.clock().seconds(tick, fraction - 1.0));
     Some(position.ok()? - Position::SUN)
+}
+
+/// Against the axes that do not turn, which are those of [`locate`].
+fn orient(world: &World, entity: Entity, fraction: f64) -> Option<Quat> {
+    let chart = world.chart().ok()?;
+    chart.situation(entity)?;
+    let tick = world.tick().number();
+    let motion = chart.natural_motion(entity, tick, fraction - 1.0).ok()?;
+    let seconds = chart.clock().seconds(tick, fraction - 1.0);
+    let sphere = chart.galaxy().sphere(motion.frame).ok()?;
+    Some(sphere.stop_turning(motion.kinematics(), motion.frame, seconds).rotation.as_quat())
 }

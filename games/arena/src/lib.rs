@@ -5,6 +5,7 @@
 //! | [`pitch`] | classes for a level's markers, bodies, sensors |
 //! | [`runners`] | inputs, a character controller, seats |
 //! | [`shots`] | casts, lag compensation, timers |
+//! | [`lobby`] | telling people from bots |
 //! | [`score`] | triggers, phases, the next level |
 //! | [`controls`] | actions and bindings |
 //! | [`sounds`] | audio from predicted events |
@@ -15,6 +16,7 @@ pub mod bot;
 pub mod controls;
 #[cfg(feature = "window")]
 pub mod front;
+pub mod lobby;
 pub mod pitch;
 pub mod runners;
 pub mod score;
@@ -46,8 +48,10 @@ pub fn rules() -> Rules {
         .class::<runners::Runner>()
         .resource(score::Terms::default())
         .resource(score::Score::default())
+        .resource(lobby::KickOff::At(0))
         .join_data::<runners::Name>()
-        .first_phase(score::Playing)
+        .first_phase(lobby::Lobby)
+        .phase::<score::Playing>()
         .phase::<score::Aftermath>()
         .system(runners::muster)
         .system(shots::shoot)

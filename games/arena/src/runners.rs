@@ -6,6 +6,7 @@ use tickwright::prelude::*;
 use tickwright::scene::Visual;
 
 use crate::controls::Act;
+use crate::lobby::KickOff;
 use crate::pitch::{self, ABYSS, MOVING, Start, Team};
 
 /// In metres a second.
@@ -118,16 +119,18 @@ pub fn muster(world: &mut World) -> Result {
     for seat in seats {
         if runner_of(world, seat).is_none() {
             let line = pitch::place_of::<Start>(world, Team::of(seat)).unwrap_or_default();
-            // From the middle outwards, to one side and the other.
-            let nth = i32::from(seat.0 / 2 % 8);
-            let along = f64::from(if nth % 2 == 0 { -nth - 1 } else { nth }) * 1.25;
-            world.spawn(Runner::new(
-                seat,
-                line + DVec3::new(0.0, f64::from(HEIGHT) / 2.0 + 0.05, along),
-            ))?;
+            world.spawn(Runner::new(seat, line + starting_offset(seat)))?;
         }
     }
     Ok(())
+}
+
+/// Where a seat's runner begins, from the middle of its team's line.
+pub fn starting_offset(seat: Seat) -> DVec3 {
+    // From the middle outwards, to one side and the other.
+    let nth = i32::from(seat.0 / 2 % 8);
+    let along = f64::from(if nth % 2 == 0 { -nth - 1 } else { nth }) * 1.25;
+    DVec3::new(0.0, f64::from(HEIGHT) / 2.0 + 0.05, along)
 }
 
 /// Runs, jumps and falls.
@@ -136,10 +139,14 @@ pub fn run(
     (athlete, character, place): (&Athlete, &mut Character, &mut Transform),
     intents: Inputs<Intent>,
     gravity: Res<Gravity>,
+    kick_off: Res<KickOff>,
     tick: Tick,
     mut deferred: Deferred,
 ) {
-    let intent = intents.get(athlete.seat).map_or_else(Intent::default, |intent| **intent);
+    let mut intent = intents.get(athlete.seat).map_or_else(Intent::default, |intent| **intent);
+    if !kick_off.has_come(tick) {
+        intent = Intent { aim: intent.aim, ..Intent::default() };
+    }
     let is_standing = character.is_grounded() && character.wanted.y <= 0.0;
     let grip = if is_standing { GRIP } else { GRIP_IN_THE_AIR };
     let along = character

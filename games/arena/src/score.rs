@@ -4,6 +4,7 @@ use tickwright::engine::Engine;
 use tickwright::physics::TriggerBegan;
 use tickwright::prelude::*;
 
+use crate::lobby::{KickOff, Lobby};
 use crate::pitch::{self, Ball, Prize, Team};
 
 /// The terms of a match, which a level can set.
@@ -34,6 +35,16 @@ pub struct Score {
     pub blue: u32,
 }
 
+impl Score {
+    /// By how many points a team is ahead, or 0.
+    pub fn lead_of(self, team: Team) -> u32 {
+        match team {
+            Team::Red => self.red.saturating_sub(self.blue),
+            Team::Blue => self.blue.saturating_sub(self.red),
+        }
+    }
+}
+
 /// An event: a team has scored.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Scored(pub Team);
@@ -51,7 +62,13 @@ impl Phase for Playing {
         let (tick, terms, score) =
             (world.tick(), world.resource::<Terms>()?, world.resource::<Score>()?);
         let is_won = score.red.max(score.blue) >= terms.winning_score;
-        if is_won || tick.number() + 1 >= tick.rate().ticks_in(terms.playing_time) {
+        let is_time_up = match *world.resource()? {
+            KickOff::At(start) => {
+                tick.number() + 1 >= start.saturating_add(tick.rate().ticks_in(terms.playing_time))
+            }
+            KickOff::Waiting => false,
+        };
+        if is_won || is_time_up {
             return Ok(Next::replace(Aftermath(Timer::delay(tick, terms.result_time))));
         }
         Ok(Next::stay())
@@ -97,14 +114,20 @@ pub fn expose(engine: &Engine) -> Result {
     })
 }
 
-/// How the match stands, in a line.
-pub fn outcome(world: &World) -> String {
+/// How the match stands, in a few words.
+pub fn headline(world: &World) -> &'static str {
     let Score { red, blue } = world.resource().copied().unwrap_or_default();
-    let headline = match red.cmp(&blue) {
+    match red.cmp(&blue) {
+        _ if world.phase::<Lobby>().is_some() => "Waiting for a player",
         _ if world.phase::<Playing>().is_some() => "Still playing",
         std::cmp::Ordering::Greater => "Red wins",
         std::cmp::Ordering::Less => "Blue wins",
         std::cmp::Ordering::Equal => "A draw",
-    };
-    format!("{headline}; Red has {red} and Blue {blue}")
+    }
+}
+
+/// The same, and the score, in a line.
+pub fn outcome(world: &World) -> String {
+    let Score { red, blue } = world.resource().copied().unwrap_or_default();
+    format!("{}; Red has {red} and Blue {blue}", headline(world))
 }

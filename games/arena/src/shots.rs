@@ -5,6 +5,7 @@ use tickwright::physics::{Cast, Character, Collider, Colliders, Forces};
 use tickwright::prelude::*;
 
 use crate::controls::Act;
+use crate::lobby::KickOff;
 use crate::pitch::SCENERY;
 use crate::runners::{Athlete, Intent};
 
@@ -27,15 +28,20 @@ pub struct Shot {
 }
 
 /// Fires the shots that players ask for.
+#[expect(clippy::too_many_arguments, reason = "they declare what the system touches")]
 pub fn shoot(
     mut shooters: Query<(&mut Athlete, &Transform)>,
     targets: Query<(&Collider, &Trail<Transform>)>,
     colliders: Derived<Colliders>,
     intents: Inputs<Intent>,
     lags: Res<Lags>,
+    kick_off: Res<KickOff>,
     tick: Tick,
     mut deferred: Deferred,
 ) {
+    if !kick_off.has_come(tick) {
+        return;
+    }
     shooters.each(|shooter, (athlete, place)| {
         let intent = intents.get(athlete.seat).filter(|intent| intent.buttons.pressed(Act::Shoot));
         let Some(aim) = intent.and_then(|intent| intent.aim()) else { return };

@@ -16,7 +16,6 @@ const SECTOR: f32 = 400.0;
 const LAUNCH_DISTANCE: f32 = 450.0;
 /// The seconds between its rounds of orders.
 const THINKING_TIME: f32 = 2.0;
-const NAMES: [&str; 4] = ["Red", "Blue", "Green", "Gold"];
 
 /// A bot for each side that has a ship.
 pub fn bots(world: &World) -> Vec<(Seat, Bot)> {
@@ -37,8 +36,7 @@ impl Feed for Bot {
             return Ok(());
         }
         if !controls.world().seats().any(|taken| taken == seat) {
-            let name = NAMES.get(usize::from(seat.0)).map(|name| name.to_string());
-            controls.join(Admiral { name: name.unwrap_or_else(|| format!("Bot {}", seat.0)) })?;
+            controls.join(Admiral { name: Side(seat).name() })?;
         }
         let (world, mut orders) = (controls.world(), Vec::new());
         if world.phase::<Deploy>().is_some() {

@@ -35,6 +35,11 @@ impl Fleet {
     pub fn losses(&self) -> f64 {
         self.lost_tonnage as f64 / (self.tonnage + self.lost_tonnage) as f64
     }
+
+    /// How many ships it has left, for a player to read.
+    pub fn ships_in_words(&self) -> String {
+        if self.ships == 1 { "1 ship".into() } else { format!("{} ships", self.ships) }
+    }
 }
 
 /// Adds new ships to their fleets.

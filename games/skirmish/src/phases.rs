@@ -28,10 +28,12 @@ impl Default for Terms {
     }
 }
 
-/// Ships take orders, and nobody shoots.
+/// Ships take orders, and nobody shoots. While there are only bots that fill seats, it stands still.
 #[derive(State, Clone, Debug, Default, PartialEq)]
 pub struct Deploy {
     ready: BTreeSet<Side>,
+    /// The ticks in which it has waited for a player, which do not count against the time to deploy.
+    waited: u64,
 }
 
 /// The fight, until one side is left standing or time runs out.
@@ -58,8 +60,28 @@ pub enum Decision {
     Draw(u64),
 }
 
+impl Deploy {
+    /// Whether seats are taken, and none by a player who is there. With no seat taken at all, the orders
+    /// come from a tool, and there is nobody to wait for.
+    pub fn is_waiting(world: &World) -> bool {
+        world.seats().next().is_some() && world.players().next().is_none()
+    }
+
+    /// The number of the tick in which the battle begins, unless all are ready sooner.
+    pub fn ends_at(&self, tick: Tick, terms: &Terms) -> u64 {
+        self.waited.saturating_add(tick.rate().ticks_in(terms.deploy_time))
+    }
+}
+
 impl Phase for Deploy {
     fn command(&mut self, world: &mut World, command: &Command) -> Result<Next> {
+        // Whoever takes a seat from a bot is to find its fleet where the level put it, and not yet ready.
+        if Self::is_waiting(world) {
+            return Ok(Next::stay());
+        }
+        if let Some(seat) = command.joined() {
+            self.ready.remove(&Side(seat));
+        }
         match Order::of(command) {
             Some((side, Order::Ready)) => _ = self.ready.insert(side),
             Some((side, order)) => order.obey(world, side)?,
@@ -69,8 +91,12 @@ impl Phase for Deploy {
     }
 
     fn tick(&mut self, world: &mut World) -> Result<Next> {
+        if Self::is_waiting(world) {
+            self.waited += 1;
+            return Ok(Next::stay());
+        }
         let (tick, terms) = (world.tick(), world.resource::<Terms>()?);
-        if tick.number() < tick.rate().ticks_in(terms.deploy_time) && !all_in(world, &self.ready)? {
+        if tick.number() < self.ends_at(tick, terms) && !all_in(world, &self.ready)? {
             return Ok(Next::stay());
         }
         let ends_at = tick.after(terms.battle_time);
@@ -127,24 +153,32 @@ fn all_in(world: &World, sides: &BTreeSet<Side>) -> Result<bool> {
 }
 
 /// What to call a side.
-pub fn name_of(world: &World, Side(seat): Side) -> String {
-    world
-        .join_data::<Admiral>(seat)
-        .map_or_else(|| format!("Side {}", seat.0), |admiral| admiral.name)
+pub fn name_of(world: &World, side: Side) -> String {
+    world.join_data::<Admiral>(side.0).map_or_else(|| side.name(), |admiral| admiral.name)
 }
 
-/// How the match stands, in a line.
+/// How the match stands, in a few words.
+pub fn headline(world: &World) -> String {
+    match world.resource() {
+        Ok(Decision::Victory(side, _)) => format!("{} wins", name_of(world, *side)),
+        Ok(Decision::Draw(_)) => "A draw".into(),
+        _ if world.phase::<Deploy>().is_none() => "Still fighting".into(),
+        _ if Deploy::is_waiting(world) => "Waiting for a player".into(),
+        _ => "Still deploying".into(),
+    }
+}
+
+/// The same, and how each side stands, in a line.
 pub fn outcome(world: &World) -> String {
-    let name = |side| name_of(world, side);
-    let headline = match world.resource() {
-        Ok(Decision::Victory(side, tick)) => format!("{} wins at tick {tick}", name(*side)),
-        Ok(Decision::Draw(tick)) => format!("A draw at tick {tick}"),
-        _ if world.phase::<Deploy>().is_some() => "Still deploying".into(),
-        _ => "Still fighting".into(),
-    };
-    let fleets = world.resource::<Fleets>().into_iter().flat_map(|fleets| &fleets.0);
-    fleets.fold(headline, |line, (side, fleet)| {
-        let (name, ships, lost) = (name(*side), fleet.ships, fleet.losses() * 100.0);
-        format!("{line}; {name} has {ships} ships and lost {lost:.0}% of its tonnage")
-    })
+    let mut parts = vec![headline(world)];
+    for (side, fleet) in world.resource::<Fleets>().into_iter().flat_map(|fleets| &fleets.0) {
+        let name = name_of(world, *side);
+        parts.push(if fleet.surrendered {
+            format!("{name} has surrendered")
+        } else {
+            let lost = fleet.losses() * 100.0;
+            format!("{name} has {} and lost {lost:.0}% of its tonnage", fleet.ships_in_words())
+        });
+    }
+    parts.join("; ")
 }

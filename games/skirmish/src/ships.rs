@@ -54,6 +54,23 @@ pub struct Velocity(pub Vec2);
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Side(pub Seat);
 
+impl Side {
+    const COLOURS: [&str; 4] = ["Red", "Blue", "Green", "Gold"];
+
+    /// The name of the colour that its ships are drawn in. Past four sides, the colours come round again.
+    pub fn colour(self) -> &'static str {
+        Self::COLOURS[usize::from(self.0.0) % Self::COLOURS.len()]
+    }
+
+    /// What it is called when its admiral has no name.
+    pub fn name(self) -> String {
+        match usize::from(self.0.0) / Self::COLOURS.len() {
+            0 => self.colour().into(),
+            round => format!("{} {}", self.colour(), round + 1),
+        }
+    }
+}
+
 /// Which [`Design`] a ship is built to.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
 pub struct Model(pub Row<Design>);

@@ -50,7 +50,7 @@ fn with_no_arguments_and_no_display_bots_play_the_default_battle() {
     let text = String::from_utf8(output.stdout).unwrap();
     let hash = json(&["play", "--level", &level("battle")])["hash"].as_str().unwrap().to_owned();
     assert_eq!(hash.len(), 32);
-    for part in [" wins at tick ", "tick      600\n", " ticks per second", &hash] {
+    for part in [" wins; ", "tick      600\n", " ticks per second", &hash] {
         assert!(text.contains(part), "no {part:?} in:\n{text}");
     }
 }

@@ -1,15 +1,14 @@
 //! The players: each has a pad, a ship, and while they are outside, a character.
 
 use tickwright::prelude::*;
-use tickwright::space::{Address, Chart, InSpace, Motion, Ship, Site, Situation, Structure};
+use tickwright::space::{Address, Chart, InSpace, Motion, Ship, Site, Situation};
 
+use crate::building;
 use crate::helmsman::{Aim, Burn};
 use crate::orders::{self, Order, Refused};
 
 /// From one pad to the next, in metres.
 const PAD_SPACING: f64 = 120.0;
-/// A pad is this far above the highest ground beneath it.
-const PAD_CLEARANCE: f64 = 0.3;
 
 /// What a player joins with.
 #[derive(State, Clone, Debug)]
@@ -91,7 +90,7 @@ fn welcome(world: &mut World, seat: Seat) -> Result {
         Motion::at(Site::new(body, latitude, longitude)?, DVec3::ZERO),
         DVec3::X * PAD_SPACING * f64::from(seat.0),
     )?;
-    let pad = levelled(&chart, Structure::new(format!("pad {}", seat.0), "pad", site))?;
+    let pad = building::pad(&chart, format!("pad {}", seat.0), site)?;
     let start = Motion::at(site, DVec3::Y * pad.height);
     world.verbs().place(pad)?;
     let ship = world.verbs().spawn_ship(start, Ship::default())?;
@@ -105,19 +104,6 @@ pub fn beside(chart: &Chart<'_>, motion: Motion, offset: DVec3) -> Result<Site> 
     let point = Motion::at(motion.frame, motion.position + motion.rotation * offset);
     let fixed = tickwright::space::ReferenceFrame::fixed_to(body);
     Ok(Site::under(body, chart.galaxy().reframe(point, fixed, chart.seconds())?.position))
-}
-
-/// Raises a structure until no terrain shows through its disk.
-pub fn levelled(chart: &Chart<'_>, structure: Structure) -> Result<Structure> {
-    let (body, site) = (chart.galaxy().body(structure.body)?, structure.site()?);
-    let (across, along) = site.up().any_orthonormal_pair();
-    let grid =
-        (-4..=4).flat_map(|x| (-4..=4).map(move |y| across * f64::from(x) + along * f64::from(y)));
-    let around = grid
-        .filter(|own| own.length() < 4.5)
-        .map(|own| site.up() + own * (structure.radius / 4.0 / body.radius()));
-    let highest = around.map(|own| body.terrain_height(own.normalize())).fold(f64::MIN, math::max);
-    Ok(structure.height(highest - body.terrain_height(site.up()) + PAD_CLEARANCE))
 }
 
 /// Where each ship is.

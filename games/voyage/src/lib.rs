@@ -3,12 +3,14 @@
 //! | Module | Shows |
 //! |---|---|
 //! | [`crew`] | ships and structures for those who join, in a phase that is always idle |
+//! | [`building`] | fitting a structure to the ground |
 //! | [`orders`] | commands that call the verbs |
 //! | [`helmsman`] | a system that says when it is idle, so that time can be warped |
 //! | [`autopilot`] | a bot that does too, and plans by conics |
 //! | `front` | terrain with levels of detail, air, stars, a map |
 
 pub mod autopilot;
+pub mod building;
 pub mod crew;
 #[cfg(feature = "window")]
 pub mod front;

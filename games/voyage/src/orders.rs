@@ -2,8 +2,9 @@
 //! tick, and can still act while the host warps.
 
 use tickwright::prelude::*;
-use tickwright::space::{Helm, InSpace, Motion, Ship, Situation, Structure};
+use tickwright::space::{Helm, InSpace, Motion, Ship, Situation};
 
+use crate::building;
 use crate::crew::{self, Pilot};
 use crate::helmsman::{Aim, Burn};
 
@@ -35,7 +36,7 @@ pub enum Order {
     StepOut,
     /// Walks.
     Walk(Stride),
-    /// Puts a hut in front of the character.
+    /// Puts a hut in front of the character, or as near to that as there is room.
     Build,
     /// Goes back into the ship.
     Board,
@@ -145,16 +146,8 @@ fn outside(world: &mut World, walker: Entity, pilot: &mut Pilot, order: Order) -
             return Err("there is nothing left to build with".into());
         }
         Order::Build => {
-            let chart = world.chart()?;
-            let site = crew::beside(&chart, chart.motion(walker)?, DVec3::NEG_Z * 9.0)?;
-            let (id, heading) = (
-                format!("hut {}.{}", pilot.seat.0, pilot.huts),
-                chart.character(walker)?.gait.heading,
-            );
-            let hut = crew::levelled(
-                &chart,
-                Structure::new(id, "hut", site).radius(4.5).heading(heading),
-            )?;
+            let id = format!("hut {}.{}", pilot.seat.0, pilot.huts);
+            let hut = building::hut(&world.chart()?, id, walker)?;
             world.verbs().place(hut)?;
             pilot.huts += 1;
         }

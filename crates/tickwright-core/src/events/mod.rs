@@ -1,5 +1,6 @@
 //! Events: queued and drained inside a tick, and published to the outside after it.
 
+mod announce;
 mod bus;
 mod drain;
 mod ledger;

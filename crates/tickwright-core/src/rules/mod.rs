@@ -40,7 +40,7 @@ pub(crate) use type_table::TypeMap;
 pub(crate) use types::{Message, spelling};
 
 use crate::error::error;
-use crate::math::DVec3;
+use crate::math::{DVec3, Quat};
 use crate::query::Plan;
 use crate::store::Claims;
 use crate::world::IdAllocator;
@@ -264,6 +264,13 @@ impl Rules {
     /// Scenes and a server's sight go by it, and so ask it about an entity in each frame or update.
     pub fn locator(self, locate: fn(&World, Entity, f64) -> Option<DVec3>) -> Self {
         self.with(|book| book.locators.push(locate))
+    }
+
+    /// Adds a way to find which way an entity faces, as a [locator](Self::locator) finds where it is.
+    /// Scenes ask it about each entity that a locator has found, and take its answer in place of the
+    /// rotation of any `Transform`.
+    pub fn orienter(self, orient: fn(&World, Entity, f64) -> Option<Quat>) -> Self {
+        self.with(|book| book.orienters.push(orient))
     }
 
     /// Gives every spawn that has no [`Id`](crate::Id) one from `allocate`, which is called with

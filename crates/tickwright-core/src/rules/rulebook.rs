@@ -64,6 +64,7 @@ pub struct Rulebook {
     pub tables: BTreeMap<String, BTreeSet<String>>,
     pub starts: Vec<Start>,
     pub locators: Vec<fn(&World, Entity, f64) -> Option<DVec3>>,
+    pub orienters: Vec<fn(&World, Entity, f64) -> Option<Quat>>,
     /// What other crates keep with the rules, by its type.
     pub annexes: TypeMap<Arc<dyn Any + Send + Sync>>,
     pub(super) faults: Vec<Error>,

@@ -149,3 +149,8 @@ pub fn has_locators(world: &World) -> bool {
 pub fn located(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
     world.book.locators.iter().find_map(|locate| locate(world, entity, fraction))
 }
+
+/// Which way the first of the rules' orienters that knows an entity says it faces.
+pub fn oriented(world: &World, entity: Entity, fraction: f64) -> Option<Quat> {
+    world.book.orienters.iter().find_map(|orient| orient(world, entity, fraction))
+}

@@ -17,7 +17,7 @@ mod tick;
 mod time;
 mod warp;
 
-pub use blend::{Blend, has_locators, located};
+pub use blend::{Blend, has_locators, located, oriented};
 pub use blender::Blender;
 pub use hash::Hash;
 pub use journal::Journal;
@@ -218,6 +218,7 @@ impl Simulation {
     pub fn replace(&mut self, next: Self) -> Result {
         let mut old = std::mem::replace(self, next);
         self.ledger.succeed(old.ledger);
+        self.world.bus = old.station.bus.clone();
         self.station.succeed(&mut old.station)
     }
 

@@ -181,6 +181,8 @@ impl Setup {
         let mut world = World::blank(book.clone(), name.clone(), self.rate);
         world.tick.number = tick;
         world.workers = Workers::new(self.threads)?;
+        let station = Station::new(name.clone(), book.clone(), self.outer_bus.clone())?;
+        world.bus = station.bus.clone();
         Ok(Simulation {
             world,
             seed: self.seed.clone().unwrap_or_else(|| Seed::from(&*name)),
@@ -190,7 +192,7 @@ impl Setup {
             future: Future::default(),
             halt: None,
             accumulator: Accumulator::new(self.catch_up, Warp::new(self.warp_budget)?)?,
-            station: Station::new(name, book.clone(), self.outer_bus.clone())?,
+            station,
             ledger: Ledger::default(),
             probes: Probes::default(),
             metrics: Metrics::default(),

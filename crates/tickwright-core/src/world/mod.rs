@@ -53,7 +53,7 @@ use crate::events::Queued;
 use crate::query::{Plan, Workers};
 use crate::rules::*;
 use crate::store::{Claims, Store};
-use crate::{Command, Entity, Error, Origin, Result, State, TickRate};
+use crate::{Bus, Command, Entity, Error, Origin, Result, State, TickRate};
 
 /// All the state of a simulation: whatever can influence a later tick is in here.
 ///
@@ -73,6 +73,8 @@ pub struct World {
     /// While a new world is being filled: the ids that its populations give, which are not minted.
     pub(crate) reserved_ids: BTreeSet<String>,
     pub(crate) workers: Workers,
+    /// Its simulation's own, for [`announce`](Self::announce).
+    pub(crate) bus: Bus,
     /// Only check mode has one.
     pub(crate) trace: Option<Box<Trace>>,
     /// Only a server that hides something has one. It is shown each entity just before that goes.
@@ -128,6 +130,7 @@ impl World {
             opaques: Opaques::new(),
             reserved_ids: BTreeSet::new(),
             workers: Workers::default(),
+            bus: Bus::new(),
             trace: None,
             despawn_watcher: None,
             commands: Vec::new(),
@@ -171,6 +174,12 @@ impl World {
     /// cannot be skipped anyway. One that has to search for its next work need look no further.
     pub fn idle_horizon(&self) -> u64 {
         self.idle_horizon
+    }
+
+    /// Whether this is a state-sync client's prediction, which has only the entities that its player is
+    /// sent. One that is missing here may still exist, so a rule should draw no conclusion from that.
+    pub fn is_partial(&self) -> bool {
+        self.is_provisional
     }
 
     /// How many entities there are.

@@ -77,7 +77,13 @@ impl Step<'_, '_> {
     }
 
     /// Sets only what the game changed, since the solver may hold the rest more exactly.
-    fn change_body(&mut self, entity: Entity, handle: Handle, old: &BodySpec, new: &BodySpec) -> Handle {
+    fn change_body(
+        &mut self,
+        entity: Entity,
+        handle: Handle,
+        old: &BodySpec,
+        new: &BodySpec,
+    ) -> Handle {
         let body = &mut self.engine.bodies[body_handle(handle)];
         if old.body != new.body {
             configure(body, &new.body);

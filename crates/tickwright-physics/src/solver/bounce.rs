@@ -31,7 +31,8 @@ pub fn correct(
     };
     // The last little bounces are left to die away, or nothing would come to rest.
     let slowest = math::max(SLOWEST_BOUNCE, 2.0 * pull.abs() * dt);
-    let dynamic = [first, second].into_iter().filter_map(|side| side.body).filter(|body| body.is_dynamic());
+    let dynamic =
+        [first, second].into_iter().filter_map(|side| side.body).filter(|body| body.is_dynamic());
     let Some(lighter) = dynamic.min_by(|a, b| math::total_cmp(a.mass(), b.mass())) else { return };
     let is_closing = |contact: &rp::SolverContact| closing(contact) > slowest;
     let Some(landing) = merge_landing(manifold, lighter.center_of_mass(), is_closing) else {
@@ -41,8 +42,10 @@ pub fn correct(
         return;
     }
 
-    let extra_substeps = |side: Side<'_>| side.body.map_or(0, |body| body.additional_solver_iterations());
-    let substeps = parameters.num_solver_iterations + extra_substeps(first).max(extra_substeps(second));
+    let extra_substeps =
+        |side: Side<'_>| side.body.map_or(0, |body| body.additional_solver_iterations());
+    let substeps =
+        parameters.num_solver_iterations + extra_substeps(first).max(extra_substeps(second));
     let lag = pull * dt / substeps as rp::Real / 2.0;
     let speed = closing(&landing) + lag;
     let at_surface_squared = math::max(speed * speed + 2.0 * pull * landing.dist, 0.0);
@@ -80,7 +83,9 @@ fn merge_landing(
     let contacts = &mut *manifold.solver_contacts;
     let closing = contacts.iter().filter(|contact| is_closing(contact));
     let mut merged = *closing.min_by(|a, b| math::total_cmp(a.dist, b.dist))?;
-    let lands = |contact: &mut rp::SolverContact| is_closing(contact) && contact.dist <= merged.dist + LEVEL;
+    let lands = |contact: &mut rp::SolverContact| {
+        is_closing(contact) && contact.dist <= merged.dist + LEVEL
+    };
     let corners: Vec<_> = contacts.extract_if(.., lands).map(|contact| contact.anchor1).collect();
 
     // A face pushes from under the centre of mass, or from as near to there as it reaches.

@@ -46,8 +46,10 @@ impl Step<'_, '_> {
             if !joint.data.motor_axes.contains(rp::JointAxesMask::ANG_X) {
                 continue;
             }
-            let ends =
-                [(joint.body1(), joint.data.local_frame1), (joint.body2(), joint.data.local_frame2)];
+            let ends = [
+                (joint.body1(), joint.data.local_frame1),
+                (joint.body2(), joint.data.local_frame2),
+            ];
             let mut about_centres = 0.0;
             let mut about_hinge = 0.0;
             for (handle, frame) in ends.iter().filter(|(end, _)| bodies[*end].is_dynamic()) {

@@ -33,7 +33,8 @@ impl Engine {
 
 /// A kilogram that fills the box around the colliders, or a cubic metre if there are none.
 fn one_kilogram<'a>(parts: impl Iterator<Item = &'a rp::Collider>) -> rp::MassProperties {
-    let boxes = parts.filter_map(|part| Some(part.shape().compute_aabb(part.position_wrt_parent()?)));
+    let boxes =
+        parts.filter_map(|part| Some(part.shape().compute_aabb(part.position_wrt_parent()?)));
     let unit = rp::Aabb::from_half_extents(rp::Vector::ZERO, rp::Vector::splat(0.5));
     let bounds = boxes.reduce(|all, one| all.merged(&one)).unwrap_or(unit);
     let squares = bounds.extents() * bounds.extents();

@@ -48,7 +48,8 @@ impl Step<'_, '_> {
             }
             let turn = spec.velocity.angular * seconds as f32;
             spec.transform.translation += spec.velocity.linear.as_dvec3() * seconds;
-            spec.transform.rotation = (Quat::from_scaled_axis(turn) * spec.transform.rotation).normalize();
+            spec.transform.rotation =
+                (Quat::from_scaled_axis(turn) * spec.transform.rotation).normalize();
             moves.push((entity, handle, pose(&spec.transform), vector(turn.into())));
             self.outcome.write(entity, spec);
         }

@@ -59,7 +59,8 @@ impl Step<'_, '_> {
 
 impl Engine {
     fn is_driven(&self, body: rp::RigidBodyHandle) -> bool {
-        let mut motors = self.joints.attached_joints(body).flat_map(|(.., joint)| joint.data.motors);
+        let mut motors =
+            self.joints.attached_joints(body).flat_map(|(.., joint)| joint.data.motors);
         motors.any(|motor| motor.target_vel != 0.0 && motor.max_force > 0.0)
     }
 

@@ -58,7 +58,8 @@ impl Moving<'_> {
         let mut pieces = Vec::new();
         if let Some(mesh) = self.shape.as_trimesh() {
             for index in mesh.bvh().intersect_aabb(within) {
-                pieces.push(Piece { points: mesh.triangle(index).vertices().to_vec(), radius: 0.0 });
+                pieces
+                    .push(Piece { points: mesh.triangle(index).vertices().to_vec(), radius: 0.0 });
             }
         } else if let Some(cylinder) = self.shape.as_cylinder() {
             pieces.push(Piece { points: prism_in(cylinder), radius: 0.0 });
@@ -83,7 +84,8 @@ impl Moving<'_> {
     /// A ball deep inside it. A mesh has no inside.
     fn core(&self) -> Option<Piece> {
         let radius = self.shape.ccd_thickness() / 4.0;
-        (radius > 0.0).then(|| Piece { points: vec![self.shape.mass_properties(1.0).local_com], radius })
+        (radius > 0.0)
+            .then(|| Piece { points: vec![self.shape.mass_properties(1.0).local_com], radius })
     }
 }
 
@@ -121,7 +123,11 @@ impl RelativePath {
 ///
 /// What already overlaps, or `is_touching`, is the solver's to deal with. Then all that is looked
 /// for is the other's surface reaching the core of the first, as when a long body swings over.
-pub fn time_of_impact(first: &Moving<'_>, second: &Moving<'_>, is_touching: bool) -> Option<rp::Real> {
+pub fn time_of_impact(
+    first: &Moving<'_>,
+    second: &Moving<'_>,
+    is_touching: bool,
+) -> Option<rp::Real> {
     let path = RelativePath::new(first, second);
     let in_reach = RelativePath::new(second, first).bounds(&second.shape.compute_local_aabb());
     let second_bounds = second.shape.compute_local_aabb();

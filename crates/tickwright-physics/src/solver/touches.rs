@@ -136,7 +136,8 @@ impl Step<'_, '_> {
             }
         }
         met.retain(|other| *other != own && self.reports(&colliders[own], &colliders[*other]));
-        let mut others: Vec<_> = met.iter().map(|one| entity_of(colliders[*one].user_data)).collect();
+        let mut others: Vec<_> =
+            met.iter().map(|one| entity_of(colliders[*one].user_data)).collect();
         others.sort_unstable();
         others.dedup();
         others

@@ -34,7 +34,13 @@ impl Travel {
 
 impl Step<'_, '_> {
     /// Has a kinematic body reach a pose by the end of the tick.
-    pub(super) fn travel(&mut self, entity: Entity, handle: Handle, to: rp::Pose, turn: rp::Vector) {
+    pub(super) fn travel(
+        &mut self,
+        entity: Entity,
+        handle: Handle,
+        to: rp::Pose,
+        turn: rp::Vector,
+    ) {
         let handle = body_handle(handle);
         let body = &mut self.engine.bodies[handle];
         body.set_next_kinematic_position(to);

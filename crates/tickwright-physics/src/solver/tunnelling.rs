@@ -222,7 +222,8 @@ impl Sweeper<'_, '_, '_> {
         let fall_undone = (path.c2 - path.c1) * (1.0 - fraction);
 
         // Rapier's speeds are half a substep behind its places.
-        let substeps = engine.parameters.num_solver_iterations + body.additional_solver_iterations();
+        let substeps =
+            engine.parameters.num_solver_iterations + body.additional_solver_iterations();
         let lag = acceleration.length() * engine.parameters.dt / substeps as rp::Real / 2.0;
         let speed = body.linvel().dot(down) + lag;
         let earlier = math::max(speed * speed - 2.0 * acceleration.dot(fall_undone), 0.0).sqrt();

@@ -263,7 +263,8 @@ fn slide_along(way: rp::Vector, normals: &[rp::Vector]) -> rp::Vector {
     const ROUGHNESS: rp::Real = 0.01;
     let mut best = rp::Vector::ZERO;
     for (index, normal) in normals.iter().enumerate() {
-        let creases = normals[..index].iter().filter_map(|other| normal.cross(*other).try_normalize());
+        let creases =
+            normals[..index].iter().filter_map(|other| normal.cross(*other).try_normalize());
         let along_creases = creases.map(|crease| way.project_onto_normalized(crease));
         for slide in along_creases.chain([way.reject_from_normalized(*normal)]) {
             let is_clear = normals.iter().all(|other| slide.dot(*other) >= -ROUGHNESS);

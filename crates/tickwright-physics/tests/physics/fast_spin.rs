@@ -52,7 +52,8 @@ fn a_motor_reaches_a_high_speed() {
 fn a_wheel_rolls_as_fast_as_it_spins() {
     at_every_rate(|mut sim| {
         sim.spawn(floor())?;
-        let start = Transform { rotation: Quat::from_rotation_x(TAU as f32 / 4.0), ..at(-30.0, 0.3, 0.0) };
+        let start =
+            Transform { rotation: Quat::from_rotation_x(TAU as f32 / 4.0), ..at(-30.0, 0.3, 0.0) };
         let roll = Velocity { linear: Vec3::X * 30.0, angular: Vec3::NEG_Z * 100.0 };
         let wheel = sim.spawn((start, Body::dynamic(), Collider::cylinder(0.3, 0.4), roll))?;
         run_for(&mut sim, 2.0)?;

@@ -84,7 +84,8 @@ fn every_shape_stops_at_a_thin_wall_of_either_kind() {
 #[test]
 fn a_fast_kinematic_body_hits_what_it_meets() {
     at_every_rate(|mut sim| {
-        let bat = sim.spawn((thin_wall(0.0), Body::kinematic(), Velocity::linear(Vec3::X * 90.0)))?;
+        let bat =
+            sim.spawn((thin_wall(0.0), Body::kinematic(), Velocity::linear(Vec3::X * 90.0)))?;
         let ball = sim.spawn((at(4.0, 0.0, 0.0), floating(), Collider::ball(0.05)))?;
         run_for(&mut sim, 0.2)?;
         assert_near(place(&sim, bat).x, 18.0, 1e-3);

@@ -10,7 +10,7 @@ use super::course::Course;
 use crate::ground::Approach;
 use crate::places::{Anchor, Kinematics, Sphere};
 use crate::surroundings::Surroundings;
-use crate::{Body, Happening, LIGHT_YEAR, Motion};
+use crate::{Address, Body, Happening, LIGHT_YEAR, Motion};
 
 /// Any that a tick has left over are found by the next.
 const MOST_CROSSINGS: usize = 32;
@@ -139,6 +139,11 @@ impl Surroundings {
             Line { from: state.position, to: state.position, ticks: [tick; 2], behind: 0.0 };
         let arrival = airspace.follow(point, state, drive)?;
         Ok(arrival.map_or_else(|| airspace.course(state, drive, tick), |arrival| arrival.course))
+    }
+
+    /// The body whose sphere a place is in at a boundary, whichever frame it is given in.
+    pub fn body_at(&self, motion: Motion, tick: u64) -> Result<Option<Address>> {
+        Ok(self.course_for(motion, &Drive::INERT, tick)?.frame().body())
     }
 }
 

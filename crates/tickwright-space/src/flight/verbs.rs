@@ -1,29 +1,45 @@
 //! Putting things in flight, and working a ship's controls.
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{Entity, Result, World};
+use tickwright_core::{Bundle, Entity, Result, World};
 
 use super::airspace::Airspace;
 use super::course::{Course, Flying, Landed, Leaving};
 use super::drive::Fitted;
 use super::{Drive, Helm, Ship};
 use crate::chart::{Reframed, not_a};
-use crate::error::{require, require_finite};
+use crate::error::{error, require, require_finite};
 use crate::places::Kinematics;
 use crate::surroundings::Surroundings;
-use crate::{Address, Chart, Motion, Verbs};
+use crate::{Address, Chart, Motion, Situation, Verbs};
 
 /// Flight.
 impl Verbs<'_> {
     /// Spawns a plain entity, which falls, feels the drag of a usual ship, and lands.
     pub fn spawn(&mut self, motion: Motion) -> Result<Entity> {
-        self.launch(motion, None)
+        self.spawn_with(motion, ())
+    }
+
+    /// The same, with a bundle of the game's: components, an id, tags, pairs or a class. It is in space
+    /// by the time that a class's create hooks run.
+    pub fn spawn_with(&mut self, motion: Motion, bundle: impl Bundle) -> Result<Entity> {
+        self.launch(motion, None, bundle)
     }
 
     /// Spawns a ship, with its throttle shut and its assist on. One that is on the ground has landed.
     pub fn spawn_ship(&mut self, motion: Motion, ship: Ship) -> Result<Entity> {
+        self.spawn_ship_with(motion, ship, ())
+    }
+
+    /// The same, [with a bundle](Self::spawn_with).
+    pub fn spawn_ship_with(
+        &mut self,
+        motion: Motion,
+        ship: Ship,
+        bundle: impl Bundle,
+    ) -> Result<Entity> {
         ship.check()?;
-        self.launch(motion, Some(Drive { ship, assist: true, ..Drive::INERT }))
+        self.launch(motion, Some(Drive { ship, assist: true, ..Drive::INERT }), bundle)
     }
 
     /// Sets a ship's thrusters and attitude, each clamped to -1..1. They stay so, and so does its throttle.
@@ -68,39 +84,57 @@ impl Verbs<'_> {
         self.settle(&around, entity)
     }
 
-    /// Puts it somewhere else, as if it had been spawned there. This is for tools and the host: never
-    /// call it for a player's command.
+    /// Puts a ship, a plain entity or a character somewhere else, as if it had been spawned there. This
+    /// is for tools and the host: never call it for a player's command.
+    ///
+    /// A character stays upright, and is put on the support if the place is beneath that. It takes its
+    /// heading from the way that the motion faces, and of the velocity only what is up or down.
     pub fn teleport(&mut self, entity: Entity, motion: Motion) -> Result {
-        let (around, tick) = (Surroundings::of(self.world)?, self.world.tick().number());
-        self.course(entity)?;
-        let course = around.course_for(motion, Drive::or_inert(self.world.get(entity)), tick)?;
+        match Chart::of(self.world)?.situation(entity) {
+            Some(Situation::OnFoot) => self.teleport_character(entity, motion)?,
+            Some(Situation::Placed) => {
+                let id = self.world.id(entity);
+                return Err(error!(Missing, "{id} is a structure; use `move_structure`"));
+            }
+            Some(_) => self.teleport_vessel(entity, motion)?,
+            None => return Err(not_a(self.world, entity, "in space")),
+        }
         self.world.mark_teleported(entity);
-        self.put(&around, entity, course, motion)
+        Ok(())
     }
 
-    fn launch(&mut self, motion: Motion, drive: Option<Drive>) -> Result<Entity> {
-        let (around, tick) = (Surroundings::of(self.world)?, self.world.tick().number());
-        let course = around.course_for(motion, &drive.unwrap_or(Drive::INERT), tick)?;
-        let entity = match drive {
-            Some(drive) => self.world.spawn(Fitted(drive))?,
-            None => self.world.spawn(())?,
-        };
-        self.put(&around, entity, course, motion).map(|()| entity)
-    }
-
-    fn put(
-        &mut self,
-        around: &Surroundings,
-        entity: Entity,
-        course: Course,
-        motion: Motion,
-    ) -> Result {
+    fn teleport_vessel(&mut self, entity: Entity, motion: Motion) -> Result {
+        let around = Surroundings::of(self.world)?;
+        let drive = Drive::or_inert(self.world.get(entity));
+        let course = around.course_for(motion, drive, self.world.tick().number())?;
         course.store(self.world, entity)?;
         self.world.remove::<Reframed>(entity)?;
+        if let Course::Landed(landed) = course {
+            return weigh(self.world, &around, entity, &landed);
+        }
+        self.world.insert(entity, Reframed::unless_in(course.frame(), motion.frame))
+    }
+
+    /// All goes into one spawn, so that a bundle which is refused leaves nothing behind, and so that
+    /// create hooks find the entity whole.
+    fn launch(
+        &mut self,
+        motion: Motion,
+        drive: Option<Drive>,
+        bundle: impl Bundle,
+    ) -> Result<Entity> {
+        let around = Surroundings::of(self.world)?;
+        let fitted = drive.map(Fitted);
+        let drive = Drive::or_inert(fitted.as_ref());
+        let course = around.course_for(motion, drive, self.world.tick().number())?;
+        let reframed = Reframed::unless_in(course.frame(), motion.frame);
         match course {
-            Course::Landed(landed) => weigh(self.world, around, entity, &landed),
-            _ if course.frame() == motion.frame => Ok(()),
-            _ => self.world.insert(entity, Reframed(motion.frame)),
+            Course::Flying(flying) => self.world.spawn((bundle, fitted, flying, reframed)),
+            Course::Rails(rails) => self.world.spawn((bundle, fitted, rails, reframed)),
+            Course::Landed(landed) => {
+                let lets_go = Airspace::of(&around, landed.body.into())?.lets_go(&landed, drive);
+                self.world.spawn((bundle, fitted, landed, lets_go.then_some(Leaving)))
+            }
         }
     }
 

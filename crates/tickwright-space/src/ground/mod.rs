@@ -1,6 +1,7 @@
 //! What bears things: terrain, the disks of structures, and coming down on those.
 
 mod approach;
+mod level;
 mod structure;
 mod supports;
 

@@ -1,8 +1,9 @@
 //! What is built on the ground.
 
 use tickwright_core::math::{DQuat, DVec3};
-use tickwright_core::{Entity, Result, Rules, State};
+use tickwright_core::{Bundle, Entity, Result, Rules, State};
 
+use super::level::LevelStructure;
 use crate::error::{error, require, require_finite, require_within};
 use crate::places::turned;
 use crate::surroundings::Surroundings;
@@ -11,6 +12,9 @@ use crate::{Address, Chart, Motion, Site, Verbs};
 const LONGEST_NAME: usize = 256;
 
 /// Something that stands on a body, with a level disk that bears ships and characters.
+///
+/// [Place](Verbs::place) one, or spawn the class `space::Structure` in a level. It is also a
+/// [`Behaviour`](tickwright_core::Behaviour), so a class of the game's own can be one.
 #[derive(State, Clone, Debug, PartialEq)]
 #[state(name = "space::Placement")]
 #[non_exhaustive]
@@ -31,6 +35,8 @@ pub struct Structure {
     pub heading: f64,
     /// That of its disk.
     pub radius: f64,
+    /// The width of a ramp all round its disk, which falls from the edge by [`Self::RAMP_SLOPE`].
+    pub ramp: f64,
 }
 
 tickwright_core::__setters! {
@@ -41,6 +47,7 @@ tickwright_core::__setters! {
         height: f64,
         heading: f64,
         radius: f64,
+        ramp: f64,
     }
 }
 
@@ -50,11 +57,21 @@ tickwright_core::__setters! {
 pub struct Placed(pub Structure);
 
 pub fn register(rules: Rules) -> Rules {
-    rules.component::<Placed>()
+    rules.component::<Placed>().class::<LevelStructure>()
+}
+
+/// At latitude and longitude 0 on the Earth. It needs an id and an asset before it can be placed.
+impl Default for Structure {
+    fn default() -> Self {
+        Self::new("", "", Site::under(Address::EARTH, DVec3::X))
+    }
 }
 
 impl Structure {
-    /// On the terrain at a site, facing north, with a disk of radius 25 m.
+    /// How far a ramp falls in each metre of its width. That is 37°, which a character can climb.
+    pub const RAMP_SLOPE: f64 = 0.75;
+
+    /// On the terrain at a site, facing north, with a disk of radius 25 m and no ramp.
     pub fn new(id: impl Into<String>, asset: impl Into<String>, site: Site) -> Self {
         let (body, latitude, longitude) = (site.body(), site.latitude(), site.longitude());
         Self {
@@ -66,6 +83,7 @@ impl Structure {
             height: 0.0,
             heading: 0.0,
             radius: 25.0,
+            ramp: 0.0,
         }
     }
 
@@ -95,7 +113,20 @@ impl Structure {
         // So that it is well inside the body's sphere, and clear of its centre.
         let radius = around.galaxy.body(self.body)?.radius();
         require_within("a structure's height", self.height, -radius / 4.0, radius / 4.0)?;
-        require_within("a structure's radius", self.radius, 0.0, radius)
+        require_within("a structure's radius", self.radius, 0.0, radius)?;
+        require_within("a structure's ramp", self.ramp, 0.0, radius)
+    }
+
+    /// That it makes sense, and that its id is free.
+    pub(super) fn check_new(&self, around: &Surroundings) -> Result {
+        self.check(around)?;
+        if around.supports.ids.contains_key(&self.id) {
+            return Err(error!(
+                Id,
+                "there is a structure {:?} already; move it, or remove it first", self.id
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -103,15 +134,13 @@ impl Structure {
 impl Verbs<'_> {
     /// Places one. What has landed beneath its disk stays there, and comes up through it at lift-off.
     pub fn place(&mut self, structure: Structure) -> Result<Entity> {
-        let around = Surroundings::of(self.world)?;
-        structure.check(&around)?;
-        if around.supports.ids.contains_key(&structure.id) {
-            return Err(error!(
-                Id,
-                "there is a structure {:?} already; move it, or remove it first", structure.id
-            ));
-        }
-        self.world.spawn(Placed(structure))
+        self.place_with(structure, ())
+    }
+
+    /// The same, [with a bundle](Self::spawn_with).
+    pub fn place_with(&mut self, structure: Structure, bundle: impl Bundle) -> Result<Entity> {
+        structure.check_new(&*Surroundings::of(self.world)?)?;
+        self.world.spawn((bundle, Placed(structure)))
     }
 
     /// Puts one in the place of the structure with its id. What had landed on that falls.

@@ -6,7 +6,7 @@ use tickwright_core::math::{self, DVec3};
 use tickwright_core::{Entity, Result, World};
 
 use super::Placed;
-use crate::{Address, Body, Galaxy};
+use crate::{Address, Body, Galaxy, Structure};
 
 #[derive(Clone, Default)]
 pub struct Supports {
@@ -29,7 +29,25 @@ struct Disk {
     middle: DVec3,
     /// The square of how far a direction of length 1 can be from that.
     spread: f64,
+    /// The same for the foot of its ramp.
+    ramp_spread: f64,
+    radius: f64,
     top: f64,
+}
+
+impl Disk {
+    /// How far from the body's centre it or its ramp is, in a direction of length 1.
+    fn radius_at(&self, direction: DVec3) -> Option<f64> {
+        let spread = self.middle.distance_squared(direction);
+        if spread > self.ramp_spread {
+            return None;
+        }
+        if spread <= self.spread {
+            return Some(self.top);
+        }
+        let beyond_the_edge = spread.sqrt() * self.top - self.radius;
+        Some(self.top - beyond_the_edge * Structure::RAMP_SLOPE)
+    }
 }
 
 impl Supports {
@@ -60,10 +78,13 @@ impl Supports {
                 (structure.site()?.up(), self.bodies.entry(structure.body).or_default());
             let top = galaxy.body(structure.body)?.terrain_radius(middle) + structure.height;
             tops.entry(structure.body).or_insert(own.top);
+            let spread = |radius: f64| (radius / top) * (radius / top);
             own.disks.push(Disk {
                 entity,
                 middle,
-                spread: (structure.radius / top) * (structure.radius / top),
+                spread: spread(structure.radius),
+                ramp_spread: spread(structure.radius + structure.ramp),
+                radius: structure.radius,
                 top,
             });
             own.top = math::max(own.top, top);
@@ -81,12 +102,10 @@ impl Supports {
         math::max(body.facts().relief, top - body.radius())
     }
 
-    /// The highest disk in a direction of length 1, as a distance from the centre, or else 0.
+    /// The highest disk or ramp in a direction of length 1, as a distance from the centre, or else 0.
     pub fn disk_radius(&self, body: &Body, direction: DVec3) -> f64 {
         let disks = self.bodies.get(&body.address()).map_or(&[][..], |own| &own.disks);
-        let here =
-            disks.iter().filter(|disk| disk.middle.distance_squared(direction) <= disk.spread);
-        here.map(|disk| disk.top).fold(0.0, math::max)
+        disks.iter().filter_map(|disk| disk.radius_at(direction)).fold(0.0, math::max)
     }
 
     /// The higher of that and the terrain.

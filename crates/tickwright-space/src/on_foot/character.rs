@@ -98,6 +98,19 @@ impl Walker {
         DMat3::from_cols(right, up, right.cross(up))
     }
 
+    /// Turns it to a direction of length 1, unless that is straight up or down.
+    pub fn face(&mut self, direction: DVec3) {
+        let up = self.position.normalize_or(DVec3::Z);
+        let east = DVec3::Z.cross(up).normalize_or(DVec3::Y);
+        let eastwards = direction.dot(east);
+        let northwards = direction.dot(up.cross(east));
+        if math::hypot(eastwards, northwards) > 1e-6 {
+            let heading = math::atan2(eastwards, northwards).to_degrees();
+            // Rounded, so that a hair west of north is 0 and not 360.
+            self.character.gait.heading = ((heading * 1e9).round() / 1e9).rem_euclid(360.0) + 0.0;
+        }
+    }
+
     /// After so many seconds.
     pub fn motion(&self, seconds: f64) -> Motion {
         let still = Kinematics::still(

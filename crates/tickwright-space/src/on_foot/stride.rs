@@ -4,9 +4,9 @@ use tickwright_core::math::{self, DVec3};
 use tickwright_core::{Entity, Idle, Result, World};
 
 use super::Walker;
-use crate::Body;
 use crate::ground::Supports;
 use crate::surroundings::Surroundings;
+use crate::{Body, Happening, log};
 
 const JUMP_SPEED: f64 = 5.0;
 const HIGHEST_STEP: f64 = 0.35;
@@ -16,6 +16,13 @@ const STEEPEST: f64 = 1.191_753_592_594_21;
 const LEVEL: f64 = 1e-6;
 
 pub fn walk(world: &mut World) -> Result {
+    for (entity, vessel) in without_a_vessel(world)? {
+        // One may have gone with another, as its child.
+        if world.contains(entity) {
+            log::report(world, entity, Happening::VesselLost { vessel })?;
+            world.despawn(entity)?;
+        }
+    }
     for (entity, walker) in strides(world)? {
         world.insert(entity, walker)?;
     }
@@ -23,7 +30,20 @@ pub fn walk(world: &mut World) -> Result {
 }
 
 pub fn idle(world: &World) -> Idle {
-    if strides(world).is_ok_and(|strides| strides.is_empty()) { Idle::Always } else { Idle::No }
+    let is_still = strides(world).is_ok_and(|strides| strides.is_empty());
+    let have_vessels = without_a_vessel(world).is_ok_and(|lost| lost.is_empty());
+    if is_still && have_vessels { Idle::Always } else { Idle::No }
+}
+
+/// Each character whose vessel has been despawned, with that vessel.
+fn without_a_vessel(world: &World) -> Result<Vec<(Entity, Entity)>> {
+    // A vessel that a client lacks may only be out of its sight.
+    if world.is_partial() {
+        return Ok(Vec::new());
+    }
+    let walkers = world.query::<&Walker, ()>()?;
+    let vessels = walkers.iter().map(|(entity, walker)| (entity, walker.character.vessel));
+    Ok(vessels.filter(|(_, vessel)| !world.contains(*vessel)).collect())
 }
 
 /// Those that the next tick changes, as it leaves them.

@@ -1,17 +1,19 @@
-//! The score, the clock, names and the crosshair.
+//! The score, the clock, the aim, names and the crosshair.
 
 use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::render::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
 
 use super::colour_of;
+use crate::lobby::KickOff;
 use crate::pitch::Team;
 use crate::runners::{Athlete, Name};
-use crate::score::{Playing, Score, Terms, outcome};
+use crate::score::{Playing, Score, Terms, headline};
 use crate::shots::MUZZLE;
 
 /// How far along a shot's way the crosshair is, in metres.
 const SIGHTING: f32 = 12.0;
+const SHADE: Color32 = Color32::from_black_alpha(170);
 
 pub fn show(frame: &Frame<'_>, own: Option<(Entity, Vec3)>, goal: Option<Team>) -> Result {
     let (simulation, area) = (frame.simulation, frame.ui.available_rect_before_wrap());
@@ -50,50 +52,49 @@ pub fn show(frame: &Frame<'_>, own: Option<(Entity, Vec3)>, goal: Option<Team>) 
         }
     }
 
-    let (&Score { red, blue }, terms, tick) =
-        (world.resource()?, world.resource::<Terms>()?, world.tick());
-    let (top, is_playing) =
-        (area.center_top() + vec2(0.0, 34.0), world.phase::<Playing>().is_some());
-    let left = if is_playing {
-        (terms.playing_time - tick.number() as f32 * tick.seconds()).ceil() as u32
-    } else {
-        0
-    };
-    painter.rect_filled(
-        Rect::from_center_size(top, vec2(230.0, 52.0)),
-        8.0,
-        Color32::from_black_alpha(170),
-    );
-    write(painter, top - vec2(78.0, 0.0), &red.to_string(), 34.0, ink(Team::Red));
-    write(painter, top + vec2(78.0, 0.0), &blue.to_string(), 34.0, ink(Team::Blue));
-    write(
-        painter,
-        top - vec2(0.0, 8.0),
-        &format!("{}:{:02}", left / 60, left % 60),
-        22.0,
-        Color32::WHITE,
-    );
-    write(
-        painter,
-        top + vec2(0.0, 14.0),
-        &format!("first to {}", terms.winning_score),
-        12.0,
-        Color32::LIGHT_GRAY,
-    );
+    let top = area.center_top() + vec2(0.0, 34.0);
+    let played = world.resource::<KickOff>()?.seconds_since(world.tick());
+    show_score(painter, top, world, played)?;
+    if let Some(seat) = frame.seat {
+        show_aim(painter, top + vec2(0.0, 50.0), Team::of(seat));
+    }
 
-    let banner = top + vec2(0.0, 100.0);
-    match goal {
-        _ if !is_playing => write(
-            painter,
-            banner,
-            outcome(world).split("; ").next().unwrap_or_default(),
-            48.0,
-            Color32::WHITE,
-        ),
-        Some(team) => write(painter, banner, &format!("{team:?} scores!"), 48.0, ink(team)),
-        None => {}
+    let banner = top + vec2(0.0, 120.0);
+    if world.phase::<Playing>().is_none() {
+        write(painter, banner, headline(world), 36.0, Color32::WHITE);
+    } else if let Some(team) = goal {
+        write(painter, banner, &format!("{team:?} scores!"), 48.0, ink(team));
+    } else if let Some(seconds @ ..1.0) = played {
+        let call = if seconds < 0.0 { format!("{}", (-seconds).ceil()) } else { "Go!".into() };
+        write(painter, banner, &call, 64.0, Color32::WHITE);
     }
     Ok(())
+}
+
+fn show_score(painter: &Painter, middle: Pos2, world: &World, played: Option<f64>) -> Result {
+    let &Score { red, blue } = world.resource()?;
+    let terms = world.resource::<Terms>()?;
+    let is_over = played.is_some() && world.phase::<Playing>().is_none();
+    let left = f64::from(terms.playing_time) - math::max(played.unwrap_or(0.0), 0.0);
+    let left = if is_over { 0 } else { left.ceil() as u32 };
+
+    painter.rect_filled(Rect::from_center_size(middle, vec2(230.0, 52.0)), 8.0, SHADE);
+    write(painter, middle - vec2(78.0, 0.0), &red.to_string(), 34.0, ink(Team::Red));
+    write(painter, middle + vec2(78.0, 0.0), &blue.to_string(), 34.0, ink(Team::Blue));
+    let clock = format!("{}:{:02}", left / 60, left % 60);
+    write(painter, middle - vec2(0.0, 8.0), &clock, 22.0, Color32::WHITE);
+    let target = format!("first to {}", terms.winning_score);
+    write(painter, middle + vec2(0.0, 14.0), &target, 12.0, Color32::LIGHT_GRAY);
+    Ok(())
+}
+
+/// It stays up, since a person may join at any time.
+fn show_aim(painter: &Painter, middle: Pos2, team: Team) {
+    let goal = format!("{:?}", team.opponent()).to_lowercase();
+    let aim = format!("Get the ball and the crates into the {goal} goal");
+    painter.rect_filled(Rect::from_center_size(middle, vec2(300.0, 42.0)), 8.0, SHADE);
+    write(painter, middle - vec2(0.0, 9.0), &format!("You are {team:?}"), 16.0, ink(team));
+    write(painter, middle + vec2(0.0, 10.0), &aim, 13.0, Color32::WHITE);
 }
 
 fn ink(team: Team) -> Color32 {

@@ -15,7 +15,7 @@ const RED: Seat = Seat(0);
 fn with_a_runner() -> (Simulation, Entity) {
     let mut sim = start("court.toml");
     sim.join(RED, Name("Ada".into())).unwrap();
-    sim.run_ticks(120).unwrap();
+    sim.run_ticks(sim.rate().ticks_in(arena::lobby::COUNTDOWN) + 1).unwrap();
     let runner = runner_of(sim.world(), RED).unwrap();
     (sim, runner)
 }

@@ -2,6 +2,7 @@
 
 mod alone;
 mod in_an_engine;
+mod newcomers;
 mod program;
 mod together;
 
@@ -17,7 +18,7 @@ fn start(level: &str) -> Simulation {
 fn bots(sim: &Simulation) -> Local {
     let mut driver = Local::new();
     for (seat, bot) in bot::bots(sim.world()) {
-        driver.assign(seat, bot);
+        driver.assign_as(seat, Occupant::TestBot, bot);
     }
     driver
 }

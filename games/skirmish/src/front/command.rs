@@ -9,13 +9,14 @@ use tickwright::render::world_pointer;
 
 use super::camera::{Camera, under};
 use super::effects::Effects;
+use super::fleet::Crowds;
 use super::in_space;
 use crate::hangar::Flying;
 use crate::orders::{Order, Selection};
-use crate::ships::{Position, Side};
+use crate::ships::{Design, Model, Position, Side};
 
-/// How near a click has to be to a ship, as a share of how far the camera is.
-const TOLERANCE: f32 = 0.018;
+/// How far a click may miss a ship by, as a share of how far the camera is.
+const TOLERANCE: f32 = 0.012;
 /// The most ships in one order, so that it fits a command.
 const SQUADRON: usize = 1000;
 
@@ -24,7 +25,7 @@ pub struct Command {
     orders: Option<Sender<Order>>,
     /// In order.
     selected: Vec<Entity>,
-    /// Whether those were all that the side had.
+    /// Whether all that the side has are selected, with those that it launches later.
     has_all: bool,
     /// Where a drag began.
     corner: Option<Pos2>,
@@ -53,13 +54,20 @@ impl Command {
         frame: &Frame<'_>,
         side: Side,
         camera: &Camera,
+        crowds: &Crowds,
         effects: &mut Effects,
     ) -> Result {
         let (world, ui) = (frame.simulation.world(), &*frame.ui);
-        let (pointer, reach) = (world_pointer(ui), camera.sight().1 * TOLERANCE);
+        let pointer = world_pointer(ui);
         let pressed = |key| !ui.text_edit_focused() && ui.input(|input| input.key_pressed(key));
         let is_shifted = ui.input(|input| input.modifiers.shift);
-        self.selected.retain(|ship| world.get(*ship) == Some(&side));
+        self.has_all |= pressed(Key::Space);
+        // The rings are drawn from `selected`, so it has to be the very ships that an order would reach.
+        if self.has_all {
+            self.selected = ships(world, |own, _| own == side)?;
+        } else {
+            self.selected.retain(|ship| world.get(*ship) == Some(&side));
+        }
 
         let at = pointer.interact_pointer_pos();
         if pointer.drag_started_by(PointerButton::Primary) {
@@ -83,33 +91,36 @@ impl Command {
             }
         }
         self.corner.take_if(|_| !pointer.dragged());
-        if pressed(Key::Space) {
-            self.select(ships(world, |own, _| own == side)?, false);
-            self.has_all = true;
-        }
         if pressed(Key::H) {
-            self.order(Order::Hold);
+            self.squadrons().for_each(|ships| self.give(Order::Hold(ships)));
         }
         if pressed(Key::L) {
-            self.order(Order::Launch);
+            self.squadrons().for_each(|ships| self.give(Order::Launch(ships)));
         }
 
-        let Some(place) = at.and_then(|at| under(frame, at)) else { return Ok(()) };
+        let Some(at) = at else { return Ok(()) };
+        let Some(place) = under(frame, at) else { return Ok(()) };
+        let ship_here = |is_wanted: &dyn Fn(Side) -> bool| {
+            let is_wanted_ship = |ship: &Entity| world.get(*ship).copied().is_some_and(is_wanted);
+            match crowds.ship_at(frame, at).filter(is_wanted_ship) {
+                Some(ship) => Ok(Some(ship)),
+                None => narrowly_missed(world, camera, place, is_wanted),
+            }
+        };
         if pointer.clicked_by(PointerButton::Primary) {
-            self.select(
-                nearest(world, place, reach, |own| own == side)?.into_iter().collect(),
-                is_shifted,
-            );
+            self.select(Vec::from_iter(ship_here(&|own| own == side)?), is_shifted);
         }
         let is_aimed =
             pointer.secondary_clicked() || pointer.drag_stopped_by(PointerButton::Secondary);
         if is_aimed && !self.selected.is_empty() {
-            let enemy = nearest(world, place, reach, |own| own != side)?.filter(|_| !is_shifted);
-            self.order(|ships| match enemy {
-                Some(enemy) => Order::Attack(ships, enemy),
-                None if is_shifted => Order::Move(ships, place),
-                None => Order::Advance(ships, place),
-            });
+            let enemy = ship_here(&|own| own != side)?.filter(|_| !is_shifted);
+            match enemy {
+                Some(enemy) => {
+                    self.squadrons().for_each(|ships| self.give(Order::Attack(ships, enemy)));
+                }
+                None if is_shifted => self.send_to(world, place, Order::Move),
+                None => self.send_to(world, place, Order::Advance),
+            }
             effects.acknowledge(place, enemy.is_some())?;
         }
         Ok(())
@@ -124,15 +135,31 @@ impl Command {
         (self.selected, self.has_all) = (ships, false);
     }
 
-    fn order(&self, order: impl Fn(Selection) -> Order) {
-        match self.has_all {
-            true => self.give(order(Selection::All)),
-            false => self
-                .selected
-                .chunks(SQUADRON)
-                .for_each(|ships| self.give(order(Selection::Ships(ships.into())))),
+    /// The selection, in parts that each fit a command.
+    fn squadrons(&self) -> impl Iterator<Item = Selection> {
+        let listed = if self.has_all { &[][..] } else { &self.selected };
+        let listed = listed.chunks(SQUADRON).map(|ships| Selection::Ships(ships.into()));
+        self.has_all.then_some(Selection::All).into_iter().chain(listed)
+    }
+
+    /// An order takes the middle of its ships to its goal. So that the squadrons do not pile up, each
+    /// has a goal of its own, by its place in the whole.
+    fn send_to(&self, world: &World, goal: Vec2, order: fn(Selection, Vec2) -> Order) {
+        let whole = middle(world, &self.selected);
+        for squadron in self.squadrons() {
+            let offset = match &squadron {
+                Selection::Ships(ships) => middle(world, ships) - whole,
+                _ => Vec2::ZERO,
+            };
+            self.give(order(squadron, goal + offset));
         }
     }
+}
+
+fn middle(world: &World, ships: &[Entity]) -> Vec2 {
+    let places = ships.iter().filter_map(|ship| world.get::<Position>(*ship));
+    let sum: math::DVec2 = places.map(|place| place.0.as_dvec2()).sum();
+    (sum / ships.len() as f64).as_vec2()
 }
 
 fn ships(world: &World, is_wanted: impl Fn(Side, Vec2) -> bool) -> Result<Vec<Entity>> {
@@ -144,14 +171,23 @@ fn ships(world: &World, is_wanted: impl Fn(Side, Vec2) -> bool) -> Result<Vec<En
         .collect())
 }
 
-fn nearest(
+/// The ship that a click has missed by least, at the size that it is drawn.
+fn narrowly_missed(
     world: &World,
+    camera: &Camera,
     place: Vec2,
-    reach: f32,
     is_wanted: impl Fn(Side) -> bool,
 ) -> Result<Option<Entity>> {
-    let near = ships(world, |side, at| is_wanted(side) && at.distance(place) < reach)?;
-    let distance =
-        |ship: &Entity| world.get::<Position>(*ship).map_or(reach, |at| at.0.distance(place));
-    Ok(near.into_iter().min_by(|a, b| math::total_cmp(distance(a), distance(b))))
+    let designs = world.table::<Design>()?;
+    let magnification = camera.magnification();
+    let mut least_miss = camera.sight().1 * TOLERANCE;
+    let mut nearest = None;
+    for (ship, (side, model, at)) in &world.query::<(&Side, &Model, &Position), Flying>()? {
+        let miss = at.0.distance(place) - designs[model.0].radius * magnification;
+        if is_wanted(*side) && miss < least_miss {
+            least_miss = miss;
+            nearest = Some(ship);
+        }
+    }
+    Ok(nearest)
 }

@@ -1,6 +1,7 @@
 //! Showing the ships, their shots and their wrecks. Each kind is one crowd, and so one draw call.
 
 use tickwright::prelude::*;
+use tickwright::render::egui::Pos2;
 use tickwright::scene::{Colour, Member, NodeId, Scene};
 use tickwright::{Blend, Frame};
 
@@ -39,6 +40,13 @@ impl Crowds {
             flashes: add(models::ring(0.0)?)?,
             waves: add(models::ring(0.9)?)?,
         })
+    }
+
+    /// The ship whose hull was last drawn at a point of the screen.
+    pub fn ship_at(&self, frame: &Frame<'_>, point: Pos2) -> Option<Entity> {
+        let ray = frame.scene.screen_ray(Vec2::new(point.x, point.y), frame.size()).ok()?;
+        let is_ships = |node| self.ships.iter().any(|(_, own)| *own == node);
+        frame.scene.pick_where(ray, is_ships)?.entity
     }
 
     pub fn fill(

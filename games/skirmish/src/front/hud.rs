@@ -6,78 +6,109 @@ use tickwright::render::egui::{self, Align2, Color32, Key, RichText};
 
 use super::command::Command;
 use super::livery;
-use crate::fleets::Fleets;
+use crate::fleets::{Fleet, Fleets};
 use crate::orders::Order;
-use crate::phases::{Aftermath, Battle, Deploy, Terms, name_of, outcome};
+use crate::phases::{Aftermath, Battle, Deploy, Terms, headline, name_of};
 use crate::ships::Side;
 
+/// That of the panel, in points, where the screen has room.
+const WIDTH: f32 = 340.0;
+const MARGIN: i8 = 10;
+
 pub fn show(frame: &Frame<'_>, side: Option<Side>, command: &Command) -> Result {
-    let (world, ui) = (frame.simulation.world(), &*frame.ui);
-    let (Fleets(fleets), terms) = (world.resource()?, world.resource::<Terms>()?);
-    let area =
-        egui::Area::new(egui::Id::unique("standing")).constrain_to(ui.available_rect_before_wrap());
-    area.anchor(Align2::CENTER_TOP, [0.0, 8.0]).show(ui, |ui| {
-        egui::Frame::new()
-            .fill(Color32::from_black_alpha(190))
-            .corner_radius(8)
-            .inner_margin(10)
-            .show(ui, |ui| {
-                ui.set_width(340.0);
-                for (own, fleet) in fleets {
-                    let [red, green, blue, _] = livery(*own).to_array().map(|part| part / 3 * 2);
-                    let you = if side == Some(*own) { " (you)" } else { "" };
-                    let text = format!("{}{you}: {} ships", name_of(world, *own), fleet.ships);
-                    // A fleet breaks when its bar is empty.
-                    let bar = egui::ProgressBar::new(
-                        (1.0 - fleet.losses() / terms.breaking_point) as f32,
-                    );
-                    ui.add(
-                        bar.fill(Color32::from_rgb(red, green, blue))
-                            .corner_radius(3)
-                            .text(RichText::new(text).color(Color32::WHITE)),
-                    );
-                }
-                ui.horizontal(|ui| show_phase(world, terms, side.map(|_| command), ui));
-            });
+    let world = frame.simulation.world();
+    let Fleets(fleets) = world.resource()?;
+    let terms = world.resource::<Terms>()?;
+    let room = frame.ui.available_rect_before_wrap();
+    let area = egui::Area::new(egui::Id::unique("standing")).constrain_to(room);
+    let panel = egui::Frame::new()
+        .fill(Color32::from_black_alpha(190))
+        .corner_radius(8)
+        .inner_margin(MARGIN);
+    area.anchor(Align2::CENTER_TOP, [0.0, 8.0]).show(&*frame.ui, |ui| {
+        panel.show(ui, |ui| {
+            ui.set_width((room.width() - 2.0 * f32::from(MARGIN)).clamp(0.0, WIDTH));
+            for (own, fleet) in fleets {
+                let you = if side == Some(*own) { " (you)" } else { "" };
+                ui.add(bar(*own, fleet, &format!("{}{you}", name_of(world, *own)), terms));
+            }
+            show_phase(world, terms, side.map(|_| command), ui);
+            if world.phase::<Deploy>().is_some() {
+                show_aim(side, terms, ui);
+            }
+        });
     });
     Ok(())
 }
 
+/// A fleet breaks when its bar is empty.
+fn bar(side: Side, fleet: &Fleet, name: &str, terms: &Terms) -> egui::ProgressBar {
+    let [red, green, blue, _] = livery(side).to_array().map(|part| part / 3 * 2);
+    let text = format!("{name}: {}", fleet.ships_in_words());
+    egui::ProgressBar::new((1.0 - fleet.losses() / terms.breaking_point) as f32)
+        .fill(Color32::from_rgb(red, green, blue))
+        .corner_radius(3)
+        .text(RichText::new(text).color(Color32::WHITE))
+}
+
+fn show_aim(side: Option<Side>, terms: &Terms, ui: &mut egui::Ui) {
+    if let Some(side) = side {
+        let [red, green, blue, _] = livery(side).to_array();
+        let text = format!("You command the {} fleet.", side.colour().to_lowercase());
+        ui.label(RichText::new(text).size(15.0).color(Color32::from_rgb(red, green, blue)));
+    }
+    let share = terms.breaking_point.clamp(0.0, 1.0) * 100.0;
+    let text = format!("Destroy {share:.0}% of the enemy's fleet to win.");
+    ui.label(RichText::new(text).size(15.0).color(Color32::WHITE));
+}
+
 fn show_phase(world: &World, terms: &Terms, command: Option<&Command>, ui: &mut egui::Ui) {
-    let tick = world.tick();
-    let clock = |end: u64| {
-        let seconds = (end.saturating_sub(tick.number()) as f32 * tick.seconds()).ceil() as u32;
-        format!("{}:{:02}", seconds / 60, seconds % 60)
-    };
-    let (text, offer) = match world.phase::<Battle>() {
-        Some(battle) => {
-            (format!("Battle {}", clock(battle.ends_at)), Some(("Surrender", Order::Surrender)))
+    let large = |text: String| RichText::new(text).size(17.0).color(Color32::WHITE);
+    let (title, button, order) = if let Some(deploy) = world.phase::<Deploy>() {
+        if Deploy::is_waiting(world) {
+            ui.label(large("Waiting for a player".into()));
+            return;
         }
-        None if world.phase::<Deploy>().is_some() => (
-            format!("Deploy {}", clock(tick.rate().ticks_in(terms.deploy_time))),
-            Some(("Ready (Enter)", Order::Ready)),
-        ),
-        None => {
-            let headline = outcome(world).split("; ").next().unwrap_or_default().into();
-            (headline, world.phase::<Aftermath>().map(|_| ("Go on (Enter)", Order::Ready)))
+        let left = clock(world.tick(), deploy.ends_at(world.tick(), terms));
+        (format!("Deploy {left}"), "Ready (Enter)", Order::Ready)
+    } else if let Some(battle) = world.phase::<Battle>() {
+        (format!("Battle {}", clock(world.tick(), battle.ends_at)), "Surrender", Order::Surrender)
+    } else {
+        // It has a name in it, which may be long, so it has a row to itself.
+        ui.add(egui::Label::new(large(headline(world))).wrap());
+        if let Some(command) = command.filter(|_| world.phase::<Aftermath>().is_some()) {
+            offer("Go on (Enter)", Order::Ready, command, ui);
         }
+        return;
     };
-    ui.label(RichText::new(text).size(17.0).color(Color32::WHITE));
-    let Some((command, (label, order))) = command.zip(offer) else { return };
-    ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-        let is_entered = order == Order::Ready && ui.input(|input| input.key_pressed(Key::Enter));
-        let is_clicked = match order {
-            // It asks twice, since it takes the place of a button that is clicked in haste.
-            Order::Surrender => {
-                ui.menu_button(label, |ui| ui.button("Yes, give up").clicked()).inner == Some(true)
+    ui.horizontal(|ui| {
+        ui.label(large(title));
+        let Some(command) = command else { return };
+        ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
+            offer(button, order, command, ui);
+            if !command.selected().is_empty() {
+                ui.label(format!("{} selected", command.selected().len()));
             }
-            _ => ui.button(label).clicked(),
-        };
-        if is_clicked || (is_entered && !ui.egui_wants_keyboard_input()) {
-            command.give(order);
-        }
-        if !command.selected().is_empty() {
-            ui.label(format!("{} selected", command.selected().len()));
-        }
+        });
     });
+}
+
+/// A button that gives an order.
+fn offer(label: &str, order: Order, command: &Command, ui: &mut egui::Ui) {
+    let is_given = if order == Order::Surrender {
+        // It asks twice, since it takes the place of a button that is clicked in haste.
+        ui.menu_button(label, |ui| ui.button("Yes, give up").clicked()).inner == Some(true)
+    } else {
+        let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
+        ui.button(label).clicked() || (is_entered && !ui.egui_wants_keyboard_input())
+    };
+    if is_given {
+        command.give(order);
+    }
+}
+
+/// The minutes and seconds until a tick.
+fn clock(now: Tick, end: u64) -> String {
+    let seconds = (end.saturating_sub(now.number()) as f32 * now.seconds()).ceil() as u32;
+    format!("{}:{:02}", seconds / 60, seconds % 60)
 }

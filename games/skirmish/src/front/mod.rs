@@ -72,7 +72,7 @@ impl Front for Bridge {
         camera.update(&mut frame)?;
         let side = frame.seat.map(Side).filter(|_| !frame.is_covered);
         if let Some(side) = side {
-            command.take_orders(&frame, side, camera, effects)?;
+            command.take_orders(&frame, side, camera, crowds, effects)?;
         }
         crowds.fill(&mut frame, command.selected(), camera.magnification())?;
         effects.update(&mut frame, crowds, camera)?;

@@ -3,6 +3,7 @@
 mod camera;
 mod controls;
 mod hud;
+mod landings;
 mod map;
 mod models;
 mod palette;
@@ -34,6 +35,7 @@ pub struct Cockpit {
     models: models::Models,
     map: map::Map,
     hud: hud::Hud,
+    landings: landings::Landings,
     is_far: bool,
 }
 
@@ -69,6 +71,7 @@ impl Front for Cockpit {
             models: models::Models::default(),
             map: map::Map::default(),
             hud: hud::Hud::new(engine.bus()),
+            landings: landings::Landings::new(engine.bus()),
             is_far: false,
         })
     }
@@ -88,6 +91,7 @@ impl Front for Cockpit {
     }
 
     fn frame(&mut self, mut frame: Frame<'_>) -> Result {
+        self.landings.end_warp(frame.warp);
         let world = frame.simulation.world();
         let Some((ship, pilot)) = crew::ship_of(world, frame.seat.unwrap_or(Seat(0))) else {
             return Ok(());

@@ -210,6 +210,12 @@ impl Bench<'_> {
         let width = 2.0 * structure.radius as f32;
         let depth = math::max(structure.height as f32, 0.0) + 0.3 * width;
         self.drum([-depth, 0.0], [width; 2], Colour::rgb(150, 150, 146))?;
+        if structure.ramp > 0.0 {
+            let fall = (structure.ramp * Structure::RAMP_SLOPE) as f32;
+            let foot = width + 2.0 * structure.ramp as f32;
+            // A little low, so that its top does not flicker with the disk's.
+            self.drum([-fall, -0.02], [foot, width], Colour::rgb(126, 124, 118))?;
+        }
         if structure.asset == "hut" {
             self.ball([0.0, 0.0, -0.5], [6.4, 6.0, 6.4], WHITE)?;
             self.block([0.0, 1.1, 2.4], [1.8, 2.2, 1.8], ORANGE)?;

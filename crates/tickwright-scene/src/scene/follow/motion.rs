@@ -1,6 +1,6 @@
 //! Blending the entities that move, and only those.
 
-use tickwright_core::__places::{has_locators, located};
+use tickwright_core::__places::{has_locators, located, oriented};
 use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Simulation};
 
@@ -51,6 +51,8 @@ impl Motion {
             let (mut transform, is_moving) = blender.moving(entity).unwrap_or_default();
             if has_locators && let Some(place) = located(world, entity, fraction) {
                 transform.translation = place;
+                transform.rotation =
+                    oriented(world, entity, fraction).unwrap_or(transform.rotation);
             }
             tree.set_transform(root, transform);
             is_moving || has_locators

@@ -1,5 +1,9 @@
 //! `voyage`, through its rules and its program.
 
+mod building;
+mod pads;
+mod stored;
+
 use std::process::{Command, Output};
 
 use tickwright::net::{Client, Conditions, Hosting, Joining, Mode, Server, SimulatedNetwork};

@@ -1,7 +1,17 @@
 //! Finding ships by where they are.
+//!
+//! A grid is quickest while each cell has a few ships. Those of a cell that has many go into a tree
+//! instead, so that a search does not have to look at them all.
+
+mod searches;
+mod tree;
 
 use tickwright::prelude::*;
 
+use self::searches::Best;
+pub use self::searches::{FirstInPath, Nearest, Search};
+pub use self::tree::Bounds;
+use self::tree::Tree;
 use crate::hangar::{DockedIn, Flying};
 use crate::ships::{Design, Model, Position, Side, is_on_field};
 
@@ -9,6 +19,8 @@ use crate::ships::{Design, Model, Position, Side, is_on_field};
 const CELL: f32 = 32.0;
 /// Cells grow past that rather than outnumber the ships by more than this.
 const MOST_CELLS_PER_SHIP: usize = 16;
+/// A cell with more ships than this is crowded.
+const MOST_SHIPS_PER_CELL: u32 = 24;
 
 /// A flying ship, as the radar sees it.
 #[derive(Clone, Copy, Debug)]
@@ -37,7 +49,9 @@ struct Screen {
     /// Where each cell's blips start, row by row, and last where they all end.
     starts: Vec<u32>,
     blips: Vec<Blip>,
-    /// The same in spawn order, kept for its memory.
+    /// The ships of the crowded cells, which are not among those.
+    crowd: Tree,
+    /// All its ships in spawn order, until they are sorted. It is kept for its memory.
     unsorted: Vec<Blip>,
     largest_radius: f32,
 }
@@ -72,32 +86,38 @@ impl Radar {
     /// The nearest ship of another side within `range`. Of two as near, it is the older.
     pub fn nearest_enemy(&self, side: Side, from: Vec2, range: f32) -> Option<Entity> {
         // In a fight the nearest is close by, so look there before looking everywhere.
-        [range / 4.0, range].into_iter().find_map(|range| {
-            let blips = self.enemies(side).flat_map(|screen| screen.around(from, range));
-            least(blips, |blip| {
-                Some(from.distance_squared(blip.position)).filter(|d| *d <= range * range)
-            })
-        })
+        [range / 4.0, range].into_iter().find_map(|range| self.find(side, &Nearest { from, range }))
     }
 
     /// The first ship of another side that a shot touches on its way from `from` by `step`.
     pub fn enemy_in_path(&self, side: Side, from: Vec2, step: Vec2) -> Option<Entity> {
-        let (middle, length_squared) = (from + step / 2.0, step.length_squared());
-        let reach = step.abs().max_element() / 2.0;
-        let blips = self.enemies(side).flat_map(|s| s.around(middle, reach + s.largest_radius));
-        least(blips, |blip| {
-            let along = ((blip.position - from).dot(step) / length_squared).clamp(0.0, 1.0);
-            let miss = blip.position.distance_squared(from + step * along);
-            (miss <= blip.radius * blip.radius).then_some(along)
-        })
+        self.find(side, &FirstInPath::new(from, step))
+    }
+
+    /// The ship of another side with the lowest score. Ties go to the oldest, so that the order of the
+    /// screens, which depends on the radar's past, never shows.
+    pub fn find(&self, side: Side, search: &impl Search) -> Option<Entity> {
+        let mut best = Best::default();
+        for screen in self.enemies(side) {
+            let (centre, reach) = search.square(screen.largest_radius);
+            screen.around(centre, reach).for_each(|blip| best.consider(search, blip));
+            screen.crowd.search(search, &mut best);
+        }
+        best.ship()
     }
 
     /// The side's ships in the square that reaches this far from its centre, in spawn order.
     pub fn ships_in(&self, side: Side, centre: Vec2, reach: f32) -> Vec<Entity> {
-        let screens = self.screens.iter().filter(|screen| screen.side == side);
-        let blips = screens.flat_map(|screen| screen.around(centre, reach));
-        let inside = blips.filter(|blip| (blip.position - centre).abs().max_element() <= reach);
-        let mut ships: Vec<_> = inside.map(|blip| blip.ship).collect();
+        let mut ships = Vec::new();
+        let mut add_if_inside = |blip: &Blip| {
+            if (blip.position - centre).abs().max_element() <= reach {
+                ships.push(blip.ship);
+            }
+        };
+        for screen in self.screens.iter().filter(|screen| screen.side == side) {
+            screen.around(centre, reach).for_each(&mut add_if_inside);
+            screen.crowd.visit_around(centre, reach, &mut add_if_inside);
+        }
         ships.sort_unstable();
         ships
     }
@@ -113,16 +133,6 @@ impl Radar {
         });
         &mut self.screens[at]
     }
-}
-
-/// The ship with the lowest score. Ties go to the oldest, so that the order of the screens, which
-/// depends on the radar's past, never shows.
-fn least<'a>(
-    blips: impl Iterator<Item = &'a Blip>,
-    score: impl Fn(&Blip) -> Option<f32>,
-) -> Option<Entity> {
-    let scored = blips.filter_map(|blip| Some((score(blip)?, blip.ship)));
-    scored.reduce(|best, next| if next < best { next } else { best }).map(|(_, ship)| ship)
 }
 
 impl Screen {
@@ -144,9 +154,22 @@ impl Screen {
         let mut starts = std::mem::take(&mut self.starts);
         starts.clear();
         starts.resize(self.size.element_product() as usize + 1, 0);
-        self.unsorted.iter().for_each(|blip| starts[self.index(self.cell(blip.position))] += 1);
+        let mut fullest = 0;
+        for blip in &self.unsorted {
+            let count = &mut starts[self.index(self.cell(blip.position))];
+            *count += 1;
+            fullest = fullest.max(*count);
+        }
+        let crowd =
+            if fullest > MOST_SHIPS_PER_CELL { self.take_crowd(&mut starts) } else { Vec::new() };
+        self.crowd.rebuild(crowd);
+
         (1..starts.len()).for_each(|cell| starts[cell] += starts[cell - 1]);
-        self.blips.resize(self.unsorted.len(), self.unsorted[0]);
+        // Each place is written below, so any blip will do to fill new ones with.
+        match self.unsorted.first() {
+            Some(filler) => self.blips.resize(self.unsorted.len(), *filler),
+            None => self.blips.clear(),
+        }
         for blip in &self.unsorted {
             let start = &mut starts[self.index(self.cell(blip.position))];
             *start -= 1;
@@ -155,7 +178,20 @@ impl Screen {
         self.starts = starts;
     }
 
-    /// The blips of every cell that a square touches.
+    /// Takes the ships of the crowded cells out of those to be sorted, and out of the cells' counts.
+    fn take_crowd(&mut self, counts: &mut [u32]) -> Vec<Blip> {
+        let is_crowded =
+            |blip: &Blip| counts[self.index(self.cell(blip.position))] > MOST_SHIPS_PER_CELL;
+        let (crowd, rest) = self.unsorted.iter().copied().partition(is_crowded);
+        self.unsorted = rest;
+        counts
+            .iter_mut()
+            .filter(|count| **count > MOST_SHIPS_PER_CELL)
+            .for_each(|count| *count = 0);
+        crowd
+    }
+
+    /// The blips of every cell that a square touches, but for the crowd's.
     fn around(&self, centre: Vec2, reach: f32) -> impl Iterator<Item = &Blip> {
         let (low, high) = (self.cell(centre - reach), self.cell(centre + reach));
         (low.y..high.y + 1).flat_map(move |y| {

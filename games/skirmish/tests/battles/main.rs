@@ -1,5 +1,9 @@
 //! The game's rules, and that the engine's promises hold for a whole game.
 
+mod crowds;
+mod stored;
+mod waiting;
+
 use skirmish::fleets::Fleets;
 use skirmish::flight::Course;
 use skirmish::gunnery::{Shot, Targeting};
@@ -11,8 +15,8 @@ use skirmish::wrecks::Wreck;
 use tickwright::prelude::*;
 use tickwright::{Filter, Local};
 
-const DUEL: &str = include_str!("../levels/duel.toml");
-const BATTLE: &str = include_str!("../levels/battle.toml");
+const DUEL: &str = include_str!("../../levels/duel.toml");
+const BATTLE: &str = include_str!("../../levels/battle.toml");
 const WEST: Seat = Seat(0);
 const EAST: Seat = Seat(1);
 
@@ -36,7 +40,7 @@ fn count<F: Filter>(sim: &Simulation) -> usize {
 #[test]
 fn the_levels_have_the_ships_that_they_say() {
     for (level, ships) in
-        [(DUEL, 36), (BATTLE, 2000), (include_str!("../levels/armada.toml"), 100_000)]
+        [(DUEL, 36), (BATTLE, 2000), (include_str!("../../levels/armada.toml"), 100_000)]
     {
         assert_eq!(count::<Model>(&start(level, 1)), ships);
     }
@@ -164,7 +168,10 @@ fn a_surrender_decides_the_match_which_ends_when_a_side_leaves_the_result() {
     sim.send(WEST, Order::Surrender).unwrap();
     sim.run_ticks(1).unwrap();
     assert_eq!(sim.world().resource().ok(), Some(&Decision::Victory(Side(EAST), 1)));
-    assert!(skirmish::outcome(sim.world()).starts_with("Side 1 wins at tick 1;"));
+    assert_eq!(
+        skirmish::outcome(sim.world()),
+        "Blue wins; Red has surrendered; Blue has 18 ships and lost 0% of its tonnage"
+    );
 
     sim.send(WEST, Order::Ready).unwrap();
     assert_eq!((sim.run_ticks(u64::MAX).unwrap(), sim.is_over()), (1, true));

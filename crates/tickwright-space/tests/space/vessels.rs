@@ -1,0 +1,51 @@
+use std::sync::mpsc::channel;
+
+use crate::rig::*;
+
+#[test]
+fn a_character_does_not_outlast_its_vessel_even_while_ticks_are_skipped() -> Result {
+    let mut sim = sim();
+    let (sender, heard) = channel();
+    sim.bus().subscribe(move |event: &Event<Happening>| _ = sender.send(event.sender));
+    let [lost, spared] = [(); 2].map(|()| sim.ship(low_orbit()));
+    let stranded = sim.verbs().spawn_character(lost, site(MOON, 0.0, 0.0))?;
+    let other = sim.verbs().spawn_character(spared, site(MOON, 0.0, 0.0))?;
+    sim.run_ticks(DAY)?;
+
+    sim.world_mut().despawn(lost)?;
+    sim.run_ticks(DAY)?;
+    assert!(!sim.world().contains(stranded) && sim.world().contains(other));
+    assert_eq!(Vec::from_iter(heard.try_iter()), [Some(stranded)]);
+    assert_eq!(sim.chart().log(1)?[0].tick, DAY);
+    Ok(())
+}
+
+#[test]
+fn another_vessel_saves_it() -> Result {
+    let mut sim = sim();
+    let [first, second] = [(); 2].map(|()| sim.ship(low_orbit()));
+    let walker = sim.verbs().spawn_character(first, site(MOON, 0.0, 0.0))?;
+    sim.world_mut().despawn(first)?;
+    assert_refused(&mut sim, "have to be a vessel", |verbs| verbs.set_vessel(walker, first));
+    assert_refused(&mut sim, "not a vessel", |verbs| verbs.set_vessel(walker, walker));
+    sim.verbs().set_vessel(walker, second)?;
+    sim.run_ticks(1)?;
+    assert_eq!(sim.chart().character(walker)?.vessel, second);
+
+    sim.world_mut().despawn(second)?;
+    sim.run_ticks(1)?;
+    assert_eq!(sim.history(), [(1, Happening::VesselLost { vessel: second })]);
+    Ok(())
+}
+
+#[test]
+fn a_client_that_predicts_keeps_a_character_whose_vessel_it_is_not_sent() -> Result {
+    let mut sim = sim();
+    let hidden = sim.ship(low_orbit());
+    let walker = sim.verbs().spawn_character(hidden, site(MOON, 0.0, 0.0))?;
+    sim.world_mut().despawn(hidden)?;
+    __net::rebase(&mut sim, 0, Some(&Default::default()))?;
+    sim.run_ticks(2)?;
+    assert!(sim.chart().character(walker)?.is_grounded);
+    Ok(())
+}
