@@ -36,6 +36,7 @@ fn main() -> tickwright_core::Result {
 
 fn start(pads: &Pads) -> tickwright_core::Result<Game> {
     let address = |text: &str| text.parse::<SocketAddrV4>().map_err(|_| USAGE);
+    #[expect(clippy::disallowed_methods, reason = "this is the command line")]
     let arguments: Vec<_> = std::env::args().skip(1).collect();
     match arguments.iter().map(String::as_str).collect::<Vec<_>>()[..] {
         [] => Game::local(pads.feed(0), pads.feed(1)),

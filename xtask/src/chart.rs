@@ -45,7 +45,6 @@ fn row(line: &str) -> Outcome<Row<'_>> {
     Ok(Row { name, reference, ratio: number(ratio)?, target: number(target)? })
 }
 
-#[expect(clippy::disallowed_methods, reason = "it is rounded to a pixel, and in no tick")]
 fn x(ratio: f64) -> i32 {
     (EVEN + DECADE * ratio.log10()).round() as i32
 }

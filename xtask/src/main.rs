@@ -1,5 +1,7 @@
 //! The project's tasks: `cargo xtask help` lists them.
 
+#![expect(clippy::disallowed_methods, reason = "no task runs a tick")]
+
 mod chart;
 mod e2e;
 mod features;

@@ -35,6 +35,6 @@ pub fn relations(
 
 fn sorted<'a>(names: impl Iterator<Item = &'a str>) -> Vec<&'a str> {
     let mut names: Vec<_> = names.collect();
-    names.sort_unstable();
+    names.sort();
     names
 }

@@ -125,7 +125,7 @@ pub fn level() -> Level {
 }
 
 /// The level that the environment variable `TICKWRIGHT_LOG` names, if it is set.
-#[allow(clippy::disallowed_methods, reason = "it changes only what is logged")]
+#[expect(clippy::disallowed_methods, reason = "it changes only what is logged")]
 pub fn level_from_environment() -> Result<Option<Level>> {
     const VARIABLE: &str = "TICKWRIGHT_LOG";
     let name = std::env::var_os(VARIABLE).unwrap_or_default();

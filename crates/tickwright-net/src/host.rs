@@ -9,14 +9,13 @@ use crate::{Client, Server, Waiting, limits};
 pub struct Host {
     server: Server,
     client: Client,
-    time_scale: f64,
 }
 
 impl Host {
     /// For a server, and a client that is connecting to it. Drive that client's simulation.
     pub fn new(server: Server, mut client: Client) -> Self {
         client.is_hosting = true;
-        Self { server, client, time_scale: 1.0 }
+        Self { server, client }
     }
 
     /// The server.
@@ -51,9 +50,7 @@ impl Driver for Host {
 
     /// The scale, within 1/16 to 8, multiplies everyone's [speed](Server::set_speed).
     fn scale_time(&mut self, scale: f64) -> f64 {
-        let scale = scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED);
-        let speed = self.server.speed() * (scale / std::mem::replace(&mut self.time_scale, scale));
-        _ = self.server.set_speed(speed.clamp(limits::LEAST_SPEED, self.server.most_speed()));
+        self.server.scale_time(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
         1.0
     }
 }

@@ -1,6 +1,8 @@
 //! The public sample models in the shared folder, which is `TICKWRIGHT_SHARED` or else `../shared`,
 //! both from the root of the project.
 
+#![expect(clippy::disallowed_methods, reason = "variables set the tests up")]
+
 #[path = "render/studio.rs"]
 #[expect(unused_imports, reason = "the other tests use more of it")]
 mod studio;

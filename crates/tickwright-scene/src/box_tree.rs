@@ -51,6 +51,7 @@ impl BoxTree {
             let axis = (bounds.max - bounds.min).max_position();
             let along = |triangle: &[u32; 3]| triangle.iter().map(corner).sum::<Vec3>()[axis];
             let half = count / 2;
+            #[expect(clippy::disallowed_methods, reason = "ties change only the speed of picking")]
             triangles.select_nth_unstable_by(half, |a, b| math::total_cmp(along(a), along(b)));
             self.grow(first, half, positions);
             self.grow(first + half, count - half, positions);

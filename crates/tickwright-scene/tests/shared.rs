@@ -1,6 +1,8 @@
 //! The public sample models in the shared folder, which is `TICKWRIGHT_SHARED` or else `../shared`,
 //! both from the root of the project.
 
+#![expect(clippy::disallowed_methods, reason = "variables set the tests up")]
+
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;

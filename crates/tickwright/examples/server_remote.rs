@@ -66,6 +66,7 @@ fn host_and_play(ticks: u64) -> Result {
     play(&address).and(thread.join().map_err(|_| "the server panicked")?)
 }
 
+#[expect(clippy::disallowed_methods, reason = "this is the command line")]
 fn main() -> Result {
     std::env::args().nth(1).map_or_else(|| host_and_play(600), |address| play(&address.parse()?))
 }

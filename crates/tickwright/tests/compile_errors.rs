@@ -7,13 +7,18 @@ use std::process::Command;
 /// Checks a crate of one file against this one, with the project's lints, and gives what clippy
 /// said of it.
 fn complaints(name: &str, code: &str) -> String {
+    complaints_with(name, "", code)
+}
+
+/// The same, with more lines of dependencies. They have to be ones that the project has fetched.
+fn complaints_with(name: &str, dependencies: &str, code: &str) -> String {
     let engine = Path::new(env!("CARGO_MANIFEST_DIR"));
     let (root, scratch) = (engine.join("../.."), Path::new(env!("CARGO_TARGET_TMPDIR")));
     let folder = scratch.join(name);
     fs::create_dir_all(folder.join("src")).unwrap();
     let manifest = format!(
         "[package]\nname = {name:?}\nedition = \"2024\"\n[workspace]\n[dependencies]\n\
-         tickwright = {{ path = {engine:?}, default-features = false }}\n"
+         tickwright = {{ path = {engine:?}, default-features = false }}\n{dependencies}"
     );
     fs::write(folder.join("Cargo.toml"), manifest).unwrap();
     fs::write(folder.join("src/lib.rs"), format!("use tickwright::prelude::*;\n{code}")).unwrap();
@@ -90,21 +95,59 @@ fn the_lints_catch_everything_that_they_list() {
     let listed =
         fs::read_to_string(Path::new(env!("CARGO_MANIFEST_DIR")).join("../../clippy.toml"));
     let listed = listed.unwrap();
-    let paths: Vec<_> =
-        listed.split("path = \"").skip(1).filter_map(|rest| rest.split('"').next()).collect();
-    for required in ["f32::sin", "f64::powf", "f32::min", "f64::to_bits", "std::time::Instant"] {
-        assert!(paths.contains(&required), "{required}");
+    let (types, methods) = listed.split_once("disallowed-methods").unwrap();
+    let types = paths_in(types);
+    let methods = paths_in(methods);
+    for required in ["std::time::Instant", "std::hash::DefaultHasher", "rustc_hash::FxHashMap"] {
+        assert!(types.contains(&required), "{required}");
     }
-    let uses = paths.iter().map(|path| match path.starts_with("std::") {
-        true => format!("use {path};"),
-        false => format!("let _ = {path};"),
-    });
-    let said = complaints(
-        "lints",
-        &format!("use math::glam; pub fn tick() {{ {} }}", uses.collect::<Vec<_>>().join("\n")),
-    );
-    for path in paths {
-        let sort = if path.starts_with("std::") { "type" } else { "method" };
-        assert!(said.contains(&format!("disallowed {sort} `{path}`")), "{path} passed");
+    let required_methods = [
+        "f32::sin",
+        "f64::powf",
+        "f32::min",
+        "f64::to_bits",
+        "slice::sort_unstable_by_key",
+        "slice::select_nth_unstable",
+        "std::env::var",
+        "std::thread::available_parallelism",
+    ];
+    for required in required_methods {
+        assert!(methods.contains(&required), "{required}");
+    }
+
+    let imports = types.iter().map(|path| format!("{{ use {path}; }}\n"));
+    let body: String = imports.chain(methods.iter().map(|path| mention(path))).collect();
+    let dependencies =
+        "ahash = \"0.8\"\nhashbrown = \"0.16\"\nrand = \"0.10\"\nrustc-hash = \"2\"\n";
+    let code = format!("use math::glam; pub fn tick(list: &mut [u8]) {{ {body} }}");
+    let said = complaints_with("lints", dependencies, &code);
+    for path in types {
+        assert!(said.contains(&format!("disallowed type `{path}`")), "{path} passed:\n{said}");
+    }
+    for path in methods {
+        assert!(said.contains(&format!("disallowed method `{path}`")), "{path} passed:\n{said}");
+    }
+}
+
+fn paths_in(list: &str) -> Vec<&str> {
+    list.split("path = \"").skip(1).filter_map(|rest| rest.split('"').next()).collect()
+}
+
+/// A statement that uses a method. One that is generic has to be called.
+fn mention(path: &str) -> String {
+    if let Some(name) = path.strip_prefix("slice::") {
+        let index = if name.starts_with("select") { "0," } else { "" };
+        let order = match name.rsplit('_').next() {
+            Some("by") => "u8::cmp",
+            Some("key") => "|item| *item",
+            _ => "",
+        };
+        return format!("list.{name}({index} {order});\n");
+    }
+    match path {
+        "std::env::var" | "std::env::var_os" => format!("let _ = {path}(\"A\");\n"),
+        "rand::random" => format!("let _: u8 = {path}();\n"),
+        "rand::random_range" => format!("let _: u8 = {path}(0..2);\n"),
+        _ => format!("let _ = {path};\n"),
     }
 }

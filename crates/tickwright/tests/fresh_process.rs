@@ -1,6 +1,8 @@
 //! `check` finds what only a process that joins late can show. A game reads the arguments of its
 //! process, so this program starts itself again as one.
 
+#![expect(clippy::disallowed_methods, reason = "what depends on the process is the fault")]
+
 use std::process::{Command, ExitCode};
 use std::sync::OnceLock;
 

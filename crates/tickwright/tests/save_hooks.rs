@@ -1,6 +1,8 @@
 //! `--save` runs a game's before-save hooks. A game reads the arguments of its process, so this
 //! program starts itself again as one.
 
+#![expect(clippy::disallowed_methods, reason = "variables set the tests up")]
+
 #[cfg(unix)]
 #[path = "save_hooks/signals.rs"]
 mod signals;

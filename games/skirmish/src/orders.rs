@@ -87,7 +87,7 @@ impl Selection {
             Self::Ships(ships) => {
                 let mut own = ships.clone();
                 own.retain(|ship| side_if_flying(world, *ship) == Some(side));
-                own.sort_unstable();
+                own.sort();
                 own.dedup();
                 return Ok(own);
             }

@@ -1,5 +1,7 @@
 //! From a game's source to a folder that any web server can serve.
 
+#![expect(clippy::disallowed_methods, reason = "building runs no tick")]
+
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};

@@ -211,6 +211,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             found.push((entity, given, rows));
         }
         // Pages and values are split off from the front, so they are taken in order.
+        #[expect(clippy::disallowed_methods, reason = "a tie is an error")]
         found.sort_unstable_by_key(|(entity, ..)| *entity);
         if let Some(twice) = found.windows(2).find(|pair| pair[0].0 == pair[1].0) {
             return Err(

@@ -106,6 +106,7 @@ impl Monitor {
                 false => runs.extend(store.shape(input).reshaped()),
             }
         }
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         runs.sort_unstable();
         runs.dedup();
         for &run in runs.iter() {

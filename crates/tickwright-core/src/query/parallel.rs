@@ -118,6 +118,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         drop(stacked);
         drop(untaken);
         let mut finished = finished.into_inner().unwrap_or_else(PoisonError::into_inner);
+        #[expect(clippy::disallowed_methods, reason = "no key comes twice")]
         finished.sort_unstable_by_key(|(run, _)| *run);
         for (_, outcome) in finished {
             // The first panic in spawn order is the one that a single thread would have met.

@@ -57,6 +57,7 @@ impl Replica {
         for (key, record) in batch.records {
             self.write_record(world, key, record, &mut written)?;
         }
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         written.jumped.sort_unstable();
         self.write_pairs(world)?;
         let real = ..Key::Entity(Entity(Entity::PROVISIONAL));

@@ -5,7 +5,7 @@ use crate::store::digest;
 use crate::{Field, Hash, TickRate, math};
 
 /// Goes up whenever a change to the engine changes what some tick or hash comes to.
-const SIMULATION_VERSION: u32 = 1;
+const SIMULATION_VERSION: u32 = 2;
 
 impl Rulebook {
     /// What has no order of its own is sorted, so that the order of registration does not count.

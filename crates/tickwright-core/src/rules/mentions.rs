@@ -128,7 +128,7 @@ impl Rulebook {
         Monitor::inputs_of(&test, &mut inputs);
         let mut required: Vec<_> =
             test.clone().conjuncts().iter().filter_map(Test::required).collect();
-        required.sort_unstable();
+        required.sort();
         required.dedup();
 
         let (mut components, mut pairs) = (Vec::new(), Vec::new());

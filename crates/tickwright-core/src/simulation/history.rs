@@ -93,6 +93,7 @@ impl History {
         world.tick.number = entry.to;
         std::mem::swap(&mut entry.journal, journal);
         std::mem::swap(&mut entry.teleported, &mut world.teleported);
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         entry.teleported.sort_unstable();
         self.entries.push_back(entry);
 

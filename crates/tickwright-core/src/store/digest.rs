@@ -58,6 +58,7 @@ impl<T: Field> Values<T> {
                 self.directory.iter().filter(|(_, page)| page.digest == 0).map(|(run, _)| run),
             );
         } else if !stale.is_sorted_by(|a, b| a < b) {
+            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
             stale.sort_unstable();
             stale.dedup();
         }

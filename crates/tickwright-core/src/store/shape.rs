@@ -227,6 +227,7 @@ impl Shape {
         if self.compact() {
             self.directory.retain(|_, page| page.count() > 0);
         }
+        #[expect(clippy::disallowed_methods, reason = "no key comes twice")]
         self.undo.open.masks.sort_unstable_by_key(|(run, _)| *run);
         self.undo.seal(step, oldest);
     }

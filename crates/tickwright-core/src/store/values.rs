@@ -256,6 +256,7 @@ impl<T: Field> Values<T> {
         if self.drop_removed(shape) {
             self.drop_empty_pages();
         }
+        #[expect(clippy::disallowed_methods, reason = "no key comes twice")]
         self.book.undo.open.pages.sort_unstable_by_key(|old| old.run);
         self.book.undo.seal(step, oldest);
     }

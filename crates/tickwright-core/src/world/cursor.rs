@@ -141,6 +141,7 @@ impl Cursor {
             if layout.read_followed(world) {
                 mirror.list_all(changed);
             }
+            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
             changed.sort_unstable();
             changed.dedup();
         }
@@ -159,6 +160,7 @@ impl Cursor {
             spawned.extend(new.map(|_| Entity(number)));
             replaced.extend(old.and(new).map(|_| Entity(number)));
         });
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         despawned.sort_unstable();
         &self.changes
     }

@@ -76,6 +76,7 @@ impl World {
             let children = self.children(entity).filter(|child| !self.dying.contains(child));
             stack.extend(children.map(|child| (child, Progress::Found)));
             if stack.len() > below + 1 {
+                #[expect(clippy::disallowed_methods, reason = "no key comes twice")]
                 stack[below + 1..].sort_unstable_by_key(|(child, _)| std::cmp::Reverse(*child));
             } else if let Some(class) =
                 self.mourners(entity).filter(|_| progress == Progress::Marked)

@@ -90,6 +90,7 @@ impl World {
             let numbers = self.store.shape(*class).numbers().take_while(|number| *number < end);
             members.extend(numbers.map(|number| (Entity(number), group)));
         }
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         members.sort_unstable();
         for &(entity, group) in &members {
             groups[group].hooks.iter().try_for_each(|hook| run(self, hook, entity))?;

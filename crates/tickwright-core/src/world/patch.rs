@@ -40,6 +40,7 @@ impl World {
                 ColumnPatch { key: spec.key, removed: vec![], set: vec![], values: vec![] };
             runs.clear();
             values.written_runs(&mut runs);
+            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
             runs.sort_unstable();
             for &run in &runs {
                 values.differences(shape, run, &mut |number, value| match value {

@@ -1,6 +1,7 @@
 //! A save is whole whatever happens while the next is written. Each test runs again as its own
 //! child, which does the writing.
 
+#![expect(clippy::disallowed_methods, reason = "variables set the tests up")]
 #![cfg(target_os = "linux")]
 
 use std::fs;

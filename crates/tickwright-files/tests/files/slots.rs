@@ -54,7 +54,7 @@ fn any_name_comes_back_as_it_was_typed_and_none_leads_outside_the_folder() -> Re
         slots.save(name, &Save::new(&mut sim))?;
         slots.load(name)?;
     }
-    all.sort_unstable();
+    all.sort();
     assert_eq!(names(&slots), all);
     assert_eq!(fs::read_dir(&folder).unwrap().count(), all.len());
     assert!(all.iter().all(|name| slots.delete(name).unwrap()));

@@ -28,7 +28,7 @@ impl Clock {
         Self {
             next: tick,
             phase: 0.0,
-            stamp: Stamp { tick, owed: 0.0, speed: 0.0, leaping: 0 },
+            stamp: Stamp { tick, owed: 0.0, speed: 0.0, leaping: 0.0 },
             error: 0.0,
             tick_seconds,
             frame_seconds: 0.0,
@@ -41,7 +41,7 @@ impl Clock {
 
     /// While the server leaps: whether the feeds are due, which they are as often as ticks would be.
     pub fn beat(&mut self, seconds: f64) -> bool {
-        self.phase += if self.stamp.leaping > 0 { seconds / self.tick_seconds } else { 0.0 };
+        self.phase += if self.stamp.leaping > 0.0 { seconds / self.tick_seconds } else { 0.0 };
         let is_due = self.phase >= 1.0;
         self.phase = self.phase.fract();
         is_due

@@ -150,9 +150,7 @@ impl Client {
 
     /// The multiple of their rate at which the server runs its ticks. It is 0 while none runs.
     pub fn speed(&self) -> f64 {
-        self.round
-            .as_ref()
-            .map_or(0.0, |round| round.clock.stamp.speed + round.clock.stamp.leaping as f64)
+        self.round.as_ref().map_or(0.0, |round| round.clock.stamp.speed + round.clock.stamp.leaping)
     }
 
     /// Why it is no longer connected, once it has stopped for good.

@@ -62,7 +62,7 @@ impl Client {
                 viewer.adjust_lag(round.clock.ticks_in(seconds));
                 viewer.riders.fade(seconds / self.joining.fade_seconds.abs());
             }
-            Syncing::Inputs(follower) => follower.begin_frame(round.clock.stamp.leaping > 0),
+            Syncing::Inputs(follower) => follower.begin_frame(round.clock.stamp.leaping > 0.0),
         }
         let room = self.dial.link.as_ref().map_or(usize::MAX, Link::room);
         for _ in 0..due {

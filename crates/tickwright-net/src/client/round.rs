@@ -178,7 +178,7 @@ impl Round {
             Syncing::State(viewer) => viewer.latest.unwrap_or(0),
             Syncing::Inputs(follower) => follower.heard(),
         };
-        if self.clock.stamp.leaping > 0 {
+        if self.clock.stamp.leaping > 0.0 {
             self.clock.next = self.clock.next.max(heard);
         }
         let (clock, goal) =

@@ -9,4 +9,4 @@ pub use message::{Absence, Begin, Confirmed, EventsHeard, Hello, Order, ToClient
 pub use note::{Inputs, Note, Stamp};
 
 /// Goes up whenever any bytes of the protocol change their meaning.
-pub const VERSION: u32 = 1;
+pub const VERSION: u32 = 2;

@@ -30,7 +30,7 @@ pub struct Stamp {
     /// Of real time. It is 0 while the server is paused or waiting.
     pub speed: f64,
     /// The warp that it is achieving while it leaps, when its speed is 0; and otherwise 0.
-    pub leaping: u64,
+    pub leaping: f64,
 }
 
 /// The real inputs of some ticks in a row.
@@ -49,10 +49,9 @@ impl<'a> Note<'a> {
         let out = &mut bytes;
         match self {
             Self::Stamp(Stamp { tick, owed, speed, leaping }) => {
-                put_all(
-                    out,
-                    [head, *tick, (owed * PARTS) as u64, (speed * PARTS).ceil() as u64, *leaping],
-                );
+                put_all(out, [head, *tick, (owed * PARTS) as u64]);
+                // Rounded up, since a speed of 0 means that the server stands still.
+                put_all(out, [speed, leaping].map(|speed| (speed * PARTS).ceil() as u64));
             }
             Self::Inputs(inputs) => _ = inputs.write(0, round, room, out),
             Self::Shard(Shard { update, index, originals, spares, length, bytes }) => {
@@ -79,7 +78,8 @@ impl<'a> Note<'a> {
                 let mut fraction =
                     || input.size(1 << 16, "a clock").map(|parts| parts as f64 / PARTS);
                 let (owed, speed) = (fraction()?, fraction()?);
-                Self::Stamp(Stamp { tick, owed, speed, leaping: input.number()? })
+                let leaping = input.number()? as f64 / PARTS;
+                Self::Stamp(Stamp { tick, owed, speed, leaping })
             }
             1 => Self::Inputs(Inputs::decode(&mut input)?),
             2 => {

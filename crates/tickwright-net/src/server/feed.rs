@@ -42,9 +42,9 @@ impl Server {
         self.beat_at = self.now;
         self.heal();
         let (speed, leaping) = match (self.is_running(), self.is_leaping()) {
-            (false, _) => (0.0, 0),
-            (true, false) => (self.speed, 0),
-            (true, true) => (0.0, (self.achieved_speed as u64).max(1)),
+            (false, _) => (0.0, 0.0),
+            (true, false) => (self.speed, 0.0),
+            (true, true) => (0.0, self.achieved_speed),
         };
         let stamp = Stamp { tick: self.simulation.tick(), owed: self.owed, speed, leaping };
         let (stamp, budget) = (Note::Stamp(stamp).encode(self.round, 0), self.budget());

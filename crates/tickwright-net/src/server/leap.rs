@@ -16,8 +16,10 @@ impl Server {
     pub(super) fn leap(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         self.owed = math::min(self.owed + seconds / self.period(), limits::LEAPS_OWED);
         let periods = (self.owed + Self::SLACK).floor();
-        let due =
-            ((periods * self.speed).round() as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
+        let ticks = periods * self.speed + self.leap_remainder;
+        let whole_ticks = (ticks + Self::SLACK).floor();
+        self.leap_remainder = math::max(ticks - whole_ticks, 0.0);
+        let due = (whole_ticks as u64).min(self.hosting.ticks.unwrap_or(u64::MAX));
         self.owed = math::max(self.owed - periods, 0.0);
 
         let (mut passed, mut relayed) = (0, 0);
@@ -52,7 +54,8 @@ impl Server {
             self.relay(passed - 1 - relayed);
         }
         if passed > 0 {
-            self.achieved_speed = passed as f64 / periods;
+            let is_on_time = passed == whole_ticks as u64;
+            self.achieved_speed = if is_on_time { self.speed } else { passed as f64 / periods };
         }
         if passed < due && self.is_running() && self.strain.is_time_to_log(self.now) {
             let (achieved, asked) = (self.achieved_speed, self.speed);

@@ -79,7 +79,14 @@ pub struct Server {
     now: f64,
     /// How many ticks the clock is ahead of the simulation.
     owed: f64,
+    /// What [`set_speed`](Self::set_speed) was given.
+    base_speed: f64,
+    /// The time scale of the player who hosts.
+    time_scale: f64,
+    /// The product of those two, within the limits.
     speed: f64,
+    /// The fraction of a tick that the leaps so far have left over.
+    leap_remainder: f64,
     /// What its last leap came to.
     achieved_speed: f64,
     is_paused: bool,
@@ -138,7 +145,10 @@ impl Hosting {
             inherited: (simulation.world().seats().collect(), self.grace),
             now: 0.0,
             owed: 0.0,
+            base_speed: 1.0,
+            time_scale: 1.0,
             speed: 1.0,
+            leap_remainder: 0.0,
             achieved_speed: 1.0,
             is_paused: false,
             is_host_paused: false,
@@ -201,15 +211,22 @@ impl Server {
         if !(limits::LEAST_SPEED..=most).contains(&speed) {
             return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));
         }
-        self.speed = speed;
+        self.base_speed = speed;
+        self.scale_time(self.time_scale);
         Ok(())
     }
 
-    pub(crate) fn most_speed(&self) -> f64 {
+    /// The two factors are kept apart, so that a product which meets a limit changes neither.
+    pub(crate) fn scale_time(&mut self, scale: f64) {
+        self.time_scale = scale;
+        self.speed = (self.base_speed * scale).clamp(limits::LEAST_SPEED, self.most_speed());
+    }
+
+    fn most_speed(&self) -> f64 {
         if self.hosting.mode == Mode::Fair { limits::PREDICTED_SPEED } else { Simulation::MAX_WARP }
     }
 
-    /// The speed that was asked for.
+    /// The speed that was asked for, times the time scale of a player who hosts.
     pub fn speed(&self) -> f64 {
         self.speed
     }

@@ -214,6 +214,7 @@ fn weather_a_storm(seed: u64) -> Hash {
 }
 
 fn weather_storms(share: u64) {
+    #[expect(clippy::disallowed_methods, reason = "it only chooses the seeds")]
     let seeds = std::env::var("TICKWRIGHT_SEEDS").unwrap_or("0..240".into());
     let (first, end) = seeds.split_once("..").expect("seeds are given as FIRST..END");
     let seeds =

@@ -230,6 +230,43 @@ fn a_hosts_time_scale_is_the_speed_of_the_match_and_a_guests_is_nothing() -> Res
 }
 
 #[test]
+fn a_time_scale_that_meets_a_limit_leaves_the_speed_as_it_was_set() -> Result {
+    let mut table = Table::yard(Mode::State, 0.0);
+    table.seat(table.joining());
+    let mut host = Host::new(table.server, table.guests.remove(0).client);
+    for speed in [0.0625, 0.5, 8.4, 1e6] {
+        for scale in [0.0, 0.25, 8.0] {
+            host.scale_time(scale);
+            host.server().set_speed(speed)?;
+            host.scale_time(1.0);
+            assert_eq!(host.server().speed(), speed, "set at a scale of {scale}");
+            host.scale_time(scale);
+            host.scale_time(1.0);
+            assert_eq!(host.server().speed(), speed, "after a scale of {scale}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_speed_that_is_not_whole_is_kept_and_told() -> Result {
+    for speed in [0.3, 7.7, 8.4, 8.6, 100.5] {
+        let mut table = Table::yard(Mode::State, 0.0);
+        table.seat(table.joining());
+        table.server.set_speed(speed)?;
+        table.run(1.0);
+        let start = table.server.simulation().tick();
+        table.run(10.0);
+
+        let sim = table.server.simulation();
+        let seconds = (sim.tick() - start) as f64 * sim.rate().tick_seconds();
+        assert!((seconds / 10.0 / speed - 1.0).abs() < 0.02, "{seconds} s at {speed}");
+        assert!((table.guests[0].client.speed() - speed).abs() < 0.01, "at {speed}");
+    }
+    Ok(())
+}
+
+#[test]
 fn clients_follow_a_leap_whether_its_ticks_are_skipped_or_run_and_their_commands_count() {
     #[derive(State, Clone)]
     struct Asleep;

@@ -48,6 +48,7 @@ impl Colliders {
         let leaves = self.tree.leaves(|node| cast.distance_to(&node.aabb()).is_some());
         let mut hits: Vec<_> =
             leaves.filter_map(|leaf| cast.hit(&self.solids[leaf as usize])).collect();
+        #[expect(clippy::disallowed_methods, reason = "no collider comes twice")]
         hits.sort_unstable_by(Hit::order);
         hits
     }

@@ -100,6 +100,7 @@ impl Step<'_, '_> {
         let mut colliders = heard.colliders;
         colliders.extend(self.outcome.touches.keys());
         colliders.extend(self.known.brief_touches.iter().flat_map(|(one, other)| [one, other]));
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         colliders.sort_unstable();
         colliders.dedup();
         for collider in colliders {
@@ -138,6 +139,7 @@ impl Step<'_, '_> {
         met.retain(|other| *other != own && self.reports(&colliders[own], &colliders[*other]));
         let mut others: Vec<_> =
             met.iter().map(|one| entity_of(colliders[*one].user_data)).collect();
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         others.sort_unstable();
         others.dedup();
         others

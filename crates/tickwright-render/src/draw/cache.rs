@@ -1,5 +1,7 @@
 //! What the GPU holds for something that a scene shares.
 
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
+
 use std::sync::{Arc, Weak};
 
 use rustc_hash::FxHashMap;

@@ -1,5 +1,7 @@
 //! Materials and their textures on the GPU.
 
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
+
 use std::sync::Arc;
 
 use bytemuck::{Pod, Zeroable};

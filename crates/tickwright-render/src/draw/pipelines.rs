@@ -1,5 +1,7 @@
 //! The pipelines, each made when it is first needed.
 
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
+
 use rustc_hash::FxHashMap;
 use tickwright_scene::__render::Instance;
 use tickwright_scene::Topology;

@@ -146,6 +146,7 @@ impl Batch {
                 (to_eye * centre).truncate().dot(view.forward)
             };
             both.append(only_seen);
+            #[expect(clippy::disallowed_methods, reason = "it orders only what is drawn")]
             both.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
             self.depth = both.first().map_or(0.0, depth);
         }

@@ -1,5 +1,6 @@
 //! All of a frame's work that needs no GPU: from a scene to lamps, poses and batches of instances.
 
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
 #![expect(missing_docs, reason = "only the renderer sees it")]
 
 mod batch;

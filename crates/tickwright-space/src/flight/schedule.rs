@@ -72,6 +72,7 @@ impl Schedule {
     pub fn due(&self, tick: u64) -> Vec<Entity> {
         let due = self.queue.iter().take_while(|(wake, _)| *wake <= tick);
         let mut due: Vec<_> = due.map(|(_, entity)| *entity).collect();
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         due.sort_unstable();
         due
     }

@@ -313,6 +313,7 @@ pub struct Display {
 
 impl Run {
     pub fn threads(&self) -> usize {
+        #[expect(clippy::disallowed_methods, reason = "threads change no result")]
         let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
         self.threads.map_or_else(cores, usize::from)
     }

@@ -46,6 +46,7 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
 
 /// Starts this program again, with the same arguments. The question and the answer go through a
 /// file, since a game may print what it likes.
+#[expect(clippy::disallowed_methods, reason = "it passes the command line on")]
 fn ask_fresh_process(question: &[u8]) -> Result<Vec<u8>> {
     let folder = tempfile::tempdir().map_err(cannot_ask)?;
     let file = folder.path().join("late-join");

@@ -30,6 +30,7 @@ pub fn run(game: &Game) -> ExitCode {
         Ok(level) => log::set_level(level.unwrap_or(log::Level::Info)),
         Err(error) => return report::exit(Err(error)),
     }
+    #[expect(clippy::disallowed_methods, reason = "this is the command line")]
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some((.., run)) =
         game.subcommands.iter().find(|(name, ..)| words.first().is_some_and(|own| own == name))

@@ -129,7 +129,7 @@ impl Command {
     fn select(&mut self, mut ships: Vec<Entity>, adds: bool) {
         if adds {
             ships.append(&mut self.selected);
-            ships.sort_unstable();
+            ships.sort();
             ships.dedup();
         }
         (self.selected, self.has_all) = (ships, false);

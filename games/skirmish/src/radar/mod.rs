@@ -118,7 +118,7 @@ impl Radar {
             screen.around(centre, reach).for_each(&mut add_if_inside);
             screen.crowd.visit_around(centre, reach, &mut add_if_inside);
         }
-        ships.sort_unstable();
+        ships.sort();
         ships
     }
 

@@ -165,7 +165,7 @@ impl Terrain {
             .filter(|(_, tile)| tile.used < self.updates)
             .map(|(key, tile)| (tile.used, *key))
             .collect();
-        spare.sort_unstable();
+        spare.sort();
         let oldest = spare.iter().rev().skip(SPARE).filter_map(|(_, key)| self.tiles.remove(key));
         oldest.into_iter().try_for_each(|tile| scene.dispose(tile.node))
     }

@@ -284,6 +284,7 @@ impl Trial {
 
 #[test]
 fn a_world_agrees_with_a_naive_model_through_changes_rewinds_and_rebuilds() {
+    #[expect(clippy::disallowed_methods, reason = "it only chooses the seeds")]
     let seeds = std::env::var("MODEL_SEEDS").unwrap_or("0..10".into());
     let (first, end) = seeds.split_once("..").expect("MODEL_SEEDS is a range");
     for seed in first.parse().unwrap()..end.parse().unwrap() {

@@ -1,5 +1,7 @@
 //! Which entity has which nodes.
 
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
+
 use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
@@ -102,6 +104,7 @@ impl Cast {
             return;
         }
         let mut departed = std::mem::take(&mut self.departed);
+        #[expect(clippy::disallowed_methods, reason = "it orders only what is drawn")]
         departed.sort_unstable_by_key(|(origin, _)| *origin);
         for &entity in spawned {
             if let Some(origin) = world.origin(entity)

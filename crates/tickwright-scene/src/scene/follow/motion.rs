@@ -38,6 +38,7 @@ impl Motion {
     pub fn blend(&mut self, sim: &Simulation, tree: &mut Tree) {
         if !self.woken.is_empty() {
             self.moving.append(&mut self.woken);
+            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
             self.moving.sort_unstable();
             self.moving.dedup();
         }
