@@ -2,10 +2,13 @@
 
 use super::{HookGroup, Rulebook};
 use crate::store::digest;
-use crate::{Field, Hash, TickRate, math};
+use crate::{Field, Hash, Simulation, TickRate, math};
 
-/// Goes up whenever a change to the engine changes what some tick or hash comes to.
-const SIMULATION_VERSION: u32 = 2;
+impl Simulation {
+    /// Goes up with each release that changes what some tick or hash comes to. It is in the
+    /// [fingerprint](Self::fingerprint), so a replay verifies only under the version that recorded it.
+    pub const VERSION: u32 = 2;
+}
 
 impl Rulebook {
     /// What has no order of its own is sorted, so that the order of registration does not count.
@@ -15,7 +18,7 @@ impl Rulebook {
 
     fn fingerprint_of_build(&self, rate: TickRate, is_glam_portable: bool) -> Hash {
         let out = &mut Vec::new();
-        (SIMULATION_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
+        (Simulation::VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
         is_glam_portable.encode(out);
         self.id_allocator.as_ref().map(|allocator| allocator.sample.clone()).encode(out);
         self.input.as_ref().is_some_and(|input| input.has_own_predictor).encode(out);

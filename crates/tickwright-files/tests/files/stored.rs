@@ -8,6 +8,9 @@ use tickwright_files::{Ending, Recording, Replay, Save};
 
 use crate::zoo;
 
+/// The one that the replay of each version of the format was recorded under.
+const SIMULATION_VERSIONS: [u32; Save::VERSION as usize] = [1, 2];
+
 fn path(version: u32, ending: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/stored/version-{version}.{ending}"))
 }
@@ -28,12 +31,36 @@ fn a_save_of_each_version_opens_whole_and_carries_on() -> Result {
 }
 
 #[test]
-fn a_replay_of_each_version_verifies() -> Result {
+fn a_replay_of_each_version_opens_whole() -> Result {
     for version in 1..=Save::VERSION {
         let mut replay = Replay::open(path(version, "replay"))?;
-        assert!(matches!(replay.ending(), Ending::Complete) && replay.state(1, 3)?.is_some());
-        let (mut playback, mut sim) = replay.play(zoo::rules())?;
-        assert_eq!((playback.run_ticks(&mut sim, u64::MAX)?, sim.name()), (35, "aviary"));
+        assert!(matches!(replay.ending(), Ending::Complete));
+        let aviary = zoo::setup(zoo::rules()).build("aviary")?;
+        for (segment, mut expected, ticks) in [(0, zoo::busy(), 30), (1, aviary, 5)] {
+            for _ in 0..ticks {
+                zoo::play(&mut expected, 1);
+                let state = replay.state(segment, expected.tick())?.unwrap();
+                let mut sim = zoo::setup(zoo::rules()).restore(&state)?;
+                assert_eq!(sim.hash(), expected.hash(), "after {} ticks", expected.tick());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// A change to the fingerprint that leaves the simulation's version alone fails here.
+#[test]
+fn a_stored_replay_verifies_under_its_own_simulation_version_and_says_so_under_another() -> Result {
+    for (version, recorded_under) in (1..).zip(SIMULATION_VERSIONS) {
+        let (mut playback, mut sim) = Replay::open(path(version, "replay"))?.play(zoo::rules())?;
+        let played = playback.run_ticks(&mut sim, u64::MAX);
+        if recorded_under == Simulation::VERSION {
+            assert_eq!((played?, sim.name()), (35, "aviary"));
+        } else {
+            assert_eq!(played.unwrap_err().kind(), ErrorKind::Version);
+            playback.seek(&mut sim, 1, 0)?;
+            assert_eq!(sim.name(), "aviary", "its keyframes still load");
+        }
     }
     Ok(())
 }

@@ -53,10 +53,16 @@ fn after_a_kill_players_get_their_seats_back_from_the_last_checkpoint() -> Resul
 
 #[test]
 fn a_checkpoint_of_each_version_gives_its_player_their_seat() -> Result {
-    let checkpoint =
-        Save::read(concat!(env!("CARGO_MANIFEST_DIR"), "/tests/stored/checkpoint-1.save"))?;
+    for version in [1, 2] {
+        let path = format!("{}/tests/stored/checkpoint-{version}.save", env!("CARGO_MANIFEST_DIR"));
+        assert_keeps_the_seat(&Save::read(path)?)?;
+    }
+    Ok(())
+}
+
+fn assert_keeps_the_seat(checkpoint: &Save) -> Result {
     let mut table = Table::new(
-        hosting(Mode::State).keys(Secrets::with_key([8; 32])).resume(&checkpoint),
+        hosting(Mode::State).keys(Secrets::with_key([8; 32])).resume(checkpoint),
         checkpoint.restore(rules())?,
     );
     table.seat(table.joining());

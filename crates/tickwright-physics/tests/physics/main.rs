@@ -20,7 +20,6 @@ mod seams;
 mod sleeping;
 mod slow_bodies;
 mod stored;
-mod tmp;
 mod tunnelling;
 mod wedged;
 mod yard;
