@@ -121,6 +121,8 @@ const SCENARIOS = {
   async "says that it waits while the server is dead for 20 s, and is then back in its seat"(t, client, server) {
     await server.nextCheckpoint();
     await server.stop("SIGKILL");
+    // This is what it says before it has given the connection up.
+    await until("it to say so", () => client.shows(/^The server is not answering/));
     await waits(client, 19);
     assert.equal(await timed(t, () => server.seatAfter(() => server.start())), 0);
     await plays(client);

@@ -24,6 +24,12 @@ test("skirmish is played from its menu to its result", async (t) => {
   await game.key("h");
   await until("the next order", async () => /Course = "Hold"/.test(await game.command("inspect west-flagship")));
 
+  await game.key("space", "l");
+  await until("the fighters that are launched to be selected too", async () => {
+    const shown = (await game.texts()).map(({ text }) => text).join("\n");
+    return Number(shown.match(/(\d+) selected/)?.[1]) > 9;
+  });
+
   await game.key("Escape");
   await game.find("Paused");
   const paused = await game.command("hash");

@@ -33,10 +33,11 @@ pub mod __report {
 
 /// How the other crates read and write a user's files. None of it is part of the API.
 #[doc(hidden)]
-pub mod __files {
+pub mod __outputs {
     pub use crate::atomic::Readers;
     pub use crate::lock::Lock;
     pub use crate::output::{Output, create_numbered, keep_to_owner, unused};
+    pub use crate::save::make_data_folder;
     pub use crate::text::{decode_lossily, read_small_file};
 }
 

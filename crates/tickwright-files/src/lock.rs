@@ -23,7 +23,7 @@ impl Lock {
         const ATTEMPTS: usize = 3;
         let path = lock_path(target);
         for _ in 0..ATTEMPTS {
-            let file = Readers::Owner.options().create(true).open(&path)?;
+            let file = open_or_create(&path)?;
             match file.try_lock() {
                 Ok(()) => {}
                 Err(TryLockError::WouldBlock) => return Err(in_use()),
@@ -59,6 +59,11 @@ impl Drop for Lock {
         // The file is closed after this, so it is still locked as it goes.
         _ = fs::remove_file(&self.path);
     }
+}
+
+/// Another user's crash may have left it. It holds nothing, and to lock it takes no right to write.
+fn open_or_create(path: &Path) -> io::Result<File> {
+    File::open(path).or_else(|_| Readers::Usual.options().create(true).open(path))
 }
 
 fn lock_path(target: &Path) -> PathBuf {

@@ -38,7 +38,7 @@ impl Driver for Host {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
         self.server.is_host_paused = false;
         let played = self.client.advance(simulation, seconds);
-        self.server.advance(seconds).and(played)
+        self.server.advance_in_frame(seconds).and(played)
     }
 
     /// The match is paused for everyone, until it is next advanced.

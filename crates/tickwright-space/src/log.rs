@@ -40,8 +40,8 @@ pub enum Happening {
     Loaded(Address),
     /// One has been unloaded.
     Unloaded(Address),
-    /// A character has been despawned, at the end of the tick in which its vessel was. To keep it, give
-    /// it [another](crate::Verbs::set_vessel) before then.
+    /// A character's vessel has been despawned. It walks on, until the game removes it or gives it
+    /// [another](crate::Verbs::set_vessel).
     VesselLost {
         /// What it belonged to.
         vessel: Entity,

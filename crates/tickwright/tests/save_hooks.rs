@@ -66,6 +66,7 @@ fn main() -> std::io::Result<ExitCode> {
     #[cfg(unix)]
     {
         signals::a_signal_stops_a_run_at_a_tick_and_its_files_are_written();
+        signals::a_run_under_nohup_outlasts_a_hang_up();
         signals::a_replay_or_a_check_that_is_interrupted_has_not_passed();
     }
     Ok(ExitCode::SUCCESS)

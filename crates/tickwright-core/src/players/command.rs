@@ -55,6 +55,11 @@ impl Command {
         Self { seat: None, body: Body::Event(event) }
     }
 
+    /// Whether it is one of the game's, from a seat, and not a joining, a leaving or the host's.
+    pub(crate) fn is_a_players_own(&self) -> bool {
+        self.seat.is_some() && matches!(self.body, Body::Game(_))
+    }
+
     /// For one that was not made under these rules.
     pub(crate) fn check(&self, book: &Rulebook) -> Result {
         match &self.body {

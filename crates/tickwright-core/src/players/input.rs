@@ -34,7 +34,7 @@ impl<I> Deref for Input<I> {
 }
 
 /// Reads the tick's inputs. A seat has one from its first real input until its player leaves, or
-/// another joins.
+/// another joins, or it is away and there is no [neutral input](crate::Rules::neutral_input).
 pub struct Inputs<'w, I>(&'w Values<Input<I>>);
 
 /// The inputs are a paged vector in order of seat, so that a tick saves the old ones without

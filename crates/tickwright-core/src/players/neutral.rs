@@ -5,26 +5,28 @@ use crate::{Buttons, State};
 
 /// How to make it.
 pub enum Neutral<I> {
-    /// The input type's default.
-    Default(I),
+    /// From the defaults of the input type, or of its parts.
+    OfType(Schema),
     /// The game's own rule, given the last input.
     Rule(fn(&I) -> I),
-    /// Nothing says which value of the type is at rest, so the seat has no input.
-    Unknown,
 }
 
 impl<I: State> Neutral<I> {
     pub fn of_type() -> Self {
-        let bytes = Schema::of::<I>().blank_value();
-        bytes.and_then(|bytes| I::from_bytes(&bytes).ok()).map_or(Self::Unknown, Self::Default)
+        Self::OfType(Schema::of::<I>())
     }
 
     /// The input that follows `last`. A button that it lets go of is released in it, once.
+    ///
+    /// Nothing says which value is at rest of an enum with no default. An input that has one first has
+    /// its other parts put to rest, and then there is none.
     pub fn after(&self, last: &I) -> Option<I> {
-        let mut next = match self {
-            Self::Default(value) => value.clone(),
-            Self::Rule(rule) => rule(last),
-            Self::Unknown => return None,
+        let (mut next, is_at_rest) = match self {
+            Self::OfType(schema) => {
+                let blanked = schema.blanked(&last.to_bytes()).ok()?;
+                (I::from_bytes(&blanked.bytes).ok()?, blanked.is_whole)
+            }
+            Self::Rule(rule) => (rule(last), true),
         };
         let mut before = Vec::new();
         last.clone().visit(&mut EachButtons(|buttons: &mut Buttons| before.push(*buttons)));
@@ -32,7 +34,7 @@ impl<I: State> Neutral<I> {
         next.visit(&mut EachButtons(|buttons: &mut Buttons| {
             buttons.follow(before.next().unwrap_or_default());
         }));
-        Some(next)
+        (is_at_rest || !next.same(last)).then_some(next)
     }
 }
 

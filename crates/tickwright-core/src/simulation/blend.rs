@@ -1,7 +1,7 @@
 //! Drawing between ticks. The previous value is read from the last tick's undo record.
 
 use super::Simulation;
-use super::reparenting::{Past, carried_over, parent_of};
+use super::reparenting::{Past, carried_over};
 use crate::math::{DQuat, DVec2, DVec3, Quat, Transform, Vec2, Vec3, Vec4};
 use crate::rules::{AsComponent, AsRelation};
 use crate::store::Step;
@@ -95,21 +95,11 @@ impl Simulation {
     /// Where in the world an entity is, `fraction` of the way through the last tick: as one of the
     /// rules' [locators](crate::Rules::locator) says, or else by its [`Transform`], within its parents.
     pub fn locate(&self, entity: Entity, fraction: f64) -> Option<DVec3> {
-        let within_parent = |entity| {
-            let transform = self.between::<Transform>(entity, fraction);
-            match located(&self.world, entity, fraction) {
-                Some(translation) => {
-                    Some(Transform { translation, ..transform.unwrap_or_default() })
-                }
-                None => transform,
-            }
+        let local = |own| {
+            let transform = self.between::<Transform>(own, fraction)?;
+            Some(self.smoothing.fade(&self.world, own, transform))
         };
-        let mut place = within_parent(entity)?.translation;
-        let up = |entity: &Entity| parent_of(&self.world, *entity);
-        for ancestor in std::iter::successors(up(&entity), up).filter_map(within_parent) {
-            place = ancestor.transform_point(place);
-        }
-        Some(place)
+        self.world.compose(entity, fraction, local).map(|transform| transform.translation)
     }
 }
 

@@ -3,9 +3,14 @@
 //! A system may fail long after it has read a command, and one that has a command in hand may be
 //! failing for another. So the tick is tried with only the first so many of its arrivals, which are its
 //! commands and then its inputs. The culprit is the one with which it begins to fail.
+//!
+//! If it fails with none of them, the commands of the ticks just before are searched in the same way:
+//! what one left in the world, or an event that it sent, may only now have been read.
 
-use super::Simulation;
+use std::ops::Range;
+
 use super::tick::Report;
+use super::{Journal, Simulation};
 use crate::replica::SeatInputs;
 use crate::{Command, Error, Result, Seat};
 
@@ -15,8 +20,14 @@ pub enum Culprit {
     Command(usize),
     /// This seat's input.
     Input(Seat),
+    /// A command of an earlier tick. The simulation has been rewound, and run again without it.
+    Earlier(Command),
 }
 
+/// How many ticks back a culprit is looked for, if the history has so many.
+const TICKS_SEARCHED: u64 = 32;
+
+#[derive(Default)]
 struct Arrivals {
     commands: Vec<Command>,
     inputs: SeatInputs,
@@ -40,10 +51,14 @@ pub fn resume_without_culprit(sim: &mut Simulation) -> Result<Option<(Culprit, E
         commands: std::mem::take(&mut sim.pending.commands),
         inputs: std::mem::take(&mut sim.pending.inputs),
     };
-    let found = search(sim, &arrivals, in_hand)?;
+    let found = search_arrivals(sim, &arrivals, in_hand)?;
+    let found_earlier = if found.is_none() { search_earlier_ticks(sim)? } else { None };
     sim.pending.commands = arrivals.commands;
     sim.pending.inputs = arrivals.inputs;
 
+    if let Some((suspect, error)) = found_earlier {
+        return Ok(Some((Culprit::Earlier(undo(sim, suspect)?), error)));
+    }
     let Some((place, error)) = found.or(in_hand.map(|place| (place, error.clone()))) else {
         sim.fail(error, None);
         return Ok(None);
@@ -58,8 +73,8 @@ pub fn resume_without_culprit(sim: &mut Simulation) -> Result<Option<(Culprit, E
     Ok(Some((culprit, error)))
 }
 
-/// Bisects, and gives the culprit's place among the arrivals.
-fn search(
+/// Gives the culprit's place among the arrivals.
+fn search_arrivals(
     sim: &mut Simulation,
     arrivals: &Arrivals,
     in_hand: Option<usize>,
@@ -67,15 +82,25 @@ fn search(
     if arrivals.len() == 0 {
         return Ok(None);
     }
-    // The counts of arrivals that may be the least to fail. One more than there are is never tried.
-    let mut untried = 0..arrivals.len() + 1;
-    let mut failure = None;
     // The likely answers take fewer tries: the command that was in hand, or else no arrival at all.
-    let mut likely = in_hand.map_or(0..1, |place| place..place + 2);
+    let likely = in_hand.map_or(0..1, |place| place..place + 2);
+    bisect(arrivals.len(), likely, |count| rehearse(sim, arrivals, count))
+}
+
+/// Finds the place of the suspect with which a trial begins to fail, and gives that with the error.
+/// A trial is given how many of the suspects to keep. The `likely` counts are tried first.
+fn bisect(
+    suspects: usize,
+    mut likely: Range<usize>,
+    mut trial: impl FnMut(usize) -> Result<Option<Error>>,
+) -> Result<Option<(usize, Error)>> {
+    // The counts that may be the least to fail.
+    let mut untried = 0..suspects + 1;
+    let mut failure = None;
     while !untried.is_empty() {
         let middle = untried.start.midpoint(untried.end);
         let count = likely.find(|count| untried.contains(count)).unwrap_or(middle);
-        match rehearse(sim, arrivals, count)? {
+        match trial(count)? {
             Some(error) => {
                 untried.end = count;
                 failure = Some(error);
@@ -84,6 +109,79 @@ fn search(
         }
     }
     Ok(untried.end.checked_sub(1).zip(failure))
+}
+
+/// Where a command is in the history.
+#[derive(Clone, Copy)]
+struct Suspect {
+    tick: u64,
+    place: usize,
+}
+
+/// The latest ticks, as they were run.
+struct Recent {
+    ticks: Range<u64>,
+    journals: Vec<(u64, Journal)>,
+    /// The game's commands that came from a seat, in order.
+    suspects: Vec<Suspect>,
+}
+
+impl Recent {
+    fn of(sim: &Simulation) -> Self {
+        let ticks = sim.oldest_tick().max(sim.tick().saturating_sub(TICKS_SEARCHED))..sim.tick();
+        let journal = |tick| Some((tick, sim.journal(tick)?.clone()));
+        let journals: Vec<_> = ticks.clone().filter_map(journal).collect();
+        let mut suspects = Vec::new();
+        for (tick, journal) in &journals {
+            let commands = journal.commands.iter().enumerate();
+            let own = commands.filter(|(_, command)| command.is_a_players_own());
+            suspects.extend(own.map(|(place, _)| Suspect { tick: *tick, place }));
+        }
+        Self { ticks, journals, suspects }
+    }
+
+    /// Runs them again in silence, with only the first so many suspects.
+    fn rerun(&self, sim: &mut Simulation, count: usize) -> Result {
+        sim.halt = None;
+        sim.go_back(self.ticks.start)?;
+        for (tick, journal) in &self.journals {
+            let undone = sim.undone_journal(*tick).expect("it has just been undone");
+            undone.clone_from(journal);
+            for suspect in self.suspects[count..].iter().rev().filter(|own| own.tick == *tick) {
+                undone.commands.remove(suspect.place);
+            }
+        }
+        sim.replay(self.ticks.end, false)?;
+        sim.resubmit()
+    }
+}
+
+/// It leaves the simulation as it was, and no probe hears of the trials.
+fn search_earlier_ticks(sim: &mut Simulation) -> Result<Option<(Suspect, Error)>> {
+    let recent = Recent::of(sim);
+    if recent.suspects.is_empty() {
+        return Ok(None);
+    }
+    let probes = std::mem::take(&mut sim.probes);
+    let found = bisect(recent.suspects.len(), 0..1, |count| match recent.rerun(sim, count) {
+        Ok(()) if sim.is_over() => Ok(None),
+        Ok(()) => rehearse(sim, &Arrivals::default(), 0),
+        Err(error) => Ok(Some(error)),
+    });
+    let restored = recent.rerun(sim, recent.suspects.len());
+    sim.probes = probes;
+    restored?;
+    Ok(found?.map(|(nth, error)| (recent.suspects[nth], error)))
+}
+
+/// Takes a command out of the past, and comes back to the present.
+fn undo(sim: &mut Simulation, Suspect { tick, place }: Suspect) -> Result<Command> {
+    let now = sim.tick();
+    sim.rewind_to(tick)?;
+    let journal = sim.undone_journal(tick).expect("it has just been undone");
+    let command = journal.commands.remove(place);
+    sim.rerun_to(now)?;
+    Ok(command)
 }
 
 /// Runs the next tick with the first so many arrivals and undoes it. It gives the error, if it failed.

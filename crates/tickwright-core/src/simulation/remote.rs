@@ -131,11 +131,6 @@ pub fn rebase(
     Ok(())
 }
 
-/// Whether a world is a state-sync client's prediction.
-pub fn is_prediction(world: &World) -> bool {
-    world.is_provisional
-}
-
 /// Has each entity shown to `watcher` as it is despawned, in place of any watcher that there is. It
 /// runs inside ticks, so it must not panic. It may be given a handle that finds nothing.
 pub fn watch_despawns(

@@ -183,7 +183,7 @@ impl Simulation {
         error
     }
 
-    fn go_back(&mut self, tick: u64) -> Result {
+    pub(super) fn go_back(&mut self, tick: u64) -> Result {
         let now = self.tick();
         self.future.end = self.latest_tick();
         self.future.prepend(now, &mut self.pending);
@@ -202,7 +202,7 @@ impl Simulation {
         Ok(())
     }
 
-    fn replay(&mut self, end: u64, aloud: bool) -> Result {
+    pub(super) fn replay(&mut self, end: u64, aloud: bool) -> Result {
         while self.tick() < end {
             // Only an edit can give a game that is over a new phase.
             if self.is_over() && !self.future.has_edits(self.tick()) {
@@ -220,7 +220,7 @@ impl Simulation {
     }
 
     /// Makes the undone journal of the next tick, if there is one, pending again.
-    fn resubmit(&mut self) -> Result {
+    pub(super) fn resubmit(&mut self) -> Result {
         let now = self.tick();
         let Some((_, journal)) = self.future.journals.pop_front_if(|(tick, _)| *tick == now) else {
             return Ok(());

@@ -1,35 +1,50 @@
-//! A value of a type that need not have a `Default`.
+//! A value at rest, of a type that need not have a `Default`.
 
-use super::{Node, NodeId, Past, Schema};
+use super::{Decoder, Node, NodeId, Schema};
+use crate::Result;
+
+/// A value's bytes, with each part that has a value at rest put to that.
+pub struct Blanked {
+    pub bytes: Vec<u8>,
+    /// Whether every part had one. An enum or a handle has none but its type's default.
+    pub is_whole: bool,
+}
 
 impl Schema {
-    /// The bytes of the type's default. For a type with none, each part is its own default, or else zero
-    /// or empty. There is no such value if an enum or a handle in it has no default.
-    pub(crate) fn blank_value(&self) -> Option<Vec<u8>> {
-        self.blank(self.root)
+    /// The type's default. For a type with none, each part is its own default, or else zero or empty,
+    /// or else stays as it is in `bytes`.
+    pub(crate) fn blanked(&self, bytes: &[u8]) -> Result<Blanked> {
+        let mut out = Blanked { bytes: Vec::new(), is_whole: true };
+        self.blank(self.root, None, &mut Decoder::new(bytes), &mut out)?;
+        Ok(out)
     }
 
-    fn blank(&self, id: NodeId) -> Option<Vec<u8>> {
-        let named = self.named.iter().find(|named| named.node == id);
-        let past = named.map_or(Past::NONE, |named| named.past);
-        if let Some(default) = past.default_of("") {
-            return Some(default);
-        }
-        let zeros = |count: usize| Some(vec![0; count]);
+    /// `of_field` is the default that the struct around this part has for it.
+    fn blank(
+        &self,
+        id: NodeId,
+        of_field: Option<Vec<u8>>,
+        input: &mut Decoder<'_>,
+        out: &mut Blanked,
+    ) -> Result {
+        let default = of_field.or_else(|| self.default_of_type(id));
         match self.node(id) {
-            Node::Bool | Node::Option(_) => zeros(1),
-            Node::Integer { bits, .. } => zeros(*bits as usize / 8),
-            Node::F32 | Node::Char => zeros(4),
-            Node::F64 | Node::Text | Node::List(_) | Node::Set(_) | Node::Map(..) => zeros(8),
-            Node::Array(item, length) => Some(self.blank(*item)?.repeat(*length as usize)),
-            Node::Struct(record) => {
-                let mut bytes = Vec::new();
-                for (name, field) in &record.fields {
-                    bytes.extend(past.default_of(name).or_else(|| self.blank(*field))?);
-                }
-                Some(bytes)
+            Node::Array(item, length) if default.is_none() => {
+                (0..*length).try_for_each(|_| self.blank(*item, None, input, out))
             }
-            Node::Enum { .. } | Node::Entity | Node::Packed | Node::Row { .. } => None,
+            Node::Struct(record) if default.is_none() => {
+                let past = self.past(id);
+                let mut fields = record.fields.iter();
+                fields.try_for_each(|(name, field)| {
+                    self.blank(*field, past.default_of(name), input, out)
+                })
+            }
+            _ => {
+                let last = input.spanned(|input| self.read_part(id, input).map(drop))?;
+                out.is_whole &= default.is_some();
+                out.bytes.extend_from_slice(default.as_deref().unwrap_or(last));
+                Ok(())
+            }
         }
     }
 }

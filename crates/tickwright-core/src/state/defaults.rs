@@ -56,6 +56,7 @@ impl Schema {
             Node::Bool | Node::Option(_) => Some(false.to_bytes()),
             Node::Integer { bits, .. } => Some(vec![0; *bits as usize / 8]),
             Node::F32 => Some(0f32.to_bytes()),
+            Node::Char => Some('\0'.to_bytes()),
             Node::F64 => Some(0f64.to_bytes()),
             Node::Text | Node::List(_) | Node::Set(_) | Node::Map(..) => Some(0u64.to_bytes()),
             _ => match self.built_in_defaults.iter().find(|(own, _)| *own == id) {

@@ -125,7 +125,7 @@ impl<'a> Writer<'a> {
         match (node, value, self.author) {
             (Node::Bool, Value::Bool(value), _) => value.encode(out),
             (&Node::Integer { signed, bits }, ..) => {
-                write_integer(signed, bits, &as_number(), out)?
+                write_integer(signed, bits, &as_number(), out)?;
             }
             (Node::F32, ..) => narrow(float(&as_number())?)?.encode(out),
             (Node::F64, ..) => float(&as_number())?.encode(out),

@@ -69,6 +69,8 @@ impl World {
                     continue;
                 }
                 progress = Progress::Marked;
+                // It still has its children, and what its destroy hooks may take from it.
+                self.show_to_watcher(entity);
             }
             // Hooks can add children, so this is asked again each time the entity comes up.
             let below = stack.len();

@@ -171,6 +171,7 @@ fn a_system_that_works_while_it_says_that_it_is_idle_is_found() {
 
 #[test]
 fn what_a_thread_keeps_is_found_even_in_a_world_of_one_page() {
+    #[expect(clippy::disallowed_methods, reason = "it is the fault")]
     fn by_thread(mut counts: Query<&mut Count>) {
         let caller = std::thread::current().id();
         counts.par_each(|_, count| count.0 = u64::from(std::thread::current().id() == caller));

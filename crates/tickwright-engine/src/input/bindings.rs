@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::path::Path;
 
 use tickwright_core::{Error, Result, Value};
-use tickwright_files::__files::{Output, Readers};
+use tickwright_files::__outputs::{Output, Readers};
 use tickwright_files::{__engine, read_text};
 
 use super::{Action, Control};

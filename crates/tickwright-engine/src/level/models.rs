@@ -7,7 +7,7 @@ use tickwright_core::{Bus, Result, Value};
 use tickwright_files::{__engine, Level};
 use tickwright_scene::{Asset, Assets};
 
-/// Loads each model that a level's spawns give to a `Visual`.
+/// Loads each model that a level gives to a `Visual`.
 pub async fn load_models(assets: &Assets, level: &Level) -> Result<Vec<Asset>> {
     let paths = named_by(level);
     assets.preload(paths, &Bus::new()).await
@@ -15,7 +15,7 @@ pub async fn load_models(assets: &Assets, level: &Level) -> Result<Vec<Asset>> {
 
 fn named_by(level: &Level) -> BTreeSet<&str> {
     let mut paths = BTreeSet::new();
-    let mut waiting: Vec<_> = __engine::spawns_of(level).iter().map(|spawn| &spawn.state).collect();
+    let mut waiting: Vec<_> = __engine::values_of(level).collect();
     while let Some(value) = waiting.pop() {
         match value {
             Value::List(items) => waiting.extend(items),
@@ -35,8 +35,10 @@ fn named_by(level: &Level) -> BTreeSet<&str> {
     paths
 }
 
-/// Any other path is for a supplier of the game's own to make sense of.
+/// Whether it ends as a model's does, or within one slip of that. Any other path is for a supplier of
+/// the game's own to make sense of.
 fn is_model(path: &str) -> bool {
     let path = path.to_ascii_lowercase();
-    path.split('#').any(|file| file.ends_with(".glb") || file.ends_with(".gltf"))
+    let mut endings = path.split('#').filter_map(|file| Some(file.rsplit_once('.')?.1));
+    endings.any(|ending| ["glb", "gltf"].iter().any(|own| strsim::osa_distance(ending, own) <= 1))
 }

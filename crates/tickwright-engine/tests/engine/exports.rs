@@ -111,6 +111,7 @@ fn a_misspelt_model_or_asset_is_an_error_with_or_without_an_engine() -> Result {
         |path: &str| format!("[[spawn]]\nclass = 'Ball'\nstate.visual.form.Asset = '{path}'");
     for (level, words) in [
         (ball("yrad.gltf"), ["yrad.gltf", "did you mean `yard.gltf`"]),
+        (ball("yard.gtlf"), ["yard.gtlf", "did you mean `yard.gltf`"]),
         (ball("yard.gltf#stnoe"), ["yard.gltf#stnoe", "did you mean `stone`"]),
         ("assets = ['yrad.gltf']".into(), ["yrad.gltf", "did you mean `yard.gltf`"]),
         ("assets = ['yard.bni']".into(), ["yard.bni", "did you mean `yard.bin`"]),

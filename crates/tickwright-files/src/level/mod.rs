@@ -161,9 +161,10 @@ pub mod for_engine {
         (level.contents.scene.as_deref(), &level.contents.assets)
     }
 
-    /// What a level spawns.
-    pub fn spawns_of(level: &Level) -> &[SpawnData] {
-        &level.contents.population.spawns
+    /// What a level gives its resources and its spawns.
+    pub fn values_of(level: &Level) -> impl Iterator<Item = &Value> {
+        let tickwright_core::Population { resources, spawns } = &level.contents.population;
+        resources.iter().map(|(_, value)| value).chain(spawns.iter().map(|spawn| &spawn.state))
     }
 
     /// Gives a level a tick rate, unless it has its own.

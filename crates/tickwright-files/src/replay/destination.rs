@@ -45,7 +45,7 @@ impl Destination {
         };
         // A disk may only say now that it is full.
         partial.file().sync_all()?;
-        let target = partial.target();
+        let target = &partial.target().to_owned();
         if fs::metadata(target).is_ok_and(|old| old.len() > 0) {
             let earlier = unused(&with_suffix(target, "old"));
             fs::rename(target, &earlier)?;
@@ -54,7 +54,11 @@ impl Destination {
             tracing::debug!("the earlier replay is kept as {}", earlier.display());
             self.earlier = Some(earlier);
         }
-        partial.commit()
+        partial.commit().inspect_err(|_| {
+            if let Some(earlier) = self.earlier.take_if(|_| !target.exists()) {
+                _ = fs::rename(earlier, target);
+            }
+        })
     }
 
     /// Waits for the disk to have what has been written.

@@ -13,7 +13,7 @@ use std::io::Read;
 use std::path::Path;
 
 pub use locked::LockedSave;
-pub use slots::{Slot, Slots};
+pub use slots::{Slot, Slots, make_data_folder};
 pub use storage::Storage;
 use tickwright_core::__files::check_id_allocator;
 use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};

@@ -55,8 +55,7 @@ impl Slots {
         if let Some(storage) = super::local_storage::LocalStorage::for_game(&checked(game)?) {
             return Ok(Self::new(storage));
         }
-        let data = dirs::data_dir().ok_or_else(|| error!(Io, "the user has no data folder"))?;
-        Ok(Self::in_folder(data.join(escape(&checked(game)?)).join("saves")))
+        Ok(Self::in_folder(data_folder(game)?.join("saves")))
     }
 
     /// The slots in a folder, which is made when it is needed. No name leads outside it.
@@ -123,4 +122,17 @@ fn checked(name: &str) -> Result<String> {
         1..=MAX_NAME => Ok(name),
         length => Err(error!(Argument, "a name for saves has 1 to {MAX_NAME} bytes, not {length}")),
     }
+}
+
+fn data_folder(game: &str) -> Result<PathBuf> {
+    let data = dirs::data_dir().ok_or_else(|| error!(Io, "the user has no data folder"))?;
+    Ok(data.join(escape(&checked(game)?)))
+}
+
+/// A game's own folder in the user's data folder, which is made if it is not there.
+pub fn make_data_folder(game: &str) -> Result<PathBuf> {
+    let folder = data_folder(game)?;
+    std::fs::create_dir_all(&folder)
+        .map_err(|cause| error!(Io, "cannot make {}: {cause}", folder.display()))?;
+    Ok(folder)
 }

@@ -9,7 +9,7 @@ use tickwright_core::__net::{
     Written,
 };
 use tickwright_core::math::Transform;
-use tickwright_core::{Entity, Result, Seat, Simulation};
+use tickwright_core::{ChildOf, Entity, Result, Seat, Simulation};
 
 use super::outbox::{self, Outbox};
 use super::riders::Platform;
@@ -134,14 +134,31 @@ impl Predictor {
         events.retain(|(_, event)| {
             [event.sender, event.target].iter().flatten().any(|end| entities.contains(end))
         });
-        let riders = entities.iter().filter_map(|own| Some((*own, self.platform_of(*own)?)));
-        let riders = riders.filter(|(_, platform)| !entities.contains(&platform.entity)).collect();
+        let rider = |own: &Entity| Some((*own, self.late_platform_of(*own, &entities)?));
+        let riders = entities.iter().filter_map(rider).collect();
         Ok(Some(Forecast { entities, previous, correction, events, written, riders }))
     }
 
-    fn platform_of(&mut self, rider: Entity) -> Option<Platform> {
-        let entity = __net::platform_of(&mut self.sim, rider)?;
-        Some(Platform { entity, predicted: *self.sim.world().get::<Transform>(entity)? })
+    /// The first thing under a rider that is not predicted, and so is drawn late. For a deck that is
+    /// part of a ship, it is the ship that moves.
+    fn late_platform_of(
+        &mut self,
+        rider: Entity,
+        predicted: &BTreeSet<Entity>,
+    ) -> Option<Platform> {
+        let mut entity = rider;
+        // A game's own rule for platforms may go round in a circle.
+        for _ in 0..predicted.len() {
+            let deck = __net::platform_of(&mut self.sim, entity)?;
+            let world = self.sim.world();
+            let up = |child: &Entity| Some(world.objects::<ChildOf>(*child).next()?.0);
+            let lineage = std::iter::successors(Some(deck), up);
+            entity = lineage.filter(|own| world.get::<Transform>(*own).is_some()).last()?;
+            if !predicted.contains(&entity) {
+                return Some(Platform { entity, predicted: *world.get::<Transform>(entity)? });
+            }
+        }
+        None
     }
 
     /// Goes back to the server's state.

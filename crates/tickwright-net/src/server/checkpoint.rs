@@ -62,7 +62,7 @@ impl Server {
             match thread.spawn(move || file.write(&save)) {
                 Ok(writer) => own.writer = Some(writer),
                 Err(cause) => {
-                    self.count_checkpoint(&Err(error!(Io, "there is no thread: {cause}")))
+                    self.count_checkpoint(&Err(error!(Io, "there is no thread: {cause}")));
                 }
             }
             own.due_at = self.now + own.every;

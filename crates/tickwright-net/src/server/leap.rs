@@ -41,6 +41,9 @@ impl Server {
                 due - passed,
                 if step == 0 { Taking::Everything } else { Taking::TheHostsOwn },
             )?;
+            if self.has_left_the_round() {
+                return Ok(passed);
+            }
             if self
                 .simulation
                 .journal(self.simulation.tick() - 1)

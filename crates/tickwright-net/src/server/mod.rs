@@ -49,7 +49,7 @@ use self::fair::InputWait;
 use self::gate::Gate;
 use self::member::{Member, Presence};
 use self::missed::EventLog;
-use self::round::Gathering;
+use self::round::{Gathering, Progress};
 use self::updates::Happenings;
 use crate::error::error;
 use crate::protocol::ToClient;
@@ -100,8 +100,8 @@ pub struct Server {
 
     /// It counts the simulations that it has had.
     round: u32,
-    /// The simulation's tick and its count of rewinds, as the server last left it.
-    reached: (u64, u64),
+    /// Where the server last left the simulation.
+    reached: Progress,
     /// In state sync.
     scene: Option<Scene>,
     happenings: Vec<Happenings>,
@@ -158,7 +158,7 @@ impl Hosting {
                 .then_some(Gathering { seats: self.wait_for, until: 0.0 }),
             closing: None,
             round,
-            reached: round::progress(&simulation),
+            reached: Progress::of(&simulation),
             happenings: Vec::new(),
             unsent_ticks: 0,
             sent_at: 0.0,
@@ -273,12 +273,18 @@ impl Server {
     /// Records a replay from here until it closes, as [`Recording::to_file`] does, and finishes the
     /// one so far.
     pub fn record(&mut self, recording: Recording, path: impl AsRef<Path>) -> Result {
+        let was_recording = self.recorder.is_some();
         // A file has one writer at a time. With another path the old goes on, should the new fail.
         if let Some(old) = self.recorder.take_if(|old| old.is_at(&path)) {
             old.finish(&mut self.simulation)
                 .unwrap_or_else(|error| tracing::error!("the recording is unfinished: {error}"));
         }
-        let new = recording.to_file(path, &mut self.simulation)?;
+        let new = recording.to_file(path, &mut self.simulation).inspect_err(|error| {
+            if was_recording && self.recorder.is_none() {
+                self.counts.recording_failure = Some(error.clone());
+            }
+        })?;
+        self.counts.recording_failure = None;
         self.recorder.replace(new).map_or(Ok(()), |old| old.finish(&mut self.simulation))
     }
 

@@ -1,9 +1,11 @@
 //! Turning elapsed time into ticks.
 
+use std::cell::Cell;
+
 use tickwright_core::{__net, Result, math};
 
+use super::Server;
 use super::tick::Taking;
-use super::{Server, round};
 use crate::error::error;
 use crate::{Farewell, Reason};
 
@@ -17,6 +19,8 @@ pub enum Stride<'a> {
 
 /// A server that has to leave so much undone at the end of a turn is behind.
 const BEHIND_SECONDS: f64 = 0.25;
+/// Enough for a host that draws 8 frames a second to catch up at 60 ticks a second.
+const TICKS_IN_A_LATE_FRAME: u32 = 8;
 
 /// Moving on.
 impl Server {
@@ -37,6 +41,17 @@ impl Server {
             ));
         }
         self.advance_by(seconds, Stride::While(&|| true))
+    }
+
+    /// The same, within the frame of a player who hosts. There is no clock to tell how long the ticks
+    /// take, so once it is behind it runs only a few, and then the clients and the screen have a turn.
+    pub(crate) fn advance_in_frame(&mut self, seconds: f64) -> Result<u64> {
+        if !self.is_behind() {
+            return self.advance(seconds);
+        }
+        let ticks = Cell::new(1);
+        let has_time = || ticks.replace(ticks.get() + 1) < TICKS_IN_A_LATE_FRAME;
+        self.advance_by(seconds, Stride::While(&has_time))
     }
 
     /// Runs exactly one tick, or one leap above a [speed](Self::set_speed) of 8, unless it is paused,
@@ -83,11 +98,10 @@ impl Server {
 
     fn work(&mut self, seconds: f64, stride: Stride<'_>) -> Result<u64> {
         self.do_errands()?;
-        if round::progress(&self.simulation) != self.reached {
-            self.follow_rewind()?;
-        }
+        self.follow_rewind()?;
         self.receive()?;
         let ran = self.run_due(seconds, stride)?;
+        self.follow_rewind()?;
         let is_a_step = matches!(stride, Stride::OneTick);
         if ran > 0 || is_a_step || self.now - self.beat_at >= self.period() * 1.01 {
             self.beat()?;
@@ -142,9 +156,12 @@ impl Server {
                 break;
             }
             self.run_step(1, Taking::Everything)?;
+            ran += 1;
+            if self.has_left_the_round() {
+                break;
+            }
             self.relay(0);
             self.owed -= 1.0;
-            ran += 1;
         }
         Ok(ran)
     }

@@ -23,8 +23,16 @@ pub struct Gathering {
 }
 
 /// What changes if the host runs or rewinds a simulation.
-pub fn progress(simulation: &Simulation) -> (u64, u64) {
-    (simulation.tick(), simulation.metrics().rewinds)
+#[derive(Clone, Copy, PartialEq)]
+pub struct Progress {
+    pub tick: u64,
+    rewinds: u64,
+}
+
+impl Progress {
+    pub fn of(simulation: &Simulation) -> Self {
+        Self { tick: simulation.tick(), rewinds: simulation.metrics().rewinds }
+    }
 }
 
 impl Hosting {
@@ -90,8 +98,16 @@ impl Server {
         Ok(())
     }
 
-    /// Whoever's joining has been undone joins again.
+    /// Whether the simulation has gone another way than the clients have been told.
+    pub(super) fn has_left_the_round(&self) -> bool {
+        Progress::of(&self.simulation) != self.reached
+    }
+
+    /// Begins a new round if there is need. Whoever's joining has been undone joins again.
     pub(super) fn follow_rewind(&mut self) -> Result {
+        if !self.has_left_the_round() {
+            return Ok(());
+        }
         let seated: Vec<_> = self.simulation.world().seats().collect();
         for member in self.members.values_mut() {
             member.standing.has_joined &= member.seats.iter().all(|seat| seated.contains(seat));
@@ -123,7 +139,7 @@ impl Server {
     /// Starts every client anew on the simulation as it now is.
     fn next_round(&mut self) -> Result {
         self.round = self.round.wrapping_add(1);
-        self.reached = progress(&self.simulation);
+        self.reached = Progress::of(&self.simulation);
         self.inherited = (self.simulation.world().seats().collect(), self.now + self.hosting.grace);
         self.owed = 0.0;
         self.input_wait.end();

@@ -4,7 +4,7 @@ use tickwright_core::__net::{self, Culprit, SeatInputs};
 use tickwright_core::{Command, Controls, Error, ErrorKind, Idle, Occupant, Result, Seat, World};
 
 use super::member::{Member, Presence};
-use super::{Server, guarded, round};
+use super::{Server, guarded};
 use crate::error::one_line;
 use crate::protocol::Order;
 use crate::sharing::Lag;
@@ -57,7 +57,8 @@ impl Server {
     pub(super) fn run_step(&mut self, most: u64, taking: Taking) -> Result<u64> {
         let tick = self.simulation.tick();
         let outcome = self.try_step(most, taking);
-        self.reached = round::progress(&self.simulation);
+        // A rewind to be rid of a culprit is left for the next turn to find.
+        self.reached.tick = self.simulation.tick();
         outcome?;
         let passed = self.simulation.tick() - tick;
         self.hosting.ticks = self.hosting.ticks.map(|left| left - passed);
@@ -97,6 +98,9 @@ impl Server {
             match __net::resume_without_culprit(&mut self.simulation)? {
                 Some((Culprit::Command(place), error)) => self.blame(&mut agenda, place, &error),
                 Some((Culprit::Input(seat), error)) => self.blame_input(&mut agenda, seat, &error),
+                Some((Culprit::Earlier(command), error)) => {
+                    self.blame_earlier(&mut agenda, command, &error);
+                }
                 None => return Err(error),
             }
         }
@@ -196,12 +200,7 @@ impl Server {
         let seat = command.seat().map(|seat| seat.0);
         tracing::warn!("a command from seat {seat:?} was rejected: {}", one_line(error));
         self.counts.rejected += 1;
-        // A panic's words were not written for a player, and may tell of what is hidden.
-        let is_hiding = self.scene.as_ref().is_some_and(|scene| scene.policy.hides.is_some());
-        let why = match error.kind() {
-            ErrorKind::Panic if is_hiding => "its handling panicked",
-            _ => error.message(),
-        };
+        let why = self.words_for_a_player(error);
 
         let member = self.members.get_mut(&ticket).expect("it is a member");
         match sent {
@@ -214,6 +213,34 @@ impl Server {
                 agenda.outcomes.retain(|outcome| outcome.ticket != ticket);
             }
             None => {}
+        }
+    }
+
+    /// Tells a member that a command of theirs has been undone, since it made a later tick fail.
+    fn blame_earlier(&mut self, agenda: &mut Agenda, command: Command, error: &Error) {
+        let Some(seat) = command.seat() else { return };
+        tracing::warn!("a command from seat {} was undone: {}", seat.0, one_line(error));
+        self.counts.rejected += 1;
+        let why = self.words_for_a_player(error);
+        let mut staying = self.members.iter_mut().filter(|(_, member)| !member.is_done());
+        let Some((&ticket, member)) = staying.find(|(_, member)| member.seats.contains(&seat))
+        else {
+            return;
+        };
+        // Every client has to load the state again, so this costs far more than a rejection.
+        if member.failures.spend(self.now, limits::FAILURES_AT_ONCE / 2.0) {
+            member.reject(&mut self.gate, command, why.into());
+        } else {
+            self.expel_for_failures(ticket, "commands", agenda);
+        }
+    }
+
+    /// A panic's words were not written for a player, and may tell of what is hidden.
+    fn words_for_a_player<'a>(&self, error: &'a Error) -> &'a str {
+        let is_hiding = self.scene.as_ref().is_some_and(|scene| scene.policy.hides.is_some());
+        match error.kind() {
+            ErrorKind::Panic if is_hiding => "its handling panicked",
+            _ => error.message(),
         }
     }
 

@@ -10,9 +10,9 @@ pub(crate) use lag::Lag;
 pub use lag::{Lags, Moment, Trail};
 pub use secrets::Secrets;
 use tickwright_core::__net::{self, Layout, Queued, Secrecy};
-use tickwright_core::math::{DVec3, Transform};
+use tickwright_core::math::DVec3;
 use tickwright_core::{
-    Blend, Changes, ChildOf, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
+    Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
 };
 
 use crate::error::error;
@@ -47,7 +47,7 @@ pub trait Sharing: sealed::Sealed {
     /// that is in view stays so for a tenth further, so that it does not flicker at the edge.
     ///
     /// A child goes by its [place in the world](World::world_transform). It is also seen with its
-    /// parent, unless it is further from that than this distance. It brings the ancestors that place it.
+    /// parent, unless it is further from that than this distance.
     fn visible_within(self, distance: f64) -> Rules;
 
     /// Says how far each owned entity sees, up to that distance. At 0 it sees nothing.
@@ -82,7 +82,7 @@ pub trait Sharing: sealed::Sealed {
     fn predict_if(self, is_predicted: fn(&World, Seat, Entity) -> bool) -> Rules;
 
     /// Says which platform carries a predicted entity, so that it is drawn where it stands on that.
-    /// Both need a `Transform`. It is for a game's own riding: physics and [`ChildOf`] need no word.
+    /// Both need a `Transform`. It is for a game's own riding: physics and `ChildOf` need no word.
     fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules;
 
     /// Sends the state in a form of the game's own. Nothing is then predicted.
@@ -92,7 +92,7 @@ pub trait Sharing: sealed::Sealed {
     fn secrets(self) -> Rules;
 
     /// Adds the resource [`Lags`], and keeps so many seconds of `T` in each [`Trail<T>`]. A
-    /// trail of [`Transform`] has places in the world, for a child too.
+    /// trail of `Transform` has places in the world, for a child too.
     fn compensate_lag<T: State + Blend>(self, seconds: f64) -> Rules;
 }
 

@@ -26,7 +26,6 @@ pub struct LastState {
 
 /// The same, without what it had from its ancestors.
 struct Despawn {
-    entity: Entity,
     owner: Option<Seat>,
     passed: Vec<Seat>,
     placement: Placement,
@@ -37,8 +36,10 @@ struct Despawn {
 struct Watch {
     /// Those that `visible_if` is asked about.
     seats: Vec<Seat>,
-    /// Children come before their parents.
-    despawns: Vec<Despawn>,
+    /// Each as it was when the watcher was first shown it.
+    despawns: Lookup<Entity, Despawn>,
+    /// Each time that one was shown. The last time of a child is before that of its parent.
+    shown: Vec<Entity>,
 }
 
 #[derive(Default)]
@@ -59,9 +60,14 @@ fn passed_seats(policy: &Policy, world: &World, entity: Entity, seats: &[Seat]) 
 }
 
 /// The seats that an entity is shown to: its owner, and those that both it and its parent pass.
+/// All of these lists are in order.
 fn allowed_seats(mut passed: Vec<Seat>, owner: Option<Seat>, parents: &[Seat]) -> Vec<Seat> {
-    passed.retain(|seat| parents.contains(seat));
-    passed.extend(owner);
+    passed.retain(|seat| parents.binary_search(seat).is_ok());
+    if let Some(owner) = owner
+        && let Err(at) = passed.binary_search(&owner)
+    {
+        passed.insert(at, owner);
+    }
     passed
 }
 
@@ -77,15 +83,18 @@ impl Despawns {
                 return;
             }
             let mut watch = lock(&watch);
+            watch.shown.push(entity);
+            if watch.despawns.contains_key(&entity) {
+                return;
+            }
             // The game's rules were not written for the middle of a tick, and a replay does not run
             // them. So a panic in one must not fail the tick. The entity then stays hidden.
             let despawn = catch_unwind(AssertUnwindSafe(|| Despawn {
-                entity,
                 owner: Source::read(&policy.owners, world, entity),
                 passed: passed_seats(&policy, world, entity, &watch.seats),
                 placement: Placement::of(&policy, world, entity),
             }));
-            watch.despawns.extend(despawn.ok());
+            watch.despawns.extend(despawn.ok().map(|despawn| (entity, despawn)));
         });
         despawns
     }
@@ -105,7 +114,9 @@ impl Despawns {
 
     /// Drops those that have not been looked at, while there is nobody to look.
     pub fn discard(&mut self) {
-        lock(&self.watch).despawns.clear();
+        let mut watch = lock(&self.watch);
+        watch.despawns.clear();
+        watch.shown.clear();
     }
 
     /// Takes in those since the last call. From here on it asks about these seats.
@@ -119,16 +130,24 @@ impl Despawns {
     ) {
         std::mem::swap(&mut self.earlier, &mut self.latest);
         self.latest.clear();
-        let Watch { seats: asked, despawns } = &mut *lock(&self.watch);
-        let mut allowed_parents = Inherited::new(asked.clone());
-        for Despawn { entity, owner, passed, placement } in despawns.drain(..).rev() {
+        let Watch { seats: asked, despawns, shown } = &mut *lock(&self.watch);
+        let mut allowed_parents = Inherited::by_container(asked.clone());
+        for entity in shown.drain(..).rev() {
+            let Some(Despawn { owner, passed, placement }) = despawns.remove(&entity) else {
+                continue;
+            };
             // A tick that was undone may have despawned it too.
-            if world.contains(entity) || self.latest.contains_key(&entity) {
+            if world.contains(entity) {
                 continue;
             }
-            let parents = allowed_parents.of(policy, world, placement.parent, |own, _, parents| {
-                allowed_seats(passed_seats(policy, world, own, asked), index.owner(own), &parents)
-            });
+            let parents =
+                allowed_parents.of(policy, world, placement.container, |own, _, parents| {
+                    allowed_seats(
+                        passed_seats(policy, world, own, asked),
+                        index.owner(own),
+                        &parents,
+                    )
+                });
             let allowed = allowed_seats(passed, owner, &parents);
             allowed_parents.insert(entity, allowed.clone());
 
@@ -145,6 +164,7 @@ impl Despawns {
         asked.clear();
         if !policy.filters.is_empty() {
             asked.extend(seats);
+            asked.sort();
         }
     }
 }

@@ -33,7 +33,7 @@ struct Tie {
     parent: Entity,
     /// It is seen whenever the parent is in sight.
     is_part: bool,
-    /// The parent is sent with it.
+    /// The parent is sent with it, if that is nearly in sight.
     needs_parent: bool,
 }
 

@@ -180,6 +180,7 @@ impl Outlook {
     fn track(&mut self, stage: &mut Stage<'_>, visible: &[Entity], update: u64) -> Result {
         let has_codec = stage.scene.policy.codec.is_some();
         let entities = if has_codec { &[][..] } else { visible };
+        let has_parents = __net::has_parents(stage.world);
         let mut keys = stage.scene.pages.clone();
         keys.extend(entities.iter().copied().map(Key::Entity));
         stage.scene.records.warm(keys.iter().map(|key| (*key, stage.has_more_of(*key))));
@@ -193,6 +194,9 @@ impl Outlook {
             if tracked.wanted.is_some() && outcome.is_ok() {
                 let record = stage.record(visible, tracked.key);
                 outcome = record.map(|record| tracked.show(record, update, has_codec));
+                if !tracked.is_settled && (has_parents || tracked.has_a_parent()) {
+                    tracked.follow_parent(stage.world, visible, update);
+                }
             }
             true
         });

@@ -1,7 +1,7 @@
 //! Where entities are in the world, and which go with their parents.
 
 use tickwright_core::__net;
-use tickwright_core::__places::located;
+use tickwright_core::__places::{located, oriented};
 use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{ChildOf, Entity, World};
 
@@ -16,6 +16,8 @@ pub struct Placement {
     transform: Option<Transform>,
     /// By `ChildOf`. One with no place of its own also goes with its parent in any other hierarchy.
     pub parent: Option<Entity>,
+    /// Its parent in any hierarchy. A rule that hides that hides it too.
+    pub container: Option<Entity>,
     is_child_of: bool,
 }
 
@@ -31,14 +33,18 @@ impl Placement {
     pub fn of(policy: &Policy, world: &World, entity: Entity) -> Self {
         let place =
             located(world, entity, 1.0).or_else(|| Source::read(&policy.places, world, entity));
-        let transform = world.get::<Transform>(entity).copied();
+        let mut transform = world.get::<Transform>(entity).copied();
+        if let Some(rotation) = place.and_then(|_| oriented(world, entity, 1.0)) {
+            transform.get_or_insert_default().rotation = rotation;
+        }
         let child_of = world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent);
         let has_place = place.is_some() || transform.is_some();
-        let parent = if has_place { child_of } else { __net::any_parent(world, entity) };
-        Self { place, transform, parent, is_child_of: child_of.is_some() }
+        let container = __net::any_parent(world, entity);
+        let parent = if has_place { child_of } else { container };
+        Self { place, transform, parent, container, is_child_of: child_of.is_some() }
     }
 
-    /// Whether a client needs the parent in order to place it.
+    /// Whether it is placed by its parent. A client that lacks that is sent its place in the world.
     pub fn needs_parent(&self) -> bool {
         self.is_child_of && self.place.is_none()
     }
@@ -68,13 +74,21 @@ pub struct Inherited<V> {
     known: Lookup<Entity, V>,
     /// What an entity with no parent starts from.
     root: V,
+    /// Which parent a value comes from.
+    up: fn(&Placement) -> Option<Entity>,
     /// The way up from the entity that is asked for. A chain can be deeper than the thread's stack.
     path: Vec<(Entity, Placement)>,
 }
 
 impl<V: Clone> Inherited<V> {
+    /// For what comes from the parent that places an entity.
     pub fn new(root: V) -> Self {
-        Self { known: Lookup::default(), root, path: Vec::new() }
+        Self { known: Lookup::default(), root, up: |own| own.parent, path: Vec::new() }
+    }
+
+    /// For what comes from its parent in any hierarchy.
+    pub fn by_container(root: V) -> Self {
+        Self { up: |own| own.container, ..Self::new(root) }
     }
 
     /// For an entity that the world cannot be asked about.
@@ -101,7 +115,7 @@ impl<V: Clone> Inherited<V> {
             self.known.insert(entity, self.root.clone());
             let placement = Placement::of(policy, world, entity);
             self.path.push((entity, placement));
-            next = placement.parent;
+            next = (self.up)(&placement);
         }
         while let Some((entity, placement)) = self.path.pop() {
             value = derive(entity, &placement, value);

@@ -39,7 +39,7 @@ pub struct Sight<'a> {
 
 impl<'a> Sight<'a> {
     pub fn new(world: &'a World, scene: &'a Scene, viewpoint: Viewpoint<'a>) -> Self {
-        let allowed_parents = __net::has_parents(world).then(|| Inherited::new(true));
+        let allowed_parents = __net::has_parents(world).then(|| Inherited::by_container(true));
         Self { world, scene, viewpoint, allowed_parents }
     }
 
@@ -83,13 +83,16 @@ impl<'a> Sight<'a> {
         fringe
     }
 
-    /// Adds the ancestors that place what is in sight, and the parts of what is in sight.
-    fn add_families(&mut self, visible: &mut Vec<Entity>, fringe: Vec<Entity>) {
+    /// Adds the parts of what is in sight. Before that it adds the ancestors that are on the fringe, so
+    /// that a tank comes into view whole. One that is further off stays hidden.
+    fn add_families(&mut self, visible: &mut Vec<Entity>, mut fringe: Vec<Entity>) {
+        fringe.sort();
         let index = &self.scene.index;
         let is_listed = |entity: &Entity| visible.binary_search(entity).is_ok();
         let mut ancestors = BTreeSet::new();
         for mut child in visible.iter().copied() {
             while let Some(parent) = index.needed_parent(child)
+                && fringe.binary_search(&parent).is_ok()
                 && !is_listed(&parent)
                 && !ancestors.contains(&parent)
                 && self.is_allowed(parent)
@@ -99,9 +102,8 @@ impl<'a> Sight<'a> {
             }
         }
 
-        // An ancestor brings its own parts only if it is near, so a tank at the edge comes whole.
         let mut wholes = visible.clone();
-        wholes.extend(fringe.into_iter().filter(|entity| ancestors.contains(entity)));
+        wholes.extend(&ancestors);
         let mut parts = BTreeSet::new();
         while let Some(whole) = wholes.pop() {
             for part in index.parts_of(whole) {
@@ -123,8 +125,12 @@ impl<'a> Sight<'a> {
         let passes =
             |entity| viewpoint.seats.iter().any(|seat| policy.passes(world, *seat, entity));
         let Some(allowed) = &mut self.allowed_parents else { return passes(entity) };
-        allowed.of(policy, world, Some(entity), |entity, _, is_parent_allowed| {
+        let is_allowed = |entity, is_parent_allowed| {
             viewpoint.owns(index.owner(entity)) || (is_parent_allowed && passes(entity))
-        })
+        };
+        // Only parents are remembered, since most entities are none.
+        let parent = __net::any_parent(world, entity);
+        let derive = |entity, _: &_, is_parent_allowed| is_allowed(entity, is_parent_allowed);
+        is_allowed(entity, allowed.of(policy, world, parent, derive))
     }
 }

@@ -1,7 +1,7 @@
 //! What the server knows of one record of one client's.
 
 use tickwright_core::__net::{Key, Layout, Record};
-use tickwright_core::{Entity, Result};
+use tickwright_core::{ChildOf, Entity, Result, World};
 
 use super::Stage;
 use super::baseline::{Base, Change};
@@ -16,8 +16,12 @@ pub struct Tracked {
     pub wanted: Option<Change>,
     /// The first update to have carried that. Any from there on that is acknowledged settles it.
     pub first_sent: Option<u64>,
-    /// The update for which it last came into being for the client, or as a page changed its length.
+    /// The update for which it last came into being for the client, or as a page changed its length,
+    /// or as a child lost its parent.
     reshaped_for: u64,
+    /// The parent that its record places it within.
+    parent: Option<Entity>,
+    has_lost_a_parent: bool,
     /// Whether the client has applied an update from that one on that carried it.
     is_held: bool,
     pub urgency: f64,
@@ -36,6 +40,8 @@ impl Tracked {
             wanted: None,
             first_sent: None,
             reshaped_for: update,
+            parent: None,
+            has_lost_a_parent: false,
             is_held: false,
             urgency: 0.0,
             is_settled: false,
@@ -67,6 +73,20 @@ impl Tracked {
         self.want(Change::Set(record.clone()));
     }
 
+    pub fn has_a_parent(&self) -> bool {
+        self.parent.is_some()
+    }
+
+    /// Takes note of the parent that its record for an update has.
+    pub fn follow_parent(&mut self, world: &World, visible: &[Entity], update: u64) {
+        let before = std::mem::replace(&mut self.parent, seen_parent(world, visible, self.key));
+        if before.is_some_and(|parent| visible.binary_search(&parent).is_err()) {
+            self.reshaped_for = update;
+            self.is_held = false;
+            self.has_lost_a_parent = true;
+        }
+    }
+
     /// It is not visible. Says whether the client has yet to be sure of that.
     pub fn see_off(&mut self) -> bool {
         self.was_spawned_in_view = false;
@@ -87,6 +107,7 @@ impl Tracked {
         Base::follow(&mut self.base, change, tick);
         self.is_settled |= self.first_sent.is_some_and(|first| first <= update);
         self.is_held |= update >= self.reshaped_for;
+        self.has_lost_a_parent &= !self.is_held;
     }
 
     fn is_leaving(&self) -> bool {
@@ -98,7 +119,11 @@ impl Tracked {
         // A removal takes a byte or two. A page's length has to agree with its neighbours', and with
         // its grid's size, whichever of the updates in flight have arrived.
         let is_reshaped = matches!(self.key, Key::Page(..)) && !self.is_held;
-        if self.is_leaving() || is_reshaped { f64::INFINITY } else { stage.importance(self.key) }
+        // Once its parent is removed, a child's old record would put it near the origin.
+        if self.is_leaving() || is_reshaped || self.has_lost_a_parent {
+            return f64::INFINITY;
+        }
+        stage.importance(self.key)
     }
 
     pub fn write(
@@ -109,7 +134,10 @@ impl Tracked {
     ) -> Result {
         let change = match &mut self.wanted {
             Some(change) => change,
-            unread => unread.insert(Change::Set(stage.record(visible, self.key)?.clone())),
+            unread => {
+                self.parent = seen_parent(stage.world, visible, self.key);
+                unread.insert(Change::Set(stage.record(visible, self.key)?.clone()))
+            }
         };
         writer.add(self.key, self.base.as_ref(), change, self.was_spawned_in_view);
         Ok(())
@@ -129,4 +157,10 @@ impl Tracked {
             );
         }
     }
+}
+
+fn seen_parent(world: &World, visible: &[Entity], key: Key) -> Option<Entity> {
+    let Key::Entity(child) = key else { return None };
+    let (parent, _) = world.objects::<ChildOf>(child).next()?;
+    visible.binary_search(&parent).is_ok().then_some(parent)
 }

@@ -176,4 +176,17 @@ fn a_neutral_input_is_the_default_or_the_games_own_and_is_never_a_guess() {
     assert_eq!(neutral_of(Rules::new(), ride.clone()), at_rest(math::Quat::IDENTITY));
     let keep_aim = Rules::new().neutral_input(|last: &Ride| Ride(Lean::Upright, [0; 2], last.2));
     assert_eq!(neutral_of(keep_aim, ride), at_rest(aim));
+
+    // Rules that keep a velocity from the last input see it go to zero before the input is gone.
+    #[derive(State, Clone, Debug, PartialEq)]
+    struct Drive(f32, Gear);
+    let mut sim = Simulation::new("car", TickRate::hz(60), Rules::new().input::<Drive>()).unwrap();
+    sim.set_input(Seat(0), Drive(5.0, Gear::Reverse)).unwrap();
+    sim.run_ticks(1).unwrap();
+    sim.set_away(Seat(0), true);
+    for expected in [Some(Drive(0.0, Gear::Reverse)), None] {
+        sim.run_ticks(1).unwrap();
+        let inputs = sim.world().inputs::<Drive>().unwrap();
+        assert_eq!(inputs.get(Seat(0)).map(|input| input.value.clone()), expected);
+    }
 }

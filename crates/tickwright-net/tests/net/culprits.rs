@@ -66,6 +66,39 @@ fn a_command_is_rejected_wherever_in_the_tick_it_makes_the_rules_fail() {
 }
 
 #[test]
+fn a_command_that_makes_a_later_tick_fail_is_undone() {
+    /// Passes each divisor on as an event, which drains in the next tick.
+    fn pass_on(world: &mut World) -> Result {
+        let commands = world.commands().iter();
+        let divisors: Vec<_> = commands.filter_map(Command::get::<Divisor>).collect();
+        divisors.into_iter().try_for_each(|by| world.emit(Event::new(by)))
+    }
+    fn use_up(world: &mut World, by: &Event<Divisor>) -> Result {
+        world.resource_mut::<Used>().map(|used| used.0.push(by.data.0))
+    }
+    let base = || Rules::new().resource(Used::default()).system(fail_in_a_later_system);
+    let games = [base().system(collect), base().command::<Divisor>().system(pass_on).on(use_up)];
+    for (rules, mode) in games.iter().flat_map(|rules| MODES.map(|mode| (rules, mode))) {
+        let mut table = table_of(mode, rules.clone());
+        [1, 2, 3].into_iter().for_each(|by| table.guests[0].send(Divisor(by)));
+        [4, 0, 5, 0, 6].into_iter().for_each(|by| table.guests[1].send(Divisor(by)));
+        table.run(2.0);
+        table.guests[0].send(Divisor(7));
+        table.run(1.0);
+
+        let mut used = table.world().resource::<Used>().unwrap().0.clone();
+        used.sort();
+        assert_eq!(used, [1, 2, 3, 4, 5, 6, 7]);
+        let whys = table.guests[1].rejections();
+        assert!(whys.len() == 2 && whys.iter().all(|why| why.contains("by zero")), "{whys:?}");
+        for guest in &table.guests {
+            assert!(guest.client.is_playing() && guest.client.stats().desyncs == 0);
+            assert_eq!(guest.sim.world().resource::<Used>().unwrap().0.len(), 7);
+        }
+    }
+}
+
+#[test]
 fn an_input_that_makes_the_rules_fail_is_missing_and_its_sender_is_dropped_in_the_end() {
     let divide = |inputs: Inputs<Divisor>| inputs.iter().try_for_each(|by| check(by.0));
     let mut table = table_of(Mode::State, Rules::new().system(divide));

@@ -83,17 +83,25 @@ fn at_the_edge_of_sight_a_family_comes_and_goes_as_one() -> Result {
 fn a_parent_of_the_whole_map_shows_nobody_what_is_far_from_them() -> Result {
     let mut table = field()?;
     let world = table.edit();
-    let turned = Transform { rotation: Quat::from_rotation_z(3.142), ..at(0.0, 0.0) };
+    let turned =
+        Transform { rotation: Quat::from_rotation_z(std::f32::consts::PI), ..at(0.0, 0.0) };
     let map = world.spawn(turned)?;
     let folder = world.spawn(Purse(0))?;
     let near_the_first = world.spawn((at(5.0, 0.0), child_of(map)))?;
     let near_the_second = world.spawn((at(-1000.0, 0.0), child_of(map)))?;
     let filed = world.spawn((at(1000.0, 0.0), child_of(folder)))?;
-    // Both need the map, to know where its children are.
     assert_eq!(
         seen(&mut table, [map, near_the_first, near_the_second, filed]),
-        [[true, true, false, false], [true, false, true, true]]
+        [[true, true, false, false], [false, false, true, true]]
     );
+    // The second is not told of the map, and so is sent where its child is in the world.
+    let far_off = |table: &Table| {
+        table.guests[1].sim.world().world_transform(near_the_second).unwrap().translation
+    };
+    assert!(far_off(&table).distance(at(1000.0, 0.0).translation) < 1.0);
+    table.edit().get_mut::<Transform>(map).unwrap().translation.x = 30.0;
+    table.run(0.5);
+    assert!(far_off(&table).distance(at(1030.0, 0.0).translation) < 1.0);
     Ok(())
 }
 
@@ -151,6 +159,42 @@ fn under_a_budget_no_child_is_there_without_its_parent() -> Result {
         }
         assert_eq!(table.guests[0].sim.world().entity_count(), count);
     }
+    Ok(())
+}
+
+#[test]
+fn under_a_budget_no_child_is_left_where_it_was_within_a_parent_that_has_gone() -> Result {
+    let mut table = Table::new(hosting(Mode::State).bandwidth(4000), start(open_rules(), 0));
+    table.seat(table.joining());
+    let mut loads = Vec::new();
+    for _ in 0..100 {
+        let truck = table.edit().spawn(at(50.0, 0.0))?;
+        loads.push((truck, table.edit().spawn((at(1.0, 0.0), child_of(truck)))?));
+    }
+    table.run(6.0);
+    for (truck, load) in &loads {
+        table.edit().unrelate::<ChildOf>(*load, *truck)?;
+        table.edit().insert(*load, at(51.0, 0.0))?;
+        table.edit().despawn(*truck)?;
+    }
+    for _ in 0..120 {
+        table.frame();
+        let world = table.guests[0].sim.world();
+        assert!(loads.iter().all(|(_, load)| world.world_transform(*load) == Some(at(51.0, 0.0))));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_child_in_sight_gives_away_no_parent_that_is_out_of_it() -> Result {
+    let mut table = field()?;
+    let world = table.edit();
+    let carrier = world.spawn(at(150.0, 0.0))?;
+    let drone = world.spawn((at(-90.0, 0.0), child_of(carrier)))?;
+    let cloaked = world.spawn((at(10.0, 0.0), Cloaked))?;
+    let passenger = world.spawn((at(10.0, 0.0), Pair::new(Inside, cloaked)))?;
+    assert_eq!(seen(&mut table, [carrier, drone, passenger])[0], [false, true, false]);
+    assert_eq!(table.guests[0].sim.world().get(drone), Some(&at(60.0, 0.0)));
     Ok(())
 }
 

@@ -68,8 +68,11 @@ impl Terms {
     }
 }
 
+/// A cloak with its top bit set hides the parent of what has it too.
 fn is_cloaked(world: &World, seat: Seat, entity: Entity) -> bool {
-    world.get::<Cloak>(entity).is_some_and(|cloak| cloak.0 >> seat.0 & 1 == 1)
+    let has_bits = |own, bits| world.get::<Cloak>(own).is_some_and(|cloak| cloak.0 & bits == bits);
+    let mut parts = world.subjects::<ChildOf>(entity).map(|(part, _)| part);
+    has_bits(entity, 1 << seat.0) || parts.any(|part| has_bits(part, 1 << seat.0 | 0x80))
 }
 
 struct Oracle<'w> {
@@ -82,10 +85,15 @@ impl Oracle<'_> {
         self.world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent)
     }
 
+    fn container(&self, entity: Entity) -> Option<Entity> {
+        let inside = self.world.objects::<Inside>(entity).next().map(|(parent, _)| parent);
+        self.child_of(entity).or(inside)
+    }
+
+    /// The one that places it.
     fn parent(&self, entity: Entity) -> Option<Entity> {
-        let container = self.world.objects::<Inside>(entity).next().map(|(parent, _)| parent);
         let is_placed = self.world.get::<Transform>(entity).is_some();
-        self.child_of(entity).or(container.filter(|_| !is_placed))
+        if is_placed { self.child_of(entity) } else { self.container(entity) }
     }
 
     fn place(&self, entity: Entity) -> Option<DVec3> {
@@ -103,7 +111,7 @@ impl Oracle<'_> {
 
     fn is_allowed(&self, entity: Entity) -> bool {
         let passes = (0..self.terms.seats).any(|seat| !is_cloaked(self.world, Seat(seat), entity));
-        let parent_passes = || self.parent(entity).is_none_or(|parent| self.is_allowed(parent));
+        let parent_passes = || self.container(entity).is_none_or(|parent| self.is_allowed(parent));
         !self.terms.by_cloak || self.owns(entity) || (passes && parent_passes())
     }
 
@@ -124,12 +132,9 @@ impl Oracle<'_> {
         self.owns(entity) || (self.is_allowed(entity) && (is_near || is_with_parent))
     }
 
-    /// What is in sight, and the ancestors that place it.
     fn visible(&self, range: f64) -> BTreeSet<Entity> {
         let eyes = self.eyes();
-        let in_sight = self.world.entities().filter(|own| self.is_in_sight(*own, &eyes, range));
-        let up = |own: &Entity| self.child_of(*own).filter(|parent| self.is_allowed(*parent));
-        in_sight.flat_map(|entity| std::iter::successors(Some(entity), up)).collect()
+        self.world.entities().filter(|own| self.is_in_sight(*own, &eyes, range)).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The solver as bytes: a seal, then what it knows of the world, then Rapier's state.
 
-use tickwright_core::{__net, Error, ErrorKind, Field, Opaque, Result, World};
+use tickwright_core::{Error, ErrorKind, Field, Opaque, Result, World};
 use twox_hash::XxHash3_64;
 
 use super::engine::Engine;
@@ -22,7 +22,7 @@ impl Opaque for Solver {
     const VERSION: &'static str = precision::rapier::VERSION;
 
     fn rebuild(world: &World) -> Self {
-        if __net::is_prediction(world) { Self::for_prediction(world) } else { Self::default() }
+        if world.is_partial() { Self::for_prediction(world) } else { Self::default() }
     }
 
     fn save(&self) -> Vec<u8> {

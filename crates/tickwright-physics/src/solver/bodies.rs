@@ -101,7 +101,7 @@ impl Step<'_, '_> {
         }
         if pose(&old.transform) != pose(&new.transform) {
             if new.body.kind == BodyKind::Kinematic && new.character.is_none() {
-                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
+                self.follow_transform(entity, handle, pose(&new.transform));
             } else {
                 body.set_position(pose(&new.transform), true);
                 self.misplaced.extend(body.colliders());

@@ -122,17 +122,7 @@ impl Solver {
     fn step(&mut self, survey: &Survey<'_>) -> Outcome {
         let Self { engine, known } = self;
         engine.set_parameters(real(survey.tick_seconds()));
-        let mut step = Step {
-            engine,
-            known,
-            survey,
-            outcome: Outcome::default(),
-            misplaced: Vec::new(),
-            reshaped: Vec::new(),
-            disturbed: Vec::new(),
-            travels: BTreeMap::new(),
-            elapsed: 0.0,
-        };
+        let mut step = Step::new(engine, known, survey);
         step.forget_brief_touches();
         step.update_gravity();
         step.update_bodies();
@@ -157,7 +147,21 @@ impl Solver {
     }
 }
 
-impl Step<'_, '_> {
+impl<'a, 'w> Step<'a, 'w> {
+    fn new(engine: &'a mut Engine, known: &'a mut Known, survey: &'a Survey<'w>) -> Self {
+        Self {
+            engine,
+            known,
+            survey,
+            outcome: Outcome::default(),
+            misplaced: Vec::new(),
+            reshaped: Vec::new(),
+            disturbed: Vec::new(),
+            travels: BTreeMap::new(),
+            elapsed: 0.0,
+        }
+    }
+
     /// Runs the engine through the tick. It ends early if there are runaways.
     fn advance(&mut self, listener: &Listener) {
         let steps = self.divide_tick();
@@ -167,6 +171,7 @@ impl Step<'_, '_> {
             self.aim_travellers(end);
             self.wake_those_that_stay_awake();
             self.engine.step(listener);
+            self.place_travellers();
             self.engine.steady_spinners();
             self.keep_slow_bodies_awake();
             self.stop_tunnelling();

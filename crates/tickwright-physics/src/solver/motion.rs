@@ -5,6 +5,7 @@ use tickwright_core::math::{Quat, Transform};
 
 use super::precision::world_rotation;
 use super::{Step, body_handle, pose, rp, vector, world_vector};
+use crate::roster::Handle;
 use crate::{BodyKind, Velocity};
 
 impl Step<'_, '_> {
@@ -15,7 +16,13 @@ impl Step<'_, '_> {
                 self.outcome.error(entity, "its forces are dropped", &problem);
                 continue;
             }
-            let Some(handle) = self.survey.body_of(entity, &self.known.bodies) else { continue };
+            let handle = self.survey.body_of(entity, &self.known.bodies);
+            let is_dynamic =
+                |handle: &Handle| self.engine.bodies[body_handle(*handle)].is_dynamic();
+            let Some(handle) = handle.filter(is_dynamic) else {
+                self.outcome.error(entity, "its forces are dropped", "it has no dynamic body");
+                continue;
+            };
             self.disturbed.push(body_handle(handle));
             let body = &mut self.engine.bodies[body_handle(handle)];
             body.add_force(vector(forces.force.into()), true);

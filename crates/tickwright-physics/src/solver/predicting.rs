@@ -4,7 +4,6 @@ use tickwright_core::World;
 
 use super::{Solver, Step};
 use crate::BodyKind;
-use crate::outcome::Outcome;
 use crate::survey::Survey;
 
 impl Solver {
@@ -14,8 +13,7 @@ impl Solver {
         let mut solver = Self::default();
         let Ok(survey) = &Survey::of(world) else { return solver };
         let Self { engine, known } = &mut solver;
-        let mut step =
-            Step { engine, known, survey, outcome: Outcome::default(), misplaced: Vec::new() };
+        let mut step = Step::new(engine, known, survey);
         for (entity, spec) in survey.bodies() {
             let is_driven = spec.body.kind == BodyKind::Kinematic && spec.character.is_none();
             if is_driven && super::bodies::check(&spec).is_ok() && spec.velocity.check().is_ok() {

@@ -15,7 +15,7 @@ const PARALLEL: rp::Real = 0.002;
 /// In metres a second.
 const STILL: rp::Real = 0.01;
 
-/// The boxes of the fixed colliders. Rapier's own tree is lent out while the hooks run.
+/// The boxes of the fixed and the kinematic colliders. Rapier's own tree is lent out while the hooks run.
 ///
 /// Nothing is taken out of it, and whoever reads it checks what it gives. So one that is built anew
 /// from the colliders gives the same answers.
@@ -23,7 +23,7 @@ const STILL: rp::Real = 0.01;
 pub struct Scenery(Bvh);
 
 impl Scenery {
-    /// Takes note of where a collider is, if it is fixed.
+    /// Takes note of where a collider is, unless it is dynamic.
     pub fn place(
         &mut self,
         handle: rp::ColliderHandle,
@@ -31,7 +31,7 @@ impl Scenery {
         bodies: &rp::RigidBodySet,
     ) {
         let pose = match collider.parent().zip(collider.position_wrt_parent()) {
-            Some((body, _)) if !bodies[body].is_fixed() => return,
+            Some((body, _)) if bodies[body].is_dynamic() => return,
             Some((body, local)) => bodies[body].position() * local,
             None => *collider.position(),
         };
@@ -73,13 +73,10 @@ impl Hooks<'_> {
 
         let edge = Edge { tile: tile.collider, mover: mover.collider, normal, middle };
         let covers = |neighbour: &rp::Collider| edge.is_covered_by(neighbour, points.clone());
-        if let Some(platform) = tile.body.filter(|body| body.is_kinematic()) {
-            return platform.colliders().iter().any(|part| covers(&colliders[*part]));
-        }
         let around = rp::Aabb::from_half_extents(middle, rp::Vector::splat(2.0 * FLUSH));
         let near = self.scenery.0.intersect_aabb(&around);
         near.filter_map(|index| colliders.get_unknown_gen(index)).any(|(neighbour, _)| {
-            neighbour.parent().is_none_or(|body| bodies[body].is_fixed()) && covers(neighbour)
+            neighbour.parent().is_none_or(|body| !bodies[body].is_dynamic()) && covers(neighbour)
         })
     }
 }

@@ -11,6 +11,8 @@ use super::{Step, body_handle, rp};
 
 /// In metres a second. Contacts and joints leave a tremble, so what they hold is at rest below this.
 const HELD_REST_SPEED: rp::Real = 0.002;
+/// In metres a second. A motor that moves its body by less is held by a limit or a load.
+const STALLED_SPEED: rp::Real = 2e-5;
 /// In metres or radians a second. What nothing holds has no tremble to allow for.
 const FREE_REST_SPEED: rp::Real = 1e-6;
 /// In metres or radians. A damped body is at rest once it has no further than this to go.
@@ -48,11 +50,14 @@ impl Step<'_, '_> {
             return true;
         }
         let is_held = engine.is_touching(body) || engine.is_joined(handle);
-        if !is_held || engine.is_driven(handle) {
+        if !is_held {
             return false;
         }
         // A body under a load keeps a velocity that takes it nowhere, so this goes by its place.
         let moved = furthest_move(&self.path(handle), body.mass_properties().max_extent());
+        if engine.is_driven(handle) {
+            return moved < STALLED_SPEED * engine.parameters.dt;
+        }
         moved < HELD_REST_SPEED * engine.parameters.dt || engine.is_seated(handle)
     }
 }

@@ -2,6 +2,8 @@
 
 use tickwright_core::Entity;
 
+use super::engine::Engine;
+use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::sweep_toi::Sweep;
 use super::{Step, body_handle, entity_of, pose, rp};
 use crate::roster::Handle;
@@ -13,6 +15,8 @@ pub struct Travel {
     to: rp::Pose,
     /// The axis times the angle that its `Velocity` turns it by. The poses cannot show whole turns.
     pub turn: rp::Vector,
+    /// Whether the game has put it somewhere else, so that it meets nothing on the way.
+    is_a_jump: bool,
 }
 
 impl Travel {
@@ -21,7 +25,7 @@ impl Travel {
         if fraction == 0.0 {
             return self.from;
         }
-        if fraction == 1.0 {
+        if fraction == 1.0 || self.is_a_jump {
             return self.to;
         }
         let unturned = rp::Rotation::from_scaled_axis(-self.turn) * self.to.rotation;
@@ -45,13 +49,35 @@ impl Step<'_, '_> {
         let body = &mut self.engine.bodies[handle];
         body.set_next_kinematic_position(to);
         body.wake_up(true);
-        self.travels.insert(entity, Travel { body: handle, from: *body.position(), to, turn });
+        let from = *body.position();
+        let is_a_jump = self.travels.get(&entity).is_some_and(|earlier| earlier.is_a_jump);
+        self.travels.insert(entity, Travel { body: handle, from, to, turn, is_a_jump });
+    }
+
+    /// The same, for a `Transform` that the game has written. A move that leaves a body clear of where
+    /// it was is a jump, as when a platform is put back to its start.
+    pub(super) fn follow_transform(&mut self, entity: Entity, handle: Handle, to: rp::Pose) {
+        self.travel(entity, handle, to, rp::Vector::ZERO);
+        let body = &self.engine.bodies[body_handle(handle)];
+        let boxes = body.colliders().iter().map(|part| self.engine.colliders[*part].compute_aabb());
+        let bounds = boxes.reduce(|all, one| all.merged(&one));
+        let width = bounds.map_or(0.0, |bounds| bounds.extents().length());
+        let is_a_jump = body.translation().distance(to.translation) > width;
+        self.travels.entry(entity).and_modify(|travel| travel.is_a_jump = is_a_jump);
     }
 
     /// Has each go only this much of its way by the end of the next step.
     pub(super) fn aim_travellers(&mut self, fraction: rp::Real) {
         for travel in self.travels.values() {
             self.engine.bodies[travel.body].set_next_kinematic_position(travel.at(fraction));
+        }
+    }
+
+    /// Keeps the scenery up with where the latest step has left them.
+    pub(super) fn place_travellers(&mut self) {
+        let Engine { bodies, colliders, scenery, .. } = &mut *self.engine;
+        for part in self.travels.values().flat_map(|travel| bodies[travel.body].colliders()) {
+            scenery.place(*part, &colliders[*part], bodies);
         }
     }
 
@@ -62,7 +88,8 @@ impl Step<'_, '_> {
         let start = if body.is_dynamic() {
             self.known.bodies.spec(entity).map(|spec| pose(&spec.transform))
         } else {
-            self.travels.get(&entity).map(|travel| travel.at(self.elapsed))
+            let travel = self.travels.get(&entity).filter(|travel| !travel.is_a_jump);
+            travel.map(|travel| travel.at(self.elapsed))
         };
         let end = body.position();
         Sweep::from_poses(start.as_ref().unwrap_or(end), end, body.local_center_of_mass())

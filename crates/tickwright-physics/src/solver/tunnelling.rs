@@ -165,6 +165,10 @@ impl Sweeper<'_, '_, '_> {
     fn stop_at(&mut self, meeting: &Meeting) {
         let fraction = meeting.fraction;
         let [first, second] = meeting.colliders.map(|one| self.step.engine.colliders[one].parent());
+        // One that was stopped earlier never got this far.
+        if [first, second].into_iter().flatten().any(|body| self.stopped_before(body, fraction)) {
+            return;
+        }
         let mut stops = Vec::new();
         for (own, other) in [(first, second), (second, first)] {
             let Some(own) = own.filter(|own| self.gives_way(*own, other)) else { continue };

@@ -99,3 +99,18 @@ fn a_body_that_is_driven_past_the_limit_of_speed_is_stopped_and_reported() -> Re
     assert_eq!(place(&sim, speck), DVec3::ZERO);
     Ok(())
 }
+
+#[test]
+fn forces_on_what_is_not_dynamic_are_reported() -> Result {
+    let mut sim = weightless()?;
+    let errors = heard::<PhysicsError>(&mut sim);
+    let mut push = Forces::default();
+    push.impulse = Vec3::X;
+    for body in [Body::fixed(), Body::kinematic(), Body::dynamic()] {
+        sim.spawn((Transform::IDENTITY, body, push.clone()))?;
+    }
+    sim.spawn((Transform::IDENTITY, push))?;
+    sim.run_ticks(5)?;
+    assert_eq!(errors.try_iter().count(), 3);
+    Ok(())
+}

@@ -115,3 +115,19 @@ fn a_small_body_falls_as_soon_as_it_is_past_an_edge() {
         Ok(())
     });
 }
+
+#[test]
+fn a_ball_rolls_between_the_floor_and_lifts_without_a_hop() {
+    at_every_rate(|mut sim| {
+        for along in 0..8 {
+            let tile = sim.spawn((at(2.0 * f64::from(along), -1.0, 0.0), block()))?;
+            if along % 3 != 0 {
+                sim.world_mut().insert(tile, Body::kinematic())?;
+            }
+        }
+        let roll = Velocity { linear: Vec3::X * 5.0, angular: Vec3::Z * -50.0 };
+        let ball = sim.spawn((at(0.013, 0.1, 0.0), Body::dynamic(), Collider::ball(0.1), roll))?;
+        assert_near(worst_hop(&mut sim, ball, 0.1, 2.5)?, 0.0, 0.003);
+        Ok(())
+    });
+}

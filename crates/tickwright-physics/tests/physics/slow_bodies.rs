@@ -81,3 +81,17 @@ fn a_body_can_decline_to_sleep() -> Result {
     assert!(skips(&mut sim)?);
     Ok(())
 }
+
+#[test]
+fn a_body_whose_motor_is_held_by_a_limit_falls_asleep() {
+    at_every_rate(|mut sim| {
+        let lift = Joint::slider(Vec3::Y).limits(0.0, 0.5).motor(1.0, 1e5);
+        let car = sim.spawn((cube(0.0, 0.0, 0.0), lift))?;
+        run_for(&mut sim, 5.0)?;
+        assert_near(place(&sim, car).y, 0.5, 0.01);
+        let ticks_run = sim.metrics().ticks_run;
+        run_for(&mut sim, 5.0)?;
+        assert_eq!(sim.metrics().ticks_run, ticks_run);
+        Ok(())
+    });
+}

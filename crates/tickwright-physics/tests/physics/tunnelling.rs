@@ -58,7 +58,10 @@ fn every_shape_stops_at_a_thin_wall_of_either_kind() {
         Collider::cylinder(0.1, 0.3),
         octahedron(0.2),
     ];
-    let upright = Transform { rotation: Quat::from_rotation_z(1.570_796), ..at(7.3, 0.0, 0.0) };
+    let upright = Transform {
+        rotation: Quat::from_rotation_z(std::f32::consts::FRAC_PI_2),
+        ..at(7.3, 0.0, 0.0)
+    };
     for wall in [thin_wall(7.3), (upright, square(400.0))] {
         for speed in [12.0, 150.0] {
             at_every_rate(|mut sim| {
@@ -125,4 +128,35 @@ fn a_sensor_reports_what_crosses_it_within_a_tick() {
         assert!(contacts.try_iter().map(|event| event.other).eq([Entity::from_number(1)]));
         Ok(())
     });
+}
+
+#[test]
+fn a_bullet_that_a_wall_has_stopped_meets_nothing_behind_it() {
+    at_every_rate(|mut sim| {
+        let stride = 200.0 * tick_seconds(&sim);
+        sim.spawn(thin_wall(0.2 * stride))?;
+        let stopped = sim.spawn(bullet(DVec3::ZERO, Vec3::X * 200.0))?;
+        let start = DVec3::new(0.6, -0.6, 0.0) * stride;
+        let crossing = sim.spawn(bullet(start, Vec3::Y * 200.0))?;
+        sim.run_ticks(2)?;
+        assert!(place(&sim, stopped).x < 0.2 * stride);
+        assert!(place(&sim, crossing).distance(start + DVec3::Y * 2.0 * stride) < 0.01);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_platform_that_is_put_back_to_its_start_drags_nothing_along() {
+    for velocity in [Vec3::ZERO, Vec3::X] {
+        at_every_rate(|mut sim| {
+            let moving = (Body::kinematic(), Velocity::linear(velocity));
+            let platform = sim.spawn((at(100.0, 0.0, 0.0), moving, Collider::default()))?;
+            let between = sim.spawn((at(50.0, 0.0, 0.0), floating(), Collider::default()))?;
+            sim.run_ticks(2)?;
+            edit::<Transform>(&mut sim, platform).translation = DVec3::ZERO;
+            sim.run_ticks(2)?;
+            assert_eq!(place(&sim, between), DVec3::X * 50.0);
+            Ok(())
+        });
+    }
 }

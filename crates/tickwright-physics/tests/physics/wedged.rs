@@ -5,8 +5,8 @@ use crate::*;
 
 /// A slope of 60° through the origin, which rises towards this bearing.
 fn slope(bearing_degrees: f32) -> (Transform, Collider) {
-    let rotation =
-        Quat::from_rotation_y(bearing_degrees.to_radians()) * Quat::from_rotation_z(1.047_198);
+    let rotation = Quat::from_rotation_y(bearing_degrees.to_radians())
+        * Quat::from_rotation_z(std::f32::consts::FRAC_PI_3);
     let slab = Collider::cuboid(Vec3::new(30.0, 1.0, 30.0)).offset(Vec3::NEG_Y * 0.5);
     (Transform { rotation, ..Transform::IDENTITY }, slab)
 }

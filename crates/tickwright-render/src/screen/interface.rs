@@ -53,6 +53,8 @@ impl Interface {
     pub fn new() -> Self {
         let context = egui::Context::default();
         // A player's name may be in any script.
+        #[cfg(not(target_family = "wasm"))]
+        context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
         #[cfg(target_family = "wasm")]
         context.add_glyph_rasterizer(egui::GlyphRasterizer::new(
             "tickwright::browser",

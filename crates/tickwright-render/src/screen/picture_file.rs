@@ -7,7 +7,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 use tickwright_core::{Error, Result};
-use tickwright_files::__files::{Output, Readers};
+use tickwright_files::__outputs::{Output, Readers};
 
 use super::Screenshot;
 use crate::error::error;

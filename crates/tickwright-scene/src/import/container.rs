@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use gltf::Glb;
 use gltf::json::Root;
 use tickwright_core::Result;
-use tickwright_files::__files::decode_lossily;
+use tickwright_files::__outputs::decode_lossily;
 
 use super::Budget;
 use super::extensions::check_required;

@@ -9,7 +9,7 @@ use tickwright_core::{Result, Value};
 use super::Document;
 use super::extensions::INSTANCING;
 use crate::error::{error, within};
-use crate::{MeshPart, ModelNode, clip, placement};
+use crate::{ModelNode, clip, placement};
 
 #[derive(Deserialize)]
 struct Instancing {
@@ -41,9 +41,7 @@ impl Document<'_> {
         let weights = std::mem::take(&mut nodes[index].weights);
         let skin = nodes[index].skin.take();
         // As for any node, a copy of the model may clone the mesh.
-        let bytes = size_of::<ModelNode>()
-            + size_of_val(&weights[..])
-            + size_of::<MeshPart>() * mesh.parts().len();
+        let bytes = size_of::<ModelNode>() + size_of_val(&weights[..]) + size_of_val(mesh.parts());
         self.budget.spend::<u8>((bytes as u64).saturating_mul(places.len() as u64))?;
         for local in places {
             let child = nodes.len();

@@ -37,7 +37,13 @@ fn unit(lights: &[punctual::Light]) -> f32 {
         let brightest = if is_sun { &mut brightest_sun } else { &mut brightest_lamp };
         *brightest = math::max(*brightest, light.intensity);
     }
-    if brightest_sun <= MOST_UNITLESS_SUN && brightest_lamp <= MOST_UNITLESS_LAMP {
+    // A sun is the surer sign, since a lamp's number also depends on how far it has to reach.
+    let is_unitless = if brightest_sun > 0.0 {
+        brightest_sun <= MOST_UNITLESS_SUN
+    } else {
+        brightest_lamp <= MOST_UNITLESS_LAMP
+    };
+    if is_unitless {
         return 1.0;
     }
     math::max(LUMENS_PER_WATT, brightest_sun / MOST_SUN)

@@ -101,6 +101,7 @@ fn any_file_can_be_had_as_bytes() -> Result {
 }
 
 #[test]
+#[expect(clippy::disallowed_methods, reason = "the thread is what is tested")]
 fn reading_is_off_the_callers_thread() -> Result {
     struct Where;
     impl AssetSource for Where {

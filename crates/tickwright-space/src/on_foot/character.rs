@@ -58,8 +58,13 @@ pub struct Walker {
     pub rising: f64,
 }
 
+/// Marks a character whose vessel has been reported lost.
+#[derive(State, Clone, Copy)]
+#[state(name = "space::Stranded")]
+pub struct Stranded;
+
 pub fn register(rules: Rules) -> Rules {
-    rules.component::<Walker>()
+    rules.component::<Walker>().component::<Stranded>()
 }
 
 impl Gait {

@@ -5,5 +5,5 @@ mod stride;
 mod verbs;
 
 pub use character::{Character, Gait};
-pub(crate) use character::{Walker, register};
+pub(crate) use character::{Stranded, Walker, register};
 pub(crate) use stride::{idle, walk};

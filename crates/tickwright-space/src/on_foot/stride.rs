@@ -1,9 +1,9 @@
 //! The system that walks the characters.
 
 use tickwright_core::math::{self, DVec3};
-use tickwright_core::{Entity, Idle, Result, World};
+use tickwright_core::{Entity, Idle, Not, Result, World};
 
-use super::Walker;
+use super::{Stranded, Walker};
 use crate::ground::Supports;
 use crate::surroundings::Surroundings;
 use crate::{Body, Happening, log};
@@ -17,11 +17,8 @@ const LEVEL: f64 = 1e-6;
 
 pub fn walk(world: &mut World) -> Result {
     for (entity, vessel) in without_a_vessel(world)? {
-        // One may have gone with another, as its child.
-        if world.contains(entity) {
-            log::report(world, entity, Happening::VesselLost { vessel })?;
-            world.despawn(entity)?;
-        }
+        log::report(world, entity, Happening::VesselLost { vessel })?;
+        world.insert(entity, Stranded)?;
     }
     for (entity, walker) in strides(world)? {
         world.insert(entity, walker)?;
@@ -35,13 +32,13 @@ pub fn idle(world: &World) -> Idle {
     if is_still && have_vessels { Idle::Always } else { Idle::No }
 }
 
-/// Each character whose vessel has been despawned, with that vessel.
+/// Each character whose vessel has been despawned, with that vessel, until that is reported.
 fn without_a_vessel(world: &World) -> Result<Vec<(Entity, Entity)>> {
     // A vessel that a client lacks may only be out of its sight.
     if world.is_partial() {
         return Ok(Vec::new());
     }
-    let walkers = world.query::<&Walker, ()>()?;
+    let walkers = world.query::<&Walker, Not<Stranded>>()?;
     let vessels = walkers.iter().map(|(entity, walker)| (entity, walker.character.vessel));
     Ok(vessels.filter(|(_, vessel)| !world.contains(*vessel)).collect())
 }

@@ -3,7 +3,7 @@
 use tickwright_core::math::{self, DVec3};
 use tickwright_core::{Bundle, Entity, Result};
 
-use super::{Character, Gait, Walker};
+use super::{Character, Gait, Stranded, Walker};
 use crate::chart::{Reframed, not_a};
 use crate::error::error;
 use crate::flight::Course;
@@ -14,7 +14,7 @@ use crate::{Chart, Motion, ReferenceFrame, Site, Verbs};
 impl Verbs<'_> {
     /// Spawns one with its feet on the support at a site. It is grounded from its first tick on.
     ///
-    /// It does not outlast its vessel: see [`Happening::VesselLost`](crate::Happening::VesselLost).
+    /// If its vessel is despawned, [`Happening::VesselLost`](crate::Happening::VesselLost) says so.
     pub fn spawn_character(&mut self, vessel: Entity, site: Site) -> Result<Entity> {
         self.spawn_character_with(vessel, site, ())
     }
@@ -37,16 +37,17 @@ impl Verbs<'_> {
         self.world.spawn((bundle, walker))
     }
 
-    /// Has it belong to another vessel. That saves it if its own has been despawned in this tick.
+    /// Has it belong to another vessel.
     pub fn set_vessel(&mut self, character: Entity, vessel: Entity) -> Result {
         let mut walker = self.walker(character)?;
         self.require_vessel(vessel)?;
         walker.character.vessel = vessel;
+        self.world.remove::<Stranded>(character)?;
         self.world.insert(character, walker)
     }
 
     /// Removes one, for when its player boards again, and gives its vessel, which the game may have
-    /// despawned in this tick.
+    /// despawned since.
     pub fn remove_character(&mut self, character: Entity) -> Result<Entity> {
         let vessel = self.walker(character)?.character.vessel;
         self.world.despawn(character).map(|_| vessel)

@@ -3,7 +3,7 @@ use std::sync::mpsc::channel;
 use crate::rig::*;
 
 #[test]
-fn a_character_does_not_outlast_its_vessel_even_while_ticks_are_skipped() -> Result {
+fn the_loss_of_a_characters_vessel_is_reported_once_even_while_ticks_are_skipped() -> Result {
     let mut sim = sim();
     let (sender, heard) = channel();
     sim.bus().subscribe(move |event: &Event<Happening>| _ = sender.send(event.sender));
@@ -14,14 +14,14 @@ fn a_character_does_not_outlast_its_vessel_even_while_ticks_are_skipped() -> Res
 
     sim.world_mut().despawn(lost)?;
     sim.run_ticks(DAY)?;
-    assert!(!sim.world().contains(stranded) && sim.world().contains(other));
+    assert!(sim.world().contains(stranded) && sim.world().contains(other));
     assert_eq!(Vec::from_iter(heard.try_iter()), [Some(stranded)]);
     assert_eq!(sim.chart().log(1)?[0].tick, DAY);
     Ok(())
 }
 
 #[test]
-fn another_vessel_saves_it() -> Result {
+fn it_can_be_given_another_vessel() -> Result {
     let mut sim = sim();
     let [first, second] = [(); 2].map(|()| sim.ship(low_orbit()));
     let walker = sim.verbs().spawn_character(first, site(MOON, 0.0, 0.0))?;
@@ -39,13 +39,13 @@ fn another_vessel_saves_it() -> Result {
 }
 
 #[test]
-fn a_client_that_predicts_keeps_a_character_whose_vessel_it_is_not_sent() -> Result {
+fn a_client_that_predicts_reports_no_loss_of_a_vessel_that_it_is_not_sent() -> Result {
     let mut sim = sim();
     let hidden = sim.ship(low_orbit());
     let walker = sim.verbs().spawn_character(hidden, site(MOON, 0.0, 0.0))?;
     sim.world_mut().despawn(hidden)?;
-    __net::rebase(&mut sim, 0, Some(&Default::default()))?;
+    __net::rebase(&mut sim, 0, Some(&Default::default()), __net::EarlierReports::Dropped)?;
     sim.run_ticks(2)?;
-    assert!(sim.chart().character(walker)?.is_grounded);
+    assert!(sim.chart().character(walker)?.is_grounded && sim.history().is_empty());
     Ok(())
 }

@@ -1,5 +1,6 @@
 //! The arguments.
 
+use std::ffi::OsString;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 use std::path::PathBuf;
 
@@ -320,17 +321,28 @@ impl Run {
 }
 
 /// On bad usage this prints why and exits with 2, and for `--help` with 0.
-pub fn parse(game: &Game) -> Action {
+pub fn parse(game: &Game, mut words: Vec<OsString>) -> Action {
     let mut command = Arguments::command().name(game.name).about(game.about).long_about(None);
     for (name, about, _) in &game.subcommands {
         if command.find_subcommand(name).is_none() {
             command = command.subcommand(clap::Command::new(name).about(about));
         }
     }
-    let arguments = Arguments::from_arg_matches(&command.get_matches());
+    put_log_level_last(&mut words);
+    let line = std::iter::once(game.name.into()).chain(words);
+    let arguments = Arguments::from_arg_matches(&command.get_matches_from(line));
     let Arguments { action, play, log_level } = arguments.unwrap_or_else(|error| error.exit());
     if let Some(level) = log_level {
         log::set_level(level);
     }
     action.unwrap_or(Action::Play(play))
+}
+
+/// After any flag clap takes the command to be `play`, even if the flag is one of every command.
+fn put_log_level_last(words: &mut [OsString]) {
+    let first = words.first().and_then(|word| word.to_str()).unwrap_or_default();
+    let (flag, length) = first.split_once('=').map_or((first, 2), |(flag, _)| (flag, 1));
+    if ["--log-level", "--log"].contains(&flag) && length <= words.len() {
+        words.rotate_left(length);
+    }
 }

@@ -23,10 +23,11 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
         checker.run_ticks(&mut bots, count)?;
         Ok(checker.simulation().tick().saturating_sub(start))
     })?;
-    let finding = checker.try_late_joins(ask_fresh_process)?;
-    if finding.is_none() {
+    let finding = checker.try_late_joins(ask_fresh_process);
+    if !matches!(finding, Ok(Some(_))) {
         interrupt::check_none("the check", checker.simulation())?;
     }
+    let finding = finding?;
 
     let mut report = game.summary(checker.hash(), checker.simulation(), speed, 1);
     report.row("passed", finding.is_none());
@@ -48,6 +49,9 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
 /// file, since a game may print what it likes.
 #[expect(clippy::disallowed_methods, reason = "it passes the command line on")]
 fn ask_fresh_process(question: &[u8]) -> Result<Vec<u8>> {
+    if interrupt::has_come() {
+        return Err(cannot_ask(io::ErrorKind::Interrupted.into()));
+    }
     let folder = tempfile::tempdir().map_err(cannot_ask)?;
     let file = folder.path().join("late-join");
     fs::write(&file, question).map_err(cannot_ask)?;

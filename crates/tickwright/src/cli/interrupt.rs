@@ -16,19 +16,39 @@ const KILLED: i32 = 130;
 
 static FIRST_SIGNAL: OnceLock<Instant> = OnceLock::new();
 
-/// From here on a signal only asks for a stop. A game that has a handler of its own keeps it.
+/// From here on a signal only asks for a stop.
 pub fn listen() {
     listen_with(|| ());
 }
 
 /// The same, and calls this on each signal, from another thread.
 pub fn listen_with(on_signal: impl Fn() + Send + 'static) {
-    _ = ctrlc::set_handler(move || {
+    set_handler(move || {
         if FIRST_SIGNAL.get_or_init(Instant::now).elapsed() > PATIENCE {
             std::process::exit(KILLED);
         }
         on_signal();
     });
+}
+
+/// A handler that the game has set goes on being called too.
+#[cfg(unix)]
+fn set_handler(handler: impl Fn() + Send + 'static) {
+    use std::io::{IsTerminal, stderr};
+
+    use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+    use signal_hook::iterator::Signals;
+
+    // `nohup` takes the terminal away, and what it starts is meant to outlast a hang-up.
+    let hang_up = stderr().is_terminal().then_some(SIGHUP);
+    if let Ok(mut signals) = Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up)) {
+        std::thread::spawn(move || signals.forever().for_each(|_| handler()));
+    }
+}
+
+#[cfg(windows)]
+fn set_handler(handler: impl Fn() + Send + 'static) {
+    _ = ctrlc::set_handler(handler);
 }
 
 /// Whether a stop has been asked for.

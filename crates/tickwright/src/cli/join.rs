@@ -10,7 +10,7 @@ use std::time::{Duration, Instant};
 use super::arguments::Join;
 use super::report::{Verdict, remark};
 use super::{Game, interrupt};
-use crate::__files::create_numbered;
+use crate::__outputs::create_numbered;
 use crate::net::{Client, Conditions, DesyncReport, Joining, News, Waiting, WebClient};
 use crate::{Driver, Error, ErrorKind, Result, Seat, Simulation};
 
@@ -167,7 +167,7 @@ impl Guest {
 }
 
 pub(super) fn report(game: &Game, client: &Client, sim: &mut Simulation, as_json: bool) -> Result {
-    let (stats, hash, mut report) = (client.stats(), sim.hash(), game.standing(sim));
+    let (stats, hash, mut report) = (client.stats(), sim.hash(), game.standing(sim, true));
     report
         .row("hash", hash.to_string())
         .row("seat", client.seats().first().map(|seat| u32::from(seat.0)));

@@ -39,7 +39,7 @@ pub fn run(game: &Game) -> ExitCode {
             run(&words).and_then(|text| report::print(&text)).map(|()| Verdict::Success),
         );
     }
-    report::exit(match arguments::parse(game) {
+    report::exit(match arguments::parse(game, words) {
         Action::Play(options) => play::play(game, &options),
         Action::Replay(options) => replay::replay(game, &options),
         Action::Check(options) => check::check(game, &options),
@@ -50,7 +50,11 @@ pub fn run(game: &Game) -> ExitCode {
 
 impl Start {
     fn levels(&self, game: &Game, threads: usize) -> Levels {
-        Levels { chosen: self.level.clone(), seed: self.seed.clone(), threads, ..game.levels() }
+        let chosen = self.level.clone().map(|path| {
+            let with_ending = path.with_added_extension("toml");
+            if !path.is_file() && with_ending.is_file() { with_ending } else { path }
+        });
+        Levels { chosen, seed: self.seed.clone(), threads, ..game.levels() }
     }
 
     /// From a save, or else from a level.
@@ -84,12 +88,13 @@ impl Game {
         save.write(path)
     }
 
-    fn standing(&self, sim: &Simulation) -> Report {
+    fn standing(&self, sim: &Simulation, shows_seed: bool) -> Report {
         let mut report = Report::default();
-        (report.row("level", sim.name()).row("seed", sim.seed().to_string()))
-            .row("outcome", self.outcome.map(|outcome| outcome(sim.world())))
-            .row("tick", sim.tick())
-            .row("entities", sim.world().entity_count() as u64);
+        report.row("level", sim.name());
+        report.row("seed", shows_seed.then(|| sim.seed().to_string()));
+        report.row("outcome", self.outcome.map(|outcome| outcome(sim.world())));
+        report.row("tick", sim.tick());
+        report.row("entities", sim.world().entity_count() as u64);
         report
     }
 
@@ -100,7 +105,7 @@ impl Game {
         ticks_per_second: f64,
         threads: usize,
     ) -> Report {
-        let (mut report, plural) = (self.standing(sim), if threads == 1 { "" } else { "s" });
+        let (mut report, plural) = (self.standing(sim, true), if threads == 1 { "" } else { "s" });
         (report.json("threads", threads as u64))
             .json("ticks_per_second", (ticks_per_second * 10.0).round() / 10.0);
         if ticks_per_second > 0.0 {

@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::__files::Output;
+use crate::__outputs::Output;
 use crate::{Error, ErrorKind, Result};
 
 /// Whoever names a save or a replay with one of these expects another format than they would get.

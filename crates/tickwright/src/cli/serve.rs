@@ -6,7 +6,7 @@ use super::arguments::{Serve, Sync};
 use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
 use super::{Game, interrupt, outputs};
-use crate::__files::{Lock, keep_to_owner, read_small_file, unused};
+use crate::__outputs::{Lock, keep_to_owner, read_small_file, unused};
 use crate::game::Levels;
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Server, Tokens, WebHost};
 use crate::{Error, Random, Recording, Result, Save, Simulation};
@@ -28,7 +28,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     };
     let hosting = with_options(game.host(hosting, levels), options)?;
 
-    let host = WebHost::listen(options.listen, certificate(options)?)?;
+    let host = WebHost::listen(options.listen, certificate(game, options)?)?;
     let address = match &options.host {
         Some(name) => host.address().clone().at_host(name)?,
         None => host.address().clone(),
@@ -57,7 +57,9 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
 
     server.run()?;
     let (stats, hash) = (server.remote().stats(), server.simulation_mut().hash());
-    let mut report = game.standing(server.simulation());
+    // A restart carries on from the checkpoint, with a seed that players must not find in a log.
+    let will_resume = checkpoint.is_some() && !server.simulation().is_over();
+    let mut report = game.standing(server.simulation(), !will_resume);
     report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
     report.print(options.json).map(|()| Verdict::Success)
@@ -130,13 +132,13 @@ fn tokens(path: &Path) -> Result<Tokens> {
     tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
 }
 
-/// With a checkpoint it is kept, so that the join address is the same after a restart.
-fn certificate(options: &Serve) -> Result<Certificate> {
+/// That of a match with a checkpoint is kept beside it, so that the two can be moved together.
+fn certificate(game: &Game, options: &Serve) -> Result<Certificate> {
     match (options.cert.as_ref().zip(options.key.as_ref()), &options.checkpoint) {
         (Some((chain, key)), _) => Certificate::from_pem(chain, key),
         (None, Some(checkpoint)) => {
             Certificate::kept_in(PathBuf::from(checkpoint).with_added_extension("pem"))
         }
-        (None, None) => Certificate::new(),
+        (None, None) => game.certificate(),
     }
 }

@@ -209,6 +209,21 @@ impl Game {
         driver
     }
 
+    /// The one that its servers have on this machine, so that a join address outlasts a restart.
+    #[cfg(not(target_family = "wasm"))]
+    pub(crate) fn certificate(&self) -> Result<crate::net::Certificate> {
+        use crate::net::Certificate;
+
+        let kept = crate::__outputs::make_data_folder(self.name)
+            .and_then(|folder| Certificate::kept_in(folder.join("server.pem")));
+        // A container may have nowhere to write.
+        kept.or_else(|error| {
+            let warning = format_args!("the join address will change at a restart: {error}");
+            log::Logger::new("game").log(log::Level::Warn, warning);
+            Certificate::new()
+        })
+    }
+
     /// How it is hosted.
     #[cfg(not(target_family = "wasm"))]
     pub(crate) fn host(&self, hosting: Hosting, levels: Levels) -> Hosting {

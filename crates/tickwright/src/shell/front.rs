@@ -4,7 +4,7 @@ use crate::engine::{Engine, Scenery};
 use crate::math::{DVec3, Vec2};
 use crate::render::{Orbit, Screen, egui};
 use crate::scene::Scene;
-use crate::{Controls, Feed, Result, Seat, Simulation, State};
+use crate::{Controls, Feed, Result, Seat, Simulation, State, World};
 
 /// A game's front: what a person sees, hears and does. [`Game`](crate::Game) puts the standard menus,
 /// saves, hosting and joining around it. None of it is state.
@@ -24,6 +24,11 @@ pub trait Front: Sized + 'static {
     /// What the person of this name [joins](crate::Rules::join_data) with, if the rules want anything.
     fn join_data(_name: String) -> Option<impl State> {
         None::<Nothing>
+    }
+
+    /// The name of the player in a seat, for the screen to say whom a match waits for.
+    fn name_of(_world: &World, _seat: Seat) -> Option<String> {
+        None
     }
 
     /// What plays their seat, in a match that is about to begin.

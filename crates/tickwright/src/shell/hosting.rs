@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 
 use super::matches::Mode;
 use super::{Front, Invitation, Shell};
-use crate::net::{Certificate, Host, Hosting, WebHost};
+use crate::net::{Host, Hosting, WebHost};
 use crate::{Result, Simulation};
 
 /// That of `serve`. If it is taken, any will do.
@@ -13,7 +13,7 @@ const PORT: u16 = 4433;
 impl<F: Front> Shell<F> {
     pub(super) fn host(&mut self, simulation: Simulation) -> Result {
         let ip = if self.menus.admits_others { Ipv4Addr::UNSPECIFIED } else { Ipv4Addr::LOCALHOST };
-        let listen = |port| WebHost::listen((ip, port).into(), Certificate::new()?);
+        let listen = |port| WebHost::listen((ip, port).into(), self.game.certificate()?);
         let transport = listen(PORT).or_else(|_| listen(0))?;
         let address = transport.address().clone();
         let public = match self.menus.admits_others.then(own_ip).flatten() {
@@ -25,19 +25,17 @@ impl<F: Front> Shell<F> {
             self.game.host(Hosting::new().wait_for(F::HAS_SEAT.into()), self.launch.levels.clone());
         let mut server = hosting.start(simulation, transport)?;
         server.set_paused(true);
-        self.shares_pause = true;
         let (client, simulation) = self.connect(&Invitation::to(address))?;
         self.enter(Mode::Host(Some(public)), Host::new(server, client), simulation)?;
         (self.menus.is_open, self.menus.is_lobby) = (true, true);
         Ok(())
     }
 
-    /// A host's pause is everyone's. So is the wait until they first close the menu, which has the address.
-    pub(super) fn share_pause(&mut self) {
-        self.menus.is_lobby &= self.menus.is_open;
-        let is_paused = self.engine.is_paused() || self.menus.is_lobby;
-        if std::mem::replace(&mut self.shares_pause, is_paused) != is_paused {
-            _ = self.engine.with_driver(|host: &mut Host| host.server().set_paused(is_paused));
+    /// The match waits until its host first closes the menu, which has the address.
+    pub(super) fn hold_lobby(&mut self) {
+        if self.menus.is_lobby && !self.menus.is_open {
+            self.menus.is_lobby = false;
+            _ = self.engine.with_driver(|host: &mut Host| host.server().set_paused(false));
         }
     }
 

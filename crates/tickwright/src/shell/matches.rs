@@ -1,7 +1,7 @@
 //! Beginning a match, following it, and leaving it.
 
 use super::{Errand, Front, Invitation, Opening, Shell, Warp, words};
-use crate::net::{Client, Host, Joining, News, WebClient};
+use crate::net::{Client, Host, Joining, News, Waiting, WebClient};
 use crate::{
     Controls, Driver, Feed, Idle, Local, Occupant, Result, Seat, Simulation, Slots, State, World,
 };
@@ -213,6 +213,28 @@ impl<F: Front> Shell<F> {
             Mode::Guest => self.engine.with_driver(work).ok(),
             _ => self.engine.with_driver(|host: &mut Host| work(host.client())).ok(),
         }
+    }
+
+    /// What holds the match up, in a player's words.
+    pub(super) fn waiting(&self) -> Option<String> {
+        let waiting = match self.mode {
+            Mode::Guest => self.engine.with_driver(|client: &mut Client| client.waiting()),
+            _ => self.engine.with_driver(|host: &mut Host| host.waiting()),
+        };
+        let waiting = waiting.ok()??;
+        let names = |seats: &[Seat]| {
+            let name = |seat: &Seat| {
+                let name = self.engine.with_simulation(|sim| F::name_of(sim.world(), *seat));
+                name.ok().flatten().unwrap_or_else(|| format!("player {}", u32::from(seat.0) + 1))
+            };
+            seats.iter().map(name).collect::<Vec<_>>().join(" and ")
+        };
+        Some(match &waiting {
+            Waiting::Connecting => format!("{waiting} at {}", self.menus.address),
+            Waiting::Inputs(seats) => format!("Waiting for {}", names(seats)),
+            Waiting::PlayersLoading(seats) => format!("Waiting for {} to load", names(seats)),
+            _ => waiting.to_string(),
+        })
     }
 
     pub(super) fn seat(&self) -> Option<Seat> {

@@ -5,6 +5,7 @@ use super::widgets::{self, choice};
 use super::{Errand, Front, Launch, Shell, words};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
+use crate::net::Waiting;
 use crate::render::egui::{self, Key, Modifiers};
 use crate::{Error, Game, Playback, Result};
 
@@ -108,7 +109,7 @@ impl<F: Front> Shell<F> {
             _ if matches!(is_over, Ok(true)) => Cover::Result(outcome()),
             (_, Some(ending)) => Cover::Result(ending),
             (Mode::Guest, _) if !is_playing => {
-                Cover::Waiting(format!("Waiting for the server at {}", self.menus.address))
+                Cover::Waiting(self.waiting().unwrap_or_else(|| Waiting::Loading.to_string()))
             }
             _ if self.menus.is_open => Cover::Pause,
             _ if matches!(is_finished, Ok(true))
@@ -136,6 +137,15 @@ impl<F: Front> Shell<F> {
         }
         if !is_alone && self.mode != Mode::Menu && chosen.take().is_some() {
             self.menus.advise(words::NOT_ALONE);
+        }
+        // A host knows of their own pause, and the other covers say what they wait for themselves.
+        let is_in_view = matches!(cover, None | Some(Cover::Pause));
+        let is_own_pause = self.menus.is_lobby || self.engine.is_paused();
+        if is_in_view
+            && !is_own_pause
+            && let Some(waiting) = self.waiting()
+        {
+            widgets::banner(ui, &waiting);
         }
         match cover {
             Some(cover) => {

@@ -62,9 +62,6 @@ struct Shell<F> {
     is_arriving: bool,
     #[cfg(not(target_family = "wasm"))]
     closing: Vec<crate::net::Host>,
-    /// Whether the server that it hosts was last told to pause.
-    #[cfg(not(target_family = "wasm"))]
-    shares_pause: bool,
 }
 
 enum Errand {
@@ -108,8 +105,6 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
         is_arriving: false,
         #[cfg(not(target_family = "wasm"))]
         closing: Vec::new(),
-        #[cfg(not(target_family = "wasm"))]
-        shares_pause: false,
     };
     shell.open(opening)?;
     let shell = Rc::new(RefCell::new(shell));
@@ -147,10 +142,9 @@ impl<F: Front> Shell<F> {
         let chosen = self.show_menus(ui, cover);
         self.hold_pause();
         #[cfg(not(target_family = "wasm"))]
-        self.share_pause();
+        self.hold_lobby();
         #[cfg(target_family = "wasm")]
         self.keep_visit();
-        self.keep_in_touch(seconds.into());
         match followed.and(chosen) {
             Err(error) if self.launch.is_for_a_picture => {
                 self.launch.remains.borrow_mut().failure = Some(error);

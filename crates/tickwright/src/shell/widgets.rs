@@ -83,6 +83,11 @@ pub fn toast(ui: &egui::Ui, text: &str) {
     notice(ui, area(ui, "message", Align2::CENTER_BOTTOM, [0.0, -16.0]), text);
 }
 
+/// What the match waits for, under a game's own headings.
+pub fn banner(ui: &egui::Ui, text: &str) {
+    notice(ui, area(ui, "waiting", Align2::CENTER_TOP, [0.0, 96.0]), text);
+}
+
 fn notice(ui: &egui::Ui, area: egui::Area, text: &str) {
     // An area would offer the text only the width that its last text had.
     let width = fitted(ui, 2.0 * WIDTH, 18.0);

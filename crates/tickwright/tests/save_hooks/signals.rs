@@ -32,10 +32,13 @@ fn program(folder: &Path, line: &str, pace: &str) -> Command {
 }
 
 fn interrupt(folder: &Path, line: &str, signal: &str) -> Output {
-    let mut program = program(folder, line, "slow");
+    signal_once_under_way(program(folder, line, "slow"), signal)
+}
+
+fn signal_once_under_way(mut program: Command, signal: &str) -> Output {
     let mut child = program.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
     let mut log = BufReader::new(child.stderr.as_mut().unwrap()).lines();
-    assert!(log.any(|line| line.unwrap() == "under way"), "{line}");
+    assert!(log.any(|line| line.unwrap() == "under way"), "{program:?}");
     let sent = Command::new("kill").args([signal, &child.id().to_string()]).status().unwrap();
     assert!(sent.success());
     child.wait_with_output().unwrap()
@@ -79,4 +82,13 @@ pub fn a_replay_or_a_check_that_is_interrupted_has_not_passed() {
         assert!(String::from_utf8_lossy(&output.stderr).contains("interrupted at tick"));
     }
     saved(folder.path());
+}
+
+pub fn a_run_under_nohup_outlasts_a_hang_up() {
+    let folder = tempfile::tempdir().unwrap();
+    let mut nohup = Command::new("nohup");
+    nohup.arg(std::env::current_exe().unwrap()).env(PACE, "slow").current_dir(&folder);
+    nohup.args("--headless --ticks 200 --save end.save".split(' '));
+    assert!(signal_once_under_way(nohup, "-HUP").status.success());
+    assert_eq!(saved(folder.path()).header().tick, 200);
 }

@@ -59,6 +59,10 @@ impl Front for Pitchside {
         Some(Name(name))
     }
 
+    fn name_of(world: &World, seat: Seat) -> Option<String> {
+        world.join_data(seat).map(|Name(name)| name)
+    }
+
     fn feed(&mut self) -> Box<dyn Feed> {
         self.runner = None;
         Box::new(Person::new(self.player.clone(), self.gaze.clone()))

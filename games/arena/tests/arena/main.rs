@@ -4,6 +4,7 @@ mod alone;
 mod in_an_engine;
 mod newcomers;
 mod program;
+mod stored;
 mod together;
 
 use arena::bot;

@@ -51,6 +51,10 @@ impl Front for Bridge {
         Some(Admiral { name })
     }
 
+    fn name_of(world: &World, seat: Seat) -> Option<String> {
+        world.join_data(seat).map(|Admiral { name }| name)
+    }
+
     fn feed(&mut self) -> Box<dyn Feed> {
         self.camera = Default::default();
         Box::new(self.command.begin())

@@ -80,6 +80,10 @@ impl Front for Cockpit {
         Some(Name(name))
     }
 
+    fn name_of(world: &World, seat: Seat) -> Option<String> {
+        world.join_data(seat).map(|Name(name)| name)
+    }
+
     fn feed(&mut self) -> Box<dyn Feed> {
         (self.camera, self.map) = Default::default();
         Box::new(self.desk.person())
@@ -91,7 +95,7 @@ impl Front for Cockpit {
     }
 
     fn frame(&mut self, mut frame: Frame<'_>) -> Result {
-        self.landings.end_warp(frame.warp);
+        self.landings.end_warp(&mut frame.warp.wanted);
         let world = frame.simulation.world();
         let Some((ship, pilot)) = crew::ship_of(world, frame.seat.unwrap_or(Seat(0))) else {
             return Ok(());

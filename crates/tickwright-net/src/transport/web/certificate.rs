@@ -162,6 +162,7 @@ impl PemFiles {
 impl Pem {
     /// It is an error if the key is not the certificate's.
     fn certify(&self) -> Result<Arc<CertifiedKey>> {
+        #[expect(deprecated, reason = "it is the one that wtransport is built with")]
         let provider = ring::default_provider();
         let certified = CertifiedKey::from_der(self.chain.clone(), self.key.clone_key(), &provider);
         certified.map(Arc::new).map_err(unusable)

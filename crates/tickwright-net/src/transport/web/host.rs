@@ -20,10 +20,13 @@ use wtransport::{Connection, Endpoint, ServerConfig};
 use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings};
 use crate::background::Background;
 use crate::error::error;
+use crate::network::Network;
 use crate::{Peer, Transport, limits};
 
 /// The most QUIC connections.
 const CONNECTIONS: usize = 4096;
+/// Those of them that may be from one address, but for loopback. A LAN party fits.
+const CONNECTIONS_PER_ADDRESS: usize = 256;
 /// How long a connection has for its handshake, and then to get an answer from the server.
 const PATIENCE: Duration = Duration::from_secs(10);
 
@@ -89,6 +92,7 @@ impl WebHost {
 }
 
 fn tls(certificate: Certificate) -> Result<rustls::ServerConfig> {
+    #[expect(deprecated, reason = "it is the one that wtransport is built with")]
     let provider = rustls::crypto::ring::default_provider();
     let mut tls = rustls::ServerConfig::builder_with_provider(provider.into())
         .with_protocol_versions(&[&rustls::version::TLS13])
@@ -121,29 +125,60 @@ fn bind(address: SocketAddr, tls: &rustls::ServerConfig) -> io::Result<Endpoint<
 
 async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arrival)>) {
     let handshakes = Arc::new(Semaphore::new(limits::HANDSHAKES));
+    let mut addresses = BTreeMap::<Network, Arc<Share>>::new();
     for peer in (1..).map(Peer) {
         let incoming = endpoint.accept().await;
-        let is_busy = handshakes.available_permits() < limits::HANDSHAKES / 2;
-        match handshakes.clone().try_acquire_owned() {
-            _ if endpoint.open_connections() >= CONNECTIONS => incoming.refuse(),
-            // The rest are kept for peers that have shown that they are at their address.
-            _ if is_busy && !incoming.remote_address_validated() => incoming.retry(),
-            Err(_) => incoming.ignore(),
-            Ok(permit) => {
-                let arrivals = arrivals.clone();
-                tokio::spawn(async move {
-                    let opened = timeout(PATIENCE, open(incoming)).await;
-                    drop(permit);
-                    let Ok(Some(session)) = opened else { return };
-                    _ = arrivals.send((peer, Arrival::Opened(session.clone())));
-                    relay(&session, |datagram| {
-                        _ = arrivals.send((peer, Arrival::Datagram(datagram)));
-                    })
-                    .await;
-                    _ = arrivals.send((peer, Arrival::Closed));
-                });
-            }
+        addresses.retain(|_, share| Arc::strong_count(share) > 1);
+        let share = match Network::of(incoming.remote_address()) {
+            Some(network) => addresses.entry(network).or_insert_with(Share::limited).clone(),
+            None => Share::unlimited(),
+        };
+        let is_busy = handshakes.available_permits() < limits::HANDSHAKES / 2
+            || share.handshakes.available_permits() < limits::HANDSHAKES_PER_ADDRESS / 2;
+        // The map and this loop have one each, and so has each connection.
+        let is_address_full = Arc::strong_count(&share) >= CONNECTIONS_PER_ADDRESS + 2;
+        if is_address_full || endpoint.open_connections() >= CONNECTIONS {
+            incoming.refuse();
+            continue;
         }
+        // The rest are kept for peers that have shown that they are at their address.
+        if is_busy && !incoming.remote_address_validated() {
+            incoming.retry();
+            continue;
+        }
+        let permits = [&handshakes, &share.handshakes].map(|own| own.clone().try_acquire_owned());
+        if permits.iter().any(|permit| permit.is_err()) {
+            incoming.ignore();
+            continue;
+        }
+        let arrivals = arrivals.clone();
+        tokio::spawn(async move {
+            let opened = timeout(PATIENCE, open(incoming)).await;
+            drop(permits);
+            let Ok(Some(session)) = opened else { return };
+            _ = arrivals.send((peer, Arrival::Opened(session.clone())));
+            relay(&session, |datagram| {
+                _ = arrivals.send((peer, Arrival::Datagram(datagram)));
+            })
+            .await;
+            _ = arrivals.send((peer, Arrival::Closed));
+            drop(share);
+        });
+    }
+}
+
+/// What one address has of the server. Each of its connections holds it.
+struct Share {
+    handshakes: Arc<Semaphore>,
+}
+
+impl Share {
+    fn limited() -> Arc<Self> {
+        Arc::new(Self { handshakes: Semaphore::new(limits::HANDSHAKES_PER_ADDRESS).into() })
+    }
+
+    fn unlimited() -> Arc<Self> {
+        Arc::new(Self { handshakes: Semaphore::new(limits::HANDSHAKES).into() })
     }
 }
 
