@@ -52,9 +52,22 @@ impl Outcome {
         self.errors.push((entity.into(), format!("{remedy}: {problem}")));
     }
 
-    pub fn apply(&self, world: &mut World) -> Result {
+    /// Gives the bodies that have moved within a parent.
+    pub fn apply(&self, world: &mut World) -> Result<Vec<Entity>> {
+        let mut of_children = Vec::new();
         for motion in &self.motions {
-            motion.apply(world)?;
+            if placement::parent_of(world, motion.entity).is_some() {
+                of_children.push(motion);
+            } else {
+                motion.apply(world, motion.transform)?;
+            }
+        }
+        // A child is put within where its parent has ended up.
+        of_children.sort_by_cached_key(|own| placement::ancestors(world, own.entity).count());
+        for motion in &of_children {
+            let now = *world.require::<Transform>(motion.entity)?;
+            let local = placement::from_world(world, motion.entity, &motion.transform, now);
+            motion.apply(world, local)?;
         }
         for entity in &self.pushed {
             world.insert(*entity, Forces::default())?;
@@ -66,7 +79,7 @@ impl Outcome {
             report_triggers(world, *collider, touching)?;
             self.report_contacts(world, *collider, touching)?;
         }
-        Ok(())
+        Ok(of_children.iter().map(|motion| motion.entity).collect())
     }
 
     fn report_contacts(&self, world: &mut World, collider: Entity, now: &[Entity]) -> Result {
@@ -91,9 +104,9 @@ impl Outcome {
 }
 
 impl Motion {
-    fn apply(&self, world: &mut World) -> Result {
+    fn apply(&self, world: &mut World, local: Transform) -> Result {
         if let Some(transform) = world.get_mut(self.entity) {
-            *transform = self.transform;
+            *transform = local;
         }
         match world.get_mut(self.entity) {
             Some(velocity) => *velocity = self.velocity,

@@ -3,7 +3,7 @@
 use tickwright_core::math::{Transform, Vec3};
 use tickwright_core::{Entity, World};
 
-use crate::{Body, BodyKind, Cast, Character, Collider, Colliders, Hit};
+use crate::{Body, BodyKind, Cast, Character, Collider, Colliders, Hit, placement};
 
 /// How far below a character its platform can be, in metres. One that jumps does not leave it.
 const JUMP_HEIGHT: f32 = 2.0;
@@ -20,6 +20,7 @@ pub fn under(world: &mut World, rider: Entity) -> Option<Entity> {
         return None;
     }
     let (collider, transform) = (world.get::<Collider>(rider)?, world.get::<Transform>(rider)?);
+    let transform = &placement::to_world(world, rider, *transform);
     let depth = if is_character { JUMP_HEIGHT } else { RESTING_GAP };
     let down = Cast::shape(collider, transform, Vec3::NEG_Y, depth);
     let down = down.meets(collider.meets).ignoring(rider);

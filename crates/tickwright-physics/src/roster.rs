@@ -56,6 +56,10 @@ impl<S: Field> Roster<S> {
         self.0.get(&entity).map(|entry| &entry.spec)
     }
 
+    pub fn spec_mut(&mut self, entity: Entity) -> Option<&mut S> {
+        self.0.get_mut(&entity).map(|entry| &mut entry.spec)
+    }
+
     /// The entity's spec and handle, if it is in the solver.
     pub fn get(&self, entity: Entity) -> Option<(S, Handle)> {
         let entry = self.0.get(&entity)?;

@@ -11,6 +11,7 @@ use crate::*;
 pub struct BodySpec {
     pub body: Body,
     pub character: Option<Character>,
+    /// In the world.
     pub transform: Transform,
     pub velocity: Velocity,
 }
@@ -49,11 +50,12 @@ pub struct JointSpec {
     pub other: Mount,
 }
 
-type Moving<T> = (&'static T, &'static Transform, Option<&'static Velocity>);
+type Parent = Option<Pair<&'static ChildOf>>;
+type Moving<T> = (&'static T, (&'static Transform, Parent), Option<&'static Velocity>);
 type Colliding = (
     (&'static Collider, &'static Transform),
     (Option<&'static Sensor>, Option<&'static Contacts>),
-    Option<Pair<&'static ChildOf>>,
+    Parent,
 );
 
 /// A world's physical components. Every list is in spawn order.
@@ -87,18 +89,21 @@ impl<'w> Survey<'w> {
     }
 
     pub fn bodies(&self) -> impl Iterator<Item = (Entity, BodySpec)> {
-        let spec = |body, character, transform: &Transform, velocity: Option<&Velocity>| BodySpec {
+        let spec = |body, character, transform, velocity: Option<&Velocity>| BodySpec {
             body,
             character,
-            transform: *transform,
+            transform,
             velocity: velocity.copied().unwrap_or_default(),
         };
-        let bodies = self.bodies.iter().map(move |(entity, (body, transform, velocity))| {
+        let bodies = self.bodies.iter().map(move |(entity, (body, (local, parent), velocity))| {
+            let transform = self.in_world(entity, local, parent.is_some());
             (entity, spec(*body, None, transform, velocity))
         });
-        let characters = self.characters.iter().map(move |(entity, (own, transform, velocity))| {
-            (entity, spec(Body::kinematic(), Some(*own), transform, velocity))
-        });
+        let characters =
+            self.characters.iter().map(move |(entity, (own, (local, parent), velocity))| {
+                let transform = self.in_world(entity, local, parent.is_some());
+                (entity, spec(Body::kinematic(), Some(*own), transform, velocity))
+            });
         merge(bodies, characters)
     }
 
@@ -115,7 +120,10 @@ impl<'w> Survey<'w> {
             };
             // Nearly all are on a body of their own or stand alone, and need no walk up a hierarchy.
             let (mount, local) = match bodies.handle(entity) {
-                Some(own) => (Mount::Body(own), Placement::of_body(entity, transform).local),
+                Some(own) => {
+                    let transform = self.in_world(entity, transform, parent.is_some());
+                    (Mount::Body(own), Placement::of_body(entity, &transform).local)
+                }
                 None if parent.is_none() && !self.is_body(entity) => (Mount::World, *transform),
                 None => {
                     let Placement { body, local } = Placement::of(self.world, entity);
@@ -151,6 +159,10 @@ impl<'w> Survey<'w> {
     /// The entity's own body, or that of its nearest ancestor that has one.
     pub fn body_of(&self, entity: Entity, bodies: &Roster<BodySpec>) -> Option<Handle> {
         bodies.handle(entity).or_else(|| bodies.handle(Placement::of(self.world, entity).body?))
+    }
+
+    fn in_world(&self, entity: Entity, local: &Transform, has_parent: bool) -> Transform {
+        if has_parent { placement::to_world(self.world, entity, *local) } else { *local }
     }
 
     fn is_body(&self, entity: Entity) -> bool {

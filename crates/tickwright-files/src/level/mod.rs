@@ -163,7 +163,7 @@ pub mod for_engine {
 
     /// What a level gives its resources and its spawns.
     pub fn values_of(level: &Level) -> impl Iterator<Item = &Value> {
-        let tickwright_core::Population { resources, spawns } = &level.contents.population;
+        let tickwright_core::Population { resources, spawns, .. } = &level.contents.population;
         resources.iter().map(|(_, value)| value).chain(spawns.iter().map(|spawn| &spawn.state))
     }
 

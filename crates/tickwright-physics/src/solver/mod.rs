@@ -32,10 +32,10 @@ use self::touches::Listener;
 use self::travel::Travel;
 use super::precision::rapier::prelude as rp;
 use super::precision::{self, real, vector, world_vector};
-use crate::limits;
 use crate::outcome::Outcome;
 use crate::roster::{Handle, Roster};
 use crate::survey::{BodySpec, ColliderSpec, JointSpec, Survey};
+use crate::{limits, placement};
 
 /// The opaque state. An empty one is right for any world, since its next step adds all that it lacks.
 #[derive(Clone, Default)]
@@ -87,7 +87,18 @@ fn physics(world: &mut World) -> Result {
             false => solver.step_or_start_over(&survey),
         })
     })??;
-    outcome.apply(world)
+    let children = outcome.apply(world)?;
+    if children.is_empty() {
+        return Ok(());
+    }
+    // The way into a parent and out again rounds, and that must not pass for a move of the game's.
+    world.with_opaque::<Solver, _>(|world, mut solver| {
+        for child in children {
+            if let Some((local, spec)) = world.get(child).zip(solver.known.bodies.spec_mut(child)) {
+                spec.transform = placement::to_world(world, child, *local);
+            }
+        }
+    })
 }
 
 fn idle(world: &World) -> Idle {

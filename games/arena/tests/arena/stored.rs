@@ -1,7 +1,6 @@
 //! A save of the first release, 15 seconds into a match. It is never written again.
 
 use arena::score;
-use tickwright::Driver;
 use tickwright::prelude::*;
 
 use crate::{bots, place};

@@ -1,0 +1,56 @@
+//! A body's `Transform` is within its parent's, as any entity's is.
+
+use crate::*;
+
+fn in_world(sim: &Simulation, entity: Entity) -> DVec3 {
+    sim.world().world_transform(entity).unwrap().translation
+}
+
+#[test]
+fn a_body_in_a_turned_and_scaled_parent_lands_where_it_is_drawn_and_sleeps() {
+    at_every_rate(|mut sim| {
+        sim.spawn(floor())?;
+        let rotation = Quat::from_rotation_y(0.7) * Quat::from_rotation_x(std::f32::consts::PI);
+        let room =
+            sim.spawn(Transform { rotation, scale: Vec3::splat(2.0), ..at(30.0, 5.0, 0.0) })?;
+        let load = sim.spawn((cube(1.0, 1.0, 0.0), Pair::new(ChildOf, room)))?;
+        let start = in_world(&sim, load);
+        run_for(&mut sim, 4.0)?;
+        assert_near(in_world(&sim, load).distance(start.with_y(1.0)), 0.0, 0.02);
+        assert_eq!(get::<Transform>(&sim, load).scale, Vec3::ONE);
+
+        let down = Cast::ray(start.with_y(9.0), Vec3::NEG_Y, 20.0);
+        let hit = sim.derived::<Colliders>()?.first(&down).unwrap();
+        assert_eq!(hit.collider, load);
+        assert_near(hit.distance, 7.0, 0.02);
+
+        let ticks_run = sim.metrics().ticks_run;
+        run_for(&mut sim, 1.0)?;
+        assert_eq!(sim.metrics().ticks_run, ticks_run);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_kinematic_body_goes_with_its_parent_and_pushes_what_it_meets() -> Result {
+    let mut sim = weightless()?;
+    let truck = sim.spawn((at(20.0, 0.0, 0.0), Body::kinematic(), Velocity::linear(Vec3::X)))?;
+    let blade = (at(2.0, 0.0, 0.0), Body::kinematic(), Collider::default());
+    let blade = sim.spawn((blade, Pair::new(ChildOf, truck)))?;
+    let rock = sim.spawn(cube(24.0, 0.0, 0.0))?;
+    run_for(&mut sim, 3.0)?;
+    assert_eq!(place(&sim, blade), DVec3::X * 2.0);
+    assert!(place(&sim, rock).x > 25.9, "{}", place(&sim, rock));
+    Ok(())
+}
+
+#[test]
+fn a_dynamic_child_of_a_falling_body_falls_no_faster() -> Result {
+    let mut sim = setup(rules()).build("test")?;
+    let parent = sim.spawn(cube(10.0, 0.0, 0.0))?;
+    let child = sim.spawn((cube(3.0, 0.0, 0.0), Pair::new(ChildOf, parent)))?;
+    run_for(&mut sim, 1.0)?;
+    assert!(place(&sim, parent).y < -4.0);
+    assert_near(in_world(&sim, child).distance(place(&sim, parent) + DVec3::X * 3.0), 0.0, 1e-3);
+    Ok(())
+}
