@@ -74,5 +74,24 @@ fn main() -> std::io::Result<ExitCode> {
         let blame = format!("`{fault}` gave another result in a fresh process");
         assert_eq!(said.contains(&blame), exit == 1, "{fault}: {said}");
     }
+    a_replay_that_goes_astray_under_the_same_rules_exits_with_1()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn a_replay_that_goes_astray_under_the_same_rules_exits_with_1() -> std::io::Result<()> {
+    let folder = tempfile::tempdir()?;
+    let run = |line: &str| {
+        let mut game = Command::new(std::env::current_exe()?);
+        game.args(line.split(' ')).env(FAULT, "reads_its_process").current_dir(&folder).output()
+    };
+    assert!(run("--headless --ticks 5 --record a.replay")?.status.success());
+    let output = run("replay a.replay --headless --json")?;
+    assert_eq!(output.status.code(), Some(1));
+    let said = String::from_utf8_lossy(&output.stdout).replace(' ', "");
+    for entry in
+        ["\"verified\":false", "\"same_rules\":true", "\"first_bad_tick\":0", "\"count\":1"]
+    {
+        assert!(said.contains(entry), "no {entry} in {said}");
+    }
+    Ok(())
 }

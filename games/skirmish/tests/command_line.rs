@@ -197,34 +197,18 @@ fn a_replay_that_is_cut_plays_and_one_that_is_damaged_is_bad_input() {
 }
 
 #[test]
-fn a_replay_that_does_not_verify_or_is_from_other_rules_exits_with_1() {
-    use tickwright::prelude::*;
+fn a_replay_from_other_rules_exits_with_1() {
     let (_folder, [replay]) = paths(["a.replay"]);
-    let record = |rules: Rules, allocates: bool| {
-        let adjust = |setup: Setup| {
-            if allocates { setup.id_allocator(|nth| format!("n{nth}")) } else { setup }
-        };
-        let mut sim = Level::read(level("duel")).unwrap().build_with(rules, adjust).unwrap();
+    let with_ids = skirmish::rules().id_allocator(|nth| format!("n{nth}"));
+    for rules in [skirmish::rules().system(|| {}), with_ids] {
+        let mut sim = tickwright::Level::read(level("duel")).unwrap().build(rules).unwrap();
         let recorder = tickwright::Recording::new().to_file(&replay, &mut sim).unwrap();
-        let mut bots = tickwright::Local::new();
-        for (seat, bot) in skirmish::bots(sim.world()) {
-            bots.assign(seat, bot);
-        }
-        bots.run_ticks(&mut sim, 300).and_then(|_| recorder.finish(&mut sim)).unwrap();
+        sim.run_ticks(300).and_then(|_| recorder.finish(&mut sim)).unwrap();
         let output = run(&["replay", &replay, "--json"]);
-        assert_eq!(output.status.code(), Some(1));
-        serde_json::from_slice::<Value>(&output.stdout).unwrap()
-    };
-    // The program has no allocator, so the first shot has no id there.
-    let astray = record(skirmish::rules(), true);
-    assert!(
-        astray["verified"] == false
-            && astray["same_rules"] == true
-            && astray["count"].as_u64() > Some(0)
-    );
-    assert_eq!(astray["first_bad_tick"].as_u64().unwrap() + 1, astray["tick"]);
-    let other = record(skirmish::rules().system(|| {}), false);
-    assert!(other["verified"] == false && other["same_rules"] == false && other["tick"] == 300);
+        assert_eq!(output.status.code(), Some(1), "{output:?}");
+        let other = serde_json::from_slice::<Value>(&output.stdout).unwrap();
+        assert!(other["verified"] == false && other["same_rules"] == false && other["tick"] == 300);
+    }
 }
 
 #[test]

@@ -154,7 +154,9 @@ fn a_server_resumes_after_a_kill_and_exits_cleanly_when_it_is_told_to() {
 fn a_server_whose_checkpoint_is_of_a_finished_match_begins_another() {
     let venue = Venue::new();
     let options = "--listen 127.0.0.1:0 --checkpoint match.save";
-    let whole = venue.serve(&format!("{options} --speed 1000")).0.finish();
+    let (server, address) = venue.serve(&format!("{options} --speed 8"));
+    let _player = venue.join(&address, "");
+    let whole = server.finish();
     assert!(whole["tick"].as_u64() > Some(5));
     assert_eq!(venue.serve(&format!("{options} --ticks 5")).0.finish()["tick"], 5);
 }

@@ -86,6 +86,7 @@ pub struct InputSpec {
     pub has_own_predictor: bool,
     /// A `Neutral<I>`.
     neutral: Arc<dyn Any + Send + Sync>,
+    pub has_own_neutral: bool,
     /// Makes the tick's real inputs readable, and predicts the others.
     pub apply: fn(&mut World, &[(Seat, Packed)]) -> Result,
     /// Whether a tick with no real input would leave every seat's as it is.
@@ -113,6 +114,7 @@ impl Rulebook {
             predict: Arc::new(without_edges::<I> as fn(&I) -> I),
             has_own_predictor: false,
             neutral: Arc::new(Neutral::<I>::of_type()),
+            has_own_neutral: false,
             apply: apply::<I>,
             is_steady: is_steady::<I>,
             forget: forget::<I>,
@@ -134,6 +136,7 @@ impl Rulebook {
         if let Some(input) = self.input.as_mut().filter(|input| input.type_id == TypeId::of::<I>())
         {
             input.neutral = Arc::new(Neutral::Rule(rule));
+            input.has_own_neutral = true;
         }
     }
 }

@@ -22,6 +22,7 @@ impl Rulebook {
         is_glam_portable.encode(out);
         self.id_allocator.as_ref().map(|allocator| allocator.sample.clone()).encode(out);
         self.input.as_ref().is_some_and(|input| input.has_own_predictor).encode(out);
+        self.input.as_ref().is_some_and(|input| input.has_own_neutral).encode(out);
 
         let types = self.types.values().map(|known| {
             let mut schema = Vec::new();

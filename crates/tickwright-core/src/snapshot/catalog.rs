@@ -23,11 +23,12 @@ pub struct Catalog {
 }
 
 impl Catalog {
-    /// Whether values that were stored under the one mean the same under the other.
+    /// Whether values that were stored under this one mean the same under the other. That may have
+    /// more messages, as it does when a release of the engine adds one.
     pub fn reads_like(&self, other: &Self) -> bool {
         self.game == other.game
             && self.version == other.version
-            && self.messages == other.messages
+            && self.messages.iter().all(|(key, schema)| other.messages.get(key) == Some(schema))
             && self.tables == other.tables
     }
 }

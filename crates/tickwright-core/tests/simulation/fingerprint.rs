@@ -69,6 +69,7 @@ fn everything_that_changes_a_run_changes_the_fingerprint() -> Result {
             rules().system(first).idle(|_| Idle::Always),
             rules().input::<Count>(),
             rules().predict_input(|_: &Count| Count(0)),
+            rules().neutral_input(|_: &Count| Count(0)),
             rules().class::<PlainWell>(),
             rules().class::<IdleWell>(),
             rules().class::<AnsweringWell>(),

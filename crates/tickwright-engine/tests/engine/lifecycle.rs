@@ -160,20 +160,14 @@ fn before_save_hooks_fill_the_envelope_in_order_and_one_that_fails_leaves_no_sav
 }
 
 #[test]
-fn a_panic_in_a_feed_a_subscriber_or_a_hook_still_ends_in_a_whole_stop() {
+fn a_panic_in_a_feed_or_a_hook_still_ends_in_a_whole_stop() {
     fn blow_up<T>() -> T {
         std::panic::resume_unwind(Box::new("a bug"))
     }
-    let faults: [fn(&Engine); 4] = [
+    let faults: [fn(&Engine); 3] = [
         |engine| {
             let feed = Box::new(|_: &mut Controls<'_>| blow_up());
             engine.with_driver(|local: &mut Local| local.assign(Seat(0), feed)).unwrap();
-        },
-        |engine| {
-            engine.bus().subscribe(|_: &Event<Resumed>| blow_up());
-            engine.on_frame(|engine, _| {
-                engine.command("pause").and(engine.command("resume")).map(drop)
-            });
         },
         |engine| _ = engine.on_start(async |_| blow_up()),
         |engine| {
@@ -213,4 +207,17 @@ fn once_a_task_has_begun_a_stop_no_callback_runs_and_a_teardown_hook_can_wait_fo
         engine.run().unwrap();
         assert_eq!(diary.read(), "");
     }
+}
+
+#[test]
+fn a_subscriber_that_panics_stops_neither_the_engine_nor_the_other_subscribers() -> Result {
+    let (diary, engine) = (Diary::default(), playing(Rules::new()));
+    engine.bus().subscribe(|_: &Event<Resumed>| std::panic::resume_unwind(Box::new("a bug")));
+    let own = diary.clone();
+    engine.bus().subscribe(move |_: &Event<Resumed>| own.note("resumed"));
+    engine.command("pause").and(engine.command("resume"))?;
+    (0..3).try_for_each(|_| engine.frame(TICK))?;
+    assert_eq!(diary.read(), "resumed");
+    assert!(engine.with_simulation(|sim| sim.tick())? >= 2);
+    Ok(())
 }

@@ -9,7 +9,7 @@ mod storage;
 
 use std::collections::BTreeMap;
 use std::fs::File;
-use std::io::Read;
+use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 pub use locked::LockedSave;
@@ -107,14 +107,22 @@ impl Save {
     }
 
     fn replace(&self, path: &Path) -> Result {
-        let bytes = match path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"))
-        {
-            true => self.to_json().map(String::into_bytes),
-            false => self.to_bytes(Compression::default()),
+        let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
+        let write = || {
+            let partial = Output::SAVE.begin(path).map_err(cannot("write the save"))?;
+            let mut out = BufWriter::new(partial.file());
+            if is_json {
+                // The text goes out as it is made, since it is many times the size of the state.
+                as_json::write(self, &mut out)?;
+            } else {
+                let bytes = self.to_bytes(Compression::default())?;
+                out.write_all(&bytes).map_err(cannot("write the save"))?;
+            }
+            out.flush().map_err(cannot("write the save"))?;
+            drop(out);
+            partial.commit().map_err(cannot("write the save"))
         };
-        bytes
-            .and_then(|bytes| Output::SAVE.write(path, &bytes).map_err(cannot("write the save")))
-            .map_err(in_file(path))
+        write().map_err(in_file(path))
     }
 
     /// Reads a file in either form, and checks it.

@@ -120,7 +120,7 @@ fn so_do_the_members_in_a_replays_keyframe() -> Result {
     old.run_ticks(5)?;
     recorder.finish(&mut old)?;
     let (mut playback, mut new) = Replay::from_bytes(tape.bytes())?.play(new_rules())?;
-    playback.seek(&mut new, 0, 4)?;
+    playback.seek(&mut new, 0, 5)?;
     assert_eq!(new.world().get(ship), Some(&Shield(50)));
     Ok(())
 }

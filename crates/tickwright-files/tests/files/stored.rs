@@ -25,7 +25,8 @@ fn a_save_of_each_version_opens_whole_and_carries_on() -> Result {
         let mut sim = save.restore(zoo::rules())?;
         assert_eq!(sim.snapshot().diff(&expected.snapshot())?.to_string(), "no differences");
         [&mut sim, &mut expected].into_iter().for_each(|sim| zoo::play(sim, 50));
-        assert_eq!(sim.hash(), expected.hash());
+        let diff = sim.snapshot().diff(&expected.snapshot())?;
+        assert_eq!(sim.hash(), expected.hash(), "version {version}, {ending}: {diff}");
     }
     Ok(())
 }

@@ -4,7 +4,7 @@ use tickwright_core::Seat;
 
 use super::member::{Member, Presence};
 use super::{Mode, Server};
-use crate::Farewell;
+use crate::{Farewell, Reason};
 
 /// Every tick waits for inputs that are on their way, and nobody sees that. A longer wait is a stall.
 const UNNOTICED_SECONDS: f64 = 0.25;
@@ -67,6 +67,7 @@ impl Server {
 
         let most = 2.0 * self.hosting.timeout;
         let mut dropped = Vec::new();
+        let mut cut_off = Vec::new();
         wait.late_seats.clear();
         for member in self.members.values_mut().filter(|member| member.is_late_for(tick)) {
             let is_too_often = !member.lateness.spend(now, charge);
@@ -77,9 +78,10 @@ impl Server {
                 continue;
             }
             match member.connection().filter(|connection| connection.is_loaded) {
-                Some(connection) => dropped.push(connection.peer),
+                Some(connection) if is_too_often => dropped.push(connection.peer),
                 // It keeps its seats for the grace period, and is awaited again once it has loaded.
-                None => {
+                loaded => {
+                    cut_off.extend(loaded.map(|connection| connection.peer));
                     let numbers: Vec<_> = member.seats.iter().map(|seat| seat.0).collect();
                     tracing::warn!("the match goes on without the seats {numbers:?}");
                     member.awaited = None;
@@ -87,6 +89,10 @@ impl Server {
             }
         }
         wait.late_seats.sort();
+        for peer in cut_off {
+            // A client that has lost its link opens another, and loads the match again.
+            self.dismiss(peer, Farewell::new(Reason::Lost, "its input did not come in time"));
+        }
         for peer in dropped {
             let units = "s at a stretch, or half of the time";
             self.dismiss(

@@ -112,6 +112,11 @@ impl Index {
         self.ties.get(&child).filter(|tie| tie.needs_parent).map(|tie| tie.parent)
     }
 
+    /// The parent that an entity is seen with.
+    pub fn whole_of(&self, part: Entity) -> Option<Entity> {
+        self.ties.get(&part).filter(|tie| tie.is_part).map(|tie| tie.parent)
+    }
+
     /// The children that are seen with an entity.
     pub fn parts_of(&self, parent: Entity) -> impl Iterator<Item = Entity> {
         let all = (parent, Entity::from_number(0))..=(parent, Entity::from_number(u64::MAX));

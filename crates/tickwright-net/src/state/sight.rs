@@ -73,7 +73,7 @@ impl<'a> Sight<'a> {
                 if self.viewpoint.owns(blip.owner) || !reaches(eyes, blip.place, HYSTERESIS) {
                     continue;
                 }
-                if reaches(eyes, blip.place, 1.0) || before.binary_search(&blip.entity).is_ok() {
+                if reaches(eyes, blip.place, 1.0) || self.lingers(blip.entity, before) {
                     visible.push(blip.entity);
                 } else {
                     fringe.push(blip.entity);
@@ -81,6 +81,12 @@ impl<'a> Sight<'a> {
             }
         }
         fringe
+    }
+
+    /// Whether an entity on the fringe stays in view by itself. A part goes when its parent does.
+    fn lingers(&self, entity: Entity, before: &[Entity]) -> bool {
+        let was_seen = |entity: Entity| before.binary_search(&entity).is_ok();
+        was_seen(entity) && !self.scene.index.whole_of(entity).is_some_and(was_seen)
     }
 
     /// Adds the parts of what is in sight. Before that it adds the ancestors that are on the fringe, so

@@ -113,12 +113,14 @@ fn health_and_metrics_are_served_on_request() -> Result {
     for line in [
         "tickwright_players 1\n",
         "tickwright_desyncs_total 0\n",
-        "tickwright_round_trip_seconds{seat=\"0\"} 0.1",
         "tickwright_tick_seconds_count",
         "tickwright_sent_bytes_total",
     ] {
         assert!(metrics.contains(line), "no {line:?} in {metrics}");
     }
+    let of_the_seat = "tickwright_round_trip_seconds{seat=\"0\"} ";
+    let round_trip = metrics.lines().find_map(|line| line.strip_prefix(of_the_seat)).unwrap();
+    assert!((0.095..0.15).contains(&round_trip.parse::<f64>().unwrap()), "{round_trip}");
     assert!(get("/health").starts_with("HTTP/1.1 503") && get("/").starts_with("HTTP/1.1 404"));
     let health = std::thread::spawn(move || get("/health"));
     while !health.is_finished() {

@@ -28,12 +28,15 @@ fn a_spectator_is_sent_nothing_sooner_than_the_delay_and_sees_the_match_to_its_e
         table.run(DELAY);
         assert!(!table.guests[spectator].client.is_playing());
         table.run(1.0);
+        // The delay is in seconds, and a fair match that waits for a lost input has fewer ticks in them.
+        let least = if mode == Mode::Fair { LATE - 5 } else { LATE };
         for _ in 0..300 {
             table.frame();
-            assert!((LATE..LATE + 10).contains(&lateness(&table, spectator)), "{mode:?}");
+            let late = lateness(&table, spectator);
+            assert!((least..LATE + 10).contains(&late), "{mode:?}: {late}");
             assert!(lateness(&table, player) < 10);
             let now = table.server.simulation().tick();
-            assert!(taken(&chimes).iter().all(|chime| chime.0 + LATE <= now));
+            assert!(taken(&chimes).iter().all(|chime| chime.0 + least <= now));
         }
         assert!(table.guests[spectator].sim.world().entity_count() > 20);
 

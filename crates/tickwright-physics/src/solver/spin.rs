@@ -15,7 +15,10 @@ const LONGEST_STEP: rp::Real = 1.0 / 20.0;
 const MOST_STEPS: u32 = 64;
 /// In radians. A substep of this much comes out half a percent short.
 const MOST_TURN_IN_SUBSTEP: rp::Real = 0.25;
+const USUAL_SUBSTEPS: usize = 4;
 const MOST_SUBSTEPS: usize = 256;
+/// In seconds. In longer ones a stack of six crates sways for ever.
+const LONGEST_SUBSTEP: rp::Real = 1.0 / 120.0;
 
 impl Step<'_, '_> {
     /// Decides how many steps the tick is, and gives each body the substeps that its spin needs.
@@ -53,6 +56,8 @@ impl Step<'_, '_> {
         let steps = for_spin.min(steps_of(SHORTEST_STEP)).max(steps_of(LONGEST_STEP));
         let steps = steps.clamp(1, MOST_STEPS);
         engine.parameters.dt = tick / steps as rp::Real;
+        let substeps = (steps_of(LONGEST_SUBSTEP) as usize).div_ceil(steps as usize);
+        engine.parameters.num_solver_iterations = substeps.clamp(USUAL_SUBSTEPS, MOST_SUBSTEPS);
 
         for (handle, turn) in spinners {
             let substeps = (turn / steps as rp::Real / MOST_TURN_IN_SUBSTEP).ceil() as usize;

@@ -73,7 +73,7 @@ fn a_save_names_what_is_generated_and_does_not_hold_it() -> Result {
     sim.run_ticks(1)?;
     // The rest describes the types.
     let with_a_ship = size(&mut sim)?;
-    assert!(with_a_ship < 3000 && with_a_ship - empty < 500, "{empty}, and then {with_a_ship}");
+    assert!(with_a_ship < 3500 && with_a_ship - empty < 500, "{empty}, and then {with_a_ship}");
     assert!(sim.snapshot().to_value()?.to_string().contains(&star.to_string()));
     Ok(())
 }

@@ -16,7 +16,10 @@ struct Desk {
 
 impl Desk {
     fn new() -> Self {
-        let game = Game::new("a game that has never been saved", Rules::new(), "name = 'one'");
+        Self::of(Game::new("a game that has never been saved", Rules::new(), "name = 'one'"))
+    }
+
+    fn of(game: Game) -> Self {
         let screen = Screen::offscreen(SIZE, Graphics::new()).unwrap();
         let launch = Launch::new(Opening::Menu, game.levels());
         let engine = (game.shell)(game, launch, &screen).unwrap();
@@ -30,7 +33,8 @@ impl Desk {
 
     fn place_of(&self, start: &str) -> Option<Rect> {
         let texts = self.screen.texts();
-        texts.into_iter().find(|(text, _)| text.starts_with(start)).map(|(_, place)| place)
+        let matching = texts.into_iter().filter(|(text, _)| text.starts_with(start));
+        matching.min_by_key(|(text, _)| text.len()).map(|(_, place)| place)
     }
 
     /// Waits for a text that starts so, and sees that nothing on the screen is cut off.
@@ -92,4 +96,13 @@ fn mistakes_are_met_with_a_players_words_that_fit_the_screen() {
     desk.find("F5, F9");
     desk.press(Key::F9);
     desk.find("There is no saved game yet");
+}
+
+#[test]
+fn the_screen_says_what_a_match_waits_for() {
+    let game = Game::new("a game for two", Rules::new(), "name = 'one'");
+    let desk = Desk::of(game.hosting(|hosting| hosting.wait_for(2)));
+    desk.click("Host");
+    desk.click("Start");
+    desk.find("Waiting for 2 more players");
 }

@@ -72,7 +72,7 @@ fn a_person_who_hosts_plays_the_same_and_gets_the_levels_scene() -> Result {
     let (client, sim) = Joining::new(engine.rules()).feed(person).connect(guest)?;
     engine.set_driver(Host::new(Hosting::new().start(start("ramps.toml"), host)?, client))?;
     engine.bind(sim)?;
-    frames(&engine, 60)?;
+    frames(&engine, 360)?;
     run_east(&engine)?;
     // It is loaded on other threads.
     while engine.with_scene(|scene| scene.is_loading()).unwrap_or(true) {

@@ -31,7 +31,8 @@ impl Match {
     }
 
     fn join(&mut self, feed: impl Feed + 'static) -> Result {
-        self.guests.push(Joining::new(arena::rules()).feed(feed).connect(self.network.client())?);
+        let joining = Joining::new(arena::rules()).test_bot().feed(feed);
+        self.guests.push(joining.connect(self.network.client())?);
         Ok(())
     }
 
@@ -60,12 +61,14 @@ fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_chan
 -> Result {
     let hosting = Hosting::new().mode(Mode::Inputs).bots(bot::bots);
     let mut game = Match::new(hosting, Conditions::new().delay(0.03).loss(0.05))?;
+    // The match waits for a first player.
+    game.join(Bot)?;
     while game.tumbling() < 4 {
         game.run(1)?;
         assert!(game.server.simulation().tick() < 1000);
     }
     game.join(Bot)?;
-    while !game.guests[0].0.is_playing() {
+    while !game.guests[1].0.is_playing() {
         game.run(1)?;
     }
     assert!(game.tumbling() > 0);
@@ -75,7 +78,7 @@ fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_chan
     game.server.close()?;
     game.run(60)?;
 
-    let (client, sim) = &mut game.guests[0];
+    let (client, sim) = &mut game.guests[1];
     assert!(client.stats().rollbacks > 10 && client.stats().desyncs == 0);
     assert_eq!((sim.name(), sim.tick() > 60), ("ramps", true));
     assert_eq!(sim.hash(), game.server.simulation_mut().hash());

@@ -94,6 +94,7 @@ fn by_looking_at_all(blips: &[Blip], search: &impl Search) -> Option<Entity> {
 
 #[test]
 fn the_radar_finds_in_a_crowd_what_a_look_at_every_ship_does() -> Result {
+    let mut shots = 0;
     // In the widest, some cells are crowded and some are not.
     for width in [0.0, 1.0, 30.0, 200.0] {
         let mut sim = crowd(2000, width);
@@ -110,7 +111,8 @@ fn the_radar_finds_in_a_crowd_what_a_look_at_every_ship_does() -> Result {
                 assert_eq!(radar.ships_in(Side(EAST), nearest.from, 10.0), inside);
             }
         }
-        assert!(count::<Shot>(&sim) > 0);
+        shots += count::<Shot>(&sim);
     }
+    assert!(shots > 0, "the searches were made in a battle");
     Ok(())
 }
