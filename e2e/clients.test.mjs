@@ -15,6 +15,7 @@ import { Windowed } from "./window.mjs";
 
 const LEVEL = fileURLToPath(new URL("muster.toml", import.meta.url));
 const TICKS_IN_A_SECOND = 20;
+const WHOLE_SCREEN = [{ x: 475, y: 475 }, { x: 2, y: 2 }];
 const PLAYING = /^Ada \(you\): 600 ships/;
 const WAITING = /^(Waiting|Connecting|Reconnecting|The connection|The server)/;
 
@@ -110,7 +111,7 @@ const SCENARIOS = {
   },
 
   async "has an order for 600 ships run at once"(t, client) {
-    await client.drag({ x: 5, y: 170 }, { x: 330, y: 300 });
+    await client.drag(...WHOLE_SCREEN);
     await client.find("600 selected");
     const { ticks, looks } = await isObeyed(client, () => client.click({ x: 300, y: 240 }, "right"), "Advance");
     t.diagnostic(`${ticks} ticks`);
@@ -184,7 +185,7 @@ test("a client", { concurrency: true }, async (t) => {
     await t.test("is back in its seat after a reload, with its name and its address", async () => {
       assert.equal(await server.seatAfter(() => tab.page.reload()), 0);
       await plays(tab);
-      await tab.drag({ x: 5, y: 170 }, { x: 475, y: 300 });
+      await tab.drag(...WHOLE_SCREEN);
       await isObeyed(tab, () => tab.click({ x: 200, y: 240 }, "right"), "Advance");
 
       await tab.key("Escape");

@@ -12,8 +12,8 @@ import { setTimeout as sleep } from "node:timers/promises";
 export const programs = process.env.TICKWRIGHT_PROGRAMS;
 assert(programs, "run these with `cargo xtask e2e`");
 
-/** Drawing in software is slow, so this only keeps a test that has failed from hanging. */
-const PATIENCE_MS = 300_000;
+/** Drawing in software is slow, so this only keeps a test that has failed from hanging. The variable is in seconds. */
+const PATIENCE_MS = 1000 * Number(process.env.TICKWRIGHT_PATIENCE ?? 300);
 
 /** Asks until there is an answer, and gives that. */
 export async function until(what, ask) {

@@ -17,6 +17,9 @@ test("skirmish is played from its menu to its result", async (t) => {
   await game.click("Play");
   await game.find(/^<b>Ada<\/b> \(you\): \d+ ships/);
 
+  // The carrier's bow, far from its middle.
+  await game.click({ x: 90, y: 299 });
+  await game.find("1 selected");
   await game.drag({ x: 10, y: 130 }, { x: 440, y: 430 });
   await game.find("9 selected");
   await game.click({ x: 300, y: 200 }, "right");

@@ -23,13 +23,14 @@ pub fn device_headers() -> Outcome {
     from_debian("alsa and libudev", &["pkg-config", "libasound2-dev", "libudev-dev"])
 }
 
-/// Installs Mesa's drivers, which need no GPU, the libraries that a window loads, and a font for Japanese. On a system that
-/// is not like Debian they have to be there.
+/// Installs Mesa's drivers, which need no GPU, the libraries that a window loads, and a font for
+/// Japanese. On a system that is not like Debian they have to be there.
 pub fn graphics() -> Outcome {
-    const PACKAGES: [&str; 10] = [
+    const PACKAGES: [&str; 11] = [
         "fonts-droid-fallback",
         "libegl-mesa0",
         "libegl1",
+        "libfontconfig1",
         "libgl1-mesa-dri",
         "libvulkan1",
         "libx11-xcb1",

@@ -220,7 +220,7 @@ fn compressed_and_packed_models_look_like_the_plain_ones_as_they_move() -> Resul
             scene.set_active_camera(camera)?;
             orbit.get_or_insert(Orbit::around(&scene)).apply(&mut scene)?;
             let shot = studio.shoot(scene)?.shot;
-            let pixel = |nth| shot.pixel(UVec2::new(nth % 128, nth / 128)).unwrap().to_array();
+            let pixel = |nth: u32| shot.pixel(UVec2::new(nth % 128, nth / 128)).unwrap().to_array();
             Ok((0..128 * 128).map(pixel).collect())
         };
         let (plain, other) = (shoot(load(name)?)?, shoot(extended(packed)?)?);
@@ -263,16 +263,15 @@ fn transformed_textures_show_three_ticks_and_point_each_arrow_at_its_green_one()
         assert!(count(hue) > 800 && count("r") + count("rg") == 0, "at {x}");
     }
     // An arrow is black, and its tip is just short of its mark.
-    let has_ink = |mark: [f64; 2]| {
-        around(mark, 0.1).filter(|place| photo.at(*place).iter().all(|own| *own < 50)).count()
+    let is_on_a_panel = |[x, y, _]: &[f64; 3]| {
+        (y + 0.55).abs() < 0.47 && [-1.1, 0.0, 1.1].iter().any(|own| (x - own).abs() < 0.47)
     };
-    println!(
-        "{:?}",
-        (
-            right.iter().map(|own| has_ink(*own)).collect::<Vec<_>>(),
-            wrong.iter().map(|own| has_ink(*own)).collect::<Vec<_>>()
-        )
-    );
+    let has_ink = |mark: &[f64; 2]| {
+        let mut near = around(*mark, 0.17).filter(is_on_a_panel);
+        near.any(|place| photo.at(place).iter().all(|own| *own < 50))
+    };
+    assert!(right.iter().all(has_ink), "an arrow misses its tick");
+    assert!(!wrong.iter().any(has_ink), "an arrow points at a wrong mark");
     Ok(())
 }
 

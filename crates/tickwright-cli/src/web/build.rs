@@ -14,11 +14,12 @@ use super::Web;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// A release build, optimised for size, which is a third smaller.
-const SMALL: [&str; 4] = [
+const SMALL: [&str; 5] = [
     "--profile=web",
     "--config=profile.web.inherits='release'",
     "--config=profile.web.opt-level='s'",
     "--config=profile.web.codegen-units=1",
+    "--config=profile.web.lto=true",
 ];
 const PAGE: &str = include_str!("page.html");
 /// What the page has, and a file of the same name must have to be written over.

@@ -23,6 +23,12 @@ const SAFE_MOVE: rp::Real = 0.01;
 /// A body that has this many times the mass of another is not held up by it.
 const HEAVIER: rp::Real = 10.0;
 
+/// A contact is soft, so what is thinner than that move can be pressed right through a surface.
+fn safe_move(shape: &dyn rp::Shape) -> rp::Real {
+    let thickness = shape.ccd_thickness();
+    if thickness > 0.0 { math::min(SAFE_MOVE, thickness / 2.0) } else { SAFE_MOVE }
+}
+
 /// Two colliders that met in a step.
 struct Meeting {
     fraction: rp::Real,
@@ -116,7 +122,9 @@ impl Sweeper<'_, '_, '_> {
         let body = &self.step.engine.bodies[handle];
         let moved = furthest_move(&self.step.path(handle), body.mass_properties().max_extent());
         let mut parts = body.colliders().iter().map(|part| &self.step.engine.colliders[*part]);
-        moved > SAFE_MOVE && parts.any(|part| moved > part.shape().ccd_thickness() / 2.0)
+        parts.any(|part| {
+            moved > math::max(safe_move(part.shape()), part.shape().ccd_thickness() / 2.0)
+        })
     }
 
     fn can_meet(&self, fast: rp::ColliderHandle, other: rp::ColliderHandle) -> bool {
@@ -152,7 +160,7 @@ impl Sweeper<'_, '_, '_> {
         let relative = |at| second.sweep.transform_at(at).inv_mul(&first.sweep.transform_at(at));
         let path = Sweep::from_poses(&relative(0.0), &relative(1.0), rp::Vector::ZERO);
         let sphere = first.shape.compute_local_bounding_sphere();
-        if furthest_move(&path, sphere.center.length() + sphere.radius) <= SAFE_MOVE {
+        if furthest_move(&path, sphere.center.length() + sphere.radius) <= safe_move(first.shape) {
             return None;
         }
         let contacts = self.step.engine.narrow_phase.contact_pair(colliders[0], colliders[1]);

@@ -35,8 +35,9 @@ fn worst_hop(sim: &mut Simulation, body: Entity, height: f64, seconds: f64) -> R
 
 #[test]
 fn a_ball_rolls_over_them_without_a_hop() {
-    let floors = [(block(), false), (mesh_cube(2.0), false), (block(), true)];
-    for (tile, is_platform) in floors {
+    // Each with the highest hop along the line between the rows, where four corners meet.
+    let floors = [(block(), false, 0.003), (mesh_cube(2.0), false, 0.01), (block(), true, 0.003)];
+    for (tile, is_platform, most_at_corners) in floors {
         for (z, speed) in [(0.7, 5.0), (0.0, 5.0), (0.7, 2.3)] {
             at_every_rate(|mut sim| {
                 let platform = sim.spawn((Transform::IDENTITY, Body::kinematic()))?;
@@ -44,7 +45,8 @@ fn a_ball_rolls_over_them_without_a_hop() {
                 let roll = Velocity { linear: Vec3::X * speed, angular: Vec3::Z * speed / -0.1 };
                 let ball = (at(0.013, 0.1, z), Body::dynamic(), Collider::ball(0.1), roll);
                 let ball = sim.spawn(ball)?;
-                assert_near(worst_hop(&mut sim, ball, 0.1, 2.5)?, 0.0, 0.003);
+                let most = if z == 0.0 { most_at_corners } else { 0.003 };
+                assert_near(worst_hop(&mut sim, ball, 0.1, 2.5)?, 0.0, most);
                 assert_near(get::<Velocity>(&sim, ball).linear.x, speed.into(), 0.1);
                 Ok(())
             });

@@ -2,6 +2,7 @@
 
 mod geometry;
 mod inspector;
+mod letters;
 mod lights;
 mod materials;
 mod options;
