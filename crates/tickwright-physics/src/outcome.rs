@@ -21,6 +21,8 @@ struct Motion {
     transform: Transform,
     velocity: Velocity,
     character: Option<Character>,
+    /// Whether it is kinematic and no character, so that its own move comes on top of its parent's.
+    is_carried: bool,
 }
 
 /// All that a step has to tell. The solver writes nothing else, so a step that fails can be dropped.
@@ -38,8 +40,9 @@ pub struct Outcome {
 impl Outcome {
     /// Has the entity's components made as the spec says.
     pub fn write(&mut self, entity: Entity, spec: &BodySpec) {
-        let BodySpec { transform, velocity, character, .. } = *spec;
-        self.motions.push(Motion { entity, transform, velocity, character });
+        let BodySpec { transform, velocity, character, body } = *spec;
+        let is_carried = body.kind == BodyKind::Kinematic && character.is_none();
+        self.motions.push(Motion { entity, transform, velocity, character, is_carried });
     }
 
     /// Notes how two colliders met, as the first saw it, unless that is known already.
@@ -52,23 +55,10 @@ impl Outcome {
         self.errors.push((entity.into(), format!("{remedy}: {problem}")));
     }
 
-    /// Gives the bodies that have moved within a parent.
-    pub fn apply(&self, world: &mut World) -> Result<Vec<Entity>> {
-        let mut of_children = Vec::new();
-        for motion in &self.motions {
-            if placement::parent_of(world, motion.entity).is_some() {
-                of_children.push(motion);
-            } else {
-                motion.apply(world, motion.transform)?;
-            }
-        }
-        // A child is put within where its parent has ended up.
-        of_children.sort_by_cached_key(|own| placement::ancestors(world, own.entity).count());
-        for motion in &of_children {
-            let now = *world.require::<Transform>(motion.entity)?;
-            let local = placement::from_world(world, motion.entity, &motion.transform, now);
-            motion.apply(world, local)?;
-        }
+    /// Gives the bodies that have moved within a parent, each with the place in the world that its
+    /// `Transform` now stands for.
+    pub fn apply(&self, world: &mut World) -> Result<Vec<(Entity, Transform)>> {
+        let children = self.apply_motions(world)?;
         for entity in &self.pushed {
             world.insert(*entity, Forces::default())?;
         }
@@ -79,7 +69,39 @@ impl Outcome {
             report_triggers(world, *collider, touching)?;
             self.report_contacts(world, *collider, touching)?;
         }
-        Ok(of_children.iter().map(|motion| motion.entity).collect())
+        Ok(children)
+    }
+
+    fn apply_motions(&self, world: &mut World) -> Result<Vec<(Entity, Transform)>> {
+        let mut places = Vec::new();
+        let mut within_parent = |world: &World, motion: &Motion| {
+            let now = *world.require::<Transform>(motion.entity)?;
+            let local = placement::from_world(world, motion.entity, &motion.transform, now);
+            places.push((motion.entity, placement::to_world(world, motion.entity, local)));
+            Result::Ok(local)
+        };
+        let has_parent = |motion: &&Motion| placement::parent_of(world, motion.entity).is_some();
+        let children = self.motions.iter().filter(has_parent);
+        let (carried, mut free): (Vec<_>, Vec<_>) = children.partition(|own| own.is_carried);
+
+        // What is carried is put within where its parent was, and so goes on with it.
+        let locals = carried.iter().map(|motion| within_parent(world, motion));
+        let locals = locals.collect::<Result<Vec<_>>>()?;
+        for (motion, local) in carried.iter().zip(locals) {
+            motion.apply(world, local)?;
+        }
+        for motion in &self.motions {
+            if placement::parent_of(world, motion.entity).is_none() {
+                motion.apply(world, motion.transform)?;
+            }
+        }
+        // The rest are put within where their parents have ended up.
+        free.sort_by_cached_key(|own| placement::ancestors(world, own.entity).count());
+        for motion in free {
+            let local = within_parent(world, motion)?;
+            motion.apply(world, local)?;
+        }
+        Ok(places)
     }
 
     fn report_contacts(&self, world: &mut World, collider: Entity, now: &[Entity]) -> Result {

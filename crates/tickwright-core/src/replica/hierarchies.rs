@@ -20,9 +20,9 @@ pub fn has_parents(world: &World) -> bool {
     world.book.hierarchies.iter().any(|column| world.store.shape(*column).len() > 0)
 }
 
-/// An entity's parent in the first hierarchy in which it has one. `ChildOf` is the first.
-pub fn any_parent(world: &World, entity: Entity) -> Option<Entity> {
-    world.book.hierarchies.iter().find_map(|column| {
+/// An entity's parent in each hierarchy in which it has one. `ChildOf` is the first.
+pub fn all_parents(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
+    world.book.hierarchies.iter().filter_map(move |column| {
         world.book.columns[column.index()].relation().parent(&world.store, *column, entity)
     })
 }

@@ -20,8 +20,9 @@ pub enum Culprit {
     Command(usize),
     /// This seat's input.
     Input(Seat),
-    /// A command of an earlier tick. The simulation has been rewound, and run again without it.
-    Earlier(Command),
+    /// A command of an earlier tick, and then those that had to go with it. The simulation has been
+    /// rewound, and run again without them.
+    Earlier(Vec<Command>),
 }
 
 /// How many ticks back a culprit is looked for, if the history has so many.
@@ -56,8 +57,8 @@ pub fn resume_without_culprit(sim: &mut Simulation) -> Result<Option<(Culprit, E
     sim.pending.commands = arrivals.commands;
     sim.pending.inputs = arrivals.inputs;
 
-    if let Some((suspect, error)) = found_earlier {
-        return Ok(Some((Culprit::Earlier(undo(sim, suspect)?), error)));
+    if let Some((suspects, error)) = found_earlier {
+        return Ok(Some((Culprit::Earlier(undo(sim, &suspects)?), error)));
     }
     let Some((place, error)) = found.or(in_hand.map(|place| (place, error.clone()))) else {
         sim.fail(error, None);
@@ -116,6 +117,7 @@ fn bisect(
 struct Suspect {
     tick: u64,
     place: usize,
+    seat: Option<Seat>,
 }
 
 /// The latest ticks, as they were run.
@@ -135,53 +137,71 @@ impl Recent {
         for (tick, journal) in &journals {
             let commands = journal.commands.iter().enumerate();
             let own = commands.filter(|(_, command)| command.is_a_players_own());
-            suspects.extend(own.map(|(place, _)| Suspect { tick: *tick, place }));
+            suspects.extend(own.map(|(place, own)| Suspect {
+                tick: *tick,
+                place,
+                seat: own.seat(),
+            }));
         }
         Self { ticks, journals, suspects }
     }
 
-    /// Runs them again in silence, with only the first so many suspects.
-    fn rerun(&self, sim: &mut Simulation, count: usize) -> Result {
+    /// Runs them again in silence, without some of the suspects.
+    fn rerun(&self, sim: &mut Simulation, dropped: &[Suspect]) -> Result {
         sim.halt = None;
         sim.go_back(self.ticks.start)?;
         for (tick, journal) in &self.journals {
             let undone = sim.undone_journal(*tick).expect("it has just been undone");
             undone.clone_from(journal);
-            for suspect in self.suspects[count..].iter().rev().filter(|own| own.tick == *tick) {
+            for suspect in dropped.iter().rev().filter(|own| own.tick == *tick) {
                 undone.commands.remove(suspect.place);
             }
         }
         sim.replay(self.ticks.end, false)?;
         sim.resubmit()
     }
+
+    /// The culprit's seat loses its later commands too, so one seat costs one search however many it
+    /// has sent. If another's cannot run without them, all the later ones go: the search has tried that.
+    fn to_drop(&self, sim: &mut Simulation, culprit: usize) -> Vec<Suspect> {
+        let later = &self.suspects[culprit..];
+        let own: Vec<_> = later.iter().copied().filter(|own| own.seat == later[0].seat).collect();
+        if self.rerun(sim, &own).is_ok() { own } else { later.to_vec() }
+    }
 }
 
-/// It leaves the simulation as it was, and no probe hears of the trials.
-fn search_earlier_ticks(sim: &mut Simulation) -> Result<Option<(Suspect, Error)>> {
+/// Gives the culprit, and after it what has to go with it. It leaves the simulation as it was, and no
+/// probe hears of the trials.
+fn search_earlier_ticks(sim: &mut Simulation) -> Result<Option<(Vec<Suspect>, Error)>> {
     let recent = Recent::of(sim);
     if recent.suspects.is_empty() {
         return Ok(None);
     }
     let probes = std::mem::take(&mut sim.probes);
-    let found = bisect(recent.suspects.len(), 0..1, |count| match recent.rerun(sim, count) {
+    let trial = |count| match recent.rerun(sim, &recent.suspects[count..]) {
         Ok(()) if sim.is_over() => Ok(None),
         Ok(()) => rehearse(sim, &Arrivals::default(), 0),
         Err(error) => Ok(Some(error)),
-    });
-    let restored = recent.rerun(sim, recent.suspects.len());
+    };
+    let found = bisect(recent.suspects.len(), 0..1, trial);
+    let found = found.map(|found| found.map(|(nth, error)| (recent.to_drop(sim, nth), error)));
+    let restored = recent.rerun(sim, &[]);
     sim.probes = probes;
-    restored?;
-    Ok(found?.map(|(nth, error)| (recent.suspects[nth], error)))
+    restored.and(found)
 }
 
-/// Takes a command out of the past, and comes back to the present.
-fn undo(sim: &mut Simulation, Suspect { tick, place }: Suspect) -> Result<Command> {
+/// Takes commands out of the past, and comes back to the present, unless the game now ends before it.
+fn undo(sim: &mut Simulation, suspects: &[Suspect]) -> Result<Vec<Command>> {
     let now = sim.tick();
-    sim.rewind_to(tick)?;
-    let journal = sim.undone_journal(tick).expect("it has just been undone");
-    let command = journal.commands.remove(place);
+    sim.rewind_to(suspects[0].tick)?;
+    let mut commands = Vec::new();
+    for Suspect { tick, place, .. } in suspects.iter().rev() {
+        let journal = sim.undone_journal(*tick).expect("it has just been undone");
+        commands.push(journal.commands.remove(*place));
+    }
+    commands.reverse();
     sim.rerun_to(now)?;
-    Ok(command)
+    Ok(commands)
 }
 
 /// Runs the next tick with the first so many arrivals and undoes it. It gives the error, if it failed.

@@ -60,7 +60,8 @@ impl Server {
         // A rewind to be rid of a culprit is left for the next turn to find.
         self.reached.tick = self.simulation.tick();
         outcome?;
-        let passed = self.simulation.tick() - tick;
+        // Without an earlier culprit, the game may have ended before this tick.
+        let passed = self.simulation.tick().saturating_sub(tick);
         self.hosting.ticks = self.hosting.ticks.map(|left| left - passed);
         Ok(passed)
     }
@@ -98,8 +99,8 @@ impl Server {
             match __net::resume_without_culprit(&mut self.simulation)? {
                 Some((Culprit::Command(place), error)) => self.blame(&mut agenda, place, &error),
                 Some((Culprit::Input(seat), error)) => self.blame_input(&mut agenda, seat, &error),
-                Some((Culprit::Earlier(command), error)) => {
-                    self.blame_earlier(&mut agenda, command, &error);
+                Some((Culprit::Earlier(commands), error)) => {
+                    self.blame_earlier(&mut agenda, commands, &error);
                 }
                 None => return Err(error),
             }
@@ -216,22 +217,27 @@ impl Server {
         }
     }
 
-    /// Tells a member that a command of theirs has been undone, since it made a later tick fail.
-    fn blame_earlier(&mut self, agenda: &mut Agenda, command: Command, error: &Error) {
-        let Some(seat) = command.seat() else { return };
-        tracing::warn!("a command from seat {} was undone: {}", seat.0, one_line(error));
-        self.counts.rejected += 1;
-        let why = self.words_for_a_player(error);
-        let mut staying = self.members.iter_mut().filter(|(_, member)| !member.is_done());
-        let Some((&ticket, member)) = staying.find(|(_, member)| member.seats.contains(&seat))
-        else {
-            return;
-        };
-        // Every client has to load the state again, so this costs far more than a rejection.
-        if member.failures.spend(self.now, limits::FAILURES_AT_ONCE / 2.0) {
-            member.reject(&mut self.gate, command, why.into());
-        } else {
-            self.expel_for_failures(ticket, "commands", agenda);
+    /// Tells their senders of commands that have been undone. The first made a later tick fail.
+    fn blame_earlier(&mut self, agenda: &mut Agenda, commands: Vec<Command>, error: &Error) {
+        for (nth, command) in commands.into_iter().enumerate() {
+            let Some(seat) = command.seat() else { continue };
+            let is_culprit = nth == 0;
+            let why = if is_culprit {
+                tracing::warn!("a command from seat {} was undone: {}", seat.0, one_line(error));
+                self.words_for_a_player(error)
+            } else {
+                "it was undone with an earlier command, which made a tick fail"
+            };
+            self.counts.rejected += 1;
+            let mut staying = self.members.iter_mut().filter(|(_, member)| !member.is_done());
+            let sender = staying.find(|(_, member)| member.seats.contains(&seat));
+            let Some((&ticket, member)) = sender else { continue };
+            // Every client has to load the state again, so this costs far more than a rejection.
+            if !is_culprit || member.failures.spend(self.now, limits::FAILURES_AT_ONCE / 2.0) {
+                member.reject(&mut self.gate, command, why.into());
+            } else {
+                self.expel_for_failures(ticket, "commands", agenda);
+            }
         }
     }
 

@@ -9,6 +9,7 @@ use tickwright_core::math::DVec3;
 use tickwright_core::{__net, Entity, Seat, Simulation, World};
 
 use super::Lookup;
+use super::containers::Containers;
 use super::index::Index;
 use super::places::{Inherited, Placement, Pose};
 use crate::sharing::{Policy, Source};
@@ -28,6 +29,8 @@ pub struct LastState {
 struct Despawn {
     owner: Option<Seat>,
     passed: Vec<Seat>,
+    /// In every hierarchy.
+    parents: Vec<Entity>,
     placement: Placement,
 }
 
@@ -59,16 +62,20 @@ fn passed_seats(policy: &Policy, world: &World, entity: Entity, seats: &[Seat]) 
     seats.iter().copied().filter(|seat| policy.passes(world, *seat, entity)).collect()
 }
 
-/// The seats that an entity is shown to: its owner, and those that both it and its parent pass.
-/// All of these lists are in order.
-fn allowed_seats(mut passed: Vec<Seat>, owner: Option<Seat>, parents: &[Seat]) -> Vec<Seat> {
-    passed.retain(|seat| parents.binary_search(seat).is_ok());
+/// The seats that are in both of two lists. Every list of seats here is in order.
+fn common(mut seats: Vec<Seat>, others: &[Seat]) -> Vec<Seat> {
+    seats.retain(|seat| others.binary_search(seat).is_ok());
+    seats
+}
+
+/// No rule hides an entity from its owner.
+fn with_owner(mut seats: Vec<Seat>, owner: Option<Seat>) -> Vec<Seat> {
     if let Some(owner) = owner
-        && let Err(at) = passed.binary_search(&owner)
+        && let Err(at) = seats.binary_search(&owner)
     {
-        passed.insert(at, owner);
+        seats.insert(at, owner);
     }
-    passed
+    seats
 }
 
 impl Despawns {
@@ -92,6 +99,7 @@ impl Despawns {
             let despawn = catch_unwind(AssertUnwindSafe(|| Despawn {
                 owner: Source::read(&policy.owners, world, entity),
                 passed: passed_seats(&policy, world, entity, &watch.seats),
+                parents: __net::all_parents(world, entity).collect(),
                 placement: Placement::of(&policy, world, entity),
             }));
             watch.despawns.extend(despawn.ok().map(|despawn| (entity, despawn)));
@@ -131,24 +139,26 @@ impl Despawns {
         std::mem::swap(&mut self.earlier, &mut self.latest);
         self.latest.clear();
         let Watch { seats: asked, despawns, shown } = &mut *lock(&self.watch);
-        let mut allowed_parents = Inherited::by_container(asked.clone());
+        let mut allowed_parents = Containers::new(asked.clone(), |one, other| common(one, other));
         for entity in shown.drain(..).rev() {
-            let Some(Despawn { owner, passed, placement }) = despawns.remove(&entity) else {
+            let Some(Despawn { owner, mut passed, parents, placement }) = despawns.remove(&entity)
+            else {
                 continue;
             };
             // A tick that was undone may have despawned it too.
             if world.contains(entity) {
                 continue;
             }
-            let parents =
-                allowed_parents.of(policy, world, placement.container, |own, _, parents| {
-                    allowed_seats(
-                        passed_seats(policy, world, own, asked),
-                        index.owner(own),
-                        &parents,
-                    )
-                });
-            let allowed = allowed_seats(passed, owner, &parents);
+            let derive = |own, passed_on: Vec<Seat>| {
+                with_owner(
+                    common(passed_seats(policy, world, own, asked), &passed_on),
+                    index.owner(own),
+                )
+            };
+            for parent in parents {
+                passed = common(passed, allowed_parents.of(world, parent, derive));
+            }
+            let allowed = with_owner(passed, owner);
             allowed_parents.insert(entity, allowed.clone());
 
             let mut state = LastState { owner, allowed, place: None, part_of: None };

@@ -6,6 +6,7 @@
 
 mod baseline;
 mod budget;
+mod containers;
 mod despawns;
 mod index;
 mod outlook;

@@ -16,8 +16,6 @@ pub struct Placement {
     transform: Option<Transform>,
     /// By `ChildOf`. One with no place of its own also goes with its parent in any other hierarchy.
     pub parent: Option<Entity>,
-    /// Its parent in any hierarchy. A rule that hides that hides it too.
-    pub container: Option<Entity>,
     is_child_of: bool,
 }
 
@@ -39,9 +37,8 @@ impl Placement {
         }
         let child_of = world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent);
         let has_place = place.is_some() || transform.is_some();
-        let container = __net::any_parent(world, entity);
-        let parent = if has_place { child_of } else { container };
-        Self { place, transform, parent, container, is_child_of: child_of.is_some() }
+        let parent = if has_place { child_of } else { __net::all_parents(world, entity).next() };
+        Self { place, transform, parent, is_child_of: child_of.is_some() }
     }
 
     /// Whether it is placed by its parent. A client that lacks that is sent its place in the world.
@@ -74,21 +71,13 @@ pub struct Inherited<V> {
     known: Lookup<Entity, V>,
     /// What an entity with no parent starts from.
     root: V,
-    /// Which parent a value comes from.
-    up: fn(&Placement) -> Option<Entity>,
     /// The way up from the entity that is asked for. A chain can be deeper than the thread's stack.
     path: Vec<(Entity, Placement)>,
 }
 
 impl<V: Clone> Inherited<V> {
-    /// For what comes from the parent that places an entity.
     pub fn new(root: V) -> Self {
-        Self { known: Lookup::default(), root, up: |own| own.parent, path: Vec::new() }
-    }
-
-    /// For what comes from its parent in any hierarchy.
-    pub fn by_container(root: V) -> Self {
-        Self { up: |own| own.container, ..Self::new(root) }
+        Self { known: Lookup::default(), root, path: Vec::new() }
     }
 
     /// For an entity that the world cannot be asked about.
@@ -115,7 +104,7 @@ impl<V: Clone> Inherited<V> {
             self.known.insert(entity, self.root.clone());
             let placement = Placement::of(policy, world, entity);
             self.path.push((entity, placement));
-            next = (self.up)(&placement);
+            next = placement.parent;
         }
         while let Some((entity, placement)) = self.path.pop() {
             value = derive(entity, &placement, value);

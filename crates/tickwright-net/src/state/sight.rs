@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use tickwright_core::math::DVec3;
 use tickwright_core::{__net, Entity, Seat, World};
 
+use super::containers::Containers;
 use super::index::{Eye, HYSTERESIS};
-use super::places::Inherited;
 use super::{Scene, warm};
 
 /// Who is looking.
@@ -34,12 +34,13 @@ pub struct Sight<'a> {
     scene: &'a Scene,
     viewpoint: Viewpoint<'a>,
     /// What `visible_if` says of the parents so far. It is `None` in a world that has none.
-    allowed_parents: Option<Inherited<bool>>,
+    allowed_parents: Option<Containers<bool>>,
 }
 
 impl<'a> Sight<'a> {
     pub fn new(world: &'a World, scene: &'a Scene, viewpoint: Viewpoint<'a>) -> Self {
-        let allowed_parents = __net::has_parents(world).then(|| Inherited::by_container(true));
+        let allowed_parents =
+            __net::has_parents(world).then(|| Containers::new(true, |one, other| one && *other));
         Self { world, scene, viewpoint, allowed_parents }
     }
 
@@ -135,8 +136,7 @@ impl<'a> Sight<'a> {
             viewpoint.owns(index.owner(entity)) || (is_parent_allowed && passes(entity))
         };
         // Only parents are remembered, since most entities are none.
-        let parent = __net::any_parent(world, entity);
-        let derive = |entity, _: &_, is_parent_allowed| is_allowed(entity, is_parent_allowed);
-        is_allowed(entity, allowed.of(policy, world, parent, derive))
+        let mut parents = __net::all_parents(world, entity);
+        is_allowed(entity, parents.all(|parent| *allowed.of(world, parent, is_allowed)))
     }
 }

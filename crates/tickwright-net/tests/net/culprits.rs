@@ -88,12 +88,12 @@ fn a_command_that_makes_a_later_tick_fail_is_undone() {
 
         let mut used = table.world().resource::<Used>().unwrap().0.clone();
         used.sort();
-        assert_eq!(used, [1, 2, 3, 4, 5, 6, 7]);
+        assert_eq!(used, [1, 2, 3, 4, 7]);
         let whys = table.guests[1].rejections();
-        assert!(whys.len() == 2 && whys.iter().all(|why| why.contains("by zero")), "{whys:?}");
+        assert!(whys.len() == 4 && whys[0].contains("by zero"), "{whys:?}");
         for guest in &table.guests {
             assert!(guest.client.is_playing() && guest.client.stats().desyncs == 0);
-            assert_eq!(guest.sim.world().resource::<Used>().unwrap().0.len(), 7);
+            assert_eq!(guest.sim.world().resource::<Used>().unwrap().0.len(), 5);
         }
     }
 }

@@ -85,15 +85,15 @@ impl Oracle<'_> {
         self.world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent)
     }
 
-    fn container(&self, entity: Entity) -> Option<Entity> {
-        let inside = self.world.objects::<Inside>(entity).next().map(|(parent, _)| parent);
-        self.child_of(entity).or(inside)
+    fn containers(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        let inside = self.world.objects::<Inside>(entity).map(|(parent, _)| parent);
+        self.child_of(entity).into_iter().chain(inside)
     }
 
     /// The one that places it.
     fn parent(&self, entity: Entity) -> Option<Entity> {
         let is_placed = self.world.get::<Transform>(entity).is_some();
-        if is_placed { self.child_of(entity) } else { self.container(entity) }
+        if is_placed { self.child_of(entity) } else { self.containers(entity).next() }
     }
 
     fn place(&self, entity: Entity) -> Option<DVec3> {
@@ -111,7 +111,7 @@ impl Oracle<'_> {
 
     fn is_allowed(&self, entity: Entity) -> bool {
         let passes = (0..self.terms.seats).any(|seat| !is_cloaked(self.world, Seat(seat), entity));
-        let parent_passes = || self.container(entity).is_none_or(|parent| self.is_allowed(parent));
+        let parent_passes = || self.containers(entity).all(|parent| self.is_allowed(parent));
         !self.terms.by_cloak || self.owns(entity) || (passes && parent_passes())
     }
 

@@ -100,9 +100,11 @@ impl Step<'_, '_> {
             self.disturbed.push(body_handle(handle));
         }
         if pose(&old.transform) != pose(&new.transform) {
-            if new.body.kind == BodyKind::Kinematic && new.character.is_none() {
-                self.follow_transform(entity, handle, pose(&new.transform));
+            let is_driven = new.body.kind == BodyKind::Kinematic && new.character.is_none();
+            if is_driven && !self.is_a_jump(handle, pose(&new.transform)) {
+                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
             } else {
+                let body = &mut self.engine.bodies[body_handle(handle)];
                 body.set_position(pose(&new.transform), true);
                 self.misplaced.extend(body.colliders());
             }

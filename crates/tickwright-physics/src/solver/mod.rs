@@ -32,10 +32,10 @@ use self::touches::Listener;
 use self::travel::Travel;
 use super::precision::rapier::prelude as rp;
 use super::precision::{self, real, vector, world_vector};
+use crate::limits;
 use crate::outcome::Outcome;
 use crate::roster::{Handle, Roster};
 use crate::survey::{BodySpec, ColliderSpec, JointSpec, Survey};
-use crate::{limits, placement};
 
 /// The opaque state. An empty one is right for any world, since its next step adds all that it lacks.
 #[derive(Clone, Default)]
@@ -92,10 +92,10 @@ fn physics(world: &mut World) -> Result {
         return Ok(());
     }
     // The way into a parent and out again rounds, and that must not pass for a move of the game's.
-    world.with_opaque::<Solver, _>(|world, mut solver| {
-        for child in children {
-            if let Some((local, spec)) = world.get(child).zip(solver.known.bodies.spec_mut(child)) {
-                spec.transform = placement::to_world(world, child, *local);
+    world.with_opaque::<Solver, _>(|_, mut solver| {
+        for (child, place) in children {
+            if let Some(spec) = solver.known.bodies.spec_mut(child) {
+                spec.transform = place;
             }
         }
     })

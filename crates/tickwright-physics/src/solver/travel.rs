@@ -15,8 +15,6 @@ pub struct Travel {
     to: rp::Pose,
     /// The axis times the angle that its `Velocity` turns it by. The poses cannot show whole turns.
     pub turn: rp::Vector,
-    /// Whether the game has put it somewhere else, so that it meets nothing on the way.
-    is_a_jump: bool,
 }
 
 impl Travel {
@@ -25,7 +23,7 @@ impl Travel {
         if fraction == 0.0 {
             return self.from;
         }
-        if fraction == 1.0 || self.is_a_jump {
+        if fraction == 1.0 {
             return self.to;
         }
         let unturned = rp::Rotation::from_scaled_axis(-self.turn) * self.to.rotation;
@@ -50,20 +48,16 @@ impl Step<'_, '_> {
         body.set_next_kinematic_position(to);
         body.wake_up(true);
         let from = *body.position();
-        let is_a_jump = self.travels.get(&entity).is_some_and(|earlier| earlier.is_a_jump);
-        self.travels.insert(entity, Travel { body: handle, from, to, turn, is_a_jump });
+        self.travels.insert(entity, Travel { body: handle, from, to, turn });
     }
 
-    /// The same, for a `Transform` that the game has written. A move that leaves a body clear of where
-    /// it was is a jump, as when a platform is put back to its start.
-    pub(super) fn follow_transform(&mut self, entity: Entity, handle: Handle, to: rp::Pose) {
-        self.travel(entity, handle, to, rp::Vector::ZERO);
+    /// Whether a move leaves a body clear of where it was, as when a platform is put back to its start.
+    pub(super) fn is_a_jump(&self, handle: Handle, to: rp::Pose) -> bool {
         let body = &self.engine.bodies[body_handle(handle)];
         let boxes = body.colliders().iter().map(|part| self.engine.colliders[*part].compute_aabb());
         let bounds = boxes.reduce(|all, one| all.merged(&one));
-        let width = bounds.map_or(0.0, |bounds| bounds.extents().length());
-        let is_a_jump = body.translation().distance(to.translation) > width;
-        self.travels.entry(entity).and_modify(|travel| travel.is_a_jump = is_a_jump);
+        let distance = body.translation().distance(to.translation);
+        bounds.is_some_and(|bounds| distance > bounds.extents().length())
     }
 
     /// Has each go only this much of its way by the end of the next step.
@@ -88,8 +82,7 @@ impl Step<'_, '_> {
         let start = if body.is_dynamic() {
             self.known.bodies.spec(entity).map(|spec| pose(&spec.transform))
         } else {
-            let travel = self.travels.get(&entity).filter(|travel| !travel.is_a_jump);
-            travel.map(|travel| travel.at(self.elapsed))
+            self.travels.get(&entity).map(|travel| travel.at(self.elapsed))
         };
         let end = body.position();
         Sweep::from_poses(start.as_ref().unwrap_or(end), end, body.local_center_of_mass())

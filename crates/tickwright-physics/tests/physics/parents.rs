@@ -54,3 +54,15 @@ fn a_dynamic_child_of_a_falling_body_falls_no_faster() -> Result {
     assert_near(in_world(&sim, child).distance(place(&sim, parent) + DVec3::X * 3.0), 0.0, 1e-3);
     Ok(())
 }
+
+#[test]
+fn a_turret_that_turns_by_itself_goes_with_its_ship() -> Result {
+    let mut sim = weightless()?;
+    let ship = sim.spawn((at(20.0, 0.0, 0.0), Body::kinematic(), Velocity::linear(Vec3::X)))?;
+    let turret = (at(2.0, 0.0, 0.0), Body::kinematic(), Collider::default(), spinning(Vec3::Y));
+    let turret = sim.spawn((turret, Pair::new(ChildOf, ship)))?;
+    run_for(&mut sim, 1.0)?;
+    assert_near(in_world(&sim, turret).x, 23.0, 1e-3);
+    assert_near(get::<Transform>(&sim, turret).rotation.to_scaled_axis().y, 1.0, 1e-3);
+    Ok(())
+}
