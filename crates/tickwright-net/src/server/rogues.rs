@@ -342,7 +342,7 @@ fn in_fair_mode_the_others_wait_for_twice_the_timeout_at_a_stretch() -> Result {
     take_turns(&mut server, &mut rogue, 80)?;
     assert_eq!(rogue.farewell, None);
     take_turns(&mut server, &mut rogue, 4)?;
-    assert!(rogue.farewell.unwrap().detail.contains("kept the others waiting"));
+    assert!(rogue.farewell.unwrap().detail.contains("its input did not come in time"));
     Ok(())
 }
 

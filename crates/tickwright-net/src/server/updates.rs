@@ -123,7 +123,7 @@ impl Server {
         let Some(scene) = &mut self.scene else {
             // In input sync all hear the same, and only one who comes back has to be sent any.
             self.events.forget_older_than(self.now - self.hosting.longest_absence());
-            if !events.is_empty() && !self.members.is_empty() {
+            if !events.is_empty() {
                 self.events.add(tick, events, self.now);
             }
             return;

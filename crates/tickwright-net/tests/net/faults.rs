@@ -145,9 +145,9 @@ impl Storm {
             assert!(ran.is_sorted_by(|a, b| a < b), "guest {who} had {ran:?} run");
             let chimes: Vec<_> = taken(&record.chimes).iter().map(|chime| chime.0).collect();
             let starts = guest.news.iter().filter(|news| matches!(news, News::Started)).count();
-            // Only a new connection or a killed server passes over any, and only that takes time back.
+            // Only a new connection passes over any, and only a restart takes time back.
             let gaps = chimes.array_windows().filter(|[a, b]| a + 3 != *b).count();
-            assert!(gaps < starts.max(1) + self.restarts, "guest {who} heard {chimes:?}");
+            assert!(gaps < starts.max(1), "guest {who} heard {chimes:?}");
             assert!(
                 chimes.array_windows().filter(|[a, b]| a >= b).count() <= self.restarts,
                 "guest {who} heard {chimes:?}"

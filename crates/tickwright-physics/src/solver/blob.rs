@@ -38,11 +38,11 @@ impl Opaque for Solver {
         let layout = [LAYOUT, FIRST_LAYOUT].into_iter().find(is_sealed).ok_or_else(unreadable)?;
         let (known, mut engine): (&[u8], Engine) =
             postcard::from_bytes(contents).map_err(|error| Error::new(ErrorKind::Data, error))?;
-        if layout == FIRST_LAYOUT {
-            migrate(&mut engine);
-        }
         for (handle, collider) in engine.colliders.iter() {
             engine.scenery.place(handle, collider, &engine.bodies);
+        }
+        if layout == FIRST_LAYOUT {
+            migrate(&mut engine);
         }
         Ok(Self { engine, known: Known::from_bytes(known)? })
     }

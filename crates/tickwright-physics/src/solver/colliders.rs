@@ -26,14 +26,8 @@ impl Step<'_, '_> {
             self.misplaced.extend(handle.map(collider_handle));
             self.known.colliders.set(entity, spec, handle);
         }
+        self.engine.place_scenery(&self.misplaced);
         self.refit_reshaped_bodies();
-        for handle in &self.misplaced {
-            let engine = &mut *self.engine;
-            if let Some(collider) = engine.colliders.get(*handle) {
-                engine.scenery.place(*handle, collider, &engine.bodies);
-                engine.fit_collider(*handle);
-            }
-        }
     }
 
     fn refit_reshaped_bodies(&mut self) {
@@ -84,10 +78,25 @@ impl Step<'_, '_> {
 }
 
 impl Engine {
+    /// Takes note of where some colliders have been put. Those that have gone since are passed over.
+    pub fn place_scenery(&mut self, handles: &[rp::ColliderHandle]) {
+        for handle in handles {
+            if let Some(collider) = self.colliders.get(*handle) {
+                self.scenery.place(*handle, collider, &self.bodies);
+            }
+        }
+        // Only now does the tree have them all, as one that was built anew would.
+        for handle in handles {
+            if self.colliders.contains(*handle) {
+                self.fit_with_neighbours(*handle);
+            }
+        }
+    }
+
     /// Sets what depends on the body that a collider is part of, and on whether it reports.
     pub fn fit_collider(&mut self, handle: rp::ColliderHandle) {
         let collider = &self.colliders[handle];
-        let hooks = hooks::needed_by(collider, collider.parent().map(|body| &self.bodies[body]));
+        let hooks = hooks::needed_by(collider, self.may_have_seams(handle));
         // Rapier looks only for contacts that it has to solve, unless it is told otherwise.
         let pairs = if collider.active_events().is_empty() {
             rp::ActiveCollisionTypes::default()

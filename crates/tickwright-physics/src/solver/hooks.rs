@@ -15,8 +15,7 @@ pub struct Hooks<'a> {
 
 /// Those that a collider needs. The contacts of one that has any are worked out anew in every step,
 /// so the crates of a heap have none.
-pub fn needed_by(collider: &rp::Collider, body: Option<&rp::RigidBody>) -> rp::ActiveHooks {
-    let may_have_seams = body.is_none_or(|body| !body.is_dynamic());
+pub fn needed_by(collider: &rp::Collider, may_have_seams: bool) -> rp::ActiveHooks {
     let is_small = collider.shape().compute_local_bounding_sphere().radius < SMALL;
     if may_have_seams || is_small || collider.restitution() > 0.0 {
         rp::ActiveHooks::MODIFY_SOLVER_CONTACTS

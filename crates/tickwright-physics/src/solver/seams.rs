@@ -3,7 +3,9 @@
 //! Rapier looks at each pair of colliders alone. So what crosses from one tile to the next meets the
 //! second's edge, though the first lies flush against it, and hops or trips.
 
+use super::engine::Engine;
 use super::hooks::{Hooks, Side};
+use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::partitioning::Bvh;
 use super::precision::rapier::pipeline::ModifiableManifold;
 use super::rp;
@@ -30,13 +32,59 @@ impl Scenery {
         collider: &rp::Collider,
         bodies: &rp::RigidBodySet,
     ) {
-        let pose = match collider.parent().zip(collider.position_wrt_parent()) {
-            Some((body, _)) if bodies[body].is_dynamic() => return,
-            Some((body, local)) => bodies[body].position() * local,
-            None => *collider.position(),
-        };
-        self.0.insert(collider.shape().compute_aabb(&pose), handle.into_raw_parts().0);
+        if let Some(bounds) = bounds_of(collider, bodies) {
+            self.0.insert(bounds, handle.into_raw_parts().0);
+        }
     }
+}
+
+impl Engine {
+    /// A platform that is by itself has none, and its riders keep their contacts from step to step.
+    pub fn may_have_seams(&self, handle: rp::ColliderHandle) -> bool {
+        let collider = &self.colliders[handle];
+        let Some(body) = collider.parent().map(|body| &self.bodies[body]) else { return true };
+        if !body.is_kinematic() {
+            return body.is_fixed();
+        }
+        collider.shape().as_trimesh().is_some() || !self.neighbours(handle).is_empty()
+    }
+
+    /// Fits a collider that has been put somewhere, and the platforms that are beside it.
+    pub fn fit_with_neighbours(&mut self, handle: rp::ColliderHandle) {
+        self.fit_collider(handle);
+        for neighbour in self.neighbours(handle) {
+            let body = self.colliders[neighbour].parent();
+            if body.is_some_and(|body| self.bodies[body].is_kinematic()) {
+                self.fit_collider(neighbour);
+            }
+        }
+    }
+
+    /// The scenery whose boxes are flush with a piece's own, in order. The tree's order is not state.
+    fn neighbours(&self, handle: rp::ColliderHandle) -> Vec<rp::ColliderHandle> {
+        let Some(own) = bounds_of(&self.colliders[handle], &self.bodies) else { return Vec::new() };
+        let around = own.loosened(FLUSH);
+        let mut neighbours = Vec::new();
+        for index in self.scenery.0.intersect_aabb(&around) {
+            let Some((collider, other)) = self.colliders.get_unknown_gen(index) else { continue };
+            let bounds = bounds_of(collider, &self.bodies);
+            if other != handle && bounds.is_some_and(|bounds| bounds.intersects(&around)) {
+                neighbours.push(other);
+            }
+        }
+        neighbours.sort_by_key(|neighbour| neighbour.into_raw_parts());
+        neighbours
+    }
+}
+
+/// The box around a collider, unless it is dynamic.
+fn bounds_of(collider: &rp::Collider, bodies: &rp::RigidBodySet) -> Option<rp::Aabb> {
+    let pose = match collider.parent().zip(collider.position_wrt_parent()) {
+        Some((body, _)) if bodies[body].is_dynamic() => return None,
+        Some((body, local)) => bodies[body].position() * local,
+        None => *collider.position(),
+    };
+    Some(collider.shape().compute_aabb(&pose))
 }
 
 impl Hooks<'_> {

@@ -2,7 +2,6 @@
 
 use tickwright_core::Entity;
 
-use super::engine::Engine;
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::sweep_toi::Sweep;
 use super::{Step, body_handle, entity_of, pose, rp};
@@ -69,10 +68,9 @@ impl Step<'_, '_> {
 
     /// Keeps the scenery up with where the latest step has left them.
     pub(super) fn place_travellers(&mut self) {
-        let Engine { bodies, colliders, scenery, .. } = &mut *self.engine;
-        for part in self.travels.values().flat_map(|travel| bodies[travel.body].colliders()) {
-            scenery.place(*part, &colliders[*part], bodies);
-        }
+        let bodies = self.travels.values().map(|travel| &self.engine.bodies[travel.body]);
+        let parts: Vec<_> = bodies.flat_map(rp::RigidBody::colliders).copied().collect();
+        self.engine.place_scenery(&parts);
     }
 
     /// How a body has moved in the latest step. The roster must not have been told of it yet.
