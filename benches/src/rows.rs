@@ -266,12 +266,13 @@ pub const ROWS: &[Row] = &[
             Box::new(Figure { name: "the tick period", value, outcome: 0 })
         }],
     },
-    // Outcome: `add_body` of every cube, here and in the next.
+    // Outcome: `add_body` of every cube, here and in the next. Ours handles fast cubes in its own
+    // way, so the two heaps part after about two seconds.
     Row {
         name: "physics-step",
         target: 1.1,
         measure: Measure::Time { samples: 101, batch: 1 },
-        outcomes: Outcomes::Agree,
+        outcomes: Outcomes::Differ,
         ours: ours::physics_step,
         references: &[|| rapier::steps(1)],
     },
@@ -279,7 +280,7 @@ pub const ROWS: &[Row] = &[
         name: "physics-rollback",
         target: 1.4,
         measure: MILLISECONDS,
-        outcomes: Outcomes::Agree,
+        outcomes: Outcomes::Differ,
         ours: ours::physics_rollback,
         references: &[|| rapier::steps(REWIND_TICKS)],
     },
