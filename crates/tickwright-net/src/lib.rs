@@ -37,6 +37,7 @@ mod client;
 mod error;
 mod farewell;
 mod host;
+mod lateness;
 mod limits;
 mod link;
 mod network;

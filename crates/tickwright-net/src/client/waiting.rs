@@ -4,6 +4,7 @@ use tickwright_core::{Field, math};
 
 use super::Client;
 use super::round::Syncing;
+use crate::lateness::Lateness;
 use crate::protocol::{Absence, ToServer};
 use crate::{Waiting, limits};
 
@@ -13,19 +14,15 @@ const SILENT_SECONDS: f64 = 1.0;
 const OVERDUE_SECONDS: f64 = 0.5;
 /// Two frames in a row that are longer than this mean that the machine is behind.
 const LONG_FRAME_SECONDS: f64 = 0.25;
-/// For how long after the last sign of it a client counts as behind.
-const MEMORY_SECONDS: f64 = 1.0;
-const LOG_EVERY_SECONDS: f64 = 30.0;
 
-/// What is known of why the match may be held up. Times are on the client's clock.
+/// What is known of why the match may be held up.
 #[derive(Default)]
 pub struct Holdups {
     /// What the server says that it waits for, and what it has been told, on this link.
     pub of_the_server: Option<Waiting>,
     pub told: Absence,
     was_frame_long: bool,
-    behind_until: f64,
-    quiet_until: f64,
+    lateness: Lateness,
 }
 
 /// Waiting.
@@ -55,7 +52,7 @@ impl Client {
     }
 
     fn holdup_of_the_match(&self) -> Option<Waiting> {
-        let is_behind = self.now < self.holdups.behind_until;
+        let is_behind = self.holdups.lateness.is_behind(self.now);
         let may_be_its_own_doing = match &self.holdups.of_the_server {
             Some(Waiting::Inputs(seats)) => seats.iter().any(|seat| self.seats.contains(seat)),
             Some(Waiting::ServerBehind) | None => true,
@@ -86,9 +83,8 @@ impl Client {
         );
         let holdups = &mut self.holdups;
         if self.is_current && (has_ticks_left || (is_frame_long && holdups.was_frame_long)) {
-            holdups.behind_until = self.now + MEMORY_SECONDS;
-            if self.now >= holdups.quiet_until {
-                holdups.quiet_until = self.now + LOG_EVERY_SECONDS;
+            holdups.lateness.fall_behind(self.now);
+            if holdups.lateness.is_time_to_log(self.now) {
                 tracing::warn!("this client is behind: it cannot keep up with the match");
             }
         }

@@ -4,44 +4,29 @@ use tickwright_core::math;
 
 use super::Server;
 use super::member::Presence;
+use crate::lateness::{Lateness, MEMORY_SECONDS};
 use crate::limits;
 
 /// A longer time between two turns is a stall, unless ticks are that far apart.
 const STALL_SECONDS: f64 = 0.5;
 /// A link's bursts are too short for turns that are further apart than this.
 const BURST_SECONDS: f64 = 0.1;
-/// For how long after the last sign of it a server counts as behind.
-const MEMORY_SECONDS: f64 = 1.0;
-const LOG_EVERY_SECONDS: f64 = 30.0;
 
-/// Each is a time on the server's clock.
 #[derive(Default)]
 pub struct Strain {
-    behind_until: f64,
-    /// Until then it has more to send than it has had turns for.
+    pub lateness: Lateness,
+    /// Until this time on the server's clock it has more to send than it has had turns for.
     backlogged_until: f64,
-    quiet_until: f64,
-}
-
-impl Strain {
-    /// Whether to log it, which is done now and then for as long as it lasts.
-    pub fn is_time_to_log(&mut self, now: f64) -> bool {
-        let is_time = now >= self.quiet_until;
-        if is_time {
-            self.quiet_until = now + LOG_EVERY_SECONDS;
-        }
-        is_time
-    }
 }
 
 impl Server {
     pub(super) fn is_behind(&self) -> bool {
-        self.now < self.strain.behind_until
+        self.strain.lateness.is_behind(self.now)
     }
 
     pub(super) fn fall_behind(&mut self) {
-        self.strain.behind_until = self.now + MEMORY_SECONDS;
-        if self.strain.is_time_to_log(self.now) {
+        self.strain.lateness.fall_behind(self.now);
+        if self.strain.lateness.is_time_to_log(self.now) {
             let rate = 1.0 / self.period();
             tracing::warn!("the server is behind: it cannot run {rate:.0} ticks a second");
         }

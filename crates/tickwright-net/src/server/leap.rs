@@ -60,7 +60,7 @@ impl Server {
             let is_on_time = passed == whole_ticks as u64;
             self.achieved_speed = if is_on_time { self.speed } else { passed as f64 / periods };
         }
-        if passed < due && self.is_running() && self.strain.is_time_to_log(self.now) {
+        if passed < due && self.is_running() && self.strain.lateness.is_time_to_log(self.now) {
             let (achieved, asked) = (self.achieved_speed, self.speed);
             tracing::warn!("the server runs at a speed of {achieved:.0}, not {asked}: {limit}");
         }
