@@ -113,7 +113,7 @@ pub mod __files {
 /// What scenes and a server's sight use. None of it is part of the API.
 #[doc(hidden)]
 pub mod __places {
-    pub use crate::simulation::{has_locators, located, oriented};
+    pub use crate::world::places::{has_locators, located};
 }
 
 /// What the inspector uses. None of it is part of the API.

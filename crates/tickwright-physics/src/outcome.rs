@@ -80,7 +80,7 @@ impl Outcome {
             places.push((motion.entity, placement::to_world(world, motion.entity, local)));
             Result::Ok(local)
         };
-        let has_parent = |motion: &&Motion| placement::parent_of(world, motion.entity).is_some();
+        let has_parent = |motion: &&Motion| world.parent(motion.entity).is_some();
         let children = self.motions.iter().filter(has_parent);
         let (carried, mut free): (Vec<_>, Vec<_>) = children.partition(|own| own.is_carried);
 
@@ -91,12 +91,12 @@ impl Outcome {
             motion.apply(world, local)?;
         }
         for motion in &self.motions {
-            if placement::parent_of(world, motion.entity).is_none() {
+            if world.parent(motion.entity).is_none() {
                 motion.apply(world, motion.transform)?;
             }
         }
         // The rest are put within where their parents have ended up.
-        free.sort_by_cached_key(|own| placement::ancestors(world, own.entity).count());
+        free.sort_by_cached_key(|own| world.lineage(own.entity).count());
         for motion in free {
             let local = within_parent(world, motion)?;
             motion.apply(world, local)?;

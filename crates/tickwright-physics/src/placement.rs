@@ -1,7 +1,7 @@
 //! Which body a collider or a joint belongs to, and where it is.
 
-use tickwright_core::math::{Quat, Transform, Vec3};
-use tickwright_core::{ChildOf, Entity, World};
+use tickwright_core::math::Transform;
+use tickwright_core::{Entity, World};
 
 use crate::{Body, Character, Collider};
 
@@ -30,11 +30,11 @@ impl Placement {
             if let Some(transform) = world.get::<Transform>(entity) {
                 if world.get::<Body>(entity).is_some() || world.get::<Character>(entity).is_some() {
                     let body = Self::of_body(entity, &to_world(world, entity, *transform));
-                    return Self { local: within(&body.local, local), ..body };
+                    return Self { local: body.local * local, ..body };
                 }
-                local = within(transform, local);
+                local = *transform * local;
             }
-            match parent_of(world, entity) {
+            match world.parent(entity) {
                 Some(parent) => entity = parent,
                 None => return Self { body: None, local },
             }
@@ -49,50 +49,29 @@ impl Placement {
     }
 }
 
-pub fn parent_of(world: &World, entity: Entity) -> Option<Entity> {
-    world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent)
-}
-
-/// Nearest first.
-pub fn ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Entity> {
-    std::iter::successors(parent_of(world, entity), |own| parent_of(world, *own))
-}
-
-/// Where in the world an entity's `Transform` is from, unless that is the origin.
+/// Where in the world an entity's `Transform` is from, unless that is the origin. Locators are not
+/// asked: what is aboard a ship in space is solved around the ship, and not the Sun.
 fn frame_of(world: &World, entity: Entity) -> Option<Transform> {
-    let frames = ancestors(world, entity).filter_map(|own| world.get::<Transform>(own).copied());
-    frames.reduce(|below, above| within(&above, below))
+    let ancestors = world.lineage(entity).skip(1);
+    let frames = ancestors.filter_map(|own| world.get::<Transform>(own).copied());
+    frames.reduce(|below, above| above * below)
 }
 
 /// Where an entity with this `Transform` is in the world.
 pub fn to_world(world: &World, entity: Entity, local: Transform) -> Transform {
-    frame_of(world, entity).map_or(local, |frame| within(&frame, local))
+    frame_of(world, entity).map_or(local, |frame| frame * local)
 }
 
 /// The `Transform` that puts an entity at a place in the world, with the scale that it has. A parent
 /// that is scaled to nothing has no such place, and then it stays as it is.
 pub fn from_world(world: &World, entity: Entity, place: &Transform, now: Transform) -> Transform {
     let Some(frame) = frame_of(world, entity) else { return *place };
-    let offset = place.translation - frame.translation;
-    let translation = frame.rotation.as_dquat().normalize().inverse() * offset;
-    let translation = translation / frame.scale.as_dvec3();
-    let rotation = mirrored(&frame, frame.rotation.normalize().inverse() * place.rotation);
+    let Transform { translation, rotation, .. } = place.relative_to(&frame);
     if translation.is_finite() && rotation.is_finite() {
         Transform { translation, rotation, ..now }
     } else {
         now
     }
-}
-
-/// `parent * child`, with the child turned the other way where the parent is a mirror.
-fn within(parent: &Transform, child: Transform) -> Transform {
-    *parent * Transform { rotation: mirrored(parent, child.rotation), ..child }
-}
-
-fn mirrored(parent: &Transform, rotation: Quat) -> Quat {
-    let signs = Vec3::select(parent.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
-    let Vec3 { x, y, z } = rotation.xyz() * signs * signs.element_product();
-    Quat::from_xyzw(x, y, z, rotation.w)
 }
 
 /// Where a collider's shape is, given where its entity is.

@@ -32,6 +32,26 @@ impl Transform {
     pub fn transform_point(&self, point: DVec3) -> DVec3 {
         self.translation + self.rotation.as_dquat() * (self.scale.as_dvec3() * point)
     }
+
+    /// The same as seen from `parent`, so that `parent * child.relative_to(&parent)` is `child` again.
+    /// It is not finite if the parent is scaled to nothing.
+    #[must_use]
+    pub fn relative_to(&self, parent: &Self) -> Self {
+        let offset = self.translation - parent.translation;
+        let unturned = parent.rotation.as_dquat().normalize().inverse() * offset;
+        Self {
+            translation: unturned / parent.scale.as_dvec3(),
+            rotation: parent.mirror(parent.rotation.normalize().inverse() * self.rotation),
+            scale: self.scale / parent.scale,
+        }
+    }
+
+    /// A rotation as it looks through the negative parts of its scale: a mirror turns the other way.
+    fn mirror(&self, rotation: Quat) -> Quat {
+        let signs = Vec3::select(self.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
+        let Vec3 { x, y, z } = rotation.xyz() * signs * signs.element_product();
+        Quat::from_xyzw(x, y, z, rotation.w)
+    }
 }
 
 impl Default for Transform {
@@ -48,7 +68,7 @@ impl std::ops::Mul for Transform {
     fn mul(self, child: Self) -> Self {
         Self {
             translation: self.transform_point(child.translation),
-            rotation: self.rotation * child.rotation,
+            rotation: self.rotation * self.mirror(child.rotation),
             scale: self.scale * child.scale,
         }
     }

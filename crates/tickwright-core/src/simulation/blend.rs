@@ -129,18 +129,3 @@ impl Past for BeforeLastStep<'_> {
         column.as_of(self.step, number)?.0.first().map(|(parent, _)| parent.0)
     }
 }
-
-/// Whether any entity's place may be worked out, and so change with nothing written.
-pub fn has_locators(world: &World) -> bool {
-    !world.book.locators.is_empty()
-}
-
-/// Where the first of the rules' locators that knows an entity says it is.
-pub fn located(world: &World, entity: Entity, fraction: f64) -> Option<DVec3> {
-    world.book.locators.iter().find_map(|locate| locate(world, entity, fraction))
-}
-
-/// Which way the first of the rules' orienters that knows an entity says it faces.
-pub fn oriented(world: &World, entity: Entity, fraction: f64) -> Option<Quat> {
-    world.book.orienters.iter().find_map(|orient| orient(world, entity, fraction))
-}

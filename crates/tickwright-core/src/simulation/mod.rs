@@ -17,7 +17,7 @@ mod tick;
 mod time;
 mod warp;
 
-pub use blend::{Blend, has_locators, located, oriented};
+pub use blend::Blend;
 pub use blender::Blender;
 pub use hash::Hash;
 pub use journal::Journal;

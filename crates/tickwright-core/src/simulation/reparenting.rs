@@ -7,9 +7,8 @@
 use std::any::{Any, TypeId};
 
 use crate::math::{DAffine3, DMat3, DQuat, Transform};
-use crate::{ChildOf, Entity, State, World};
-
-use super::located;
+use crate::world::places::located;
+use crate::{Entity, State, World};
 
 /// The hierarchy as it was at the moment that a blend starts from. It goes by the numbers of that
 /// moment, since an entity may have been despawned since, or been given another number.
@@ -45,7 +44,7 @@ pub fn carried_over<T: State>(past: &impl Past, world: &World, entity: Entity) -
 /// The number that an entity had, if it is to be blended from under another parent.
 fn number_if_reparented(past: &impl Past, world: &World, entity: Entity) -> Option<u64> {
     let number = past.number(world, entity)?;
-    let has_same_parent = match (past.parent(world, number), parent_of(world, entity)) {
+    let has_same_parent = match (past.parent(world, number), world.parent(entity)) {
         (None, None) => true,
         (Some(old), Some(new)) => past.number(world, new) == Some(old),
         _ => false,
@@ -55,15 +54,19 @@ fn number_if_reparented(past: &impl Past, world: &World, entity: Entity) -> Opti
     }
     let has_places =
         past.transform(world, number).is_some() && world.get::<Transform>(entity).is_some();
-    has_places.then_some(number)
+    let follows_its_parent = located_at_start(world, entity, None).is_none();
+    (has_places && follows_its_parent).then_some(number)
 }
 
 /// Where an entity was in the world.
 fn place_then(past: &impl Past, world: &World, number: u64) -> DAffine3 {
     let mut place = DAffine3::IDENTITY;
     for own in std::iter::successors(Some(number), |own| past.parent(world, *own)) {
-        let local = past.transform(world, own).unwrap_or_default();
-        place = matrix_at_start(world, Entity(own), local) * place;
+        let local = past.transform(world, own);
+        if let Some(in_world) = located_at_start(world, Entity(own), local) {
+            return matrix(in_world) * place;
+        }
+        place = matrix(local.unwrap_or_default()) * place;
     }
     place
 }
@@ -71,31 +74,28 @@ fn place_then(past: &impl Past, world: &World, number: u64) -> DAffine3 {
 /// Where in the world an entity's present parent is drawn as the blend starts.
 fn start_of_parent(past: &impl Past, world: &World, entity: Entity) -> DAffine3 {
     let mut place = DAffine3::IDENTITY;
-    for ancestor in std::iter::successors(parent_of(world, entity), |own| parent_of(world, *own)) {
+    for ancestor in world.lineage(entity).skip(1) {
         if let Some(number) = number_if_reparented(past, world, ancestor) {
             return place_then(past, world, number) * place;
         }
         let number = past.number(world, ancestor).filter(|_| !past.has_jumped(ancestor));
         let before = number.and_then(|number| past.transform(world, number));
         let local = world.get::<Transform>(ancestor).map(|now| before.unwrap_or(*now));
-        place = matrix_at_start(world, ancestor, local.unwrap_or_default()) * place;
+        if let Some(in_world) = located_at_start(world, ancestor, local) {
+            return matrix(in_world) * place;
+        }
+        place = matrix(local.unwrap_or_default()) * place;
     }
     place
 }
 
-pub fn parent_of(world: &World, entity: Entity) -> Option<Entity> {
-    world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent)
+/// A locator is never asked about an entity that has gone.
+fn located_at_start(world: &World, entity: Entity, own: Option<Transform>) -> Option<Transform> {
+    if world.contains(entity) { located(world, entity, 0.0, own) } else { None }
 }
 
-/// A locator's word on where an entity is goes before its `Transform`, as it does in a scene.
-fn matrix_at_start(world: &World, entity: Entity, local: Transform) -> DAffine3 {
-    let by_locator = if world.contains(entity) { located(world, entity, 0.0) } else { None };
-    let translation = by_locator.unwrap_or(local.translation);
-    DAffine3::from_scale_rotation_translation(
-        local.scale.as_dvec3(),
-        local.rotation.as_dquat(),
-        translation,
-    )
+fn matrix(Transform { translation, rotation, scale }: Transform) -> DAffine3 {
+    DAffine3::from_scale_rotation_translation(scale.as_dvec3(), rotation.as_dquat(), translation)
 }
 
 /// The transform that is nearest to a matrix. A mirror can be put along any axis, so it is put where

@@ -13,7 +13,7 @@ mod origins;
 mod paged_vec;
 mod pairs;
 mod patch;
-mod places;
+pub(crate) mod places;
 mod population;
 mod queries;
 mod relations;

@@ -1,15 +1,24 @@
 //! Where an entity is in the world, when its `Transform` is from its parent's.
 
 use super::World;
-use crate::__places::{located, oriented};
 use crate::math::Transform;
 use crate::{ChildOf, Entity};
 
 /// Places.
 impl World {
+    /// The entity that this is a [`ChildOf`].
+    pub fn parent(&self, child: Entity) -> Option<Entity> {
+        self.objects::<ChildOf>(child).next().map(|(parent, _)| parent)
+    }
+
+    /// The entity, its [parent](Self::parent), and so on up.
+    pub fn lineage(&self, entity: Entity) -> impl Iterator<Item = Entity> {
+        std::iter::successors(Some(entity), |child| self.parent(*child))
+    }
+
     /// An entity's [`Transform`] in the world: its own, after those of its [`ChildOf`] ancestors.
     /// One that has none is where its parent is. It is `None` if none of them has one.
-    /// One that a [locator](crate::Rules::locator) finds is where that says.
+    /// One that a [locator](crate::Rules::locator) finds is where that says, whatever its parent.
     pub fn world_transform(&self, entity: Entity) -> Option<Transform> {
         self.compose(entity, 1.0, |own| self.get::<Transform>(own).copied())
     }
@@ -24,20 +33,33 @@ impl World {
         let mut below = None;
         let within =
             |above: Transform, below: Option<Transform>| below.map_or(above, |own| above * own);
-        for own in std::iter::successors(Some(entity), |child| self.parent(*child)) {
+        for own in self.lineage(entity) {
             let transform = local(own);
-            // A locator's place is in the world already.
-            if let Some(translation) = located(self, own, fraction) {
-                let transform = transform.unwrap_or_default();
-                let rotation = oriented(self, own, fraction).unwrap_or(transform.rotation);
-                return Some(within(Transform { translation, rotation, ..transform }, below));
+            if let Some(in_world) = located(self, own, fraction, transform) {
+                return Some(within(in_world, below));
             }
             below = transform.map(|above| within(above, below)).or(below);
         }
         below
     }
+}
 
-    pub(crate) fn parent(&self, child: Entity) -> Option<Entity> {
-        self.objects::<ChildOf>(child).next().map(|(parent, _)| parent)
-    }
+/// Whether any entity's place may be worked out, and so change with nothing written.
+pub fn has_locators(world: &World) -> bool {
+    !world.book.locators.is_empty()
+}
+
+/// Where in the world, and not in its parent, the first locator that knows an entity puts it. Its
+/// scale is that of `own`, and so is its rotation unless an orienter knows it.
+pub fn located(
+    world: &World,
+    entity: Entity,
+    fraction: f64,
+    own: Option<Transform>,
+) -> Option<Transform> {
+    let book = &world.book;
+    let translation = book.locators.iter().find_map(|locate| locate(world, entity, fraction))?;
+    let facing = book.orienters.iter().find_map(|orient| orient(world, entity, fraction));
+    let own = own.unwrap_or_default();
+    Some(Transform { translation, rotation: facing.unwrap_or(own.rotation), scale: own.scale })
 }

@@ -9,7 +9,7 @@ use tickwright_core::__net::{
     Written,
 };
 use tickwright_core::math::Transform;
-use tickwright_core::{ChildOf, Entity, Result, Seat, Simulation};
+use tickwright_core::{Entity, Result, Seat, Simulation};
 
 use super::outbox::{self, Outbox};
 use super::riders::Platform;
@@ -151,8 +151,7 @@ impl Predictor {
         for _ in 0..predicted.len() {
             let deck = __net::platform_of(&mut self.sim, entity)?;
             let world = self.sim.world();
-            let up = |child: &Entity| Some(world.objects::<ChildOf>(*child).next()?.0);
-            let lineage = std::iter::successors(Some(deck), up);
+            let lineage = world.lineage(deck);
             entity = lineage.filter(|own| world.get::<Transform>(*own).is_some()).last()?;
             if !predicted.contains(&entity) {
                 return Some(Platform { entity, predicted: *world.get::<Transform>(entity)? });

@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 
 use tickwright_core::__net::{self, Key};
-use tickwright_core::{ChildOf, Entity, Result, math};
+use tickwright_core::{Entity, Result, math};
 
 use super::baseline::{Ack, Change, Sent};
 use super::budget::{Budget, Lane};
@@ -316,7 +316,7 @@ impl Draft<'_, '_> {
 
     fn parent_of(&self, tracked: &[Tracked], child: usize) -> Option<usize> {
         let Key::Entity(child) = tracked[child].key else { return None };
-        let (parent, _) = self.stage.world.objects::<ChildOf>(child).next()?;
+        let parent = self.stage.world.parent(child)?;
         tracked.binary_search_by_key(&Key::Entity(parent), |own| own.key).ok()
     }
 }

@@ -1,9 +1,9 @@
 //! Where entities are in the world, and which go with their parents.
 
 use tickwright_core::__net;
-use tickwright_core::__places::{located, oriented};
+use tickwright_core::__places::located;
 use tickwright_core::math::{DVec3, Transform};
-use tickwright_core::{ChildOf, Entity, World};
+use tickwright_core::{Entity, World};
 
 use super::Lookup;
 use crate::sharing::{Policy, Source};
@@ -29,13 +29,12 @@ pub struct Pose {
 
 impl Placement {
     pub fn of(policy: &Policy, world: &World, entity: Entity) -> Self {
-        let place =
-            located(world, entity, 1.0).or_else(|| Source::read(&policy.places, world, entity));
-        let mut transform = world.get::<Transform>(entity).copied();
-        if let Some(rotation) = place.and_then(|_| oriented(world, entity, 1.0)) {
-            transform.get_or_insert_default().rotation = rotation;
-        }
-        let child_of = world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent);
+        let own = world.get::<Transform>(entity).copied();
+        let (place, transform) = match located(world, entity, 1.0, own) {
+            Some(in_world) => (Some(in_world.translation), Some(in_world)),
+            None => (Source::read(&policy.places, world, entity), own),
+        };
+        let child_of = world.parent(entity);
         let has_place = place.is_some() || transform.is_some();
         let parent = if has_place { child_of } else { __net::all_parents(world, entity).next() };
         Self { place, transform, parent, is_child_of: child_of.is_some() }

@@ -1,7 +1,7 @@
 //! What the server knows of one record of one client's.
 
 use tickwright_core::__net::{Key, Layout, Record};
-use tickwright_core::{ChildOf, Entity, Result, World};
+use tickwright_core::{Entity, Result, World};
 
 use super::Stage;
 use super::baseline::{Base, Change};
@@ -161,6 +161,6 @@ impl Tracked {
 
 fn seen_parent(world: &World, visible: &[Entity], key: Key) -> Option<Entity> {
     let Key::Entity(child) = key else { return None };
-    let (parent, _) = world.objects::<ChildOf>(child).next()?;
+    let parent = world.parent(child)?;
     visible.binary_search(&parent).is_ok().then_some(parent)
 }

@@ -82,7 +82,7 @@ struct Oracle<'w> {
 
 impl Oracle<'_> {
     fn child_of(&self, entity: Entity) -> Option<Entity> {
-        self.world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent)
+        self.world.parent(entity)
     }
 
     fn containers(&self, entity: Entity) -> impl Iterator<Item = Entity> {

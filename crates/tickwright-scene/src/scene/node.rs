@@ -32,6 +32,8 @@ pub struct Node {
     pub(super) is_stale: bool,
     /// Whether the scene made it for an entity, and so decides its parent and its end.
     pub(super) is_derived: bool,
+    /// Whether a locator placed it, so that `local` is in the world whatever its parent.
+    pub(super) is_located: bool,
     /// The entity whose own node this is.
     pub(super) entity: Option<Entity>,
     pub(super) local: Transform,
@@ -72,6 +74,7 @@ impl Node {
             is_shown: true,
             is_stale: false,
             is_derived: false,
+            is_located: false,
             entity: None,
             local,
             details: None,
@@ -138,7 +141,7 @@ impl Node {
         self.links().parent
     }
 
-    /// Where it is in its parent.
+    /// Where it is in its parent, or in the world if a locator finds its entity.
     pub fn transform(&self) -> Transform {
         self.local
     }

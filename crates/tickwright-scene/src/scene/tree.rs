@@ -130,9 +130,16 @@ impl Tree {
     pub fn set_transform(&mut self, id: NodeId, local: Transform) {
         let node = &mut self[id];
         node.local = local;
+        node.is_located = false;
         if node.parent().or(node.links().first_child).is_some() {
             self.touch(id);
         }
+    }
+
+    /// Puts a node at a place in the world. It is still hidden with its parent.
+    pub fn locate(&mut self, id: NodeId, in_world: Transform) {
+        self.set_transform(id, in_world);
+        self[id].is_located = true;
     }
 
     pub fn set_visible(&mut self, id: NodeId, is_visible: bool) {
@@ -168,7 +175,8 @@ impl Tree {
         node.is_shown = node.is_visible;
         node.is_stale = false;
         if let Some((world, is_shown)) = above {
-            node.details_mut().world = world * placement::matrix(&node.local);
+            let own = placement::matrix(&node.local);
+            node.details_mut().world = if node.is_located { own } else { world * own };
             node.is_shown &= is_shown;
         }
     }

@@ -163,7 +163,7 @@ fn check_place(scene: &Scene, sim: &Simulation, entity: Entity, has_moved: bool)
     assert!(
         node.transform() == blended || !has_moved && world.get(entity) == Some(&node.transform())
     );
-    let parent = world.objects::<ChildOf>(entity).next().map(|(parent, _)| parent);
+    let parent = world.parent(entity);
     assert_eq!(node.parent().and_then(|id| scene.owner(id)), parent);
     let start = node.parent().map_or(DVec3::ZERO, |parent| place(scene, parent));
     assert_eq!(node.matrix().translation, start + node.transform().translation);

@@ -23,8 +23,7 @@ impl Film {
 
     fn put(&mut self, entity: Entity, transform: Transform, parent: Option<Entity>) -> Result {
         let world = self.sim.world_mut();
-        let old = world.objects::<ChildOf>(entity).next().map(|(old, _)| old);
-        if let Some(old) = old {
+        if let Some(old) = world.parent(entity) {
             world.unrelate::<ChildOf>(entity, old)?;
         }
         if let Some(parent) = parent {
@@ -188,6 +187,80 @@ fn nothing_jumps_at_a_tick_however_a_deep_family_is_turned_scaled_and_rearranged
             let after = film.drawn(*entity);
             assert!(after.abs_diff_eq(before, 1e-3), "{after} is not {before}");
         }
+    }
+    Ok(())
+}
+
+/// The ship flies at 1 m a tick from x = 500. Nothing else is found by the locator.
+fn film_with_a_ship() -> Result<(Film, Entity)> {
+    #[derive(State, Clone)]
+    struct Ship;
+
+    let rules = Rules::new().component::<Visual>().component::<Transform>().component::<Ship>();
+    let rules = rules.locator(|world, entity, fraction| {
+        world.get::<Ship>(entity)?;
+        Some(DVec3::X * (500.0 + world.tick().number() as f64 + fraction))
+    });
+    let sim = Simulation::new("fleet", TickRate::hz(4), rules)?;
+    let mut film = Film { sim, scene: scene() };
+    let ship = film.sim.spawn((Ship, Transform::IDENTITY, cube()))?;
+    Ok((film, ship))
+}
+
+#[test]
+fn what_a_locator_finds_is_drawn_there_whatever_its_parent() -> Result {
+    let (mut film, ship) = film_with_a_ship()?;
+    let rotation = Quat::from_rotation_y(1.0);
+    let fleet =
+        film.spawn(Transform { rotation, scale: Vec3::splat(3.0), ..at(70.0, 0.0, 0.0) }, None)?;
+    let mast = film.spawn(at(2.0, 0.0, 0.0), Some(ship))?;
+    film.advance(1.5)?;
+    let x_of = |film: &Film, entity| {
+        film.scene.node(film.scene.node_of(entity).unwrap()).unwrap().matrix().translation.x
+    };
+    for parent in [Some(fleet), Some(fleet), None] {
+        let before = x_of(&film, ship);
+        film.put(ship, Transform::IDENTITY, parent)?;
+        film.advance(1.0)?;
+        assert_eq!(x_of(&film, ship), before + 1.0);
+        assert_eq!(film.x(mast), before + 3.0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_crate_does_not_jump_as_it_is_loaded_on_a_located_child() -> Result {
+    let (mut film, ship) = film_with_a_ship()?;
+    let fleet = film.spawn(at(70.0, 0.0, 0.0), None)?;
+    film.put(ship, Transform::IDENTITY, Some(fleet))?;
+    let load = film.spawn(at(503.0, 0.0, 0.0), None)?;
+    film.advance(2.0)?;
+    film.put(load, at(1.0, 0.0, 0.0), Some(ship))?;
+    film.advance(1.0)?;
+    assert!((film.x(load) - 503.0).abs() < 1e-3, "it starts at {}", film.x(load));
+    Ok(())
+}
+
+#[test]
+fn the_world_and_the_scene_agree_under_any_mirror() -> Result {
+    for signs in 0..8_u8 {
+        let scale = Vec3::from([1, 2, 4].map(|bit| if signs & bit == 0 { 2.0 } else { -2.0 }));
+        let turned =
+            |angles| Transform { rotation: Quat::from_scaled_axis(angles), ..at(1.0, 2.0, 3.0) };
+        let mirror = Transform { scale, ..turned(Vec3::new(0.4, -0.2, 0.9)) };
+        let arm = turned(Vec3::new(0.3, 0.5, 0.7));
+
+        let mut film = Film::new();
+        let parent = film.spawn(mirror, None)?;
+        let child = film.spawn(arm, Some(parent))?;
+        film.advance(2.5)?;
+        let in_world = film.sim.world().world_transform(child).unwrap();
+        let tip = DVec3::new(1.0, -2.0, 0.5);
+        let drawn = film.drawn(child).transform_point3(tip);
+        assert!(in_world.transform_point(tip).abs_diff_eq(drawn, 1e-4), "under {scale}");
+
+        let back = in_world.relative_to(&mirror);
+        assert!(back.transform_point(tip).abs_diff_eq(arm.transform_point(tip), 1e-4));
     }
     Ok(())
 }

@@ -174,7 +174,7 @@ impl Cast {
 
     fn link(&mut self, entity: Entity, world: &World, tree: &mut Tree) {
         let Some(root) = self.root(entity) else { return };
-        let Some((parent, _)) = world.objects::<ChildOf>(entity).next() else { return };
+        let Some(parent) = world.parent(entity) else { return };
         let above = match self.root(parent) {
             Some(above) => above,
             None => self.recruit(parent, &Form::Empty, world, tree),

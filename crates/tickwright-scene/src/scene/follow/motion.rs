@@ -1,6 +1,6 @@
 //! Blending the entities that move, and only those.
 
-use tickwright_core::__places::{has_locators, located, oriented};
+use tickwright_core::__places::{has_locators, located};
 use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Simulation};
 
@@ -49,13 +49,12 @@ impl Motion {
             if tree.get(root).is_none_or(|node| node.entity != Some(entity)) {
                 return false;
             }
-            let (mut transform, is_moving) = blender.moving(entity).unwrap_or_default();
-            if has_locators && let Some(place) = located(world, entity, fraction) {
-                transform.translation = place;
-                transform.rotation =
-                    oriented(world, entity, fraction).unwrap_or(transform.rotation);
+            let (own, is_moving) = blender.moving(entity).unwrap_or_default();
+            if has_locators && let Some(in_world) = located(world, entity, fraction, Some(own)) {
+                tree.locate(root, in_world);
+            } else {
+                tree.set_transform(root, own);
             }
-            tree.set_transform(root, transform);
             is_moving || has_locators
         });
     }
