@@ -4,7 +4,7 @@ use tickwright_core::{Entity, Field};
 
 use super::touches::impact;
 use super::walker::{Obstacle, Walker};
-use super::{Step, collider_handle, entity_of, pose, real, rp, vector, world_vector};
+use super::{Step, body_handle, collider_handle, entity_of, pose, real, rp, vector, world_vector};
 use crate::survey::BodySpec;
 use crate::{Character, Velocity};
 
@@ -18,7 +18,7 @@ impl Step<'_, '_> {
             self.place_misplaced();
         }
         for (entity, mut character, old, handle) in characters {
-            let moved = self.walk(entity, &mut character);
+            let moved = self.walk(entity, body_handle(handle), &mut character);
             let mut new = BodySpec { character: Some(character), velocity: Velocity::ZERO, ..old };
             if moved != rp::Vector::ZERO {
                 new.transform.translation += world_vector(moved);
@@ -45,13 +45,17 @@ impl Step<'_, '_> {
     }
 
     /// How far the character gets in this tick.
-    fn walk(&mut self, entity: Entity, character: &mut Character) -> rp::Vector {
+    fn walk(
+        &mut self,
+        entity: Entity,
+        body: rp::RigidBodyHandle,
+        character: &mut Character,
+    ) -> rp::Vector {
         let wanted = vector(character.wanted.into()) * self.engine.parameters.dt;
-        let Some(handle) = self.known.colliders.handle(entity) else {
+        let Some(own) = self.walking_collider(entity, body) else {
             character.grounded = false;
             return wanted;
         };
-        let own = &self.engine.colliders[collider_handle(handle)];
         let mut filter = rp::QueryFilter::new().exclude_sensors().groups(own.collision_groups());
         filter.exclude_rigid_body = own.parent();
         let mut walker = Walker::new(self.engine.queries(filter), own, character);
@@ -63,6 +67,16 @@ impl Step<'_, '_> {
             self.shove(entity, character, obstacle);
         }
         moved
+    }
+
+    /// The character's own, or else the solid one among its descendants' that was spawned first.
+    fn walking_collider(&self, entity: Entity, body: rp::RigidBodyHandle) -> Option<&rp::Collider> {
+        let colliders = &self.engine.colliders;
+        if let Some(own) = self.known.colliders.handle(entity) {
+            return Some(&colliders[collider_handle(own)]);
+        }
+        let parts = self.engine.bodies[body].colliders().iter().map(|part| &colliders[*part]);
+        parts.filter(|part| !part.is_sensor()).min_by_key(|part| entity_of(part.user_data))
     }
 
     /// Gives a body what a collision with the character's mass would, with no bounce.

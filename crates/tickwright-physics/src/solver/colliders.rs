@@ -129,9 +129,11 @@ fn build(entity: Entity, spec: &ColliderSpec) -> Checked<rp::ColliderBuilder> {
     let groups = rp::InteractionGroups::all()
         .with_memberships(rp::Group::from_bits_retain(collider.groups))
         .with_filter(rp::Group::from_bits_retain(collider.meets));
-    let is_weighed = spec.mount != Mount::World && mass::has_volume(&*shape);
+    let is_weighed =
+        spec.mount != Mount::World && *role != Role::Sensor && mass::has_volume(&*shape);
     let density = if is_weighed { real(collider.density.into()) } else { 0.0 };
-    let builder = rp::ColliderBuilder::new(shape)
+    let true_mass = mass::of_curved_hull(&*shape, density);
+    let mut builder = rp::ColliderBuilder::new(shape)
         .position(pose(place))
         .friction(real(collider.friction.into()))
         .restitution(real(collider.restitution.into()))
@@ -139,11 +141,12 @@ fn build(entity: Entity, spec: &ColliderSpec) -> Checked<rp::ColliderBuilder> {
         .density(density)
         .collision_groups(groups)
         .user_data(entity.number().into());
+    if let Some(true_mass) = true_mass {
+        builder = builder.mass_properties(true_mass);
+    }
     Ok(match role {
         Role::Silent => builder,
         Role::Reporting => builder.active_events(rp::ActiveEvents::COLLISION_EVENTS),
-        Role::Sensor => {
-            builder.sensor(true).density(0.0).active_events(rp::ActiveEvents::COLLISION_EVENTS)
-        }
+        Role::Sensor => builder.sensor(true).active_events(rp::ActiveEvents::COLLISION_EVENTS),
     })
 }

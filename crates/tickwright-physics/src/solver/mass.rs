@@ -2,6 +2,7 @@
 
 use super::engine::Engine;
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
+use super::precision::rapier::parry::transformation::try_convex_hull;
 use super::rp;
 use crate::limits::Checked;
 
@@ -47,4 +48,16 @@ pub fn has_volume(shape: &dyn rp::Shape) -> bool {
     let Some(mesh) = shape.as_trimesh() else { return true };
     let width = mesh.local_aabb().extents().length();
     shape.mass_properties(1.0).mass() > 1e-6 * width * width * width
+}
+
+/// The true mass of a hull that Rapier would weigh short. It takes triangles that lie within 1.5° of
+/// each other for one flat face, and so leaves out the corners of a gentle curve.
+pub fn of_curved_hull(shape: &dyn rp::Shape, density: rp::Real) -> Option<rp::MassProperties> {
+    let hull = shape.as_convex_polyhedron()?;
+    let has_lost_corners = hull.vertices().iter().any(|corner| corner.num_adj_faces_or_edge == 0);
+    if !has_lost_corners || density == 0.0 {
+        return None;
+    }
+    let (corners, triangles) = try_convex_hull(hull.points()).ok()?;
+    Some(rp::MassProperties::from_convex_polyhedron(density, &corners, &triangles))
 }

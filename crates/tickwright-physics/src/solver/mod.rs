@@ -10,6 +10,7 @@ mod hooks;
 mod joints;
 mod mass;
 mod motion;
+mod ovals;
 mod predicting;
 mod seams;
 pub mod shapes;

@@ -2,38 +2,72 @@
 
 use tickwright_core::math::{self, Vec3};
 
-use super::{real, rp, vector};
+use super::{ovals, real, rp, vector};
 use crate::limits::{self, Checked};
 use crate::{Shape, Vertices};
 
-/// The shape at a scale. What is round stays round, and takes the largest scale across it.
+/// The shape at a scale.
 pub fn build(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
     limits::vector("scale", scale)?;
     let stretch = scale.abs();
-    let across = math::max(stretch.x, stretch.z);
     match shape {
-        Shape::Ball { radius } => {
-            Ok(rp::SharedShape::ball(length("radius", radius * stretch.max_element())?))
-        }
+        Shape::Ball { radius } => ball(*radius, stretch),
         Shape::Cuboid { size } => {
             let [x, y, z] = (*size * stretch).to_array().map(|side| length("size", side));
             Ok(rp::SharedShape::cuboid(x? / 2.0, y? / 2.0, z? / 2.0))
         }
-        Shape::Capsule { radius, height } => {
-            let radius = length("radius", radius * across)?;
-            let half_straight = length("height", height * stretch.y)? / 2.0 - radius;
-            Ok(match half_straight > 0.0 {
-                true => rp::SharedShape::capsule_y(half_straight, radius),
-                false => rp::SharedShape::ball(radius),
-            })
+        Shape::Capsule { radius, height } => capsule(*radius, *height, stretch),
+        Shape::Cylinder { radius, height } => cylinder(*radius, *height, stretch),
+        Shape::Hull(geometry) => {
+            geometry.built(("hull", scale), || hull(&points(geometry, scale)?))
         }
-        Shape::Cylinder { radius, height } => {
-            let radius = length("radius", radius * across)?;
-            Ok(rp::SharedShape::cylinder(length("height", height * stretch.y)? / 2.0, radius))
-        }
-        Shape::Hull(geometry) => geometry.built(("hull", scale), || hull(geometry, scale)),
         Shape::Mesh(geometry) => geometry.built(("mesh", scale), || mesh(geometry, scale)),
     }
+}
+
+fn ball(radius: f32, stretch: Vec3) -> Checked<rp::SharedShape> {
+    let widest = length("radius", radius * stretch.max_element())?;
+    if ovals::are_uneven(stretch.min_element(), stretch.max_element()) {
+        length("radius", radius * stretch.min_element())?;
+        return oval(ovals::capsule(radius, 0.0), stretch);
+    }
+    Ok(rp::SharedShape::ball(widest))
+}
+
+/// One that is only made taller or shorter keeps its round ends, for as long as it has room for them.
+fn capsule(radius: f32, height: f32, stretch: Vec3) -> Checked<rp::SharedShape> {
+    let across = math::max(stretch.x, stretch.z);
+    let widest = length("radius", radius * across)?;
+    length("height", height * stretch.y)?;
+    let height = math::max(height, 2.0 * radius);
+    let tallest = length("height", height * stretch.y)?;
+
+    let half_straight = tallest / 2.0 - widest;
+    let is_flattened =
+        half_straight < 0.0 && ovals::are_uneven(height * stretch.y, 2.0 * radius * across);
+    if is_flattened || ovals::are_uneven(stretch.x, stretch.z) {
+        length("radius", radius * math::min(stretch.x, stretch.z))?;
+        oval(ovals::capsule(radius, height / 2.0 - radius), stretch)
+    } else if half_straight > 0.0 {
+        Ok(rp::SharedShape::capsule_y(half_straight, widest))
+    } else {
+        Ok(rp::SharedShape::ball(widest))
+    }
+}
+
+fn cylinder(radius: f32, height: f32, stretch: Vec3) -> Checked<rp::SharedShape> {
+    let widest = length("radius", radius * math::max(stretch.x, stretch.z))?;
+    let tallest = length("height", height * stretch.y)?;
+    if ovals::are_uneven(stretch.x, stretch.z) {
+        length("radius", radius * math::min(stretch.x, stretch.z))?;
+        return oval(ovals::rims(radius, height / 2.0), stretch);
+    }
+    Ok(rp::SharedShape::cylinder(tallest / 2.0, widest))
+}
+
+fn oval(corners: Vec<Vec3>, stretch: Vec3) -> Checked<rp::SharedShape> {
+    let stretched = corners.into_iter().map(|corner| vector((corner * stretch).into()));
+    hull(&Vec::from_iter(stretched)).map_err(|_| "its scale makes it too thin to be solid".into())
 }
 
 fn length(name: &str, metres: f32) -> Checked<rp::Real> {
@@ -45,11 +79,10 @@ fn points(geometry: &Vertices, scale: Vec3) -> Checked<Vec<rp::Vector>> {
     Ok(geometry.scaled_points(scale)?.into_iter().map(|point| vector(point.into())).collect())
 }
 
-fn hull(geometry: &Vertices, scale: Vec3) -> Checked<rp::SharedShape> {
-    let points = points(geometry, scale)?;
+fn hull(points: &[rp::Vector]) -> Checked<rp::SharedShape> {
     // The search for a hull asserts what rounding can make untrue.
-    let search = || std::panic::catch_unwind(|| rp::SharedShape::convex_hull(&points)).ok()?;
-    let hull = if have_volume(&points) { search() } else { None };
+    let search = || std::panic::catch_unwind(|| rp::SharedShape::convex_hull(points)).ok()?;
+    let hull = if have_volume(points) { search() } else { None };
     hull.ok_or_else(|| "its hull needs four points that are not in one plane".into())
 }
 

@@ -140,3 +140,21 @@ fn it_rides_a_platform_and_jumps_to_a_written_transform() -> Result {
     assert_near(place(&sim, walker).y, -9.0, 0.01);
     Ok(())
 }
+
+#[test]
+fn with_no_collider_of_its_own_it_walks_with_its_first_solid_part() -> Result {
+    let mut sim = floored()?;
+    sim.spawn(ledge(1.0))?;
+    let walker = sim.spawn((at(0.0, 1.0, 0.0), Character::default()))?;
+    let hearing = sim.spawn((Transform::IDENTITY, Collider::ball(5.0), Sensor::default()))?;
+    let trunk = sim.spawn((at(0.0, 0.9, 0.0), Collider::capsule(0.4, 1.8)))?;
+    let lance = sim.spawn((at(1.0, 0.5, 0.0), Collider::cuboid(Vec3::new(2.0, 0.1, 0.1))))?;
+    for part in [lance, trunk, hearing] {
+        sim.world_mut().relate(part, ChildOf, walker)?;
+    }
+    walk(&mut sim, walker, 3.0, 120)?;
+    assert!(get::<Character>(&sim, walker).is_grounded());
+    assert_near(place(&sim, walker).x, 1.59, 0.02);
+    assert_near(place(&sim, walker).y, 0.01, 0.01);
+    Ok(())
+}

@@ -13,6 +13,7 @@ mod joints;
 #[cfg(feature = "large-world")]
 mod large_world;
 mod network;
+mod ovals;
 mod parents;
 mod rates;
 mod rewinding;
