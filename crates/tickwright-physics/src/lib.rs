@@ -29,6 +29,7 @@ mod platforms;
 mod plugin;
 mod queries;
 mod roster;
+mod shape_cache;
 mod single;
 mod survey;
 

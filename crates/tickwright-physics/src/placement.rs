@@ -1,9 +1,9 @@
 //! Which body a collider or a joint belongs to, and where it is.
 
 use tickwright_core::math::Transform;
-use tickwright_core::{Entity, World};
+use tickwright_core::{ChildOf, Entity, World};
 
-use crate::{Body, Character, Collider};
+use crate::{Body, Character, Collider, Sensor};
 
 /// Where an entity is in its hierarchy, up to the nearest body.
 #[derive(Clone, Copy)]
@@ -49,29 +49,57 @@ impl Placement {
     }
 }
 
-/// Where in the world an entity's `Transform` is from, unless that is the origin. Locators are not
-/// asked: what is aboard a ship in space is solved around the ship, and not the Sun.
-fn frame_of(world: &World, entity: Entity) -> Option<Transform> {
-    let ancestors = world.lineage(entity).skip(1);
-    let frames = ancestors.filter_map(|own| world.get::<Transform>(own).copied());
-    frames.reduce(|below, above| above * below)
+/// The transforms of an entity's ancestors, the nearest first. Locators are not asked: what is aboard
+/// a ship in space is solved around the ship, and not the Sun.
+fn ancestors(world: &World, entity: Entity) -> impl Iterator<Item = Transform> {
+    world.lineage(entity).skip(1).filter_map(|own| world.get::<Transform>(own).copied())
 }
 
-/// Where an entity with this `Transform` is in the world.
+/// Where an entity with this `Transform` is in the world. One ancestor at a time, since two of them
+/// together may have a shear, which a `Transform` cannot hold.
 pub fn to_world(world: &World, entity: Entity, local: Transform) -> Transform {
-    frame_of(world, entity).map_or(local, |frame| frame * local)
+    ancestors(world, entity).fold(local, |below, above| above * below)
 }
 
 /// The `Transform` that puts an entity at a place in the world, with the scale that it has. A parent
 /// that is scaled to nothing has no such place, and then it stays as it is.
 pub fn from_world(world: &World, entity: Entity, place: &Transform, now: Transform) -> Transform {
-    let Some(frame) = frame_of(world, entity) else { return *place };
-    let Transform { translation, rotation, .. } = place.relative_to(&frame);
+    let ancestors = Vec::from_iter(ancestors(world, entity));
+    let local = ancestors.iter().rfold(*place, |below, above| below.relative_to(above));
+    let Transform { translation, rotation, .. } = local;
     if translation.is_finite() && rotation.is_finite() {
         Transform { translation, rotation, ..now }
     } else {
         now
     }
+}
+
+/// The colliders that are part of a body, each with its entity's place in the world.
+pub fn parts_of(world: &World, body: Entity) -> Vec<Part> {
+    let mut parts = Vec::new();
+    let mut unvisited = vec![body];
+    while let Some(entity) = unvisited.pop() {
+        let placement = Placement::of(world, entity);
+        if placement.body != Some(body) {
+            continue;
+        }
+        if let Some(collider) = world.get::<Collider>(entity) {
+            let is_sensor = world.get::<Sensor>(entity).is_some();
+            parts.push(Part {
+                collider: collider.clone(),
+                place: placement.in_world(world),
+                is_sensor,
+            });
+        }
+        unvisited.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
+    }
+    parts
+}
+
+pub struct Part {
+    pub collider: Collider,
+    pub place: Transform,
+    pub is_sensor: bool,
 }
 
 /// Where a collider's shape is, given where its entity is.

@@ -1,9 +1,9 @@
 //! What carries an entity, so that a network client that predicts it draws it where it stands.
 
-use tickwright_core::math::{Transform, Vec3};
+use tickwright_core::math::{self, Vec3};
 use tickwright_core::{Entity, World};
 
-use crate::{Body, BodyKind, Cast, Character, Collider, Colliders, Hit, placement};
+use crate::{Body, BodyKind, Cast, Character, Colliders, Hit, placement};
 
 /// How far below a character its platform can be, in metres. One that jumps does not leave it.
 const JUMP_HEIGHT: f32 = 2.0;
@@ -19,17 +19,24 @@ pub fn under(world: &mut World, rider: Entity) -> Option<Entity> {
     if !is_character && kind_of(world, rider) != Some(BodyKind::Dynamic) {
         return None;
     }
-    let (collider, transform) = (world.get::<Collider>(rider)?, world.get::<Transform>(rider)?);
-    let transform = &placement::to_world(world, rider, *transform);
     let depth = if is_character { JUMP_HEIGHT } else { RESTING_GAP };
-    let down = Cast::shape(collider, transform, Vec3::NEG_Y, depth);
-    let down = down.meets(collider.meets).ignoring(rider);
-    let is_ground = |hit: &Hit| hit.normal.y >= LEVEL_ENOUGH;
-    let ground = world.derived::<Colliders>().ok()?.all(&down).into_iter().find(is_ground)?;
+    let ground = ground_under(world, rider, depth)?;
     let carries = match kind_of(world, ground.body)? {
         BodyKind::Kinematic => true,
         BodyKind::Dynamic => ground.distance <= RESTING_GAP,
         BodyKind::Fixed => false,
     };
     carries.then_some(ground.body)
+}
+
+/// The nearest that any of the rider's solid parts has under it.
+fn ground_under(world: &mut World, rider: Entity, depth: f32) -> Option<Hit> {
+    let parts = placement::parts_of(world, rider);
+    let colliders = world.derived::<Colliders>().ok()?;
+    let grounds = parts.iter().filter(|part| !part.is_sensor).filter_map(|part| {
+        let down = Cast::shape(&part.collider, &part.place, Vec3::NEG_Y, depth);
+        let down = down.meets(part.collider.meets).ignoring(rider);
+        colliders.all(&down).into_iter().find(|hit| hit.normal.y >= LEVEL_ENOUGH)
+    });
+    grounds.min_by(|one, other| math::total_cmp(one.distance, other.distance))
 }

@@ -39,16 +39,31 @@ impl Transform {
     pub fn relative_to(&self, parent: &Self) -> Self {
         let offset = self.translation - parent.translation;
         let unturned = parent.rotation.as_dquat().normalize().inverse() * offset;
+        let rotation = parent.mirror(parent.rotation.normalize().inverse() * self.rotation);
         Self {
             translation: unturned / parent.scale.as_dvec3(),
-            rotation: parent.mirror(parent.rotation.normalize().inverse() * self.rotation),
-            scale: self.scale / parent.scale,
+            rotation,
+            scale: self.scale / parent.scale_along(rotation),
         }
+    }
+
+    /// How much it stretches each axis of a child that has this rotation.
+    fn scale_along(&self, rotation: Quat) -> Vec3 {
+        let stretch = self.scale.abs();
+        if stretch == Vec3::splat(stretch.x) || rotation == Quat::IDENTITY {
+            return self.scale;
+        }
+        let lengths = Vec3::AXES.map(|axis| (stretch * (rotation * axis)).length());
+        Vec3::from(lengths) * self.signs()
+    }
+
+    fn signs(&self) -> Vec3 {
+        Vec3::select(self.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE)
     }
 
     /// A rotation as it looks through the negative parts of its scale: a mirror turns the other way.
     fn mirror(&self, rotation: Quat) -> Quat {
-        let signs = Vec3::select(self.scale.cmplt(Vec3::ZERO), Vec3::NEG_ONE, Vec3::ONE);
+        let signs = self.signs();
         let Vec3 { x, y, z } = rotation.xyz() * signs * signs.element_product();
         Quat::from_xyzw(x, y, z, rotation.w)
     }
@@ -60,8 +75,9 @@ impl Default for Transform {
     }
 }
 
-/// `parent * child` is the child's transform in the parent's surroundings. It is exact unless the
-/// parent is stretched unevenly and the child is turned, which would need a shear.
+/// `parent * child` is the child's transform in the parent's surroundings. A parent that is stretched
+/// unevenly shears a child that is turned by other than right angles. A transform has no shear, so
+/// then the child keeps its place and the lengths of its axes, and they stay square.
 impl std::ops::Mul for Transform {
     type Output = Self;
 
@@ -69,7 +85,7 @@ impl std::ops::Mul for Transform {
         Self {
             translation: self.transform_point(child.translation),
             rotation: self.rotation * self.mirror(child.rotation),
-            scale: self.scale * child.scale,
+            scale: self.scale_along(child.rotation) * child.scale,
         }
     }
 }

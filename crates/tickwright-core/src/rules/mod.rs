@@ -261,6 +261,7 @@ impl Rules {
 
     /// Adds a way to find an entity's position for [`Simulation::locate`](crate::Simulation::locate),
     /// given the step fraction. It is for entities whose place is worked out rather than stored.
+    /// The answer is in the world, whatever parent the entity has.
     /// Scenes and a server's sight go by it, and so ask it about an entity in each frame or update.
     pub fn locator(self, locate: fn(&World, Entity, f64) -> Option<DVec3>) -> Self {
         self.with(|book| book.locators.push(locate))

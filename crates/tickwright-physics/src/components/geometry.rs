@@ -1,9 +1,7 @@
 //! The points and triangles of hulls and meshes.
 
-use std::any::Any;
-use std::collections::VecDeque;
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use tickwright_core::__derive::{Decoder, NodeId, SchemaBuilder};
 use tickwright_core::math::Vec3;
@@ -11,6 +9,7 @@ use tickwright_core::{Field, Result, State};
 use twox_hash::XxHash3_128;
 
 use crate::limits::{self, Checked};
+use crate::shape_cache::ShapeCache;
 
 /// How many built shapes one geometry remembers. There is one for each scale that it is used at.
 const MOST_BUILT: usize = 32;
@@ -24,7 +23,7 @@ struct Shared {
     data: Data,
     /// Stands for the data in comparisons, which physics makes every tick.
     digest: u128,
-    built: Mutex<VecDeque<Box<dyn Any + Send>>>,
+    shapes: ShapeCache<MOST_BUILT>,
 }
 
 #[derive(State, Clone, Default)]
@@ -38,7 +37,7 @@ impl Vertices {
     pub(crate) fn new(points: Vec<Vec3>, triangles: Vec<[u32; 3]>) -> Self {
         let data = Data { points, triangles };
         let digest = XxHash3_128::oneshot(&data.to_bytes());
-        Self(Arc::new(Shared { data, digest, built: Mutex::default() }))
+        Self(Arc::new(Shared { data, digest, shapes: ShapeCache::new() }))
     }
 
     /// Its points.
@@ -63,25 +62,9 @@ impl Vertices {
         Ok(points)
     }
 
-    /// What `build` makes of it for this key. A large mesh takes too long to build each time that a
-    /// predicting client starts again from the server's state.
-    pub(crate) fn built<K, T>(&self, key: K, build: impl FnOnce() -> T) -> T
-    where
-        K: PartialEq + Send + 'static,
-        T: Clone + Send + 'static,
-    {
-        let mut built = self.0.built.lock().unwrap_or_else(PoisonError::into_inner);
-        for known in built.iter() {
-            if let Some((known_key, value)) = known.downcast_ref::<(K, T)>()
-                && *known_key == key
-            {
-                return value.clone();
-            }
-        }
-        let value = build();
-        built.truncate(MOST_BUILT - 1);
-        built.push_front(Box::new((key, value.clone())));
-        value
+    /// The shapes that have been made of it.
+    pub(crate) fn shapes(&self) -> &ShapeCache<MOST_BUILT> {
+        &self.0.shapes
     }
 }
 

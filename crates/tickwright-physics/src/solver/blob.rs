@@ -4,7 +4,7 @@ use tickwright_core::{Error, ErrorKind, Field, Opaque, Result, World};
 use twox_hash::XxHash3_64;
 
 use super::engine::Engine;
-use super::{Known, Solver, bodies, precision};
+use super::{Known, Solver, bodies, precision, regions};
 
 /// Seeds the seal. Raise it when the bytes come to mean something else.
 const LAYOUT: u64 = 2;
@@ -59,5 +59,8 @@ fn migrate(engine: &mut Engine) {
     let handles: Vec<_> = engine.colliders.iter().map(|(handle, _)| handle).collect();
     for handle in handles {
         engine.fit_collider(handle);
+        if let Some(region) = regions::of_hollow_sensor(&engine.colliders[handle]) {
+            engine.colliders[handle].set_shape(region);
+        }
     }
 }

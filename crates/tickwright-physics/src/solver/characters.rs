@@ -1,6 +1,6 @@
 //! Moving characters, and shoving what is in their way.
 
-use tickwright_core::{Entity, Field};
+use tickwright_core::{Entity, Field, math};
 
 use super::touches::impact;
 use super::walker::{Obstacle, Walker};
@@ -61,26 +61,33 @@ impl Step<'_, '_> {
         let mut walker = Walker::new(self.engine.queries(filter), own, character);
         walker.walk(wanted);
 
+        let part = entity_of(own.user_data);
         let Walker { moved, is_grounded, shoved, .. } = walker;
         character.grounded = is_grounded;
         for obstacle in &shoved {
-            self.shove(entity, character, obstacle);
+            self.shove(part, character, obstacle);
         }
         moved
     }
 
-    /// The character's own, or else the solid one among its descendants' that was spawned first.
+    /// The character's own if that is solid. Otherwise it is the solid part that it stands on, which
+    /// is the one that reaches lowest. With none of those, it is its own sensor.
     fn walking_collider(&self, entity: Entity, body: rp::RigidBodyHandle) -> Option<&rp::Collider> {
         let colliders = &self.engine.colliders;
-        if let Some(own) = self.known.colliders.handle(entity) {
-            return Some(&colliders[collider_handle(own)]);
+        let own = self.known.colliders.handle(entity).map(|own| &colliders[collider_handle(own)]);
+        if own.is_some_and(|own| !own.is_sensor()) {
+            return own;
         }
         let parts = self.engine.bodies[body].colliders().iter().map(|part| &colliders[*part]);
-        parts.filter(|part| !part.is_sensor()).min_by_key(|part| entity_of(part.user_data))
+        let lowest = parts.filter(|part| !part.is_sensor()).min_by(|one, other| {
+            let by_height = math::total_cmp(one.compute_aabb().mins.y, other.compute_aabb().mins.y);
+            by_height.then(entity_of(one.user_data).cmp(&entity_of(other.user_data)))
+        });
+        lowest.or(own)
     }
 
     /// Gives a body what a collision with the character's mass would, with no bounce.
-    fn shove(&mut self, entity: Entity, character: &Character, obstacle: &Obstacle) {
+    fn shove(&mut self, part: Entity, character: &Character, obstacle: &Obstacle) {
         let Obstacle { collider, point, normal, .. } = *obstacle;
         let collider = &self.engine.colliders[collider];
         let Some(body) = collider.parent() else { return };
@@ -93,7 +100,7 @@ impl Step<'_, '_> {
             body.apply_impulse_at_point(-normal * speed * reduced_mass, point, true);
         }
         let other = entity_of(collider.user_data);
-        self.known.brief_touches.push((entity, other));
-        self.outcome.impact(entity, other, impact(point, normal, closing));
+        self.known.brief_touches.push((part, other));
+        self.outcome.impact(part, other, impact(point, normal, closing));
     }
 }

@@ -124,7 +124,10 @@ fn has_only_moved(old: &ColliderSpec, new: &ColliderSpec) -> bool {
 fn build(entity: Entity, spec: &ColliderSpec) -> Checked<rp::ColliderBuilder> {
     let ColliderSpec { collider, role, place, .. } = spec;
     collider.check()?;
-    let shape = shapes::build(&collider.shape, place.scale)?;
+    let shape = match role {
+        Role::Sensor => shapes::build_region(&collider.shape, place.scale)?,
+        Role::Silent | Role::Reporting => shapes::build(&collider.shape, place.scale)?,
+    };
     limits::pose(place)?;
     let groups = rp::InteractionGroups::all()
         .with_memberships(rp::Group::from_bits_retain(collider.groups))

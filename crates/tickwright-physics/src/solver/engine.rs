@@ -2,6 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::dispatcher;
 use super::hooks::Hooks;
 use super::rp;
 use super::seams::Scenery;
@@ -44,6 +45,8 @@ impl Engine {
         self.parameters.normalized_max_linear_velocity = rp::Real::MAX;
         // We sweep fast bodies ourselves.
         self.parameters.max_ccd_substeps = 0;
+        // Rapier's bytes do not hold this, so an engine that was loaded has lost it.
+        self.narrow_phase.set_query_dispatcher(dispatcher::ours_then_rapiers());
     }
 
     pub fn step(&mut self, events: &dyn rp::EventHandler) {

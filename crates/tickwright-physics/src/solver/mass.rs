@@ -58,6 +58,8 @@ pub fn of_curved_hull(shape: &dyn rp::Shape, density: rp::Real) -> Option<rp::Ma
     if !has_lost_corners || density == 0.0 {
         return None;
     }
-    let (corners, triangles) = try_convex_hull(hull.points()).ok()?;
+    // The search for a hull asserts what rounding can make untrue.
+    let (corners, triangles) =
+        std::panic::catch_unwind(|| try_convex_hull(hull.points())).ok()?.ok()?;
     Some(rp::MassProperties::from_convex_polyhedron(density, &corners, &triangles))
 }

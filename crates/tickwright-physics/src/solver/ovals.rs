@@ -15,8 +15,30 @@ pub fn are_uneven(one: f32, other: f32) -> bool {
     (one - other).abs() > TOLERANCE * math::max(one, other)
 }
 
-/// The corners of an upright capsule, whose round ends begin so far from its middle. With 0 it is a ball.
-pub fn capsule(radius: f32, half_straight: f32) -> Vec<Vec3> {
+/// An upright shape, before it is stretched.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Round {
+    /// Its ends begin `half_straight` from its middle. With 0 it is a ball.
+    Capsule {
+        radius: f32,
+        half_straight: f32,
+    },
+    Cylinder {
+        radius: f32,
+        half_height: f32,
+    },
+}
+
+impl Round {
+    pub fn corners(self) -> Vec<Vec3> {
+        match self {
+            Self::Capsule { radius, half_straight } => capsule(radius, half_straight),
+            Self::Cylinder { radius, half_height } => rims(radius, half_height),
+        }
+    }
+}
+
+fn capsule(radius: f32, half_straight: f32) -> Vec<Vec3> {
     let mut points = Vec::new();
     for parallel in 0..SIDES / 4 {
         let latitude = angle(parallel);
@@ -28,8 +50,8 @@ pub fn capsule(radius: f32, half_straight: f32) -> Vec<Vec3> {
     points
 }
 
-/// The corners of an upright cylinder: a circle at this height, and another as far below zero.
-pub fn rims(radius: f32, height: f32) -> Vec<Vec3> {
+/// A circle at this height, and another as far below zero.
+fn rims(radius: f32, height: f32) -> Vec<Vec3> {
     let corner = |side: u8, y: f32| {
         Vec3::new(radius * math::cos(angle(side)), y, radius * math::sin(angle(side)))
     };

@@ -2,9 +2,17 @@
 
 use tickwright_core::math::{self, Vec3};
 
-use super::{ovals, real, rp, vector};
+use super::ovals::{self, Round};
+use super::{real, regions, rp, vector};
 use crate::limits::{self, Checked};
+use crate::shape_cache::ShapeCache;
 use crate::{Shape, Vertices};
+
+/// Without these, what slides over a flat floor trips on the edges between its triangles.
+const SURFACE: rp::TriMeshFlags = rp::TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
+
+/// An oval has no geometry of its own to keep it.
+static OVALS: ShapeCache<256> = ShapeCache::new();
 
 /// The shape at a scale.
 pub fn build(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
@@ -19,17 +27,24 @@ pub fn build(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
         Shape::Capsule { radius, height } => capsule(*radius, *height, stretch),
         Shape::Cylinder { radius, height } => cylinder(*radius, *height, stretch),
         Shape::Hull(geometry) => {
-            geometry.built(("hull", scale), || hull(&points(geometry, scale)?))
+            geometry.shapes().get_or_build(scale, || hull(&points(geometry, scale)?))
         }
-        Shape::Mesh(geometry) => geometry.built(("mesh", scale), || mesh(geometry, scale)),
+        Shape::Mesh(geometry) => cached_mesh(geometry, scale, SURFACE),
     }
+}
+
+/// The same for a sensor, whose mesh has an inside.
+pub fn build_region(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
+    let Shape::Mesh(geometry) = shape else { return build(shape, scale) };
+    limits::vector("scale", scale)?;
+    cached_mesh(geometry, scale, regions::FLAGS)
 }
 
 fn ball(radius: f32, stretch: Vec3) -> Checked<rp::SharedShape> {
     let widest = length("radius", radius * stretch.max_element())?;
     if ovals::are_uneven(stretch.min_element(), stretch.max_element()) {
         length("radius", radius * stretch.min_element())?;
-        return oval(ovals::capsule(radius, 0.0), stretch);
+        return oval(Round::Capsule { radius, half_straight: 0.0 }, stretch);
     }
     Ok(rp::SharedShape::ball(widest))
 }
@@ -47,7 +62,7 @@ fn capsule(radius: f32, height: f32, stretch: Vec3) -> Checked<rp::SharedShape> 
         half_straight < 0.0 && ovals::are_uneven(height * stretch.y, 2.0 * radius * across);
     if is_flattened || ovals::are_uneven(stretch.x, stretch.z) {
         length("radius", radius * math::min(stretch.x, stretch.z))?;
-        oval(ovals::capsule(radius, height / 2.0 - radius), stretch)
+        oval(Round::Capsule { radius, half_straight: height / 2.0 - radius }, stretch)
     } else if half_straight > 0.0 {
         Ok(rp::SharedShape::capsule_y(half_straight, widest))
     } else {
@@ -60,14 +75,17 @@ fn cylinder(radius: f32, height: f32, stretch: Vec3) -> Checked<rp::SharedShape>
     let tallest = length("height", height * stretch.y)?;
     if ovals::are_uneven(stretch.x, stretch.z) {
         length("radius", radius * math::min(stretch.x, stretch.z))?;
-        return oval(ovals::rims(radius, height / 2.0), stretch);
+        return oval(Round::Cylinder { radius, half_height: height / 2.0 }, stretch);
     }
     Ok(rp::SharedShape::cylinder(tallest / 2.0, widest))
 }
 
-fn oval(corners: Vec<Vec3>, stretch: Vec3) -> Checked<rp::SharedShape> {
-    let stretched = corners.into_iter().map(|corner| vector((corner * stretch).into()));
-    hull(&Vec::from_iter(stretched)).map_err(|_| "its scale makes it too thin to be solid".into())
+fn oval(round: Round, stretch: Vec3) -> Checked<rp::SharedShape> {
+    OVALS.get_or_build((round, stretch), || {
+        let stretched = round.corners().into_iter().map(|corner| vector((corner * stretch).into()));
+        hull(&Vec::from_iter(stretched))
+            .map_err(|_| "its scale makes it too thin to be solid".into())
+    })
 }
 
 fn length(name: &str, metres: f32) -> Checked<rp::Real> {
@@ -99,7 +117,15 @@ fn have_volume(points: &[rp::Vector]) -> bool {
     thickness > edge.length() * 1e-5
 }
 
-fn mesh(geometry: &Vertices, scale: Vec3) -> Checked<rp::SharedShape> {
+fn cached_mesh(
+    geometry: &Vertices,
+    scale: Vec3,
+    flags: rp::TriMeshFlags,
+) -> Checked<rp::SharedShape> {
+    geometry.shapes().get_or_build((scale, flags), || mesh(geometry, scale, flags))
+}
+
+fn mesh(geometry: &Vertices, scale: Vec3, flags: rp::TriMeshFlags) -> Checked<rp::SharedShape> {
     let points = points(geometry, scale)?;
     let corner = |index: u32| {
         let count = points.len();
@@ -113,8 +139,6 @@ fn mesh(geometry: &Vertices, scale: Vec3) -> Checked<rp::SharedShape> {
             triangles.push([a, b, c]);
         }
     }
-    // Without the flag, what slides over a flat floor trips on the edges between its triangles.
-    let flags = rp::TriMeshFlags::FIX_INTERNAL_EDGES_TWO_SIDED;
     rp::SharedShape::trimesh_with_flags(points, triangles, flags)
         .map_err(|_| "its mesh needs a triangle that has an area".into())
 }

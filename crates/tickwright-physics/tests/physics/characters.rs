@@ -142,19 +142,38 @@ fn it_rides_a_platform_and_jumps_to_a_written_transform() -> Result {
 }
 
 #[test]
-fn with_no_collider_of_its_own_it_walks_with_its_first_solid_part() -> Result {
-    let mut sim = floored()?;
-    sim.spawn(ledge(1.0))?;
-    let walker = sim.spawn((at(0.0, 1.0, 0.0), Character::default()))?;
-    let hearing = sim.spawn((Transform::IDENTITY, Collider::ball(5.0), Sensor::default()))?;
-    let trunk = sim.spawn((at(0.0, 0.9, 0.0), Collider::capsule(0.4, 1.8)))?;
-    let lance = sim.spawn((at(1.0, 0.5, 0.0), Collider::cuboid(Vec3::new(2.0, 0.1, 0.1))))?;
-    for part in [lance, trunk, hearing] {
-        sim.world_mut().relate(part, ChildOf, walker)?;
+fn with_no_solid_collider_of_its_own_it_walks_with_its_lowest_solid_part() -> Result {
+    for is_a_sensor in [false, true] {
+        let mut sim = floored()?;
+        sim.spawn(ledge(1.0))?;
+        let walker = sim.spawn((at(0.0, 1.0, 0.0), Character::default()))?;
+        if is_a_sensor {
+            sim.world_mut().insert(walker, Collider::ball(2.0))?;
+            sim.world_mut().insert(walker, Sensor::default())?;
+        }
+        let hearing = sim.spawn((Transform::IDENTITY, Collider::ball(5.0), Sensor::default()))?;
+        let lance = sim.spawn((at(1.0, 0.5, 0.0), Collider::cuboid(Vec3::new(2.0, 0.1, 0.1))))?;
+        let trunk = sim.spawn((at(0.0, 0.9, 0.0), Collider::capsule(0.4, 1.8)))?;
+        for part in [lance, trunk, hearing] {
+            sim.world_mut().relate(part, ChildOf, walker)?;
+        }
+        walk(&mut sim, walker, 3.0, 120)?;
+        assert!(get::<Character>(&sim, walker).is_grounded());
+        assert_near(place(&sim, walker).x, 1.59, 0.02);
+        assert_near(place(&sim, walker).y, 0.01, 0.01);
     }
-    walk(&mut sim, walker, 3.0, 120)?;
-    assert!(get::<Character>(&sim, walker).is_grounded());
-    assert_near(place(&sim, walker).x, 1.59, 0.02);
-    assert_near(place(&sim, walker).y, 0.01, 0.01);
+    Ok(())
+}
+
+#[test]
+fn the_part_that_it_walks_with_reports_what_it_shoves() -> Result {
+    let mut sim = floored()?;
+    let began = heard::<ContactBegan>(&mut sim);
+    let walker = sim.spawn((at(0.0, 0.02, 0.0), Character::default()))?;
+    let trunk = (at(0.0, 0.9, 0.0), Collider::capsule(0.4, 1.8), Contacts::default());
+    sim.spawn((trunk, Pair::new(ChildOf, walker)))?;
+    let load = sim.spawn(cube(2.0, 0.5, 0.0))?;
+    walk(&mut sim, walker, 3.0, 60)?;
+    assert_eq!(began.try_iter().next().map(|contact| contact.other), Some(load));
     Ok(())
 }

@@ -16,6 +16,7 @@ mod network;
 mod ovals;
 mod parents;
 mod rates;
+mod regions;
 mod rewinding;
 mod riding;
 mod seams;
@@ -24,6 +25,7 @@ mod slow_bodies;
 mod stored;
 mod tunnelling;
 mod wedged;
+mod wide_faces;
 mod yard;
 
 use std::sync::mpsc::{Receiver, channel};

@@ -66,3 +66,21 @@ fn a_turret_that_turns_by_itself_goes_with_its_ship() -> Result {
     assert_near(get::<Transform>(&sim, turret).rotation.to_scaled_axis().y, 1.0, 1e-3);
     Ok(())
 }
+
+#[test]
+fn a_body_is_where_its_ancestors_put_it_though_they_shear() -> Result {
+    let stretched = Transform { scale: Vec3::new(4.0, 1.0, 1.0), ..at(0.0, 5.0, 0.0) };
+    let turned = Transform { rotation: Quat::from_rotation_y(0.6), ..at(1.0, 0.0, 0.0) };
+    let own = DVec3::new(3.0, 0.0, 2.0);
+    let mut sim = floored()?;
+    let top = sim.spawn((stretched,))?;
+    let middle = sim.spawn((turned, Pair::new(ChildOf, top)))?;
+    let body = sim.spawn((cube(own.x, own.y, own.z), Pair::new(ChildOf, middle)))?;
+    let hole = stretched.transform_point(turned.transform_point(own));
+    let region =
+        sim.spawn((Transform::at(hole.with_y(0.5)), Collider::ball(0.05), Sensor::default()))?;
+    sim.run_ticks(120)?;
+    assert_eq!(get::<Sensor>(&sim, region).inside(), [body]);
+    assert!(place(&sim, body).with_y(0.0).abs_diff_eq(own, 0.02));
+    Ok(())
+}

@@ -103,6 +103,30 @@ fn a_character_or_a_crate_is_drawn_where_it_stands_however_the_platform_is_moved
 }
 
 #[test]
+fn one_whose_colliders_are_on_its_children_is_drawn_where_it_stands() -> Result {
+    for is_crate in [false, true] {
+        let mut host = host()?;
+        let platform = host.spawn((deck(), Winched))?;
+        let rider = host.spawn((at(0.0, 0.02, 0.0), Pilot(Seat(0))))?;
+        if is_crate {
+            host.world_mut().insert(rider, Body::dynamic())?;
+        } else {
+            host.world_mut().insert(rider, Character::default())?;
+        }
+        for height in [1.5, 0.5] {
+            host.spawn((at(0.0, height, 0.0), Collider::default(), Pair::new(ChildOf, rider)))?;
+        }
+        let mut ride = Ride::start(host, 1)?;
+        let truth = ride.server.simulation();
+        assert!(place(truth, rider).x > 10.0);
+        let offset = place(truth, rider) - place(truth, platform);
+        let error = ride.worst_error(rider, platform, offset)?;
+        assert!(error < 0.01, "{error} m: crate {is_crate}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_child_is_drawn_where_it_stands() -> Result {
     let mut host = host()?;
     let platform = host.spawn((deck(), Winched))?;

@@ -264,3 +264,27 @@ fn the_world_and_the_scene_agree_under_any_mirror() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn they_agree_on_which_way_an_uneven_parent_stretches_a_turned_child() -> Result {
+    for scale in [Vec3::new(4.0, 1.0, 0.5), Vec3::new(-4.0, 1.0, 0.5)] {
+        for axis in Vec3::AXES {
+            let stretched = Transform { scale, ..at(1.0, 2.0, 3.0) };
+            let rotation = Quat::from_axis_angle(axis, std::f32::consts::FRAC_PI_2);
+            let arm = Transform { rotation, scale: Vec3::new(1.0, 2.0, 3.0), ..at(0.5, 0.0, 1.0) };
+
+            let mut film = Film::new();
+            let parent = film.spawn(stretched, None)?;
+            let child = film.spawn(arm, Some(parent))?;
+            film.advance(2.5)?;
+            let in_world = film.sim.world().world_transform(child).unwrap();
+            let tip = DVec3::new(1.0, -2.0, 0.5);
+            let drawn = film.drawn(child).transform_point3(tip);
+            assert!(in_world.transform_point(tip).abs_diff_eq(drawn, 1e-4), "{scale} about {axis}");
+
+            let back = in_world.relative_to(&stretched);
+            assert!(back.transform_point(tip).abs_diff_eq(arm.transform_point(tip), 1e-4));
+        }
+    }
+    Ok(())
+}
