@@ -151,6 +151,25 @@ fn a_server_resumes_after_a_kill_and_exits_cleanly_when_it_is_told_to() {
 }
 
 #[test]
+fn a_server_that_loads_a_checkpoint_keeps_its_seats_from_a_stranger() {
+    let venue = Venue::new();
+    let options = "--listen 127.0.0.1:0 --sync inputs";
+    let (server, address) = venue.serve(&format!("{options} --checkpoint match.save --wait-for 1"));
+    let player = venue.join(&address, "");
+    // Ticks run only once the player is in, and the next checkpoint has them.
+    venue.join(&address, "--spectate --ticks 5").finish();
+    let checkpoint = || std::fs::read(venue.0.path().join("match.save")).ok();
+    let earlier = checkpoint();
+    while checkpoint() == earlier {
+        venue.join(&address, "--spectate --ticks 15").finish();
+    }
+    drop((server, player));
+
+    let (_server, address) = venue.serve(&format!("{options} --load match.save"));
+    assert_eq!(venue.join(&address, "--ticks 1").finish()["seat"], 1);
+}
+
+#[test]
 fn a_server_whose_checkpoint_is_of_a_finished_match_begins_another() {
     let venue = Venue::new();
     let options = "--listen 127.0.0.1:0 --checkpoint match.save";

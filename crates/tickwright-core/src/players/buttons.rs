@@ -119,3 +119,30 @@ impl Field for Buttons {
         visitor.buttons(self);
     }
 }
+
+/// Shows a function all the buttons in a value.
+pub struct EachButtons<F>(pub F);
+
+impl<F: FnMut(&mut Buttons)> Visitor for EachButtons<F> {
+    fn buttons(&mut self, buttons: &mut Buttons) {
+        (self.0)(buttons);
+    }
+}
+
+/// Shows a function each of an input's buttons, with those that have the same place in an earlier one.
+pub fn pair_buttons<I: State>(input: &mut I, mut earlier: I, pair: fn(&mut Buttons, Buttons)) {
+    let mut before = Vec::new();
+    earlier.visit(&mut EachButtons(|buttons: &mut Buttons| before.push(*buttons)));
+    let mut before = before.into_iter();
+    input.visit(&mut EachButtons(|buttons: &mut Buttons| {
+        pair(buttons, before.next().unwrap_or_default());
+    }));
+}
+
+/// Adds to an input the presses and releases of the one that it replaces within a tick.
+pub fn keep_edges<I: State>(input: &mut I, replaced: I) {
+    pair_buttons(input, replaced, |buttons, before| {
+        buttons.pressed |= before.pressed;
+        buttons.released |= before.released;
+    });
+}

@@ -5,7 +5,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use super::Seat;
-use super::neutral::{EachButtons, Neutral};
+use super::buttons::EachButtons;
+use super::neutral::Neutral;
 use crate::error::error;
 use crate::rules::{AsVector, Declared, Loans, Message, Rulebook, spelling};
 use crate::state::Packed;

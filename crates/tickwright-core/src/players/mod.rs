@@ -11,6 +11,7 @@ mod ties;
 use std::collections::BTreeMap;
 
 pub use buttons::Buttons;
+pub(crate) use buttons::keep_edges;
 pub(crate) use command::Body;
 pub use command::{Command, Commands};
 pub use driver::{Controls, Driver, Feed, Local};

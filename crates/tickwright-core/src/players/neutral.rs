@@ -1,6 +1,7 @@
 //! The input of a player who is away.
 
-use crate::state::{Schema, Visitor};
+use super::buttons::pair_buttons;
+use crate::state::Schema;
 use crate::{Buttons, State};
 
 /// How to make it.
@@ -28,21 +29,7 @@ impl<I: State> Neutral<I> {
             }
             Self::Rule(rule) => (rule(last), true),
         };
-        let mut before = Vec::new();
-        last.clone().visit(&mut EachButtons(|buttons: &mut Buttons| before.push(*buttons)));
-        let mut before = before.into_iter();
-        next.visit(&mut EachButtons(|buttons: &mut Buttons| {
-            buttons.follow(before.next().unwrap_or_default());
-        }));
+        pair_buttons(&mut next, last.clone(), Buttons::follow);
         (is_at_rest || !next.same(last)).then_some(next)
-    }
-}
-
-/// Shows a function all the buttons in a value.
-pub struct EachButtons<F>(pub F);
-
-impl<F: FnMut(&mut Buttons)> Visitor for EachButtons<F> {
-    fn buttons(&mut self, buttons: &mut Buttons) {
-        (self.0)(buttons);
     }
 }

@@ -1,5 +1,7 @@
 //! Commands, inputs and events on their way between machines.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use crate::error::error;
 use crate::events::Queued;
 use crate::players::Body;
@@ -110,14 +112,24 @@ pub fn queue_event<E: State>(world: &World, event: Event<E>) -> Result<Queued> {
     Ok(Queued { payload, sender, target, origin: origin.unwrap_or(Origin(0)), is_foreign: false })
 }
 
-/// The entity with an origin, if it is among the last so many of the real numbers or is provisional.
-pub fn find_recent(world: &World, origin: Origin) -> Option<Entity> {
+/// The entities with these origins, among the last so many of the real numbers and the provisional
+/// ones. It is one search, however many are wanted.
+pub fn find_recent(world: &World, wanted: &BTreeSet<Origin>) -> BTreeMap<Origin, Entity> {
     const PAGES: usize = 3;
+    let mut found = BTreeMap::new();
+    if wanted.is_empty() {
+        return found;
+    }
     let origins = world.store.column::<Origin>(crate::rules::ENTITIES);
-    let pages = origins.shape.pages().iter().zip(origins.values.pages()).rev().take(PAGES);
-    let mut found = pages.filter_map(|(slots, page)| {
-        let index = page.items.iter().rposition(|own| *own == origin)?;
-        Some(Entity(crate::store::join(slots.run, slots.slots()[index].into())))
-    });
-    found.find(|entity| world.contains(*entity))
+    for (slots, page) in origins.shape.pages().iter().zip(origins.values.pages()).rev().take(PAGES)
+    {
+        let matches = page.items.iter().enumerate().rev().filter(|(_, own)| wanted.contains(own));
+        for (index, origin) in matches {
+            let entity = Entity(crate::store::join(slots.run, slots.slots()[index].into()));
+            if world.contains(entity) {
+                found.entry(*origin).or_insert(entity);
+            }
+        }
+    }
+    found
 }

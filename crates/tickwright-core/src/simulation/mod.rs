@@ -33,7 +33,7 @@ use self::rewind::{Future, Halt};
 use self::time::Accumulator;
 use self::warp::Warp;
 use crate::events::{Ledger, Queued, Station};
-use crate::players::{Body, SeatChange};
+use crate::players::{Body, SeatChange, keep_edges};
 use crate::rules::Message;
 use crate::{
     Bundle, Bus, Command, Confirm, Derivation, Entity, Occupant, Result, Rules, Seat, Seed, State,
@@ -177,9 +177,13 @@ impl Simulation {
         self.queue(Some(seat), Body::Leave);
     }
 
-    /// Sets a seat's real input for the next tick, in place of any that is set. So that no press is
-    /// lost, sample a device once a tick, in a [`Feed`](crate::Feed), and not once a frame.
-    pub fn set_input(&mut self, seat: Seat, input: impl State) -> Result {
+    /// Sets a seat's real input for the next tick, in place of any that is set. It keeps that one's
+    /// presses and releases of [`Buttons`](crate::Buttons), so none is lost if this is called in every frame.
+    pub fn set_input(&mut self, seat: Seat, mut input: impl State) -> Result {
+        let replaced = self.pending.inputs.iter().find(|(own, _)| *own == seat);
+        if let Some(replaced) = replaced.and_then(|(_, packed)| packed.get()) {
+            keep_edges(&mut input, replaced);
+        }
         self.pending.put_input(seat, self.world.book.pack_checked(Message::Input, &input)?);
         Ok(())
     }

@@ -117,6 +117,29 @@ fn a_stand_in_keeps_what_is_down_without_the_edges() -> Result {
 }
 
 #[test]
+fn a_tap_is_not_lost_when_input_is_set_more_often_than_ticks_run() -> Result {
+    #[derive(State, Clone)]
+    struct Pad(u8, [Buttons; 2]);
+    let (mut sim, mut buttons) = (build(rules().input::<Pad>()), Buttons::default());
+    for frame in 0..3 {
+        match frame {
+            0 => buttons.press(3),
+            _ => buttons.release(3),
+        }
+        sim.set_input(Seat(0), Pad(frame, [Buttons::default(), buttons.take()]))?;
+    }
+    sim.run_ticks(1)?;
+    let (Pad(frame, [untouched, tapped]), _) = input::<Pad>(&sim, 0).unwrap();
+    assert_eq!((frame, untouched), (2, Buttons::default()));
+    assert!(tapped.pressed(3) && tapped.released(3) && !tapped.is_down(3));
+
+    sim.set_input(Seat(0), Pad(3, [Buttons::default(), buttons.take()]))?;
+    sim.run_ticks(1)?;
+    assert_eq!(input::<Pad>(&sim, 0).unwrap().0.1, [Buttons::default(); 2]);
+    Ok(())
+}
+
+#[test]
 fn a_player_who_leaves_takes_their_input_even_one_for_that_tick() -> Result {
     let mut sim = build(rules().input::<Pong>().join_data::<Count>());
     for seat in [Seat(0), Seat(1)] {

@@ -1,5 +1,7 @@
 //! Messages: what is sent reliably, once and in order.
 
+use std::collections::BTreeSet;
+
 use tickwright_core::__net::{self, Packed, Queued, SeatInputs};
 use tickwright_core::{
     Command, Entity, Field, Hash, Journal, Origin, Result, Seat, Seed, State, World,
@@ -88,17 +90,14 @@ impl Order {
         world: &World,
         accepts: impl Fn(Entity, Entity) -> bool,
     ) -> Option<Command> {
-        /// Only a predicted spawn has to be searched for, and a search is slow.
-        const MOST_SEARCHES: usize = 32;
-        let (mut command, mut origins) = (self.command.clone(), self.origins.iter().copied());
-        let (mut named, mut found, mut searches) = (0, 0, 0);
+        let mut command = self.command.clone();
+        let spawns = __net::find_recent(world, &self.predicted_spawns(world));
+        let mut origins = self.origins.iter().copied();
+        let (mut named, mut found) = (0, 0);
         __net::visit_command(world, &mut command, &mut |entity| {
             let own = origins.next().flatten().and_then(|origin| {
-                if world.origin(*entity) == Some(origin) {
-                    return Some(*entity);
-                }
-                searches += 1;
-                (searches <= MOST_SEARCHES).then(|| __net::find_recent(world, origin))?
+                let is_same = world.origin(*entity) == Some(origin);
+                if is_same { Some(*entity) } else { spawns.get(&origin).copied() }
             });
             let own = own.filter(|own| accepts(*entity, *own));
             named += 1;
@@ -106,6 +105,13 @@ impl Order {
             *entity = own.unwrap_or(Entity::from_number(u64::MAX));
         });
         (found > 0 || named == 0).then_some(command)
+    }
+
+    /// The origins of the entities that its sender knew by other numbers, or that have gone.
+    fn predicted_spawns(&self, world: &World) -> BTreeSet<Origin> {
+        let here = Self::origins_of(world, &mut self.command.clone());
+        let differing = self.origins.iter().zip(here).filter(|(sent, here)| *sent != here);
+        differing.filter_map(|(sent, _)| *sent).collect()
     }
 
     /// About what it takes to send it and to keep it.

@@ -140,6 +140,41 @@ fn a_predicted_spawn_becomes_the_servers_with_no_double_and_no_flicker() {
 }
 
 #[test]
+fn an_order_reaches_every_predicted_spawn_that_it_names() -> Result {
+    const SQUAD: usize = 200;
+    #[derive(State, Clone)]
+    struct Recruit;
+    #[derive(State, Clone)]
+    struct Muster;
+    #[derive(State, Clone)]
+    struct Pay(Vec<Entity>);
+    fn muster(orders: Commands<Muster>, mut deferred: Deferred) {
+        for _ in orders.iter().flat_map(|_| 0..SQUAD) {
+            deferred.spawn((Recruit, Owner(Seat(0)), at(0.0, 0.0)));
+        }
+    }
+    fn pay(orders: Commands<Pay>, mut deferred: Deferred) {
+        for recruit in orders.iter().flat_map(|(_, order)| order.0.clone()) {
+            deferred.insert(recruit, Purse(1));
+        }
+    }
+    let rules = rules().component::<Recruit>().system(muster).system(pay);
+    let mut table = Table::new(hosting(Mode::State), start(rules, 0));
+    table.network.set_conditions(Conditions::new().delay(0.2));
+    table.seat(table.joining());
+    table.guests[0].sim.send(Seat(0), Muster)?;
+    table.run(0.15);
+
+    let sim = &mut table.guests[0].sim;
+    let squad = Vec::from_iter(sim.world().query::<&Recruit, ()>()?.iter().map(|(own, _)| own));
+    assert!(squad.len() == SQUAD && squad.iter().all(|own| own.is_provisional()));
+    sim.send(Seat(0), Pay(squad))?;
+    table.run(1.0);
+    assert_eq!(table.world().query::<(&Recruit, &Purse), ()>()?.count(), SQUAD);
+    Ok(())
+}
+
+#[test]
 fn a_prediction_that_the_server_does_not_bear_out_is_taken_back() {
     let hosting = hosting(Mode::State).validate_inputs(|_, _, _: &Stick| false);
     let mut table = Table::new(hosting, start(rules(), 0));

@@ -1,8 +1,8 @@
-//! From batches to draw calls: one for each part of a mesh, in each stage that it is in.
+//! From batches to draw calls: one for each part of a mesh, in each stage that it is in. A blended
+//! part has one for each run of its instances.
 
 use std::ops::Range;
 
-use tickwright_core::math;
 use tickwright_scene::__render::{Batch, Preparation};
 use tickwright_scene::{Alpha, Geometry, MeshPart, Topology};
 
@@ -27,7 +27,6 @@ struct Call {
     material: wgpu::BindGroup,
     vertices: Vertices,
     instances: Range<u32>,
-    depth: f32,
 }
 
 impl Calls {
@@ -49,17 +48,20 @@ impl Calls {
         self.geometries.sweep();
         self.materials.sweep();
         for batch in &preparation.batches {
-            for part in batch.mesh.parts() {
-                let is_blended = batch.is_faded || part.material().alpha == Alpha::Blend;
-                let stage = if is_blended { Stage::Blended } else { Stage::Opaque };
-                self.add(gpu, pipelines, (batch, part), stage);
-                let is_solid = !is_blended && part.geometry().topology == Topology::Triangles;
+            for part in batch.mesh.parts().iter().filter(|part| !is_blended(batch, part)) {
+                self.add(gpu, pipelines, (batch, part), Stage::Opaque, batch.seen.clone());
+                let is_solid = part.geometry().topology == Topology::Triangles;
                 if is_solid && preparation.lights.shadows.is_some() {
-                    self.add(gpu, pipelines, (batch, part), Stage::Shadow);
+                    self.add(gpu, pipelines, (batch, part), Stage::Shadow, batch.casting.clone());
                 }
             }
         }
-        self.list.sort_by(|a, b| math::total_cmp(b.depth, a.depth));
+        for run in &preparation.blending.runs {
+            let batch = &preparation.batches[run.batch];
+            for part in batch.mesh.parts().iter().filter(|part| is_blended(batch, part)) {
+                self.add(gpu, pipelines, (batch, part), Stage::Blended, run.instances.clone());
+            }
+        }
     }
 
     fn add(
@@ -68,9 +70,9 @@ impl Calls {
         pipelines: &mut Pipelines,
         (batch, part): (&Batch, &MeshPart),
         stage: Stage,
+        instances: Range<u32>,
     ) {
         let (material, is_shadow) = (part.material(), stage == Stage::Shadow);
-        let instances = if is_shadow { &batch.casting } else { &batch.seen }.clone();
         if instances.is_empty() {
             return;
         }
@@ -95,7 +97,6 @@ impl Calls {
             material: self.materials.group(gpu, &pipelines.material_layout, material).clone(),
             vertices,
             instances,
-            depth: batch.depth,
         });
     }
 
@@ -123,4 +124,8 @@ impl Calls {
             }
         }
     }
+}
+
+fn is_blended(batch: &Batch, part: &MeshPart) -> bool {
+    batch.is_faded || part.material().alpha == Alpha::Blend
 }

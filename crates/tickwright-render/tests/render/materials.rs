@@ -195,6 +195,22 @@ fn what_is_blended_is_drawn_furthest_first_in_whatever_order_it_was_added() -> R
 }
 
 #[test]
+fn blended_meshes_that_alternate_in_depth_are_drawn_furthest_first() -> Result {
+    on_each_backend(|studio| {
+        for layers in [3, 4, 5_u8] {
+            let (mut scene, meshes) = (stage(), [(); 2].map(|()| square(|own| own.unlit = true)));
+            for layer in 0..layers {
+                let colour = if layer + 1 == layers { RED } else { GREEN };
+                let mesh = meshes[usize::from(layer % 2)].clone();
+                add(&mut scene, mesh, at(0.0, 0.0, 0.2 * f64::from(layer)), colour.with_alpha(230));
+            }
+            assert_eq!(studio.shoot(scene)?.hue([0.0; 3]), "r", "{layers} layers");
+        }
+        Ok(())
+    })
+}
+
+#[test]
 fn each_texture_is_read_through_its_own_transform() -> Result {
     on_each_backend(|studio| {
         let pixels = [[255, 0, 0, 255], [0, 0, 255, 255]];

@@ -44,8 +44,6 @@ pub struct Batch {
     /// Where its instances are among the frame's.
     pub seen: Range<u32>,
     pub casting: Range<u32>,
-    /// That of its furthest instance, if it has anything to blend.
-    pub depth: f32,
 }
 
 /// The first pose of every frame, which has no joints and no weights.
@@ -73,7 +71,6 @@ impl Batch {
             has_mirrored: false,
             seen: 0..0,
             casting: 0..0,
-            depth: 0.0,
         }
     }
 
@@ -137,23 +134,38 @@ impl Batch {
     /// Places its instances among the frame's, and gives where the next batch's start. Any that are
     /// blended go furthest first.
     pub fn finish(&mut self, view: &View, start: u32) -> u32 {
+        let blends = self.blends();
         let [only_seen, both, only_casting] = &mut self.lists;
-        if self.is_faded || self.mesh.parts().iter().any(|own| own.material().alpha == Alpha::Blend)
-        {
-            let centre = self.rest.centre.extend(1.0);
-            let depth = |Instance { rows: [x, y, z], .. }: &Instance| {
-                let to_eye = Mat4::from_cols_array_2d(&[*x, *y, *z, REST]).transpose();
-                (to_eye * centre).truncate().dot(view.forward)
-            };
+        if blends {
+            let depth = |instance: &Instance| instance.depth(self.rest.centre, view);
             both.append(only_seen);
             #[expect(clippy::disallowed_methods, reason = "it orders only what is drawn")]
             both.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
-            self.depth = both.first().map_or(0.0, depth);
         }
         let middle = start + only_seen.len() as u32;
         self.seen = start..middle + both.len() as u32;
         self.casting = middle..self.seen.end + only_casting.len() as u32;
         self.casting.end
+    }
+
+    /// Whether any part of it is blended.
+    pub fn blends(&self) -> bool {
+        self.is_faded || self.mesh.parts().iter().any(|own| own.material().alpha == Alpha::Blend)
+    }
+
+    /// How far ahead each instance that is seen is, in their order.
+    pub fn depths(&self, view: &View) -> impl Iterator<Item = f32> {
+        let [only_seen, both, _] = &self.lists;
+        only_seen.iter().chain(both).map(|instance| instance.depth(self.rest.centre, view))
+    }
+}
+
+impl Instance {
+    /// How far ahead of the eye a point of its mesh is.
+    fn depth(&self, point: Vec3, view: &View) -> f32 {
+        let [x, y, z] = self.rows;
+        let to_eye = Mat4::from_cols_array_2d(&[x, y, z, REST]).transpose();
+        (to_eye * point.extend(1.0)).truncate().dot(view.forward)
     }
 }
 

@@ -4,6 +4,7 @@
 #![expect(missing_docs, reason = "only the renderer sees it")]
 
 mod batch;
+mod blending;
 mod lights;
 mod shadows;
 mod view;
@@ -17,6 +18,7 @@ use tickwright_core::math::glam::DAffine3;
 
 pub use self::batch::{Batch, Instance};
 use self::batch::{Pose, REST};
+use self::blending::Blending;
 use self::lights::Lights;
 pub use self::lights::{Lamp, MOST_LIGHTS};
 pub use self::shadows::{CASCADES, MAP_SIZE};
@@ -27,6 +29,7 @@ pub use self::view::View;
 pub struct Preparation {
     pub lights: Lights,
     pub batches: Vec<Batch>,
+    pub blending: Blending,
     pub poses: Vec<[f32; 4]>,
     /// How many instances there are, seen or not.
     pub total: u64,
@@ -55,6 +58,7 @@ impl Preparation {
             self.places.extend(keys.zip(0..));
         }
         self.batches.iter_mut().fold(0, |start, batch| batch.finish(view, start));
+        self.blending.order(&self.batches, view);
     }
 
     /// The pieces of the frame's buffer of instances, in order.

@@ -154,11 +154,17 @@ impl Scene {
     pub fn look_at(&mut self, id: NodeId, target: DVec3) -> Result {
         let node = self.node(id)?;
         let mut axes = DMat3::from_cols(DVec3::X, DVec3::Y, node.matrix().translation - target);
-        if let Some(parent) = node.parent() {
+        let is_located = node.is_located;
+        if let Some(parent) = node.parent().filter(|_| !is_located) {
             axes = self.tree[parent].matrix().matrix3.inverse() * axes;
         }
-        let rotation = placement::facing(&axes).as_quat();
-        self.set_transform(id, Transform { rotation, ..node.local })
+        let turned = Transform { rotation: placement::facing(&axes).as_quat(), ..node.local };
+        if !is_located {
+            return self.set_transform(id, turned);
+        }
+        self.tree.locate(id, turned);
+        self.tree.settle();
+        Ok(())
     }
 
     /// Gives a node another parent, or none. It keeps its own transform, and so may move.

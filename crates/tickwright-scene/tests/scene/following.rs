@@ -1,5 +1,9 @@
 //! Nodes derived from the world.
 
+use std::sync::atomic::{AtomicU32, Ordering};
+
+use tickwright_core::{Error, ErrorKind};
+
 use crate::fixture::*;
 
 fn x_of(scene: &Scene, entity: Entity) -> f64 {
@@ -111,6 +115,37 @@ fn a_mesh_that_fails_is_logged_once() {
     });
     assert_eq!(log.lines().count(), 3, "{log}");
     assert!(["none.glb", "level.toml", "diameter"].iter().all(|part| log.contains(part)), "{log}");
+}
+
+#[test]
+fn a_mesh_that_could_not_be_read_is_asked_for_again_and_a_broken_one_is_not() -> Result {
+    for (kind, expected_asks) in [(ErrorKind::Io, 3), (ErrorKind::Data, 1)] {
+        let (mut sim, mut scene) = (simulation(), scene());
+        let (asks, assets) = (Arc::new(AtomicU32::new(0)), Memory::props().assets());
+        let counted = asks.clone();
+        scene.set_supplier(Supplier::new(move |path| {
+            let is_offline = counted.fetch_add(1, Ordering::Relaxed) < 2;
+            let load = assets.load(path);
+            async move {
+                if is_offline {
+                    Err(Error::new(kind, "offline"))
+                } else {
+                    load.await.map(Supplied::Asset)
+                }
+            }
+        }));
+        let sign = sim.spawn(Visual::new("sign.glb#face"))?;
+        let log = logged(|| {
+            for _ in 0..1000 {
+                scene.follow(&sim);
+                assert!(!scene.is_loading());
+            }
+        });
+        assert_eq!(log.lines().count(), 1, "{log}");
+        assert_eq!(asks.load(Ordering::Relaxed), expected_asks);
+        assert_eq!(node_of(&scene, sign).mesh.is_some(), kind == ErrorKind::Io);
+    }
+    Ok(())
 }
 
 #[test]

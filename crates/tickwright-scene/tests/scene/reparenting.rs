@@ -229,6 +229,21 @@ fn what_a_locator_finds_is_drawn_there_whatever_its_parent() -> Result {
 }
 
 #[test]
+fn a_located_child_looks_at_a_point_from_where_it_is() -> Result {
+    let (mut film, ship) = film_with_a_ship()?;
+    let fleet =
+        film.spawn(Transform { rotation: Quat::from_rotation_y(1.0), ..at(70.0, 0.0, 0.0) }, None)?;
+    film.put(ship, Transform::IDENTITY, Some(fleet))?;
+    film.advance(2.0)?;
+    let node = film.scene.node_of(ship).unwrap();
+    let place = film.scene.node(node)?.matrix().translation;
+    film.scene.look_at(node, place + DVec3::X)?;
+    let ahead = film.scene.node(node)?.matrix().transform_point3(DVec3::NEG_Z);
+    assert!(ahead.abs_diff_eq(place + DVec3::X, 1e-4), "{ahead}");
+    Ok(())
+}
+
+#[test]
 fn a_crate_does_not_jump_as_it_is_loaded_on_a_located_child() -> Result {
     let (mut film, ship) = film_with_a_ship()?;
     let fleet = film.spawn(at(70.0, 0.0, 0.0), None)?;

@@ -1,13 +1,13 @@
 //! What is built on the ground.
 
 use tickwright_core::math::{DQuat, DVec3};
-use tickwright_core::{Bundle, Entity, Result, Rules, State};
+use tickwright_core::{Bundle, Deferred, Entity, Idle, Out, Query, Result, Rules, State};
 
 use super::level::LevelStructure;
 use crate::error::{error, require, require_finite, require_within};
 use crate::places::turned;
 use crate::surroundings::Surroundings;
-use crate::{Address, Chart, Motion, Site, Verbs};
+use crate::{Address, Chart, InSpace, Motion, Site, Verbs};
 
 const LONGEST_NAME: usize = 256;
 
@@ -57,7 +57,16 @@ tickwright_core::__setters! {
 pub struct Placed(pub Structure);
 
 pub fn register(rules: Rules) -> Rules {
-    rules.component::<Placed>().class::<LevelStructure>()
+    let rules = rules.component::<Placed>().class::<LevelStructure>();
+    rules.system(drop_what_stood_on).idle(|_| Idle::Always)
+}
+
+/// A structure can go as any entity does: despawned by the game, or with its parent.
+fn drop_what_stood_on(gone: Query<&Placed, Out>, mut deferred: Deferred) {
+    for (_, Placed(structure)) in gone.iter() {
+        let body = structure.body;
+        deferred.run(move |world| world.verbs().weigh_all(body));
+    }
 }
 
 /// At latitude and longitude 0 on the Earth. It needs an id and an asset before it can be placed.
@@ -152,7 +161,7 @@ impl Verbs<'_> {
         self.weigh_all(body)
     }
 
-    /// Removes one. What had landed on it falls, as it would not if the entity were only despawned.
+    /// Removes one. What had landed on it falls at once. If the entity is only despawned, it falls a tick later.
     pub fn remove_structure(&mut self, id: &str) -> Result {
         let (entity, body) = self.find_structure(id)?;
         self.world.despawn(entity)?;

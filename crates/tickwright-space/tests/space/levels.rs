@@ -30,6 +30,26 @@ fn a_level_places_a_structure_that_bears_a_ship() -> Result {
 }
 
 #[test]
+fn a_ship_falls_from_a_structure_that_is_despawned_however_the_ticks_are_run() -> Result {
+    let mut hashes = Vec::new();
+    for stride in [1, 30 * SECOND] {
+        let (mut sim, there) = (build(PAD)?, site(MOON, 10.0, 20.0));
+        let (pad, _) = sim.chart().structure("pad").unwrap();
+        let ship = sim.ship(Motion::at(there, DVec3::Y * 210.0));
+        sim.run_ticks(10 * SECOND)?;
+        sim.world_mut().despawn(pad)?;
+        for _ in 0..30 * SECOND / stride {
+            sim.run_ticks(stride)?;
+        }
+        assert_eq!(sim.chart().situation(ship), Some(Situation::Landed));
+        assert_near(sim.chart().motion(ship)?.position.y, 0.0, 1.0);
+        hashes.push(sim.hash());
+    }
+    assert_eq!(hashes[0], hashes[1]);
+    Ok(())
+}
+
+#[test]
 fn a_structure_in_a_level_is_checked_and_a_mistake_has_its_place() {
     let mistakes = [
         (PAD.replace("latitude = 10", "latitude = 100"), "base.toml:3:1", "a latitude"),

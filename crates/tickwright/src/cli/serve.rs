@@ -9,7 +9,7 @@ use super::{Game, interrupt, outputs};
 use crate::__outputs::{Lock, keep_to_owner, read_small_file, unused};
 use crate::game::Levels;
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Server, Tokens, WebHost};
-use crate::{Error, Random, Recording, Result, Save, Simulation};
+use crate::{Error, Recording, Result, Save, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
@@ -17,14 +17,11 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(Kind::Save, checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(Kind::Replay, record, [&start.level, &start.load, cert, key, token_secret])?;
-    let mut levels = start.levels(game, options.threads.into());
-    if levels.seed.is_none() {
-        levels.seed = Some(Random::from_entropy()?.seed().into());
-    }
+    let levels = start.levels(game, options.threads.into()).for_hosting()?;
     let earlier = checkpoint.as_ref().filter(|path| has_content(path));
     let (sim, hosting) = match earlier.map_or(Ok(None), |path| resume(&levels, path))? {
         Some(resumed) => resumed,
-        None => (start.simulation(&levels)?, Hosting::new()),
+        None => begin(&levels, start.load.as_deref())?,
     };
     let hosting = with_options(game.host(hosting, levels), options)?;
 
@@ -80,6 +77,13 @@ fn record_beside(server: &mut Server, earlier: &Path) -> Result<Lock> {
     server.record(Recording::new(), &path)?;
     remark(format_args!("Recording to {}.", path.display()));
     Ok(lock)
+}
+
+/// The first level, or a save. One that is a checkpoint keeps its players' seats for them.
+fn begin(levels: &Levels, load: Option<&Path>) -> Result<(Simulation, Hosting)> {
+    let Some(path) = load else { return Ok((pollster::block_on(levels.first())?, Hosting::new())) };
+    let save = Save::read(path)?;
+    Ok((levels.restore(&save, path.display())?, Hosting::new().resume(&save)))
 }
 
 /// The match in a checkpoint, unless that was played to its end.

@@ -32,6 +32,16 @@ pub struct Levels {
 }
 
 impl Levels {
+    /// The same for a server. A level's own seed is in a file that every player has, so these take
+    /// one from the operating system, unless the command line has given one.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn for_hosting(mut self) -> Result<Self> {
+        if self.seed.is_none() {
+            self.seed = Some(crate::Random::from_entropy()?.seed().into());
+        }
+        Ok(self)
+    }
+
     /// The first level.
     pub async fn first(&self) -> Result<Simulation> {
         self.build(&match (&self.chosen, self.first) {

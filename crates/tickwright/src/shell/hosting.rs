@@ -20,9 +20,9 @@ impl<F: Front> Shell<F> {
             Some(ip) => address.at_host(&ip.to_string())?,
             None => address.clone(),
         };
+        let later_levels = self.launch.levels.clone().for_hosting()?;
         // It waits for whoever hosts, who then has the first seat from the first tick.
-        let hosting =
-            self.game.host(Hosting::new().wait_for(F::HAS_SEAT.into()), self.launch.levels.clone());
+        let hosting = self.game.host(Hosting::new().wait_for(F::HAS_SEAT.into()), later_levels);
         let mut server = hosting.start(simulation, transport)?;
         server.set_paused(true);
         let (client, simulation) = self.connect(&Invitation::to(address))?;

@@ -75,6 +75,8 @@ impl<F: Front> Shell<F> {
     pub(super) fn load(&mut self, mode: Mode, level: Option<String>) {
         let levels = self.launch.levels.clone();
         self.errand = Some(Box::pin(async move {
+            #[cfg(not(target_family = "wasm"))]
+            let levels = if let Mode::Host(_) = mode { levels.for_hosting()? } else { levels };
             let simulation = match level {
                 Some(name) => levels.named(&name).await?,
                 None => levels.first().await?,

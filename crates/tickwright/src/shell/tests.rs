@@ -3,6 +3,7 @@
 use super::{Launch, Opening};
 use crate::engine::Engine;
 use crate::math::UVec2;
+use crate::net::Host;
 use crate::render::egui::{Event, Key, Modifiers, PointerButton, Rect};
 use crate::render::{Graphics, Screen};
 use crate::{Game, Rules};
@@ -105,4 +106,16 @@ fn the_screen_says_what_a_match_waits_for() {
     desk.click("Host");
     desk.click("Start");
     desk.find("Waiting for 2 more players");
+}
+
+#[test]
+fn a_match_that_is_hosted_from_the_menu_has_a_seed_that_no_player_can_know() {
+    let seeds = [(); 2].map(|()| {
+        let desk = Desk::new();
+        desk.click("Host");
+        desk.find("Start");
+        let seed = |host: &mut Host| host.server().simulation().seed().clone();
+        desk.engine.with_driver(seed).unwrap()
+    });
+    assert_ne!(seeds[0], seeds[1]);
 }

@@ -4,6 +4,7 @@ mod cast;
 mod motion;
 mod pool;
 mod sets;
+mod stock;
 mod supplier;
 
 use tickwright_core::math::Transform;

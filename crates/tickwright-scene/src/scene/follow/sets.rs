@@ -6,7 +6,8 @@ use std::sync::Arc;
 use slotmap::SecondaryMap;
 use tickwright_core::math::Transform;
 
-use super::supplier::{Stock, Supplier, Supply};
+use super::stock::{Stock, Supply};
+use super::supplier::Supplier;
 use crate::scene::copy::{self, Keep};
 use crate::scene::node::Key;
 use crate::scene::{ModelCopy, Node, NodeId, Primitives, Tree};
@@ -73,7 +74,7 @@ impl Sets {
     }
 
     pub fn is_loading(&self) -> bool {
-        self.stock.is_pending()
+        self.stock.is_loading()
     }
 
     /// Makes a set look like this, as soon as it can.

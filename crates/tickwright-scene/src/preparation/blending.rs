@@ -1,0 +1,50 @@
+//! The order of what is blended: furthest first, whichever mesh it is of.
+
+use std::ops::Range;
+
+use tickwright_core::math;
+
+use super::{Batch, View};
+
+/// Instances of one batch that nothing of another comes between, so that one call can draw them.
+pub struct Run {
+    /// Its place among the frame's batches.
+    pub batch: usize,
+    /// Their places among the frame's instances.
+    pub instances: Range<u32>,
+}
+
+#[derive(Default)]
+pub struct Blending {
+    pub runs: Vec<Run>,
+    layers: Vec<Layer>,
+}
+
+struct Layer {
+    depth: f32,
+    batch: usize,
+    instance: u32,
+}
+
+impl Blending {
+    /// Merges batches that are each in order already.
+    pub fn order(&mut self, batches: &[Batch], view: &View) {
+        self.layers.clear();
+        for (batch, own) in batches.iter().enumerate().filter(|(_, own)| own.blends()) {
+            let instances = own.seen.clone().zip(own.depths(view));
+            self.layers.extend(instances.map(|(instance, depth)| Layer { depth, batch, instance }));
+        }
+        #[expect(clippy::disallowed_methods, reason = "no two have the same instance")]
+        self.layers.sort_unstable_by(|a, b| {
+            math::total_cmp(b.depth, a.depth).then(a.instance.cmp(&b.instance))
+        });
+
+        self.runs.clear();
+        for &Layer { batch, instance, .. } in &self.layers {
+            match self.runs.last_mut() {
+                Some(run) if run.batch == batch => run.instances.end += 1,
+                _ => self.runs.push(Run { batch, instances: instance..instance + 1 }),
+            }
+        }
+    }
+}
