@@ -29,11 +29,14 @@ pub fn under(world: &mut World, rider: Entity) -> Option<Entity> {
     carries.then_some(ground.body)
 }
 
-/// The nearest that any of the rider's solid parts has under it.
+/// The nearest that any of the rider's solid parts has under it. A character with none walks with its sensor.
 fn ground_under(world: &mut World, rider: Entity, depth: f32) -> Option<Hit> {
-    let parts = placement::parts_of(world, rider);
+    let mut parts = placement::parts_of(world, rider);
+    if parts.iter().any(|part| !part.is_sensor) {
+        parts.retain(|part| !part.is_sensor);
+    }
     let colliders = world.derived::<Colliders>().ok()?;
-    let grounds = parts.iter().filter(|part| !part.is_sensor).filter_map(|part| {
+    let grounds = parts.iter().filter_map(|part| {
         let down = Cast::shape(&part.collider, &part.place, Vec3::NEG_Y, depth);
         let down = down.meets(part.collider.meets).ignoring(rider);
         colliders.all(&down).into_iter().find(|hit| hit.normal.y >= LEVEL_ENOUGH)

@@ -151,10 +151,10 @@ fn a_server_resumes_after_a_kill_and_exits_cleanly_when_it_is_told_to() {
 }
 
 #[test]
-fn a_server_that_loads_a_checkpoint_keeps_its_seats_from_a_stranger() {
+fn a_server_that_loads_a_checkpoint_keeps_its_address_and_its_seats() {
     let venue = Venue::new();
-    let options = "--listen 127.0.0.1:0 --sync inputs";
-    let (server, address) = venue.serve(&format!("{options} --checkpoint match.save --wait-for 1"));
+    let (server, address) =
+        venue.serve("--listen 127.0.0.1:0 --checkpoint match.save --wait-for 1");
     let player = venue.join(&address, "");
     // Ticks run only once the player is in, and the next checkpoint has them.
     venue.join(&address, "--spectate --ticks 5").finish();
@@ -165,7 +165,9 @@ fn a_server_that_loads_a_checkpoint_keeps_its_seats_from_a_stranger() {
     }
     drop((server, player));
 
-    let (_server, address) = venue.serve(&format!("{options} --load match.save"));
+    let socket = address.trim_start_matches("https://").split(['/', '#']).next().unwrap();
+    let mut server = venue.start(&format!("serve --listen {socket} --load match.save"));
+    assert_eq!(server.line()["join"], address);
     assert_eq!(venue.join(&address, "--ticks 1").finish()["seat"], 1);
 }
 

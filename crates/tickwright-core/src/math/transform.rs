@@ -53,8 +53,7 @@ impl Transform {
         if stretch == Vec3::splat(stretch.x) || rotation == Quat::IDENTITY {
             return self.scale;
         }
-        let lengths = Vec3::AXES.map(|axis| (stretch * (rotation * axis)).length());
-        Vec3::from(lengths) * self.signs()
+        Vec3::from(Vec3::AXES.map(|axis| stretch_along(stretch, rotation * axis))) * self.signs()
     }
 
     fn signs(&self) -> Vec3 {
@@ -69,6 +68,20 @@ impl Transform {
     }
 }
 
+/// How long a stretch makes a direction. It goes in steps of under 1%, so that a child which trembles
+/// keeps its size, and with that its collider. Along an axis it is exact.
+fn stretch_along(stretch: Vec3, direction: Vec3) -> f32 {
+    /// Of an `f32`'s 23 bits of fraction, this leaves 7.
+    const STEP: u32 = 1 << 16;
+    let stretched = stretch * direction;
+    let main = stretch[stretched.abs().max_position()];
+    let share = stretched.length() / main;
+    if !share.is_finite() {
+        return stretched.length();
+    }
+    main * f32::from_bits((super::to_bits(share) + STEP / 2) / STEP * STEP)
+}
+
 impl Default for Transform {
     fn default() -> Self {
         Self::IDENTITY
@@ -77,7 +90,7 @@ impl Default for Transform {
 
 /// `parent * child` is the child's transform in the parent's surroundings. A parent that is stretched
 /// unevenly shears a child that is turned by other than right angles. A transform has no shear, so
-/// then the child keeps its place and the lengths of its axes, and they stay square.
+/// then the child keeps its place and, to 0.4%, the lengths of its axes, and they stay square.
 impl std::ops::Mul for Transform {
     type Output = Self;
 

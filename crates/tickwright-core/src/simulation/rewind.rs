@@ -140,6 +140,7 @@ impl Simulation {
     /// what failed. To be rid of them all, rewind to the present tick instead. With history off
     /// the failed tick could not be undone, and the simulation can only be replaced.
     ///
+    /// To take back a press that made it fail, first set the input in the [undone journal](Self::undone_journal).
     /// To put the world right, edit it after this call: the tick's own edits are made again here,
     /// over any made while it was halted.
     pub fn resume(&mut self) -> Result {

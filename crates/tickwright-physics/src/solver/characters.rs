@@ -70,8 +70,8 @@ impl Step<'_, '_> {
         moved
     }
 
-    /// The character's own if that is solid. Otherwise it is the solid part that it stands on, which
-    /// is the one that reaches lowest. With none of those, it is its own sensor.
+    /// The character's own if that is solid. Otherwise it is its largest solid part, which stays the
+    /// same one as limbs and weapons move. With none of those, it is its own sensor.
     fn walking_collider(&self, entity: Entity, body: rp::RigidBodyHandle) -> Option<&rp::Collider> {
         let colliders = &self.engine.colliders;
         let own = self.known.colliders.handle(entity).map(|own| &colliders[collider_handle(own)]);
@@ -79,11 +79,12 @@ impl Step<'_, '_> {
             return own;
         }
         let parts = self.engine.bodies[body].colliders().iter().map(|part| &colliders[*part]);
-        let lowest = parts.filter(|part| !part.is_sensor()).min_by(|one, other| {
-            let by_height = math::total_cmp(one.compute_aabb().mins.y, other.compute_aabb().mins.y);
-            by_height.then(entity_of(one.user_data).cmp(&entity_of(other.user_data)))
+        let size = |part: &rp::Collider| part.shape().compute_local_aabb().volume();
+        let largest = parts.filter(|part| !part.is_sensor()).min_by(|one, other| {
+            let by_size = math::total_cmp(size(other), size(one));
+            by_size.then(entity_of(one.user_data).cmp(&entity_of(other.user_data)))
         });
-        lowest.or(own)
+        largest.or(own)
     }
 
     /// Gives a body what a collision with the character's mass would, with no bounce.

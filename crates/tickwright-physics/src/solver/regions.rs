@@ -1,23 +1,23 @@
 //! The inside of a sensor that is a mesh. To Rapier a mesh is only its triangles.
 
-use std::f64::consts::PI;
-
-use tickwright_core::math::{self, DVec3};
-
-use super::{rp, world_vector};
+use super::precision::rapier::parry::query::RayCast;
+use super::rp;
 
 /// Those of a sensor's mesh. A solid one has others, which is how a pair of shapes tells them apart.
 pub const FLAGS: rp::TriMeshFlags = rp::TriMeshFlags::empty();
 
-/// The share of all directions in which a mesh has to lie, for a point to be inside it. It is all
-/// of them for a closed mesh, five sixths in the middle of a box with no lid, and under half beside a sheet.
-const SURROUNDED: f64 = 0.6;
+/// Rays go both ways along each of these. They are skew, so that they do not run along a level's edges.
+const LINES: [rp::Vector; 3] = [
+    rp::Vector::new(1.0, 0.137, 0.291),
+    rp::Vector::new(-0.211, 1.0, 0.173),
+    rp::Vector::new(-0.259, -0.233, 1.0),
+];
 
 /// Whether the first is a sensor's mesh that has the second inside it, given that their surfaces do not meet.
 pub fn encloses(region: &dyn rp::Shape, other: &dyn rp::Shape, other_pose: &rp::Pose) -> bool {
     let Some(mesh) = region.as_trimesh().filter(|mesh| mesh.flags() == FLAGS) else { return false };
     let Some(point) = any_point_of(other).map(|point| other_pose * point) else { return false };
-    mesh.local_aabb().contains_local_point(point) && winding_number(mesh, point).abs() > SURROUNDED
+    mesh.local_aabb().contains_local_point(point) && is_inside(mesh, point)
 }
 
 fn any_point_of(shape: &dyn rp::Shape) -> Option<rp::Vector> {
@@ -27,18 +27,17 @@ fn any_point_of(shape: &dyn rp::Shape) -> Option<rp::Vector> {
     }
 }
 
-/// How many times the mesh wraps around a point. It is negative if the mesh is inside out.
-fn winding_number(mesh: &rp::TriMesh, point: rp::Vector) -> f64 {
-    let angles = mesh.triangles().map(|triangle| {
-        solid_angle(triangle.vertices().map(|corner| world_vector(corner - point)))
-    });
-    angles.sum::<f64>() / (4.0 * PI)
+/// A ray from inside crosses the walls an odd number of times, whichever way they face. One of the
+/// six may say otherwise, since it can go through a crack, a missing floor or the edge of two triangles.
+fn is_inside(mesh: &rp::TriMesh, point: rp::Vector) -> bool {
+    let rays = LINES.into_iter().flat_map(|line| [line, -line].map(|way| rp::Ray::new(point, way)));
+    let mut from_outside = rays.filter(|ray| crossings(mesh, ray).is_multiple_of(2));
+    from_outside.nth(1).is_none()
 }
 
-/// Of a triangle as seen from the origin, by Van Oosterom and Strackee's formula.
-fn solid_angle(corners: [DVec3; 3]) -> f64 {
-    let [a, b, c] = corners.map(DVec3::normalize_or_zero);
-    2.0 * math::atan2(a.dot(b.cross(c)), 1.0 + a.dot(b) + b.dot(c) + c.dot(a))
+fn crossings(mesh: &rp::TriMesh, ray: &rp::Ray) -> usize {
+    let near = mesh.bvh().leaves(|node| node.aabb().intersects_local_ray(ray, rp::Real::MAX));
+    near.filter(|index| mesh.triangle(*index).intersects_local_ray(ray, rp::Real::MAX)).count()
 }
 
 /// The shape that a sensor should have, if it was stored with a mesh that has no inside.

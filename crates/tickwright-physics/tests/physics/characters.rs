@@ -142,7 +142,7 @@ fn it_rides_a_platform_and_jumps_to_a_written_transform() -> Result {
 }
 
 #[test]
-fn with_no_solid_collider_of_its_own_it_walks_with_its_lowest_solid_part() -> Result {
+fn with_no_solid_collider_of_its_own_it_walks_with_its_largest_solid_part() -> Result {
     for is_a_sensor in [false, true] {
         let mut sim = floored()?;
         sim.spawn(ledge(1.0))?;
@@ -152,7 +152,7 @@ fn with_no_solid_collider_of_its_own_it_walks_with_its_lowest_solid_part() -> Re
             sim.world_mut().insert(walker, Sensor::default())?;
         }
         let hearing = sim.spawn((Transform::IDENTITY, Collider::ball(5.0), Sensor::default()))?;
-        let lance = sim.spawn((at(1.0, 0.5, 0.0), Collider::cuboid(Vec3::new(2.0, 0.1, 0.1))))?;
+        let lance = sim.spawn((at(1.0, -0.2, 0.0), Collider::cuboid(Vec3::new(2.0, 0.1, 0.1))))?;
         let trunk = sim.spawn((at(0.0, 0.9, 0.0), Collider::capsule(0.4, 1.8)))?;
         for part in [lance, trunk, hearing] {
             sim.world_mut().relate(part, ChildOf, walker)?;

@@ -84,3 +84,25 @@ fn a_body_is_where_its_ancestors_put_it_though_they_shear() -> Result {
     assert!(place(&sim, body).with_y(0.0).abs_diff_eq(own, 0.02));
     Ok(())
 }
+
+#[test]
+fn a_turned_body_under_an_uneven_parent_comes_to_rest_and_sleeps() -> Result {
+    for scale in [Vec3::new(2.0, 1.0, 2.0), Vec3::new(4.0, 1.0, 1.0)] {
+        for yaw in [0.0, 0.5, std::f32::consts::FRAC_PI_4, std::f32::consts::FRAC_PI_2] {
+            let mut sim = floored()?;
+            let parent = sim.spawn((Transform { scale, ..Transform::IDENTITY },))?;
+            let rotation = Quat::from_rotation_y(yaw) * Quat::from_rotation_x(0.1);
+            let start = Transform { rotation, ..at(0.0, 1.0, 0.0) };
+            let body = sim.spawn((
+                start,
+                Body::dynamic(),
+                Collider::default(),
+                Pair::new(ChildOf, parent),
+            ))?;
+            sim.run_ticks(240)?;
+            assert_near(place(&sim, body).y, 0.5, 0.005);
+            assert_eq!(*get::<Velocity>(&sim, body), Velocity::ZERO, "{scale} at {yaw}");
+        }
+    }
+    Ok(())
+}

@@ -113,9 +113,8 @@ fn one_whose_colliders_are_on_its_children_is_drawn_where_it_stands() -> Result 
         } else {
             host.world_mut().insert(rider, Character::default())?;
         }
-        for height in [1.5, 0.5] {
-            host.spawn((at(0.0, height, 0.0), Collider::default(), Pair::new(ChildOf, rider)))?;
-        }
+        host.spawn((at(0.0, 1.2, 0.0), Collider::ball(0.2), Pair::new(ChildOf, rider)))?;
+        host.spawn((at(0.0, 0.5, 0.0), Collider::default(), Pair::new(ChildOf, rider)))?;
         let mut ride = Ride::start(host, 1)?;
         let truth = ride.server.simulation();
         assert!(place(truth, rider).x > 10.0);

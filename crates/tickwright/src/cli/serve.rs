@@ -136,13 +136,16 @@ fn tokens(path: &Path) -> Result<Tokens> {
     tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
 }
 
-/// That of a match with a checkpoint is kept beside it, so that the two can be moved together.
+/// That of a match with a checkpoint is kept beside it, so that the two can be moved together. Its
+/// players trust no other, so it is also the one for a server that loads the checkpoint.
 fn certificate(game: &Game, options: &Serve) -> Result<Certificate> {
-    match (options.cert.as_ref().zip(options.key.as_ref()), &options.checkpoint) {
-        (Some((chain, key)), _) => Certificate::from_pem(chain, key),
-        (None, Some(checkpoint)) => {
-            Certificate::kept_in(PathBuf::from(checkpoint).with_added_extension("pem"))
-        }
-        (None, None) => game.certificate(),
+    if let Some((chain, key)) = options.cert.as_ref().zip(options.key.as_ref()) {
+        return Certificate::from_pem(chain, key);
+    }
+    let beside = |save: &PathBuf| save.with_added_extension("pem");
+    let loaded = options.start.load.as_ref().map(beside).filter(|key| key.is_file());
+    match options.checkpoint.as_ref().map(beside).or(loaded) {
+        Some(key) => Certificate::kept_in(key),
+        None => game.certificate(),
     }
 }

@@ -88,10 +88,16 @@ impl Sets {
 
     /// Dresses the sets whose assets have come.
     pub fn poll(&mut self, shop: &mut Workshop<'_>) {
-        if self.stock.poll() {
-            for root in std::mem::take(&mut self.waiting) {
-                self.dress(root, shop);
-            }
+        let settled = self.stock.poll();
+        if settled.is_empty() {
+            return;
+        }
+        let has_settled = |root: &NodeId| match &self.sets[root.0].visual.form {
+            Form::Asset(path) => settled.contains(path),
+            _ => false,
+        };
+        for root in Vec::from_iter(self.waiting.iter().copied().filter(has_settled)) {
+            self.dress(root, shop);
         }
     }
 

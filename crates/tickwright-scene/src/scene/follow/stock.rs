@@ -1,6 +1,6 @@
 //! What a supplier has been asked for, and asking again when a file could not be read.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use futures_util::FutureExt;
 use tickwright_core::{ErrorKind, Result};
@@ -57,17 +57,18 @@ impl Stock {
         })
     }
 
-    /// Call it once a frame. It says whether anything has stopped being pending.
-    pub fn poll(&mut self) -> bool {
-        let before = self.requests.len();
+    /// Call it once a frame. It gives the paths that have stopped being pending.
+    pub fn poll(&mut self) -> BTreeSet<AssetPath> {
+        let mut settled = BTreeSet::new();
         self.requests.retain_mut(|request| match request.poll(&self.supplier) {
             Supply::Pending => true,
             supply => {
                 self.paths.insert(request.path.clone(), supply);
+                settled.insert(request.path.clone());
                 false
             }
         });
-        self.requests.len() < before
+        settled
     }
 
     /// Only first attempts count, so that a missing file does not hold up a game that waits for this.
