@@ -54,6 +54,14 @@ impl Ride {
         own + parent.map_or(DVec3::ZERO, |(parent, _)| self.drawn(parent))
     }
 
+    /// Sees that the platform has carried the rider, and gives the worst error from where it then stands.
+    fn error_once_carried(&mut self, rider: Entity, platform: Entity) -> Result<f64> {
+        let truth = self.server.simulation();
+        assert!(place(truth, rider).x > 10.0);
+        let offset = place(truth, rider) - place(truth, platform);
+        self.worst_error(rider, platform, offset)
+    }
+
     /// The furthest that a rider is drawn from where it is on the platform, over a second.
     fn worst_error(&mut self, rider: Entity, platform: Entity, offset: DVec3) -> Result<f64> {
         let mut worst = 0.0;
@@ -92,11 +100,7 @@ fn a_character_or_a_crate_is_drawn_where_it_stands_however_the_platform_is_moved
         } else {
             host.spawn((characters::walker(0.0, 0.02), Pilot(Seat(0))))?
         };
-        let mut ride = Ride::start(host, send_every)?;
-        let truth = ride.server.simulation();
-        assert!(place(truth, rider).x > 10.0);
-        let offset = place(truth, rider) - place(truth, platform);
-        let error = ride.worst_error(rider, platform, offset)?;
+        let error = Ride::start(host, send_every)?.error_once_carried(rider, platform)?;
         assert!(error < 0.01, "{error} m: winched {is_winched}, crate {is_crate}, {send_every}");
     }
     Ok(())
@@ -115,11 +119,7 @@ fn one_whose_colliders_are_on_its_children_is_drawn_where_it_stands() -> Result 
         }
         host.spawn((at(0.0, 1.2, 0.0), Collider::ball(0.2), Pair::new(ChildOf, rider)))?;
         host.spawn((at(0.0, 0.5, 0.0), Collider::default(), Pair::new(ChildOf, rider)))?;
-        let mut ride = Ride::start(host, 1)?;
-        let truth = ride.server.simulation();
-        assert!(place(truth, rider).x > 10.0);
-        let offset = place(truth, rider) - place(truth, platform);
-        let error = ride.worst_error(rider, platform, offset)?;
+        let error = Ride::start(host, 1)?.error_once_carried(rider, platform)?;
         assert!(error < 0.01, "{error} m: crate {is_crate}");
     }
     Ok(())

@@ -48,7 +48,7 @@ impl Calls {
         self.geometries.sweep();
         self.materials.sweep();
         for batch in &preparation.batches {
-            for part in batch.mesh.parts().iter().filter(|part| !is_blended(batch, part)) {
+            for part in batch.mesh.parts().iter().filter(|part| !batch.is_blended(part)) {
                 self.add(gpu, pipelines, (batch, part), Stage::Opaque, batch.seen.clone());
                 let is_solid = part.geometry().topology == Topology::Triangles;
                 if is_solid && preparation.lights.shadows.is_some() {
@@ -58,7 +58,7 @@ impl Calls {
         }
         for run in &preparation.blending.runs {
             let batch = &preparation.batches[run.batch];
-            for part in batch.mesh.parts().iter().filter(|part| is_blended(batch, part)) {
+            for part in batch.mesh.parts().iter().filter(|part| batch.is_blended(part)) {
                 self.add(gpu, pipelines, (batch, part), Stage::Blended, run.instances.clone());
             }
         }
@@ -124,8 +124,4 @@ impl Calls {
             }
         }
     }
-}
-
-fn is_blended(batch: &Batch, part: &MeshPart) -> bool {
-    batch.is_faded || part.material().alpha == Alpha::Blend
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use crate::{Alpha, Bounds, Colour, Mesh, Node, Scene};
+use crate::{Alpha, Bounds, Colour, Mesh, MeshPart, Node, Scene};
 use bytemuck::{Pod, Zeroable};
 use tickwright_core::math::{self, Mat3, Mat4, Vec3};
 
@@ -150,7 +150,11 @@ impl Batch {
 
     /// Whether any part of it is blended.
     pub fn blends(&self) -> bool {
-        self.is_faded || self.mesh.parts().iter().any(|own| own.material().alpha == Alpha::Blend)
+        self.mesh.parts().iter().any(|part| self.is_blended(part))
+    }
+
+    pub fn is_blended(&self, part: &MeshPart) -> bool {
+        self.is_faded || part.material().alpha == Alpha::Blend
     }
 
     /// How far ahead each instance that is seen is, in their order.

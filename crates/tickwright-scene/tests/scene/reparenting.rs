@@ -256,6 +256,23 @@ fn a_crate_does_not_jump_as_it_is_loaded_on_a_located_child() -> Result {
     Ok(())
 }
 
+/// On where a point of a child is, and that `relative_to` gives the child's own transform back.
+#[track_caller]
+fn assert_world_and_scene_agree(above: Transform, arm: Transform) -> Result {
+    let mut film = Film::new();
+    let parent = film.spawn(above, None)?;
+    let child = film.spawn(arm, Some(parent))?;
+    film.advance(2.5)?;
+    let in_world = film.sim.world().world_transform(child).unwrap();
+    let tip = DVec3::new(1.0, -2.0, 0.5);
+    let drawn = film.drawn(child).transform_point3(tip);
+    assert!(in_world.transform_point(tip).abs_diff_eq(drawn, 1e-4), "{arm:?} under {above:?}");
+
+    let back = in_world.relative_to(&above);
+    assert!(back.transform_point(tip).abs_diff_eq(arm.transform_point(tip), 1e-4));
+    Ok(())
+}
+
 #[test]
 fn the_world_and_the_scene_agree_under_any_mirror() -> Result {
     for signs in 0..8_u8 {
@@ -264,18 +281,7 @@ fn the_world_and_the_scene_agree_under_any_mirror() -> Result {
             |angles| Transform { rotation: Quat::from_scaled_axis(angles), ..at(1.0, 2.0, 3.0) };
         let mirror = Transform { scale, ..turned(Vec3::new(0.4, -0.2, 0.9)) };
         let arm = turned(Vec3::new(0.3, 0.5, 0.7));
-
-        let mut film = Film::new();
-        let parent = film.spawn(mirror, None)?;
-        let child = film.spawn(arm, Some(parent))?;
-        film.advance(2.5)?;
-        let in_world = film.sim.world().world_transform(child).unwrap();
-        let tip = DVec3::new(1.0, -2.0, 0.5);
-        let drawn = film.drawn(child).transform_point3(tip);
-        assert!(in_world.transform_point(tip).abs_diff_eq(drawn, 1e-4), "under {scale}");
-
-        let back = in_world.relative_to(&mirror);
-        assert!(back.transform_point(tip).abs_diff_eq(arm.transform_point(tip), 1e-4));
+        assert_world_and_scene_agree(mirror, arm)?;
     }
     Ok(())
 }
@@ -287,18 +293,7 @@ fn they_agree_on_which_way_an_uneven_parent_stretches_a_turned_child() -> Result
             let stretched = Transform { scale, ..at(1.0, 2.0, 3.0) };
             let rotation = Quat::from_axis_angle(axis, std::f32::consts::FRAC_PI_2);
             let arm = Transform { rotation, scale: Vec3::new(1.0, 2.0, 3.0), ..at(0.5, 0.0, 1.0) };
-
-            let mut film = Film::new();
-            let parent = film.spawn(stretched, None)?;
-            let child = film.spawn(arm, Some(parent))?;
-            film.advance(2.5)?;
-            let in_world = film.sim.world().world_transform(child).unwrap();
-            let tip = DVec3::new(1.0, -2.0, 0.5);
-            let drawn = film.drawn(child).transform_point3(tip);
-            assert!(in_world.transform_point(tip).abs_diff_eq(drawn, 1e-4), "{scale} about {axis}");
-
-            let back = in_world.relative_to(&stretched);
-            assert!(back.transform_point(tip).abs_diff_eq(arm.transform_point(tip), 1e-4));
+            assert_world_and_scene_agree(stretched, arm)?;
         }
     }
     Ok(())

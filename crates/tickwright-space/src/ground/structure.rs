@@ -1,5 +1,7 @@
 //! What is built on the ground.
 
+use std::collections::BTreeSet;
+
 use tickwright_core::math::{DQuat, DVec3};
 use tickwright_core::{Bundle, Deferred, Entity, Idle, Out, Query, Result, Rules, State};
 
@@ -63,8 +65,8 @@ pub fn register(rules: Rules) -> Rules {
 
 /// A structure can go as any entity does: despawned by the game, or with its parent.
 fn drop_what_stood_on(gone: Query<&Placed, Out>, mut deferred: Deferred) {
-    for (_, Placed(structure)) in gone.iter() {
-        let body = structure.body;
+    let bodies: BTreeSet<_> = gone.iter().map(|(_, Placed(structure))| structure.body).collect();
+    for body in bodies {
         deferred.run(move |world| world.verbs().weigh_all(body));
     }
 }
