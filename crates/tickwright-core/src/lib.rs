@@ -49,6 +49,7 @@ macro_rules! for_tuples {
 
 mod blame;
 mod check;
+mod driver;
 mod entity;
 mod error;
 mod events;
@@ -68,12 +69,11 @@ mod timeline;
 mod world;
 
 pub use check::{Checker, Finding, Trial};
+pub use driver::{Controls, Driver, Feed, Local};
 pub use entity::{ChildOf, Entity, Inanimate, Origin};
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use events::{AnyEvent, Bus, Confirm, Event, Prediction, Subscription};
-pub use players::{
-    Buttons, Command, Commands, Controls, Driver, Feed, Input, Inputs, Local, Occupant, Seat,
-};
+pub use players::{Buttons, Command, Commands, Input, Inputs, Occupant, Seat};
 pub use query::{
     Changed, Data, Entities, Filter, In, Item, Iter, Not, Out, Query, ReadItem, Slices, Spawned,
     Target, Task, Whole, With,

@@ -1,8 +1,7 @@
-//! Players: their seats, what they send, and what feeds them.
+//! Players: their seats, and what they send.
 
 mod buttons;
 mod command;
-mod driver;
 mod input;
 mod neutral;
 mod occupant;
@@ -14,7 +13,6 @@ pub use buttons::Buttons;
 pub(crate) use buttons::keep_edges;
 pub(crate) use command::Body;
 pub use command::{Command, Commands};
-pub use driver::{Controls, Driver, Feed, Local};
 pub(crate) use input::InputSpec;
 pub use input::{Input, Inputs};
 pub use occupant::Occupant;

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Occupant, Seat};
-use crate::{Blend, Derivation, Entity, Idle, Result, Simulation, State, World};
+use crate::{Blend, Derivation, Entity, Idle, Occupant, Result, Seat, Simulation, State, World};
 
 /// Decides which ticks a simulation runs as time passes, and with what from outside: local play, a
 /// replay, a host or a network client.
