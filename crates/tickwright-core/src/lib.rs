@@ -60,7 +60,6 @@ mod query;
 mod random;
 mod replica;
 mod rules;
-mod setters;
 mod simulation;
 mod snapshot;
 mod state;

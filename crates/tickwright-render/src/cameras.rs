@@ -59,8 +59,21 @@ pub struct Orbit {
     pub pitch: f32,
 }
 
-tickwright_core::__setters! {
-    Orbit { yaw: f32, pitch: f32 }
+/// Setters.
+impl Orbit {
+    /// Returns this camera with [`yaw`](#structfield.yaw) changed.
+    #[must_use]
+    pub const fn yaw(mut self, yaw: f32) -> Self {
+        self.yaw = yaw;
+        self
+    }
+
+    /// Returns this camera with [`pitch`](#structfield.pitch) changed.
+    #[must_use]
+    pub const fn pitch(mut self, pitch: f32) -> Self {
+        self.pitch = pitch;
+        self
+    }
 }
 
 impl Orbit {

@@ -18,8 +18,35 @@ pub struct Air {
     pub scattering: Vec3,
 }
 
-tickwright_core::__setters! {
-    Air { centre: DVec3, radius: f32, scale_height: f32, scattering: Vec3 }
+/// Setters.
+impl Air {
+    /// Returns this air with [`centre`](#structfield.centre) changed.
+    #[must_use]
+    pub const fn centre(mut self, centre: DVec3) -> Self {
+        self.centre = centre;
+        self
+    }
+
+    /// Returns this air with [`radius`](#structfield.radius) changed.
+    #[must_use]
+    pub const fn radius(mut self, radius: f32) -> Self {
+        self.radius = radius;
+        self
+    }
+
+    /// Returns this air with [`scale_height`](#structfield.scale_height) changed.
+    #[must_use]
+    pub const fn scale_height(mut self, scale_height: f32) -> Self {
+        self.scale_height = scale_height;
+        self
+    }
+
+    /// Returns this air with [`scattering`](#structfield.scattering) changed.
+    #[must_use]
+    pub const fn scattering(mut self, scattering: Vec3) -> Self {
+        self.scattering = scattering;
+        self
+    }
 }
 
 impl Air {

@@ -36,9 +36,52 @@ pub struct Orthographic {
     pub far: f32,
 }
 
-tickwright_core::__setters! {
-    Perspective { fov_y: f32, near: f32, far: f32 }
-    Orthographic { height: f32, near: f32, far: f32 }
+/// Setters.
+impl Perspective {
+    /// Returns this camera with [`fov_y`](#structfield.fov_y) changed.
+    #[must_use]
+    pub const fn fov_y(mut self, fov_y: f32) -> Self {
+        self.fov_y = fov_y;
+        self
+    }
+
+    /// Returns this camera with [`near`](#structfield.near) changed.
+    #[must_use]
+    pub const fn near(mut self, near: f32) -> Self {
+        self.near = near;
+        self
+    }
+
+    /// Returns this camera with [`far`](#structfield.far) changed.
+    #[must_use]
+    pub const fn far(mut self, far: f32) -> Self {
+        self.far = far;
+        self
+    }
+}
+
+/// Setters.
+impl Orthographic {
+    /// Returns this camera with [`height`](#structfield.height) changed.
+    #[must_use]
+    pub const fn height(mut self, height: f32) -> Self {
+        self.height = height;
+        self
+    }
+
+    /// Returns this camera with [`near`](#structfield.near) changed.
+    #[must_use]
+    pub const fn near(mut self, near: f32) -> Self {
+        self.near = near;
+        self
+    }
+
+    /// Returns this camera with [`far`](#structfield.far) changed.
+    #[must_use]
+    pub const fn far(mut self, far: f32) -> Self {
+        self.far = far;
+        self
+    }
 }
 
 impl Default for Perspective {

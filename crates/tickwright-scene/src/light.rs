@@ -84,12 +84,145 @@ pub struct AreaLight {
     pub size: Vec2,
 }
 
-tickwright_core::__setters! {
-    HemisphericLight { sky: Colour, ground: Colour, intensity: f32 }
-    DirectionalLight { colour: Colour, intensity: f32, shadows: bool, shadow_reach: f32 }
-    PointLight { colour: Colour, intensity: f32, range: f32 }
-    SpotLight { colour: Colour, intensity: f32, range: f32, inner_angle: f32, outer_angle: f32 }
-    AreaLight { colour: Colour, intensity: f32, size: Vec2 }
+/// Setters.
+impl HemisphericLight {
+    /// Returns this light with [`sky`](#structfield.sky) changed.
+    #[must_use]
+    pub const fn sky(mut self, sky: Colour) -> Self {
+        self.sky = sky;
+        self
+    }
+
+    /// Returns this light with [`ground`](#structfield.ground) changed.
+    #[must_use]
+    pub const fn ground(mut self, ground: Colour) -> Self {
+        self.ground = ground;
+        self
+    }
+
+    /// Returns this light with [`intensity`](#structfield.intensity) changed.
+    #[must_use]
+    pub const fn intensity(mut self, intensity: f32) -> Self {
+        self.intensity = intensity;
+        self
+    }
+}
+
+/// Setters.
+impl DirectionalLight {
+    /// Returns this light with [`colour`](#structfield.colour) changed.
+    #[must_use]
+    pub const fn colour(mut self, colour: Colour) -> Self {
+        self.colour = colour;
+        self
+    }
+
+    /// Returns this light with [`intensity`](#structfield.intensity) changed.
+    #[must_use]
+    pub const fn intensity(mut self, intensity: f32) -> Self {
+        self.intensity = intensity;
+        self
+    }
+
+    /// Returns this light with [`shadows`](#structfield.shadows) changed.
+    #[must_use]
+    pub const fn shadows(mut self, shadows: bool) -> Self {
+        self.shadows = shadows;
+        self
+    }
+
+    /// Returns this light with [`shadow_reach`](#structfield.shadow_reach) changed.
+    #[must_use]
+    pub const fn shadow_reach(mut self, shadow_reach: f32) -> Self {
+        self.shadow_reach = shadow_reach;
+        self
+    }
+}
+
+/// Setters.
+impl PointLight {
+    /// Returns this light with [`colour`](#structfield.colour) changed.
+    #[must_use]
+    pub const fn colour(mut self, colour: Colour) -> Self {
+        self.colour = colour;
+        self
+    }
+
+    /// Returns this light with [`intensity`](#structfield.intensity) changed.
+    #[must_use]
+    pub const fn intensity(mut self, intensity: f32) -> Self {
+        self.intensity = intensity;
+        self
+    }
+
+    /// Returns this light with [`range`](#structfield.range) changed.
+    #[must_use]
+    pub const fn range(mut self, range: f32) -> Self {
+        self.range = range;
+        self
+    }
+}
+
+/// Setters.
+impl SpotLight {
+    /// Returns this light with [`colour`](#structfield.colour) changed.
+    #[must_use]
+    pub const fn colour(mut self, colour: Colour) -> Self {
+        self.colour = colour;
+        self
+    }
+
+    /// Returns this light with [`intensity`](#structfield.intensity) changed.
+    #[must_use]
+    pub const fn intensity(mut self, intensity: f32) -> Self {
+        self.intensity = intensity;
+        self
+    }
+
+    /// Returns this light with [`range`](#structfield.range) changed.
+    #[must_use]
+    pub const fn range(mut self, range: f32) -> Self {
+        self.range = range;
+        self
+    }
+
+    /// Returns this light with [`inner_angle`](#structfield.inner_angle) changed.
+    #[must_use]
+    pub const fn inner_angle(mut self, inner_angle: f32) -> Self {
+        self.inner_angle = inner_angle;
+        self
+    }
+
+    /// Returns this light with [`outer_angle`](#structfield.outer_angle) changed.
+    #[must_use]
+    pub const fn outer_angle(mut self, outer_angle: f32) -> Self {
+        self.outer_angle = outer_angle;
+        self
+    }
+}
+
+/// Setters.
+impl AreaLight {
+    /// Returns this light with [`colour`](#structfield.colour) changed.
+    #[must_use]
+    pub const fn colour(mut self, colour: Colour) -> Self {
+        self.colour = colour;
+        self
+    }
+
+    /// Returns this light with [`intensity`](#structfield.intensity) changed.
+    #[must_use]
+    pub const fn intensity(mut self, intensity: f32) -> Self {
+        self.intensity = intensity;
+        self
+    }
+
+    /// Returns this light with [`size`](#structfield.size) changed.
+    #[must_use]
+    pub const fn size(mut self, size: Vec2) -> Self {
+        self.size = size;
+        self
+    }
 }
 
 impl Default for HemisphericLight {

@@ -22,8 +22,42 @@ pub struct Ship {
     pub ballistic_coefficient: f64,
 }
 
-tickwright_core::__setters! {
-    Ship { mass: f64, main_drive: f64, thrusters: f64, turning: f64, ballistic_coefficient: f64 }
+/// Setters.
+impl Ship {
+    /// Returns this ship with [`mass`](#structfield.mass) changed.
+    #[must_use]
+    pub const fn mass(mut self, mass: f64) -> Self {
+        self.mass = mass;
+        self
+    }
+
+    /// Returns this ship with [`main_drive`](#structfield.main_drive) changed.
+    #[must_use]
+    pub const fn main_drive(mut self, main_drive: f64) -> Self {
+        self.main_drive = main_drive;
+        self
+    }
+
+    /// Returns this ship with [`thrusters`](#structfield.thrusters) changed.
+    #[must_use]
+    pub const fn thrusters(mut self, thrusters: f64) -> Self {
+        self.thrusters = thrusters;
+        self
+    }
+
+    /// Returns this ship with [`turning`](#structfield.turning) changed.
+    #[must_use]
+    pub const fn turning(mut self, turning: f64) -> Self {
+        self.turning = turning;
+        self
+    }
+
+    /// Returns this ship with [`ballistic_coefficient`](#structfield.ballistic_coefficient) changed.
+    #[must_use]
+    pub const fn ballistic_coefficient(mut self, ballistic_coefficient: f64) -> Self {
+        self.ballistic_coefficient = ballistic_coefficient;
+        self
+    }
 }
 
 impl Ship {

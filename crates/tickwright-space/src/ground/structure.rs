@@ -41,15 +41,55 @@ pub struct Structure {
     pub ramp: f64,
 }
 
-tickwright_core::__setters! {
-    Structure {
-        body: Address,
-        latitude: f64,
-        longitude: f64,
-        height: f64,
-        heading: f64,
-        radius: f64,
-        ramp: f64,
+/// Setters.
+impl Structure {
+    /// Returns this structure with [`body`](#structfield.body) changed.
+    #[must_use]
+    pub const fn body(mut self, body: Address) -> Self {
+        self.body = body;
+        self
+    }
+
+    /// Returns this structure with [`latitude`](#structfield.latitude) changed.
+    #[must_use]
+    pub const fn latitude(mut self, latitude: f64) -> Self {
+        self.latitude = latitude;
+        self
+    }
+
+    /// Returns this structure with [`longitude`](#structfield.longitude) changed.
+    #[must_use]
+    pub const fn longitude(mut self, longitude: f64) -> Self {
+        self.longitude = longitude;
+        self
+    }
+
+    /// Returns this structure with [`height`](#structfield.height) changed.
+    #[must_use]
+    pub const fn height(mut self, height: f64) -> Self {
+        self.height = height;
+        self
+    }
+
+    /// Returns this structure with [`heading`](#structfield.heading) changed.
+    #[must_use]
+    pub const fn heading(mut self, heading: f64) -> Self {
+        self.heading = heading;
+        self
+    }
+
+    /// Returns this structure with [`radius`](#structfield.radius) changed.
+    #[must_use]
+    pub const fn radius(mut self, radius: f64) -> Self {
+        self.radius = radius;
+        self
+    }
+
+    /// Returns this structure with [`ramp`](#structfield.ramp) changed.
+    #[must_use]
+    pub const fn ramp(mut self, ramp: f64) -> Self {
+        self.ramp = ramp;
+        self
     }
 }
 
