@@ -109,12 +109,6 @@ pub mod __files {
     pub use crate::state::{Form, Sink, Tree, from_tree};
 }
 
-/// What scenes and a server's sight use. None of it is part of the API.
-#[doc(hidden)]
-pub mod __places {
-    pub use crate::world::places::{has_locators, located};
-}
-
 /// What the inspector uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __inspect {

@@ -7,7 +7,6 @@
 use std::any::{Any, TypeId};
 
 use crate::math::{DAffine3, DMat3, DQuat, Transform};
-use crate::world::places::located;
 use crate::{Entity, State, World};
 
 /// The hierarchy as it was at the moment that a blend starts from. It goes by the numbers of that
@@ -91,7 +90,7 @@ fn start_of_parent(past: &impl Past, world: &World, entity: Entity) -> DAffine3 
 
 /// A locator is never asked about an entity that has gone.
 fn located_at_start(world: &World, entity: Entity, own: Option<Transform>) -> Option<Transform> {
-    if world.contains(entity) { located(world, entity, 0.0, own) } else { None }
+    if world.contains(entity) { world.located_transform(entity, 0.0, own) } else { None }
 }
 
 fn matrix(Transform { translation, rotation, scale }: Transform) -> DAffine3 {

@@ -13,7 +13,7 @@ mod origins;
 mod paged_vec;
 mod pairs;
 mod patch;
-pub(crate) mod places;
+mod places;
 mod population;
 mod queries;
 mod relations;

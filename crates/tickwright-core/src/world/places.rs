@@ -35,31 +35,39 @@ impl World {
             |above: Transform, below: Option<Transform>| below.map_or(above, |own| above * own);
         for own in self.lineage(entity) {
             let transform = local(own);
-            if let Some(in_world) = located(self, own, fraction, transform) {
+            if let Some(in_world) = self.located_transform(own, fraction, transform) {
                 return Some(within(in_world, below));
             }
             below = transform.map(|above| within(above, below)).or(below);
         }
         below
     }
-}
 
-/// Whether any entity's place may be worked out, and so change with nothing written.
-pub fn has_locators(world: &World) -> bool {
-    !world.book.locators.is_empty()
-}
+    /// Whether the rules have a [locator](crate::Rules::locator). If they do, an entity can move with
+    /// nothing written, so code that follows places cannot rely on a [`Cursor`](crate::Cursor) alone.
+    pub fn has_locators(&self) -> bool {
+        !self.book.locators.is_empty()
+    }
 
-/// Where in the world, and not in its parent, the first locator that knows an entity puts it. Its
-/// scale is that of `own`, and so is its rotation unless an orienter knows it.
-pub fn located(
-    world: &World,
-    entity: Entity,
-    fraction: f64,
-    own: Option<Transform>,
-) -> Option<Transform> {
-    let book = &world.book;
-    let translation = book.locators.iter().find_map(|locate| locate(world, entity, fraction))?;
-    let facing = book.orienters.iter().find_map(|orient| orient(world, entity, fraction));
-    let own = own.unwrap_or_default();
-    Some(Transform { translation, rotation: facing.unwrap_or(own.rotation), scale: own.scale })
+    /// Where the first [locator](crate::Rules::locator) that knows an entity puts it, `fraction` of the
+    /// way through the last tick. The answer is in the world, whatever the entity's parent, and is
+    /// `None` if no locator knows the entity.
+    ///
+    /// `own` is the entity's own [`Transform`], blended or not as the caller needs. It gives the scale,
+    /// and also the rotation unless an [orienter](crate::Rules::orienter) knows the entity.
+    ///
+    /// This is for code that keeps a hierarchy of its own, as a scene does. Other code wants
+    /// [`world_transform`](Self::world_transform).
+    pub fn located_transform(
+        &self,
+        entity: Entity,
+        fraction: f64,
+        own: Option<Transform>,
+    ) -> Option<Transform> {
+        let book = &self.book;
+        let translation = book.locators.iter().find_map(|locate| locate(self, entity, fraction))?;
+        let facing = book.orienters.iter().find_map(|orient| orient(self, entity, fraction));
+        let own = own.unwrap_or_default();
+        Some(Transform { translation, rotation: facing.unwrap_or(own.rotation), scale: own.scale })
+    }
 }

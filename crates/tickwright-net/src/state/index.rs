@@ -3,7 +3,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tickwright_core::__places::has_locators;
 use tickwright_core::math::{self, DVec3, I64Vec3, Transform};
 use tickwright_core::{__net, Cursor, Entity, Rules, Seat, World};
 
@@ -176,7 +175,7 @@ impl Index {
             self.policy.places.iter().for_each(|own| (own.changed)(changes, &mut changed));
             changed.extend(changes.changed::<Transform>());
             __net::list_reparented(world, changes, &mut changed);
-            if has_locators(world) {
+            if world.has_locators() {
                 changed.extend(world.entities());
             } else if __net::has_parents(world) {
                 add_descendants(world, &mut changed);

@@ -1,7 +1,6 @@
 //! Where entities are in the world, and which go with their parents.
 
 use tickwright_core::__net;
-use tickwright_core::__places::located;
 use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{Entity, World};
 
@@ -30,7 +29,7 @@ pub struct Pose {
 impl Placement {
     pub fn of(policy: &Policy, world: &World, entity: Entity) -> Self {
         let own = world.get::<Transform>(entity).copied();
-        let (place, transform) = match located(world, entity, 1.0, own) {
+        let (place, transform) = match world.located_transform(entity, 1.0, own) {
             Some(in_world) => (Some(in_world.translation), Some(in_world)),
             None => (Source::read(&policy.places, world, entity), own),
         };

@@ -1,6 +1,5 @@
 //! Blending the entities that move, and only those.
 
-use tickwright_core::__places::{has_locators, located};
 use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Simulation};
 
@@ -44,13 +43,15 @@ impl Motion {
         }
         let mut blender = sim.blender::<Transform>();
         let (world, fraction) = (sim.world(), sim.step_fraction());
-        let has_locators = has_locators(world);
+        let has_locators = world.has_locators();
         self.moving.retain(|&(entity, root)| {
             if tree.get(root).is_none_or(|node| node.entity != Some(entity)) {
                 return false;
             }
             let (own, is_moving) = blender.moving(entity).unwrap_or_default();
-            if has_locators && let Some(in_world) = located(world, entity, fraction, Some(own)) {
+            if has_locators
+                && let Some(in_world) = world.located_transform(entity, fraction, Some(own))
+            {
                 tree.locate(root, in_world);
             } else {
                 tree.set_transform(root, own);
