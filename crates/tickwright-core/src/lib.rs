@@ -49,6 +49,7 @@ macro_rules! for_tuples {
 
 mod blame;
 mod check;
+pub mod document;
 mod driver;
 mod entity;
 mod error;
@@ -100,13 +101,6 @@ pub use world::{
 #[doc(hidden)]
 pub mod __net {
     pub use crate::replica::*;
-}
-
-/// What `tickwright-files` uses. None of it is part of the API.
-#[doc(hidden)]
-pub mod __files {
-    pub use crate::snapshot::check_id_allocator;
-    pub use crate::state::{Form, Sink, Tree, from_tree};
 }
 
 /// What the inspector uses. None of it is part of the API.

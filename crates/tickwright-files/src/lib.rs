@@ -9,7 +9,7 @@ mod atomic;
 mod chunk;
 mod error;
 mod header;
-mod json;
+pub mod json;
 mod level;
 mod lock;
 mod output;
@@ -24,12 +24,6 @@ pub use level::Level;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{Save, Slot, Slots, Storage};
 pub use text::read_text;
-
-/// What the command line uses. None of it is part of the API.
-#[doc(hidden)]
-pub mod __report {
-    pub use crate::json::{to_json, to_json_with_state};
-}
 
 /// How the other crates read and write a user's files. None of it is part of the API.
 #[doc(hidden)]

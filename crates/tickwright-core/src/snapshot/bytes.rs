@@ -36,8 +36,12 @@ impl Snapshot {
         Ok(bytes)
     }
 
-    /// The same bytes in pieces, each of which is made as it is asked for. They are not validated.
-    #[doc(hidden)]
+    /// The bytes of [`to_bytes`](Self::to_bytes) in pieces, so that a server can spread the work of
+    /// sending a large world over many ticks. For a snapshot that was taken from a simulation, each
+    /// piece is at most a page, and is encoded when it is asked for.
+    ///
+    /// Nothing is validated here. Where `to_bytes` would fail, [`from_bytes`](Self::from_bytes) refuses
+    /// the joined pieces.
     pub fn into_pieces(self) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
         fn piece(encode: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
             let mut bytes = Vec::new();

@@ -33,18 +33,18 @@ const KEYS: [&str; 13] = [
 impl Snapshot {
     /// The whole state as data, entity by entity, with a description of its types. Nothing is lost.
     pub fn to_value(&self) -> Result<Value> {
-        Value::build(|out| self.__write_document(out))
+        Value::build(|out| self.write_document(out))
     }
 
     /// Reads what [`to_value`](Self::to_value) gave, perhaps edited since, and checks it as
     /// [`from_bytes`](Self::from_bytes) does.
     pub fn from_value(value: &Value) -> Result<Self> {
-        Self::__read_document(value)
+        Self::read_document(value)
     }
 
-    /// [`to_value`](Self::to_value), a part at a time.
-    #[doc(hidden)]
-    pub fn __write_document(&self, out: &mut dyn Sink) -> Result {
+    /// Gives a sink what [`to_value`](Self::to_value) would hold, a part at a time, so that a large
+    /// world is never all in memory as a `Value`. See [`document`](crate::document).
+    pub fn write_document(&self, out: &mut dyn Sink) -> Result {
         let image = self.boundary()?;
         let Head { name, tick, counter, catalog } = &image.head;
         let messages = &catalog.messages;
@@ -69,9 +69,9 @@ impl Snapshot {
         out.close()
     }
 
-    /// [`from_value`](Self::from_value), for data that is parsed as it is asked for.
-    #[doc(hidden)]
-    pub fn __read_document<'t>(document: impl Tree<'t>) -> Result<Self> {
+    /// Reads what [`write_document`](Self::write_document) wrote, from data that is parsed as it is
+    /// asked for. It checks the state as [`from_bytes`](Self::from_bytes) does.
+    pub fn read_document<'t>(document: impl Tree<'t>) -> Result<Self> {
         let parts = Parts::of(document)?;
         check_version(parts.field("version")?)?;
         parts.allow_only(&KEYS)?;

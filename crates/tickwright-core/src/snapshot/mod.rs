@@ -36,7 +36,6 @@ pub(crate) use image::{FrozenWorld, Image};
 pub use migration::Migration;
 pub(crate) use migration::MigrationFn;
 use renames::Renames;
-pub use restore::check_id_allocator;
 
 use crate::error::error;
 use crate::store::Moment;

@@ -102,21 +102,25 @@ impl Snapshot {
         };
         Ok(book.opaques.iter().zip(before).map(recover).collect())
     }
-}
 
-/// Refuses a simulation that was restored from a snapshot without the id allocator that it had. An
-/// allocator is code, so no file can bring it along, and the run would part at the next spawn.
-pub fn check_id_allocator(snapshot: &Snapshot, restored: &Simulation) -> Result {
-    let book = &restored.world.book;
-    let is_lost = snapshot.head().catalog.has_id_allocator && book.id_allocator.is_none();
-    if is_lost && !book.discarded.contains("id_allocator") {
-        return Err(error!(
-            Unregistered,
-            "the save was made with an id allocator, and the rules have none; give it to them with \
-             `.id_allocator(…)`, or add `.discard(\"id_allocator\")` to go on without"
-        ));
+    /// Checks that a simulation which was restored from this snapshot can go on spawning as the
+    /// original would. Restoring a save does this, and a save format of your own should too.
+    ///
+    /// # Errors
+    /// The original had an [id allocator](crate::Rules::id_allocator), and the new rules neither have
+    /// one nor discard it. An allocator is code, so no file can bring it along.
+    pub fn check_id_allocator(&self, restored: &Simulation) -> Result {
+        let book = &restored.world.book;
+        let is_lost = self.head().catalog.has_id_allocator && book.id_allocator.is_none();
+        if is_lost && !book.discarded.contains("id_allocator") {
+            return Err(error!(
+                Unregistered,
+                "the save was made with an id allocator, and the rules have none; give it to them with \
+                 `.id_allocator(…)`, or add `.discard(\"id_allocator\")` to go on without"
+            ));
+        }
+        Ok(())
     }
-    Ok(())
 }
 
 impl FrozenWorld {

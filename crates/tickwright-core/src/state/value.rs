@@ -89,7 +89,7 @@ impl Value {
     }
 }
 
-/// [`Value::to`], for any tree.
+/// Reads a typed value from a part of a document, as [`Value::to`] does from a `Value`.
 pub fn from_tree<'a, T: Field>(data: impl Tree<'a>) -> Result<T> {
     let bytes = Schema::of::<T>().write_stored(data, &Messages::new())?;
     T::from_bytes(&bytes)

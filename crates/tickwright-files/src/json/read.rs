@@ -7,7 +7,7 @@ use serde::Deserialize;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::Deserializer;
 use serde_json::value::RawValue;
-use tickwright_core::__files::{Form, Tree};
+use tickwright_core::document::{Form, Tree};
 use tickwright_core::{Result, Value};
 
 use crate::error::error;

@@ -2,10 +2,10 @@
 
 use std::io::{self, Write};
 
-use tickwright_core::__files::Sink;
+use tickwright_core::document::Sink;
 use tickwright_core::{Result, Value};
 
-use crate::error::cannot;
+use crate::error::{cannot, error};
 
 /// Most readers of JSON hold numbers as doubles, which have every whole number up to here.
 const EXACT: u128 = 1 << 53;
@@ -81,7 +81,9 @@ impl<W: Write> Writer<W> {
 
     fn write_closer(&mut self) -> io::Result<()> {
         let was_spread = self.is_spread();
-        let Open { closer, is_empty } = self.open.pop().expect("only what is open is closed");
+        let Some(Open { closer, is_empty }) = self.open.pop() else {
+            return Err(io::Error::other(error!(Argument, "no list or map is open to be closed")));
+        };
         if was_spread && !is_empty {
             self.new_line()?;
         }

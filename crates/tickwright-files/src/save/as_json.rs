@@ -2,7 +2,7 @@
 
 use std::io::{self, Write};
 
-use tickwright_core::__files::{Sink, Tree, from_tree};
+use tickwright_core::document::{Sink, Tree, from_tree};
 use tickwright_core::{Error, Result, Snapshot, Value};
 
 use super::Save;
@@ -26,7 +26,7 @@ pub fn write(save: &Save, out: impl Write) -> Result {
     json.entry("version", &Save::VERSION.into())?;
     json.entry("header", &Value::of(&save.header)?)?;
     json.key("state")?;
-    save.snapshot.__write_document(&mut json)?;
+    save.snapshot.write_document(&mut json)?;
     json.close()?;
     out.out.write_all(b"\n").map_err(cannot("write the save"))?;
     check_size(out.size + 1)
@@ -52,7 +52,7 @@ pub fn read(text: &str) -> Result<Save> {
     let version = from_tree(part("version")?).map_err(within("version"))?;
     Format::Save.check_version(version)?;
     let header = from_tree(part("header")?).map_err(within("header"))?;
-    let snapshot = Snapshot::__read_document(part("state")?).map_err(within("state"))?;
+    let snapshot = Snapshot::read_document(part("state")?).map_err(within("state"))?;
     Ok(Save::of_parts(version, header, snapshot))
 }
 

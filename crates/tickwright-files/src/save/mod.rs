@@ -15,7 +15,6 @@ use std::path::Path;
 pub use locked::LockedSave;
 pub use slots::{Slot, Slots, make_data_folder};
 pub use storage::Storage;
-use tickwright_core::__files::check_id_allocator;
 use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};
 
 use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
@@ -89,7 +88,7 @@ impl Save {
         adjust: impl FnOnce(Setup) -> Setup,
     ) -> Result<Simulation> {
         let simulation = adjust(self.header.setup(rules)).restore(&self.snapshot)?;
-        check_id_allocator(&self.snapshot, &simulation)?;
+        self.snapshot.check_id_allocator(&simulation)?;
         Ok(simulation)
     }
 

@@ -3,10 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use crate::__report::{to_json, to_json_with_state};
 use crate::net::Secrets;
 use crate::{
     Desync, Diff, Difference, Error, ErrorKind, Random, Result, Snapshot, State, Subject, Value,
+    json,
 };
 
 /// How a command went that had nothing wrong with its input.
@@ -122,13 +122,22 @@ impl Report {
 
     /// Prints its JSON, with a whole state as the last entry.
     pub fn print_with_state(&self, state: &Snapshot) -> Result {
-        print(&to_json_with_state(&self.json, state)?)
+        let line = json::build(|out| {
+            out.open_map()?;
+            for (key, value) in &self.json {
+                out.entry(key, value)?;
+            }
+            out.key("state")?;
+            state.write_document(out)?;
+            out.close()
+        })?;
+        print(&line)
     }
 
     /// Prints one of its forms.
     pub fn print(&mut self, as_json: bool) -> Result {
         if as_json {
-            return print(&to_json(&Value::Map(std::mem::take(&mut self.json))));
+            return print(&json::to_string(&Value::Map(std::mem::take(&mut self.json))));
         }
         let width = self.rows.iter().map(|(label, _)| label.chars().count()).fold(9, usize::max);
         let rows = self.rows.iter().map(|(label, text)| format!("{label:<width$} {text}"));
