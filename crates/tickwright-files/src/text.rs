@@ -16,11 +16,11 @@ pub const MAX_BYTES: u64 = 16 << 20;
 /// of at most 16 MiB. The mark is left out.
 pub fn read_text(path: impl AsRef<Path>) -> Result<String, FileError> {
     let path = path.as_ref();
-    decode(path, &read_small_file(path)?).map(Cow::into_owned)
+    decode(path, &read_bytes(path)?).map(Cow::into_owned)
 }
 
-/// Reads the bytes of a file, which may be a pipe, up to the same limit.
-pub fn read_small_file(path: &Path) -> Result<Vec<u8>, FileError> {
+/// Reads a file that a user has named, which may be a pipe or a device. More than 16 MiB is an error.
+pub fn read_bytes(path: &Path) -> Result<Vec<u8>, FileError> {
     let mut bytes = Vec::new();
     // The limit is on what is read, since a pipe or a device has no size to ask for.
     (File::open(path).and_then(|file| file.take(MAX_BYTES + 1).read_to_end(&mut bytes)))
@@ -31,7 +31,7 @@ pub fn read_small_file(path: &Path) -> Result<Vec<u8>, FileError> {
 
 /// The text of a file's bytes, which is borrowed from them where it can be.
 pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileError> {
-    let (text, is_malformed) = decode_lossily(bytes);
+    let DecodedText { text, is_malformed } = DecodedText::of(bytes);
     // UTF-16 that lacks its mark is valid UTF-8, with a NUL beside each letter.
     if !is_malformed && !text.contains('\0') {
         return Ok(text);
@@ -41,16 +41,32 @@ pub fn decode<'a>(path: &Path, bytes: &'a [u8]) -> Result<Cow<'a, str>, FileErro
     Err(FileError::new(path, "this is not UTF-8 text; save the file as UTF-8").at(&text, at..at))
 }
 
-/// The text, with U+FFFD in place of what is malformed, and whether anything is.
+/// The text of a file that did not come from a path, such as one of a game's assets.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct DecodedText<'a> {
+    /// The text without its byte-order mark, and with U+FFFD in place of what is malformed.
+    pub text: Cow<'a, str>,
+    /// Whether anything was malformed.
+    pub is_malformed: bool,
+}
+
+impl<'a> DecodedText<'a> {
+    /// Decodes UTF-8, or UTF-16 that has a byte-order mark.
+    pub fn of(bytes: &'a [u8]) -> Self {
+        decode_lossily(bytes)
+    }
+}
+
 #[cfg(not(all(feature = "browser", target_family = "wasm")))]
-pub fn decode_lossily(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+fn decode_lossily(bytes: &[u8]) -> DecodedText<'_> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
-    (text, is_malformed)
+    DecodedText { text, is_malformed }
 }
 
 /// A browser has a decoder of the same standard, which spares each player 125 kB of tables.
 #[cfg(all(feature = "browser", target_family = "wasm"))]
-pub fn decode_lossily(bytes: &[u8]) -> (Cow<'_, str>, bool) {
+fn decode_lossily(bytes: &[u8]) -> DecodedText<'_> {
     let (encoding, _) = encoding_rs::Encoding::for_bom(bytes).unwrap_or((encoding_rs::UTF_8, 0));
     let decode = |is_strict: bool| {
         let options = web_sys::TextDecoderOptions::new();
@@ -59,8 +75,10 @@ pub fn decode_lossily(bytes: &[u8]) -> (Cow<'_, str>, bool) {
         decoder.decode_with_u8_array(bytes)
     };
     match decode(true) {
-        Ok(text) => (text.into(), false),
-        Err(_) => (decode(false).unwrap_or_default().into(), true),
+        Ok(text) => DecodedText { text: text.into(), is_malformed: false },
+        Err(_) => {
+            DecodedText { text: decode(false).unwrap_or_default().into(), is_malformed: true }
+        }
     }
 }
 

@@ -4,18 +4,15 @@ use std::fmt::Write;
 use std::path::Path;
 
 use tickwright_core::{Error, Result, Value};
-use tickwright_files::__outputs::{Output, Readers};
+use tickwright_files::user_files::{FileKind, Readers};
 use tickwright_files::{__engine, read_text};
 
 use super::{Action, Control};
 use crate::error::error;
 
 const VERSION: i128 = 1;
-const FILE: Output = Output {
-    noun: "valid bindings",
-    readers: Readers::Usual,
-    recognises: |path, _| holds_bindings(path),
-};
+const FILE: FileKind =
+    FileKind::new("valid bindings", Readers::Usual, |path, _| holds_bindings(path));
 
 /// The controls of each action, in each of some named contexts such as walking and driving.
 ///

@@ -137,7 +137,9 @@ impl Replay {
             let tick = left.reel.tick;
             if tick == right.reel.tick && left.hash != right.hash {
                 let desync = match met_at {
-                    None => Desync { is_from_the_start: true, ..Desync::new(a.segment, tick) },
+                    None => {
+                        Desync { is_from_the_start: true, ..Desync::in_segment(a.segment, tick) }
+                    }
                     Some(_) => parting(a.segment, &left, &right),
                 };
                 let fields = self.first_fields(other, [a.segment, b.segment], tick, end)?;
@@ -185,5 +187,5 @@ fn parting(segment: usize, left: &Side<'_>, right: &Side<'_>) -> Desync {
     });
     let (other_input, worked) = (alone.min(), left.worked.into_iter().chain(right.worked).min());
     let tick = other_input.or(worked).unwrap_or(left.reel.tick.saturating_sub(1));
-    Desync { has_other_input: other_input.is_some(), ..Desync::new(segment, tick) }
+    Desync { has_other_input: other_input.is_some(), ..Desync::in_segment(segment, tick) }
 }

@@ -4,9 +4,10 @@ use std::fs::{self, File};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::atomic::Partial;
-use crate::lock::Lock;
-use crate::output::{Output, keep_to_owner, unused, with_suffix};
+use crate::user_files::FileKind;
+use crate::user_files::atomic::{Partial, keep_to_owner};
+use crate::user_files::lock::Lock;
+use crate::user_files::numbered::{unused, with_suffix};
 
 pub struct Destination {
     pub path: PathBuf,
@@ -31,7 +32,7 @@ impl Destination {
             return Ok((destination, File::options().write(true).open(path)?));
         }
         let lock = Lock::take(path)?;
-        let partial = Output::REPLAY.begin(path)?;
+        let partial = FileKind::REPLAY.begin(path)?;
         let out = partial.file().try_clone()?;
         destination.file =
             Some(LockedFile { file: out.try_clone()?, partial: Some(partial), lock });

@@ -28,7 +28,13 @@ pub struct Desync {
 }
 
 impl Desync {
-    pub(super) fn new(segment: usize, tick: u64) -> Self {
+    /// A desync that a driver has found in a running match, by comparing hashes with a server or a
+    /// peer. The arguments become the fields of the same names, and the segment is 0.
+    pub fn new(tick: u64, failure: Option<Error>, fields: Option<(u64, Diff)>) -> Self {
+        Self { failure, fields, ..Self::in_segment(0, tick) }
+    }
+
+    pub(super) fn in_segment(segment: usize, tick: u64) -> Self {
         Self {
             segment,
             tick,

@@ -3,7 +3,7 @@
 mod compare;
 mod destination;
 mod desync;
-pub(crate) mod evidence;
+mod encode;
 mod playback;
 mod recorder;
 mod reel;

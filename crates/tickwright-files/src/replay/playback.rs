@@ -188,7 +188,8 @@ impl Playback {
             // The tick is worth naming even where the fields cannot be had.
             let fields =
                 failure.is_none().then(|| self.find_fields(simulation).ok()).flatten().flatten();
-            self.desync = Some(Desync { failure, fields, ..Desync::new(self.head.segment, tick) });
+            self.desync =
+                Some(Desync { failure, fields, ..Desync::in_segment(self.head.segment, tick) });
         }
         self.desync
             .as_ref()

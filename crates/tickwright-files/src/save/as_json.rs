@@ -9,7 +9,7 @@ use super::Save;
 use crate::chunk::Format;
 use crate::error::{cannot, error};
 use crate::json::{Json, Writer};
-use crate::text;
+use crate::text::DecodedText;
 
 /// The most bytes in a save as JSON.
 pub const MAX_BYTES: usize = 512 << 20;
@@ -58,8 +58,7 @@ pub fn read(text: &str) -> Result<Save> {
 
 /// Whether the first thing in it is a brace.
 pub fn is_json(start: &[u8]) -> bool {
-    let (text, _) = text::decode_lossily(start);
-    text.trim_start().starts_with('{')
+    DecodedText::of(start).text.trim_start().starts_with('{')
 }
 
 pub fn check_size(size: usize) -> Result {

@@ -19,8 +19,8 @@ use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};
 
 use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
-use crate::lock::Lock;
-use crate::output::Output;
+use crate::user_files::FileKind;
+use crate::user_files::lock::Lock;
 use crate::{Compression, Header, json, text};
 
 /// A [`Snapshot`] in an envelope, for a file.
@@ -108,7 +108,7 @@ impl Save {
     fn replace(&self, path: &Path) -> Result {
         let is_json = path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json"));
         let write = || {
-            let partial = Output::SAVE.begin(path).map_err(cannot("write the save"))?;
+            let partial = FileKind::SAVE.begin(path).map_err(cannot("write the save"))?;
             let mut out = BufWriter::new(partial.file());
             if is_json {
                 // The text goes out as it is made, since it is many times the size of the state.

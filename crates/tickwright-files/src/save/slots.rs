@@ -129,7 +129,8 @@ fn data_folder(game: &str) -> Result<PathBuf> {
     Ok(data.join(escape(&checked(game)?)))
 }
 
-/// A game's own folder in the user's data folder, which is made if it is not there.
+/// Returns a game's own folder in the user's data folder, and makes it if it is not there. The game's
+/// [slots](Slots::for_game) are in `saves` inside it.
 pub fn make_data_folder(game: &str) -> Result<PathBuf> {
     let folder = data_folder(game)?;
     std::fs::create_dir_all(&folder)

@@ -6,9 +6,9 @@ use std::path::PathBuf;
 
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
-use crate::atomic;
-use crate::lock::Lock;
-use crate::output::{Output, unused};
+use crate::user_files::lock::Lock;
+use crate::user_files::numbered::unused;
+use crate::user_files::{FileKind, atomic};
 
 /// Bytes by name, for [`Slots`](crate::Slots). Implement it to keep saves somewhere other than in a
 /// folder, such as a platform's cloud.
@@ -46,10 +46,10 @@ impl Storage for Folder {
         let path = self.path(name);
         Lock::check_free(&path)?;
         // A slot that is damaged beyond recognition has to be usable again, and may be another's file.
-        if !Output::SAVE.can_replace(&path)? {
+        if !FileKind::SAVE.can_replace(&path)? {
             fs::rename(&path, unused(&path.with_added_extension("old")))?;
         }
-        Output::SAVE.write(&path, bytes)
+        FileKind::SAVE.write(&path, bytes)
     }
 
     fn read(&self, name: &str) -> io::Result<Box<dyn Read + '_>> {

@@ -1,7 +1,7 @@
 //! What a client keeps in input sync, in case it desyncs.
 
 use tickwright_core::{Error, Hash, Journal, Result, Simulation, Snapshot};
-use tickwright_files::__network;
+use tickwright_files::{Desync, Replay};
 
 use super::DesyncReport;
 use crate::protocol::Confirmed;
@@ -58,7 +58,7 @@ impl Evidence {
             Some(server) => Some((server.tick(), server.diff(&own.snapshot())?)),
             None => None,
         };
-        let replay = __network::replay(own, &self.start, &self.steps, server)?;
-        Ok(Some(DesyncReport { desync: __network::desync(tick, failure, fields), replay }))
+        let replay = Replay::encode(own, &self.start, &self.steps, server)?;
+        Ok(Some(DesyncReport { desync: Desync::new(tick, failure, fields), replay }))
     }
 }

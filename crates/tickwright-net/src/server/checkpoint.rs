@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::thread::JoinHandle;
 
 use tickwright_core::Result;
-use tickwright_files::__network::LockedSave;
+use tickwright_files::LockedSave;
 use tickwright_files::Save;
 
 use super::Server;

@@ -7,7 +7,7 @@ use image::codecs::jpeg::JpegEncoder;
 use image::codecs::png::{CompressionType, PngEncoder};
 use image::{ExtendedColorType, ImageEncoder, ImageFormat};
 use tickwright_core::{Error, Result};
-use tickwright_files::__outputs::{Output, Readers};
+use tickwright_files::user_files::{FileKind, Readers};
 
 use super::Screenshot;
 use crate::error::error;
@@ -15,13 +15,9 @@ use crate::error::error;
 /// Out of 100. Below this the text of a user interface blurs.
 const JPEG_QUALITY: u8 = 92;
 
-const PICTURE: Output = Output {
-    noun: "a PNG or a JPEG",
-    readers: Readers::Usual,
-    recognises: |_, start| {
-        matches!(image::guess_format(start), Ok(ImageFormat::Png | ImageFormat::Jpeg))
-    },
-};
+const PICTURE: FileKind = FileKind::new("a PNG or a JPEG", Readers::Usual, |_, start| {
+    matches!(image::guess_format(start), Ok(ImageFormat::Png | ImageFormat::Jpeg))
+});
 
 /// Files.
 impl Screenshot {

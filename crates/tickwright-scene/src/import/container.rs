@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use gltf::Glb;
 use gltf::json::Root;
 use tickwright_core::Result;
-use tickwright_files::__outputs::decode_lossily;
+use tickwright_files::user_files::DecodedText;
 
 use super::Budget;
 use super::extensions::check_required;
@@ -38,7 +38,7 @@ fn split(bytes: &[u8]) -> Result<Glb<'_>> {
 
 fn parse(text: &[u8], budget: &mut Budget) -> Result<Root> {
     budget.spend::<u8>(parsed_bytes(text))?;
-    let (text, is_malformed) = decode_lossily(text);
+    let DecodedText { text, is_malformed, .. } = DecodedText::of(text);
     let text = text.as_bytes();
     let json = match Root::from_slice(text) {
         Ok(json) => json,

@@ -10,8 +10,8 @@ use std::time::{Duration, Instant};
 use super::arguments::Join;
 use super::report::{Verdict, remark};
 use super::{Game, interrupt};
-use crate::__outputs::create_numbered;
 use crate::net::{Client, Conditions, DesyncReport, Joining, News, Waiting, WebClient};
+use crate::user_files::{Readers, write_numbered};
 use crate::{Driver, Error, ErrorKind, Result, Seat, Simulation};
 
 const FRAME: Duration = Duration::from_millis(5);
@@ -185,8 +185,8 @@ pub fn keep(game: &Game, client: &Client, DesyncReport { desync, replay, .. }: &
     }
     let name = format!("{}-desync-{}.txt", game.name, desync.tick);
     let write = || {
-        let path = create_numbered(name.as_ref(), format!("{desync}\n").as_bytes())?;
-        create_numbered(&path.with_extension("replay"), replay).map(|_| path)
+        let path = write_numbered(name.as_ref(), Readers::Owner, format!("{desync}\n").as_bytes())?;
+        write_numbered(&path.with_extension("replay"), Readers::Owner, replay).map(|_| path)
     };
     match write() {
         Ok(path) => remark(format_args!(

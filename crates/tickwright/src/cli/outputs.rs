@@ -3,7 +3,7 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::__outputs::Output;
+use crate::user_files::FileKind;
 use crate::{Error, ErrorKind, Result};
 
 /// Whoever names a save or a replay with one of these expects another format than they would get.
@@ -41,8 +41,8 @@ pub fn check<const N: usize>(
         return Err(refusal(path, "the command has another use for that file"));
     }
     match kind {
-        Kind::Save => check_as(Output::SAVE, path, "replay"),
-        Kind::Replay => check_as(Output::REPLAY, path, "json"),
+        Kind::Save => check_as(FileKind::SAVE, path, "replay"),
+        Kind::Replay => check_as(FileKind::REPLAY, path, "json"),
         #[cfg(feature = "window")]
         Kind::Screenshot => crate::render::Screenshot::check_path(path),
         // This build refuses the option itself.
@@ -51,11 +51,12 @@ pub fn check<const N: usize>(
     }
 }
 
-fn check_as(output: Output, path: &Path, another_foreign_ending: &str) -> Result {
+fn check_as(output: FileKind, path: &Path, another_foreign_ending: &str) -> Result {
     output.check(path).map_err(|cause| refusal(path, cause))?;
     let ending = path.extension().unwrap_or_default().to_string_lossy().to_lowercase();
     if FOREIGN_ENDINGS.contains(&&*ending) || ending == another_foreign_ending {
-        let why = format!("{} is not a .{ending} file; give the name another ending", output.noun);
+        let why =
+            format!("{} is not a .{ending} file; give the name another ending", output.noun());
         return Err(refusal(path, why));
     }
     Ok(())

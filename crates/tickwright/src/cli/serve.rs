@@ -6,9 +6,9 @@ use super::arguments::{Serve, Sync};
 use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
 use super::{Game, interrupt, outputs};
-use crate::__outputs::{Lock, keep_to_owner, read_small_file, unused};
 use crate::game::Levels;
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Server, Tokens, WebHost};
+use crate::user_files::{NextPart, read_bytes};
 use crate::{Error, Recording, Result, Save, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
@@ -67,16 +67,12 @@ fn has_content(path: &Path) -> bool {
 }
 
 /// A server that resumes leaves the earlier part of the match where it is, and records the rest
-/// under the next number. The lock is on the name that was asked for, which is what a second server
-/// would ask for too.
-fn record_beside(server: &mut Server, earlier: &Path) -> Result<Lock> {
-    let lock = Lock::take(earlier).map_err(|cause| outputs::refusal(earlier, cause))?;
-    // It has the seed of the match that goes on.
-    keep_to_owner(earlier);
-    let path = unused(earlier);
-    server.record(Recording::new(), &path)?;
-    remark(format_args!("Recording to {}.", path.display()));
-    Ok(lock)
+/// under the next number.
+fn record_beside(server: &mut Server, earlier: &Path) -> Result<NextPart> {
+    let part = NextPart::after(earlier).map_err(|cause| outputs::refusal(earlier, cause))?;
+    server.record(Recording::new(), part.path())?;
+    remark(format_args!("Recording to {}.", part.path().display()));
+    Ok(part)
 }
 
 /// The first level, or a save. One that is a checkpoint keeps its players' seats for them.
@@ -132,7 +128,7 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
 
 /// The line end that an editor or `echo` leaves is no part of the secret.
 fn tokens(path: &Path) -> Result<Tokens> {
-    let tokens = Tokens::new(read_small_file(path)?.trim_ascii_end());
+    let tokens = Tokens::new(read_bytes(path)?.trim_ascii_end());
     tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
 }
 

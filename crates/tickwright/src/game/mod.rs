@@ -214,7 +214,7 @@ impl Game {
     pub(crate) fn certificate(&self) -> Result<crate::net::Certificate> {
         use crate::net::Certificate;
 
-        let kept = crate::__outputs::make_data_folder(self.name)
+        let kept = crate::user_files::make_data_folder(self.name)
             .and_then(|folder| Certificate::kept_in(folder.join("server.pem")));
         // A container may have nowhere to write.
         kept.or_else(|error| {

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use tickwright_core::{Error, Result};
-use tickwright_files::__network::{Readers, write_for};
+use tickwright_files::user_files::{FileKind, Readers};
 use wtransport::Identity;
 use wtransport::tls::rustls::crypto::ring;
 use wtransport::tls::rustls::pki_types::pem::PemObject;
@@ -27,6 +27,8 @@ enum Source {
 
 /// The first line of a file that [`Certificate::kept_in`] wrote.
 const OURS: &str = "A Tickwright server's own certificate, and its secret key.\n";
+const FILE: FileKind =
+    FileKind::new("a certificate", Readers::Owner, |_, start| start.starts_with(OURS.as_bytes()));
 
 impl Certificate {
     /// A new one of the server's own, whose key a join address pins. It renews itself for as long
@@ -55,7 +57,7 @@ impl Certificate {
         let new = new_identity()?;
         let certificate = new.certificate_chain().as_slice()[0].to_pem();
         let text = [OURS.into(), certificate, new.private_key().to_secret_pem()].concat();
-        write_for(Readers::Owner, path, text.as_bytes()).map_err(failed)?;
+        FILE.write(path, text.as_bytes()).map_err(failed)?;
         Self::of_identity(&new)
     }
 

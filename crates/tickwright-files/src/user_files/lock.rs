@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::atomic::{Readers, folder_of, follow_links};
+use super::atomic::{Readers, folder_of, follow_links};
 
 /// The system's lock on `.NAME.lock`, beside the file. The system lets go of it when the process
 /// ends, however that happens, so one that a crash leaves behind stops nobody.

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs::{self, File, OpenOptions};
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -13,7 +13,8 @@ const SUFFIX: &str = ".partial";
 const ABANDONED_AFTER: Duration = Duration::from_secs(600);
 
 /// Who may read a file.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Readers {
     /// Whoever could read the one that it replaces, or may read any new file.
     Usual,
@@ -34,11 +35,18 @@ impl Readers {
     }
 }
 
-/// Writes a file beside the target, waits for the disk to have it, and renames it over the target.
-pub fn write_for(readers: Readers, path: &Path, bytes: &[u8]) -> io::Result<()> {
-    let partial = Partial::beside(path, readers)?;
-    partial.file().write_all(bytes)?;
-    partial.commit()
+/// On Unix, leaves a file that holds secrets readable by its owner alone. One that is somebody
+/// else's stays as it is.
+pub fn keep_to_owner(path: &Path) {
+    let Ok(metadata) = fs::metadata(path) else { return };
+    #[cfg_attr(not(unix), expect(unused_mut, reason = "only Unix has modes"))]
+    let mut permissions = metadata.permissions();
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::PermissionsExt;
+        permissions.set_mode(permissions.mode() & 0o700);
+    }
+    _ = fs::set_permissions(path, permissions);
 }
 
 /// A hidden file that is to take another's place. Dropping it removes it.
