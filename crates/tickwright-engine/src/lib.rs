@@ -38,9 +38,7 @@ pub use console::Console;
 pub use engine::{Engine, LoadedLevel, Paused, Resumed};
 pub use hooks::Handle;
 pub use input::{Action, Actions, Bindings, Control, Device, Key, Mouse, Pad, Player, Signal};
-#[doc(hidden)]
-pub use level::load_models as __load_models;
-pub use level::{Scenery, read_level};
+pub use level::{Scenery, load_models, read_level};
 pub use options::Options;
 pub use surface::{Picture, Surface};
 pub use timers::Timers;

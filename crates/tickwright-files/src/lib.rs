@@ -4,7 +4,8 @@
 //! - A [`Save`] is a snapshot that outlives the program, and changes to the game. [`Slots`] keep
 //!   them by name.
 //! - A [`Replay`] is a whole run. A [`Recording`] writes one, and a [`Playback`] plays and verifies it.
-//! - [`user_files`] writes a game's other files as safely, and [`json`] prints state for other tools.
+//! - [`user_files`] writes a game's other files as safely, a [`TomlFile`] is one that people edit, and
+//!   [`json`] prints state for other tools.
 
 mod chunk;
 mod error;
@@ -14,6 +15,7 @@ mod level;
 mod replay;
 mod save;
 mod text;
+mod toml_file;
 pub mod user_files;
 
 pub use chunk::Compression;
@@ -23,9 +25,4 @@ pub use level::Level;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{LockedSave, Save, Slot, Slots, Storage};
 pub use text::read_text;
-
-/// What `tickwright-engine` uses. None of it is part of the API.
-#[doc(hidden)]
-pub mod __engine {
-    pub use crate::level::for_engine::*;
-}
+pub use toml_file::TomlFile;

@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use tickwright_core::math::DVec3;
 use tickwright_core::{Entity, Local, Result, Simulation, Value, World};
-use tickwright_files::__engine::parse_toml;
+use tickwright_files::TomlFile;
 
 use super::first_word;
 use crate::error::error;
@@ -234,8 +234,8 @@ fn find(world: &World, name: &str) -> Result<Entity> {
 
 /// Fields as they are inside one of a level's inline tables.
 fn state(fields: &str) -> Result<Value> {
-    let parsed = parse_toml(&format!("state = {{ {fields} }}"), Path::new("the command"));
+    let parsed = TomlFile::parse(&format!("state = {{ {fields} }}"), Path::new("the command"));
     let parsed = parsed
         .map_err(|error| error!(Argument, "expected `FIELD = VALUE, …`: {}", error.message()))?;
-    Ok(parsed.get("state").cloned().unwrap_or(Value::None))
+    Ok(parsed.value().get("state").cloned().unwrap_or(Value::None))
 }

@@ -1,7 +1,7 @@
 //! Loading levels, and going from one to another.
 
 use tickwright_core::{Result, Simulation};
-use tickwright_files::{__engine, Save};
+use tickwright_files::Save;
 use tickwright_scene::{Asset, Scene};
 
 use super::{Engine, borrow};
@@ -44,7 +44,7 @@ impl Engine {
         let mut stage = self.build_stage(&scenery).await?;
         let mut level = level::complete(self.assets(), level, &scenery).await?;
         stage.assets.extend(level::load_models(self.assets(), &level).await?);
-        __engine::suggest_tick_rate(&mut level, self.0.options.tick_rate);
+        level.suggest_tick_rate(self.0.options.tick_rate);
         Ok(LoadedLevel {
             simulation: level.build_with(self.rules(), &self.0.options.adjust)?,
             stage,

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use tickwright_core::{Error, Result, Value};
 use tickwright_files::user_files::{FileKind, Readers};
-use tickwright_files::{__engine, read_text};
+use tickwright_files::{TomlFile, read_text};
 
 use super::{Action, Control};
 use crate::error::error;
@@ -162,8 +162,8 @@ impl<A: Action> Bindings<A> {
     }
 
     fn apply_text(&mut self, toml: &str, path: &Path) -> Result {
-        let (file, mut changed) = (__engine::parse_toml(toml, path)?, self.clone());
-        for (name, value) in entries(&file)? {
+        let (file, mut changed) = (TomlFile::parse(toml, path)?, self.clone());
+        for (name, value) in entries(file.value())? {
             let applied = match value {
                 Value::Integer(VERSION) if name == "version" => Ok(()),
                 Value::Integer(version) if name == "version" => {
@@ -173,8 +173,7 @@ impl<A: Action> Bindings<A> {
                 _ => changed.apply_context(name, value),
             };
             let applied = applied.map_err(|mistake| mistake.under(name));
-            applied
-                .map_err(|Mistake { keys, error }| __engine::blame(toml, path, &keys, &error))?;
+            applied.map_err(|Mistake { keys, error }| file.locate(&keys, &error))?;
         }
         *self = changed;
         Ok(())
@@ -235,11 +234,11 @@ fn entries(table: &Value) -> Result<&[(String, Value)]> {
 
 /// Whether a file is of bindings. They may be those of an earlier game, with other actions.
 fn holds_bindings(path: &Path) -> bool {
-    let file = read_text(path).and_then(|text| __engine::parse_toml(&text, path));
-    let Ok(Value::Map(entries)) = file else { return false };
+    let Ok(file) = TomlFile::read(path) else { return false };
+    let Value::Map(entries) = file.value() else { return false };
     let mut has_version = false;
     let mut controls = Vec::new();
-    for (name, value) in &entries {
+    for (name, value) in entries {
         let actions = match value {
             Value::Integer(_) if name == "version" => {
                 has_version = true;

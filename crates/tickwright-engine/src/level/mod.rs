@@ -3,11 +3,9 @@
 mod markers;
 mod models;
 
-use std::path::Path;
-
 use tickwright_core::math::Transform;
-use tickwright_core::{Bus, Result, Rules, State, Value};
-use tickwright_files::{__engine, Level};
+use tickwright_core::{Bus, Result, Rules, State};
+use tickwright_files::Level;
 use tickwright_scene::{Assets, Visual};
 
 use crate::error::error;
@@ -54,28 +52,28 @@ pub async fn open(assets: &Assets, path: &str) -> Result<(Level, Scenery)> {
     let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
     let level = match file.rsplit_once('.') {
         Some((name, kind)) if ["glb", "gltf"].contains(&&*kind.to_ascii_lowercase()) => {
-            __engine::level_of_scene(name, file)
+            Level::of_scene(name, file)
         }
-        _ => __engine::level_of(&assets.bytes(path).await?, Path::new(path))?,
+        _ => Level::from_bytes(&assets.bytes(path).await?, path)?,
     };
-    let (scene, others) = __engine::assets_of(&level);
     let scenery = Scenery {
-        scene: scene.map(|scene| format!("{folder}{scene}")),
-        assets: others.iter().map(|asset| format!("{folder}{asset}")).collect(),
+        scene: level.scene().map(|scene| format!("{folder}{scene}")),
+        assets: level.assets().iter().map(|asset| format!("{folder}{asset}")).collect(),
     };
     Ok((level, scenery))
 }
 
 pub async fn complete(assets: &Assets, mut level: Level, scenery: &Scenery) -> Result<Level> {
-    let mut spawns = Vec::new();
     if let Some(path) = &scenery.scene {
         let asset = assets.load(path).await?;
         let model =
             asset.model().ok_or_else(|| error!(Data, "{path}: a level's scene must be glTF"))?;
-        spawns = markers::spawns(model)?;
+        for (node_name, spawn) in markers::spawns(model)? {
+            level.add_marker(node_name, spawn);
+        }
     }
     if *scenery != Scenery::default() {
-        __engine::complete(&mut level, (Scenery::name(), Value::of(scenery)?), spawns);
+        level.add_scenery(scenery)?;
     }
     Ok(level)
 }

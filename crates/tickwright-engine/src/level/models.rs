@@ -4,10 +4,14 @@
 use std::collections::BTreeSet;
 
 use tickwright_core::{Bus, Result, Value};
-use tickwright_files::{__engine, Level};
+use tickwright_files::Level;
 use tickwright_scene::{Asset, Assets};
 
-/// Loads each model that a level gives to a `Visual`.
+/// Loads each model that a level gives to a `Visual`. They stay loaded while the result is kept.
+///
+/// [`read_level`](crate::read_level) does this itself. Call it for a level that came from
+/// [`Level::parse`] or [`Level::read`], so that a missing or damaged model is an error before the run
+/// starts, even in a run that draws nothing.
 pub async fn load_models(assets: &Assets, level: &Level) -> Result<Vec<Asset>> {
     let paths = named_by(level);
     assets.preload(paths, &Bus::new()).await
@@ -15,7 +19,10 @@ pub async fn load_models(assets: &Assets, level: &Level) -> Result<Vec<Asset>> {
 
 fn named_by(level: &Level) -> BTreeSet<&str> {
     let mut paths = BTreeSet::new();
-    let mut waiting: Vec<_> = __engine::values_of(level).collect();
+    let population = level.population();
+    let resources = population.resources.iter().map(|(_, value)| value);
+    let spawns = population.spawns.iter().map(|spawn| &spawn.state);
+    let mut waiting: Vec<_> = resources.chain(spawns).collect();
     while let Some(value) = waiting.pop() {
         match value {
             Value::List(items) => waiting.extend(items),

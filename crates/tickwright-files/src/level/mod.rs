@@ -1,14 +1,16 @@
 //! Levels: what a simulation starts with, as a file that people write. `docs/levels.md` has the
 //! format.
 
-mod locate;
 mod read;
 
 use std::path::{Path, PathBuf};
 
-use tickwright_core::{Error, Rules, Seed, Setup, Simulation, SpawnData, TickRate, Value};
+use tickwright_core::{
+    Error, Population, Result, Rules, Seed, Setup, Simulation, SpawnData, State, TickRate, Value,
+};
 use toml::de::DeTable;
 
+use crate::toml_file::{locate, syntax_error};
 use crate::{FileError, text};
 
 /// A simulation's name, tick rate, seed, resources and entities.
@@ -41,8 +43,10 @@ pub struct Level {
     /// Kept to point into, since most mistakes show only once the rules are known.
     text: String,
     contents: read::Contents,
-    /// The names of the nodes that the last spawns are from, once its scene has been read.
-    markers: Option<Vec<String>>,
+    /// The name of the resource that [`add_scenery`](Self::add_scenery) added.
+    scenery: Option<String>,
+    /// The names of the scene's nodes that the last spawns are from, in the same order.
+    markers: Vec<String>,
 }
 
 impl Level {
@@ -60,7 +64,28 @@ impl Level {
         let contents = read::contents(root.get_ref());
         let contents =
             contents.map_err(|(span, cause)| FileError::new(path, cause).at(&text, span))?;
-        Ok(Self { path: path.to_owned(), text, contents, markers: None })
+        Ok(Self { path: path.to_owned(), text, contents, scenery: None, markers: Vec::new() })
+    }
+
+    /// Reads the bytes of a level's file, in any encoding that [`read`](Self::read) takes. `path` is as
+    /// for [`parse`](Self::parse).
+    pub fn from_bytes(bytes: &[u8], path: impl AsRef<Path>) -> Result<Self, FileError> {
+        let path = path.as_ref();
+        text::check_size(path, bytes.len())?;
+        Self::parse(&text::decode(path, bytes)?, path)
+    }
+
+    /// A level that has nothing but a name and the path of a scene.
+    pub fn of_scene(name: &str, scene: &str) -> Self {
+        let contents =
+            read::Contents { name: name.into(), scene: Some(scene.into()), ..Default::default() };
+        Self {
+            path: scene.into(),
+            text: String::new(),
+            contents,
+            scenery: None,
+            markers: Vec::new(),
+        }
     }
 
     /// Its name, which is its simulation's.
@@ -73,9 +98,19 @@ impl Level {
         self.contents.tick_rate.unwrap_or(TickRate::hz(60))
     }
 
+    /// Gives the level a tick rate, unless it already has one.
+    pub fn suggest_tick_rate(&mut self, rate: TickRate) {
+        self.contents.tick_rate.get_or_insert(rate);
+    }
+
     /// Its seed, if it gives one.
     pub fn seed(&self) -> Option<&Seed> {
         self.contents.seed.as_ref()
+    }
+
+    /// The resources and spawns that the level starts a world with.
+    pub fn population(&self) -> &Population {
+        &self.contents.population
     }
 
     /// Where a path that is written inside the level leads: relative paths start at its folder.
@@ -96,7 +131,7 @@ impl Level {
         adjust: impl FnOnce(Setup) -> Setup,
     ) -> Result<Simulation, FileError> {
         let read::Contents { name, seed, scene, population, .. } = &self.contents;
-        if scene.is_some() && self.markers.is_none() {
+        if scene.is_some() && self.scenery.is_none() {
             let cause = "a level with a scene has to be read by the engine, with `read_level`";
             return Err(FileError::new(&self.path, cause));
         }
@@ -107,12 +142,10 @@ impl Level {
 
     /// The marker that an error is about, if it is about one.
     fn marker_of(&self, error: &Error) -> Option<&str> {
-        let ([list, index, ..], markers) = (error.path(), self.markers.as_ref()?) else {
-            return None;
-        };
-        let first = self.contents.population.spawns.len() - markers.len();
+        let [list, index, ..] = error.path() else { return None };
+        let first = self.contents.population.spawns.len() - self.markers.len();
         let index = index.parse::<usize>().ok().filter(|_| list == "spawn")?;
-        markers.get(index.checked_sub(first)?).map(String::as_str)
+        self.markers.get(index.checked_sub(first)?).map(String::as_str)
     }
 
     fn explain(&self, error: &Error) -> FileError {
@@ -122,8 +155,7 @@ impl Level {
             let message = format_args!("the marker {marker:?}{field}: {}", error.message());
             return FileError::new(&self.resolve(scene), message);
         }
-        let added = self.contents.population.resources.last().filter(|_| self.markers.is_some());
-        if added.is_some_and(|(name, _)| error.path() == ["resources", name]) {
+        if self.scenery.as_deref().is_some_and(|name| error.path() == ["resources", name]) {
             let cause =
                 "a level with a scene or assets needs `.plugin(Scenery::plugin)` in the rules";
             return FileError::new(&self.path, cause);
@@ -139,80 +171,31 @@ impl Level {
     }
 }
 
-/// What the engine does with levels and TOML. None of it is part of the API.
-pub mod for_engine {
-    use super::*;
-
-    /// A level from the bytes of its file.
-    pub fn level_of(bytes: &[u8], path: &Path) -> Result<Level, FileError> {
-        text::check_size(path, bytes.len())?;
-        Level::parse(&text::decode(path, bytes)?, path)
+/// Loading a level's scene. The engine's `read_level` does all of this, and a loader for another engine
+/// or another format of scene does the same: it loads the files that the level names, adds a marker for
+/// each node that spawns an entity, and adds the scenery.
+impl Level {
+    /// The path of the level's scene, as the file gives it.
+    pub fn scene(&self) -> Option<&str> {
+        self.contents.scene.as_deref()
     }
 
-    /// A level that is nothing but a scene.
-    pub fn level_of_scene(name: &str, scene: &str) -> Level {
-        let contents =
-            read::Contents { name: name.into(), scene: Some(scene.into()), ..Default::default() };
-        Level { path: scene.into(), text: String::new(), contents, markers: None }
+    /// The paths of the other files that the level keeps loaded, as the file gives them.
+    pub fn assets(&self) -> &[String] {
+        &self.contents.assets
     }
 
-    /// The paths of a level's scene and of its other assets, as it has them.
-    pub fn assets_of(level: &Level) -> (Option<&str>, &[String]) {
-        (level.contents.scene.as_deref(), &level.contents.assets)
+    /// Adds a spawn that comes from a node of the scene. An error in it will name the node.
+    pub fn add_marker(&mut self, node_name: String, spawn: SpawnData) {
+        self.contents.population.spawns.push(spawn);
+        self.markers.push(node_name);
     }
 
-    /// What a level gives its resources and its spawns.
-    pub fn values_of(level: &Level) -> impl Iterator<Item = &Value> {
-        let tickwright_core::Population { resources, spawns, .. } = &level.contents.population;
-        resources.iter().map(|(_, value)| value).chain(spawns.iter().map(|spawn| &spawn.state))
+    /// Adds the resource by which a world, and so a save of it, remembers its scene and assets. A level
+    /// that has a scene cannot be built until this has been done.
+    pub fn add_scenery<T: State>(&mut self, scenery: &T) -> Result {
+        self.contents.population.resources.push((T::name(), Value::of(scenery)?));
+        self.scenery = Some(T::name());
+        Ok(())
     }
-
-    /// Gives a level a tick rate, unless it has its own.
-    pub fn suggest_tick_rate(level: &mut Level, rate: TickRate) {
-        level.contents.tick_rate.get_or_insert(rate);
-    }
-
-    /// Adds a resource to a level, and the spawns of its scene's markers, each with its node's name.
-    pub fn complete(
-        level: &mut Level,
-        resource: (String, Value),
-        markers: Vec<(String, SpawnData)>,
-    ) {
-        let (names, spawns): (Vec<_>, Vec<_>) = markers.into_iter().unzip();
-        level.contents.population.resources.push(resource);
-        level.contents.population.spawns.extend(spawns);
-        level.markers = Some(names);
-    }
-
-    /// Any TOML, as data.
-    pub fn parse_toml(text: &str, path: &Path) -> Result<Value, FileError> {
-        let text = text::clean(text);
-        let root = DeTable::parse(&text).map_err(|error| syntax_error(path, &text, &error))?;
-        let entries = read::named_values(root.get_ref());
-        entries.map(Value::Map).map_err(|(span, cause)| FileError::new(path, cause).at(&text, span))
-    }
-
-    /// Points at what some keys and indexes lead to, in TOML that parsed.
-    pub fn blame(text: &str, path: &Path, keys: &[String], error: &Error) -> Error {
-        let text = text::clean(text);
-        let span = locate::span(&text, keys, error).unwrap_or_default();
-        Error::new(error.kind(), FileError::new(path, error.message()).at(&text, span))
-    }
-}
-
-fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> FileError {
-    let span = error.span().unwrap_or_default();
-    // What a word processor or a web page puts in looks right, or looks like nothing.
-    let line = text.lines().nth(text[..text.floor_char_boundary(span.start)].matches('\n').count());
-    let hint = line.unwrap_or_default().chars().find_map(|found| match found {
-        '\u{a0}' | '\u{2000}'..='\u{200b}' | '\u{202f}' | '\u{3000}' | '\u{feff}' => {
-            Some(format!("; the line has U+{:04X}, which is not a plain space", u32::from(found)))
-        }
-        '“' | '”' | '‘' | '’' | '„' => {
-            Some(format!("; the line has {found}, which is not a plain quote"))
-        }
-        _ => None,
-    });
-    let (cause, hint) = (error.message(), hint.unwrap_or_default());
-    FileError::new(path, format_args!("this is not valid TOML: {cause}{hint}")).at(text, span)
 }

@@ -1,14 +1,9 @@
 //! From parsed TOML to a level's contents. This checks all that can be without the rules.
 
-use std::ops::Range;
-
 use tickwright_core::{Error, Population, RelationData, Seed, SpawnData, TickRate, Value};
-use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-/// Where a mistake is, and what.
-pub type Mistake = (Range<usize>, String);
-type Item<'a> = Spanned<DeValue<'a>>;
+use crate::toml_file::values::{Item, Mistake, named_values, value};
 
 #[derive(Clone, Debug, Default)]
 pub struct Contents {
@@ -135,39 +130,6 @@ fn natural(item: &Item<'_>, description: &str) -> Result<u64, Mistake> {
         _ => None,
     };
     whole.and_then(|whole| whole.try_into().ok()).ok_or_else(|| expected(description, item))
-}
-
-/// The parser has already limited how deep this goes.
-fn value(item: &Item<'_>) -> Result<Value, Mistake> {
-    let too_large = || (item.span(), "the number is too large".to_owned());
-    Ok(match item.get_ref() {
-        DeValue::Boolean(value) => Value::Bool(*value),
-        DeValue::String(text) => Value::Text(text.to_string()),
-        DeValue::Integer(whole) => {
-            let (digits, radix) = (whole.as_str(), whole.radix());
-            let signed = i128::from_str_radix(digits, radix).map(Value::Integer);
-            let any = signed.or_else(|_| u128::from_str_radix(digits, radix).map(Value::Huge));
-            any.map_err(|_| too_large())?
-        }
-        // No author means it. A script writes it after dividing by zero, and it spreads to all that
-        // is worked out from it. An infinity can be meant, as a range or a time that has no end.
-        DeValue::Float(number) if number.as_str().ends_with("nan") => {
-            return Err((item.span(), "`nan` is not a number; write the one that is meant".into()));
-        }
-        DeValue::Float(number) => {
-            let is_meant = |float: &f64| !float.is_infinite() || number.as_str().ends_with("inf");
-            Value::Float(number.as_str().parse().ok().filter(is_meant).ok_or_else(too_large)?)
-        }
-        DeValue::Array(items) => Value::List(items.iter().map(value).collect::<Result<_, _>>()?),
-        DeValue::Table(table) => Value::Map(named_values(table)?),
-        DeValue::Datetime(_) => {
-            return Err((item.span(), "state holds no dates; for text, add quotes".into()));
-        }
-    })
-}
-
-pub fn named_values(table: &DeTable<'_>) -> Result<Vec<(String, Value)>, Mistake> {
-    table.iter().map(|(key, item)| Ok((key.get_ref().to_string(), value(item)?))).collect()
 }
 
 fn expected(description: &str, found: &Item<'_>) -> Mistake {

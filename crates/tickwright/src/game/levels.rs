@@ -3,11 +3,9 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{__load_models, IS_BROWSER, read_level};
+use crate::engine::{IS_BROWSER, load_models, read_level};
 use crate::scene::{AssetSource, Assets};
-use crate::{
-    __engine, Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World,
-};
+use crate::{Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World};
 
 /// The level that a game begins in.
 #[derive(Clone, Copy)]
@@ -105,7 +103,7 @@ impl Levels {
             |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
         if !(is_scene("glb") || is_scene("gltf")) {
             let level = Level::read(file)?;
-            if __engine::assets_of(&level) == (None, &[]) {
+            if level.scene().is_none() && level.assets().is_empty() {
                 return self.checked(level).await;
             }
         }
@@ -118,7 +116,7 @@ impl Levels {
 
     /// A level with no scene and no assets, once the models that it names have been found to load.
     async fn checked(&self, level: Level) -> Result<Level> {
-        __load_models(&self.scenery(), &level).await?;
+        load_models(&self.scenery(), &level).await?;
         Ok(level)
     }
 
