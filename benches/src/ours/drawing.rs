@@ -1,7 +1,7 @@
 //! From a world to the bytes of a frame's instances.
 
 use tickwright::prelude::*;
-use tickwright::scene::__render::{Preparation, View};
+use tickwright::scene::preparation::{Preparation, View};
 use tickwright::scene::{Assets, Colour, Cuboid, Member, NodeId, Perspective, Scene, Visual};
 
 use super::{NAME, setup};

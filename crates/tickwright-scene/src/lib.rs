@@ -3,6 +3,7 @@
 //! [`Assets`] loads files and glTF [`Model`]s without blocking. A [`Scene`] is a tree of meshes,
 //! lights and cameras, which derives a node from the world for each entity with a [`Visual`].
 //! Neither needs a window or a GPU, so a server has the same geometry as its clients.
+//! [`preparation`] turns a scene into the lists that a renderer draws.
 //!
 //! ```
 //! use tickwright_core::math::{DVec3, Transform};
@@ -36,7 +37,7 @@ mod material;
 mod mesh;
 mod model;
 mod placement;
-mod preparation;
+pub mod preparation;
 mod primitive;
 mod scene;
 mod tessellate;
@@ -60,9 +61,3 @@ pub use scene::{
     Supplied, Supplier,
 };
 pub use visual::{AssetPath, Form, Visual};
-
-/// What `tickwright-render` uses. None of it is part of the API.
-#[doc(hidden)]
-pub mod __render {
-    pub use crate::preparation::*;
-}

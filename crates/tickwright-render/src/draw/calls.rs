@@ -3,7 +3,7 @@
 
 use std::ops::Range;
 
-use tickwright_scene::__render::{Batch, Preparation};
+use tickwright_scene::preparation::{Batch, Preparation};
 use tickwright_scene::{Alpha, Geometry, MeshPart, Topology};
 
 use super::DrawStats;
@@ -47,17 +47,17 @@ impl Calls {
         self.list.clear();
         self.geometries.sweep();
         self.materials.sweep();
-        for batch in &preparation.batches {
+        for batch in preparation.batches() {
             for part in batch.mesh.parts().iter().filter(|part| !batch.is_blended(part)) {
                 self.add(gpu, pipelines, (batch, part), Stage::Opaque, batch.seen.clone());
                 let is_solid = part.geometry().topology == Topology::Triangles;
-                if is_solid && preparation.lights.shadows.is_some() {
+                if is_solid && preparation.shadows().is_some() {
                     self.add(gpu, pipelines, (batch, part), Stage::Shadow, batch.casting.clone());
                 }
             }
         }
-        for run in &preparation.blending.runs {
-            let batch = &preparation.batches[run.batch];
+        for run in preparation.blended_runs() {
+            let batch = &preparation.batches()[run.batch];
             for part in batch.mesh.parts().iter().filter(|part| batch.is_blended(part)) {
                 self.add(gpu, pipelines, (batch, part), Stage::Blended, run.instances.clone());
             }

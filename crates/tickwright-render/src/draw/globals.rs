@@ -3,7 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 use tickwright_core::Result;
 use tickwright_core::math::{UVec2, Vec3};
-use tickwright_scene::__render::{CASCADES, Lamp, MAP_SIZE, MOST_LIGHTS, Preparation, View};
+use tickwright_scene::preparation::{CASCADES, Lamp, MAP_SIZE, MOST_LIGHTS, Preparation, View};
 use tickwright_scene::{Air, Backdrop};
 use wgpu::{BindingResource, BufferUsages, TextureUsages};
 
@@ -71,8 +71,9 @@ impl Globals {
         gpu: &Gpu,
         layout: &wgpu::BindGroupLayout,
         (view, backdrop, air): (&View, Backdrop, Option<Air>),
-        Preparation { lights, poses, .. }: &mut Preparation,
+        preparation: &mut Preparation,
     ) -> Result<[wgpu::BindGroup; 1 + CASCADES]> {
+        let poses = preparation.poses();
         if poses.len() > self.poses.capacity() {
             let table = Table::new(gpu, poses.len().next_power_of_two());
             self.poses = table
@@ -80,8 +81,9 @@ impl Globals {
             self.groups = None;
         }
         if poses.len() > 1 {
-            self.poses.write(gpu, poses);
+            self.poses.write(gpu, preparation.poses_mut());
         }
+        let lamps = preparation.lamps();
         let wide = |axis: Vec3, spread: f32| (axis * spread).extend(0.0).into();
         let mut frame = Frame {
             to_clip: view.to_clip().to_cols_array(),
@@ -100,11 +102,11 @@ impl Globals {
             up: wide(view.up, view.spread.y),
             forward: view.forward.into(),
             is_orthographic: view.is_orthographic().into(),
-            lamp_count: [lights.lamps.len() as u32; 4],
+            lamp_count: [lamps.len() as u32; 4],
             ..Frame::zeroed()
         };
-        frame.lamps[..lights.lamps.len()].copy_from_slice(&lights.lamps);
-        if let Some(shadows) = lights.shadows {
+        frame.lamps[..lamps.len()].copy_from_slice(lamps);
+        if let Some(shadows) = preparation.shadows() {
             frame.to_maps = std::array::from_fn(|nth| shadows.to_clip(nth).to_cols_array());
             frame.cascades = shadows.cascades.map(|own| [own.end, own.texel(), 0.0, 0.0]);
             for (buffer, to_clip) in self.frames[1..].iter().zip(&frame.to_maps) {

@@ -15,7 +15,7 @@ pub use pass::{Pass, PassContext};
 use tickwright_core::Result;
 use tickwright_core::math::UVec2;
 use tickwright_engine::Picture;
-use tickwright_scene::__render::{Preparation, View};
+use tickwright_scene::preparation::{Preparation, View};
 
 use self::calls::Calls;
 use self::globals::Globals;
@@ -98,10 +98,13 @@ impl Renderer {
         let [frame, cascades @ ..] =
             globals.write(gpu, &pipelines.frame_layout, (&view, backdrop, air), preparation)?;
 
-        let seen = preparation.batches.iter().map(|batch| batch.seen.len() as u64).sum();
-        let mut stats =
-            DrawStats { instances: seen, culled: preparation.total - seen, ..DrawStats::default() };
-        let maps = globals.maps.iter().filter(|_| preparation.lights.shadows.is_some());
+        let seen = preparation.batches().iter().map(|batch| batch.seen.len() as u64).sum();
+        let mut stats = DrawStats {
+            instances: seen,
+            culled: preparation.total_instances() - seen,
+            ..DrawStats::default()
+        };
+        let maps = globals.maps.iter().filter(|_| preparation.shadows().is_some());
         for (layer, group) in maps.flat_map(|maps| &maps.layers).zip(&cascades) {
             let pass = &mut begin_shadows(encoder, layer);
             pass.set_bind_group(0, group, &[]);

@@ -3,8 +3,8 @@
 #![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
 
 use rustc_hash::FxHashMap;
-use tickwright_scene::__render::Instance;
 use tickwright_scene::Topology;
+use tickwright_scene::preparation::Instance;
 use wgpu::{BindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
 use super::vertices::Vertex;

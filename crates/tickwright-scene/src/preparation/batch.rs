@@ -10,15 +10,18 @@ use tickwright_core::math::{self, Mat3, Mat4, Vec3};
 use super::shadows::Shadows;
 use super::view::View;
 
-/// See `Instance` in the renderer's `mesh.wgsl`.
-#[derive(Clone, Copy, Pod, Zeroable)]
+/// One copy of a mesh, laid out for a vertex buffer.
+// `Instance` in the renderer's `mesh.wgsl` has the same layout.
+#[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Instance {
-    /// From the mesh to the eye's surroundings.
-    rows: [[f32; 4]; 3],
-    colour: [u8; 4],
-    /// Where its pose starts among the frame's.
-    pose: u32,
+    /// The top three rows of the matrix from the mesh's own axes to places relative to the eye.
+    pub rows: [[f32; 4]; 3],
+    /// The tint, in sRGB with a linear alpha.
+    pub colour: [u8; 4],
+    /// Where its pose starts among the frame's [poses](super::Preparation::poses).
+    pub pose: u32,
 }
 
 /// How a mesh is bent, and the box that it is then in.
@@ -29,28 +32,33 @@ pub struct Pose {
     half: Vec3,
 }
 
+/// The instances of one mesh in a frame, which one call can draw for each part of the mesh.
 pub struct Batch {
+    /// The mesh that they share.
     pub mesh: Arc<Mesh>,
-    /// Whether its instances' own colours are not opaque.
-    pub is_faded: bool,
+    /// Where the instances that the camera sees are in the frame's buffer.
+    pub seen: Range<u32>,
+    /// Where the instances to draw into shadow maps are in the frame's buffer. Most are also seen.
+    pub casting: Range<u32>,
+    /// Whether the mesh has joints or morph targets, so that its instances have poses.
     pub can_bend: bool,
-    pub rest: Pose,
+    /// Whether any instance is mirrored, so that its triangles wind the other way.
+    pub has_mirrored: bool,
+    /// Whether its instances' own colours are not opaque.
+    pub(super) is_faded: bool,
+    pub(super) is_in_use: bool,
+    pub(super) rest: Pose,
     /// The most that each morph target moves a vertex.
     morph_reaches: Vec<f32>,
     /// Those that are seen and cast no shadow in a map, those that do both, and those that only cast.
     lists: [Vec<Instance>; 3],
-    pub is_in_use: bool,
-    pub has_mirrored: bool,
-    /// Where its instances are among the frame's.
-    pub seen: Range<u32>,
-    pub casting: Range<u32>,
 }
 
 /// The first pose of every frame, which has no joints and no weights.
 pub const REST: [f32; 4] = [0.0; 4];
 
 impl Batch {
-    pub fn new(mesh: &Arc<Mesh>, is_faded: bool) -> Self {
+    pub(super) fn new(mesh: &Arc<Mesh>, is_faded: bool) -> Self {
         let geometries = || mesh.parts().iter().map(|part| part.geometry());
         let targets = geometries().map(|own| own.morph_targets.len()).max().unwrap_or(0);
         let reach = |nth: usize| {
@@ -76,7 +84,7 @@ impl Batch {
 
     /// Adds a node's pose to the frame's: a texel with the counts, one for each weight, and three for
     /// each joint.
-    pub fn pose(&self, scene: &Scene, node: &Node, poses: &mut Vec<[f32; 4]>) -> Pose {
+    pub(super) fn pose(&self, scene: &Scene, node: &Node, poses: &mut Vec<[f32; 4]>) -> Pose {
         let (start, weights) = (poses.len(), node.weights().iter().zip(&self.morph_reaches));
         poses.push(REST);
         poses.extend(weights.clone().map(|(weight, _)| [*weight, 0.0, 0.0, 0.0]));
@@ -98,7 +106,7 @@ impl Batch {
 
     /// Adds an instance, unless it can neither be seen nor cast a shadow that is.
     #[inline(always)]
-    pub fn add(
+    pub(super) fn add(
         &mut self,
         (axes, place): (Mat3, Vec3),
         colour: Colour,
@@ -120,20 +128,20 @@ impl Batch {
     }
 
     /// Empties it for another frame.
-    pub fn reset(&mut self) {
+    pub(super) fn reset(&mut self) {
         self.is_in_use = false;
         self.has_mirrored = false;
         self.lists.iter_mut().for_each(Vec::clear);
     }
 
     /// Its instances, in the order that they have among the frame's.
-    pub fn instances(&self) -> impl Iterator<Item = &[Instance]> + Clone {
+    pub(super) fn instances(&self) -> impl Iterator<Item = &[Instance]> + Clone {
         self.lists.iter().map(Vec::as_slice)
     }
 
     /// Places its instances among the frame's, and gives where the next batch's start. Any that are
     /// blended go furthest first.
-    pub fn finish(&mut self, view: &View, start: u32) -> u32 {
+    pub(super) fn finish(&mut self, view: &View, start: u32) -> u32 {
         let blends = self.blends();
         let [only_seen, both, only_casting] = &mut self.lists;
         if blends {
@@ -149,16 +157,18 @@ impl Batch {
     }
 
     /// Whether any part of it is blended.
-    pub fn blends(&self) -> bool {
+    pub(super) fn blends(&self) -> bool {
         self.mesh.parts().iter().any(|part| self.is_blended(part))
     }
 
+    /// Whether a part of the mesh is blended with what is behind it, by its material or by the
+    /// instances' colours. Such a part is drawn in [runs](super::Preparation::blended_runs).
     pub fn is_blended(&self, part: &MeshPart) -> bool {
         self.is_faded || part.material().alpha == Alpha::Blend
     }
 
     /// How far ahead each instance that is seen is, in their order.
-    pub fn depths(&self, view: &View) -> impl Iterator<Item = f32> {
+    pub(super) fn depths(&self, view: &View) -> impl Iterator<Item = f32> {
         let [only_seen, both, _] = &self.lists;
         only_seen.iter().chain(both).map(|instance| instance.depth(self.rest.centre, view))
     }

@@ -6,17 +6,19 @@ use tickwright_core::math;
 
 use super::{Batch, View};
 
-/// Instances of one batch that nothing of another comes between, so that one call can draw them.
-pub struct Run {
-    /// Its place among the frame's batches.
+/// Blended instances of one batch that nothing of another comes between, so one call can draw them.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct BlendedRun {
+    /// The batch's place among the frame's [batches](super::Preparation::batches).
     pub batch: usize,
-    /// Their places among the frame's instances.
+    /// Where the instances are in the frame's buffer.
     pub instances: Range<u32>,
 }
 
 #[derive(Default)]
 pub struct Blending {
-    pub runs: Vec<Run>,
+    pub runs: Vec<BlendedRun>,
     layers: Vec<Layer>,
 }
 
@@ -43,7 +45,7 @@ impl Blending {
         for &Layer { batch, instance, .. } in &self.layers {
             match self.runs.last_mut() {
                 Some(run) if run.batch == batch => run.instances.end += 1,
-                _ => self.runs.push(Run { batch, instances: instance..instance + 1 }),
+                _ => self.runs.push(BlendedRun { batch, instances: instance..instance + 1 }),
             }
         }
     }

@@ -7,28 +7,48 @@ use tickwright_core::math::{self, Quat, Transform, Vec3};
 use super::shadows::Shadows;
 use super::view::View;
 
+/// The most lights in a frame.
 pub const MOST_LIGHTS: usize = 16;
 
-/// See `Light` in the renderer's `frame.wgsl`.
-#[derive(Clone, Copy, Default, Pod, Zeroable)]
+/// One light of a frame, laid out for a uniform buffer.
+// `Light` in the renderer's `frame.wgsl` has the same layout.
+#[derive(Clone, Copy, Debug, Default, Pod, Zeroable)]
 #[repr(C)]
+#[non_exhaustive]
 pub struct Lamp {
-    place: [f32; 3],
-    kind: u32,
-    direction: [f32; 3],
-    inverse_range: f32,
-    colour: [f32; 3],
-    cone_scale: f32,
-    first: [f32; 3],
-    cone_offset: f32,
-    second: [f32; 4],
+    /// Where the light is, relative to the eye.
+    pub place: [f32; 3],
+    /// One of this type's constants, such as [`Lamp::POINT`].
+    pub kind: u32,
+    /// The way that the light shines, or the way to a hemispheric light's sky.
+    pub direction: [f32; 3],
+    /// One over a point or spot light's range, and so 0 if the range has no end.
+    pub inverse_range: f32,
+    /// The linear colour, times the intensity.
+    pub colour: [f32; 3],
+    /// The light at an angle from `direction` is `cos(angle) * cone_scale + cone_offset`, kept within
+    /// 0 and 1. That is always 1 but for a spot light.
+    pub cone_scale: f32,
+    /// A hemispheric light's ground colour, or half of an area light's side along its own X.
+    pub first: [f32; 3],
+    /// See [`cone_scale`](Self::cone_scale).
+    pub cone_offset: f32,
+    /// Half of an area light's side along its own Y, and then a 0 as padding.
+    pub second: [f32; 4],
 }
 
-const HEMISPHERIC: u32 = 0;
-const DIRECTIONAL: u32 = 1;
-const SHADOWING: u32 = 2;
-const POINT: u32 = 3;
-const AREA: u32 = 4;
+impl Lamp {
+    /// The kind of a hemispheric light.
+    pub const HEMISPHERIC: u32 = 0;
+    /// The kind of a directional light that casts no shadows.
+    pub const DIRECTIONAL: u32 = 1;
+    /// The kind of the one directional light that casts the frame's [`Shadows`].
+    pub const SHADOWING: u32 = 2;
+    /// The kind of a point light or a spot light.
+    pub const POINT: u32 = 3;
+    /// The kind of an area light.
+    pub const AREA: u32 = 4;
+}
 
 #[derive(Default)]
 pub struct Lights {
@@ -62,7 +82,7 @@ impl Lights {
                 && self.shadows.is_none()
             {
                 self.shadows = Some(Shadows::new(view, place.forward(), shadow_reach));
-                lamp.kind = SHADOWING;
+                lamp.kind = Lamp::SHADOWING;
             }
             self.lamps.push(lamp);
         }
@@ -99,16 +119,17 @@ fn lamp(light: &Light, place: &Transform, view: &View) -> Lamp {
         Light::Hemispheric(own) => Lamp {
             direction: (place.rotation * Vec3::Y).into(),
             first: bright(own.ground, own.intensity),
-            ..plain(HEMISPHERIC, own.sky, own.intensity)
+            ..plain(Lamp::HEMISPHERIC, own.sky, own.intensity)
         },
-        Light::Directional(own) => plain(DIRECTIONAL, own.colour, own.intensity),
-        Light::Point(own) => {
-            Lamp { inverse_range: own.range.recip(), ..plain(POINT, own.colour, own.intensity) }
-        }
+        Light::Directional(own) => plain(Lamp::DIRECTIONAL, own.colour, own.intensity),
+        Light::Point(own) => Lamp {
+            inverse_range: own.range.recip(),
+            ..plain(Lamp::POINT, own.colour, own.intensity)
+        },
         Light::Spot(own) => {
             let outer = math::cos(own.outer_angle);
             let cone_scale = math::max(math::cos(own.inner_angle) - outer, 1e-3).recip();
-            let point = plain(POINT, own.colour, own.intensity);
+            let point = plain(Lamp::POINT, own.colour, own.intensity);
             Lamp {
                 inverse_range: own.range.recip(),
                 cone_scale,
@@ -121,7 +142,7 @@ fn lamp(light: &Light, place: &Transform, view: &View) -> Lamp {
             Lamp {
                 first: half(Vec3::X, own.size.x).into(),
                 second: half(Vec3::Y, own.size.y).extend(0.0).into(),
-                ..plain(AREA, own.colour, own.intensity)
+                ..plain(Lamp::AREA, own.colour, own.intensity)
             }
         }
     }

@@ -1,7 +1,38 @@
-//! All of a frame's work that needs no GPU: from a scene to lamps, poses and batches of instances.
+//! All of a frame's drawing that needs no GPU, for writing a renderer of your own. The engine's
+//! renderer starts from the same lists.
+//!
+//! In each frame, take the camera's [`View`], and have a [`Preparation`] gather the scene. That culls
+//! what cannot be seen, and groups the rest into one [`Batch`] for each mesh. Then:
+//!
+//! 1. Upload the [instances](Preparation::instances), [lamps](Preparation::lamps) and [poses](Preparation::poses).
+//! 2. If there are [shadows](Preparation::shadows), draw each batch's `casting` instances into each map.
+//! 3. Draw each batch's `seen` instances, for the parts of its mesh that are not [blended](Batch::is_blended).
+//! 4. Draw the blended parts, in the order of the [runs](Preparation::blended_runs).
+//!
+//! Every place here is relative to the eye, in the world's axes, so `f32` is exact enough however far
+//! the camera is from the origin.
+//!
+//! ```
+//! # use tickwright_core::math::*;
+//! # use tickwright_scene::*;
+//! use tickwright_scene::preparation::{Preparation, View};
+//!
+//! let mut scene = Scene::new(&Assets::embedded(&[]));
+//! for z in [-9.0, -5.0, 5.0] {
+//!     scene.add(Cuboid::default(), Transform::at(DVec3::Z * z))?;
+//! }
+//!
+//! let mut preparation = Preparation::default();
+//! let view = View::of(Some(&scene), UVec2::new(1280, 720));
+//! preparation.gather(Some(&scene), &view);
+//!
+//! // The boxes share a mesh, and one of them is behind the eye.
+//! let [boxes] = preparation.batches() else { panic!("there is one mesh") };
+//! assert_eq!(boxes.seen, 0..2);
+//! # Ok::<(), tickwright_core::Error>(())
+//! ```
 
 #![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
-#![expect(missing_docs, reason = "only the renderer sees it")]
 
 mod batch;
 mod blending;
@@ -18,27 +49,30 @@ use tickwright_core::math::glam::DAffine3;
 
 pub use self::batch::{Batch, Instance};
 use self::batch::{Pose, REST};
+pub use self::blending::BlendedRun;
 use self::blending::Blending;
 use self::lights::Lights;
 pub use self::lights::{Lamp, MOST_LIGHTS};
-pub use self::shadows::{CASCADES, MAP_SIZE};
+pub use self::shadows::{CASCADES, Cascade, MAP_SIZE, Shadows};
 pub use self::view::View;
 
-/// It is kept from frame to frame, so that a steady one allocates nothing.
+/// What there is to draw in one frame. Keep it from frame to frame, and a steady frame allocates nothing.
 #[derive(Default)]
 pub struct Preparation {
-    pub lights: Lights,
-    pub batches: Vec<Batch>,
-    pub blending: Blending,
-    pub poses: Vec<[f32; 4]>,
+    lights: Lights,
+    batches: Vec<Batch>,
+    blending: Blending,
+    poses: Vec<[f32; 4]>,
     /// How many instances there are, seen or not.
-    pub total: u64,
+    total: u64,
     /// Each batch's place, by its mesh's address and whether it is faded.
     places: FxHashMap<(usize, bool), usize>,
+    /// The place of the batch that was last added to.
     last: usize,
 }
 
 impl Preparation {
+    /// Replaces the last frame with what a view sees of a scene. With no scene there are no batches.
     pub fn gather(&mut self, scene: Option<&Scene>, view: &View) {
         self.total = 0;
         self.poses.clear();
@@ -57,11 +91,55 @@ impl Preparation {
             self.places.clear();
             self.places.extend(keys.zip(0..));
         }
-        self.batches.iter_mut().fold(0, |start, batch| batch.finish(view, start));
+        let mut start = 0;
+        for batch in &mut self.batches {
+            start = batch.finish(view, start);
+        }
         self.blending.order(&self.batches, view);
     }
 
-    /// The pieces of the frame's buffer of instances, in order.
+    /// One batch for each mesh that is shown, or two if only some of its instances are faded.
+    pub fn batches(&self) -> &[Batch] {
+        &self.batches
+    }
+
+    /// The blended instances of all the batches, furthest first.
+    pub fn blended_runs(&self) -> &[BlendedRun] {
+        &self.blending.runs
+    }
+
+    /// At most [`MOST_LIGHTS`] lights: those that are everywhere, and then the nearest. A scene with no
+    /// lights is given daylight.
+    pub fn lamps(&self) -> &[Lamp] {
+        &self.lights.lamps
+    }
+
+    /// Where the shadow maps are, if a light casts shadows.
+    pub fn shadows(&self) -> Option<&Shadows> {
+        self.lights.shadows.as_ref()
+    }
+
+    /// The poses of skinned and morphed meshes, end to end. [`Instance::pose`] is where one starts.
+    ///
+    /// A pose's first vector has the number of its morph weights in X, and of its joints in Y. Then
+    /// comes a vector for each weight, with the weight in X, and then the top three rows of each joint's
+    /// matrix. The pose at 0 has neither, and is that of every mesh that cannot bend.
+    pub fn poses(&self) -> &[[f32; 4]] {
+        &self.poses
+    }
+
+    /// The [poses](Self::poses), for a renderer that pads them in place before it uploads them.
+    pub fn poses_mut(&mut self) -> &mut Vec<[f32; 4]> {
+        &mut self.poses
+    }
+
+    /// How many instances the scene shows, counting those that were culled.
+    pub fn total_instances(&self) -> u64 {
+        self.total
+    }
+
+    /// The pieces of the frame's buffer of instances, in order. The ranges in batches and runs are
+    /// places in that buffer.
     pub fn instances(&self) -> impl Iterator<Item = &[Instance]> + Clone {
         self.batches.iter().flat_map(Batch::instances)
     }

@@ -4,23 +4,28 @@ use tickwright_core::math::{self, Mat4, Vec3};
 
 use super::view::View;
 
+/// How many shadow maps there are.
 pub const CASCADES: usize = 3;
+/// The width and height of each shadow map, in texels.
 pub const MAP_SIZE: u32 = 2048;
 /// The share of the light's reach at which each map ends.
 const ENDS: [f32; CASCADES] = [0.1, 0.3, 1.0];
 /// How many of the largest sphere's radii towards the light a thing can be, and still cast.
 const HEADROOM: f32 = 4.0;
 
-#[derive(Clone, Copy)]
+/// The cascaded shadow maps of one directional light. Each covers a larger sphere ahead of the eye.
+#[derive(Clone, Copy, Debug)]
 pub struct Shadows {
     /// The light's own axes. It shines along the last.
     axes: [Vec3; 3],
+    /// The maps, nearest first.
     pub cascades: [Cascade; CASCADES],
     /// The radius, about the last one's centre, that all of them are within.
     extent: f32,
 }
 
-#[derive(Clone, Copy)]
+/// What one shadow map covers.
+#[derive(Clone, Copy, Debug)]
 pub struct Cascade {
     centre: Vec3,
     radius: f32,
@@ -29,7 +34,7 @@ pub struct Cascade {
 }
 
 impl Shadows {
-    pub fn new(view: &View, direction: Vec3, reach: f32) -> Self {
+    pub(super) fn new(view: &View, direction: Vec3, reach: f32) -> Self {
         let (across, up) = direction.any_orthonormal_pair();
         let cascades: [_; CASCADES] = std::array::from_fn(|nth| {
             let start = nth.checked_sub(1).map_or(0.0, |before| ENDS[before] * reach);
@@ -53,7 +58,11 @@ impl Shadows {
         }
     }
 
-    /// From the eye's surroundings to a map, with depth from 0 nearest the light.
+    /// The matrix from places relative to the eye to a map's clip space, with depth from 0 nearest the
+    /// light.
+    ///
+    /// # Panics
+    /// If `nth` is not below [`CASCADES`].
     pub fn to_clip(self, nth: usize) -> Mat4 {
         let ([x, y, z], Cascade { centre, radius, .. }) = (self.axes, self.cascades[nth]);
         let headroom = HEADROOM * self.cascades[CASCADES - 1].radius;
@@ -65,7 +74,7 @@ impl Shadows {
 
     /// Whether a sphere may shade anything in a map.
     #[inline]
-    pub fn reach(&self, centre: Vec3, radius: f32) -> bool {
+    pub(super) fn reach(&self, centre: Vec3, radius: f32) -> bool {
         let largest = &self.cascades[CASCADES - 1];
         let (offset, reach) = (centre - largest.centre, self.extent + radius);
         let along = offset.dot(self.axes[2]);

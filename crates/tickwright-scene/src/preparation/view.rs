@@ -3,23 +3,30 @@
 use crate::{Camera, Node, Perspective, Scene};
 use tickwright_core::math::{self, DVec3, Mat3, Mat4, UVec2, Vec2, Vec3, Vec4};
 
-#[derive(Clone, Copy)]
+/// What a camera sees: its eye, its axes and its frustum.
+#[derive(Clone, Copy, Debug)]
 pub struct View {
+    /// Where the camera is in the world.
     pub eye: DVec3,
+    /// The unit vector to the right of the picture.
     pub right: Vec3,
+    /// The unit vector to the top of the picture.
     pub up: Vec3,
+    /// The unit vector along which the camera looks.
     pub forward: Vec3,
-    pub near: f32,
+    near: f32,
     far: f32,
     /// Half the width and height that are seen at a depth are `girth + spread * depth`.
-    pub girth: Vec2,
+    pub(super) girth: Vec2,
+    /// How much half the width and half the height that are seen grow with each unit of depth.
     pub spread: Vec2,
     /// By how much a sphere that touches a side reaches across it, for its radius.
     slant: Vec2,
 }
 
 impl View {
-    /// That of the active camera. With none, it looks along -Z from the origin.
+    /// The view of a scene's active camera, for a picture of this size in pixels. With no camera, it
+    /// looks along -Z from the origin.
     pub fn of(scene: Option<&Scene>, size: UVec2) -> Self {
         let node = scene.and_then(|scene| scene.node(scene.active_camera()?).ok());
         let place = node.map(|node| node.canonical()).unwrap_or_default();
@@ -39,10 +46,13 @@ impl View {
         Self { eye: place.translation, right, up, forward: -back, near, far, girth, spread, slant }
     }
 
+    /// Whether the camera's rays are parallel.
     pub fn is_orthographic(&self) -> bool {
         self.spread == Vec2::ZERO
     }
 
+    /// The matrix from places relative to the eye to clip space.
+    ///
     /// Depth goes from 1 at the nearest down to 0, where a float has most of its values. So it tells
     /// apart what differs by a ten-millionth of its distance, whatever that is.
     pub fn to_clip(self) -> Mat4 {
@@ -56,7 +66,7 @@ impl View {
         Mat4::from_cols((right / half.x).extend(0.0), (up / half.y).extend(0.0), z, w).transpose()
     }
 
-    /// Whether any of a sphere may be seen.
+    /// Whether any of a sphere may be seen. Its centre is relative to the eye.
     #[inline]
     pub fn sees(&self, centre: Vec3, radius: f32) -> bool {
         let depth = centre.dot(self.forward);

@@ -1,7 +1,7 @@
 //! Crowds, and what a renderer asks of a scene.
 
 use tickwright_core::math::UVec2;
-use tickwright_scene::__render::{Preparation, View};
+use tickwright_scene::preparation::{Preparation, View};
 
 use crate::fixture::*;
 
