@@ -139,16 +139,13 @@ impl Batch {
         self.lists.iter().map(Vec::as_slice)
     }
 
-    /// Places its instances among the frame's, and gives where the next batch's start. Any that are
-    /// blended go furthest first.
-    pub(super) fn finish(&mut self, view: &View, start: u32) -> u32 {
+    /// Places its instances among the frame's, and gives where the next batch's start.
+    pub(super) fn finish(&mut self, start: u32) -> u32 {
         let blends = self.blends();
         let [only_seen, both, only_casting] = &mut self.lists;
         if blends {
-            let depth = |instance: &Instance| instance.depth(self.rest.centre, view);
+            // They are to be put in order of depth, whether or not they cast shadows.
             both.append(only_seen);
-            #[expect(clippy::disallowed_methods, reason = "it orders only what is drawn")]
-            both.sort_unstable_by(|a, b| math::total_cmp(depth(b), depth(a)));
         }
         let middle = start + only_seen.len() as u32;
         self.seen = start..middle + both.len() as u32;
@@ -167,10 +164,16 @@ impl Batch {
         self.is_faded || part.material().alpha == Alpha::Blend
     }
 
-    /// How far ahead each instance that is seen is, in their order.
-    pub(super) fn depths(&self, view: &View) -> impl Iterator<Item = f32> {
-        let [only_seen, both, _] = &self.lists;
-        only_seen.iter().chain(both).map(|instance| instance.depth(self.rest.centre, view))
+    /// All the instances that are seen, in a batch that blends and has been [finished](Self::finish).
+    pub(super) fn blended_instances(&mut self) -> &mut Vec<Instance> {
+        let [only_seen, both, _] = &mut self.lists;
+        debug_assert!(only_seen.is_empty());
+        both
+    }
+
+    /// How far ahead of the eye the middle of an instance is.
+    pub(super) fn depth_of(&self, instance: &Instance, view: &View) -> f32 {
+        instance.depth(self.rest.centre, view)
     }
 }
 

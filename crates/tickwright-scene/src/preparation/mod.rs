@@ -93,9 +93,9 @@ impl Preparation {
         }
         let mut start = 0;
         for batch in &mut self.batches {
-            start = batch.finish(view, start);
+            start = batch.finish(start);
         }
-        self.blending.order(&self.batches, view);
+        self.blending.order(&mut self.batches, view);
     }
 
     /// One batch for each mesh that is shown, or two if only some of its instances are faded.

@@ -94,3 +94,31 @@ fn culling_drops_nothing_that_a_ray_from_the_screen_meets_and_a_steady_frame_doe
     assert!(counts.iter().all(|count| *count > 50), "{counts:?}");
     Ok(())
 }
+
+#[test]
+fn blended_instances_come_furthest_first_in_runs_of_one_mesh() -> Result {
+    let mut scene = scene();
+    scene.add(Cylinder::default(), at(0.0, 0.0, -20.0))?;
+    let boxes = [6.0, 12.0, 5.0, 11.0].map(|depth| (Content::from(Cuboid::default()), depth));
+    let spheres = [8.0, 9.0].map(|depth| (Content::from(Sphere::default()), depth));
+    for (content, depth) in boxes.into_iter().chain(spheres) {
+        let node = scene.add(content, at(0.0, 0.0, -depth))?;
+        scene.node_mut(node)?.colour = Colour::WHITE.with_alpha(100);
+    }
+    let view = View::of(Some(&scene), UVec2::new(160, 90));
+    let mut preparation = Preparation::default();
+    preparation.gather(Some(&scene), &view);
+    let again = allocation_counter::measure(|| preparation.gather(Some(&scene), &view));
+    assert_eq!(again.count_total, 0);
+
+    let depths: Vec<_> = preparation.instances().flatten().map(|own| -own.rows[2][3]).collect();
+    let mut drawn = Vec::new();
+    for run in preparation.blended_runs() {
+        let mesh = &preparation.batches()[run.batch].mesh;
+        let range = run.instances.start as usize..run.instances.end as usize;
+        drawn.push((&**mesh.name(), depths[range].to_vec()));
+    }
+    let expected = [("box", vec![12.0, 11.0]), ("sphere", vec![9.0, 8.0]), ("box", vec![6.0, 5.0])];
+    assert_eq!(drawn, expected);
+    Ok(())
+}
