@@ -154,15 +154,11 @@ impl Scene {
     pub fn look_at(&mut self, id: NodeId, target: DVec3) -> Result {
         let node = self.node(id)?;
         let mut axes = DMat3::from_cols(DVec3::X, DVec3::Y, node.matrix().translation - target);
-        let is_located = node.is_located;
-        if let Some(parent) = node.parent().filter(|_| !is_located) {
+        // A node that a locator placed has its transform in the world, whatever its parent.
+        if let Some(parent) = node.parent().filter(|_| !node.is_located) {
             axes = self.tree[parent].matrix().matrix3.inverse() * axes;
         }
-        let turned = Transform { rotation: placement::facing(&axes).as_quat(), ..node.local };
-        if !is_located {
-            return self.set_transform(id, turned);
-        }
-        self.tree.locate(id, turned);
+        self.tree.set_rotation(id, placement::facing(&axes).as_quat());
         self.tree.settle();
         Ok(())
     }

@@ -8,7 +8,7 @@ use std::iter::successors;
 use std::ops::{Index, IndexMut};
 
 use slotmap::SlotMap;
-use tickwright_core::math::Transform;
+use tickwright_core::math::{Quat, Transform};
 
 use super::node::{Key, Links};
 use super::{Node, NodeId};
@@ -140,6 +140,12 @@ impl Tree {
     pub fn locate(&mut self, id: NodeId, in_world: Transform) {
         self.set_transform(id, in_world);
         self[id].is_located = true;
+    }
+
+    /// Turns a node where it is. One that was [located](Self::locate) stays so.
+    pub fn set_rotation(&mut self, id: NodeId, rotation: Quat) {
+        self[id].local.rotation = rotation;
+        self.touch(id);
     }
 
     pub fn set_visible(&mut self, id: NodeId, is_visible: bool) {
