@@ -6,6 +6,8 @@ use std::sync::Arc;
 use tickwright_core::math::glam::Affine2;
 use tickwright_core::math::{Vec3, Vec4};
 
+use crate::Colour;
+
 /// A surface. Colours here are linear, and each factor multiplies its texture.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -40,6 +42,18 @@ pub struct Material {
     pub double_sided: bool,
     /// Whether it shows its base colour whatever the light.
     pub unlit: bool,
+}
+
+impl Material {
+    /// A material that shows one colour whatever the light, for a flame, a spark or a laser. It is
+    /// blended if the colour is not opaque. A node's own colour tints it, so white serves for any.
+    ///
+    /// For a primitive or a model that is already in a scene, use [`Node::make_unlit`](crate::Node::make_unlit).
+    pub fn unlit(colour: Colour) -> Self {
+        let base_colour = colour.linear();
+        let alpha = if base_colour.w < 1.0 { Alpha::Blend } else { Alpha::Opaque };
+        Self { base_colour, alpha, unlit: true, ..Self::default() }
+    }
 }
 
 /// Matt, white and opaque, as a primitive is.

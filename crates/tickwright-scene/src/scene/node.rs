@@ -112,6 +112,26 @@ impl Node {
         self.details_mut().name = Some(name.into());
     }
 
+    /// Makes the node's mesh show its colours whatever the light. A node with no mesh is left as it is.
+    ///
+    /// Other nodes that shared the mesh stay lit, since this one gets a copy, which is a draw call of
+    /// its own. For many unlit things, make the node a [crowd](crate::Scene::crowd), or share its new mesh.
+    ///
+    /// ```
+    /// # use tickwright_core::math::*;
+    /// # use tickwright_scene::*;
+    /// # let mut scene = Scene::new(&Assets::embedded(&[]));
+    /// let spark = scene.add(Sphere::default(), Transform::IDENTITY)?;
+    /// scene.node_mut(spark)?.make_unlit();
+    /// # Ok::<(), tickwright_core::Error>(())
+    /// ```
+    pub fn make_unlit(&mut self) {
+        let Some(mesh) = &mut self.mesh else { return };
+        for material in Arc::make_mut(mesh).materials_mut() {
+            Arc::make_mut(material).unlit = true;
+        }
+    }
+
     /// The weight of each of the mesh's morph targets.
     pub fn weights(&self) -> &[f32] {
         self.details.as_ref().map_or(&[], |own| &own.weights)

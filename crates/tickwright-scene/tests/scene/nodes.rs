@@ -217,3 +217,24 @@ fn a_node_scaled_to_nothing_still_has_a_true_canonical_transform() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn making_a_node_unlit_leaves_others_of_its_mesh_lit() -> Result {
+    let mut scene = scene();
+    let spark = scene.add(Cuboid::default(), Transform::IDENTITY)?;
+    let wall = scene.add(Cuboid::default(), Transform::IDENTITY)?;
+    scene.node_mut(spark)?.make_unlit();
+    let later_wall = scene.add(Cuboid::default(), Transform::IDENTITY)?;
+    let is_unlit = |id| scene.node(id).unwrap().mesh.as_ref().unwrap().parts()[0].material().unlit;
+    assert_eq!([spark, wall, later_wall].map(is_unlit), [true, false, false]);
+    Ok(())
+}
+
+#[test]
+fn an_unlit_material_is_blended_only_if_its_colour_is_not_opaque() {
+    let white = Material::unlit(Colour::WHITE);
+    assert!(white.unlit);
+    assert_eq!(white.base_colour, Material::default().base_colour);
+    assert_eq!(white.alpha, Alpha::Opaque);
+    assert_eq!(Material::unlit(Colour::WHITE.with_alpha(254)).alpha, Alpha::Blend);
+}
