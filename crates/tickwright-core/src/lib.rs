@@ -89,7 +89,9 @@ pub use simulation::{
 };
 pub use snapshot::{Delta, Diff, Difference, Migration, Snapshot, Subject};
 pub use state::{Adapter, Field, Row, State, Table, Value};
-pub use tickwright_derive::{CoreBundle as Bundle, CoreClass as Class, CoreState as State};
+pub use tickwright_derive::{
+    CoreBlend as Blend, CoreBundle as Bundle, CoreClass as Class, CoreState as State,
+};
 pub use timeline::{Change, FieldPath, Past, Search, Timeline};
 pub use world::{
     Blob, Bundle, Changes, Cursor, Derivation, Derived, Grid, GridMut, Id, Opaque, OpaqueMut,

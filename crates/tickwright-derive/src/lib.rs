@@ -4,6 +4,7 @@
 //! entry points, and each of the two crates exports its own under the plain name.
 
 mod action;
+mod blend;
 mod bundle;
 mod state;
 
@@ -57,6 +58,11 @@ derives! {
     /// | `#[class(behaviour)]` | a field | The field is a `Behaviour`, whose hooks run. |
     /// | `#[class(flatten)]` | a field | The field is another class, whose fields become this one's. |
     Class class, CoreClass core_class, class => bundle::expand_class;
+
+    /// Lets a struct be drawn between ticks, by blending each of its fields: see the `Blend` trait.
+    ///
+    /// A field that is marked `#[blend(skip)]` takes the newer value, and needs only to be `Clone`.
+    Blend blend, CoreBlend core_blend, blend => blend::expand;
 }
 
 /// Numbers the variants of a plain enum, which with `State` and `Copy` makes it an `Action`.

@@ -41,7 +41,7 @@ pub use game::Game;
 pub use shell::{Frame, Front, Warp};
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
-pub use tickwright_derive::{Bundle, Class, State};
+pub use tickwright_derive::{Blend, Bundle, Class, State};
 #[cfg(feature = "engine")]
 pub use tickwright_engine as engine;
 pub use tickwright_files::*;
@@ -71,11 +71,11 @@ pub mod prelude {
     pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
     pub use crate::net::Sharing;
     pub use crate::{
-        Behaviour, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands, Const,
-        Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut, Hooks,
-        Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Occupant, Operation, Out,
-        Pair, Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation,
-        State, Table, Tag, Tick, TickRate, Timer, With, World,
+        Behaviour, Blend, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands,
+        Const, Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut,
+        Hooks, Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Occupant,
+        Operation, Out, Pair, Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat,
+        Setup, Simulation, State, Table, Tag, Tick, TickRate, Timer, With, World,
     };
 }
 

@@ -82,6 +82,18 @@ fn a_typed_spawn_of_an_unknown_field_or_a_plain_type_is_refused() {
 }
 
 #[test]
+fn what_cannot_be_blended_is_refused_with_what_to_do() {
+    let code = "#[derive(Blend)] pub enum Door { Open, Shut }
+        #[derive(Blend)] pub struct Hull { pub points: u8 }";
+    let expected = [
+        "`Blend` can be derived only for a struct",
+        "`u8` cannot be blended between ticks",
+        "should take the newer value `#[blend(skip)]`",
+    ];
+    assert_says(&complaints("blends", code), &expected);
+}
+
+#[test]
 fn a_system_cannot_keep_anything_outside_the_world() {
     let code = "pub fn rules() -> Rules {
         let mut count = 0;

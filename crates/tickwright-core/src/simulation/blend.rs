@@ -9,6 +9,36 @@ use crate::world::PairsOf;
 use crate::{ChildOf, Entity, State, World};
 
 /// A value that can be drawn part of the way from one tick to the next.
+///
+/// Floats, vectors and quaternions of them, [`Transform`] and arrays of these blend. Derive it for a
+/// struct, and mark each field that should simply take the newer value:
+///
+/// ```
+/// # use tickwright_core::{math::Vec2, *};
+/// #[derive(State, Blend, Clone)]
+/// struct Shot {
+///     position: Vec2,
+///     #[blend(skip)]
+///     damage: u16,
+/// }
+///
+/// let before = Shot { position: Vec2::ZERO, damage: 10 };
+/// let after = Shot { position: Vec2::new(8.0, 0.0), damage: 9 };
+/// let drawn = before.blend(&after, 0.25);
+/// assert_eq!((drawn.position.x, drawn.damage), (2.0, 9));
+/// ```
+///
+/// Nothing lies between two variants, so it cannot be derived for an enum:
+///
+/// ```compile_fail
+/// # use tickwright_core::*;
+/// #[derive(Blend)]
+/// enum Door { Open, Shut }
+/// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot be blended between ticks",
+    note = "derive `Blend` for a struct of your own, and mark a field that should take the newer value `#[blend(skip)]`"
+)]
 pub trait Blend {
     /// The value `fraction` of the way from this to `next`. To fade an error, a client also asks for
     /// a fraction of 2: as far beyond `next` again.
@@ -39,6 +69,13 @@ blends! {
         rotation: from.rotation.blend(&to.rotation, t),
         scale: from.scale.blend(&to.scale, t),
     };
+}
+
+impl<T: Blend, const N: usize> Blend for [T; N] {
+    #[inline]
+    fn blend(&self, next: &Self, fraction: f64) -> Self {
+        std::array::from_fn(|index| self[index].blend(&next[index], fraction))
+    }
 }
 
 /// Drawing between ticks.

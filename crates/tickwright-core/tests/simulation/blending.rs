@@ -59,3 +59,35 @@ fn what_the_last_tick_left_alone_does_not_blend() -> Result {
     assert!(sim.previous::<Transform>(entity).is_none());
     Ok(())
 }
+
+#[test]
+fn a_derived_blend_goes_field_by_field_and_a_skipped_field_takes_the_newer_value() -> Result {
+    #[derive(State, Blend, Clone, Debug, PartialEq)]
+    struct Heat(f32, #[blend(skip)] u8);
+    #[derive(State, Blend, Clone, Debug, PartialEq)]
+    struct Turret {
+        heat: Heat,
+        barrels: [f64; 2],
+        #[blend(skip)]
+        label: String,
+    }
+    let turret = |heat, barrels, label: &str| Turret { heat, barrels, label: label.into() };
+    let fire = move |_: Entity, own: &mut Turret| *own = turret(Heat(8.0, 1), [4.0, -4.0], "hot");
+    let mut sim = Simulation::new("test", TickRate::hz(4), Rules::new().each(fire))?;
+    let entity = sim.spawn(turret(Heat(0.0, 0), [0.0; 2], "cold"))?;
+    sim.advance(1.25 / 4.0)?;
+    assert_eq!(sim.blended(entity), Some(turret(Heat(2.0, 1), [1.0, -1.0], "hot")));
+    Ok(())
+}
+
+#[test]
+fn a_generic_struct_blends_though_the_type_of_a_skipped_field_does_not() {
+    #[derive(Blend, Debug, PartialEq)]
+    struct Marker;
+    #[derive(Blend, Debug, PartialEq)]
+    struct Labelled<T, L, const N: usize>([T; N], #[blend(skip)] L, Marker)
+    where
+        L: Copy;
+    let beyond = Labelled([1.0f32], "old", Marker).blend(&Labelled([3.0], "new", Marker), 2.0);
+    assert_eq!(beyond, Labelled([5.0], "new", Marker));
+}
