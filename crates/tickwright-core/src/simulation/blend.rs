@@ -78,6 +78,16 @@ impl<T: Blend, const N: usize> Blend for [T; N] {
     }
 }
 
+/// `value + (wrong - right) * weight`, made of blends alone: a predicted value, with what is left of a
+/// wrong prediction's error. Whatever does not blend is as it is in `value`.
+pub(super) fn with_error<T: Blend>(value: &T, wrong: &T, right: &T, weight: f64) -> T {
+    // What does not blend is taken from the second operand, so that always descends from `value`.
+    let middle = wrong.blend(value, 0.5);
+    // Reflecting `right` in the middle of the other two gives `value + wrong - right`.
+    let with_whole_error = right.blend(&middle, 2.0);
+    value.blend(&with_whole_error, weight)
+}
+
 /// Drawing between ticks.
 impl Simulation {
     /// The value that a component had before the last tick, if the entity has it now.
@@ -164,5 +174,26 @@ impl Past for BeforeLastStep<'_> {
         let column =
             world.store.column::<PairsOf<ChildOf>>(world.book.find::<AsRelation<ChildOf>>()?);
         column.as_of(self.step, number)?.0.first().map(|(parent, _)| parent.0)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::with_error;
+    use crate::Blend;
+
+    #[derive(Blend, Debug, PartialEq)]
+    struct Fighter {
+        place: f32,
+        #[blend(skip)]
+        health: u8,
+    }
+
+    #[test]
+    fn a_fading_error_does_not_bring_back_a_mispredicted_field_that_does_not_blend() {
+        let wrong = Fighter { place: 14.0, health: 100 };
+        let right = Fighter { place: 10.0, health: 80 };
+        let now = Fighter { place: 11.0, health: 70 };
+        assert_eq!(with_error(&now, &wrong, &right, 0.5), Fighter { place: 13.0, health: 70 });
     }
 }

@@ -161,9 +161,8 @@ impl Smoothing {
             let wrong = carried[0].as_ref().or_else(|| wrong.get::<T>(world, entity));
             let right = carried[1].as_ref().or_else(|| right.get::<T>(world, entity));
             match wrong.zip(right) {
-                // Reflecting `right` in the middle of the other two gives `value + wrong - right`.
                 Some((wrong, right)) if !wrong.same(right) => {
-                    value.blend(&right.blend(&value.blend(wrong, 0.5), 2.0), *weight)
+                    super::blend::with_error(&value, wrong, right, *weight)
                 }
                 _ => value,
             }
