@@ -173,3 +173,9 @@ fn it_nests_at_most_800_deep() {
     assert_says(read(800), &["JSON, but not a Tickwright save"]);
     assert_says(read(801), &["nests more than 800 deep"]);
 }
+
+#[test]
+fn closing_what_was_never_opened_is_an_error() {
+    let built = tickwright_files::json::build(|json| json.close());
+    crate::assert_says(built, &["no list or map is open"]);
+}

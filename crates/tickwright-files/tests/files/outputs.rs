@@ -4,6 +4,7 @@ use std::fs;
 use std::path::Path;
 
 use tickwright_core::*;
+use tickwright_files::user_files::{NextPart, Readers, write_numbered};
 use tickwright_files::{Ending, Recording, Replay, Save, Slots};
 
 use crate::{assert_says, zoo};
@@ -140,5 +141,30 @@ fn only_its_owner_can_read_a_save_or_a_replay_whatever_it_replaces() -> Result {
             assert_eq!(path.metadata().unwrap().permissions().mode() & 0o777, 0o600, "{path:?}");
         }
     }
+    Ok(())
+}
+
+#[test]
+fn a_numbered_file_replaces_nothing() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("report.txt");
+    let write = |bytes| write_numbered(&path, Readers::Usual, bytes).unwrap();
+    assert_eq!(write(b"first"), path);
+    assert_eq!(write(b"later"), folder.path().join("report-2.txt"));
+    assert_eq!(fs::read(&path).unwrap(), b"first");
+}
+
+#[test]
+fn the_next_part_of_a_replay_has_a_free_name_and_keeps_the_earlier_path_locked() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let earlier = folder.path().join("match.replay");
+    let hash = record(&earlier, 3)?;
+    let part = NextPart::after(&earlier).unwrap();
+    assert_eq!(part.path(), folder.path().join("match-2.replay"));
+    record(part.path(), 5)?;
+    assert_says(record(&earlier, 1), &["a running server or recording"]);
+    assert_eq!(last_hash(&earlier)?, hash);
+    drop(part);
+    assert_eq!(NextPart::after(&earlier).unwrap().path(), folder.path().join("match-3.replay"));
     Ok(())
 }
