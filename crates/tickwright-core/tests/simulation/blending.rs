@@ -72,11 +72,15 @@ fn a_derived_blend_goes_field_by_field_and_a_skipped_field_takes_the_newer_value
         label: String,
     }
     let turret = |heat, barrels, label: &str| Turret { heat, barrels, label: label.into() };
-    let fire = move |_: Entity, own: &mut Turret| *own = turret(Heat(8.0, 1), [4.0, -4.0], "hot");
+    let fire = |_: Entity, own: &mut Turret| {
+        own.heat = Heat(own.heat.0 + 8.0, own.heat.1 + 1);
+        own.barrels[0] += 4.0;
+        own.label.push('!');
+    };
     let mut sim = Simulation::new("test", TickRate::hz(4), Rules::new().each(fire))?;
-    let entity = sim.spawn(turret(Heat(0.0, 0), [0.0; 2], "cold"))?;
-    sim.advance(1.25 / 4.0)?;
-    assert_eq!(sim.blended(entity), Some(turret(Heat(2.0, 1), [1.0, -1.0], "hot")));
+    let entity = sim.spawn(turret(Heat(0.0, 0), [0.0, 3.0], "hot"))?;
+    sim.advance(2.25 / 4.0)?;
+    assert_eq!(sim.blended(entity), Some(turret(Heat(10.0, 2), [5.0, 3.0], "hot!!")));
     Ok(())
 }
 

@@ -177,5 +177,5 @@ fn it_nests_at_most_800_deep() {
 #[test]
 fn closing_what_was_never_opened_is_an_error() {
     let built = tickwright_files::json::build(|json| json.close());
-    crate::assert_says(built, &["no list or map is open"]);
+    assert_says(built, &["no list or map is open"]);
 }
