@@ -2,8 +2,6 @@
 
 use std::fmt;
 
-use crate::State;
-
 /// A thing in the world: a number that no other entity of its simulation has had or will have.
 ///
 /// Entities order by when they were spawned. A handle to a despawned entity finds nothing.
@@ -47,19 +45,3 @@ impl fmt::Debug for Entity {
 /// [`Event::with_origin`](crate::Event::with_origin).
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Origin(pub(crate) u64);
-
-impl Origin {
-    /// An origin that the game chooses. Equal keys give equal origins, on any tick.
-    pub fn key(key: &impl crate::Field) -> Self {
-        Self(twox_hash::XxHash3_64::oneshot(&key.to_bytes()))
-    }
-}
-
-/// Marks an entity that per-entity systems skip.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Inanimate;
-
-/// The built-in hierarchical relation.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[state(hierarchy)]
-pub struct ChildOf;

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::Entity;
+use crate::entity::Entity;
 
 /// The result of anything that can fail. `Result` alone is `Result<(), Error>`.
 pub type Result<T = (), E = Error> = std::result::Result<T, E>;

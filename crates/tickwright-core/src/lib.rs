@@ -29,6 +29,8 @@
 //!
 //! Start with [`State`], [`Rules`], [`Query`], [`World`] and [`Simulation`].
 
+// The modules are in layers, and each imports only from those below it. `tests/layers.rs` lists them.
+
 // The derives name this crate, and it uses them itself.
 extern crate self as tickwright_core;
 
@@ -47,56 +49,68 @@ macro_rules! for_tuples {
     };
 }
 
-mod blame;
 mod check;
+mod digest;
 pub mod document;
 mod driver;
 mod entity;
 mod error;
 mod events;
+mod hash;
+mod id;
+mod image;
 mod inspect;
+mod journal;
+mod matching;
 pub mod math;
+mod migration;
+mod panics;
 mod players;
 mod query;
 mod random;
+mod registry;
 mod replica;
 mod rules;
+mod seat;
 mod simulation;
 mod snapshot;
 mod state;
 mod store;
+mod time;
 mod timeline;
+mod type_map;
+mod workers;
 mod world;
 
 pub use check::{Checker, Finding, Trial};
 pub use driver::{Controls, Driver, Feed, Local};
-pub use entity::{ChildOf, Entity, Inanimate, Origin};
+pub use entity::{Entity, Origin};
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use events::{AnyEvent, Bus, Confirm, Event, Prediction, Subscription};
-pub use players::{Buttons, Command, Commands, Input, Inputs, Occupant, Seat};
+pub use hash::Hash;
+pub use id::Id;
+pub use journal::{Command, Journal};
+pub use migration::Migration;
+pub use players::{Commands, Input, Inputs};
 pub use query::{
     Changed, Data, Entities, Filter, In, Item, Iter, Not, Out, Query, ReadItem, Slices, Spawned,
     Target, Task, Whole, With,
 };
 pub use rand_core;
 pub use random::{Random, Seed};
-pub use rules::{
-    Behaviour, Class, Const, Deferred, EntitySystem, Hooks, Idle, Me, Next, OnError, Operation,
-    Param, Phase, Plugin, Rules, Stage, System, Tick, Timer,
-};
-pub use simulation::{
-    Blend, Blender, Hash, Journal, Metrics, Probe, Setup, Simulation, Step, TickRate,
-};
-pub use snapshot::{Delta, Diff, Difference, Migration, Snapshot, Subject};
-pub use state::{Adapter, Field, Row, State, Table, Value};
-pub use tickwright_derive::{
-    CoreBlend as Blend, CoreBundle as Bundle, CoreClass as Class, CoreState as State,
-};
+pub use registry::{ChildOf, Inanimate, Pair};
+pub use rules::{Behaviour, Class, EntitySystem, Hooks, Me, Next, Phase, Plugin, Rules, System};
+pub use seat::{Occupant, Seat};
+pub use simulation::{Blend, Blender, Metrics, Probe, Setup, Simulation, Step};
+pub use snapshot::{Delta, Diff, Difference, Snapshot, Subject};
+pub use state::{Adapter, Buttons, Field, Row, State, Table, Value};
+pub use tickwright_derive::CoreBlend as Blend;
+pub use time::{Idle, Stage, Tick, TickRate, Timer};
 pub use timeline::{Change, FieldPath, Past, Search, Timeline};
 pub use world::{
-    Blob, Bundle, Changes, Cursor, Derivation, Derived, Grid, GridMut, Id, Opaque, OpaqueMut,
-    PagedVec, PagedVecMut, Pair, Population, RelationData, Res, ResMut, Source, SpawnData, Tag,
-    World,
+    Blob, Bundle, Changes, Const, Cursor, Deferred, Derivation, Derived, Grid, GridMut, OnError,
+    Opaque, OpaqueMut, Operation, PagedVec, PagedVecMut, Param, Population, RelationData, Res,
+    ResMut, Source, SpawnData, Tag, World,
 };
 
 /// What `tickwright-net` uses. None of it is part of the API.
@@ -114,8 +128,9 @@ pub mod __inspect {
 /// What the derives' output uses. None of it is part of the API.
 #[doc(hidden)]
 pub mod __derive {
-    pub use crate::query::{Readable, Test, all};
-    pub use crate::rules::{ClassBuilder, Mentions, of_class};
+    pub use crate::matching::{Test, all};
+    pub use crate::query::{Mentions, Readable};
+    pub use crate::rules::{ClassBuilder, of_class};
     pub use crate::state::{
         Adapted, Decoder, DefaultOf, NoDefault, NodeId, Past, Plain, SchemaBuilder, Visitor, label,
         name_key, record, unknown_variant,

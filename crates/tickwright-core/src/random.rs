@@ -4,9 +4,10 @@ use std::convert::Infallible;
 use std::fmt;
 use std::ops::{Range, RangeInclusive};
 
-use crate::error::error;
-use crate::state::{Decoder, NodeId, Plain, SchemaBuilder, name_key, record};
-use crate::{Entity, Field, Result, State, math};
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::state::{Decoder, Field, NodeId, Plain, SchemaBuilder, State, name_key, record};
+use crate::{math, panics};
 
 /// What a generator starts from: a number or a text.
 #[derive(State, Clone, Debug, PartialEq, Eq)]
@@ -99,7 +100,7 @@ impl Random {
     /// A generator seeded by the operating system or the browser. It is an error to make one inside a
     /// tick.
     pub fn from_entropy() -> Result<Self> {
-        if crate::blame::is_in_tick() {
+        if panics::is_in_tick() {
             return Err(error!(
                 Argument,
                 "a generator with no seed cannot be made in a tick; fork the world's"

@@ -3,9 +3,12 @@
 //! A system that takes the first of two keys of a `HashMap` gives the plain run's result every other
 //! time. So it can pass a rewind by luck, and then fail a trial that has nothing to do with it.
 
+use super::Checker;
+use super::finding::Trial;
 use super::run::{Manner, Run};
-use super::{Checker, Trial};
-use crate::{Journal, Result, Simulation};
+use crate::error::Result;
+use crate::journal::Journal;
+use crate::simulation::Simulation;
 
 /// How often a tick has to give one result for that to count as no luck. This is paid once, for a
 /// finding.

@@ -2,10 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use super::Checker;
+use super::finding::{Finding, Trial};
 use super::run::{Account, Run};
-use super::trace::{Watch, Write};
-use super::{Checker, Finding, Trace, Trial};
-use crate::{Difference, Error, ErrorKind, Journal, Result, Simulation, Snapshot, Subject, Value};
+use crate::error::{Error, ErrorKind, Result};
+use crate::journal::Journal;
+use crate::simulation::Simulation;
+use crate::snapshot::{Difference, Snapshot, Subject};
+use crate::state::Value;
+use crate::world::{Trace, Write};
 
 /// The parts of a tick that are many hooks, and not one system.
 const SHARED_PARTS: [&str; 4] = ["commands", "behaviours", "events", "phase"];
@@ -103,7 +108,7 @@ fn writer(
     };
     sim.rewind_to(tick)?;
     sim.submit(journal)?;
-    let watch = Some(Watch::new(&sim.world, *column, number));
+    let watch = Some(sim.world.new_watch(*column, number));
     sim.world.trace = Some(Box::new(Trace { watch, is_restless: true, ..Trace::default() }));
     // However it ends, the writes up to there are known.
     _ = sim.run_ticks(1);

@@ -2,7 +2,8 @@
 
 use std::fmt;
 
-use crate::{Difference, Error};
+use crate::error::Error;
+use crate::snapshot::Difference;
 
 /// What check mode tried, and what a [`Finding`] therefore points to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

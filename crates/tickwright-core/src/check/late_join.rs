@@ -3,14 +3,18 @@
 //! A static that is set once gives every run in one process the same result. Only a process that has
 //! not run the earlier ticks can show it.
 
+use super::Checker;
 use super::explain::explain;
+use super::finding::{Finding, Trial};
 use super::run::{Account, Manner, Run};
-use super::{Checker, Finding, Trial};
-use crate::error::error;
-use crate::state::Decoder;
-use crate::{
-    Error, ErrorKind, Field, Hash, Journal, Result, Rules, Setup, Snapshot, State, TickRate,
-};
+use crate::error::{Error, ErrorKind, Result, error};
+use crate::hash::Hash;
+use crate::journal::Journal;
+use crate::rules::Rules;
+use crate::simulation::Setup;
+use crate::snapshot::Snapshot;
+use crate::state::{Decoder, Field, State};
+use crate::time::TickRate;
 
 /// The most places to join at that are spread over a run, besides its start and its last tick.
 const MOST_SPREAD: usize = 6;

@@ -5,19 +5,21 @@ mod explain;
 mod finding;
 mod late_join;
 mod run;
-mod trace;
 
 use std::collections::BTreeMap;
 
 pub use finding::{Finding, Trial};
-pub(crate) use trace::{Trace, Watch};
 
 use self::cause::{Case, Disagreement};
 use self::explain::explain;
 use self::late_join::Logbook;
 use self::run::{Manner, Run};
-use crate::snapshot::FrozenWorld;
-use crate::{Hash, Local, Result, Setup, Simulation, Snapshot};
+use crate::driver::Local;
+use crate::error::Result;
+use crate::hash::Hash;
+use crate::image::FrozenWorld;
+use crate::simulation::{Setup, Simulation};
+use crate::snapshot::Snapshot;
 
 /// Opaque state is not hashed, so what a save leaves out of it may take some ticks to show. A loaded
 /// simulation that has any is kept running for this many.

@@ -1,9 +1,13 @@
 //! One run of one tick, with the world after each of its parts.
 
-use super::Trace;
-use crate::snapshot::FrozenWorld;
+use crate::error::{Error, ErrorKind, Result};
+use crate::hash::Hash;
+use crate::image::FrozenWorld;
+use crate::journal::Journal;
+use crate::simulation::Simulation;
+use crate::snapshot::Snapshot;
 use crate::store::Moment;
-use crate::{Error, ErrorKind, Hash, Journal, Result, Simulation, Snapshot};
+use crate::world::Trace;
 
 pub struct Run {
     /// The world as the tick began, with the edits for it made.

@@ -4,12 +4,12 @@ use std::collections::{BTreeSet, VecDeque};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use super::MAX_PASSES;
+use super::endpoint::Member;
 use super::notice::{AnyEvent, Audience, Notice, Prediction, Source};
-use super::station::Member;
 use super::{Event, Queued};
 use crate::error::error;
 use crate::state::{Packed, Schema, TypeKey};
-use crate::{Error, Origin, Result, State, blame};
+use crate::{Error, Origin, Result, State, panics};
 
 /// Carries events between simulations and the code around them. Clones are the same bus.
 ///
@@ -205,8 +205,8 @@ impl Bus {
         drop(hub);
         // One that an earlier subscriber has just unsubscribed is gone by its turn.
         for subscriber in subscribers.iter().filter_map(Weak::upgrade) {
-            let heard = blame::catch_outside_tick(|| lock(&subscriber.hear)(notice));
-            panics.extend(heard.err().map(blame::Panic::into_error));
+            let heard = panics::catch_outside_tick(|| lock(&subscriber.hear)(notice));
+            panics.extend(heard.err().map(panics::Panic::into_error));
         }
         attached.iter().for_each(|bus| bus.deliver(notice, panics));
     }

@@ -1,102 +1,21 @@
-//! Events: queued and drained inside a tick, and published to the outside after it.
+//! Events, and the bus that carries them between a simulation and the code around it.
+//!
+//! Inside a tick, events are state: `world/events.rs` queues them and delivers them to the rules' handlers.
+//! Once the tick is sealed they go to the simulation's [`EventLog`], which decides what subscribers have yet
+//! to hear, and from there through its [`Endpoint`] to the [`Bus`].
 
-mod announce;
 mod bus;
-mod drain;
-mod ledger;
+mod endpoint;
+mod event;
+mod event_log;
 mod notice;
-mod station;
-
-use std::ops::Deref;
 
 pub use bus::{Bus, Subscription};
-pub(crate) use drain::{EventQueue, Listeners};
-pub use ledger::Confirm;
-pub(crate) use ledger::Ledger;
+pub(crate) use endpoint::{Endpoint, EventTypes};
+pub use event::{Event, Queued};
+pub use event_log::Confirm;
+pub(crate) use event_log::EventLog;
 pub use notice::{AnyEvent, Audience, Prediction};
-pub(crate) use station::Station;
-
-use crate::state::Packed;
-use crate::{Entity, Origin, Result, State};
 
 /// How many times one drain goes back for the events that were emitted during it.
-const MAX_PASSES: usize = 64;
-
-/// Something that happened, with an optional sender and target. It dereferences to its data.
-///
-/// Where one is wanted, the data alone will do: `world.emit(Thunder)`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Event<E> {
-    /// What happened.
-    pub data: E,
-    /// Who it is from.
-    pub sender: Option<Entity>,
-    /// Whose behaviours hear it. With no target, all that listen for its type do.
-    pub target: Option<Entity>,
-    /// What makes it the same event in a re-run. One that a tick has queued always has an origin.
-    pub origin: Option<Origin>,
-}
-
-impl<E: State> Event<E> {
-    /// An event from nobody, for everybody.
-    pub fn new(data: E) -> Self {
-        Self { data, sender: None, target: None, origin: None }
-    }
-
-    /// Sets the sender.
-    #[must_use]
-    pub fn by(self, sender: Entity) -> Self {
-        Self { sender: Some(sender), ..self }
-    }
-
-    /// Sets the target.
-    #[must_use]
-    pub fn to(self, target: Entity) -> Self {
-        Self { target: Some(target), ..self }
-    }
-
-    /// Gives it an origin of the game's own, so that it counts as the same event even if a re-run
-    /// emits it in another tick. If that is a later one, both have to be re-run in one call.
-    #[must_use]
-    pub fn with_origin(self, origin: Origin) -> Self {
-        Self { origin: Some(origin), ..self }
-    }
-}
-
-impl<E: State> From<E> for Event<E> {
-    fn from(data: E) -> Self {
-        Self::new(data)
-    }
-}
-
-impl<E> Deref for Event<E> {
-    type Target = E;
-    fn deref(&self) -> &E {
-        &self.data
-    }
-}
-
-/// An event of any type.
-#[derive(State, Clone, Debug, PartialEq)]
-#[state(name = "tickwright::Queued")]
-pub struct Queued {
-    /// What happened.
-    pub payload: Packed,
-    /// See [`Event::sender`].
-    pub sender: Option<Entity>,
-    /// See [`Event::target`].
-    pub target: Option<Entity>,
-    /// See [`Event::origin`].
-    pub origin: Origin,
-    /// It came from the bus, and so does not go back there.
-    pub is_foreign: bool,
-}
-
-impl Queued {
-    /// For a caller that found `E` by the payload's key.
-    pub fn unpack<E: State>(&self) -> Result<Event<E>> {
-        let Self { sender, target, origin, .. } = *self;
-        Ok(Event { data: self.payload.unpack()?, sender, target, origin: Some(origin) })
-    }
-}
+pub(crate) const MAX_PASSES: usize = 64;

@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
-use super::station::Member;
-use super::{Event, Queued};
-use crate::state::{Schema, TypeKey};
-use crate::{Entity, Result, State, Value};
+use super::endpoint::Member;
+use super::event::{Event, Queued};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::state::{Schema, State, TypeKey, Value};
 
 /// What a subscriber to predicted events is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +61,7 @@ impl AnyEvent<'_> {
     pub fn name(&self) -> String {
         match &self.0.source {
             Source::Simulation(member) => {
-                member.book.type_name(self.0.event.payload.key()).to_owned()
+                member.rules.types.name(self.0.event.payload.key()).to_owned()
             }
             Source::Outside(describe, _) => describe().0,
         }
@@ -75,7 +76,7 @@ impl AnyEvent<'_> {
     pub fn value(&self) -> Result<Value> {
         let payload = &self.0.event.payload;
         match &self.0.source {
-            Source::Simulation(member) => member.book.read_packed(payload),
+            Source::Simulation(member) => member.rules.types.read_packed(payload),
             Source::Outside(describe, _) => describe().1.read(payload.bytes()),
         }
     }

@@ -5,6 +5,8 @@ use std::cmp::Ordering;
 
 use libm::Libm;
 
+use crate::state::CanonicalBits;
+
 mod sealed {
     pub trait Sealed {}
 }
@@ -30,8 +32,8 @@ macro_rules! functions {
             $(#[doc(hidden)] fn $name($($argument: Self),*) -> Self;)*
         }
 
-        functions!(@for f32: u32, i32, 0x7fc0_0000; $($name($($argument),*) = $libm;)*);
-        functions!(@for f64: u64, i64, 0x7ff8_0000_0000_0000; $($name($($argument),*) = $libm;)*);
+        functions!(@for f32: u32, i32; $($name($($argument),*) = $libm;)*);
+        functions!(@for f64: u64, i64; $($name($($argument),*) = $libm;)*);
 
         $(
             $(#[$doc])*
@@ -41,7 +43,7 @@ macro_rules! functions {
             }
         )*
     };
-    (@for $float:ty: $bits:ty, $signed:ty, $nan:literal; $($name:ident($($argument:ident),*) = $libm:ident;)*) => {
+    (@for $float:ty: $bits:ty, $signed:ty; $($name:ident($($argument:ident),*) = $libm:ident;)*) => {
         impl sealed::Sealed for $float {}
 
         #[allow(clippy::disallowed_methods, reason = "these are the safe versions")]
@@ -50,7 +52,7 @@ macro_rules! functions {
 
             #[inline]
             fn canonical_bits(self) -> $bits {
-                if self.is_nan() { $nan } else { self.to_bits() }
+                self.canonical()
             }
             /// A key that orders as the floats do, with -0 below +0 and NaN above all.
             #[inline]

@@ -1,7 +1,7 @@
 //! Where something is, which way it faces, and how large it is.
 
 use super::{DVec3, Quat, Vec3};
-use crate::State;
+use crate::state::State;
 
 /// A place, a rotation and a scale. The place is in `f64`, so that it stays exact far from the origin.
 #[derive(State, Clone, Copy, Debug, PartialEq)]

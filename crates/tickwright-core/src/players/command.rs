@@ -1,76 +1,15 @@
-//! Commands: what comes into a tick from outside, reliably and in order.
+//! Reading the tick's commands from a system.
 
 use std::marker::PhantomData;
 
-use super::Seat;
-use crate::events::Queued;
-use crate::rules::{Declared, Loans, Message, Rulebook};
-use crate::state::Packed;
-use crate::{Entity, Param, Result, State, World, blame};
-
-/// A command of any type, with its sender. A player's joining and leaving are commands too.
-#[derive(State, Clone, Debug, PartialEq)]
-#[state(name = "tickwright::Command")]
-pub struct Command {
-    pub(crate) seat: Option<Seat>,
-    pub(crate) body: Body,
-}
-
-#[derive(State, Clone, Debug, PartialEq)]
-#[state(name = "tickwright::CommandBody")]
-pub enum Body {
-    Game(Packed),
-    Join(Packed),
-    Leave,
-    /// From the bus.
-    Event(Queued),
-}
-
-impl Command {
-    /// Who sent it, unless the host did.
-    pub fn seat(&self) -> Option<Seat> {
-        self.seat
-    }
-
-    /// The command, if it is a `C`.
-    pub fn get<C: State>(&self) -> Option<C> {
-        match &self.body {
-            Body::Game(command) => command.get(),
-            _ => None,
-        }
-    }
-
-    /// The seat, if this is a player joining it.
-    pub fn joined(&self) -> Option<Seat> {
-        self.seat.filter(|_| matches!(self.body, Body::Join(_)))
-    }
-
-    /// The seat, if this is its player leaving.
-    pub fn left(&self) -> Option<Seat> {
-        self.seat.filter(|_| self.body == Body::Leave)
-    }
-
-    /// An event from the bus.
-    pub(crate) fn event(event: Queued) -> Self {
-        Self { seat: None, body: Body::Event(event) }
-    }
-
-    /// Whether it is one of the game's, from a seat, and not a joining, a leaving or the host's.
-    pub(crate) fn is_a_players_own(&self) -> bool {
-        self.seat.is_some() && matches!(self.body, Body::Game(_))
-    }
-
-    /// For one that was not made under these rules.
-    pub(crate) fn check(&self, book: &Rulebook) -> Result {
-        match &self.body {
-            Body::Game(command) => book.check_packed(Message::Command, command),
-            Body::Join(data) if *data == Packed::nothing() => Ok(()),
-            Body::Join(data) => book.check_packed(Message::JoinData, data),
-            Body::Event(event) => book.check_packed(Message::Event, &event.payload),
-            Body::Leave => Ok(()),
-        }
-    }
-}
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::journal::Command;
+use crate::panics;
+use crate::registry::Message;
+use crate::seat::Seat;
+use crate::state::State;
+use crate::world::{Declared, Loans, Param, World};
 
 /// Reads the tick's commands of one type. (For spawning from a system, see
 /// [`Deferred`](crate::Deferred).)
@@ -83,7 +22,7 @@ impl<C: State> Commands<'_, C> {
         let mut commands = self.0.iter().enumerate();
         std::iter::from_fn(move || {
             let next = commands.find_map(|(place, own)| Some((place, (own.seat, own.get()?))));
-            blame::command(next.as_ref().map(|(place, _)| *place));
+            panics::set_command(next.as_ref().map(|(place, _)| *place));
             next.map(|(_, command)| command)
         })
     }

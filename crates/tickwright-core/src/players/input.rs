@@ -1,17 +1,17 @@
 //! Inputs: one value for each seat and tick, with a stand-in where one is missing.
 
-use std::any::{Any, TypeId};
+use std::any::TypeId;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use super::Seat;
-use super::buttons::EachButtons;
 use super::neutral::Neutral;
-use crate::error::error;
-use crate::rules::{AsVector, Declared, Loans, Message, Rulebook, spelling};
-use crate::state::Packed;
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::registry::{AsVector, Message, spelling};
+use crate::seat::Seat;
+use crate::state::{Buttons, EachButtons, Packed, State};
 use crate::store::{ColumnId, Values};
-use crate::{Buttons, Entity, Param, Result, State, World};
+use crate::world::{Declared, InputSpec, Loans, Param, Rulebook, World};
 
 /// A seat's input for a tick. It dereferences to the value.
 #[derive(State, Clone, Debug, PartialEq)]
@@ -74,26 +74,6 @@ impl<I: State> Param for Inputs<'_, I> {
     fn lend<'a>(inputs: &'a mut Inputs<'_, I>, _: Entity) -> Inputs<'a, I> {
         Inputs(inputs.0)
     }
-}
-
-/// The game's input type, erased.
-#[derive(Clone)]
-pub struct InputSpec {
-    type_id: TypeId,
-    name: String,
-    /// An `fn(&I) -> I`.
-    predict: Arc<dyn Any + Send + Sync>,
-    /// Whether that is the game's, and not the default.
-    pub has_own_predictor: bool,
-    /// A `Neutral<I>`.
-    neutral: Arc<dyn Any + Send + Sync>,
-    pub has_own_neutral: bool,
-    /// Makes the tick's real inputs readable, and predicts the others.
-    pub apply: fn(&mut World, &[(Seat, Packed)]) -> Result,
-    /// Whether a tick with no real input would leave every seat's as it is.
-    pub is_steady: fn(&World) -> bool,
-    pub forget: fn(&mut World, Seat),
-    pub predict_packed: fn(&World, &Packed) -> Option<Packed>,
 }
 
 impl Rulebook {

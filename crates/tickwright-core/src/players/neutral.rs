@@ -1,8 +1,6 @@
 //! The input of a player who is away.
 
-use super::buttons::pair_buttons;
-use crate::state::Schema;
-use crate::{Buttons, State};
+use crate::state::{Buttons, Schema, State, pair_buttons};
 
 /// How to make it.
 pub enum Neutral<I> {

@@ -1,24 +1,13 @@
 //! Who is in each seat, and whether they are away.
 
-use super::{Body, Command, Seat, Seats};
-use crate::rules::{AsVector, Message, Rulebook, SEATS};
-use crate::state::{Packed, TypeKey};
+use super::seats::Seats;
+use crate::error::Result;
+use crate::journal::{Command, SeatChange};
+use crate::registry::{AsVector, Message, SEATS};
+use crate::seat::{Occupant, Seat};
+use crate::state::State;
 use crate::store::{ColumnId, Values};
-use crate::{State, World};
-
-/// What sort of player is in a seat. See [`World::occupant`].
-#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[state(name = "tickwright::Occupant")]
-#[non_exhaustive]
-pub enum Occupant {
-    /// Someone at the controls.
-    #[default]
-    Person,
-    /// A bot that plays in a person's place, to test the game. A match should go on for it.
-    TestBot,
-    /// A bot that has a seat only because nobody else does. A match need not start for it.
-    FillerBot,
-}
+use crate::world::{Rulebook, World};
 
 /// Only a seat that is not simply a person's, who is there, has one. They are in order of seat.
 #[derive(State, Clone, Copy, PartialEq)]
@@ -32,24 +21,6 @@ struct SeatStatus {
 impl SeatStatus {
     fn usual(seat: Seat) -> Self {
         Self { seat, occupant: Occupant::Person, is_away: false }
-    }
-}
-
-/// The command by which a driver changes a seat's status. No client can send it.
-#[derive(State, Clone, Copy)]
-#[state(name = "tickwright::SeatChange")]
-pub enum SeatChange {
-    Occupant(Occupant),
-    Away(bool),
-}
-
-impl Command {
-    pub(crate) fn change_seat(seat: Seat, change: SeatChange) -> Self {
-        Self { seat: Some(seat), body: Body::Game(Packed::new(&change)) }
-    }
-
-    pub(crate) fn is_seat_change(&self) -> bool {
-        matches!(&self.body, Body::Game(packed) if packed.key() == TypeKey::of::<SeatChange>())
     }
 }
 

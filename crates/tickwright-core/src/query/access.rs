@@ -3,11 +3,12 @@
 use std::marker::PhantomData;
 use std::{mem, slice};
 
-use super::plan::{Declaration, TermPlan};
+use super::planner::Declaration;
 use super::term::{ANY, DIRECT, How, PACKED, Place, ReadTerm, SliceTerm, Term, Want};
-use crate::rules::{AsComponent, Kind};
+use crate::matching::TermPlan;
+use crate::registry::{AsComponent, Kind};
+use crate::state::{Field, State};
 use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage, look_ahead};
-use crate::{Field, State};
 
 /// Reads the column of `K`.
 pub struct Read<K>(PhantomData<K>);

@@ -2,9 +2,9 @@
 
 use super::join::Join;
 use super::rows::{Bound, Rows};
-use super::term::{ANY, Place, Reading};
-use super::{Data, Plan, ReadItem, Term};
-use crate::Entity;
+use super::term::{ANY, Data, Place, ReadItem, Reading, Term};
+use crate::entity::Entity;
+use crate::matching::Plan;
 use crate::store::{Mask, Shape, Slots, join};
 
 /// Reads a query's matches, in spawn order.

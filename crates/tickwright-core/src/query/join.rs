@@ -2,9 +2,9 @@
 
 use std::iter::Peekable;
 
-use super::Plan;
 use super::rows::Bound;
 use super::term::Want;
+use crate::matching::Plan;
 use crate::store::{ColumnId, Indexed, Mask, RUN, Shape, ShapePage, split};
 
 /// The slots of one run that match.

@@ -5,41 +5,41 @@
 //! generic.
 
 mod access;
+mod ad_hoc;
+mod bundle_fields;
 mod filter;
 mod iter;
 mod join;
-mod monitor;
+mod mentions;
 mod paired;
 mod parallel;
-mod plan;
+mod param;
+mod planner;
 mod rows;
-mod scope;
 mod term;
 mod visit;
-mod workers;
 
 use std::borrow::Cow;
 use std::convert::Infallible;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-pub use filter::{Changed, Filter, In, Not, Out, Test, Whole, With, all};
+pub use filter::{Changed, Filter, In, Not, Out, Whole, With};
 pub use iter::{Entities, Iter};
-pub use monitor::EarlierReports;
-pub(crate) use monitor::{Edge, Monitor, Monitors, PairMarks};
+pub use mentions::Mentions;
 pub use parallel::{Spawned, Target, Task};
-pub use plan::Plan;
 pub use term::{Data, Item, ReadItem, Readable, Slices};
-pub(crate) use term::{ReadTerm, Term};
-pub(crate) use visit::visit_page;
-pub(crate) use workers::Workers;
 
 use self::join::Join;
 use self::rows::{Bound, Rows};
-use self::term::{ANY, Place, Reading, SliceTerm, Want};
-use crate::error::error;
+use self::term::{ANY, Place, Reading, SliceTerm, Term, Want};
+use self::visit::visit_page;
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::matching::Plan;
+use crate::registry::ENTITIES;
 use crate::store::{Lent, Mask, Shape, split};
-use crate::{Entity, Result};
+use crate::workers::Workers;
 
 /// The entities that have the [`Data`] `D` and pass the [`Filter`] `F`, always in spawn order.
 ///
@@ -205,7 +205,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     ) -> Result<[Item<'_, D>; N]> {
         let mut found = smallvec::SmallVec::<[_; N]>::new();
         for (given, entity) in entities.into_iter().enumerate() {
-            let alive = self.shapes[crate::rules::ENTITIES.index()].contains(entity.0);
+            let alive = self.shapes[ENTITIES.index()].contains(entity.0);
             let (_, rows) = (self.locate(entity).filter(|_| alive))
                 .ok_or_else(|| error!(Missing, "the entity does not match the query").on(entity))?;
             found.push((entity, given, rows));

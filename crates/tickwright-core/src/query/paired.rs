@@ -4,11 +4,13 @@ use std::marker::PhantomData;
 use std::slice;
 
 use super::access::{Read, Write};
-use super::plan::{Declaration, TermPlan};
+use super::planner::Declaration;
 use super::term::{ANY, How, Place, ReadTerm, Term, Want};
-use crate::rules::AsRelation;
+use crate::entity::Entity;
+use crate::matching::TermPlan;
+use crate::registry::{AsRelation, Pair};
+use crate::state::State;
 use crate::store::Lent;
-use crate::{Entity, Pair, State};
 
 /// Gives one pair out of all that the term `T` gives for a subject.
 pub struct Paired<T>(PhantomData<T>);

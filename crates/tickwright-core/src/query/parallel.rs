@@ -7,12 +7,18 @@ use std::convert::Infallible;
 use std::panic::resume_unwind;
 use std::sync::{Mutex, PoisonError};
 
+use super::Query;
+use super::filter::Filter;
 use super::join::{Join, Matches};
 use super::rows::Bound;
-use super::{Data, Filter, Item, Query, Term, visit_page};
-use crate::rules::Queue;
-use crate::world::Cause;
-use crate::{Bundle, Deferred, Entity, Error, Event, Outcome, Result, State, blame};
+use super::term::{Data, Item, Term};
+use super::visit::visit_page;
+use crate::entity::Entity;
+use crate::error::{Error, Outcome, Result};
+use crate::events::Event;
+use crate::panics;
+use crate::state::State;
+use crate::world::{Bundle, Cause, ChangeQueue, Deferred};
 
 impl<D: Data, F: Filter> Query<'_, D, F> {
     /// Like [`each`](Self::each), on all of the simulation's threads.
@@ -111,7 +117,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
             let next = stacked.as_ref().map_or_else(take, |stacked| stacked.lock().ok()?.pop());
             let Some((page, run, mask, state)) = next else { return false };
             let matches = Matches { run, mask: &mask, is_own: false, listed: None };
-            let outcome = blame::catch(|| run_page(page, matches, state));
+            let outcome = panics::catch(|| run_page(page, matches, state));
             finished.lock().unwrap_or_else(PoisonError::into_inner).push((run, outcome));
             true
         });
@@ -129,7 +135,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
 
 /// What the entities of one page share.
 struct Share {
-    queue: Queue,
+    queue: ChangeQueue,
     spawned: u64,
     error: Option<Error>,
 }

@@ -1,9 +1,10 @@
 //! The matches of one subject: one for each combination of its pairs.
 
-use super::plan::MAX_RELATIONS;
-use super::{Plan, Term};
-use crate::Entity;
-use crate::store::{ColumnId, Shape, split};
+use super::planner::MAX_RELATIONS;
+use super::term::Term;
+use crate::entity::Entity;
+use crate::matching::{MarkColumn, Plan};
+use crate::store::{Shape, split};
 
 /// The object that each `Pair` of the data must have, if any.
 #[derive(Clone, Copy)]
@@ -79,7 +80,7 @@ impl Rows {
         shapes: &[Shape],
     ) -> bool {
         while self.turn(T::RELATIONS) {
-            let is_marked = |&(marked, relation): &(ColumnId, Option<usize>)| {
+            let is_marked = |&MarkColumn { marked, relation }: &MarkColumn| {
                 let marked = &shapes[marked.index()];
                 let Some(relation) = relation else { return marked.contains(subject.0) };
                 let object = T::object(page, split(subject.0).1, relation, self.picks[relation]);

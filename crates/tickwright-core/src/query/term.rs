@@ -4,10 +4,11 @@ use std::slice;
 
 use super::access::{Read, Write};
 use super::paired::Paired;
-use super::plan::{Declaration, TermPlan};
-use crate::rules::{AsComponent, AsRelation};
+use super::planner::Declaration;
+use crate::matching::TermPlan;
+use crate::registry::{AsComponent, AsRelation, Pair};
+use crate::state::State;
 use crate::store::{Lent, Mask};
-use crate::{Pair, State};
 
 /// What a [`Query`](super::Query) reads and writes: its first parameter.
 ///

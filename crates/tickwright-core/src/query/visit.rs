@@ -1,11 +1,14 @@
 //! The inner loops.
 
+use super::iter::Entities;
 use super::join::Matches;
 use super::rows::{Bound, Rows};
-use super::term::{ANY, DIRECT, How, PACKED, Place, SliceTerm};
-use super::{Entities, Plan, Term};
+use super::term::{ANY, DIRECT, How, PACKED, Place, SliceTerm, Term};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::matching::Plan;
+use crate::panics;
 use crate::store::{Shape, join};
-use crate::{Entity, blame};
 
 /// Visits the matches of one page.
 #[inline(always)]
@@ -33,7 +36,7 @@ pub fn visit_page<T: Term, E>(
         let mut rows = Rows::new::<T>(&page, place.slot, bound);
         while rows.next::<T>(&page, entity, plan, shapes) {
             let item = T::take::<ANY>(&mut T::reborrow_page(&mut page), place, rows.picks());
-            blame::entity(entity, || visit(entity, item))?;
+            panics::with_entity(entity, || visit(entity, item))?;
         }
     }
     Ok(())
@@ -49,7 +52,7 @@ fn visit_places<T: Term, E, const HOW: How>(
     for place in places {
         let item = T::take::<HOW>(&mut T::reborrow_page(&mut page), place, &[]);
         let entity = Entity(join(run, place.slot));
-        blame::entity(entity, || visit(entity, item))?;
+        panics::with_entity(entity, || visit(entity, item))?;
     }
     Ok(())
 }

@@ -8,11 +8,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::error::error;
+use crate::image::ColumnType;
 use crate::math::Transform;
 use crate::players::Seats;
 use crate::random::mix;
-use crate::rules::{AsComponent, EVENTS, MINTED, Message, Role, SEATS};
-use crate::snapshot::ColumnType;
+use crate::registry::{AsComponent, EVENTS, MINTED, Message, Role, SEATS};
 use crate::state::{Decoder, TypeKey};
 use crate::store::{ColumnId, PAGE, split};
 use crate::{Entity, Field, Result, Rules, World};
@@ -107,7 +107,7 @@ impl Layout {
             places.push(Place { column: *column, kind: kind.clone(), secrecy });
         }
         let mut secret = BTreeMap::new();
-        for (key, known) in &book.types {
+        for (key, known) in book.types.iter() {
             let Some(own) = secrecy.get(&known.name) else { continue };
             if known.messages.contains(&Message::Phase) {
                 return Err(error!(
@@ -273,9 +273,8 @@ fn keep_pairs(
     if kind.pairs(&out[start..]).all(|(object, _)| sees(object)) {
         return true;
     }
-    let kept = crate::snapshot::encode_pairs(
-        kind.pairs(&out[start..]).filter(|(object, _)| sees(*object)),
-    );
+    let kept =
+        crate::image::encode_pairs(kind.pairs(&out[start..]).filter(|(object, _)| sees(*object)));
     out.truncate(start);
     kept.map(|kept| out.extend(kept)).is_some()
 }

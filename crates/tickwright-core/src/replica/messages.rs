@@ -4,13 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::error;
 use crate::events::Queued;
-use crate::players::Body;
-use crate::rules::Message;
+use crate::journal::{Body, SeatInputs};
+use crate::registry::Message;
 use crate::state::Packed;
 use crate::{Command, Entity, Event, Journal, Occupant, Origin, Result, Seat, State, World};
-
-/// One tick's real inputs, in order of seat.
-pub type SeatInputs = Vec<(Seat, Packed)>;
 
 /// A journal with no edits.
 pub fn journal(commands: Vec<Command>, mut inputs: SeatInputs) -> Journal {
@@ -65,24 +62,24 @@ pub fn tie_rank(world: &World, sender: Option<Seat>) -> u64 {
 /// Checks that a command is of a sort that a player can send, and can be read.
 pub fn check_command(world: &World, command: &Command) -> Result {
     match command.body {
-        Body::Game(_) if !command.is_seat_change() => command.check(&world.book),
+        Body::Game(_) if !command.is_seat_change() => command.check(&world.book.types),
         _ => Err(error!(Argument, "a player can send only the game's commands")),
     }
 }
 
 /// Checks that join data can be read.
 pub fn check_join_data(world: &World, data: &Packed) -> Result {
-    join(Seat(0), Some(data.clone())).check(&world.book)
+    join(Seat(0), Some(data.clone())).check(&world.book.types)
 }
 
 /// Checks that an input can be read.
 pub fn check_input(world: &World, input: &Packed) -> Result {
-    world.book.check_packed(Message::Input, input)
+    world.book.types.check_packed(Message::Input, input)
 }
 
 /// Checks that an event can be read.
 pub fn check_event(world: &World, event: &Queued) -> Result {
-    world.book.check_packed(Message::Event, &event.payload)
+    world.book.types.check_packed(Message::Event, &event.payload)
 }
 
 /// The stand-in that would follow an input.
@@ -94,21 +91,21 @@ pub fn predict_input(world: &World, input: &Packed) -> Packed {
 /// Shows `visit` each entity that a command names, which it may replace.
 pub fn visit_command(world: &World, command: &mut Command, visit: &mut dyn FnMut(&mut Entity)) {
     if let Body::Game(packed) | Body::Join(packed) = &mut command.body {
-        world.book.visit_packed(packed, visit);
+        world.book.types.visit_packed(packed, visit);
     }
 }
 
 /// An event's sender and target, and the entities in its data.
 pub fn ends_of(world: &World, event: &Queued) -> Vec<Entity> {
     let mut ends = Vec::from_iter(event.sender.into_iter().chain(event.target));
-    world.book.visit_packed(&mut event.payload.clone(), &mut |entity| ends.push(*entity));
+    world.book.types.visit_packed(&mut event.payload.clone(), &mut |entity| ends.push(*entity));
     ends
 }
 
 /// An event whose type the rules know.
 pub fn queue_event<E: State>(world: &World, event: Event<E>) -> Result<Queued> {
     let Event { data, sender, target, origin } = event;
-    let payload = world.book.pack_checked(Message::Event, &data)?;
+    let payload = world.book.types.pack_checked(Message::Event, &data)?;
     Ok(Queued { payload, sender, target, origin: origin.unwrap_or(Origin(0)), is_foreign: false })
 }
 
@@ -120,7 +117,7 @@ pub fn find_recent(world: &World, wanted: &BTreeSet<Origin>) -> BTreeMap<Origin,
     if wanted.is_empty() {
         return found;
     }
-    let origins = world.store.column::<Origin>(crate::rules::ENTITIES);
+    let origins = world.store.column::<Origin>(crate::registry::ENTITIES);
     for (slots, page) in origins.shape.pages().iter().zip(origins.values.pages()).rev().take(PAGES)
     {
         let matches = page.items.iter().enumerate().rev().filter(|(_, own)| wanted.contains(own));

@@ -20,8 +20,9 @@ pub use record::Record;
 pub use write::{Batch, Replica, Written};
 
 pub use crate::events::{Audience, Queued};
-pub use crate::query::EarlierReports;
-use crate::rules::AsResource;
+pub use crate::journal::SeatInputs;
+pub use crate::matching::EarlierReports;
+use crate::registry::AsResource;
 pub use crate::simulation::{Correction, Smoothing, Still, culprit::*, remote::*};
 pub use crate::state::Packed;
 use crate::{Hash, Result, Rules, Stage, State, System, TickRate, World};

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Header, origin_of, parts};
 use super::{Batch, Key, Record, Replica, Secrecy, Written};
-use crate::rules::Role;
+use crate::registry::Role;
 use crate::state::Decoder;
 use crate::store::{ColumnId, Step};
 use crate::{Entity, Field, Result, World};

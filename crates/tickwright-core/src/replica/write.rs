@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::layout::{Header, Place, parts};
 use super::{Key, Layout, Record};
 use crate::error::error;
-use crate::rules::{ENTITIES, IDS, Role};
+use crate::registry::{ENTITIES, IDS, Role};
 use crate::state::Decoder;
 use crate::store::PAGE;
 use crate::{Entity, Field, Result, Simulation, World};

@@ -5,12 +5,15 @@ use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
-use super::{AsComponent, Idle, Message, Rulebook, function_name};
-use crate::error::error;
-use crate::events::Queued;
-use crate::state::{TypeKey, name_key};
+use crate::entity::Entity;
+use crate::error::{Outcome, Result, error};
+use crate::events::{Event, Queued};
+use crate::panics;
+use crate::registry::{AsComponent, Message, function_name};
+use crate::state::{State, TypeKey, name_key};
 use crate::store::ColumnId;
-use crate::{Entity, Event, Outcome, Result, State, World};
+use crate::time::Idle;
+use crate::world::{Answer, Hook, Operation, Rulebook, World};
 
 /// A component with hooks. They run for entities whose [`Class`](crate::Class) lists it as a
 /// behaviour, for as long as the entity has it.
@@ -36,15 +39,6 @@ pub trait Behaviour: State {
     /// Lists the hooks.
     fn hooks(hooks: &mut Hooks<'_, Self>);
 }
-
-/// A typed call on an entity, answered at once by one of its behaviours. See [`World::call`].
-pub trait Operation: 'static {
-    /// What the answer is.
-    type Reply;
-}
-
-pub type Answer<O> =
-    Box<dyn Fn(&mut World, Entity, O) -> Result<<O as Operation>::Reply> + Send + Sync>;
 
 /// What a hook is given: its behaviour's state, to which it dereferences, and the way to the rest.
 pub struct Me<'w, B> {
@@ -90,33 +84,6 @@ impl<B: Behaviour> DerefMut for Me<'_, B> {
     }
 }
 
-#[derive(Clone)]
-pub struct Hook {
-    /// The behaviour's name, and its column.
-    pub name: String,
-    pub column: ColumnId,
-    /// Stands for the hook in origins.
-    pub key: u64,
-    pub run: Arc<dyn Fn(&mut World, Entity, Option<&Queued>) -> Result + Send + Sync>,
-    pub idle: Option<fn(&World) -> Idle>,
-}
-
-/// Hooks of one class, in its order.
-#[derive(Clone)]
-pub struct HookGroup {
-    pub class: ColumnId,
-    pub hooks: Vec<Hook>,
-}
-
-impl HookGroup {
-    pub(super) fn add(groups: &mut Vec<Self>, class: ColumnId, hook: Hook) {
-        match groups.iter_mut().find(|group| group.class == class) {
-            Some(group) => group.hooks.push(hook),
-            None => groups.push(Self { class, hooks: vec![hook] }),
-        }
-    }
-}
-
 /// Where a [`Behaviour`] lists its hooks. Each returns nothing, or a [`Result`].
 pub struct Hooks<'a, B> {
     book: &'a mut Rulebook,
@@ -132,8 +99,17 @@ pub struct Hooks<'a, B> {
 
 impl<'a, B: Behaviour> Hooks<'a, B> {
     pub(super) fn new(book: &'a mut Rulebook, column: ColumnId) -> Self {
-        let (create, update, destroy, handlers, operations, required, state) = Default::default();
-        Self { book, column, create, update, destroy, handlers, operations, required, state }
+        Self {
+            book,
+            column,
+            create: None,
+            update: None,
+            destroy: None,
+            handlers: Vec::new(),
+            operations: Vec::new(),
+            required: Vec::new(),
+            state: PhantomData,
+        }
     }
 
     /// Refuses any class that lists this behaviour without the component or behaviour `T`.
@@ -179,7 +155,7 @@ impl<'a, B: Behaviour> Hooks<'a, B> {
         let (column, name) = (self.column, B::name());
         let answer: Answer<O> = Box::new(move |world, entity, operation| {
             let me = Me { world, entity, column, state: PhantomData };
-            crate::blame::system(&name, Some(entity), || answer(me, operation))
+            panics::with_system(&name, Some(entity), || answer(me, operation))
                 .map_err(|error| error.by(&name).on(entity))
         });
         self.operations.push((TypeId::of::<O>(), function_name::<O>(), Arc::new(answer)));

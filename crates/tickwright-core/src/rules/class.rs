@@ -1,14 +1,19 @@
 //! Classes: named sets of components and behaviours, with defaults.
 
-use std::any::{Any, TypeId};
-use std::sync::Arc;
+use std::marker::PhantomData;
 
-use super::{AsClass, AsComponent, Behaviour, Hook, HookGroup, Hooks, Mentions, Rulebook};
-use crate::error::error;
-use crate::query::Test;
+use super::behaviour::{Behaviour, Hooks};
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::matching::Test;
+use crate::query::Mentions;
+use crate::registry::{AsComponent, ClassMember, Kind, Role, spelling};
+use crate::state::State;
 use crate::store::ColumnId;
-use crate::world::{Check, Writer};
-use crate::{Bundle, Result, State};
+use crate::world::{
+    Bundle, CHECKED, Check, ClassSpec, HookGroup, Lifecycle, OperationSpec, Part, Rulebook, World,
+    Writer,
+};
 
 /// A kind of entity: a struct of components and behaviours, whose `Default` is their default state.
 ///
@@ -48,30 +53,12 @@ pub trait Class: Bundle + Default {
     fn write_fields(self, writer: &mut Writer<'_>);
 }
 
-/// The test for being of a class.
+/// The test for being of a class. While rules are built, naming a class adds it.
 pub fn of_class<C: Class>(types: &mut Mentions<'_>) -> Test {
-    Test::Has(types.class::<C>())
-}
-
-#[derive(Clone)]
-pub struct ClassSpec {
-    pub name: &'static str,
-    pub former_names: &'static [&'static str],
-    pub tags: &'static [&'static str],
-    pub column: ColumnId,
-    pub parts: Vec<Part>,
-    /// The create and destroy hooks of each behaviour that has either, in the class's order.
-    pub lives: Vec<(Option<Hook>, Option<Hook>)>,
-    /// Who answers each type of operation: the behaviour's column, and an `Answer<O>`.
-    pub operations: Vec<(TypeId, ColumnId, Arc<dyn Any + Send + Sync>)>,
-}
-
-/// A field of a class.
-#[derive(Clone)]
-pub struct Part {
-    pub label: &'static str,
-    pub column: ColumnId,
-    pub default: Vec<u8>,
+    if let Some(book) = types.open_book() {
+        book.add_class::<C>();
+    }
+    Test::Has(types.column::<AsClass<C>>())
 }
 
 /// A class in the making.
@@ -102,16 +89,19 @@ impl ClassBuilder<'_> {
 
     /// Adds a field whose hooks run.
     pub fn behaviour<B: Behaviour>(&mut self, label: &'static str, default: B) {
-        let (column, class) = (self.component(label, default), self.spec.column);
+        let column = self.component(label, default);
+        let class = self.spec.column;
         let mut hooks = Hooks::new(self.book, column);
         B::hooks(&mut hooks);
         let Hooks { create, destroy, update, handlers, operations, required, .. } = hooks;
 
         self.required.extend(required.into_iter().map(|column| (B::name(), column)));
         if create.is_some() || destroy.is_some() {
-            self.spec.lives.push((create, destroy));
+            self.spec.lifecycles.push(Lifecycle { create, destroy });
         }
-        update.into_iter().for_each(|hook| HookGroup::add(&mut self.book.updates, class, hook));
+        if let Some(hook) = update {
+            HookGroup::add(&mut self.book.updates, class, hook);
+        }
         for (event, hook) in handlers {
             HookGroup::add(
                 &mut self.book.listeners.entry(event).or_default().behaviours,
@@ -119,12 +109,12 @@ impl ClassBuilder<'_> {
                 hook,
             );
         }
-        for (operation, name, answer) in operations {
-            if self.spec.operations.iter().any(|(known, ..)| *known == operation) {
+        for (type_id, name, answer) in operations {
+            if self.spec.operations.iter().any(|known| known.type_id == type_id) {
                 let class = self.spec.name;
                 self.book.fault(error!(Rules, "the class `{class}` has two answers to `{name}`"));
             }
-            self.spec.operations.push((operation, column, answer));
+            self.spec.operations.push(OperationSpec { type_id, column, answer });
         }
     }
 }
@@ -134,16 +124,15 @@ impl Rulebook {
         if self.find::<AsClass<C>>().is_some() {
             return;
         }
-        let (name, tags, column) = (C::NAME, C::TAGS, self.register::<AsClass<C>>());
-        let (parts, lives, operations) = Default::default();
+        let name = C::NAME;
         let spec = ClassSpec {
             name,
             former_names: C::FORMER_NAMES,
-            tags,
-            column,
-            parts,
-            lives,
-            operations,
+            tags: C::TAGS,
+            column: self.register::<AsClass<C>>(),
+            parts: Vec::new(),
+            lifecycles: Vec::new(),
+            operations: Vec::new(),
         };
         let mut builder = ClassBuilder { book: self, spec, required: Vec::new() };
         C::default().declare_fields(&mut builder);
@@ -162,9 +151,54 @@ impl Rulebook {
             let fix = "give one another with `#[class(name = \"…\")]`";
             self.fault(error!(Rules, "two classes are named `{name}`; {fix}"));
         }
-        if spec.lives.iter().any(|(_, destroy)| destroy.is_some()) {
-            self.mourned.push(self.classes.len());
+        if spec.lifecycles.iter().any(|lifecycle| lifecycle.destroy.is_some()) {
+            self.classes_with_destroy_hooks.push(self.classes.len());
         }
         self.classes.push(spec);
+    }
+}
+
+/// The members of the class `C`.
+pub struct AsClass<C>(PhantomData<C>);
+
+impl<C: Class> Kind for AsClass<C> {
+    type Stored = ClassMember;
+    type Named = ClassMember;
+    const ROLE: Role = Role::Class;
+    const REGISTER: [&'static str; 2] = [".class::<", ">()"];
+
+    fn name() -> String {
+        C::NAME.to_owned()
+    }
+
+    fn spelling() -> String {
+        spelling::<C>()
+    }
+}
+
+impl Check<'_> {
+    /// Checks that the entity can be of the class `C`.
+    #[inline]
+    pub fn class<C: Class>(&mut self) -> Result {
+        let column = self.world.book.column::<AsClass<C>>()?;
+        self.class_column(column)
+    }
+}
+
+impl Writer<'_> {
+    /// Makes the entity a member of the class `C`.
+    #[inline]
+    pub fn class<C: Class>(&mut self) {
+        let column = self.world.book.find::<AsClass<C>>().expect(CHECKED);
+        self.class_column(column, C::TAGS);
+    }
+}
+
+/// Classes.
+impl World {
+    /// The members of a class, in spawn order.
+    pub fn of_class<C: Class>(&self) -> impl Iterator<Item = Entity> {
+        let shape = self.book.find::<AsClass<C>>().map(|column| self.store.shape(column));
+        shape.into_iter().flat_map(|shape| shape.numbers().map(Entity))
     }
 }

@@ -1,14 +1,15 @@
 //! One number for everything in the rules that two peers have to agree on.
 
-use super::{HookGroup, Rulebook};
-use crate::store::digest;
-use crate::{Field, Hash, Simulation, TickRate, math};
+use crate::digest::digest;
+use crate::hash::Hash;
+use crate::math;
+use crate::registry::ColumnSpec;
+use crate::state::Field;
+use crate::time::TickRate;
+use crate::world::{HookGroup, Rulebook};
 
-impl Simulation {
-    /// Goes up with each release that changes what some tick or hash comes to. It is in the
-    /// [fingerprint](Self::fingerprint), so a replay verifies only under the version that recorded it.
-    pub const VERSION: u32 = 2;
-}
+/// See [`Simulation::VERSION`](crate::Simulation::VERSION), which says when to raise this.
+pub const ENGINE_VERSION: u32 = 2;
 
 impl Rulebook {
     /// What has no order of its own is sorted, so that the order of registration does not count.
@@ -18,13 +19,13 @@ impl Rulebook {
 
     fn fingerprint_of_build(&self, rate: TickRate, is_glam_portable: bool) -> Hash {
         let out = &mut Vec::new();
-        (Simulation::VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
+        (ENGINE_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
         is_glam_portable.encode(out);
         self.id_allocator.as_ref().map(|allocator| allocator.sample.clone()).encode(out);
         self.input.as_ref().is_some_and(|input| input.has_own_predictor).encode(out);
         self.input.as_ref().is_some_and(|input| input.has_own_neutral).encode(out);
 
-        let types = self.types.values().map(|known| {
+        let types = self.types.iter().map(|(_, known)| {
             let mut schema = Vec::new();
             known.schema.encode(&mut schema);
             (
@@ -34,8 +35,7 @@ impl Rulebook {
             )
         });
         sorted(types).encode(out);
-        let is_hierarchy =
-            |spec: &super::ColumnSpec| spec.relation.is_some_and(|r| r.is_hierarchy());
+        let is_hierarchy = |spec: &ColumnSpec| spec.relation.is_some_and(|r| r.is_hierarchy());
         sorted(self.columns.iter().map(|spec| (spec.label(), is_hierarchy(spec)))).encode(out);
         sorted(self.constants.iter().map(|known| (known.name.clone(), known.digest))).encode(out);
         sorted(self.opaques.iter().map(|known| (known.name.to_owned(), known.version.to_owned())))
@@ -52,16 +52,16 @@ impl Rulebook {
                 .parts
                 .iter()
                 .map(|part| (self.columns[part.column.index()].key, part.default.clone()));
-            let lives =
-                class.lives.iter().flat_map(|(create, destroy)| create.iter().chain(destroy));
+            let hooks =
+                class.lifecycles.iter().flat_map(|hooks| hooks.create.iter().chain(&hooks.destroy));
             let tags = sorted(class.tags.iter().map(|tag| (*tag).to_owned()));
             let answerers =
-                class.operations.iter().map(|(_, column, _)| self.columns[column.index()].key);
+                class.operations.iter().map(|answer| self.columns[answer.column.index()].key);
             (
                 class.name.to_owned(),
                 tags,
                 parts.collect::<Vec<_>>(),
-                lives.map(|hook| hook.key).collect::<Vec<_>>(),
+                hooks.map(|hook| hook.key).collect::<Vec<_>>(),
                 sorted(answerers),
             )
         }))

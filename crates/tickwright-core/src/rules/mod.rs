@@ -1,66 +1,37 @@
 //! The rules of a game: its code and constants, which never change while it runs.
+//!
+//! [`Rules`] is the builder. The files here turn a game's systems, classes, behaviours and phases into the
+//! records of a [`Rulebook`], which is what a world holds.
 
 mod behaviour;
+mod builtins;
 mod class;
-mod columns;
-mod constants;
-mod deferred;
 mod fingerprint;
-mod mentions;
-mod param;
 mod phase;
-mod rulebook;
 mod system;
-mod tick;
-mod timer;
-mod type_table;
-mod types;
 
 use std::sync::Arc;
 
-pub(crate) use behaviour::{Answer, Hook, HookGroup};
-pub use behaviour::{Behaviour, Hooks, Me, Operation};
-pub(crate) use class::ClassSpec;
+pub use behaviour::{Behaviour, Hooks, Me};
 pub use class::{Class, ClassBuilder, of_class};
-pub(crate) use columns::*;
-pub use constants::Const;
-pub use deferred::Deferred;
-pub(crate) use deferred::Queue;
-pub use mentions::Mentions;
-pub use param::Param;
-pub(crate) use param::{Declared, Loans, Needs};
-pub(crate) use phase::Phases;
+pub(crate) use fingerprint::ENGINE_VERSION;
 pub use phase::{Next, Phase};
-pub(crate) use rulebook::{Rulebook, Start};
-pub use system::{EntitySystem, Idle, Stage, System};
-pub(crate) use system::{Site, SystemSpec, function_name};
-pub use tick::Tick;
-pub use timer::Timer;
-pub(crate) use type_table::TypeMap;
-pub(crate) use types::{Message, spelling};
+pub use system::{EntitySystem, System};
+pub use tickwright_derive::CoreClass as Class;
 
-use crate::error::error;
+use crate::entity::Entity;
+use crate::error::{Outcome, Result, error};
+use crate::events::Event;
+use crate::id::IdAllocator;
+use crate::matching::Plan;
 use crate::math::{DVec3, Quat};
-use crate::query::Plan;
+use crate::migration::Migration;
+use crate::query::{Data, Filter, Mentions};
+use crate::registry::{AsComponent, AsGrid, AsRelation, AsResource, AsVector, Message};
+use crate::state::{State, Table};
 use crate::store::Claims;
-use crate::world::IdAllocator;
-use crate::{
-    Data, Derivation, Entity, Event, Filter, Migration, Opaque, Outcome, Result, State, Table,
-    World,
-};
-
-/// What happens when a system, an update hook or a phase returns an error.
-///
-/// A panic always halts.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum OnError {
-    /// The tick is undone, and the simulation stops until it is rewound or resumed.
-    #[default]
-    Halt,
-    /// The error is logged through `tracing`, and the tick carries on with its writes kept.
-    Log,
-}
+use crate::time::{Idle, Stage};
+use crate::world::{AsGridSize, Derivation, OnError, Opaque, Rulebook, World};
 
 /// A reusable part of some rules. A function from `Rules` to `Rules` is one.
 pub trait Plugin {
@@ -98,7 +69,7 @@ impl Rules {
 
     pub(crate) fn with<R>(mut self, change: impl FnOnce(&mut Rulebook) -> R) -> Self {
         let book = Arc::make_mut(&mut self.0);
-        book.description.take();
+        book.forget_summaries();
         change(book);
         self
     }

@@ -1,9 +1,11 @@
 //! Phases: the stack of game states, such as lobby, battle and result.
 
-use super::{Idle, Message, PHASES, Rulebook, Site};
-use crate::state::{Packed, TypeKey};
-use crate::world::Cause;
-use crate::{Command, Result, State, World};
+use crate::error::Result;
+use crate::journal::Command;
+use crate::registry::{Message, PHASES};
+use crate::state::{Packed, State, TypeKey};
+use crate::time::Idle;
+use crate::world::{Cause, PhaseRun, PhaseSpec, Rulebook, Site, Transition, World};
 
 /// A stage of a game. Phases form a stack, and the top one handles commands and ticks.
 ///
@@ -47,30 +49,27 @@ pub trait Phase: State {
 
 /// What a [`Phase`] wants done with the stack.
 #[must_use]
-pub struct Next {
-    done: bool,
-    push: Option<Box<dyn FnOnce(&mut World) -> Result>>,
-}
+pub struct Next(Transition);
 
 impl Next {
     /// Nothing.
     pub fn stay() -> Self {
-        Self { done: false, push: None }
+        Self(Transition { pops: false, push: None })
     }
 
     /// Pops this phase.
     pub fn done() -> Self {
-        Self { done: true, push: None }
+        Self(Transition { pops: true, push: None })
     }
 
     /// Pushes another on top of this one.
     pub fn push(phase: impl Phase) -> Self {
-        Self { done: false, push: Some(Box::new(|world| world.push_phase(phase))) }
+        Self(Transition { pops: false, push: Some(Box::new(|world| world.push_phase(phase))) })
     }
 
     /// Pops this phase, then pushes another.
     pub fn replace(phase: impl Phase) -> Self {
-        Self { done: true, ..Self::push(phase) }
+        Self(Transition { pops: true, ..Self::push(phase).0 })
     }
 }
 
@@ -80,13 +79,6 @@ pub struct Phases {
     pub stack: Vec<Packed>,
     /// Tells a game that is over from one that has no phases.
     started: bool,
-}
-
-#[derive(Clone)]
-pub struct PhaseSpec {
-    /// Handles the command, or else ticks, and gives the phase's new state.
-    run: fn(&Packed, &mut World, Option<&Command>) -> Result<(Packed, Result<Next>)>,
-    idle: fn(&Packed, &World) -> Idle,
 }
 
 impl Rulebook {
@@ -99,7 +91,7 @@ impl Rulebook {
                     Some(command) => phase.command(world, command),
                     None => phase.tick(world),
                 };
-                Ok((Packed::new(&phase), next))
+                Ok(PhaseRun { state: Packed::new(&phase), transition: next.map(|next| next.0) })
             },
             idle: |packed, world| packed.unpack::<P>().map_or(Idle::No, |phase| phase.idle(world)),
         };
@@ -111,7 +103,7 @@ impl Rulebook {
 impl World {
     /// Puts a phase on top of the stack.
     pub fn push_phase<P: Phase>(&mut self, phase: P) -> Result {
-        let packed = self.book.pack(Message::Phase, &phase)?;
+        let packed = self.book.types.pack(Message::Phase, &phase)?;
         let phases = self.builtin_mut::<Phases>(PHASES);
         phases.stack.push(packed);
         phases.started = true;
@@ -125,7 +117,7 @@ impl World {
 
     /// The name of the top phase's type.
     pub fn phase_name(&self) -> Option<&str> {
-        Some(self.book.type_name(self.phases().stack.last()?.key()))
+        Some(self.book.types.name(self.phases().stack.last()?.key()))
     }
 
     pub(crate) fn phases(&self) -> &Phases {
@@ -151,19 +143,23 @@ impl World {
         let Some(old) = self.phases().stack.last().cloned() else { return Ok(()) };
         // The phase may push others above itself while it runs.
         let place = self.phases().stack.len() - 1;
-        let site = Site { system: book.type_name(old.key()), ..*site };
+        let site = Site { system: book.types.name(old.key()), ..*site };
         self.origins.enter(old.key().0, 0);
         self.set_cause(command.map_or(Cause::Nobody, |command| Cause::Sender(command.seat)));
         let run = |world: &mut World| {
-            let (new, next) = (book.phases[&old.key()].run)(&old, world, command)?;
-            if new != old {
-                world.builtin_mut::<Phases>(PHASES).stack[place] = new;
+            let PhaseRun { state, transition } =
+                (book.phases[&old.key()].run)(&old, world, command)?;
+            if state != old {
+                world.builtin_mut::<Phases>(PHASES).stack[place] = state;
             }
-            let Next { done, push } = next?;
-            if done {
+            let Transition { pops, push } = transition?;
+            if pops {
                 world.builtin_mut::<Phases>(PHASES).stack.remove(place);
             }
-            push.map_or(Ok(()), |push| push(world))
+            match push {
+                Some(push) => push(world),
+                None => Ok(()),
+            }
         };
         site.judge(self.acting_as(site.system, None, run))
     }

@@ -1,50 +1,14 @@
 //! Turning plain functions into systems.
 
-use std::any::type_name;
 use std::sync::Arc;
 
-use super::{Declared, OnError, Param, Rulebook};
-use crate::error::error;
-use crate::query::Item;
+use crate::entity::Entity;
+use crate::error::{Outcome, Result, error};
+use crate::query::{Data, Item, Not, Query};
+use crate::registry::{Inanimate, function_name};
 use crate::state::name_key;
-use crate::{Data, Entity, Error, Inanimate, Not, Outcome, Query, Result, World};
-
-/// When in a tick a system runs. `docs/ticks.md` has the whole order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Stage {
-    /// After commands are handled and inputs become readable.
-    Global,
-    /// After the global systems, and before behaviours update.
-    PerEntity,
-    /// After behaviours update, and before events drain.
-    Physics,
-    /// After the top phase ticks, when nothing else is left of the tick. Its events drain in the next.
-    Last,
-}
-
-/// How long a system, behaviour or phase has nothing to do, if nothing else happens meanwhile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Idle {
-    /// It may have work in the next tick.
-    No,
-    /// The first tick in which it may have work is the one with this number.
-    Until(u64),
-    /// Only something else can give it work.
-    Always,
-}
-
-impl Idle {
-    /// How many ticks are idle, from the one with this number on.
-    pub fn ticks_from(self, tick: u64) -> u64 {
-        match self {
-            Self::No => 0,
-            Self::Until(end) => end.saturating_sub(tick),
-            Self::Always => u64::MAX - tick,
-        }
-    }
-}
+use crate::time::Stage;
+use crate::world::{Declared, Param, Rulebook, Site, SystemSpec, World};
 
 /// A function that can be a system: one whose parameters are all [`Param`]s, or one that takes
 /// only `&mut World`. It returns nothing, or a [`Result`].
@@ -84,42 +48,6 @@ pub trait EntitySystem<Marker> {
     fn compile(self, book: &mut Rulebook) -> SystemSpec;
 }
 
-#[derive(Clone)]
-pub struct SystemSpec {
-    pub name: String,
-    pub stage: Stage,
-    /// Stands for the system in origins.
-    pub key: u64,
-    pub run: Arc<dyn Fn(&mut World, &Site<'_>) -> Result + Send + Sync>,
-    pub idle: Option<Arc<dyn Fn(&World) -> Idle + Send + Sync>>,
-}
-
-/// Where in a run something is, and so what its errors say and do.
-pub struct Site<'a> {
-    pub simulation: &'a str,
-    pub tick: u64,
-    pub system: &'a str,
-    pub policy: OnError,
-}
-
-impl Site<'_> {
-    /// Passes an error on if it is to end the tick, and logs it if not.
-    #[inline]
-    pub fn judge(&self, outcome: Result) -> Result {
-        outcome.or_else(|error| self.fail(error))
-    }
-
-    #[cold]
-    fn fail(&self, error: Error) -> Result {
-        let error = error.by(self.system).during(self.simulation, self.tick);
-        match self.policy {
-            OnError::Halt => return Err(error),
-            OnError::Log => tracing::error!("{error}"),
-        }
-        Ok(())
-    }
-}
-
 impl SystemSpec {
     fn new(
         name: String,
@@ -127,22 +55,6 @@ impl SystemSpec {
     ) -> Self {
         Self { name, stage: Stage::Global, key: 0, run: Arc::new(run), idle: None }
     }
-}
-
-/// A function's own name, without its path or generic arguments, which compilers print differently.
-/// A closure is just that.
-pub fn function_name<F>() -> String {
-    let mut depth = 0;
-    let outside_brackets = type_name::<F>()
-        .replace("->", "")
-        .chars()
-        .filter(|&c| {
-            depth += i32::from(c == '<') - i32::from(c == '>');
-            depth == 0 && c != '>'
-        })
-        .collect::<String>();
-    let name = outside_brackets.rsplit("::").find(|part| !part.is_empty()).unwrap_or_default();
-    if name.starts_with('{') { "closure".into() } else { name.into() }
 }
 
 impl Rulebook {
@@ -165,7 +77,10 @@ impl Rulebook {
     }
 
     pub(crate) fn move_last_system_first(&mut self) {
-        self.last_system.replace(0).into_iter().for_each(|at| self.systems[..=at].rotate_right(1));
+        if let Some(at) = self.last_system {
+            self.systems[..=at].rotate_right(1);
+        }
+        self.last_system = Some(0);
         self.key_systems();
     }
 
@@ -223,35 +138,35 @@ macro_rules! systems {
         }
 
         #[allow(unused_variables, unused_mut, clippy::too_many_arguments, non_snake_case)]
-        impl<Function, O: Outcome, Own: Data, $($param: Param),*>
-            EntitySystem<fn(Entity, Own, $($param),*) -> O> for Function
+        impl<Function, O: Outcome, EntityData: Data, $($param: Param),*>
+            EntitySystem<fn(Entity, EntityData, $($param),*) -> O> for Function
         where
             Function: Send + Sync + 'static,
-            for<'a> &'a Function: Fn(Entity, Own, $($param),*) -> O
-                + Fn(Entity, Item<'_, Own>, $($param::Item<'_>),*) -> O,
-            Own: 'static,
+            for<'a> &'a Function: Fn(Entity, EntityData, $($param),*) -> O
+                + Fn(Entity, Item<'_, EntityData>, $($param::Item<'_>),*) -> O,
+            EntityData: 'static,
         {
             fn compile(self, book: &mut Rulebook) -> SystemSpec {
                 #[inline(always)]
-                fn call<O, Own, $($param),*>(
-                    function: impl Fn(Entity, Own, $($param),*) -> O,
+                fn call<O, EntityData, $($param),*>(
+                    function: impl Fn(Entity, EntityData, $($param),*) -> O,
                     entity: Entity,
-                    own: Own,
+                    data: EntityData,
                     $($param: $param),*
                 ) -> O {
-                    function(entity, own, $($param),*)
+                    function(entity, data, $($param),*)
                 }
                 let name = function_name::<Function>();
                 let (needs, (plan, states)) = Declared::gather(book, &name, |d| {
-                    (Animate::<Own>::declare(d), ($($param::declare(d),)*))
+                    (Animate::<EntityData>::declare(d), ($($param::declare(d),)*))
                 });
                 SystemSpec::new(name, move |world, site| {
                     let run = |world: &mut World| {
                         let mut loans = world.lend(&needs)?;
-                        let mut entities = Animate::<Own>::fetch(&plan, &mut loans)?;
+                        let mut entities = Animate::<EntityData>::fetch(&plan, &mut loans)?;
                         $(let mut $param = $param::fetch(&states.$index, &mut loans)?;)*
-                        entities.try_each(|entity, own| {
-                            let outcome = call(&self, entity, own, $($param::lend(&mut $param, entity)),*);
+                        entities.try_each(|entity, data| {
+                            let outcome = call(&self, entity, data, $($param::lend(&mut $param, entity)),*);
                             site.judge(outcome.into_result().map_err(|error| error.on(entity)))
                         })
                     };

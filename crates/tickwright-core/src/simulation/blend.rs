@@ -3,9 +3,9 @@
 use super::Simulation;
 use super::reparenting::{Past, carried_over};
 use crate::math::{DQuat, DVec2, DVec3, Quat, Transform, Vec2, Vec3, Vec4};
-use crate::rules::{AsComponent, AsRelation};
+use crate::registry::PairsOf;
+use crate::registry::{AsComponent, AsRelation};
 use crate::store::Step;
-use crate::world::PairsOf;
 use crate::{ChildOf, Entity, State, World};
 
 /// A value that can be drawn part of the way from one tick to the next.

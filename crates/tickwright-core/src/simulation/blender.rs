@@ -1,11 +1,12 @@
 //! Blending many entities: the column and its pages are found once, and not for each.
 
+use super::Simulation;
+use super::blend::Blend;
 use super::reparenting::is_transform;
-use super::{Blend, Simulation};
-use crate::rules::{AsComponent, AsRelation};
+use crate::entity::Entity;
+use crate::registry::{AsComponent, AsRelation, ChildOf, PairsOf};
+use crate::state::State;
 use crate::store::{Column, Packing, Step, split};
-use crate::world::PairsOf;
-use crate::{ChildOf, Entity, State};
 
 /// Does what [`Simulation::blended`] does for one component, several times as fast for entities that
 /// come in order.

@@ -9,9 +9,10 @@
 
 use std::ops::Range;
 
+use super::Simulation;
 use super::tick::Report;
-use super::{Journal, Simulation};
-use crate::replica::SeatInputs;
+use crate::journal::Journal;
+use crate::journal::SeatInputs;
 use crate::{Command, Error, Result, Seat};
 
 /// What made a tick fail.
@@ -136,7 +137,7 @@ impl Recent {
         let mut suspects = Vec::new();
         for (tick, journal) in &journals {
             let commands = journal.commands.iter().enumerate();
-            let own = commands.filter(|(_, command)| command.is_a_players_own());
+            let own = commands.filter(|(_, command)| command.is_from_a_player());
             suspects.extend(own.map(|(place, own)| Suspect {
                 tick: *tick,
                 place,

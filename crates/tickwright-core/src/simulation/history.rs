@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::Journal;
+use crate::entity::Entity;
+use crate::journal::Journal;
 use crate::store::Step;
-use crate::world::Opaques;
-use crate::{Entity, World};
+use crate::world::{Opaques, World};
 
 /// One tick, or one skip of many.
 #[derive(Default)]

@@ -1,75 +1,9 @@
-//! What came into one tick from outside.
+//! Gathering the [`Journal`] of the next tick, and reading those of earlier ones.
 
 use super::Simulation;
-use crate::players::Body;
-use crate::rules::Message;
-use crate::state::Packed;
-use crate::world::Patch;
-use crate::{Command, Result, Seat, State};
-
-/// Everything that came into one tick from outside: edits, commands and real inputs.
-///
-/// A starting state and the journals are the whole of a run. A journal is itself state, so that it
-/// can be stored and sent.
-#[derive(State, Clone, Debug, Default, PartialEq)]
-#[state(name = "tickwright::Journal")]
-pub struct Journal {
-    pub(crate) edits: Option<Patch>,
-    pub(crate) commands: Vec<Command>,
-    /// In order of seat.
-    pub(crate) inputs: Vec<(Seat, Packed)>,
-}
-
-impl Journal {
-    /// Whether nothing came.
-    pub fn is_empty(&self) -> bool {
-        self.edits.is_none() && self.commands.is_empty() && self.inputs.is_empty()
-    }
-
-    /// Whether the world was edited before the tick.
-    pub fn has_edits(&self) -> bool {
-        self.edits.is_some()
-    }
-
-    /// The commands, in order of arrival.
-    pub fn commands(&self) -> &[Command] {
-        &self.commands
-    }
-
-    /// A seat's real input, if it had one and that is an `I`.
-    pub fn input<I: State>(&self, seat: Seat) -> Option<I> {
-        self.inputs.iter().find(|(own, _)| *own == seat)?.1.get()
-    }
-
-    /// Adds a command after the others.
-    pub fn send(&mut self, from: impl Into<Option<Seat>>, command: impl State) {
-        self.commands.push(Command { seat: from.into(), body: Body::Game(Packed::new(&command)) });
-    }
-
-    /// Removes the commands that `keep` turns down.
-    pub fn retain_commands(&mut self, keep: impl FnMut(&Command) -> bool) {
-        self.commands.retain(keep);
-    }
-
-    /// Sets a seat's real input.
-    pub fn set_input(&mut self, seat: Seat, input: impl State) {
-        self.put_input(seat, Packed::new(&input));
-    }
-
-    /// Removes everything.
-    pub fn clear(&mut self) {
-        self.edits = None;
-        self.commands.clear();
-        self.inputs.clear();
-    }
-
-    pub(super) fn put_input(&mut self, seat: Seat, input: Packed) {
-        match self.inputs.binary_search_by_key(&seat, |(own, _)| *own) {
-            Ok(at) => self.inputs[at].1 = input,
-            Err(at) => self.inputs.insert(at, (seat, input)),
-        }
-    }
-}
+use crate::error::Result;
+use crate::journal::{Command, Journal, Patch};
+use crate::registry::Message;
 
 /// Journals.
 impl Simulation {
@@ -77,12 +11,13 @@ impl Simulation {
     /// rules: makes its edits, and queues its commands and inputs. Commands that are queued already
     /// come after its own, and inputs that are set already stay.
     pub fn submit(&mut self, journal: &Journal) -> Result {
-        let book = &self.world.book;
-        journal.commands.iter().try_for_each(|command| command.check(book))?;
-        journal
-            .inputs
-            .iter()
-            .try_for_each(|(_, input)| book.check_packed(Message::Input, input))?;
+        let types = &self.world.book.types;
+        for command in &journal.commands {
+            command.check(types)?;
+        }
+        for (_, input) in &journal.inputs {
+            types.check_packed(Message::Input, input)?;
+        }
         if let Some(edits) = &journal.edits {
             self.world.apply(edits)?;
             // They are kept as given. What they came to on this boundary may be less, and a later
@@ -115,7 +50,7 @@ impl Simulation {
             edits: is_edited.then(|| self.world.edits()).flatten(),
             ..self.pending.clone()
         };
-        pending.commands.extend(self.station.arrivals().into_iter().map(Command::event));
+        pending.commands.extend(self.endpoint.arrivals().into_iter().map(Command::event));
         pending
     }
 

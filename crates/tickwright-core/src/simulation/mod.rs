@@ -3,7 +3,6 @@
 mod blend;
 mod blender;
 pub(crate) mod culprit;
-mod hash;
 mod history;
 mod journal;
 mod metrics;
@@ -13,32 +12,34 @@ mod reparenting;
 mod rewind;
 mod setup;
 mod smoothing;
+mod snapshots;
 mod tick;
 mod time;
 mod warp;
 
 pub use blend::Blend;
 pub use blender::Blender;
-pub use hash::Hash;
-pub use journal::Journal;
+pub(crate) use history::History;
 pub use metrics::Metrics;
 pub use probe::{Probe, Step};
 pub use setup::Setup;
 pub use smoothing::{Correction, Smoothing, Still};
-pub use time::TickRate;
 
-use self::history::History;
 use self::probe::Probes;
 use self::rewind::{Future, Halt};
 use self::time::Accumulator;
-use self::warp::Warp;
-use crate::events::{Ledger, Queued, Station};
-use crate::players::{Body, SeatChange, keep_edges};
-use crate::rules::Message;
-use crate::{
-    Bundle, Bus, Command, Confirm, Derivation, Entity, Occupant, Result, Rules, Seat, Seed, State,
-    World,
-};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::events::{Bus, Confirm, Endpoint, EventLog, Queued};
+use crate::hash::Hash;
+use crate::journal::{Body, Command, Journal, SeatChange};
+use crate::random::Seed;
+use crate::registry::Message;
+use crate::rules::{ENGINE_VERSION, Rules};
+use crate::seat::{Occupant, Seat};
+use crate::state::{State, keep_edges};
+use crate::time::TickRate;
+use crate::world::{Bundle, Derivation, World};
 
 /// [`Rules`] and a [`World`], advanced in fixed ticks. It needs no window and reads no clock.
 ///
@@ -54,8 +55,8 @@ pub struct Simulation {
     future: Future,
     halt: Option<Halt>,
     accumulator: Accumulator,
-    station: Station,
-    ledger: Ledger,
+    endpoint: Endpoint,
+    event_log: EventLog,
     probes: Probes,
     metrics: Metrics,
     smoothing: Smoothing,
@@ -64,6 +65,10 @@ pub struct Simulation {
 }
 
 impl Simulation {
+    /// Goes up with each release that changes what some tick or hash comes to. It is in the
+    /// [fingerprint](Self::fingerprint), so a replay verifies only under the version that recorded it.
+    pub const VERSION: u32 = ENGINE_VERSION;
+
     /// A simulation with the default [`Setup`]: seeded by its name, with 8 ticks of history, on one
     /// thread.
     pub fn new(name: &str, rate: TickRate, rules: Rules) -> Result<Self> {
@@ -112,6 +117,16 @@ impl Simulation {
         self.world.book.fingerprint(self.rate())
     }
 
+    /// The hash of everything in the world but opaque state. It is the same on every machine, with
+    /// any history length and thread count, and costs as much as has changed since the last one.
+    ///
+    /// Compare hashes that were taken at a boundary, before any edit for the next tick.
+    pub fn hash(&mut self) -> Hash {
+        let world = &mut self.world;
+        let pages = world.store.digest(world.book.columns.iter().map(|column| column.key));
+        Hash::of_world(&world.name, world.tick.number, world.counter, pages)
+    }
+
     /// Whether the stack of phases has become empty. No more ticks then run.
     pub fn is_over(&self) -> bool {
         self.world.is_over()
@@ -143,7 +158,7 @@ impl Simulation {
 
     /// Queues a command for the next tick, from a seat or, with `None`, from the host.
     pub fn send(&mut self, from: impl Into<Option<Seat>>, command: impl State) -> Result {
-        let body = Body::Game(self.world.book.pack_checked(Message::Command, &command)?);
+        let body = Body::Game(self.world.book.types.pack_checked(Message::Command, &command)?);
         self.queue(from.into(), body);
         Ok(())
     }
@@ -155,7 +170,7 @@ impl Simulation {
 
     /// The same for any sort of player.
     pub fn join_as(&mut self, seat: Seat, occupant: Occupant, data: impl State) -> Result {
-        let body = Body::Join(self.world.book.pack_checked(Message::JoinData, &data)?);
+        let body = Body::Join(self.world.book.types.pack_checked(Message::JoinData, &data)?);
         self.queue_all(self.world.changes_for_joining(seat, occupant));
         self.queue(Some(seat), body);
         Ok(())
@@ -184,34 +199,34 @@ impl Simulation {
         if let Some(replaced) = replaced.and_then(|(_, packed)| packed.get()) {
             keep_edges(&mut input, replaced);
         }
-        self.pending.put_input(seat, self.world.book.pack_checked(Message::Input, &input)?);
+        self.pending.put_input(seat, self.world.book.types.pack_checked(Message::Input, &input)?);
         Ok(())
     }
 
     /// Its own bus.
     pub fn bus(&self) -> &Bus {
-        &self.station.bus
+        &self.endpoint.bus
     }
 
     /// Moves its subscribers and undelivered events to the outer bus, if it was built with one.
     /// It is an error if a simulation of the same name is attached there.
     pub fn attach(&mut self) -> Result {
-        self.station.attach()
+        self.endpoint.attach()
     }
 
     /// Makes another bus its outer one, and [attaches](Self::attach) to that.
     pub fn attach_to(&mut self, outer: &Bus) -> Result {
-        self.station.move_to(outer)
+        self.endpoint.move_to(outer)
     }
 
     /// Moves them back. Dropping the simulation does so too.
     pub fn detach(&mut self) {
-        self.station.detach();
+        self.endpoint.detach();
     }
 
     /// Whether it is attached.
     pub fn is_attached(&self) -> bool {
-        self.station.is_attached()
+        self.endpoint.is_attached()
     }
 
     /// Becomes another simulation, such as the next level or a loaded save, and keeps its own bus:
@@ -221,9 +236,9 @@ impl Simulation {
     /// If it cannot be attached under its new name that is an error, and it is left detached.
     pub fn replace(&mut self, next: Self) -> Result {
         let mut old = std::mem::replace(self, next);
-        self.ledger.succeed(old.ledger);
-        self.world.bus = old.station.bus.clone();
-        self.station.succeed(&mut old.station)
+        self.event_log.take_over_from(old.event_log);
+        self.world.bus = old.endpoint.bus.clone();
+        self.endpoint.take_over_from(&mut old.endpoint)
     }
 
     /// Becomes itself at another tick. Its probes come along, and it is drawn as it is there.
@@ -238,13 +253,13 @@ impl Simulation {
     /// Says which ticks are final, and delivers the events of those that now are.
     /// A driver that predicts calls this as it learns more.
     pub fn confirm(&mut self, confirm: Confirm) -> Result {
-        self.ledger.confirm = confirm;
+        self.event_log.confirm = confirm;
         self.publish()
     }
 
     /// Which ticks are final.
     pub fn confirmed(&self) -> Confirm {
-        self.ledger.confirm
+        self.event_log.confirm
     }
 
     /// Makes the world as it is the first boundary.
@@ -278,12 +293,12 @@ impl Simulation {
     }
 
     fn collect_events(&mut self) {
-        self.station.collect(|event| self.pending.commands.push(Command::event(event)));
+        self.endpoint.collect(|event| self.pending.commands.push(Command::event(event)));
     }
 
     fn publish(&mut self) -> Result {
-        self.ledger.settle(self.oldest_tick(), &self.station);
-        self.station.bus.drain()
+        self.event_log.settle(self.oldest_tick(), &self.endpoint);
+        self.endpoint.bus.drain()
     }
 }
 

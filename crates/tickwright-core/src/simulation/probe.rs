@@ -3,8 +3,11 @@
 use std::ops::Range;
 use std::sync::{Arc, Mutex, PoisonError, Weak};
 
-use super::{Hash, Journal, Simulation};
-use crate::{Delta, Snapshot, World};
+use super::Simulation;
+use crate::hash::Hash;
+use crate::journal::Journal;
+use crate::snapshot::{Delta, Snapshot};
+use crate::world::World;
 
 /// Is told as a simulation works, to time it, to record it or to look at what it did.
 ///

@@ -1,14 +1,15 @@
 //! Running a simulation on another machine's word, or for other machines.
 
-use super::{History, Journal, Simulation};
+use super::{History, Simulation};
 use crate::events::{Audience, Queued};
-use crate::query::EarlierReports;
-use crate::replica::SeatInputs;
-use crate::{Command, Entity, ErrorKind, Occupant, Result, Seat, World, blame};
+use crate::journal::Journal;
+use crate::journal::SeatInputs;
+use crate::matching::EarlierReports;
+use crate::{Command, Entity, ErrorKind, Occupant, Result, Seat, World, panics};
 
 /// Takes the commands and inputs that are pending. Edits are undone, and are then an error.
 pub fn take_pending(sim: &mut Simulation) -> (Journal, Result) {
-    sim.station.collect(drop);
+    sim.endpoint.collect(drop);
     let is_edited = sim.edits().is_some();
     let pending = Journal { edits: None, ..std::mem::take(&mut sim.pending) };
     if !is_edited {
@@ -90,7 +91,7 @@ pub fn withdraw_command(sim: &mut Simulation, place: usize) {
 
 /// Turns a panic outside any tick into an error.
 pub fn catch<T>(run: impl FnOnce() -> T) -> Result<T> {
-    blame::catch_outside_tick(run).map_err(blame::Panic::into_error)
+    panics::catch_outside_tick(run).map_err(panics::Panic::into_error)
 }
 
 /// The events of the ticks that have run since the last call. The first call starts keeping them.
@@ -100,7 +101,7 @@ pub fn take_events(sim: &mut Simulation) -> Vec<Queued> {
 
 /// Puts an event from elsewhere on the bus, as the simulation's own.
 pub fn announce(sim: &Simulation, event: &Queued, audience: Audience) {
-    sim.station.publish(event, audience);
+    sim.endpoint.publish(event, audience);
 }
 
 /// The entities that teleported in the last tick.
@@ -116,14 +117,15 @@ pub fn rebase(
     predicts: Option<&SeatInputs>,
     earlier: EarlierReports,
 ) -> Result {
-    let (world, book) = (&mut sim.world, sim.station.book());
+    let book = sim.world.book.clone();
+    let world = &mut sim.world;
     if let Some(inputs) = predicts {
         (world.counter, world.is_provisional) = (Entity::PROVISIONAL, true);
         book.input.iter().try_for_each(|input| (input.apply)(world, inputs))?;
     }
     book.monitors.settle_with(earlier, &mut world.store, &book.columns, &mut world.scratch.runs);
     let rebuild = || book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
-    world.opaques = blame::catch(rebuild).map_err(blame::Panic::into_error)?;
+    world.opaques = panics::catch(rebuild).map_err(panics::Panic::into_error)?;
     world.tick.number = tick;
     (sim.history, sim.edited) = (History::new(sim.history.depth()), false);
     sim.future.clear();

@@ -3,8 +3,9 @@
 use std::collections::VecDeque;
 use std::mem::replace;
 
-use super::{Journal, Simulation};
+use super::Simulation;
 use crate::error::error;
+use crate::journal::Journal;
 use crate::{Command, Error, Result};
 
 /// The ticks that a rewind undid.
@@ -86,7 +87,7 @@ impl Simulation {
         }
         self.halt = None;
         self.metrics.rewinds += 1;
-        self.ledger.doubt(tick);
+        self.event_log.undo_from(tick);
         self.go_back(tick).map(|()| self.tell_rewound())
     }
 

@@ -2,10 +2,26 @@
 
 use std::sync::Arc;
 
-use super::*;
-use crate::error::error;
-use crate::query::Workers;
-use crate::{Population, Random, Snapshot, blame};
+use super::Simulation;
+use super::history::History;
+use super::metrics::Metrics;
+use super::probe::Probes;
+use super::rewind::Future;
+use super::smoothing::Smoothing;
+use super::snapshots::restore;
+use super::time::Accumulator;
+use super::warp::Warp;
+use crate::error::{Result, error};
+use crate::events::{Bus, Endpoint, EventLog};
+use crate::journal::Journal;
+use crate::panics;
+use crate::random::{Random, Seed};
+use crate::rules::Rules;
+use crate::snapshot::Snapshot;
+use crate::state::State;
+use crate::time::TickRate;
+use crate::workers::Workers;
+use crate::world::{Population, World};
 
 /// How to build a [`Simulation`].
 ///
@@ -127,7 +143,7 @@ impl Setup {
                 .chain(&self.fills)
                 .try_for_each(|fill| fill(world))
         };
-        let filled = blame::catch(fill).unwrap_or_else(|panic| Err(panic.into_error()));
+        let filled = panics::catch(fill).unwrap_or_else(|panic| Err(panic.into_error()));
         filled.map_err(|error| error.during(name, None))?;
         world.reserved_ids.clear();
 
@@ -143,8 +159,7 @@ impl Setup {
     /// A snapshot from other rules is [migrated](Rules::migration), and matched to these by name.
     pub fn restore(self, snapshot: &Snapshot) -> Result<Simulation> {
         let name = snapshot.name();
-        snapshot
-            .restore(|| self.assemble(name, snapshot.tick()))
+        restore(snapshot, || self.assemble(name, snapshot.tick()))
             .map_err(|error| error.during(name, None))
     }
 
@@ -181,8 +196,8 @@ impl Setup {
         let mut world = World::blank(book.clone(), name.clone(), self.rate);
         world.tick.number = tick;
         world.workers = Workers::new(self.threads)?;
-        let station = Station::new(name.clone(), book.clone(), self.outer_bus.clone())?;
-        world.bus = station.bus.clone();
+        let endpoint = Endpoint::new(name.clone(), book.event_types(), self.outer_bus.clone())?;
+        world.bus = endpoint.bus.clone();
         Ok(Simulation {
             world,
             seed: self.seed.clone().unwrap_or_else(|| Seed::from(&*name)),
@@ -192,8 +207,8 @@ impl Setup {
             future: Future::default(),
             halt: None,
             accumulator: Accumulator::new(self.catch_up, Warp::new(self.warp_budget)?)?,
-            station,
-            ledger: Ledger::default(),
+            endpoint,
+            event_log: EventLog::default(),
             probes: Probes::default(),
             metrics: Metrics::default(),
             smoothing: Smoothing::default(),

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
 use crate::math::{DVec3, Transform};
-use crate::rules::{AsComponent, AsRelation, ENTITIES};
+use crate::registry::PairsOf;
+use crate::registry::{AsComponent, AsRelation, ENTITIES};
 use crate::store::{Frozen, Moment};
-use crate::world::PairsOf;
 use crate::{ChildOf, Entity, Origin, State, World};
 
 /// A world's entities and components as they once were. It shares the pages that are the same.

@@ -3,9 +3,10 @@
 use std::mem::swap;
 
 use super::Simulation;
-use crate::error::error;
-use crate::rules::{Rulebook, Site, SystemSpec};
-use crate::{Error, Idle, OnError, Result, Stage, World, blame};
+use crate::error::{Error, Result, error};
+use crate::panics;
+use crate::time::{Idle, Stage};
+use crate::world::{OnError, Rulebook, Site, SystemSpec, World};
 
 /// How a tick went that was not undone.
 #[derive(Default)]
@@ -44,7 +45,7 @@ impl Simulation {
         let end = start.saturating_add(count);
         if count > 0 {
             // What is waiting on the bus is for the first of these ticks.
-            self.station.bus.drain()?;
+            self.endpoint.bus.drain()?;
             self.future.clear();
         }
         self.run(|sim| {
@@ -62,7 +63,7 @@ impl Simulation {
         let outcome = ticks(self);
         // A game that is over will not get to the ticks that were undone.
         let passed = if self.is_over() { u64::MAX } else { self.tick() };
-        self.ledger.cancel_lapsed(passed, &self.station);
+        self.event_log.cancel_lapsed(passed, &self.endpoint);
         let published = self.publish();
         outcome.and_then(|ran| published.map(|()| ran))
     }
@@ -76,9 +77,9 @@ impl Simulation {
         if std::mem::take(&mut self.edited) {
             self.pending.edits = self.world.edits();
         }
-        let idle_until = match self.is_busy() || (aloud && self.station.has_undelivered()) {
+        let idle_until = match self.is_busy() || (aloud && self.endpoint.has_undelivered()) {
             true => 0,
-            false => blame::catch(|| self.idle_until(end))
+            false => panics::catch(|| self.idle_until(end))
                 .map_err(|panic| self.fail(panic.into_error(), None))?,
         };
         let idle_ticks = idle_until.saturating_sub(self.tick());
@@ -93,7 +94,7 @@ impl Simulation {
             self.world.store.set_recording(false);
         }
         if let Err(error) = self.run_rules(&book, &mut report) {
-            return Err(self.fail(error, report.command.or(blame::take_command())));
+            return Err(self.fail(error, report.command.or(panics::take_command())));
         }
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
@@ -107,7 +108,7 @@ impl Simulation {
             return Ok(());
         }
         self.tapped.iter_mut().for_each(|tapped| tapped.extend_from_slice(&self.world.outbox));
-        self.ledger.record(tick, &mut self.world.outbox, &self.station);
+        self.event_log.record(tick, &mut self.world.outbox, &self.endpoint);
         let published = self.publish();
         self.judge_handlers(tick, report.handler_errors).and(published)
     }
@@ -116,7 +117,7 @@ impl Simulation {
     pub(super) fn run_rules(&mut self, book: &Rulebook, report: &mut Report) -> Result {
         swap(&mut self.world.commands, &mut self.pending.commands);
         self.world.origins.begin_tick();
-        let outcome = blame::catch(|| self.run_stages(book, report));
+        let outcome = panics::catch(|| self.run_stages(book, report));
         self.world.origins.end_tick();
         swap(&mut self.world.commands, &mut self.pending.commands);
         outcome.unwrap_or_else(|panic| Err(panic.into_error()))
@@ -160,8 +161,9 @@ impl Simulation {
         self.probed(&system.name, |sim| {
             sim.world.origins.enter(system.key, 0);
             let site = Site { system: &system.name, ..*site };
-            let outcome = blame::system(&system.name, None, || (system.run)(&mut sim.world, &site));
-            outcome.map(|()| _ = blame::take_command())
+            let outcome =
+                panics::with_system(&system.name, None, || (system.run)(&mut sim.world, &site));
+            outcome.map(|()| _ = panics::take_command())
         })
     }
 
@@ -190,7 +192,7 @@ impl Simulation {
         for at in 0..world.book.systems.len() {
             let SystemSpec { name, idle, .. } = &world.book.systems[at];
             if let Some(idle) = idle.as_ref().filter(|_| world.idle_horizon > now) {
-                narrow(world, blame::system(name, None, || idle(world)));
+                narrow(world, panics::with_system(name, None, || idle(world)));
             }
         }
         world.idle_horizon

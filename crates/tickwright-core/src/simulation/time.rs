@@ -1,46 +1,8 @@
 //! Turning elapsed time into ticks.
 
-use super::{Simulation, Warp};
-use crate::Result;
-use crate::error::error;
-
-/// How long a tick is. It is fixed for a simulation's life, and must be finite and above zero.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct TickRate {
-    seconds: f64,
-}
-
-impl TickRate {
-    /// This many ticks a second.
-    pub fn hz(per_second: impl Into<f64>) -> Self {
-        Self { seconds: 1.0 / per_second.into() }
-    }
-
-    /// Ticks of this many seconds each.
-    pub const fn from_tick_seconds(seconds: f64) -> Self {
-        Self { seconds }
-    }
-
-    /// The length of a tick.
-    #[inline]
-    pub const fn tick_seconds(self) -> f64 {
-        self.seconds
-    }
-
-    /// The whole number of ticks that is nearest to a time.
-    pub fn ticks_in(self, seconds: impl Into<f64>) -> u64 {
-        (seconds.into() / self.seconds).round() as u64
-    }
-
-    pub(super) fn validate(self) -> Result {
-        match self.seconds {
-            seconds if seconds.is_finite() && seconds > 0.0 => Ok(()),
-            seconds => {
-                Err(error!(Argument, "a tick must last a finite time above zero, not {seconds} s"))
-            }
-        }
-    }
-}
+use super::Simulation;
+use super::warp::Warp;
+use crate::error::{Result, error};
 
 /// Time that has passed and is not yet a tick. It counts in ticks and not in seconds, so that a
 /// frame of one tick's length is exactly 1, whatever that length is.
@@ -102,7 +64,7 @@ impl Simulation {
             ));
         }
         self.check_running()?;
-        Ok(self.accumulator.add(seconds / self.rate().seconds))
+        Ok(self.accumulator.add(seconds / self.rate().tick_seconds()))
     }
 
     /// Makes the [step fraction](Self::step_fraction) all but 1, so that a game that is paused is drawn

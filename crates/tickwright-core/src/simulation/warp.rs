@@ -1,8 +1,7 @@
 //! Making time pass faster. That decides how many ticks run, and nothing about what they do.
 
 use super::Simulation;
-use crate::Result;
-use crate::error::error;
+use crate::error::{Result, error};
 
 /// The most that a call runs at a warp of 1 or less.
 const CATCH_UP: u32 = 8;

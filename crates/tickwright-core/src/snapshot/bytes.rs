@@ -3,16 +3,12 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::column::Column;
-use super::validate::MAX_COLUMNS;
-use super::{Catalog, ColumnType, FrozenWorld, Head, Held, Image, Snapshot};
-use crate::error::error;
-use crate::state::{Decoder, Packed, Schema, Walk};
+use super::{Held, Snapshot};
+use crate::error::{Result, error};
+use crate::image::{Catalog, Column, ColumnType, FrozenWorld, Head, Image, MAX_COLUMNS};
+use crate::journal::Arrivals;
+use crate::state::{Decoder, Field, Schema, Walk};
 use crate::store::{EncodedPage, Frozen};
-use crate::{Command, Field, Result, Seat};
-
-/// What is pending besides edits.
-pub(super) type Arrivals = (Vec<Command>, Vec<(Seat, Packed)>);
 
 /// Bytes.
 impl Snapshot {

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::bytes::Arrivals;
-use super::column::Column;
-use super::{Catalog, ColumnType, Head, Image, Migration, Renames, SavedClasses, Snapshot};
-use crate::error::error;
-use crate::rules::{Role, Rulebook};
-use crate::state::{Conversion, Messenger, Schema, Target, TypeKey, homeless, respell};
-use crate::{Entity, Error, Field, Journal, Result};
+use super::Snapshot;
+use crate::error::{Error, Result, error};
+use crate::image::{Catalog, Column, ColumnType, Head, Image};
+use crate::journal::{Arrivals, Journal};
+use crate::migration::{Migration, Renames, SavedClasses};
+use crate::registry::Role;
+use crate::state::{Conversion, Field, Messenger, Schema, Target, TypeKey, homeless, respell};
+use crate::world::Rulebook;
 
 impl Snapshot {
     /// Pending edits become part of the world, so that a migration sees one world.
@@ -26,7 +27,11 @@ impl Snapshot {
             ));
         }
         let image = self.edited()?.into_owned();
-        let renames = Renames::new(book, &image);
+        let class_names = book
+            .classes
+            .iter()
+            .flat_map(|class| class.former_names.iter().map(|former| (*former, class.name)));
+        let renames = Renames::new(&image, &book.types, class_names);
         let mut old =
             Migration::new(image, self.arrivals(), book.discarded.clone(), renames.clone());
         for (from, migrate) in book.migrations.range(version..) {
@@ -42,32 +47,6 @@ impl Snapshot {
         let arrivals = conversion.convert(&arrivals).map_err(|error| error.under("pending"))?;
         let (commands, inputs) = Arrivals::from_bytes(arrivals)?;
         Ok((target.image(&image)?, Journal { edits: None, commands, inputs }, classes))
-    }
-}
-
-impl Column {
-    /// The column with each value converted to another type.
-    pub(super) fn converted(&self, kind: Arc<ColumnType>, target: &dyn Target) -> Result<Self> {
-        let (from, to) = (&self.kind.schema, &kind.schema);
-        if from == to && !from.refers_outside() && target.replacement().is_none() {
-            return Ok(Self { kind, pages: self.pages.clone() });
-        }
-        let (mut conversion, mut column) =
-            (Conversion::new(from, to, target), Self::empty(kind.clone()));
-        for page in &self.pages {
-            let cells = self.cells_of(page).map(|(number, bytes)| {
-                let entity = kind.role.is_by_entity().then_some(Entity(number));
-                Ok((
-                    number,
-                    conversion
-                        .convert(bytes)
-                        .map_err(|e| e.under(self.kind.label()).on(entity))?
-                        .to_vec(),
-                ))
-            });
-            column.extend(cells.collect::<Result<Vec<_>>>()?.into_iter());
-        }
-        Ok(column)
     }
 }
 

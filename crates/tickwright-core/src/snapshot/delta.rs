@@ -1,9 +1,9 @@
 //! What one step changed.
 
 use super::{Held, Snapshot};
-use crate::error::error;
-use crate::world::Patch;
-use crate::{Journal, Result, State};
+use crate::error::{Result, error};
+use crate::journal::{Journal, Patch};
+use crate::state::State;
 
 /// Every value that one tick, or one skip of many, changed. A [`Probe`](crate::Probe) can ask for
 /// them.

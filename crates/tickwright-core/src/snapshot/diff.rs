@@ -4,12 +4,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
-use super::bytes::Arrivals;
-use super::column::{CHECKED, Column};
-use super::{Difference, Held, Image, Snapshot, Subject};
-use crate::rules::Role;
-use crate::state::{Schema, compare, find_nan};
-use crate::{Entity, Field, Result, Value};
+use super::difference::{Difference, Subject};
+use super::{Held, Snapshot};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::image::{CHECKED, Column, Image};
+use crate::journal::Arrivals;
+use crate::registry::Role;
+use crate::state::{Field, Schema, Value, compare, find_nan};
 
 /// How two states differ. It prints as the first twenty differences, one to a line.
 ///

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use crate::rules::Role;
-use crate::{Entity, Value};
+use crate::entity::Entity;
+use crate::registry::Role;
+use crate::state::Value;
 
 /// What a [`Difference`] is in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

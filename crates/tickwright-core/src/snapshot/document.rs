@@ -5,13 +5,12 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::bytes::check_version;
-use super::column::Column;
-use super::{ColumnType, Head, Image, Snapshot, tables};
-use crate::error::error;
-use crate::state::{Messages, Schema, Sink, Tree, from_tree};
-use crate::store::digest;
-use crate::world::{ColumnPatch, Patch};
-use crate::{Error, Field, Journal, Result, Value};
+use super::{Snapshot, tables};
+use crate::digest::digest;
+use crate::error::{Error, Result, error};
+use crate::image::{Column, ColumnType, Head, Image};
+use crate::journal::{ColumnPatch, Journal, Patch};
+use crate::state::{Field, Messages, Schema, Sink, Tree, Value, from_tree};
 
 const KEYS: [&str; 13] = [
     "version",

@@ -5,42 +5,28 @@
 //! without the game's types, or across a change to them, works on an image.
 
 mod bytes;
-mod catalog;
 mod class_changes;
-mod column;
 mod conform;
 mod delta;
 mod diff;
 mod difference;
 mod document;
-mod image;
-mod migration;
 mod nan;
-mod renames;
 mod restore;
-mod rewrite;
 mod tables;
-mod validate;
 
 use std::borrow::Cow;
 
-use catalog::{Catalog, ClassContents};
-pub(crate) use catalog::{ColumnType, Description};
-use class_changes::SavedClasses;
-pub(crate) use column::encode_pairs;
 pub use delta::Delta;
 pub use diff::Diff;
 pub use difference::{Difference, Subject};
-use image::Head;
-pub(crate) use image::{FrozenWorld, Image};
-pub use migration::Migration;
-pub(crate) use migration::MigrationFn;
-use renames::Renames;
 
-use crate::error::error;
+use crate::error::{Error, Result, error};
+use crate::hash::Hash;
+use crate::image::{FrozenWorld, Head, Image};
+use crate::journal::Journal;
 use crate::store::Moment;
-use crate::world::Opaques;
-use crate::{Blob, Error, Hash, Journal, Result, Simulation, World};
+use crate::world::{Blob, Opaques, World};
 
 /// A simulation's name, tick and whole world, taken between ticks. Build a simulation from one
 /// with [`Setup::restore`](crate::Setup::restore).
@@ -54,10 +40,10 @@ pub struct Snapshot {
     /// The world at the boundary. Edits are kept apart, in the journal, since monitors will compare
     /// the next boundary with this one.
     world: Held,
-    pending: Journal,
+    pub(crate) pending: Journal,
     opaques: Opaques,
     blobs: Vec<Blob>,
-    releases_ids: bool,
+    pub(crate) releases_ids: bool,
     /// The failure of a tick that could not be undone, and so left the world half written.
     torn_by: Option<Error>,
 }
@@ -80,7 +66,7 @@ impl Snapshot {
         self.head().tick
     }
 
-    /// What [`Simulation::hash`] gave when it was taken. This reads the whole world.
+    /// What [`Simulation::hash`](crate::Simulation::hash) gave when it was taken. This reads the whole world.
     pub fn hash(&self) -> Result<Hash> {
         Ok(self.edited()?.hash())
     }
@@ -120,12 +106,25 @@ impl Snapshot {
     /// Replaces all of its opaque state. When a simulation is built, state whose blob is missing,
     /// damaged or of another version is rebuilt from the components, with a warning.
     pub fn set_blobs(&mut self, blobs: Vec<Blob>) {
-        (self.opaques, self.blobs) = (Opaques::new(), blobs);
+        self.opaques = Opaques::new();
+        self.blobs = blobs;
     }
 
     fn new(world: Held, pending: Journal) -> Self {
-        let (opaques, blobs) = Default::default();
-        Self { world, pending, opaques, blobs, releases_ids: false, torn_by: None }
+        Self {
+            world,
+            pending,
+            opaques: Opaques::new(),
+            blobs: Vec::new(),
+            releases_ids: false,
+            torn_by: None,
+        }
+    }
+
+    /// A snapshot of a world between ticks. `torn_by` is the failure of a tick that it could not undo.
+    pub(crate) fn take(world: &mut World, pending: Journal, torn_by: Option<Error>) -> Self {
+        let frozen = Held::Frozen(world.freeze(Moment::Boundary));
+        Self { opaques: world.opaques.clone(), torn_by, ..Self::new(frozen, pending) }
     }
 
     /// A world alone, which may be from the middle of a tick.
@@ -145,14 +144,14 @@ impl Snapshot {
         snapshot.check_pending().map(|()| snapshot)
     }
 
-    fn head(&self) -> &Head {
+    pub(crate) fn head(&self) -> &Head {
         match &self.world {
             Held::Frozen(world) => &world.head,
             Held::Encoded(image) => &image.head,
         }
     }
 
-    fn check_whole(&self) -> Result {
+    pub(crate) fn check_whole(&self) -> Result {
         let Some(failure) = &self.torn_by else { return Ok(()) };
         let error = error!(Halted, "the snapshot is of half a tick, which failed with history off");
         Err(error.caused_by(vec![failure.clone()]))
@@ -182,37 +181,5 @@ impl std::fmt::Debug for Snapshot {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         (f.debug_struct("Snapshot").field("name", &self.name()).field("tick", &self.tick()))
             .finish_non_exhaustive()
-    }
-}
-
-impl World {
-    /// It copies only the pages that no earlier copy still holds.
-    pub(crate) fn freeze(&mut self, moment: Moment) -> FrozenWorld {
-        let Description { catalog, columns } = self.book.description();
-        let counter = if moment == Moment::Now { self.counter } else { self.sealed_counter };
-        let columns = columns.iter().map(|(kind, column)| {
-            let (shape, values) = self.store.erased(*column);
-            (kind.clone(), values.freeze(shape, moment))
-        });
-        let head = Head {
-            name: self.name.clone(),
-            tick: self.tick.number,
-            counter,
-            catalog: catalog.clone(),
-        };
-        FrozenWorld { columns: columns.collect(), head }
-    }
-}
-
-/// Snapshots.
-impl Simulation {
-    /// Takes a snapshot. It copies only the pages that no earlier snapshot still holds.
-    pub fn snapshot(&mut self) -> Snapshot {
-        let pending = self.pending_exactly();
-        Snapshot {
-            opaques: self.world.opaques.clone(),
-            torn_by: self.torn_by().cloned(),
-            ..Snapshot::new(Held::Frozen(self.world.freeze(Moment::Boundary)), pending)
-        }
     }
 }

@@ -1,7 +1,9 @@
 //! Finding NaNs, for check mode.
 
-use super::{Diff, Difference, FrozenWorld};
-use crate::Result;
+use super::diff::Diff;
+use super::difference::Difference;
+use crate::error::Result;
+use crate::image::FrozenWorld;
 use crate::state::find_nan;
 
 impl FrozenWorld {

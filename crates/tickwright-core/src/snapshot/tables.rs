@@ -3,12 +3,10 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BinaryHeap};
 
-use super::Image;
-use super::column::{Column, OpenPage};
-use crate::error::error;
-use crate::rules::Role;
-use crate::state::{Form, Messages, Sink, Tree, from_tree, mismatch};
-use crate::{Error, Result, Value};
+use crate::error::{Error, Result, error};
+use crate::image::{Column, Image, OpenPage};
+use crate::registry::Role;
+use crate::state::{Form, Messages, Sink, Tree, Value, from_tree, mismatch};
 
 /// Writes the entries `world` and `entities`.
 pub fn write(columns: &[Column], messages: &Messages, out: &mut dyn Sink) -> Result {

@@ -2,8 +2,11 @@
 
 use std::marker::PhantomData;
 
-use super::{Decoder, Field, NodeId, Plain, SchemaBuilder, Visitor};
-use crate::Result;
+use super::decoder::Decoder;
+use super::plain::Plain;
+use super::schema::{NodeId, SchemaBuilder};
+use super::{Field, Visitor};
+use crate::error::Result;
 
 /// Stores a type that is not a [`Field`] as one that is.
 ///

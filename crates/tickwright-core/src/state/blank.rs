@@ -1,7 +1,8 @@
 //! A value at rest, of a type that need not have a `Default`.
 
-use super::{Decoder, Node, NodeId, Schema};
-use crate::Result;
+use super::decoder::Decoder;
+use super::schema::{Node, NodeId, Schema};
+use crate::error::Result;
 
 /// A value's bytes, with each part that has a value at rest put to that.
 pub struct Blanked {

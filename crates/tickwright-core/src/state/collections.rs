@@ -3,9 +3,11 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 use std::marker::PhantomData;
 
-use super::{Decoder, Field, Node, NodeId, Plain, SchemaBuilder, Visitor, record};
-use crate::Result;
-use crate::error::error;
+use super::decoder::Decoder;
+use super::plain::Plain;
+use super::schema::{Node, NodeId, SchemaBuilder, record};
+use super::{Field, Visitor};
+use crate::error::{Result, error};
 
 impl<T: Field> Field for Option<T> {
     fn describe(schema: &mut SchemaBuilder) -> NodeId {

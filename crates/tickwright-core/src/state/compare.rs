@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use super::{Field, Value};
+use super::Field;
+use super::value::Value;
 
 /// Reports the innermost parts that differ.
 pub fn compare(

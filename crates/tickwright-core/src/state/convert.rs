@@ -3,11 +3,13 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::decoder::{MAX_NODE_DEPTH, too_deep};
+use super::Field;
+use super::decoder::{Decoder, MAX_NODE_DEPTH, too_deep};
+use super::packed::{Packed, TypeKey};
+use super::past::Past;
+use super::schema::{Messages, Node, NodeId, Record, Schema};
 use super::walk::variant;
-use super::{Decoder, Field, Messages, Node, NodeId, Packed, Past, Record, Schema, TypeKey};
-use crate::error::error;
-use crate::{Error, Result};
+use crate::error::{Error, Result, error};
 
 /// What a conversion has to ask of the world that a value is going to.
 pub trait Target {

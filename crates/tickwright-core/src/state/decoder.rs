@@ -1,8 +1,7 @@
 //! Reading canonical bytes, which may come from anywhere.
 
 use super::{Field, State};
-use crate::error::error;
-use crate::{Error, Result};
+use crate::error::{Error, Result, error};
 
 /// How deep values may nest. A deeper one would risk the stack.
 pub(super) const MAX_DEPTH: u32 = 128;

@@ -1,7 +1,10 @@
 //! What a type says of the parts that data leaves out. Only a schema that was made from code knows.
 
-use super::{Decoder, Field, Node, NodeId, Record, Schema, Value};
-use crate::Result;
+use super::Field;
+use super::decoder::Decoder;
+use super::schema::{Node, NodeId, Record, Schema};
+use super::value::Value;
+use crate::error::Result;
 
 impl Schema {
     /// Whether it can have any defaults.

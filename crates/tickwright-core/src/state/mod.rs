@@ -5,11 +5,13 @@
 
 mod adapter;
 mod blank;
+mod buttons;
 mod collections;
 mod compare;
 mod convert;
 mod decoder;
 mod defaults;
+mod nan;
 mod packed;
 mod past;
 mod plain;
@@ -28,25 +30,32 @@ use std::any::TypeId;
 use std::cell::RefCell;
 
 pub use adapter::{Adapted, Adapter};
+pub use buttons::Buttons;
+pub(crate) use buttons::{EachButtons, keep_edges, pair_buttons};
 pub(crate) use compare::{compare, find_nan};
 pub(crate) use convert::{Conversion, Messenger, Replacement, Target, homeless};
 pub(crate) use decoder::encode_bytes;
 pub use decoder::{Decoder, unknown_variant};
-pub use packed::{Packed, TypeKey};
+pub(crate) use nan::CanonicalBits;
+pub use packed::Packed;
+pub(crate) use packed::TypeKey;
 pub(crate) use past::respell;
 pub use past::{DefaultOf, NoDefault, Past};
 pub use plain::Plain;
 pub(crate) use plain::{Buffers, decode_all, encode_all};
-pub use schema::{Messages, Node, NodeId, Record, Schema, SchemaBuilder, label, record};
+pub(crate) use schema::{Messages, Schema};
+pub use schema::{NodeId, SchemaBuilder, label, record};
 pub use table::{Row, Table};
+pub use tickwright_derive::CoreState as State;
 pub(crate) use tree::mismatch;
 pub use tree::{Form, Sink, Tree};
 pub use value::{Value, from_tree};
 pub(crate) use walk::Walk;
 pub(crate) use write_value::Names;
 
-use crate::rules::TypeMap;
-use crate::{Buttons, Entity, Result};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::type_map::TypeMap;
 
 /// A type that can be a component, a relation's data, a resource, an event, a command or an input.
 ///

@@ -4,9 +4,10 @@ use std::cell::Cell;
 
 use smallvec::SmallVec;
 
-use super::decoder::encode_bytes;
-use super::{Decoder, Field, Node, NodeId, SchemaBuilder};
-use crate::{Result, State};
+use super::decoder::{Decoder, encode_bytes};
+use super::schema::{Node, NodeId, SchemaBuilder};
+use super::{Field, State};
+use crate::error::Result;
 
 /// A digest of a type's stable name. The rules check that no two of their types share one.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,7 +1,8 @@
 //! Encoding and decoding plain data in bulk.
 
-use super::{Decoder, Field};
-use crate::Result;
+use super::Field;
+use super::decoder::Decoder;
+use crate::error::Result;
 
 /// Whether a type always encodes to the same number of bytes, and what those are of.
 #[derive(Clone, Copy)]

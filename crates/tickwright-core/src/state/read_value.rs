@@ -1,9 +1,13 @@
 //! Canonical bytes to a [`Value`], or to a [`Sink`] that takes one part by part, by their schema.
 
-use super::packed::Unknown;
+use super::Field;
+use super::decoder::Decoder;
+use super::packed::{Packed, Unknown};
+use super::schema::{Messages, Node, NodeId, Record, Schema};
+use super::tree::Sink;
+use super::value::Value;
 use super::walk::variant;
-use super::{Decoder, Field, Messages, Node, NodeId, Packed, Record, Schema, Sink, Value};
-use crate::Result;
+use crate::error::Result;
 
 impl Schema {
     pub(crate) fn read(&self, bytes: &[u8]) -> Result<Value> {

@@ -2,11 +2,13 @@
 
 use std::time::Duration;
 
-use super::decoder::encode_bytes;
-use super::plain::put;
-use super::{Decoder, Field, Node, NodeId, Plain, SchemaBuilder, Visitor, record};
-use crate::error::error;
-use crate::{Entity, Origin, Result};
+use super::decoder::{Decoder, encode_bytes};
+use super::nan::CanonicalBits;
+use super::plain::{Plain, put};
+use super::schema::{Node, NodeId, SchemaBuilder, record};
+use super::{Field, Visitor};
+use crate::entity::{Entity, Origin};
+use crate::error::{Result, error};
 
 macro_rules! integers {
     ($($ty:ty),*) => {$(
@@ -47,12 +49,12 @@ macro_rules! floats {
             }
             #[inline]
             fn encode(&self, out: &mut Vec<u8>) {
-                crate::math::to_bits(*self).encode(out);
+                self.canonical().encode(out);
             }
             #[inline]
             #[expect(clippy::disallowed_methods, reason = "the caller looks for NaNs in bulk")]
             fn put_plain(&self, out: &mut &mut [u8], raw: bool) {
-                put(out, if raw { self.to_le_bytes() } else { crate::math::to_bits(*self).to_le_bytes() });
+                put(out, if raw { self.to_le_bytes() } else { self.canonical().to_le_bytes() });
             }
             #[inline]
             fn decode(input: &mut Decoder<'_>) -> Result<Self> {
@@ -60,7 +62,7 @@ macro_rules! floats {
             }
             #[inline]
             fn same(&self, other: &Self) -> bool {
-                crate::math::to_bits(*self) == crate::math::to_bits(*other)
+                self.canonical() == other.canonical()
             }
         }
     )*};
@@ -141,5 +143,12 @@ impl Field for Duration {
     }
     fn same(&self, other: &Self) -> bool {
         self == other
+    }
+}
+
+impl Origin {
+    /// An origin that the game chooses. Equal keys give equal origins, on any tick.
+    pub fn key(key: &impl Field) -> Self {
+        Self(twox_hash::XxHash3_64::oneshot(&key.to_bytes()))
     }
 }

@@ -3,8 +3,9 @@
 use std::any::TypeId;
 use std::collections::BTreeMap;
 
-use super::{Past, TypeKey, respell};
-use crate::{Field, State};
+use super::packed::TypeKey;
+use super::past::{Past, respell};
+use super::{Field, State};
 
 /// The types that a [`Packed`](super::Packed) may be of.
 pub type Messages = BTreeMap<TypeKey, Schema>;

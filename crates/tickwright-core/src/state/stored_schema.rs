@@ -1,10 +1,10 @@
 //! A schema as state, so that a file can hold it. One that is read back may come from anywhere,
 //! and is checked for all that the code which follows schemas takes for granted.
 
-use super::decoder::MAX_DEPTH;
-use super::{Decoder, Field, Node, NodeId, Schema, SchemaBuilder, record};
-use crate::Result;
-use crate::error::error;
+use super::Field;
+use super::decoder::{Decoder, MAX_DEPTH};
+use super::schema::{Node, NodeId, Schema, SchemaBuilder, record};
+use crate::error::{Result, error};
 
 /// The most nodes in a schema, and the most fields or variants in a node.
 const MAX_NODES: usize = 1 << 16;

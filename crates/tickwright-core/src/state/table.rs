@@ -3,10 +3,10 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::decoder::encode_bytes;
-use super::{Decoder, Field, Node, NodeId, SchemaBuilder, State};
-use crate::error::error;
-use crate::{Error, Result};
+use super::decoder::{Decoder, encode_bytes};
+use super::schema::{Node, NodeId, SchemaBuilder};
+use super::{Field, State};
+use crate::error::{Error, Result, error};
 
 /// The most bytes in a row's name, which lets a [`Row`] be `Copy`.
 const MAX_NAME: usize = 31;

@@ -3,9 +3,8 @@
 
 use std::borrow::Cow;
 
-use super::Value;
-use crate::error::error;
-use crate::{Error, Result};
+use super::value::Value;
+use crate::error::{Error, Result, error};
 
 /// Whether data has parts, and how they are told apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

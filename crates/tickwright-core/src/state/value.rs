@@ -2,8 +2,11 @@
 
 use std::fmt;
 
-use super::{Field, Messages, Schema, Tree, mismatch};
-use crate::{Entity, Result};
+use super::Field;
+use super::schema::{Messages, Schema};
+use super::tree::{Tree, mismatch};
+use crate::entity::Entity;
+use crate::error::Result;
 
 /// Any state, in a form that needs none of the game's types.
 ///

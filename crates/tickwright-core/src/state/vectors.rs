@@ -3,8 +3,11 @@
 
 use glam::*;
 
-use super::{Decoder, Field, NodeId, Plain, SchemaBuilder, record};
-use crate::Result;
+use super::Field;
+use super::decoder::Decoder;
+use super::plain::Plain;
+use super::schema::{NodeId, SchemaBuilder, record};
+use crate::error::Result;
 
 macro_rules! vectors {
     ($($($ty:ident: $part:ty, $new:ident;)+ => $fields:tt)*) => {

@@ -1,9 +1,10 @@
 //! Going over canonical bytes by their schema, to find where values end and that they are sound.
 
-use super::decoder::{MAX_NODE_DEPTH, too_deep};
-use super::{Decoder, Field, Messages, Node, NodeId, Packed, Record, Schema};
-use crate::Result;
-use crate::error::error;
+use super::Field;
+use super::decoder::{Decoder, MAX_NODE_DEPTH, too_deep};
+use super::packed::Packed;
+use super::schema::{Messages, Node, NodeId, Record, Schema};
+use crate::error::{Result, error};
 
 /// A value with no fields takes no bytes, so the size of some data does not bound the number of its
 /// parts. These do: so many to begin with, and so many more for each byte.

@@ -7,15 +7,15 @@ use std::rc::Rc;
 
 use smallvec::{SmallVec, smallvec};
 
+use super::Field;
 use super::decoder::{MAX_DEPTH, MAX_NODE_DEPTH, too_deep};
-use super::packed::Unknown;
-use super::tree::summary;
-use super::{
-    Field, Form, Messages, Node, NodeId, Packed, Record, Schema, Tree, TypeKey, Value, mismatch,
-};
-use crate::error::error;
-use crate::store::digest;
-use crate::{Entity, Error, Result};
+use super::packed::{Packed, TypeKey, Unknown};
+use super::schema::{Messages, Node, NodeId, Record, Schema};
+use super::tree::{Form, Tree, mismatch, summary};
+use super::value::Value;
+use crate::digest::digest;
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
 
 /// Resolves the names that a value may hold.
 pub(crate) trait Names {

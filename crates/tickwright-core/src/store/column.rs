@@ -2,11 +2,17 @@
 
 use std::any::Any;
 
-use super::shape::Place;
+use super::encoded::EncodedPage;
+use super::frozen::{Frozen, Moment};
+use super::mask::{Mask, RUN, split};
+use super::shape::{Place, Shape};
+use super::typed_mut;
+use super::undo::Step;
+use super::values::Values;
 use super::view::{Packing, View};
-use super::{EncodedPage, Frozen, Mask, Moment, RUN, Shape, Step, Values, split, typed_mut};
-use crate::state::{Buffers, Decoder, Schema};
-use crate::{Entity, Field, Result};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::state::{Buffers, Decoder, Field, Schema};
 
 pub struct Column<'a, T> {
     pub shape: &'a Shape,

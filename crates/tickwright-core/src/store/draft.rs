@@ -4,8 +4,12 @@
 //! entities share pages, though, and a page can be borrowed only once. So the first query writes the
 //! column, and each other one writes a draft, whose changes are merged when the system ends.
 
-use super::{AnyValues, ColumnId, Mask, Shape, Store, Values, typed_mut};
-use crate::Field;
+use super::column::AnyValues;
+use super::mask::Mask;
+use super::shape::Shape;
+use super::values::Values;
+use super::{ColumnId, Store, typed_mut};
+use crate::state::Field;
 
 /// A draft's writes are numbered from here, which a column's own never reach. So a written page can
 /// be told by its version.

@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use super::digest::page_header;
-use super::{Mask, digest};
-use crate::error::error;
-use crate::state::{Decoder, encode_bytes};
-use crate::{Field, Result};
+use super::mask::Mask;
+use super::page_digests::page_header;
+use crate::digest::digest;
+use crate::error::{Result, error};
+use crate::state::{Decoder, Field, encode_bytes};
 
 #[derive(Clone, PartialEq)]
 pub struct EncodedPage {

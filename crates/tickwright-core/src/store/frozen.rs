@@ -3,9 +3,12 @@
 use std::any::Any;
 use std::sync::{Arc, Weak};
 
-use super::{EncodedPage, Mask, Shape, Values, join, split};
-use crate::state::{Buffers, decode_all, encode_all};
-use crate::{Field, Result};
+use super::encoded::EncodedPage;
+use super::mask::{Mask, join, split};
+use super::shape::Shape;
+use super::values::Values;
+use crate::error::Result;
+use crate::state::{Buffers, Field, decode_all, encode_all};
 
 pub struct FrozenPage<T> {
     run: u64,

@@ -2,8 +2,12 @@
 
 use smallvec::SmallVec;
 
-use super::{AnyValues, ColumnId, DraftId, Shape, Store, Values, typed, typed_mut};
-use crate::Field;
+use super::column::AnyValues;
+use super::draft::DraftId;
+use super::shape::Shape;
+use super::values::Values;
+use super::{ColumnId, Store, typed, typed_mut};
+use crate::state::Field;
 
 /// The columns that a system or a query reads and writes.
 #[derive(Clone, Default)]

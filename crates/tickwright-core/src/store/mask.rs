@@ -2,6 +2,8 @@
 
 use std::ops::{BitAnd, BitOr, Not};
 
+use crate::digest::digest;
+
 /// How many entity numbers a page covers. It is part of the hash's definition.
 pub const RUN: usize = 2048;
 pub const WORDS: usize = RUN / 64;
@@ -88,7 +90,7 @@ impl Mask {
     }
 
     pub fn digest(&self) -> u128 {
-        super::digest(self.0.map(u64::to_le_bytes).as_flattened())
+        digest(self.0.map(u64::to_le_bytes).as_flattened())
     }
 
     /// How many slots below this one are set.

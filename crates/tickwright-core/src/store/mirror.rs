@@ -3,10 +3,13 @@
 //! Undo records cannot serve here: a reader may be any number of ticks behind, or may last have
 //! looked at another simulation.
 
+use super::column::AnyValues;
 use super::directory::Directory;
+use super::mask::Mask;
+use super::shape::Shape;
+use super::values::Values;
 use super::view::View;
-use super::{AnyValues, Mask, Shape, Values};
-use crate::Field;
+use crate::state::Field;
 
 struct MirrorPage<T> {
     version: u64,

@@ -10,7 +10,6 @@
 //! monitors, blending and the journal all read that one record.
 
 mod column;
-mod digest;
 mod directory;
 mod draft;
 mod encoded;
@@ -18,6 +17,7 @@ mod frozen;
 mod lend;
 mod mask;
 mod mirror;
+mod page_digests;
 mod pool;
 mod sequence;
 mod shape;
@@ -30,25 +30,22 @@ mod view;
 use std::any::Any;
 use std::collections::BTreeMap;
 
-pub(crate) use column::{AnyValues, Column, ColumnMut};
-pub(crate) use digest::digest;
+pub(crate) use column::{AnyValues, Column};
 pub(crate) use draft::DraftId;
 pub(crate) use encoded::EncodedPage;
 pub(crate) use frozen::{Frozen, Moment};
-pub use lend::{Claims, Lent};
-pub use mask::{Mask, Slots};
-pub(crate) use mask::{RUN, join, split};
+pub(crate) use lend::{Claims, Lent};
+pub(crate) use mask::{Mask, RUN, Slots, join, split};
 pub(crate) use mirror::{AnyMirror, Mirror};
 pub(crate) use sequence::PAGE;
-pub use shape::{Indexed, Shape};
-pub use shape_page::ShapePage;
+pub(crate) use shape::{Indexed, Shape};
+pub(crate) use shape_page::ShapePage;
 pub(crate) use undo::Step;
-pub(crate) use values::look_ahead;
-pub use values::{Book, Page, Values};
+pub(crate) use values::{Book, Page, Values, look_ahead};
 pub(crate) use view::Packing;
 
-use crate::Field;
-use crate::state::Buffers;
+use self::column::ColumnMut;
+use crate::state::{Buffers, Field};
 
 /// A column's place in the store. It depends on the order of registration, so it is never stored.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

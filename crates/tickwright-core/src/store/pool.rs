@@ -1,6 +1,6 @@
 //! Buffers for pages' values, reused so that steady churn allocates nothing.
 
-use super::RUN;
+use super::mask::RUN;
 
 /// Capacities double, from 1 to a whole run.
 const CLASSES: usize = RUN.ilog2() as usize + 1;

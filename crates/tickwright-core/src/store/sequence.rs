@@ -3,8 +3,8 @@
 
 use std::ops::Range;
 
-use super::Values;
-use crate::Field;
+use super::values::Values;
+use crate::state::Field;
 
 /// How many items a page holds. It is less than for entities, since cells and items are mostly
 /// written here and there. It is part of the hash's definition.

@@ -3,9 +3,10 @@
 use std::collections::{BTreeSet, btree_set};
 
 use super::directory::{Directory, find};
+use super::mask::{Mask, join, split};
 use super::pool::Pool;
-use super::undo::{Record, Undo};
-use super::{Mask, ShapePage, Step, join, split};
+use super::shape_page::ShapePage;
+use super::undo::{Record, Step, Undo};
 
 /// Where an inserted value goes among its page's values.
 pub(super) enum Place {

@@ -1,9 +1,8 @@
 //! Which slots of one run have a value, and where among the page's values each one is.
 
-use super::mask::WORDS;
+use super::mask::{Mask, RUN, WORDS, join, split};
 use super::pool::Pool;
 use super::undo::Saved;
-use super::{Mask, RUN, join, split};
 
 /// The slots of a page that has no gaps.
 static EVERY_SLOT: [u16; RUN] = {

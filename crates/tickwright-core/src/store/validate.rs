@@ -3,9 +3,14 @@
 //! Slots and indexes are checked where the tick changed them, and the rest once for each page.
 //! Nothing here allocates, since a steady tick must not.
 
+use super::column::Column;
 use super::directory::find;
-use super::{Column, ColumnId, PAGE, Shape, Store, Values, join};
-use crate::Field;
+use super::mask::join;
+use super::sequence::PAGE;
+use super::shape::Shape;
+use super::values::Values;
+use super::{ColumnId, Store};
+use crate::state::Field;
 
 impl<T: Field> Values<T> {
     pub(super) fn check_writes(&self, shape: &Shape) {

@@ -4,13 +4,15 @@ use std::ops::Range;
 
 use prefetch_index::prefetch_index;
 
-use super::digest::Digests;
 use super::directory::{Directory, find};
 use super::frozen::FrozenCache;
+use super::mask::RUN;
+use super::page_digests::Digests;
 use super::pool::Pool;
-use super::undo::{Record, Saved, Undo};
-use super::{RUN, Shape, Step, sequence};
-use crate::Field;
+use super::sequence;
+use super::shape::Shape;
+use super::undo::{Record, Saved, Step, Undo};
+use crate::state::Field;
 
 /// The values of one run, packed in order of slot.
 pub struct Page<T> {

@@ -1,8 +1,9 @@
 //! A page as it is or as it was, and the comparison of two.
 
-use super::mask::WORDS;
-use super::{Mask, RUN, Shape, Values};
-use crate::Field;
+use super::mask::{Mask, RUN, WORDS};
+use super::shape::Shape;
+use super::values::Values;
+use crate::state::Field;
 
 pub struct View<'a, T> {
     pub present: Mask,

@@ -2,10 +2,12 @@
 
 use std::fmt;
 
-use crate::error::error;
-use crate::rules::Role;
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
+use crate::registry::Role;
+use crate::state::Value;
 use crate::store::ColumnId;
-use crate::{Entity, Error, Result, Value, World};
+use crate::world::World;
 
 /// A component, a resource or an entity's pairs of one relation, or a field inside one of those.
 /// It prints as `Position.x` does.
@@ -47,7 +49,7 @@ impl FieldPath {
     }
 
     pub(super) fn column(&self, world: &World) -> Result<ColumnId> {
-        let known = || world.book.public_columns(self.role);
+        let known = || world.book.columns.public(self.role);
         let found = known().find(|(_, spec)| spec.name == self.name).map(|(column, _)| column);
         found.ok_or_else(|| {
             Error::unknown_name(self.role.word(), &self.name, known().map(|(_, spec)| &spec.name))

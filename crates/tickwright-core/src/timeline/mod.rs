@@ -10,8 +10,10 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 pub use field::FieldPath;
 pub use search::{Change, Search};
 
-use crate::error::error;
-use crate::{Diff, ErrorKind, Journal, Probe, Result, Setup, Simulation, Snapshot, Step};
+use crate::error::{ErrorKind, Result, error};
+use crate::journal::Journal;
+use crate::simulation::{Probe, Setup, Simulation, Step};
+use crate::snapshot::{Diff, Snapshot};
 
 const KEYFRAME_STEPS: usize = 60;
 const MOST_KEYFRAMES: usize = 32;

@@ -3,10 +3,13 @@
 use std::sync::{Arc, Mutex, PoisonError};
 use std::task::Poll;
 
-use super::{FieldPath, Past, check_reach, run_to};
-use crate::check::{Trace, Watch};
+use super::field::FieldPath;
+use super::{Past, check_reach, run_to};
+use crate::error::Result;
+use crate::simulation::{Probe, Simulation};
+use crate::state::Value;
 use crate::store::ColumnId;
-use crate::{Probe, Result, Simulation, Value, World};
+use crate::world::{Trace, World};
 
 /// One write to a field.
 #[derive(Clone, Debug, PartialEq)]
@@ -103,7 +106,7 @@ fn differ(field: &FieldPath, world: &World, bytes: [&Option<Vec<u8>>; 2]) -> boo
 fn explain(past: &mut dyn Past, field: &FieldPath, tick: u64) -> Result<Change> {
     let mut simulation = run_to(past, tick)?;
     let (column, before) = (field.column(&simulation.world)?, simulation.world.field(field));
-    let watch = Some(Watch::new(&simulation.world, column, field.number));
+    let watch = Some(simulation.world.new_watch(column, field.number));
     simulation.world.trace = Some(Box::new(Trace { watch, ..Trace::default() }));
     let witness = Witness { field: field.clone(), column, value: None, culprit: None };
     let witness = Arc::new(Mutex::new(witness));

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::bundle::CHECKED;
-use super::{Check, World, Writer};
-use crate::error::error;
-use crate::rules::{ClassSpec, Role};
-use crate::state::{Decoder, Names, mismatch};
+use super::World;
+use super::bundle::{Bundle, CHECKED, Check, Writer};
+use super::callbacks::ClassSpec;
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
+use crate::registry::Role;
+use crate::state::{Decoder, Names, Value, mismatch};
 use crate::store::ColumnId;
-use crate::{Bundle, Entity, Error, Result, Value};
 
 /// A class with its state worked out, for any number of spawns.
 #[derive(Clone)]
@@ -56,7 +57,7 @@ impl Names for Resolver<'_> {
     fn entity(&self, id: &str) -> Result<Entity> {
         self.promised.get(id).copied().or_else(|| self.world.find(id)).ok_or_else(|| {
             let promised = self.promised.keys().map(|id| (*id).into());
-            Error::unknown_name("id", id, promised.chain(self.world.own_ids()))
+            Error::unknown_name("id", id, promised.chain(self.world.living_ids()))
         })
     }
 
@@ -102,7 +103,8 @@ impl Resolver<'_> {
         let others = self
             .world
             .book
-            .public_columns(Role::Component)
+            .columns
+            .public(Role::Component)
             .map(|(c, spec)| (c, spec.name.as_str()));
         let parts = class.into_iter().flat_map(|class| &class.parts);
         let known: Vec<_> = parts.map(|part| (part.column, part.label)).chain(others).collect();
@@ -187,7 +189,7 @@ impl World {
             return Err(self.no_such(entity));
         }
         let mut components = BTreeMap::new();
-        for (column, spec) in self.book.public_columns(Role::Component) {
+        for (column, spec) in self.book.columns.public(Role::Component) {
             if let Some(bytes) = self.bytes_at(column, entity.0) {
                 components.insert(&spec.name, self.book.schema(column).read(&bytes)?);
             }

@@ -6,14 +6,14 @@
 use smallvec::SmallVec;
 
 use super::World;
-use crate::error::error;
-use crate::query::{Readable, Test, all};
-use crate::rules::{AsClass, AsComponent, AsRelation, ENTITIES, Member, Mentions};
+use crate::entity::{Entity, Origin};
+use crate::error::{Result, error};
+use crate::registry::{AsComponent, AsRelation, ClassMember, ENTITIES, Pair, link};
+use crate::state::State;
 use crate::store::ColumnId;
-use crate::{Class, Entity, Filter, Origin, Pair, Result, State};
 
 /// What an entity can be given: a component, a [`Pair`], a [`Tag`](crate::Tag), or any tuple, `Option`, `Vec`
-/// or array of bundles. A spawn also takes a [`Class`], an [`Id`](crate::Id) and an [`Origin`].
+/// or array of bundles. A spawn also takes a [`Class`](crate::Class), an [`Id`](crate::Id) and an [`Origin`].
 ///
 /// Derive it to name a set once, for spawns and queries alike:
 ///
@@ -48,7 +48,7 @@ pub trait Bundle: Send + Sync + 'static {
 
 /// Sees whether a bundle can be given to an entity.
 pub struct Check<'w> {
-    pub(super) world: &'w World,
+    pub(crate) world: &'w World,
     pub(super) entity: Entity,
     spawning: bool,
     /// The place of its class among the rules'.
@@ -64,14 +64,7 @@ impl<'w> Check<'w> {
         Self { world, entity, spawning, class: None, has_id: false, parents: SmallVec::new() }
     }
 
-    /// Checks that the entity can be of the class `C`.
-    #[inline]
-    pub fn class<C: Class>(&mut self) -> Result {
-        let column = self.world.book.column::<AsClass<C>>()?;
-        self.class_column(column)
-    }
-
-    pub(super) fn class_column(&mut self, column: ColumnId) -> Result {
+    pub(crate) fn class_column(&mut self, column: ColumnId) -> Result {
         self.only_at_spawn("class")?;
         let classes = &self.world.book.classes;
         let class = classes.iter().position(|class| class.column == column);
@@ -95,34 +88,25 @@ impl<'w> Check<'w> {
     }
 
     pub(super) fn only_at_spawn(&self, what: &str) -> Result {
-        match self.spawning {
-            true => Ok(()),
-            false => {
-                Err(error!(Argument, "an entity gets its {what} when it is spawned, and keeps it"))
-            }
+        if self.spawning {
+            return Ok(());
         }
+        Err(error!(Argument, "an entity gets its {what} when it is spawned, and keeps it"))
     }
 }
 
 /// Gives an entity a bundle that has been checked.
 pub struct Writer<'w> {
-    pub(super) world: &'w mut World,
+    pub(crate) world: &'w mut World,
     pub(super) entity: Entity,
 }
 
-pub(super) const CHECKED: &str = "the bundle was checked";
+pub const CHECKED: &str = "the bundle was checked";
 
 impl Writer<'_> {
-    /// Makes the entity a member of the class `C`.
     #[inline]
-    pub fn class<C: Class>(&mut self) {
-        let column = self.world.book.find::<AsClass<C>>().expect(CHECKED);
-        self.class_column(column, C::TAGS);
-    }
-
-    #[inline]
-    pub(super) fn class_column(&mut self, column: ColumnId, tags: &[&str]) {
-        self.world.store.column_mut(column).insert(self.entity.0, Member);
+    pub(crate) fn class_column(&mut self, column: ColumnId, tags: &[&str]) {
+        self.world.store.column_mut(column).insert(self.entity.0, ClassMember);
         tags.iter().for_each(|tag| self.world.add_tag(self.entity, tag));
     }
 }
@@ -145,7 +129,7 @@ impl<R: State> Bundle for Pair<R> {
     }
     fn write(self, Writer { world, entity }: &mut Writer<'_>) {
         let column = world.book.find::<AsRelation<R>>().expect(CHECKED);
-        super::pairs::link(&mut world.store, column, *entity, self.data, self.object);
+        link(&mut world.store, column, *entity, self.data, self.object);
     }
 }
 
@@ -193,28 +177,3 @@ macro_rules! tuple {
     };
 }
 for_tuples!(tuple);
-
-// What the fields of a derived bundle mean to a query, where they are not plain components or pairs.
-
-impl<B: Filter> Filter for Option<B> {
-    fn test(types: &mut Mentions<'_>) -> Test {
-        B::test(types);
-        all([])
-    }
-}
-
-impl<B: Readable> Readable for Option<B> {
-    type Read = Option<B::Read>;
-    type Write = Option<B::Write>;
-}
-
-impl<R: State> Filter for Vec<Pair<R>> {
-    fn test(types: &mut Mentions<'_>) -> Test {
-        Pair::<R>::test(types)
-    }
-}
-
-impl<R: State> Readable for Vec<Pair<R>> {
-    type Read = <Pair<R> as Readable>::Read;
-    type Write = <Pair<R> as Readable>::Write;
-}

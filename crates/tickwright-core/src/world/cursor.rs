@@ -2,12 +2,11 @@
 
 use std::any::TypeId;
 
-use super::{Extent, World};
-use crate::rules::{
-    AsComponent, AsGrid, AsRelation, AsResource, AsVector, ENTITIES, Kind, Rulebook,
-};
+use super::World;
+use super::rulebook::Rulebook;
+use crate::entity::{Entity, Origin};
+use crate::registry::{ENTITIES, Kind, Relation};
 use crate::store::{AnyMirror, ColumnId, Mirror};
-use crate::{Entity, Grid, Origin, PagedVec, Pair, Res, State};
 
 /// Something that a [`Cursor`] can follow: a component `T`, a relation `Pair<R>`, a resource
 /// `Res<T>`, a `Grid<T>` or a `PagedVec<T>`.
@@ -21,29 +20,6 @@ pub trait Source {
     /// Follows what gives the keys their meaning, where that can change.
     #[doc(hidden)]
     fn layout() -> Cursor;
-}
-
-macro_rules! sources {
-    ($($source:ty: $kind:ident, $key:ty, $make:expr $(, $layout:ty)?;)*) => {$(
-        impl<T: State> Source for $source {
-            type Key = $key;
-            type Kind = $kind<T>;
-            fn key(number: u64) -> $key {
-                $make(number)
-            }
-            fn layout() -> Cursor {
-                Cursor::new()$(.follow::<$layout>())?
-            }
-        }
-    )*};
-}
-
-sources! {
-    T: AsComponent, Entity, Entity;
-    Pair<T>: AsRelation, Entity, Entity;
-    Res<'_, T>: AsResource, (), |_| ();
-    Grid<'_, T>: AsGrid, usize, |index| index as usize, Res<'_, Extent<T>>;
-    PagedVec<'_, T>: AsVector, usize, |index| index as usize;
 }
 
 /// A reader's place in a world's history, such as a renderer's.
@@ -82,9 +58,10 @@ pub struct Changes {
 }
 
 struct Followed {
+    /// The `TypeId` of the source's [`Kind`].
     kind: TypeId,
-    find: fn(&Rulebook) -> Option<ColumnId>,
-    register: fn(&mut Rulebook) -> ColumnId,
+    /// Adds the source's column to some rules. A relation that was found in the rules needs none.
+    register: Option<fn(&mut Rulebook) -> ColumnId>,
     mirror: Box<dyn AnyMirror>,
     layout: Cursor,
     world: u64,
@@ -102,10 +79,23 @@ impl Cursor {
     pub fn follow<S: Source>(mut self) -> Self {
         self.changes.followed.push(Followed {
             kind: TypeId::of::<S::Kind>(),
-            find: Rulebook::find::<S::Kind>,
-            register: Rulebook::register::<S::Kind>,
+            register: Some(Rulebook::register::<S::Kind>),
             mirror: Box::new(Mirror::<<S::Kind as Kind>::Stored>::default()),
             layout: S::layout(),
+            world: 0,
+            changed: Vec::new(),
+        });
+        self
+    }
+
+    /// Follows a relation whose type is not known.
+    #[must_use]
+    pub(crate) fn follow_relation(mut self, relation: &dyn Relation) -> Self {
+        self.changes.followed.push(Followed {
+            kind: relation.kind_id(),
+            register: None,
+            mirror: relation.new_mirror(),
+            layout: Self::new(),
             world: 0,
             changed: Vec::new(),
         });
@@ -130,12 +120,12 @@ impl Cursor {
 
     /// Says whether anything differs.
     fn read_followed(&mut self, world: &World) -> bool {
-        for Followed { find, mirror, layout, world: seen, changed, .. } in
+        for Followed { kind, mirror, layout, world: seen, changed, .. } in
             &mut self.changes.followed
         {
             let same_world = std::mem::replace(seen, world.identity) == world.identity;
-            let column =
-                find(&world.book).map(|c| (world.store.shape(c), &*world.store.values[c.index()]));
+            let column = world.book.columns.find_by_kind_id(*kind);
+            let column = column.map(|id| (world.store.shape(id), &*world.store.values[id.index()]));
             changed.clear();
             mirror.list_changes(column, same_world, changed);
             if layout.read_followed(world) {
@@ -156,9 +146,16 @@ impl Cursor {
         let same_world = std::mem::replace(&mut self.world, world.identity) == world.identity;
         let origins = world.store.column(ENTITIES);
         self.entities.catch_up(origins.shape, origins.values, same_world, |number, old, new| {
-            despawned.extend(old.map(|origin| (Entity(number), *origin)));
-            spawned.extend(new.map(|_| Entity(number)));
-            replaced.extend(old.and(new).map(|_| Entity(number)));
+            let entity = Entity(number);
+            if let Some(origin) = old {
+                despawned.push((entity, *origin));
+            }
+            if new.is_some() {
+                spawned.push(entity);
+            }
+            if old.is_some() && new.is_some() {
+                replaced.push(entity);
+            }
         });
         #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         despawned.sort_unstable();
@@ -167,7 +164,9 @@ impl Cursor {
 
     pub(super) fn register(&self, book: &mut Rulebook) {
         for followed in &self.changes.followed {
-            (followed.register)(book);
+            if let Some(register) = followed.register {
+                register(book);
+            }
             followed.layout.register(book);
         }
     }
@@ -194,8 +193,18 @@ impl Changes {
     /// Where `S` has gained a value, lost one, or has another. Nothing, if `S` is not followed.
     /// In a grid of another size, every cell has changed.
     pub fn changed<S: Source>(&self) -> impl ExactSizeIterator<Item = S::Key> {
-        let followed =
-            self.followed.iter().find(|followed| followed.kind == TypeId::of::<S::Kind>());
-        followed.map_or(&[][..], |followed| &followed.changed).iter().map(|number| S::key(*number))
+        self.changed_numbers(TypeId::of::<S::Kind>()).iter().map(|number| S::key(*number))
+    }
+
+    /// The subjects whose pairs have changed, in a relation whose type is not known.
+    pub(crate) fn changed_subjects(&self, relation: &dyn Relation) -> impl Iterator<Item = Entity> {
+        self.changed_numbers(relation.kind_id()).iter().copied().map(Entity)
+    }
+
+    fn changed_numbers(&self, kind: TypeId) -> &[u64] {
+        match self.followed.iter().find(|followed| followed.kind == kind) {
+            Some(followed) => &followed.changed,
+            None => &[],
+        }
     }
 }

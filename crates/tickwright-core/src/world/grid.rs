@@ -3,11 +3,13 @@
 use std::marker::PhantomData;
 
 use super::World;
-use crate::error::error;
+use super::param::{Declared, Loans, Param};
+use crate::entity::Entity;
+use crate::error::{Result, error};
 use crate::math::UVec2;
-use crate::rules::{AsGrid, AsGridSize, Declared, Loans};
+use crate::registry::{AsGrid, AsResource};
+use crate::state::State;
 use crate::store::{ColumnId, Values};
-use crate::{Entity, Param, Result, State};
 
 /// The most cells in a grid.
 const MAX_CELLS: u64 = 1 << 30;
@@ -128,3 +130,6 @@ impl World {
         Ok((cells, size_in::<T>(self.store.column(size).values)))
     }
 }
+
+/// The width and height of the grid of `T`.
+pub type AsGridSize<T> = AsResource<Extent<T>>;

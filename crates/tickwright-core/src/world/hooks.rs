@@ -1,47 +1,19 @@
 //! Running behaviours' hooks.
 
-use std::any::TypeId;
-
-use super::World;
-use crate::error::error;
+use super::callbacks::{Hook, HookGroup};
+use super::rulebook::Rulebook;
+use super::site::Site;
+use super::{RunningHook, World};
+use crate::entity::Entity;
+use crate::error::{Result, error};
 use crate::events::Queued;
 use crate::random::mix;
-use crate::rules::{Answer, Hook, HookGroup, Rulebook, Site, function_name};
-use crate::{Entity, Idle, Operation, Result};
+use crate::time::Idle;
 
-/// How deep operations may nest on one entity.
-const MAX_CALLS: usize = 32;
 /// How deep hooks of any kind may nest on all entities together, to spare the thread's stack.
 const MAX_NESTING: usize = 256;
 
-/// Operations.
 impl World {
-    /// Calls an operation on an entity, and gives the answer of the behaviour that has one.
-    ///
-    /// Calls nest 32 deep on one entity, and 256 deep in all. If the behaviour fails, what it had
-    /// written by then stays.
-    pub fn call<O: Operation>(&mut self, entity: Entity, operation: O) -> Result<O::Reply> {
-        if !self.contains(entity) {
-            return Err(self.no_such(entity));
-        }
-        let operations = self.class_spec(entity).map_or(&[][..], |class| &class.operations);
-        let answer = (operations.iter())
-            .find(|(id, column, _)| {
-                *id == TypeId::of::<O>() && self.store.shape(*column).contains(entity.0)
-            })
-            .and_then(|(.., answer)| answer.clone().downcast::<Answer<O>>().ok())
-            .ok_or_else(|| {
-                error!(Missing, "no behaviour answers `{}`", function_name::<O>()).on(entity)
-            })?;
-        if self.nesting.iter().filter(|call| **call == (entity, true)).count() == MAX_CALLS {
-            let name = function_name::<O>();
-            return Err(
-                error!(Limit, "`{name}` would nest calls more than {MAX_CALLS} deep").on(entity)
-            );
-        }
-        self.nest(entity, true, |world| answer(world, entity, operation))
-    }
-
     /// Does nothing if the entity no longer has the behaviour.
     pub(crate) fn run_hook(
         &mut self,
@@ -54,23 +26,25 @@ impl World {
         }
         let cause = mix(self.cause_of(entity), event.map_or(0, |event| event.origin.0));
         let outer = self.origins.enter(hook.key, cause);
-        let outcome = self.nest(entity, false, |world| {
+        let outcome = self.nest(RunningHook { entity, is_operation: false }, |world| {
             world.acting_as(&hook.name, Some(entity), |world| (hook.run)(world, entity, event))
         });
         self.origins.resume(outer);
         outcome.map_err(|error| error.by(&hook.name).on(entity))
     }
 
-    fn nest<R>(
+    /// Runs a hook inside those that are running, unless that would be too deep.
+    pub(super) fn nest<R>(
         &mut self,
-        entity: Entity,
-        is_call: bool,
+        hook: RunningHook,
         run: impl FnOnce(&mut Self) -> Result<R>,
     ) -> Result<R> {
         if self.nesting.len() == MAX_NESTING {
-            return Err(error!(Limit, "hooks would nest more than {MAX_NESTING} deep").on(entity));
+            return Err(
+                error!(Limit, "hooks would nest more than {MAX_NESTING} deep").on(hook.entity)
+            );
         }
-        self.nesting.push((entity, is_call));
+        self.nesting.push(hook);
         let outcome = run(self);
         self.nesting.pop();
         outcome

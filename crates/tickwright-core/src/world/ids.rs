@@ -1,96 +1,19 @@
-//! Id texts: what people and files call entities.
+//! Giving entities their [`Id`]s, and finding entities by them.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
-use super::{Check, World, Writer};
-use crate::error::error;
-use crate::rules::{IDS, MINTED};
-use crate::state::{Decoder, NodeId, SchemaBuilder};
-use crate::store::{AnyValues, Values};
-use crate::{Bundle, Entity, Field, Result, State, blame};
-
-/// The most bytes in an id.
-const MAX_LENGTH: usize = 256;
-
-/// An id text for a spawn's bundle, such as `north-gate`.
-///
-/// No two entities ever have the same: an id that is held, or was held by one that is now
-/// despawned, is refused. So is the form `<simulation name>-<number>`, by which every entity goes.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Id(String);
-
-/// What [`Rules::id_allocator`](crate::Rules::id_allocator) was given.
-#[derive(Clone)]
-pub struct IdAllocator {
-    /// Makes the id for the nth try, from 0.
-    allocate: Arc<dyn Fn(u64) -> String + Send + Sync>,
-    /// Its first ids, which stand for it in the fingerprint.
-    pub sample: Vec<String>,
-}
-
-impl IdAllocator {
-    pub fn new(allocate: impl Fn(u64) -> String + Send + Sync + 'static) -> Self {
-        const SAMPLE_SIZE: u64 = 16;
-        // One that takes its ids from a short list runs out, and a match may never get that far.
-        let sample = (0..SAMPLE_SIZE).map_while(|nth| blame::catch(|| allocate(nth)).ok());
-        Self { sample: sample.collect(), allocate: Arc::new(allocate) }
-    }
-}
+use super::World;
+use super::bundle::{Bundle, Check, Writer};
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::id::{Id, IdAllocator, numbered, text_key};
+use crate::registry::{IDS, MINTED};
+use crate::state::State;
 
 /// How many ids the allocator has been asked for.
 #[derive(State, Clone, Default)]
 #[state(name = "tickwright::Minted")]
 pub struct Minted(u64);
-
-impl Id {
-    /// The id with this text, of 1 to 256 bytes.
-    pub fn new(text: impl Into<String>) -> Self {
-        Self(text.into())
-    }
-
-    pub(crate) fn check_form(simulation: &str, id: &str) -> Result {
-        match id.len() {
-            1..=MAX_LENGTH if numbered(simulation, id).is_some() => Err(error!(
-                Id,
-                "the id {id:?} cannot be used: it is how an entity with no id of its own reads"
-            )),
-            1..=MAX_LENGTH => Ok(()),
-            length => Err(error!(Id, "an id has 1 to {MAX_LENGTH} bytes, not {length}")),
-        }
-    }
-
-    /// A despawn leaves an entity's id in this column, which is what retires it.
-    pub(crate) fn column() -> Box<dyn AnyValues> {
-        Box::new(Values::<Self>::by_entity(Some(|id, index| index(text_key(&id.0)))))
-    }
-}
-
-/// The entity whose number an id is, if it has that form.
-fn numbered(simulation: &str, id: &str) -> Option<Entity> {
-    let digits = id.strip_prefix(simulation)?.strip_prefix('-')?;
-    digits.parse().ok().filter(|number: &u64| number.to_string() == digits).map(Entity)
-}
-
-/// Texts are indexed by a digest, so what the index finds has to be compared again.
-pub(super) fn text_key(text: &str) -> u64 {
-    twox_hash::XxHash3_64::oneshot(text.as_bytes())
-}
-
-impl Field for Id {
-    fn describe(schema: &mut SchemaBuilder) -> NodeId {
-        String::describe(schema)
-    }
-    fn encode(&self, out: &mut Vec<u8>) {
-        self.0.encode(out);
-    }
-    fn decode(input: &mut Decoder<'_>) -> Result<Self> {
-        String::decode(input).map(Self)
-    }
-    fn same(&self, other: &Self) -> bool {
-        self == other
-    }
-}
 
 impl Bundle for Id {
     fn check(&self, check: &mut Check<'_>) -> Result {
@@ -127,8 +50,8 @@ impl World {
         candidates.find(|number| ids.get(*number).is_some_and(|Id(text)| text == id)).map(Entity)
     }
 
-    /// The own ids of living entities.
-    pub(super) fn own_ids(&self) -> impl Iterator<Item = Cow<'_, str>> {
+    /// The ids that living entities were given, without the numbered form.
+    pub(super) fn living_ids(&self) -> impl Iterator<Item = Cow<'_, str>> {
         let holders = self.store.shape(IDS).numbers().map(Entity);
         holders.filter(|entity| self.contains(*entity)).map(|entity| self.id(entity))
     }

@@ -1,59 +1,108 @@
-//! The world: all the state of a simulation. Each file here adds one group of methods to it.
+//! The world: all the state of a simulation. Most files here add one group of methods to it.
+//!
+//! # The one circle
+//! A [`World`] holds its [`Rulebook`], since spawning, despawning and emitting run the game's hooks at once.
+//! Those hooks take a `&mut World`. So the two types name each other, and no layering can part them. The
+//! circle is kept to the files that define those two types and their fields:
+//!
+//! | File | Names the world because |
+//! |---|---|
+//! | `rulebook.rs`, `callbacks.rs` | systems, hooks, handlers and phases are functions of a world |
+//! | `change_queue.rs` | a deferred change is a function of the world that holds the queue |
+//! | `derivation.rs`, `cursor.rs` | derived data is kept in the world, and is updated by reading it |
+//!
+//! All else that a world holds is plain data from a lower layer. Queries, and the traits by which a game
+//! writes systems, phases and behaviours, are above it.
 
+mod announce;
+mod blob;
 mod blueprint;
 mod bundle;
+mod callbacks;
+mod cause;
+mod change_queue;
+mod constants;
 mod cursor;
+mod deferred;
+mod derivation;
 mod derived;
 mod despawn;
+mod edits;
+mod events;
+mod freeze;
 mod grid;
 mod hooks;
 mod ids;
 mod opaque;
+mod operations;
 mod origins;
 mod paged_vec;
-mod pairs;
-mod patch;
+mod param;
 mod places;
 mod population;
-mod queries;
+mod record_trace;
 mod relations;
 mod resources;
+mod rulebook;
+mod site;
+mod sources;
 mod spawn;
 mod tags;
+mod trace;
 
 use std::any::Any;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
+pub use blob::Blob;
+pub(crate) use blob::Opaques;
+pub(crate) use bundle::CHECKED;
 pub use bundle::{Bundle, Check, Writer};
+pub(crate) use callbacks::{
+    ClassSpec, Hook, HookGroup, InputSpec, Lifecycle, OpaqueSpec, OperationSpec, Part, PhaseRun,
+    PhaseSpec, Start, SystemSpec, Transition,
+};
+pub(crate) use change_queue::ChangeQueue;
+pub use constants::Const;
 pub use cursor::{Changes, Cursor, Source};
-pub use derived::{Derivation, Derived};
-pub(crate) use derived::{DerivationSpec, DerivedSlot};
-pub(crate) use grid::Extent;
+pub use deferred::Deferred;
+pub use derivation::Derivation;
+pub use derived::Derived;
+pub(crate) use events::EventQueue;
+pub(crate) use grid::AsGridSize;
 pub use grid::{Grid, GridMut};
-pub use ids::Id;
-pub(crate) use ids::{IdAllocator, Minted};
-pub(crate) use opaque::{AnyOpaque, OpaqueSpec, Opaques};
-pub use opaque::{Blob, Opaque, OpaqueMut};
-pub(crate) use origins::{Cause, Made};
+pub(crate) use ids::Minted;
+pub use opaque::{Opaque, OpaqueMut};
+pub(crate) use operations::Answer;
+pub use operations::Operation;
+pub(crate) use origins::Cause;
 pub use paged_vec::{PagedVec, PagedVecMut};
-pub use pairs::Pair;
-pub(crate) use pairs::{PairsOf, Relation, RelationOf};
-pub(crate) use patch::{ColumnPatch, Patch};
+pub use param::Param;
+pub(crate) use param::{Declared, Loans};
 pub use population::{Population, RelationData, SpawnData};
 pub use resources::{Res, ResMut};
+pub(crate) use rulebook::Rulebook;
+pub use site::OnError;
+pub(crate) use site::Site;
 pub use tags::Tag;
 pub(crate) use tags::Tags;
+pub use tickwright_derive::CoreBundle as Bundle;
+pub(crate) use trace::{Trace, Write};
 
+use self::derivation::DerivedSlot;
 use self::origins::Origins;
-use crate::check::Trace;
-use crate::error::error;
-use crate::events::Queued;
-use crate::query::{Plan, Workers};
-use crate::rules::*;
+use crate::entity::{Entity, Origin};
+use crate::error::{Error, Result, error};
+use crate::events::{Bus, Queued};
+use crate::journal::Command;
+use crate::matching::Plan;
+use crate::registry::{AsComponent, ENTITIES};
+use crate::state::State;
 use crate::store::{Claims, Store};
-use crate::{Bus, Command, Entity, Error, Origin, Result, State, TickRate};
+use crate::time::{Tick, TickRate};
+use crate::type_map::TypeMap;
+use crate::workers::Workers;
 
 /// All the state of a simulation: whatever can influence a later tick is in here.
 ///
@@ -75,7 +124,7 @@ pub struct World {
     pub(crate) workers: Workers,
     /// Its simulation's own, for [`announce`](Self::announce).
     pub(crate) bus: Bus,
-    /// Only check mode has one.
+    /// Only check mode and the timeline's search give the world a trace.
     pub(crate) trace: Option<Box<Trace>>,
     /// Only a server that hides something has one. It is shown each entity just before that goes.
     pub(crate) despawn_watcher: Option<Box<dyn Fn(&World, Entity) + Send + Sync>>,
@@ -87,19 +136,25 @@ pub struct World {
     pub(crate) outbox: Vec<Queued>,
     pub(crate) teleported: Vec<Entity>,
     pub(crate) origins: Origins,
-    deferred: Queue,
-    /// The entities whose hooks are running, innermost last, and whether for an operation.
-    nesting: Vec<(Entity, bool)>,
+    deferred: ChangeQueue,
+    /// The hooks that are running, innermost last.
+    nesting: Vec<RunningHook>,
     /// The entities that are part-way through being despawned.
     dying: BTreeSet<Entity>,
 
     // And this can be rebuilt at any time.
     derived: Vec<DerivedSlot>,
     memos: Mutex<TypeMap<Arc<dyn Any + Send + Sync>>>,
-    plans: Mutex<TypeMap<(Arc<Plan>, Arc<Claims>)>>,
+    pub(crate) plans: Mutex<TypeMap<(Arc<Plan>, Arc<Claims>)>>,
     /// Tells a cursor whether this is the world that it read last. It never reaches state.
     pub(crate) identity: u64,
     pub(crate) scratch: Scratch,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+struct RunningHook {
+    entity: Entity,
+    is_operation: bool,
 }
 
 /// Buffers that are kept so that a steady tick allocates nothing.
@@ -116,7 +171,9 @@ impl World {
         static WORLDS: AtomicU64 = AtomicU64::new(1);
         let columns = book.columns.iter().map(|spec| {
             let mut values = (spec.new)();
-            spec.watched.then(|| values.watch());
+            if spec.watched {
+                values.watch();
+            }
             values
         });
         Self {
@@ -137,7 +194,7 @@ impl World {
             idle_horizon: 0,
             outbox: Vec::new(),
             teleported: Vec::new(),
-            deferred: Queue::default(),
+            deferred: ChangeQueue::default(),
             nesting: Vec::new(),
             dying: BTreeSet::new(),
             derived: book.derivations.iter().map(|_| DerivedSlot::default()).collect(),
@@ -235,39 +292,5 @@ impl World {
     fn no_such(&self, entity: Entity) -> Error {
         let why = if entity.0 < self.counter { "it was despawned" } else { "it was never spawned" };
         error!(Missing, "there is no entity {}: {why}", self.id(entity))
-    }
-
-    /// Borrows what a system's parameters are made from.
-    #[inline]
-    pub(crate) fn lend(&mut self, needs: &Needs) -> Result<Loans<'_>> {
-        let refreshed = needs.derived.iter().try_for_each(|&derived| self.refresh(derived));
-        if let Err(error) = refreshed {
-            self.store.drop_drafts();
-            return Err(error);
-        }
-        Ok(Loans {
-            lent: self.store.lend(&needs.claims),
-            book: &self.book,
-            workers: &self.workers,
-            tick: self.tick,
-            commands: &self.commands,
-            derived: &self.derived,
-            opaques: &mut self.opaques,
-            deferred: Some((&mut self.deferred, &mut self.counter)),
-        })
-    }
-
-    /// Ends a loan. It is for a system that failed too, whose writes stand if errors are only logged.
-    pub(crate) fn merge_drafts(&mut self, needs: &Needs) {
-        needs.drafting.iter().for_each(|plan| plan.merge_drafts(&mut self.store));
-    }
-
-    pub(crate) fn apply_deferred(&mut self, site: &Site<'_>) -> Result {
-        if !self.deferred.is_empty() {
-            let mut queue = std::mem::take(&mut self.deferred);
-            queue.apply(self, site, 0)?;
-            self.deferred = queue;
-        }
-        Ok(())
     }
 }

@@ -6,10 +6,13 @@ use std::ops::{Deref, DerefMut};
 use std::sync::Arc;
 
 use super::World;
-use crate::error::error;
-use crate::rules::{Declared, Loans, Rulebook};
-use crate::store::digest;
-use crate::{Entity, Param, Result, State};
+use super::blob::{AnyOpaque, Blob, Opaques};
+use super::callbacks::OpaqueSpec;
+use super::param::{Declared, Loans, Param};
+use super::rulebook::Rulebook;
+use crate::digest::digest;
+use crate::entity::Entity;
+use crate::error::{Result, error};
 
 /// State that the engine cannot look inside.
 ///
@@ -30,27 +33,6 @@ pub trait Opaque: Clone + Send + Sync + 'static {
     fn load(bytes: &[u8]) -> Result<Self>;
 }
 
-/// [`Opaque`] state as bytes, for a file or a peer.
-#[derive(State, Clone, Debug, PartialEq, Eq)]
-#[state(name = "tickwright::Blob")]
-#[non_exhaustive]
-pub struct Blob {
-    /// [`Opaque::NAME`].
-    pub name: String,
-    /// [`Opaque::VERSION`].
-    pub version: String,
-    /// The XXH3-128 of the bytes.
-    pub checksum: u128,
-    /// What [`Opaque::save`] gave.
-    pub bytes: Vec<u8>,
-}
-
-pub trait AnyOpaque: Any + Send + Sync {
-    fn name(&self) -> &'static str;
-    fn to_blob(&self) -> Blob;
-    fn duplicate(&self) -> Arc<dyn AnyOpaque>;
-}
-
 impl<O: Opaque> AnyOpaque for O {
     fn name(&self) -> &'static str {
         O::NAME
@@ -62,18 +44,6 @@ impl<O: Opaque> AnyOpaque for O {
     fn duplicate(&self) -> Arc<dyn AnyOpaque> {
         Arc::new(self.clone())
     }
-}
-
-/// Keyframes and snapshots share these, and the first write after one makes the copy.
-pub type Opaques = Vec<Arc<dyn AnyOpaque>>;
-
-#[derive(Clone)]
-pub struct OpaqueSpec {
-    pub name: &'static str,
-    pub version: &'static str,
-    type_id: TypeId,
-    pub rebuild: fn(&World) -> Arc<dyn AnyOpaque>,
-    load: fn(&[u8]) -> Result<Arc<dyn AnyOpaque>>,
 }
 
 impl OpaqueSpec {

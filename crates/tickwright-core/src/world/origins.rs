@@ -1,10 +1,10 @@
 //! Working out the [`Origin`] of each spawn and event.
 
-use super::World;
+use crate::entity::{Entity, Origin};
 use crate::random::mix;
-use crate::rules::{ENTITIES, TypeMap};
+use crate::seat::Seat;
 use crate::state::name_key;
-use crate::{Entity, Origin, Seat};
+use crate::type_map::TypeMap;
 
 /// What an origin is asked for. The two are counted apart.
 #[derive(Clone, Copy, PartialEq)]
@@ -68,7 +68,9 @@ impl Origins {
     }
 
     pub fn end_tick(&mut self) {
-        (self.scope, self.in_tick, self.tally) = Default::default();
+        self.scope = Scope::default();
+        self.in_tick = false;
+        self.tally = None;
         if !self.counts.is_empty() {
             self.counts.clear();
         }
@@ -78,6 +80,11 @@ impl Origins {
     #[inline]
     pub fn enter(&mut self, system: u64, cause: u64) -> Scope {
         std::mem::replace(&mut self.scope, Scope { system, cause })
+    }
+
+    #[inline]
+    pub fn set_cause(&mut self, cause: u64) {
+        self.scope.cause = cause;
     }
 
     #[inline]
@@ -105,32 +112,11 @@ impl Origins {
     }
 
     fn change_tally(&mut self, tick: u64, made: Made) -> &mut Tally {
-        self.counts.extend(self.tally.take().map(|tally| (tally.base, tally.count)));
+        if let Some(old) = self.tally.take() {
+            self.counts.insert(old.base, old.count);
+        }
         let base = mix(mix(self.epoch(tick, made), self.scope.system), self.scope.cause);
         let count = self.counts.get(&base).copied().unwrap_or(0);
         self.tally.insert(Tally { of: (self.scope, made), base, count })
-    }
-}
-
-impl World {
-    /// An entity as a cause: its origin, since its number may differ in a re-run.
-    #[inline]
-    pub(super) fn cause_of(&self, Entity(number): Entity) -> u64 {
-        // One that this tick despawned is still held, and one that `Out` reports is kept.
-        let last = || self.store.column(self.book.columns[ENTITIES.index()].last?).get(number);
-        self.store
-            .column::<Origin>(ENTITIES)
-            .held(number)
-            .or_else(last)
-            .map_or(0, |origin| origin.0)
-    }
-
-    #[inline]
-    pub(crate) fn set_cause(&mut self, cause: Cause) {
-        self.origins.scope.cause = match cause {
-            Cause::Nobody => 0,
-            Cause::Entity(entity) => self.cause_of(entity),
-            Cause::Sender(seat) => seat.map_or(1, |seat| u64::from(seat.0) + 2),
-        };
     }
 }

@@ -1,9 +1,12 @@
 //! A long list that changes a little at a time.
 
 use super::World;
-use crate::rules::{AsVector, Declared, Loans};
+use super::param::{Declared, Loans, Param};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::registry::AsVector;
+use crate::state::State;
 use crate::store::{ColumnId, Values};
-use crate::{Entity, Param, Result, State};
 
 /// Reads the world's one paged vector of `T`, which starts empty.
 ///

@@ -5,11 +5,13 @@ use std::sync::Arc;
 
 use super::World;
 use super::blueprint::{Blueprint, Resolver};
-use crate::error::error;
-use crate::rules::Role;
-use crate::state::{Decoder, Names};
+use super::tags::Tag;
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
+use crate::id::Id;
+use crate::registry::Role;
+use crate::state::{Decoder, Names, Value};
 use crate::store::ColumnId;
-use crate::{Entity, Error, Id, Result, Tag, Value};
 
 /// The most tags in one spawn.
 const MAX_TAGS: usize = 32;
@@ -188,7 +190,7 @@ impl World {
         value: &Value,
         promised: &BTreeMap<&str, Entity>,
     ) -> Result {
-        let column = self.book.column_named(Role::Resource, name)?;
+        let column = self.book.columns.named(Role::Resource, name)?;
         let base = self.bytes_at(column, 0);
         let bytes = Resolver { world: self, promised }.bytes(column, value, base.as_deref())?;
         let (shape, values) = self.store.erased(column);
@@ -210,7 +212,8 @@ fn prepare(names: &Resolver<'_>, spawn: &SpawnData, first: u64) -> Result<Prepar
         let relation = names
             .world
             .book
-            .column_named(Role::Relation, &pair.relation)
+            .columns
+            .named(Role::Relation, &pair.relation)
             .map_err(under("relation"))?;
         let object = names.entity(&pair.object).map_err(under("object"))?;
         let is_left_out = pair.data == Value::Map(Vec::new());

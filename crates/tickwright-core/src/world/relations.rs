@@ -1,11 +1,11 @@
 //! Relating entities, and the rules of hierarchies.
 
-use super::pairs::link;
-use super::{PairsOf, World};
-use crate::error::error;
-use crate::rules::AsRelation;
+use super::World;
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
+use crate::registry::{AsRelation, Pair, PairsOf, link};
+use crate::state::State;
 use crate::store::ColumnId;
-use crate::{Entity, Error, Pair, Result, State};
 
 /// Relations. Any state type can be one, and is then the data of each pair.
 impl World {

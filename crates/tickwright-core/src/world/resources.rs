@@ -2,15 +2,14 @@
 
 use std::ops::{Deref, DerefMut};
 
-use super::{Minted, World};
-use crate::error::error;
-use crate::events::EventQueue;
-use crate::players::Seats;
-use crate::rules::{
-    AsResource, Declared, EVENTS, Loans, MINTED, PHASES, Phases, RANDOM, SEATS, spelling,
-};
+use super::World;
+use super::param::{Declared, Loans, Param};
+use crate::entity::Entity;
+use crate::error::{Error, Result, error};
+use crate::random::Random;
+use crate::registry::{AsResource, RANDOM, spelling};
+use crate::state::{Field, State};
 use crate::store::{ColumnId, Values};
-use crate::{Entity, Error, Field, Param, Random, Result, State};
 
 /// Reads a resource. It is the system's error if the resource has no value.
 pub struct Res<'w, T>(&'w T);
@@ -146,13 +145,5 @@ impl World {
             .values
             .at_mut(0)
             .expect("built-in resources always have a value")
-    }
-
-    pub(crate) fn add_builtins(&mut self, random: Random) {
-        self.store.column_mut(RANDOM).values.push(random);
-        self.store.column_mut(EVENTS).values.push(EventQueue::default());
-        self.store.column_mut(PHASES).values.push(Phases::default());
-        self.store.column_mut(SEATS).values.push(Seats::default());
-        self.store.column_mut(MINTED).values.push(Minted::default());
     }
 }

@@ -1,10 +1,14 @@
 //! Spawning entities, and adding and removing their components.
 
-use super::{Check, Made, World, Writer};
-use crate::error::error;
-use crate::rules::{AsClass, AsComponent, ClassSpec, ENTITIES, IDS};
-use crate::state::name_key;
-use crate::{Bundle, Class, Entity, Id, Result, State};
+use super::World;
+use super::bundle::{Bundle, Check, Writer};
+use super::callbacks::ClassSpec;
+use super::origins::Made;
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::id::Id;
+use crate::registry::{AsComponent, ENTITIES, IDS};
+use crate::state::{State, name_key};
 
 /// Spawning, and components.
 impl World {
@@ -27,7 +31,9 @@ impl World {
         self.admit(entity, class, has_id)?;
         bundle.write(&mut Writer { world: self, entity });
         match class {
-            Some(class) if !self.book.classes[class].lives.is_empty() => self.create(entity, class),
+            Some(class) if !self.book.classes[class].lifecycles.is_empty() => {
+                self.create(entity, class)
+            }
             _ => Ok(()),
         }
     }
@@ -50,9 +56,9 @@ impl World {
 
     fn create(&mut self, entity: Entity, class: usize) -> Result {
         let book = self.book.clone();
-        for (created, (create, _)) in book.classes[class].lives.iter().enumerate() {
-            let outcome = create.as_ref().map_or(Ok(()), |hook| self.run_hook(hook, entity, None));
-            if let Err(error) = outcome {
+        for (created, lifecycle) in book.classes[class].lifecycles.iter().enumerate() {
+            let Some(hook) = &lifecycle.create else { continue };
+            if let Err(error) = self.run_hook(hook, entity, None) {
                 // The hook's error is the one to report, whatever the clearing up runs into.
                 _ = self.despawn_tree(entity, created);
                 self.store.column_mut::<Id>(IDS).remove(entity.0);
@@ -77,12 +83,6 @@ impl World {
     #[inline]
     pub fn remove<T: State>(&mut self, entity: Entity) -> Result<bool> {
         Ok(self.store.remove_unindexed(self.book.column::<AsComponent<T>>()?, entity.0))
-    }
-
-    /// The members of a class, in spawn order.
-    pub fn of_class<C: Class>(&self) -> impl Iterator<Item = Entity> {
-        let shape = self.book.find::<AsClass<C>>().map(|column| self.store.shape(column));
-        shape.into_iter().flat_map(|shape| shape.numbers().map(Entity))
     }
 
     /// The name of the entity's class, if it has one.

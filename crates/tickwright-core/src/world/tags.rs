@@ -1,10 +1,13 @@
 //! Tags: labels that levels and tools give entities, and find them by.
 
-use super::ids::text_key;
-use super::{Check, World, Writer};
-use crate::rules::TAGS;
+use super::World;
+use super::bundle::{Bundle, Check, Writer};
+use crate::entity::Entity;
+use crate::error::Result;
+use crate::id::text_key;
+use crate::registry::TAGS;
+use crate::state::State;
 use crate::store::{AnyValues, Values};
-use crate::{Bundle, Entity, Result, State};
 
 /// A text label, for a bundle. To filter a query, use a component with no fields instead.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,0 +1,36 @@
+//! The running tick, as the rules see it.
+
+use super::rate::TickRate;
+
+/// The tick that is running.
+#[derive(Clone, Copy, Debug)]
+pub struct Tick {
+    pub(crate) number: u64,
+    pub(crate) rate: TickRate,
+}
+
+impl Tick {
+    /// How many ticks were completed before it. The first is number 0.
+    #[inline]
+    pub fn number(self) -> u64 {
+        self.number
+    }
+
+    /// Its length in seconds. For an `f64`, ask the [`rate`](Self::rate).
+    #[inline]
+    pub fn seconds(self) -> f32 {
+        self.rate.tick_seconds() as f32
+    }
+
+    /// The number of the tick that is nearest to this many seconds later. Timers are these.
+    #[inline]
+    pub fn after(self, seconds: impl Into<f64>) -> u64 {
+        self.number.saturating_add(self.rate.ticks_in(seconds))
+    }
+
+    /// The simulation's rate.
+    #[inline]
+    pub fn rate(self) -> TickRate {
+        self.rate
+    }
+}

@@ -1,0 +1,117 @@
+//! The queue behind [`Deferred`](super::Deferred): changes to the world that wait for their system to end.
+
+use std::any::{Any, TypeId};
+use std::collections::VecDeque;
+
+use super::World;
+use super::origins::Cause;
+use super::site::Site;
+use crate::error::Result;
+
+/// A change. It is given the number of its queue's first spawn, for resolving tokens.
+trait Change: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static {}
+
+impl<F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static> Change for F {}
+
+/// The waiting changes of one type. Keeping them by type spares a box for each.
+trait Lane: Any + Send + Sync {
+    fn apply_next(&mut self, world: &mut World, first: u64) -> Result;
+    fn clear(&mut self);
+}
+
+impl<F: Change> Lane for VecDeque<F> {
+    fn apply_next(&mut self, world: &mut World, first: u64) -> Result {
+        match self.pop_front() {
+            Some(change) => change(world, first),
+            None => Ok(()),
+        }
+    }
+    fn clear(&mut self) {
+        VecDeque::clear(self);
+    }
+}
+
+enum Entry {
+    Change {
+        lane: usize,
+        cause: Cause,
+    },
+    /// The queue of one page of a parallel query, and the number of its first spawn.
+    Branch {
+        first: u64,
+    },
+}
+
+#[derive(Default)]
+pub struct ChangeQueue {
+    /// The order of the changes, whatever their types.
+    entries: Vec<Entry>,
+    lanes: Vec<(TypeId, Box<dyn Lane>)>,
+    /// One for each [`Entry::Branch`], in order.
+    branches: VecDeque<ChangeQueue>,
+    /// Empty branches, kept for their memory.
+    spare: Vec<ChangeQueue>,
+}
+
+impl ChangeQueue {
+    #[inline]
+    pub fn push<F>(&mut self, cause: Cause, change: F)
+    where
+        F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static,
+    {
+        let lane =
+            self.lanes.iter().position(|(id, _)| *id == TypeId::of::<F>()).unwrap_or_else(|| {
+                self.lanes.push((TypeId::of::<F>(), Box::new(VecDeque::<F>::new())));
+                self.lanes.len() - 1
+            });
+        let waiting = (&mut *self.lanes[lane].1 as &mut dyn Any).downcast_mut::<VecDeque<F>>();
+        waiting.expect("a lane is found by its type").push_back(change);
+        self.entries.push(Entry::Change { lane, cause });
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// After an error the queue has to be cleared.
+    pub fn apply(&mut self, world: &mut World, site: &Site<'_>, first: u64) -> Result {
+        for entry in self.entries.drain(..) {
+            match entry {
+                Entry::Change { lane, cause } => {
+                    world.set_cause(cause);
+                    let outcome = self.lanes[lane].1.apply_next(world, first);
+                    site.judge(outcome.map_err(|error| error.on(cause.entity())))?;
+                }
+                Entry::Branch { first } => {
+                    let mut branch = self.branches.pop_front().expect("an entry for each branch");
+                    branch.apply(world, site, first)?;
+                    self.spare.push(branch);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    pub fn clear(&mut self) {
+        self.entries.clear();
+        self.branches.clear();
+        for (_, lane) in &mut self.lanes {
+            lane.clear();
+        }
+    }
+
+    /// An empty queue, for one page of a parallel query.
+    pub fn new_branch(&mut self) -> Self {
+        self.spare.pop().unwrap_or_default()
+    }
+
+    /// Takes such a queue back. `first` is the number that its first spawn is to have.
+    pub fn append_branch(&mut self, branch: Self, first: u64) {
+        if branch.is_empty() {
+            self.spare.push(branch);
+            return;
+        }
+        self.entries.push(Entry::Branch { first });
+        self.branches.push_back(branch);
+    }
+}

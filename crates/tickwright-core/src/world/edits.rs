@@ -1,0 +1,171 @@
+//! Finding how the world was edited between ticks, as a [`Patch`], and making those edits again.
+//!
+//! Nothing logs an edit as it is made. The next tick compares the written pages with their old
+//! selves, so whatever can be done to a [`World`] is in the journal.
+
+use super::World;
+use crate::entity::Entity;
+use crate::error::{Result, error};
+use crate::journal::{ColumnPatch, Patch};
+use crate::registry::{ENTITIES, Role};
+use crate::state::{Decoder, Field};
+use crate::store::ColumnId;
+
+impl World {
+    /// How the world differs from the last boundary, if it does.
+    pub(crate) fn edits(&self) -> Option<Patch> {
+        let (mut columns, mut runs) = (Vec::new(), Vec::new());
+        let stored = self.store.shapes.iter().zip(&self.store.values);
+        for (spec, (shape, values)) in self.book.columns.iter().zip(stored) {
+            let mut patch =
+                ColumnPatch { key: spec.key, removed: vec![], set: vec![], values: vec![] };
+            runs.clear();
+            values.written_runs(&mut runs);
+            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
+            runs.sort_unstable();
+            for &run in &runs {
+                values.differences(shape, run, &mut |number, value| match value {
+                    None => patch.removed.push(number),
+                    Some(value) => {
+                        patch.set.push(number);
+                        patch.values.extend_from_slice(value);
+                    }
+                });
+            }
+            if !(patch.removed.is_empty() && patch.set.is_empty()) {
+                columns.push(patch);
+            }
+        }
+        columns.sort_by_key(|patch| patch.key);
+        let (counter, spawned) = (self.sealed_counter, self.counter - self.sealed_counter);
+        (spawned > 0 || !columns.is_empty()).then_some(Patch { counter, spawned, columns })
+    }
+
+    /// Makes the edits again, with no hooks, since what those did is among them.
+    ///
+    /// On the boundary that they were made on, the result is exact. On another, after a corrected
+    /// re-run, their spawns take the next numbers, what is for a missing entity is passed over,
+    /// and so is an id that has been taken.
+    pub(crate) fn apply(&mut self, patch: &Patch) -> Result {
+        let columns = self.check_patch(patch)?;
+        let (old, new) = (patch.counter, self.counter);
+        let remap = |Entity(number)| match number {
+            _ if (old..old + patch.spawned).contains(&number) => Entity(number - old + new),
+            _ if (new..new + patch.spawned).contains(&number) => Entity(u64::MAX),
+            _ => Entity(number),
+        };
+        self.counter += patch.spawned;
+        for &(column, edits) in &columns {
+            match self.book.columns[column.index()].role {
+                Role::Relation => self.apply_pairs(column, edits, &remap)?,
+                _ => self.apply_values(column, edits, &remap, new)?,
+            }
+        }
+        // By now the despawned have lost all that they had then, but they may have gained more.
+        let despawned = columns.iter().filter(|(column, _)| *column == ENTITIES);
+        let mut doomed: Vec<_> =
+            despawned.flat_map(|(_, p)| &p.removed).map(|n| remap(Entity(*n))).collect();
+        while let Some(entity) = doomed.pop() {
+            doomed.extend(self.children(entity));
+            self.erase(entity);
+        }
+        Ok(())
+    }
+
+    /// Finds each edit's column, with the entities' first, and sees that every value can be read.
+    fn check_patch<'p>(&self, patch: &'p Patch) -> Result<Vec<(ColumnId, &'p ColumnPatch)>> {
+        if patch.counter.max(self.counter).saturating_add(patch.spawned) > Entity::PROVISIONAL {
+            return Err(error!(Limit, "the edits use more entity numbers than there are"));
+        }
+        let mut columns = Vec::new();
+        for edits in &patch.columns {
+            let column = (self.book.columns.find_by_key(edits.key)).ok_or_else(|| {
+                error!(Unregistered, "the edits are of a type that the rules do not know")
+            })?;
+            let mut input = Decoder::new(&edits.values);
+            edits
+                .set
+                .iter()
+                .try_for_each(|_| self.store.values[column.index()].validate(&mut input))?;
+            input.finish()?;
+            columns.push((column, edits));
+        }
+        columns.sort_by_key(|(column, _)| *column);
+        Ok(columns)
+    }
+
+    /// `first` is the number of the first entity that the patch spawns.
+    fn apply_values(
+        &mut self,
+        column: ColumnId,
+        edits: &ColumnPatch,
+        remap: &dyn Fn(Entity) -> Entity,
+        first: u64,
+    ) -> Result {
+        let role = self.book.columns[column.index()].role;
+        let place =
+            |number: &u64| if role.is_by_entity() { remap(Entity(*number)).0 } else { *number };
+        // Entities are despawned last, and a resource cannot be removed.
+        for number in
+            edits.removed.iter().map(place).filter(|_| column != ENTITIES && role != Role::Resource)
+        {
+            let (shape, values) = self.store.erased(column);
+            values.remove(shape, number);
+        }
+        let mut input = Decoder::new(&edits.values);
+        for number in edits.set.iter().map(place) {
+            let fits = match role {
+                _ if column == ENTITIES => (first..self.counter).contains(&number),
+                _ if role.is_mortal() => self.contains(Entity(number)),
+                Role::Id | Role::Monitor => number < self.counter,
+                _ => true,
+            };
+            let (shape, values) = self.store.erased(column);
+            match fits {
+                true => values.decode(shape, number, &mut input, Some(remap))?,
+                false => values.validate(&mut input)?,
+            }
+            if role == Role::Id {
+                self.drop_id_if_taken(Entity(number));
+            }
+        }
+        Ok(())
+    }
+
+    fn apply_pairs(
+        &mut self,
+        column: ColumnId,
+        edits: &ColumnPatch,
+        remap: &dyn Fn(Entity) -> Entity,
+    ) -> Result {
+        // With every old pair gone first, no new one can meet a cycle that is not really there.
+        for subject in edits.removed.iter().chain(&edits.set) {
+            let (shape, values) = self.store.erased(column);
+            values.remove(shape, remap(Entity(*subject)).0);
+        }
+        let mut input = Decoder::new(&edits.values);
+        let mut subjects = edits.set.iter().map(|subject| remap(Entity(*subject)));
+        subjects.try_for_each(|subject| self.link_all(column, subject, &mut input, remap).map(drop))
+    }
+
+    /// Reads a subject's list of pairs, adds those that there can be, and says whether that was all.
+    pub(crate) fn link_all(
+        &mut self,
+        column: ColumnId,
+        subject: Entity,
+        input: &mut Decoder<'_>,
+        remap: &dyn Fn(Entity) -> Entity,
+    ) -> Result<bool> {
+        let (relation, mut is_all) = (self.book.columns[column.index()].relation(), true);
+        for _ in 0..input.length(false)? {
+            let object = remap(Entity::decode(input)?);
+            let fits = self.contains(subject) && self.check_pair(column, subject, object).is_ok();
+            match fits {
+                true => relation.link(&mut self.store, column, [subject, object], input, remap)?,
+                false => relation.skip(input)?,
+            }
+            is_all &= fits;
+        }
+        Ok(is_all)
+    }
+}
