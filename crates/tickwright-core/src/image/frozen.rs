@@ -20,8 +20,8 @@ pub struct FrozenWorld {
 impl FrozenWorld {
     /// Whether the two have the same types in the same columns.
     pub fn is_like(&self, other: &Self) -> bool {
-        let [own, others] = [self, other].map(|world| world.columns.iter().map(|(kind, _)| kind));
-        self.head.catalog == other.head.catalog && own.eq(others)
+        let [ours, theirs] = [self, other].map(|world| world.columns.iter().map(|(kind, _)| kind));
+        self.head.catalog == other.head.catalog && ours.eq(theirs)
     }
 
     /// The whole image, validated.

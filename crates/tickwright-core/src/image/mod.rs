@@ -106,6 +106,7 @@ impl Image {
             image.columns[at].edit_in_order(edits.removed.iter().map(|number| (*number, None)));
             image.columns[at].edit_in_order(set.map(|(number, value)| (number, Some(value))));
         }
-        image.validate().map(|()| image)
+        image.validate()?;
+        Ok(image)
     }
 }

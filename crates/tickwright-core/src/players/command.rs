@@ -21,9 +21,14 @@ impl<C: State> Commands<'_, C> {
     pub fn iter(&self) -> impl Iterator<Item = (Option<Seat>, C)> {
         let mut commands = self.0.iter().enumerate();
         std::iter::from_fn(move || {
-            let next = commands.find_map(|(place, own)| Some((place, (own.seat, own.get()?))));
-            panics::set_command(next.as_ref().map(|(place, _)| *place));
-            next.map(|(_, command)| command)
+            for (place, command) in commands.by_ref() {
+                if let Some(body) = command.get() {
+                    panics::set_command(Some(place));
+                    return Some((command.seat, body));
+                }
+            }
+            panics::set_command(None);
+            None
         })
     }
 }

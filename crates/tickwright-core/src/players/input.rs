@@ -93,9 +93,9 @@ impl Rulebook {
             type_id: TypeId::of::<I>(),
             name: I::name(),
             predict: Arc::new(without_edges::<I> as fn(&I) -> I),
-            has_own_predictor: false,
+            has_custom_predictor: false,
             neutral: Arc::new(Neutral::<I>::of_type()),
-            has_own_neutral: false,
+            has_custom_neutral: false,
             apply: apply::<I>,
             is_steady: is_steady::<I>,
             forget: forget::<I>,
@@ -108,7 +108,7 @@ impl Rulebook {
         if let Some(input) = self.input.as_mut().filter(|input| input.type_id == TypeId::of::<I>())
         {
             input.predict = Arc::new(predict);
-            input.has_own_predictor = true;
+            input.has_custom_predictor = true;
         }
     }
 
@@ -117,7 +117,7 @@ impl Rulebook {
         if let Some(input) = self.input.as_mut().filter(|input| input.type_id == TypeId::of::<I>())
         {
             input.neutral = Arc::new(Neutral::Rule(rule));
-            input.has_own_neutral = true;
+            input.has_custom_neutral = true;
         }
     }
 }
@@ -161,7 +161,7 @@ fn apply<I: State>(world: &mut World, real: &[(Seat, Packed)]) -> Result {
     if real.is_empty() && is_steady::<I>(world) {
         return Ok(());
     }
-    let is_missing = |seat: &Seat| real.binary_search_by_key(seat, |(own, _)| *own).is_err();
+    let is_missing = |seat: &Seat| real.binary_search_by_key(seat, |(sender, _)| *sender).is_err();
     let inputs = world.inputs::<I>().expect(THE_INPUT);
     let of_the_away: Vec<_> = (world.away_seats().filter(is_missing))
         .filter_map(|seat| Some((seat, neutral::<I>(world).after(inputs.get(seat)?))))

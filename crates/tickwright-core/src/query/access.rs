@@ -8,7 +8,7 @@ use super::term::{ANY, DIRECT, How, PACKED, Place, ReadTerm, SliceTerm, Term, Wa
 use crate::matching::TermPlan;
 use crate::registry::{AsComponent, Kind};
 use crate::state::{Field, State};
-use crate::store::{Book, ColumnId, Lent, Page, Shape, ShapePage, look_ahead};
+use crate::store::{ColumnId, Lent, Page, Shape, ShapePage, WriteTracker, look_ahead};
 
 /// Reads the column of `K`.
 pub struct Read<K>(PhantomData<K>);
@@ -68,7 +68,7 @@ impl<'w> Layout<'w> {
         let (position, slots) = shape.page(run)?;
         let is_packed = match want {
             Want::One(slot) => slots.has(slot).then_some(false)?,
-            Want::Run { is_own: true, .. } => slots.is_compact(),
+            Want::Run { is_exact: true, .. } => slots.is_compact(),
             Want::Run { mask, .. } => slots.is_packed_for(mask)?,
         };
         let access = if is_packed {
@@ -211,7 +211,7 @@ pub struct Writer<'w, T> {
     /// The pages from position `passed` on.
     pages: &'w mut [Page<T>],
     passed: usize,
-    book: &'w mut Book<T>,
+    tracker: &'w mut WriteTracker<T>,
     fallback: Option<Source<'w, T>>,
     /// One for each page of the fallback.
     scratch: &'w mut [Option<T>],
@@ -267,20 +267,20 @@ impl<K: Kind> Term for Write<K> {
             Some(draft) => lent.write_draft(draft),
             None => lent.write(term.column),
         };
-        let (pages, book, scratch) = values.parts(old_pages);
+        let (pages, tracker, scratch) = values.parts(old_pages);
         Writer {
             shape: &lent.shapes[term.column.index()],
             pages,
             passed: 0,
-            book,
+            tracker,
             fallback,
             scratch,
         }
     }
     #[inline]
     fn reborrow<'a>(columns: &'a mut Self::Columns<'_>) -> Self::Columns<'a> {
-        let Writer { shape, pages, passed, book, fallback, scratch } = columns;
-        Writer { shape, pages, passed: *passed, book, fallback: *fallback, scratch }
+        let Writer { shape, pages, passed, tracker, fallback, scratch } = columns;
+        Writer { shape, pages, passed: *passed, tracker, fallback: *fallback, scratch }
     }
     #[inline]
     fn read_only<'a>(columns: &'a Self::Columns<'_>) -> Reader<'a, K::Stored> {
@@ -312,7 +312,7 @@ impl<K: Kind> Term for Write<K> {
         }
         let (page, rest) = ahead.split_first_mut().expect("values have every page of their shape");
         (columns.pages, columns.passed) = (rest, position + 1);
-        columns.book.touch(run, page);
+        columns.tracker.touch(run, page);
         WritePage { items: &mut page.items, passed: 0, layout, fallback, scratch }
     }
     #[inline(always)]

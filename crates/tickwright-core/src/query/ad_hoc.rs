@@ -35,7 +35,8 @@ impl World {
         if let Some(known) = plans.get(&TypeId::of::<(D, F)>()) {
             return Ok(known.clone());
         }
-        let (mut types, mut claims) = (Mentions::looking_up(&self.book), Claims::default());
+        let mut types = Mentions::looking_up(&self.book);
+        let mut claims = Claims::default();
         let plan = Plan::new::<D, F>(&mut types, &mut claims, &[]);
         types.finish()?;
         Ok(plans.entry(TypeId::of::<(D, F)>()).or_insert((plan.into(), claims.into())).clone())

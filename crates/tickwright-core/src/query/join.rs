@@ -13,7 +13,7 @@ pub struct Matches<'a> {
     pub run: u64,
     pub mask: &'a Mask,
     /// Whether every required column has exactly this mask.
-    pub is_own: bool,
+    pub is_exact: bool,
     /// The mask's slots, if some page has them listed already.
     pub listed: Option<&'a [u16]>,
 }
@@ -30,7 +30,7 @@ impl<'a> Matches<'a> {
 
     #[inline]
     pub fn want(self) -> Want<'a> {
-        Want::Run { mask: self.mask, is_own: self.is_own }
+        Want::Run { mask: self.mask, is_exact: self.is_exact }
     }
 }
 
@@ -78,15 +78,15 @@ impl<'w> Join<'w> {
         if let Lead::Column(lead, position) = &mut self.lead {
             let shape = &self.shapes[lead.index()];
             let (&run, page) = shape.runs().get(*position).zip(shape.pages().get(*position))?;
-            let mut is_own = self.plan.tests.is_empty() && page.count() > 0;
+            let mut is_exact = self.plan.tests.is_empty() && page.count() > 0;
             for column in self.plan.required.iter().filter(|column| *column != lead) {
                 let other = self.shapes[column.index()].page(run);
-                is_own = is_own && other.is_some_and(|(_, other)| other.is_like(page));
+                is_exact = is_exact && other.is_some_and(|(_, other)| other.is_like(page));
             }
-            if is_own {
+            if is_exact {
                 *position += 1;
                 let listed = page.is_compact().then(|| page.slots());
-                return Some(Matches { run, mask: &page.present, is_own, listed });
+                return Some(Matches { run, mask: &page.present, is_exact, listed });
             }
         }
         self.next_narrowed()
@@ -117,7 +117,7 @@ impl<'w> Join<'w> {
                 return Some(Matches {
                     run,
                     mask,
-                    is_own: false,
+                    is_exact: false,
                     listed: listed.map(ShapePage::slots),
                 });
             }

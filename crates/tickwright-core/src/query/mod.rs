@@ -223,7 +223,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
         for together in found.chunk_by(|a, b| split(a.0.0).0 == split(b.0.0).0) {
             let mut mask = Mask::EMPTY;
             together.iter().for_each(|(entity, ..)| mask.set(split(entity.0).1));
-            let want = Want::Run { mask: &mask, is_own: false };
+            let want = Want::Run { mask: &mask, is_exact: false };
             let mut page = D::Term::open(&mut columns, split(together[0].0.0).0, want, false);
             for (nth, (entity, given, rows)) in together.iter().enumerate() {
                 let place = Place { slot: split(entity.0).1, nth };

@@ -116,7 +116,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
         self.workers.share(helpers, &|| {
             let next = stacked.as_ref().map_or_else(take, |stacked| stacked.lock().ok()?.pop());
             let Some((page, run, mask, state)) = next else { return false };
-            let matches = Matches { run, mask: &mask, is_own: false, listed: None };
+            let matches = Matches { run, mask: &mask, is_exact: false, listed: None };
             let outcome = panics::catch(|| run_page(page, matches, state));
             finished.lock().unwrap_or_else(PoisonError::into_inner).push((run, outcome));
             true

@@ -80,10 +80,10 @@ impl<D: Data> Data for Option<D> {
 #[derive(Clone, Copy)]
 pub enum Want<'a> {
     One(usize),
-    /// With `is_own`, the mask is known to be that of the term's own page.
+    /// With `is_exact`, the mask is known to be that of the term's own page.
     Run {
         mask: &'a Mask,
-        is_own: bool,
+        is_exact: bool,
     },
 }
 
@@ -92,7 +92,7 @@ impl Want<'_> {
     #[inline]
     pub fn unless(self, optional: bool) -> Self {
         match self {
-            Self::Run { mask, is_own } => Self::Run { mask, is_own: is_own && !optional },
+            Self::Run { mask, is_exact } => Self::Run { mask, is_exact: is_exact && !optional },
             one => one,
         }
     }

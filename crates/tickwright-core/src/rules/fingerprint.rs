@@ -22,8 +22,8 @@ impl Rulebook {
         (ENGINE_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
         is_glam_portable.encode(out);
         self.id_allocator.as_ref().map(|allocator| allocator.sample.clone()).encode(out);
-        self.input.as_ref().is_some_and(|input| input.has_own_predictor).encode(out);
-        self.input.as_ref().is_some_and(|input| input.has_own_neutral).encode(out);
+        self.input.as_ref().is_some_and(|input| input.has_custom_predictor).encode(out);
+        self.input.as_ref().is_some_and(|input| input.has_custom_neutral).encode(out);
 
         let types = self.types.iter().map(|(_, known)| {
             let mut schema = Vec::new();

@@ -6,7 +6,7 @@ use super::reparenting::is_transform;
 use crate::entity::Entity;
 use crate::registry::{AsComponent, AsRelation, ChildOf, PairsOf};
 use crate::state::State;
-use crate::store::{Column, Packing, Step, split};
+use crate::store::{Column, RankedView, Step, split};
 
 /// Does what [`Simulation::blended`] does for one component, several times as fast for entities that
 /// come in order.
@@ -17,15 +17,15 @@ pub struct Blender<'a, T> {
     step: Option<Step>,
     has_jumps: bool,
     /// A run, and its page now and before the last tick.
-    pages: Option<(u64, Packing<'a, T>, Packing<'a, T>)>,
+    pages: Option<(u64, RankedView<'a, T>, RankedView<'a, T>)>,
     /// Those of the same run, if `T` is `Transform`.
     parents: Option<Parents<'a>>,
 }
 
 /// The parents of one run's entities, now and before the last tick.
 struct Parents<'a> {
-    now: Packing<'a, PairsOf<ChildOf>>,
-    before: Packing<'a, PairsOf<ChildOf>>,
+    now: RankedView<'a, PairsOf<ChildOf>>,
+    before: RankedView<'a, PairsOf<ChildOf>>,
 }
 
 impl<'a> Parents<'a> {
@@ -37,7 +37,7 @@ impl<'a> Parents<'a> {
 
     #[inline]
     fn have_changed(&self, slot: usize) -> bool {
-        let parent = |page: &Packing<'a, PairsOf<ChildOf>>| {
+        let parent = |page: &RankedView<'a, PairsOf<ChildOf>>| {
             page.get(slot)?.0.first().map(|(parent, _)| *parent)
         };
         parent(&self.now) != parent(&self.before)

@@ -26,7 +26,7 @@ impl Simulation {
         }
         self.pending.commands.splice(..0, journal.commands.iter().cloned());
         for (seat, input) in &journal.inputs {
-            if self.pending.inputs.binary_search_by_key(seat, |(own, _)| *own).is_err() {
+            if self.pending.inputs.binary_search_by_key(seat, |(sender, _)| *sender).is_err() {
                 self.pending.put_input(*seat, input.clone());
             }
         }

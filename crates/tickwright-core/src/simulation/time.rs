@@ -48,9 +48,10 @@ impl Simulation {
     /// are dropped, so that a long stall does not cause a longer one.
     pub fn advance(&mut self, seconds: f64) -> Result<u64> {
         let due = self.accumulate(seconds)?;
-        match self.warp() > 1.0 {
-            true => self.run_within_budget(due, Self::step),
-            false => self.run_ticks(due),
+        if self.warp() > 1.0 {
+            self.run_within_budget(due, Self::step)
+        } else {
+            self.run_ticks(due)
         }
     }
 

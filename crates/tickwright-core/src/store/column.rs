@@ -1,4 +1,12 @@
 //! A column's two halves together: by type, and with the type erased.
+//!
+//! [`Column`] and [`ColumnMut`] borrow a [`Shape`] and its [`Values`] side by side. The shape turns a number
+//! into a page's position and an index in that page, and the values are read there. Every insertion and
+//! removal goes through here, which keeps the two halves in step: they have the same pages in the same
+//! positions, and a page has one value for each slot that its shape holds.
+//!
+//! [`AnyValues`] is the same for code that does not know the type, such as sealing, hashing and loading.
+//! Most of its methods work on a page or a whole column, so the dynamic call costs little.
 
 use std::any::Any;
 
@@ -9,7 +17,7 @@ use super::shape::{Place, Shape};
 use super::typed_mut;
 use super::undo::Step;
 use super::values::Values;
-use super::view::{Packing, View};
+use super::view::{RankedView, View};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::state::{Buffers, Decoder, Field, Schema};
@@ -53,8 +61,8 @@ impl<'a, T: Field> Column<'a, T> {
         self.view_as_of(step, run).get(slot)
     }
 
-    /// The same for a run.
-    pub fn page_as_of(&self, step: Step, run: u64) -> Packing<'a, T> {
+    /// A run as it was before `step`, which is the last that was sealed.
+    pub fn page_as_of(&self, step: Step, run: u64) -> RankedView<'a, T> {
         self.view_as_of(step, run).into()
     }
 
@@ -66,12 +74,12 @@ impl<'a, T: Field> Column<'a, T> {
     }
 
     /// A run, for reading many of its values.
-    pub fn page(&self, run: u64) -> Packing<'a, T> {
+    pub fn page(&self, run: u64) -> RankedView<'a, T> {
         self.values.view(self.shape, run).into()
     }
 
-    /// The same before the last step, or an empty one unless that step may have changed it.
-    pub fn page_before(&self, step: Option<Step>, run: u64) -> Packing<'a, T> {
+    /// A run before the last step. It is empty unless that step may have changed it.
+    pub fn page_before(&self, step: Option<Step>, run: u64) -> RankedView<'a, T> {
         let view = |step| {
             Some(View::compact(*self.shape.mask_before(step, run), self.values.before(step, run)?))
         };
@@ -88,7 +96,10 @@ impl<'a, T: Field> ColumnMut<'a, T> {
     /// The caller must leave the value's index keys as they are, or set them itself.
     #[inline]
     pub fn get_mut(self, number: u64) -> Option<&'a mut T> {
-        self.shape.contains(number).then(|| self.held_mut(number))?
+        if !self.shape.contains(number) {
+            return None;
+        }
+        self.held_mut(number)
     }
 
     /// The value, even if it was removed in this tick.
@@ -100,12 +111,15 @@ impl<'a, T: Field> ColumnMut<'a, T> {
 
     #[inline(always)]
     pub fn insert(&mut self, number: u64, value: T) {
-        match self.values.keys.is_none().then(|| self.shape.append(number)).flatten() {
-            Some(position) => self.values.grow_at(position, split(number).0).push(value),
-            None => {
-                ColumnMut { shape: self.shape, values: self.values }.insert_anywhere(number, value);
-            }
+        // A spawn mostly comes straight after the last value, in a column with no index to update.
+        if self.values.keys.is_none()
+            && let Some(position) = self.shape.append(number)
+        {
+            let (run, _) = split(number);
+            self.values.grow_at(position, run).push(value);
+            return;
         }
+        ColumnMut { shape: self.shape, values: self.values }.insert_anywhere(number, value);
     }
 
     #[inline(never)]
@@ -121,25 +135,27 @@ impl<'a, T: Field> ColumnMut<'a, T> {
     #[inline]
     pub fn remove(&mut self, number: u64) -> bool {
         self.reindex(number, None);
-        let removed = self.shape.remove(number);
-        if let Some((position, true)) = removed {
-            self.values.write(position);
+        let Some(removal) = self.shape.remove(number) else { return false };
+        // The value stays until the seal, which will change the page. So the page is saved now.
+        if removal.is_first_in_page {
+            self.values.write(removal.position);
         }
-        removed.is_some()
+        true
     }
 
     /// Replaces the number's entries in the index by those of the value that it is about to have.
     #[inline]
     fn reindex(&mut self, number: u64, new: Option<&T>) {
         let Some(keys) = self.values.keys else { return };
-        if let Some((position, index)) =
-            held_place(self.shape, number).filter(|_| self.shape.contains(number))
+        if let Some((position, index)) = held_place(self.shape, number)
+            && self.shape.contains(number)
         {
             let old = &self.values.pages()[position].items[index];
             keys(old, &mut |key| self.shape.set_indexed(key, number, false));
         }
-        new.into_iter()
-            .for_each(|new| keys(new, &mut |key| self.shape.set_indexed(key, number, true)));
+        if let Some(new) = new {
+            keys(new, &mut |key| self.shape.set_indexed(key, number, true));
+        }
     }
 }
 
@@ -153,6 +169,7 @@ impl ColumnMut<'_, ()> {
     }
 }
 
+/// The position of a held value's page, and the value's index in it.
 #[inline]
 fn held_place(shape: &Shape, number: u64) -> Option<(usize, usize)> {
     let (run, slot) = split(number);
@@ -261,11 +278,14 @@ impl<T: Field> AnyValues for Values<T> {
     }
 
     fn encode(&self, shape: &Shape, number: u64, out: &mut Vec<u8>) -> bool {
-        let value = match self.by_entity {
-            true => Column { shape, values: self }.get(number),
-            false => self.at(number as usize),
+        let value = if self.by_entity {
+            Column { shape, values: self }.get(number)
+        } else {
+            self.at(number as usize)
         };
-        value.map(|value| value.encode(out)).is_some()
+        let Some(value) = value else { return false };
+        value.encode(out);
+        true
     }
 
     fn validate(&self, input: &mut Decoder<'_>) -> Result {
@@ -283,17 +303,19 @@ impl<T: Field> AnyValues for Values<T> {
         if let Some(remap) = remap {
             value.visit_entities(|entity| *entity = remap(*entity));
         }
-        match self.by_entity {
-            true => ColumnMut { shape, values: self }.insert(number, value),
-            false => self.put(number as usize, value),
+        if self.by_entity {
+            ColumnMut { shape, values: self }.insert(number, value);
+        } else {
+            self.put(number as usize, value);
         }
         Ok(())
     }
 
     fn remove(&mut self, shape: &mut Shape, number: u64) {
-        match self.by_entity {
-            true => _ = ColumnMut { shape, values: self }.remove(number),
-            false => self.truncate(number as usize),
+        if self.by_entity {
+            ColumnMut { shape, values: self }.remove(number);
+        } else {
+            self.truncate(number as usize);
         }
     }
 
@@ -324,11 +346,11 @@ impl<T: Field> AnyValues for Values<T> {
     fn differences(&self, shape: &Shape, run: u64, report: &mut dyn FnMut(u64, Option<&[u8]>)) {
         let mut bytes = Vec::new();
         self.compare_sealed(shape, run, |slot, _, new| {
+            let number = run * self.span() + slot as u64;
+            let Some(new) = new else { return report(number, None) };
             bytes.clear();
-            report(
-                run * self.span() + slot as u64,
-                new.map(|new| new.encode(&mut bytes)).map(|()| &bytes[..]),
-            );
+            new.encode(&mut bytes);
+            report(number, Some(&bytes));
         });
     }
 

@@ -1,6 +1,12 @@
-//! Pages in order of run, found without a search in the usual cases.
+//! A column's pages in order of run, found without a search in the usual cases.
+//!
+//! A directory is two vectors of the same length: the runs, in ascending order with none twice, and the page
+//! of each. A page's *position* is its index in them. Entity numbers are never reused, so an old world has
+//! high runs with wide gaps between them, and a vector that was indexed by run would grow for ever. A hash
+//! map would lose the order, which is the order of iteration. So [`find`] guesses the position by counting
+//! from either end, and searches only among the gaps.
 
-/// Its size follows the number of pages, however high and far apart their runs are.
+/// A directory's size follows the number of pages, however high and far apart their runs are.
 pub struct Directory<P> {
     pub runs: Vec<u64>,
     pub pages: Vec<P>,
@@ -29,6 +35,8 @@ impl<P> Directory<P> {
 
     #[cold]
     fn insert(&mut self, position: usize, run: u64, new: impl FnOnce() -> P) {
+        debug_assert!(position == 0 || self.runs[position - 1] < run, "runs are in order");
+        debug_assert!(self.runs.get(position).is_none_or(|next| run < *next), "runs are in order");
         self.runs.insert(position, run);
         self.pages.insert(position, new());
     }
@@ -38,7 +46,8 @@ impl<P> Directory<P> {
     }
 
     pub fn retain(&mut self, mut keep: impl FnMut(u64, &mut P) -> bool) {
-        let (mut read, mut kept) = (0, 0);
+        let mut read = 0;
+        let mut kept = 0;
         self.pages.retain_mut(|page| {
             let run = self.runs[read];
             let stays = keep(run, page);
@@ -48,6 +57,7 @@ impl<P> Directory<P> {
             stays
         });
         self.runs.truncate(kept);
+        debug_assert_eq!(self.runs.len(), self.pages.len());
     }
 }
 
@@ -66,7 +76,10 @@ pub fn find(runs: &[u64], run: u64) -> Result<usize, usize> {
 }
 
 fn find_past_gap(runs: &[u64], run: u64) -> Result<usize, usize> {
-    let (first, last, count) = (runs[0], runs[runs.len() - 1], runs.len() as u64);
+    let first = runs[0];
+    let last = runs[runs.len() - 1];
+    let count = runs.len() as u64;
+    debug_assert!((first..=last).contains(&run));
     // Runs are distinct, so the position is no further from either end than the run is.
     let low = (count - 1).saturating_sub(last - run) as usize;
     let high = (run - first + 1).min(count) as usize;

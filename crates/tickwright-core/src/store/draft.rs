@@ -3,6 +3,10 @@
 //! Two queries of one system may write a column if they can never match the same entity. Their
 //! entities share pages, though, and a page can be borrowed only once. So the first query writes the
 //! column, and each other one writes a draft, whose changes are merged when the system ends.
+//!
+//! A draft is a [`Values`] with no undo records and no shape of its own. It is kept from tick to tick, and
+//! before each loan only the pages whose version differs are copied again. The merge takes only the slots
+//! that the draft's query matches, since its other values may be older than the column's.
 
 use super::column::AnyValues;
 use super::mask::Mask;
@@ -27,7 +31,7 @@ impl<T: Field> Values<T> {
     pub(super) fn empty_draft() -> Self {
         let mut draft = Self::by_entity(None);
         draft.record(false);
-        draft.book.version = FIRST_DRAFT_VERSION;
+        draft.tracker.version = FIRST_DRAFT_VERSION;
         draft
     }
 
@@ -38,7 +42,10 @@ impl<T: Field> Values<T> {
         matches: &dyn Fn(u64) -> Mask,
     ) {
         // Nothing gains or loses a value while it is lent, so all three have the same pages.
-        let drafted = typed_mut::<T>(draft).directory.pages.iter_mut().zip(shape.pages());
+        let draft = typed_mut::<T>(draft);
+        debug_assert_eq!(draft.directory.runs, shape.runs());
+        debug_assert!(self.tracker.version < FIRST_DRAFT_VERSION);
+        let drafted = draft.directory.pages.iter_mut().zip(shape.pages());
         for (position, (page, slots)) in drafted.enumerate() {
             if page.version < FIRST_DRAFT_VERSION {
                 continue;
@@ -72,7 +79,8 @@ impl Store {
     /// its writer could reach; the draft's other values may be out of date.
     pub fn merge_draft(&mut self, id: DraftId, matches: &dyn Fn(&[Shape], u64) -> Mask) {
         let Some(draft) = self.drafts.get_mut(&id) else { return };
-        let (shapes, column) = (&self.shapes, id.column.index());
+        let shapes = &self.shapes;
+        let column = id.column.index();
         self.values[column].merge(&shapes[column], &mut **draft, &|run| matches(shapes, run));
     }
 }

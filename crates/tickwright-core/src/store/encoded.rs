@@ -1,8 +1,13 @@
 //! A page as canonical bytes, which needs no type to be kept, hashed or compared.
+//!
+//! An encoded page is its run, its mask, and the values of the mask's slots end to end. It is never empty. It
+//! hashes exactly as the live page does, so a program without the game's types can work out the hash of a
+//! save. The bytes are shared, which makes a copy of an image cheap. They may come from a file or a peer:
+//! decoding here checks the mask, and the values are checked against their schema by whoever holds them.
 
 use std::sync::Arc;
 
-use super::mask::Mask;
+use super::mask::{Mask, RUN};
 use super::page_digests::page_header;
 use crate::digest::digest;
 use crate::error::{Result, error};
@@ -26,14 +31,21 @@ impl EncodedPage {
     /// Most pages have no gaps, and need only their count.
     pub fn encode(&self, out: &mut Vec<u8>) {
         let count = self.mask.count();
-        (self.run, count as u16, (self.mask.end() > count).then_some(self.mask.0)).encode(out);
+        debug_assert!(count > 0, "an empty page is not kept");
+        let has_gaps = self.mask.end() > count;
+        self.run.encode(out);
+        (count as u16).encode(out);
+        has_gaps.then_some(self.mask.0).encode(out);
         encode_bytes(&self.bytes, out);
     }
 
     pub fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let (run, count, words) = <(u64, u16, Option<_>)>::decode(input)?;
         let count = usize::from(count);
-        let mask = words.map_or_else(|| Mask::first(count.min(super::RUN)), Mask);
+        let mask = match words {
+            Some(words) => Mask(words),
+            None => Mask::first(count.min(RUN)),
+        };
         if count == 0 || mask.count() != count {
             return Err(error!(
                 Data,

@@ -1,4 +1,11 @@
 //! Immutable copies of pages, which snapshots share for as long as the page is not written.
+//!
+//! Freezing a column gives a list of its pages, each behind an `Arc`, in order of run and with no removed
+//! values. The column remembers the latest copy of each page with the version that it had. If the version
+//! and the mask are still those, the next freeze shares that copy. So a snapshot costs what has changed since
+//! the one before, and two snapshots can pass over a page by comparing pointers.
+//!
+//! *Thawing* is the way back: it fills an empty column from frozen pages, or from encoded ones.
 
 use std::any::Any;
 use std::sync::{Arc, Weak};
@@ -64,7 +71,8 @@ impl Frozen {
 
     /// An entity's value.
     pub fn get<T: Field>(&self, number: u64) -> Option<&T> {
-        let (pages, (run, slot)) = (self.typed::<T>()?, split(number));
+        let pages = self.typed::<T>()?;
+        let (run, slot) = split(number);
         let page = &pages[pages.binary_search_by_key(&run, |page| page.run).ok()?];
         page.mask.get(slot).then(|| &page.items[page.mask.rank(slot)])
     }
@@ -91,14 +99,22 @@ pub enum Moment {
     Now,
 }
 
-/// The latest copy of each page and its version, in order of run. The references are weak, so that
-/// dropping the last snapshot frees its memory.
-pub type FrozenCache<T> = Vec<(u64, u64, Weak<FrozenPage<T>>)>;
+/// The latest copy of a page.
+pub struct CachedPage<T> {
+    run: u64,
+    version: u64,
+    /// Weak, so that dropping the last snapshot frees its memory.
+    copy: Weak<FrozenPage<T>>,
+}
+
+/// A column's cached pages, in order of run.
+pub type FrozenCache<T> = Vec<CachedPage<T>>;
 
 impl<T: Field> Values<T> {
     /// The column, unless it is empty.
     pub(super) fn freeze_at(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen> {
-        let (mut pages, mut cache) = (Vec::new(), Vec::new());
+        let mut pages = Vec::new();
+        let mut cache = Vec::new();
         for (run, page) in self.directory.iter() {
             let (view, version) = match moment {
                 Moment::Boundary => (self.sealed_view(shape, run), self.sealed(run).1),
@@ -107,14 +123,17 @@ impl<T: Field> Values<T> {
             if view.present.is_empty() {
                 continue;
             }
-            let at = self.frozen.binary_search_by_key(&(run, version), |entry| (entry.0, entry.1));
-            let cached = at.ok().and_then(|at| self.frozen[at].2.upgrade());
+            let at = self
+                .frozen
+                .binary_search_by_key(&(run, version), |cached| (cached.run, cached.version));
+            let cached = at.ok().and_then(|at| self.frozen[at].copy.upgrade());
+            // Only the first removal in a tick changes the version, so the mask has to be compared too.
             let page = cached.filter(|page| page.mask == view.present).unwrap_or_else(|| {
                 let mut items = Vec::new();
                 view.copy_to(&mut items);
                 Arc::new(FrozenPage { run, mask: view.present, items })
             });
-            cache.push((run, version, Arc::downgrade(&page)));
+            cache.push(CachedPage { run, version, copy: Arc::downgrade(&page) });
             pages.push(page);
         }
         self.frozen = cache;
@@ -128,14 +147,19 @@ impl<T: Field> Values<T> {
             self.pool.fit(&mut items, page.items.len());
             items.extend_from_slice(&page.items);
             self.add_page(shape, page.run, page.mask, items);
-            self.frozen.push((page.run, self.book.version, Arc::downgrade(page)));
+            self.frozen.push(CachedPage {
+                run: page.run,
+                version: self.tracker.version,
+                copy: Arc::downgrade(page),
+            });
         }
         true
     }
 
     pub(super) fn fill_encoded(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result {
         for EncodedPage { run, mask, bytes } in pages {
-            let (mut items, count) = (Vec::new(), mask.count());
+            let count = mask.count();
+            let mut items = Vec::new();
             self.pool.fit(&mut items, count);
             decode_all(bytes, count, &mut items)?;
             self.add_page(shape, *run, *mask, items);
@@ -144,6 +168,7 @@ impl<T: Field> Values<T> {
     }
 
     fn add_page(&mut self, shape: &mut Shape, run: u64, mask: Mask, items: Vec<T>) {
+        debug_assert_eq!(items.len(), mask.count(), "a page has one value for each slot");
         if self.by_entity {
             shape.assign(run, mask);
         }

@@ -1,4 +1,12 @@
 //! Lending a system several columns at once, some for writing, with no run-time locks.
+//!
+//! As the rules are built, each system lists the columns that it reads and writes in its [`Claims`], and a
+//! second writer of a column is refused or given a draft. The claims are in order of column, so one pass
+//! along the store splits off an ordinary borrow of each. Those borrows are the [`Lent`], from which the
+//! system's parameters take what they claimed.
+//!
+//! A column that is both written and read cannot be borrowed twice, so its readers get a copy, made as the
+//! system begins. The copy is kept, and the next loan copies only the pages that have changed.
 
 use smallvec::SmallVec;
 
@@ -89,18 +97,23 @@ impl<'w> Lent<'w> {
 impl Store {
     /// Where a column is both written and read, its readers get a copy of it as it is now.
     pub fn lend(&mut self, Claims { claims, drafts }: &Claims) -> Lent<'_> {
-        drafts.iter().for_each(|draft| self.refresh_draft(*draft));
+        debug_assert!(claims.is_sorted_by(|a, b| a.column < b.column), "claims are in order");
+        for draft in drafts {
+            self.refresh_draft(*draft);
+        }
         for claim in claims.iter().filter(|claim| claim.reads && claim.writes) {
             self.values[claim.column.index()].copy_into(&mut self.copies[claim.column.index()]);
         }
-        let (mut rest, mut passed) = (self.values.iter_mut(), 0);
+        let mut rest = self.values.iter_mut();
+        let mut passed = 0;
         let loans = claims.iter().map(|&Claim { column, writes, .. }| {
             let values = &mut **rest.nth(column.index() - passed).expect("claims are in order");
             passed = column.index() + 1;
             let copy = self.copies[column.index()].as_deref();
-            match writes {
-                true => Loan { column, shared: copy, exclusive: Some(values) },
-                false => Loan { column, shared: Some(values), exclusive: None },
+            if writes {
+                Loan { column, shared: copy, exclusive: Some(values) }
+            } else {
+                Loan { column, shared: Some(values), exclusive: None }
             }
         });
         let mut lent =
@@ -115,6 +128,7 @@ impl Store {
 
     /// For claims that only read.
     pub fn lend_shared(&self, Claims { claims, .. }: &Claims) -> Lent<'_> {
+        debug_assert!(claims.iter().all(|claim| !claim.writes), "a shared loan only reads");
         let loans = claims.iter().map(|&Claim { column, .. }| Loan {
             column,
             shared: Some(&*self.values[column.index()]),

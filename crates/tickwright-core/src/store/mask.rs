@@ -1,4 +1,11 @@
 //! One bit for each entity number of a run.
+//!
+//! A number splits into a *run*, which is the number divided by [`RUN`], and a *slot*, which is the
+//! remainder. A [`Mask`] is 32 words of 64 bits, and slot `n` is bit `n % 64` of word `n / 64`. Its size is
+//! fixed, so joining two columns is a loop with no branches, which the compiler vectorises. A page's values
+//! are packed, so a value's index is its slot's *rank*: how many set slots come before it.
+//!
+//! A slot is always below [`RUN`]. The `% WORDS` in an index changes nothing, and spares a bounds check.
 
 use std::ops::{BitAnd, BitOr, Not};
 
@@ -14,6 +21,7 @@ pub fn split(number: u64) -> (u64, usize) {
     (number / RUN as u64, (number % RUN as u64) as usize)
 }
 
+/// The number of a slot of a run.
 #[inline]
 pub fn join(run: u64, slot: usize) -> u64 {
     run * RUN as u64 + slot as u64
@@ -43,11 +51,13 @@ impl Mask {
 
     #[inline]
     pub fn set(&mut self, slot: usize) {
+        debug_assert!(slot < RUN);
         self.0[slot / 64 % WORDS] |= 1 << (slot % 64);
     }
 
     #[inline]
     pub fn clear(&mut self, slot: usize) {
+        debug_assert!(slot < RUN);
         self.0[slot / 64 % WORDS] &= !(1 << (slot % 64));
     }
 
@@ -83,7 +93,9 @@ impl Mask {
         for (first, mut bits) in (0..).step_by(64).zip(self.0) {
             while bits != 0 {
                 slots[count] = first + bits.trailing_zeros() as u16;
-                (bits, count) = (bits & (bits - 1), count + 1);
+                count += 1;
+                // This clears the lowest set bit.
+                bits &= bits - 1;
             }
         }
         &slots[..count]
@@ -98,7 +110,7 @@ impl Mask {
         (*self & Self::first(slot)).count()
     }
 
-    /// The same, of those in its own word.
+    /// How many slots below this one are set in the same word.
     #[inline]
     pub fn rank_in_word(&self, slot: usize) -> usize {
         (self.0[slot / 64] & !(u64::MAX << (slot % 64))).count_ones() as usize
@@ -168,6 +180,7 @@ impl<M: std::borrow::Borrow<Mask>> Slots<M> {
     /// The next slot, for a caller that knows there is one.
     #[inline]
     pub fn advance(&mut self) -> usize {
+        debug_assert!(self.bits != 0 || self.words != 0, "there is no slot left");
         if self.bits == 0 {
             self.word = self.words.trailing_zeros() as usize % WORDS;
             self.words &= self.words.wrapping_sub(1);

@@ -2,6 +2,11 @@
 //!
 //! Undo records cannot serve here: a reader may be any number of ticks behind, or may last have
 //! looked at another simulation.
+//!
+//! A mirror keeps each page's mask, present values and version. To catch up it passes over the pages whose
+//! version and count are as they were, compares the others value by value, and copies them. The count
+//! matters because only a page's first removal in a tick gives it a new version. Versions mean nothing
+//! between two columns, so against another column every page is compared.
 
 use super::column::AnyValues;
 use super::directory::Directory;
@@ -19,8 +24,10 @@ struct MirrorPage<T> {
 
 pub struct Mirror<T> {
     directory: Directory<MirrorPage<T>>,
-    /// The column's version and length at the last look.
-    version: (u64, usize),
+    /// The column's highest version at the last look.
+    version: u64,
+    /// How many entities had a value then.
+    len: usize,
     /// How many numbers a page covers.
     span: u64,
     /// Buffers of pages that vanished, for those that appear.
@@ -29,7 +36,7 @@ pub struct Mirror<T> {
 
 impl<T> Default for Mirror<T> {
     fn default() -> Self {
-        Self { directory: Directory::default(), version: (0, 0), span: 0, spare: Vec::new() }
+        Self { directory: Directory::default(), version: 0, len: 0, span: 0, spare: Vec::new() }
     }
 }
 
@@ -43,10 +50,11 @@ impl<T: Field> Mirror<T> {
         same_column: bool,
         mut report: impl FnMut(u64, Option<&T>, Option<&T>),
     ) {
-        let seen = std::mem::replace(&mut self.version, (values.book.version, shape.len()));
-        if same_column && seen == self.version {
+        if same_column && self.version == values.tracker.version && self.len == shape.len() {
             return;
         }
+        self.version = values.tracker.version;
+        self.len = shape.len();
         if !values.pages().is_empty() {
             self.span = values.span();
         }
@@ -55,8 +63,9 @@ impl<T: Field> Mirror<T> {
         self.directory.retain(|run, ours| {
             let stays = values.directory.get(run).is_some();
             if !stays {
-                let old = ours.mask.slots().zip(&ours.items);
-                old.for_each(|(slot, old)| report(number(run, slot), Some(old), None));
+                for (slot, old) in ours.mask.slots().zip(&ours.items) {
+                    report(number(run, slot), Some(old), None);
+                }
                 ours.items.clear();
                 self.spare.push(std::mem::take(&mut ours.items));
             }
@@ -69,14 +78,15 @@ impl<T: Field> Mirror<T> {
             });
             let ours = &mut self.directory.pages[position];
             let count = shape.page(run).map_or(theirs.items.len(), |(_, slots)| slots.count());
-            if same_column && (ours.version, ours.items.len()) == (theirs.version, count) {
+            if same_column && ours.version == theirs.version && ours.items.len() == count {
                 continue;
             }
             let view = values.view(shape, run);
             View::compact(ours.mask, &ours.items)
                 .compare(&view, |slot, old, new| report(number(run, slot), old, new));
             view.copy_to(&mut ours.items);
-            (ours.version, ours.mask) = (theirs.version, view.present);
+            ours.version = theirs.version;
+            ours.mask = view.present;
         }
     }
 }

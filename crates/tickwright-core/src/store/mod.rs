@@ -1,13 +1,34 @@
 //! The store: one column per type, in pages that know whether the tick wrote them.
 //!
-//! A page covers a fixed run of entity numbers, so number order is spawn order and nothing ever
-//! moves between pages. A column is two halves with the same pages in the same places:
+//! The store knows numbers and values, and nothing of worlds or rules. An entity's number splits into a
+//! *run* of 2,048 numbers and a *slot* in that run. A column has a *page* for each run in which it has a
+//! value. So number order is spawn order, nothing ever moves between pages, and an empty page vanishes.
 //!
-//! - its [`Shape`] says which entities have a value, and is all that joins and filters read;
-//! - its [`Values`] are packed in order, and are all that a system writes.
+//! A column is two halves, with the same pages in the same positions:
 //!
-//! The first write to a page in a tick copies it to that tick's undo record. Rewinding, hashing,
-//! monitors, blending and the journal all read that one record.
+//! ```text
+//!            run 0                 run 3
+//! Shape      mask 1 1 0 1 0 …      mask 0 1 0 …      which slots have a value
+//! Values     [a, b, c]             [d]               those values, packed in order
+//! ```
+//!
+//! Joins and filters read only the [`Shape`], which knows no types. A system writes only the [`Values`].
+//!
+//! Time passes in *steps*, each a tick or a skip of many, and a *boundary* lies between two. The first
+//! write to a page in a step copies it to the open undo record. A removal only clears a bit. *Sealing*
+//! ends the step: it drops removed values and empty pages, and closes the record. Rewinding, monitors,
+//! blending and the journal all read those records.
+//!
+//! | For | Read |
+//! |---|---|
+//! | Which entities have a value | `mask`, `shape_page`, `shape` |
+//! | The values, and reaching them | `values`, `column`, `sequence`, `view` |
+//! | Finding pages, and their memory | `directory`, `pool` |
+//! | Rewinding | `undo` |
+//! | Lending columns to a system | `lend`, `draft` |
+//! | The hash | `page_digests` |
+//! | Snapshots, and readers outside | `frozen`, `encoded`, `mirror` |
+//! | The invariants, checked at each seal | `validate` |
 
 mod column;
 mod directory;
@@ -41,8 +62,8 @@ pub(crate) use sequence::PAGE;
 pub(crate) use shape::{Indexed, Shape};
 pub(crate) use shape_page::ShapePage;
 pub(crate) use undo::Step;
-pub(crate) use values::{Book, Page, Values, look_ahead};
-pub(crate) use view::Packing;
+pub(crate) use values::{Page, Values, WriteTracker, look_ahead};
+pub(crate) use view::RankedView;
 
 use self::column::ColumnMut;
 use crate::state::{Buffers, Field};
@@ -58,6 +79,7 @@ impl ColumnId {
     }
 }
 
+/// Every column of a world. Each vector has an item for each [`ColumnId`].
 pub struct Store {
     pub shapes: Vec<Shape>,
     pub values: Vec<Box<dyn AnyValues>>,
@@ -105,11 +127,11 @@ impl Store {
     /// Says whether there was one.
     #[inline(always)]
     pub fn remove_unindexed(&mut self, id: ColumnId, number: u64) -> bool {
-        let removed = self.shapes[id.index()].remove(number);
-        if let Some((position, true)) = removed {
-            self.values[id.index()].touch(position);
+        let Some(removal) = self.shapes[id.index()].remove(number) else { return false };
+        if removal.is_first_in_page {
+            self.values[id.index()].touch(removal.position);
         }
-        removed.is_some()
+        true
     }
 
     /// Gives `to` a copy of the value that `from`, a column of the same type, has for `number`.
@@ -122,7 +144,9 @@ impl Store {
 
     /// Whether writes are recorded from now on. Columns that a monitor compares always are.
     pub fn set_recording(&mut self, recording: bool) {
-        self.values.iter_mut().for_each(|values| values.set_recording(recording));
+        for values in &mut self.values {
+            values.set_recording(recording);
+        }
     }
 
     /// Lets go of removed values. Where they lie decides where slices are cut, and edits that are
@@ -159,9 +183,11 @@ impl Store {
     /// The sum of every page's digest. `keys` are the digests of the columns' names.
     pub fn digest(&mut self, keys: impl Iterator<Item = u128>) -> u128 {
         let columns = self.shapes.iter().zip(&mut self.values).zip(keys);
-        columns.fold(0, |sum, ((shape, values), key)| {
-            sum.wrapping_add(values.digest(shape, key, &mut self.buffer))
-        })
+        let mut sum = 0u128;
+        for ((shape, values), key) in columns {
+            sum = sum.wrapping_add(values.digest(shape, key, &mut self.buffer));
+        }
+        sum
     }
 }
 

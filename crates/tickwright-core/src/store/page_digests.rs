@@ -1,4 +1,12 @@
 //! A column's share of the hash, kept up to date page by page. `docs/hash.md` has the definition.
+//!
+//! Each page has a digest of its column's key, its run, its mask and its values. The column's share is the
+//! wrapping sum of those, so one page can be taken out and put back without reading the others. A write
+//! subtracts the page's digest, sets it to zero, and lists the run as stale. Nothing is hashed until the
+//! hash is asked for, and then only the stale pages are.
+//!
+//! The sum is always that of the digests that the pages hold. An undo record keeps a page's digest with its
+//! values, so a rewind hashes nothing again.
 
 use super::directory::find;
 use super::mask::Mask;
@@ -14,7 +22,7 @@ const MOST_LISTED: usize = 1024;
 
 #[derive(Default)]
 pub struct Digests {
-    /// Of the digests that pages hold. A sum can be corrected for one page without the others.
+    /// The sum of the digests that pages hold.
     sum: u128,
     /// The runs whose digest is missing.
     stale: Vec<u64>,
@@ -25,10 +33,12 @@ impl Digests {
         self.sum
     }
 
+    /// Gives a page a new digest, or with zero marks it as stale.
     #[inline]
     pub fn replace(&mut self, run: u64, digest: &mut u128, new: u128) {
         self.sum = self.sum.wrapping_sub(*digest).wrapping_add(new);
-        if std::mem::replace(digest, new) != 0 && new == 0 {
+        let old = std::mem::replace(digest, new);
+        if old != 0 && new == 0 {
             self.list(run);
         }
     }
@@ -48,7 +58,7 @@ impl Digests {
 
 impl<T: Field> Values<T> {
     pub(super) fn sum_digests(&mut self, shape: &Shape, key: u128, buffer: &mut Buffers) -> u128 {
-        let mut stale = std::mem::take(&mut self.book.digests.stale);
+        let mut stale = std::mem::take(&mut self.tracker.digests.stale);
         if stale.len() >= MOST_LISTED {
             stale.clear();
             stale.extend(
@@ -67,8 +77,8 @@ impl<T: Field> Values<T> {
             let Some(position) = found.filter(|at| self.pages()[*at].digest == 0) else {
                 return false;
             };
-            let (items, slots) =
-                (&self.directory.pages[position].items, shape.pages().get(position));
+            let items = &self.directory.pages[position].items;
+            let slots = shape.pages().get(position);
             if items.is_empty() || slots.is_some_and(|slots| !slots.is_compact()) {
                 let mut present = Vec::new();
                 self.view(shape, run).copy_to(&mut present);
@@ -77,11 +87,11 @@ impl<T: Field> Values<T> {
             }
             look_ahead(self.pages(), position);
             let digest = page_digest(key, run, slots, items, buffer);
-            self.book.digests.replace(run, &mut self.directory.pages[position].digest, digest);
+            self.tracker.digests.replace(run, &mut self.directory.pages[position].digest, digest);
             false
         });
-        self.book.digests.stale = stale;
-        self.book.digests.sum.wrapping_add(unsettled)
+        self.tracker.digests.stale = stale;
+        self.tracker.digests.sum.wrapping_add(unsettled)
     }
 }
 

@@ -1,4 +1,10 @@
 //! Buffers for pages' values, reused so that steady churn allocates nothing.
+//!
+//! Where entities are spawned and despawned all the time, new pages grow at the end of a column while old
+//! ones shrink and vanish. The pool passes the old pages' buffers to the new. It keeps a few empty buffers of
+//! each *size class*, which is a power of two from 1 to a whole run. A page moves to another buffer when it
+//! outgrows its own, or fills less than a quarter of it. That margin keeps a page whose size wavers from
+//! moving in every tick.
 
 use super::mask::RUN;
 
@@ -39,6 +45,7 @@ impl<T> Pool<T> {
                 self.0[class].pop().unwrap_or_else(|| Vec::with_capacity(1 << class))
             }
         };
+        debug_assert!(buffer.is_empty(), "spare buffers hold no values");
         buffer.append(items);
         let old = std::mem::replace(items, buffer);
         if let Some(spare) = self.0.get_mut(class(old.capacity()))
@@ -50,6 +57,7 @@ impl<T> Pool<T> {
     }
 }
 
+/// The size class of the smallest buffer that holds so many.
 fn class(count: usize) -> usize {
     count.next_power_of_two().ilog2() as usize
 }

@@ -1,5 +1,9 @@
 //! A column that is a sequence: a paged vector, a grid's cells, or a resource as a sequence of one.
-//! Its pages have no gaps, so a run is its own position.
+//!
+//! A sequence is a [`Values`] whose shape stays empty. Item `n` is at index `n % PAGE` of page `n / PAGE`.
+//! Every page but the last is full and none is missing, so a run is its own position and no mask is needed.
+//! Within a tick there may be emptied pages after the last item, which sealing drops. Writes go through the
+//! same undo records as a component's, so a sequence is rewound, hashed and snapshotted by the same code.
 
 use std::ops::Range;
 
@@ -33,6 +37,7 @@ impl<T: Field> Values<T> {
     }
 
     pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
+        debug_assert!(!self.by_entity, "only a sequence has an end to add to");
         for (index, value) in (self.len()..).zip(values) {
             self.grow((index / PAGE) as u64).push(value);
         }
@@ -59,6 +64,7 @@ impl<T: Field> Values<T> {
     }
 
     pub(crate) fn truncate(&mut self, len: usize) {
+        debug_assert!(!self.by_entity, "only a sequence has an end to cut");
         let old = self.len();
         if len < old {
             for position in len / PAGE..old.div_ceil(PAGE) {

@@ -1,4 +1,13 @@
 //! The half of a column that says which entities have a value.
+//!
+//! A shape is a directory of [`ShapePage`]s, in the same positions as the column's pages of values. It knows
+//! no types, so joins and filters are compiled once. It has an undo record of its own, which gets a page's
+//! mask when that first changes in a step. So a write that adds or removes nothing copies no mask.
+//!
+//! Pages appear at any time, but vanish only at a boundary. `len` is always the number of present slots.
+//!
+//! Relations, tags and ids also keep an *index* here: a sorted set of a key and a number, such as an object
+//! and one of its subjects. It is worked out from the values, and a rewind undoes its changes one by one.
 
 use std::collections::{BTreeSet, btree_set};
 
@@ -10,12 +19,23 @@ use super::undo::{Record, Step, Undo};
 
 /// Where an inserted value goes among its page's values.
 pub(super) enum Place {
+    /// It replaces the value at this index.
     Over(usize),
+    /// It is inserted at this index.
     Before(usize),
+}
+
+/// What the values have to know of a removal.
+pub(super) struct Removal {
+    /// The position of the page.
+    pub position: usize,
+    /// Whether the page held no removed value before, and so has yet to count as written.
+    pub is_first_in_page: bool,
 }
 
 #[derive(Default)]
 struct ShapeRecord {
+    /// Each run that changed, with the mask that it had. Sealing sorts them.
     masks: Vec<(u64, Mask)>,
     /// Entries that went into the index or out of it. Undoing one is doing it again.
     toggled: Vec<(u64, u64)>,
@@ -94,7 +114,7 @@ impl Shape {
             .flat_map(|(run, page)| page.present.slots().map(move |slot| join(run, slot)))
     }
 
-    /// The same, without the first so many.
+    /// The present numbers in order, without the first so many.
     pub(crate) fn numbers_from(&self, mut index: usize) -> impl Iterator<Item = u64> {
         self.directory.iter().flat_map(move |(run, page)| {
             let skipped = index.min(page.count());
@@ -148,7 +168,8 @@ impl Shape {
     pub(crate) fn set_indexed(&mut self, key: u64, number: u64, indexed: bool) {
         let entry = (key, number);
         self.keys_end = self.keys_end.max(key.saturating_add(1));
-        if if indexed { self.index.insert(entry) } else { self.index.remove(&entry) } {
+        let is_changed = if indexed { self.index.insert(entry) } else { self.index.remove(&entry) };
+        if is_changed {
             self.undo.open.toggled.push(entry);
         }
     }
@@ -157,11 +178,13 @@ impl Shape {
     /// the position of its page.
     #[inline(always)]
     pub(super) fn append(&mut self, number: u64) -> Option<usize> {
-        self.directory
-            .pages
-            .last_mut()
-            .filter(|page| page.can_append(number))?
-            .append(split(number).1);
+        let page = self.directory.pages.last_mut()?;
+        if !page.can_append(number) {
+            return None;
+        }
+        debug_assert!(self.undo.place(page.saved).is_some(), "a page that has changed is saved");
+        let (_, slot) = split(number);
+        page.append(slot);
         self.len += 1;
         Some(self.directory.pages.len() - 1)
     }
@@ -177,26 +200,25 @@ impl Shape {
             self.len += 1;
             is_new = page.add(slot, &mut self.pool);
         }
-        (
-            position,
-            if is_new { Place::Before(page.index(slot)) } else { Place::Over(page.index(slot)) },
-        )
+        let index = page.index(slot);
+        let place = if is_new { Place::Before(index) } else { Place::Over(index) };
+        (position, place)
     }
 
-    /// Marks the number absent, if it is present, and then gives its page's position and whether
-    /// this is the page's first removal since the boundary.
+    /// Marks the number absent, if it is present.
     #[inline(always)]
-    pub(super) fn remove(&mut self, number: u64) -> Option<(usize, bool)> {
+    pub(super) fn remove(&mut self, number: u64) -> Option<Removal> {
         let (run, slot) = split(number);
         let position = find(self.runs(), run).ok()?;
         let page = self.directory.pages.get_mut(position).filter(|page| page.present.get(slot))?;
-        let is_first = page.is_compact();
-        if is_first {
+        let is_first_in_page = page.is_compact();
+        if is_first_in_page {
             save(&mut self.undo, run, page);
         }
+        debug_assert!(self.undo.place(page.saved).is_some(), "a page is saved before it changes");
         page.remove(slot);
         self.len -= 1;
-        Some((position, is_first))
+        Some(Removal { position, is_first_in_page })
     }
 
     /// Gives a run this mask, with nothing else held.

@@ -1,4 +1,18 @@
 //! Which slots of one run have a value, and where among the page's values each one is.
+//!
+//! A page has two masks. A slot is *present* if its entity has the value, and *held* if the value has a place
+//! among the page's values. A removal clears only the present bit, so nothing moves until the tick is
+//! sealed. Every present slot is held, and at a boundary the two masks are equal.
+//!
+//! A value's index is the number of held slots before its own. Counting is avoided where it can be:
+//!
+//! | A page that is | Has | So |
+//! |---|---|---|
+//! | gapless | every slot held, from 0 to its last | the index is the slot |
+//! | compact | no removed value still held | its held slots are those to visit |
+//! | solid | both | a slot is present if it is below `end` |
+//!
+//! A page with gaps keeps a list of its held slots, and a running count for each word of the mask.
 
 use super::mask::{Mask, RUN, WORDS, join, split};
 use super::pool::Pool;
@@ -6,7 +20,8 @@ use super::undo::Saved;
 
 /// The slots of a page that has no gaps.
 static EVERY_SLOT: [u16; RUN] = {
-    let (mut slots, mut slot) = ([0; RUN], 0);
+    let mut slots = [0; RUN];
+    let mut slot = 0;
     while slot < RUN {
         slots[slot] = slot as u16;
         slot += 1;
@@ -14,12 +29,11 @@ static EVERY_SLOT: [u16; RUN] = {
     slots
 };
 
-/// A removal only clears a bit of `present`. The value is still held, in its place, until the tick
-/// is sealed, so at every boundary `held` and `present` are equal.
+/// One run of a shape.
 // What a join reads comes first, in one cache line.
 #[repr(C, align(64))]
 pub struct ShapePage {
-    /// Of `present`, or zero if that has changed since the last boundary.
+    /// The digest of `present`, or zero if that has changed since the last boundary.
     digest: u128,
     pub(crate) run: u64,
     present_count: u16,
@@ -37,9 +51,18 @@ pub struct ShapePage {
 
 impl ShapePage {
     pub(super) fn empty(run: u64) -> Self {
-        let (digest, present_count, held_count, end, slots, saved) = Default::default();
-        let (present, held, ranks) = (Mask::EMPTY, Mask::EMPTY, [0; WORDS]);
-        Self { digest, run, present_count, held_count, end, slots, saved, present, held, ranks }
+        Self {
+            digest: 0,
+            run,
+            present_count: 0,
+            held_count: 0,
+            end: 0,
+            slots: Vec::new(),
+            saved: Saved::default(),
+            present: Mask::EMPTY,
+            held: Mask::EMPTY,
+            ranks: [0; WORDS],
+        }
     }
 
     #[inline]
@@ -100,10 +123,13 @@ impl ShapePage {
 
     /// Whether the page holds just these slots, unless it has none of them.
     pub(crate) fn is_packed_for(&self, wanted: &Mask) -> Option<bool> {
-        match self.has_mask(wanted) {
-            true => Some(self.is_compact()),
-            false => (!(self.present & *wanted).is_empty()).then_some(false),
+        if self.has_mask(wanted) {
+            return Some(self.is_compact());
         }
+        if (self.present & *wanted).is_empty() {
+            return None;
+        }
+        Some(false)
     }
 
     #[inline(never)]
@@ -128,6 +154,7 @@ impl ShapePage {
 
     #[inline(always)]
     pub(super) fn append(&mut self, slot: usize) {
+        debug_assert!(self.is_gapless() && slot == usize::from(self.end));
         self.present.set(slot);
         self.held.set(slot);
         self.present_count += 1;
@@ -137,17 +164,25 @@ impl ShapePage {
 
     /// Makes an absent slot present, and says whether it needs a new place among the values.
     pub(super) fn add(&mut self, slot: usize, pool: &mut Pool<u16>) -> bool {
-        (self.digest, self.present_count) = (0, self.present_count + 1);
+        debug_assert!(!self.present.get(slot));
+        self.digest = 0;
+        self.present_count += 1;
         self.present.set(slot);
+        // A value that was removed in this tick has left its place behind.
         if self.held.get(slot) {
             return false;
         }
-        let (had_gaps, index) = (!self.is_gapless(), self.index(slot));
+        let had_gaps = !self.is_gapless();
+        let index = self.index(slot);
         self.held.set(slot);
-        (self.held_count, self.end) = (self.held_count + 1, self.end.max(slot as u16 + 1));
+        self.held_count += 1;
+        self.end = self.end.max(slot as u16 + 1);
         if had_gaps && !self.is_gapless() {
+            // The ranks and the list are patched. The loop is over every word, so that it vectorises.
             let word = (slot / 64) as u16;
-            (0..).zip(&mut self.ranks).for_each(|(later, rank)| *rank += u16::from(later > word));
+            for (other_word, rank) in (0..).zip(&mut self.ranks) {
+                *rank += u16::from(other_word > word);
+            }
             pool.fit(&mut self.slots, self.held_count.into());
             self.slots.insert(index, slot as u16);
         } else {
@@ -159,23 +194,30 @@ impl ShapePage {
     /// Makes a present slot absent.
     #[inline(always)]
     pub(super) fn remove(&mut self, slot: usize) {
-        (self.digest, self.present_count) = (0, self.present_count - 1);
+        debug_assert!(self.present.get(slot));
+        self.digest = 0;
+        self.present_count -= 1;
         self.present.clear(slot);
     }
 
     /// Makes exactly these slots present, with nothing else held.
     pub(super) fn reset(&mut self, mask: Mask, pool: &mut Pool<u16>) {
         let count = mask.count() as u16;
-        (self.present, self.held, self.end) = (mask, mask, mask.end() as u16);
-        (self.present_count, self.held_count, self.digest) = (count, count, mask.digest());
+        self.present = mask;
+        self.held = mask;
+        self.end = mask.end() as u16;
+        self.present_count = count;
+        self.held_count = count;
+        self.digest = mask.digest();
         self.list_slots(pool);
     }
 
     /// Lets go of removed values.
     pub(super) fn compact(&mut self, pool: &mut Pool<u16>) {
-        match self.is_compact() {
-            true => self.digest = self.mask_digest(),
-            false => self.reset(self.present, pool),
+        if self.is_compact() {
+            self.digest = self.mask_digest();
+        } else {
+            self.reset(self.present, pool);
         }
     }
 

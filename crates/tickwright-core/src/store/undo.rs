@@ -1,4 +1,12 @@
 //! A stack of undo records, one for each step that wrote something.
+//!
+//! The *open* record takes whatever is overwritten from one boundary to the next. Sealing puts it on the
+//! stack under its step, and drops the records that are too old to rewind to. A shape and its values each
+//! have a stack, with a [`Record`] type of their own.
+//!
+//! A page has to be saved once in a step, however often it is written. So each page carries a [`Saved`]
+//! note, with the *epoch* of the record that it was last saved in. Sealing starts a new epoch, which makes
+//! every note stale at once, with no pass over the pages.
 
 use std::collections::VecDeque;
 
@@ -52,6 +60,7 @@ impl<R: Record> Undo<R> {
         self.sealed.back().filter(|(latest, _)| *latest == step).map(|(_, record)| record)
     }
 
+    /// Closes the open record as that of `step`, and drops the records of steps before `oldest`.
     pub fn seal(&mut self, step: Step, oldest: Step) {
         while let Some((_, record)) = self.sealed.pop_front_if(|(step, _)| *step < oldest) {
             self.recycle(record);
@@ -59,7 +68,12 @@ impl<R: Record> Undo<R> {
         if step < oldest {
             self.open.clear();
         } else if !self.open.is_empty() {
+            debug_assert!(
+                self.sealed.back().is_none_or(|(last, _)| *last < step),
+                "steps are in order"
+            );
             let next = self.spare.pop().unwrap_or_default();
+            debug_assert!(next.is_empty(), "spare records are empty");
             self.sealed.push_back((step, std::mem::replace(&mut self.open, next)));
         }
         self.epoch += 1;
@@ -77,6 +91,7 @@ impl<R: Record> Undo<R> {
         }
         undo(&mut self.open, restored);
         self.open.clear();
+        // One epoch marked the restored pages, and the new open record needs one that no page has.
         self.epoch += 2;
     }
 

@@ -1,6 +1,10 @@
 //! The store's invariants, which a debug build checks at each seal.
 //!
-//! Slots and indexes are checked where the tick changed them, and the rest once for each page.
+//! Before the seal, the pages that the tick changed are checked in full: their counts, ranks and lists agree
+//! with their masks, they have one value for each held slot, and the index agrees with the values. After it,
+//! each page is checked in brief: the pages are in order, none is empty or holds a removed value, the two
+//! halves match, and the digests add up. That keeps the cost near to that of the tick itself.
+//!
 //! Nothing here allocates, since a steady tick must not.
 
 use super::column::Column;
@@ -27,7 +31,7 @@ impl<T: Field> Values<T> {
         for &(key, number) in shape.reindexed() {
             let mut has_key = false;
             if let Some(value) = (Column { shape, values: self }).get(number) {
-                keys(value, &mut |own| has_key |= own == key);
+                keys(value, &mut |listed| has_key |= listed == key);
             }
             let is_indexed = shape.is_indexed(key, number);
             assert_eq!(is_indexed, has_key, "the index is wrong about {number} under {key}");
@@ -42,10 +46,17 @@ impl<T: Field> Values<T> {
         let mut digests = 0u128;
         for (run, page) in self.directory.iter() {
             assert!(!page.items.is_empty(), "the empty run {run} outlived its tick");
-            assert!(page.version <= self.book.version, "run {run} has a version yet to be given");
+            assert!(
+                page.version <= self.tracker.version,
+                "run {run} has a version yet to be given"
+            );
             digests = digests.wrapping_add(page.digest);
         }
-        assert_eq!(digests, self.book.digests.sum(), "the sum is not that of the pages' digests");
+        assert_eq!(
+            digests,
+            self.tracker.digests.sum(),
+            "the sum is not that of the pages' digests"
+        );
 
         if self.by_entity {
             self.check_fits(shape);

@@ -1,4 +1,13 @@
 //! The half of a column that holds the values, and records what a tick overwrites.
+//!
+//! Each [`Page`] is a vector with one value for each slot that its shape holds, in order of slot. Every write
+//! goes through [`WriteTracker::touch`] first, which does three things. It copies the page to the open undo
+//! record, unless it is there already. It gives the page a new version, by which snapshots and mirrors know
+//! that it changed. And it marks the page's digest as stale.
+//!
+//! An undo record is one buffer, with the old pages end to end. A rewind copies the oldest copy of each page
+//! back, with its version and its digest. The column's highest version never goes back, so no version is
+//! ever given to two different pages.
 
 use std::ops::Range;
 
@@ -50,7 +59,9 @@ fn append<T: Clone>(to: &mut Vec<T>, items: &[T]) {
     const PIECE_BYTES: usize = 2048;
     to.reserve(items.len());
     let piece = PIECE_BYTES.checked_div(size_of::<T>()).unwrap_or(usize::MAX).max(1);
-    items.chunks(piece).for_each(|piece| to.extend_from_slice(piece));
+    for piece in items.chunks(piece) {
+        to.extend_from_slice(piece);
+    }
 }
 
 /// A page as it was before a tick first wrote it.
@@ -83,9 +94,9 @@ impl<T> Record for OldPages<T> {
     }
 }
 
-/// What has to be told of a write. It is apart from the pages so that a query can hand out one
+/// What has to be told of a write to a column. It is apart from the pages so that a query can hand out one
 /// page while it goes on to touch the next.
-pub struct Book<T> {
+pub struct WriteTracker<T> {
     undo: Undo<OldPages<T>>,
     recording: bool,
     /// The highest version given to any page.
@@ -93,7 +104,7 @@ pub struct Book<T> {
     pub(super) digests: Digests,
 }
 
-impl<T: Clone> Book<T> {
+impl<T: Clone> WriteTracker<T> {
     /// Every write to a page goes through here first.
     #[inline(always)]
     pub(crate) fn touch(&mut self, run: u64, page: &mut Page<T>) {
@@ -113,8 +124,12 @@ impl<T: Clone> Book<T> {
         let OldPages { pages, items } = &mut self.undo.open;
         let start = items.len();
         append(items, &page.items);
-        let (version, digest) = (page.version, page.digest);
-        pages.push(OldPage { run, items: start..items.len(), version, digest });
+        pages.push(OldPage {
+            run,
+            items: start..items.len(),
+            version: page.version,
+            digest: page.digest,
+        });
     }
 }
 
@@ -124,7 +139,7 @@ pub(crate) type Keys<T> = fn(&T, &mut dyn FnMut(u64));
 /// A column's values.
 pub struct Values<T> {
     pub(super) directory: Directory<Page<T>>,
-    pub(super) book: Book<T>,
+    pub(super) tracker: WriteTracker<T>,
     pub(super) pool: Pool<T>,
     pub(super) frozen: FrozenCache<T>,
     /// Whether there is a value per entity, with a shape to say which, or a gapless sequence.
@@ -139,7 +154,7 @@ pub struct Values<T> {
 impl<T: Field> Values<T> {
     /// A column with a value for some entities.
     pub(crate) fn by_entity(keys: Option<Keys<T>>) -> Self {
-        let book = Book {
+        let tracker = WriteTracker {
             undo: Undo::default(),
             recording: true,
             version: 0,
@@ -147,7 +162,7 @@ impl<T: Field> Values<T> {
         };
         Self {
             directory: Directory::default(),
-            book,
+            tracker,
             pool: Pool::default(),
             frozen: FrozenCache::default(),
             by_entity: true,
@@ -172,37 +187,38 @@ impl<T: Field> Values<T> {
         &self.directory.pages
     }
 
-    /// The pages, the book that must be told of writes to them, and `scratch` throwaway values.
+    /// The pages, the tracker that must be told of writes to them, and `scratch` throwaway values.
     #[inline]
     pub(crate) fn parts(
         &mut self,
         scratch: usize,
-    ) -> (&mut [Page<T>], &mut Book<T>, &mut [Option<T>]) {
+    ) -> (&mut [Page<T>], &mut WriteTracker<T>, &mut [Option<T>]) {
         if self.scratch.len() < scratch {
             self.scratch.resize(scratch, None);
         }
-        (&mut self.directory.pages, &mut self.book, &mut self.scratch)
+        (&mut self.directory.pages, &mut self.tracker, &mut self.scratch)
     }
 
     /// The values of the page at `position`, for writing.
     #[inline]
     pub(super) fn write(&mut self, position: usize) -> &mut Vec<T> {
         let page = &mut self.directory.pages[position];
-        self.book.touch(self.directory.runs[position], page);
+        self.tracker.touch(self.directory.runs[position], page);
         &mut page.items
     }
 
     /// The values of a run's page, which is made if need be, with room for one more.
     pub(super) fn grow(&mut self, run: u64) -> &mut Vec<T> {
-        let position = self.directory.ensure(run, || self.book.digests.new_page(run));
+        let position = self.directory.ensure(run, || self.tracker.digests.new_page(run));
         self.grow_at(position, run)
     }
 
-    /// The same, for a page that is there.
+    /// The values of the page at `position`, with room for one more.
     #[inline(always)]
     pub(super) fn grow_at(&mut self, position: usize, run: u64) -> &mut Vec<T> {
+        debug_assert_eq!(self.directory.runs[position], run, "both halves have the same pages");
         let page = &mut self.directory.pages[position];
-        self.book.touch(run, page);
+        self.tracker.touch(run, page);
         if page.items.len() == page.items.capacity() {
             self.pool.enlarge(&mut page.items);
         }
@@ -211,14 +227,14 @@ impl<T: Field> Values<T> {
 
     /// The runs written since the last boundary, in no order. It needs recording to have been on.
     pub(super) fn written(&self) -> impl Iterator<Item = u64> {
-        self.book.undo.open.pages.iter().map(|old| old.run)
+        self.tracker.undo.open.pages.iter().map(|old| old.run)
     }
 
     /// A run's values at the last boundary, and their version.
     pub(super) fn sealed(&self, run: u64) -> (&[T], u64) {
         let Some(page) = self.directory.get(run) else { return (&[], 0) };
-        let OldPages { pages, items } = &self.book.undo.open;
-        match self.book.undo.place(page.saved) {
+        let OldPages { pages, items } = &self.tracker.undo.open;
+        match self.tracker.undo.place(page.saved) {
             Some(at) => (&items[pages[at].items.clone()], pages[at].version),
             None => (&page.items, page.version),
         }
@@ -226,13 +242,13 @@ impl<T: Field> Values<T> {
 
     /// A run's values before `step`, which is the last that was sealed, if that step wrote them.
     pub(super) fn before(&self, step: Step, run: u64) -> Option<&[T]> {
-        let OldPages { pages, items } = self.book.undo.latest(step)?;
+        let OldPages { pages, items } = self.tracker.undo.latest(step)?;
         let at = pages.binary_search_by_key(&run, |old| old.run).ok()?;
         Some(&items[pages[at].items.clone()])
     }
 
     pub(super) fn record(&mut self, recording: bool) {
-        self.book.recording = recording || self.watched;
+        self.tracker.recording = recording || self.watched;
     }
 
     /// Lets go of removed values, and says whether some page is empty.
@@ -247,6 +263,7 @@ impl<T: Field> Values<T> {
                 let mut held = slots.slots().iter();
                 items.retain(|_| held.next().is_some_and(|slot| slots.present.get((*slot).into())));
             }
+            debug_assert_eq!(items.len(), slots.count(), "one value is left for each present slot");
             self.pool.fit(items, items.len());
             emptied |= items.is_empty();
         }
@@ -259,12 +276,14 @@ impl<T: Field> Values<T> {
             self.drop_empty_pages();
         }
         #[expect(clippy::disallowed_methods, reason = "no key comes twice")]
-        self.book.undo.open.pages.sort_unstable_by_key(|old| old.run);
-        self.book.undo.seal(step, oldest);
+        self.tracker.undo.open.pages.sort_unstable_by_key(|old| old.run);
+        self.tracker.undo.seal(step, oldest);
     }
 
+    /// Puts back the pages that were written in `step` and since.
     pub(super) fn restore(&mut self, step: Step) {
-        let Self { directory, book: Book { undo, digests, version, .. }, pool, .. } = self;
+        let Self { directory, tracker: WriteTracker { undo, digests, version, .. }, pool, .. } =
+            self;
         let mut emptied = false;
         undo.unwind(step, |record, restored| {
             for old in &record.pages {
@@ -275,6 +294,7 @@ impl<T: Field> Values<T> {
                 look_ahead(&directory.pages, position);
                 let page = &mut directory.pages[position];
                 let items = &mut record.items[old.items.clone()];
+                // The record is about to be cleared, so values that own memory can be moved, not cloned.
                 if std::mem::needs_drop::<T>() && items.len() == page.items.len() {
                     page.items.swap_with_slice(items);
                 } else {

@@ -1,4 +1,9 @@
 //! A page as it is or as it was, and the comparison of two.
+//!
+//! A page's values may be in the column, in an undo record or in a mirror, with its mask kept somewhere else.
+//! A [`View`] puts the two together, so that the same code reads them all. It has one value for each held
+//! slot, and shows only the present ones. Old pages never hold a removed value, since a page is saved before
+//! its first change in a step. Monitors, the journal's edits and cursors all come down to [`View::compare`].
 
 use super::mask::{Mask, RUN, WORDS};
 use super::shape::Shape;
@@ -13,18 +18,18 @@ pub struct View<'a, T> {
 }
 
 /// A view in which a value is found without counting all the slots before it.
-pub struct Packing<'a, T> {
+pub struct RankedView<'a, T> {
     view: View<'a, T>,
     ranks: [u16; WORDS],
 }
 
-impl<'a, T> From<View<'a, T>> for Packing<'a, T> {
+impl<'a, T> From<View<'a, T>> for RankedView<'a, T> {
     fn from(view: View<'a, T>) -> Self {
         Self { ranks: view.held.ranks(), view }
     }
 }
 
-impl<'a, T> Packing<'a, T> {
+impl<'a, T> RankedView<'a, T> {
     #[inline]
     pub fn get(&self, slot: usize) -> Option<&'a T> {
         let View { present, held, items } = &self.view;
@@ -39,6 +44,7 @@ impl<'a, T> Packing<'a, T> {
 impl<'a, T: Field> View<'a, T> {
     pub const EMPTY: Self = Self { present: Mask::EMPTY, held: Mask::EMPTY, items: &[] };
 
+    /// A view of a page that holds no removed value.
     pub fn compact(mask: Mask, items: &'a [T]) -> Self {
         Self { present: mask, held: mask, items }
     }
@@ -54,14 +60,16 @@ impl<'a, T: Field> View<'a, T> {
     /// Replaces `items` with the present values.
     pub fn copy_to(&self, items: &mut Vec<T>) {
         items.clear();
-        match self.present == self.held {
-            true => items.extend_from_slice(self.items),
-            false => items.extend(self.iter().map(|(_, value)| value.clone())),
+        if self.present == self.held {
+            items.extend_from_slice(self.items);
+        } else {
+            items.extend(self.iter().map(|(_, value)| value.clone()));
         }
     }
 
     /// Calls `report` with each slot that is not the same in `new`, its old value and its new.
     pub fn compare(&self, new: &Self, mut report: impl FnMut(usize, Option<&T>, Option<&T>)) {
+        // Mostly the same slots are present in both, and the values can be compared side by side.
         if self.present == self.held && new.present == new.held && self.held == new.held {
             let mut slots = self.held.slots();
             for (old, new) in self.items.iter().zip(new.items) {
@@ -72,7 +80,8 @@ impl<'a, T: Field> View<'a, T> {
             }
             return;
         }
-        let (mut olds, mut news) = (self.items.iter(), new.items.iter());
+        let mut olds = self.items.iter();
+        let mut news = new.items.iter();
         for slot in (self.held | new.held).into_slots() {
             let next = |view: &Self, items: &mut std::slice::Iter<'a, T>| {
                 let value = if view.held.get(slot) { items.next() } else { None };

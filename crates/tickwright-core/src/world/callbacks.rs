@@ -143,10 +143,10 @@ pub struct InputSpec {
     /// An `fn(&I) -> I`.
     pub(crate) predict: Arc<dyn Any + Send + Sync>,
     /// Whether that is the game's, and not the default.
-    pub has_own_predictor: bool,
+    pub has_custom_predictor: bool,
     /// A `Neutral<I>`.
     pub(crate) neutral: Arc<dyn Any + Send + Sync>,
-    pub has_own_neutral: bool,
+    pub has_custom_neutral: bool,
     /// Makes the tick's real inputs readable, and predicts the others.
     pub apply: fn(&mut World, &[(Seat, Packed)]) -> Result,
     /// Whether a tick with no real input would leave every seat's as it is.

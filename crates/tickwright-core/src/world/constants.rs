@@ -20,8 +20,8 @@ impl Rulebook {
 
     pub fn add_constant<T: State>(&mut self, value: T) {
         self.add_type::<T>();
-        let (name, digest) = (T::name(), digest(&value.to_bytes()));
-        self.keep::<T>(Constant { name, digest, value: Arc::new(value) });
+        let digest = digest(&value.to_bytes());
+        self.keep::<T>(Constant { name: T::name(), digest, value: Arc::new(value) });
     }
 
     pub fn add_table<T: State>(&mut self, table: Result<Table<T>>) {
@@ -67,7 +67,8 @@ impl<T> Deref for Const<'_, T> {
 
 #[cold]
 fn missing_constant<T: State>() -> Error {
-    let (name, written) = (T::name(), spelling::<T>());
+    let name = T::name();
+    let written = spelling::<T>();
     error!(
         Unregistered,
         "the rules have no constant `{name}`; add `.constant({written} {{ … }})` to them"

@@ -21,7 +21,7 @@
 //!   look-up finds the entity any more, but a hook that has despawned its own entity can still use its state.
 //!   Sealing drops the values. The old pages stay in the undo record, so a rewind brings the entity back.
 //! - **Its last values, through the next tick**, in the columns that a query with an `Out` monitor reads.
-//! - **Its id, for good**, so that no other entity takes it. Its number is never used again either, so an
+//! - **Its id**, retired so that no other entity takes it. Its number is never used again either, so an
 //!   [`Entity`] that is still stored in some component finds nothing.
 
 use std::cmp::Reverse;

@@ -14,7 +14,8 @@ use crate::store::ColumnId;
 impl World {
     /// How the world differs from the last boundary, if it does.
     pub(crate) fn edits(&self) -> Option<Patch> {
-        let (mut columns, mut runs) = (Vec::new(), Vec::new());
+        let mut columns = Vec::new();
+        let mut runs = Vec::new();
         let stored = self.store.shapes.iter().zip(&self.store.values);
         for (spec, (shape, values)) in self.book.columns.iter().zip(stored) {
             let mut patch =
@@ -37,8 +38,11 @@ impl World {
             }
         }
         columns.sort_by_key(|patch| patch.key);
-        let (counter, spawned) = (self.sealed_counter, self.counter - self.sealed_counter);
-        (spawned > 0 || !columns.is_empty()).then_some(Patch { counter, spawned, columns })
+        let spawned = self.counter - self.sealed_counter;
+        if spawned == 0 && columns.is_empty() {
+            return None;
+        }
+        Some(Patch { counter: self.sealed_counter, spawned, columns })
     }
 
     /// Makes the edits again, with no hooks, since what those did is among them.
@@ -48,7 +52,10 @@ impl World {
     /// and so is an id that has been taken.
     pub(crate) fn apply(&mut self, patch: &Patch) -> Result {
         let columns = self.check_patch(patch)?;
-        let (old, new) = (patch.counter, self.counter);
+        // The patch's spawns were numbered from `old`, and are now from `new`. An entity that had one of
+        // the new numbers then does not exist here, and gets a number that finds nothing.
+        let old = patch.counter;
+        let new = self.counter;
         let remap = |Entity(number)| match number {
             _ if (old..old + patch.spawned).contains(&number) => Entity(number - old + new),
             _ if (new..new + patch.spawned).contains(&number) => Entity(u64::MAX),
@@ -83,10 +90,9 @@ impl World {
                 error!(Unregistered, "the edits are of a type that the rules do not know")
             })?;
             let mut input = Decoder::new(&edits.values);
-            edits
-                .set
-                .iter()
-                .try_for_each(|_| self.store.values[column.index()].validate(&mut input))?;
+            for _ in &edits.set {
+                self.store.values[column.index()].validate(&mut input)?;
+            }
             input.finish()?;
             columns.push((column, edits));
         }
@@ -106,11 +112,11 @@ impl World {
         let place =
             |number: &u64| if role.is_by_entity() { remap(Entity(*number)).0 } else { *number };
         // Entities are despawned last, and a resource cannot be removed.
-        for number in
-            edits.removed.iter().map(place).filter(|_| column != ENTITIES && role != Role::Resource)
-        {
+        if column != ENTITIES && role != Role::Resource {
             let (shape, values) = self.store.erased(column);
-            values.remove(shape, number);
+            for number in edits.removed.iter().map(place) {
+                values.remove(shape, number);
+            }
         }
         let mut input = Decoder::new(&edits.values);
         for number in edits.set.iter().map(place) {
@@ -121,9 +127,11 @@ impl World {
                 _ => true,
             };
             let (shape, values) = self.store.erased(column);
-            match fits {
-                true => values.decode(shape, number, &mut input, Some(remap))?,
-                false => values.validate(&mut input)?,
+            if fits {
+                values.decode(shape, number, &mut input, Some(remap))?;
+            } else {
+                // Reading the value moves the input past it.
+                values.validate(&mut input)?;
             }
             if role == Role::Id {
                 self.drop_id_if_taken(Entity(number));
@@ -144,8 +152,10 @@ impl World {
             values.remove(shape, remap(Entity(*subject)).0);
         }
         let mut input = Decoder::new(&edits.values);
-        let mut subjects = edits.set.iter().map(|subject| remap(Entity(*subject)));
-        subjects.try_for_each(|subject| self.link_all(column, subject, &mut input, remap).map(drop))
+        for subject in &edits.set {
+            self.link_all(column, remap(Entity(*subject)), &mut input, remap)?;
+        }
+        Ok(())
     }
 
     /// Reads a subject's list of pairs, adds those that there can be, and says whether that was all.
@@ -156,13 +166,15 @@ impl World {
         input: &mut Decoder<'_>,
         remap: &dyn Fn(Entity) -> Entity,
     ) -> Result<bool> {
-        let (relation, mut is_all) = (self.book.columns[column.index()].relation(), true);
+        let relation = self.book.columns[column.index()].relation();
+        let mut is_all = true;
         for _ in 0..input.length(false)? {
             let object = remap(Entity::decode(input)?);
             let fits = self.contains(subject) && self.check_pair(column, subject, object).is_ok();
-            match fits {
-                true => relation.link(&mut self.store, column, [subject, object], input, remap)?,
-                false => relation.skip(input)?,
+            if fits {
+                relation.link(&mut self.store, column, [subject, object], input, remap)?;
+            } else {
+                relation.skip(input)?;
             }
             is_all &= fits;
         }

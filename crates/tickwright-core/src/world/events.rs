@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::World;
-use super::callbacks::{Handler, HookGroup, Listeners};
+use super::callbacks::{Handler, Hook, HookGroup, Listeners};
 use super::origins::Made;
 use super::rulebook::Rulebook;
 use crate::error::{Error, Outcome, Result, error};
@@ -73,9 +73,10 @@ impl World {
             }
             self.scratch.events = pass;
         }
-        let left = self.queued_events().iter().map(|event| book.types.name(event.payload.key()));
-        let left = Vec::from_iter(left.collect::<BTreeSet<_>>()).join("`, `");
         if !self.queued_events().is_empty() {
+            let names =
+                self.queued_events().iter().map(|event| book.types.name(event.payload.key()));
+            let left = Vec::from_iter(names.collect::<BTreeSet<_>>()).join("`, `");
             errors.push(error!(
                 Limit,
                 "after {MAX_PASSES} passes handlers still emit `{left}`, which stay queued"
@@ -83,24 +84,33 @@ impl World {
         }
     }
 
+    /// Runs an event's handlers, and then the hooks of its target, or with none, of all who listen.
     fn deliver(&mut self, listeners: &Listeners, event: &Queued, errors: &mut Vec<Error>) {
         for Handler { name, key, run } in &listeners.handlers {
             self.origins.enter(*key, event.origin.0);
-            let outcome = self.acting_as(name, event.target, |world| run(world, event));
-            errors.extend(outcome.err().map(|error| error.by(name).on(event.target)));
+            if let Err(error) = self.acting_as(name, event.target, |world| run(world, event)) {
+                errors.push(error.by(name).on(event.target));
+            }
         }
-        let mut hear = |world: &mut Self, hook: &_, entity| {
-            errors.extend(world.run_hook(hook, entity, Some(event)).err());
-            Ok(())
-        };
-        _ = match event.target {
-            None => self.each_hook(&listeners.behaviours, self.counter, hear),
-            Some(target) => {
-                let is_its = |group: &&HookGroup| self.store.shape(group.class).contains(target.0);
-                let hooks =
-                    listeners.behaviours.iter().find(is_its).map_or(&[][..], |group| &group.hooks);
-                hooks.iter().try_for_each(|hook| hear(self, hook, target))
+        let mut hear = |world: &mut Self, hook: &Hook, entity| {
+            if let Err(error) = world.run_hook(hook, entity, Some(event)) {
+                errors.push(error);
             }
         };
+        let Some(target) = event.target else {
+            // This cannot fail, since the hooks' errors are gathered.
+            _ = self.each_hook(&listeners.behaviours, self.counter, |world, hook, entity| {
+                hear(world, hook, entity);
+                Ok(())
+            });
+            return;
+        };
+        let is_targets_class =
+            |group: &&HookGroup| self.store.shape(group.class).contains(target.0);
+        if let Some(group) = listeners.behaviours.iter().find(is_targets_class) {
+            for hook in &group.hooks {
+                hear(self, hook, target);
+            }
+        }
     }
 }

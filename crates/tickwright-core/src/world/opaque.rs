@@ -115,7 +115,9 @@ impl<O: Opaque> DerefMut for OpaqueMut<'_, O> {
         if Arc::get_mut(self.0).is_none() {
             *self.0 = self.0.duplicate();
         }
-        Arc::get_mut(self.0).and_then(|own| (own as &mut dyn Any).downcast_mut()).expect(MISTYPED)
+        Arc::get_mut(self.0)
+            .and_then(|state| (state as &mut dyn Any).downcast_mut())
+            .expect(MISTYPED)
     }
 }
 

@@ -185,7 +185,9 @@ impl Rulebook {
 
 #[cold]
 fn unregistered<K: Kind>() -> Error {
-    let (noun, name, [before, after]) = (K::ROLE.word(), K::name(), K::REGISTER);
+    let noun = K::ROLE.word();
+    let name = K::name();
+    let [before, after] = K::REGISTER;
     let written = K::spelling();
     error!(
         Unregistered,
