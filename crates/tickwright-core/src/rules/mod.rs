@@ -219,8 +219,8 @@ impl Rules {
         self.with(Rulebook::add_opaque::<O>)
     }
 
-    /// Adds constant data, which systems read as [`Const<T>`]. It is never copied, and its content
-    /// is in the fingerprint.
+    /// Adds constant data, which systems read as [`Const<T>`](crate::Const). It is never copied,
+    /// and its content is in the fingerprint.
     pub fn constant<T: State>(self, value: T) -> Self {
         self.with(|book| book.add_constant(value))
     }
