@@ -29,7 +29,8 @@
 //!
 //! Start with [`State`], [`Rules`], [`Query`], [`World`] and [`Simulation`].
 
-// The modules are in layers, and each imports only from those below it. `tests/layers.rs` lists them.
+// The modules are in layers, and each imports only from those below it. `tests/layers.rs` lists
+// them.
 
 // The derives name this crate, and it uses them itself.
 extern crate self as tickwright_core;

@@ -1,7 +1,7 @@
 //! Catching a panic in the game's code, and naming the system and the entity that were running.
 //!
-//! Naming them costs nothing until a panic comes. Each level of a tick sets a guard, and forgets it on
-//! return. Only unwinding drops a guard, which then writes down what its level knew.
+//! Naming them costs nothing until a panic comes. Each level of a tick sets a guard, and forgets it
+//! on return. Only unwinding drops a guard, which then writes down what its level knew.
 
 use std::any::Any;
 use std::cell::{Cell, RefCell};

@@ -1,7 +1,7 @@
 //! The core's modules are in layers, and each imports only from the layers below its own.
 //!
-//! This reads the sources, and follows every path that leads out of a top-level module: in a `use`, or
-//! written out in the code. It cannot see a call to a method that a higher layer adds to a type.
+//! This reads the sources, and follows every path that leads out of a top-level module: in a `use`,
+//! or written out in the code. It cannot see a call to a method that a higher layer adds to a type.
 
 use std::collections::BTreeMap;
 use std::path::Path;

@@ -1,9 +1,9 @@
-//! Predicted and confirmed events: remembering what subscribers have heard, so that a rollback does not
-//! repeat it.
+//! Predicted and confirmed events: remembering what subscribers have heard, so that a rollback does
+//! not repeat it.
 //!
-//! An event is published as predicted when its tick is first sealed, and as confirmed once that tick is
-//! final. A rewind marks the events of its ticks as undone. A re-run that emits one again publishes
-//! nothing, and those that it leaves out are published as cancelled.
+//! An event is published as predicted when its tick is first sealed, and as confirmed once that
+//! tick is final. A rewind marks the events of its ticks as undone. A re-run that emits one again
+//! publishes nothing, and those that it leaves out are published as cancelled.
 
 use std::collections::VecDeque;
 

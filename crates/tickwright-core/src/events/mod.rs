@@ -1,8 +1,8 @@
 //! Events, and the bus that carries them between a simulation and the code around it.
 //!
-//! Inside a tick, events are state: `world/events.rs` queues them and delivers them to the rules' handlers.
-//! Once the tick is sealed they go to the simulation's [`EventLog`], which decides what subscribers have yet
-//! to hear, and from there through its [`Endpoint`] to the [`Bus`].
+//! Inside a tick, events are state: `world/events.rs` queues them and delivers them to the rules'
+//! handlers. Once the tick is sealed they go to the simulation's [`EventLog`], which decides what
+//! subscribers have yet to hear, and from there through its [`Endpoint`] to the [`Bus`].
 
 mod bus;
 mod endpoint;

@@ -41,9 +41,10 @@ impl Column {
 
     /// It costs as much as the pages that are edited.
     pub fn edit_in_order<'a>(&mut self, edits: impl Iterator<Item = (u64, Option<&'a [u8]>)>) {
-        let (span, old) =
-            (self.kind.span(), std::mem::replace(self, Self::empty(self.kind.clone())));
-        let (mut pages, mut edits) = (old.pages.iter().peekable(), edits.peekable());
+        let span = self.kind.span();
+        let old = std::mem::replace(self, Self::empty(self.kind.clone()));
+        let mut pages = old.pages.iter().peekable();
+        let mut edits = edits.peekable();
         while let Some(run) = edits.peek().map(|(number, _)| *number / span) {
             self.pages.extend(std::iter::from_fn(|| pages.next_if(|page| page.run < run)).cloned());
             let page = pages.next_if(|page| page.run == run);
@@ -80,7 +81,7 @@ impl Column {
     /// It goes through the value's page, so it is not for use in a loop.
     pub fn get(&self, number: u64) -> Option<&[u8]> {
         let page = self.page(number / self.kind.span())?;
-        self.cells_of(page).find(|(own, _)| *own == number).map(|(_, bytes)| bytes)
+        self.cells_of(page).find(|(cell, _)| *cell == number).map(|(_, bytes)| bytes)
     }
 
     pub fn numbers(&self) -> impl Iterator<Item = u64> {
@@ -93,7 +94,8 @@ impl Column {
     }
 
     pub fn cells_of<'a>(&'a self, page: &'a EncodedPage) -> impl Iterator<Item = (u64, &'a [u8])> {
-        let (schema, mut input) = (&self.kind.schema, Decoder::new(&page.bytes));
+        let schema = &self.kind.schema;
+        let mut input = Decoder::new(&page.bytes);
         self.numbers_of(page)
             .map(move |number| (number, schema.next(schema.root, &mut input).expect(CHECKED)))
     }
@@ -151,7 +153,8 @@ impl ColumnPatch {
 impl ColumnType {
     /// The objects and data in one value of a relation's column.
     pub fn pairs<'a>(&'a self, bytes: &'a [u8]) -> impl Iterator<Item = (Entity, &'a [u8])> {
-        let (schema, mut input) = (&self.schema, Decoder::new(bytes));
+        let schema = &self.schema;
+        let mut input = Decoder::new(bytes);
         let data = schema.pair_data().expect(CHECKED);
         (0..u64::decode(&mut input).expect(CHECKED)).map(move |_| {
             let object = Entity::decode(&mut input).expect(CHECKED);

@@ -1,7 +1,7 @@
 //! An image: a whole world as canonical bytes, with the types that describe them.
 //!
-//! An image needs neither the game's types nor a `World`, so files, diffs and migrations all work on one.
-//! It is validated as it is made, and the code that takes it apart needs no guards.
+//! An image needs neither the game's types nor a `World`, so files, diffs and migrations all work
+//! on one. It is validated as it is made, and the code that takes it apart needs no guards.
 
 mod catalog;
 mod column;

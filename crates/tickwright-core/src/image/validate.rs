@@ -50,9 +50,10 @@ impl Image {
     }
 
     fn each_column(&self, mut check: impl FnMut(&Column) -> Result) -> Result {
-        self.columns
-            .iter()
-            .try_for_each(|column| check(column).map_err(|e| e.under(column.kind.label())))
+        for column in &self.columns {
+            check(column).map_err(|error| error.under(column.kind.label()))?;
+        }
+        Ok(())
     }
 
     fn check_pages(&self, column: &Column, walk: &mut Walk<'_>) -> Result {
@@ -68,12 +69,11 @@ impl Image {
         if !pages.is_sorted_by(|a, b| a.run < b.run) {
             return Err(error!(Data, "the pages are out of order"));
         }
-        let (end, count) = (
-            pages.last().map_or(0, end),
-            pages.iter().map(|page| page.mask.count() as u64).sum::<u64>(),
-        );
+        let end = pages.last().map_or(0, end);
+        let count: u64 = pages.iter().map(|page| page.mask.count() as u64).sum();
         if kind.role.is_by_entity() && end > self.head.counter {
-            let (last, counter) = (end - 1, self.head.counter);
+            let last = end - 1;
+            let counter = self.head.counter;
             return Err(error!(Data, "entity {last} is beyond the counter, which is at {counter}"));
         }
         let is_gapless = end == count && pages.iter().all(|page| page.mask.end() as u64 <= span);
@@ -98,38 +98,27 @@ impl Image {
         match column.kind.place() {
             (Role::Relation, _) => self.check_pairs(column),
             (Role::Id, _) => check_ids(&self.head.name, column),
-            (Role::Entity, "tags") => column.cells().try_for_each(|(number, tags)| {
-                let tags = Vec::<String>::from_bytes(tags)?;
-                match !tags.is_empty() && tags.is_sorted_by(|a, b| a < b) {
-                    true => Ok(()),
-                    false => Err(error!(
-                        Data,
-                        "the tags of entity {number} are empty, repeated or out of order"
-                    )),
-                }
-            }),
-            (Role::Grid, name) => {
-                let extent = self.column(Role::Resource, &format!("tickwright::Extent<{name}>"));
-                let size = extent
-                    .and_then(|extent| extent.get(0))
-                    .map_or(Ok(UVec2::ZERO), UVec2::from_bytes)?;
-                match column.len() as u64 == u64::from(size.x) * u64::from(size.y) {
-                    true => Ok(()),
-                    false => Err(error!(
-                        Data,
-                        "{} cells do not fill {} by {}",
-                        column.len(),
-                        size.x,
-                        size.y
-                    )),
-                }
-            }
+            (Role::Entity, "tags") => check_tags(column),
+            (Role::Grid, name) => self.check_grid(name, column),
             _ => Ok(()),
         }
     }
 
+    fn check_grid(&self, name: &str, cells: &Column) -> Result {
+        let extent = self.column(Role::Resource, &format!("tickwright::Extent<{name}>"));
+        let size = match extent.and_then(|extent| extent.get(0)) {
+            Some(bytes) => UVec2::from_bytes(bytes)?,
+            None => UVec2::ZERO,
+        };
+        if cells.len() as u64 != u64::from(size.x) * u64::from(size.y) {
+            return Err(error!(Data, "{} cells do not fill {} by {}", cells.len(), size.x, size.y));
+        }
+        Ok(())
+    }
+
     fn check_pairs(&self, column: &Column) -> Result {
-        let (entities, mut parents) = (self.entities(), Vec::new());
+        let entities = self.entities();
+        let mut parents = Vec::new();
         for (subject, pairs) in column.cells() {
             let mut last = None;
             for (Entity(object), _) in column.kind.pairs(pairs) {
@@ -180,15 +169,29 @@ impl Column {
     }
 }
 
+fn check_tags(column: &Column) -> Result {
+    for (number, bytes) in column.cells() {
+        let tags = Vec::<String>::from_bytes(bytes)?;
+        if tags.is_empty() || !tags.is_sorted_by(|a, b| a < b) {
+            return Err(error!(
+                Data,
+                "the tags of entity {number} are empty, repeated or out of order"
+            ));
+        }
+    }
+    Ok(())
+}
+
 fn check_ids(simulation: &str, column: &Column) -> Result {
     let mut seen = BTreeSet::new();
-    column.cells().try_for_each(|(_, bytes)| {
+    for (_, bytes) in column.cells() {
         let id = String::from_bytes(bytes)?;
-        match seen.insert(bytes) {
-            true => Id::check_form(simulation, &id),
-            false => Err(error!(Id, "two entities have the id {id:?}")),
+        if !seen.insert(bytes) {
+            return Err(error!(Id, "two entities have the id {id:?}"));
         }
-    })
+        Id::check_form(simulation, &id)?;
+    }
+    Ok(())
 }
 
 /// `parents` has each child with its parent, in order of child.

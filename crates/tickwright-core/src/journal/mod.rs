@@ -1,6 +1,7 @@
 //! What comes into a tick from outside, as plain data: edits, commands and inputs.
 //!
-//! `simulation/journal.rs` gathers a journal for each tick, and `players/` handles its commands and inputs.
+//! `simulation/journal.rs` gathers a journal for each tick, and `players/` handles its commands and
+//! inputs.
 
 mod command;
 mod patch;

@@ -80,8 +80,8 @@ impl Monitors {
         self.settle_with(EarlierReports::Dropped, store, columns, runs);
     }
 
-    /// Works out the answers, and may keep the earlier ones too. A network client needs that, since it
-    /// may write its world several times in a frame.
+    /// Works out the answers, and may keep the earlier ones too. A network client needs that, since
+    /// it may write its world several times in a frame.
     pub fn settle_with(
         &self,
         earlier: EarlierReports,

@@ -1,6 +1,7 @@
 //! Migrations: an old save's world, for a game to bring from one version to the next.
 //!
-//! A migration works on an [`Image`]. `snapshot/conform.rs` runs the rules' migrations during a load.
+//! A migration works on an [`Image`]. `snapshot/conform.rs` runs the rules' migrations during a
+//! load.
 
 mod renames;
 mod rewrite;
@@ -98,7 +99,8 @@ impl Migration {
     /// Adds an entity, with nothing in it.
     pub fn spawn(&mut self) -> Result<Entity> {
         let head = &mut self.image.head;
-        let (number, origin) = (head.counter, Origin(mix(name_key(&head.name), head.counter)));
+        let number = head.counter;
+        let origin = Origin(mix(name_key(&head.name), head.counter));
         head.counter += 1;
         self.write(Role::Entity, &["origin".into()], number, &origin).map(|()| Entity(number))
     }
@@ -143,9 +145,10 @@ impl Migration {
         self.read(Role::Component, &self.names::<T>()).map(by_entity)
     }
 
-    /// The same, and removes them from the world.
+    /// Like [`components`](Self::components), and removes them from the world.
     pub fn take<T: State>(&mut self) -> Result<BTreeMap<Entity, T>> {
-        let (taken, names) = (self.components()?, self.names::<T>());
+        let taken = self.components()?;
+        let names = self.names::<T>();
         if let Some(at) = self.find(Role::Component, &names) {
             self.classes.note_taken(&self.image, &self.image.columns[at], &names);
         }
@@ -168,17 +171,18 @@ impl Migration {
         Ok(subjects.flat_map(pairs).collect())
     }
 
-    /// The same, and removes them from the world.
+    /// Like [`pairs`](Self::pairs), and removes them from the world.
     pub fn take_pairs<R: State>(&mut self) -> Result<Vec<(Entity, Pair<R>)>> {
         self.pairs().inspect(|_| self.remove(Role::Relation, &self.names::<R>()))
     }
 
     /// Adds a pair, or replaces its data.
     pub fn relate<R: State>(&mut self, subject: Entity, data: R, object: Entity) -> Result {
-        let (names, data) = (self.names::<R>(), readable(&data)?);
+        let names = self.names::<R>();
+        let data = readable(&data)?;
         let at = self.adopt::<PairsOf<R>>(Role::Relation, &names, R::HIERARCHY)?;
-        let (column, writes) =
-            (&self.image.columns[at], self.writes.entry((Role::Relation, R::name())).or_default());
+        let column = &self.image.columns[at];
+        let writes = self.writes.entry((Role::Relation, R::name())).or_default();
         let old = writes.get(&subject.0).map_or_else(|| column.get(subject.0), Option::as_deref);
         let mut pairs: BTreeMap<_, _> =
             old.into_iter().flat_map(|old| column.kind.pairs(old)).collect();
@@ -193,7 +197,7 @@ impl Migration {
         Ok(self.read(Role::Resource, &self.names::<T>())?.pop().map(|(_, value)| value))
     }
 
-    /// The same, and removes it from the world.
+    /// Like [`resource`](Self::resource), and removes it from the world.
     pub fn take_resource<T: State>(&mut self) -> Result<Option<T>> {
         self.resource().inspect(|_| self.remove(Role::Resource, &self.names::<T>()))
     }
@@ -208,7 +212,7 @@ impl Migration {
         Ok(self.read(Role::Vector, &self.names::<T>())?.into_iter().map(|(_, item)| item).collect())
     }
 
-    /// Replaces them.
+    /// Replaces the items of a paged vector.
     pub fn set_paged_vec<T: State>(&mut self, items: Vec<T>) -> Result {
         self.write_all(Role::Vector, &self.names::<T>(), items)
     }
@@ -239,7 +243,8 @@ impl Migration {
         self.flush();
         let replace = |old: &[u8]| readable(&convert(Old::from_bytes(old)?));
         let schema = Schema::of::<Old>();
-        let (present, mut names) = (label::<Old>(), schema.renames());
+        let present = label::<Old>();
+        let mut names = schema.renames();
         let former = names.find(|(former, now)| *now == present && self.renames.knows(former));
         let name = match former {
             Some((former, _)) if !self.renames.knows(&present) => former.to_owned(),
@@ -301,7 +306,7 @@ impl Migration {
     /// What the world calls a class.
     fn class_name(&self, class: &str) -> String {
         let mut known = self.image.of_role(Role::Class).map(|column| &*column.kind.name);
-        let is_same = |own: &&str| self.renames.of_class(own) == self.renames.of_class(class);
+        let is_same = |saved: &&str| self.renames.of_class(saved) == self.renames.of_class(class);
         known.find(is_same).unwrap_or(class).to_owned()
     }
 

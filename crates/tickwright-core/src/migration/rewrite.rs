@@ -62,7 +62,8 @@ impl Image {
         replacement: Replacement<'_>,
         new: &Schema,
     ) -> Result {
-        let (old_name, new_name) = (replacement.name.clone(), new.name());
+        let old_name = replacement.name.clone();
+        let new_name = new.name();
         let catalog = self.head.catalog.clone();
         let replaced = |schema: &Schema| schema.replacing(&old_name, new);
         let messages = catalog

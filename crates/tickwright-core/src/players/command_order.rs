@@ -9,8 +9,8 @@ use crate::world::World;
 impl World {
     /// A sender's rank in the next tick: the lower goes first. The host is `None`.
     ///
-    /// The order is a lottery and not a rota, so that no rhythm in a game's ties can favour a seat. It draws
-    /// nothing from the world's generator, and is the same after a rewind or from a save.
+    /// The order is a lottery and not a rota, so that no rhythm in a game's ties can favour a seat.
+    /// It draws nothing from the world's generator, and is the same after a rewind or from a save.
     pub(crate) fn tie_rank(&self, sender: Option<Seat>) -> u64 {
         let seed = self.builtin::<Random>(RANDOM).seed();
         let draw = mix(seed.into(), self.tick().number());

@@ -1,4 +1,5 @@
-//! What the fields of a derived bundle mean to a query, where they are not plain components or pairs.
+//! What the fields of a derived bundle mean to a query, where they are not plain components or
+//! pairs.
 
 use super::filter::Filter;
 use super::mentions::Mentions;

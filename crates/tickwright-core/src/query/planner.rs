@@ -1,4 +1,5 @@
-//! Making a [`Plan`] from a query's types: finding their columns, adding monitors, and claiming access.
+//! Making a [`Plan`] from a query's types: finding their columns, adding monitors, and claiming
+//! access.
 
 use std::sync::Arc;
 
@@ -78,7 +79,8 @@ impl Plan {
             sees_dead,
             scope,
         };
-        // A join has to be led by some column. If the query requires none, the living entities lead.
+        // A join has to be led by some column. If the query requires none, the living entities
+        // lead.
         let needs_life =
             !sees_dead && data.is_empty() && plain.iter().all(|t| t.required().is_none());
         if needs_life {

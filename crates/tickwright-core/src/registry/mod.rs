@@ -1,8 +1,9 @@
 //! The registry: which types the rules know, and which column of the store holds each.
 //!
-//! A type in a [`Role`] is a [`Kind`], such as "`Health` as a component", and each kind has one column.
-//! [`Columns`] lists them, and [`Types`] has the types' names and schemas. Both are filled while the
-//! rules are built, and only read afterwards. Nothing here knows of a world, or of the game's code.
+//! A type in a [`Role`] is a [`Kind`], such as "`Health` as a component", and each kind has one
+//! column. [`Columns`] lists them, and [`Types`] has the types' names and schemas. Both are filled
+//! while the rules are built, and only read afterwards. Nothing here knows of a world, or of the
+//! game's code.
 
 mod columns;
 mod kind;

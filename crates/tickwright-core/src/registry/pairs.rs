@@ -86,7 +86,9 @@ impl<R: Field> Field for PairsOf<R> {
     #[inline]
     fn encode(&self, out: &mut Vec<u8>) {
         (self.0.len() as u64).encode(out);
-        self.0.iter().for_each(|pair| pair.encode(out));
+        for pair in &self.0 {
+            pair.encode(out);
+        }
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         let pairs = (0..input.length(false)?).map(|_| Field::decode(input));
@@ -101,7 +103,10 @@ impl<R: Field> Field for PairsOf<R> {
         self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(a, b)| a.same(b))
     }
     fn visit(&mut self, visitor: &mut dyn Visitor) {
-        self.0.iter_mut().for_each(|pair| pair.visit(visitor));
+        for pair in &mut self.0 {
+            pair.visit(visitor);
+        }
+        // The visitor may have replaced the objects.
         self.0.sort_by_key(|(object, _)| *object);
     }
 }
@@ -203,7 +208,8 @@ impl<R: State> Relation for RelationOf<R> {
         let pairs = store.column::<PairsOf<R>>(marks.relation);
         let now = pairs.get(subject);
         let before = pairs.sealed(subject);
-        // `Out` reports pairs that were there before, and the others report pairs that are there now.
+        // `Out` reports pairs that were there before, and the others report pairs that are there
+        // now.
         let (listed, other) = if edge == Edge::Out { (before, now) } else { (now, before) };
         let is_marked = |(object, data): &&(Entity, R)| {
             let other = other.and_then(|other| other.get(*object));

@@ -91,7 +91,8 @@ impl Types {
     /// Lets a type that has been added travel in this role.
     pub fn allow(&mut self, key: TypeKey, role: Message) {
         let roles = &mut self.specs.get_mut(&key).expect("the type has been added").messages;
-        // They are kept in order, so that the fingerprint does not depend on the order of the calls.
+        // They are kept in order, so that the fingerprint does not depend on the order of the
+        // calls.
         if let Err(at) = roles.binary_search(&role) {
             roles.insert(at, role);
         }

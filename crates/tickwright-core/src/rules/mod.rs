@@ -1,7 +1,7 @@
 //! The rules of a game: its code and constants, which never change while it runs.
 //!
-//! [`Rules`] is the builder. The files here turn a game's systems, classes, behaviours and phases into the
-//! records of a [`Rulebook`], which is what a world holds.
+//! [`Rules`] is the builder. The files here turn a game's systems, classes, behaviours and phases
+//! into the records of a [`Rulebook`], which is what a world holds.
 
 mod behaviour;
 mod builtins;

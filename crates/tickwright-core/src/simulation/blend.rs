@@ -10,8 +10,8 @@ use crate::{ChildOf, Entity, State, World};
 
 /// A value that can be drawn part of the way from one tick to the next.
 ///
-/// Floats, vectors and quaternions of them, [`Transform`] and arrays of these blend. Derive it for a
-/// struct, and mark each field that should simply take the newer value:
+/// Floats, vectors and quaternions of them, [`Transform`] and arrays of these blend. Derive it for
+/// a struct, and mark each field that should simply take the newer value:
 ///
 /// ```
 /// # use tickwright_core::{math::Vec2, *};
@@ -78,8 +78,8 @@ impl<T: Blend, const N: usize> Blend for [T; N] {
     }
 }
 
-/// `value + (wrong - right) * weight`, made of blends alone: a predicted value, with what is left of a
-/// wrong prediction's error. Whatever does not blend is as it is in `value`.
+/// `value + (wrong - right) * weight`, made of blends alone: a predicted value, with what is left
+/// of a wrong prediction's error. Whatever does not blend is as it is in `value`.
 pub(super) fn with_error<T: Blend>(value: &T, wrong: &T, right: &T, weight: f64) -> T {
     // What does not blend is taken from the second operand, so that always descends from `value`.
     let middle = wrong.blend(value, 0.5);

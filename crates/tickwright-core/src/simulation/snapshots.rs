@@ -22,8 +22,8 @@ impl Snapshot {
     /// original would. Restoring a save does this, and a save format of your own should too.
     ///
     /// # Errors
-    /// The original had an [id allocator](crate::Rules::id_allocator), and the new rules neither have
-    /// one nor discard it. An allocator is code, so no file can bring it along.
+    /// The original had an [id allocator](crate::Rules::id_allocator), and the new rules neither
+    /// have one nor discard it. An allocator is code, so no file can bring it along.
     pub fn check_id_allocator(&self, restored: &Simulation) -> Result {
         let book = &restored.world.book;
         let is_lost = self.head().catalog.has_id_allocator && book.id_allocator.is_none();

@@ -36,8 +36,8 @@ impl Snapshot {
     /// sending a large world over many ticks. For a snapshot that was taken from a simulation, each
     /// piece is at most a page, and is encoded when it is asked for.
     ///
-    /// Nothing is validated here. Where `to_bytes` would fail, [`from_bytes`](Self::from_bytes) refuses
-    /// the joined pieces.
+    /// Nothing is validated here. Where `to_bytes` would fail, [`from_bytes`](Self::from_bytes)
+    /// refuses the joined pieces.
     pub fn into_pieces(self) -> Box<dyn Iterator<Item = Vec<u8>> + Send> {
         fn piece(encode: impl FnOnce(&mut Vec<u8>)) -> Vec<u8> {
             let mut bytes = Vec::new();

@@ -66,7 +66,8 @@ impl Snapshot {
         self.head().tick
     }
 
-    /// What [`Simulation::hash`](crate::Simulation::hash) gave when it was taken. This reads the whole world.
+    /// What [`Simulation::hash`](crate::Simulation::hash) gave when it was taken. This reads the
+    /// whole world.
     pub fn hash(&self) -> Result<Hash> {
         Ok(self.edited()?.hash())
     }
@@ -121,7 +122,8 @@ impl Snapshot {
         }
     }
 
-    /// A snapshot of a world between ticks. `torn_by` is the failure of a tick that it could not undo.
+    /// A snapshot of a world between ticks. `torn_by` is the failure of a tick that it could not
+    /// undo.
     pub(crate) fn take(world: &mut World, pending: Journal, torn_by: Option<Error>) -> Self {
         let frozen = Held::Frozen(world.freeze(Moment::Boundary));
         Self { opaques: world.opaques.clone(), torn_by, ..Self::new(frozen, pending) }

@@ -1,4 +1,5 @@
-//! Filling a blank world from a snapshot. `simulation/snapshots.rs` builds the simulation around it.
+//! Filling a blank world from a snapshot. `simulation/snapshots.rs` builds the simulation around
+//! it.
 
 use std::borrow::Cow;
 
@@ -103,7 +104,8 @@ impl Snapshot {
 }
 
 impl FrozenWorld {
-    /// Fills a blank world, and says whether it has these very types. If not, it may be left half filled.
+    /// Fills a blank world, and says whether it has these very types. If not, it may be left half
+    /// filled.
     pub fn thaw(&self, world: &mut World) -> bool {
         let Description { catalog, columns } = world.book.description();
         let frozen_kinds = self.columns.iter().map(|(kind, _)| kind);

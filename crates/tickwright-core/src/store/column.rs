@@ -1,12 +1,12 @@
 //! A column's two halves together: by type, and with the type erased.
 //!
-//! [`Column`] and [`ColumnMut`] borrow a [`Shape`] and its [`Values`] side by side. The shape turns a number
-//! into a page's position and an index in that page, and the values are read there. Every insertion and
-//! removal goes through here, which keeps the two halves in step: they have the same pages in the same
-//! positions, and a page has one value for each slot that its shape holds.
+//! [`Column`] and [`ColumnMut`] borrow a [`Shape`] and its [`Values`] side by side. The shape turns
+//! a number into a page's position and an index in that page, and the values are read there. Every
+//! insertion and removal goes through here, which keeps the two halves in step: they have the same
+//! pages in the same positions, and a page has one value for each slot that its shape holds.
 //!
-//! [`AnyValues`] is the same for code that does not know the type, such as sealing, hashing and loading.
-//! Most of its methods work on a page or a whole column, so the dynamic call costs little.
+//! [`AnyValues`] is the same for code that does not know the type, such as sealing, hashing and
+//! loading. Most of its methods work on a page or a whole column, so the dynamic call costs little.
 
 use std::any::Any;
 

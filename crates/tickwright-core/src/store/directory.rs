@@ -1,10 +1,10 @@
 //! A column's pages in order of run, found without a search in the usual cases.
 //!
-//! A directory is two vectors of the same length: the runs, in ascending order with none twice, and the page
-//! of each. A page's *position* is its index in them. Entity numbers are never reused, so an old world has
-//! high runs with wide gaps between them, and a vector that was indexed by run would grow for ever. A hash
-//! map would lose the order, which is the order of iteration. So [`find`] guesses the position by counting
-//! from either end, and searches only among the gaps.
+//! A directory is two vectors of the same length: the runs, in ascending order with none twice, and
+//! the page of each. A page's *position* is its index in them. Entity numbers are never reused, so
+//! an old world has high runs with wide gaps between them, and a vector that was indexed by run
+//! would grow for ever. A hash map would lose the order, which is the order of iteration. So
+//! [`find`] guesses the position by counting from either end, and searches only among the gaps.
 
 /// A directory's size follows the number of pages, however high and far apart their runs are.
 pub struct Directory<P> {

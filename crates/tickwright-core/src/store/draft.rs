@@ -4,9 +4,10 @@
 //! entities share pages, though, and a page can be borrowed only once. So the first query writes the
 //! column, and each other one writes a draft, whose changes are merged when the system ends.
 //!
-//! A draft is a [`Values`] with no undo records and no shape of its own. It is kept from tick to tick, and
-//! before each loan only the pages whose version differs are copied again. The merge takes only the slots
-//! that the draft's query matches, since its other values may be older than the column's.
+//! A draft is a [`Values`] with no undo records and no shape of its own. It is kept from tick to
+//! tick, and before each loan only the pages whose version differs are copied again. The merge
+//! takes only the slots that the draft's query matches, since its other values may be older than
+//! the column's.
 
 use super::column::AnyValues;
 use super::mask::Mask;

@@ -1,9 +1,10 @@
 //! A page as canonical bytes, which needs no type to be kept, hashed or compared.
 //!
-//! An encoded page is its run, its mask, and the values of the mask's slots end to end. It is never empty. It
-//! hashes exactly as the live page does, so a program without the game's types can work out the hash of a
-//! save. The bytes are shared, which makes a copy of an image cheap. They may come from a file or a peer:
-//! decoding here checks the mask, and the values are checked against their schema by whoever holds them.
+//! An encoded page is its run, its mask, and the values of the mask's slots end to end. It is never
+//! empty. It hashes exactly as the live page does, so a program without the game's types can work
+//! out the hash of a save. The bytes are shared, which makes a copy of an image cheap. They may
+//! come from a file or a peer: decoding here checks the mask, and the values are checked against
+//! their schema by whoever holds them.
 
 use std::sync::Arc;
 

@@ -1,9 +1,10 @@
 //! Immutable copies of pages, which snapshots share for as long as the page is not written.
 //!
-//! Freezing a column gives a list of its pages, each behind an `Arc`, in order of run and with no removed
-//! values. The column remembers the latest copy of each page with the version that it had. If the version
-//! and the mask are still those, the next freeze shares that copy. So a snapshot costs what has changed since
-//! the one before, and two snapshots can pass over a page by comparing pointers.
+//! Freezing a column gives a list of its pages, each behind an `Arc`, in order of run and with no
+//! removed values. The column remembers the latest copy of each page with the version that it had.
+//! If the version and the mask are still those, the next freeze shares that copy. So a snapshot
+//! costs what has changed since the one before, and two snapshots can pass over a page by comparing
+//! pointers.
 //!
 //! *Thawing* is the way back: it fills an empty column from frozen pages, or from encoded ones.
 
@@ -127,7 +128,8 @@ impl<T: Field> Values<T> {
                 .frozen
                 .binary_search_by_key(&(run, version), |cached| (cached.run, cached.version));
             let cached = at.ok().and_then(|at| self.frozen[at].copy.upgrade());
-            // Only the first removal in a tick changes the version, so the mask has to be compared too.
+            // Only the first removal in a tick changes the version, so the mask has to be compared
+            // too.
             let page = cached.filter(|page| page.mask == view.present).unwrap_or_else(|| {
                 let mut items = Vec::new();
                 view.copy_to(&mut items);

@@ -1,12 +1,13 @@
 //! Lending a system several columns at once, some for writing, with no run-time locks.
 //!
-//! As the rules are built, each system lists the columns that it reads and writes in its [`Claims`], and a
-//! second writer of a column is refused or given a draft. The claims are in order of column, so one pass
-//! along the store splits off an ordinary borrow of each. Those borrows are the [`Lent`], from which the
-//! system's parameters take what they claimed.
+//! As the rules are built, each system lists the columns that it reads and writes in its
+//! [`Claims`], and a second writer of a column is refused or given a draft. The claims are in order
+//! of column, so one pass along the store splits off an ordinary borrow of each. Those borrows are
+//! the [`Lent`], from which the system's parameters take what they claimed.
 //!
-//! A column that is both written and read cannot be borrowed twice, so its readers get a copy, made as the
-//! system begins. The copy is kept, and the next loan copies only the pages that have changed.
+//! A column that is both written and read cannot be borrowed twice, so its readers get a copy, made
+//! as the system begins. The copy is kept, and the next loan copies only the pages that have
+//! changed.
 
 use smallvec::SmallVec;
 

@@ -1,11 +1,13 @@
 //! One bit for each entity number of a run.
 //!
 //! A number splits into a *run*, which is the number divided by [`RUN`], and a *slot*, which is the
-//! remainder. A [`Mask`] is 32 words of 64 bits, and slot `n` is bit `n % 64` of word `n / 64`. Its size is
-//! fixed, so joining two columns is a loop with no branches, which the compiler vectorises. A page's values
-//! are packed, so a value's index is its slot's *rank*: how many set slots come before it.
+//! remainder. A [`Mask`] is 32 words of 64 bits, and slot `n` is bit `n % 64` of word `n / 64`. Its
+//! size is fixed, so joining two columns is a loop with no branches, which the compiler vectorises.
+//! A page's values are packed, so a value's index is its slot's *rank*: how many set slots come
+//! before it.
 //!
-//! A slot is always below [`RUN`]. The `% WORDS` in an index changes nothing, and spares a bounds check.
+//! A slot is always below [`RUN`]. The `% WORDS` in an index changes nothing, and spares a bounds
+//! check.
 
 use std::ops::{BitAnd, BitOr, Not};
 

@@ -3,10 +3,10 @@
 //! Undo records cannot serve here: a reader may be any number of ticks behind, or may last have
 //! looked at another simulation.
 //!
-//! A mirror keeps each page's mask, present values and version. To catch up it passes over the pages whose
-//! version and count are as they were, compares the others value by value, and copies them. The count
-//! matters because only a page's first removal in a tick gives it a new version. Versions mean nothing
-//! between two columns, so against another column every page is compared.
+//! A mirror keeps each page's mask, present values and version. To catch up it passes over the
+//! pages whose version and count are as they were, compares the others value by value, and copies
+//! them. The count matters because only a page's first removal in a tick gives it a new version.
+//! Versions mean nothing between two columns, so against another column every page is compared.
 
 use super::column::AnyValues;
 use super::directory::Directory;

@@ -1,8 +1,9 @@
 //! The store: one column per type, in pages that know whether the tick wrote them.
 //!
-//! The store knows numbers and values, and nothing of worlds or rules. An entity's number splits into a
-//! *run* of 2,048 numbers and a *slot* in that run. A column has a *page* for each run in which it has a
-//! value. So number order is spawn order, nothing ever moves between pages, and an empty page vanishes.
+//! The store knows numbers and values, and nothing of worlds or rules. An entity's number splits
+//! into a *run* of 2,048 numbers and a *slot* in that run. A column has a *page* for each run in
+//! which it has a value. So number order is spawn order, nothing ever moves between pages, and an
+//! empty page vanishes.
 //!
 //! A column is two halves, with the same pages in the same positions:
 //!
@@ -12,12 +13,13 @@
 //! Values     [a, b, c]             [d]               those values, packed in order
 //! ```
 //!
-//! Joins and filters read only the [`Shape`], which knows no types. A system writes only the [`Values`].
+//! Joins and filters read only the [`Shape`], which knows no types. A system writes only the
+//! [`Values`].
 //!
-//! Time passes in *steps*, each a tick or a skip of many, and a *boundary* lies between two. The first
-//! write to a page in a step copies it to the open undo record. A removal only clears a bit. *Sealing*
-//! ends the step: it drops removed values and empty pages, and closes the record. Rewinding, monitors,
-//! blending and the journal all read those records.
+//! Time passes in *steps*, each a tick or a skip of many, and a *boundary* lies between two. The
+//! first write to a page in a step copies it to the open undo record. A removal only clears a bit.
+//! *Sealing* ends the step: it drops removed values and empty pages, and closes the record.
+//! Rewinding, monitors, blending and the journal all read those records.
 //!
 //! | For | Read |
 //! |---|---|

@@ -1,12 +1,12 @@
 //! A column's share of the hash, kept up to date page by page. `docs/hash.md` has the definition.
 //!
-//! Each page has a digest of its column's key, its run, its mask and its values. The column's share is the
-//! wrapping sum of those, so one page can be taken out and put back without reading the others. A write
-//! subtracts the page's digest, sets it to zero, and lists the run as stale. Nothing is hashed until the
-//! hash is asked for, and then only the stale pages are.
+//! Each page has a digest of its column's key, its run, its mask and its values. The column's share
+//! is the wrapping sum of those, so one page can be taken out and put back without reading the
+//! others. A write subtracts the page's digest, sets it to zero, and lists the run as stale.
+//! Nothing is hashed until the hash is asked for, and then only the stale pages are.
 //!
-//! The sum is always that of the digests that the pages hold. An undo record keeps a page's digest with its
-//! values, so a rewind hashes nothing again.
+//! The sum is always that of the digests that the pages hold. An undo record keeps a page's digest
+//! with its values, so a rewind hashes nothing again.
 
 use super::directory::find;
 use super::mask::Mask;

@@ -1,10 +1,10 @@
 //! Buffers for pages' values, reused so that steady churn allocates nothing.
 //!
-//! Where entities are spawned and despawned all the time, new pages grow at the end of a column while old
-//! ones shrink and vanish. The pool passes the old pages' buffers to the new. It keeps a few empty buffers of
-//! each *size class*, which is a power of two from 1 to a whole run. A page moves to another buffer when it
-//! outgrows its own, or fills less than a quarter of it. That margin keeps a page whose size wavers from
-//! moving in every tick.
+//! Where entities are spawned and despawned all the time, new pages grow at the end of a column
+//! while old ones shrink and vanish. The pool passes the old pages' buffers to the new. It keeps a
+//! few empty buffers of each *size class*, which is a power of two from 1 to a whole run. A page
+//! moves to another buffer when it outgrows its own, or fills less than a quarter of it. That
+//! margin keeps a page whose size wavers from moving in every tick.
 
 use super::mask::RUN;
 

@@ -1,9 +1,10 @@
 //! A column that is a sequence: a paged vector, a grid's cells, or a resource as a sequence of one.
 //!
-//! A sequence is a [`Values`] whose shape stays empty. Item `n` is at index `n % PAGE` of page `n / PAGE`.
-//! Every page but the last is full and none is missing, so a run is its own position and no mask is needed.
-//! Within a tick there may be emptied pages after the last item, which sealing drops. Writes go through the
-//! same undo records as a component's, so a sequence is rewound, hashed and snapshotted by the same code.
+//! A sequence is a [`Values`] whose shape stays empty. Item `n` is at index `n % PAGE` of page
+//! `n / PAGE`. Every page but the last is full and none is missing, so a run is its own position
+//! and no mask is needed. Within a tick there may be emptied pages after the last item, which
+//! sealing drops. Writes go through the same undo records as a component's, so a sequence is
+//! rewound, hashed and snapshotted by the same code.
 
 use std::ops::Range;
 

@@ -1,13 +1,16 @@
 //! The half of a column that says which entities have a value.
 //!
-//! A shape is a directory of [`ShapePage`]s, in the same positions as the column's pages of values. It knows
-//! no types, so joins and filters are compiled once. It has an undo record of its own, which gets a page's
-//! mask when that first changes in a step. So a write that adds or removes nothing copies no mask.
+//! A shape is a directory of [`ShapePage`]s, in the same positions as the column's pages of values.
+//! It knows no types, so joins and filters are compiled once. It has an undo record of its own,
+//! which gets a page's mask when that first changes in a step. So a write that adds or removes
+//! nothing copies no mask.
 //!
-//! Pages appear at any time, but vanish only at a boundary. `len` is always the number of present slots.
+//! Pages appear at any time, but vanish only at a boundary. `len` is always the number of present
+//! slots.
 //!
-//! Relations, tags and ids also keep an *index* here: a sorted set of a key and a number, such as an object
-//! and one of its subjects. It is worked out from the values, and a rewind undoes its changes one by one.
+//! Relations, tags and ids also keep an *index* here: a sorted set of a key and a number, such as
+//! an object and one of its subjects. It is worked out from the values, and a rewind undoes its
+//! changes one by one.
 
 use std::collections::{BTreeSet, btree_set};
 

@@ -1,8 +1,8 @@
 //! Which slots of one run have a value, and where among the page's values each one is.
 //!
-//! A page has two masks. A slot is *present* if its entity has the value, and *held* if the value has a place
-//! among the page's values. A removal clears only the present bit, so nothing moves until the tick is
-//! sealed. Every present slot is held, and at a boundary the two masks are equal.
+//! A page has two masks. A slot is *present* if its entity has the value, and *held* if the value
+//! has a place among the page's values. A removal clears only the present bit, so nothing moves
+//! until the tick is sealed. Every present slot is held, and at a boundary the two masks are equal.
 //!
 //! A value's index is the number of held slots before its own. Counting is avoided where it can be:
 //!
@@ -178,7 +178,8 @@ impl ShapePage {
         self.held_count += 1;
         self.end = self.end.max(slot as u16 + 1);
         if had_gaps && !self.is_gapless() {
-            // The ranks and the list are patched. The loop is over every word, so that it vectorises.
+            // The ranks and the list are patched. The loop is over every word, so that it
+            // vectorises.
             let word = (slot / 64) as u16;
             for (other_word, rank) in (0..).zip(&mut self.ranks) {
                 *rank += u16::from(other_word > word);

@@ -1,12 +1,12 @@
 //! A stack of undo records, one for each step that wrote something.
 //!
-//! The *open* record takes whatever is overwritten from one boundary to the next. Sealing puts it on the
-//! stack under its step, and drops the records that are too old to rewind to. A shape and its values each
-//! have a stack, with a [`Record`] type of their own.
+//! The *open* record takes whatever is overwritten from one boundary to the next. Sealing puts it
+//! on the stack under its step, and drops the records that are too old to rewind to. A shape and
+//! its values each have a stack, with a [`Record`] type of their own.
 //!
-//! A page has to be saved once in a step, however often it is written. So each page carries a [`Saved`]
-//! note, with the *epoch* of the record that it was last saved in. Sealing starts a new epoch, which makes
-//! every note stale at once, with no pass over the pages.
+//! A page has to be saved once in a step, however often it is written. So each page carries a
+//! [`Saved`] note, with the *epoch* of the record that it was last saved in. Sealing starts a new
+//! epoch, which makes every note stale at once, with no pass over the pages.
 
 use std::collections::VecDeque;
 

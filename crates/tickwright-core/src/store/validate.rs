@@ -1,9 +1,10 @@
 //! The store's invariants, which a debug build checks at each seal.
 //!
-//! Before the seal, the pages that the tick changed are checked in full: their counts, ranks and lists agree
-//! with their masks, they have one value for each held slot, and the index agrees with the values. After it,
-//! each page is checked in brief: the pages are in order, none is empty or holds a removed value, the two
-//! halves match, and the digests add up. That keeps the cost near to that of the tick itself.
+//! Before the seal, the pages that the tick changed are checked in full: their counts, ranks and
+//! lists agree with their masks, they have one value for each held slot, and the index agrees with
+//! the values. After it, each page is checked in brief: the pages are in order, none is empty or
+//! holds a removed value, the two halves match, and the digests add up. That keeps the cost near to
+//! that of the tick itself.
 //!
 //! Nothing here allocates, since a steady tick must not.
 
@@ -94,7 +95,8 @@ impl<T: Field> Values<T> {
 impl Store {
     /// An entity that has a value in `column` and none in `living`, in a run where either changed.
     pub fn find_orphan(&self, column: ColumnId, living: ColumnId) -> Option<u64> {
-        let (shape, living) = (self.shape(column), self.shape(living));
+        let shape = self.shape(column);
+        let living = self.shape(living);
         shape.reshaped().chain(living.reshaped()).find_map(|run| {
             let (_, page) = shape.page(run)?;
             let slot = (page.present & !*living.mask(run)).slots().next()?;

@@ -1,13 +1,13 @@
 //! The half of a column that holds the values, and records what a tick overwrites.
 //!
-//! Each [`Page`] is a vector with one value for each slot that its shape holds, in order of slot. Every write
-//! goes through [`WriteTracker::touch`] first, which does three things. It copies the page to the open undo
-//! record, unless it is there already. It gives the page a new version, by which snapshots and mirrors know
-//! that it changed. And it marks the page's digest as stale.
+//! Each [`Page`] is a vector with one value for each slot that its shape holds, in order of slot.
+//! Every write goes through [`WriteTracker::touch`] first, which does three things. It copies the
+//! page to the open undo record, unless it is there already. It gives the page a new version, by
+//! which snapshots and mirrors know that it changed. And it marks the page's digest as stale.
 //!
-//! An undo record is one buffer, with the old pages end to end. A rewind copies the oldest copy of each page
-//! back, with its version and its digest. The column's highest version never goes back, so no version is
-//! ever given to two different pages.
+//! An undo record is one buffer, with the old pages end to end. A rewind copies the oldest copy of
+//! each page back, with its version and its digest. The column's highest version never goes back,
+//! so no version is ever given to two different pages.
 
 use std::ops::Range;
 
@@ -94,8 +94,8 @@ impl<T> Record for OldPages<T> {
     }
 }
 
-/// What has to be told of a write to a column. It is apart from the pages so that a query can hand out one
-/// page while it goes on to touch the next.
+/// What has to be told of a write to a column. It is apart from the pages so that a query can hand
+/// out one page while it goes on to touch the next.
 pub struct WriteTracker<T> {
     undo: Undo<OldPages<T>>,
     recording: bool,
@@ -294,7 +294,8 @@ impl<T: Field> Values<T> {
                 look_ahead(&directory.pages, position);
                 let page = &mut directory.pages[position];
                 let items = &mut record.items[old.items.clone()];
-                // The record is about to be cleared, so values that own memory can be moved, not cloned.
+                // The record is about to be cleared, so values that own memory can be moved, not
+                // cloned.
                 if std::mem::needs_drop::<T>() && items.len() == page.items.len() {
                     page.items.swap_with_slice(items);
                 } else {

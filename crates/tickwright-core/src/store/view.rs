@@ -1,9 +1,10 @@
 //! A page as it is or as it was, and the comparison of two.
 //!
-//! A page's values may be in the column, in an undo record or in a mirror, with its mask kept somewhere else.
-//! A [`View`] puts the two together, so that the same code reads them all. It has one value for each held
-//! slot, and shows only the present ones. Old pages never hold a removed value, since a page is saved before
-//! its first change in a step. Monitors, the journal's edits and cursors all come down to [`View::compare`].
+//! A page's values may be in the column, in an undo record or in a mirror, with its mask kept
+//! somewhere else. A [`View`] puts the two together, so that the same code reads them all. It has
+//! one value for each held slot, and shows only the present ones. Old pages never hold a removed
+//! value, since a page is saved before its first change in a step. Monitors, the journal's edits
+//! and cursors all come down to [`View::compare`].
 
 use super::mask::{Mask, RUN, WORDS};
 use super::shape::Shape;

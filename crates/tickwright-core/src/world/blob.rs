@@ -1,4 +1,5 @@
-//! Opaque state with its type erased, and as bytes. `opaque.rs` has the trait that a plugin implements.
+//! Opaque state with its type erased, and as bytes. `opaque.rs` has the trait that a plugin
+//! implements.
 
 use std::any::Any;
 use std::sync::Arc;

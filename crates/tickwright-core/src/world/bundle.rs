@@ -12,8 +12,9 @@ use crate::registry::{AsComponent, AsRelation, ClassMember, ENTITIES, Pair, link
 use crate::state::State;
 use crate::store::ColumnId;
 
-/// What an entity can be given: a component, a [`Pair`], a [`Tag`](crate::Tag), or any tuple, `Option`, `Vec`
-/// or array of bundles. A spawn also takes a [`Class`](crate::Class), an [`Id`](crate::Id) and an [`Origin`].
+/// What an entity can be given: a component, a [`Pair`], a [`Tag`](crate::Tag), or any tuple,
+/// `Option`, `Vec` or array of bundles. A spawn also takes a [`Class`](crate::Class), an
+/// [`Id`](crate::Id) and an [`Origin`].
 ///
 /// Derive it to name a set once, for spawns and queries alike:
 ///

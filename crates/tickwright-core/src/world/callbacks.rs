@@ -1,7 +1,9 @@
-//! The game's code as the [`Rulebook`](super::Rulebook) keeps it: functions of a world, with their types erased.
+//! The game's code as the [`Rulebook`](super::Rulebook) keeps it: functions of a world, with their
+//! types erased.
 //!
-//! Only the records are here. The traits that a game implements, and the code that makes these records
-//! from them, are in `rules/` and `players/`, and beside the methods of the world that run them.
+//! Only the records are here. The traits that a game implements, and the code that makes these
+//! records from them, are in `rules/` and `players/`, and beside the methods of the world that run
+//! them.
 
 use std::any::{Any, TypeId};
 use std::sync::Arc;

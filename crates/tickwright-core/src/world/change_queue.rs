@@ -1,4 +1,5 @@
-//! The queue behind [`Deferred`](super::Deferred): changes to the world that wait for their system to end.
+//! The queue behind [`Deferred`](super::Deferred): changes to the world that wait for their system
+//! to end.
 
 use std::any::{Any, TypeId};
 use std::collections::VecDeque;

@@ -30,8 +30,8 @@ impl Deferred<'_> {
         Deferred { queue: self.queue, counter: self.counter, cause: Cause::Entity(entity) }
     }
 
-    /// The same for the sender of a command or an input, so that one player's late command does not
-    /// change the origins of what another's did.
+    /// Like [`by`](Self::by), for the sender of a command or an input. One player's late command
+    /// then does not change the origins of what another's did.
     pub fn by_seat(&mut self, seat: impl Into<Option<Seat>>) -> Deferred<'_> {
         Deferred { queue: self.queue, counter: self.counter, cause: Cause::Sender(seat.into()) }
     }

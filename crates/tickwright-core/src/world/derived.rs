@@ -75,8 +75,8 @@ impl World {
     /// This world's one `M`, in which a plugin remembers what saves it work. It is for what a
     /// [`Derivation`] cannot do: to be reached through `&World`, or to change as it is used.
     ///
-    /// It is not state, and nothing tells it of a rewind, so keep a [`Cursor`](crate::Cursor) in it. Whatever it
-    /// holds must change no result.
+    /// It is not state, and nothing tells it of a rewind, so keep a [`Cursor`](crate::Cursor) in
+    /// it. Whatever it holds must change no result.
     pub fn memo<M: Default + Send + 'static>(&self) -> Arc<Mutex<M>> {
         let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
         let memo = memos.entry(TypeId::of::<M>()).or_insert_with(|| Arc::<Mutex<M>>::default());

@@ -1,28 +1,33 @@
 //! Despawning an entity, with its descendants.
 //!
-//! [`World::despawn`] takes effect at once. `Deferred::despawn` queues the same call for when its system ends.
+//! [`World::despawn`] takes effect at once. `Deferred::despawn` queues the same call for when its
+//! system ends.
 //!
 //! # The steps
-//! 1. **The entity is marked as dying**, so that a hook which despawns it again does nothing. Until step 4 it
-//!    still exists, with all of its components.
-//! 2. **Its children are despawned**, by these same steps: the subjects of every hierarchical relation, such
-//!    as `ChildOf`, whose object it is. They go in spawn order, each with all of its own descendants.
-//! 3. **Its destroy hooks run**, in the order of its class's behaviours. A hook may change the world in any
-//!    way, and any children that it gives the entity are despawned next. A hook's error stops nothing: the
-//!    first one is returned at the end.
-//! 4. **It is erased** from every column: its components, class, tags and pairs. Pairs that have it as their
-//!    object are removed too. Outside a hierarchy, their subjects live on.
+//! 1. **The entity is marked as dying**, so that a hook which despawns it again does nothing. Until
+//!    step 4 it still exists, with all of its components.
+//! 2. **Its children are despawned**, by these same steps: the subjects of every hierarchical
+//!    relation, such as `ChildOf`, whose object it is. They go in spawn order, each with all of its
+//!    own descendants.
+//! 3. **Its destroy hooks run**, in the order of its class's behaviours. A hook may change the
+//!    world in any way, and any children that it gives the entity are despawned next. A hook's
+//!    error stops nothing: the first one is returned at the end.
+//! 4. **It is erased** from every column: its components, class, tags and pairs. Pairs that have it
+//!    as their object are removed too. Outside a hierarchy, their subjects live on.
 //!
-//! An entity with no children and no destroy hook goes straight to step 4. A server that hides entities from
-//! some players has a watcher, which is shown the entity at step 1 and just before step 4.
+//! An entity with no children and no destroy hook goes straight to step 4. A server that hides
+//! entities from some players has a watcher, which is shown the entity at step 1 and just before
+//! step 4.
 //!
 //! # What remains
-//! - **Its values, until the tick is sealed.** Erasing only clears a bit in each column's mask. No query or
-//!   look-up finds the entity any more, but a hook that has despawned its own entity can still use its state.
-//!   Sealing drops the values. The old pages stay in the undo record, so a rewind brings the entity back.
-//! - **Its last values, through the next tick**, in the columns that a query with an `Out` monitor reads.
-//! - **Its id**, retired so that no other entity takes it. Its number is never used again either, so an
-//!   [`Entity`] that is still stored in some component finds nothing.
+//! - **Its values, until the tick is sealed.** Erasing only clears a bit in each column's mask. No
+//!   query or look-up finds the entity any more, but a hook that has despawned its own entity can
+//!   still use its state. Sealing drops the values. The old pages stay in the undo record, so a
+//!   rewind brings the entity back.
+//! - **Its last values, through the next tick**, in the columns that a query with an `Out` monitor
+//!   reads.
+//! - **Its id**, retired so that no other entity takes it. Its number is never used again either,
+//!   so an [`Entity`] that is still stored in some component finds nothing.
 
 use std::cmp::Reverse;
 
@@ -64,8 +69,8 @@ impl World {
     /// object vanish. An error is a destroy hook's, and everything is despawned all the same.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<bool> {
-        // Most entities have no children and no destroy hook, and need only be erased. A call from a
-        // destroy hook takes the long way, since this entity may be one that is dying already.
+        // Most entities have no children and no destroy hook, and need only be erased. A call from
+        // a destroy hook takes the long way, since this entity may be one that is dying already.
         let needs_only_erasing = self.dying.is_empty()
             && self.class_with_destroy_hook(entity).is_none()
             && !self.is_parent(entity);
@@ -80,8 +85,8 @@ impl World {
 
     /// Despawns an entity and its descendants, depth first, and returns the first error of a hook.
     ///
-    /// Only the root's first `created` behaviours are destroyed: a spawn that fails part-way has not
-    /// created the others.
+    /// Only the root's first `created` behaviours are destroyed: a spawn that fails part-way has
+    /// not created the others.
     pub(super) fn despawn_tree(&mut self, root: Entity, created: usize) -> Result {
         // Hooks borrow the whole world, so they are read from a handle of our own.
         let book = self.book.clone();
@@ -139,7 +144,8 @@ impl World {
         is_new
     }
 
-    /// Pushes the children that are not dying yet, with the oldest on top, and says whether there were any.
+    /// Pushes the children that are not dying yet, with the oldest on top, and says whether there
+    /// were any.
     #[inline]
     fn push_children(&self, parent: Entity, stack: &mut SmallVec<[Pending; 16]>) -> bool {
         let first_child = stack.len();

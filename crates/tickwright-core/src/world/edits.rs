@@ -52,8 +52,8 @@ impl World {
     /// and so is an id that has been taken.
     pub(crate) fn apply(&mut self, patch: &Patch) -> Result {
         let columns = self.check_patch(patch)?;
-        // The patch's spawns were numbered from `old`, and are now from `new`. An entity that had one of
-        // the new numbers then does not exist here, and gets a number that finds nothing.
+        // The patch's spawns were numbered from `old`, and are now from `new`. An entity that had
+        // one of the new numbers then does not exist here, and gets a number that finds nothing.
         let old = patch.counter;
         let new = self.counter;
         let remap = |Entity(number)| match number {

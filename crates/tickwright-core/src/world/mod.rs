@@ -1,9 +1,9 @@
 //! The world: all the state of a simulation. Most files here add one group of methods to it.
 //!
 //! # The one circle
-//! A [`World`] holds its [`Rulebook`], since spawning, despawning and emitting run the game's hooks at once.
-//! Those hooks take a `&mut World`. So the two types name each other, and no layering can part them. The
-//! circle is kept to the files that define those two types and their fields:
+//! A [`World`] holds its [`Rulebook`], since spawning, despawning and emitting run the game's hooks
+//! at once. Those hooks take a `&mut World`. So the two types name each other, and no layering can
+//! part them. The circle is kept to the files that define those two types and their fields:
 //!
 //! | File | Names the world because |
 //! |---|---|
@@ -11,8 +11,8 @@
 //! | `change_queue.rs` | a deferred change is a function of the world that holds the queue |
 //! | `derivation.rs`, `cursor.rs` | derived data is kept in the world, and is updated by reading it |
 //!
-//! All else that a world holds is plain data from a lower layer. Queries, and the traits by which a game
-//! writes systems, phases and behaviours, are above it.
+//! Nothing else that a world holds knows of it. Queries, and the traits by which a game writes
+//! systems, phases and behaviours, are in the layers above.
 
 mod announce;
 mod blob;

@@ -18,7 +18,7 @@ pub enum Made {
 pub enum Cause {
     Nobody,
     Entity(Entity),
-    /// That of a command or an input. With no seat it is the host.
+    /// The sender of a command or an input. With no seat, that is the host.
     Sender(Option<Seat>),
 }
 

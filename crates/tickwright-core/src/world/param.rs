@@ -1,7 +1,7 @@
 //! System parameters: what a system can ask for, and how the world lends it.
 //!
-//! Each parameter *declares* what it needs once, as the rules are built. Whenever the system runs, the world
-//! lends just that, and each parameter *fetches* its part of the loans.
+//! Each parameter *declares* what it needs once, as the rules are built. Whenever the system runs,
+//! the world lends just that, and each parameter *fetches* its part of the loans.
 
 use std::sync::Arc;
 

@@ -1,6 +1,7 @@
 //! What [`Rules`](crate::Rules) gather, in the form that a world looks things up in.
 //!
-//! A world holds its rulebook, and the rulebook holds functions of a world. `world/mod.rs` says why.
+//! A world holds its rulebook, and the rulebook holds functions of a world. `world/mod.rs` says
+//! why.
 
 use std::any::{Any, TypeId};
 use std::collections::{BTreeMap, BTreeSet};

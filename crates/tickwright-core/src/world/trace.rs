@@ -1,7 +1,7 @@
 //! What a tick did, part by part, for check mode and the timeline's search.
 //!
-//! A fault that does not repeat cannot be found by running the tick again, so every run that is compared
-//! keeps a trace. `record_trace.rs` fills it.
+//! A fault that does not repeat cannot be found by running the tick again, so every run that is
+//! compared keeps a trace. `record_trace.rs` fills it.
 
 use crate::image::FrozenWorld;
 use crate::store::ColumnId;
