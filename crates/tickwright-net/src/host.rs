@@ -36,14 +36,14 @@ impl Host {
 
 impl Driver for Host {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
-        self.server.is_host_paused = false;
+        self.server.set_host_paused(false);
         let played = self.client.advance(simulation, seconds);
         self.server.advance_in_frame(seconds).and(played)
     }
 
     /// The match is paused for everyone, until it is next advanced.
     fn wait(&mut self, simulation: &mut Simulation, seconds: f64) -> Result {
-        self.server.is_host_paused = true;
+        self.server.set_host_paused(true);
         let waited = self.client.wait(simulation, seconds);
         self.server.advance(seconds).and(waited)
     }

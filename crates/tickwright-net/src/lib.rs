@@ -30,21 +30,21 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod allowance;
 #[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
 mod background;
 mod client;
 mod error;
 mod farewell;
 mod host;
-mod lateness;
 mod limits;
 mod link;
 mod network;
+mod overload;
 mod protocol;
+mod rate_limit;
+mod replication;
 mod server;
 mod sharing;
-mod state;
 mod transport;
 mod waiting;
 

@@ -1,4 +1,9 @@
-//! The bounds on what a peer can cost. `docs/limits.md` lists them.
+//! The bounds on what a peer can cost.
+//!
+//! Every queue, rate and size that a peer has a say in has its bound here, so that both ends agree: a
+//! client keeps within the numbers that a server would disconnect it for passing. Sizes are checked
+//! before anything is allocated, and rates with the token buckets of `rate_limit.rs`. `docs/limits.md`
+//! lists the same numbers for users, so change the two together.
 
 /// The least that a transport's datagrams must hold, and the most of one that is used.
 pub const DATAGRAM_BYTES: std::ops::RangeInclusive<usize> = 512..=1400;
@@ -75,9 +80,9 @@ pub const CLIENT_BYTES: usize = 1 << 30;
 
 /// The slowest that a match can be set to run.
 pub const LEAST_SPEED: f64 = 1.0 / 16.0;
-/// Above this speed the server leaps, and nobody predicts.
+/// Above this speed the server warps time, running ticks in batches, and nobody predicts.
 pub const PREDICTED_SPEED: f64 = 8.0;
-/// After a stall it makes up for so many leaps in one, and no more.
-pub const LEAPS_OWED: f64 = 16.0;
-/// The most steps in one leap.
-pub const LEAP_STEPS: u32 = 2000;
+/// After a stall it makes up for so many of those batches in one, and no more.
+pub const WARP_BATCHES_OWED: f64 = 16.0;
+/// The most steps in one batch. A step runs a tick, or skips idle ones.
+pub const WARP_BATCH_STEPS: u32 = 2000;

@@ -26,7 +26,7 @@ impl Queue {
     pub fn push(&mut self, bytes: &[u8], last_journal: &mut Vec<u8>, handled: u64) -> Result {
         let tick = Confirmed::decode(bytes, last_journal)?;
         self.bytes += last_journal.len();
-        if tick.leap as f64 > limits::LEAPS_OWED * Simulation::MAX_WARP {
+        if tick.leap as f64 > limits::WARP_BATCHES_OWED * Simulation::MAX_WARP {
             return Err(malformed("a leap is longer than any that a server makes"));
         }
         self.span += tick.leap + 1;
@@ -95,9 +95,10 @@ pub const KEEP_ALIVES_PER_FRAME: u32 = 32;
 
 impl Work {
     /// One who is far behind catches up over several frames.
-    const OF_A_FRAME: Self = Self::new(limits::WINDOW_TICKS + 8, 4 * limits::LEAP_STEPS);
+    const OF_A_FRAME: Self = Self::new(limits::WINDOW_TICKS + 8, 4 * limits::WARP_BATCH_STEPS);
     /// Each step of a leap may have an input, and so a message.
-    const OF_A_FRAME_OF_LEAPS: Self = Self::new(4 * limits::LEAP_STEPS, 4 * limits::LEAP_STEPS);
+    const OF_A_FRAME_OF_LEAPS: Self =
+        Self::new(4 * limits::WARP_BATCH_STEPS, 4 * limits::WARP_BATCH_STEPS);
     const ANY: Self = Self::new(u32::MAX, u32::MAX);
 
     const fn new(messages: u32, steps: u32) -> Self {
@@ -297,7 +298,7 @@ impl Follower {
         if tick.leap == 0 {
             return self.run(sim, tick.journal.clone());
         }
-        let steps = __net::run_unprompted(sim, tick.leap, limits::LEAP_STEPS)?;
+        let steps = __net::run_unprompted(sim, tick.leap, limits::WARP_BATCH_STEPS)?;
         self.work.steps = self.work.steps.saturating_sub(steps);
         let ran = self.run(sim, tick.journal.clone())?;
         Ok(Ran { state: Some(sim.snapshot()), ..ran })

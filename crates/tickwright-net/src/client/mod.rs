@@ -29,9 +29,9 @@ use self::outbox::Outbox;
 use self::play::Played;
 use self::round::{Arriving, Round, Syncing};
 use self::waiting::Holdups;
-use crate::allowance::Allowance;
 use crate::error::error;
 use crate::link::Link;
+use crate::rate_limit::TokenBucket;
 use crate::sharing::Policy;
 use crate::{Farewell, Reason, Transport};
 
@@ -56,7 +56,7 @@ pub struct Client {
     pub(crate) is_hosting: bool,
     holdups: Holdups,
     /// The packets that it may send from the middle of a frame, to show that it is alive.
-    keep_alives: Allowance,
+    keep_alives: TokenBucket,
     farewell: Option<Farewell>,
     ticket: Option<u128>,
     seats: Vec<Seat>,
@@ -114,7 +114,7 @@ impl Joining {
             is_interrupted: false,
             is_hosting: false,
             holdups: Holdups::default(),
-            keep_alives: Allowance::new(100.0, follower::KEEP_ALIVES_PER_FRAME.into()),
+            keep_alives: TokenBucket::new(100.0, follower::KEEP_ALIVES_PER_FRAME.into()),
             farewell: None,
             ticket: None,
             seats: Vec::new(),

@@ -13,8 +13,8 @@ use tickwright_core::{Entity, Result, Seat, Simulation};
 
 use super::outbox::{self, Outbox};
 use super::riders::Platform;
+use crate::replication::Update;
 use crate::sharing::Policy;
-use crate::state::Update;
 
 pub struct Predictor {
     sim: Simulation,

@@ -16,8 +16,8 @@ use super::predictor::{Forecast, Predictor};
 use super::riders::Riders;
 use crate::Codec;
 use crate::protocol::Begin;
+use crate::replication::{Assembly, Change, Receiver, Update};
 use crate::sharing::Policy;
-use crate::state::{Assembly, Change, Receiver, Update};
 
 pub struct Viewer {
     pub assembly: Assembly,

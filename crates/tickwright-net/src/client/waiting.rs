@@ -4,7 +4,7 @@ use tickwright_core::{Field, math};
 
 use super::Client;
 use super::round::Syncing;
-use crate::lateness::Lateness;
+use crate::overload::Overload;
 use crate::protocol::{Absence, ToServer};
 use crate::{Waiting, limits};
 
@@ -22,7 +22,7 @@ pub struct Holdups {
     pub of_the_server: Option<Waiting>,
     pub told: Absence,
     was_frame_long: bool,
-    lateness: Lateness,
+    lateness: Overload,
 }
 
 /// Waiting.

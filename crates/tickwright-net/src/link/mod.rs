@@ -14,8 +14,8 @@ use tickwright_core::{Result, math};
 
 use self::delay::{Delay, Held};
 use self::stream::{ACK_BYTES, Incoming, Outgoing};
-use crate::allowance::Allowance;
 use crate::protocol::wire::{Reader, put};
+use crate::rate_limit::TokenBucket;
 
 const HEADER_BYTES: usize = Datagram::HEADER_BYTES + Quality::HEADER_BYTES + ACK_BYTES;
 /// The most bytes before a frame's own.
@@ -32,7 +32,7 @@ pub struct Link {
     pub quality: Quality,
     pub heard_at: f64,
     datagram_size: usize,
-    pace: Allowance,
+    pace: TokenBucket,
     outgoing: Outgoing,
     incoming: Incoming,
     notes: Vec<Vec<u8>>,
@@ -51,7 +51,7 @@ pub struct Arrival<'a> {
 impl Link {
     /// `pace` is the most bytes of messages in a second.
     pub fn new(key: u64, datagram_size: usize, pace: f64, now: f64) -> Self {
-        let pace = Allowance::new(pace, math::max(pace / 10.0, 2.0 * datagram_size as f64));
+        let pace = TokenBucket::new(pace, math::max(pace / 10.0, 2.0 * datagram_size as f64));
         Self {
             key,
             quality: Quality::default(),

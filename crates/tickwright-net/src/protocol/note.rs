@@ -7,7 +7,7 @@ use super::delta;
 use super::wire::{Reader, put_all};
 use crate::error::malformed;
 use crate::limits;
-use crate::state::{Ack, Shard};
+use crate::replication::{Ack, Shard};
 
 pub enum Note<'a> {
     /// From the server.

@@ -1,13 +1,21 @@
-//! How to host a match.
+//! The options for hosting a match, and the game's own checks of what clients send.
+//!
+//! [`Hosting`] is a builder. Its methods cannot fail, so the options are validated when the server starts,
+//! and each part of the server then takes the ones that it needs. The server keeps the `Hosting` for the
+//! game's functions in it, which it calls as players join, commands come and levels change. A client can
+//! send anything to those checks, so a panic in one only turns down what was sent.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use tickwright_core::__net::Packed;
-use tickwright_core::{Command, Feed, Result, Seat, Simulation, State, World};
+use tickwright_core::__net::{self, Packed};
+use tickwright_core::{Command, Feed, Result, Seat, Simulation, State, TickRate, World};
 use tickwright_files::Save;
 
-use super::{Applicant, Tokens};
+use super::Tokens;
+use super::roster::ROSTER_KEY;
 use crate::error::error;
+use crate::protocol::Hello;
 use crate::{Secrets, limits};
 
 /// What a server sends its clients.
@@ -38,29 +46,34 @@ pub enum Mode {
 #[must_use]
 pub struct Hosting {
     pub(super) mode: Mode,
-    pub(super) window: Option<u32>,
-    pub(super) send_every: u32,
-    pub(super) bandwidth: u32,
-    pub(super) seats: u16,
-    pub(super) seats_of: Option<Box<dyn FnMut(&World) -> Vec<Seat> + Send>>,
+    window_ticks: Option<u32>,
+    pub(super) send_every_ticks: u32,
+    pub(super) bytes_per_second: u32,
+    seats: u16,
+    seats_of: Option<Box<dyn FnMut(&World) -> Vec<Seat> + Send>>,
     pub(super) per_address: u16,
     pub(super) spectators: u16,
     pub(super) spectators_see_all: bool,
-    pub(super) spectator_delay: f64,
+    pub(super) spectator_delay_seconds: f64,
     pub(super) waives_hiding: bool,
     pub(super) needs_token: bool,
     pub(super) wait_for: u16,
-    pub(super) timeout: f64,
-    pub(super) grace: f64,
-    pub(super) ticks: Option<u64>,
+    pub(super) timeout_seconds: f64,
+    pub(super) grace_seconds: f64,
+    pub(super) stop_after_ticks: Option<u64>,
     pub(super) bots: Box<dyn FnMut(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send>,
-    pub(super) admissions: Vec<Box<dyn FnMut(&World, &Applicant<'_>) -> Result + Send>>,
-    pub(super) command_checks: Vec<Box<dyn FnMut(&World, &Command) -> Result + Send>>,
-    pub(super) input_checks: Vec<Box<dyn FnMut(&World, Seat, &Packed) -> bool + Send>>,
-    pub(super) next: Option<Box<dyn FnMut(&Simulation) -> Result<Option<Simulation>> + Send>>,
-    pub(super) checkpoints: Option<(PathBuf, f64)>,
-    pub(super) roster: Option<String>,
+    applicant_checks: Vec<Box<dyn FnMut(&World, &Applicant<'_>) -> Result + Send>>,
+    command_checks: Vec<Box<dyn FnMut(&World, &Command) -> Result + Send>>,
+    input_checks: Vec<Box<dyn FnMut(&World, Seat, &Packed) -> bool + Send>>,
+    pub(super) next_level: Option<Box<dyn FnMut(&Simulation) -> Result<Option<Simulation>> + Send>>,
+    pub(super) checkpoints: Option<CheckpointSchedule>,
+    pub(super) saved_roster: Option<String>,
     pub(super) secrets: Option<Secrets>,
+}
+
+pub(super) struct CheckpointSchedule {
+    pub path: PathBuf,
+    pub interval_seconds: f64,
 }
 
 impl Default for Hosting {
@@ -74,28 +87,28 @@ impl Hosting {
     pub fn new() -> Self {
         Self {
             mode: Mode::State,
-            window: None,
-            send_every: 1,
-            bandwidth: 1_000_000,
+            window_ticks: None,
+            send_every_ticks: 1,
+            bytes_per_second: 1_000_000,
             seats: 256,
             seats_of: None,
             per_address: 8,
             spectators: 64,
             spectators_see_all: false,
-            spectator_delay: 0.0,
+            spectator_delay_seconds: 0.0,
             waives_hiding: false,
             needs_token: false,
             wait_for: 0,
-            timeout: 10.0,
-            grace: 30.0,
-            ticks: None,
+            timeout_seconds: 10.0,
+            grace_seconds: 30.0,
+            stop_after_ticks: None,
             bots: Box::new(|_| Vec::new()),
-            admissions: Vec::new(),
+            applicant_checks: Vec::new(),
             command_checks: Vec::new(),
             input_checks: Vec::new(),
-            next: None,
+            next_level: None,
             checkpoints: None,
-            roster: None,
+            saved_roster: None,
             secrets: None,
         }
     }
@@ -108,18 +121,18 @@ impl Hosting {
     /// How many ticks a client may predict, up to 120. One that would go further waits. The default
     /// is a second's worth, and in input sync 0 is lockstep.
     pub fn prediction_window(self, ticks: u32) -> Self {
-        Self { window: Some(ticks), ..self }
+        Self { window_ticks: Some(ticks), ..self }
     }
 
     /// Sends the state once in so many ticks. The default is 1.
     pub fn send_every(self, ticks: u32) -> Self {
-        Self { send_every: ticks, ..self }
+        Self { send_every_ticks: ticks, ..self }
     }
 
     /// The most bytes of state that one client is sent in a second. What does not fit waits, by its
     /// [importance](crate::Sharing::importance). The default is 1,000,000.
     pub fn bandwidth(self, bytes_per_second: u32) -> Self {
-        Self { bandwidth: bytes_per_second, ..self }
+        Self { bytes_per_second, ..self }
     }
 
     /// How many seats there are. A player gets the lowest that is free. The default is 256.
@@ -155,7 +168,7 @@ impl Hosting {
     /// Shows spectators the match so many seconds late, up to 600, in every mode. Nothing is sent
     /// sooner, so a spectator waits as long for the first picture. The default is 0.
     pub fn spectator_delay(self, seconds: f64) -> Self {
-        Self { spectator_delay: seconds, ..self }
+        Self { spectator_delay_seconds: seconds, ..self }
     }
 
     /// Allows input sync under rules that hide something, though every client then has it, and so does
@@ -171,7 +184,7 @@ impl Hosting {
 
     /// After how many seconds of silence a connection is lost. The default is 10.
     pub fn timeout(self, seconds: f64) -> Self {
-        Self { timeout: seconds, ..self }
+        Self { timeout_seconds: seconds, ..self }
     }
 
     /// For how many seconds a player whose connection is lost keeps their seat. The default is 30.
@@ -179,12 +192,12 @@ impl Hosting {
     /// A seat that is taken when the server starts, switches or is rewound is kept as long, and then
     /// emptied unless a player or a [bot](Self::bots) has it.
     pub fn grace(self, seconds: f64) -> Self {
-        Self { grace: seconds, ..self }
+        Self { grace_seconds: seconds, ..self }
     }
 
     /// Stops the server when it has run so many ticks.
     pub fn stop_after(self, ticks: u64) -> Self {
-        Self { ticks: Some(ticks), ..self }
+        Self { stop_after_ticks: Some(ticks), ..self }
     }
 
     /// Says who plays a seat whenever no player has it. It is asked for each level, as that begins.
@@ -202,7 +215,7 @@ impl Hosting {
         mut self,
         check: impl FnMut(&World, &Applicant<'_>) -> Result + Send + 'static,
     ) -> Self {
-        self.admissions.push(Box::new(check));
+        self.applicant_checks.push(Box::new(check));
         self
     }
 
@@ -243,19 +256,20 @@ impl Hosting {
         self,
         next: impl FnMut(&Simulation) -> Result<Option<Simulation>> + Send + 'static,
     ) -> Self {
-        Self { next: Some(Box::new(next)), ..self }
+        Self { next_level: Some(Box::new(next)), ..self }
     }
 
     /// Writes a [checkpoint](crate::Server::checkpoint) once in so many seconds, on another thread,
     /// and when the server closes or fails. [`start`](Self::start) refuses a path that cannot be
     /// written, holds another kind of file, or is in use by another server.
     pub fn checkpoints(self, path: impl Into<PathBuf>, seconds: f64) -> Self {
-        Self { checkpoints: Some((path.into(), seconds)), ..self }
+        let schedule = CheckpointSchedule { path: path.into(), interval_seconds: seconds };
+        Self { checkpoints: Some(schedule), ..self }
     }
 
     /// Keeps their seats for the players of a checkpoint. Start it with the simulation from the same.
     pub fn resume(self, checkpoint: &Save) -> Self {
-        Self { roster: checkpoint.header().custom.get(super::roster::ROSTER).cloned(), ..self }
+        Self { saved_roster: checkpoint.header().custom.get(ROSTER_KEY).cloned(), ..self }
     }
 
     /// Draws the keys of links and seats from this, and not from the operating system, so that a test
@@ -263,42 +277,116 @@ impl Hosting {
     pub fn keys(self, secrets: Secrets) -> Self {
         Self { secrets: Some(secrets), ..self }
     }
+}
 
-    /// The most seconds of the match that a client can miss, and still come back to it.
-    pub(super) fn longest_absence(&self) -> f64 {
-        self.timeout + self.grace + self.spectator_delay
-    }
-
+/// What the server asks of the options.
+impl Hosting {
     pub(super) fn validate(&self) -> Result {
-        let (delay, most) = (self.spectator_delay, limits::SPECTATOR_DELAY_SECONDS);
+        let delay = self.spectator_delay_seconds;
+        let most = limits::SPECTATOR_DELAY_SECONDS;
         if !(0.0..=most).contains(&delay) {
             return Err(error!(Argument, "a spectators' delay is from 0 to {most} s, not {delay}"));
         }
-        let mut times = [self.timeout, self.grace]
-            .into_iter()
-            .chain(self.checkpoints.as_ref().map(|(_, every)| *every));
-        match self {
-            _ if times.any(|seconds| seconds.is_nan() || seconds < 0.0) || self.timeout < 1.0 => {
-                Err(error!(
-                    Argument,
-                    "a time cannot be negative, and a timeout is at least a second"
-                ))
-            }
-            Self { window: Some(ticks), .. } if *ticks > limits::WINDOW_TICKS => Err(error!(
+        // Each of these is false for what is not a number.
+        let are_times_valid = self.timeout_seconds >= 1.0
+            && self.grace_seconds >= 0.0
+            && self.checkpoints.as_ref().is_none_or(|schedule| schedule.interval_seconds >= 0.0);
+        if !are_times_valid {
+            return Err(error!(
                 Argument,
-                "a window is at most {} ticks, not {ticks}",
-                limits::WINDOW_TICKS
-            )),
-            Self { send_every: 0, .. } => {
-                Err(error!(Argument, "the state cannot be sent every 0 ticks"))
-            }
-            Self { bandwidth: ..1000, .. } => {
-                Err(error!(Argument, "a client needs at least 1,000 bytes a second"))
-            }
-            Self { per_address: 0, .. } => {
-                Err(error!(Argument, "an address has to be allowed at least one player"))
-            }
-            _ => Ok(()),
+                "a time cannot be negative, and a timeout is at least a second"
+            ));
         }
+        if let Some(ticks) = self.window_ticks
+            && ticks > limits::WINDOW_TICKS
+        {
+            let most = limits::WINDOW_TICKS;
+            return Err(error!(Argument, "a window is at most {most} ticks, not {ticks}"));
+        }
+        if self.send_every_ticks == 0 {
+            return Err(error!(Argument, "the state cannot be sent every 0 ticks"));
+        }
+        if self.bytes_per_second < 1000 {
+            return Err(error!(Argument, "a client needs at least 1,000 bytes a second"));
+        }
+        if self.per_address == 0 {
+            return Err(error!(Argument, "an address has to be allowed at least one player"));
+        }
+        Ok(())
+    }
+
+    /// The most seconds of the match that a client can miss, and still come back to it.
+    pub(super) fn longest_absence_seconds(&self) -> f64 {
+        self.timeout_seconds + self.grace_seconds + self.spectator_delay_seconds
+    }
+
+    /// How many ticks a client may predict, in a simulation with this rate.
+    pub(super) fn prediction_window_at(&self, rate: TickRate) -> u32 {
+        let a_second = rate.ticks_in(1.0).clamp(2, limits::WINDOW_TICKS.into());
+        self.window_ticks.unwrap_or(a_second as u32)
+    }
+
+    /// The seats of a level that is beginning.
+    pub(super) fn seats_in(&mut self, world: &World) -> BTreeSet<Seat> {
+        if let Some(seats_of) = &mut self.seats_of {
+            let named = seats_of(world);
+            if !named.is_empty() {
+                return named.into_iter().collect();
+            }
+        }
+        (0..self.seats).map(Seat).collect()
+    }
+
+    pub(super) fn check_applicant(&mut self, world: &World, applicant: &Applicant<'_>) -> Result {
+        catch_panic(|| {
+            self.applicant_checks.iter_mut().try_for_each(|check| check(world, applicant))
+        })
+    }
+
+    pub(super) fn check_command(&mut self, world: &World, command: &Command) -> Result {
+        catch_panic(|| self.command_checks.iter_mut().try_for_each(|check| check(world, command)))
+    }
+
+    pub(super) fn passes_input(&mut self, world: &World, seat: Seat, input: &Packed) -> bool {
+        let passes = || self.input_checks.iter_mut().all(|check| check(world, seat, input));
+        __net::catch(passes).unwrap_or(false)
+    }
+}
+
+/// Runs the game's checks of something that a client sent. A panic in one turns that down.
+fn catch_panic(checks: impl FnOnce() -> Result) -> Result {
+    __net::catch(checks).unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
+}
+
+/// One who wants to join, for [`Hosting::admit`] to look at.
+pub struct Applicant<'a> {
+    hello: &'a Hello,
+    /// Whether a client that is connected joined with the same token.
+    is_token_in_use: bool,
+}
+
+impl<'a> Applicant<'a> {
+    pub(super) fn new(hello: &'a Hello, is_token_in_use: bool) -> Self {
+        Self { hello, is_token_in_use }
+    }
+
+    /// What it gave [`Joining::token`](crate::Joining::token).
+    pub fn token(&self) -> Option<&str> {
+        self.hello.token.as_deref()
+    }
+
+    /// How many seats it wants. A spectator wants none.
+    pub fn seats(&self) -> u16 {
+        self.hello.seats.len().try_into().unwrap_or(u16::MAX)
+    }
+
+    /// Whether it says that it is a [test bot](crate::Joining::test_bot).
+    pub fn is_test_bot(&self) -> bool {
+        self.hello.is_test_bot
+    }
+
+    /// The join data of the first of those seats, the second, and so on, if that is a `J`.
+    pub fn join_data<J: State>(&self, nth: u16) -> Option<J> {
+        self.hello.seats.get(usize::from(nth))?.as_ref()?.get()
     }
 }

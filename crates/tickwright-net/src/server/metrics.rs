@@ -1,4 +1,9 @@
 //! Health and Prometheus metrics over HTTP.
+//!
+//! A small HTTP server runs on a thread of its own, and knows the game's server only through a [`Remote`].
+//! So it never holds up a tick, and still answers when the server is stuck. `/metrics` prints the latest
+//! statistics. `/health` looks at those too, and then waits to see the server finish another pass. Anyone
+//! may be asking, so connections are limited in number and in time.
 
 use std::convert::Infallible;
 use std::fmt::Write;
@@ -72,9 +77,9 @@ async fn serve(listener: TcpListener, server: Remote) {
 async fn answer(path: String, server: Remote) -> Result<Response<String>, Infallible> {
     let (status, text) = match &*path {
         "/metrics" => (StatusCode::OK, page(&server.stats())),
-        "/health" => match ailment(&server).await {
+        "/health" => match problem(&server).await {
             None => (StatusCode::OK, "ok\n".into()),
-            Some(ailment) => (StatusCode::SERVICE_UNAVAILABLE, format!("{ailment}\n")),
+            Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
         },
         _ => (StatusCode::NOT_FOUND, "there are /health and /metrics\n".into()),
     };
@@ -85,7 +90,7 @@ async fn answer(path: String, server: Remote) -> Result<Response<String>, Infall
 }
 
 /// What is wrong, if anything. The cause stays in the log, since anyone may be asking.
-async fn ailment(server: &Remote) -> Option<&'static str> {
+async fn problem(server: &Remote) -> Option<&'static str> {
     let stats = server.stats();
     if stats.is_closing {
         Some("closing")
@@ -101,22 +106,22 @@ async fn ailment(server: &Remote) -> Option<&'static str> {
 }
 
 async fn is_alive(server: &Remote) -> bool {
-    let pulse = server.pulse();
-    let beats = async {
-        while server.pulse() == pulse {
+    let passes = server.passes();
+    let next_pass = async {
+        while server.passes() == passes {
             sleep(Duration::from_millis(5)).await;
         }
     };
-    timeout(Duration::from_secs(2), beats).await.is_ok()
+    timeout(Duration::from_secs(2), next_pass).await.is_ok()
 }
 
 fn page(stats: &ServerStats) -> String {
     let mut page = String::new();
     let mut add = |name: &str, kind: &str, help: &str, samples: Vec<(String, f64)>| {
         _ = writeln!(page, "# HELP tickwright_{name} {help}\n# TYPE tickwright_{name} {kind}");
-        samples
-            .iter()
-            .for_each(|(suffix, value)| _ = writeln!(page, "tickwright_{name}{suffix} {value}"));
+        for (suffix, value) in samples {
+            _ = writeln!(page, "tickwright_{name}{suffix} {value}");
+        }
     };
     for (name, kind, help, value) in [
         ("tick", "gauge", "Ticks that the simulation has completed.", stats.tick),
@@ -153,7 +158,7 @@ fn page(stats: &ServerStats) -> String {
         stats.players.iter().map(|(seat, seconds)| (format!("{{seat=\"{}\"}}", seat.0), *seconds));
     add("round_trip_seconds", "gauge", "The smoothed round trip to each player.", trips.collect());
 
-    let Histogram { counts, seconds } = stats.times;
+    let Histogram { counts, seconds } = stats.tick_times;
     let bounds = Histogram::BOUNDS.iter().map(f64::to_string).chain(["+Inf".into()]);
     let buckets = bounds
         .zip(counts)

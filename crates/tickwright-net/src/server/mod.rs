@@ -1,60 +1,62 @@
-//! The authoritative server. Each file here adds one part of its work.
+//! The authoritative server.
+//!
+//! A [`Server`] is a simulation and a few parts. Each part keeps its own state, and knows nothing of the
+//! server. `main_loop/` alone makes them work together: each time that the server is advanced it takes
+//! in what has come, runs the ticks that are due, and sends what came of them.
+//!
+//! | File | Job |
+//! |---|---|
+//! | this one | The server, how it starts, and its settings and state as a game sees them |
+//! | `main_loop/` | Receiving, admission, running ticks, sending, changing level and shutting down |
+//! | `endpoint.rs` | A part: the transport, with a link to each peer and limits on what it sends |
+//! | `handshake.rs` | How the endpoint opens a link |
+//! | `roster/` | A part: the clients, their seats, and their commands and inputs that wait |
+//! | `clock/` | A part: the time, pause and speed, and how many ticks are due |
+//! | `sync/` | A part: state sync, input sync or fair mode |
+//! | `files/` | A part: the recording and the checkpoints |
+//! | `epoch.rs` | A part: noticing that the simulation was rewound, so that clients have to start again |
+//! | `hosting.rs` | The options, and the game's own checks |
+//! | `token.rs` | Signed tokens, for admission |
+//! | `remote.rs`, `stats.rs`, `metrics.rs` | Watching and steering it from other threads, and over HTTP |
 
-mod admission;
-mod behind;
-mod checkpoint;
-mod fair;
-mod feed;
-mod gate;
+mod clock;
+mod endpoint;
+mod epoch;
+mod files;
+mod handshake;
 mod hosting;
-mod inbox;
-mod leap;
-mod member;
+#[cfg(test)]
+mod limit_tests;
+mod main_loop;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
-mod missed;
-mod pacing;
-mod relay;
 mod remote;
-#[cfg(test)]
-mod rogues;
 mod roster;
-mod round;
-#[cfg(not(target_family = "wasm"))]
-mod run;
-mod seats;
 mod stats;
-mod tick;
+mod sync;
 mod token;
-mod updates;
 
-use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
-pub use admission::Applicant;
-pub use hosting::{Hosting, Mode};
+pub use hosting::{Applicant, Hosting, Mode};
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 pub use metrics::MetricsPage;
 pub use remote::Remote;
 pub use stats::ServerStats;
-use tickwright_core::{
-    __net, Event, Feed, Hash, Result, Rules, Seat, Simulation, State, TickRate, math,
-};
-use tickwright_files::{Recorder, Recording};
+use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};
+use tickwright_files::{Recording, Save};
 pub use token::Tokens;
 
-use self::behind::Strain;
-use self::checkpoint::Checkpoints;
-use self::fair::InputWait;
-use self::gate::Gate;
-use self::member::{Member, Presence};
-use self::missed::EventLog;
-use self::round::{Gathering, Progress};
-use self::updates::Happenings;
+use self::clock::Clock;
+use self::endpoint::Endpoint;
+use self::epoch::Epoch;
+use self::files::Files;
+use self::main_loop::Shutdown;
+use self::roster::{ROSTER_KEY, Roster, SavedRoster};
+use self::sync::SyncKind;
 use crate::error::error;
 use crate::protocol::ToClient;
-use crate::state::Scene;
-use crate::{Farewell, Peer, Reason, Secrets, Transport, Waiting, limits};
+use crate::{Secrets, Transport, Waiting};
 
 /// Runs a simulation for clients, and has the last word on it. [`Hosting`] makes one.
 ///
@@ -63,64 +65,21 @@ use crate::{Farewell, Peer, Reason, Secrets, Transport, Waiting, limits};
 pub struct Server {
     simulation: Simulation,
     hosting: Hosting,
+    /// The game's name, its version and the fingerprint of its rules. A client has to have the same.
     identity: (String, u32, Hash),
-    gate: Gate,
-    /// By the digest of its ticket, which is the secret that lets a client back into its seats. Past
-    /// the handshake, a "ticket" is that digest.
-    members: BTreeMap<u128, Member>,
-    tickets: BTreeMap<Peer, u128>,
-    /// The seats that the level has.
-    seats: BTreeSet<Seat>,
-    bots: BTreeMap<Seat, Box<dyn Feed>>,
-    /// The seats that were taken as the round began, and until when they are kept for a player.
-    inherited: (Vec<Seat>, f64),
 
-    /// In seconds since it started.
-    now: f64,
-    /// How many ticks the clock is ahead of the simulation.
-    owed: f64,
-    /// What [`set_speed`](Self::set_speed) was given.
-    base_speed: f64,
-    /// The time scale of the player who hosts.
-    time_scale: f64,
-    /// The product of those two, within the limits.
-    speed: f64,
-    /// The fraction of a tick that the leaps so far have left over.
-    leap_remainder: f64,
-    /// What its last leap came to.
-    achieved_speed: f64,
-    is_paused: bool,
-    /// Whether the engine of the player who hosts is paused.
-    pub(crate) is_host_paused: bool,
-    strain: Strain,
-    input_wait: InputWait,
-    gathering: Option<Gathering>,
-    /// Why it is closing, and when it gives up on telling the clients.
-    closing: Option<(Farewell, f64)>,
+    endpoint: Endpoint,
+    roster: Roster,
+    clock: Clock,
+    sync: SyncKind,
+    files: Files,
+    epoch: Epoch,
 
-    /// It counts the simulations that it has had.
-    round: u32,
-    /// Where the server last left the simulation.
-    reached: Progress,
-    /// In state sync.
-    scene: Option<Scene>,
-    happenings: Vec<Happenings>,
-    unsent_ticks: u32,
-    sent_at: f64,
-    beat_at: f64,
-    /// In input sync.
-    last_journal: Vec<u8>,
-    has_hints: bool,
-    events: EventLog,
-
-    recorder: Option<Recorder>,
-    checkpoints: Option<Checkpoints>,
-    counts: ServerStats,
+    /// It is there from when the server starts to close.
+    shutdown: Option<Shutdown>,
+    stats: ServerStats,
     remote: Remote,
 }
-
-/// How long a server that is closing waits for its clients to hear so.
-const CLOSING_SECONDS: f64 = 5.0;
 
 impl Hosting {
     /// Starts serving a simulation, at its own rate. It has to keep history, to undo a failed tick.
@@ -130,51 +89,31 @@ impl Hosting {
         transport: impl Transport + 'static,
     ) -> Result<Server> {
         self.validate()?;
-        let secrets = self.secrets.take().map_or_else(Secrets::from_entropy, Ok)?;
-        let (round, members) = roster::read_roster(&self)?;
-        let checkpoints =
-            self.checkpoints.take().map(|(path, every)| Checkpoints::new(path, every));
+        let secrets = match self.secrets.take() {
+            Some(secrets) => secrets,
+            None => Secrets::from_entropy()?,
+        };
+        let saved_roster = match &self.saved_roster {
+            Some(text) => SavedRoster::from_text(text)?,
+            None => SavedRoster::default(),
+        };
+        let sync = SyncKind::new(&self, &mut simulation)?;
+        let pace = self.bytes_per_second.into();
         let mut server = Server {
-            scene: self.prepare(&mut simulation)?,
             identity: __net::identity(&simulation.rules()),
-            gate: Gate::new(Box::new(transport), self.bandwidth.into(), self.timeout, secrets)?,
-            members,
-            tickets: BTreeMap::new(),
-            seats: BTreeSet::new(),
-            bots: (self.bots)(simulation.world()).into_iter().collect(),
-            inherited: (simulation.world().seats().collect(), self.grace),
-            now: 0.0,
-            owed: 0.0,
-            base_speed: 1.0,
-            time_scale: 1.0,
-            speed: 1.0,
-            leap_remainder: 0.0,
-            achieved_speed: 1.0,
-            is_paused: false,
-            is_host_paused: false,
-            strain: Strain::default(),
-            input_wait: InputWait::default(),
-            gathering: (self.wait_for > 0)
-                .then_some(Gathering { seats: self.wait_for, until: 0.0 }),
-            closing: None,
-            round,
-            reached: Progress::of(&simulation),
-            happenings: Vec::new(),
-            unsent_ticks: 0,
-            sent_at: 0.0,
-            beat_at: 0.0,
-            last_journal: Vec::new(),
-            has_hints: false,
-            events: EventLog::default(),
-            recorder: None,
-            checkpoints: checkpoints.transpose()?,
-            counts: ServerStats::default(),
+            endpoint: Endpoint::new(Box::new(transport), pace, self.timeout_seconds, secrets)?,
+            files: Files::new(self.checkpoints.take())?,
+            epoch: Epoch::new(saved_roster.epoch(), &simulation),
+            roster: Roster::new(&mut self, saved_roster, simulation.world())?,
+            clock: Clock::new(sync.most_speed(), self.stop_after_ticks),
+            sync,
+            shutdown: None,
+            stats: ServerStats::default(),
             remote: Remote::default(),
             simulation,
             hosting: self,
         };
-        server.open_seats()?;
-        server.publish();
+        server.publish_stats();
         Ok(server)
     }
 }
@@ -198,57 +137,54 @@ impl Server {
 
     /// Stops the ticks or starts them again, for everyone.
     pub fn set_paused(&mut self, is_paused: bool) {
-        self.is_paused = is_paused;
+        self.clock.set_paused(is_paused);
+    }
+
+    /// Says whether the game of the player who hosts is paused. That stops the ticks too, and is kept
+    /// apart from [`set_paused`](Self::set_paused).
+    pub(crate) fn set_host_paused(&mut self, is_paused: bool) {
+        self.clock.set_host_paused(is_paused);
     }
 
     /// Runs the ticks at a multiple of their rate, from 1/16 to 1,000,000, for everyone.
     ///
-    /// Above 8 it leaps over many ticks at a time, skipping the idle ones, and is slower than was asked if
-    /// there are too many others. Clients then predict nothing, and only their commands count, not their
-    /// inputs. Fair mode does not leap.
+    /// Above 8 it warps time: it takes many ticks in one batch, skipping the idle ones, and is slower than
+    /// was asked if there are too many others. Clients then predict nothing, and only their commands
+    /// count, not their inputs. Fair mode goes no faster than 8.
     pub fn set_speed(&mut self, speed: f64) -> Result {
-        let most = self.most_speed();
-        if !(limits::LEAST_SPEED..=most).contains(&speed) {
-            return Err(error!(Argument, "a speed is from 1/16 to {most}, not {speed}"));
-        }
-        self.base_speed = speed;
-        self.scale_time(self.time_scale);
-        Ok(())
+        self.clock.set_speed(speed)
     }
 
-    /// The two factors are kept apart, so that a product which meets a limit changes neither.
+    /// Sets the time scale of the player who hosts, which multiplies the speed.
     pub(crate) fn scale_time(&mut self, scale: f64) {
-        self.time_scale = scale;
-        self.speed = (self.base_speed * scale).clamp(limits::LEAST_SPEED, self.most_speed());
-    }
-
-    fn most_speed(&self) -> f64 {
-        if self.hosting.mode == Mode::Fair { limits::PREDICTED_SPEED } else { Simulation::MAX_WARP }
+        self.clock.set_time_scale(scale);
     }
 
     /// The speed that was asked for, times the time scale of a player who hosts.
     pub fn speed(&self) -> f64 {
-        self.speed
+        self.clock.speed()
     }
 
-    /// The speed that its last leap came to, or while it does not leap the one that was asked for.
+    /// The speed that its last batch of time warp came to, or without time warp the one that was asked for.
     pub fn achieved_speed(&self) -> f64 {
-        if self.is_leaping() { self.achieved_speed } else { self.speed }
+        self.clock.achieved_speed()
     }
 
     /// What keeps its ticks from running at their rate, if anything does. Its clients are told.
     pub fn waiting(&self) -> Option<Waiting> {
-        let late_seats = &self.input_wait.late_seats;
-        if self.closing.is_some() {
+        let late_seats = self.sync.late_seats();
+        if self.shutdown.is_some() {
             None
-        } else if self.is_paused || self.is_host_paused {
+        } else if self.clock.is_paused() {
             Some(Waiting::Paused)
-        } else if let Some(waiting) = self.missing_from_gathering() {
-            Some(waiting)
+        } else if let Some(players) = self.roster.waiting(self.clock.now()) {
+            Some(players)
         } else if !late_seats.is_empty() {
-            Some(Waiting::Inputs(late_seats.clone()))
+            Some(Waiting::Inputs(late_seats.to_vec()))
+        } else if self.clock.is_behind() {
+            Some(Waiting::ServerBehind)
         } else {
-            self.is_behind().then_some(Waiting::ServerBehind)
+            None
         }
     }
 
@@ -256,91 +192,48 @@ impl Server {
     /// connection is lost hears it when they are back.
     pub fn tell<E: State>(&mut self, seat: Seat, event: impl Into<Event<E>>) -> Result {
         let event = __net::queue_event(self.simulation.world(), event.into())?;
-        let is_player = |member: &&mut Member| {
-            member.seats.contains(&seat) && !matches!(member.presence, Presence::Leaving)
+        let player = self.roster.find(|client| client.has_seat(seat) && !client.is_leaving());
+        let Some(id) = player else {
+            return Err(error!(Missing, "no player has seat {}", seat.0));
         };
-        let player = self.members.values_mut().find(is_player);
-        let player = player.ok_or_else(|| error!(Missing, "no player has seat {}", seat.0))?;
-        player.notify(&mut self.gate, |number| ToClient::Told { number, event });
+        let client = self.roster.client_mut(id);
+        client.notify(&mut self.endpoint, |number| ToClient::Told { number, event });
         Ok(())
-    }
-
-    /// Disconnects the player in a seat, who is told why.
-    pub fn remove(&mut self, seat: Seat, why: &str) -> Result {
-        self.peer_in(seat).map(|peer| self.dismiss(peer, Farewell::new(Reason::Refused, why)))
     }
 
     /// Records a replay from here until it closes, as [`Recording::to_file`] does, and finishes the
     /// one so far.
     pub fn record(&mut self, recording: Recording, path: impl AsRef<Path>) -> Result {
-        let was_recording = self.recorder.is_some();
-        // A file has one writer at a time. With another path the old goes on, should the new fail.
-        if let Some(old) = self.recorder.take_if(|old| old.is_at(&path)) {
-            old.finish(&mut self.simulation)
-                .unwrap_or_else(|error| tracing::error!("the recording is unfinished: {error}"));
-        }
-        let new = recording.to_file(path, &mut self.simulation).inspect_err(|error| {
-            if was_recording && self.recorder.is_none() {
-                self.counts.recording_failure = Some(error.clone());
-            }
-        })?;
-        self.counts.recording_failure = None;
-        self.recorder.replace(new).map_or(Ok(()), |old| old.finish(&mut self.simulation))
+        self.files.record(recording, path.as_ref(), &mut self.simulation)
     }
 
-    /// Runs no more ticks, ends its replay, writes its checkpoint, and starts telling its clients.
-    /// Go on advancing it until it [is closed](Self::is_closed), which takes at most five seconds.
-    /// At the end of a match it first waits for [delayed](Hosting::spectator_delay) spectators to see it.
-    pub fn close(&mut self) -> Result {
-        self.close_with(match self.simulation.is_over() {
-            true => Farewell::new(Reason::Over, "the game is over"),
-            false => Farewell::new(Reason::Stopped, "the server has stopped"),
-        })
+    /// A save of the last boundary, from which [`Hosting::resume`] gives players their seats back. It has
+    /// only digests of their tickets and tokens. Like any save it has the seed and all that the rules
+    /// hide, so keep it from them.
+    pub fn checkpoint(&mut self) -> Save {
+        // A client that is told goodbye forgets its ticket, and only a token can bring it back.
+        let connected_may_return = self.shutdown.is_none() || self.hosting.needs_token;
+        let roster = self.roster.save(self.epoch.number(), connected_may_return);
+        let mut save = Save::new(&mut self.simulation);
+        save.custom_mut().insert(ROSTER_KEY.into(), roster.into_text());
+        save
     }
 
-    /// Whether it has been closed, and its clients have gone.
-    pub fn is_closed(&self) -> bool {
-        self.closing.is_some() && self.tickets.is_empty()
+    /// A hold on it for other threads, which also says how it is doing.
+    pub fn remote(&self) -> Remote {
+        self.remote.clone()
     }
 
-    /// Closes it, and does not wait for delayed spectators.
-    fn stop(&mut self) -> Result {
-        let closed = self.close();
-        if let Some((_, deadline)) = &mut self.closing {
-            *deadline = math::min(*deadline, self.now + CLOSING_SECONDS);
-        }
-        closed
+    /// Brings the statistics up to date from the parts, and hands them to other threads.
+    fn publish_stats(&mut self) {
+        let stats = &mut self.stats;
+        stats.tick = self.simulation.tick();
+        stats.is_behind = self.clock.is_behind();
+        stats.is_closing = self.shutdown.is_some();
+        stats.bytes_in = self.endpoint.bytes_received();
+        stats.bytes_out = self.endpoint.bytes_sent();
+        stats.count_clients(&self.roster, &self.endpoint);
+        self.files.report(stats);
+        self.remote.publish(stats);
     }
-
-    fn close_with(&mut self, farewell: Farewell) -> Result {
-        if self.closing.is_some() {
-            return Ok(());
-        }
-        let is_finished = self.simulation.is_over() || self.hosting.ticks == Some(0);
-        let unseen_seconds = if is_finished { self.hosting.spectator_delay } else { 0.0 };
-        self.closing = Some((farewell, self.now + unseen_seconds + CLOSING_SECONDS));
-        let recorded = self.recorder.take().map_or(Ok(()), |own| own.finish(&mut self.simulation));
-        self.write_last_checkpoint().and(recorded)
-    }
-
-    fn window(&self) -> u32 {
-        let second = self.simulation.rate().ticks_in(1.0).clamp(2, limits::WINDOW_TICKS.into());
-        self.hosting.window.unwrap_or(second as u32)
-    }
-
-    fn connection_mut(&mut self, ticket: u128) -> &mut member::Connection {
-        let member = self.members.get_mut(&ticket);
-        member.and_then(Member::connection_mut).expect("a peer's ticket is that of one who is here")
-    }
-
-    fn peer_in(&self, seat: Seat) -> Result<Peer> {
-        let holders = self.members.values().filter(|member| member.seats.contains(&seat));
-        let peer = holders.filter_map(Member::peer).next();
-        peer.ok_or_else(|| error!(Missing, "no player is connected in seat {}", seat.0))
-    }
-}
-
-/// Runs the game's check of something that a client sent. A panic in it turns that down.
-fn guarded<T>(check: impl FnOnce() -> Result<T>) -> Result<T> {
-    __net::catch(check).unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
 }

@@ -1,4 +1,9 @@
 //! Reaching a server from other threads.
+//!
+//! A server is not shared: one thread owns it and advances it. Other threads have a [`Remote`], which is a
+//! mailbox behind a mutex. They leave requests there, which the server runs at the start of its next pass,
+//! and it leaves a copy of its statistics at the end of each. The lock is never held while the server
+//! works, so neither side can hold up the other.
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -6,7 +11,7 @@ use tickwright_core::Result;
 
 use super::{Server, ServerStats};
 
-type Errand = Box<dyn FnOnce(&mut Server) -> Result + Send>;
+pub(super) type Request = Box<dyn FnOnce(&mut Server) -> Result + Send>;
 
 /// A hold on a [`Server`] from any thread. Clones are the same.
 #[derive(Clone, Default)]
@@ -16,8 +21,8 @@ pub struct Remote(Arc<Mutex<Shared>>);
 struct Shared {
     stats: ServerStats,
     /// How many times the server has been advanced.
-    pulse: u64,
-    errands: Vec<Errand>,
+    passes: u64,
+    requests: Vec<Request>,
 }
 
 impl Remote {
@@ -37,54 +42,28 @@ impl Remote {
     }
 
     /// Has the server do something before its next tick. An error is the server's failure.
-    pub fn ask(&self, errand: impl FnOnce(&mut Server) -> Result + Send + 'static) {
-        self.lock().errands.push(Box::new(errand));
+    pub fn ask(&self, request: impl FnOnce(&mut Server) -> Result + Send + 'static) {
+        self.lock().requests.push(Box::new(request));
     }
 
+    /// A count that goes up for as long as the server is being advanced.
     #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
-    pub(super) fn pulse(&self) -> u64 {
-        self.lock().pulse
+    pub(super) fn passes(&self) -> u64 {
+        self.lock().passes
+    }
+
+    pub(super) fn take_requests(&self) -> Vec<Request> {
+        std::mem::take(&mut self.lock().requests)
+    }
+
+    /// Ends a pass of the server's.
+    pub(super) fn publish(&self, stats: &ServerStats) {
+        let mut shared = self.lock();
+        shared.stats = stats.clone();
+        shared.passes += 1;
     }
 
     fn lock(&self) -> MutexGuard<'_, Shared> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-/// Other threads.
-impl Server {
-    /// A hold on it for other threads, which also says how it is doing.
-    pub fn remote(&self) -> Remote {
-        self.remote.clone()
-    }
-
-    pub(super) fn do_errands(&mut self) -> Result {
-        let errands = std::mem::take(&mut self.remote.lock().errands);
-        errands.into_iter().try_for_each(|errand| errand(self))
-    }
-
-    pub(super) fn publish(&mut self) {
-        self.counts.is_behind = self.is_behind();
-        let counts = &mut self.counts;
-        counts.players.clear();
-        counts.spectators = 0;
-        for member in self.members.values() {
-            let Some(link) = member.connection().and_then(|own| self.gate.link(own.peer)) else {
-                continue;
-            };
-            counts.players.extend(member.seats.iter().map(|seat| (*seat, link.quality.round_trip)));
-            counts.spectators += u64::from(member.seats.is_empty());
-        }
-        counts.players.sort_by_key(|(seat, _)| *seat);
-        counts.tick = self.simulation.tick();
-        if let Some(recorder) = &self.recorder {
-            counts.recording_failure = recorder.failure();
-        }
-        counts.is_closing = self.closing.is_some();
-        counts.bytes_in = self.gate.bytes_in;
-        counts.bytes_out = self.gate.bytes_out;
-        let mut shared = self.remote.lock();
-        shared.stats = counts.clone();
-        shared.pulse += 1;
     }
 }

@@ -1,6 +1,13 @@
 //! What a server counts.
+//!
+//! The main loop adds to the counts of desyncs, rejections and dropped peers as those happen. The rest is
+//! read from the server's parts at the end of each pass, and a copy of the whole then goes to the
+//! [`Remote`](super::Remote), where a game and the metrics page find it.
 
 use tickwright_core::{Error, Seat};
+
+use super::endpoint::Endpoint;
+use super::roster::Roster;
 
 /// How a server is doing. The totals are since it started.
 #[derive(Clone, Debug, Default)]
@@ -34,9 +41,28 @@ pub struct ServerStats {
     pub is_closing: bool,
     /// Under [`Server::run`](super::Server::run): how long ticks took, with their receiving and sending.
     #[cfg_attr(target_family = "wasm", allow(dead_code, reason = "there is no `run` there"))]
-    pub(super) times: Histogram,
+    pub(super) tick_times: Histogram,
 }
 
+impl ServerStats {
+    /// Lists the players and counts the spectators that are connected.
+    pub(super) fn count_clients(&mut self, roster: &Roster, endpoint: &Endpoint) {
+        self.players.clear();
+        self.spectators = 0;
+        for (_, client) in roster.iter() {
+            let Some(link) = client.peer().and_then(|peer| endpoint.link(peer)) else { continue };
+            if client.is_spectator() {
+                self.spectators += 1;
+            }
+            for seat in client.seats() {
+                self.players.push((*seat, link.quality.round_trip));
+            }
+        }
+        self.players.sort_by_key(|(seat, _)| *seat);
+    }
+}
+
+/// A histogram of times, with cumulative buckets, as Prometheus has them.
 #[derive(Clone, Debug, Default)]
 #[cfg_attr(
     any(not(feature = "metrics"), target_family = "wasm"),
@@ -45,10 +71,21 @@ pub struct ServerStats {
 pub(super) struct Histogram {
     /// How many were within each bound, and last how many there were.
     pub counts: [u64; Self::BOUNDS.len() + 1],
+    /// The sum of them all.
     pub seconds: f64,
 }
 
 impl Histogram {
     pub const BOUNDS: [f64; 10] =
         [0.0005, 0.001, 0.002, 0.004, 0.008, 0.016, 0.025, 0.05, 0.1, 0.5];
+
+    /// Counts so many times of one length.
+    #[cfg(not(target_family = "wasm"))]
+    pub fn add(&mut self, seconds: f64, count: u64) {
+        let first_bucket = Self::BOUNDS.partition_point(|bound| *bound < seconds);
+        for bucket in &mut self.counts[first_bucket..] {
+            *bucket += count;
+        }
+        self.seconds += seconds * count as f64;
+    }
 }

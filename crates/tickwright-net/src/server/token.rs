@@ -1,4 +1,8 @@
-//! Signed tokens that run out.
+//! Signed tokens that run out, by which a server admits only those whom a service has sent.
+//!
+//! The server and the service that issues tokens, such as a lobby, share a secret and never have to talk.
+//! A token is a name and a time, with an HMAC of both under that secret. The server computes the HMAC
+//! again, and compares the time with the system's clock.
 
 #![expect(clippy::disallowed_types, reason = "a token runs out in real time, outside any tick")]
 

@@ -1,26 +1,31 @@
-//! What the rules say of who sees what, and of what is predicted.
+//! What a game's rules say of who sees what, and of what is predicted.
+//!
+//! A game calls the methods of [`Sharing`] as it builds its rules. Each adds to a [`Policy`] that
+//! travels with those rules, so a server and its clients read the same one. Nothing here sends
+//! anything: `replication/` and the client act on the policy.
+//!
+//! | File | Job |
+//! |---|---|
+//! | this one | The traits that a game sees |
+//! | `policy.rs` | What those methods record, and the questions that it answers |
+//! | `lag_compensation.rs` | The recent past, kept in the world, for testing a shot against what its player saw |
+//! | `secrets.rs` | Random numbers that no client can foresee |
 
-mod lag;
+mod lag_compensation;
+mod policy;
 mod secrets;
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
-pub(crate) use lag::Lag;
-pub use lag::{Lags, Moment, Trail};
+pub(crate) use lag_compensation::Lag;
+pub use lag_compensation::{Lags, Moment, Trail};
+pub(crate) use policy::Policy;
 pub use secrets::Secrets;
-use tickwright_core::__net::{self, Layout, Queued, Secrecy};
 use tickwright_core::math::DVec3;
-use tickwright_core::{
-    Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
-};
-
-use crate::error::error;
+use tickwright_core::{Blend, Entity, Event, Result, Rules, Seat, State, World};
 
 /// Methods of [`Rules`] that say how a game is shared in state sync. With none of them every client
 /// is sent everything, and predicts nothing. Alone they change nothing, but for the last two, and
 /// that the first two register their component.
-/// Rules that hide anything also keep the world's [`Random`] from clients.
+/// Rules that hide anything also keep the world's [`Random`](tickwright_core::Random) from clients.
 ///
 /// ```
 /// # use tickwright_core::{*, math::Vec3};
@@ -110,183 +115,4 @@ pub trait Codec: Send + Sync {
 
     /// Brings the client's world to the state after so many ticks. The bytes may be anything.
     fn decode(&self, tick: u64, bytes: &[u8], world: &mut World) -> Result;
-}
-
-type SeatRule<T> = fn(&World, Seat, Entity) -> T;
-
-/// Something that the rules read from a component.
-#[derive(Clone)]
-pub(crate) struct Source<V> {
-    pub follow: fn(Cursor) -> Cursor,
-    pub changed: fn(&Changes, &mut Vec<Entity>),
-    read: Arc<dyn Fn(&World, Entity) -> Option<V> + Send + Sync>,
-}
-
-impl<V: 'static> Source<V> {
-    pub fn new<T: State>(read: fn(&T) -> V) -> Self {
-        Self {
-            follow: Cursor::follow::<T>,
-            changed: |changes, list| list.extend(changes.changed::<T>()),
-            read: Arc::new(move |world, entity| world.get(entity).map(read)),
-        }
-    }
-
-    /// From the first source that the entity has.
-    pub fn read(sources: &[Self], world: &World, entity: Entity) -> Option<V> {
-        sources.iter().find_map(|source| (source.read)(world, entity))
-    }
-}
-
-/// All that [`Sharing`] has been told.
-#[derive(Clone, Default)]
-pub(crate) struct Policy {
-    pub owners: Vec<Source<Seat>>,
-    pub places: Vec<Source<DVec3>>,
-    pub distance: Option<f64>,
-    pub sight: Option<fn(&World, Entity) -> f64>,
-    pub filters: Vec<SeatRule<bool>>,
-    pub importance: Option<SeatRule<f64>>,
-    pub audiences: Vec<Arc<dyn Fn(&World, Option<Seat>, &Queued) -> bool + Send + Sync>>,
-    pub codec: Option<Arc<dyn Codec>>,
-    pub compensates_lag: bool,
-    predicts_owned: bool,
-    predicted: Vec<SeatRule<bool>>,
-    secrecy: BTreeMap<String, Secrecy>,
-    /// The first thing that the rules hide, in words.
-    pub hides: Option<String>,
-}
-
-impl Policy {
-    pub fn of(rules: &Rules) -> Arc<Self> {
-        __net::annex_of(rules)
-    }
-
-    /// It is an error if the policy makes no sense.
-    pub fn layout(&self, rules: &Rules) -> Result<Layout> {
-        let needs_owner = self.distance.is_some()
-            || self.predicts_owned
-            || self.secrecy.values().any(|own| *own == Secrecy::Owner);
-        match self.distance {
-            Some(distance) if !(distance.is_finite() && distance > 0.0) => Err(error!(
-                Rules,
-                "a distance to see must be finite and above zero, not {distance}"
-            )),
-            None if self.sight.is_some() => Err(error!(
-                Rules,
-                "`.sight(…)` needs `.visible_within(…)` for its greatest distance"
-            )),
-            _ if needs_owner && self.owners.is_empty() => Err(error!(
-                Rules,
-                "the rules speak of what players own; say what that is with `.owned_by(…)`"
-            )),
-            _ => Layout::new(rules, &self.secrecy),
-        }
-    }
-
-    /// Whether every `visible_if` shows an entity to a seat.
-    pub fn passes(&self, world: &World, seat: Seat, entity: Entity) -> bool {
-        self.filters.iter().all(|filter| filter(world, seat, entity))
-    }
-
-    pub fn predicts_any(&self) -> bool {
-        (self.predicts_owned || !self.predicted.is_empty()) && self.codec.is_none()
-    }
-
-    pub fn predicts(&self, world: &World, seats: &[Seat], entity: Entity) -> bool {
-        let is_owned = || {
-            Source::read(&self.owners, world, entity).is_some_and(|owner| seats.contains(&owner))
-        };
-        (self.predicts_owned && is_owned())
-            || self.predicted.iter().any(|rule| seats.iter().any(|seat| rule(world, *seat, entity)))
-    }
-
-    fn hide(&mut self, what: String) -> &mut Self {
-        self.hides.get_or_insert(what);
-        // Its state gives away the seed, and so where everything began.
-        self.secrecy.insert(Random::name(), Secrecy::Server);
-        self
-    }
-
-    fn keep<T: State>(&mut self, secrecy: Secrecy) {
-        self.hide(format!("`{}`", T::name())).secrecy.insert(T::name(), secrecy);
-    }
-}
-
-fn amend(rules: Rules, change: impl FnOnce(&mut Policy)) -> Rules {
-    __net::annex(rules, change)
-}
-
-impl Sharing for Rules {
-    fn owned_by<T: State>(self, owner: fn(&T) -> Seat) -> Rules {
-        amend(self.component::<T>(), |policy| policy.owners.push(Source::new(owner)))
-    }
-
-    fn placed_by<T: State>(self, place: fn(&T) -> DVec3) -> Rules {
-        amend(self.component::<T>(), |policy| policy.places.push(Source::new(place)))
-    }
-
-    fn visible_within(self, distance: f64) -> Rules {
-        amend(self, |policy| policy.hide("what is far away".into()).distance = Some(distance))
-    }
-
-    fn sight(self, distance: fn(&World, Entity) -> f64) -> Rules {
-        amend(self, |policy| policy.sight = Some(distance))
-    }
-
-    fn visible_if(self, is_visible: SeatRule<bool>) -> Rules {
-        amend(self, |policy| policy.hide("some entities".into()).filters.push(is_visible))
-    }
-
-    fn server_only<T: State>(self) -> Rules {
-        amend(self, |policy| policy.keep::<T>(Secrecy::Server))
-    }
-
-    fn owner_only<T: State>(self) -> Rules {
-        amend(self, |policy| policy.keep::<T>(Secrecy::Owner))
-    }
-
-    fn audience<E: State>(self, hears: fn(&World, Seat, &Event<E>) -> bool) -> Rules {
-        let rule = move |world: &World, seat: Option<Seat>, event: &Queued| {
-            event.payload.get::<E>().is_none()
-                || seat
-                    .zip(event.unpack().ok())
-                    .is_some_and(|(seat, event)| hears(world, seat, &event))
-        };
-        amend(self, |policy| policy.hide(format!("`{}`", E::name())).audiences.push(Arc::new(rule)))
-    }
-
-    fn importance(self, importance: SeatRule<f64>) -> Rules {
-        amend(self, |policy| policy.importance = Some(importance))
-    }
-
-    fn predict_owned(self) -> Rules {
-        amend(self, |policy| policy.predicts_owned = true)
-    }
-
-    fn predict_if(self, is_predicted: SeatRule<bool>) -> Rules {
-        amend(self, |policy| policy.predicted.push(is_predicted))
-    }
-
-    fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules {
-        __net::find_platforms_by(self, move |world, rider| platform(world, rider))
-    }
-
-    fn codec(self, codec: impl Codec + 'static) -> Rules {
-        amend(self, |policy| policy.codec = Some(Arc::new(codec)))
-    }
-
-    fn secrets(self) -> Rules {
-        __net::resource_from(self, Secrets::for_world).server_only::<Secrets>()
-    }
-
-    fn compensate_lag<T: State + Blend>(self, seconds: f64) -> Rules {
-        let is_first = !Policy::of(&self).compensates_lag;
-        // A client has no use for these, but they are no secret.
-        amend(lag::add::<T>(self, seconds, is_first), |policy| {
-            policy.compensates_lag = true;
-            policy
-                .secrecy
-                .extend([Trail::<T>::name(), Lags::name()].map(|name| (name, Secrecy::Server)));
-        })
-    }
 }

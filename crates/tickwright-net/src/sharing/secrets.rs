@@ -1,4 +1,9 @@
 //! Random numbers that no client can foresee.
+//!
+//! [`Secrets`] is a ChaCha20 key and a count of the words that have been drawn. Each draw starts the
+//! cipher's stream at that count, so the generator is plain state, which can be hashed, saved and
+//! rewound. A game draws from the one in its world. A server has another, outside the world, for the
+//! keys of its links and for its tickets.
 
 use std::convert::Infallible;
 use std::ops::RangeInclusive;
@@ -44,12 +49,11 @@ impl Secrets {
 
     /// A browser is never a server, so there the world's generator will do.
     pub(super) fn for_world(world: &mut World) -> Result<Self> {
-        match cfg!(target_family = "wasm") {
-            true => Ok(Self::with_key(std::array::from_fn(|at| {
-                world.random().words()[at / 8] as u8 ^ at as u8
-            }))),
-            false => Self::from_entropy(),
+        if !cfg!(target_family = "wasm") {
+            return Self::from_entropy();
         }
+        let key = std::array::from_fn(|at| world.random().words()[at / 8] as u8 ^ at as u8);
+        Ok(Self::with_key(key))
     }
 
     /// A whole number, with both ends included, each as likely as any other.
@@ -65,19 +69,23 @@ impl Secrets {
     #[must_use = "it gives a new list, and leaves the old one as it is"]
     pub fn shuffle<T: Clone>(&mut self, items: &[T]) -> Vec<T> {
         let mut shuffled = items.to_vec();
-        (1..items.len())
-            .rev()
-            .for_each(|last| shuffled.swap(last, self.below(last as u64 + 1) as usize));
+        // The Fisher-Yates shuffle.
+        for last in (1..items.len()).rev() {
+            let chosen = self.below(last as u64 + 1) as usize;
+            shuffled.swap(last, chosen);
+        }
         shuffled
     }
 
-    pub(crate) fn wide(&mut self) -> u128 {
-        u128::from(self.next_u64()) << 64 | u128::from(self.next_u64())
+    pub(crate) fn next_u128(&mut self) -> u128 {
+        let high = u128::from(self.next_u64());
+        let low = u128::from(self.next_u64());
+        (high << 64) | low
     }
 
     /// With so many bits to spare, no number is measurably favoured.
     fn below(&mut self, count: u64) -> u64 {
-        (self.wide() % u128::from(count)) as u64
+        (self.next_u128() % u128::from(count)) as u64
     }
 }
 

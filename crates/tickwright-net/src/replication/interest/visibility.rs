@@ -1,0 +1,191 @@
+//! The search for the entities that one client may see now.
+//!
+//! It reads only the cells of the spatial index that the client's eyes reach, so its cost follows what
+//! is near the client, and not the size of the world. An entity comes into view within an eye's range,
+//! and leaves only beyond [`HYSTERESIS`] times that, so that it does not flicker at the edge. The band
+//! between the two is the *fringe*.
+//!
+//! What is found is then put to the game's `visible_if`, which hides an entity's descendants with it.
+//! Last, families are made whole: a tank is seen with its turret.
+
+use std::collections::BTreeSet;
+
+use tickwright_core::math::DVec3;
+use tickwright_core::{__net, Entity, Seat, World};
+
+use super::ancestors::AncestorCache;
+use super::spatial_index::{Eye, HYSTERESIS, SpatialIndex};
+use crate::replication::{ClientContext, prefetch};
+use crate::sharing::Policy;
+
+/// Who is looking.
+#[derive(Clone, Copy)]
+pub struct Viewpoint<'a> {
+    pub seats: &'a [Seat],
+    /// A spectator from whom no entity is hidden.
+    pub sees_all: bool,
+}
+
+impl Viewpoint<'_> {
+    /// Whether an entity with this owner is the client's.
+    pub fn owns(self, owner: Option<Seat>) -> bool {
+        owner.is_some_and(|owner| self.seats.contains(&owner))
+    }
+}
+
+/// Whether one of some eyes sees a place, if they see so many times as far as usual.
+pub fn is_in_sight(eyes: &[Eye], place: DVec3, range_factor: f64) -> bool {
+    eyes.iter().any(|eye| {
+        let range_squared = eye.range_squared * range_factor * range_factor;
+        eye.place.distance_squared(place) <= range_squared
+    })
+}
+
+/// One search, for one client.
+pub struct VisibilitySearch<'a> {
+    world: &'a World,
+    policy: &'a Policy,
+    index: &'a SpatialIndex,
+    viewpoint: Viewpoint<'a>,
+    /// What `visible_if` says of the parents so far. It is `None` in a world that has none.
+    allowed_parents: Option<AncestorCache<bool>>,
+}
+
+impl<'a> VisibilitySearch<'a> {
+    pub fn new(context: &'a ClientContext<'_>) -> Self {
+        let allowed_parents = if __net::has_parents(context.world) {
+            Some(AncestorCache::new(true, |one, other| one && *other))
+        } else {
+            None
+        };
+        Self {
+            world: context.world,
+            policy: context.policy(),
+            index: context.index(),
+            viewpoint: context.viewpoint,
+            allowed_parents,
+        }
+    }
+
+    /// All that is visible, in order, to a client that has these eyes and last saw `before`.
+    pub fn run(mut self, eyes: &[Eye], before: &[Entity]) -> Vec<Entity> {
+        if self.viewpoint.sees_all {
+            return self.world.entities().collect();
+        }
+        // The list is about to be searched at random.
+        for entity in before.iter().step_by(16) {
+            prefetch(entity);
+        }
+        let mut visible = Vec::with_capacity(before.len() + 8);
+        visible.extend(self.index.unplaced());
+        let fringe = self.add_in_range(eyes, before, &mut visible);
+        if !self.policy.filters.is_empty() {
+            visible.retain(|entity| self.is_allowed(*entity));
+        }
+        // No rule hides an entity from its owner.
+        visible.extend(self.index.owned_by(self.viewpoint.seats));
+        visible.sort();
+        visible.dedup();
+        if self.index.has_families() {
+            self.add_families(&mut visible, fringe);
+        }
+        visible
+    }
+
+    /// Adds what the eyes see of others' entities, and gives what is on the fringe and not in view.
+    fn add_in_range(
+        &self,
+        eyes: &[Eye],
+        before: &[Entity],
+        visible: &mut Vec<Entity>,
+    ) -> Vec<Entity> {
+        let mut fringe = Vec::new();
+        for eyes in eyes.chunk_by(|a, b| a.cell == b.cell) {
+            for found in self.index.entities_in(eyes[0].cell) {
+                if self.viewpoint.owns(found.owner) || !is_in_sight(eyes, found.place, HYSTERESIS) {
+                    continue;
+                }
+                if is_in_sight(eyes, found.place, 1.0) || self.stays_in_view(found.entity, before) {
+                    visible.push(found.entity);
+                } else {
+                    fringe.push(found.entity);
+                }
+            }
+        }
+        fringe
+    }
+
+    /// Whether an entity on the fringe stays in view by itself. A part goes when its parent does.
+    fn stays_in_view(&self, entity: Entity, before: &[Entity]) -> bool {
+        let was_seen = |entity: Entity| before.binary_search(&entity).is_ok();
+        was_seen(entity) && !self.index.whole_of(entity).is_some_and(was_seen)
+    }
+
+    /// Adds the ancestors that are on the fringe, so that a tank comes into view whole, and then the
+    /// parts of all that is visible. An ancestor that is further off stays hidden.
+    fn add_families(&mut self, visible: &mut Vec<Entity>, mut fringe: Vec<Entity>) {
+        fringe.sort();
+        let ancestors = self.ancestors_on_fringe(visible, &fringe);
+        let parts = self.unlisted_parts(visible, &ancestors);
+        visible.extend(ancestors.union(&parts));
+        visible.sort();
+    }
+
+    fn ancestors_on_fringe(&mut self, visible: &[Entity], fringe: &[Entity]) -> BTreeSet<Entity> {
+        let mut ancestors = BTreeSet::new();
+        for mut child in visible.iter().copied() {
+            while let Some(parent) = self.index.needed_parent(child)
+                && fringe.binary_search(&parent).is_ok()
+                && visible.binary_search(&parent).is_err()
+                && !ancestors.contains(&parent)
+                && self.is_allowed(parent)
+            {
+                ancestors.insert(parent);
+                child = parent;
+            }
+        }
+        ancestors
+    }
+
+    /// The parts of both lists' entities, and their parts in turn, that are not in `visible`.
+    fn unlisted_parts(
+        &mut self,
+        visible: &[Entity],
+        ancestors: &BTreeSet<Entity>,
+    ) -> BTreeSet<Entity> {
+        let index = self.index;
+        let mut wholes = visible.to_vec();
+        wholes.extend(ancestors);
+        let mut parts = BTreeSet::new();
+        while let Some(whole) = wholes.pop() {
+            for part in index.parts_of(whole) {
+                if visible.binary_search(&part).is_ok() || !self.is_allowed(part) {
+                    continue;
+                }
+                let is_new = parts.insert(part);
+                if is_new {
+                    wholes.push(part);
+                }
+            }
+        }
+        parts
+    }
+
+    /// Whether `visible_if` passes an entity and its ancestors, up to one that the client owns.
+    fn is_allowed(&mut self, entity: Entity) -> bool {
+        let Self { world, policy, index, viewpoint, .. } = *self;
+        if policy.filters.is_empty() {
+            return true;
+        }
+        let passes =
+            |entity| viewpoint.seats.iter().any(|seat| policy.passes(world, *seat, entity));
+        let Some(allowed_parents) = &mut self.allowed_parents else { return passes(entity) };
+        let is_allowed = |entity, are_parents_allowed| {
+            viewpoint.owns(index.owner(entity)) || (are_parents_allowed && passes(entity))
+        };
+        // Only parents are remembered, since most entities are none.
+        let are_parents_allowed = __net::all_parents(world, entity)
+            .all(|parent| *allowed_parents.get(world, parent, is_allowed));
+        is_allowed(entity, are_parents_allowed)
+    }
+}

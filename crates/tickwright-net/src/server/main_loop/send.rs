@@ -1,0 +1,102 @@
+//! Sending: what a client is told, whatever the kind of sync.
+//!
+//! A client's stream starts with a message that describes the match. From then on it gets a *heartbeat*
+//! after every pass that ran a tick, and about as often while none runs. The heartbeat carries the
+//! server's clock, by which the client sets its own. It is also when the state goes, which is up to
+//! `sync/`, and when a client that cannot take what it is sent is dropped.
+
+use tickwright_core::Result;
+
+use crate::protocol::{Begin, Note, ToClient};
+use crate::server::roster::ClientId;
+use crate::server::sync::{Outbound, SyncKind};
+use crate::{Farewell, Peer, Reason, Server, limits};
+
+impl Server {
+    /// Borrows the kind of sync, and apart from it all that it sends with.
+    pub(super) fn outbound(&mut self) -> (&mut SyncKind, Outbound<'_>) {
+        let out = Outbound {
+            epoch: self.epoch.number(),
+            now: self.clock.now(),
+            bytes_per_second: self.hosting.bytes_per_second.into(),
+            interval_seconds: self.period() * f64::from(self.hosting.send_every_ticks),
+            simulation: &mut self.simulation,
+            roster: &self.roster,
+            endpoint: &mut self.endpoint,
+        };
+        (&mut self.sync, out)
+    }
+
+    /// Starts a connected client on the epoch, from where that now is.
+    pub(super) fn start_stream(&mut self, peer: Peer, id: ClientId) {
+        let sim = &self.simulation;
+        // Whoever has the seed can work out where things began.
+        let seed = if self.sync.hides_anything() { sim.name().into() } else { sim.seed().clone() };
+        let begin = Begin {
+            round: self.epoch.number(),
+            level: sim.name().into(),
+            seed,
+            tick_seconds: sim.rate().tick_seconds(),
+            mode: self.hosting.mode,
+            window: self.hosting.prediction_window_at(sim.rate()),
+            send_every: self.hosting.send_every_ticks,
+            last_journal: self.sync.last_journal().to_vec(),
+        };
+        self.endpoint.send(peer, &ToClient::Begin(begin).encode());
+        self.sync.start_stream(id, peer, &mut self.simulation, self.clock.now());
+    }
+
+    pub(super) fn send_heartbeat(&mut self) -> Result {
+        for (peer, id) in self.sync.due_for_resync(self.clock.now()) {
+            self.start_stream(peer, id);
+        }
+        let stamp = self.clock.stamp_heartbeat(self.simulation.tick(), self.is_running());
+        let note = Note::Stamp(stamp).encode(self.epoch.number(), 0);
+        let bytes_per_second = f64::from(self.hosting.bytes_per_second);
+        let mut swamped = Vec::new();
+        for (peer, _) in self.roster.peers() {
+            let Some(link) = self.endpoint.link_mut(peer) else { continue };
+            let backlog_bytes = link.backlog_besides_longest();
+            if backlog_bytes > limits::BACKLOG_BYTES {
+                swamped.push(peer);
+            }
+            // The bandwidth is for state, which can wait. Events and ticks all have to go.
+            if backlog_bytes > limits::HURRIED_BACKLOG_BYTES && link.is_keeping_up() {
+                link.allow_for(link.backlog() as f64 / bytes_per_second);
+            }
+            link.note(note.clone());
+        }
+        for peer in swamped {
+            let most = limits::BACKLOG_BYTES >> 20;
+            let why = format!("it could not keep up with what it was sent: over {most} MiB waited");
+            self.disconnect(peer, Farewell::new(Reason::Lost, why));
+        }
+        let (sync, mut out) = self.outbound();
+        sync.send_state(&mut out)
+    }
+
+    /// In input sync, sends everyone the last tick, and the count of those before it that had nothing from
+    /// outside. It gives the bytes that each client is sent.
+    pub(super) fn relay_tick(&mut self, empty_ticks_before: u64) -> usize {
+        let (sync, mut out) = self.outbound();
+        sync.relay_tick(&mut out, empty_ticks_before)
+    }
+
+    /// In fair mode, passes on the inputs that have just come.
+    pub(super) fn send_hints(&mut self) {
+        let (sync, mut out) = self.outbound();
+        sync.send_hints(&mut out);
+    }
+
+    /// Tells each client what the server waits for, if that has changed.
+    pub(super) fn send_waiting(&mut self) {
+        let waiting = self.waiting();
+        for client in self.roster.clients_mut() {
+            let Some(connection) = client.connection_mut() else { continue };
+            if connection.told_waiting != waiting {
+                connection.told_waiting.clone_from(&waiting);
+                self.endpoint.send(connection.peer, &ToClient::Waiting(waiting.clone()).encode());
+            }
+        }
+    }
+}

@@ -1,0 +1,281 @@
+//! State sync: each client is sent the events that it may hear, and updates of what it may see.
+//!
+//! The events of each tick are collected as it runs. Once in `send_every` ticks the server sends: it
+//! brings the state that all clients share up to date, and then for each client refreshes its interest,
+//! sends it its events reliably, and has its [`UpdateSender`] send an update. `replication/` says how
+//! interest and updates work.
+//!
+//! A client whose connection is lost still has its interest refreshed, and its events logged. So when it
+//! comes back it hears what it would have heard, judged by the world as it then was.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use tickwright_core::__net::{self, Layout, Queued};
+use tickwright_core::{Entity, Result, Seat, Simulation, World};
+
+use super::Outbound;
+use super::event_log::EventLog;
+use super::update_sender::{UpdateRequest, UpdateSender};
+use crate::link::Link;
+use crate::replication::{Ack, ClientContext, Interest, SharedState, Viewpoint};
+use crate::server::endpoint::Endpoint;
+use crate::server::roster::ClientId;
+use crate::sharing::Policy;
+use crate::{Hosting, Peer};
+
+/// After so many clients' updates they are flushed, so that a transport with a thread of its own can work
+/// on them while the rest are made.
+const CLIENTS_PER_FLUSH: usize = 32;
+
+pub struct StateSync {
+    shared: SharedState,
+    /// A client from a checkpoint has no entry until the server first sends.
+    clients: BTreeMap<ClientId, ClientState>,
+    /// Those of each tick since the server last sent.
+    unsent_events: Vec<TickEvents>,
+    unsent_ticks: u32,
+    /// On the server's clock.
+    last_sent_at: f64,
+    send_every_ticks: u32,
+    spectators_see_all: bool,
+}
+
+#[derive(Default)]
+struct ClientState {
+    interest: Interest,
+    /// The events for it that it has not acknowledged.
+    events: EventLog,
+    /// It has one while it is connected.
+    sender: Option<Box<UpdateSender>>,
+    /// What it was showing when its last connection ended, in order, for the commands that it left.
+    last_shown: Vec<Entity>,
+}
+
+struct TickEvents {
+    tick: u64,
+    events: Vec<TickEvent>,
+}
+
+struct TickEvent {
+    event: Queued,
+    /// Its sender, its target and every entity in it.
+    named: Vec<Entity>,
+}
+
+/// Epochs, and clients' coming and going.
+impl StateSync {
+    pub fn new(
+        hosting: &Hosting,
+        policy: Arc<Policy>,
+        layout: Layout,
+        simulation: &mut Simulation,
+    ) -> Self {
+        Self {
+            shared: SharedState::new(policy, layout, simulation),
+            clients: BTreeMap::new(),
+            unsent_events: Vec::new(),
+            unsent_ticks: 0,
+            last_sent_at: 0.0,
+            send_every_ticks: hosting.send_every_ticks,
+            spectators_see_all: hosting.spectators_see_all,
+        }
+    }
+
+    pub fn begin_epoch(&mut self, policy: Arc<Policy>, layout: Layout, sim: &mut Simulation) {
+        self.shared = SharedState::new(policy, layout, sim);
+        self.unsent_events.clear();
+        for client in self.clients.values_mut() {
+            client.interest = Interest::default();
+            client.events = EventLog::default();
+        }
+    }
+
+    /// Starts a client's updates from nothing.
+    pub fn start_stream(&mut self, id: ClientId, simulation: &Simulation) {
+        let sender = UpdateSender::new(__net::first_new_entity(simulation));
+        self.clients.entry(id).or_default().sender = Some(Box::new(sender));
+    }
+
+    pub fn end_stream(&mut self, id: ClientId, has_commands_left: bool) {
+        if let Some(client) = self.clients.get_mut(&id)
+            && let Some(sender) = client.sender.take()
+            && has_commands_left
+        {
+            client.last_shown = sender.replicator().tracked_entities().collect();
+        }
+    }
+
+    pub fn change_id(&mut self, old: ClientId, new: ClientId) {
+        if let Some(client) = self.clients.remove(&old) {
+            self.clients.insert(new, client);
+        }
+    }
+
+    pub fn forget(&mut self, id: ClientId) {
+        self.clients.remove(&id);
+    }
+
+    /// Sends a client that has just connected the events from a tick on.
+    pub fn resend_events(&mut self, endpoint: &mut Endpoint, id: ClientId, peer: Peer, first: u64) {
+        let Some(client) = self.clients.get_mut(&id) else { return };
+        client.events.forget_before(first);
+        let message_count = client.events.resend(endpoint, peer, first);
+        if let Some(sender) = &mut client.sender {
+            sender.count_event_messages(message_count);
+        }
+    }
+}
+
+/// What clients send.
+impl StateSync {
+    pub fn hides_anything(&self) -> bool {
+        self.shared.policy().hides_anything()
+    }
+
+    pub fn acknowledge(&mut self, id: ClientId, updates: Ack, events_before_tick: u64) {
+        let Some(client) = self.clients.get_mut(&id) else { return };
+        if let Some(sender) = &mut client.sender {
+            sender.acknowledge(updates);
+        }
+        client.events.forget_before(events_before_tick);
+    }
+
+    /// Whether a command from the client with these seats may name an entity. The client knew it as
+    /// `named`, and in the server's world it is `found`.
+    pub fn may_name(
+        &self,
+        world: &World,
+        id: ClientId,
+        seats: &[Seat],
+        named: Entity,
+        found: Entity,
+    ) -> bool {
+        let has_seen = self.clients.get(&id).is_some_and(|client| client.may_have_shown(found));
+        // Only what a client predicts can have had another number there.
+        has_seen && (named == found || self.shared.policy().predicts(world, seats, found))
+    }
+
+    /// Notes that a client has no commands waiting, and so none from an earlier connection.
+    pub fn note_commands_drained(&mut self, id: ClientId) {
+        if let Some(client) = self.clients.get_mut(&id) {
+            client.last_shown = Vec::new();
+        }
+    }
+}
+
+/// Sending.
+impl StateSync {
+    /// Keeps what happened in the tick that has just run, until the server next sends.
+    pub fn after_tick(&mut self, simulation: &Simulation, tick: u64, events: Vec<Queued>) {
+        self.unsent_ticks += 1;
+        self.shared.note_teleports(__net::teleported(simulation));
+        let events = events.into_iter().map(|event| {
+            let named = __net::ends_of(simulation.world(), &event);
+            TickEvent { event, named }
+        });
+        self.unsent_events.push(TickEvents { tick, events: events.collect() });
+    }
+
+    /// Whether a client has all that there is, as of this tick.
+    pub fn is_up_to_date(&self, id: ClientId, tick: u64) -> bool {
+        let sender = self.clients.get(&id).and_then(|client| client.sender.as_ref());
+        sender.is_some_and(|sender| sender.is_up_to_date(tick))
+    }
+
+    /// Sends, if enough ticks have run. While none runs it still sends now and then, for the clients that
+    /// have just joined or have lost an update.
+    pub fn send_if_due(&mut self, out: &mut Outbound<'_>) -> Result {
+        let is_overdue = out.now - self.last_sent_at > 1.5 * out.interval_seconds;
+        if self.unsent_ticks >= self.send_every_ticks || is_overdue {
+            self.send(out)?;
+        }
+        Ok(())
+    }
+
+    /// Sends, if any tick has run since the last time.
+    pub fn send_unsent_ticks(&mut self, out: &mut Outbound<'_>) -> Result {
+        if self.unsent_ticks > 0 {
+            self.send(out)?;
+        }
+        Ok(())
+    }
+
+    fn send(&mut self, out: &mut Outbound<'_>) -> Result {
+        self.unsent_ticks = 0;
+        self.last_sent_at = out.now;
+        let unsent_events = std::mem::take(&mut self.unsent_events);
+        if out.roster.is_empty() {
+            self.shared.idle();
+            return Ok(());
+        }
+        let world = out.simulation.world();
+        let all_seats = out.roster.iter().flat_map(|(_, client)| client.seats());
+        self.shared.catch_up(world, all_seats.copied());
+
+        // Neighbours see the same records, which are then still in the cache.
+        let mut clients: Vec<_> = out.roster.iter().collect();
+        clients.sort_by_cached_key(|(_, client)| self.shared.locality(client.seats()));
+        let budget_bytes = out.bytes_per_second * out.interval_seconds;
+        let mut unflushed = Vec::new();
+        for (id, client) in clients {
+            if client.is_leaving() {
+                continue;
+            }
+            let sees_all = client.is_spectator() && self.spectators_see_all;
+            let viewpoint = Viewpoint { seats: client.seats(), sees_all };
+            let mut context = ClientContext::new(world, &mut self.shared, viewpoint);
+            let state = self.clients.entry(id).or_default();
+            let mut link = client.peer().and_then(|peer| out.endpoint.link_mut(peer));
+
+            state.interest.refresh(&context);
+            state.send_events(link.as_deref_mut(), &context, &unsent_events, out.now);
+            let (Some(link), Some(sender)) = (link, &mut state.sender) else { continue };
+            let last_handled = client.last_handled();
+            let request = UpdateRequest { epoch: out.epoch, last_handled, budget_bytes };
+            sender.send(link, &mut context, &state.interest, &request)?;
+
+            unflushed.extend(client.peer());
+            if unflushed.len() == CLIENTS_PER_FLUSH {
+                out.endpoint.flush_to(out.now, &unflushed);
+                unflushed.clear();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl ClientState {
+    /// Whether the client may have had an entity on its screen as it gave a command.
+    fn may_have_shown(&self, entity: Entity) -> bool {
+        self.sender.as_ref().is_some_and(|sender| sender.replicator().tracks(entity))
+            || self.interest.sees(entity)
+            || self.last_shown.binary_search(&entity).is_ok()
+    }
+
+    /// Logs those of some ticks' events that the client hears, and sends them if it has a link.
+    fn send_events(
+        &mut self,
+        mut link: Option<&mut Link>,
+        context: &ClientContext<'_>,
+        ticks: &[TickEvents],
+        now: f64,
+    ) {
+        for TickEvents { tick, events } in ticks {
+            let mut heard = Vec::new();
+            for TickEvent { event, named } in events {
+                if self.interest.hears(context, event, named) {
+                    heard.push(event.clone());
+                }
+            }
+            if heard.is_empty() {
+                continue;
+            }
+            let message = self.events.add(*tick, heard, now);
+            if let (Some(link), Some(sender)) = (&mut link, &mut self.sender) {
+                link.send(message);
+                sender.count_event_messages(1);
+            }
+        }
+    }
+}
