@@ -224,7 +224,7 @@ impl Endpoint {
     ) -> Result<(), Farewell> {
         let state = self.peers.get_mut(&peer).expect("the peer has just been seen");
         state.charge(now, bytes.len())?;
-        // Anyone can send from a peer's address, so what does not have its key cannot close its link.
+        // A datagram that cannot be read has no key, and so may not be the peer's at all.
         let Ok(datagram) = Datagram::decode(bytes) else { return Ok(()) };
         let answer = match datagram {
             Datagram::Knock { nonce, version } => {

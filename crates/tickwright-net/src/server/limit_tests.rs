@@ -2,7 +2,7 @@
 //!
 //! The real client keeps within the limits, so these tests use a [`RawClient`], which speaks the protocol
 //! by hand over a simulated network, or call a part of the server directly. That is why they are inside
-//! the crate. Each limit is tried on both sides of its bound.
+//! the crate.
 
 use tickwright_core::*;
 

@@ -81,6 +81,12 @@ pub struct Server {
     remote: Remote,
 }
 
+// A server can be made on one thread and run on another.
+const _: () = {
+    const fn assert_send<T: Send>() {}
+    assert_send::<Server>();
+};
+
 impl Hosting {
     /// Starts serving a simulation, at its own rate. It has to keep history, to undo a failed tick.
     pub fn start(

@@ -136,7 +136,7 @@ impl Interest {
         if !context.hides_entities() {
             return true;
         }
-        // Each time round goes up to a parent that was despawned too. The count ends a loop of parents.
+        // Each iteration goes up to a parent that was despawned too. The count ends a loop of parents.
         for _ in 0..=context.despawns().count() {
             let was_visible = self.previously_visible.binary_search(&entity).is_ok();
             let Some(tombstone) = context.despawns().get(entity) else { return was_visible };
