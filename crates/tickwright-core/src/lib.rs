@@ -65,6 +65,7 @@ mod journal;
 mod matching;
 pub mod math;
 mod migration;
+pub mod netcode;
 mod panics;
 mod players;
 mod query;
@@ -92,6 +93,7 @@ pub use hash::Hash;
 pub use id::Id;
 pub use journal::{Command, Journal};
 pub use migration::Migration;
+pub use panics::catch_panic;
 pub use players::{Commands, Input, Inputs};
 pub use query::{
     Changed, Data, Entities, Filter, In, Item, Iter, Not, Out, Query, ReadItem, Slices, Spawned,
@@ -114,9 +116,9 @@ pub use world::{
     ResMut, Source, SpawnData, Tag, World,
 };
 
-/// What `tickwright-net` uses. None of it is part of the API.
+/// The records of state sync, which only `tickwright-net` uses. None of it is part of the API.
 #[doc(hidden)]
-pub mod __net {
+pub mod __replication {
     pub use crate::replica::*;
 }
 

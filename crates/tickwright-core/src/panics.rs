@@ -97,6 +97,18 @@ pub fn catch<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
     outcome
 }
 
+/// Runs a game's code outside any tick, and turns a panic in it into an error of the kind
+/// [`Panic`](crate::ErrorKind::Panic). What `run` has half done is the caller's to undo.
+///
+/// ```
+/// # use tickwright_core::*;
+/// let error = catch_panic(|| assert_eq!(1 + 1, 3)).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Panic);
+/// ```
+pub fn catch_panic<R>(run: impl FnOnce() -> R) -> Result<R, Error> {
+    catch_outside_tick(run).map_err(Panic::into_error)
+}
+
 /// Catches a panic in code that is not the rules', such as a subscriber to the bus.
 pub fn catch_outside_tick<R>(run: impl FnOnce() -> R) -> Result<R, Panic> {
     // An earlier panic may have left its mark.

@@ -20,7 +20,7 @@ pub fn check_amount(what: &str, amount: f64) -> Result {
 
 /// Runs code of the game's, and makes a panic in it an error.
 pub fn catch<T>(run: impl FnOnce() -> Result<T>) -> Result<T> {
-    tickwright_core::__net::catch(run).flatten()
+    tickwright_core::catch_panic(run).flatten()
 }
 
 /// The same, for code whose failure is to stop nothing else.

@@ -1,4 +1,8 @@
 //! A thread that does asynchronous I/O, so that nothing else has to.
+//!
+//! The server and the client are plain synchronous code, but QUIC and the metrics page need Tokio. Each of
+//! those starts a [`Background`]: one thread with a runtime of its own, which it talks to through channels.
+//! So a game needs no runtime, and one that has its own is not disturbed.
 
 use std::io;
 use std::thread::JoinHandle;

@@ -1,4 +1,7 @@
-//! Errors of the network.
+//! Making the network's errors.
+//!
+//! They are the core's `Error`, and the kind matters: when reading a peer's bytes fails, an error of the kind
+//! `Limit` ends the connection as over a limit, and any other ends it as malformed. See `farewell.rs`.
 
 use tickwright_core::Error;
 

@@ -1,4 +1,9 @@
 //! Why a connection ended.
+//!
+//! Whichever side ends a connection makes a [`Farewell`]: a reason for code to match on, and words for a
+//! person. It goes to the other side in a `Close` datagram, or at the end of a match as the last reliable
+//! message. The client keeps it for the game to show. Both types are on the wire, so the order of the
+//! reasons is part of the protocol.
 
 use std::fmt;
 

@@ -30,6 +30,21 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+// The map of the crate, from the bottom up. Each folder's `mod.rs` says how it works and which file does
+// what, and `docs/protocol.md` gives the outline.
+//
+// transport/    Carries datagrams: in the process, on a simulated network, or over WebTransport.
+// link/         Makes reliable and unreliable messages of them: acknowledgements, resending, the round trip.
+// protocol/     What the two sides say in those messages, and its encoding.
+// sharing/      What a game's rules say of who sees what, and of what is predicted.
+// replication/  State sync's updates: interest management, baselines, and the bandwidth budget.
+// server/       The server: its half of the handshake, the roster, running ticks, and sending them.
+// client/       The client: its half of the handshake, clock sync, prediction, reconciliation, interpolation.
+// host.rs       A server and the hosting player's client, as one driver.
+//
+// The other files are small parts that several of those use: why a connection ended (`farewell.rs`), what a
+// match waits for (`waiting.rs`), and the bounds on what a peer can cost (`limits.rs`, `rate_limit.rs`, `subnet.rs`).
+
 #[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
 mod background;
 mod client;
@@ -38,13 +53,13 @@ mod farewell;
 mod host;
 mod limits;
 mod link;
-mod network;
 mod overload;
 mod protocol;
 mod rate_limit;
 mod replication;
 mod server;
 mod sharing;
+mod subnet;
 mod transport;
 mod waiting;
 

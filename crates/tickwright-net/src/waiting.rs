@@ -1,4 +1,8 @@
-//! What holds a match up.
+//! What holds a match up, as something that can be shown to a player.
+//!
+//! A server works out what it is waiting for, and sends that to its clients whenever it changes. Each client
+//! puts what only it can know, such as a lost connection, in front of that: see `client/waiting.rs`. The
+//! type is on the wire, so the order of its variants is part of the protocol.
 
 use std::fmt;
 

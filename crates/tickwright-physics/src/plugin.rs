@@ -1,7 +1,7 @@
 //! What physics adds to a game's rules.
 
 use tickwright_core::math::{Transform, Vec3};
-use tickwright_core::{__net, Plugin, Rules, State};
+use tickwright_core::{Plugin, Rules, State};
 
 use crate::*;
 
@@ -65,8 +65,8 @@ impl Plugin for Physics {
             .event::<TriggerBegan>()
             .event::<TriggerEnded>()
             .event::<PhysicsError>()
-            .derived::<Colliders>();
-        let rules = __net::find_platforms_by(rules, platforms::under);
+            .derived::<Colliders>()
+            .platform_finder(platforms::under);
         #[cfg(feature = "large-world")]
         if self.is_large {
             return double::solver::add_to(rules);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 use super::MAX_PASSES;
 use super::endpoint::Member;
 use super::notice::{AnyEvent, Audience, Notice, Prediction, Source};
-use super::{Event, Queued};
+use super::{Event, PackedEvent};
 use crate::error::error;
 use crate::state::{Packed, Schema, TypeKey};
 use crate::{Error, Origin, Result, State, panics};
@@ -128,7 +128,7 @@ impl Bus {
     pub fn emit<E: State>(&self, event: impl Into<Event<E>>) {
         let Event { data, sender, target, origin } = event.into();
         let (payload, origin) = (Packed::new(&data), origin.unwrap_or(Origin(0)));
-        let event = Queued { payload, sender, target, origin, is_foreign: true };
+        let event = PackedEvent { payload, sender, target, origin, is_foreign: true };
         let source =
             Source::Outside(|| (E::name(), Schema::of::<E>()), lock(&self.0).owner.clone());
         lock(&self.carrier().0).queue.push_back(Notice { event, audience: Audience::All, source });

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use super::bus::{Bus, Hub, lock};
-use super::event::Queued;
+use super::event::PackedEvent;
 use super::notice::{Audience, Notice, Source};
 use crate::entity::Origin;
 use crate::error::{Result, error};
@@ -24,7 +24,7 @@ pub(super) struct Member {
     pub name: Arc<str>,
     pub rules: Arc<EventTypes>,
     /// Events from outside, which enter the next tick as commands.
-    inbox: Mutex<Vec<Queued>>,
+    inbox: Mutex<Vec<PackedEvent>>,
 }
 
 impl Member {
@@ -48,7 +48,7 @@ impl Member {
             return;
         }
         let sender = if names_our_entities { event.sender } else { None };
-        lock(&self.inbox).push(Queued { sender, is_foreign: true, ..event.clone() });
+        lock(&self.inbox).push(PackedEvent { sender, is_foreign: true, ..event.clone() });
     }
 }
 
@@ -142,7 +142,7 @@ impl Endpoint {
         }
         let Some(member) = hub.owner.clone() else { return };
         drop(hub);
-        let event = Queued {
+        let event = PackedEvent {
             payload: payload(),
             sender: None,
             target: None,
@@ -153,7 +153,7 @@ impl Endpoint {
         lock(&bus.carrier().0).queue.push_back(notice);
     }
 
-    pub fn publish(&self, event: &Queued, audience: Audience) {
+    pub fn publish(&self, event: &PackedEvent, audience: Audience) {
         let notice = Notice {
             event: event.clone(),
             audience,
@@ -168,12 +168,12 @@ impl Endpoint {
     }
 
     /// What [`collect`](Self::collect) would pass on.
-    pub fn arrivals(&self) -> Vec<Queued> {
+    pub fn arrivals(&self) -> Vec<PackedEvent> {
         lock(&self.member.inbox).clone()
     }
 
     /// Passes on the events from outside that the rules listen to.
-    pub fn collect(&self, take: impl FnMut(Queued)) {
+    pub fn collect(&self, take: impl FnMut(PackedEvent)) {
         lock(&self.member.inbox).drain(..).for_each(take);
     }
 }

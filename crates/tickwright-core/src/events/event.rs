@@ -61,10 +61,11 @@ impl<E> Deref for Event<E> {
     }
 }
 
-/// An event of any type.
+/// An event of any type, as a world queues it and a network driver sends it.
 #[derive(State, Clone, Debug, PartialEq)]
 #[state(name = "tickwright::Queued")]
-pub struct Queued {
+#[non_exhaustive]
+pub struct PackedEvent {
     /// What happened.
     pub payload: Packed,
     /// See [`Event::sender`].
@@ -74,12 +75,18 @@ pub struct Queued {
     /// See [`Event::origin`].
     pub origin: Origin,
     /// It came from the bus, and so does not go back there.
-    pub is_foreign: bool,
+    pub(crate) is_foreign: bool,
 }
 
-impl Queued {
+impl PackedEvent {
+    /// The event, if it is an `E`.
+    pub fn get<E: State>(&self) -> Option<Event<E>> {
+        let Self { sender, target, origin, .. } = *self;
+        Some(Event { data: self.payload.get()?, sender, target, origin: Some(origin) })
+    }
+
     /// For a caller that found `E` by the payload's key.
-    pub fn unpack<E: State>(&self) -> Result<Event<E>> {
+    pub(crate) fn unpack<E: State>(&self) -> Result<Event<E>> {
         let Self { sender, target, origin, .. } = *self;
         Ok(Event { data: self.payload.unpack()?, sender, target, origin: Some(origin) })
     }

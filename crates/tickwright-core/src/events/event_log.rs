@@ -8,7 +8,7 @@
 use std::collections::VecDeque;
 
 use super::endpoint::Endpoint;
-use super::event::Queued;
+use super::event::PackedEvent;
 use super::notice::{Audience, Prediction};
 use crate::entity::Origin;
 use crate::state::TypeKey;
@@ -27,7 +27,7 @@ pub enum Confirm {
 /// An event that predicted subscribers have been told of.
 struct Published {
     tick: u64,
-    event: Queued,
+    event: PackedEvent,
     /// Whether confirmed subscribers have been told too.
     is_confirmed: bool,
 }
@@ -40,7 +40,7 @@ struct Identity {
 }
 
 impl Identity {
-    fn of(event: &Queued) -> Self {
+    fn of(event: &PackedEvent) -> Self {
         Self { origin: event.origin, event_type: event.payload.key() }
     }
 }
@@ -64,7 +64,7 @@ pub struct EventLog {
 
 impl EventLog {
     /// Takes the events of a tick that has been sealed, and publishes those that are new.
-    pub fn record(&mut self, tick: u64, events: &mut Vec<Queued>, endpoint: &Endpoint) {
+    pub fn record(&mut self, tick: u64, events: &mut Vec<PackedEvent>, endpoint: &Endpoint) {
         if events.is_empty() || !endpoint.is_heard() {
             events.clear();
             return;

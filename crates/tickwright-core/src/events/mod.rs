@@ -12,7 +12,7 @@ mod notice;
 
 pub use bus::{Bus, Subscription};
 pub(crate) use endpoint::{Endpoint, EventTypes};
-pub use event::{Event, Queued};
+pub use event::{Event, PackedEvent};
 pub use event_log::Confirm;
 pub(crate) use event_log::EventLog;
 pub use notice::{AnyEvent, Audience, Prediction};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::endpoint::Member;
-use super::event::{Event, Queued};
+use super::event::{Event, PackedEvent};
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::state::{Schema, State, TypeKey, Value};
@@ -20,19 +20,20 @@ pub enum Prediction {
 /// An event of any type, for a subscriber to everything.
 pub struct AnyEvent<'a>(pub(super) &'a Notice);
 
-/// Which subscribers a notice is for.
-#[derive(Clone, Copy, PartialEq)]
+/// Which of a bus's subscribers hear an event.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Audience {
-    /// Both sorts.
+    /// Both sorts: the event is final, and was not predicted.
     All,
-    /// Those to confirmed events.
+    /// Subscribers to confirmed events: the others have heard it as a prediction.
     Confirmed,
-    /// Those to predicted ones.
+    /// Subscribers to predicted events, who are told that it happened or was cancelled.
     Predicted(Prediction),
 }
 
 pub(super) struct Notice {
-    pub event: Queued,
+    pub event: PackedEvent,
     pub audience: Audience,
     pub source: Source,
 }

@@ -1,7 +1,7 @@
 //! Commands: what comes into a tick from outside, reliably and in order.
 
 use crate::error::Result;
-use crate::events::Queued;
+use crate::events::PackedEvent;
 use crate::registry::{Message, Types};
 use crate::seat::{Occupant, Seat};
 use crate::state::{Packed, State, TypeKey};
@@ -21,7 +21,7 @@ pub enum Body {
     Join(Packed),
     Leave,
     /// From the bus.
-    Event(Queued),
+    Event(PackedEvent),
 }
 
 impl Command {
@@ -49,7 +49,7 @@ impl Command {
     }
 
     /// An event from the bus.
-    pub(crate) fn event(event: Queued) -> Self {
+    pub(crate) fn event(event: PackedEvent) -> Self {
         Self { seat: None, body: Body::Event(event) }
     }
 

@@ -11,7 +11,7 @@ impl World {
     ///
     /// The order is a lottery and not a rota, so that no rhythm in a game's ties can favour a seat.
     /// It draws nothing from the world's generator, and is the same after a rewind or from a save.
-    pub(crate) fn tie_rank(&self, sender: Option<Seat>) -> u64 {
+    pub fn tie_rank(&self, sender: Option<Seat>) -> u64 {
         let seed = self.builtin::<Random>(RANDOM).seed();
         let draw = mix(seed.into(), self.tick().number());
         mix(draw, sender.map_or(u64::MAX, |seat| seat.0.into()))

@@ -8,6 +8,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::error::error;
+use crate::events::PackedEvent;
 use crate::image::ColumnType;
 use crate::math::Transform;
 use crate::players::Seats;
@@ -138,7 +139,7 @@ impl Layout {
     }
 
     /// Who is sent an event.
-    pub fn secrecy_of(&self, event: &super::Queued) -> Secrecy {
+    pub fn secrecy_of(&self, event: &PackedEvent) -> Secrecy {
         self.secret.get(&event.payload.key()).copied().unwrap_or(Secrecy::Public)
     }
 

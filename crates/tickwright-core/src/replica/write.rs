@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::layout::{Header, Place, parts};
-use super::{Key, Layout, Record};
+use super::{EarlierReports, Key, Layout, Record};
 use crate::error::error;
 use crate::registry::{ENTITIES, IDS, Role};
 use crate::state::Decoder;
@@ -65,6 +65,11 @@ impl Replica {
             world.counter = last.0 + 1;
         }
         world.check_builtins().map(|()| written)
+    }
+
+    /// Makes what has been written the state at `tick`. Monitors report it, and history starts again.
+    pub fn commit(simulation: &mut Simulation, tick: u64, earlier: EarlierReports) -> Result {
+        simulation.restart_history_at(tick, earlier)
     }
 
     pub(super) fn write_record(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use crate::entity::Entity;
 use crate::error::{Outcome, Result, error};
-use crate::events::{Event, Queued};
+use crate::events::{Event, PackedEvent};
 use crate::panics;
 use crate::registry::{AsComponent, Message, function_name};
 use crate::state::{State, TypeKey, name_key};
@@ -176,7 +176,7 @@ impl<'a, B: Behaviour> Hooks<'a, B> {
     fn hook(
         &self,
         what: &str,
-        run: impl Fn(Me<'_, B>, Option<&Queued>) -> Result + Send + Sync + 'static,
+        run: impl Fn(Me<'_, B>, Option<&PackedEvent>) -> Result + Send + Sync + 'static,
     ) -> Hook {
         let (name, column) = (B::name(), self.column);
         Hook {

@@ -8,6 +8,7 @@ mod builtins;
 mod class;
 mod fingerprint;
 mod phase;
+mod plugin_support;
 mod system;
 
 use std::sync::Arc;

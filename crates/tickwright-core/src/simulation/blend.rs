@@ -112,8 +112,8 @@ impl Simulation {
 
     /// Where an entity that has changed its parent is blended from, if `T` is `Transform`.
     pub(super) fn before_reparenting<T: State>(&self, entity: Entity) -> Option<T> {
-        if let Some(still) = self.smoothing.still_before(entity) {
-            return carried_over(still, &self.world, entity);
+        if let Some(capture) = self.smoothing.capture_before(entity) {
+            return carried_over(capture, &self.world, entity);
         }
         let past = BeforeLastStep { simulation: self, step: self.history.last_step()? };
         carried_over(&past, &self.world, entity)

@@ -48,7 +48,7 @@ impl Simulation {
     /// A blender of one component.
     pub fn blender<T: State + Blend>(&self) -> Blender<'_, T> {
         let Self { world, history, smoothing, .. } = self;
-        let is_plain = smoothing.received.is_none() && smoothing.corrections.is_empty();
+        let is_plain = smoothing.is_off();
         let column = world.book.find::<AsComponent<T>>().filter(|_| is_plain);
         Blender {
             simulation: self,

@@ -11,13 +11,24 @@ use std::ops::Range;
 
 use super::Simulation;
 use super::tick::Report;
-use crate::journal::Journal;
-use crate::journal::SeatInputs;
+use crate::journal::{Journal, SeatInputs};
 use crate::{Command, Error, Result, Seat};
 
+/// What [`Simulation::resume_without_culprit`] found.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Blame {
+    /// What made the tick fail.
+    pub culprit: Culprit,
+    /// The error that the culprit causes.
+    pub error: Error,
+}
+
 /// What made a tick fail.
+#[derive(Debug)]
+#[non_exhaustive]
 pub enum Culprit {
-    /// The command in this place.
+    /// The command that was in this place among the tick's.
     Command(usize),
     /// This seat's input.
     Input(Seat),
@@ -41,38 +52,53 @@ impl Arrivals {
     }
 }
 
-/// Resumes after a failed tick without its culprit, and gives that with the error that it causes.
-/// If the tick fails whatever arrives, the simulation stays halted.
-pub fn resume_without_culprit(sim: &mut Simulation) -> Result<Option<(Culprit, Error)>> {
-    let Some(halt) = &mut sim.halt else { return Ok(None) };
-    let error = halt.error.clone();
-    let in_hand = halt.command.take().map(|(place, _)| place);
-    sim.resume()?;
+/// Failed ticks, for a [network driver](crate::netcode).
+impl Simulation {
+    /// Finds the command or input that made the last tick fail, and [resumes](Self::resume) without it.
+    /// The tick has then yet to run, and may fail again for another culprit.
+    ///
+    /// The search tries the tick several times, unheard. It gives `None` if no tick has failed, or if the
+    /// tick fails whatever the players send, in which case the simulation stays halted.
+    pub fn resume_without_culprit(&mut self) -> Result<Option<Blame>> {
+        let Some(halt) = &mut self.halt else { return Ok(None) };
+        let first_error = halt.error.clone();
+        // `resume` would drop the command that was in hand, which may be innocent.
+        let in_hand = halt.command.take().map(|(place, _)| place);
+        self.resume()?;
 
-    let arrivals = Arrivals {
-        commands: std::mem::take(&mut sim.pending.commands),
-        inputs: std::mem::take(&mut sim.pending.inputs),
-    };
-    let found = search_arrivals(sim, &arrivals, in_hand)?;
-    let found_earlier = if found.is_none() { search_earlier_ticks(sim)? } else { None };
-    sim.pending.commands = arrivals.commands;
-    sim.pending.inputs = arrivals.inputs;
+        let arrivals = Arrivals {
+            commands: std::mem::take(&mut self.pending.commands),
+            inputs: std::mem::take(&mut self.pending.inputs),
+        };
+        let found = search_arrivals(self, &arrivals, in_hand)?;
+        let found_earlier = if found.is_none() { search_earlier_ticks(self)? } else { None };
+        self.pending.commands = arrivals.commands;
+        self.pending.inputs = arrivals.inputs;
 
-    if let Some((suspects, error)) = found_earlier {
-        return Ok(Some((Culprit::Earlier(undo(sim, &suspects)?), error)));
-    }
-    let Some((place, error)) = found.or(in_hand.map(|place| (place, error.clone()))) else {
-        sim.fail(error, None);
-        return Ok(None);
-    };
-    let culprit = match place.checked_sub(sim.pending.commands.len()) {
-        Some(nth) => Culprit::Input(sim.pending.inputs.remove(nth).0),
-        None => {
-            sim.pending.commands.remove(place);
-            Culprit::Command(place)
+        if let Some((suspects, error)) = found_earlier {
+            let culprit = Culprit::Earlier(undo(self, &suspects)?);
+            return Ok(Some(Blame { culprit, error }));
         }
-    };
-    Ok(Some((culprit, error)))
+        if let Some((place, error)) = found {
+            return Ok(Some(Blame { culprit: self.remove_arrival(place), error }));
+        }
+        if let Some(place) = in_hand {
+            return Ok(Some(Blame { culprit: self.remove_arrival(place), error: first_error }));
+        }
+        self.fail(first_error, None);
+        Ok(None)
+    }
+
+    /// Takes one arrival out of what is pending. The commands are counted first, and then the inputs.
+    fn remove_arrival(&mut self, place: usize) -> Culprit {
+        let command_count = self.pending.commands.len();
+        if place < command_count {
+            self.pending.commands.remove(place);
+            return Culprit::Command(place);
+        }
+        let (seat, _) = self.pending.inputs.remove(place - command_count);
+        Culprit::Input(seat)
+    }
 }
 
 /// Gives the culprit's place among the arrivals.

@@ -2,12 +2,13 @@
 
 mod blend;
 mod blender;
-pub(crate) mod culprit;
+mod culprit;
+mod driving;
 mod history;
 mod journal;
 mod metrics;
+mod pending;
 mod probe;
-pub(crate) mod remote;
 mod reparenting;
 mod rewind;
 mod setup;
@@ -19,18 +20,20 @@ mod warp;
 
 pub use blend::Blend;
 pub use blender::Blender;
+pub use culprit::{Blame, Culprit};
 pub(crate) use history::History;
 pub use metrics::Metrics;
+pub use pending::Pending;
 pub use probe::{Probe, Step};
 pub use setup::Setup;
-pub use smoothing::{Correction, Smoothing, Still};
+pub use smoothing::{Capture, Correction, Smoothing};
 
 use self::probe::Probes;
 use self::rewind::{Future, Halt};
 use self::time::Accumulator;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::events::{Bus, Confirm, Endpoint, EventLog, Queued};
+use crate::events::{Bus, Confirm, Endpoint, EventLog, PackedEvent};
 use crate::hash::Hash;
 use crate::journal::{Body, Command, Journal, SeatChange};
 use crate::random::Seed;
@@ -61,7 +64,7 @@ pub struct Simulation {
     metrics: Metrics,
     smoothing: Smoothing,
     /// The ticks' events, for a server or a client that has asked for them.
-    tapped: Option<Vec<Queued>>,
+    tapped: Option<Vec<PackedEvent>>,
 }
 
 impl Simulation {

@@ -169,8 +169,7 @@ impl Setup {
     }
 
     /// The rules, with what has been added to them here.
-    #[doc(hidden)]
-    pub fn __rules(&self) -> &Rules {
+    pub fn rules(&self) -> &Rules {
         &self.rules
     }
 

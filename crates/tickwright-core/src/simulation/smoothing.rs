@@ -1,59 +1,129 @@
-//! What a network client tells its simulation, so that [`Simulation::blended`] is right for it too.
+//! What a network driver tells its simulation, so that [`Simulation::blended`] is right for it too.
+//!
+//! On one machine an entity is drawn between its values before and after the last tick, and history has
+//! the first of those. A network driver changes that in up to three ways, which apply in this order:
+//!
+//! 1. Interpolation. The world is a state that a server sent, so the value to blend from is in a capture
+//!    of the state before. Predicted entities are exempt, and have a capture of their own.
+//! 2. Corrections. After a rollback, what is left of the error is added to each predicted value.
+//! 3. Offsets. A predicted rider is moved onto a platform that is interpolated.
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::blend::with_error;
 use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
 use crate::math::{DVec3, Transform};
-use crate::registry::PairsOf;
-use crate::registry::{AsComponent, AsRelation, ENTITIES};
+use crate::registry::{AsComponent, AsRelation, ENTITIES, PairsOf};
 use crate::store::{Frozen, Moment};
 use crate::{ChildOf, Entity, Origin, State, World};
 
-/// A world's entities and components as they once were. It shares the pages that are the same.
-pub struct Still {
-    /// By column.
+/// A world's entities and components as they once were, kept only to draw from.
+/// [`Simulation::capture`] makes one. It is of use only to a simulation under the same rules.
+pub struct Capture {
+    /// By column. Only those of entities are kept.
     columns: Vec<Option<Frozen>>,
-    /// The entities that are not to be drawn as coming from here.
-    pub jumped: Vec<Entity>,
+    /// In order.
+    teleported: Vec<Entity>,
 }
 
-/// A prediction that proved wrong: one tick, as it was shown and as it was run again.
+/// The error of a prediction that proved wrong, for [`Smoothing::add_correction`].
 pub struct Correction {
-    /// As it was shown.
-    pub wrong: Still,
-    /// As it is.
-    pub right: Still,
+    wrong: Capture,
+    right: Capture,
     /// How much of the difference is still shown, from 1 down to 0.
-    pub weight: f64,
+    weight: f64,
 }
 
-/// None of it is state.
+/// How a simulation is drawn while a network driver has it. It changes what [`Simulation::blended`]
+/// gives, and none of it is state.
+///
+/// ```
+/// # use tickwright_core::{math::*, netcode::*, *};
+/// # let rules = Rules::new().component::<Transform>();
+/// # let mut sim = Simulation::new("field", TickRate::hz(60), rules)?;
+/// # let ball = sim.spawn(Transform::default())?;
+/// # sim.run_ticks(2)?;
+/// let wrong = sim.capture();
+/// // A rollback finds that the ball was at 4, and not at 0 as predicted.
+/// sim.rewind_to(1)?;
+/// sim.world_mut().get_mut::<Transform>(ball).unwrap().translation.x = 4.0;
+/// sim.run_ticks(1)?;
+/// let right = sim.capture();
+/// sim.smoothing_mut().add_correction(Correction::new(wrong, right));
+///
+/// sim.show_present();
+/// sim.smoothing_mut().fade_corrections(0.25);
+/// let drawn = sim.blended::<Transform>(ball).unwrap();
+/// assert!((drawn.translation.x - 1.0).abs() < 1e-3);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Default)]
 pub struct Smoothing {
-    /// The server's state before the one that is in the world, and how far it is from that to this.
-    pub received: Option<(Still, f64)>,
-    /// The entities that are exempt from that, and the tick before theirs.
-    pub predicted: Option<(BTreeSet<Entity>, Still)>,
-    /// They apply to what is predicted, which with nothing `received` is everything.
-    pub corrections: Vec<Correction>,
-    /// How far from its predicted place a rider is drawn, to be on a platform that is drawn late.
-    pub shifts: BTreeMap<Entity, DVec3>,
+    interpolation: Option<Interpolation>,
+    predicted: Option<Predicted>,
+    /// They apply to what is predicted, which with no `interpolation` is everything.
+    corrections: Vec<Correction>,
+    offsets: BTreeMap<Entity, DVec3>,
 }
 
-impl Still {
-    /// The simulation as it is.
-    pub fn of(sim: &mut Simulation) -> Self {
-        let World { book, store, .. } = &mut sim.world;
+struct Interpolation {
+    /// The server's state before the one that is in the world.
+    from: Capture,
+    /// How far to draw from that towards the world, from 0 to 1.
+    fraction: f64,
+}
+
+/// The entities that are exempt from interpolation.
+struct Predicted {
+    entities: BTreeSet<Entity>,
+    before_last_tick: Capture,
+}
+
+/// Smoothing, for a [network driver](crate::netcode).
+impl Simulation {
+    /// The entities and components as they are, for a [`Correction`] or to
+    /// [interpolate from](Smoothing::interpolate_from). It shares the pages that have not changed with
+    /// any earlier capture that is still held.
+    pub fn capture(&mut self) -> Capture {
+        let World { book, store, .. } = &mut self.world;
         let stored = book.columns.iter().zip(store.shapes.iter().zip(&mut store.values));
         let columns = stored.map(|(spec, (shape, values))| {
-            spec.role.is_mortal().then(|| values.freeze(shape, Moment::Now)).flatten()
+            if spec.role.is_mortal() { values.freeze(shape, Moment::Now) } else { None }
         });
-        Self { columns: columns.collect(), jumped: Vec::new() }
+        Capture { columns: columns.collect(), teleported: Vec::new() }
     }
 
-    /// A component of the entity that is `entity` in a world under the same rules.
+    /// What changes how it is drawn.
+    pub fn smoothing_mut(&mut self) -> &mut Smoothing {
+        &mut self.smoothing
+    }
+
+    /// Sets the [step fraction](Self::step_fraction), from 0 up to but not including 1. It is for a
+    /// driver that keeps a clock of its own, and does not [`accumulate`](Self::accumulate).
+    pub fn set_step_fraction(&mut self, fraction: f64) {
+        self.accumulator.set_fraction(fraction);
+    }
+
+    /// Where an interpolated entity would be drawn if it were predicted, given its predicted transform.
+    /// The difference from [`blended`](Self::blended) is how far to [offset](Smoothing::set_offsets)
+    /// whatever rides on it.
+    pub fn blended_as_predicted(&self, entity: Entity, predicted: &Transform) -> Transform {
+        let capture = self.smoothing.predicted.as_ref().map(|all| &all.before_last_tick);
+        let previous = capture.and_then(|capture| capture.get(&self.world, entity));
+        let blended = previous.unwrap_or(predicted).blend(predicted, self.step_fraction());
+        self.smoothing.add_errors(&self.world, entity, blended)
+    }
+}
+
+impl Capture {
+    /// Names the entities that have teleported since, in order. They are not drawn as coming from here.
+    pub fn set_teleported(&mut self, entities: Vec<Entity>) {
+        self.teleported = entities;
+    }
+
+    /// A component of the entity that is `entity` in the present world.
     fn get<T: State>(&self, world: &World, entity: Entity) -> Option<&T> {
         if self.has_jumped(entity) {
             return None;
@@ -62,23 +132,25 @@ impl Still {
     }
 
     fn component<T: State>(&self, world: &World, number: u64) -> Option<&T> {
-        self.columns[world.book.find::<AsComponent<T>>()?.index()].as_ref()?.get(number)
+        let column = world.book.find::<AsComponent<T>>()?;
+        self.columns.get(column.index())?.as_ref()?.get(number)
     }
 }
 
-impl Past for Still {
+impl Past for Capture {
     fn number(&self, world: &World, entity: Entity) -> Option<u64> {
         /// An entity has another number only if it was spawned in a tick that was run again.
         const YOUNGEST: usize = 256;
-        let (origins, origin) = (self.columns[ENTITIES.index()].as_ref()?, world.origin(entity)?);
-        match origins.get::<Origin>(entity.0) {
-            Some(own) if *own == origin => Some(entity.0),
-            _ => origins.find_among_last(&origin, YOUNGEST),
+        let origins = self.columns[ENTITIES.index()].as_ref()?;
+        let origin = world.origin(entity)?;
+        if origins.get::<Origin>(entity.0) == Some(&origin) {
+            return Some(entity.0);
         }
+        origins.find_among_last(&origin, YOUNGEST)
     }
 
     fn has_jumped(&self, entity: Entity) -> bool {
-        self.jumped.binary_search(&entity).is_ok()
+        self.teleported.binary_search(&entity).is_ok()
     }
 
     fn transform(&self, world: &World, number: u64) -> Option<Transform> {
@@ -86,86 +158,134 @@ impl Past for Still {
     }
 
     fn parent(&self, world: &World, number: u64) -> Option<u64> {
-        let column = self.columns[world.book.find::<AsRelation<ChildOf>>()?.index()].as_ref()?;
-        column.get::<PairsOf<ChildOf>>(number)?.0.first().map(|(parent, _)| parent.0)
+        let column = world.book.find::<AsRelation<ChildOf>>()?;
+        let pairs = self.columns.get(column.index())?.as_ref()?.get::<PairsOf<ChildOf>>(number)?;
+        pairs.0.first().map(|(parent, _)| parent.0)
+    }
+}
+
+impl Correction {
+    /// Takes two captures of the same tick: as it was shown before a rollback, and as it was run again.
+    pub fn new(wrong: Capture, right: Capture) -> Self {
+        Self { wrong, right, weight: 1.0 }
+    }
+
+    /// Adds what is left of the error in one component to a value of that component.
+    fn add_to<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
+        // All three values have to be within one parent.
+        let wrong_in_parent = carried_over::<T>(&self.wrong, world, entity);
+        let right_in_parent = carried_over::<T>(&self.right, world, entity);
+        let wrong = wrong_in_parent.as_ref().or_else(|| self.wrong.get::<T>(world, entity));
+        let right = right_in_parent.as_ref().or_else(|| self.right.get::<T>(world, entity));
+        let (Some(wrong), Some(right)) = (wrong, right) else { return value };
+        if wrong.same(right) {
+            return value;
+        }
+        with_error(&value, wrong, right, self.weight)
     }
 }
 
 impl Smoothing {
-    /// That of a simulation.
-    pub fn of(sim: &mut Simulation) -> &mut Self {
-        &mut sim.smoothing
+    /// Hides the jump of a rollback: predicted entities are drawn with the whole error at first, and with
+    /// less of it as it [fades](Self::fade_corrections).
+    pub fn add_correction(&mut self, correction: Correction) {
+        self.corrections.push(correction);
     }
 
-    /// Sets a simulation's step fraction, and takes this share off each correction.
-    pub fn advance(sim: &mut Simulation, step_fraction: f64, faded: f64) {
-        sim.accumulator.set_fraction(step_fraction);
-        sim.smoothing.corrections.retain_mut(|correction| {
-            correction.weight -= faded;
+    /// Takes a share off each correction, and forgets those that have none left. Call it once a frame,
+    /// with the frame's seconds divided by those that a correction should last.
+    pub fn fade_corrections(&mut self, share: f64) {
+        self.corrections.retain_mut(|correction| {
+            correction.weight -= share;
             correction.weight > 0.0
         });
     }
 
-    fn is_predicted(&self, entity: Entity) -> bool {
-        self.received.is_none()
-            || self.predicted.as_ref().is_some_and(|(own, _)| own.contains(&entity))
+    /// Draws entities between an earlier state and the one in the world, and no longer between ticks. It
+    /// is for a driver that writes a server's states into the world.
+    pub fn interpolate_from(&mut self, earlier: Capture) {
+        self.interpolation = Some(Interpolation { from: earlier, fraction: 1.0 });
     }
 
-    /// A component's value to blend from, unless history has it.
+    /// Whether there is a state to [interpolate from](Self::interpolate_from).
+    pub fn is_interpolating(&self) -> bool {
+        self.interpolation.is_some()
+    }
+
+    /// Says how far to draw from that state towards the one in the world, from 0 to 1.
+    pub fn set_interpolation_fraction(&mut self, fraction: f64) {
+        if let Some(interpolation) = &mut self.interpolation {
+            interpolation.fraction = fraction;
+        }
+    }
+
+    /// Exempts the predicted entities from interpolation. They are drawn by the step fraction, from how
+    /// they were before the last predicted tick, and only they are corrected.
+    pub fn set_predicted(&mut self, entities: BTreeSet<Entity>, before_last_tick: Capture) {
+        self.predicted = Some(Predicted { entities, before_last_tick });
+    }
+
+    /// Says how far from its `Transform` each of some predicted entities is drawn, in place of any
+    /// earlier offsets.
+    pub fn set_offsets(&mut self, offsets: impl IntoIterator<Item = (Entity, DVec3)>) {
+        self.offsets.clear();
+        self.offsets.extend(offsets);
+    }
+
+    /// Whether everything is drawn as it would be on one machine.
+    pub(super) fn is_off(&self) -> bool {
+        self.interpolation.is_none() && self.corrections.is_empty() && self.offsets.is_empty()
+    }
+
+    fn is_predicted(&self, entity: Entity) -> bool {
+        self.interpolation.is_none()
+            || self.predicted.as_ref().is_some_and(|predicted| predicted.entities.contains(&entity))
+    }
+
+    /// A component's value to blend from. The outer `None` means that history has it.
     pub(super) fn previous<'a, T: State>(
         &'a self,
         world: &World,
         entity: Entity,
     ) -> Option<Option<&'a T>> {
-        Some(self.still_before(entity)?.get(world, entity))
+        Some(self.capture_before(entity)?.get(world, entity))
     }
 
     /// The world that an entity is blended from, unless history has it.
-    pub(super) fn still_before(&self, entity: Entity) -> Option<&Still> {
-        let (received, _) = self.received.as_ref()?;
-        let predicted = self.predicted.as_ref().filter(|(own, _)| own.contains(&entity));
-        Some(predicted.map_or(received, |(_, still)| still))
+    pub(super) fn capture_before(&self, entity: Entity) -> Option<&Capture> {
+        let interpolation = self.interpolation.as_ref()?;
+        match &self.predicted {
+            Some(predicted) if predicted.entities.contains(&entity) => {
+                Some(&predicted.before_last_tick)
+            }
+            _ => Some(&interpolation.from),
+        }
     }
 
     /// How far to blend, unless that is the step fraction.
     pub(super) fn fraction(&self, entity: Entity) -> Option<f64> {
-        self.received.as_ref().filter(|_| !self.is_predicted(entity)).map(|(_, fraction)| *fraction)
+        let interpolation = self.interpolation.as_ref()?;
+        if self.is_predicted(entity) { None } else { Some(interpolation.fraction) }
     }
 
-    /// Where an entity that is not predicted would be drawn if it were, given its predicted transform.
-    pub fn ahead(sim: &Simulation, entity: Entity, predicted: &Transform) -> Transform {
-        let still = sim.smoothing.predicted.as_ref().map(|(_, still)| still);
-        let previous = still.and_then(|still| still.get(&sim.world, entity)).unwrap_or(predicted);
-        sim.smoothing.add_errors(&sim.world, entity, previous.blend(predicted, sim.step_fraction()))
-    }
-
-    /// What a predicted value is drawn as.
+    /// What a blended value is drawn as, with any corrections and offset.
     pub(super) fn fade<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
         if !self.is_predicted(entity) {
             return value;
         }
         let mut value = self.add_errors(world, entity, value);
         if let Some(transform) = (&mut value as &mut dyn Any).downcast_mut::<Transform>()
-            && let Some(shift) = self.shifts.get(&entity)
+            && let Some(offset) = self.offsets.get(&entity)
         {
-            transform.translation += *shift;
+            transform.translation += *offset;
         }
         value
     }
 
-    /// Adds what is left of each correction's error to a value.
-    fn add_errors<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
-        self.corrections.iter().fold(value, |value, Correction { wrong, right, weight }| {
-            // All three have to be within one parent.
-            let carried = [wrong, right].map(|still| carried_over::<T>(still, world, entity));
-            let wrong = carried[0].as_ref().or_else(|| wrong.get::<T>(world, entity));
-            let right = carried[1].as_ref().or_else(|| right.get::<T>(world, entity));
-            match wrong.zip(right) {
-                Some((wrong, right)) if !wrong.same(right) => {
-                    super::blend::with_error(&value, wrong, right, *weight)
-                }
-                _ => value,
-            }
-        })
+    fn add_errors<T: State + Blend>(&self, world: &World, entity: Entity, mut value: T) -> T {
+        for correction in &self.corrections {
+            value = correction.add_to(world, entity, value);
+        }
+        value
     }
 }

@@ -13,7 +13,7 @@ use super::blob::AnyOpaque;
 use super::site::Site;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::events::Queued;
+use crate::events::PackedEvent;
 use crate::journal::Command;
 use crate::seat::Seat;
 use crate::state::Packed;
@@ -39,7 +39,7 @@ pub struct Hook {
     pub column: ColumnId,
     /// Stands for the hook in origins.
     pub key: u64,
-    pub run: Arc<dyn Fn(&mut World, Entity, Option<&Queued>) -> Result + Send + Sync>,
+    pub run: Arc<dyn Fn(&mut World, Entity, Option<&PackedEvent>) -> Result + Send + Sync>,
     pub idle: Option<fn(&World) -> Idle>,
 }
 
@@ -111,7 +111,7 @@ pub struct Handler {
     pub(crate) name: String,
     /// Stands for the handler in origins.
     pub key: u64,
-    pub(crate) run: Arc<dyn Fn(&mut World, &Queued) -> Result + Send + Sync>,
+    pub(crate) run: Arc<dyn Fn(&mut World, &PackedEvent) -> Result + Send + Sync>,
 }
 
 /// A type of phase.

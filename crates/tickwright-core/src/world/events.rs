@@ -8,14 +8,14 @@ use super::callbacks::{Handler, Hook, HookGroup, Listeners};
 use super::origins::Made;
 use super::rulebook::Rulebook;
 use crate::error::{Error, Outcome, Result, error};
-use crate::events::{Event, MAX_PASSES, Queued};
+use crate::events::{Event, MAX_PASSES, PackedEvent};
 use crate::random::mix;
 use crate::registry::{EVENTS, Message, function_name};
 use crate::state::{State, TypeKey, name_key};
 
 #[derive(State, Clone, Default)]
 #[state(name = "tickwright::Events")]
-pub struct EventQueue(Vec<Queued>);
+pub struct EventQueue(Vec<PackedEvent>);
 
 impl Rulebook {
     pub(crate) fn add_handler<E: State, O: Outcome, F>(&mut self, handler: F)
@@ -43,15 +43,15 @@ impl World {
         let origin = origin.unwrap_or_else(|| {
             self.origins.next(self.tick.number, Made::Event, || mix(payload.key().0, waiting))
         });
-        self.enqueue(Queued { payload, sender, target, origin, is_foreign: false });
+        self.enqueue(PackedEvent { payload, sender, target, origin, is_foreign: false });
         Ok(())
     }
 
-    pub(crate) fn enqueue(&mut self, event: Queued) {
+    pub(crate) fn enqueue(&mut self, event: PackedEvent) {
         self.builtin_mut::<EventQueue>(EVENTS).0.push(event);
     }
 
-    pub(crate) fn queued_events(&self) -> &[Queued] {
+    pub(crate) fn queued_events(&self) -> &[PackedEvent] {
         &self.builtin::<EventQueue>(EVENTS).0
     }
 
@@ -85,7 +85,7 @@ impl World {
     }
 
     /// Runs an event's handlers, and then the hooks of its target, or with none, of all who listen.
-    fn deliver(&mut self, listeners: &Listeners, event: &Queued, errors: &mut Vec<Error>) {
+    fn deliver(&mut self, listeners: &Listeners, event: &PackedEvent, errors: &mut Vec<Error>) {
         for Handler { name, key, run } in &listeners.handlers {
             self.origins.enter(*key, event.origin.0);
             if let Err(error) = self.acting_as(name, event.target, |world| run(world, event)) {

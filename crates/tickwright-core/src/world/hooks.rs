@@ -6,7 +6,7 @@ use super::site::Site;
 use super::{RunningHook, World};
 use crate::entity::Entity;
 use crate::error::{Result, error};
-use crate::events::Queued;
+use crate::events::PackedEvent;
 use crate::random::mix;
 use crate::time::Idle;
 
@@ -19,7 +19,7 @@ impl World {
         &mut self,
         hook: &Hook,
         entity: Entity,
-        event: Option<&Queued>,
+        event: Option<&PackedEvent>,
     ) -> Result {
         if !self.store.shape(hook.column).contains(entity.0) {
             return Ok(());

@@ -94,7 +94,7 @@ use self::derivation::DerivedSlot;
 use self::origins::Origins;
 use crate::entity::{Entity, Origin};
 use crate::error::{Error, Result, error};
-use crate::events::{Bus, Queued};
+use crate::events::{Bus, PackedEvent};
 use crate::journal::Command;
 use crate::matching::Plan;
 use crate::registry::{AsComponent, ENTITIES};
@@ -133,7 +133,7 @@ pub struct World {
     pub(crate) commands: Vec<Command>,
     pub(crate) idle_horizon: u64,
     /// The events that the tick has delivered, for the bus.
-    pub(crate) outbox: Vec<Queued>,
+    pub(crate) outbox: Vec<PackedEvent>,
     pub(crate) teleported: Vec<Entity>,
     pub(crate) origins: Origins,
     deferred: ChangeQueue,
@@ -161,7 +161,7 @@ struct RunningHook {
 #[derive(Default)]
 pub struct Scratch {
     pub runs: Vec<u64>,
-    pub events: Vec<Queued>,
+    pub events: Vec<PackedEvent>,
     members: Vec<(Entity, usize)>,
 }
 

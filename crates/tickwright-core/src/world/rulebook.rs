@@ -66,7 +66,7 @@ pub struct Rulebook {
     /// The names of each table's rows.
     pub tables: BTreeMap<String, BTreeSet<String>>,
     /// What other crates keep with the rules, by its type.
-    pub annexes: TypeMap<Arc<dyn Any + Send + Sync>>,
+    pub plugin_data: TypeMap<Arc<dyn Any + Send + Sync>>,
 
     // Loading old saves.
     /// By the version that each starts from.

@@ -17,6 +17,7 @@ mod history;
 mod journal;
 mod math;
 mod migrations;
+mod netcode;
 mod order;
 mod phases;
 mod players;

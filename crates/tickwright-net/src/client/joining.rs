@@ -1,23 +1,15 @@
-//! How to join a match.
+//! The options that a client is made with.
+//!
+//! [`Joining`] is a builder, and `connect` in `mod.rs` turns it into a client. The client keeps it, since the
+//! options are needed again: for the hello on each new link, and to set up a simulation for each epoch.
 
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Packed};
-use tickwright_core::{Feed, Hash, Result, Rules, Setup, Simulation, State, TickRate};
+use tickwright_core::netcode::{Identity, Packed};
+use tickwright_core::{Feed, Result, Rules, Setup, Simulation, State, TickRate};
 
-use crate::protocol::Begin;
-use crate::{Conditions, Ticket};
-
-/// How many ticks pass between a player's input and the tick that shows it. More of it means less to
-/// predict, and so less to correct.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum InputDelay {
-    /// So many, up to 60.
-    Ticks(u32),
-    /// As many as it takes for the others' inputs to come, so that almost nothing is predicted.
-    RoundTrip,
-}
+use crate::protocol::EpochStart;
+use crate::{Conditions, InputDelay, Ticket};
 
 /// How to run a [`Client`](crate::Client).
 ///
@@ -41,9 +33,9 @@ pub struct Joining {
     pub(super) ticket: Option<Ticket>,
     pub(super) input_delays: Vec<InputDelay>,
     pub(super) predicts: bool,
-    pub(super) fade_seconds: f64,
+    fade_seconds: f64,
     pub(super) loads_by_itself: bool,
-    pub(super) patience: f64,
+    pub(super) patience_seconds: f64,
     pub(super) conditions: Option<Conditions>,
 }
 
@@ -63,7 +55,7 @@ impl Joining {
             predicts: true,
             fade_seconds: 0.1,
             loads_by_itself: true,
-            patience: 60.0,
+            patience_seconds: 60.0,
             conditions: None,
         }
     }
@@ -129,7 +121,7 @@ impl Joining {
     /// For how many seconds it tries to get a lost connection back. The default is 60. For the first
     /// connection it keeps trying.
     pub fn patience(self, seconds: f64) -> Self {
-        Self { patience: seconds, ..self }
+        Self { patience_seconds: seconds, ..self }
     }
 
     /// Makes the connection worse on purpose, in both directions.
@@ -142,10 +134,19 @@ impl Joining {
         Self { adjust: Some(Arc::new(adjust)), ..self }
     }
 
-    /// The setup of a round's simulation.
-    pub(super) fn setup_for(&self, begin: &Begin, history: u32) -> Setup {
-        let setup = Setup::new(TickRate::from_tick_seconds(begin.tick_seconds), self.rules.clone());
-        self.adjusted(setup).seed(begin.seed.clone()).history(history)
+    pub(super) fn smooths_corrections(&self) -> bool {
+        self.fade_seconds > 0.0
+    }
+
+    /// The share of a correction that fades in so many seconds.
+    pub(super) fn faded_share(&self, seconds: f64) -> f64 {
+        seconds / self.fade_seconds.abs()
+    }
+
+    /// The setup of an epoch's simulation.
+    pub(super) fn setup_for(&self, start: &EpochStart, history_ticks: u32) -> Setup {
+        let setup = Setup::new(TickRate::from_tick_seconds(start.tick_seconds), self.rules.clone());
+        self.adjusted(setup).seed(start.seed.clone()).history(history_ticks)
     }
 
     /// What there is to show until the server's state has come.
@@ -156,12 +157,15 @@ impl Joining {
     }
 
     /// What the server is told of the rules, with whatever the setup adds to them.
-    pub(super) fn identity(&self) -> (String, u32, Hash) {
+    pub(super) fn identity(&self) -> Identity {
         let setup = self.adjusted(Setup::new(TickRate::hz(20), self.rules.clone()));
-        __net::identity(setup.__rules())
+        setup.rules().identity()
     }
 
     fn adjusted(&self, setup: Setup) -> Setup {
-        self.adjust.iter().fold(setup, |setup, adjust| adjust(setup))
+        match &self.adjust {
+            Some(adjust) => adjust(setup),
+            None => setup,
+        }
     }
 }

@@ -1,39 +1,66 @@
-//! The client.
+//! The client: the driver that follows a server.
+//!
+//! It keeps a clock a little ahead of the server's, and gives each tick of that clock the player's commands
+//! and inputs. It sends those, and keeps them until the server is done with them. From what the server sends
+//! and what it has kept, it works out what the game's simulation should show. `frame.rs` has the order of all
+//! that, and is the place to start.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `joining.rs` | the options that a client is made with |
+//! | `frame.rs` | one frame, from start to end |
+//! | `handshake.rs` | opening a link and being admitted, at first and on reconnecting |
+//! | `connection.rs`, `impairment.rs` | the transport and the link, and making them worse on purpose |
+//! | `receive.rs`, `send.rs` | the messages that come and go |
+//! | `loading.rs`, `epoch.rs` | getting the server's state for a level, and what starts afresh with it |
+//! | `clock_sync.rs`, `input_delay.rs` | which tick an input is for, and which tick is shown |
+//! | `unacked/` | the commands and inputs that the server has yet to acknowledge |
+//! | `input_sync/` | prediction and reconciliation when the server sends inputs |
+//! | `state_sync/` | interpolation, prediction and reconciliation when the server sends states |
+//! | `correction.rs` | measuring a rollback's error, to fade it out |
+//! | `news.rs`, `waiting.rs`, `stats.rs`, `ticket.rs` | what the game is told |
 
-mod clock;
-mod dial;
-mod echoes;
-mod evidence;
-mod follower;
-mod inbox;
+mod clock_sync;
+mod connection;
+mod correction;
+mod epoch;
+mod frame;
+mod handshake;
+mod impairment;
+mod input_delay;
+mod input_sync;
 mod joining;
+mod loading;
 mod news;
-mod outbox;
-mod play;
-mod predictor;
-mod riders;
-mod round;
+mod receive;
+mod send;
+mod state_sync;
+mod stats;
 mod ticket;
-mod viewer;
+mod unacked;
 mod waiting;
 
-pub use joining::{InputDelay, Joining};
+pub use input_delay::InputDelay;
+pub use joining::Joining;
 pub use news::{DesyncReport, News};
+pub use stats::ClientStats;
 pub use ticket::Ticket;
-use tickwright_core::__net::{self, Smoothing};
 use tickwright_core::{Controls, Driver, Entity, Feed, Result, Seat, Simulation};
 
-use self::dial::Dial;
-use self::news::Bulletin;
-use self::outbox::Outbox;
-use self::play::Played;
-use self::round::{Arriving, Round, Syncing};
+use self::connection::Connection;
+use self::epoch::{Epoch, Syncing};
+use self::handshake::Admission;
+use self::loading::Loading;
+use self::news::NewsQueue;
+use self::unacked::Unacked;
 use self::waiting::Holdups;
 use crate::error::error;
-use crate::link::Link;
 use crate::rate_limit::TokenBucket;
 use crate::sharing::Policy;
 use crate::{Farewell, Reason, Transport};
+
+/// How many keep-alives may go in a second from the middle of frames.
+const KEEP_ALIVES_PER_SECOND: f64 = 100.0;
 
 /// The [`Driver`] that follows a server. [`Joining`] makes one, with a simulation for it to drive.
 ///
@@ -45,92 +72,80 @@ use crate::{Farewell, Reason, Transport};
 pub struct Client {
     joining: Joining,
     compensates_lag: bool,
-    dial: Dial,
-    /// In seconds since it started.
-    now: f64,
-    /// Whether the server has admitted it on this link, and if not, since when it has been without.
-    is_welcome: bool,
-    lost_at: Option<f64>,
-    is_interrupted: bool,
     /// Whether it is a [`Host`](crate::Host)'s.
     pub(crate) is_hosting: bool,
-    holdups: Holdups,
-    /// The packets that it may send from the middle of a frame, to show that it is alive.
-    keep_alives: TokenBucket,
-    farewell: Option<Farewell>,
-    ticket: Option<u128>,
+    /// In seconds since it started.
+    now: f64,
+
+    connection: Connection,
+    admission: Admission,
     seats: Vec<Seat>,
+    /// From losing a link that it was admitted on, until it has loaded the state on another.
+    is_interrupted: bool,
+    /// The packets that it may send from the middle of a long frame, to show that it is alive.
+    keep_alives: TokenBucket,
+    /// It is set once, when the client ends for good.
+    farewell: Option<Farewell>,
 
-    /// The round that the server last began, and whether the game has loaded it.
-    level: Option<u32>,
-    has_loaded: bool,
-    arriving: Option<Arriving>,
-    /// The round that is shown, and whether it is the one that the server is sending.
-    round: Option<Round>,
+    /// The number of the epoch that the server last started, and whether the game has loaded its level.
+    latest_epoch: Option<u32>,
+    has_game_loaded: bool,
+    loading: Option<Loading>,
+    /// The epoch that is shown, and whether that is the one that the server is sending on this link.
+    epoch: Option<Epoch>,
     is_current: bool,
+
+    unacked: Unacked,
+    /// In input sync: what the next tick is a difference from, and the last command that it acknowledges.
     last_journal: Vec<u8>,
-    handled: u64,
-    last_rejection: u64,
+    commands_acked: u64,
+    /// In state sync: whether anything has come since the last acknowledgement went.
     owes_ack: bool,
-    unpolled: Option<u64>,
+    /// The number of the last rejection or host's event to have come, for the next hello.
+    last_rejection: u64,
 
-    outbox: Outbox,
-    news: Bulletin,
-    stats: ClientStats,
-}
-
-/// How a client is doing. The totals are since it started.
-#[derive(Clone, Copy, Debug, Default)]
-#[non_exhaustive]
-pub struct ClientStats {
-    /// How many of the server's ticks are final here.
-    pub confirmed_tick: u64,
-    /// The seconds of a round trip.
-    pub round_trip: f64,
-    /// The share of its packets that are lost.
-    pub loss: f64,
-    /// The bytes of the datagrams that have come.
-    pub bytes_in: u64,
-    /// The bytes of those that have gone.
-    pub bytes_out: u64,
-    /// How many times it has gone back to run ticks again.
-    pub rollbacks: u64,
-    /// How many times it has desynced.
-    pub desyncs: u64,
+    news: NewsQueue,
+    unpolled_state: Option<u64>,
+    holdups: Holdups,
+    /// What is kept from the epochs and the link that have ended.
+    earlier_stats: ClientStats,
 }
 
 impl Joining {
     /// Starts connecting. The simulation is empty until the server's state comes.
     pub fn connect(self, transport: impl Transport + 'static) -> Result<(Client, Simulation)> {
-        let (sim, policy) = (self.placeholder()?, Policy::of(&self.rules));
+        // Mistakes in the rules and in the join data are reported now, and not by the server.
+        let sim = self.placeholder()?;
+        let policy = Policy::of(&self.rules);
         policy.layout(&self.rules)?;
-        self.join_data.iter().try_for_each(|data| __net::check_join_data(sim.world(), data))?;
+        for data in &self.join_data {
+            data.check_as_join_data(sim.world())?;
+        }
+        let keep_alives_at_once = input_sync::KEEP_ALIVES_PER_FRAME.into();
         let client = Client {
             compensates_lag: policy.compensates_lag,
-            dial: Dial::new(Box::new(transport), self.conditions)?,
-            now: 0.0,
-            is_welcome: false,
-            lost_at: None,
-            is_interrupted: false,
             is_hosting: false,
-            holdups: Holdups::default(),
-            keep_alives: TokenBucket::new(100.0, follower::KEEP_ALIVES_PER_FRAME.into()),
-            farewell: None,
-            ticket: None,
+            now: 0.0,
+            connection: Connection::new(Box::new(transport), self.conditions)?,
+            admission: Admission::default(),
             seats: Vec::new(),
-            level: None,
-            has_loaded: false,
-            arriving: None,
-            round: None,
+            is_interrupted: false,
+            keep_alives: TokenBucket::new(KEEP_ALIVES_PER_SECOND, keep_alives_at_once),
+            farewell: None,
+            latest_epoch: None,
+            has_game_loaded: false,
+            loading: None,
+            epoch: None,
             is_current: false,
+            unacked: Unacked::default(),
             last_journal: Vec::new(),
-            handled: 0,
-            last_rejection: 0,
+            commands_acked: 0,
             owes_ack: false,
-            unpolled: None,
-            outbox: Outbox::default(),
-            news: Bulletin::default(),
-            stats: ClientStats::default(),
+            last_rejection: 0,
+            news: NewsQueue::default(),
+            unpolled_state: None,
+            holdups: Holdups::default(),
+            earlier_stats: ClientStats::default(),
             joining: self,
         };
         Ok((client, sim))
@@ -150,7 +165,9 @@ impl Client {
 
     /// The multiple of their rate at which the server runs its ticks. It is 0 while none runs.
     pub fn speed(&self) -> f64 {
-        self.round.as_ref().map_or(0.0, |round| round.clock.stamp.speed + round.clock.stamp.leaping)
+        let Some(epoch) = &self.epoch else { return 0.0 };
+        // At most one of the two is not 0.
+        epoch.clock.server_time.speed + epoch.clock.server_time.warp_speed
     }
 
     /// Why it is no longer connected, once it has stopped for good.
@@ -165,7 +182,7 @@ impl Client {
 
     /// In state sync, the tick of the latest state, if one has come since the last call.
     pub fn poll_state(&mut self) -> Option<u64> {
-        self.unpolled.take()
+        self.unpolled_state.take()
     }
 
     /// Whether an entity that went in the last [`advance`](Driver::advance) has only gone out of view.
@@ -176,22 +193,23 @@ impl Client {
     /// In order: the entities that went out of view in the last [`advance`](Driver::advance). They were
     /// not despawned, so no monitor reports them.
     pub fn left_view(&self) -> &[Entity] {
-        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return &[] };
-        &viewer.left_view
+        let Some(Epoch { sync: Syncing::State(sync), .. }) = &self.epoch else { return &[] };
+        &sync.left_view
     }
 
     /// In order: the entities that came into view in the last [`advance`](Driver::advance), as all do
     /// that are there when it joins in state sync. They were not spawned, so no monitor reports them.
     pub fn entered_view(&self) -> &[Entity] {
-        let Some(Round { sync: Syncing::State(viewer), .. }) = &self.round else { return &[] };
-        &viewer.entered_view
+        let Some(Epoch { sync: Syncing::State(sync), .. }) = &self.epoch else { return &[] };
+        &sync.entered_view
     }
 
     /// Has a feed play one of its seats from now on.
     pub fn assign(&mut self, seat: Seat, feed: impl Feed + 'static) -> Result {
-        let nth = self.seats.iter().position(|own| *own == seat);
+        let nth = self.seats.iter().position(|other| *other == seat);
         let nth = nth.ok_or_else(|| error!(Argument, "seat {} is not this client's", seat.0))?;
         let feeds = &mut self.joining.feeds;
+        // Any seats before it that have no feed get one that does nothing.
         feeds.resize_with(feeds.len().max(nth + 1), || Box::new(|_: &mut Controls<'_>| Ok(())));
         feeds[nth] = Box::new(feed);
         Ok(())
@@ -199,7 +217,7 @@ impl Client {
 
     /// Says that the game has loaded the level. See [`Joining::load_by_hand`].
     pub fn finish_loading(&mut self) {
-        self.has_loaded = true;
+        self.has_game_loaded = true;
     }
 
     /// Leaves the match, and leaves the simulation as the server last had it.
@@ -208,60 +226,46 @@ impl Client {
     pub fn leave(&mut self, simulation: &mut Simulation) -> Result {
         let taken = self.take_pending(simulation);
         self.send(false);
-        self.dial.flush(self.now);
+        self.connection.flush(self.now);
         self.end(simulation, Farewell::new(Reason::Left, "it has left")).and(taken)
     }
 
-    /// How it is doing.
-    pub fn stats(&self) -> ClientStats {
-        let quality = self.dial.link.as_ref().map(|link| &link.quality);
-        ClientStats {
-            confirmed_tick: self.round.as_ref().map_or(0, |round| match &round.sync {
-                Syncing::State(viewer) => viewer.latest.unwrap_or(0),
-                Syncing::Inputs(follower) => follower.confirmed,
-            }),
-            round_trip: quality.map_or(self.stats.round_trip, |own| own.round_trip),
-            loss: quality.map_or(self.stats.loss, |own| own.loss),
-            bytes_in: self.dial.bytes_in,
-            bytes_out: self.dial.bytes_out,
-            rollbacks: self.stats.rollbacks + self.round.as_ref().map_or(0, Round::rollbacks),
-            desyncs: self.stats.desyncs
-                + u64::from(self.round.as_ref().and_then(Round::bad_tick).is_some()),
-        }
-    }
-
+    /// Stops the client for good.
     fn end(&mut self, sim: &mut Simulation, farewell: Farewell) -> Result {
         if self.farewell.is_some() {
             return Ok(());
         }
-        let ClientStats { round_trip, loss, .. } = self.stats();
-        self.stats = ClientStats { round_trip, loss, ..self.stats };
-        let is_delivered =
-            self.is_current && self.dial.link.as_ref().is_some_and(Link::is_delivered);
-        self.dial.close();
+        let mut has_all_arrived = false;
+        if let Some(link) = &self.connection.link {
+            self.earlier_stats.measure_link(link);
+            has_all_arrived = self.is_current && link.is_delivered();
+        }
+        self.connection.close();
         let reason = farewell.reason;
         self.farewell = Some(farewell);
+
         // After bytes that made no sense the world may be half written, and is left alone.
         let is_sound = !matches!(reason, Reason::Malformed | Reason::Limit);
-        let finished = if is_sound { self.finish_round(sim) } else { Ok(()) };
-        // A server runs the orders that it has of one who leaves.
-        if !(reason == Reason::Left && is_delivered) {
-            self.abandon_orders("the connection ended before the server said whether it ran");
+        let finished = if is_sound { self.finish_epoch(sim) } else { Ok(()) };
+        // A server runs the commands that it has from a client that leaves.
+        let will_commands_run = reason == Reason::Left && has_all_arrived;
+        if !will_commands_run {
+            self.abandon_commands("the connection ended before the server said whether it ran");
         }
         finished
     }
 
-    fn finish_round(&mut self, sim: &mut Simulation) -> Result {
-        let Some(round) = &mut self.round else { return Ok(()) };
-        round.finish(sim, &mut self.outbox)?;
-        if let Some(report) = round.report(sim, None)? {
+    fn finish_epoch(&mut self, sim: &mut Simulation) -> Result {
+        let Some(epoch) = &mut self.epoch else { return Ok(()) };
+        epoch.finish(sim, &mut self.unacked)?;
+        if let Some(report) = epoch.desync_report(sim, None)? {
             self.news.post(News::Desync(Box::new(report)));
         }
-        __net::settle_events(sim)
+        sim.settle_events()
     }
 
-    fn abandon_orders(&mut self, why: &str) {
-        for command in self.outbox.abandon() {
+    fn abandon_commands(&mut self, why: &str) {
+        for command in self.unacked.commands.abandon() {
             self.news.post(News::Rejected { command, why: why.into() });
         }
     }
@@ -294,54 +298,8 @@ impl Driver for Client {
     }
 }
 
-impl Client {
-    fn run_frame(
-        &mut self,
-        simulation: &mut Simulation,
-        seconds: f64,
-        is_paused: bool,
-    ) -> Result<u64> {
-        if !(seconds.is_finite() && seconds >= 0.0) {
-            return Err(error!(
-                Argument,
-                "elapsed time must be finite and not negative, not {seconds}"
-            ));
-        }
-        self.now += seconds;
-        if let Some(Syncing::State(viewer)) = self.round.as_mut().map(|own| &mut own.sync) {
-            viewer.begin_frame();
-        }
-        let (taken, mut played) = (self.take_pending(simulation), Ok(0));
-        if self.farewell.is_none() {
-            let fraction = simulation.step_fraction();
-            Smoothing::advance(simulation, fraction, seconds / self.joining.fade_seconds.abs());
-            let is_given_up =
-                self.lost_at.is_some_and(|then| self.now - then > self.joining.patience);
-            let outcome = match is_given_up {
-                true => Err(Farewell::new(Reason::Lost, "the connection to the server was lost")),
-                false => self
-                    .receive(simulation)
-                    .and_then(|()| self.play(simulation, seconds, is_paused)),
-            };
-            match outcome {
-                Ok(Played { ticks, fed }) => {
-                    self.send(ticks > 0);
-                    self.take_stock(seconds, is_paused);
-                    self.dial.flush(self.now);
-                    played = fed.and_then(|()| simulation.bus().drain()).map(|()| ticks);
-                }
-                Err(farewell) => self.end(simulation, farewell)?,
-            }
-        }
-        match &self.farewell {
-            Some(farewell) if !farewell.is_orderly() => Err(farewell.clone().into()),
-            _ => taken.and(played),
-        }
-    }
-}
-
 impl Drop for Client {
     fn drop(&mut self) {
-        self.dial.close();
+        self.connection.close();
     }
 }

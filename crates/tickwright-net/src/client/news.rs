@@ -1,4 +1,8 @@
 //! What a client has to tell its game.
+//!
+//! The client calls nothing of the game's. It queues [`News`], and the game polls for it when it likes. A game
+//! may never poll, so the queue is bounded, and drops the oldest. For the same reason, news of something going
+//! wrong is logged as well.
 
 use std::collections::VecDeque;
 
@@ -46,34 +50,43 @@ impl std::fmt::Debug for DesyncReport {
     }
 }
 
-/// News that nobody has asked for yet. Whatever goes wrong is logged too, in case nobody does.
+/// News that the game has yet to poll.
 #[derive(Default)]
-pub struct Bulletin(VecDeque<News>);
+pub struct NewsQueue(VecDeque<News>);
 
-impl Bulletin {
+impl NewsQueue {
+    const MOST: usize = 4096;
+    /// A report holds whole states, so far fewer of those are kept.
+    const MOST_REPORTS: usize = 4;
+
     pub fn post(&mut self, news: News) {
-        const MOST: usize = 4096;
-        /// A report holds whole states.
-        const MOST_REPORTS: usize = 4;
         match &news {
             News::Rejected { why, .. } => {
                 tracing::warn!("a command was rejected: {}", one_line(why));
             }
-            News::Desync(report) => tracing::warn!("desynced from the server: {}", report.desync),
+            News::Desync(report) => {
+                tracing::warn!("desynced from the server: {}", report.desync);
+                self.make_room_for_a_report();
+            }
             _ => {}
         }
-        self.0.push_back(news);
-        if let Some(News::Desync(_)) = self.0.back() {
-            let reports =
-                self.0.iter().enumerate().filter(|(_, own)| matches!(own, News::Desync(_)));
-            if let Some(oldest) = reports.map(|(at, _)| at).nth_back(MOST_REPORTS) {
-                self.0.remove(oldest);
-            }
+        if self.0.len() == Self::MOST {
+            self.0.pop_front();
         }
-        self.0.drain(..self.0.len().saturating_sub(MOST));
+        self.0.push_back(news);
     }
 
     pub fn take(&mut self) -> Option<News> {
         self.0.pop_front()
+    }
+
+    fn make_room_for_a_report(&mut self) {
+        let is_report = |news: &News| matches!(news, News::Desync(_));
+        let reports = self.0.iter().filter(|news| is_report(news)).count();
+        if reports >= Self::MOST_REPORTS
+            && let Some(oldest) = self.0.iter().position(is_report)
+        {
+            self.0.remove(oldest);
+        }
     }
 }

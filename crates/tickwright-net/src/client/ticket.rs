@@ -1,4 +1,8 @@
 //! What brings a player back to their seats.
+//!
+//! A ticket is a random number that the server gives in its welcome. The client shows it in the hello on each
+//! later link: see `handshake.rs`. This file is its public face, by which a game can keep it as text and give
+//! it to another client.
 
 use std::fmt;
 use std::str::FromStr;
@@ -19,13 +23,14 @@ pub struct Ticket(pub(super) u128);
 impl Client {
     /// Its claim to its seats, once it has been admitted.
     pub fn ticket(&self) -> Option<Ticket> {
-        self.ticket.map(Ticket)
+        self.admission.ticket.map(Ticket)
     }
 
     /// Ends the client without leaving the match. The server keeps its seats as it does for one
     /// whose connection is lost, and its [ticket](Self::ticket) gets them back.
     pub fn suspend(mut self) {
-        self.dial.link = None;
+        // With no link, dropping the client tells the server nothing.
+        self.connection.link = None;
     }
 }
 

@@ -1,9 +1,15 @@
 //! What a client is waiting for, and what it tells the server when its player cannot play.
+//!
+//! [`Client::waiting`] gives the first that holds of three things: trouble with the connection, which only the
+//! client knows of; what holds the match up, which the server says; and commands that are overdue.
+//!
+//! The other way, the client tells the server when it is paused or out of touch. The server then marks its
+//! seats as away, so that the rules give them a neutral input and fair mode does not wait for them.
 
 use tickwright_core::{Field, math};
 
 use super::Client;
-use super::round::Syncing;
+use super::epoch::{Epoch, Syncing};
 use crate::overload::Overload;
 use crate::protocol::{Absence, ToServer};
 use crate::{Waiting, limits};
@@ -20,9 +26,17 @@ const LONG_FRAME_SECONDS: f64 = 0.25;
 pub struct Holdups {
     /// What the server says that it waits for, and what it has been told, on this link.
     pub of_the_server: Option<Waiting>,
-    pub told: Absence,
+    reported_absence: Absence,
     was_frame_long: bool,
-    lateness: Overload,
+    overload: Overload,
+}
+
+impl Holdups {
+    /// Forgets what was said on the last link.
+    pub fn forget_link(&mut self) {
+        self.of_the_server = None;
+        self.reported_absence = Absence::default();
+    }
 }
 
 /// Waiting.
@@ -33,16 +47,9 @@ impl Client {
         if self.farewell.is_some() {
             return None;
         }
-        let of_the_connection = if self.is_interrupted {
-            Some(Waiting::Reconnecting)
-        } else if !self.is_welcome {
-            Some(Waiting::Connecting)
-        } else if self.silence() > self.at_least_two_ticks(SILENT_SECONDS) {
-            Some(Waiting::SilentServer)
-        } else {
-            (!self.is_current).then_some(Waiting::Loading)
-        };
-        of_the_connection.or_else(|| self.holdup_of_the_match()).or_else(|| self.overdue_commands())
+        self.holdup_of_the_connection()
+            .or_else(|| self.holdup_of_the_match())
+            .or_else(|| self.overdue_commands())
     }
 
     /// Whether it has lost its connection, and has not got back into the match. If it ends so, this
@@ -51,8 +58,22 @@ impl Client {
         self.is_interrupted
     }
 
+    fn holdup_of_the_connection(&self) -> Option<Waiting> {
+        if self.is_interrupted {
+            Some(Waiting::Reconnecting)
+        } else if !self.admission.is_welcome {
+            Some(Waiting::Connecting)
+        } else if self.silence_seconds() > self.at_least_two_ticks(SILENT_SECONDS) {
+            Some(Waiting::SilentServer)
+        } else if !self.is_current {
+            Some(Waiting::Loading)
+        } else {
+            None
+        }
+    }
+
     fn holdup_of_the_match(&self) -> Option<Waiting> {
-        let is_behind = self.holdups.lateness.is_behind(self.now);
+        let is_behind = self.holdups.overload.is_behind(self.now);
         let may_be_its_own_doing = match &self.holdups.of_the_server {
             Some(Waiting::Inputs(seats)) => seats.iter().any(|seat| self.seats.contains(seat)),
             Some(Waiting::ServerBehind) | None => true,
@@ -65,57 +86,64 @@ impl Client {
     }
 
     fn overdue_commands(&self) -> Option<Waiting> {
-        let round = self.round.as_ref()?;
-        // Word of a command comes with the state, or after any input delay.
-        let ticks = u64::from(round.begin.send_every) + round.input_delay(&self.joining);
-        let usual = self.stats().round_trip + ticks as f64 * self.period();
-        let overdue = self.outbox.count_given_before(self.now - usual - OVERDUE_SECONDS);
-        (overdue > 0).then_some(Waiting::Commands(overdue as u32))
+        let epoch = self.epoch.as_ref()?;
+        // A command is acknowledged with the next state, or after any input delay.
+        let usual_ticks = u64::from(epoch.start.send_every) + epoch.input_delays.shortest_ticks();
+        let usual_seconds = self.stats().round_trip + usual_ticks as f64 * self.tick_seconds();
+        let deadline = self.now - usual_seconds - OVERDUE_SECONDS;
+        match self.unacked.commands.count_given_before(deadline) {
+            0 => None,
+            overdue => Some(Waiting::Commands(overdue as u32)),
+        }
     }
 
-    /// Ends a frame of so many seconds: notes whether it is behind, and tells the server whether its
-    /// player is away.
-    pub(super) fn take_stock(&mut self, seconds: f64, is_paused: bool) {
-        let is_frame_long = seconds > self.at_least_two_ticks(LONG_FRAME_SECONDS);
-        let has_ticks_left = matches!(
-            self.round.as_ref().map(|round| &round.sync),
-            Some(Syncing::Inputs(follower)) if follower.is_behind()
-        );
+    /// At the end of a frame, notes whether this machine is keeping up.
+    pub(super) fn track_overload(&mut self, frame_seconds: f64) {
+        let is_frame_long = frame_seconds > self.at_least_two_ticks(LONG_FRAME_SECONDS);
+        let has_ticks_left = match &self.epoch {
+            Some(Epoch { sync: Syncing::Inputs(sync), .. }) => sync.is_behind(),
+            _ => false,
+        };
         let holdups = &mut self.holdups;
         if self.is_current && (has_ticks_left || (is_frame_long && holdups.was_frame_long)) {
-            holdups.lateness.fall_behind(self.now);
-            if holdups.lateness.is_time_to_log(self.now) {
+            holdups.overload.fall_behind(self.now);
+            if holdups.overload.is_time_to_log(self.now) {
                 tracing::warn!("this client is behind: it cannot keep up with the match");
             }
         }
         holdups.was_frame_long = is_frame_long;
+    }
 
-        let patience = self.at_least_two_ticks(limits::AWAY_SECONDS);
-        let is_out_of_touch = self.silence() > patience || seconds > patience;
-        // A host's pause stops the match, so they miss nothing.
-        let absence = Absence { is_paused: is_paused && !self.is_hosting, is_out_of_touch };
-        if let Some(link) = self.dial.link.as_mut().filter(|_| self.is_welcome)
-            && absence != self.holdups.told
+    /// At the end of a frame, tells the server if the player has gone away or come back.
+    pub(super) fn report_absence(&mut self, frame_seconds: f64, is_paused: bool) {
+        let away_seconds = self.at_least_two_ticks(limits::AWAY_SECONDS);
+        let absence = Absence {
+            // A host's pause stops the match, so they miss nothing.
+            is_paused: is_paused && !self.is_hosting,
+            is_out_of_touch: self.silence_seconds() > away_seconds || frame_seconds > away_seconds,
+        };
+        if self.admission.is_welcome
+            && absence != self.holdups.reported_absence
+            && let Some(link) = &mut self.connection.link
         {
-            self.holdups.told = absence;
-            link.send(&ToServer::Absence(absence).to_bytes());
+            self.holdups.reported_absence = absence;
+            link.send_reliable(&ToServer::Absence(absence).to_bytes());
         }
     }
 
-    /// The seconds since a packet came.
-    fn silence(&self) -> f64 {
-        self.dial.link.as_ref().map_or(0.0, |link| self.now - link.heard_at)
+    fn silence_seconds(&self) -> f64 {
+        self.connection.silence_seconds(self.now)
     }
 
-    /// Either side of a slow game may be moved on only once a tick.
+    /// Either side of a slow game may be moved on only once a tick, so no shorter time means anything.
     fn at_least_two_ticks(&self, seconds: f64) -> f64 {
-        math::max(seconds, 2.0 * self.period())
+        math::max(seconds, 2.0 * self.tick_seconds())
     }
 
-    /// The seconds from one tick to the next.
-    fn period(&self) -> f64 {
-        let Some(round) = &self.round else { return 0.0 };
-        let speed = if round.clock.is_stopped() { 1.0 } else { round.clock.stamp.speed };
-        round.begin.tick_seconds / speed
+    /// The real time from one tick to the next, at the server's speed.
+    fn tick_seconds(&self) -> f64 {
+        let Some(epoch) = &self.epoch else { return 0.0 };
+        let speed = if epoch.clock.is_stopped() { 1.0 } else { epoch.clock.server_time.speed };
+        epoch.start.tick_seconds / speed
     }
 }

@@ -1,4 +1,11 @@
-//! The datagrams themselves: those that open and close a link, and those that carry its packets.
+//! The kinds of datagram: those of the handshake, those that carry a link's packets, and those that end it.
+//!
+//! The handshake is a challenge. A client sends `ConnectRequest`, and the server answers with a
+//! `Challenge` that has a random key. Every later datagram carries that key, so only whoever receives at
+//! the client's address can speak for it. No answer to a stranger is longer than what the stranger sent,
+//! so a server cannot be used to flood a third party.
+//!
+//! Each datagram is a byte for its kind, a nonce or a key of eight bytes, and then whatever else it has.
 
 use tickwright_core::{Field, Result};
 
@@ -6,72 +13,78 @@ use crate::Farewell;
 use crate::error::malformed;
 use crate::protocol::wire::Reader;
 
-/// `Knock` and `Refusal` are the same in every version of the protocol. No answer to a stranger is
-/// longer than what it sent, so a server cannot be used to flood a third party.
+/// `ConnectRequest` and `WrongVersion` have the same bytes in every version of the protocol.
 pub enum Datagram<'a> {
-    /// From a client that wants a link.
-    Knock {
-        nonce: u64,
-        version: u32,
-    },
-    /// The server speaks this version, and the client another.
-    Refusal {
-        nonce: u64,
-        version: u32,
-    },
-    /// The key that every packet of the link will carry. Only whoever is at the peer learns it.
-    Offer {
-        nonce: u64,
-        key: u64,
-    },
-    Packet {
-        key: u64,
-        body: &'a [u8],
-    },
-    /// The server knows no such key.
-    Reset {
-        key: u64,
-    },
-    Close {
-        key: u64,
-        farewell: Farewell,
-    },
+    /// From a client that wants a link. The answer repeats the nonce.
+    ConnectRequest { nonce: u64, version: u32 },
+    /// The server speaks this version of the protocol, and the client another.
+    WrongVersion { nonce: u64, version: u32 },
+    /// From the server: the key that every packet of the link will carry.
+    Challenge { nonce: u64, key: u64 },
+    /// A packet of the link. See `packet.rs`.
+    Packet { key: u64, body: &'a [u8] },
+    /// The server knows no such key, as after a restart.
+    Reset { key: u64 },
+    /// Either side ends the link.
+    Close { key: u64, farewell: Farewell },
 }
 
-const NAME: &[u8] = b"Tickwright";
+const CONNECT_REQUEST: u8 = 0;
+const WRONG_VERSION: u8 = 1;
+const CHALLENGE: u8 = 2;
+const PACKET: u8 = 3;
+const RESET: u8 = 4;
+const CLOSE: u8 = 5;
+
+/// It ends a request, which tells that from stray traffic and makes it longer than any answer.
+const MAGIC: &[u8] = b"Tickwright";
 
 impl<'a> Datagram<'a> {
     /// The bytes that come before a packet's body.
     pub const HEADER_BYTES: usize = 9;
 
     pub fn encode(&self) -> Vec<u8> {
-        let join =
-            |kind: u8, word: &u64, rest: &[u8]| [&[kind], &word.to_le_bytes()[..], rest].concat();
+        let join = |kind: u8, nonce_or_key: &u64, rest: &[u8]| {
+            [&[kind], &nonce_or_key.to_le_bytes()[..], rest].concat()
+        };
         match self {
-            Self::Knock { nonce, version } => {
-                join(0, nonce, &[&version.to_le_bytes(), NAME].concat())
+            Self::ConnectRequest { nonce, version } => {
+                join(CONNECT_REQUEST, nonce, &[&version.to_le_bytes(), MAGIC].concat())
             }
-            Self::Refusal { nonce, version } => join(1, nonce, &version.to_le_bytes()),
-            Self::Offer { nonce, key } => join(2, nonce, &key.to_le_bytes()),
-            Self::Packet { key, body } => join(3, key, body),
-            Self::Reset { key } => join(4, key, &[]),
-            Self::Close { key, farewell } => join(5, key, &farewell.to_bytes()),
+            Self::WrongVersion { nonce, version } => {
+                join(WRONG_VERSION, nonce, &version.to_le_bytes())
+            }
+            Self::Challenge { nonce, key } => join(CHALLENGE, nonce, &key.to_le_bytes()),
+            Self::Packet { key, body } => join(PACKET, key, body),
+            Self::Reset { key } => join(RESET, key, &[]),
+            Self::Close { key, farewell } => join(CLOSE, key, &farewell.to_bytes()),
         }
     }
 
     pub fn decode(bytes: &'a [u8]) -> Result<Self> {
         let mut input = Reader(bytes);
-        let (kind, word) = (input.byte()?, u64::from_le_bytes(input.array()?));
-        Ok(match kind {
-            0 if input.0.get(4..).is_some_and(|rest| rest.starts_with(NAME)) => {
-                Self::Knock { nonce: word, version: u32::from_le_bytes(input.array()?) }
+        let kind = input.byte()?;
+        let nonce_or_key = u64::from_le_bytes(input.array()?);
+        let has_magic = || input.0.get(4..).is_some_and(|rest| rest.starts_with(MAGIC));
+        match kind {
+            CONNECT_REQUEST if has_magic() => {
+                let version = u32::from_le_bytes(input.array()?);
+                Ok(Self::ConnectRequest { nonce: nonce_or_key, version })
             }
-            1 => Self::Refusal { nonce: word, version: u32::from_le_bytes(input.array()?) },
-            2 => Self::Offer { nonce: word, key: u64::from_le_bytes(input.array()?) },
-            3 => Self::Packet { key: word, body: input.0 },
-            4 => Self::Reset { key: word },
-            5 => Self::Close { key: word, farewell: Farewell::from_bytes(input.0)? },
-            _ => return Err(malformed("a datagram is of no known sort")),
-        })
+            WRONG_VERSION => {
+                let version = u32::from_le_bytes(input.array()?);
+                Ok(Self::WrongVersion { nonce: nonce_or_key, version })
+            }
+            CHALLENGE => {
+                let key = u64::from_le_bytes(input.array()?);
+                Ok(Self::Challenge { nonce: nonce_or_key, key })
+            }
+            PACKET => Ok(Self::Packet { key: nonce_or_key, body: input.0 }),
+            RESET => Ok(Self::Reset { key: nonce_or_key }),
+            CLOSE => {
+                Ok(Self::Close { key: nonce_or_key, farewell: Farewell::from_bytes(input.0)? })
+            }
+            _ => Err(malformed("a datagram is of no known sort")),
+        }
     }
 }

@@ -1,113 +1,165 @@
-//! A link: reliable messages and unreliable notes between two peers, over datagrams.
+//! A link: reliable and unreliable messages between two peers, over datagrams that may be lost.
 //!
-//! It does no I/O and reads no clock. A packet's body is a header that measures the link, an
-//! acknowledgement, and frames, each of which is a note or a segment of the stream of messages.
+//! A link does no I/O and reads no clock. Its owner queues messages, calls [`Link::flush`] with the time
+//! to get the datagrams to send, and gives [`Link::receive`] the packets that come. The server and the
+//! client use the same code.
+//!
+//! Reliable messages are laid end to end as one stream, which is cut into numbered segments. Each segment
+//! is sent until it is acknowledged, so the messages arrive once and in order. An unreliable message is
+//! sent once. Both travel as the frames of packets, and every packet also has an acknowledgement and a
+//! header that measures the link.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `datagram.rs` | the kinds of datagram: the handshake's, a packet, and closing |
+//! | `packet.rs` | a packet's header and frames, as bytes |
+//! | `resend.rs` | the sending end of the stream: cutting segments, and resending those that are lost |
+//! | `reassembly.rs` | the receiving end: putting segments in order, and finding the messages in them |
+//! | `ack.rs` | the selective acknowledgement that passes between those two |
+//! | `round_trip.rs` | estimating the round trip and its jitter |
+//! | `loss.rs` | estimating the share of packets that are lost |
+//! | `delay.rs` | holding everything back, for a delayed spectator |
 
+mod ack;
 mod datagram;
 mod delay;
-mod quality;
-mod stream;
+mod loss;
+mod packet;
+mod reassembly;
+mod resend;
+mod round_trip;
 
 pub use datagram::Datagram;
-pub use quality::Quality;
 use tickwright_core::{Result, math};
 
+use self::ack::Ack;
 use self::delay::{Delay, Held};
-use self::stream::{ACK_BYTES, Incoming, Outgoing};
-use crate::protocol::wire::{Reader, put};
+use self::loss::LossEstimator;
+use self::packet::{Frame, Header, Packer};
+use self::reassembly::ReceiveBuffer;
+use self::resend::SendBuffer;
+use self::round_trip::RoundTripEstimator;
+use crate::protocol::wire::Reader;
 use crate::rate_limit::TokenBucket;
 
-const HEADER_BYTES: usize = Datagram::HEADER_BYTES + Quality::HEADER_BYTES + ACK_BYTES;
-/// The most bytes before a frame's own.
-const FRAME_BYTES: usize = 12;
-/// How long an acknowledgement waits for a packet to ride in, and how long a link stays silent.
-const ACK_SECONDS: f64 = 0.03;
+/// The most bytes of a datagram that come before its frames.
+const OVERHEAD_BYTES: usize = Datagram::HEADER_BYTES + Header::MOST_BYTES + Ack::MOST_BYTES;
+/// How long an acknowledgement waits for a packet to ride in, before one is sent just for it.
+const ACK_DELAY_SECONDS: f64 = 0.03;
+/// How long a link with nothing to say stays silent.
 const KEEP_ALIVE_SECONDS: f64 = 0.1;
-/// A packet that goes anyway repeats so many bytes of what is unacknowledged. A lost command or tick
-/// is then made good by the next packet, and not a round trip later.
-const REPEATED_BYTES: usize = 256;
 
+/// One end of a link. Its times are in seconds, on its owner's clock.
 pub struct Link {
+    /// The secret from the handshake, which every packet carries.
     pub key: u64,
-    pub quality: Quality,
+    /// When the last packet came.
     pub heard_at: f64,
-    datagram_size: usize,
-    pace: TokenBucket,
-    outgoing: Outgoing,
-    incoming: Incoming,
-    notes: Vec<Vec<u8>>,
-    delay: Option<Delay>,
-    /// When a packet has to go, if nothing else has made one.
-    due_at: f64,
+    /// When the last packet went, and when the next has to, if nothing else has made one.
     sent_at: f64,
+    packet_due_at: f64,
+    packets_sent: u64,
+    datagram_size: usize,
+
+    /// Limits the bytes of reliable messages, whether sent or resent.
+    pace: TokenBucket,
+    send_buffer: SendBuffer,
+    receive_buffer: ReceiveBuffer,
+    /// The unreliable messages for the next flush.
+    unreliable: Vec<Vec<u8>>,
+    delay: Option<Delay>,
+
+    round_trip: RoundTripEstimator,
+    loss: LossEstimator,
 }
 
-/// What a packet brought, besides segments.
+/// What a packet brought, besides segments of the reliable stream.
 pub struct Arrival<'a> {
-    pub notes: Vec<&'a [u8]>,
+    pub unreliable: Vec<&'a [u8]>,
+    /// Whether no packet that was sent after it has come before it.
     pub is_latest: bool,
 }
 
+/// A link's estimates of the path that it is on.
+#[derive(Clone, Copy)]
+pub struct Quality {
+    pub round_trip_seconds: f64,
+    /// The mean deviation of the round trip.
+    pub jitter_seconds: f64,
+    /// The share of our packets that the peer says it does not get, from 0 to 1.
+    pub loss: f64,
+}
+
 impl Link {
-    /// `pace` is the most bytes of messages in a second.
-    pub fn new(key: u64, datagram_size: usize, pace: f64, now: f64) -> Self {
-        let pace = TokenBucket::new(pace, math::max(pace / 10.0, 2.0 * datagram_size as f64));
+    /// `bytes_per_second` is the pace of reliable messages.
+    pub fn new(key: u64, datagram_size: usize, bytes_per_second: f64, now: f64) -> Self {
+        // A burst has to hold a whole segment, however slow the pace.
+        let burst_bytes = math::max(bytes_per_second / 10.0, 2.0 * datagram_size as f64);
         Self {
             key,
-            quality: Quality::default(),
             heard_at: now,
-            datagram_size,
-            pace,
-            outgoing: Outgoing::default(),
-            incoming: Incoming::default(),
-            notes: Vec::new(),
-            delay: None,
-            due_at: now,
             sent_at: now,
+            packet_due_at: now,
+            packets_sent: 0,
+            datagram_size,
+            pace: TokenBucket::new(bytes_per_second, burst_bytes),
+            send_buffer: SendBuffer::default(),
+            receive_buffer: ReceiveBuffer::default(),
+            unreliable: Vec::new(),
+            delay: None,
+            round_trip: RoundTripEstimator::default(),
+            loss: LossEstimator::default(),
         }
     }
 
-    /// The most bytes in a note.
+    /// The most bytes in an unreliable message, or in a segment.
     pub fn room(&self) -> usize {
-        self.datagram_size - HEADER_BYTES - FRAME_BYTES
+        self.datagram_size - OVERHEAD_BYTES - Frame::MOST_HEADER_BYTES
     }
 
-    /// Holds back all that it is given from here on by so many seconds. `pace` is as for a new link.
-    pub fn delay_by(&mut self, seconds: f64, pace: f64, now: f64) {
-        self.delay = Some(Delay::new(seconds, pace, now));
+    /// Holds back all that it is given from here on by so many seconds. The pace is as for a new link.
+    pub fn delay_by(&mut self, seconds: f64, bytes_per_second: f64, now: f64) {
+        self.delay = Some(Delay::new(seconds, bytes_per_second, now));
     }
 
     pub fn is_delayed(&self) -> bool {
         self.delay.is_some()
     }
 
-    pub fn send(&mut self, message: &[u8]) {
+    /// Queues a message of any length, which will arrive once and in order.
+    pub fn send_reliable(&mut self, message: &[u8]) {
         match &mut self.delay {
-            Some(delay) => delay.hold(Held::Message(message.to_vec())),
-            None => self.outgoing.push(message),
+            Some(delay) => delay.hold(Held::Reliable(message.to_vec())),
+            None => self.send_buffer.push(message),
         }
     }
 
-    pub fn note(&mut self, note: Vec<u8>) {
+    /// Queues a message that fits the [room](Self::room). It may be lost, repeated or overtaken.
+    pub fn send_unreliable(&mut self, message: Vec<u8>) {
         match &mut self.delay {
-            Some(delay) => delay.hold(Held::Note(note)),
-            None => self.notes.push(note),
+            Some(delay) => delay.hold(Held::Unreliable(message)),
+            None => self.unreliable.push(message),
         }
     }
 
-    /// The bytes of messages that have yet to go.
+    /// The bytes of reliable messages that have yet to go.
     pub fn backlog(&self) -> usize {
-        self.outgoing.backlog() + self.delay.as_ref().map_or(0, Delay::backlog)
+        self.send_buffer.backlog() + self.delay.as_ref().map_or(0, Delay::backlog)
     }
 
-    /// The same, without the longest message among them. One may be a whole world.
+    /// The backlog that is not delayed, without its longest message. One message may be a whole world.
     pub fn backlog_besides_longest(&self) -> usize {
-        self.outgoing.backlog().saturating_sub(self.outgoing.longest)
+        self.send_buffer.backlog_besides_longest()
     }
 
     /// Whether the peer takes what it is sent, so that any backlog is the sender's own doing.
     pub fn is_keeping_up(&self) -> bool {
-        self.outgoing.is_window_open()
+        self.send_buffer.is_window_open()
+    }
+
+    /// Whether every reliable message has arrived.
+    pub fn is_delivered(&self) -> bool {
+        self.send_buffer.is_delivered() && !self.delay.as_ref().is_some_and(Delay::has_reliable)
     }
 
     /// Lets the next flush send as much as the pace allows in so many seconds.
@@ -116,122 +168,129 @@ impl Link {
     }
 
     /// Makes the next flush send a packet, though no time has passed since the last.
-    pub fn prod(&mut self) {
-        self.due_at = self.sent_at;
+    pub fn force_keep_alive(&mut self) {
+        self.packet_due_at = self.sent_at;
     }
 
+    /// When the last packet went.
     pub fn sent_at(&self) -> f64 {
         self.sent_at
     }
 
-    /// Whether every message has arrived.
-    pub fn is_delivered(&self) -> bool {
-        self.outgoing.is_delivered() && !self.delay.as_ref().is_some_and(Delay::has_messages)
+    pub fn quality(&self) -> Quality {
+        Quality {
+            round_trip_seconds: self.round_trip.smoothed_seconds(),
+            jitter_seconds: self.round_trip.jitter_seconds(),
+            loss: self.loss.outgoing_share(),
+        }
     }
 
+    /// Whether packets are queueing up somewhere on the way.
+    pub fn is_congested(&self) -> bool {
+        self.round_trip.is_congested()
+    }
+
+    /// Takes in the body of a packet. Any reliable messages that it completes are then to be had from
+    /// [`next_reliable`](Self::next_reliable).
     pub fn receive<'a>(&mut self, now: f64, body: &'a [u8]) -> Result<Arrival<'a>> {
-        let (mut input, mut notes) = (Reader(body), Vec::new());
-        let is_latest = self.quality.read_header(now, &mut input)?;
-        self.outgoing.read_ack(&mut input)?;
+        let mut input = Reader(body);
+        let header = Header::read(&mut input)?;
+        let is_latest = self.loss.count_packet(header.number, header.loss);
+        if is_latest {
+            self.round_trip.hold_for_echo(header.sent_at, now);
+        }
+        if let Some(echo) = header.echo {
+            self.round_trip.sample(echo, now);
+        }
+        self.send_buffer.acknowledge(&Ack::read(&mut input)?)?;
         self.heard_at = now;
+
+        let mut unreliable = Vec::new();
         while !input.0.is_empty() {
-            let head = input.size(2 * body.len() + 1, "a frame")?;
-            if head & 1 == 0 {
-                notes.push(input.take(head / 2)?);
-            } else {
-                self.incoming.insert(input.number()?, input.take(head / 2)?)?;
-                self.due_at = math::min(self.due_at, now + ACK_SECONDS);
+            match Frame::read(&mut input, body.len())? {
+                Frame::Unreliable(message) => unreliable.push(message),
+                Frame::Segment { number, bytes } => {
+                    self.receive_buffer.insert(number, bytes)?;
+                    self.packet_due_at = math::min(self.packet_due_at, now + ACK_DELAY_SECONDS);
+                }
             }
         }
         self.validate();
-        Ok(Arrival { notes, is_latest })
+        Ok(Arrival { unreliable, is_latest })
     }
 
-    /// The next message to have come whole. It is an error if it is of over `most` bytes.
-    pub fn message(&mut self, most: usize) -> Result<Option<Vec<u8>>> {
-        self.incoming.next(most)
+    /// The next reliable message to have come whole. It is an error if it is longer than `most_bytes`.
+    pub fn next_reliable(&mut self, most_bytes: usize) -> Result<Option<Vec<u8>>> {
+        self.receive_buffer.next_message(most_bytes)
     }
 
     /// Gives `send` the datagrams that are to go now.
     pub fn flush(&mut self, now: f64, mut send: impl FnMut(&[u8])) {
-        while let Some(held) = self.delay.as_mut().and_then(|delay| delay.release(now)) {
-            match held {
-                Held::Message(message) => self.outgoing.push(&message),
-                Held::Note(note) => self.notes.push(note),
-            }
+        self.release_delayed(now);
+        let packets = self.pack_frames(now);
+        if packets.is_empty() {
+            return;
         }
-        let room = self.room();
-        let mut bodies = Bodies { room: room + FRAME_BYTES, all: Vec::new() };
-        self.notes.drain(..).for_each(|note| bodies.add(None, &note));
-
-        let Self { outgoing, pace, quality, .. } = self;
-        let patience = quality.round_trip + 4.0 * quality.jitter + 3.0 * ACK_SECONDS;
-        for (number, segment) in outgoing.unacknowledged() {
-            if segment.sent_at.is_some_and(|then| now - then > patience)
-                && pace.spend(now, segment.bytes.len() as f64)
-            {
-                segment.sent_at = Some(now);
-                bodies.add(Some(number), &segment.bytes);
-            }
-        }
-        outgoing.cut(room, |bytes| pace.spend(now, bytes as f64));
-        for (number, segment) in outgoing.unacknowledged().filter(|(_, own)| own.sent_at.is_none())
-        {
-            segment.sent_at = Some(now);
-            bodies.add(Some(number), &segment.bytes);
-        }
-        if bodies.all.is_empty() && now >= self.due_at {
-            bodies.all.push(Vec::new());
-        }
-        let Some(last) = bodies.all.last() else { return };
-
-        let mut spare = (bodies.room - last.len()).min(REPEATED_BYTES);
-        for (number, segment) in
-            outgoing.unacknowledged().rev().filter(|(_, own)| own.sent_at != Some(now))
-        {
-            let Some(left) = spare.checked_sub(segment.bytes.len() + FRAME_BYTES) else { break };
-            spare = left;
-            bodies.add(Some(number), &segment.bytes);
-        }
-        for frames in bodies.all {
-            let mut datagram = Datagram::Packet { key: self.key, body: &[] }.encode();
-            self.quality.write_header(now, &mut datagram);
-            self.incoming.write_ack(&mut datagram);
-            datagram.extend(frames);
+        for frames in packets {
+            let datagram = self.wrap(&frames, now);
             debug_assert!(datagram.len() <= self.datagram_size, "a packet outgrew its datagram");
             send(&datagram);
         }
         self.sent_at = now;
-        self.due_at = now + KEEP_ALIVE_SECONDS;
+        self.packet_due_at = now + KEEP_ALIVE_SECONDS;
         self.validate();
+    }
+
+    fn release_delayed(&mut self, now: f64) {
+        let Some(delay) = &mut self.delay else { return };
+        while let Some(held) = delay.release(now) {
+            match held {
+                Held::Reliable(message) => self.send_buffer.push(&message),
+                Held::Unreliable(message) => self.unreliable.push(message),
+            }
+        }
+    }
+
+    /// The frames of each packet that is to go now.
+    fn pack_frames(&mut self, now: f64) -> Vec<Vec<u8>> {
+        let segment_bytes = self.room();
+        let mut packer = Packer::new(self.datagram_size - OVERHEAD_BYTES);
+        for message in self.unreliable.drain(..) {
+            packer.add(Frame::Unreliable(&message));
+        }
+        // Resends come before new segments, since the peer can use nothing beyond a gap.
+        let timeout_seconds = resend::timeout_seconds(&self.round_trip);
+        self.send_buffer.resend_overdue(now, timeout_seconds, &mut self.pace, &mut packer);
+        self.send_buffer.send_new(now, segment_bytes, &mut self.pace, &mut packer);
+        if now >= self.packet_due_at {
+            packer.ensure_one_packet();
+        }
+        self.send_buffer.repeat_in_spare_room(now, &mut packer);
+        packer.finish()
+    }
+
+    /// Makes a datagram of a packet's frames.
+    fn wrap(&mut self, frames: &[u8], now: f64) -> Vec<u8> {
+        self.packets_sent += 1;
+        let header = Header {
+            number: self.packets_sent,
+            sent_at: round_trip::Timestamp::from_seconds(now),
+            loss: self.loss.report(),
+            echo: self.round_trip.echo(now),
+        };
+        let mut datagram = Datagram::Packet { key: self.key, body: &[] }.encode();
+        header.write(&mut datagram);
+        self.receive_buffer.write_ack(&mut datagram);
+        datagram.extend_from_slice(frames);
+        datagram
     }
 
     /// In a debug build, checks what has to hold whatever a peer sends.
     fn validate(&self) {
         if cfg!(debug_assertions) {
-            self.outgoing.validate(self.room());
-            self.incoming.validate();
-            self.quality.validate();
+            self.send_buffer.validate(self.room());
+            self.receive_buffer.validate();
+            self.round_trip.validate();
         }
-    }
-}
-
-/// The frames of the packets of one flush.
-struct Bodies {
-    room: usize,
-    all: Vec<Vec<u8>>,
-}
-
-impl Bodies {
-    fn add(&mut self, segment: Option<u64>, bytes: &[u8]) {
-        if self.all.last().is_none_or(|last| last.len() + FRAME_BYTES + bytes.len() > self.room) {
-            self.all.push(Vec::new());
-        }
-        let out = self.all.last_mut().expect("there is a body");
-        put(out, 2 * bytes.len() as u64 + u64::from(segment.is_some()));
-        if let Some(number) = segment {
-            put(out, number);
-        }
-        out.extend_from_slice(bytes);
     }
 }

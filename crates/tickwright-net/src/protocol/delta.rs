@@ -1,4 +1,4 @@
-//! Bytes as their difference from bytes that both sides have.
+//! Delta compression: bytes as their difference from bytes that both sides have.
 //!
 //! Both are taken as 32-bit words, with zeros beyond their ends. The words go in groups of seven,
 //! each with a byte that says which differ and whether another group follows. A group in which none
@@ -113,12 +113,13 @@ pub fn read(base: &[u8], length: usize, input: &mut Reader<'_>) -> Result<Vec<u8
     }
 }
 
-/// Both of those, with the length.
+/// Adds the length of `new`, and then the difference.
 pub fn write_sized(base: &[u8], new: &[u8], out: &mut Vec<u8>) {
     put(out, new.len() as u64);
     write(base, new, out);
 }
 
+/// Reads what [`write_sized`] wrote. A length over `most` is an error.
 pub fn read_sized(base: &[u8], most: usize, input: &mut Reader<'_>) -> Result<Vec<u8>> {
     read(base, input.size(most, "a value")?, input)
 }

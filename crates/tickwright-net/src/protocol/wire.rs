@@ -1,10 +1,15 @@
-//! Numbers of varying length, and reading bytes that may be anything.
+//! Variable-length numbers, and reading bytes that cannot be trusted.
+//!
+//! A number is written seven bits to the byte, low bits first, with the top bit set on every byte but the
+//! last (LEB128). So the small numbers that most messages are made of take one byte. A [`Reader`] checks
+//! each length against what is there and against a limit, so a peer's bytes can cause an error, but never a
+//! panic or a large allocation.
 
 use tickwright_core::Result;
 
 use crate::error::{error, malformed};
 
-/// Adds a number in seven bits to the byte, low ones first.
+/// Adds a variable-length number.
 #[inline]
 pub fn put(out: &mut Vec<u8>, number: u64) {
     let mut rest = number;
@@ -16,7 +21,9 @@ pub fn put(out: &mut Vec<u8>, number: u64) {
 }
 
 pub fn put_all<const N: usize>(out: &mut Vec<u8>, numbers: [u64; N]) {
-    numbers.into_iter().for_each(|number| put(out, number));
+    for number in numbers {
+        put(out, number);
+    }
 }
 
 /// Maps 0, -1, 1, -2 and so on to 0, 1, 2, 3.
@@ -30,6 +37,7 @@ pub fn unzigzag(number: u64) -> i64 {
     (number >> 1) as i64 ^ -((number & 1) as i64)
 }
 
+/// The bytes that have yet to be read.
 pub struct Reader<'a>(pub &'a [u8]);
 
 impl<'a> Reader<'a> {
@@ -60,6 +68,12 @@ impl<'a> Reader<'a> {
             }
         }
         Err(malformed("a number does not end"))
+    }
+
+    /// Whether [`number`](Self::number) would not run out of bytes, for a stream of which more may come.
+    pub fn has_whole_number(&self) -> bool {
+        const LONGEST_NUMBER_BYTES: usize = 10;
+        self.0.len() >= LONGEST_NUMBER_BYTES || self.0.iter().any(|byte| *byte < 0x80)
     }
 
     /// A length or a count, which is checked before anything is allocated for it.

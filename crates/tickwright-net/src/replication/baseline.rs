@@ -12,7 +12,7 @@
 
 use std::collections::VecDeque;
 
-use tickwright_core::__net::{Key, Record};
+use tickwright_core::__replication::{Key, Record};
 
 use super::{Ack, Lookup};
 use crate::protocol::delta;

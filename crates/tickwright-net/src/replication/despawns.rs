@@ -22,7 +22,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{__net, Entity, Seat, Simulation, World};
+use tickwright_core::{Entity, Seat, Simulation, World};
 
 use super::Lookup;
 use super::interest::{AncestorCache, Placement, PoseCache, SpatialIndex};
@@ -76,7 +76,7 @@ impl Despawns {
         let despawns = Self::default();
         if policy.hides_anything() {
             let watch = despawns.watch.clone();
-            __net::watch_despawns(simulation, move |world, entity| {
+            simulation.watch_despawns(move |world, entity| {
                 if world.contains(entity) {
                     lock(&watch).observe(&policy, world, entity);
                 }
@@ -158,7 +158,7 @@ impl Watch {
         let observed = catch_unwind(AssertUnwindSafe(|| Observation {
             owner: policy.owner_of(world, entity),
             passed: passed_seats(policy, world, entity, &self.seats),
-            parents: __net::all_parents(world, entity).collect(),
+            parents: world.all_parents(entity).collect(),
             placement: Placement::of(policy, world, entity),
         }));
         if let Ok(observation) = observed {

@@ -29,16 +29,16 @@ impl Shard<'_> {
     /// The most shards of one update.
     pub const MOST: usize = 2560;
     const MOST_ORIGINALS: usize = 1024;
-    /// The most bytes that a note adds to a shard.
+    /// The most bytes that a message adds to a shard.
     const HEADER_BYTES: usize = 26;
 
-    /// The most bytes of an update in a note with this much room. Two are left for rounding a shard's
+    /// The most bytes of an update in a message with this much room. Two are left for rounding a shard's
     /// size up to an even number, which the Reed-Solomon coder needs.
     fn capacity(room: usize) -> usize {
         room - Self::HEADER_BYTES - 2
     }
 
-    /// Whether an update can go in notes that have this much room.
+    /// Whether an update can go in messages that have this much room.
     pub fn can_carry(update: &[u8], room: usize) -> bool {
         update.len() <= Self::MOST_ORIGINALS * Self::capacity(room)
     }

@@ -5,7 +5,7 @@
 //! update to its acknowledgement. The bytes may be anything, and a few of them can describe a huge
 //! record, so every record is charged against what a client may hold before it is allocated.
 
-use tickwright_core::__net::{Batch, Key, Record};
+use tickwright_core::__replication::{Batch, Key, Record};
 use tickwright_core::{Entity, Error, Result};
 
 use super::Ack;

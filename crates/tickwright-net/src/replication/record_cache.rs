@@ -9,7 +9,7 @@
 //! A pair is sent only to a client that sees both of its ends. For one that does not, the record is
 //! encoded apart, and is not kept.
 
-use tickwright_core::__net::{Header, Key, Layout, Record};
+use tickwright_core::__replication::{Header, Key, Layout, Record};
 use tickwright_core::{Entity, World};
 
 use super::Lookup;

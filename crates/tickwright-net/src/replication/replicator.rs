@@ -10,7 +10,7 @@
 
 use std::collections::VecDeque;
 
-use tickwright_core::__net::{self, Key};
+use tickwright_core::__replication::Key;
 use tickwright_core::{Entity, Result, math};
 
 use super::bandwidth_budget::{BandwidthBudget, Lane};
@@ -200,7 +200,7 @@ impl Replicator {
         update: u64,
     ) -> Result {
         let has_codec = context.policy().codec.is_some();
-        let has_parents = __net::has_parents(context.world);
+        let has_parents = context.world.has_parents();
         let keys = context.keys(visible);
         context.prefetch_records(&keys);
 
@@ -227,7 +227,7 @@ impl Replicator {
             true
         });
         self.start_tracking(new_keys.into_iter().chain(keys), update);
-        self.first_new = __net::next_entity(context.world);
+        self.first_new = context.world.next_entity();
         outcome
     }
 

@@ -8,7 +8,8 @@
 
 use std::sync::Arc;
 
-use tickwright_core::__net::{Key, Layout, PageKind, Queued, Record, Secrecy};
+use tickwright_core::__replication::{Key, Layout, PageKind, Record, Secrecy};
+use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{Entity, Result, Seat, Simulation, World, math};
 
 use super::despawns::Despawns;
@@ -186,7 +187,7 @@ impl<'a> ClientContext<'a> {
 
     /// Whether the rules mean an event for the client, wherever it happened. `owns` also has to know
     /// of entities that have been despawned.
-    pub(super) fn is_addressed(&self, event: &Queued, owns: impl Fn(Entity) -> bool) -> bool {
+    pub(super) fn is_addressed(&self, event: &PackedEvent, owns: impl Fn(Entity) -> bool) -> bool {
         let may_know = match self.shared.records.layout().secrecy_of(event) {
             Secrecy::Public => true,
             Secrecy::Owner => event.sender.is_some_and(&owns) || event.target.is_some_and(&owns),

@@ -10,7 +10,7 @@
 //! been *reshaped* cannot always: the old value of a page that has changed its length, or of a child
 //! that has lost its parent, would be wrong beside the records around it.
 
-use tickwright_core::__net::{Key, Layout, Record};
+use tickwright_core::__replication::{Key, Layout, Record};
 use tickwright_core::{Entity, Result, World};
 
 use super::ClientContext;

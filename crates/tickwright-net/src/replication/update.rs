@@ -5,7 +5,7 @@
 //! bits are the record's [coding], which says what the delta is from. The other bits are the step from
 //! the key before, so records in order of key are the cheapest.
 
-use tickwright_core::__net::{Key, Record};
+use tickwright_core::__replication::{Key, Record};
 use tickwright_core::Entity;
 
 use super::baseline::{Base, Change};

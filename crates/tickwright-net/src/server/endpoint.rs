@@ -14,15 +14,15 @@ use tickwright_core::{Result, math};
 
 use super::handshake::{Handshake, Unadmitted};
 use crate::link::{Datagram, Link};
-use crate::network::Network;
 use crate::rate_limit::TokenBucket;
+use crate::subnet::Subnet;
 use crate::transport::usable_size;
 use crate::{Farewell, Peer, Reason, Secrets, Transport, limits};
 
 /// What came of a datagram.
 pub enum LinkEvent {
-    Message(Vec<u8>),
-    Note(Vec<u8>),
+    Reliable(Vec<u8>),
+    Unreliable(Vec<u8>),
     /// The peer's link is no more. The peer may have a new one already.
     Closed(Farewell),
 }
@@ -86,8 +86,8 @@ impl Endpoint {
         self.peers.get_mut(&peer)?.link.as_mut()
     }
 
-    pub fn network_of(&self, peer: Peer) -> Option<Network> {
-        self.peers.get(&peer)?.network()
+    pub fn subnet_of(&self, peer: Peer) -> Option<Subnet> {
+        self.peers.get(&peer)?.subnet()
     }
 
     /// What the log calls a peer.
@@ -124,7 +124,7 @@ impl Endpoint {
         let Some(state) = self.peers.get_mut(&peer) else { return };
         let Some(Link { key, .. }) = state.link.take() else { return };
         state.last_closed = Some(ClosedLink { key, farewell: farewell.clone() });
-        self.unadmitted.insert(peer, state.network(), now);
+        self.unadmitted.insert(peer, state.subnet(), now);
         self.send_datagram(peer, &Datagram::Close { key, farewell });
     }
 
@@ -202,14 +202,14 @@ impl Endpoint {
     /// Starts keeping a new peer if there is room, and says whether there was.
     fn add_peer(&mut self, now: f64, peer: Peer) -> bool {
         let state = PeerState::new(self.transport.address(peer));
-        if self.unadmitted.is_full_at(state.network()) {
+        if self.unadmitted.is_full_at(state.subnet()) {
             return false;
         }
         if self.unadmitted.is_full() {
             let Some(slow) = self.unadmitted.find_slow(now) else { return false };
             self.forget(slow);
         }
-        self.unadmitted.insert(peer, state.network(), now);
+        self.unadmitted.insert(peer, state.subnet(), now);
         self.peers.insert(peer, state);
         true
     }
@@ -227,7 +227,7 @@ impl Endpoint {
         // A datagram that cannot be read has no key, and so may not be the peer's at all.
         let Ok(datagram) = Datagram::decode(bytes) else { return Ok(()) };
         let answer = match datagram {
-            Datagram::Knock { nonce, version } => {
+            Datagram::ConnectRequest { nonce, version } => {
                 state.handshake.answer(nonce, version, &mut self.secrets)
             }
             Datagram::Close { key, .. } if state.has_link_with(key) => {
@@ -241,7 +241,7 @@ impl Endpoint {
                     }
                     state.link =
                         Some(Link::new(key, self.datagram_bytes, self.bytes_per_second, now));
-                    self.unadmitted.insert(peer, state.network(), now);
+                    self.unadmitted.insert(peer, state.subnet(), now);
                 }
                 if let Some(link) = &mut state.link
                     && link.key == key
@@ -262,7 +262,7 @@ impl Endpoint {
     /// Queues a reliable message, if the peer has a link.
     pub fn send(&mut self, peer: Peer, message: &[u8]) {
         if let Some(link) = self.link_mut(peer) {
-            link.send(message);
+            link.send_reliable(message);
         }
     }
 
@@ -311,8 +311,8 @@ impl PeerState {
         }
     }
 
-    fn network(&self) -> Option<Network> {
-        Network::of(self.address?)
+    fn subnet(&self) -> Option<Subnet> {
+        Subnet::of(self.address?)
     }
 
     fn has_link_with(&self, key: u64) -> bool {
@@ -351,14 +351,14 @@ impl PeerState {
     }
 }
 
-/// Messages come out before notes, so that a hello is heard before a note in the same packet.
+/// Reliable messages come out first, so that a hello is heard before anything else in the same packet.
 fn read_packet(now: f64, link: &mut Link, body: &[u8], events: &mut Vec<LinkEvent>) -> Result {
-    let notes = link.receive(now, body)?.notes;
-    while let Some(message) = link.message(limits::COMMAND_BYTES)? {
-        events.push(LinkEvent::Message(message));
+    let unreliable = link.receive(now, body)?.unreliable;
+    while let Some(message) = link.next_reliable(limits::COMMAND_BYTES)? {
+        events.push(LinkEvent::Reliable(message));
     }
-    for note in notes {
-        events.push(LinkEvent::Note(note.to_vec()));
+    for message in unreliable {
+        events.push(LinkEvent::Unreliable(message.to_vec()));
     }
     Ok(())
 }

@@ -3,7 +3,7 @@
 //! All that a client holds is built on what it was sent before: a delta on its baseline, or a tick on
 //! the tick before. That stops being true when the server switches to another level, or its simulation
 //! is rewound or run by someone else. The server then begins a new epoch, and every client loads the
-//! state again. Notes and commands carry their epoch's number, so one that was on its way across the
+//! state again. Unreliable messages and commands carry their epoch's number, so one that was on its way across the
 //! change is known for what it is.
 //!
 //! The host can get at the simulation without the server's knowing. So the server notes where it last

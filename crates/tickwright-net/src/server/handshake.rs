@@ -12,7 +12,7 @@
 use std::collections::BTreeMap;
 
 use crate::link::Datagram;
-use crate::network::Network;
+use crate::subnet::Subnet;
 use crate::{Peer, Secrets, limits, protocol};
 
 /// How long a peer whose link has been closed is remembered, to tell it why if it goes on sending.
@@ -36,7 +36,7 @@ impl Handshake {
     /// The answer to a request for a link, from a client with this version of the protocol.
     pub fn answer(&mut self, nonce: u64, version: u32, secrets: &mut Secrets) -> Datagram<'static> {
         if version != protocol::VERSION {
-            return Datagram::Refusal { nonce, version: protocol::VERSION };
+            return Datagram::WrongVersion { nonce, version: protocol::VERSION };
         }
         // A request is repeated until it is answered, and every answer has to have the same key.
         let key = match self.challenge {
@@ -44,7 +44,7 @@ impl Handshake {
             _ => secrets.next_u128() as u64,
         };
         self.challenge = Some(Challenge { nonce, key });
-        Datagram::Offer { nonce, key }
+        Datagram::Challenge { nonce, key }
     }
 
     /// Ends the handshake if a packet has the key of its challenge, and says whether it did.
@@ -66,13 +66,13 @@ pub struct Unadmitted {
 struct Entry {
     /// In seconds, on the server's clock.
     since: f64,
-    network: Option<Network>,
+    subnet: Option<Subnet>,
 }
 
 impl Unadmitted {
     /// A peer that is here already gets no more time.
-    pub fn insert(&mut self, peer: Peer, network: Option<Network>, now: f64) {
-        self.peers.entry(peer).or_insert(Entry { since: now, network });
+    pub fn insert(&mut self, peer: Peer, subnet: Option<Subnet>, now: f64) {
+        self.peers.entry(peer).or_insert(Entry { since: now, subnet });
     }
 
     pub fn remove(&mut self, peer: Peer) {
@@ -84,11 +84,11 @@ impl Unadmitted {
     }
 
     /// Whether an address has as many as it may. One that is in no network has no limit.
-    pub fn is_full_at(&self, network: Option<Network>) -> bool {
-        if network.is_none() {
+    pub fn is_full_at(&self, subnet: Option<Subnet>) -> bool {
+        if subnet.is_none() {
             return false;
         }
-        let neighbours = self.peers.values().filter(|entry| entry.network == network);
+        let neighbours = self.peers.values().filter(|entry| entry.subnet == subnet);
         neighbours.count() >= limits::HANDSHAKES_PER_ADDRESS
     }
 

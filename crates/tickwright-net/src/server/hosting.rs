@@ -8,8 +8,10 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use tickwright_core::__net::{self, Packed};
-use tickwright_core::{Command, Feed, Result, Seat, Simulation, State, TickRate, World};
+use tickwright_core::netcode::Packed;
+use tickwright_core::{
+    Command, Feed, Result, Seat, Simulation, State, TickRate, World, catch_panic,
+};
 use tickwright_files::Save;
 
 use super::Tokens;
@@ -338,24 +340,24 @@ impl Hosting {
     }
 
     pub(super) fn check_applicant(&mut self, world: &World, applicant: &Applicant<'_>) -> Result {
-        catch_panic(|| {
+        guard_checks(|| {
             self.applicant_checks.iter_mut().try_for_each(|check| check(world, applicant))
         })
     }
 
     pub(super) fn check_command(&mut self, world: &World, command: &Command) -> Result {
-        catch_panic(|| self.command_checks.iter_mut().try_for_each(|check| check(world, command)))
+        guard_checks(|| self.command_checks.iter_mut().try_for_each(|check| check(world, command)))
     }
 
     pub(super) fn passes_input(&mut self, world: &World, seat: Seat, input: &Packed) -> bool {
         let passes = || self.input_checks.iter_mut().all(|check| check(world, seat, input));
-        __net::catch(passes).unwrap_or(false)
+        catch_panic(passes).unwrap_or(false)
     }
 }
 
 /// Runs the game's checks of something that a client sent. A panic in one turns that down.
-fn catch_panic(checks: impl FnOnce() -> Result) -> Result {
-    __net::catch(checks).unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
+fn guard_checks(checks: impl FnOnce() -> Result) -> Result {
+    catch_panic(checks).unwrap_or_else(|_| Err(error!(Panic, "the server's check of it panicked")))
 }
 
 /// One who wants to join, for [`Hosting::admit`] to look at.

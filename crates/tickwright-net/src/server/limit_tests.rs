@@ -10,7 +10,7 @@ use super::endpoint::Endpoint;
 use super::roster::{ClientId, CommandQueue, InputBuffer};
 use super::sync::SyncKind;
 use crate::link::{Datagram, Link};
-use crate::protocol::{self, Hello, Inputs, Note, Order, ToServer};
+use crate::protocol::{self, Hello, InputBatch, NumberedCommand, ToServer, Unreliable};
 use crate::*;
 
 #[derive(State, Clone)]
@@ -36,17 +36,19 @@ impl RawClient {
     }
 
     fn press(&mut self, first: u64, seats: &[u16]) {
-        let input = __net::Packed::new(&Buttons::default());
+        let input = netcode::Packed::new(&Buttons::default());
         let ticks = vec![seats.iter().map(|seat| (Seat(*seat), input.clone())).collect()];
-        self.link().note(Note::Inputs(Inputs { first, ticks }).encode(0, 1000));
+        self.link().send_unreliable(
+            Unreliable::Inputs(InputBatch { first_tick: first, ticks }).encode(0, 1000),
+        );
     }
 
     fn turn(&mut self, now: f64) {
         while let Some((_, bytes)) = self.port.receive().unwrap() {
             match Datagram::decode(&bytes).unwrap() {
-                Datagram::Offer { key, .. } if self.link.is_none() => {
+                Datagram::Challenge { key, .. } if self.link.is_none() => {
                     let hello = Hello {
-                        identity: __net::identity(&rules()),
+                        identity: rules().identity(),
                         token: None,
                         ticket: None,
                         is_new: false,
@@ -57,7 +59,7 @@ impl RawClient {
                     };
                     self.link
                         .insert(Link::new(key, 1200, 1e9, now))
-                        .send(&ToServer::Hello(hello).to_bytes());
+                        .send_reliable(&ToServer::Hello(hello).to_bytes());
                 }
                 Datagram::Packet { body, .. } => {
                     _ = self.link.as_mut().unwrap().receive(now, body).unwrap();
@@ -70,7 +72,7 @@ impl RawClient {
             Some(link) => link.flush(now, |datagram| self.port.send(Peer::SERVER, datagram)),
             None => self.port.send(
                 Peer::SERVER,
-                &Datagram::Knock { nonce: 0, version: protocol::VERSION }.encode(),
+                &Datagram::ConnectRequest { nonce: 0, version: protocol::VERSION }.encode(),
             ),
         }
     }
@@ -79,10 +81,16 @@ impl RawClient {
         self.link.as_mut().unwrap()
     }
 
-    fn order(&mut self, number: u64, command: Command) {
-        self.link().send(
-            &ToServer::Order(Order { number, round: 0, tick: u64::MAX, command, origins: vec![] })
-                .to_bytes(),
+    fn send_command(&mut self, number: u64, command: Command) {
+        self.link().send_reliable(
+            &ToServer::Command(NumberedCommand {
+                number,
+                epoch: 0,
+                tick: u64::MAX,
+                command,
+                origins: vec![],
+            })
+            .to_bytes(),
         );
     }
 }
@@ -93,10 +101,15 @@ fn count_from(seat: u16) -> Command {
     journal.commands()[0].clone()
 }
 
+fn joining(seat: u16) -> Command {
+    let sim = Simulation::new("test", TickRate::hz(20), rules()).unwrap();
+    Command::to_join(sim.world(), Seat(seat), Occupant::Person, None).last().unwrap()
+}
+
 fn going_away(seat: u16) -> Command {
     let mut sim = Simulation::new("test", TickRate::hz(20), rules()).unwrap();
     sim.set_away(Seat(seat), true);
-    __net::take_commands(&mut sim).remove(0)
+    sim.pending().take_commands().remove(0)
 }
 
 #[test]
@@ -111,21 +124,29 @@ fn a_client_that_breaks_a_rule_is_dropped_with_a_reason_and_the_others_ticks_sta
             "too fast: the limit is 2000 datagrams in a second",
         ),
         (
-            |raw| (1..2000).for_each(|number| raw.order(number, count_from(1))),
+            |raw| (1..2000).for_each(|number| raw.send_command(number, count_from(1))),
             Reason::Limit,
             "may wait for a tick: the limit is 1024 commands",
         ),
         (
-            |raw| raw.link().send(&vec![0; (256 << 10) + 1]),
+            |raw| raw.link().send_reliable(&vec![0; (256 << 10) + 1]),
             Reason::Limit,
             "a size of 262145, and the limit is 262144",
         ),
-        (|raw| raw.link().send(&[1, 0, 255]), Reason::Malformed, "ends in the middle"),
-        (|raw| raw.link().note(vec![1, 0, 200, 200, 200, 1]), Reason::Limit, "a value has a size"),
-        (|raw| raw.order(1, count_from(0)), Reason::Malformed, "not its own"),
-        (|raw| raw.order(1, __net::leave(Seat(1))), Reason::Malformed, "the game's commands"),
-        (|raw| raw.order(1, __net::join(Seat(1), None)), Reason::Malformed, "the game's commands"),
-        (|raw| raw.order(1, going_away(1)), Reason::Malformed, "the game's commands"),
+        (|raw| raw.link().send_reliable(&[1, 0, 255]), Reason::Malformed, "ends in the middle"),
+        (
+            |raw| raw.link().send_unreliable(vec![1, 0, 200, 200, 200, 1]),
+            Reason::Limit,
+            "a value has a size",
+        ),
+        (|raw| raw.send_command(1, count_from(0)), Reason::Malformed, "not its own"),
+        (
+            |raw| raw.send_command(1, Command::to_leave(Seat(1))),
+            Reason::Malformed,
+            "the game's commands",
+        ),
+        (|raw| raw.send_command(1, joining(1)), Reason::Malformed, "the game's commands"),
+        (|raw| raw.send_command(1, going_away(1)), Reason::Malformed, "the game's commands"),
         (|raw| raw.press(100, &[0]), Reason::Malformed, "not its own"),
         // Those for ticks long past are not looked into, and still cannot be many.
         (|raw| raw.press(0, &[1; 20]), Reason::Malformed, "not its own"),
@@ -174,7 +195,7 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
     );
     // They make way after a while, though they go on asking.
     for _ in 0..7 {
-        let request = Datagram::Knock { nonce: 0, version: protocol::VERSION }.encode();
+        let request = Datagram::ConnectRequest { nonce: 0, version: protocol::VERSION }.encode();
         let loiterers = strangers[..limits::HANDSHAKES].iter_mut();
         loiterers.for_each(|stranger| stranger.port.send(Peer::SERVER, &request));
         run(&mut server, 10)?;
@@ -183,10 +204,12 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
     let thief = &mut strangers[499];
     thief.turn(0.0);
     run(&mut server, 1)?;
-    let Some((_, offer)) = thief.port.receive()? else { panic!("there is room again") };
-    let Datagram::Offer { key, .. } = Datagram::decode(&offer)? else { panic!("it is an offer") };
+    let Some((_, challenge)) = thief.port.receive()? else { panic!("there is room again") };
+    let Datagram::Challenge { key, .. } = Datagram::decode(&challenge)? else {
+        panic!("it is a challenge")
+    };
     let hello = Hello {
-        identity: __net::identity(&rules()),
+        identity: rules().identity(),
         token: None,
         ticket: Some(0),
         is_new: false,
@@ -195,7 +218,10 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
         is_test_bot: false,
         events_heard: None,
     };
-    thief.link.insert(Link::new(key, 1200, 1e9, 0.0)).send(&ToServer::Hello(hello).to_bytes());
+    thief
+        .link
+        .insert(Link::new(key, 1200, 1e9, 0.0))
+        .send_reliable(&ToServer::Hello(hello).to_bytes());
     thief.turn(0.0);
     run(&mut server, 2)?;
     assert_eq!(server.simulation().world().seats().collect::<Vec<_>>(), [Seat(0), Seat(1)]);
@@ -208,13 +234,15 @@ fn open_endpoint(network: &SimulatedNetwork) -> Result<Endpoint> {
 
 /// Asks for a link with a datagram of this size, and gives the key that is offered, if one is.
 fn offered(endpoint: &mut Endpoint, port: &mut Port, now: f64, size: usize) -> Option<u64> {
-    let mut request = Datagram::Knock { nonce: 0, version: protocol::VERSION }.encode();
+    let mut request = Datagram::ConnectRequest { nonce: 0, version: protocol::VERSION }.encode();
     request.resize(size, 0);
     port.send(Peer::SERVER, &request);
     endpoint.expire(now);
     endpoint.receive(now, &mut Vec::new()).unwrap();
     let (_, answer) = port.receive().unwrap()?;
-    let Ok(Datagram::Offer { key, .. }) = Datagram::decode(&answer) else { panic!("no offer") };
+    let Ok(Datagram::Challenge { key, .. }) = Datagram::decode(&answer) else {
+        panic!("no challenge")
+    };
     Some(key)
 }
 
@@ -245,22 +273,23 @@ fn a_peer_is_heard_for_2000_datagrams_and_a_megabyte_in_a_second() -> Result {
     Ok(())
 }
 
-fn order_of_size(number: u64, bytes: usize) -> Order {
-    let order = Order { number, round: 0, tick: 0, command: count_from(0), origins: vec![] };
-    Order { origins: vec![None; bytes - order.size()], ..order }
+fn command_of_size(number: u64, bytes: usize) -> NumberedCommand {
+    let numbered =
+        NumberedCommand { number, epoch: 0, tick: 0, command: count_from(0), origins: vec![] };
+    NumberedCommand { origins: vec![None; bytes - numbered.size()], ..numbered }
 }
 
 #[test]
 fn at_most_1024_commands_or_a_mebibyte_of_them_can_wait() -> Result {
     let sim = Simulation::new("test", TickRate::hz(20), rules())?;
     let mut queue = CommandQueue::new(0);
-    let mut accept = |number, bytes| queue.push(sim.world(), order_of_size(number, bytes));
+    let mut accept = |number, bytes| queue.push(sim.world(), command_of_size(number, bytes));
     (1..1024).try_for_each(|number| accept(number, 1024))?;
     assert_eq!(accept(1024, 1025).unwrap_err().reason, Reason::Limit);
     accept(1024, 1024)?;
 
     let mut queue = CommandQueue::new(0);
-    let mut accept = |number| queue.push(sim.world(), order_of_size(number, 100));
+    let mut accept = |number| queue.push(sim.world(), command_of_size(number, 100));
     (1..=1024).try_for_each(&mut accept)?;
     assert_eq!(accept(1025).unwrap_err().reason, Reason::Limit);
     Ok(())
@@ -273,8 +302,8 @@ fn in_input_sync_commands_past_a_sixteenth_of_the_bandwidth_wait() -> Result {
     let mut queue = CommandQueue::new(0);
     let id = ClientId::of_ticket(0);
     // The first takes all that may go at once.
-    queue.push(sim.world(), order_of_size(1, limits::COMMAND_BYTES))?;
-    queue.push(sim.world(), order_of_size(2, 1000))?;
+    queue.push(sim.world(), command_of_size(1, limits::COMMAND_BYTES))?;
+    queue.push(sim.world(), command_of_size(2, 1000))?;
     let goes = [0.0, 0.99, 1.01].map(|now| sync.next_command(id, &mut queue, 0, 0, now).is_some());
     assert_eq!(goes, [true, false, true]);
     Ok(())
@@ -285,10 +314,10 @@ fn an_input_of_over_256_bytes_as_it_is_sent_is_past_the_limit() -> Result {
     #[derive(State, Clone)]
     struct Noise(Vec<u8>);
     let sim = Simulation::new("test", TickRate::hz(20), Rules::new().input::<Noise>())?;
-    let empty = __net::Packed::new(&Noise(Vec::new())).to_bytes().len();
+    let empty = netcode::Packed::new(&Noise(Vec::new())).to_bytes().len();
     let accept = |bytes: usize| {
-        let ticks = vec![vec![(Seat(0), __net::Packed::new(&Noise(vec![0; bytes - empty])))]];
-        InputBuffer::new().insert(sim.world(), &[Seat(0)], Inputs { first: 0, ticks }, 0.0)
+        let ticks = vec![vec![(Seat(0), netcode::Packed::new(&Noise(vec![0; bytes - empty])))]];
+        InputBuffer::new().insert(sim.world(), &[Seat(0)], InputBatch { first_tick: 0, ticks }, 0.0)
     };
     assert!(accept(256)?);
     assert_eq!(accept(257).unwrap_err().reason, Reason::Limit);
@@ -315,7 +344,7 @@ fn take_turns(server: &mut Server, raw: &mut RawClient, turns: u32) -> Result {
 #[test]
 fn in_fair_mode_the_others_wait_for_twice_the_timeout_at_a_stretch() -> Result {
     let (mut server, mut raw) = with_a_raw_client(Hosting::new().mode(Mode::Fair).timeout(2.0))?;
-    raw.link().send(&ToServer::Loaded { round: server.epoch.number() }.to_bytes());
+    raw.link().send_reliable(&ToServer::Loaded { epoch: server.epoch.number() }.to_bytes());
     take_turns(&mut server, &mut raw, 80)?;
     assert_eq!(raw.farewell, None);
     take_turns(&mut server, &mut raw, 4)?;

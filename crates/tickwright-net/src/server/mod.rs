@@ -43,7 +43,8 @@ pub use hosting::{Applicant, Hosting, Mode};
 pub use metrics::MetricsPage;
 pub use remote::Remote;
 pub use stats::ServerStats;
-use tickwright_core::{__net, Event, Hash, Result, Rules, Seat, Simulation, State, TickRate};
+use tickwright_core::netcode::{Identity, PackedEvent};
+use tickwright_core::{Event, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recording, Save};
 pub use token::Tokens;
 
@@ -66,7 +67,7 @@ pub struct Server {
     simulation: Simulation,
     hosting: Hosting,
     /// The game's name, its version and the fingerprint of its rules. A client has to have the same.
-    identity: (String, u32, Hash),
+    identity: Identity,
 
     endpoint: Endpoint,
     roster: Roster,
@@ -106,7 +107,7 @@ impl Hosting {
         let sync = SyncKind::new(&self, &mut simulation)?;
         let pace = self.bytes_per_second.into();
         let mut server = Server {
-            identity: __net::identity(&simulation.rules()),
+            identity: simulation.rules().identity(),
             endpoint: Endpoint::new(Box::new(transport), pace, self.timeout_seconds, secrets)?,
             files: Files::new(self.checkpoints.take())?,
             epoch: Epoch::new(saved_roster.epoch(), &simulation),
@@ -197,13 +198,13 @@ impl Server {
     /// Sends an event to one player's bus. It belongs to no tick, and is in no replay. A player whose
     /// connection is lost hears it when they are back.
     pub fn tell<E: State>(&mut self, seat: Seat, event: impl Into<Event<E>>) -> Result {
-        let event = __net::queue_event(self.simulation.world(), event.into())?;
+        let event = PackedEvent::new(self.simulation.world(), event.into())?;
         let player = self.roster.find(|client| client.has_seat(seat) && !client.is_leaving());
         let Some(id) = player else {
             return Err(error!(Missing, "no player has seat {}", seat.0));
         };
         let client = self.roster.client_mut(id);
-        client.notify(&mut self.endpoint, |number| ToClient::Told { number, event });
+        client.notify(&mut self.endpoint, |number| ToClient::HostEvent { number, event });
         Ok(())
     }
 

@@ -55,7 +55,7 @@ impl ServerStats {
                 self.spectators += 1;
             }
             for seat in client.seats() {
-                self.players.push((*seat, link.quality.round_trip));
+                self.players.push((*seat, link.quality().round_trip_seconds));
             }
         }
         self.players.sort_by_key(|(seat, _)| *seat);

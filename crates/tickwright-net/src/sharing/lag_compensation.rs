@@ -13,9 +13,7 @@ use std::any::TypeId;
 use std::collections::{BTreeMap, VecDeque};
 
 use tickwright_core::math::{self, Transform};
-use tickwright_core::{
-    __net, Blend, ChildOf, Commands, Pair, Query, ResMut, Rules, Seat, State, Tick,
-};
+use tickwright_core::{Blend, ChildOf, Commands, Pair, Query, ResMut, Rules, Seat, State, Tick};
 
 /// The most ticks that a trail keeps, and that a client can claim to be behind.
 const MOST_TICKS: u16 = 1024;
@@ -124,16 +122,16 @@ pub fn add_trails<T: State + Blend>(rules: Rules, seconds: f64) -> Rules {
         });
     };
     let rules = if TypeId::of::<T>() == TypeId::of::<Transform>() {
-        __net::system_first(rules, record_world_transforms)
+        rules.system_first(record_world_transforms)
     } else {
-        __net::system_first(rules, record_values)
+        rules.system_first(record_values)
     };
     rules.named(&format!("trail of {}", T::name()))
 }
 
 /// Adds the resource [`Lags`], and a system before all others that keeps it up to date.
 pub fn add_lags(rules: Rules) -> Rules {
-    __net::system_first(rules.resource(Lags::default()), note_lags)
+    rules.resource(Lags::default()).system_first(note_lags)
 }
 
 /// This function's name is in the fingerprint of the rules.

@@ -8,8 +8,9 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Layout, Queued, Secrecy};
+use tickwright_core::__replication::{Layout, Secrecy};
 use tickwright_core::math::DVec3;
+use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{
     Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
 };
@@ -67,7 +68,7 @@ pub(crate) struct Policy {
     pub filters: Vec<SeatRule<bool>>,
     pub importance: Option<SeatRule<f64>>,
     /// Each passes every event of another type than its own, even with no seat.
-    pub audiences: Vec<Arc<dyn Fn(&World, Option<Seat>, &Queued) -> bool + Send + Sync>>,
+    pub audiences: Vec<Arc<dyn Fn(&World, Option<Seat>, &PackedEvent) -> bool + Send + Sync>>,
     pub codec: Option<Arc<dyn Codec>>,
     pub compensates_lag: bool,
     predicts_owned: bool,
@@ -81,7 +82,7 @@ pub(crate) struct Policy {
 
 impl Policy {
     pub fn of(rules: &Rules) -> Arc<Self> {
-        __net::annex_of(rules)
+        rules.plugin_data()
     }
 
     /// How the world is cut into records under this policy. It is an error if the policy makes no sense.
@@ -157,7 +158,7 @@ impl Policy {
 }
 
 fn amend(rules: Rules, change: impl FnOnce(&mut Policy)) -> Rules {
-    __net::annex(rules, change)
+    rules.with_plugin_data(change)
 }
 
 impl Sharing for Rules {
@@ -196,13 +197,10 @@ impl Sharing for Rules {
     }
 
     fn audience<E: State>(self, hears: fn(&World, Seat, &Event<E>) -> bool) -> Rules {
-        let rule = move |world: &World, seat: Option<Seat>, event: &Queued| {
-            let is_of_another_type = event.payload.get::<E>().is_none();
-            if is_of_another_type {
-                return true;
-            }
-            let Some(seat) = seat else { return false };
-            event.unpack().is_ok_and(|event| hears(world, seat, &event))
+        let rule = move |world: &World, seat: Option<Seat>, event: &PackedEvent| {
+            // The rule has no say on an event of another type.
+            let Some(event) = event.get::<E>() else { return true };
+            seat.is_some_and(|seat| hears(world, seat, &event))
         };
         amend(self, |policy| {
             policy.note_hidden(format!("`{}`", E::name()));
@@ -223,7 +221,7 @@ impl Sharing for Rules {
     }
 
     fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules {
-        __net::find_platforms_by(self, move |world, rider| platform(world, rider))
+        self.platform_finder(move |world, rider| platform(world, rider))
     }
 
     fn codec(self, codec: impl Codec + 'static) -> Rules {
@@ -231,7 +229,7 @@ impl Sharing for Rules {
     }
 
     fn secrets(self) -> Rules {
-        __net::resource_from(self, Secrets::for_world).server_only::<Secrets>()
+        self.resource_from(Secrets::for_world).server_only::<Secrets>()
     }
 
     fn compensate_lag<T: State + Blend>(self, seconds: f64) -> Rules {

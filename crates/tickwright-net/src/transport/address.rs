@@ -1,4 +1,8 @@
-//! Where a server is, and how to know that it is the one.
+//! The join address: where a server is, and how to know that it is the one.
+//!
+//! It is a URL that a host can paste to the players. The host name and port say where to connect. Most
+//! game servers have no certificate from an authority, so the fragment carries a pin of the server's key
+//! instead: see `pin.rs`. This file only parses and prints addresses.
 
 use std::fmt;
 use std::str::FromStr;

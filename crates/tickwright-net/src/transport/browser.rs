@@ -1,4 +1,8 @@
 //! A client's end of WebTransport, in a browser.
+//!
+//! The browser's own WebTransport does the QUIC, and is asynchronous. So a task on the page's event loop owns
+//! the session: it connects, passes datagrams both ways, and connects again when the session is lost, at the
+//! pace that `backoff.rs` sets. The [`WebClient`] only talks to that task, through two bounded channels.
 
 use std::cell::Cell;
 use std::pin::pin;

@@ -1,4 +1,8 @@
 //! A bad connection, on purpose.
+//!
+//! [`Conditions`] say how bad. A [`DelayLine`] applies them to one direction of a connection: as each datagram
+//! is put in, it draws whether that is lost or duplicated and when each copy arrives, and it gives them out
+//! in order of arrival. The draws come from the caller's generator, so one seed gives one run of faults.
 
 use std::collections::BTreeMap;
 
@@ -53,15 +57,21 @@ impl Conditions {
 }
 
 /// Datagrams on their way.
-pub struct Wire<T> {
-    /// By the microsecond in which each arrives, and then in order of sending.
-    queue: BTreeMap<(u64, u64), T>,
-    sent: u64,
+pub struct DelayLine<T> {
+    queue: BTreeMap<Arrival, T>,
+    copies_sent: u64,
 }
 
-impl<T> Default for Wire<T> {
+/// Datagrams that arrive in the same microsecond do so in order of sending.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Arrival {
+    microseconds: u64,
+    sequence: u64,
+}
+
+impl<T> Default for DelayLine<T> {
     fn default() -> Self {
-        Self { queue: BTreeMap::new(), sent: 0 }
+        Self { queue: BTreeMap::new(), copies_sent: 0 }
     }
 }
 
@@ -69,24 +79,36 @@ fn microseconds(seconds: f64) -> u64 {
     (seconds * 1e6).round() as u64
 }
 
-impl<T: Clone> Wire<T> {
-    /// More are lost, as they are when a socket's buffer is full.
-    const MOST: usize = 1 << 15;
+impl<T: Clone> DelayLine<T> {
+    /// More datagrams than this are lost, as they are when a socket's buffer is full.
+    const CAPACITY: usize = 1 << 15;
 
     pub fn put(&mut self, now: f64, datagram: T, conditions: &Conditions, random: &mut Random) {
         const HELD_UP_SECONDS: f64 = 0.25;
-        let Conditions { delay, jitter, loss, duplication, reordering } = *conditions;
-        let copies =
-            if random.float() < loss { 0 } else { 1 + usize::from(random.float() < duplication) };
-        for datagram in std::iter::repeat_n(datagram, copies.min(Self::MOST - self.queue.len())) {
-            let spread = jitter + if random.float() < reordering { HELD_UP_SECONDS } else { 0.0 };
-            self.sent += 1;
-            self.queue
-                .insert((microseconds(now + delay + spread * random.float()), self.sent), datagram);
+        if random.float() < conditions.loss {
+            return;
+        }
+        let copies = if random.float() < conditions.duplication { 2 } else { 1 };
+        let room = Self::CAPACITY - self.queue.len();
+        for copy in std::iter::repeat_n(datagram, room.min(copies)) {
+            let mut spread_seconds = conditions.jitter;
+            if random.float() < conditions.reordering {
+                spread_seconds += HELD_UP_SECONDS;
+            }
+            let due_at = now + conditions.delay + spread_seconds * random.float();
+            self.copies_sent += 1;
+            let arrival =
+                Arrival { microseconds: microseconds(due_at), sequence: self.copies_sent };
+            self.queue.insert(arrival, copy);
         }
     }
 
+    /// The next datagram that has arrived by now.
     pub fn take(&mut self, now: f64) -> Option<T> {
-        Some(self.queue.first_entry().filter(|first| first.key().0 <= microseconds(now))?.remove())
+        let first = self.queue.first_entry()?;
+        if first.key().microseconds > microseconds(now) {
+            return None;
+        }
+        Some(first.remove())
     }
 }

@@ -1,4 +1,18 @@
 //! Transports: what carries datagrams between a server and its clients.
+//!
+//! A [`Transport`] is all the I/O that the network does. It promises very little: datagrams may be lost,
+//! repeated or reordered. The handshake, reliability and order are added above it, in `link/`, so they are
+//! the same over every transport, and the tests can run them on a simulated one.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `simulated.rs` | a network inside the process, on a virtual clock |
+//! | `conditions.rs` | the delay, loss and other faults that a simulated network, or a client, can add |
+//! | `web/` | WebTransport over QUIC, for a native server and client |
+//! | `browser.rs` | the client's end of that, in a browser |
+//! | `backoff.rs` | how often a browser tries to connect |
+//! | `address.rs` | the join address |
+//! | `pin.rs` | how a join address pins a server's own certificate |
 
 #[cfg(feature = "quic")]
 mod address;
@@ -18,7 +32,7 @@ pub use address::JoinAddress;
 #[cfg(all(feature = "quic", target_family = "wasm"))]
 pub use browser::WebClient;
 pub use conditions::Conditions;
-pub(crate) use conditions::Wire;
+pub(crate) use conditions::DelayLine;
 pub use simulated::{Port, SimulatedNetwork, in_process};
 use tickwright_core::Result;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]

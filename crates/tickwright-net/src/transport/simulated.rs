@@ -1,11 +1,15 @@
 //! Transports that never leave the process.
+//!
+//! A [`SimulatedNetwork`] is a queue of arriving datagrams for each end, behind one lock. Sending puts a
+//! datagram in the other end's queue, under the conditions of the client that it is to or from. The network's
+//! clock moves only when it is told to, so a test of a bad connection never sleeps, and always runs alike.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::{Random, Result, Seed};
 
-use super::{Conditions, Peer, Transport, Wire};
+use super::{Conditions, DelayLine, Peer, Transport};
 
 /// A server's end and a client's end of a perfect connection, which may be on different threads.
 /// For more clients, use a [`SimulatedNetwork`] and leave its conditions alone.
@@ -30,13 +34,13 @@ struct Network {
 #[derive(Default)]
 struct End {
     conditions: Conditions,
-    arriving: Wire<(Peer, Vec<u8>)>,
+    arriving: DelayLine<(Peer, Vec<u8>)>,
 }
 
 /// One end of a [`SimulatedNetwork`].
 pub struct Port {
     network: SimulatedNetwork,
-    own: Peer,
+    peer: Peer,
 }
 
 impl SimulatedNetwork {
@@ -53,21 +57,24 @@ impl SimulatedNetwork {
 
     /// The server's end. A server that is started again can ask for it again.
     pub fn server(&self) -> Port {
-        Port { network: self.clone(), own: Peer::SERVER }
+        Port { network: self.clone(), peer: Peer::SERVER }
     }
 
     /// A new client's end.
     pub fn client(&self) -> Port {
         let mut network = self.lock();
         network.clients += 1;
-        let (own, conditions) = (Peer(network.clients), network.ends[&Peer::SERVER].conditions);
-        network.ends.insert(own, End { conditions, ..End::default() });
-        Port { network: self.clone(), own }
+        let peer = Peer(network.clients);
+        let conditions = network.ends[&Peer::SERVER].conditions;
+        network.ends.insert(peer, End { conditions, ..End::default() });
+        Port { network: self.clone(), peer }
     }
 
     /// Sets the conditions of every client, and of those to come.
     pub fn set_conditions(&self, conditions: Conditions) {
-        self.lock().ends.values_mut().for_each(|end| end.conditions = conditions);
+        for end in self.lock().ends.values_mut() {
+            end.conditions = conditions;
+        }
     }
 
     /// Sets those between one client and the server.
@@ -90,7 +97,7 @@ impl SimulatedNetwork {
 impl Port {
     /// What the network knows this end as.
     pub fn peer(&self) -> Peer {
-        self.own
+        self.peer
     }
 }
 
@@ -101,24 +108,26 @@ impl Transport for Port {
 
     fn send(&mut self, to: Peer, datagram: &[u8]) {
         let Network { now, random, ends, .. } = &mut *self.network.lock();
-        let (client, to) =
-            if self.own == Peer::SERVER { (to, to) } else { (self.own, Peer::SERVER) };
-        let conditions = ends.get(&client).map(|end| end.conditions);
-        if let Some((end, conditions)) = ends.get_mut(&to).zip(conditions) {
-            end.arriving.put(*now, (self.own, datagram.to_vec()), &conditions, random);
+        let is_server = self.peer == Peer::SERVER;
+        let client = if is_server { to } else { self.peer };
+        // A client can reach only the server.
+        let to = if is_server { to } else { Peer::SERVER };
+        let Some(conditions) = ends.get(&client).map(|end| end.conditions) else { return };
+        if let Some(end) = ends.get_mut(&to) {
+            end.arriving.put(*now, (self.peer, datagram.to_vec()), &conditions, random);
         }
     }
 
     fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>> {
         let Network { now, ends, .. } = &mut *self.network.lock();
-        Ok(ends.get_mut(&self.own).and_then(|end| end.arriving.take(*now)))
+        Ok(ends.get_mut(&self.peer).and_then(|end| end.arriving.take(*now)))
     }
 }
 
 impl Drop for Port {
     fn drop(&mut self) {
-        if self.own != Peer::SERVER {
-            self.network.lock().ends.remove(&self.own);
+        if self.peer != Peer::SERVER {
+            self.network.lock().ends.remove(&self.peer);
         }
     }
 }

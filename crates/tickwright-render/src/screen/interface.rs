@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use egui::epaint::{ClippedPrimitive, Galley, Shape};
 use egui::{Align2, Rect, TexturesDelta};
-use tickwright_core::__net::catch;
+use tickwright_core::catch_panic;
 use tickwright_core::{Entity, Error, Event, Result};
 use tickwright_engine::Engine;
 use tickwright_scene::PreloadProgress;
@@ -129,7 +129,7 @@ impl Interface {
         // A hook may add another.
         let mut hooks = self.hooks.take();
         for hook in &mut hooks {
-            if let Err(error) = catch(|| hook(engine, ui)).flatten() {
+            if let Err(error) = catch_panic(|| hook(engine, ui)).flatten() {
                 tracing::error!("the user interface failed: {error}");
             }
         }

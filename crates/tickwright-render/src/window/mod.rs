@@ -34,7 +34,7 @@ impl Window {
     /// Connects to the display, which a program can do once. The error is for there being none.
     pub fn open(title: &str) -> Result<Self> {
         // winit panics where the system lacks the library for keyboards.
-        let events = tickwright_core::__net::catch(EventLoop::new)?;
+        let events = tickwright_core::catch_panic(EventLoop::new)?;
         let events = events.map_err(|cause| {
             // It starts with the place in winit's source.
             let cause = cause.to_string();

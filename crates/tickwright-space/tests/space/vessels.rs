@@ -44,7 +44,7 @@ fn a_client_that_predicts_reports_no_loss_of_a_vessel_that_it_is_not_sent() -> R
     let hidden = sim.ship(low_orbit());
     let walker = sim.verbs().spawn_character(hidden, site(MOON, 0.0, 0.0))?;
     sim.world_mut().despawn(hidden)?;
-    __net::rebase(&mut sim, 0, Some(&Default::default()), __net::EarlierReports::Dropped)?;
+    sim.begin_partial_prediction(0, &Vec::new())?;
     sim.run_ticks(2)?;
     assert!(sim.chart().character(walker)?.is_grounded && sim.history().is_empty());
     Ok(())

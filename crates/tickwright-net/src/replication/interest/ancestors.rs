@@ -5,7 +5,7 @@
 //! depth first, works out a value for each ancestor from those of its own parents, and keeps it, so that
 //! the rule is asked about a shared ancestor only once.
 
-use tickwright_core::{__net, Entity, World};
+use tickwright_core::{Entity, World};
 
 use crate::replication::Lookup;
 
@@ -45,11 +45,11 @@ impl<V: Clone> AncestorCache<V> {
                     // Two hierarchies together can make a loop, which ends when it gets back here.
                     self.values.insert(entity, self.root.clone());
                     self.stack.push(Visit::Leave(entity));
-                    self.stack.extend(__net::all_parents(world, entity).map(Visit::Enter));
+                    self.stack.extend(world.all_parents(entity).map(Visit::Enter));
                 }
                 Visit::Leave(entity) => {
                     let mut inherited = self.root.clone();
-                    for parent in __net::all_parents(world, entity) {
+                    for parent in world.all_parents(entity) {
                         inherited = (self.combine)(inherited, &self.values[&parent]);
                     }
                     self.values.insert(entity, derive(entity, inherited));

@@ -20,9 +20,9 @@ mod visibility;
 
 use std::collections::VecDeque;
 
-use tickwright_core::__net::{self, Queued};
 use tickwright_core::Entity;
 use tickwright_core::math::DVec3;
+use tickwright_core::netcode::PackedEvent;
 
 pub use self::ancestors::AncestorCache;
 pub use self::placement::{Placement, PoseCache};
@@ -101,7 +101,12 @@ impl Interest {
 
     /// Whether the client hears an event of the ticks up to the last refresh. `named` has the event's
     /// sender, its target and every entity in it.
-    pub fn hears(&self, context: &ClientContext<'_>, event: &Queued, named: &[Entity]) -> bool {
+    pub fn hears(
+        &self,
+        context: &ClientContext<'_>,
+        event: &PackedEvent,
+        named: &[Entity],
+    ) -> bool {
         if context.hides_entities() && !named.iter().all(|entity| self.may_know(context, *entity)) {
             return false;
         }
@@ -114,7 +119,7 @@ impl Interest {
             return self.sees(entity);
         }
         // A handle that never had an entity gives nothing away.
-        entity >= __net::next_entity(context.world)
+        entity >= context.world.next_entity()
             || self.seen_despawns.contains(entity)
             || self.was_despawned_in_view(context, entity)
     }

@@ -5,7 +5,6 @@
 //! [`Pose`] is where that comes to in the world, given its parent's pose. A [`PoseCache`] works out the
 //! poses of a chain of parents from the top down, once each.
 
-use tickwright_core::__net;
 use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{Entity, World};
 
@@ -43,7 +42,7 @@ impl Placement {
         };
         let child_of = world.parent(entity);
         let has_place = place.is_some() || transform.is_some();
-        let parent = if has_place { child_of } else { __net::all_parents(world, entity).next() };
+        let parent = if has_place { child_of } else { world.all_parents(entity).next() };
         Self { place, transform, parent, has_child_of: child_of.is_some() }
     }
 

@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tickwright_core::math::{self, DVec3, I64Vec3, Transform};
-use tickwright_core::{__net, Cursor, Entity, Rules, Seat, World};
+use tickwright_core::{Cursor, Entity, Rules, Seat, World};
 
 use super::placement::{Placement, PoseCache};
 use crate::replication::{Lookup, prefetch};
@@ -184,7 +184,7 @@ impl SpatialIndex {
             for source in &policy.places {
                 cursor = source.follow(cursor);
             }
-            cursor = __net::follow_hierarchies(rules, cursor.follow::<Transform>());
+            cursor = cursor.follow::<Transform>().follow_hierarchies(rules);
         }
         Self {
             policy,
@@ -238,11 +238,11 @@ impl SpatialIndex {
             source.list_changed(changes, &mut changed);
         }
         changed.extend(changes.changed::<Transform>());
-        __net::list_reparented(world, changes, &mut changed);
+        changes.add_reparented(world, &mut changed);
         if world.has_locators() {
             // A locator can move an entity with nothing written.
             changed.extend(world.entities());
-        } else if __net::has_parents(world) {
+        } else if world.has_parents() {
             add_descendants(world, &mut changed);
         }
         changed
@@ -348,7 +348,7 @@ fn add_descendants(world: &World, entities: &mut Vec<Entity>) {
     let mut next = 0;
     while let Some(&entity) = entities.get(next) {
         next += 1;
-        let mut children = __net::all_children(world, entity).peekable();
+        let mut children = world.all_children(entity).peekable();
         if children.peek().is_none() {
             continue;
         }

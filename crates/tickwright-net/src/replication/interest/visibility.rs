@@ -11,7 +11,7 @@
 use std::collections::BTreeSet;
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{__net, Entity, Seat, World};
+use tickwright_core::{Entity, Seat, World};
 
 use super::ancestors::AncestorCache;
 use super::spatial_index::{Eye, HYSTERESIS, SpatialIndex};
@@ -53,7 +53,7 @@ pub struct VisibilitySearch<'a> {
 
 impl<'a> VisibilitySearch<'a> {
     pub fn new(context: &'a ClientContext<'_>) -> Self {
-        let allowed_parents = if __net::has_parents(context.world) {
+        let allowed_parents = if context.world.has_parents() {
             Some(AncestorCache::new(true, |one, other| one && *other))
         } else {
             None
@@ -184,8 +184,8 @@ impl<'a> VisibilitySearch<'a> {
             viewpoint.owns(index.owner(entity)) || (are_parents_allowed && passes(entity))
         };
         // Only parents are remembered, since most entities are none.
-        let are_parents_allowed = __net::all_parents(world, entity)
-            .all(|parent| *allowed_parents.get(world, parent, is_allowed));
+        let are_parents_allowed =
+            world.all_parents(entity).all(|parent| *allowed_parents.get(world, parent, is_allowed));
         is_allowed(entity, are_parents_allowed)
     }
 }

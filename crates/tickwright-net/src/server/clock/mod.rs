@@ -22,7 +22,7 @@ use self::speed::Speed;
 pub use self::speed::WarpBatch;
 use crate::limits;
 use crate::overload::{MEMORY_SECONDS, Overload};
-use crate::protocol::Stamp;
+use crate::protocol::ServerTime;
 
 /// A sum that rounding leaves this near to a whole tick is one.
 const ROUNDING_TICKS: f64 = 1e-9;
@@ -181,15 +181,15 @@ impl Clock {
     }
 
     /// Notes that a heartbeat is going, and gives what that tells the clients of this clock.
-    pub fn stamp_heartbeat(&mut self, tick: u64, is_running: bool) -> Stamp {
+    pub fn take_heartbeat(&mut self, tick: u64, is_running: bool) -> ServerTime {
         self.last_heartbeat_at = self.now;
-        let mut stamp = Stamp { tick, owed: self.owed, speed: 0.0, leaping: 0.0 };
+        let mut time = ServerTime { tick, ticks_owed: self.owed, speed: 0.0, warp_speed: 0.0 };
         if is_running && self.is_warping() {
-            stamp.leaping = self.achieved_speed();
+            time.warp_speed = self.achieved_speed();
         } else if is_running {
-            stamp.speed = self.speed();
+            time.speed = self.speed();
         }
-        stamp
+        time
     }
 
     /// The seconds until the next tick, or until the next heartbeat if that tick cannot run.

@@ -8,7 +8,8 @@
 //! When a link closes, its client's seats are kept only if the link was lost. A client that left, or was
 //! sent away, leaves the world as soon as its waiting commands have run.
 
-use tickwright_core::{__net, Field, Hash, Occupant, Result, Seat, World};
+use tickwright_core::netcode::Identity;
+use tickwright_core::{Field, Occupant, Result, Seat, World};
 
 use crate::error::{error, one_line};
 use crate::protocol::{EventsHeard, Hello, ToClient};
@@ -41,7 +42,7 @@ impl Server {
             client.restart_numbering();
         }
         let occupant = if hello.is_test_bot { Occupant::TestBot } else { Occupant::Person };
-        client.identify(occupant, self.endpoint.network_of(peer));
+        client.identify(occupant, self.endpoint.subnet_of(peer));
         client.resend_notices(&mut self.endpoint, hello.last_rejection);
         let first_unheard = self.first_unheard_tick(hello.events_heard);
         self.sync.resend_events(&mut self.endpoint, id, peer, first_unheard);
@@ -71,7 +72,7 @@ impl Server {
             return Ok(self.reissue_ticket(old_id));
         }
         let free_seats =
-            self.roster.free_seats(hello.seats.len(), self.endpoint.network_of(peer))?;
+            self.roster.free_seats(hello.seats.len(), self.endpoint.subnet_of(peer))?;
         let join_data = std::mem::take(&mut hello.seats);
         let seats = free_seats.into_iter().zip(join_data).collect();
         let registration = Registration { seats, token, has_joined: false, handled: 0 };
@@ -104,7 +105,8 @@ impl Server {
         let name = self.endpoint.name_of(peer);
         tracing::info!("{name} joined, in the seats {:?}", client.seat_numbers());
         let seats = client.seats().to_vec();
-        let welcome = ToClient::Welcome { ticket, seats, timeout: self.hosting.timeout_seconds };
+        let welcome =
+            ToClient::Welcome { ticket, seats, timeout_seconds: self.hosting.timeout_seconds };
         self.endpoint.admit(peer);
         self.endpoint.send(peer, &welcome.encode());
 
@@ -121,7 +123,7 @@ impl Server {
     /// The tick from which on a client that has heard so much needs the events of this epoch.
     fn first_unheard_tick(&self, heard: Option<EventsHeard>) -> u64 {
         match heard {
-            Some(heard) if heard.round == self.epoch.number() => heard.before_tick,
+            Some(heard) if heard.epoch == self.epoch.number() => heard.before_tick,
             // It has been in the match, and missed the start of this epoch.
             Some(_) => 0,
             None => self.simulation.tick(),
@@ -174,12 +176,11 @@ impl Server {
     }
 }
 
-fn check_identity(
-    ours: &(String, u32, Hash),
-    theirs: &(String, u32, Hash),
-) -> Result<(), Farewell> {
-    let (game, version, fingerprint) = ours;
-    let (their_game, their_version, their_fingerprint) = theirs;
+fn check_identity(ours: &Identity, theirs: &Identity) -> Result<(), Farewell> {
+    let Identity { game, version, fingerprint, .. } = ours;
+    let Identity {
+        game: their_game, version: their_version, fingerprint: their_fingerprint, ..
+    } = theirs;
     let detail = if game != their_game {
         format!("the server plays {game:?}, and the client {their_game:?}")
     } else if version != their_version {
@@ -211,7 +212,7 @@ fn check_request(world: &World, hello: &Hello) -> Result<(), Farewell> {
         return Err(Farewell::new(Reason::Limit, detail));
     }
     for data in join_data() {
-        __net::check_join_data(world, data).map_err(Farewell::of_bytes)?;
+        data.check_as_join_data(world).map_err(Farewell::of_bytes)?;
     }
     Ok(())
 }

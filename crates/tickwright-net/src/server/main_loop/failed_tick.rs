@@ -8,7 +8,7 @@
 //! Every failure costs everyone time, so each is charged to its sender. A client that causes too many is
 //! expelled.
 
-use tickwright_core::__net::{self, Culprit};
+use tickwright_core::netcode::{Blame, Culprit};
 use tickwright_core::{Command, Error, ErrorKind, Result, Seat};
 
 use super::tick::{PlannedCommand, TickPlan};
@@ -23,13 +23,15 @@ impl Server {
     /// Takes what made the tick fail out of the simulation and the plan. If nothing is to blame, it gives
     /// the tick's error back.
     pub(super) fn recover_from_failed_tick(&mut self, plan: &mut TickPlan, error: Error) -> Result {
-        let Some((culprit, cause)) = __net::resume_without_culprit(&mut self.simulation)? else {
+        let Some(Blame { culprit, error: cause, .. }) = self.simulation.resume_without_culprit()?
+        else {
             return Err(error);
         };
         match culprit {
             Culprit::Command(index) => self.blame_command(plan, index, &cause),
             Culprit::Input(seat) => self.blame_input(plan, seat, &cause),
             Culprit::Earlier(undone) => self.blame_earlier_command(plan, undone, &cause),
+            _ => return Err(error),
         }
         Ok(())
     }
@@ -131,14 +133,14 @@ impl Server {
         let client = self.roster.client_mut(id);
         client.commands.clear();
         for seat in client.seats() {
-            __net::withdraw_input(&mut self.simulation, *seat);
+            self.simulation.pending().remove_input(*seat);
         }
         // Backwards, so that a removal changes no index that is still to come.
         for index in (0..plan.commands.len()).rev() {
             let planned = &plan.commands[index];
             if planned.client == Some(id) && is_dropped(planned) {
                 plan.commands.remove(index);
-                __net::withdraw_command(&mut self.simulation, index);
+                self.simulation.pending().remove_command(index);
             }
         }
     }

@@ -4,7 +4,7 @@
 //! are sent the new one from nothing. A new level also has its own seats and bots, and every player joins
 //! it anew. After a rewind only those whose joining was undone have to.
 
-use tickwright_core::{__net, Result, Simulation};
+use tickwright_core::{Result, Simulation};
 
 use crate::error::error;
 use crate::server::sync;
@@ -16,7 +16,7 @@ impl Server {
     /// keep their connections and seats, and join it. With `wait`, no tick runs until all have loaded
     /// it, or a minute has passed.
     pub fn switch(&mut self, mut next: Simulation, wait: bool) -> Result {
-        if __net::identity(&next.rules()) != self.identity {
+        if next.rules().identity() != self.identity {
             return Err(error!(Rules, "the next simulation has other rules than the clients do"));
         }
         // One that cannot be served is refused before anything has changed.

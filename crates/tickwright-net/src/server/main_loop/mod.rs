@@ -30,7 +30,7 @@ mod time_warp;
 
 use std::cell::Cell;
 
-use tickwright_core::{__net, Result};
+use tickwright_core::{Result, catch_panic};
 
 use self::pacing::TickLimit;
 pub use self::shutdown::Shutdown;
@@ -109,7 +109,7 @@ impl Server {
     /// panic the clients are still told, and the pass is ended as any other is.
     fn run_pass(&mut self, seconds: f64, limit: TickLimit<'_>) -> Result<u64> {
         self.advance_clock(seconds);
-        let outcome = __net::catch(|| self.try_pass(seconds, limit)).flatten();
+        let outcome = catch_panic(|| self.try_pass(seconds, limit)).flatten();
         if let Err(error) = &outcome {
             // What went wrong may tell of what is hidden, so it stays in the server's log.
             let farewell = Farewell::new(Reason::Failed, "the server has failed");

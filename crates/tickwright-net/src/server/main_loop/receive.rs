@@ -1,15 +1,15 @@
 //! Receiving: taking in what the clients have sent.
 //!
-//! The endpoint turns each datagram into reliable messages and unreliable notes, and this file hands each
+//! The endpoint turns each datagram into reliable and unreliable messages, and this file hands each
 //! of those to the part that wants it. Nothing here touches the world: commands and inputs wait in the
 //! roster for their tick. Whatever no sound client would send gives a [`Farewell`], and its sender is
 //! disconnected with that. What is for an earlier epoch is only late, and is ignored.
 
 use tickwright_core::{Field, Result, math};
 
-use crate::protocol::{Note, ToServer};
+use crate::protocol::{ToServer, Unreliable};
 use crate::server::endpoint::LinkEvent;
-use crate::server::sync::unexpected_note;
+use crate::server::sync::unexpected_message;
 use crate::{Farewell, Peer, Reason, Server, limits};
 
 impl Server {
@@ -39,11 +39,11 @@ impl Server {
 
     fn handle_link_event(&mut self, peer: Peer, event: LinkEvent) -> Result<(), Farewell> {
         match event {
-            LinkEvent::Message(bytes) => {
+            LinkEvent::Reliable(bytes) => {
                 let message = ToServer::from_bytes(&bytes).map_err(Farewell::of_bytes)?;
-                self.handle_message(peer, message)
+                self.handle_reliable(peer, message)
             }
-            LinkEvent::Note(bytes) => self.handle_note(peer, &bytes),
+            LinkEvent::Unreliable(bytes) => self.handle_unreliable(peer, &bytes),
             LinkEvent::Closed(farewell) => {
                 // This is no error, since the peer may have a new link already, which is not to be closed.
                 self.handle_closed_link(peer, farewell);
@@ -52,7 +52,7 @@ impl Server {
         }
     }
 
-    fn handle_message(&mut self, peer: Peer, message: ToServer) -> Result<(), Farewell> {
+    fn handle_reliable(&mut self, peer: Peer, message: ToServer) -> Result<(), Farewell> {
         let not_one_hello = || Farewell::new(Reason::Malformed, "it did not start with one hello");
         let Some(id) = self.roster.id_of(peer) else {
             let ToServer::Hello(hello) = message else { return Err(not_one_hello()) };
@@ -61,14 +61,16 @@ impl Server {
         let client = self.roster.client_mut(id);
         match message {
             ToServer::Hello(_) => return Err(not_one_hello()),
-            ToServer::Order(order) => client.accept_command(self.simulation.world(), order)?,
-            ToServer::Loaded { round: epoch } if epoch == self.epoch.number() => {
+            ToServer::Command(numbered) => {
+                client.accept_command(self.simulation.world(), numbered)?;
+            }
+            ToServer::Loaded { epoch } if epoch == self.epoch.number() => {
                 if let Some(connection) = client.connection_mut() {
                     connection.is_loaded = true;
                 }
                 self.sync.note_loaded(id, client, self.simulation.tick());
             }
-            ToServer::Desynced { round: epoch, tick } if epoch == self.epoch.number() => {
+            ToServer::Desynced { epoch, tick } if epoch == self.epoch.number() => {
                 let is_news = self.sync.note_desync(id);
                 if is_news {
                     tracing::warn!("{} has desynced at tick {tick}", self.endpoint.name_of(peer));
@@ -85,24 +87,24 @@ impl Server {
         Ok(())
     }
 
-    fn handle_note(&mut self, peer: Peer, bytes: &[u8]) -> Result<(), Farewell> {
-        let epoch = Note::round_of(bytes).map_err(Farewell::of_bytes)?;
+    fn handle_unreliable(&mut self, peer: Peer, bytes: &[u8]) -> Result<(), Farewell> {
+        let epoch = Unreliable::epoch_of(bytes).map_err(Farewell::of_bytes)?;
         let Some(id) = self.roster.id_of(peer) else { return Ok(()) };
         if epoch != self.epoch.number() {
             return Ok(());
         }
-        match Note::decode(bytes).map_err(Farewell::of_bytes)? {
-            Note::Ack { updates, events_before } => {
+        match Unreliable::decode(bytes).map_err(Farewell::of_bytes)? {
+            Unreliable::Ack { updates, events_before } => {
                 self.sync.acknowledge(id, updates, events_before)
             }
-            Note::Inputs(inputs) => {
+            Unreliable::Inputs(inputs) => {
                 let client = self.roster.client_mut(id);
                 let world = self.simulation.world();
                 let has_new = client.accept_inputs(world, inputs, self.clock.now())?;
                 self.sync.note_inputs(id, &client.inputs, self.simulation.tick(), has_new);
                 Ok(())
             }
-            Note::Stamp(_) | Note::Shard(_) => Err(unexpected_note()),
+            Unreliable::ServerTime(_) | Unreliable::Shard(_) => Err(unexpected_message()),
         }
     }
 }

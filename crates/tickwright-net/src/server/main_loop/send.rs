@@ -7,7 +7,7 @@
 
 use tickwright_core::Result;
 
-use crate::protocol::{Begin, Note, ToClient};
+use crate::protocol::{EpochStart, ToClient, Unreliable};
 use crate::server::roster::ClientId;
 use crate::server::sync::{Outbound, SyncKind};
 use crate::{Farewell, Peer, Reason, Server, limits};
@@ -32,17 +32,17 @@ impl Server {
         let sim = &self.simulation;
         // Whoever has the seed can work out where things began.
         let seed = if self.sync.hides_anything() { sim.name().into() } else { sim.seed().clone() };
-        let begin = Begin {
-            round: self.epoch.number(),
+        let start = EpochStart {
+            epoch: self.epoch.number(),
             level: sim.name().into(),
             seed,
             tick_seconds: sim.rate().tick_seconds(),
             mode: self.hosting.mode,
-            window: self.hosting.prediction_window_at(sim.rate()),
+            window_ticks: self.hosting.prediction_window_at(sim.rate()),
             send_every: self.hosting.send_every_ticks,
             last_journal: self.sync.last_journal().to_vec(),
         };
-        self.endpoint.send(peer, &ToClient::Begin(begin).encode());
+        self.endpoint.send(peer, &ToClient::EpochStart(start).encode());
         self.sync.start_stream(id, peer, &mut self.simulation, self.clock.now());
     }
 
@@ -50,8 +50,8 @@ impl Server {
         for (peer, id) in self.sync.due_for_resync(self.clock.now()) {
             self.start_stream(peer, id);
         }
-        let stamp = self.clock.stamp_heartbeat(self.simulation.tick(), self.is_running());
-        let note = Note::Stamp(stamp).encode(self.epoch.number(), 0);
+        let time = self.clock.take_heartbeat(self.simulation.tick(), self.is_running());
+        let heartbeat = Unreliable::ServerTime(time).encode(self.epoch.number(), 0);
         let bytes_per_second = f64::from(self.hosting.bytes_per_second);
         let mut swamped = Vec::new();
         for (peer, _) in self.roster.peers() {
@@ -64,7 +64,7 @@ impl Server {
             if backlog_bytes > limits::HURRIED_BACKLOG_BYTES && link.is_keeping_up() {
                 link.allow_for(link.backlog() as f64 / bytes_per_second);
             }
-            link.note(note.clone());
+            link.send_unreliable(heartbeat.clone());
         }
         for peer in swamped {
             let most = limits::BACKLOG_BYTES >> 20;

@@ -85,7 +85,7 @@ impl Server {
             let Some(connection) = self.roster.client_mut(id).connection_mut() else { continue };
             if !connection.was_told_goodbye && self.sync.is_up_to_date(id, self.simulation.tick()) {
                 connection.was_told_goodbye = true;
-                link.send(&ToClient::Goodbye(farewell.clone()).encode());
+                link.send_reliable(&ToClient::Goodbye(farewell.clone()).encode());
             }
             let has_heard = connection.was_told_goodbye && link.is_delivered();
             if has_heard || is_out_of_time {

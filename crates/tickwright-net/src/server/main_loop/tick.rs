@@ -8,10 +8,10 @@
 //! If the tick fails, `failed_tick.rs` finds whose fault that was, and it is run again without that. The
 //! roster learns what was handled only once the tick stands.
 
-use tickwright_core::__net::{self, SeatInputs};
-use tickwright_core::{Command, Result, World};
+use tickwright_core::netcode::SeatInputs;
+use tickwright_core::{Command, Journal, Result, World};
 
-use crate::protocol::Order;
+use crate::protocol::NumberedCommand;
 use crate::server::roster::{ClientId, RemoteClient};
 use crate::sharing::Lag;
 use crate::{Server, limits};
@@ -78,13 +78,12 @@ impl TickPlan {
         for (seat, join_data) in &registration.seats {
             if !registration.has_joined {
                 let occupant = client.occupant().unwrap_or_default();
-                for change in __net::changes_for_joining(world, *seat, occupant) {
-                    self.add(sender, change, None);
+                for command in Command::to_join(world, *seat, occupant, join_data.clone()) {
+                    self.add(sender, command, None);
                 }
-                self.add(sender, __net::join(*seat, join_data.clone()), None);
             } else if sender.rank != Rank::Leaving {
                 let is_away = client.is_away();
-                for change in __net::changes_for_seat(world, *seat, client.occupant(), is_away) {
+                for change in Command::to_update_seat(world, *seat, client.occupant(), is_away) {
                     self.add(sender, change, None);
                 }
             }
@@ -110,7 +109,7 @@ impl Server {
         if senders == Senders::Everyone {
             self.roster.update_reserved_seats(&mut self.simulation, self.clock.now());
         }
-        let hosts_command_count = __net::count_commands(&mut self.simulation);
+        let hosts_command_count = self.simulation.pending().count_commands();
         let bots_idle = self.roster.run_bots(&mut self.simulation)?;
         let most_ticks = bots_idle.ticks_from(tick).clamp(1, most_ticks);
 
@@ -122,7 +121,7 @@ impl Server {
                 self.plan_client(&mut plan, id);
             }
         }
-        // The sort is stable, so each sender's commands stay in their order.
+        // The sort is stable, so each sender's commands stay in their numbered.
         plan.commands.sort_by_key(|planned| planned.rank);
         self.run_plan(&mut plan, most_ticks)?;
 
@@ -142,7 +141,7 @@ impl Server {
         let tick = self.simulation.tick();
         let commands = plan.commands.iter().map(|planned| planned.command.clone()).collect();
         let inputs = std::mem::take(&mut plan.inputs);
-        self.simulation.submit(&__net::journal(commands, inputs))?;
+        self.simulation.submit(&Journal::new(commands, inputs))?;
         while let Err(error) = self.simulation.step(most_ticks) {
             if self.simulation.tick() > tick {
                 // The tick stands, and only its event handlers failed.
@@ -157,10 +156,10 @@ impl Server {
     /// Takes the simulation's pending commands into the plan. So many of the first are the host's, and
     /// the rest are its bots'.
     fn plan_host_and_bots(&mut self, plan: &mut TickPlan, hosts_command_count: usize) {
-        for (index, command) in __net::take_commands(&mut self.simulation).into_iter().enumerate() {
+        for (index, command) in self.simulation.pending().take_commands().into_iter().enumerate() {
             // The host is one sender, whichever seats it speaks for, and each bot is another.
             let sender = if index < hosts_command_count { None } else { command.seat() };
-            let rank = Rank::Drawn(__net::tie_rank(self.simulation.world(), sender));
+            let rank = Rank::Drawn(self.simulation.world().tie_rank(sender));
             plan.commands.push(PlannedCommand { client: None, rank, command, as_sent: None });
         }
     }
@@ -171,7 +170,7 @@ impl Server {
         let rank = if client.leaves_next_tick() {
             Rank::Leaving
         } else {
-            Rank::Drawn(__net::tie_rank(world, client.seats().first().copied()))
+            Rank::Drawn(world.tie_rank(client.seats().first().copied()))
         };
         let sender = Sender { id, rank };
         plan.add_seat_changes(sender, client, world);
@@ -184,7 +183,7 @@ impl Server {
         let leaves = client.leaves_next_tick();
         if leaves {
             for seat in client.seats() {
-                plan.add(sender, __net::leave(*seat), None);
+                plan.add(sender, Command::to_leave(*seat), None);
             }
         } else {
             for (seat, input) in inputs {
@@ -204,16 +203,16 @@ impl Server {
         let mut last_handled = self.roster.client(sender.id).last_handled();
         for _ in 0..limits::COMMANDS_PER_TICK {
             let queue = &mut self.roster.client_mut(sender.id).commands;
-            let Some(order) = self.sync.next_command(sender.id, queue, epoch, tick, now) else {
+            let Some(numbered) = self.sync.next_command(sender.id, queue, epoch, tick, now) else {
                 break;
             };
-            last_handled = order.number;
-            match self.check_command(sender.id, &order) {
-                Ok(command) => plan.add(sender, command, Some(order.command)),
+            last_handled = numbered.number;
+            match self.check_command(sender.id, &numbered) {
+                Ok(command) => plan.add(sender, command, Some(numbered.command)),
                 Err(why) => {
                     self.stats.rejected += 1;
                     let client = self.roster.client_mut(sender.id);
-                    client.reject(&mut self.endpoint, order.command, why.to_string());
+                    client.reject(&mut self.endpoint, numbered.command, why.to_string());
                 }
             }
         }
@@ -221,13 +220,13 @@ impl Server {
     }
 
     /// A client's command as it is to run, or why it may not.
-    fn check_command(&mut self, id: ClientId, order: &Order) -> Result<Command> {
-        if order.round != self.epoch.number() {
+    fn check_command(&mut self, id: ClientId, numbered: &NumberedCommand) -> Result<Command> {
+        if numbered.epoch != self.epoch.number() {
             return Err("it was for a level that has ended".into());
         }
         let world = self.simulation.world();
         let seats = self.roster.client(id).seats();
-        let Some(command) = self.sync.resolve_command(world, id, seats, order) else {
+        let Some(command) = self.sync.resolve_command(world, id, seats, numbered) else {
             return Err("what it names is gone, or out of sight".into());
         };
         // A client's word on its lag is the engine's own command, which the game's checks do not expect.

@@ -8,15 +8,15 @@
 //! take a seat with what is in it.
 
 use sha2::{Digest, Sha256};
-use tickwright_core::__net::Packed;
+use tickwright_core::netcode::Packed;
 use tickwright_core::{Command, Occupant, Seat, State, World};
 
 use super::notices::Notices;
 use super::{CommandQueue, InputBuffer};
-use crate::network::Network;
-use crate::protocol::{Absence, Inputs, Order, ToClient};
+use crate::protocol::{Absence, InputBatch, NumberedCommand, ToClient};
 use crate::rate_limit::TokenBucket;
 use crate::server::endpoint::Endpoint;
+use crate::subnet::Subnet;
 use crate::{Farewell, Peer, Reason, Waiting, limits};
 
 /// What the server knows a client by: the digest of its ticket.
@@ -91,7 +91,7 @@ pub struct RemoteClient {
     presence: Presence,
     /// Who it last said that it is, and where it last was. One from a checkpoint has yet to show.
     occupant: Option<Occupant>,
-    network: Option<Network>,
+    subnet: Option<Subnet>,
     /// When its last packet came, on the server's clock.
     heard_at: f64,
     is_away: bool,
@@ -109,7 +109,7 @@ impl RemoteClient {
             seats: registration.seats.iter().map(|(seat, _)| *seat).collect(),
             presence,
             occupant: None,
-            network: None,
+            subnet: None,
             heard_at: 0.0,
             is_away: false,
             commands: CommandQueue::new(registration.handled),
@@ -145,14 +145,14 @@ impl RemoteClient {
         self.occupant
     }
 
-    pub fn network(&self) -> Option<Network> {
-        self.network
+    pub fn subnet(&self) -> Option<Subnet> {
+        self.subnet
     }
 
     /// Notes who a client says that it is, and where it is, as it connects.
-    pub fn identify(&mut self, occupant: Occupant, network: Option<Network>) {
+    pub fn identify(&mut self, occupant: Occupant, subnet: Option<Subnet>) {
         self.occupant = Some(occupant);
-        self.network = network;
+        self.subnet = subnet;
     }
 
     pub fn peer(&self) -> Option<Peer> {
@@ -266,18 +266,22 @@ impl RemoteClient {
         self.notices = Notices::default();
     }
 
-    pub fn accept_command(&mut self, world: &World, order: Order) -> Result<(), Farewell> {
-        if !order.command.seat().is_some_and(|seat| self.has_seat(seat)) {
+    pub fn accept_command(
+        &mut self,
+        world: &World,
+        numbered: NumberedCommand,
+    ) -> Result<(), Farewell> {
+        if !numbered.command.seat().is_some_and(|seat| self.has_seat(seat)) {
             return Err(wrong_seat());
         }
-        self.commands.push(world, order)
+        self.commands.push(world, numbered)
     }
 
     /// Says whether any input is new.
     pub fn accept_inputs(
         &mut self,
         world: &World,
-        inputs: Inputs,
+        inputs: InputBatch,
         now: f64,
     ) -> Result<bool, Farewell> {
         self.inputs.insert(world, &self.seats, inputs, now)

@@ -7,9 +7,9 @@
 
 use std::collections::VecDeque;
 
-use tickwright_core::{__net, World};
+use tickwright_core::World;
 
-use crate::protocol::Order;
+use crate::protocol::NumberedCommand;
 use crate::{Farewell, limits};
 
 pub struct CommandQueue {
@@ -21,7 +21,7 @@ pub struct CommandQueue {
 }
 
 struct Entry {
-    order: Order,
+    numbered: NumberedCommand,
     bytes: usize,
 }
 
@@ -36,26 +36,26 @@ impl CommandQueue {
     }
 
     /// Adds a command, unless it has come before. The error is why its client has to be disconnected.
-    pub fn push(&mut self, world: &World, mut order: Order) -> Result<(), Farewell> {
+    pub fn push(&mut self, world: &World, mut numbered: NumberedCommand) -> Result<(), Farewell> {
         const TOO_MANY: &str = "it sent more commands than may wait for a tick";
-        __net::check_command(world, &order.command).map_err(Farewell::of_bytes)?;
-        if order.number <= self.last_received {
+        numbered.command.check_from_player(world).map_err(Farewell::of_bytes)?;
+        if numbered.number <= self.last_received {
             return Ok(());
         }
         // A command for the far future would hold up those behind it for ever.
         let latest_tick = world.tick().number().saturating_add(limits::AHEAD_TICKS);
-        order.tick = order.tick.min(latest_tick);
+        numbered.tick = numbered.tick.min(latest_tick);
 
-        let bytes = order.size();
+        let bytes = numbered.size();
         if self.waiting.len() == limits::WAITING_COMMANDS {
             return Err(Farewell::over(TOO_MANY, limits::WAITING_COMMANDS, "commands"));
         }
         if self.bytes + bytes > limits::WAITING_COMMAND_BYTES {
             return Err(Farewell::over(TOO_MANY, limits::WAITING_COMMAND_BYTES, "bytes"));
         }
-        self.last_received = order.number;
+        self.last_received = numbered.number;
         self.bytes += bytes;
-        self.waiting.push_back(Entry { order, bytes });
+        self.waiting.push_back(Entry { numbered, bytes });
         Ok(())
     }
 
@@ -66,16 +66,16 @@ impl CommandQueue {
         epoch: u32,
         tick: u64,
         may_go: impl FnOnce(usize) -> bool,
-    ) -> Option<Order> {
+    ) -> Option<NumberedCommand> {
         let next = self.waiting.front()?;
-        let is_due = next.order.tick <= tick || next.order.round != epoch;
+        let is_due = next.numbered.tick <= tick || next.numbered.epoch != epoch;
         if !is_due || !may_go(next.bytes) {
             return None;
         }
-        let Entry { order, bytes } = self.waiting.pop_front()?;
+        let Entry { numbered, bytes } = self.waiting.pop_front()?;
         self.bytes -= bytes;
         debug_assert_eq!(self.bytes, self.waiting.iter().map(|entry| entry.bytes).sum::<usize>());
-        Some(order)
+        Some(numbered)
     }
 
     pub fn clear(&mut self) {
@@ -87,7 +87,7 @@ impl CommandQueue {
     /// number 0, so that they do not pass for the new ones.
     pub fn restart_numbering(&mut self) {
         for entry in &mut self.waiting {
-            entry.order.number = 0;
+            entry.numbered.number = 0;
         }
         self.last_received = 0;
     }

@@ -1,23 +1,23 @@
 //! Input buffering: one client's inputs, from their arrival until their tick.
 //!
 //! A client runs ahead of the server, so that its input for a tick arrives a little before that tick
-//! runs, and waits here. Inputs come unreliably, and each note repeats the last several ticks' in case
+//! runs, and waits here. Inputs come unreliably, and each batch repeats the last several ticks' in case
 //! one was lost. So most of what comes is here already, or is too late, and is dropped unread. The first
 //! to come for a tick is the one that counts.
 
 use std::collections::BTreeMap;
 
-use tickwright_core::__net::{self, SeatInputs};
+use tickwright_core::netcode::SeatInputs;
 use tickwright_core::{Field, Seat, World};
 
 use super::client::wrong_seat;
-use crate::protocol::Inputs;
+use crate::protocol::InputBatch;
 use crate::rate_limit::TokenBucket;
 use crate::{Farewell, Reason, limits};
 
 pub struct InputBuffer {
     by_tick: BTreeMap<u64, SeatInputs>,
-    /// Inputs come as deltas, so a small note can unpack to a lot. This counts the unpacked bytes.
+    /// Inputs come as deltas, so a small batch can unpack to a lot. This counts the unpacked bytes.
     byte_limit: TokenBucket,
 }
 
@@ -27,26 +27,26 @@ impl InputBuffer {
         Self { by_tick: BTreeMap::new(), byte_limit: TokenBucket::new(rate, rate) }
     }
 
-    /// Takes in a note from the client that has these seats, and says whether any input in it is new.
+    /// Takes in a batch from the client that has these seats, and says whether any input in it is new.
     /// The error is why the client has to be disconnected.
     pub fn insert(
         &mut self,
         world: &World,
         seats: &[Seat],
-        note: Inputs,
+        batch: InputBatch,
         now: f64,
     ) -> Result<bool, Farewell> {
-        if note.ticks.iter().any(|inputs| inputs.len() > seats.len()) {
+        if batch.ticks.iter().any(|inputs| inputs.len() > seats.len()) {
             return Err(wrong_seat());
         }
-        if !self.byte_limit.spend(now, note.size() as f64) {
+        if !self.byte_limit.spend(now, batch.size() as f64) {
             let most = limits::INPUT_BYTES_PER_SECOND;
             return Err(Farewell::over("it sent inputs too fast", most, "bytes in a second"));
         }
         let next_tick = world.tick().number();
         let wanted_ticks = next_tick..next_tick.saturating_add(limits::AHEAD_TICKS);
         let mut has_new = false;
-        for (tick, inputs) in note.by_tick() {
+        for (tick, inputs) in batch.by_tick() {
             if !wanted_ticks.contains(&tick) || self.by_tick.contains_key(&tick) {
                 continue;
             }
@@ -98,7 +98,7 @@ fn check(world: &World, seats: &[Seat], inputs: &SeatInputs) -> Result<(), Farew
         if input.to_bytes().len() > limits::INPUT_BYTES {
             return Err(Farewell::over("it sent too large an input", limits::INPUT_BYTES, "bytes"));
         }
-        __net::check_input(world, input).map_err(Farewell::of_bytes)?;
+        input.check_as_input(world).map_err(Farewell::of_bytes)?;
     }
     Ok(())
 }

@@ -39,7 +39,7 @@ use self::seats::Seats;
 use super::Hosting;
 use super::endpoint::Endpoint;
 use crate::error::error;
-use crate::network::Network;
+use crate::subnet::Subnet;
 use crate::{Farewell, Peer, Waiting};
 
 /// The order of the ids is the order in which clients are served.
@@ -147,12 +147,8 @@ impl Roster {
 /// Coming and going.
 impl Roster {
     /// The seats for a newcomer at this address who wants so many, or why there is no room for it.
-    pub fn free_seats(
-        &self,
-        wanted: usize,
-        network: Option<Network>,
-    ) -> Result<Vec<Seat>, Farewell> {
-        self.seats.find_free(&self.clients, wanted, network)
+    pub fn free_seats(&self, wanted: usize, subnet: Option<Subnet>) -> Result<Vec<Seat>, Farewell> {
+        self.seats.find_free(&self.clients, wanted, subnet)
     }
 
     /// Adds a client that is about to be connected.

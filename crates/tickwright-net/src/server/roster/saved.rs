@@ -4,7 +4,7 @@
 //! That has the epoch, and the [`Registration`] of each client that has seats. `docs/formats.md` gives
 //! the bytes, which are a promise: every earlier version is still read.
 
-use tickwright_core::__net::Packed;
+use tickwright_core::netcode::Packed;
 use tickwright_core::{Field, Result, Seat, State};
 
 use super::client::Presence;

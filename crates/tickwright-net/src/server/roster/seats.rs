@@ -9,10 +9,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwright_core::{__net, Controls, Feed, Idle, Occupant, Result, Seat, Simulation, World};
+use tickwright_core::{Controls, Feed, Idle, Occupant, Result, Seat, Simulation, World};
 
 use super::{Clients, RemoteClient};
-use crate::network::Network;
+use crate::subnet::Subnet;
 use crate::{Farewell, Hosting, Reason};
 
 pub struct Seats {
@@ -55,7 +55,7 @@ impl Seats {
         &self,
         clients: &Clients,
         wanted: usize,
-        network: Option<Network>,
+        subnet: Option<Subnet>,
     ) -> Result<Vec<Seat>, Farewell> {
         // A seat is free as soon as its player is to leave in the next tick.
         let staying = || clients.values().filter(|client| !client.leaves_next_tick());
@@ -73,10 +73,10 @@ impl Seats {
         }
 
         // A spectator takes one of its address's places too.
-        let neighbours = staying().filter(|client| client.network() == network);
+        let neighbours = staying().filter(|client| client.subnet() == subnet);
         let places_taken: usize = neighbours.map(|client| client.seats().len().max(1)).sum();
         let most = self.most_per_address;
-        if network.is_some() && places_taken + wanted.max(1) > most.into() {
+        if subnet.is_some() && places_taken + wanted.max(1) > most.into() {
             let why = format!("one address can have at most {most} players and spectators here");
             return Err(Farewell::new(Reason::Full, why));
         }
@@ -91,7 +91,7 @@ impl Seats {
                 continue;
             }
             // It may be taking over from the player of a save.
-            __net::update_seat(simulation, *seat, Some(Occupant::FillerBot), false);
+            simulation.pending().update_seat(*seat, Some(Occupant::FillerBot), false);
             let mut controls = Controls::new(simulation, *seat).played_by(Occupant::FillerBot);
             bot.feed(&mut controls)?;
             idle = idle.min(bot.idle(simulation.world()));
@@ -121,7 +121,7 @@ impl Seats {
                 tracing::info!("nobody came for seat {}, which is emptied", seat.0);
                 simulation.leave(seat);
             } else {
-                __net::update_seat(simulation, seat, None, true);
+                simulation.pending().update_seat(seat, None, true);
             }
         }
         if has_expired {

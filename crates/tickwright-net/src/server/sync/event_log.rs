@@ -7,7 +7,7 @@
 
 use std::collections::VecDeque;
 
-use tickwright_core::__net::Queued;
+use tickwright_core::netcode::PackedEvent;
 
 use crate::protocol::ToClient;
 use crate::server::endpoint::Endpoint;
@@ -35,7 +35,7 @@ struct Entry {
 
 impl EventLog {
     /// Keeps a tick's events, and gives their message.
-    pub fn add(&mut self, tick: u64, events: Vec<Queued>, now: f64) -> &[u8] {
+    pub fn add(&mut self, tick: u64, events: Vec<PackedEvent>, now: f64) -> &[u8] {
         let event_count = events.len();
         let message = ToClient::Events { tick, events }.encode();
         self.bytes += message.len();

@@ -10,11 +10,11 @@
 
 use std::collections::BTreeMap;
 
-use tickwright_core::__net::SeatInputs;
+use tickwright_core::netcode::SeatInputs;
 use tickwright_core::{Field, Seat};
 
 use super::Outbound;
-use crate::protocol::{Inputs, Note};
+use crate::protocol::{InputBatch, Unreliable};
 use crate::rate_limit::TokenBucket;
 use crate::server::roster::{ClientId, InputBuffer, RemoteClient, Roster};
 use crate::{Farewell, Hosting, Peer, Reason, limits};
@@ -96,7 +96,7 @@ impl FairPlay {
         player.awaited_tick.get_or_insert(tick);
     }
 
-    /// Takes note of a client's buffer, after a note of inputs has gone into it.
+    /// Takes note of a client's buffer, after a batch of inputs has gone into it.
     pub fn note_inputs(&mut self, id: ClientId, buffer: &InputBuffer, tick: u64, has_new: bool) {
         self.has_new_inputs |= has_new;
         if let Some(player) = self.players.get_mut(&id)
@@ -175,22 +175,22 @@ impl FairPlay {
         for (peer, id) in out.roster.peers() {
             let hints = inputs_of_others(out.roster, id, out.simulation.tick());
             if let Some(link) = out.endpoint.link_mut(peer) {
-                link.note(Note::Inputs(hints).encode(out.epoch, link.room()));
+                link.send_unreliable(Unreliable::Inputs(hints).encode(out.epoch, link.room()));
             }
         }
     }
 }
 
-/// The buffered inputs of all clients but one, for as many ticks from `first` on as a note can have.
-fn inputs_of_others(roster: &Roster, reader: ClientId, first: u64) -> Inputs {
+/// The buffered inputs of all clients but one, for as many ticks from `first` on as a batch can have.
+fn inputs_of_others(roster: &Roster, reader: ClientId, first: u64) -> InputBatch {
     let others = roster.iter().filter(|(id, _)| *id != reader);
     let buffers = others.map(|(_, client)| &client.inputs);
-    let mut hints = Inputs { first, ticks: Vec::new() };
+    let mut hints = InputBatch { first_tick: first, ticks: Vec::new() };
     let Some(last) = buffers.clone().filter_map(InputBuffer::last_tick).max() else { return hints };
-    for tick in (first..=last).take(Inputs::MOST as usize) {
+    for tick in (first..=last).take(InputBatch::MOST_TICKS as usize) {
         let inputs: SeatInputs =
             buffers.clone().filter_map(|buffer| buffer.get(tick)).flatten().cloned().collect();
-        if inputs.to_bytes().len() > Inputs::MOST_BYTES {
+        if inputs.to_bytes().len() > InputBatch::MOST_TICK_BYTES {
             break;
         }
         hints.ticks.push(inputs);

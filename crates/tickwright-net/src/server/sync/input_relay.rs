@@ -1,6 +1,6 @@
 //! Input sync: each client is sent the state once, and then what went into every tick.
 //!
-//! A client that joins is sent a snapshot, a few pieces at a time, so that a large one costs no tick much.
+//! A client that joins is sent a snapshot, a few chunks at a time, so that a large one costs no tick much.
 //! From the tick of that snapshot on it is also sent each tick's journal of inputs and commands, reliably,
 //! with the hash that the tick came to. It runs the ticks itself. If its hash differs it says that it has
 //! desynced, and is started again from a new snapshot.
@@ -10,21 +10,21 @@
 
 use std::collections::BTreeMap;
 
-use tickwright_core::__net::Queued;
+use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{Simulation, Snapshot};
 
 use super::Outbound;
 use super::event_log::EventLog;
 use crate::link::Link;
-use crate::protocol::{Confirmed, ToClient};
+use crate::protocol::{ConfirmedTick, ToClient};
 use crate::rate_limit::TokenBucket;
 use crate::server::endpoint::Endpoint;
 use crate::server::roster::ClientId;
 use crate::{Hosting, Peer, limits};
 
 /// A snapshot goes in messages of about this size, and at most so many at a heartbeat.
-const PIECE_BYTES: usize = 64 << 10;
-const PIECES_AT_ONCE: usize = 16;
+const CHUNK_BYTES: usize = 64 << 10;
+const CHUNKS_AT_ONCE: usize = 16;
 /// A client that keeps desyncing is sent a snapshot no more often than this.
 const RESYNC_SECONDS: f64 = 1.0;
 
@@ -145,7 +145,7 @@ impl InputRelay {
 /// Sending.
 impl InputRelay {
     /// Logs the events of the tick that has just run.
-    pub fn after_tick(&mut self, tick: u64, events: Vec<Queued>, now: f64) {
+    pub fn after_tick(&mut self, tick: u64, events: Vec<PackedEvent>, now: f64) {
         self.events.forget_older_than(now - self.longest_absence_seconds);
         if !events.is_empty() {
             self.events.add(tick, events, now);
@@ -170,9 +170,9 @@ impl InputRelay {
             let last_handled = out.roster.client(*id).last_handled();
             if stream.told_handled != last_handled {
                 stream.told_handled = last_handled;
-                link.send(&ToClient::Handled(last_handled).encode());
+                link.send_reliable(&ToClient::CommandsAcked(last_handled).encode());
             }
-            link.send(&message);
+            link.send_reliable(&message);
         }
         message.len()
     }
@@ -183,7 +183,7 @@ impl InputRelay {
         empty_ticks_before: u64,
     ) -> Vec<u8> {
         let journal = simulation.journal(simulation.tick() - 1).cloned().unwrap_or_default();
-        let confirmed = Confirmed { leap: empty_ticks_before, journal, hash: simulation.hash() };
+        let confirmed = ConfirmedTick { empty_ticks_before, journal, hash: simulation.hash() };
         ToClient::Tick(confirmed.encode(&mut self.last_journal)).encode()
     }
 
@@ -201,23 +201,23 @@ impl InputRelay {
 }
 
 impl Stream {
-    /// Sends pieces of the snapshot until the link has enough to go on with.
+    /// Sends chunks of the snapshot until the link has enough to go on with.
     fn send_pieces(&mut self, link: &mut Link, budget_bytes: f64) {
         let Some(unsent) = &mut self.unsent_snapshot else { return };
-        for _ in 0..PIECES_AT_ONCE {
+        for _ in 0..CHUNKS_AT_ONCE {
             if link.backlog() as f64 >= 2.0 * budget_bytes {
                 return;
             }
-            let mut piece = Vec::new();
-            while piece.len() < PIECE_BYTES
+            let mut chunk = Vec::new();
+            while chunk.len() < CHUNK_BYTES
                 && let Some(bytes) = unsent.next()
             {
-                piece.extend(bytes);
+                chunk.extend(bytes);
             }
-            let is_last = piece.len() < PIECE_BYTES;
-            link.send(&ToClient::Piece(piece).encode());
+            let is_last = chunk.len() < CHUNK_BYTES;
+            link.send_reliable(&ToClient::SnapshotChunk(chunk).encode());
             if is_last {
-                link.send(&ToClient::Whole.encode());
+                link.send_reliable(&ToClient::SnapshotEnd.encode());
                 self.unsent_snapshot = None;
                 return;
             }

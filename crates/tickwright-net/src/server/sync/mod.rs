@@ -24,7 +24,7 @@ mod update_sender;
 
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Layout};
+use tickwright_core::__replication::Layout;
 use tickwright_core::{Command, Result, Seat, Simulation, World, math};
 
 pub use self::fair::BlockedPass;
@@ -35,7 +35,7 @@ use super::endpoint::Endpoint;
 use super::roster::{ClientId, CommandQueue, InputBuffer, RemoteClient, Roster};
 use super::{Hosting, Mode};
 use crate::error::error;
-use crate::protocol::Order;
+use crate::protocol::NumberedCommand;
 use crate::replication::Ack;
 use crate::sharing::Policy;
 use crate::{Farewell, Peer, Reason, limits};
@@ -78,13 +78,13 @@ pub fn prepare(hosting: &Hosting, simulation: &mut Simulation) -> Result<Prepare
     let rules = simulation.rules();
     let policy = Policy::of(&rules);
     let layout = policy.layout(&rules)?;
-    if !__net::has_history(simulation) {
+    if !simulation.has_history() {
         return Err(error!(
             Argument,
             "a server needs a simulation with history, to undo a tick that a command fails"
         ));
     }
-    __net::take_events(simulation);
+    simulation.take_events();
     if hosting.mode != Mode::State
         && !hosting.waives_hiding
         && let Some(secret) = &policy.first_hidden
@@ -232,7 +232,7 @@ impl SyncKind {
         }
     }
 
-    /// Takes note of a client's buffer, after a note of inputs has gone into it. `tick` is the next to run.
+    /// Takes note of a client's buffer, after a batch of inputs has gone into it. `tick` is the next to run.
     pub fn note_inputs(&mut self, id: ClientId, buffer: &InputBuffer, tick: u64, has_new: bool) {
         if let Self::Fair(_, fair) = self {
             fair.note_inputs(id, buffer, tick, has_new);
@@ -246,7 +246,7 @@ impl SyncKind {
         updates: Ack,
         events_before_tick: u64,
     ) -> Result<(), Farewell> {
-        let Self::State(state) = self else { return Err(unexpected_note()) };
+        let Self::State(state) = self else { return Err(unexpected_message()) };
         state.acknowledge(id, updates, events_before_tick);
         Ok(())
     }
@@ -259,7 +259,7 @@ impl SyncKind {
         epoch: u32,
         tick: u64,
         now: f64,
-    ) -> Option<Order> {
+    ) -> Option<NumberedCommand> {
         match self {
             Self::State(state) => {
                 if queue.is_empty() {
@@ -280,18 +280,18 @@ impl SyncKind {
         world: &World,
         id: ClientId,
         seats: &[Seat],
-        order: &Order,
+        numbered: &NumberedCommand,
     ) -> Option<Command> {
-        order.resolve(world, |named, found| match self {
+        numbered.resolve(world, |named, found| match self {
             Self::State(state) => state.may_name(world, id, seats, named, found),
             Self::Inputs(_) | Self::Fair(..) => true,
         })
     }
 }
 
-/// Why a client that has sent a note of the wrong sort is disconnected.
-pub fn unexpected_note() -> Farewell {
-    Farewell::new(Reason::Malformed, "it sent a note that is not a client's to send")
+/// Why a client that has sent an unreliable message of the wrong sort is disconnected.
+pub fn unexpected_message() -> Farewell {
+    Farewell::new(Reason::Malformed, "it sent a message that is not a client's to send")
 }
 
 /// Waiting for inputs, which only fair mode does.
@@ -338,7 +338,7 @@ impl SyncKind {
 impl SyncKind {
     /// Collects what happened in the tick that has just run.
     pub fn after_tick(&mut self, simulation: &mut Simulation, tick: u64, now: f64) {
-        let events = __net::take_events(simulation);
+        let events = simulation.take_events();
         match self {
             Self::State(state) => state.after_tick(simulation, tick, events),
             Self::Inputs(relay) | Self::Fair(relay, _) => relay.after_tick(tick, events, now),

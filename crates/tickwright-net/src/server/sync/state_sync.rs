@@ -11,7 +11,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tickwright_core::__net::{self, Layout, Queued};
+use tickwright_core::__replication::Layout;
+use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{Entity, Result, Seat, Simulation, World};
 
 use super::Outbound;
@@ -58,7 +59,7 @@ struct TickEvents {
 }
 
 struct TickEvent {
-    event: Queued,
+    event: PackedEvent,
     /// Its sender, its target and every entity in it.
     named: Vec<Entity>,
 }
@@ -93,7 +94,7 @@ impl StateSync {
 
     /// Starts a client's updates from nothing.
     pub fn start_stream(&mut self, id: ClientId, simulation: &Simulation) {
-        let sender = UpdateSender::new(__net::first_new_entity(simulation));
+        let sender = UpdateSender::new(simulation.first_new_entity());
         self.clients.entry(id).or_default().sender = Some(Box::new(sender));
     }
 
@@ -167,11 +168,11 @@ impl StateSync {
 /// Sending.
 impl StateSync {
     /// Keeps what happened in the tick that has just run, until the server next sends.
-    pub fn after_tick(&mut self, simulation: &Simulation, tick: u64, events: Vec<Queued>) {
+    pub fn after_tick(&mut self, simulation: &Simulation, tick: u64, events: Vec<PackedEvent>) {
         self.unsent_ticks += 1;
-        self.shared.note_teleports(__net::teleported(simulation));
+        self.shared.note_teleports(simulation.teleported());
         let events = events.into_iter().map(|event| {
-            let named = __net::ends_of(simulation.world(), &event);
+            let named = event.entities(simulation.world());
             TickEvent { event, named }
         });
         self.unsent_events.push(TickEvents { tick, events: events.collect() });
@@ -273,7 +274,7 @@ impl ClientState {
             }
             let message = self.events.add(*tick, heard, now);
             if let (Some(link), Some(sender)) = (&mut link, &mut self.sender) {
-                link.send(message);
+                link.send_reliable(message);
                 sender.count_event_messages(1);
             }
         }

@@ -1,6 +1,6 @@
 //! State sync on one connection: when an update goes, how large it may be, and by what means.
 //!
-//! An update normally goes as unreliable notes, since a lost one is made good by the next. Three things
+//! An update normally goes as unreliable messages, since a lost one is made good by the next. Three things
 //! change that:
 //!
 //! - One that is far over the budget, such as the first, goes as a reliable message, at the link's own
@@ -11,7 +11,7 @@
 use tickwright_core::{Entity, Result, math};
 
 use crate::link::Link;
-use crate::protocol::{Note, ToClient};
+use crate::protocol::{ToClient, Unreliable};
 use crate::replication::{Ack, ClientContext, Head, Interest, Replicator, Shard};
 
 /// What an update needs to know of the server and of its client.
@@ -91,12 +91,12 @@ impl UpdateSender {
             let update = self.make_update(link, context, interest, request)?;
             if self.needs_a_message(&update, link, request.budget_bytes) {
                 self.last_unreliable = None;
-                link.send(&ToClient::Update(update).encode());
+                link.send_reliable(&ToClient::Update(update).encode());
                 return Ok(());
             }
             self.last_unreliable = Some(update);
         }
-        self.send_last_as_notes(link, request.epoch);
+        self.send_last_unreliably(link, request.epoch);
         Ok(())
     }
 
@@ -128,7 +128,7 @@ impl UpdateSender {
     fn adjust_throttle(&mut self, link: &Link, budget_bytes: f64) {
         // On a delayed link nothing else keeps updates from piling up behind each other.
         let is_piling_up = link.is_delayed() && link.backlog() as f64 > 2.0 * budget_bytes;
-        self.throttle = if link.quality.is_congested() || is_piling_up {
+        self.throttle = if link.is_congested() || is_piling_up {
             math::min(0.1 + 0.9 * self.throttle, 0.9)
         } else {
             math::max(self.throttle - 0.02, 0.0)
@@ -137,7 +137,7 @@ impl UpdateSender {
 
     /// Decides whether a new update has to go reliably.
     fn needs_a_message(&mut self, update: &[u8], link: &Link, budget_bytes: f64) -> bool {
-        // Notes would carry all that is in it again in every tick, until it is acknowledged.
+        // Unreliable messages would carry all that is in it again in every tick, until it is acknowledged.
         let is_far_over_budget =
             update.len() as f64 > 2.0 * budget_bytes + 4.0 * link.room() as f64;
         if is_far_over_budget {
@@ -147,11 +147,11 @@ impl UpdateSender {
         !Shard::can_carry(update, link.room()) || link.is_delayed()
     }
 
-    fn send_last_as_notes(&self, link: &mut Link, epoch: u32) {
+    fn send_last_unreliably(&self, link: &mut Link, epoch: u32) {
         let update = self.last_unreliable.as_deref().unwrap_or_default();
         let room = link.room();
-        Shard::cut(self.replicator.last_sent(), update, room, link.quality.loss, |shard| {
-            link.note(Note::Shard(shard).encode(epoch, room));
+        Shard::cut(self.replicator.last_sent(), update, room, link.quality().loss, |shard| {
+            link.send_unreliable(Unreliable::Shard(shard).encode(epoch, room));
         });
     }
 }

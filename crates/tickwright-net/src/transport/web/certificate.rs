@@ -1,4 +1,8 @@
-//! What a server proves itself with.
+//! What a server proves itself with in the TLS handshake.
+//!
+//! There are two sources. A key of the server's own needs no authority: the join address pins it, and each
+//! handshake is given the certificate that `pin.rs` makes from it for the present week. A certificate from
+//! PEM files is checked by clients in the usual way, and is read again when the files are renewed.
 
 use std::fmt::Display;
 use std::io;

@@ -1,4 +1,9 @@
-//! A client's end.
+//! A native client's end of WebTransport.
+//!
+//! Each [`WebClient`] has a task on a thread that all of the process's clients share. The task looks the host
+//! up, connects, and puts the datagrams that come into a channel. When the connection is lost it starts again,
+//! unless the failure is one that trying again cannot mend, such as the wrong certificate. Datagrams that are
+//! sent while there is no connection are dropped.
 
 use std::net::SocketAddr;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak, mpsc};
@@ -9,7 +14,7 @@ use tokio::net::lookup_host;
 use tokio::time::sleep;
 use wtransport::Connection;
 
-use super::race::{Failure, race};
+use super::happy_eyeballs::{Failure, race};
 use super::{DATAGRAM_SIZE, JoinAddress, WAITING};
 use crate::background::Background;
 use crate::error::error;
@@ -121,7 +126,7 @@ fn explain(
     last_reached: Option<SocketAddr>,
 ) -> Result {
     let url = address.url();
-    let has_no_socket = failures.iter().all(|(_, own)| matches!(own, Failure::NoSocket(_)));
+    let has_no_socket = failures.iter().all(|(_, why)| matches!(why, Failure::NoSocket(_)));
     // Once it is known where the server is, what is at the host's other addresses is of no account.
     let telling = failures.iter().filter(|(at, _)| last_reached.is_none_or(|known| known == *at));
     for (_, failure) in telling {

@@ -1,4 +1,9 @@
-//! The server's end.
+//! The server's end of WebTransport.
+//!
+//! A background thread accepts QUIC connections, gives each a [`Peer`] number, and runs a task that puts its
+//! datagrams into one channel, which the server drains. Strangers are bounded before they reach the server: in
+//! the handshakes that may be under way, in the connections from one address, and in the datagrams of one
+//! connection that may wait in the channel.
 
 use std::collections::BTreeMap;
 use std::io;
@@ -20,7 +25,7 @@ use wtransport::{Connection, Endpoint, ServerConfig};
 use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings};
 use crate::background::Background;
 use crate::error::error;
-use crate::network::Network;
+use crate::subnet::Subnet;
 use crate::{Peer, Transport, limits};
 
 /// The most QUIC connections.
@@ -77,8 +82,8 @@ impl WebHost {
         .map_err(failed)?;
         let host = match bound {
             _ if bound.ip().is_unspecified() => "127.0.0.1".into(),
-            SocketAddr::V4(own) => own.ip().to_string(),
-            SocketAddr::V6(own) => format!("[{}]", own.ip()),
+            SocketAddr::V4(socket) => socket.ip().to_string(),
+            SocketAddr::V6(socket) => format!("[{}]", socket.ip()),
         };
         let address = JoinAddress { host, port: bound.port(), pin };
         Ok(Self { address, sessions: BTreeMap::new(), arrivals, _thread: thread })
@@ -125,12 +130,12 @@ fn bind(address: SocketAddr, tls: &rustls::ServerConfig) -> io::Result<Endpoint<
 
 async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arrival)>) {
     let handshakes = Arc::new(Semaphore::new(limits::HANDSHAKES));
-    let mut addresses = BTreeMap::<Network, Arc<Share>>::new();
+    let mut addresses = BTreeMap::<Subnet, Arc<Share>>::new();
     for peer in (1..).map(Peer) {
         let incoming = endpoint.accept().await;
         addresses.retain(|_, share| Arc::strong_count(share) > 1);
-        let share = match Network::of(incoming.remote_address()) {
-            Some(network) => addresses.entry(network).or_insert_with(Share::limited).clone(),
+        let share = match Subnet::of(incoming.remote_address()) {
+            Some(subnet) => addresses.entry(subnet).or_insert_with(Share::limited).clone(),
             None => Share::unlimited(),
         };
         let is_busy = handshakes.available_permits() < limits::HANDSHAKES / 2
@@ -146,7 +151,8 @@ async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arriv
             incoming.retry();
             continue;
         }
-        let permits = [&handshakes, &share.handshakes].map(|own| own.clone().try_acquire_owned());
+        let permits =
+            [&handshakes, &share.handshakes].map(|limit| limit.clone().try_acquire_owned());
         if permits.iter().any(|permit| permit.is_err()) {
             incoming.ignore();
             continue;

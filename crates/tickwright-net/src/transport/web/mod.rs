@@ -1,11 +1,19 @@
 //! WebTransport over QUIC: one encrypted UDP port, for native clients and for browsers.
 //!
-//! A host, and all of a process's clients, each have a thread that does their I/O.
+//! Only QUIC's unreliable datagrams are used, since the link above does its own resending. A host, and all of
+//! a process's clients, each have a thread that does their I/O and passes datagrams on through a channel.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `host.rs` | the server's end, and its limits on connections |
+//! | `client.rs` | a native client's end, which connects again whenever it has to |
+//! | `happy_eyeballs.rs` | trying all of a host's IP addresses |
+//! | `certificate.rs` | what the server proves itself with |
 
 mod certificate;
 mod client;
+mod happy_eyeballs;
 mod host;
-mod race;
 
 use std::sync::Arc;
 use std::time::Duration;

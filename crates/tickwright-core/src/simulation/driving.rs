@@ -1,0 +1,152 @@
+//! Running a simulation on another machine's word, or for other machines.
+//!
+//! `run_ticks` suits one machine: it uses what is pending, halts when a tick fails, and tells the bus
+//! which events no longer happened as soon as it returns. A driver that predicts wants none of those. It
+//! gives each tick's whole journal, expects some predicted ticks to fail, and runs many ticks again, one
+//! call at a time, before it knows which events are gone. So here each of those is a call of its own.
+
+use super::{History, Simulation};
+use crate::events::{Audience, PackedEvent};
+use crate::journal::{Journal, SeatInputs};
+use crate::matching::EarlierReports;
+use crate::{Entity, Result, World, panics};
+
+/// For a [network driver](crate::netcode).
+impl Simulation {
+    /// Runs the next tick with a journal. [Take](crate::netcode::Pending::take) what is pending first, or
+    /// that goes into the tick too. After a rewind this plays on, and drops the undone ticks' journals.
+    ///
+    /// Predicted events that a rewind has put in doubt are not cancelled until
+    /// [`settle_events`](Self::settle_events), so call that after the last tick of a rollback.
+    ///
+    /// # Errors
+    /// A tick that fails is undone and forgotten, and the simulation does not halt: a predicted tick may
+    /// fail where the real one will not. If only event handlers fail, the tick stands, with no error.
+    pub fn run_journal(&mut self, journal: &Journal) -> Result {
+        let tick = self.tick();
+        // Only an edit can give a game that is over a new phase.
+        if (self.is_over() && !journal.has_edits()) || tick == u64::MAX {
+            return Err("the game is over".into());
+        }
+        self.future.clear();
+        let outcome = self.submit(journal).and_then(|()| self.run_step(tick + 1, true));
+        self.forget_if_failed(tick, outcome)
+    }
+
+    /// Runs so many ticks as [`run_journal`](Self::run_journal) would with an empty journal, but skips
+    /// those that are [idle](crate::Rules::idle). It returns how many steps that took.
+    ///
+    /// # Errors
+    /// It stops with an error if the game ends first, or if it has taken `most_steps`. A peer's word on
+    /// how many ticks to run therefore costs no more than that.
+    pub fn run_empty_journals(&mut self, ticks: u64, most_steps: u32) -> Result<u32> {
+        let end = self.tick().saturating_add(ticks);
+        self.future.clear();
+        let mut steps = 0;
+        while self.tick() < end {
+            if steps == most_steps || self.is_over() {
+                return Err("the game is not idle, as it was on the server".into());
+            }
+            let tick = self.tick();
+            let outcome = self.run_step(end, true);
+            self.forget_if_failed(tick, outcome)?;
+            steps += 1;
+        }
+        Ok(steps)
+    }
+
+    /// Deals with the outcome of a step that began at `tick`.
+    fn forget_if_failed(&mut self, tick: u64, outcome: Result) -> Result {
+        match outcome {
+            Err(error) if self.tick() == tick => {
+                // Rewinding to the present drops the failed tick's journal, and ends the halt.
+                self.rewind_to(tick)?;
+                Err(error)
+            }
+            // The tick has been completed, so any error was only an event handler's.
+            _ => Ok(()),
+        }
+    }
+
+    /// Ends a rollback: cancels each predicted event that the ticks up to now have been run again
+    /// without, and drains the bus.
+    pub fn settle_events(&mut self) -> Result {
+        self.run(|_| Ok(()))
+    }
+
+    /// Takes the events of the ticks that have run since the last call, to send them to a peer. None are
+    /// kept until the first call, and from then on all are, so go on calling it.
+    pub fn take_events(&mut self) -> Vec<PackedEvent> {
+        self.tapped.replace(Vec::new()).unwrap_or_default()
+    }
+
+    /// Puts an event from a peer on the bus, as if this simulation had emitted it. Subscribers hear it at
+    /// the next drain. No handler in the rules does.
+    pub fn publish_event(&self, event: &PackedEvent, audience: Audience) {
+        self.endpoint.publish(event, audience);
+    }
+
+    /// The entities that [teleported](World::mark_teleported) in the last tick, in order.
+    pub fn teleported(&self) -> &[Entity] {
+        self.history.last_teleported()
+    }
+
+    /// Whether it keeps any [history](crate::Setup::history), and so can rewind or undo a failed tick.
+    pub fn has_history(&self) -> bool {
+        self.history.is_on()
+    }
+
+    /// The entities from this handle on are those that [`In`](crate::In) reports as spawned: the last
+    /// step's, or before the first tick all of them.
+    pub fn first_new_entity(&self) -> Entity {
+        if self.tick() == 0 {
+            return Entity(0);
+        }
+        Entity(self.history.counter_before_last_step().unwrap_or(self.world.counter))
+    }
+
+    /// Has each entity shown to `watcher` just before it is despawned, in place of any watcher that there
+    /// is. A server can so judge who could see an entity that is gone by the end of the tick.
+    ///
+    /// `watcher` runs inside ticks, so a panic in it fails the tick. It may be given a handle that finds
+    /// nothing.
+    pub fn watch_despawns(&mut self, watcher: impl Fn(&World, Entity) + Send + Sync + 'static) {
+        self.world.despawn_watcher = Some(Box::new(watcher));
+    }
+
+    /// Takes the world, as it has been edited, for the part of a server's world that a client can see at
+    /// `tick`, and gets ready to predict from there. `last_inputs` are what the seats had before that, in
+    /// order of seat.
+    ///
+    /// From now on the world [is partial](World::is_partial), and spawns are
+    /// [provisional](Entity::is_provisional). History starts again here.
+    pub fn begin_partial_prediction(&mut self, tick: u64, last_inputs: &SeatInputs) -> Result {
+        let world = &mut self.world;
+        world.counter = Entity::PROVISIONAL;
+        world.is_provisional = true;
+        if let Some(apply) = world.book.input.as_ref().map(|input| input.apply) {
+            apply(world, last_inputs)?;
+        }
+        self.restart_history_at(tick, EarlierReports::Dropped)
+    }
+
+    /// Makes the world, as it has been written from outside, the boundary of `tick` and the first in the
+    /// history. Monitors report what was written.
+    pub(crate) fn restart_history_at(&mut self, tick: u64, earlier: EarlierReports) -> Result {
+        let world = &mut self.world;
+        let book = world.book.clone();
+        let runs = &mut world.scratch.runs;
+        book.monitors.settle_with(earlier, &mut world.store, &book.columns, runs);
+
+        // Opaque state was not written with the rest, so it is made again from what was.
+        let rebuild = || book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
+        world.opaques = panics::catch(rebuild).map_err(panics::Panic::into_error)?;
+
+        world.tick.number = tick;
+        self.history = History::new(self.history.depth());
+        self.edited = false;
+        self.future.clear();
+        self.begin_history();
+        Ok(())
+    }
+}

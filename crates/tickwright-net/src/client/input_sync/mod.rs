@@ -1,0 +1,171 @@
+//! The client's side of input sync: it runs the whole simulation, and predicts the ticks that have yet to come.
+//!
+//! The server sends each tick's journal and hash. The client's simulation is always some *confirmed* ticks,
+//! run with those journals, and then some *predicted* ones, run with the client's own inputs and a guess at
+//! everyone else's. In each frame it first reconciles: it checks the predictions against the ticks that have
+//! come, and rolls back at the first that was wrong. It then predicts again, as far as its clock.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `tick_queue.rs` | the server's ticks that have come and have yet to be run |
+//! | `reconciliation.rs` | confirming those, and rolling back when a prediction was wrong |
+//! | `prediction.rs` | guessing the other players' inputs, and running ahead on the guess |
+//! | `catch_up.rs` | how much of a backlog one frame may run |
+//! | `desync.rs` | checking the hashes, and keeping what a report of a desync needs |
+
+mod catch_up;
+mod desync;
+mod prediction;
+mod reconciliation;
+mod tick_queue;
+
+use std::collections::VecDeque;
+
+pub use catch_up::KEEP_ALIVES_PER_FRAME;
+pub use tick_queue::TickQueue;
+use tickwright_core::{Confirm, Hash, Journal, Result, Seat, Simulation, Snapshot};
+
+use self::catch_up::Budget;
+use self::desync::DesyncDetector;
+use self::prediction::{PredictedTick, RemoteInputs};
+use super::DesyncReport;
+use super::correction::PendingCorrection;
+use super::unacked::Unacked;
+use crate::protocol::{EpochStart, InputBatch};
+
+pub struct InputSync {
+    epoch: u32,
+    window_ticks: u32,
+    /// How many ticks are final.
+    pub confirmed_ticks: u64,
+    pub queue: TickQueue,
+    /// The ticks after the confirmed ones that the simulation has run, in order.
+    predicted: VecDeque<PredictedTick>,
+    remote_inputs: RemoteInputs,
+    /// A predicted tick failed when so many were confirmed. Nothing is predicted until more are.
+    prediction_failed_at: Option<u64>,
+    /// A confirmed tick has failed here, so there is nothing to do but wait for the server's state.
+    has_failed: bool,
+    smooths_corrections: bool,
+    correction: PendingCorrection,
+    desync: DesyncDetector,
+    budget: Budget,
+    pub rollbacks: u64,
+}
+
+/// What came of running a tick here.
+struct TickResult {
+    journal: Journal,
+    hash: Hash,
+    /// The state after it, now and then, for the desync detector.
+    snapshot: Option<Snapshot>,
+}
+
+impl InputSync {
+    /// For a simulation that has just been restored from the server's snapshot, and the ticks after that.
+    pub fn new(
+        sim: &mut Simulation,
+        start: &EpochStart,
+        smooths_corrections: bool,
+        queue: TickQueue,
+    ) -> Result<Self> {
+        let confirmed_ticks = sim.tick();
+        let desync = DesyncDetector::new(sim.snapshot());
+        sim.confirm(Confirm::Before(confirmed_ticks))?;
+        Ok(Self {
+            epoch: start.epoch,
+            window_ticks: start.window_ticks,
+            confirmed_ticks,
+            queue,
+            predicted: VecDeque::new(),
+            remote_inputs: RemoteInputs::default(),
+            prediction_failed_at: None,
+            has_failed: false,
+            smooths_corrections,
+            correction: PendingCorrection::default(),
+            desync,
+            budget: Budget::FRAME,
+            rollbacks: 0,
+        })
+    }
+
+    /// How many ticks the server has sent, whether or not they have been run.
+    pub fn received_ticks(&self) -> u64 {
+        self.confirmed_ticks.saturating_add(self.queue.span_ticks())
+    }
+
+    /// Takes other players' inputs that the server has passed on ahead of their ticks.
+    pub fn receive_hints(&mut self, batch: InputBatch) {
+        self.remote_inputs.add_hints(batch, self.confirmed_ticks);
+    }
+
+    pub fn begin_frame(&mut self, is_server_warping: bool) {
+        self.budget = if is_server_warping { Budget::FRAME_IN_WARP } else { Budget::FRAME };
+    }
+
+    /// Whether more of the server's ticks have come than this frame could run.
+    pub fn is_behind(&self) -> bool {
+        self.budget.is_spent() && !self.queue.is_empty()
+    }
+
+    /// Brings the simulation as near to `goal_tick` as what has come and the window allow.
+    pub fn run_to(
+        &mut self,
+        sim: &mut Simulation,
+        unacked: &mut Unacked,
+        seats: &[Seat],
+        goal_tick: u64,
+        keep_alive: &mut dyn FnMut(),
+    ) -> Result {
+        // What has been shown is never taken back, even if the input delay grows.
+        let goal_tick = goal_tick.max(sim.tick());
+        self.reconcile(sim, unacked, goal_tick, keep_alive);
+
+        let is_stuck = self.has_failed || self.prediction_failed_at == Some(self.confirmed_ticks);
+        if self.queue.is_empty() && !is_stuck {
+            let window_end = self.confirmed_ticks.saturating_add(self.window_ticks.into());
+            self.predict(sim, unacked, seats, goal_tick.min(window_end))?;
+        }
+        // A rollback that did not get back to the tick that was shown has nothing to compare.
+        self.correction = PendingCorrection::default();
+
+        let settled = sim.settle_events();
+        let confirmed = sim.confirm(Confirm::Before(self.confirmed_ticks));
+        settled.and(confirmed)
+    }
+
+    /// Runs all that has come, and takes back all that was predicted.
+    pub fn finish(&mut self, sim: &mut Simulation, unacked: &mut Unacked) -> Result {
+        self.budget = Budget::UNLIMITED;
+        self.reconcile(sim, unacked, u64::MAX, &mut || {});
+        sim.confirm(Confirm::Before(self.confirmed_ticks))?;
+        self.predicted.clear();
+        sim.rewind_to(sim.tick().min(self.confirmed_ticks))
+    }
+
+    /// The first tick that did not give the server's hash.
+    pub fn desync_tick(&self) -> Option<u64> {
+        self.desync.first_bad_tick()
+    }
+
+    /// The report of that, once it has [finished](Self::finish).
+    pub fn desync_report(
+        &self,
+        sim: &mut Simulation,
+        server_state: Option<&Snapshot>,
+    ) -> Result<Option<DesyncReport>> {
+        self.desync.report(sim, server_state)
+    }
+
+    /// Runs the next tick, whether it is confirmed or predicted.
+    fn run_tick(&mut self, sim: &mut Simulation, journal: Journal) -> Result<TickResult> {
+        sim.run_journal(&journal)?;
+        if let Some(correction) = self.correction.finish_if_reached(sim) {
+            sim.smoothing_mut().add_correction(correction);
+        }
+        // A predicted tick that proves right is not run again, so its snapshot has to be taken now.
+        let wants_snapshot = sim.tick().is_multiple_of(DesyncDetector::SNAPSHOT_EVERY_TICKS);
+        let snapshot = if wants_snapshot { Some(sim.snapshot()) } else { None };
+        Ok(TickResult { journal, hash: sim.hash(), snapshot })
+    }
+}

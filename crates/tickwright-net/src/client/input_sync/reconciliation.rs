@@ -1,0 +1,92 @@
+//! Reconciliation in input sync: checking the predicted ticks against the server's, and rolling back.
+//!
+//! The server's ticks are taken in order, and each is compared with the oldest predicted tick. If the two
+//! journals are the same, the prediction was right. Ticks are deterministic, so that tick stands as it was
+//! run, and confirming it costs nothing. If they differ, the simulation is rewound to the last confirmed
+//! tick, which drops every prediction, and the server's journal is run in their place. `prediction.rs` then
+//! runs ahead again.
+
+use tickwright_core::{Result, Simulation};
+
+use super::tick_queue::QueuedTick;
+use super::{InputSync, TickResult};
+use crate::client::unacked::Unacked;
+use crate::limits;
+use crate::protocol::ConfirmedTick;
+
+impl InputSync {
+    /// Confirms the ticks that have come, until `goal_tick` is reached or the frame's budget is spent.
+    pub(super) fn reconcile(
+        &mut self,
+        sim: &mut Simulation,
+        unacked: &mut Unacked,
+        goal_tick: u64,
+        keep_alive: &mut dyn FnMut(),
+    ) {
+        while self.confirmed_ticks < goal_tick
+            && !self.budget.is_spent()
+            && let Some(QueuedTick { tick, commands_acked, .. }) = self.queue.pop()
+        {
+            self.budget.spend_message();
+            if self.budget.is_keep_alive_due() {
+                keep_alive();
+            }
+            // A failure is a desync like any other, and does not end the client.
+            let result = self.confirm(sim, &tick);
+            self.has_failed = result.is_err();
+
+            let span = tick.span();
+            self.remote_inputs.confirm(self.confirmed_ticks, &tick.journal);
+            self.desync.check(self.confirmed_ticks, tick, result);
+            self.confirmed_ticks = self.confirmed_ticks.saturating_add(span);
+            unacked.acknowledge(commands_acked, self.confirmed_ticks);
+        }
+    }
+
+    /// Makes the simulation's first tick after the confirmed ones the server's.
+    fn confirm(&mut self, sim: &mut Simulation, tick: &ConfirmedTick) -> Result<TickResult> {
+        let follows_empty_ticks = tick.empty_ticks_before > 0;
+        let right_prediction = self.predicted.pop_front_if(|predicted| {
+            !follows_empty_ticks && predicted.result.journal == tick.journal
+        });
+        if let Some(predicted) = right_prediction {
+            return Ok(predicted.result);
+        }
+        if self.has_failed {
+            return Err("an earlier tick failed".into());
+        }
+        self.roll_back(sim, 0)?;
+        if follows_empty_ticks {
+            self.run_after_empty_ticks(sim, tick)
+        } else {
+            self.run_tick(sim, tick.journal.clone())
+        }
+    }
+
+    /// Undoes all but the first `kept` of the predicted ticks.
+    pub(super) fn roll_back(&mut self, sim: &mut Simulation, kept: usize) -> Result {
+        if self.predicted.len() <= kept {
+            return Ok(());
+        }
+        if self.smooths_corrections {
+            self.correction.begin(sim);
+        }
+        self.rollbacks += 1;
+        self.predicted.truncate(kept);
+        sim.rewind_to(self.confirmed_ticks + kept as u64)
+    }
+
+    /// Runs a tick after the empty ones that the server ran before it in time warp.
+    fn run_after_empty_ticks(
+        &mut self,
+        sim: &mut Simulation,
+        tick: &ConfirmedTick,
+    ) -> Result<TickResult> {
+        let steps = sim.run_empty_journals(tick.empty_ticks_before, limits::WARP_BATCH_STEPS)?;
+        self.budget.spend_steps(steps);
+        let mut result = self.run_tick(sim, tick.journal.clone())?;
+        // A replay cannot hold a run of empty ticks, so the desync detector starts again from here.
+        result.snapshot = Some(sim.snapshot());
+        Ok(result)
+    }
+}

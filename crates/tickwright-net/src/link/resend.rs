@@ -1,0 +1,199 @@
+//! The sending end of the reliable stream: segments are kept, and resent, until they are acknowledged.
+//!
+//! Messages are laid end to end, each after its length. As the pace allows, the front of that stream is
+//! cut into numbered segments, each of which fits a packet. A lost segment is made good in two ways:
+//!
+//! - It is *resent* when it has gone unacknowledged for longer than the round trip can explain.
+//! - Before that it may be *repeated*, in the spare room of a packet that is going anyway. A lost command
+//!   or tick is small, so it mostly arrives with the next packet, and not a round trip later.
+
+use std::collections::VecDeque;
+
+use tickwright_core::Result;
+
+use super::ACK_DELAY_SECONDS;
+use super::ack::{Ack, WINDOW_SEGMENTS};
+use super::packet::{Frame, Packer};
+use super::round_trip::RoundTripEstimator;
+use crate::error::malformed;
+use crate::protocol::wire::put;
+use crate::rate_limit::TokenBucket;
+
+/// The most bytes of a packet that go on repeats.
+const REPEATED_BYTES: usize = 256;
+/// The memory that an empty buffer keeps. One message may have been a whole world.
+const IDLE_CAPACITY_BYTES: usize = 4096;
+
+/// How long a segment goes unacknowledged before it is resent. It is the retransmission timeout of RFC
+/// 6298, plus time for the peer to hold its acknowledgement back and for both sides' frames to come round.
+pub fn timeout_seconds(round_trip: &RoundTripEstimator) -> f64 {
+    round_trip.smoothed_seconds() + 4.0 * round_trip.jitter_seconds() + 3.0 * ACK_DELAY_SECONDS
+}
+
+#[derive(Default)]
+pub struct SendBuffer {
+    /// The part of the stream that has yet to be cut into segments.
+    unsent: VecDeque<u8>,
+    /// The longest message that has been pushed since `unsent` was last empty.
+    longest_message_bytes: usize,
+    /// The segments from the oldest unacknowledged one on. Their numbers run on without a gap.
+    in_flight: VecDeque<Segment>,
+    next_number: u64,
+    /// For [`validate`](Self::validate): the bytes ever pushed, and those that have left `in_flight`.
+    pushed_bytes: u64,
+    delivered_bytes: u64,
+}
+
+struct Segment {
+    number: u64,
+    bytes: Vec<u8>,
+    /// When it was last sent or resent. A repeat does not count.
+    sent_at: f64,
+    is_acknowledged: bool,
+}
+
+impl Segment {
+    fn frame(&self) -> Frame<'_> {
+        Frame::Segment { number: self.number, bytes: &self.bytes }
+    }
+}
+
+impl SendBuffer {
+    pub fn push(&mut self, message: &[u8]) {
+        let mut length = Vec::new();
+        put(&mut length, message.len() as u64);
+        self.longest_message_bytes = self.longest_message_bytes.max(message.len());
+        self.pushed_bytes += (length.len() + message.len()) as u64;
+        self.unsent.extend(length);
+        self.unsent.extend(message);
+    }
+
+    /// The bytes that have yet to be sent for the first time.
+    pub fn backlog(&self) -> usize {
+        self.unsent.len()
+    }
+
+    pub fn backlog_besides_longest(&self) -> usize {
+        self.unsent.len().saturating_sub(self.longest_message_bytes)
+    }
+
+    pub fn is_delivered(&self) -> bool {
+        self.unsent.is_empty() && self.in_flight.is_empty()
+    }
+
+    /// Whether at least half of the window is free.
+    pub fn is_window_open(&self) -> bool {
+        self.in_flight.len() <= WINDOW_SEGMENTS / 2
+    }
+
+    /// Resends the segments that have timed out, oldest first, as far as the pace allows.
+    pub fn resend_overdue(
+        &mut self,
+        now: f64,
+        timeout_seconds: f64,
+        pace: &mut TokenBucket,
+        packer: &mut Packer,
+    ) {
+        for segment in &mut self.in_flight {
+            let is_overdue = !segment.is_acknowledged && now - segment.sent_at > timeout_seconds;
+            if is_overdue && pace.spend(now, segment.bytes.len() as f64) {
+                segment.sent_at = now;
+                packer.add(segment.frame());
+            }
+        }
+    }
+
+    /// Cuts new segments of up to `most_bytes` and sends them, as far as the window and the pace allow.
+    pub fn send_new(
+        &mut self,
+        now: f64,
+        most_bytes: usize,
+        pace: &mut TokenBucket,
+        packer: &mut Packer,
+    ) {
+        while !self.unsent.is_empty() && self.in_flight.len() < WINDOW_SEGMENTS {
+            let length = most_bytes.min(self.unsent.len());
+            if !pace.spend(now, length as f64) {
+                break;
+            }
+            let segment = Segment {
+                number: self.next_number,
+                bytes: self.unsent.drain(..length).collect(),
+                sent_at: now,
+                is_acknowledged: false,
+            };
+            packer.add(segment.frame());
+            self.in_flight.push_back(segment);
+            self.next_number += 1;
+        }
+        if self.unsent.is_empty() {
+            self.unsent.shrink_to(IDLE_CAPACITY_BYTES);
+            self.longest_message_bytes = 0;
+        }
+    }
+
+    /// Repeats unacknowledged segments in the last packet, newest first. It never causes a packet, and so
+    /// is not charged to the pace.
+    pub fn repeat_in_spare_room(&self, now: f64, packer: &mut Packer) {
+        let Some(spare_bytes) = packer.spare_bytes() else { return };
+        let mut spare_bytes = spare_bytes.min(REPEATED_BYTES);
+        for segment in self.in_flight.iter().rev() {
+            let has_just_gone = segment.sent_at == now;
+            if segment.is_acknowledged || has_just_gone {
+                continue;
+            }
+            let frame = segment.frame();
+            if frame.most_bytes() > spare_bytes {
+                break;
+            }
+            spare_bytes -= frame.most_bytes();
+            packer.add(frame);
+        }
+    }
+
+    /// Takes the peer's word on what has arrived. An old acknowledgement takes nothing back.
+    pub fn acknowledge(&mut self, ack: &Ack<'_>) -> Result {
+        if ack.first_missing > self.next_number {
+            return Err(malformed("it acknowledged what was never sent"));
+        }
+        for segment in &mut self.in_flight {
+            if ack.covers(segment.number) {
+                segment.is_acknowledged = true;
+            }
+        }
+        // The window moves only up to the first gap, since the peer's does.
+        while let Some(oldest) = self.in_flight.pop_front_if(|old| old.number < ack.first_missing) {
+            debug_assert!(oldest.is_acknowledged, "a segment was let go before it had arrived");
+            self.delivered_bytes += oldest.bytes.len() as u64;
+        }
+        Ok(())
+    }
+
+    /// Panics if its bookkeeping is wrong. No segment may be longer than `most_bytes`.
+    pub fn validate(&self, most_bytes: usize) {
+        let in_flight = self.in_flight.len();
+        assert!(in_flight <= WINDOW_SEGMENTS, "more segments are in flight than the window holds");
+        let mut held_bytes = self.unsent.len();
+        for Segment { bytes, .. } in &self.in_flight {
+            assert!((1..=most_bytes).contains(&bytes.len()), "a segment is empty or too long");
+            held_bytes += bytes.len();
+        }
+        let accounted = self.delivered_bytes + held_bytes as u64;
+        assert_eq!(accounted, self.pushed_bytes, "bytes of messages were lost or made up");
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    #[should_panic = "lost or made up"]
+    fn validation_finds_a_segment_that_has_gone_missing() {
+        let mut buffer = SendBuffer::default();
+        buffer.push(&[7; 250]);
+        buffer.send_new(0.0, 100, &mut TokenBucket::new(1e6, 1e6), &mut Packer::new(1000));
+        buffer.in_flight.pop_back();
+        buffer.validate(100);
+    }
+}
