@@ -101,6 +101,7 @@ mod manual {
         multiplayer: "docs/multiplayer.md",
         state_sync: "docs/state-sync.md",
         serving: "docs/serving.md",
+        extending: "docs/extending.md",
         history: "docs/history.md",
         saves: "docs/saves.md",
         replays: "docs/replays.md",
