@@ -60,6 +60,7 @@ mod events;
 mod hash;
 mod id;
 mod image;
+mod inbox;
 mod inspect;
 mod journal;
 mod matching;
@@ -85,12 +86,13 @@ mod workers;
 mod world;
 
 pub use check::{Checker, Finding, Trial};
-pub use driver::{Controls, Driver, Feed, Local};
+pub use driver::{Controls, Driver, Feed, Local, Seated, Shared};
 pub use entity::{Entity, Origin};
 pub use error::{Error, ErrorKind, Outcome, Result};
 pub use events::{AnyEvent, Bus, Confirm, Event, Prediction, Subscription};
 pub use hash::Hash;
 pub use id::Id;
+pub use inbox::Inbox;
 pub use journal::{Command, Journal};
 pub use migration::Migration;
 pub use panics::catch_panic;
@@ -120,12 +122,6 @@ pub use world::{
 #[doc(hidden)]
 pub mod __replication {
     pub use crate::replica::*;
-}
-
-/// What the inspector uses. None of it is part of the API.
-#[doc(hidden)]
-pub mod __inspect {
-    pub use crate::inspect::*;
 }
 
 /// What the derives' output uses. None of it is part of the API.

@@ -54,3 +54,15 @@ impl Driver for Host {
         1.0
     }
 }
+
+impl AsRef<Server> for Host {
+    fn as_ref(&self) -> &Server {
+        &self.server
+    }
+}
+
+impl AsRef<Client> for Host {
+    fn as_ref(&self) -> &Client {
+        &self.client
+    }
+}

@@ -69,7 +69,7 @@ pub use host::Host;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 pub use server::MetricsPage;
 pub use server::{Applicant, Hosting, Mode, Remote, Server, ServerStats, Tokens};
-pub use sharing::{Codec, Lags, Moment, Secrets, Sharing, Trail};
+pub use sharing::{Codec, Lags, Moment, Ownership, Secrets, Sharing, Trail};
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
 pub use transport::{Certificate, WebHost};
 pub use transport::{Conditions, Peer, Port, SimulatedNetwork, Transport, in_process};

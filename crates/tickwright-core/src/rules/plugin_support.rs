@@ -57,3 +57,11 @@ impl Rules {
         self.system_in(Stage::Global, system).with(|book| book.move_last_system_first())
     }
 }
+
+/// For plugins.
+impl World {
+    /// The [plugin data](Rules::plugin_data) of its rules.
+    pub fn plugin_data<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        Rules(self.book.clone()).plugin_data()
+    }
+}

@@ -5,6 +5,7 @@ use std::ops::Deref;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::World;
+use super::cursor::Cursor;
 use super::derivation::{Derivation, DerivationSpec, Live};
 use super::param::{Declared, Loans, Param};
 use super::rulebook::Rulebook;
@@ -57,6 +58,10 @@ impl<D: Derivation> Param for Derived<'_, D> {
     }
 }
 
+/// The copy that [`World::with_derived`] reads, with the cursor that keeps it up to date.
+#[derive(Default)]
+struct SecondCopy<D>(Option<(Cursor, D)>);
+
 /// Derived data.
 impl World {
     /// Brings derived data up to date, and reads it.
@@ -72,10 +77,30 @@ impl World {
         Ok(self.derived[slot].get())
     }
 
+    /// Reads derived data with only a shared borrow of the world, as the code that draws has.
+    ///
+    /// It reads a second copy, which is built when it is first asked for and catches up only when it is
+    /// asked for again. So it costs nothing until then, and changes nothing that a tick sees.
+    pub fn with_derived<D: Derivation, T>(&self, read: impl FnOnce(&D) -> T) -> Result<T> {
+        let memo = self.memo::<SecondCopy<D>>();
+        let lock = || memo.lock().unwrap_or_else(PoisonError::into_inner);
+        // The copy is taken out meanwhile, so `read` can ask again, and a failure leaves none.
+        let kept = lock().0.take();
+        let is_new = kept.is_none();
+        let (mut cursor, mut data) = kept.unwrap_or_else(|| (D::sources(), D::default()));
+        let changes = if is_new { Some(cursor.read(self)) } else { cursor.read_if_changed(self) };
+        if let Some(changes) = changes {
+            data.update(self, changes)?;
+        }
+        let answer = read(&data);
+        lock().0 = Some((cursor, data));
+        Ok(answer)
+    }
+
     /// This world's one `M`, in which a plugin remembers what saves it work. It is for what a
     /// [`Derivation`] cannot do: to be reached through `&World`, or to change as it is used.
     ///
-    /// It is not state, and nothing tells it of a rewind, so keep a [`Cursor`](crate::Cursor) in
+    /// It is not state, and nothing tells it of a rewind, so keep a [`Cursor`] in
     /// it. Whatever it holds must change no result.
     pub fn memo<M: Default + Send + 'static>(&self) -> Arc<Mutex<M>> {
         let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);

@@ -14,6 +14,7 @@ mod fingerprint;
 mod fixture;
 mod hash;
 mod history;
+mod inboxes;
 mod journal;
 mod math;
 mod migrations;

@@ -43,6 +43,23 @@ fn it_is_told_of_ticks_rewinds_and_loads_and_is_not_hashed() {
 }
 
 #[test]
+fn a_shared_borrow_reads_a_copy_that_catches_up_only_when_it_is_asked_for() -> Result {
+    let heal = |mut frozen: Query<&mut Health, Frozen>| frozen.each(|_, health| health.0 += 1);
+    let mut sim = start(rules().system(heal).derived::<Told>());
+    let [a, b] = spawn_all(&mut sim, [(Health(1), None), (Health(1), Some(Frozen))]);
+    let read = |sim: &Simulation| sim.world().with_derived(|told: &Told| (told.0.clone(), told.1));
+    assert_eq!(read(&sim)?, (vec![a, b], 1));
+    sim.run_ticks(3)?;
+    assert_eq!((read(&sim)?, read(&sim)?), ((vec![b], 2), (vec![b], 2)));
+    sim.rewind_to(1)?;
+    assert_eq!(read(&sim)?, (vec![b], 3));
+    assert_eq!(sim.world().with_derived(|_: &Told| read(&sim))??, (vec![a, b], 1));
+    // The rules' own copy has not been touched.
+    assert_eq!(told(&mut sim), (vec![a, b], 1));
+    Ok(())
+}
+
+#[test]
 fn a_system_sees_what_an_earlier_one_wrote() {
     let spawn = |mut deferred: Deferred| _ = deferred.spawn(Health(1));
     let see = |told: Derived<Told>, tick: Tick| {

@@ -13,7 +13,7 @@ use std::io::{BufWriter, Read, Write};
 use std::path::Path;
 
 pub use locked::LockedSave;
-pub use slots::{Slot, Slots, make_data_folder};
+pub use slots::{Slot, Slots, data_folder, make_data_folder};
 pub use storage::Storage;
 use tickwright_core::{Field, Result, Rules, Setup, Simulation, Snapshot};
 

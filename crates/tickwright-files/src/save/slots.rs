@@ -124,7 +124,8 @@ fn checked(name: &str) -> Result<String> {
     }
 }
 
-fn data_folder(game: &str) -> Result<PathBuf> {
+/// A game's own folder in the user's data folder, which may not be there yet.
+pub fn data_folder(game: &str) -> Result<PathBuf> {
     let data = dirs::data_dir().ok_or_else(|| error!(Io, "the user has no data folder"))?;
     Ok(data.join(escape(&checked(game)?)))
 }

@@ -29,5 +29,5 @@ pub use atomic::Readers;
 pub use kind::FileKind;
 pub use numbered::{NextPart, write_numbered};
 
-pub use crate::save::make_data_folder;
+pub use crate::save::{data_folder, make_data_folder};
 pub use crate::text::{DecodedText, read_bytes};

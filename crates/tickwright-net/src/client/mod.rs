@@ -57,7 +57,7 @@ use self::waiting::Holdups;
 use crate::error::error;
 use crate::rate_limit::TokenBucket;
 use crate::sharing::Policy;
-use crate::{Farewell, Reason, Transport};
+use crate::{Farewell, Mode, Reason, Transport};
 
 /// How many keep-alives may go in a second from the middle of frames.
 const KEEP_ALIVES_PER_SECOND: f64 = 100.0;
@@ -161,6 +161,11 @@ impl Client {
     /// Whether it is connected, and the simulation has the server's state.
     pub fn is_playing(&self) -> bool {
         self.is_current && self.farewell.is_none()
+    }
+
+    /// What the server sends, once its first state has come.
+    pub fn mode(&self) -> Option<Mode> {
+        Some(self.epoch.as_ref()?.start.mode)
     }
 
     /// The multiple of their rate at which the server runs its ticks. It is 0 while none runs.

@@ -8,15 +8,18 @@
 //! |---|---|
 //! | this one | The traits that a game sees |
 //! | `policy.rs` | What those methods record, and the questions that it answers |
+//! | `ownership.rs` | Asking a world what each player owns |
 //! | `lag_compensation.rs` | The recent past, kept in the world, for testing a shot against what its player saw |
 //! | `secrets.rs` | Random numbers that no client can foresee |
 
 mod lag_compensation;
+mod ownership;
 mod policy;
 mod secrets;
 
 pub(crate) use lag_compensation::Lag;
 pub use lag_compensation::{Lags, Moment, Trail};
+pub use ownership::Ownership;
 pub(crate) use policy::Policy;
 pub use secrets::Secrets;
 use tickwright_core::math::DVec3;
@@ -43,6 +46,7 @@ use tickwright_core::{Blend, Entity, Event, Result, Rules, Seat, State, World};
 /// ```
 pub trait Sharing: sealed::Sealed {
     /// Says whose an entity is, by a component. An owner always sees it, and sees from where it is.
+    /// [`Ownership`] answers by it, alone too.
     fn owned_by<T: State>(self, owner: fn(&T) -> Seat) -> Rules;
 
     /// Says where in the world an entity is, by a component, for those that have no `Transform`.

@@ -15,6 +15,7 @@ use tickwright_core::{
     Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
 };
 
+use super::ownership::{self, OwnedWalk};
 use super::{Codec, Lags, Secrets, Sharing, Trail, lag_compensation};
 use crate::error::error;
 
@@ -59,6 +60,7 @@ impl<V: 'static> Source<V> {
 pub(crate) struct Policy {
     /// From `owned_by`.
     pub owners: Vec<Source<Seat>>,
+    pub(super) owned_walks: Vec<OwnedWalk>,
     /// From `placed_by`.
     pub places: Vec<Source<DVec3>>,
     /// From `visible_within`.
@@ -163,7 +165,10 @@ fn amend(rules: Rules, change: impl FnOnce(&mut Policy)) -> Rules {
 
 impl Sharing for Rules {
     fn owned_by<T: State>(self, owner: fn(&T) -> Seat) -> Rules {
-        amend(self.component::<T>(), |policy| policy.owners.push(Source::new(owner)))
+        amend(self.component::<T>(), |policy| {
+            policy.owners.push(Source::new(owner));
+            policy.owned_walks.push(ownership::walk_of(owner));
+        })
     }
 
     fn placed_by<T: State>(self, place: fn(&T) -> DVec3) -> Rules {

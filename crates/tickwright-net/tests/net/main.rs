@@ -16,6 +16,7 @@ mod missed;
 mod monitors;
 mod occupants;
 mod operating;
+mod ownership;
 mod predicting;
 mod reparenting;
 mod seating;
