@@ -37,7 +37,9 @@ pub use audio::{Audio, Cue, Sound, Voice};
 pub use console::Console;
 pub use engine::{Engine, LoadedLevel, Paused, Resumed};
 pub use hooks::Handle;
-pub use input::{Action, Actions, Bindings, Control, Device, Key, Mouse, Pad, Player, Signal};
+pub use input::{
+    Action, Actions, Bindings, Control, Device, Key, Keymap, KeymapRow, Mouse, Pad, Player, Signal,
+};
 pub use level::{Scenery, load_models, read_level};
 pub use options::Options;
 pub use surface::{Picture, Surface};

@@ -1,4 +1,4 @@
-//! Tickwright's renderer, window, canvas and inspector. Games use it as `tickwright::render`.
+//! Tickwright's renderer, window and canvas. Games use it as `tickwright::render`.
 //!
 //! A [`Screen`] draws an engine's frames: in a [`Window`], which in a browser is the page's canvas,
 //! or offscreen. F1 opens the inspector on any of them.
@@ -34,7 +34,7 @@ mod inspector;
 mod screen;
 mod window;
 
-pub use cameras::{Fly, Follow, Orbit, world_pointer};
+pub use cameras::{Fly, Follow, Orbit, Steer, world_pointer};
 pub use draw::{DrawStats, Pass, PassContext};
 pub use egui;
 pub use graphics::{Backend, Graphics};
@@ -43,13 +43,8 @@ pub use screen::Screen;
 pub use screen::Screenshot;
 pub use wgpu;
 pub use window::Window;
-
-/// What the facade uses. None of it is part of the API.
 #[cfg(target_family = "wasm")]
-#[doc(hidden)]
-pub mod __page {
-    pub use crate::window::page::{fail, take_over_the_log};
-}
+pub use window::page::Page;
 
 #[allow(clippy::disallowed_types, reason = "frames are paced and timed from outside the ticks")]
 type Instant = web_time::Instant;

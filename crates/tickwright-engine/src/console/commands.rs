@@ -4,7 +4,7 @@ use std::path::Path;
 use std::str::FromStr;
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{Entity, Local, Result, Simulation, Value, World};
+use tickwright_core::{Entity, Result, Simulation, Value, World};
 use tickwright_files::TomlFile;
 
 use super::first_word;
@@ -159,12 +159,11 @@ fn step(engine: &Engine, rest: &str) -> Result<String> {
 
 fn rewind(engine: &Engine, rest: &str) -> Result<String> {
     let ticks = count(rest)?;
-    if !engine.is_driven_by::<Local>() {
-        return Err(error!(Argument, "only local play can be rewound"));
-    }
-    engine.with_simulation(|sim| sim.rewind_to(sim.tick().saturating_sub(ticks)))??;
-    engine.pause("console");
-    engine.with_simulation(|sim| format!("at tick {}", sim.tick()))
+    engine.with_session(|session| {
+        session.rewind(ticks)?;
+        engine.pause("console");
+        Ok(format!("at tick {}", session.simulation().tick()))
+    })?
 }
 
 fn slow(engine: &Engine, rest: &str) -> Result<String> {

@@ -5,9 +5,9 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 use tickwright_core::math::DVec3;
-use tickwright_core::{Driver, ErrorKind, Local, Result, Simulation, State};
-use tickwright_files::Playback;
+use tickwright_core::{ErrorKind, Result, State};
 use tickwright_scene::Colour;
+use tickwright_session::Session;
 
 use super::{Engine, borrow};
 use crate::error::{catch, check_amount, error, forgive};
@@ -107,13 +107,13 @@ impl Engine {
 
         // A pause that begins within the frame takes effect from there on.
         let game_seconds = seconds * self.time_scale();
-        let ticks = if !self.is_running() || !self.0.is_bound.get() {
+        let ticks = if !self.is_running() || !self.has_session() {
             0
         } else if self.is_paused() {
-            forgive("a paused driver", || self.keep_driver_waiting(seconds));
+            forgive("a paused driver", || self.advance_session(seconds).map(drop));
             0
         } else {
-            self.drive(seconds, self.time_scale())?
+            self.advance_session(seconds)?
         };
         if ticks == 0 {
             forgive("a subscriber", || self.0.bus.drain());
@@ -130,56 +130,38 @@ impl Engine {
         self.present(seconds)
     }
 
-    /// Gives the driver so many seconds, and returns the ticks run.
-    fn drive(&self, seconds: f64, scale: f64) -> Result<u64> {
-        let is_local = self.is_driven_by::<Local>();
-        // A tick stands though its handlers fail, and a client goes on after undoing an edit.
-        let is_slight =
-            |kind| kind == ErrorKind::Handlers || (kind == ErrorKind::Argument && !is_local);
-        let mut driver = borrow(&self.0.driver, "driver")?;
-        let seconds = seconds * driver.scale_time(scale);
-        self.with_simulation(|sim| match driver.advance(sim, seconds) {
-            Err(error) if sim.failure().is_none() && is_slight(error.kind()) => {
-                tracing::error!("{error}");
-                Ok(0)
+    /// Gives the session so many real seconds, and returns the ticks run.
+    fn advance_session(&self, seconds: f64) -> Result<u64> {
+        self.with_session(|session| {
+            let outcome = session.advance(seconds);
+            let ticks = log_if_slight(outcome, session)?;
+            match session.farewell() {
+                Some(farewell) if !farewell.is_orderly() && !session.is_paused() => {
+                    Err(farewell.clone().into())
+                }
+                _ => Ok(ticks),
             }
-            outcome => outcome,
         })?
-    }
-
-    fn keep_driver_waiting(&self, seconds: f64) -> Result {
-        let mut driver = borrow(&self.0.driver, "driver")?;
-        self.with_simulation(|sim| driver.wait(sim, seconds))?
     }
 
     /// Pauses, and runs so many ticks of local play or of a replay, whatever the warp. The game is then
     /// drawn as its world is.
     pub fn step(&self, ticks: u64, reason: &str) -> Result {
-        let (tick_seconds, warp) =
-            self.with_simulation(|sim| (sim.rate().tick_seconds(), sim.warp()))?;
-        if !self.is_running() {
-            return Err(error!(Halted, "the engine is not running"));
-        }
-        // Any other driver may share its clock, and would take the steps for time that has passed.
-        if ticks > 0 && !self.is_driven_by::<Local>() && !self.is_driven_by::<Playback>() {
-            return Err(error!(Argument, "only local play and replays can be stepped"));
-        }
-        self.pause(reason);
-        // Setting any warp, even 1, replaces the game's own limit on catching up.
-        let set_warp = |warp| {
-            self.with_simulation(
-                |sim| if sim.warp() == warp { Ok(()) } else { sim.set_warp(warp) },
-            )?
-        };
-        set_warp(1.0)?;
-        let stepped = (0..ticks).try_for_each(|_| self.drive(tick_seconds, 1.0).map(drop));
-        stepped.and(set_warp(warp))?;
-        self.with_simulation(Simulation::show_present)
-    }
-
-    /// Whether its driver is a `D`.
-    pub fn is_driven_by<D: Driver + 'static>(&self) -> bool {
-        self.with_driver(|_: &mut D| ()).is_ok()
+        self.with_session(|session| {
+            if !self.is_running() {
+                return Err(error!(Halted, "the engine is not running"));
+            }
+            if ticks > 0 && !session.can_step() {
+                return Err(error!(Argument, "only local play and replays can be stepped"));
+            }
+            self.pause(reason);
+            // One at a time, so that a tick whose handlers fail does not cut the rest short.
+            for _ in 0..ticks {
+                let outcome = session.step(1);
+                log_if_slight(outcome, session)?;
+            }
+            session.step(0)
+        })?
     }
 
     fn poll_tasks(&self) {
@@ -210,13 +192,16 @@ impl Engine {
         surface.iter_mut().try_for_each(|surface| surface.interact(self, seconds))?;
         self.follow_scenery()?;
         let mut stage = borrow(&self.0.stage, "scene")?;
-        let (mut scene, mut lines) =
-            (stage.as_mut().map(|own| &mut own.scene), self.0.frames.lines.take());
-        if let Some(simulation) = &*borrow(&self.0.simulation, "simulation")? {
-            scene.iter_mut().for_each(|scene| scene.follow(simulation));
-            let outlines = self.console().map(|console| console.lines(simulation));
-            lines.extend(outlines.into_iter().flatten().map(|ends| (ends, OUTLINE)));
-        }
+        let mut scene = stage.as_mut().map(|stage| &mut stage.scene);
+        let mut lines = self.0.frames.lines.take();
+        self.read_simulation(|simulation| {
+            if let Some(scene) = &mut scene {
+                scene.follow(simulation);
+            }
+            if let Some(console) = self.console() {
+                lines.extend(console.lines(simulation).into_iter().map(|ends| (ends, OUTLINE)));
+            }
+        })?;
         let scene = scene.as_deref();
         #[cfg(feature = "audio")]
         if let Some((audio, scene)) = self.audio().zip(scene)
@@ -292,6 +277,14 @@ impl Engine {
         }
     }
 
+    pub(super) fn set_paused(&self, is_paused: bool, reason: &str) {
+        if is_paused {
+            self.pause(reason);
+        } else {
+            self.resume(reason);
+        }
+    }
+
     /// Whether it is paused.
     pub fn is_paused(&self) -> bool {
         self.0.frames.is_paused.get()
@@ -307,4 +300,17 @@ impl Engine {
     pub fn time_scale(&self) -> f64 {
         self.0.frames.time_scale.get()
     }
+}
+
+/// Logs an error that the match goes on after: a tick stands though its handlers fail, and a match
+/// that cannot be edited undoes the edit.
+fn log_if_slight<T: Default>(outcome: Result<T>, session: &Session) -> Result<T> {
+    let Err(error) = &outcome else { return outcome };
+    let is_undone_edit = error.kind() == ErrorKind::Argument && !session.can_edit();
+    let is_slight = error.kind() == ErrorKind::Handlers || is_undone_edit;
+    if is_slight && session.simulation().failure().is_none() {
+        tracing::error!("{error}");
+        return Ok(T::default());
+    }
+    outcome
 }

@@ -78,8 +78,7 @@ impl Engine {
     /// Shows a scene that the game has made itself, in place of that of the level that is bound.
     pub fn show(&self, scene: Scene) -> Result {
         self.check_not_stopped()?;
-        let scenery =
-            borrow(&self.0.simulation, "simulation")?.as_ref().and_then(scenery_of).cloned();
+        let scenery = self.read_simulation(|simulation| scenery_of(simulation).cloned())?.flatten();
         self.settle_on(scenery.unwrap_or_default());
         borrow(&self.0.stage, "scene")
             .map(|mut own| *own = Some(Stage { scene, assets: Vec::new() }))
@@ -88,12 +87,8 @@ impl Engine {
     /// Starts loading another scene if the simulation has become one of another level, as a client's
     /// and a replay's do.
     pub(super) fn follow_scenery(&self) -> Result {
-        let simulation = borrow(&self.0.simulation, "simulation")?;
-        let wanted = simulation.as_ref().and_then(scenery_of);
-        let Some(wanted) = wanted.filter(|wanted| **wanted != *self.0.scenery.borrow()).cloned()
-        else {
-            return Ok(());
-        };
+        let wanted = self.read_simulation(|simulation| self.other_scenery(simulation).cloned())?;
+        let Some(wanted) = wanted.flatten() else { return Ok(()) };
         let turn = self.settle_on(wanted.clone());
         self.spawn(async move |engine| {
             let stage = engine.build_stage(&wanted).await;
@@ -110,12 +105,15 @@ impl Engine {
 
     /// Whether the bound simulation's scene, or a mesh in that, has yet to load or fail.
     pub fn is_loading(&self) -> bool {
-        let is_other = |sim: &mut Simulation| {
-            scenery_of(sim).is_some_and(|own| *own != *self.0.scenery.borrow())
-        };
+        let is_other = |simulation: &mut Simulation| self.other_scenery(simulation).is_some();
         self.0.awaits_scenery.get()
             || self.with_simulation(is_other).unwrap_or(false)
             || self.with_scene(|scene| scene.is_loading()).unwrap_or(false)
+    }
+
+    /// A simulation's scenery, unless that is what the scene is for already.
+    fn other_scenery<'a>(&self, simulation: &'a Simulation) -> Option<&'a Scenery> {
+        scenery_of(simulation).filter(|wanted| **wanted != *self.0.scenery.borrow())
     }
 
     /// Says what the scene is for. A load from an earlier turn is no longer wanted.

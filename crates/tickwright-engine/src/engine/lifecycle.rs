@@ -7,6 +7,7 @@ use std::task::Poll;
 
 use tickwright_core::{Local, Result};
 use tickwright_files::Save;
+use tickwright_session::Session;
 
 use super::{Engine, borrow};
 use crate::error::{catch, error};
@@ -173,13 +174,13 @@ impl Engine {
         self.0.timers.cancel_all();
     }
 
-    /// Runs the before-save hooks, and saves the bound simulation. If a hook fails there is no save.
+    /// Runs the before-save hooks, and [saves](Session::save) the match. If a hook fails there is no save.
     pub async fn save(&self) -> Result<Save> {
         let mut custom = Custom::new();
         for (_, hook) in self.0.lifecycle.before_save.iter() {
             guarded(hook(self, &mut custom)).await?;
         }
-        let mut save = self.with_simulation(Save::new)?;
+        let mut save = self.with_session(Session::save)??;
         save.custom_mut().append(&mut custom);
         Ok(save)
     }

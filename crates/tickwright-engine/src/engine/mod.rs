@@ -5,29 +5,31 @@ mod levels;
 mod lifecycle;
 #[cfg(not(target_family = "wasm"))]
 mod run;
+mod session;
 
-use std::any::Any;
 use std::cell::{Cell, RefCell, RefMut};
 use std::rc::Rc;
 
 pub use frame::{Paused, Resumed};
 pub use levels::LoadedLevel;
-use tickwright_core::{Bus, Driver, Local, Result, Rules, Setup, Simulation, TickRate};
+use tickwright_core::{Bus, Result, Rules, Setup, TickRate};
 use tickwright_scene::{Assets, Scene};
 
 use self::frame::Loop;
 use self::levels::Stage;
 use self::lifecycle::Lifecycle;
+use self::session::SessionSlot;
 use crate::error::error;
-use crate::input::Switchboard;
+use crate::input::{Hearing, Switchboard};
 use crate::log::{self, Logger};
 use crate::{
-    Action, Bindings, Console, Device, Options, Player, Scenery, Signal, Surface, Timers, VERSION,
+    Action, Bindings, Console, Control, Device, Keymap, Options, Player, Scenery, Signal, Surface,
+    Timers, VERSION,
 };
 
 /// A game's frame loop, and all that is in it. Clones are the same engine, on the same thread.
 ///
-/// Its simulation, scene and driver are lent to closures, so that nothing holds them while a hook
+/// Its session, simulation, scene and driver are lent to closures, so that nothing holds them while a hook
 /// waits. Asking for one that is lent already is an error.
 #[derive(Clone)]
 pub struct Engine(Rc<Parts>);
@@ -46,9 +48,7 @@ struct Parts {
     audio: Option<crate::Audio>,
     surface: RefCell<Option<Box<dyn Surface>>>,
 
-    simulation: RefCell<Option<Simulation>>,
-    is_bound: Cell<bool>,
-    driver: RefCell<Box<dyn AnyDriver>>,
+    session: SessionSlot,
     stage: RefCell<Option<Stage>>,
     /// What that is of, or is being loaded for.
     scenery: RefCell<Scenery>,
@@ -56,10 +56,6 @@ struct Parts {
     awaits_scenery: Cell<bool>,
     logger: RefCell<Logger>,
 }
-
-trait AnyDriver: Driver + Any {}
-
-impl<D: Driver + Any> AnyDriver for D {}
 
 fn borrow<'a, T>(part: &'a RefCell<T>, name: &str) -> Result<RefMut<'a, T>> {
     part.try_borrow_mut().map_err(|_| error!(Argument, "the engine's {name} is in use already"))
@@ -91,9 +87,7 @@ impl Engine {
                 channels => Some(crate::Audio::open(channels)?),
             },
             surface: RefCell::new(surface),
-            simulation: RefCell::new(None),
-            is_bound: Cell::new(false),
-            driver: RefCell::new(Box::new(Local::new())),
+            session: SessionSlot::default(),
             stage: RefCell::new(None),
             scenery: RefCell::default(),
             scenery_turn: Cell::new(0),
@@ -142,8 +136,28 @@ impl Engine {
     /// Adds a local player, who has one device or else all of them, for as long as a clone is kept.
     pub fn player<A: Action>(&self, bindings: Bindings<A>, device: Option<Device>) -> Player<A> {
         let player = Player::new(bindings, device);
-        self.0.input.borrow_mut().connect(player.listener());
+        self.0.input.borrow_mut().connect(player.listener(), Hearing::WhileTicking);
         player
+    }
+
+    /// Adds a player whose actions are read once a frame, and not once a tick, such as those of a camera.
+    /// Unlike any other, it is heard while the game is paused too.
+    pub fn frame_player<A: Action>(&self, bindings: Bindings<A>) -> Player<A> {
+        let player = Player::new(bindings, None);
+        self.0.input.borrow_mut().connect(player.listener(), Hearing::Always);
+        player
+    }
+
+    /// The controls of each player that there is, in the order in which they were added, for a screen
+    /// that shows them or changes them.
+    pub fn keymaps(&self) -> Vec<Keymap> {
+        self.0.input.borrow().keymaps()
+    }
+
+    /// The key or button that went down last since this was last called, paused or not. It is for a
+    /// screen on which a player chooses one.
+    pub fn take_last_press(&self) -> Option<Control> {
+        self.0.input.borrow_mut().take_last_press()
     }
 
     /// Takes what a window has to say of the keyboard and the mouse. While no tick can run, it is lost.
@@ -156,41 +170,6 @@ impl Engine {
         (self.0.options.adjust)(Setup::new(rate.unwrap_or(self.0.options.tick_rate), self.rules()))
     }
 
-    /// Makes a simulation the one that frames advance, or with `None` has none. It attaches that to
-    /// the engine's bus, and gives the one before, detached.
-    pub fn bind(&self, simulation: impl Into<Option<Simulation>>) -> Result<Option<Simulation>> {
-        self.check_not_stopped()?;
-        let (mut bound, mut new) = (borrow(&self.0.simulation, "simulation")?, simulation.into());
-        // First, since the two may have one name.
-        bound.iter_mut().for_each(Simulation::detach);
-        if let Some(new) = &mut new {
-            if let Err(error) = new.attach_to(&self.0.bus) {
-                return bound.iter_mut().try_for_each(Simulation::attach).and(Err(error));
-            }
-            self.log_under(new);
-        }
-        self.0.is_bound.set(new.is_some());
-        self.gate_input();
-        Ok(std::mem::replace(&mut bound, new))
-    }
-
-    /// Lends the bound simulation. It is an error of the kind `Missing` if there is none.
-    pub fn with_simulation<T>(&self, work: impl FnOnce(&mut Simulation) -> T) -> Result<T> {
-        let mut bound = borrow(&self.0.simulation, "simulation")?;
-        let simulation = bound.as_mut().ok_or_else(|| error!(Missing, "no simulation is bound"))?;
-        let outcome = work(simulation);
-        // A client, a replay or the game itself may have put another level in its place.
-        self.log_under(simulation);
-        Ok(outcome)
-    }
-
-    fn log_under(&self, simulation: &Simulation) {
-        let mut logger = self.0.logger.borrow_mut();
-        if logger.category() != simulation.name() {
-            *logger = Logger::new(simulation.name());
-        }
-    }
-
     /// Lends the current level's scene. It is an error of the kind `Missing` if there is none.
     pub fn with_scene<T>(&self, work: impl FnOnce(&mut Scene) -> T) -> Result<T> {
         let mut stage = borrow(&self.0.stage, "scene")?;
@@ -198,29 +177,9 @@ impl Engine {
         scene.map(work).ok_or_else(|| error!(Missing, "there is no level, and so no scene"))
     }
 
-    /// Has ticks come from another driver: a replay, a host or a client. At first it is a [`Local`].
-    pub fn set_driver(&self, driver: impl Driver + 'static) -> Result {
-        borrow(&self.0.driver, "driver").map(|mut own| *own = Box::new(driver))
-    }
-
-    /// Takes the driver away, and leaves a [`Local`] that feeds no seat. It is an error if that is not a `D`.
-    pub fn take_driver<D: Driver + 'static>(&self) -> Result<D> {
-        self.with_driver(|_: &mut D| ())?;
-        let driver: Box<dyn Any> = self.0.driver.replace(Box::new(Local::new()));
-        Ok(*driver.downcast().expect("its type has just been checked"))
-    }
-
-    /// Lends the driver. It is an error if that is not a `D`.
-    pub fn with_driver<D: Driver + 'static, T>(&self, work: impl FnOnce(&mut D) -> T) -> Result<T> {
-        let mut driver = borrow(&self.0.driver, "driver")?;
-        let own = (&mut **driver as &mut dyn Any).downcast_mut();
-        own.map(work)
-            .ok_or_else(|| error!(Missing, "the driver is not a `{}`", std::any::type_name::<D>()))
-    }
-
     /// Input is heard only while it can reach a tick.
     fn gate_input(&self) {
-        let is_open = self.is_running() && self.0.is_bound.get() && !self.is_paused();
-        self.0.input.borrow_mut().set_open(is_open);
+        let is_ticking = self.is_running() && self.has_session() && !self.is_paused();
+        self.0.input.borrow_mut().set_ticking(is_ticking);
     }
 }

@@ -1,5 +1,6 @@
 //! Which controls do what.
 
+use std::collections::BTreeMap;
 use std::fmt::Write;
 use std::path::Path;
 
@@ -7,7 +8,7 @@ use tickwright_core::{Error, Result, Value};
 use tickwright_files::user_files::{FileKind, Readers};
 use tickwright_files::{TomlFile, read_text};
 
-use super::{Action, Control};
+use super::{Action, Control, KeymapRow};
 use crate::error::error;
 
 const VERSION: i128 = 1;
@@ -36,6 +37,8 @@ const FILE: FileKind =
 #[must_use]
 pub struct Bindings<A> {
     pub(super) contexts: Vec<Context<A>>,
+    /// By the number of the action.
+    labels: BTreeMap<u8, String>,
 }
 
 #[derive(Clone)]
@@ -89,7 +92,7 @@ impl<A: Action> Default for Bindings<A> {
 impl<A: Action> Bindings<A> {
     /// None.
     pub fn new() -> Self {
-        Self { contexts: Vec::new() }
+        Self { contexts: Vec::new(), labels: BTreeMap::new() }
     }
 
     /// Adds a control to an action. A player starts in the first context to be named.
@@ -101,6 +104,25 @@ impl<A: Action> Bindings<A> {
     /// Adds one whose value is taken away from the action's.
     pub fn bind_negative(mut self, context: &str, action: A, control: impl Into<Control>) -> Self {
         self.entry(context, action).push(Binding { control: control.into(), is_negative: true });
+        self
+    }
+
+    /// Adds two controls that move an action's value in opposite ways, as W and S do.
+    pub fn bind_axis(
+        self,
+        context: &str,
+        action: A,
+        positive: impl Into<Control>,
+        negative: impl Into<Control>,
+    ) -> Self {
+        self.bind(context, action, positive).bind_negative(context, action, negative)
+    }
+
+    /// Says what some actions do, in a word or two for the panel of controls. They share a line there.
+    pub fn label(mut self, actions: impl IntoIterator<Item = A>, label: &str) -> Self {
+        for action in actions {
+            self.labels.insert(action.into(), label.into());
+        }
         self
     }
 
@@ -125,9 +147,7 @@ impl<A: Action> Bindings<A> {
         for Context { name, actions } in &self.contexts {
             _ = writeln!(text, "\n[{}]", key(name));
             for (action, bindings) in actions {
-                let Value::Text(action) = Value::of(action)? else {
-                    return Err(error!(Argument, "an action must be a variant with no fields"));
-                };
+                let action = name_of(action)?;
                 let quoted = |Binding { control, is_negative }: &Binding| {
                     format!("\"{}{control}\"", if *is_negative { "-" } else { "" })
                 };
@@ -204,6 +224,47 @@ impl<A: Action> Bindings<A> {
         Ok(())
     }
 
+    /// Every binding, for a player who is in the context at this position.
+    pub(super) fn rows(&self, context_in_force: usize) -> Vec<KeymapRow> {
+        let mut rows = Vec::new();
+        for (position, context) in self.contexts.iter().enumerate() {
+            for (action, bindings) in &context.actions {
+                // An action that has no name could not be stored either.
+                let name = name_of(action).unwrap_or_default();
+                rows.extend(bindings.iter().map(|binding| KeymapRow {
+                    context: context.name.clone(),
+                    is_in_force: position == context_in_force,
+                    action: name.clone(),
+                    label: self.labels.get(&(*action).into()).cloned(),
+                    control: binding.control,
+                    is_negative: binding.is_negative,
+                }));
+            }
+        }
+        rows
+    }
+
+    /// Changes one of those [rows](Self::rows), and swaps with any of its context that had the control.
+    pub(super) fn set_control(&mut self, row: usize, control: Control) -> Result {
+        let mut rows_before = 0;
+        for context in &mut self.contexts {
+            let mut bindings: Vec<_> =
+                context.actions.iter_mut().flat_map(|(_, bindings)| bindings).collect();
+            let chosen = row - rows_before;
+            if chosen >= bindings.len() {
+                rows_before += bindings.len();
+                continue;
+            }
+            let replaced = bindings[chosen].control;
+            for clashing in bindings.iter_mut().filter(|binding| binding.control == control) {
+                clashing.control = replaced;
+            }
+            bindings[chosen].control = control;
+            return Ok(());
+        }
+        Err(error!(Argument, "there is no row {row}: the bindings have {rows_before}"))
+    }
+
     pub(super) fn position(&self, context: &str) -> Result<usize> {
         let names = || self.contexts.iter().map(|own| &own.name);
         let position = names().position(|name| name == context);
@@ -222,6 +283,13 @@ impl<A: Action> Bindings<A> {
             actions.len() - 1
         });
         &mut actions[at].1
+    }
+}
+
+fn name_of(action: &impl Action) -> Result<String> {
+    match Value::of(action)? {
+        Value::Text(name) => Ok(name),
+        _ => Err(error!(Argument, "an action must be a variant with no fields")),
     }
 }
 

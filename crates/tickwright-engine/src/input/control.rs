@@ -71,10 +71,77 @@ impl From<Key> for Control {
 }
 
 impl Control {
+    /// Whether it is pressed and released, as against a stick, the wheel or the mouse's motion.
+    pub fn is_button(self) -> bool {
+        let is_stick =
+            matches!(self, Self::Pad(Pad::LeftX | Pad::LeftY | Pad::RightX | Pad::RightY));
+        !is_stick && !self.is_motion()
+    }
+
+    /// What a player would call it, such as `W`, `Left shift` or `Right click`.
+    pub fn in_words(self) -> String {
+        match self {
+            Self::Key(key) => key_in_words(key),
+            Self::Mouse(Mouse::Left) => "Click".into(),
+            Self::Mouse(Mouse::Right) => "Right click".into(),
+            Self::Mouse(Mouse::Middle) => "Middle click".into(),
+            Self::Mouse(Mouse::X | Mouse::Y) => "Mouse".into(),
+            Self::Mouse(Mouse::Wheel) => "Wheel".into(),
+            Self::Pad(Pad::LeftX | Pad::LeftY) => "Left stick".into(),
+            Self::Pad(Pad::RightX | Pad::RightY) => "Right stick".into(),
+            Self::Mouse(_) | Self::Pad(_) => in_words(&self.to_string()),
+        }
+    }
+
     /// Whether its values are distances, which add up, and not positions.
     pub(super) fn is_motion(self) -> bool {
         matches!(self, Self::Mouse(Mouse::X | Mouse::Y | Mouse::Wheel))
     }
+}
+
+fn key_in_words(key: Key) -> String {
+    let sign = match key {
+        Key::Backquote => "`",
+        Key::Backslash => "\\",
+        Key::BracketLeft => "[",
+        Key::BracketRight => "]",
+        Key::Comma => ",",
+        Key::Equal => "=",
+        Key::Minus => "-",
+        Key::Period => ".",
+        Key::Quote => "'",
+        Key::Semicolon => ";",
+        Key::Slash => "/",
+        _ => "",
+    };
+    if !sign.is_empty() {
+        return sign.into();
+    }
+    let name = key.to_string();
+    if let Some(rest) = ["Key", "Digit", "Arrow"].iter().find_map(|kind| name.strip_prefix(kind)) {
+        return rest.into();
+    }
+    // The web says `ShiftLeft`, and a player says "left shift".
+    for side in ["Left", "Right"] {
+        if let Some(modifier) = name.strip_suffix(side) {
+            return in_words(&format!("{side}{modifier}"));
+        }
+    }
+    in_words(&name)
+}
+
+/// A name such as `ThrustUp` as `Thrust up`.
+pub(super) fn in_words(name: &str) -> String {
+    let mut words = String::new();
+    for letter in name.chars() {
+        if letter.is_uppercase() && !words.is_empty() {
+            words.push(' ');
+            words.extend(letter.to_lowercase());
+        } else {
+            words.push(letter);
+        }
+    }
+    words
 }
 
 impl fmt::Display for Control {

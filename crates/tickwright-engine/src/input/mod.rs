@@ -4,13 +4,15 @@ mod bindings;
 mod control;
 #[cfg(feature = "gamepads")]
 mod gamepads;
+mod keymap;
 mod player;
-
-use std::sync::Weak;
+mod switchboard;
 
 pub use bindings::Bindings;
 pub use control::{Control, Device, Key, Mouse, Pad, Signal};
+pub use keymap::{Keymap, KeymapRow};
 pub use player::{Actions, Player};
+pub(crate) use switchboard::{Hearing, Switchboard};
 use tickwright_core::State;
 pub use tickwright_derive::Action;
 
@@ -34,47 +36,3 @@ pub use tickwright_derive::Action;
 pub trait Action: State + Copy + Into<u8> {}
 
 impl<A: State + Copy + Into<u8>> Action for A {}
-
-pub(crate) trait Listener: Send + Sync {
-    fn hear(&self, signal: Signal);
-}
-
-/// Passes signals on to the local players.
-#[derive(Default)]
-pub(crate) struct Switchboard {
-    players: Vec<Weak<dyn Listener>>,
-    is_open: bool,
-    #[cfg(feature = "gamepads")]
-    gamepads: gamepads::Gamepads,
-}
-
-impl Switchboard {
-    pub fn connect(&mut self, player: Weak<dyn Listener>) {
-        self.players.push(player);
-    }
-
-    /// While it is closed nothing is heard, so closing it releases all that is down.
-    pub fn set_open(&mut self, is_open: bool) {
-        if !is_open {
-            self.pass_on(Signal::FocusLost);
-        }
-        self.is_open = is_open;
-    }
-
-    pub fn pass_on(&mut self, signal: Signal) {
-        if self.is_open {
-            self.players
-                .retain(|player| player.upgrade().map(|player| player.hear(signal)).is_some());
-        }
-    }
-
-    /// Asks the devices that do not come through a window.
-    pub fn poll_devices(&mut self) {
-        #[cfg(feature = "gamepads")]
-        while !self.players.is_empty()
-            && let Some(signal) = self.gamepads.next()
-        {
-            self.pass_on(signal);
-        }
-    }
-}

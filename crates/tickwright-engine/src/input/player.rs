@@ -1,16 +1,19 @@
 //! One local player's actions.
 
 use std::collections::BTreeMap;
+use std::path::Path;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
 
 use tickwright_core::math::Vec2;
 use tickwright_core::{Buttons, Result};
 
 use super::bindings::Binding;
-use super::{Action, Bindings, Control, Device, Listener, Mouse, Signal};
+use super::keymap::Rebindable;
+use super::switchboard::Listener;
+use super::{Action, Bindings, Control, Device, KeymapRow, Mouse, Signal};
 
 /// An action is down while one of its controls is this far in, or further.
-const THRESHOLD: f32 = 0.5;
+pub const THRESHOLD: f32 = 0.5;
 /// With nothing taking them, no more of one action's edges than this wait.
 const MOST_EDGES: usize = 256;
 
@@ -42,6 +45,8 @@ impl<A: Action> Actions<A> {
 
 struct Hands<A> {
     bindings: Bindings<A>,
+    /// The bindings that they were added with.
+    defaults: Bindings<A>,
     context: usize,
     /// With none, every device is theirs.
     device: Option<Device>,
@@ -57,6 +62,7 @@ struct Hands<A> {
 impl<A: Action> Player<A> {
     pub(crate) fn new(bindings: Bindings<A>, device: Option<Device>) -> Self {
         Self(Arc::new(Mutex::new(Hands {
+            defaults: bindings.clone(),
             bindings,
             context: 0,
             device,
@@ -110,21 +116,58 @@ impl<A: Action> Player<A> {
 
     /// Gives them others, and releases whatever is down. They stay in the context of the same name.
     pub fn rebind(&self, bindings: Bindings<A>) {
-        let hands = &mut *self.hands();
-        hands.release_all();
-        let context = hands.bindings.contexts.get(hands.context);
-        hands.context = context.and_then(|own| bindings.position(&own.name).ok()).unwrap_or(0);
-        hands.bindings = bindings;
+        self.hands().rebind(bindings);
     }
 
     fn hands(&self) -> MutexGuard<'_, Hands<A>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.0)
+    }
+}
+
+fn lock<A>(hands: &Mutex<Hands<A>>) -> MutexGuard<'_, Hands<A>> {
+    hands.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+impl<A: Action> Rebindable for Mutex<Hands<A>> {
+    fn name(&self) -> String {
+        A::name()
+    }
+
+    fn rows(&self) -> Vec<KeymapRow> {
+        let hands = lock(self);
+        hands.bindings.rows(hands.context)
+    }
+
+    fn set_control(&self, row: usize, control: Control) -> Result {
+        lock(self).change_bindings(|bindings| bindings.set_control(row, control))
+    }
+
+    fn reset(&self) {
+        let mut hands = lock(self);
+        let defaults = hands.defaults.clone();
+        hands.rebind(defaults);
+    }
+
+    fn to_toml(&self) -> Result<String> {
+        lock(self).bindings.to_toml()
+    }
+
+    fn apply(&self, toml: &str) -> Result {
+        lock(self).change_bindings(|bindings| bindings.apply(toml))
+    }
+
+    fn save(&self, path: &Path) -> Result {
+        lock(self).bindings.save(path)
+    }
+
+    fn load(&self, path: &Path) -> Result {
+        lock(self).change_bindings(|bindings| bindings.load(path))
     }
 }
 
 impl<A: Action> Listener for Mutex<Hands<A>> {
     fn hear(&self, signal: Signal) {
-        let hands = &mut *self.lock().unwrap_or_else(PoisonError::into_inner);
+        let hands = &mut *lock(self);
         let holds = |device| hands.device.is_none_or(|own| own == device);
         match signal {
             Signal::Control(device, control, value) if holds(device) && value.is_finite() => {
@@ -142,6 +185,20 @@ impl<A: Action> Listener for Mutex<Hands<A>> {
 }
 
 impl<A: Action> Hands<A> {
+    fn rebind(&mut self, bindings: Bindings<A>) {
+        self.release_all();
+        let context = self.bindings.contexts.get(self.context);
+        self.context = context.and_then(|old| bindings.position(&old.name).ok()).unwrap_or(0);
+        self.bindings = bindings;
+    }
+
+    fn change_bindings(&mut self, change: impl FnOnce(&mut Bindings<A>) -> Result) -> Result {
+        let mut bindings = self.bindings.clone();
+        change(&mut bindings)?;
+        self.rebind(bindings);
+        Ok(())
+    }
+
     fn actions(&self) -> &[(A, Vec<Binding>)] {
         self.bindings.contexts.get(self.context).map_or(&[], |context| &context.actions)
     }

@@ -6,6 +6,8 @@ mod console;
 mod exports;
 mod frames;
 mod input;
+mod keymaps;
 mod levels;
 mod lifecycle;
 mod rig;
+mod sessions;

@@ -11,7 +11,7 @@ use tickwright_engine::Engine;
 use tickwright_scene::PreloadProgress;
 
 use super::Screen;
-use crate::inspector::Inspector;
+use crate::inspector::ScreenInspector;
 
 /// How long a preload that has gone quiet keeps its bar.
 const QUIET_SECONDS: f32 = 20.0;
@@ -25,7 +25,7 @@ pub struct Interface {
     pub hooks: RefCell<Vec<Box<dyn FnMut(&Engine, &mut egui::Ui) -> Result>>>,
     pub wants_cursor: Cell<bool>,
     pub asked_to_inspect: Cell<Option<Option<Entity>>>,
-    inspector: RefCell<Inspector>,
+    inspector: RefCell<ScreenInspector>,
     /// With the seconds since that was heard.
     loading: Arc<Mutex<Option<(PreloadProgress, f32)>>>,
     time: Cell<f64>,

@@ -1,11 +1,11 @@
 //! A window or a canvas, and the loop that runs an engine in it.
 
+mod frames;
 #[cfg(target_family = "wasm")]
 pub mod glyphs;
 mod input;
 #[cfg(target_family = "wasm")]
 pub mod page;
-mod session;
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -20,7 +20,7 @@ use winit::event::{DeviceEvent, DeviceId, WindowEvent};
 use winit::event_loop::{ActiveEventLoop, ControlFlow, EventLoop};
 use winit::window::WindowId;
 
-use self::session::Session;
+use self::frames::FrameLoop;
 use crate::error::error;
 use crate::{Graphics, Instant, Screen};
 
@@ -72,7 +72,7 @@ impl Window {
         let app = App {
             plan: Some((self.attributes, graphics, Box::new(boot))),
             opening: None,
-            session: None,
+            frames: None,
             outcome: Ok(()),
         };
         #[cfg(target_family = "wasm")]
@@ -109,8 +109,8 @@ struct App {
         Graphics,
         Box<dyn FnOnce(&Screen) -> Result<Engine>>,
     )>,
-    opening: Option<Task<Session>>,
-    session: Option<Session>,
+    opening: Option<Task<FrameLoop>>,
+    frames: Option<FrameLoop>,
     outcome: Result,
 }
 
@@ -118,9 +118,9 @@ impl App {
     fn note(&mut self, outcome: Result) {
         if let Err(error) = outcome {
             #[cfg(target_family = "wasm")]
-            page::fail(&error.to_string());
+            page::Page::show_failure(&error.to_string());
             self.outcome = std::mem::replace(&mut self.outcome, Ok(())).and(Err(error));
-            self.session.iter_mut().for_each(Session::stop);
+            self.frames.iter_mut().for_each(FrameLoop::stop);
         }
     }
 }
@@ -133,42 +133,42 @@ impl ApplicationHandler for App {
             let window =
                 Arc::new(window.map_err(|cause| error!(Io, "cannot open a window: {cause}"))?);
             let screen = Screen::in_window(&graphics, window.clone()).await?;
-            Ok(Session::new(window, boot(&screen)?, screen))
+            Ok(FrameLoop::new(window, boot(&screen)?, screen))
         }));
     }
 
     fn window_event(&mut self, _: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let outcome = self.session.as_mut().map_or(Ok(()), |session| session.hear(&event));
+        let outcome = self.frames.as_mut().map_or(Ok(()), |frames| frames.hear(&event));
         self.note(outcome);
     }
 
     fn device_event(&mut self, _: &ActiveEventLoop, _: DeviceId, event: DeviceEvent) {
-        self.session.iter_mut().for_each(|session| session.hear_device(&event));
+        self.frames.iter_mut().for_each(|frames| frames.hear_device(&event));
     }
 
     /// Where the system ends a program, as macOS does for its menu, this is all the warning there is.
     fn exiting(&mut self, _: &ActiveEventLoop) {
-        let Some(mut session) = self.session.take() else { return };
-        session.stop();
+        let Some(mut frames) = self.frames.take() else { return };
+        frames.stop();
         let start = Instant::now();
-        while !session.has_stopped() && start.elapsed() < Duration::from_secs(2) {
-            self.note(session.turn());
+        while !frames.has_stopped() && start.elapsed() < Duration::from_secs(2) {
+            self.note(frames.turn());
         }
     }
 
     fn about_to_wait(&mut self, events: &ActiveEventLoop) {
         let opened =
-            poll(&mut self.opening).map(|opened| self.session = self.session.take().or(opened));
+            poll(&mut self.opening).map(|opened| self.frames = self.frames.take().or(opened));
         self.note(opened);
-        let turned = self.session.as_mut().map_or(Ok(()), Session::turn);
+        let turned = self.frames.as_mut().map_or(Ok(()), FrameLoop::turn);
         self.note(turned);
-        self.session.take_if(|session| session.has_stopped());
-        if self.plan.is_none() && self.opening.is_none() && self.session.is_none() {
+        self.frames.take_if(|frames| frames.has_stopped());
+        if self.plan.is_none() && self.opening.is_none() && self.frames.is_none() {
             return events.exit();
         }
         let soon = || Instant::now() + Duration::from_millis(5);
         events.set_control_flow(ControlFlow::WaitUntil(
-            self.session.as_ref().map_or_else(soon, Session::next_turn),
+            self.frames.as_ref().map_or_else(soon, FrameLoop::next_turn),
         ));
     }
 }

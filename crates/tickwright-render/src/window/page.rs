@@ -26,32 +26,50 @@ fn element(id: &str) -> Option<Element> {
     web_sys::window()?.document()?.get_element_by_id(id)
 }
 
-/// Says why the game has stopped.
-pub fn fail(message: &str) {
-    console::error_1(&message.into());
-    element(STATUS).iter().for_each(|status| status.set_text_content(Some(message)));
+/// The web page that a game is in. Its elements are those of the `index.html` that `tickwright web` writes.
+#[non_exhaustive]
+pub struct Page;
+
+impl Page {
+    /// Covers the canvas with why the game has stopped.
+    pub fn show_failure(message: &str) {
+        console::error_1(&message.into());
+        if let Some(status) = element(STATUS) {
+            status.set_text_content(Some(message));
+        }
+    }
+
+    /// Sends the log and panics to the browser's console, and warnings and errors to the page too.
+    /// A `Game` does so by itself.
+    pub fn capture_log() {
+        std::panic::set_hook(Box::new(|panic| {
+            Self::show_failure(&format!("The game has crashed: {panic}"));
+        }));
+        log::set_backend(|record| {
+            if record.level < log::Level::Warn {
+                console::log_1(&record.to_string().into());
+            } else {
+                console::warn_1(&record.to_string().into());
+                show_notice(&record.message);
+            }
+        });
+    }
+}
+
+fn show_notice(message: &str) {
+    // A new child starts the page's fading afresh.
+    let line = web_sys::window().and_then(|window| window.document()?.create_element("p").ok());
+    if let Some((notice, line)) = element(NOTICE).zip(line) {
+        line.set_text_content(Some(message));
+        notice.replace_children_with_node_1(&line);
+    }
 }
 
 /// Takes away what said that the game was starting.
 pub fn uncover() {
-    element(STATUS).iter().for_each(|status| status.set_text_content(None));
-}
-
-/// Sends the log and panics to the browser's console, and what is grave to the page too.
-pub fn take_over_the_log() {
-    std::panic::set_hook(Box::new(|panic| fail(&format!("The game has crashed: {panic}"))));
-    log::set_backend(|record| {
-        if record.level < log::Level::Warn {
-            return console::log_1(&record.to_string().into());
-        }
-        console::warn_1(&record.to_string().into());
-        // A new child starts the page's fading afresh.
-        let line = web_sys::window().and_then(|window| window.document()?.create_element("p").ok());
-        if let Some((notice, line)) = element(NOTICE).zip(line) {
-            line.set_text_content(Some(&record.message));
-            notice.replace_children_with_node_1(&line);
-        }
-    });
+    if let Some(status) = element(STATUS) {
+        status.set_text_content(None);
+    }
 }
 
 pub fn adopt_canvas(attributes: WindowAttributes) -> Result<WindowAttributes> {
@@ -134,7 +152,7 @@ pub fn connect(engine: &Engine, screen: &Screen) {
     let engine = engine.clone();
     listen(&window, "webglcontextlost", move |_: web_sys::Event| {
         engine.quit();
-        fail("The graphics context was lost. Reload the page to go on.");
+        Page::show_failure("The graphics context was lost. Reload the page to go on.");
     });
 }
 

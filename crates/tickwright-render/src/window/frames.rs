@@ -1,4 +1,4 @@
-//! An engine that is running in a window.
+//! The frames of an engine that is running in a window.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -18,7 +18,7 @@ const SHORTEST: Duration = Duration::from_millis(3);
 /// A window that cannot be seen draws nothing, and may not be let to. Its game goes on, in frames of this length.
 const UNSEEN: Duration = Duration::from_millis(50);
 
-pub struct Session {
+pub struct FrameLoop {
     window: Arc<Window>,
     engine: Engine,
     screen: Screen,
@@ -34,7 +34,7 @@ pub struct Session {
     asked_at: Option<Instant>,
 }
 
-impl Session {
+impl FrameLoop {
     pub fn new(window: Arc<Window>, engine: Engine, screen: Screen) -> Self {
         #[cfg(target_family = "wasm")]
         super::page::connect(&engine, &screen);

@@ -1,0 +1,98 @@
+//! A player's bindings without the type of their actions, for screens that show and change them.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use tickwright_core::Result;
+
+use super::Control;
+use super::control::in_words;
+
+/// One [player](crate::Player)'s bindings, whatever their actions are, from
+/// [`Engine::keymaps`](crate::Engine::keymaps). A change takes effect at once.
+#[derive(Clone)]
+pub struct Keymap(Arc<dyn Rebindable>);
+
+/// One control of one action, from [`Keymap::rows`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct KeymapRow {
+    /// The context that it is bound in.
+    pub context: String,
+    /// Whether the player is in that context now.
+    pub is_in_force: bool,
+    /// The action's name, as a file has it.
+    pub action: String,
+    /// What the game [calls](crate::Bindings::label) the action, if it has said.
+    pub label: Option<String>,
+    /// The control.
+    pub control: Control,
+    /// Whether its value is [taken away](crate::Bindings::bind_negative) from the action's.
+    pub is_negative: bool,
+}
+
+impl KeymapRow {
+    /// The action's name as a player would write it: `ThrustUp` is `Thrust up`.
+    pub fn action_in_words(&self) -> String {
+        in_words(&self.action)
+    }
+}
+
+/// What a keymap asks of a player.
+pub trait Rebindable: Send + Sync {
+    fn name(&self) -> String;
+    fn rows(&self) -> Vec<KeymapRow>;
+    fn set_control(&self, row: usize, control: Control) -> Result;
+    fn reset(&self);
+    fn to_toml(&self) -> Result<String>;
+    fn apply(&self, toml: &str) -> Result;
+    fn save(&self, path: &Path) -> Result;
+    fn load(&self, path: &Path) -> Result;
+}
+
+impl Keymap {
+    pub(super) fn new(player: Arc<dyn Rebindable>) -> Self {
+        Self(player)
+    }
+
+    /// The name of the type of its actions.
+    pub fn name(&self) -> String {
+        self.0.name()
+    }
+
+    /// Each control of each action of each context, in the order in which they were bound.
+    pub fn rows(&self) -> Vec<KeymapRow> {
+        self.0.rows()
+    }
+
+    /// Gives one of its [rows](Self::rows) another control. Any row of the same context that had that
+    /// control gets the old one, so that no key comes to do two things and no action loses its key.
+    pub fn set_control(&self, row: usize, control: Control) -> Result {
+        self.0.set_control(row, control)
+    }
+
+    /// Goes back to the bindings that the player was added with.
+    pub fn reset(&self) {
+        self.0.reset();
+    }
+
+    /// See [`Bindings::to_toml`](crate::Bindings::to_toml).
+    pub fn to_toml(&self) -> Result<String> {
+        self.0.to_toml()
+    }
+
+    /// See [`Bindings::apply`](crate::Bindings::apply).
+    pub fn apply(&self, toml: &str) -> Result {
+        self.0.apply(toml)
+    }
+
+    /// See [`Bindings::save`](crate::Bindings::save).
+    pub fn save(&self, path: impl AsRef<Path>) -> Result {
+        self.0.save(path.as_ref())
+    }
+
+    /// See [`Bindings::load`](crate::Bindings::load).
+    pub fn load(&self, path: impl AsRef<Path>) -> Result {
+        self.0.load(path.as_ref())
+    }
+}

@@ -1,0 +1,55 @@
+//! Ready-made ways to move a camera. They read the user interface, so they work while a game is paused.
+
+mod fly;
+mod follow;
+mod orbit;
+mod steering;
+
+use std::f32::consts::FRAC_PI_2;
+
+pub use fly::Fly;
+pub use follow::Follow;
+pub use orbit::Orbit;
+pub use steering::Steer;
+use tickwright_core::Result;
+use tickwright_core::math::{self, DVec3, EulerRot, Quat, Transform};
+use tickwright_scene::{Perspective, Scene};
+
+/// The radians that a drag of one point turns by.
+const TURN: f32 = 0.006;
+const STEEPEST: f32 = FRAC_PI_2 - 0.01;
+
+/// What the pointer does to the scene: over all of `ui` that is left, where no widget is in the way.
+/// Ask for it before adding widgets to `ui` itself. It can be asked for again.
+pub fn world_pointer(ui: &egui::Ui) -> egui::Response {
+    // It takes no focus, or the keyboard would seem to be in use.
+    let sense = egui::Sense::CLICK | egui::Sense::DRAG;
+    ui.interact(ui.available_rect_before_wrap(), egui::Id::unique("the world"), sense)
+}
+
+/// How far the wheel has turned over the scene, as a factor that grows towards the hand.
+fn zoom(pointer: &egui::Response) -> f64 {
+    let points = pointer.ctx.input(|input| input.smooth_scroll_delta.y);
+    if pointer.hovered() { math::exp(f64::from(points) * -0.003) } else { 1.0 }
+}
+
+fn facing(yaw: f32, pitch: f32) -> Quat {
+    Quat::from_euler(EulerRot::YXZ, yaw, pitch, 0.0)
+}
+
+fn turn(yaw: &mut f32, pitch: &mut f32, drag: egui::Vec2) {
+    *yaw -= drag.x * TURN;
+    *pitch = (*pitch - drag.y * TURN).clamp(-STEEPEST, STEEPEST);
+}
+
+/// Moves the active camera, which must have no parent. A scene that has none is given one.
+fn place_camera(scene: &mut Scene, translation: DVec3, rotation: Quat) -> Result {
+    let place = Transform { rotation, ..Transform::at(translation) };
+    match scene.active_camera() {
+        Some(camera) => scene.set_transform(camera, place),
+        None => {
+            let camera = scene.add(Perspective::default(), place)?;
+            scene.set_active_camera(camera)
+        }
+    }
+}
