@@ -55,6 +55,32 @@ test("skirmish is played from its menu to its result", async (t) => {
   assert.match(JSON.parse(game.program.out[0]).outcome, /^Blue wins.*<b>Ada<\/b> has/);
 });
 
+test("a key is changed from the menu, works, is shown, and is kept for the next run", async (t) => {
+  const game = await Windowed.open(t, "skirmish");
+  await game.click("Controls");
+  await game.click("Space");
+  await game.find(/^Press a key/);
+  await game.key("g");
+  await game.find("G");
+  await game.click("Back");
+  await game.click("Duel");
+  await game.click("Play");
+  await game.find("select all");
+  await game.key("g");
+  await game.find(/^\d+ selected/);
+  await game.key("Escape");
+  await game.quit();
+
+  const again = await Windowed.open(t, "skirmish", ["--level", "duel.toml"], { XDG_DATA_HOME: game.program.home });
+  await again.find("G");
+  await again.key("Escape");
+  await again.click("Controls");
+  await again.click("Reset to defaults");
+  await again.find("Space");
+  await again.click("Back");
+  await again.quit();
+});
+
 test("what is saved is the match that the window opened with, though another follows", async (t) => {
   const game = await Windowed.open(t, "skirmish", ["--level", "duel.toml", "--save", "first.save"]);
   await game.ticks(30);

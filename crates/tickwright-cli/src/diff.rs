@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tickwright::__cli::{Report, Verdict, remark};
+use tickwright::cli::{Report, Verdict, remark};
 use tickwright::{Comparison, Ending, Header, Replay, Result};
 
 use crate::File;

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use tickwright::__cli::{Report, Verdict, print};
+use tickwright::cli::{Report, Verdict, print};
 use tickwright::net::Secrets;
 use tickwright::{Ending, Header, Replay, Result, Save, Segment, State, Value};
 

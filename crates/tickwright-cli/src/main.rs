@@ -12,7 +12,7 @@ use std::process::ExitCode;
 
 use clap::{Parser, Subcommand};
 use tickwright::engine::log;
-use tickwright::{__cli::exit, Replay, Result, Save};
+use tickwright::{Replay, Result, Save, cli::exit};
 
 /// Makes a new Tickwright game, builds one for the web, inspects and compares any game's saves and
 /// replays, and shows glTF models

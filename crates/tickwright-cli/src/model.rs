@@ -3,8 +3,8 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use tickwright::__cli::{Report, Verdict};
 use tickwright::Result;
+use tickwright::cli::{Report, Verdict};
 use tickwright::scene::{Assets, Model};
 
 pub fn is_model(path: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tickwright::__cli::{Verdict, size};
+use tickwright::cli::{Verdict, parse_size};
 use tickwright::engine::{Engine, Options, log};
 use tickwright::math::{self, Transform, UVec2};
 use tickwright::render::{Backend, Graphics, Orbit, Screen, Screenshot, Window, egui};
@@ -21,7 +21,7 @@ pub struct View {
     screenshot: Option<PathBuf>,
 
     /// The size of the window or the screenshot
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1024x768", value_parser = size)]
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1024x768", value_parser = parse_size)]
     size: UVec2,
 
     /// Play only the animation of this name [default: all that can play together]

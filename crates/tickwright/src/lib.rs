@@ -29,7 +29,7 @@
 //! ```
 
 #[cfg(all(feature = "cli", not(target_family = "wasm")))]
-mod cli;
+pub mod cli;
 #[cfg(feature = "cli")]
 mod game;
 #[cfg(feature = "window")]
@@ -45,6 +45,8 @@ pub use tickwright_derive::{Blend, Bundle, Class, State};
 #[cfg(feature = "engine")]
 pub use tickwright_engine as engine;
 pub use tickwright_files::*;
+#[cfg(feature = "inspector")]
+pub use tickwright_inspector as inspector;
 pub use tickwright_net as net;
 #[cfg(feature = "physics")]
 pub use tickwright_physics as physics;
@@ -52,24 +54,16 @@ pub use tickwright_physics as physics;
 pub use tickwright_render as render;
 #[cfg(feature = "scene")]
 pub use tickwright_scene as scene;
+pub use tickwright_session::{AnyDriver, Role, SeatInfo, Session, SessionStats};
 #[cfg(feature = "space")]
 pub use tickwright_space as space;
-
-/// What the `tickwright` tool shares with a game's command line. None of it is part of the API.
-#[cfg(all(feature = "cli", not(target_family = "wasm")))]
-#[doc(hidden)]
-pub mod __cli {
-    pub use crate::cli::report::*;
-    #[cfg(feature = "window")]
-    pub use crate::cli::window::size;
-}
 
 /// What most of a game's files need.
 pub mod prelude {
     #[cfg(feature = "cli")]
     pub use crate::Game;
     pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
-    pub use crate::net::Sharing;
+    pub use crate::net::{Ownership, Sharing};
     pub use crate::{
         Behaviour, Blend, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands,
         Const, Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut,
@@ -98,6 +92,7 @@ mod manual {
         classes: "docs/classes.md",
         events: "docs/events.md",
         players: "docs/players.md",
+        sessions: "docs/sessions.md",
         multiplayer: "docs/multiplayer.md",
         state_sync: "docs/state-sync.md",
         serving: "docs/serving.md",

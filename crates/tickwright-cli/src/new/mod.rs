@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use library::Library;
-use tickwright::__cli::{Report, Verdict};
 use tickwright::Result;
+use tickwright::cli::{Report, Verdict};
 
 const MANIFEST: &str = include_str!("../../template/Cargo.toml.in");
 const README: &str = include_str!("../../template/README.md");

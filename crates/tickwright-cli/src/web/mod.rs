@@ -5,8 +5,8 @@ mod serve;
 
 use std::path::PathBuf;
 
-use tickwright::__cli::{Report, Verdict};
 use tickwright::Result;
+use tickwright::cli::{Report, Verdict};
 
 #[derive(clap::Args)]
 pub struct Web {

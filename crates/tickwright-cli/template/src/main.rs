@@ -74,9 +74,8 @@ fn collect(
 /// Plays a seat that no person has. It goes for the nearest coin.
 fn bot(controls: &mut Controls) -> Result {
     let world = controls.world();
-    let runners = world.query::<(&Racer, &Transform), ()>()?;
-    let own = runners.iter().find(|(_, (racer, _))| racer.seat == controls.seat());
-    let Some((_, (_, place))) = own else { return Ok(()) };
+    let Some(runner) = world.entity_of(controls.seat()) else { return Ok(()) };
+    let place = world.get::<Transform>(runner).ok_or("a runner has no place")?;
     let coins = world.query::<&Transform, Coin>()?;
     let ways = coins.iter().map(|(_, coin)| coin.translation - place.translation);
     let nearest = ways.min_by(|a, b| math::total_cmp(a.length(), b.length()));
@@ -99,14 +98,11 @@ enum Act {
 struct Desk(Player<Act>);
 
 impl Front for Desk {
-    const CONTROLS: &[(&str, &str)] = &[("W A S D", "run")];
-
     fn new(engine: &Engine, _: &Screen) -> Result<Self> {
         let keys = Bindings::new()
-            .bind("play", Act::Right, Key::KeyD)
-            .bind_negative("play", Act::Right, Key::KeyA)
-            .bind("play", Act::Down, Key::KeyS)
-            .bind_negative("play", Act::Down, Key::KeyW);
+            .bind_axis("play", Act::Right, Key::KeyD, Key::KeyA)
+            .bind_axis("play", Act::Down, Key::KeyS, Key::KeyW)
+            .label([Act::Right, Act::Down], "run");
         Ok(Self(engine.player(keys, None)))
     }
 

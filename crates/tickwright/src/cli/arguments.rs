@@ -8,6 +8,7 @@ use clap::builder::{NonEmptyStringValueParser, PathBufValueParser, TypedValuePar
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::engine::log;
+use crate::math::UVec2;
 use crate::net::JoinAddress;
 use crate::{Game, Seed};
 
@@ -220,6 +221,13 @@ pub struct Join {
     pub json: bool,
 }
 
+/// Reads the size of a window or a picture, such as `1280x720`, as `--size` does.
+pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
+    let size = text.split_once(['x', 'X']).and_then(|(x, y)| Some(UVec2::new(side(x)?, side(y)?)));
+    size.ok_or("it has to be like 1280x720, with 1 to 8192 pixels each way")
+}
+
 /// A port alone is on loopback.
 fn socket(text: &str) -> Result<SocketAddr, &'static str> {
     let port = text.strip_prefix(':').unwrap_or(text).parse().ok();
@@ -297,8 +305,8 @@ pub struct Display {
 
     /// The size of the window or the screenshot
     #[cfg(feature = "window")]
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = super::window::size)]
-    pub size: crate::math::UVec2,
+    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1280x720", value_parser = parse_size)]
+    pub size: UVec2,
 
     /// Draw through vulkan, metal, dx12 or gl
     #[cfg(feature = "window")]

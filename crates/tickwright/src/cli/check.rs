@@ -17,7 +17,7 @@ pub fn check(game: &Game, options: &Check) -> Result<Verdict> {
     if options.allow_nan {
         checker = checker.allow_nan();
     }
-    let mut bots = game.local(checker.simulation().world());
+    let mut bots = game.test_bots(checker.simulation().world());
     let speed = progress::run_ticks(options.ticks, |count| {
         let start = checker.simulation().tick();
         checker.run_ticks(&mut bots, count)?;

@@ -9,26 +9,21 @@ use std::time::{Duration, Instant};
 
 use super::arguments::Join;
 use super::report::{Verdict, remark};
-use super::{Game, interrupt};
-use crate::net::{Client, Conditions, DesyncReport, Joining, News, Waiting, WebClient};
-use crate::user_files::{Readers, write_numbered};
-use crate::{Driver, Error, ErrorKind, Result, Seat, Simulation};
+use super::{Game, desyncs, interrupt};
+use crate::net::{Conditions, News, Waiting, WebClient};
+use crate::{Error, ErrorKind, Result, Seat, Session};
 
 const FRAME: Duration = Duration::from_millis(5);
 /// After so long without a server it says that it is waiting for one.
 const QUIET_WAIT: Duration = Duration::from_secs(3);
-/// A game that desyncs again and again must not fill the disk.
-const MOST_REPORTS: u64 = 3;
 
-/// One client.
+/// One client, which bots play.
 struct Guest {
-    client: Client,
-    sim: Simulation,
+    session: Session,
     /// Its seats that have no bot yet. The world may not show at once which bot is theirs.
     unplayed: Vec<Seat>,
-    /// How many of the server's ticks it has had, in all levels, and the last of those.
-    played: u64,
-    last_tick: Option<u64>,
+    /// Whether it has ever had the server's state.
+    has_started: bool,
 }
 
 /// Says what the match waits for, but not over and over if that comes and goes.
@@ -76,123 +71,112 @@ pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
     let mut guests =
         (0..options.bots).map(|_| Guest::connect(game, options)).collect::<Result<Vec<_>>>()?;
     interrupt::listen();
+    play_until_all_have_left(game, &mut guests, options)?;
 
-    let (start, mut last) = (Instant::now(), Instant::now());
-    let mut notices = Notices::default();
-    while guests.iter().any(|guest| guest.client.farewell().is_none()) {
-        std::thread::sleep(FRAME.saturating_sub(last.elapsed()));
-        let (then, now) = (std::mem::replace(&mut last, Instant::now()), last);
-        if (then..now).contains(&(start + QUIET_WAIT)) && guests[0].last_tick.is_none() {
-            remark(format_args!("Waiting for the server at {}", options.address));
-        }
-        notices.show(guests.iter().find_map(|guest| guest.client.waiting()), now);
-        for guest in guests.iter_mut().filter(|guest| guest.client.farewell().is_none()) {
-            guest.play(game, (now - then).as_secs_f64())?;
-            let is_done =
-                guest.last_tick.and(options.ticks).is_some_and(|most| guest.played >= most);
-            if interrupt::has_come() || is_done {
-                guest.client.leave(&mut guest.sim)?;
-            }
-        }
+    for guest in guests.iter_mut().filter(|guest| guest.has_started) {
+        report(game, &mut guest.session, options.json)?;
     }
-
-    for guest in guests.iter_mut().filter(|guest| guest.last_tick.is_some()) {
-        report(game, &guest.client, &mut guest.sim, options.json)?;
-    }
-    verdict(guests.iter().map(|guest| &guest.client))
+    let sessions: Vec<_> = guests.into_iter().map(|guest| guest.session).collect();
+    verdict(&sessions)
 }
 
-pub(super) fn verdict<'a>(
-    mut clients: impl Iterator<Item = &'a Client> + Clone,
-) -> Result<Verdict> {
-    match clients.clone().filter_map(Client::farewell).find(|own| !own.is_orderly()) {
-        Some(farewell) => Err(farewell.clone().into()),
-        None if clients.clone().any(Client::is_interrupted) => {
-            let why = "the connection to the server was lost, and the client never got back";
-            Err(Error::new(ErrorKind::Network, why))
+fn play_until_all_have_left(game: &Game, guests: &mut [Guest], options: &Join) -> Result {
+    let mut last_frame = Instant::now();
+    let end_of_quiet = last_frame + QUIET_WAIT;
+    let mut notices = Notices::default();
+    while guests.iter().any(|guest| !guest.session.is_closed()) {
+        std::thread::sleep(FRAME.saturating_sub(last_frame.elapsed()));
+        let now = Instant::now();
+        if (last_frame..now).contains(&end_of_quiet) && !guests[0].has_started {
+            remark(format_args!("Waiting for the server at {}", options.address));
         }
-        None if clients.any(|client| client.stats().desyncs > 0) => Ok(Verdict::Difference),
-        None => Ok(Verdict::Success),
+        notices.show(guests.iter().find_map(|guest| guest.session.waiting()), now);
+        for guest in guests.iter_mut().filter(|guest| !guest.session.is_closed()) {
+            guest.play(game, (now - last_frame).as_secs_f64())?;
+            if interrupt::has_come() || guest.has_played(options.ticks) {
+                guest.session.leave()?;
+            }
+        }
+        last_frame = now;
     }
+    Ok(())
+}
+
+/// How some matches that were joined have gone, taken together.
+pub(super) fn verdict(sessions: &[Session]) -> Result<Verdict> {
+    let mut farewells = sessions.iter().filter_map(Session::farewell);
+    if let Some(farewell) = farewells.find(|farewell| !farewell.is_orderly()) {
+        return Err(farewell.clone().into());
+    }
+    if sessions.iter().any(Session::is_interrupted) {
+        let why = "the connection to the server was lost, and the client never got back";
+        return Err(Error::new(ErrorKind::Network, why));
+    }
+    let mut connections = sessions.iter().filter_map(|session| session.stats().client);
+    let has_desynced = connections.any(|stats| stats.desyncs > 0);
+    Ok(if has_desynced { Verdict::Difference } else { Verdict::Success })
 }
 
 pub(super) fn conditions(options: &Join) -> Conditions {
-    Conditions::new().delay(f64::from(options.lag) / 2e3).loss(options.loss / 100.0)
-}
-
-fn joining(game: &Game, options: &Join) -> Joining {
-    let conditions = conditions(options);
-    let joining = Joining::new(game.rules.clone()).seats((!options.spectate).into());
-    options.token.iter().fold(joining.conditions(conditions), Joining::token)
+    let one_way_seconds = f64::from(options.lag) / 2e3;
+    Conditions::new().delay(one_way_seconds).loss(options.loss / 100.0)
 }
 
 impl Guest {
     fn connect(game: &Game, options: &Join) -> Result<Self> {
-        let (client, sim) = joining(game, options)
-            .test_bot()
-            .fade(0.0)
-            .connect(WebClient::connect(&options.address)?)?;
-        Ok(Self { client, sim, unplayed: Vec::new(), played: 0, last_tick: None })
+        let seats = if options.spectate { 0 } else { 1 };
+        // Nothing is drawn, so no correction has to fade.
+        let mut joining =
+            game.joining().seats(seats).conditions(conditions(options)).test_bot().fade(0.0);
+        if let Some(token) = &options.token {
+            joining = joining.token(token);
+        }
+        let session = Session::join(joining, WebClient::connect(&options.address)?)?;
+        Ok(Self { session, unplayed: Vec::new(), has_started: false })
     }
 
     fn play(&mut self, game: &Game, seconds: f64) -> Result {
-        let tick = self.sim.tick();
-        match self.client.advance(&mut self.sim, seconds) {
-            Err(error) if error.kind() != ErrorKind::Network => return Err(error),
-            _ => {}
-        }
-        while let Some(news) = self.client.poll() {
+        let tick_before = self.session.simulation().tick();
+        self.session.advance(seconds)?;
+        while let Some(news) = self.session.poll() {
             match news {
                 News::Joined(seats) => self.unplayed = seats,
-                News::Started => self.last_tick = Some(self.client.stats().confirmed_tick),
+                News::Started => self.has_started = true,
                 News::Interrupted => remark("The connection was lost. Trying to get it back."),
-                News::Desync(report) => keep(game, &self.client, &report),
+                News::Desync(report) => desyncs::keep(game, &self.session, &report),
                 _ => {}
             }
         }
-        if let Some(last) = &mut self.last_tick {
-            let confirmed = self.client.stats().confirmed_tick;
-            self.played += confirmed.saturating_sub(*last);
-            *last = confirmed;
+        let has_ticked = self.session.simulation().tick() != tick_before;
+        if !self.unplayed.is_empty() && self.session.is_playing() && has_ticked {
+            self.assign_bots(game)?;
         }
-        if !self.unplayed.is_empty() && self.client.is_playing() && self.sim.tick() != tick {
-            for (seat, bot) in (game.bots)(self.sim.world()) {
-                if self.unplayed.extract_if(.., |own| *own == seat).count() > 0 {
-                    self.client.assign(seat, bot)?;
-                }
+        Ok(())
+    }
+
+    fn assign_bots(&mut self, game: &Game) -> Result {
+        for (seat, bot) in (game.bots)(self.session.simulation().world()) {
+            if self.unplayed.contains(&seat) {
+                self.unplayed.retain(|unplayed| *unplayed != seat);
+                self.session.assign(seat, bot)?;
             }
         }
         Ok(())
     }
+
+    fn has_played(&self, most_ticks: Option<u64>) -> bool {
+        self.has_started && most_ticks.is_some_and(|most| self.session.stats().ticks_played >= most)
+    }
 }
 
-pub(super) fn report(game: &Game, client: &Client, sim: &mut Simulation, as_json: bool) -> Result {
-    let (stats, hash, mut report) = (client.stats(), sim.hash(), game.standing(sim, true));
-    report
-        .row("hash", hash.to_string())
-        .row("seat", client.seats().first().map(|seat| u32::from(seat.0)));
+pub(super) fn report(game: &Game, session: &mut Session, as_json: bool) -> Result {
+    let stats = session.stats().client.unwrap_or_default();
+    let mut report = game.standing(session.simulation(), true);
+    report.row("hash", session.simulation_mut().hash().to_string());
+    report.row("seat", session.local_seats().first().map(|seat| u32::from(seat.0)));
     report.row("desyncs", stats.desyncs).row("rollbacks", stats.rollbacks);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
     report.row("ping_ms", (stats.round_trip * 1e3).round() as u64);
-    report.row("ended", client.farewell().map(ToString::to_string)).print(as_json)
-}
-
-/// Writes a report, with its replay beside it, in the present folder. They replace nothing, and
-/// since they hold the state, only their owner can read them.
-pub fn keep(game: &Game, client: &Client, DesyncReport { desync, replay, .. }: &DesyncReport) {
-    if client.stats().desyncs > MOST_REPORTS {
-        return;
-    }
-    let name = format!("{}-desync-{}.txt", game.name, desync.tick);
-    let write = || {
-        let path = write_numbered(name.as_ref(), Readers::Owner, format!("{desync}\n").as_bytes())?;
-        write_numbered(&path.with_extension("replay"), Readers::Owner, replay).map(|_| path)
-    };
-    match write() {
-        Ok(path) => remark(format_args!(
-            "The desync's report is {}, with a replay beside it.",
-            path.display()
-        )),
-        Err(cause) => remark(format_args!("warning: cannot write {name}: {cause}")),
-    }
+    report.row("ended", session.farewell().map(ToString::to_string));
+    report.print(as_json)
 }

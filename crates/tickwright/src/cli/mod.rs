@@ -1,45 +1,57 @@
-//! The command line that every game has. `docs/command-line.md` describes it.
+//! The command line that every [`Game`] has, and its way of printing, for a tool of your own.
+//!
+//! A [`Report`] is a result in two forms: rows for a person, and one line of JSON. Results go to
+//! standard output, and [remarks](remark) to standard error. No text from a file can steer the terminal.
+//!
+//! ```
+//! use tickwright::cli::{self, Report, Verdict};
+//!
+//! fn main() -> std::process::ExitCode {
+//!     let printed = Report::default().row("level", "meadow").row("sheep", 12).print(false);
+//!     cli::exit(printed.map(|()| Verdict::Success))
+//! }
+//! ```
 
 mod arguments;
 mod check;
+pub(crate) mod desyncs;
 mod interrupt;
-pub mod join;
+mod join;
 mod outputs;
 mod play;
 mod progress;
 mod replay;
-pub mod report;
+mod report;
 mod serve;
 #[cfg(feature = "window")]
-pub mod window;
+mod window;
 
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
+pub use self::arguments::parse_size;
 use self::arguments::{Action, Run, Start};
-use self::report::{Report, Verdict};
+pub use self::report::{Report, Verdict, exit, print, remark};
 use crate::engine::log;
 use crate::game::Levels;
-use crate::{Game, Hash, Result, Save, Simulation};
+use crate::{Game, Hash, Result, Save, Session, Simulation};
 
 /// What before-save hooks add to a save.
 type Custom = BTreeMap<String, String>;
 
-pub fn run(game: &Game) -> ExitCode {
+pub(crate) fn run(game: &Game) -> ExitCode {
     match log::level_from_environment() {
         Ok(level) => log::set_level(level.unwrap_or(log::Level::Info)),
-        Err(error) => return report::exit(Err(error)),
+        Err(error) => return exit(Err(error)),
     }
     #[expect(clippy::disallowed_methods, reason = "this is the command line")]
     let words: Vec<_> = std::env::args_os().skip(1).collect();
     if let Some((.., run)) =
         game.subcommands.iter().find(|(name, ..)| words.first().is_some_and(|own| own == name))
     {
-        return report::exit(
-            run(&words).and_then(|text| report::print(&text)).map(|()| Verdict::Success),
-        );
+        return exit(run(&words).and_then(|text| print(&text)).map(|()| Verdict::Success));
     }
-    report::exit(match arguments::parse(game, words) {
+    exit(match arguments::parse(game, words) {
         Action::Play(options) => play::play(game, &options),
         Action::Replay(options) => replay::replay(game, &options),
         Action::Check(options) => check::check(game, &options),
@@ -73,17 +85,18 @@ fn do_without(display: &arguments::Display, what_happens: &str) -> Result {
         return Err("this build lacks the feature `window`, and so cannot draw".into());
     }
     if !display.headless {
-        report::remark(format_args!("This build has no window, so {what_happens}."));
+        remark(format_args!("This build has no window, so {what_happens}."));
     }
     Ok(())
 }
 
 impl Game {
-    fn save(&self, sim: &mut Simulation, run: &Run, custom: Custom) -> Result {
+    fn save(&self, session: &mut Session, run: &Run, custom: Custom) -> Result {
         let Some(path) = &run.save else { return Ok(()) };
-        let mut save = Save::new(sim);
-        save.custom_mut()
-            .extend(self.outcome.map(|outcome| ("outcome".into(), outcome(sim.world()))));
+        let mut save = session.save()?;
+        if let Some(outcome) = self.outcome {
+            save.custom_mut().insert("outcome".into(), outcome(session.simulation().world()));
+        }
         save.custom_mut().extend(custom);
         save.write(path)
     }
@@ -96,6 +109,11 @@ impl Game {
         report.row("tick", sim.tick());
         report.row("entities", sim.world().entity_count() as u64);
         report
+    }
+
+    fn summary_of(&self, session: &mut Session, ticks_per_second: f64, threads: usize) -> Report {
+        let hash = session.simulation_mut().hash();
+        self.summary(hash, session.simulation(), ticks_per_second, threads)
     }
 
     fn summary(

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressStyle};
 
 use super::interrupt;
-use crate::{Local, Result, Simulation};
+use crate::{Result, Session};
 
 /// Calls `run` with counts of ticks until they add up to `ticks`, it runs fewer than it was asked,
 /// or the run is interrupted. Gives the ticks run per second.
@@ -38,12 +38,8 @@ pub fn run_ticks(ticks: u64, mut run: impl FnMut(u64) -> Result<u64>) -> Result<
     Ok(if ran > 0 && seconds > 0.0 { ran as f64 / seconds } else { 0.0 })
 }
 
-/// Has bots play a count of ticks, and returns how many. It looks for an interruption after each
-/// step, since a count that was sized on idle ticks may turn out to be of busy ones.
-pub fn run_bots(bots: &mut Local, sim: &mut Simulation, count: u64) -> Result<u64> {
-    let mut ran = 0;
-    while ran < count && !sim.is_over() && !interrupt::has_come() {
-        ran += bots.step(sim, count - ran)?;
-    }
-    Ok(ran)
+/// Plays a count of ticks, and returns how many. It looks for an interruption after each step, since a
+/// count that was sized on idle ticks may turn out to be of busy ones.
+pub fn run_unless_interrupted(session: &mut Session, count: u64) -> Result<u64> {
+    session.run_ticks_while(count, || !interrupt::has_come())
 }

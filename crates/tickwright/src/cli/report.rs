@@ -1,4 +1,4 @@
-//! Printing a result, for a person or as one line of JSON. The `tickwright` tool shares this.
+//! Printing a result, for a person or as one line of JSON.
 
 use std::io::{self, Write};
 use std::process::ExitCode;

@@ -7,9 +7,9 @@ use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
 use super::{Game, interrupt, outputs};
 use crate::game::Levels;
-use crate::net::{Certificate, Hosting, MetricsPage, Mode, Server, Tokens, WebHost};
+use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
 use crate::user_files::{NextPart, read_bytes};
-use crate::{Error, Recording, Result, Save, Simulation};
+use crate::{Error, Recording, Result, Save, Session, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
@@ -30,18 +30,19 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         Some(name) => host.address().clone().at_host(name)?,
         None => host.address().clone(),
     };
-    let mut server = hosting.start(sim, host)?;
-    server.set_speed(options.speed)?;
-    let metrics =
-        options.metrics.map(|address| MetricsPage::listen(address, server.remote())).transpose()?;
+    let server = hosting.start(sim, host)?;
     let remote = server.remote();
+    let mut session = Session::serve(server);
+    session.set_speed(options.speed)?;
+    let metrics =
+        options.metrics.map(|address| MetricsPage::listen(address, remote.clone())).transpose()?;
     interrupt::listen_with(move || remote.stop());
     // This is last, so that a server which cannot start leaves the replays as they are.
     let _lock = match record {
         Some(path) if earlier.is_some() && has_content(path) => {
-            Some(record_beside(&mut server, path)?)
+            Some(record_beside(&mut session, path)?)
         }
-        Some(path) => server.record(Recording::new(), path).map(|()| None)?,
+        Some(path) => session.record(Recording::new(), path).map(|()| None)?,
         None => None,
     };
     let page = metrics.as_ref().map(|page| format!("http://{}/metrics", page.address()));
@@ -52,14 +53,20 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         );
     }
 
-    server.run()?;
-    let (stats, hash) = (server.remote().stats(), server.simulation_mut().hash());
+    session.run()?;
+    report(game, &mut session, options)?;
+    Ok(Verdict::Success)
+}
+
+fn report(game: &Game, session: &mut Session, options: &Serve) -> Result {
+    let stats = session.stats().server.unwrap_or_default();
+    let hash = session.simulation_mut().hash();
     // A restart carries on from the checkpoint, with a seed that players must not find in a log.
-    let will_resume = checkpoint.is_some() && !server.simulation().is_over();
-    let mut report = game.standing(server.simulation(), !will_resume);
+    let will_resume = options.checkpoint.is_some() && !session.is_over();
+    let mut report = game.standing(session.simulation(), !will_resume);
     report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
-    report.print(options.json).map(|()| Verdict::Success)
+    report.print(options.json)
 }
 
 fn has_content(path: &Path) -> bool {
@@ -68,9 +75,9 @@ fn has_content(path: &Path) -> bool {
 
 /// A server that resumes leaves the earlier part of the match where it is, and records the rest
 /// under the next number.
-fn record_beside(server: &mut Server, earlier: &Path) -> Result<NextPart> {
+fn record_beside(session: &mut Session, earlier: &Path) -> Result<NextPart> {
     let part = NextPart::after(earlier).map_err(|cause| outputs::refusal(earlier, cause))?;
-    server.record(Recording::new(), part.path())?;
+    session.record(Recording::new(), part.path())?;
     remark(format_args!("Recording to {}.", part.path().display()));
     Ok(part)
 }

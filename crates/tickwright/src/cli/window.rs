@@ -11,10 +11,9 @@ use super::report::{Verdict, remark};
 use super::{Game, interrupt, join, progress};
 use crate::engine::Engine;
 use crate::game::Levels;
-use crate::math::UVec2;
 use crate::render::{Screen, Window};
 use crate::shell::{Invitation, Launch, Opening, Remains};
-use crate::{Error, ErrorKind, Local, Playback, Recording, Result, Simulation};
+use crate::{Error, ErrorKind, Recording, Result, Role, Session, Simulation};
 
 /// So many of the ticks before a screenshot have a frame each, so that it has what they left in the air.
 const LEAD_UP: u64 = 600;
@@ -65,32 +64,31 @@ impl<'a> Venue<'a> {
                 .map(|path| (Recording::new().with_changes(*record_changes), path)),
             ..Launch::new(opening, levels)
         };
-        let Remains { simulation, custom, failure, .. } = self.show(launch);
-        let Some(mut sim) = simulation else { return failure.map_or(Ok(Verdict::Success), Err) };
-        let saved = game.save(&mut sim, run, custom);
-        game.summary(sim.hash(), &sim, 0.0, run.threads()).print(run.json)?;
-        failure.or(sim.failure().cloned()).map_or(saved, Err).map(|()| Verdict::Success)
+        let Remains { session, custom, failure, .. } = self.show(launch);
+        let Some(mut session) = session else { return failure.map_or(Ok(Verdict::Success), Err) };
+        let saved = game.save(&mut session, run, custom);
+        game.summary_of(&mut session, 0.0, run.threads()).print(run.json)?;
+        match failure.or(session.simulation().failure().cloned()) {
+            Some(failure) => Err(failure),
+            None => saved.map(|()| Verdict::Success),
+        }
     }
 
     pub fn is_for_a_picture(&self) -> bool {
         matches!(self.kind, Kind::Screenshot(_))
     }
 
-    /// Gives both back, as they are when it is left.
-    pub fn replay(
-        self,
-        playback: Playback,
-        sim: Simulation,
-        is_paused: bool,
-    ) -> Result<(Playback, Simulation)> {
-        let opening =
-            Opening::Replay { playback: playback.into(), simulation: sim.into(), is_paused };
+    /// Gives the session back, as it is when it is left.
+    pub fn replay(self, session: Session) -> Result<Session> {
+        let opening = Opening::Replay(Box::new(session));
         let ticks = self.is_for_a_picture().then_some(0);
         let launch =
             Launch { ticks, is_of_one_match: true, ..Launch::new(opening, self.game.levels()) };
-        let Remains { simulation, playback, failure, .. } = self.show(launch);
-        failure
-            .map_or(playback.zip(simulation).ok_or("the game has unbound its replay".into()), Err)
+        let Remains { session, failure, .. } = self.show(launch);
+        match failure {
+            Some(failure) => Err(failure),
+            None => session.ok_or_else(|| "the game has unbound its replay".into()),
+        }
     }
 
     pub fn join(self, options: &Join) -> Result<Verdict> {
@@ -102,13 +100,17 @@ impl<'a> Venue<'a> {
             ..Invitation::to(options.address.clone())
         };
         let opening = Opening::Join(invitation.into());
-        let Remains { simulation, client, failure, .. } =
+        let Remains { session, failure, .. } =
             self.show(Launch { ticks: options.ticks, ..Launch::new(opening, game.levels()) });
-        let Some((mut sim, client)) = simulation.zip(client) else {
+        // The player may have gone on to a match of another kind.
+        let Some(mut session) = session.filter(|session| session.role() == Role::Guest) else {
             return failure.map_or(Ok(Verdict::Success), Err);
         };
-        join::report(game, &client, &mut sim, options.json)?;
-        failure.map_or_else(|| join::verdict([&client].into_iter()), Err)
+        join::report(game, &mut session, options.json)?;
+        match failure {
+            Some(failure) => Err(failure),
+            None => join::verdict(&[session]),
+        }
     }
 
     /// What went wrong is among the remains, so that the match can still be saved.
@@ -172,9 +174,7 @@ fn take_picture(engine: &Engine, screen: &Screen, unseen: u64, path: &Path) -> R
     beside_frames(engine, engine.start())?;
     engine.frame(0.0)?;
     if unseen > 0 {
-        let run =
-            |bots: &mut Local| engine.with_simulation(|sim| progress::run_bots(bots, sim, unseen));
-        engine.with_driver(run)???;
+        engine.with_session(|session| progress::run_unless_interrupted(session, unseen))??;
         engine.frame(0.0)?;
     }
     while !engine.has_quit() || engine.is_loading() {
@@ -188,11 +188,4 @@ fn take_picture(engine: &Engine, screen: &Screen, unseen: u64, path: &Path) -> R
     // The user interface takes a frame to find its sizes, and the scene one to catch up.
     (0..2).try_for_each(|_| engine.frame(0.0))?;
     screen.screenshot(engine)?.save(path)
-}
-
-/// A size such as `1280x720`.
-pub fn size(text: &str) -> Result<UVec2, &'static str> {
-    let side = |text: &str| text.parse().ok().filter(|side| (1..=8192).contains(side));
-    let size = text.split_once(['x', 'X']).and_then(|(x, y)| Some(UVec2::new(side(x)?, side(y)?)));
-    size.ok_or("it has to be like 1280x720, with 1 to 8192 pixels each way")
 }

@@ -22,6 +22,7 @@ pub struct Levels {
     pub assets: Assets,
     pub first: First,
     pub next: fn(&World) -> Option<String>,
+    pub setup: fn(Setup) -> Setup,
     /// What the command line gives.
     pub chosen: Option<PathBuf>,
     pub seed: Option<Seed>,
@@ -159,7 +160,11 @@ impl Levels {
     }
 
     fn adjust(&self, setup: Setup) -> Setup {
-        self.history.into_iter().fold(setup.threads(self.threads), Setup::history)
+        let setup = (self.setup)(setup).threads(self.threads);
+        match self.history {
+            Some(ticks) => setup.history(ticks),
+            None => setup,
+        }
     }
 }
 

@@ -9,13 +9,13 @@ use std::sync::Arc;
 use self::levels::First;
 pub use self::levels::Levels;
 use crate::engine::{Engine, Options, log};
-use crate::net::Hosting;
+use crate::net::{Hosting, Joining};
 #[cfg(feature = "window")]
 use crate::render::{Backend, Graphics};
 use crate::scene::Assets;
 #[cfg(feature = "window")]
 use crate::shell::{self, Front};
-use crate::{Feed, Local, Occupant, Result, Rules, Seat, World};
+use crate::{Feed, Local, Occupant, Result, Rules, Seat, Setup, World};
 
 /// A game as a program: its rules, its default level and its bots, behind the standard command line
 /// and menus.
@@ -40,6 +40,7 @@ pub struct Game {
     level: First,
     next_level: fn(&World) -> Option<String>,
     has_console: bool,
+    pub(crate) setup: fn(Setup) -> Setup,
     pub(crate) engine: Option<fn(&Engine) -> Result>,
     pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
@@ -68,6 +69,7 @@ impl Game {
             level: First::Text(level),
             next_level: |_| None,
             has_console: true,
+            setup: |setup| setup,
             engine: None,
             bots: Arc::new(|_| Vec::new()),
             hosting: |own| own,
@@ -94,6 +96,13 @@ impl Game {
     /// Says which level follows one that is over, by its path among the assets.
     pub fn next_level(self, next_level: fn(&World) -> Option<String>) -> Self {
         Self { next_level, ..self }
+    }
+
+    /// Changes the [`Setup`] of each simulation that the game makes: of a level, a save, a replay or a
+    /// match that it joins. Use it for more history, or another limit on catching up. The command
+    /// line's seed and threads are set after this.
+    pub fn setup(self, setup: fn(Setup) -> Setup) -> Self {
+        Self { setup, ..self }
     }
 
     /// Gives an engine the game's hooks, callbacks and console commands, before it starts.
@@ -123,8 +132,9 @@ impl Game {
         Self { about: Some(about), ..self }
     }
 
-    /// Says who plays when no person does: given a level's world, a bot for each of its seats. A server
-    /// has just those seats, unless [`hosting`](Self::hosting) says how many there are.
+    /// Says who plays when no person does: given a level's world, a bot for each of its seats. One
+    /// that [joins as](Feed::joins_as) something is seated for you. A server has just those seats, unless
+    /// [`hosting`](Self::hosting) says how many there are.
     pub fn bots<B: Feed + 'static>(self, bots: fn(&World) -> Vec<(Seat, B)>) -> Self {
         let boxed = |(seat, bot): (Seat, B)| (seat, Box::new(bot) as Box<dyn Feed>);
         Self { bots: Arc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
@@ -170,6 +180,7 @@ impl Game {
             assets: self.assets.clone(),
             first: self.level,
             next: self.next_level,
+            setup: self.setup,
             chosen: None,
             seed: None,
             threads: 1,
@@ -179,7 +190,8 @@ impl Game {
 
     /// What an engine for these levels boots with.
     pub(crate) fn options(&self, levels: &Levels) -> Options {
-        let options = Options::new().assets(levels.scenery()).log_level(log::level());
+        let options =
+            Options::new().assets(levels.scenery()).log_level(log::level()).setup(self.setup);
         if self.has_console { options } else { options.console(None) }
     }
 
@@ -196,17 +208,22 @@ impl Game {
     }
 
     /// A driver with the bots of a level in their seats, who play it by themselves.
-    pub(crate) fn local(&self, world: &World) -> Local {
-        self.local_with(Occupant::TestBot, world)
+    pub(crate) fn test_bots(&self, world: &World) -> Local {
+        self.seat_bots(world, Occupant::TestBot)
     }
 
-    /// The same, with bots of either sort.
-    pub(crate) fn local_with(&self, occupant: Occupant, world: &World) -> Local {
+    /// A driver with the bots of a level in their seats, as players of this sort.
+    pub(crate) fn seat_bots(&self, world: &World, occupant: Occupant) -> Local {
         let mut driver = Local::new();
         for (seat, bot) in (self.bots)(world) {
             driver.assign_as(seat, occupant, bot);
         }
         driver
+    }
+
+    /// How it joins a server.
+    pub(crate) fn joining(&self) -> Joining {
+        Joining::new(self.rules.clone()).setup(self.setup)
     }
 
     /// The one that its servers have on this machine, so that a join address outlasts a restart.

@@ -6,19 +6,16 @@ use web_sys::UrlSearchParams;
 
 use super::visit::Visit;
 use super::{Invitation, Launch, Opening};
-use crate::render::__page::{fail, take_over_the_log};
-use crate::render::Window;
+use crate::render::{Page, Window};
 use crate::{Game, Result, Seed};
 
 pub fn run(game: Game) -> ExitCode {
-    take_over_the_log();
-    open(game).map_or_else(
-        |error| {
-            fail(&error.to_string());
-            ExitCode::from(2)
-        },
-        |()| ExitCode::SUCCESS,
-    )
+    Page::capture_log();
+    if let Err(error) = open(game) {
+        Page::show_failure(&error.to_string());
+        return ExitCode::from(2);
+    }
+    ExitCode::SUCCESS
 }
 
 fn open(game: Game) -> Result {

@@ -1,24 +1,27 @@
 //! What a game gives the shell.
 
+use super::person::Outbox;
 use crate::engine::{Engine, Scenery};
 use crate::math::{DVec3, Vec2};
 use crate::render::{Orbit, Screen, egui};
 use crate::scene::Scene;
-use crate::{Controls, Feed, Result, Seat, Simulation, State, World};
+use crate::{Controls, Feed, Result, Seat, Session, Simulation, State, World};
 
 /// A game's front: what a person sees, hears and does. [`Game`](crate::Game) puts the standard menus,
 /// saves, hosting and joining around it. None of it is state.
 pub trait Front: Sized + 'static {
     /// Whether the person has a seat. If not, they watch the bots.
     const HAS_SEAT: bool = true;
-    /// The controls to show: each as what to press, and what that does.
+    /// The controls to show besides those of its [labelled](crate::engine::Bindings::label) actions: each
+    /// as what to press, and what that does.
     const CONTROLS: &[(&str, &str)] = &[];
     /// The levels that the menu offers: each as what to call it, and its path among the assets.
     const LEVELS: &[(&str, &str)] = &[];
     /// The names of the audio's channels.
     const CHANNELS: &[&str] = &["effects"];
 
-    /// Makes it, once, before the engine starts.
+    /// Makes it, once, before the engine starts. The menus show and change the bindings of the
+    /// [players](Engine::player) that it adds here.
     fn new(engine: &Engine, screen: &Screen) -> Result<Self>;
 
     /// What the person of this name [joins](crate::Rules::join_data) with, if the rules want anything.
@@ -31,8 +34,14 @@ pub trait Front: Sized + 'static {
         None
     }
 
-    /// What plays their seat, in a match that is about to begin.
-    fn feed(&mut self) -> Box<dyn Feed>;
+    /// Forgets the last match, as the person is about to play a new one.
+    fn begin(&mut self) {}
+
+    /// What plays their seat, in a match that is about to begin. A front that only
+    /// [sends](Frame::send) commands needs none.
+    fn feed(&mut self) -> Box<dyn Feed> {
+        Box::new(|_: &mut Controls<'_>| Ok(()))
+    }
 
     /// Adds lights and whatever else it wants to a scene that is new, and was made from these files.
     fn furnish(&mut self, _scene: &mut Scene, _scenery: &Scenery) -> Result {
@@ -65,6 +74,7 @@ pub struct Frame<'a> {
     pub is_covered: bool,
     /// How fast time passes.
     pub warp: &'a mut Warp,
+    pub(super) outbox: Option<&'a Outbox>,
 }
 
 /// The [warp](Simulation::set_warp) of a match, or if it is hosted, its server's speed.
@@ -77,7 +87,27 @@ pub struct Warp {
     pub achieved: f64,
 }
 
+impl Warp {
+    pub(super) fn of(session: &Session) -> Self {
+        Self { wanted: session.speed(), achieved: session.achieved_speed() }
+    }
+}
+
 impl Frame<'_> {
+    /// Whether a person is playing, and so can [send](Self::send). One who watches a match, a replay or
+    /// the bots behind the menu is not.
+    pub fn is_played(&self) -> bool {
+        self.outbox.is_some()
+    }
+
+    /// Sends a command from the person's seat with the next tick, before any of their feed's. It is
+    /// dropped unless a person [is playing](Self::is_played).
+    pub fn send(&self, command: impl State) {
+        if let Some(outbox) = self.outbox {
+            outbox.push(command);
+        }
+    }
+
     /// The size of the screen, in the points of the user interface.
     pub fn size(&self) -> Vec2 {
         <[f32; 2]>::from(self.ui.viewport_rect().size()).into()
@@ -100,10 +130,6 @@ impl Front for Onlooker {
 
     fn new(_: &Engine, _: &Screen) -> Result<Self> {
         Ok(Self(None))
-    }
-
-    fn feed(&mut self) -> Box<dyn Feed> {
-        Box::new(|_: &mut Controls<'_>| Ok(()))
     }
 
     fn furnish(&mut self, _: &mut Scene, _: &Scenery) -> Result {

@@ -1,6 +1,5 @@
 //! What it takes to join a match, once or again.
 
-use crate::Rules;
 use crate::net::{Conditions, JoinAddress, Joining, Ticket};
 
 #[derive(Clone)]
@@ -18,10 +17,16 @@ impl Invitation {
         Self { address, token: None, spectates: false, conditions: None, ticket: None }
     }
 
-    pub(super) fn joining(&self, rules: &Rules) -> Joining {
-        let joining = Joining::new(rules.clone());
-        let joining = self.token.iter().fold(joining, Joining::token);
-        let joining = self.conditions.into_iter().fold(joining, Joining::conditions);
-        self.ticket.into_iter().fold(joining, Joining::ticket)
+    pub fn apply_to(&self, mut joining: Joining) -> Joining {
+        if let Some(token) = &self.token {
+            joining = joining.token(token);
+        }
+        if let Some(conditions) = self.conditions {
+            joining = joining.conditions(conditions);
+        }
+        if let Some(ticket) = self.ticket {
+            joining = joining.ticket(ticket);
+        }
+        joining
     }
 }

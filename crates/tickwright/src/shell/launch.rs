@@ -7,8 +7,7 @@ use std::rc::Rc;
 
 use super::Invitation;
 use crate::game::Levels;
-use crate::net::Client;
-use crate::{Error, Playback, Recording, Simulation};
+use crate::{Error, Recording, Session, Simulation};
 
 pub struct Launch {
     pub opening: Opening,
@@ -17,7 +16,7 @@ pub struct Launch {
     pub name: Option<String>,
     /// What the menu's address field begins with.
     pub address: String,
-    /// How many more ticks to quit after.
+    /// How many ticks to quit after.
     pub ticks: Option<u64>,
     pub record: Option<(Recording, PathBuf)>,
     /// Whether to open the inspector, and at which id once an entity has that.
@@ -38,20 +37,17 @@ pub enum Opening {
     #[cfg(target_family = "wasm")]
     Level,
     Play(Box<Simulation>),
-    Replay {
-        playback: Box<Playback>,
-        simulation: Box<Simulation>,
-        is_paused: bool,
-    },
+    Replay(Box<Session>),
     Join(Box<Invitation>),
 }
 
 /// What is left of the last match.
 #[derive(Default)]
 pub struct Remains {
-    pub simulation: Option<Simulation>,
-    pub client: Option<Client>,
-    pub playback: Option<Playback>,
+    /// It has been left.
+    pub session: Option<Session>,
+    /// In all of the matches that have been left.
+    pub ticks_played: u64,
     /// What the before-save hooks gave.
     pub custom: BTreeMap<String, String>,
     /// What went wrong with the window, a hook, the recording or the picture.
@@ -60,19 +56,18 @@ pub struct Remains {
 
 impl Launch {
     pub fn new(opening: Opening, levels: Levels) -> Self {
-        let (name, ticks, record, inspect, remains) = Default::default();
         Self {
             opening,
             levels,
-            name,
+            name: None,
             address: String::new(),
-            ticks,
-            record,
-            inspect,
+            ticks: None,
+            record: None,
+            inspect: None,
             is_for_a_picture: false,
             is_of_one_match: false,
             is_saved: false,
-            remains,
+            remains: Rc::default(),
         }
     }
 }

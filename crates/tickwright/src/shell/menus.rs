@@ -1,42 +1,44 @@
 //! The menus, and what is chosen from them.
 
-use super::matches::{Mode, has_quick_save};
-use super::widgets::{self, choice};
-use super::{Errand, Front, Launch, Shell, words};
+use super::controls::{self, Line};
+use super::cover::Cover;
+use super::matches::Purpose;
+use super::rebinding::Rebinding;
+use super::saves::has_quick_save;
+use super::{Finished, Front, Launch, Shell, widgets, words};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
-use crate::net::Waiting;
 use crate::render::egui::{self, Key, Modifiers};
-use crate::{Error, Game, Playback, Result};
+use crate::{Error, Game, Result, Role, Session};
 
 const LONGEST_NAME: usize = 24;
+const NEWS_SECONDS: f32 = 2.5;
+/// Long enough to be read and acted on.
+const ADVICE_SECONDS: f32 = 10.0;
 
 pub struct Menus {
-    /// Whether that of a match is.
+    /// Whether the menu of a match is open. The main menu is, whenever there is no match.
     pub is_open: bool,
     /// Whether a level failed to load, and so is not to be tried again unasked.
     pub is_stuck: bool,
-    /// Whether a match that is hosted has yet to be started.
-    pub is_lobby: bool,
     pub has_save: bool,
     pub name: String,
     #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
     pub admits_others: bool,
-    /// The one that is chosen, unless that is the first.
-    level: Option<&'static str>,
     pub address: String,
-    /// With the seconds for which it is still to be shown.
-    message: Option<(String, f32)>,
+    /// The screen for changing the controls, while that is open.
+    pub rebinding: Option<Rebinding>,
+    /// The level that is chosen, unless that is the first.
+    level: Option<&'static str>,
+    message: Option<Message>,
 }
 
-/// What is over the game.
-pub enum Cover {
-    Main,
-    Pause,
-    Waiting(String),
-    Result(String),
+struct Message {
+    text: String,
+    seconds_left: f32,
 }
 
+#[derive(Clone, Copy)]
 pub enum Choice {
     Play,
     #[cfg(not(target_family = "wasm"))]
@@ -46,8 +48,24 @@ pub enum Choice {
     Resume,
     Save,
     Load,
+    Controls,
+    Back,
     Leave,
     Quit,
+}
+
+/// A column of buttons, and the one that has been clicked.
+#[derive(Default)]
+struct Offers {
+    chosen: Option<Choice>,
+}
+
+impl Offers {
+    fn add(&mut self, ui: &mut egui::Ui, text: &str, choice: Choice) {
+        if widgets::choice(ui, text) {
+            self.chosen = Some(choice);
+        }
+    }
 }
 
 impl Menus {
@@ -55,23 +73,29 @@ impl Menus {
         Self {
             is_open: false,
             is_stuck: false,
-            is_lobby: false,
             has_save: has_quick_save(game.name),
             name: launch.name.as_deref().unwrap_or("Player").chars().take(LONGEST_NAME).collect(),
             admits_others: false,
-            level: None,
             address: launch.address.clone(),
+            rebinding: None,
+            level: None,
             message: None,
         }
     }
 
-    pub fn tell(&mut self, news: &str) {
-        self.message = Some((news.into(), 2.5));
+    /// Makes way for a level that has begun. The screen of controls stays, since the level may only be
+    /// the next one behind the main menu.
+    pub fn close(&mut self) {
+        self.is_open = false;
+        self.is_stuck = false;
     }
 
-    /// Shows something for long enough to be read and acted on.
+    pub fn tell(&mut self, news: &str) {
+        self.message = Some(Message { text: news.into(), seconds_left: NEWS_SECONDS });
+    }
+
     pub fn advise(&mut self, advice: &str) {
-        self.message = Some((advice.into(), 10.0));
+        self.message = Some(Message { text: advice.into(), seconds_left: ADVICE_SECONDS });
     }
 
     /// For what a player can run into. A page would show the cause too, were it logged as a warning.
@@ -88,212 +112,247 @@ impl Menus {
 }
 
 impl<F: Front> Shell<F> {
-    pub(super) fn cover(&self) -> Option<Cover> {
-        let is_finished = self.engine.with_driver(|playback: &mut Playback| playback.is_finished());
-        let is_over = self
-            .engine
-            .with_simulation(|sim| sim.is_over() && self.launch.levels.next(sim).is_none());
-        let outcome = || {
-            let outcome = self
-                .game
-                .outcome
-                .map(|outcome| self.engine.with_simulation(|sim| outcome(sim.world())));
-            outcome.and_then(Result::ok).unwrap_or("The game is over".into())
-        };
-        let ending = self.with_client(|client| {
-            client.farewell().map(|farewell| words::ending(farewell, client.ticket().is_some()))
-        });
-        let is_playing = self.with_client(|client| client.is_playing()).unwrap_or(true);
-        Some(match (&self.mode, ending.flatten()) {
-            (Mode::Menu, _) => Cover::Main,
-            _ if matches!(is_over, Ok(true)) => Cover::Result(outcome()),
-            (_, Some(ending)) => Cover::Result(ending),
-            (Mode::Guest, _) if !is_playing => {
-                Cover::Waiting(self.waiting().unwrap_or_else(|| Waiting::Loading.to_string()))
-            }
-            _ if self.menus.is_open => Cover::Pause,
-            _ if matches!(is_finished, Ok(true))
-                && !self.engine.is_paused()
-                && !self.launch.is_for_a_picture =>
-            {
-                Cover::Result(format!("The replay has ended; {}", outcome()))
-            }
-            _ => return None,
-        })
+    pub(super) fn show_menus(&mut self, ui: &egui::Ui, cover: Option<Cover>) -> Result {
+        if !matches!(cover, Some(Cover::Controls)) {
+            self.menus.rebinding = None;
+        }
+        let mut offers = Offers { chosen: self.read_keys(ui, cover.as_ref()) };
+        // The other covers say what they wait for themselves.
+        if matches!(cover, None | Some(Cover::Pause)) {
+            self.show_waiting(ui);
+        }
+        let has_ended = matches!(cover, Some(Cover::Result(_)));
+        match cover {
+            Some(cover) => widgets::card(ui, |ui| self.show_cover(ui, cover, &mut offers)),
+            None => self.show_controls(ui),
+        }
+        self.show_message(ui, has_ended);
+        match offers.chosen {
+            Some(chosen) => self.obey(chosen),
+            None => Ok(()),
+        }
     }
 
-    pub(super) fn show_menus(&mut self, ui: &egui::Ui, cover: Option<Cover>) -> Result {
-        let is_alone = matches!(self.mode, Mode::Alone(_));
-        let pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
-        self.menus.is_open ^= matches!(cover, None | Some(Cover::Pause)) && pressed(Key::Escape);
-        let has_ended = matches!(cover, Some(Cover::Result(_)));
+    fn read_keys(&mut self, ui: &egui::Ui, cover: Option<&Cover>) -> Option<Choice> {
+        let is_pressed = |key| ui.input_mut(|input| input.consume_key(Modifiers::NONE, key));
+        if let Some(rebinding) = &mut self.menus.rebinding {
+            let goes_back = is_pressed(Key::Escape) && !rebinding.cancel();
+            return goes_back.then_some(Choice::Back);
+        }
+        if matches!(cover, None | Some(Cover::Pause)) && is_pressed(Key::Escape) {
+            self.menus.is_open = !self.menus.is_open;
+            if !self.menus.is_open {
+                self.ask(Session::start);
+            }
+        }
         let mut chosen = None;
         // A game that is over is not worth the save that it would replace.
-        if pressed(Key::F5) && !has_ended && self.mode != Mode::Menu {
+        if is_pressed(Key::F5) && !matches!(cover, Some(Cover::Result(_) | Cover::Main)) {
             chosen = Some(Choice::Save);
         }
-        if pressed(Key::F9) {
+        if is_pressed(Key::F9) {
             chosen = Some(Choice::Load);
         }
-        if !is_alone && self.mode != Mode::Menu && chosen.take().is_some() {
+        if chosen.is_some() && self.current.is_some() && !self.is_playing_as(Role::Alone) {
             self.menus.advise(words::NOT_ALONE);
+            return None;
         }
-        // A host knows of their own pause, and the other covers say what they wait for themselves.
-        let is_in_view = matches!(cover, None | Some(Cover::Pause));
-        let is_own_pause = self.menus.is_lobby || self.engine.is_paused();
-        if is_in_view
-            && !is_own_pause
-            && let Some(waiting) = self.waiting()
-        {
-            widgets::banner(ui, &waiting);
-        }
-        match cover {
-            Some(cover) => {
-                widgets::card(ui, |ui| chosen = self.show_cover(ui, cover).or(chosen.take()));
-            }
-            None => {
-                let saving = [("F5, F9", "save, load")].into_iter().filter(|_| is_alone);
-                let common = saving.chain([("F1", "inspector"), ("Esc", "menu")]);
-                widgets::legend(ui, F::CONTROLS.iter().copied().chain(common));
-            }
-        }
-        if let Some((text, seconds)) = &mut self.menus.message {
-            widgets::toast(ui, text);
-            // A frame that took long must not use it up unseen.
-            *seconds -= ui.input(|input| input.unstable_dt).clamp(0.0, 0.1);
-        } else if self.engine.is_paused()
-            && !has_ended
-            && !self.holds_pause
-            && !self.menus.is_open
-            && !self.launch.is_for_a_picture
-        {
-            widgets::toast(ui, "Paused");
-        }
-        self.menus.message.take_if(|(_, seconds)| *seconds <= 0.0);
-        chosen.map_or(Ok(()), |chosen| self.obey(chosen))
+        chosen
     }
 
-    fn show_cover(&mut self, ui: &mut egui::Ui, cover: Cover) -> Option<Choice> {
-        let (is_alone, mut chosen) = (matches!(self.mode, Mode::Alone(_)), None);
-        let mut is_address_entered = false;
-        let mut offer = |ui: &mut egui::Ui, is_offered: bool, text: &str, own: Choice| {
-            if is_offered && choice(ui, text) {
-                chosen = Some(own);
-            }
-        };
+    fn show_waiting(&self, ui: &egui::Ui) {
+        let waiting = self.ask(|session| {
+            // A host knows of their own pause.
+            let is_own_pause = session.is_in_lobby() || session.is_paused();
+            self.waiting_in_words(session).filter(|_| !is_own_pause)
+        });
+        if let Some(waiting) = waiting.flatten() {
+            widgets::banner(ui, &waiting);
+        }
+    }
+
+    fn show_controls(&self, ui: &egui::Ui) {
+        let mut lines = controls::lines(F::CONTROLS, self.keymaps.all());
+        if self.is_playing_as(Role::Alone) {
+            lines.push(Line::new("F5, F9", "save, load"));
+        }
+        lines.push(Line::new("F1", "inspector"));
+        lines.push(Line::new("Esc", "menu"));
+        widgets::legend(ui, &lines);
+    }
+
+    fn show_message(&mut self, ui: &egui::Ui, has_ended: bool) {
+        if let Some(message) = &mut self.menus.message {
+            widgets::toast(ui, &message.text);
+            // A frame that took long must not use it up unseen.
+            message.seconds_left -= ui.input(|input| input.unstable_dt).clamp(0.0, 0.1);
+            self.menus.message.take_if(|message| message.seconds_left <= 0.0);
+            return;
+        }
+        let is_pause_plain_to_see = has_ended || self.holds_pause || self.menus.is_open;
+        if self.engine.is_paused() && !is_pause_plain_to_see && !self.launch.is_for_a_picture {
+            widgets::toast(ui, "Paused");
+        }
+    }
+
+    fn show_cover(&mut self, ui: &mut egui::Ui, cover: Cover, offers: &mut Offers) {
         match cover {
-            Cover::Main => is_address_entered = self.show_main(ui, &mut offer),
-            Cover::Pause => {
-                let (title, way_on) = match (self.menus.is_lobby, self.engine.is_paused()) {
-                    (true, _) => ("Waiting for players", "Start"),
-                    (_, true) => ("Paused", "Resume"),
-                    (_, false) => ("The match goes on", "Resume"),
-                };
-                widgets::title(ui, title);
-                #[cfg(not(target_family = "wasm"))]
-                if let Mode::Host(Some(address)) = &self.mode {
-                    widgets::copyable(ui, "Others can join at", &address.to_string());
-                }
-                offer(ui, true, way_on, Choice::Resume);
-                offer(ui, is_alone, "Quick save", Choice::Save);
-                offer(ui, is_alone && self.menus.has_save, "Quick load", Choice::Load);
-                offer(ui, true, "Leave", Choice::Leave);
-            }
+            Cover::Main => self.show_main(ui, offers),
+            Cover::Pause => self.show_pause(ui, offers),
+            Cover::Controls => return self.show_rebinding(ui, offers),
             Cover::Waiting(text) => {
                 ui.label(text);
                 ui.spinner();
-                offer(ui, true, "Leave", Choice::Leave);
+                offers.add(ui, "Leave", Choice::Leave);
             }
-            Cover::Result(text) => {
-                let mut lines = text.split("; ");
-                lines.next().into_iter().for_each(|headline| widgets::title(ui, headline));
-                lines.for_each(|line| _ = ui.label(line));
-                ui.add_space(6.0);
-                offer(ui, is_alone, "Play again", Choice::Play);
-                offer(ui, self.mode == Mode::Guest, "Join again", Choice::JoinAgain);
-                offer(ui, true, "Leave", Choice::Leave);
-            }
+            Cover::Result(text) => self.show_result(ui, &text, offers),
         }
-        offer(ui, !IS_BROWSER, "Quit", Choice::Quit);
-        chosen.or(is_address_entered.then_some(Choice::Join))
+        if !IS_BROWSER {
+            offers.add(ui, "Quit", Choice::Quit);
+        }
     }
 
-    /// It says whether Enter was pressed in the address field.
-    fn show_main(
-        &mut self,
-        ui: &mut egui::Ui,
-        offer: &mut impl FnMut(&mut egui::Ui, bool, &str, Choice),
-    ) -> bool {
-        let Self { menus, game, .. } = self;
-        widgets::title(ui, &game.name.to_uppercase());
-        game.about.into_iter().for_each(|about| _ = ui.label(about));
-        ui.add(widgets::field(&mut menus.name, "Your name").char_limit(LONGEST_NAME));
-        if !F::LEVELS.is_empty() {
-            ui.columns(F::LEVELS.len(), |columns| {
-                for (nth, (ui, (name, path))) in columns.iter_mut().zip(F::LEVELS).enumerate() {
-                    let is_chosen = menus.level.map_or(nth == 0, |level| level == *path);
-                    if ui
-                        .vertical_centered_justified(|ui| ui.selectable_label(is_chosen, *name))
-                        .inner
-                        .clicked()
-                    {
-                        menus.level = Some(path);
-                    }
-                }
-            });
+    fn show_main(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
+        widgets::title(ui, &self.game.name.to_uppercase());
+        if let Some(about) = self.game.about {
+            ui.label(about);
         }
-        offer(ui, true, "Play", Choice::Play);
-        offer(ui, menus.has_save, "Continue", Choice::Load);
+        ui.add(widgets::field(&mut self.menus.name, "Your name").char_limit(LONGEST_NAME));
+        if !F::LEVELS.is_empty() {
+            self.show_levels(ui);
+        }
+        offers.add(ui, "Play", Choice::Play);
+        if self.menus.has_save {
+            offers.add(ui, "Continue", Choice::Load);
+        }
         #[cfg(not(target_family = "wasm"))]
         {
-            offer(ui, true, "Host", Choice::Host);
-            ui.checkbox(&mut menus.admits_others, "Let other machines in");
+            offers.add(ui, "Host", Choice::Host);
+            ui.checkbox(&mut self.menus.admits_others, "Let other machines in");
         }
-        let address = ui.add(widgets::field(&mut menus.address, "A server's join address"));
-        offer(ui, true, "Join", Choice::Join);
-        address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter))
+        let address = ui.add(widgets::field(&mut self.menus.address, "A server's join address"));
+        if address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            offers.chosen = Some(Choice::Join);
+        }
+        offers.add(ui, "Join", Choice::Join);
+        if self.keymaps.can_be_changed() {
+            offers.add(ui, "Controls", Choice::Controls);
+        }
+    }
+
+    fn show_levels(&mut self, ui: &mut egui::Ui) {
+        let chosen = self.menus.level.unwrap_or(F::LEVELS[0].1);
+        ui.columns(F::LEVELS.len(), |columns| {
+            for (ui, &(name, path)) in columns.iter_mut().zip(F::LEVELS) {
+                let label =
+                    ui.vertical_centered_justified(|ui| ui.selectable_label(path == chosen, name));
+                if label.inner.clicked() {
+                    self.menus.level = Some(path);
+                }
+            }
+        });
+    }
+
+    fn show_pause(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
+        let is_lobby = self.ask(|session| session.is_in_lobby()).unwrap_or(false);
+        let title = if is_lobby {
+            "Waiting for players"
+        } else if self.engine.is_paused() {
+            "Paused"
+        } else {
+            "The match goes on"
+        };
+        widgets::title(ui, title);
+        #[cfg(not(target_family = "wasm"))]
+        if let Some(address) = self.current.as_ref().and_then(|current| current.address.as_ref()) {
+            widgets::copyable(ui, "Others can join at", &address.to_string());
+        }
+        offers.add(ui, if is_lobby { "Start" } else { "Resume" }, Choice::Resume);
+        if self.is_playing_as(Role::Alone) {
+            offers.add(ui, "Quick save", Choice::Save);
+            if self.menus.has_save {
+                offers.add(ui, "Quick load", Choice::Load);
+            }
+        }
+        if self.keymaps.can_be_changed() {
+            offers.add(ui, "Controls", Choice::Controls);
+        }
+        offers.add(ui, "Leave", Choice::Leave);
+    }
+
+    fn show_rebinding(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
+        let Some(rebinding) = &mut self.menus.rebinding else { return };
+        if let Err(error) = rebinding.show(ui, &self.engine, &self.keymaps) {
+            self.menus.explain(words::CONTROLS_NOT_SAVED, &error);
+        }
+        offers.add(ui, "Back", Choice::Back);
+    }
+
+    fn show_result(&self, ui: &mut egui::Ui, text: &str, offers: &mut Offers) {
+        let mut lines = text.split("; ");
+        widgets::title(ui, lines.next().unwrap_or_default());
+        for line in lines {
+            ui.label(line);
+        }
+        ui.add_space(6.0);
+        if self.is_playing_as(Role::Alone) {
+            offers.add(ui, "Play again", Choice::Play);
+        }
+        if self.is_playing_as(Role::Guest) {
+            offers.add(ui, "Join again", Choice::JoinAgain);
+        }
+        offers.add(ui, "Leave", Choice::Leave);
     }
 
     pub(super) fn obey(&mut self, chosen: Choice) -> Result {
-        let first = F::LEVELS
-            .first()
-            .map(|(_, path)| *path)
-            .filter(|_| self.launch.levels.chosen.is_none());
-        let level = self.menus.level.or(first).map(String::from);
         // It was about what was chosen before.
         self.menus.message = None;
         if self.launch.is_of_one_match && matches!(chosen, Choice::Play | Choice::Leave) {
             if let Some(hooks) = self.before_save() {
-                self.errand = Some(Box::pin(async {
+                self.task = Some(Box::pin(async move {
                     hooks.await;
-                    Ok(Errand::ReadyFor(chosen))
+                    Ok(Finished::HooksBefore(chosen))
                 }));
                 return Ok(());
             }
             self.leave()?;
+            // The command line has the remains of that match, and later ones go elsewhere.
             self.launch.remains = Default::default();
         }
         match chosen {
-            Choice::Play => self.load(Mode::Alone(None), level),
+            Choice::Play => self.load(Purpose::Alone, self.chosen_level()),
             #[cfg(not(target_family = "wasm"))]
-            Choice::Host => self.load(Mode::Host(None), level),
+            Choice::Host => self.load(Purpose::Hosting, self.chosen_level()),
             Choice::Join => self.join_typed()?,
-            Choice::JoinAgain => self.invitation.clone().map_or(Ok(()), |own| self.join(own))?,
+            Choice::JoinAgain => {
+                if let Some(invitation) = self.invitation.clone() {
+                    self.join(invitation)?;
+                }
+            }
             Choice::Resume => {
                 self.menus.is_open = false;
+                self.ask(Session::start);
                 self.engine.resume("the menu");
             }
             Choice::Save => self.quick_save(),
             Choice::Load => self.quick_load()?,
+            Choice::Controls => self.menus.rebinding = Some(Rebinding::default()),
+            Choice::Back => self.menus.rebinding = None,
             Choice::Leave => {
-                self.load(Mode::Menu, None);
+                self.load(Purpose::Backdrop, None);
                 // The seat is not held while the menu's level loads.
-                if self.mode == Mode::Guest {
+                if self.is_playing_as(Role::Guest) {
                     self.leave()?;
                 }
             }
             Choice::Quit => self.engine.quit(),
         }
         Ok(())
+    }
+
+    /// The level that the menu shows as chosen. With none it is the command line's, or the game's first.
+    fn chosen_level(&self) -> Option<String> {
+        let first = F::LEVELS.first().filter(|_| self.launch.levels.chosen.is_none());
+        self.menus.level.or(first.map(|(_, path)| *path)).map(String::from)
     }
 }

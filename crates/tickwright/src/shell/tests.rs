@@ -1,12 +1,13 @@
 //! The menus, worked as a player does, on a screen the size of a phone's.
 
-use super::{Launch, Opening};
-use crate::engine::Engine;
+use tickwright_core::State;
+
+use super::{Frame, Front, Launch, Opening, controls};
+use crate::engine::{Action, Bindings, Engine, Key as Code, Options, Pad, Player};
 use crate::math::UVec2;
-use crate::net::Host;
 use crate::render::egui::{Event, Key, Modifiers, PointerButton, Rect};
 use crate::render::{Graphics, Screen};
-use crate::{Game, Rules};
+use crate::{Commands, Game, ResMut, Result, Rules, Seat, Session};
 
 const SIZE: UVec2 = UVec2::new(320, 600);
 
@@ -114,8 +115,116 @@ fn a_match_that_is_hosted_from_the_menu_has_a_seed_that_no_player_can_know() {
         let desk = Desk::new();
         desk.click("Host");
         desk.find("Start");
-        let seed = |host: &mut Host| host.server().simulation().seed().clone();
-        desk.engine.with_driver(seed).unwrap()
+        let seed =
+            |session: &mut Session| session.server_mut().unwrap().simulation().seed().clone();
+        desk.engine.with_session(seed).unwrap()
     });
     assert_ne!(seeds[0], seeds[1]);
+}
+
+#[derive(State, Action, Clone, Copy)]
+enum Act {
+    Forward,
+    Right,
+    DuckDown,
+    Wave,
+}
+
+fn bindings() -> Bindings<Act> {
+    Bindings::new()
+        .bind("play", Act::Forward, Pad::LeftY)
+        .bind_axis("play", Act::Forward, Code::KeyW, Code::KeyS)
+        .bind_axis("play", Act::Forward, Code::ArrowUp, Code::ArrowDown)
+        .bind_axis("play", Act::Right, Code::KeyD, Code::KeyA)
+        .bind("play", Act::DuckDown, Pad::East)
+        .bind("photo mode", Act::Wave, Code::KeyV)
+}
+
+fn panel_of(written: &[(&str, &str)], bindings: Bindings<Act>) -> Vec<String> {
+    let engine = Engine::boot(None, Rules::new(), Options::new()).unwrap();
+    let _player = engine.player(bindings, None);
+    let lines = controls::lines(written, &engine.keymaps());
+    lines.iter().map(|line| format!("{}: {}", line.controls, line.effect)).collect()
+}
+
+#[test]
+fn the_panel_has_what_is_written_and_labelled_or_else_every_action_in_force() {
+    let written = [("Drag", "select")];
+    let labelled = bindings().label([Act::Forward, Act::Right], "run").label([Act::Wave], "wave");
+    assert_eq!(panel_of(&written, labelled), ["Drag: select", "W A S D: run"]);
+    assert_eq!(panel_of(&written, bindings()), ["Drag: select"]);
+    assert_eq!(panel_of(&[], bindings()), ["W S: forward", "D A: right", "Pad east: duck down"]);
+}
+
+#[derive(State, Clone)]
+struct Coins(u32);
+
+/// A front with no feed, whose button pays in a coin.
+struct Counter(#[expect(dead_code, reason = "the menus have its bindings")] Player<Act>);
+
+impl Front for Counter {
+    fn new(engine: &Engine, _: &Screen) -> Result<Self> {
+        Ok(Self(engine.player(bindings(), None)))
+    }
+
+    fn frame(&mut self, frame: Frame<'_>) -> Result {
+        let Coins(coins) = frame.simulation.world().resource()?;
+        frame.ui.add_space(40.0);
+        let button = frame.ui.vertical_centered(|ui| ui.button(format!("{coins} coins")));
+        if button.inner.clicked() {
+            frame.send(Coins(1));
+        }
+        Ok(())
+    }
+}
+
+fn bank() -> Game {
+    let pay_in = |payments: Commands<Coins>, mut bank: ResMut<Coins>| {
+        bank.0 += payments.iter().filter(|(seat, _)| *seat == Some(Seat(0))).count() as u32;
+    };
+    Game::new("a bank", Rules::new().resource(Coins(0)).system(pay_in), "name = 'one'")
+        .front::<Counter>()
+}
+
+#[test]
+fn a_frames_command_is_sent_once_from_the_persons_seat_alone_or_hosting() {
+    for clicks in [&["Play"][..], &["Host", "Start"]] {
+        let desk = Desk::of(bank());
+        for text in clicks {
+            desk.click(text);
+        }
+        desk.find("Esc");
+        desk.click("0 coins");
+        desk.find("1 coins");
+        desk.frames(30);
+        desk.find("1 coins");
+    }
+}
+
+#[test]
+fn the_screen_of_controls_fits_and_escape_backs_out_of_it_a_step_at_a_time() {
+    let desk = Desk::of(bank());
+    desk.click("Controls");
+    for line in ["forward", "back", "left", "duck down", "photo mode"] {
+        desk.find(line);
+    }
+    desk.click("Pad east");
+    desk.find("Press a key");
+    desk.press(Key::Escape);
+    desk.find("Pad east");
+    desk.press(Key::Escape);
+    desk.find("A BANK");
+}
+
+#[test]
+fn a_games_setup_is_that_of_its_levels_and_of_matches_that_it_joins() {
+    #[derive(State, Clone, PartialEq, Debug)]
+    struct Gravity(u8);
+    let game = Game::new("a game with a setup", Rules::new().resource(Gravity(0)), "name = 'one'");
+    let game = game.setup(|setup| setup.settings(Gravity(9)));
+    let level = pollster::block_on(game.levels().first()).unwrap();
+    let (_, joined) = game.joining().connect(crate::net::in_process().1).unwrap();
+    for simulation in [level, joined] {
+        assert_eq!(simulation.world().resource::<Gravity>().unwrap(), &Gravity(9));
+    }
 }

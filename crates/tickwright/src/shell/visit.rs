@@ -2,9 +2,9 @@
 
 use web_sys::{Storage, UrlSearchParams};
 
-use super::matches::Mode;
 use super::{Front, Invitation, Launch, Opening, Shell};
-use crate::net::{Client, Ticket};
+use crate::net::Ticket;
+use crate::{Result, Role};
 
 /// It is in the tab's session storage, so two tabs are two players. Its key has the page's whole
 /// address, so a link to another match is followed.
@@ -73,7 +73,7 @@ impl Visit {
 impl<F: Front> Shell<F> {
     /// It is stored as it changes, since a page that crashes gets no warning.
     pub(super) fn keep_visit(&mut self) {
-        let joined = self.invitation.as_ref().filter(|_| self.mode == Mode::Guest);
+        let joined = self.invitation.as_ref().filter(|_| self.is_playing_as(Role::Guest));
         let visit = Visit {
             name: self.menus.name.clone(),
             address: self.menus.address.clone(),
@@ -87,9 +87,10 @@ impl<F: Front> Shell<F> {
     }
 
     /// A page whose engine stops, as when its graphics are lost, is about to be reloaded.
-    pub(super) fn keep_seat(&self) {
-        if let Ok(client) = self.engine.take_driver::<Client>() {
-            client.suspend();
+    pub(super) fn keep_seat(&self) -> Result {
+        match self.engine.set_session(None)? {
+            Some(session) => session.suspend(),
+            None => Ok(()),
         }
     }
 }

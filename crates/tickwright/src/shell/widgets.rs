@@ -1,5 +1,6 @@
 //! How the menus look.
 
+use super::controls::Line;
 use crate::render::egui::{self, Align2, Color32, RichText};
 
 const WIDTH: f32 = 300.0;
@@ -59,7 +60,7 @@ pub fn copyable(ui: &mut egui::Ui, label: &str, text: &str) {
 }
 
 /// The controls, in a corner.
-pub fn legend<'a>(ui: &egui::Ui, controls: impl Iterator<Item = (&'a str, &'a str)>) {
+pub fn legend(ui: &egui::Ui, lines: &[Line]) {
     let column_width = fitted(ui, 2.0 * WIDTH, 21.0) / 2.0;
     area(ui, "controls", Align2::LEFT_BOTTOM, [8.0, -8.0]).interactable(false).show(ui, |ui| {
         frame(8).multiply_with_opacity(0.7).show(ui, |ui| {
@@ -67,9 +68,9 @@ pub fn legend<'a>(ui: &egui::Ui, controls: impl Iterator<Item = (&'a str, &'a st
             egui::Grid::new("controls").spacing([10.0, 1.0]).max_col_width(column_width).show(
                 ui,
                 |ui| {
-                    for (keys, action) in controls {
-                        ui.label(RichText::new(keys).size(12.0).color(Color32::WHITE));
-                        ui.label(RichText::new(action).size(12.0));
+                    for Line { controls, effect } in lines {
+                        ui.label(RichText::new(controls).size(12.0).color(Color32::WHITE));
+                        ui.label(RichText::new(effect).size(12.0));
                         ui.end_row();
                     }
                 },

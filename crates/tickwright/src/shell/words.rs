@@ -7,6 +7,10 @@ pub const NO_ADDRESS: &str = "Type or paste the address that the host gave you."
 pub const BAD_ADDRESS: &str =
     "That is not a server's address. Ask the host for the whole of it, from https:// to the end.";
 pub const NOT_ALONE: &str = "Only a game that you play alone can be saved or loaded.";
+pub const CONTROLS_NOT_LOADED: &str =
+    "Your own controls could not be read, so these are the game's. The log says why.";
+pub const CONTROLS_NOT_SAVED: &str =
+    "The controls have changed, but could not be stored for next time. The log says why.";
 
 pub fn failure_to_save(error: &Error) -> &'static str {
     match error.kind() {

@@ -1,0 +1,81 @@
+//! Doing what the course of a match calls for.
+
+use super::matches::Purpose;
+use super::{Front, Shell};
+use crate::net::News;
+use crate::{Result, Role, Session};
+
+impl<F: Front> Shell<F> {
+    pub(super) fn follow(&mut self) -> Result {
+        if !self.engine.has_session() {
+            return Ok(());
+        }
+        self.inspect_once_spawned()?;
+        while let Some(news) = self.engine.with_session(Session::poll)? {
+            self.hear(news);
+        }
+        let is_over = self.engine.with_simulation(|simulation| simulation.is_over())?;
+        let next = self.engine.with_simulation(|simulation| self.launch.levels.next(simulation))?;
+        if self.has_played_enough(is_over && next.is_none()) {
+            self.engine.quit();
+            return Ok(());
+        }
+        if is_over && self.task.is_none() && !self.menus.is_stuck {
+            return self.go_on_to(next);
+        }
+        Ok(())
+    }
+
+    /// The entity that the command line asks for may not be there from the start.
+    fn inspect_once_spawned(&mut self) -> Result {
+        if let Some(Some(id)) = &self.launch.inspect
+            && let Some(entity) = self.engine.with_simulation(|sim| sim.world().find(id))?
+        {
+            self.launch.inspect = None;
+            self.screen.inspect(Some(entity));
+        }
+        Ok(())
+    }
+
+    fn hear(&mut self, news: News) {
+        match news {
+            News::Joined(_) if self.is_playing_as(Role::Guest) => {
+                let ticket = self.ask(|session| session.ticket()).flatten();
+                if let Some(invitation) = &mut self.invitation {
+                    invitation.ticket = ticket;
+                }
+            }
+            News::Rejected { why, .. } => {
+                self.menus.tell(&format!("An order was not carried out: {why}"));
+            }
+            #[cfg(not(target_family = "wasm"))]
+            News::Desync(report) => {
+                self.ask(|session| crate::cli::desyncs::keep(&self.game, session, &report));
+            }
+            _ => {}
+        }
+    }
+
+    /// Whether the ticks that the command line allows are used up, or never can be.
+    fn has_played_enough(&self, has_ended: bool) -> bool {
+        let Some(most) = self.launch.ticks else { return false };
+        let earlier = self.launch.remains.borrow().ticks_played;
+        let is_enough = |session: &mut Session| {
+            let played = earlier + session.stats().ticks_played;
+            has_ended || (session.is_playing() && played >= most)
+        };
+        self.ask(is_enough).unwrap_or(false)
+    }
+
+    /// Follows a level that is over with the next, if there is one. A server finds that for itself.
+    fn go_on_to(&mut self, next: Option<String>) -> Result {
+        if self.current.is_none() {
+            self.load(Purpose::Backdrop, next);
+        } else if next.is_some() && self.is_playing_as(Role::Alone) {
+            self.load(Purpose::Alone, next);
+        } else if next.is_none() && self.engine.with_session(|session| session.is_over())? {
+            self.engine.with_session(Session::close_server)??;
+        }
+        Ok(())
+    }
+}
