@@ -1,27 +1,25 @@
 //! Bevy's keys, which come once a frame, as pads, which are asked for once a tick.
 
-use std::sync::{Arc, Mutex};
-
 use bevy::prelude::KeyCode::*;
 use bevy::prelude::*;
 use duel::rules::Pad;
-use tickwright_core::{Controls, Feed};
+use tickwright_core::{Controls, Feed, Shared};
 
 /// Left, right, block, jump and punch, for each half of the keyboard.
 const LAYOUTS: [[KeyCode; 5]; 2] =
     [[KeyA, KeyD, KeyS, KeyW, KeyF], [ArrowLeft, ArrowRight, ArrowDown, ArrowUp, Enter]];
 
 #[derive(Resource, Default)]
-pub struct Pads([Arc<Mutex<Pad>>; 2]);
+pub struct Pads([Shared<Pad>; 2]);
 
 impl Pads {
     /// Plays a seat from one half of the keyboard.
     pub fn feed(&self, half: usize) -> impl Feed + use<> {
         let pad = self.0[half].clone();
         move |controls: &mut Controls| {
-            let mut pad = pad.lock().unwrap();
-            let held = pad.held();
-            controls.set_input(std::mem::replace(&mut *pad, held))
+            let pressed = pad.get();
+            pad.set(pressed.held());
+            controls.set_input(pressed)
         }
     }
 }
@@ -29,9 +27,10 @@ impl Pads {
 /// A frame may have no tick, so a press is kept until one takes it.
 pub fn read(keys: Res<ButtonInput<KeyCode>>, pads: Res<Pads>) {
     for (pad, [left, right, block, jump, punch]) in pads.0.iter().zip(LAYOUTS) {
-        let mut pad = pad.lock().unwrap();
-        [pad.left, pad.right, pad.block] = [left, right, block].map(|key| keys.pressed(key));
-        pad.jump |= keys.just_pressed(jump);
-        pad.punch |= keys.just_pressed(punch);
+        pad.update(|pad| {
+            [pad.left, pad.right, pad.block] = [left, right, block].map(|key| keys.pressed(key));
+            pad.jump |= keys.just_pressed(jump);
+            pad.punch |= keys.just_pressed(punch);
+        });
     }
 }

@@ -2,9 +2,9 @@
 
 use bevy::camera::ScalingMode;
 use bevy::prelude::*;
-use duel::game::Game;
 use duel::rules::{self, Action, BODY, Bout, FIST, Fighter, Position, Stage};
 use tickwright_core::Seat;
+use tickwright_session::Session;
 
 const NAMES: [&str; 2] = ["Red", "Blue"];
 const COLOURS: [Color; 2] = [Color::srgb(0.9, 0.3, 0.25), Color::srgb(0.25, 0.55, 0.95)];
@@ -54,10 +54,10 @@ pub fn at(x: f32, y: f32, z: f32) -> Transform {
 }
 
 pub fn draw(
-    game: NonSend<Game>,
+    session: NonSend<Session>,
     mut parts: Query<(&Owner, &Part, &mut Sprite, &mut Transform)>,
 ) -> Result {
-    let (sim, world) = (&game.simulation, game.simulation.world());
+    let (sim, world) = (session.simulation(), session.simulation().world());
     let bout = world.resource::<Bout>()?;
     for (entity, fighter) in &world.query::<&Fighter, ()>()? {
         let Position(feet) = sim.blended(entity).ok_or("a fighter has no position")?;
@@ -102,8 +102,8 @@ fn look(part: Part, fighter: &Fighter, feet: Vec2, bout: &Bout) -> (Rect, Color)
     }
 }
 
-pub fn write(mut game: NonSendMut<Game>, mut labels: Query<(&Label, &mut Text2d)>) -> Result {
-    let world = game.simulation.world();
+pub fn write(session: NonSend<Session>, mut labels: Query<(&Label, &mut Text2d)>) -> Result {
+    let world = session.simulation().world();
     let (bout, players) = (*world.resource::<Bout>()?, world.seats().count());
     let name = |seat: Seat| NAMES[usize::from(seat.0)];
     let mut banner = match bout.stage {
@@ -116,13 +116,13 @@ pub fn write(mut game: NonSendMut<Game>, mut labels: Query<(&Label, &mut Text2d)
         }
     };
     let mut footer = format!("Red: {}.   Blue: {}.", KEYS[0], KEYS[1]);
-    if let Some(client) = game.client() {
-        let (stats, you) = (client.stats(), client.seats().first().map_or("You", |own| name(*own)));
+    if let Some(stats) = session.stats().client {
+        let you = session.local_seats().first().map_or("You", |seat| name(*seat));
         let (ping, rollbacks) = (stats.round_trip * 1000.0, stats.rollbacks);
         footer = format!("{you}: {}.   Ping {ping:.0} ms, {rollbacks} rollbacks.", KEYS[0]);
-        match client.farewell() {
+        match session.farewell() {
             Some(farewell) => banner = farewell.to_string(),
-            None if !client.is_playing() => banner = "Connecting".into(),
+            None if !session.is_playing() => banner = "Connecting".into(),
             None if players < 2 => banner = "Waiting for an opponent".into(),
             None => {}
         }

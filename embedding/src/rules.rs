@@ -38,14 +38,8 @@ impl Pad {
 }
 
 /// Where a fighter's feet are.
-#[derive(State, Clone, Copy)]
+#[derive(State, Blend, Clone, Copy)]
 pub struct Position(pub Vec2);
-
-impl Blend for Position {
-    fn blend(&self, next: &Self, fraction: f64) -> Self {
-        Self(self.0.blend(&next.0, fraction))
-    }
-}
 
 #[derive(State, Clone, Copy)]
 pub struct Fighter {

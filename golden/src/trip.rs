@@ -2,7 +2,7 @@
 
 use tickwright::prelude::*;
 use tickwright::{Compression, Local};
-use voyage::autopilot::Autopilot;
+use voyage::autopilot;
 
 use crate::Hashes;
 
@@ -17,7 +17,7 @@ fn start() -> Result<Simulation> {
 
 fn fly_to(sim: &mut Simulation, tick: u64) -> Result<(String, tickwright::Hash)> {
     let mut driver = Local::new();
-    driver.assign(Seat(0), Autopilot(Seat(0)));
+    driver.assign(Seat(0), autopilot::seated(Seat(0)));
     driver.run_ticks(sim, tick - sim.tick())?;
     Ok((format!("voyage-at-{tick}"), sim.hash()))
 }

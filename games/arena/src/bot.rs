@@ -31,33 +31,26 @@ const AMONG_BOTS: Effort = Effort { pace: 1.0, shot_ticks: 20 };
 const AMONG_PEOPLE: Effort = Effort { pace: 0.5, shot_ticks: 300 };
 
 /// A bot for each seat. Only the first few take theirs unasked.
-pub fn bots(_: &World) -> Vec<(Seat, Bot)> {
-    (0..SEATS).map(|seat| (Seat(seat), Bot)).collect()
+pub fn bots(_: &World) -> Vec<(Seat, Box<dyn Feed>)> {
+    let bot = |seat| -> Box<dyn Feed> {
+        let name = Name(format!("Bot {seat}"));
+        if seat < 2 * TEAMS_OF { Box::new(play.joins_as(name)) } else { Box::new(play) }
+    };
+    (0..SEATS).map(|seat| (Seat(seat), bot(seat))).collect()
 }
 
 /// Gets behind a prize, and runs and shoots it at the goal. The first bot of each team goes for the ball.
 /// It goes easy on people.
 ///
 /// It remembers nothing, so it carries on the same after a rewind or from a save.
-pub struct Bot;
-
-impl Feed for Bot {
-    fn feed(&mut self, controls: &mut Controls) -> Result {
-        let seat = controls.seat();
-        if !controls.world().seats().any(|taken| taken == seat) {
-            return if seat.0 < 2 * TEAMS_OF {
-                controls.join(Name(format!("Bot {}", seat.0)))
-            } else {
-                Ok(())
-            };
-        }
-        controls.set_input(think(controls.world(), seat).unwrap_or_default())
-    }
+pub fn play(controls: &mut Controls) -> Result {
+    let (world, seat) = (controls.world(), controls.seat());
+    let Some(runner) = world.entity_of(seat) else { return Ok(()) };
+    controls.set_input(think(world, seat, runner).unwrap_or_default())
 }
 
-fn think(world: &World, seat: Seat) -> Option<Intent> {
+fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
     let place = |entity| world.get::<Transform>(entity).map(|own| own.translation);
-    let runner = runners::runner_of(world, seat)?;
     let here = place(runner)?;
     let team = Team::of(seat);
     let effort = if lobby::people(world).next().is_some() { AMONG_PEOPLE } else { AMONG_BOTS };

@@ -98,13 +98,6 @@ impl Runner {
     }
 }
 
-/// A seat's runner.
-pub fn runner_of(world: &World, seat: Seat) -> Option<Entity> {
-    world
-        .of_class::<Runner>()
-        .find(|own| world.get::<Athlete>(*own).is_some_and(|own| own.seat == seat))
-}
-
 /// Gives each seat that is taken a runner, and a new one if that has fallen off the pitch.
 pub fn muster(world: &mut World) -> Result {
     let seats: Vec<_> = world.seats().collect();
@@ -117,7 +110,7 @@ pub fn muster(world: &mut World) -> Result {
     gone.into_iter().try_for_each(|runner| world.despawn(runner).map(drop))?;
 
     for seat in seats {
-        if runner_of(world, seat).is_none() {
+        if world.entity_of(seat).is_none() {
             let line = pitch::place_of::<Start>(world, Team::of(seat)).unwrap_or_default();
             world.spawn(Runner::new(seat, line + starting_offset(seat)))?;
         }

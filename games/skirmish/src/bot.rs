@@ -18,35 +18,28 @@ const LAUNCH_DISTANCE: f32 = 450.0;
 const THINKING_TIME: f32 = 2.0;
 
 /// A bot for each side that has a ship.
-pub fn bots(world: &World) -> Vec<(Seat, Bot)> {
-    let sides = world.entities().filter_map(|ship| world.get::<Side>(ship));
-    sides.collect::<BTreeSet<_>>().into_iter().map(|side| (side.0, Bot)).collect()
+pub fn bots(world: &World) -> Vec<(Seat, impl Feed + use<>)> {
+    let sides: BTreeSet<_> = world.entities().filter_map(|ship| world.get::<Side>(ship)).collect();
+    sides.into_iter().map(|side| (side.0, play.joins_as(Admiral { name: side.name() }))).collect()
 }
 
 /// Sends the ships of each sector at the nearest enemy sector.
 ///
 /// It remembers nothing, so it carries on the same after a rewind or from a snapshot.
-pub struct Bot;
-
-impl Feed for Bot {
-    fn feed(&mut self, controls: &mut Controls) -> Result {
-        let seat = controls.seat();
-        let tick = controls.world().tick();
-        if !tick.number().is_multiple_of(tick.rate().ticks_in(THINKING_TIME).max(1)) {
-            return Ok(());
-        }
-        if !controls.world().seats().any(|taken| taken == seat) {
-            controls.join(Admiral { name: Side(seat).name() })?;
-        }
-        let (world, mut orders) = (controls.world(), Vec::new());
-        if world.phase::<Deploy>().is_some() {
-            orders.push(Order::Ready);
-        }
-        if world.phase::<Deploy>().is_some() || world.phase::<Battle>().is_some() {
-            plan(world, Side(seat), &mut orders)?;
-        }
-        orders.into_iter().try_for_each(|order| controls.send(order))
+pub fn play(controls: &mut Controls) -> Result {
+    let world = controls.world();
+    let tick = world.tick();
+    if !tick.number().is_multiple_of(tick.rate().ticks_in(THINKING_TIME).max(1)) {
+        return Ok(());
     }
+    let mut orders = Vec::new();
+    if world.phase::<Deploy>().is_some() {
+        orders.push(Order::Ready);
+    }
+    if world.phase::<Deploy>().is_some() || world.phase::<Battle>().is_some() {
+        plan(world, Side(controls.seat()), &mut orders)?;
+    }
+    orders.into_iter().try_for_each(|order| controls.send(order))
 }
 
 /// The ships of one sector.

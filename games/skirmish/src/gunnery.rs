@@ -34,7 +34,7 @@ pub struct Gun {
 }
 
 /// A shot in flight. It hits the first enemy in its way, whichever it was meant for.
-#[derive(State, Clone, Copy, Debug, PartialEq)]
+#[derive(State, Blend, Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     /// Where it is.
     pub position: Vec2,
@@ -43,8 +43,10 @@ pub struct Shot {
     /// The seconds until it is spent.
     pub life: f32,
     /// Who fired it.
+    #[blend(skip)]
     pub side: Side,
     /// What it does.
+    #[blend(skip)]
     pub damage: u16,
 }
 

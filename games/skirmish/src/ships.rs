@@ -43,11 +43,11 @@ pub const DESIGNS: [(Row<Design>, Design); 3] = [
 ];
 
 /// Where a ship is.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(State, Blend, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Position(pub Vec2);
 
 /// How a ship is moving.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[derive(State, Blend, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Velocity(pub Vec2);
 
 /// Whose a ship is.

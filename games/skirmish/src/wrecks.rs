@@ -9,7 +9,7 @@ use crate::ships::{Design, Model, Position, Velocity};
 const BURN_TIME: f32 = 1.0;
 
 /// A burning hulk.
-#[derive(State, Clone, Copy, Debug, PartialEq)]
+#[derive(State, Blend, Clone, Copy, Debug, PartialEq)]
 pub struct Wreck {
     /// Where it is.
     pub position: Vec2,

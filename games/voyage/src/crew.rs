@@ -78,8 +78,8 @@ impl Phase for Voyage {
 
 /// A seat's ship. It outlasts its player, and waits for the next.
 pub fn ship_of(world: &World, seat: Seat) -> Option<(Entity, Pilot)> {
-    let pilots = world.query::<&Pilot, ()>().ok()?;
-    pilots.iter().find(|(_, pilot)| pilot.seat == seat).map(|(ship, pilot)| (ship, *pilot))
+    let ship = world.entity_of(seat)?;
+    Some((ship, *world.get(ship)?))
 }
 
 fn welcome(world: &mut World, seat: Seat) -> Result {

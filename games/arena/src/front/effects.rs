@@ -1,11 +1,8 @@
 //! Beams, sparks and confetti.
 
-use std::sync::Arc;
-use std::sync::mpsc::{Receiver, sync_channel};
-
 use tickwright::prelude::*;
-use tickwright::scene::{Colour, Cuboid, Member, Mesh, NodeId, Scene};
-use tickwright::{Bus, Frame, Prediction};
+use tickwright::scene::{Colour, Cuboid, Member, NodeId, Scene};
+use tickwright::{Bus, Frame, Inbox};
 
 use super::colour_of;
 use crate::pitch::{self, Goal, Team};
@@ -17,17 +14,14 @@ const GLARE: Colour = Colour::rgb(255, 240, 150);
 const CHEERING: f32 = 2.0;
 
 pub struct Effects {
-    news: Receiver<News>,
+    shots: Inbox<Shot>,
+    /// A goal is not cheered until it is certain.
+    goals: Inbox<Scored>,
     /// A crowd of glowing cubes.
     node: Option<NodeId>,
     specks: Vec<Speck>,
     goal: Option<(Team, f32)>,
     random: Random,
-}
-
-enum News {
-    Shot(Shot),
-    Goal(Team),
 }
 
 struct Speck {
@@ -42,22 +36,19 @@ struct Speck {
 
 impl Effects {
     pub fn new(bus: &Bus) -> Self {
-        let (shots, news) = sync_channel(256);
-        let goals = shots.clone();
-        bus.subscribe_predicted(move |shot: &Event<Shot>, prediction| {
-            if prediction != Prediction::Cancelled {
-                _ = shots.try_send(News::Shot(shot.data));
-            }
-        });
-        // A goal is not cheered until it is certain.
-        bus.subscribe(move |goal: &Event<Scored>| _ = goals.try_send(News::Goal(goal.0)));
-        Self { news, node: None, specks: Vec::new(), goal: None, random: Random::new("sparks") }
+        Self {
+            shots: bus.predicted_inbox().with_capacity(256),
+            goals: bus.inbox(),
+            node: None,
+            specks: Vec::new(),
+            goal: None,
+            random: Random::new("sparks"),
+        }
     }
 
     pub fn furnish(&mut self, scene: &mut Scene) -> Result {
         let node = *self.node.insert(scene.add(Cuboid::default(), Transform::IDENTITY)?);
-        let meshes = scene.node_mut(node)?.mesh.iter_mut().map(Arc::make_mut);
-        meshes.flat_map(Mesh::materials_mut).for_each(|own| Arc::make_mut(own).unlit = true);
+        scene.node_mut(node)?.make_unlit();
         scene.crowd(node).map(drop)
     }
 
@@ -70,29 +61,14 @@ impl Effects {
         self.goal =
             self.goal.map(|(team, left)| (team, left - *seconds)).filter(|(_, left)| *left > 0.0);
         self.specks.retain_mut(|speck| speck.advance(*seconds));
-        while let Ok(news) = self.news.try_recv() {
-            match news {
-                News::Shot(Shot { from, to }) => {
-                    let (along, length) = (to - from).as_vec3().normalize_and_length();
-                    let (rotation, scale) =
-                        (Quat::from_rotation_arc(Vec3::Z, along), Vec3::new(0.07, 0.07, length));
-                    let place = Transform { translation: from.midpoint(to), rotation, scale };
-                    self.specks.push(Speck {
-                        place,
-                        velocity: None,
-                        colour: GLARE,
-                        left: 1.0,
-                        life: 0.3,
-                    });
-                    self.burst(to, GLARE, 14, 4.0, 0.45);
-                }
-                News::Goal(team) => {
-                    self.goal = Some((team, CHEERING));
-                    let mouth = pitch::place_of::<Goal>(simulation.world(), team.opponent());
-                    mouth
-                        .into_iter()
-                        .for_each(|mouth| self.burst(mouth, colour_of(team), 160, 11.0, 1.8));
-                }
+        for shot in self.shots.take() {
+            self.beam(shot.data);
+            self.burst(shot.to, GLARE, 14, 4.0, 0.45);
+        }
+        for Event { data: Scored(team), .. } in self.goals.take() {
+            self.goal = Some((team, CHEERING));
+            if let Some(mouth) = pitch::place_of::<Goal>(simulation.world(), team.opponent()) {
+                self.burst(mouth, colour_of(team), 160, 11.0, 1.8);
             }
         }
         let Some(node) = self.node else { return Ok(()) };
@@ -100,6 +76,14 @@ impl Effects {
             |own: &Speck| Member::new(own.place, own.colour.with_alpha((254.0 * own.left) as u8));
         *scene.crowd(node)? = self.specks.iter().map(member).collect();
         Ok(())
+    }
+
+    fn beam(&mut self, Shot { from, to }: Shot) {
+        let (along, length) = (to - from).as_vec3().normalize_and_length();
+        let rotation = Quat::from_rotation_arc(Vec3::Z, along);
+        let scale = Vec3::new(0.07, 0.07, length);
+        let place = Transform { translation: from.midpoint(to), rotation, scale };
+        self.specks.push(Speck { place, velocity: None, colour: GLARE, left: 1.0, life: 0.3 });
     }
 
     fn burst(&mut self, at: DVec3, colour: Colour, count: usize, speed: f32, life: f32) {

@@ -11,11 +11,11 @@ use tickwright::render::{Follow, Orbit, Screen};
 use tickwright::scene::{
     Backdrop, Colour, DirectionalLight, Ground, HemisphericLight, Perspective, Scene,
 };
-use tickwright::{Frame, Front};
+use tickwright::{Frame, Front, Shared};
 
-use crate::controls::{self, Act, Gaze, Person};
+use crate::controls::{self, Act, Gaze};
 use crate::pitch::{Solid, Team};
-use crate::runners::{self, Name};
+use crate::runners::Name;
 use crate::sounds;
 
 /// From a runner's middle to what the camera looks at.
@@ -26,7 +26,7 @@ const TILT: f32 = 0.22;
 /// A player's view of the pitch.
 pub struct Pitchside {
     player: Player<Act>,
-    gaze: Gaze,
+    gaze: Shared<Gaze>,
     /// The runner that the camera is behind.
     runner: Option<Entity>,
     follow: Follow,
@@ -35,8 +35,6 @@ pub struct Pitchside {
 }
 
 impl Front for Pitchside {
-    const CONTROLS: &[(&str, &str)] =
-        &[("W A S D", "run"), ("Mouse", "aim"), ("Space", "jump"), ("Click", "shoot")];
     const LEVELS: &[(&str, &str)] = &[("Court", "court.toml"), ("Ramps", "ramps.toml")];
     const CHANNELS: &[&str] = &[sounds::EFFECTS];
 
@@ -47,7 +45,7 @@ impl Front for Pitchside {
         });
         Ok(Self {
             player: engine.player(controls::bindings(), None),
-            gaze: Gaze::default(),
+            gaze: Shared::default(),
             runner: None,
             follow: Follow::new(6.5),
             stands: Orbit::new(DVec3::ZERO, 30.0).yaw(0.4).pitch(-0.6),
@@ -65,7 +63,7 @@ impl Front for Pitchside {
 
     fn feed(&mut self) -> Box<dyn Feed> {
         self.runner = None;
-        Box::new(Person::new(self.player.clone(), self.gaze.clone()))
+        Box::new(controls::person(self.player.clone(), self.gaze.clone()))
     }
 
     fn furnish(&mut self, scene: &mut Scene, _: &Scenery) -> Result {
@@ -112,7 +110,7 @@ impl Pitchside {
         &mut self,
         Frame { simulation, scene, ui, seat, seconds, is_covered, .. }: &mut Frame<'_>,
     ) -> Result<Option<Vec3>> {
-        let own = seat.and_then(|seat| Some((seat, runners::runner_of(simulation.world(), seat)?)));
+        let own = seat.and_then(|seat| Some((seat, simulation.world().entity_of(seat)?)));
         let Some(((seat, runner), place)) =
             own.and_then(|own| Some((own, simulation.blended::<Transform>(own.1)?)))
         else {
@@ -123,11 +121,10 @@ impl Pitchside {
             return self.stands.apply(scene).map(|()| None);
         };
         if self.runner.replace(runner).is_none() {
-            self.gaze.turn_to(
-                Vec2::X * if Team::of(seat) == Team::Red { FRAC_PI_2 } else { -FRAC_PI_2 },
-            );
+            let towards_the_goal = if Team::of(seat) == Team::Red { FRAC_PI_2 } else { -FRAC_PI_2 };
+            self.gaze.set(Gaze::fixed(Vec2::X * towards_the_goal));
         }
-        let facing = self.gaze.facing(simulation.step_fraction());
+        let facing = self.gaze.get().facing(simulation.step_fraction());
         self.follow.apply(
             scene,
             place.translation + OVERHEAD,

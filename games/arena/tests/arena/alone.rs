@@ -2,7 +2,7 @@
 
 use arena::controls::Act;
 use arena::pitch::{Crate, Prize};
-use arena::runners::{Intent, Name, Runner, runner_of};
+use arena::runners::{Intent, Name, Runner};
 use arena::score::{self, Score};
 use arena::shots::MUZZLE;
 use tickwright::physics::{Character, PhysicsError, Velocity};
@@ -16,7 +16,7 @@ fn with_a_runner() -> (Simulation, Entity) {
     let mut sim = start("court.toml");
     sim.join(RED, Name("Ada".into())).unwrap();
     sim.run_ticks(sim.rate().ticks_in(arena::lobby::COUNTDOWN) + 1).unwrap();
-    let runner = runner_of(sim.world(), RED).unwrap();
+    let runner = sim.world().entity_of(RED).unwrap();
     (sim, runner)
 }
 
@@ -80,7 +80,7 @@ fn sixteen_can_play_and_a_runner_leaves_with_its_player() -> Result {
     sim.leave(Seat(9));
     sim.run_ticks(1)?;
     assert_eq!(
-        (sim.world().of_class::<Runner>().count(), runner_of(sim.world(), Seat(9))),
+        (sim.world().of_class::<Runner>().count(), sim.world().entity_of(Seat(9))),
         (15, None)
     );
     Ok(())

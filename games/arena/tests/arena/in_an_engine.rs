@@ -1,7 +1,7 @@
 //! With a person at the keys, a scene and sound.
 
-use arena::controls::{self, Person};
-use arena::runners::{Name, runner_of};
+use arena::controls;
+use arena::runners::Name;
 use arena::sounds;
 use pollster::block_on;
 use tickwright::Local;
@@ -26,7 +26,7 @@ fn frames(engine: &Engine, count: u32) -> Result {
 
 /// Turns to the right by a quarter, and runs that way for a second.
 fn run_east(engine: &Engine) -> Result<Entity> {
-    let runner = engine.with_simulation(|sim| runner_of(sim.world(), Seat(0)))?.unwrap();
+    let runner = engine.with_simulation(|sim| sim.world().entity_of(Seat(0)))?.unwrap();
     let before = engine.with_simulation(|sim| place(sim.world(), runner))?;
     engine.signal(Signal::Control(Device::Desk, Control::Mouse(Mouse::X), 523.6));
     engine.signal(Signal::key(Key::KeyW, true));
@@ -40,7 +40,7 @@ fn run_east(engine: &Engine) -> Result<Entity> {
 fn a_person_runs_is_seen_and_is_heard() -> Result {
     let (engine, audio) = (engine()?, Audio::in_memory(&[sounds::EFFECTS], 8000)?);
     block_on(engine.transition(arena::FIRST_LEVEL))?;
-    let person = Person::new(engine.player(controls::bindings(), None), Default::default());
+    let person = controls::person(engine.player(controls::bindings(), None), Default::default());
     engine.with_driver(|local: &mut Local| local.assign(Seat(0), person))?;
     engine.with_simulation(|sim| sim.join(Seat(0), Name("Ada".into())))??;
     frames(&engine, 300)?;
@@ -68,7 +68,7 @@ fn a_person_runs_is_seen_and_is_heard() -> Result {
 #[test]
 fn a_person_who_hosts_plays_the_same_and_gets_the_levels_scene() -> Result {
     let (engine, (host, guest)) = (engine()?, in_process());
-    let person = Person::new(engine.player(controls::bindings(), None), Default::default());
+    let person = controls::person(engine.player(controls::bindings(), None), Default::default());
     let (client, sim) = Joining::new(engine.rules()).feed(person).connect(guest)?;
     engine.set_driver(Host::new(Hosting::new().start(start("ramps.toml"), host)?, client))?;
     engine.bind(sim)?;

@@ -2,10 +2,10 @@
 
 use std::sync::mpsc;
 
-use arena::bot::{self, Bot};
+use arena::bot;
 use arena::controls::Act;
 use arena::pitch::Crate;
-use arena::runners::{Intent, runner_of};
+use arena::runners::Intent;
 use arena::shots::{MUZZLE, Shot};
 use tickwright::Driver;
 use tickwright::net::{Client, Conditions, Hosting, Joining, Mode, Server, SimulatedNetwork};
@@ -62,12 +62,12 @@ fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_chan
     let hosting = Hosting::new().mode(Mode::Inputs).bots(bot::bots);
     let mut game = Match::new(hosting, Conditions::new().delay(0.03).loss(0.05))?;
     // The match waits for a first player.
-    game.join(Bot)?;
+    game.join(bot::play)?;
     while game.tumbling() < 4 {
         game.run(1)?;
         assert!(game.server.simulation().tick() < 1000);
     }
-    game.join(Bot)?;
+    game.join(bot::play)?;
     while !game.guests[1].0.is_playing() {
         game.run(1)?;
     }
@@ -92,7 +92,7 @@ fn in_state_sync_a_shot_at_where_a_runner_is_on_screen_hits_though_it_has_run_on
     game.server.simulation().bus().subscribe(move |shot: &Event<Shot>| _ = sender.send(*shot));
     let sniper = |controls: &mut Controls| {
         let on_screen =
-            |seat| controls.blended::<Transform>(runner_of(controls.world(), Seat(seat))?);
+            |seat| controls.blended::<Transform>(controls.world().entity_of(Seat(seat))?);
         let Some((own, target)) = on_screen(0).zip(on_screen(1)) else { return Ok(()) };
         let aim = (target.translation - own.translation - MUZZLE).as_vec3();
         let is_time = target.translation.z > 3.0 && target.translation.z < 4.0;
@@ -119,7 +119,7 @@ fn in_state_sync_a_shot_at_where_a_runner_is_on_screen_hits_though_it_has_run_on
         }
     };
     let world = game.server.simulation().world();
-    let hare = runner_of(world, Seat(1)).unwrap();
+    let hare = world.entity_of(Seat(1)).unwrap();
     assert_eq!(shot.target, Some(hare));
     assert!(place(world, hare).distance(shot.to) > 1.2);
     Ok(())

@@ -1,9 +1,10 @@
 //! Looking down on the field.
 
 use tickwright::Frame;
+use tickwright::engine::{Engine, Player};
 use tickwright::prelude::*;
-use tickwright::render::egui::{Key, PointerButton, Pos2};
-use tickwright::render::{Orbit, world_pointer};
+use tickwright::render::egui::Pos2;
+use tickwright::render::{Orbit, Steer};
 
 use crate::hangar::Flying;
 use crate::ships::Position;
@@ -15,53 +16,34 @@ const FURTHEST: f64 = 40_000.0;
 /// From further than this, things are drawn larger than they are, so that they stay in sight.
 const TRUE_TO_SIZE: f64 = 600.0;
 
-#[derive(Default)]
 pub struct Camera {
-    /// With the level that it was set up for.
-    orbit: Option<(String, Orbit)>,
+    player: Player<Steer>,
+    orbit: Orbit,
+    /// The level that it was set up for.
+    pub level: Option<String>,
 }
 
 impl Camera {
-    pub fn update(
-        &mut self,
-        Frame { simulation, scene, ui, is_covered, .. }: &mut Frame<'_>,
-    ) -> Result {
-        self.orbit.take_if(|(level, _)| level != simulation.name());
-        let (_, orbit) = match &mut self.orbit {
-            Some(own) => own,
-            none => none.insert((simulation.name().into(), overview(simulation.world())?)),
-        };
-        if !*is_covered {
-            let pointer = world_pointer(ui);
-            let is_typing = ui.text_edit_focused();
-            let (keys, scroll, seconds) = ui.input(|input| {
-                let down = |keys: [Key; 2]| {
-                    f32::from(!is_typing && keys.iter().any(|key| input.key_down(*key)))
-                };
-                let across = down([Key::D, Key::ArrowRight]) - down([Key::A, Key::ArrowLeft]);
-                let along = down([Key::S, Key::ArrowDown]) - down([Key::W, Key::ArrowUp]);
-                (Vec2::new(across, along), input.smooth_scroll_delta.y, input.unstable_dt)
-            });
-            let mut slide = keys * math::min(seconds, 0.2);
-            if pointer.dragged_by(PointerButton::Middle) {
-                slide -= Vec2::new(pointer.drag_delta().x, pointer.drag_delta().y)
-                    / ui.content_rect().height();
-            }
-            orbit.target += super::in_space(slide) * orbit.distance;
-            if pointer.hovered() {
-                orbit.distance = (orbit.distance * math::exp(f64::from(scroll) * -0.003))
-                    .clamp(NEAREST, FURTHEST);
-            }
+    pub fn new(engine: &Engine) -> Self {
+        let player = engine.frame_player(Steer::overhead());
+        Self { player, orbit: Orbit::new(DVec3::ZERO, 1.0), level: None }
+    }
+
+    pub fn update(&mut self, frame: &mut Frame<'_>) -> Result {
+        if self.level.as_deref() != Some(frame.simulation.name()) {
+            self.level = Some(frame.simulation.name().into());
+            self.orbit = overview(frame.simulation.world())?;
         }
-        orbit.apply(scene)
+        if !frame.is_covered {
+            self.orbit.steer_by(&self.player, frame.ui);
+        }
+        self.orbit.apply(frame.scene)
     }
 
     /// The place that it looks at, and about how far around that it sees.
     pub fn sight(&self) -> (Vec2, f32) {
-        let sight = |orbit: &Orbit| {
-            (Vec2::new(orbit.target.x as f32, orbit.target.z as f32), orbit.distance as f32)
-        };
-        self.orbit.as_ref().map_or((Vec2::ZERO, 1.0), |(_, orbit)| sight(orbit))
+        let Orbit { target, distance, .. } = self.orbit;
+        (Vec2::new(target.x as f32, target.z as f32), distance as f32)
     }
 
     pub fn magnification(&self) -> f32 {
@@ -73,7 +55,7 @@ impl Camera {
 fn overview(world: &World) -> Result<Orbit> {
     let ships = world.query::<&Position, Flying>()?;
     let reach = ships.iter().map(|(_, ship)| ship.0.x.abs()).fold(200.0, math::max);
-    Ok(Orbit::new(DVec3::ZERO, 1.9 * f64::from(reach)).pitch(PITCH))
+    Ok(Orbit::new(DVec3::ZERO, 1.9 * f64::from(reach)).pitch(PITCH).between(NEAREST, FURTHEST))
 }
 
 /// The place on the field that is under a point of the screen.

@@ -1,10 +1,9 @@
 //! Selecting ships, and giving them orders.
 
-use std::sync::mpsc::{Sender, channel};
-
 use tickwright::Frame;
+use tickwright::engine::{Action, Bindings, Key};
 use tickwright::prelude::*;
-use tickwright::render::egui::{Color32, Key, PointerButton, Pos2, Rect, StrokeKind};
+use tickwright::render::egui::{Color32, PointerButton, Pos2, Rect, StrokeKind};
 use tickwright::render::world_pointer;
 
 use super::camera::{Camera, under};
@@ -13,16 +12,32 @@ use super::fleet::Crowds;
 use super::in_space;
 use crate::hangar::Flying;
 use crate::orders::{Order, Selection};
-use crate::ships::{Design, Model, Position, Side};
+use crate::radar::Radar;
+use crate::ships::{CARRIER, Design, Position, Side};
 
 /// How far a click may miss a ship by, as a share of how far the camera is.
 const TOLERANCE: f32 = 0.012;
 /// The most ships in one order, so that it fits a command.
 const SQUADRON: usize = 1000;
 
+#[derive(State, Action, Clone, Copy)]
+pub enum Act {
+    SelectAll,
+    Hold,
+    Launch,
+}
+
+pub fn bindings() -> Bindings<Act> {
+    Bindings::new()
+        .bind("orders", Act::SelectAll, Key::Space)
+        .bind("orders", Act::Hold, Key::KeyH)
+        .bind("orders", Act::Launch, Key::KeyL)
+        .label([Act::SelectAll], "select all")
+        .label([Act::Hold, Act::Launch], "hold, launch fighters")
+}
+
 #[derive(Default)]
 pub struct Command {
-    orders: Option<Sender<Order>>,
     /// In order.
     selected: Vec<Entity>,
     /// Whether all that the side has are selected, with those that it launches later.
@@ -32,36 +47,23 @@ pub struct Command {
 }
 
 impl Command {
-    /// Starts afresh, and gives the feed that sends its orders.
-    pub fn begin(&mut self) -> impl Feed + use<> {
-        let (orders, given) = channel();
-        *self = Self { orders: Some(orders), ..Self::default() };
-        move |controls: &mut Controls<'_>| {
-            given.try_iter().try_for_each(|order: Order| controls.send(order))
-        }
-    }
-
     pub fn selected(&self) -> &[Entity] {
         &self.selected
-    }
-
-    pub fn give(&self, order: Order) {
-        self.orders.iter().for_each(|orders| _ = orders.send(order.clone()));
     }
 
     pub fn take_orders(
         &mut self,
         frame: &Frame<'_>,
         side: Side,
+        keys: Buttons,
         camera: &Camera,
         crowds: &Crowds,
         effects: &mut Effects,
     ) -> Result {
         let (world, ui) = (frame.simulation.world(), &*frame.ui);
         let pointer = world_pointer(ui);
-        let pressed = |key| !ui.text_edit_focused() && ui.input(|input| input.key_pressed(key));
         let is_shifted = ui.input(|input| input.modifiers.shift);
-        self.has_all |= pressed(Key::Space);
+        self.has_all |= keys.pressed(Act::SelectAll);
         // The rings are drawn from `selected`, so it has to be the very ships that an order would reach.
         if self.has_all {
             self.selected = ships(world, |own, _| own == side)?;
@@ -91,11 +93,11 @@ impl Command {
             }
         }
         self.corner.take_if(|_| !pointer.dragged());
-        if pressed(Key::H) {
-            self.squadrons().for_each(|ships| self.give(Order::Hold(ships)));
+        if keys.pressed(Act::Hold) {
+            self.squadrons().for_each(|ships| frame.send(Order::Hold(ships)));
         }
-        if pressed(Key::L) {
-            self.squadrons().for_each(|ships| self.give(Order::Launch(ships)));
+        if keys.pressed(Act::Launch) {
+            self.squadrons().for_each(|ships| frame.send(Order::Launch(ships)));
         }
 
         let Some(at) = at else { return Ok(()) };
@@ -116,10 +118,10 @@ impl Command {
             let enemy = ship_here(&|own| own != side)?.filter(|_| !is_shifted);
             match enemy {
                 Some(enemy) => {
-                    self.squadrons().for_each(|ships| self.give(Order::Attack(ships, enemy)));
+                    self.squadrons().for_each(|ships| frame.send(Order::Attack(ships, enemy)));
                 }
-                None if is_shifted => self.send_to(world, place, Order::Move),
-                None => self.send_to(world, place, Order::Advance),
+                None if is_shifted => self.send_to(frame, place, Order::Move),
+                None => self.send_to(frame, place, Order::Advance),
             }
             effects.acknowledge(place, enemy.is_some())?;
         }
@@ -144,14 +146,15 @@ impl Command {
 
     /// An order takes the middle of its ships to its goal. So that the squadrons do not pile up, each
     /// has a goal of its own, by its place in the whole.
-    fn send_to(&self, world: &World, goal: Vec2, order: fn(Selection, Vec2) -> Order) {
+    fn send_to(&self, frame: &Frame<'_>, goal: Vec2, order: fn(Selection, Vec2) -> Order) {
+        let world = frame.simulation.world();
         let whole = middle(world, &self.selected);
         for squadron in self.squadrons() {
             let offset = match &squadron {
                 Selection::Ships(ships) => middle(world, ships) - whole,
                 _ => Vec2::ZERO,
             };
-            self.give(order(squadron, goal + offset));
+            frame.send(order(squadron, goal + offset));
         }
     }
 }
@@ -178,16 +181,18 @@ fn narrowly_missed(
     place: Vec2,
     is_wanted: impl Fn(Side) -> bool,
 ) -> Result<Option<Entity>> {
-    let designs = world.table::<Design>()?;
     let magnification = camera.magnification();
     let mut least_miss = camera.sight().1 * TOLERANCE;
+    let reach = least_miss + world.table::<Design>()?[CARRIER].radius * magnification;
     let mut nearest = None;
-    for (ship, (side, model, at)) in &world.query::<(&Side, &Model, &Position), Flying>()? {
-        let miss = at.0.distance(place) - designs[model.0].radius * magnification;
-        if is_wanted(*side) && miss < least_miss {
-            least_miss = miss;
-            nearest = Some(ship);
-        }
-    }
-    Ok(nearest)
+    world.with_derived(|radar: &Radar| {
+        radar.visit_around(is_wanted, place, reach, |blip| {
+            let miss = blip.position.distance(place) - blip.radius * magnification;
+            if miss < least_miss {
+                least_miss = miss;
+                nearest = Some(blip.ship);
+            }
+        });
+        nearest
+    })
 }

@@ -1,12 +1,11 @@
 //! Flashes and sounds.
 
 use std::f32::consts::TAU;
-use std::sync::mpsc::{Receiver, sync_channel};
 
 use tickwright::engine::{Audio, Cue, Engine, Sound};
 use tickwright::prelude::*;
 use tickwright::scene::{Colour, Member};
-use tickwright::{Frame, Prediction};
+use tickwright::{Frame, Inbox};
 
 use super::camera::Camera;
 use super::fleet::{Crowds, emptied, placed};
@@ -14,22 +13,20 @@ use crate::gunnery::Hit;
 use crate::ships::Position;
 use crate::wrecks::Explosion;
 
+const FIRE: Colour = Colour::rgb(255, 215, 130);
+const WAVE: Colour = Colour::rgb(255, 230, 190);
 const SAMPLE_RATE: u32 = 22_050;
-/// The most events that one frame shows.
+/// The most events of a kind that one frame shows.
 const MOST: usize = 1024;
 
 pub struct Effects {
     audio: Option<Audio>,
-    news: Receiver<News>,
+    explosions: Inbox<Explosion>,
+    hits: Inbox<Hit>,
     flashes: Vec<Flash>,
     boom: Noise,
     ping: Noise,
     beep: Cue,
-}
-
-enum News {
-    Explosion(Explosion),
-    Hit(Entity),
 }
 
 struct Flash {
@@ -50,21 +47,10 @@ struct Noise {
 
 impl Effects {
     pub fn new(engine: &Engine) -> Result<Self> {
-        let (explosions, news) = sync_channel(MOST);
-        let hits = explosions.clone();
-        engine.bus().subscribe_predicted(move |event: &Event<Explosion>, prediction| {
-            if prediction != Prediction::Cancelled {
-                _ = explosions.try_send(News::Explosion(event.data));
-            }
-        });
-        engine.bus().subscribe_predicted(move |event: &Event<Hit>, prediction| {
-            if let Some(ship) = event.target.filter(|_| prediction != Prediction::Cancelled) {
-                _ = hits.try_send(News::Hit(ship));
-            }
-        });
         Ok(Self {
             audio: engine.audio().cloned(),
-            news,
+            explosions: engine.bus().predicted_inbox().with_capacity(MOST),
+            hits: engine.bus().predicted_inbox().with_capacity(MOST),
             flashes: Vec::new(),
             boom: Noise { cue: note(0.7, [90.0, 30.0], 0.8)?, rest: 0.13, resting: 0.0 },
             ping: Noise { cue: note(0.09, [1500.0, 500.0], 0.2)?, rest: 0.08, resting: 0.0 },
@@ -75,14 +61,7 @@ impl Effects {
     /// Shows where an order was given.
     pub fn acknowledge(&mut self, place: Vec2, is_attack: bool) -> Result {
         let colour = if is_attack { Colour::rgb(255, 80, 60) } else { Colour::rgb(140, 255, 170) };
-        self.flashes.push(Flash {
-            place,
-            radius: 28.0,
-            colour,
-            is_ring: true,
-            age: 0.0,
-            life: 0.5,
-        });
+        self.flashes.push(Flash::ring(place, 28.0, colour, 0.5));
         self.audio.iter().try_for_each(|audio| audio.play(&self.beep).map(drop))
     }
 
@@ -91,44 +70,17 @@ impl Effects {
             flash.age += frame.seconds;
             flash.age < flash.life
         });
-        (self.boom.resting, self.ping.resting) =
-            (self.boom.resting - frame.seconds, self.ping.resting - frame.seconds);
-        let (centre, reach) = camera.sight();
-        for news in self.news.try_iter() {
-            let mut flash = |place, radius, colour, is_ring, life| {
-                self.flashes.push(Flash { place, radius, colour, is_ring, age: 0.0, life });
-            };
-            let (noise, place, volume) = match news {
-                News::Explosion(Explosion { position, radius }) => {
-                    flash(
-                        position,
-                        2.2 * radius,
-                        Colour::rgb(255, 215, 130),
-                        false,
-                        0.3 + radius / 30.0,
-                    );
-                    flash(
-                        position,
-                        4.0 * radius,
-                        Colour::rgb(255, 230, 190),
-                        true,
-                        0.4 + radius / 20.0,
-                    );
-                    (&mut self.boom, position, math::min(radius / 12.0, 1.0))
-                }
-                News::Hit(ship) => {
-                    let Some(Position(place)) = frame.simulation.blended(ship) else { continue };
-                    flash(place, 3.5, Colour::WHITE, false, 0.12);
-                    (&mut self.ping, place, 0.12)
-                }
-            };
-            let nearness = 1.0 - place.distance(centre) / reach;
-            if let Some(audio) =
-                self.audio.as_ref().filter(|_| noise.resting <= 0.0 && nearness > 0.0)
-            {
-                noise.resting = noise.rest;
-                audio.play(&noise.cue.clone().volume(volume * nearness))?;
-            }
+        self.boom.resting -= frame.seconds;
+        self.ping.resting -= frame.seconds;
+        for Event { data: Explosion { position, radius }, .. } in self.explosions.take() {
+            self.flashes.push(Flash::ball(position, 2.2 * radius, FIRE, 0.3 + radius / 30.0));
+            self.flashes.push(Flash::ring(position, 4.0 * radius, WAVE, 0.4 + radius / 20.0));
+            self.boom.play(&self.audio, camera, position, math::min(radius / 12.0, 1.0))?;
+        }
+        for ship in self.hits.take().iter().filter_map(|hit| hit.target) {
+            let Some(Position(place)) = frame.simulation.blended(ship) else { continue };
+            self.flashes.push(Flash::ball(place, 3.5, Colour::WHITE, 0.12));
+            self.ping.play(&self.audio, camera, place, 0.12)?;
         }
         for (node, is_ring) in [(crowds.flashes, false), (crowds.waves, true)] {
             let own = self.flashes.iter().filter(|flash| flash.is_ring == is_ring);
@@ -139,7 +91,28 @@ impl Effects {
     }
 }
 
+impl Noise {
+    fn play(&mut self, audio: &Option<Audio>, camera: &Camera, place: Vec2, volume: f32) -> Result {
+        let (centre, reach) = camera.sight();
+        let nearness = 1.0 - place.distance(centre) / reach;
+        let Some(audio) = audio else { return Ok(()) };
+        if self.resting <= 0.0 && nearness > 0.0 {
+            self.resting = self.rest;
+            audio.play(&self.cue.clone().volume(volume * nearness))?;
+        }
+        Ok(())
+    }
+}
+
 impl Flash {
+    fn ball(place: Vec2, radius: f32, colour: Colour, life: f32) -> Self {
+        Self { place, radius, colour, is_ring: false, age: 0.0, life }
+    }
+
+    fn ring(place: Vec2, radius: f32, colour: Colour, life: f32) -> Self {
+        Self { is_ring: true, ..Self::ball(place, radius, colour, life) }
+    }
+
     /// A ring swells and fades, and a ball of fire shrinks.
     fn member(&self, size: f32) -> Member {
         let left = 1.0 - self.age / self.life;

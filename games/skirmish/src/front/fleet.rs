@@ -1,9 +1,9 @@
 //! Showing the ships, their shots and their wrecks. Each kind is one crowd, and so one draw call.
 
+use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::render::egui::Pos2;
-use tickwright::scene::{Colour, Member, NodeId, Scene};
-use tickwright::{Blend, Frame};
+use tickwright::scene::{Colour, Material, Member, NodeId, Scene};
 
 use super::{in_space, livery, models};
 use crate::gunnery::Shot;
@@ -35,7 +35,7 @@ impl Crowds {
         Ok(Self {
             ships,
             wrecks: ship(models::WRECK)?,
-            shots: add(models::ship(models::BOLT, models::glow())?)?,
+            shots: add(models::ship(models::BOLT, Material::unlit(Colour::WHITE))?)?,
             rings: add(models::ring(0.88)?)?,
             flashes: add(models::ring(0.0)?)?,
             waves: add(models::ring(0.9)?)?,
@@ -121,33 +121,5 @@ pub fn placed(at: Vec2, heading: Vec2, size: f32) -> Transform {
         translation: in_space(at),
         rotation: Quat::from_xyzw(0.0, -half.y, 0.0, half.x),
         scale: Vec3::splat(size),
-    }
-}
-
-impl Blend for Position {
-    fn blend(&self, next: &Self, fraction: f64) -> Self {
-        Self(self.0.blend(&next.0, fraction))
-    }
-}
-
-impl Blend for Velocity {
-    fn blend(&self, next: &Self, fraction: f64) -> Self {
-        Self(self.0.blend(&next.0, fraction))
-    }
-}
-
-impl Blend for Shot {
-    fn blend(&self, next: &Self, fraction: f64) -> Self {
-        Self { position: self.position.blend(&next.position, fraction), ..*next }
-    }
-}
-
-impl Blend for Wreck {
-    fn blend(&self, next: &Self, fraction: f64) -> Self {
-        Self {
-            position: self.position.blend(&next.position, fraction),
-            life: self.life.blend(&next.life, fraction),
-            ..*next
-        }
     }
 }

@@ -4,7 +4,6 @@ use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::render::egui::{self, Align2, Color32, Key, RichText};
 
-use super::command::Command;
 use super::livery;
 use crate::fleets::{Fleet, Fleets};
 use crate::orders::Order;
@@ -15,7 +14,7 @@ use crate::ships::Side;
 const WIDTH: f32 = 340.0;
 const MARGIN: i8 = 10;
 
-pub fn show(frame: &Frame<'_>, side: Option<Side>, command: &Command) -> Result {
+pub fn show(frame: &Frame<'_>, side: Option<Side>, selected: usize) -> Result {
     let world = frame.simulation.world();
     let Fleets(fleets) = world.resource()?;
     let terms = world.resource::<Terms>()?;
@@ -32,7 +31,7 @@ pub fn show(frame: &Frame<'_>, side: Option<Side>, command: &Command) -> Result 
                 let you = if side == Some(*own) { " (you)" } else { "" };
                 ui.add(bar(*own, fleet, &format!("{}{you}", name_of(world, *own)), terms));
             }
-            show_phase(world, terms, side.map(|_| command), ui);
+            show_phase(frame, terms, selected, ui);
             if world.phase::<Deploy>().is_some() {
                 show_aim(side, terms, ui);
             }
@@ -62,7 +61,8 @@ fn show_aim(side: Option<Side>, terms: &Terms, ui: &mut egui::Ui) {
     ui.label(RichText::new(text).size(15.0).color(Color32::WHITE));
 }
 
-fn show_phase(world: &World, terms: &Terms, command: Option<&Command>, ui: &mut egui::Ui) {
+fn show_phase(frame: &Frame<'_>, terms: &Terms, selected: usize, ui: &mut egui::Ui) {
+    let world = frame.simulation.world();
     let large = |text: String| RichText::new(text).size(17.0).color(Color32::WHITE);
     let (title, button, order) = if let Some(deploy) = world.phase::<Deploy>() {
         if Deploy::is_waiting(world) {
@@ -76,25 +76,27 @@ fn show_phase(world: &World, terms: &Terms, command: Option<&Command>, ui: &mut 
     } else {
         // It has a name in it, which may be long, so it has a row to itself.
         ui.add(egui::Label::new(large(headline(world))).wrap());
-        if let Some(command) = command.filter(|_| world.phase::<Aftermath>().is_some()) {
-            offer("Go on (Enter)", Order::Ready, command, ui);
+        if frame.seat.is_some() && world.phase::<Aftermath>().is_some() {
+            offer("Go on (Enter)", Order::Ready, frame, ui);
         }
         return;
     };
     ui.horizontal(|ui| {
         ui.label(large(title));
-        let Some(command) = command else { return };
+        if frame.seat.is_none() {
+            return;
+        }
         ui.with_layout(egui::Layout::right_to_left(egui::Align::Center), |ui| {
-            offer(button, order, command, ui);
-            if !command.selected().is_empty() {
-                ui.label(format!("{} selected", command.selected().len()));
+            offer(button, order, frame, ui);
+            if selected > 0 {
+                ui.label(format!("{selected} selected"));
             }
         });
     });
 }
 
 /// A button that gives an order.
-fn offer(label: &str, order: Order, command: &Command, ui: &mut egui::Ui) {
+fn offer(label: &str, order: Order, frame: &Frame<'_>, ui: &mut egui::Ui) {
     let is_given = if order == Order::Surrender {
         // It asks twice, since it takes the place of a button that is clicked in haste.
         ui.menu_button(label, |ui| ui.button("Yes, give up").clicked()).inner == Some(true)
@@ -103,7 +105,7 @@ fn offer(label: &str, order: Order, command: &Command, ui: &mut egui::Ui) {
         ui.button(label).clicked() || (is_entered && !ui.egui_wants_keyboard_input())
     };
     if is_given {
-        command.give(order);
+        frame.send(order);
     }
 }
 

@@ -8,7 +8,7 @@ mod hud;
 mod models;
 mod stars;
 
-use tickwright::engine::{Engine, Scenery};
+use tickwright::engine::{Engine, Player, Scenery};
 use tickwright::prelude::*;
 use tickwright::render::Screen;
 use tickwright::scene::{Colour, DirectionalLight, HemisphericLight, Scene};
@@ -19,6 +19,7 @@ use crate::ships::Side;
 
 /// An admiral's bridge.
 pub struct Bridge {
+    keys: Player<command::Act>,
     camera: camera::Camera,
     command: command::Command,
     effects: effects::Effects,
@@ -28,11 +29,8 @@ pub struct Bridge {
 impl Front for Bridge {
     const CONTROLS: &[(&str, &str)] = &[
         ("Drag, click", "select"),
-        ("Space", "select all"),
         ("Right click", "advance, or attack"),
         ("Shift + right click", "move without stopping"),
-        ("H, L", "hold, launch fighters"),
-        ("W A S D, wheel", "look around"),
     ];
     const LEVELS: &[(&str, &str)] = &[
         ("Battle", "battle.toml"),
@@ -43,8 +41,13 @@ impl Front for Bridge {
 
     fn new(engine: &Engine, screen: &Screen) -> Result<Self> {
         screen.add_pass(stars::Stars::default())?;
-        let effects = effects::Effects::new(engine)?;
-        Ok(Self { camera: Default::default(), command: Default::default(), effects, crowds: None })
+        Ok(Self {
+            keys: engine.frame_player(command::bindings()),
+            camera: camera::Camera::new(engine),
+            command: command::Command::default(),
+            effects: effects::Effects::new(engine)?,
+            crowds: None,
+        })
     }
 
     fn join_data(name: String) -> Option<impl State> {
@@ -55,9 +58,9 @@ impl Front for Bridge {
         world.join_data(seat).map(|Admiral { name }| name)
     }
 
-    fn feed(&mut self) -> Box<dyn Feed> {
-        self.camera = Default::default();
-        Box::new(self.command.begin())
+    fn begin(&mut self) {
+        self.camera.level = None;
+        self.command = command::Command::default();
     }
 
     fn furnish(&mut self, scene: &mut Scene, _: &Scenery) -> Result {
@@ -72,15 +75,18 @@ impl Front for Bridge {
     }
 
     fn frame(&mut self, mut frame: Frame<'_>) -> Result {
-        let Self { camera, command, effects, crowds: Some(crowds) } = self else { return Ok(()) };
+        let keys = self.keys.take().buttons;
+        let Self { camera, command, effects, crowds: Some(crowds), .. } = self else {
+            return Ok(());
+        };
         camera.update(&mut frame)?;
         let side = frame.seat.map(Side).filter(|_| !frame.is_covered);
         if let Some(side) = side {
-            command.take_orders(&frame, side, camera, crowds, effects)?;
+            command.take_orders(&frame, side, keys, camera, crowds, effects)?;
         }
         crowds.fill(&mut frame, command.selected(), camera.magnification())?;
         effects.update(&mut frame, crowds, camera)?;
-        if frame.is_covered { Ok(()) } else { hud::show(&frame, side, command) }
+        if frame.is_covered { Ok(()) } else { hud::show(&frame, side, command.selected().len()) }
     }
 }
 

@@ -4,7 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::Arc;
 
 use tickwright::prelude::*;
-use tickwright::scene::{Material, Mesh, Triangles};
+use tickwright::scene::{Colour, Material, Mesh, Triangles};
 
 /// A hull, from the right half of its outline, bow first, and the top of its ridge.
 type Hull = (&'static [[f32; 2]], [f32; 2]);
@@ -25,12 +25,6 @@ pub const BOLT: &[Hull] = &[(&[[1.0, 0.0], [0.4, 0.12], [-1.0, 0.0]], [0.4, 0.12
 pub fn plating() -> Material {
     let mut material = Material::default();
     (material.metallic, material.roughness) = (0.3, 0.5);
-    material
-}
-
-pub fn glow() -> Material {
-    let mut material = Material::default();
-    material.unlit = true;
     material
 }
 
@@ -58,7 +52,7 @@ pub fn ring(inner: f32) -> Result<Arc<Mesh>> {
             .map(|side| Quat::from_rotation_y(TAU * f32::from(side) / f32::from(SIDES)) * Vec3::X);
         [[from * inner, from, to], [from * inner, to, to * inner]]
     });
-    mesh(faces, glow())
+    mesh(faces, Material::unlit(Colour::WHITE))
 }
 
 fn mesh(faces: impl Iterator<Item = [Vec3; 3]>, material: Material) -> Result<Arc<Mesh>> {

@@ -109,17 +109,28 @@ impl Radar {
     /// The side's ships in the square that reaches this far from its centre, in spawn order.
     pub fn ships_in(&self, side: Side, centre: Vec2, reach: f32) -> Vec<Entity> {
         let mut ships = Vec::new();
-        let mut add_if_inside = |blip: &Blip| {
+        let add_if_inside = |blip: &Blip| {
             if (blip.position - centre).abs().max_element() <= reach {
                 ships.push(blip.ship);
             }
         };
-        for screen in self.screens.iter().filter(|screen| screen.side == side) {
-            screen.around(centre, reach).for_each(&mut add_if_inside);
-            screen.crowd.visit_around(centre, reach, &mut add_if_inside);
-        }
+        self.visit_around(|other| other == side, centre, reach, add_if_inside);
         ships.sort();
         ships
+    }
+
+    /// Visits the ships of some sides that are in such a square, and some that are near it.
+    pub fn visit_around(
+        &self,
+        is_wanted: impl Fn(Side) -> bool,
+        centre: Vec2,
+        reach: f32,
+        mut visit: impl FnMut(&Blip),
+    ) {
+        for screen in self.screens.iter().filter(|screen| is_wanted(screen.side)) {
+            screen.around(centre, reach).for_each(&mut visit);
+            screen.crowd.visit_around(centre, reach, &mut visit);
+        }
     }
 
     fn enemies(&self, side: Side) -> impl Iterator<Item = &Screen> {

@@ -21,9 +21,14 @@ const EARTH_PARKING: f64 = 200e3;
 const MOON_PARKING: f64 = 40e3;
 
 /// It takes the first seat, and any other that is in the world.
-pub fn bots(world: &World) -> Vec<(Seat, Autopilot)> {
+pub fn bots(world: &World) -> Vec<(Seat, impl Feed + use<>)> {
     let others = world.seats().filter(|seat| *seat != Seat(0));
-    [Seat(0)].into_iter().chain(others).map(|seat| (seat, Autopilot(seat))).collect()
+    [Seat(0)].into_iter().chain(others).map(|seat| (seat, seated(seat))).collect()
+}
+
+/// An autopilot that takes its seat.
+pub fn seated(seat: Seat) -> impl Feed {
+    Autopilot(seat).joins_as(Name("Autopilot".into()))
 }
 
 /// The bot, with the seat that it was last fed for.
@@ -41,12 +46,9 @@ impl Autopilot {
 
 impl Feed for Autopilot {
     fn feed(&mut self, controls: &mut Controls) -> Result {
-        let (world, seat) = (controls.world(), controls.seat());
-        self.0 = seat;
-        if world.seats().all(|taken| taken != seat) {
-            return controls.join(Name("Autopilot".into()));
-        }
-        if world.tick().number().is_multiple_of(BEAT) { self.act(controls) } else { Ok(()) }
+        self.0 = controls.seat();
+        let is_on_the_beat = controls.world().tick().number().is_multiple_of(BEAT);
+        if is_on_the_beat { self.act(controls) } else { Ok(()) }
     }
 
     fn idle(&self, world: &World) -> Idle {

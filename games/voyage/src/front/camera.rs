@@ -1,10 +1,11 @@
 //! The camera, which circles the ship, its character, or on the map a body.
 
 use tickwright::Frame;
+use tickwright::engine::Player;
 use tickwright::math::glam::dcamera::rh::view::look_at_quat;
 use tickwright::math::{DMat3, DQuat};
 use tickwright::prelude::*;
-use tickwright::render::Orbit;
+use tickwright::render::{Orbit, Steer};
 use tickwright::scene::{Perspective, Scene};
 
 use super::Focus;
@@ -15,24 +16,24 @@ use super::stage::Stage;
 const HEADROOM: f64 = 1.0;
 
 pub struct Camera {
+    pub player: Player<Steer>,
     aboard: Orbit,
     on_foot: Orbit,
     /// Its distance is a multiple of the survey's.
     map: Orbit,
 }
 
-impl Default for Camera {
-    fn default() -> Self {
+impl Camera {
+    pub fn new(player: Player<Steer>) -> Self {
         let orbit = |distance, yaw, pitch| Orbit::new(DVec3::ZERO, distance).yaw(yaw).pitch(pitch);
         Self {
-            aboard: orbit(48.0, 0.9, -0.2),
-            on_foot: orbit(11.0, 0.0, -0.1),
+            player,
+            aboard: orbit(48.0, 0.9, -0.2).between(2.0, 5e3),
+            on_foot: orbit(11.0, 0.0, -0.1).between(2.0, 5e3),
             map: orbit(1.0, 0.0, -1.1),
         }
     }
-}
 
-impl Camera {
     pub fn furnish(scene: &mut Scene) -> Result {
         let node = scene.add(Perspective::default().fov_y(1.0), Transform::IDENTITY)?;
         scene.set_active_camera(node)
@@ -56,7 +57,9 @@ impl Camera {
             Some(_) => (&mut self.on_foot, motion.position + up * 1.7),
             None => (&mut self.aboard, motion.position + motion.forward() * 9.0),
         };
-        steer(orbit, frame, 2.0, 5e3);
+        if !frame.is_covered {
+            orbit.steer_by(&self.player, frame.ui);
+        }
         let mut rotation = upright(up) * facing(orbit);
         let mut eye = target + rotation * DVec3::Z * orbit.distance;
         if let Some(body) = &stage.body {
@@ -76,7 +79,10 @@ impl Camera {
         stage: &Stage<'_>,
         survey: Survey,
     ) -> Result<DVec3> {
-        steer(&mut self.map, frame, survey.nearest / survey.distance, 1e6);
+        self.map = self.map.between(survey.nearest / survey.distance, 1e6);
+        if !frame.is_covered {
+            self.map.steer_by(&self.player, frame.ui);
+        }
         let rotation = stage.sky_rotation() * upright(DVec3::Z) * facing(&self.map);
         place(
             frame.scene,
@@ -93,13 +99,6 @@ fn place(scene: &mut Scene, eye: DVec3, rotation: DQuat) -> Result<DVec3> {
         Transform { rotation: rotation.as_quat().normalize(), ..Transform::at(eye) },
     )?;
     Ok(eye)
-}
-
-fn steer(orbit: &mut Orbit, frame: &Frame<'_>, nearest: f64, furthest: f64) {
-    if !frame.is_covered {
-        orbit.steer(frame.ui);
-    }
-    orbit.distance = orbit.distance.clamp(math::min(nearest, furthest), furthest);
 }
 
 fn facing(orbit: &Orbit) -> DQuat {

@@ -1,10 +1,9 @@
 //! A person's keys and buttons, which become orders.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
-
 use tickwright::engine::{Action, Actions, Bindings, Engine, Key, Pad, Player};
 use tickwright::prelude::*;
 use tickwright::space::{Helm, InSpace};
+use tickwright::{Frame, Shared};
 
 use crate::autopilot::{Autopilot, BEAT};
 use crate::crew;
@@ -28,129 +27,78 @@ enum Act {
     Jump,
     Hatch,
     Build,
+}
+
+/// What changes only the view, and so is read in each frame.
+#[derive(State, Action, Clone, Copy, Debug)]
+pub enum View {
     Map,
     Faster,
     Slower,
 }
 
 fn bindings() -> Bindings<Act> {
-    use {Act::*, Key::*};
-    let axes = [
-        (Forward, KeyW, KeyS),
-        (Right, KeyD, KeyA),
-        (Roll, KeyQ, KeyE),
-        (ThrustUp, KeyI, KeyK),
-        (ThrustRight, KeyL, KeyJ),
-        (ThrustForward, KeyH, KeyN),
-    ];
-    let keys = [
-        (More, ShiftLeft),
-        (Less, KeyC),
-        (Full, KeyZ),
-        (Shut, KeyX),
-        (Jump, Space),
-        (Hatch, KeyF),
-        (Build, KeyB),
-        (Map, KeyM),
-        (Faster, Period),
-        (Slower, Comma),
-    ];
-    let pads = [
-        (Forward, Pad::LeftY),
-        (Right, Pad::LeftX),
-        (More, Pad::RightTrigger),
-        (Less, Pad::LeftTrigger),
-        (Jump, Pad::South),
-        (Hatch, Pad::North),
-    ];
-    let all = axes.into_iter().fold(Bindings::new(), |all, (act, more, less)| {
-        all.bind("play", act, more).bind_negative("play", act, less)
-    });
-    let all = keys.into_iter().fold(all, |all, (act, key)| all.bind("play", act, key));
-    pads.into_iter().fold(all, |all, (act, pad)| all.bind("play", act, pad))
+    const PLAY: &str = "play";
+    Bindings::new()
+        .bind(PLAY, Act::Full, Key::KeyZ)
+        .bind(PLAY, Act::Shut, Key::KeyX)
+        .label([Act::Full, Act::Shut], "full throttle, none")
+        .bind(PLAY, Act::More, Key::ShiftLeft)
+        .bind(PLAY, Act::More, Pad::RightTrigger)
+        .bind(PLAY, Act::Less, Key::KeyC)
+        .bind(PLAY, Act::Less, Pad::LeftTrigger)
+        .label([Act::More, Act::Less], "more, less; sprint, crouch")
+        .bind_axis(PLAY, Act::Forward, Key::KeyW, Key::KeyS)
+        .bind(PLAY, Act::Forward, Pad::LeftY)
+        .bind_axis(PLAY, Act::Right, Key::KeyD, Key::KeyA)
+        .bind(PLAY, Act::Right, Pad::LeftX)
+        .bind_axis(PLAY, Act::Roll, Key::KeyQ, Key::KeyE)
+        .label([Act::Forward, Act::Right, Act::Roll], "turn, roll; walk")
+        .bind_axis(PLAY, Act::ThrustUp, Key::KeyI, Key::KeyK)
+        .bind_axis(PLAY, Act::ThrustRight, Key::KeyL, Key::KeyJ)
+        .bind_axis(PLAY, Act::ThrustForward, Key::KeyH, Key::KeyN)
+        .label([Act::ThrustUp, Act::ThrustRight, Act::ThrustForward], "thrusters")
+        .bind(PLAY, Act::Hatch, Key::KeyF)
+        .bind(PLAY, Act::Hatch, Pad::North)
+        .bind(PLAY, Act::Build, Key::KeyB)
+        .bind(PLAY, Act::Jump, Key::Space)
+        .bind(PLAY, Act::Jump, Pad::South)
+        .label([Act::Hatch, Act::Build, Act::Jump], "step out or in, build, jump")
 }
 
-/// What passes between the frames and a person's feed. Clones are the same.
+pub fn view_bindings() -> Bindings<View> {
+    Bindings::new()
+        .bind("view", View::Map, Key::KeyM)
+        .label([View::Map], "map")
+        .bind("view", View::Slower, Key::Comma)
+        .bind("view", View::Faster, Key::Period)
+        .label([View::Slower, View::Faster], "warp")
+}
+
+/// What the frames and a person's feed both have.
 #[derive(Clone)]
 pub struct Desk {
     player: Player<Act>,
-    /// The same keys, as the frames read them.
-    viewer: Player<Act>,
-    shared: Arc<Mutex<Shared>>,
-}
-
-#[derive(Default)]
-struct Shared {
-    orders: Vec<Order>,
-    heading: f64,
-    has_autopilot: bool,
-    turns_the_map: bool,
-    warp_steps: i32,
-    /// The persons that there are.
-    persons: Arc<()>,
+    /// The way that the camera faces, which is the way to walk.
+    pub heading: Shared<f64>,
+    pub has_autopilot: Shared<bool>,
 }
 
 impl Desk {
     pub fn new(engine: &Engine) -> Self {
-        Self {
-            player: engine.player(bindings(), None),
-            viewer: engine.player(bindings(), None),
-            shared: Arc::default(),
-        }
+        let player = engine.player(bindings(), None);
+        Self { player, heading: Shared::default(), has_autopilot: Shared::default() }
     }
 
     pub fn person(&self) -> Person {
-        *self.shared() = Shared::default();
-        Person {
-            desk: self.clone(),
-            autopilot: Autopilot(Seat(0)),
-            beat: 0,
-            helm: None,
-            stride: None,
-            throttle: None,
-            _presence: self.shared().persons.clone(),
-        }
+        let autopilot = Autopilot(Seat(0));
+        Person { desk: self.clone(), autopilot, beat: 0, helm: None, stride: None, throttle: None }
     }
 
-    /// Whether a person is playing, and not just a bot.
-    pub fn is_manned(&self) -> bool {
-        Arc::strong_count(&self.shared().persons) > 1
-    }
-
-    /// Reads the keys that are for the view, once in a frame.
-    pub fn has_turned_the_map(&self) -> bool {
-        let (buttons, shared) = (self.viewer.take().buttons, &mut *self.shared());
-        shared.warp_steps +=
-            i32::from(buttons.pressed(Act::Faster)) - i32::from(buttons.pressed(Act::Slower));
-        buttons.pressed(Act::Map) ^ std::mem::take(&mut shared.turns_the_map)
-    }
-
-    pub fn turn_the_map(&self) {
-        self.shared().turns_the_map = true;
-    }
-
-    pub fn take_warp_steps(&self) -> i32 {
-        std::mem::take(&mut self.shared().warp_steps)
-    }
-
-    pub fn look_along(&self, heading: f64) {
-        self.shared().heading = heading;
-    }
-
-    pub fn give(&self, order: Order) {
-        self.shared().orders.push(order);
-    }
-
-    pub fn has_autopilot(&self) -> bool {
-        self.shared().has_autopilot
-    }
-
-    pub fn set_autopilot(&self, is_on: bool) {
-        self.shared().has_autopilot = is_on;
-    }
-
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Whoever gives an order takes over from the autopilot.
+    pub fn give(&self, frame: &Frame<'_>, order: Order) {
+        self.has_autopilot.set(false);
+        frame.send(order);
     }
 }
 
@@ -165,26 +113,25 @@ pub struct Person {
     stride: Option<Stride>,
     /// Where a key that is held has got the throttle to, and in which tick. The world's may be behind that.
     throttle: Option<(f64, u64)>,
-    _presence: Arc<()>,
 }
 
 impl Feed for Person {
     fn feed(&mut self, controls: &mut Controls) -> Result {
-        let (actions, mut orders) =
-            (self.desk.player.take(), std::mem::take(&mut self.desk.shared().orders));
+        let actions = self.desk.player.take();
         let Some((ship, pilot)) = crew::ship_of(controls.world(), controls.seat()) else {
             return Ok(());
         };
-        if self.desk.has_autopilot() {
+        if self.desk.has_autopilot.get() {
             // Whoever touches the controls has them.
             (self.helm, self.stride) = (None, None);
-            if orders.is_empty() && !touches_the_controls(&actions) {
+            if !touches_the_controls(&actions) {
                 let beat = controls.world().tick().number() / BEAT;
                 let is_due = std::mem::replace(&mut self.beat, beat) != beat;
                 return if is_due { self.autopilot.act(controls) } else { Ok(()) };
             }
-            self.desk.set_autopilot(false);
+            self.desk.has_autopilot.set(false);
         }
+        let mut orders = Vec::new();
         match pilot.walker {
             Some(_) => self.walk(&actions, &mut orders),
             None => self.fly(&actions, controls.world(), ship, &mut orders)?,
@@ -198,7 +145,7 @@ impl Feed for Person {
     }
 
     fn idle(&self, world: &World) -> Idle {
-        if self.desk.has_autopilot() { self.autopilot.idle(world) } else { Idle::Always }
+        if self.desk.has_autopilot.get() { self.autopilot.idle(world) } else { Idle::Always }
     }
 }
 
@@ -250,7 +197,7 @@ impl Person {
             .map(|act| actions.buttons.is_down(act) || actions.buttons.pressed(act));
         let is_going = forward != 0.0 || right != 0.0 || actions.buttons.pressed(Act::Build);
         let still = self.stride.filter(|_| !is_going);
-        let heading = still.map_or_else(|| self.desk.shared().heading, |own| own.heading);
+        let heading = still.map_or_else(|| self.desk.heading.get(), |own| own.heading);
         self.helm = None;
         let stride = Stride { forward, right, heading, jump, sprint, crouch };
         orders.extend((self.stride.replace(stride) != Some(stride)).then_some(Order::Walk(stride)));

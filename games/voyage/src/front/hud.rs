@@ -1,11 +1,9 @@
-//! The readouts, the warp, the ship's switches, and the marks on the sky.
-
-use std::sync::mpsc::{Receiver, channel};
+//! The readouts, the ship's switches, and the marks on the sky.
 
 use tickwright::prelude::*;
 use tickwright::render::egui::{self, Align2, Color32, FontId, Painter, Pos2, RichText, vec2};
 use tickwright::space::{ASTRONOMICAL_UNIT, Address, Conic, Happening, LIGHT_YEAR, Situation};
-use tickwright::{Bus, Frame};
+use tickwright::{Bus, Frame, Inbox};
 
 use super::Focus;
 use super::controls::Desk;
@@ -14,56 +12,60 @@ use crate::crew;
 use crate::helmsman::{self, Aim};
 use crate::orders::{Order, Refused, STAR_DRIVE};
 
-const WARPS: [f64; 8] = [1.0, 4.0, 16.0, 100.0, 1e3, 1e4, 1e5, 1e6];
 /// For how many seconds news is shown.
 const NEWS_SECONDS: f32 = 4.0;
 pub const GREEN: Color32 = Color32::from_rgb(150, 235, 130);
 pub const AMBER: Color32 = Color32::from_rgb(255, 190, 90);
 
 pub struct Hud {
-    inbox: Receiver<(Option<Entity>, String)>,
-    news: Option<(String, f32)>,
+    refusals: Inbox<Refused>,
+    happenings: Inbox<Happening>,
+    news: String,
+    news_seconds_left: f32,
 }
 
 impl Hud {
     pub fn new(bus: &Bus) -> Self {
-        let (sender, inbox) = channel();
-        let other = sender.clone();
-        bus.subscribe(move |event: &Event<Refused>| {
-            _ = sender.send((event.sender, format!("No: {}", event.data.0)));
-        });
-        bus.subscribe(move |event: &Event<Happening>| {
-            let text = match event.data {
-                Happening::Landed { is_hard: true, .. } => "A hard landing",
-                Happening::Landed { .. } => "Touchdown",
-                Happening::LiftedOff { .. } => "Lift-off",
-                _ => return,
-            };
-            _ = other.send((event.sender, text.into()));
-        });
-        Self { inbox, news: None }
+        let news = String::new();
+        Self { refusals: bus.inbox(), happenings: bus.inbox(), news, news_seconds_left: 0.0 }
+    }
+
+    fn hear_news_of(&mut self, ship: Entity) {
+        for event in self.happenings.take().iter().filter(|event| event.sender == Some(ship)) {
+            match event.data {
+                Happening::Landed { is_hard: true, .. } => self.announce("A hard landing"),
+                Happening::Landed { .. } => self.announce("Touchdown"),
+                Happening::LiftedOff { .. } => self.announce("Lift-off"),
+                _ => {}
+            }
+        }
+        for event in self.refusals.take().iter().filter(|event| event.sender == Some(ship)) {
+            self.announce(&format!("No: {}", event.data.0));
+        }
+    }
+
+    fn announce(&mut self, news: &str) {
+        self.news = news.into();
+        self.news_seconds_left = NEWS_SECONDS;
     }
 
     pub fn show(
         &mut self,
-        frame: &mut Frame<'_>,
+        frame: &Frame<'_>,
         stage: &Stage<'_>,
         focus: Focus,
         desk: &Desk,
-        is_on_the_map: bool,
+        is_on_the_map: &mut bool,
     ) -> Result {
         let area = frame.ui.available_rect_before_wrap();
         let painter = &frame.ui.painter_at(area);
-        if !is_on_the_map {
+        if !*is_on_the_map {
             mark_the_sky(frame, painter, stage, focus)?;
         }
-        let latest = self.inbox.try_iter().filter(|(sender, _)| *sender == Some(focus.ship)).last();
-        self.news = latest
-            .map(|(_, text)| (text, NEWS_SECONDS))
-            .or(self.news.take().filter(|(_, left)| *left > 0.0));
-        if let Some((text, left)) = &mut self.news {
-            write(painter, area.center_top() + vec2(0.0, 110.0), text, 24.0, Color32::WHITE);
-            *left -= frame.seconds;
+        self.hear_news_of(focus.ship);
+        if self.news_seconds_left > 0.0 {
+            write(painter, area.center_top() + vec2(0.0, 110.0), &self.news, 24.0, Color32::WHITE);
+            self.news_seconds_left -= frame.seconds;
         }
 
         let rows = readouts(frame.simulation.world(), stage, focus)?;
@@ -78,30 +80,7 @@ impl Hud {
                 }
             });
         });
-        let (warp, stepped) = (&mut *frame.warp, desk.take_warp_steps());
-        panel(frame.ui, "warp", Align2::RIGHT_TOP, |ui| {
-            ui.horizontal(|ui| {
-                let mut steps = stepped;
-                if let Some(wanted) = &mut warp.wanted {
-                    steps -= i32::from(ui.button("Slower").clicked());
-                    steps += i32::from(ui.button("Faster").clicked());
-                    let at = WARPS.partition_point(|own| own < wanted) as i32;
-                    *wanted = if steps == 0 {
-                        *wanted
-                    } else {
-                        WARPS[(at + steps).clamp(0, WARPS.len() as i32 - 1) as usize]
-                    };
-                }
-                ui.label(
-                    RichText::new(format!("Warp {}", warp.wanted.unwrap_or(warp.achieved)))
-                        .color(Color32::WHITE),
-                );
-                if warp.wanted.is_some_and(|wanted| wanted > 1.0 && warp.achieved < 0.9 * wanted) {
-                    ui.label(format!("({:.0})", warp.achieved));
-                }
-            });
-        });
-        if desk.is_manned() { switches(frame.ui, stage, focus, desk) } else { Ok(()) }
+        if frame.is_played() { switches(frame, stage, focus, desk, is_on_the_map) } else { Ok(()) }
     }
 }
 
@@ -143,16 +122,17 @@ fn readouts(
 }
 
 fn switches(
-    ui: &egui::Ui,
+    frame: &Frame<'_>,
     stage: &Stage<'_>,
     Focus { ship, pilot, .. }: Focus,
     desk: &Desk,
+    is_on_the_map: &mut bool,
 ) -> Result {
     let drive = stage.chart.drive(ship)?;
-    panel(ui, "switches", Align2::RIGHT_BOTTOM, |ui| {
+    panel(frame.ui, "switches", Align2::RIGHT_BOTTOM, |ui| {
         let switch = |ui: &mut egui::Ui, name: &str, is_on: bool, order| {
             if ui.selectable_label(is_on, name).clicked() {
-                desk.give(order);
+                desk.give(frame, order);
             }
         };
         if pilot.walker.is_none() {
@@ -171,12 +151,8 @@ fn switches(
                 switch(ui, "Assist", drive.assist, Order::Assist(!drive.assist));
                 switch(ui, "Star drive", has_star_drive, Order::StarDrive(!has_star_drive));
             }
-            if ui.selectable_label(desk.has_autopilot(), "Autopilot").clicked() {
-                desk.set_autopilot(!desk.has_autopilot());
-            }
-            if ui.selectable_label(false, "Map").clicked() {
-                desk.turn_the_map();
-            }
+            desk.has_autopilot.update(|is_on| ui.toggle_value(is_on, "Autopilot"));
+            ui.toggle_value(is_on_the_map, "Map");
         });
     });
     Ok(())

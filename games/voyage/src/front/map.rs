@@ -92,7 +92,7 @@ impl Map {
             path.legs.iter().try_for_each(|leg| pen.leg(leg, colour))?;
         }
         pen.mark(stage.motion_of(focus.ship)?.position, "Ship", GREEN);
-        if desk.is_manned() && stage.chart.situation(focus.ship) != Some(Situation::Landed) {
+        if frame.is_played() && stage.chart.situation(focus.ship) != Some(Situation::Landed) {
             planner(frame, stage, focus, desk, &places)
         } else {
             Ok(())
@@ -196,7 +196,7 @@ fn planner(
                 .selectable_label(pilot.aim == Some(aim), format!("Face {}", body.name()))
                 .clicked()
             {
-                desk.give(Order::Aim(aim));
+                desk.give(frame, Order::Aim(aim));
             }
         }
     });
@@ -205,7 +205,7 @@ fn planner(
             let tick = stage.tick.saturating_add(rate.ticks_in(60.0 * minutes));
             axes(tick).map(|axes| Burn { tick, change: axes * change })
         };
-        desk.give(Order::Plan(plan.map(burn).transpose()?));
+        desk.give(frame, Order::Plan(plan.map(burn).transpose()?));
     }
     Ok(())
 }

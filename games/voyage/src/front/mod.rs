@@ -3,7 +3,6 @@
 mod camera;
 mod controls;
 mod hud;
-mod landings;
 mod map;
 mod models;
 mod palette;
@@ -11,15 +10,16 @@ mod planets;
 mod sky;
 mod stage;
 mod terrain;
+mod warp;
 
-use tickwright::engine::{Engine, Scenery};
+use tickwright::engine::{Engine, Player, Scenery};
 use tickwright::prelude::*;
-use tickwright::render::Screen;
+use tickwright::render::{Screen, Steer};
 use tickwright::scene::Scene;
-use tickwright::space::InSpace;
-use tickwright::{Frame, Front};
+use tickwright::space::{Happening, InSpace};
+use tickwright::{Frame, Front, Inbox};
 
-use self::controls::Desk;
+use self::controls::{Desk, View};
 use self::stage::Stage;
 use crate::crew::{self, Name, Pilot};
 
@@ -29,13 +29,14 @@ const MAP_ALTITUDE: f64 = 5e6;
 /// A player's view of their ship.
 pub struct Cockpit {
     desk: Desk,
+    view_keys: Player<View>,
     camera: camera::Camera,
     sky: sky::Sky,
     planets: planets::Planets,
     models: models::Models,
     map: map::Map,
     hud: hud::Hud,
-    landings: landings::Landings,
+    happenings: Inbox<Happening>,
     is_far: bool,
 }
 
@@ -48,16 +49,6 @@ struct Focus {
 }
 
 impl Front for Cockpit {
-    const CONTROLS: &[(&str, &str)] = &[
-        ("Z, X", "full throttle, none"),
-        ("Shift, C", "more, less; sprint, crouch"),
-        ("W A S D, Q E", "turn, roll; walk"),
-        ("I J K L, H N", "thrusters"),
-        ("Drag, wheel", "look"),
-        ("M", "map"),
-        (", .", "warp"),
-        ("F, B, Space", "step out or in, build, jump"),
-    ];
     const LEVELS: &[(&str, &str)] =
         &[("From the Earth", "cape.toml"), ("From the Moon", "moon.toml")];
     const CHANNELS: &[&str] = &[];
@@ -65,13 +56,14 @@ impl Front for Cockpit {
     fn new(engine: &Engine, screen: &Screen) -> Result<Self> {
         Ok(Self {
             desk: Desk::new(engine),
-            camera: camera::Camera::default(),
+            view_keys: engine.frame_player(controls::view_bindings()),
+            camera: camera::Camera::new(engine.frame_player(Steer::orbit())),
             sky: sky::Sky::new(screen)?,
             planets: planets::Planets::default(),
             models: models::Models::default(),
             map: map::Map::default(),
             hud: hud::Hud::new(engine.bus()),
-            landings: landings::Landings::new(engine.bus()),
+            happenings: engine.bus().inbox(),
             is_far: false,
         })
     }
@@ -84,8 +76,13 @@ impl Front for Cockpit {
         world.join_data(seat).map(|Name(name)| name)
     }
 
+    fn begin(&mut self) {
+        self.camera = camera::Camera::new(self.camera.player.clone());
+        self.map = map::Map::default();
+        self.desk.has_autopilot.set(false);
+    }
+
     fn feed(&mut self) -> Box<dyn Feed> {
-        (self.camera, self.map) = Default::default();
         Box::new(self.desk.person())
     }
 
@@ -95,16 +92,17 @@ impl Front for Cockpit {
     }
 
     fn frame(&mut self, mut frame: Frame<'_>) -> Result {
-        self.landings.end_warp(&mut frame.warp.wanted);
+        let keys = self.view_keys.take().buttons;
+        warp::end_on_landing(&self.happenings, &mut frame.warp.wanted);
         let world = frame.simulation.world();
         let Some((ship, pilot)) = crew::ship_of(world, frame.seat.unwrap_or(Seat(0))) else {
             return Ok(());
         };
         let focus = Focus { ship, pilot, subject: pilot.walker.unwrap_or(ship) };
         let stage = Stage::new(frame.simulation, focus.subject)?;
-        self.map.is_open ^= self.desk.has_turned_the_map();
+        self.map.is_open ^= keys.pressed(View::Map) && !frame.is_covered;
         let is_far = world.chart()?.altitude(ship)?.is_none_or(|own| own > MAP_ALTITUDE);
-        if std::mem::replace(&mut self.is_far, is_far) != is_far && !self.desk.is_manned() {
+        if std::mem::replace(&mut self.is_far, is_far) != is_far && !frame.is_played() {
             self.map.is_open = is_far;
         }
 
@@ -112,7 +110,7 @@ impl Front for Cockpit {
             true => self.camera.survey(&mut frame, &stage, self.map.survey(&stage, focus)?)?,
             false => self.camera.follow(&mut frame, &stage, focus)?,
         };
-        self.desk.look_along(self.camera.heading());
+        self.desk.heading.set(self.camera.heading());
         self.planets.update(frame.scene, &stage, eye, frame.seconds == 0.0)?;
         self.sky.update(frame.scene, &stage, eye)?;
         self.models.update(frame.scene, &stage, world)?;
@@ -122,6 +120,7 @@ impl Front for Cockpit {
         if self.map.is_open {
             self.map.show(&frame, &stage, focus, &self.desk)?;
         }
-        self.hud.show(&mut frame, &stage, focus, &self.desk, self.map.is_open)
+        warp::show(&mut frame, keys);
+        self.hud.show(&frame, &stage, focus, &self.desk, &mut self.map.is_open)
     }
 }

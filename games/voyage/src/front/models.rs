@@ -2,8 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::f32::consts::{FRAC_PI_2, TAU};
-use std::sync::Arc;
-
 use tickwright::prelude::*;
 use tickwright::scene::{Colour, Content, Cuboid, Cylinder, NodeId, Scene, Sphere};
 use tickwright::space::{Situation, Structure};
@@ -183,10 +181,7 @@ impl Bench<'_> {
             (20.0, 2.2, Colour::rgb(255, 150, 60).with_alpha(110)),
         ] {
             let node = flame.drum([-length, 0.0], [0.05, width], colour)?;
-            let mesh = flame.scene.node_mut(node)?.mesh.as_mut().ok_or("a flame has a mesh")?;
-            Arc::make_mut(mesh)
-                .materials_mut()
-                .for_each(|material| Arc::make_mut(material).unlit = true);
+            flame.scene.node_mut(node)?.make_unlit();
         }
         Ok(vec![flame.parent])
     }

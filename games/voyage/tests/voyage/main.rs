@@ -10,7 +10,7 @@ use tickwright::net::{Client, Conditions, Hosting, Joining, Mode, Server, Simula
 use tickwright::prelude::*;
 use tickwright::space::{Address, Helm, InSpace, Position, Situation};
 use tickwright::{Driver, Local};
-use voyage::autopilot::Autopilot;
+use voyage::autopilot;
 use voyage::crew::{self, Name};
 use voyage::helmsman::{self, Aim, Burn};
 use voyage::orders::{Order, Refused, Stride};
@@ -27,7 +27,7 @@ fn level(number: usize, change: impl Fn(&str) -> String) -> Result<Simulation> {
 
 fn autopilot() -> Local {
     let mut driver = Local::new();
-    driver.assign(ME, Autopilot(ME));
+    driver.assign(ME, autopilot::seated(ME));
     driver
 }
 
@@ -174,7 +174,8 @@ fn the_host_warps_a_whole_trip_and_a_guest_who_joins_in_the_middle_keeps_up_and_
     for mode in [Mode::Inputs, Mode::State] {
         let network = SimulatedNetwork::new(7);
         network.set_conditions(Conditions::new().delay(0.04).loss(0.05));
-        let hosting = Hosting::new().mode(mode).bots(|_| vec![(Seat(1), Autopilot(Seat(1)))]);
+        let hosting =
+            Hosting::new().mode(mode).bots(|_| vec![(Seat(1), autopilot::seated(Seat(1)))]);
         let mut server = hosting.start(level(0, str::to_owned)?, network.server())?;
         let run = |server: &mut Server, guests: &mut [(Client, Simulation)], frames| {
             (0..frames).try_for_each(|_| {
