@@ -33,8 +33,11 @@ impl Driver for RollbackDriver {
     fn advance(&mut self, sim: &mut Simulation, seconds: f64) -> Result<u64> {
         sim.smoothing_mut().fade_corrections(seconds / FADE_SECONDS);
         self.connection.now_seconds += seconds;
+        // What the game has sent since the last frame is for the next tick, and must outlast a rollback.
+        let unsent = sim.pending().take()?;
         self.receive(sim)?;
         self.reconcile(sim)?;
+        sim.submit(&without_edits(&unsent))?;
 
         let window_end = self.received_ticks + u64::from(PREDICTION_WINDOW);
         let ticks = sim.accumulate(seconds)?.min(window_end - sim.tick());
@@ -44,6 +47,15 @@ impl Driver for RollbackDriver {
         self.confirm(sim)?;
         Ok(ticks)
     }
+
+    fn local_seats(&self) -> Vec<Seat> {
+        vec![self.seat]
+    }
+}
+
+/// Taking a journal has undone its edits of the world, which are no player's to make.
+fn without_edits(journal: &Journal) -> Journal {
+    Journal::new(journal.commands().to_vec(), journal.inputs().to_vec())
 }
 
 impl RollbackDriver {
@@ -64,10 +76,7 @@ impl RollbackDriver {
     fn receive(&mut self, sim: &Simulation) -> Result {
         while let Some(bytes) = self.connection.receive() {
             let journal = Journal::from_bytes(&bytes)?;
-            // A real driver would also check that the seats are the other peer's.
-            for command in journal.commands() {
-                command.check_from_player(sim.world())?;
-            }
+            journal.check_from_player(sim.world(), &[Seat(1 - self.seat.0)])?;
             self.last_remote_inputs = journal.inputs().to_vec();
             self.remote.insert(self.received_ticks, journal);
             self.received_ticks += 1;
@@ -78,8 +87,7 @@ impl RollbackDriver {
     /// Asks the local player what they do, sends that, and runs the next tick with it.
     fn play_tick(&mut self, sim: &mut Simulation) -> Result {
         self.feed.feed(&mut Controls::new(sim, self.seat))?;
-        // Any edit of the world is undone here, and `journal_for` leaves it out.
-        let journal = sim.pending().take()?;
+        let journal = without_edits(&sim.pending().take()?);
         self.connection.send(journal.to_bytes());
         self.local.insert(sim.tick(), journal);
         sim.run_journal(&self.journal_for(sim.tick(), sim.world()))
@@ -176,6 +184,8 @@ impl Connection {
 struct Pull(i8);
 #[derive(State, Clone)]
 struct Bell(u64);
+#[derive(State, Clone)]
+struct Cheer;
 
 fn tug(pulls: Inputs<Pull>, mut knots: Query<&mut Transform>, tick: Tick, mut deferred: Deferred) {
     let pull: f64 = pulls.iter().map(|pull| f64::from(pull.0)).sum();
@@ -205,9 +215,10 @@ const RATE: u32 = 60;
 const FRAME_SECONDS: f64 = 1.0 / RATE as f64;
 
 fn peers(delay_seconds: f64) -> Result<[Peer; 2]> {
-    let setup = Setup::new(TickRate::hz(RATE), Rules::new().system(tug).event::<Bell>())
-        .fill(|world| world.spawn(Transform::default()).map(drop))
-        .history(PREDICTION_WINDOW);
+    let setup =
+        Setup::new(TickRate::hz(RATE), Rules::new().system(tug).event::<Bell>().command::<Cheer>())
+            .fill(|world| world.spawn(Transform::default()).map(drop))
+            .history(PREDICTION_WINDOW);
     let peer = |seat, period, connection| -> Result<Peer> {
         let mut sim = setup.clone().build("tug of war")?;
         // No tick is final until the driver says so.
@@ -291,6 +302,19 @@ mod tests {
             assert_eq!(Vec::from_iter(bells.try_iter()), true_bells);
         }
         assert!(predictions.try_iter().any(|news| news == Prediction::Cancelled));
+        Ok(())
+    }
+
+    #[test]
+    fn a_command_that_is_sent_between_frames_outlasts_a_rollback() -> Result {
+        let mut peers = peers(0.1)?;
+        for _ in 0..100 {
+            peers[0].sim.send(Seat(0), Cheer)?;
+            play(&mut peers, 1)?;
+            let sim = &peers[0].sim;
+            assert_eq!(sim.journal(sim.tick() - 1).ok_or("it has history")?.commands().len(), 1);
+        }
+        assert!(peers[0].driver.rollbacks > 0);
         Ok(())
     }
 

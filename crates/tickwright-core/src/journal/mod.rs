@@ -74,6 +74,11 @@ impl Journal {
         self.inputs.clear();
     }
 
+    /// Where a command that was in this place is now. A correction may have moved it up, or taken it out.
+    pub(crate) fn find_again(&self, place: usize, command: &Command) -> Option<usize> {
+        self.commands.iter().take(place + 1).rposition(|other| other == command)
+    }
+
     pub(crate) fn put_input(&mut self, seat: Seat, input: Packed) {
         match self.inputs.binary_search_by_key(&seat, |(sender, _)| *sender) {
             Ok(at) => self.inputs[at].1 = input,

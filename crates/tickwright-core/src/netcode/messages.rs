@@ -19,6 +19,27 @@ impl Journal {
         journal
     }
 
+    /// Checks that a peer who has these seats may send this: it has no edits, and only the game's
+    /// commands and inputs, which can be read and are from those seats.
+    pub fn check_from_player(&self, world: &World, seats: &[Seat]) -> Result {
+        if self.has_edits() {
+            return Err(error!(Argument, "a player cannot edit the world"));
+        }
+        let check_seat = |seat: Option<Seat>| match seat {
+            Some(seat) if seats.contains(&seat) => Ok(()),
+            _ => Err(error!(Argument, "a player can act only for their own seats")),
+        };
+        for command in &self.commands {
+            command.check_from_player(world)?;
+            check_seat(command.seat)?;
+        }
+        for (seat, input) in &self.inputs {
+            input.check_as_input(world)?;
+            check_seat(Some(*seat))?;
+        }
+        Ok(())
+    }
+
     /// The real inputs, in order of seat.
     pub fn inputs(&self) -> &[(Seat, Packed)] {
         &self.inputs

@@ -9,7 +9,7 @@
 //! |---|---|
 //! | see that a peer has the same rules | [`Rules::identity`](crate::Rules::identity) |
 //! | take what the local players did | [`Simulation::pending`] |
-//! | check what a peer sent | [`Command::check_from_player`], [`Packed::check_as_input`], [`PackedEvent::check`] |
+//! | check what a peer sent | [`Journal::check_from_player`], or piece by piece [`Command::check_from_player`], [`Packed::check_as_input`], [`PackedEvent::check`] |
 //! | predict a remote player's input | [`Packed::stand_in`] |
 //! | run a tick, predicted or real | [`Journal::new`], [`Simulation::run_journal`] |
 //! | roll back | [`Simulation::rewind_to`] |

@@ -18,3 +18,15 @@ pub use record::Record;
 pub use write::{Batch, Replica, Written};
 
 pub use crate::matching::EarlierReports;
+use crate::{Entity, Simulation, World};
+
+/// Has each entity shown to `watcher` just before it is despawned, so that a server can judge who could
+/// see an entity that is gone by the end of the tick. A world has one watcher, on which hiding depends.
+///
+/// `watcher` runs inside ticks, so a panic in it fails the tick. It may be given a handle that finds nothing.
+pub fn watch_despawns(
+    simulation: &mut Simulation,
+    watcher: impl Fn(&World, Entity) + Send + Sync + 'static,
+) {
+    simulation.world.despawn_watcher = Some(Box::new(watcher));
+}

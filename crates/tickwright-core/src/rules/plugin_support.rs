@@ -9,11 +9,11 @@ use crate::{Result, Rules, Stage, State, System, World};
 /// For plugins.
 impl Rules {
     /// Changes a value that the rules carry for a plugin, starting from its `Default`. There is one of
-    /// each type. It is for settings that several calls build up, and that code outside the tick reads
+    /// each type. It is for settings that several calls build up, and that are read
     /// with [`plugin_data`](Self::plugin_data).
     ///
-    /// The value is not in the fingerprint, so no tick may depend on it. For data that systems read, use
-    /// a [constant](Self::constant).
+    /// Like code, the value is not in the fingerprint, so if a tick reads it, it has to be the same on every
+    /// machine. For plain data that systems read, use a [constant](Self::constant), which is.
     ///
     /// ```
     /// # use tickwright_core::*;

@@ -59,12 +59,15 @@ impl Simulation {
     ///
     /// The search tries the tick several times, unheard. It gives `None` if no tick has failed, or if the
     /// tick fails whatever the players send, in which case the simulation stays halted.
+    /// [`run_journal`](Self::run_journal) forgets a tick that fails, so run ticks for this with
+    /// [`submit`](Self::submit) and [`step`](Self::step).
     pub fn resume_without_culprit(&mut self) -> Result<Option<Blame>> {
         let Some(halt) = &mut self.halt else { return Ok(None) };
         let first_error = halt.error.clone();
         // `resume` would drop the command that was in hand, which may be innocent.
-        let in_hand = halt.command.take().map(|(place, _)| place);
+        let handled = halt.command.take();
         self.resume()?;
+        let in_hand = handled.and_then(|(place, command)| self.pending.find_again(place, &command));
 
         let arrivals = Arrivals {
             commands: std::mem::take(&mut self.pending.commands),

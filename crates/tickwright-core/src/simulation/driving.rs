@@ -6,15 +6,17 @@
 //! call at a time, before it knows which events are gone. So here each of those is a call of its own.
 
 use super::{History, Simulation};
+use crate::error::error;
 use crate::events::{Audience, PackedEvent};
 use crate::journal::{Journal, SeatInputs};
 use crate::matching::EarlierReports;
-use crate::{Entity, Result, World, panics};
+use crate::{Entity, Result, panics};
 
 /// For a [network driver](crate::netcode).
 impl Simulation {
-    /// Runs the next tick with a journal. [Take](crate::netcode::Pending::take) what is pending first, or
-    /// that goes into the tick too. After a rewind this plays on, and drops the undone ticks' journals.
+    /// Runs the next tick with a journal. After a rewind this plays on, and drops the undone ticks'
+    /// journals. So [take](crate::netcode::Pending::take) what is pending before you rewind, or it is
+    /// dropped with them. What is still pending goes into the tick too.
     ///
     /// Predicted events that a rewind has put in doubt are not cancelled until
     /// [`settle_events`](Self::settle_events), so call that after the last tick of a rollback.
@@ -22,7 +24,9 @@ impl Simulation {
     /// # Errors
     /// A tick that fails is undone and forgotten, and the simulation does not halt: a predicted tick may
     /// fail where the real one will not. If only event handlers fail, the tick stands, with no error.
+    /// With history off a tick cannot be undone, so then the simulation does halt.
     pub fn run_journal(&mut self, journal: &Journal) -> Result {
+        self.check_running()?;
         let tick = self.tick();
         // Only an edit can give a game that is over a new phase.
         if (self.is_over() && !journal.has_edits()) || tick == u64::MAX {
@@ -40,6 +44,7 @@ impl Simulation {
     /// It stops with an error if the game ends first, or if it has taken `most_steps`. A peer's word on
     /// how many ticks to run therefore costs no more than that.
     pub fn run_empty_journals(&mut self, ticks: u64, most_steps: u32) -> Result<u32> {
+        self.check_running()?;
         let end = self.tick().saturating_add(ticks);
         self.future.clear();
         let mut steps = 0;
@@ -59,8 +64,11 @@ impl Simulation {
     fn forget_if_failed(&mut self, tick: u64, outcome: Result) -> Result {
         match outcome {
             Err(error) if self.tick() == tick => {
-                // Rewinding to the present drops the failed tick's journal, and ends the halt.
-                self.rewind_to(tick)?;
+                if self.has_history() {
+                    // Rewinding to the present ends the halt, and puts the tick's journal among the undone.
+                    self.rewind_to(tick)?;
+                    self.future.clear();
+                }
                 Err(error)
             }
             // The tick has been completed, so any error was only an event handler's.
@@ -86,7 +94,7 @@ impl Simulation {
         self.endpoint.publish(event, audience);
     }
 
-    /// The entities that [teleported](World::mark_teleported) in the last tick, in order.
+    /// The entities that [teleported](crate::World::mark_teleported) in the last tick, in order.
     pub fn teleported(&self) -> &[Entity] {
         self.history.last_teleported()
     }
@@ -105,23 +113,24 @@ impl Simulation {
         Entity(self.history.counter_before_last_step().unwrap_or(self.world.counter))
     }
 
-    /// Has each entity shown to `watcher` just before it is despawned, in place of any watcher that there
-    /// is. A server can so judge who could see an entity that is gone by the end of the tick.
-    ///
-    /// `watcher` runs inside ticks, so a panic in it fails the tick. It may be given a handle that finds
-    /// nothing.
-    pub fn watch_despawns(&mut self, watcher: impl Fn(&World, Entity) + Send + Sync + 'static) {
-        self.world.despawn_watcher = Some(Box::new(watcher));
-    }
-
     /// Takes the world, as it has been edited, for the part of a server's world that a client can see at
     /// `tick`, and gets ready to predict from there. `last_inputs` are what the seats had before that, in
     /// order of seat.
     ///
-    /// From now on the world [is partial](World::is_partial), and spawns are
+    /// From now on the world [is partial](crate::World::is_partial), and spawns are
     /// [provisional](Entity::is_provisional). History starts again here.
+    ///
+    /// # Errors
+    /// Provisional handles start again too, so it is an error if any has been given out since the last
+    /// call and not rewound. So is an input that is not the game's. Nothing has then changed.
     pub fn begin_partial_prediction(&mut self, tick: u64, last_inputs: &SeatInputs) -> Result {
         let world = &mut self.world;
+        if world.counter > Entity::PROVISIONAL {
+            return Err(error!(Argument, "the world has predicted spawns; rewind to before them"));
+        }
+        for (_, input) in last_inputs {
+            input.check_as_input(world)?;
+        }
         world.counter = Entity::PROVISIONAL;
         world.is_provisional = true;
         if let Some(apply) = world.book.input.as_ref().map(|input| input.apply) {

@@ -1,6 +1,8 @@
 //! A driver's hold on what has come from outside for the next tick.
 
 use super::Simulation;
+use crate::error::error;
+use crate::journal::Body;
 use crate::{Command, Journal, Occupant, Result, Seat};
 
 /// The edits, commands and inputs that a simulation has been given for its next tick.
@@ -23,15 +25,21 @@ impl Pending<'_> {
     /// in the journal. Events from the bus are dropped, since no other machine has heard them.
     ///
     /// # Errors
-    /// With history off, edits cannot be undone.
+    /// With history off, edits cannot be undone. All is then still pending.
     pub fn take(&mut self) -> Result<Journal> {
         let sim = &mut *self.0;
         sim.endpoint.collect(drop);
         let edits = sim.edits();
+        if edits.is_some() && !sim.has_history() {
+            return Err(error!(OutOfReach, "cannot take the edits back: history is off"));
+        }
         let mut journal = std::mem::take(&mut sim.pending);
+        journal.commands.retain(|command| !matches!(command.body, Body::Event(_)));
         journal.edits = edits;
         if journal.has_edits() {
             sim.rewind_to(sim.tick())?;
+            // The rewind has kept the edits for a re-run, and they are the caller's now.
+            sim.future.clear();
         } else {
             // The world may have been borrowed for editing, and left as it was.
             sim.edited = false;

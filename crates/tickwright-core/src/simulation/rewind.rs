@@ -153,8 +153,7 @@ impl Simulation {
         if let Some((_, journal)) =
             self.future.journals.front_mut().filter(|(tick, _)| *tick == now)
             && let Some((place, command)) = command
-            // A correction may have moved the command up, or have taken it out already.
-            && let Some(at) = journal.commands.iter().take(place + 1).rposition(|c| *c == command)
+            && let Some(at) = journal.find_again(place, &command)
         {
             journal.commands.remove(at);
         }

@@ -14,7 +14,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::blend::with_error;
 use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
-use crate::math::{DVec3, Transform};
+use crate::math::{self, DVec3, Transform};
 use crate::registry::{AsComponent, AsRelation, ENTITIES, PairsOf};
 use crate::store::{Frozen, Moment};
 use crate::{ChildOf, Entity, Origin, State, World};
@@ -100,9 +100,11 @@ impl Simulation {
         &mut self.smoothing
     }
 
-    /// Sets the [step fraction](Self::step_fraction), from 0 up to but not including 1. It is for a
+    /// Sets the [step fraction](Self::step_fraction), held to from 0 up to but not including 1. It is for a
     /// driver that keeps a clock of its own, and does not [`accumulate`](Self::accumulate).
     pub fn set_step_fraction(&mut self, fraction: f64) {
+        // NaN comes to 0.
+        let fraction = if fraction > 0.0 { math::min(fraction, 1.0f64.next_down()) } else { 0.0 };
         self.accumulator.set_fraction(fraction);
     }
 
@@ -118,8 +120,11 @@ impl Simulation {
 }
 
 impl Capture {
-    /// Names the entities that have teleported since, in order. They are not drawn as coming from here.
-    pub fn set_teleported(&mut self, entities: Vec<Entity>) {
+    /// Names the entities that have teleported since. They are not drawn as coming from here.
+    pub fn set_teleported(&mut self, mut entities: Vec<Entity>) {
+        if !entities.is_sorted() {
+            entities.sort();
+        }
         self.teleported = entities;
     }
 

@@ -130,3 +130,137 @@ fn plugin_data_is_not_in_the_identity_and_does_not_reach_earlier_clones() {
     assert_eq!(plain.identity(), marked.identity());
     assert_ne!(plain.identity(), marked.component::<Added>().identity());
 }
+
+fn too_much() -> Journal {
+    let mut journal = Journal::default();
+    journal.send(Seat(0), Add(i32::MAX));
+    journal
+}
+
+#[test]
+fn no_journal_runs_on_a_simulation_that_has_halted() -> Result {
+    let mut torn = Setup::new(TickRate::hz(20), rules()).history(0).build("sums")?;
+    assert!(
+        torn.run_journal(&too_much()).is_err_and(|error| error.to_string().contains("too much"))
+    );
+    let mut halted = simulation()?;
+    halted.submit(&too_much())?;
+    assert!(halted.run_ticks(1).is_err());
+    for mut sim in [torn, halted] {
+        let outcomes =
+            [sim.run_journal(&Journal::default()), sim.run_empty_journals(1, 1).map(drop)];
+        assert_eq!(
+            outcomes.map(|outcome| outcome.err().map(|error| error.kind())),
+            [Some(ErrorKind::Halted); 2]
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn what_is_taken_or_forgotten_does_not_come_back_with_a_rerun() -> Result {
+    let mut sim = simulation()?;
+    sim.run_ticks(2)?;
+    let untouched = sim.hash();
+    for fails in [false, true] {
+        if fails {
+            assert!(sim.run_journal(&too_much()).is_err());
+        } else {
+            sim.world_mut().resource_mut::<Total>()?.0 = 10;
+            sim.pending().take()?;
+        }
+        sim.rewind_to(0)?;
+        sim.rerun_to(2)?;
+        assert!(sim.hash() == untouched && sim.pending().take()?.is_empty());
+    }
+    Ok(())
+}
+
+#[test]
+fn taking_leaves_out_the_buss_events_and_loses_nothing_when_it_is_refused() -> Result {
+    let listening = rules().on(|_: &mut World, _: &Event<Added>| {});
+    let mut sim = Setup::new(TickRate::hz(20), listening).history(0).build("sums")?;
+    sim.bus().emit(Added(1));
+    sim.bus().drain()?;
+    sim.send(Seat(0), Add(2))?;
+    assert_eq!(sim.pending().take()?.commands().len(), 1);
+
+    sim.send(Seat(0), Add(2))?;
+    sim.world_mut().resource_mut::<Total>()?.0 = 10;
+    assert!(sim.pending().take().is_err());
+    sim.run_ticks(1)?;
+    assert_eq!(sim.world().resource::<Total>()?.0, 12);
+    Ok(())
+}
+
+#[test]
+fn a_peers_journal_is_refused_for_an_edit_anothers_seat_or_a_foreign_type() -> Result {
+    let mut sim = simulation()?;
+    let check = |journal: &Journal| journal.check_from_player(simulation()?.world(), &[Seat(0)]);
+    let input = |seat, input| Journal::new(Vec::new(), vec![(Seat(seat), input)]);
+    check(&too_much())?;
+    check(&input(0, Packed::new(&Buttons::default())))?;
+
+    sim.world_mut().resource_mut::<Total>()?.0 = 10;
+    let edit = sim.pending().take()?;
+    let mut anothers = Journal::default();
+    anothers.send(Seat(1), Add(1));
+    for bad in
+        [edit, anothers, input(1, Packed::new(&Buttons::default())), input(0, Packed::new(&Add(1)))]
+    {
+        assert!(check(&bad).is_err(), "{bad:?}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_culprit_that_has_been_corrected_away_is_not_blamed_on_another() -> Result {
+    #[derive(State, Clone)]
+    struct Strict;
+    impl Phase for Strict {
+        fn command(&mut self, _: &mut World, command: &Command) -> Result<Next> {
+            if command.get() == Some(Add(0)) {
+                Err("nothing to add".into())
+            } else {
+                Ok(Next::stay())
+            }
+        }
+    }
+    for innocents in [0, 1] {
+        let mut sim = Simulation::new("sums", TickRate::hz(20), rules().first_phase(Strict))?;
+        sim.send(Seat(0), Add(0))?;
+        for _ in 0..innocents {
+            sim.send(Seat(1), Add(1))?;
+        }
+        assert!(sim.run_ticks(1).is_err());
+        let journal = sim.undone_journal(0).ok_or("the tick has failed")?;
+        journal.retain_commands(|command| command.seat() != Some(Seat(0)));
+        assert!(sim.resume_without_culprit()?.is_none());
+        sim.resume()?;
+        sim.run_ticks(1)?;
+        assert_eq!(sim.world().resource::<Total>()?.0, 1 + innocents);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_partial_prediction_gives_no_handle_out_twice_and_takes_no_foreign_input() -> Result {
+    let mut sim = simulation()?;
+    assert!(sim.begin_partial_prediction(0, &vec![(Seat(0), Packed::new(&Add(1)))]).is_err());
+    assert!(!sim.world().is_partial());
+    sim.begin_partial_prediction(0, &Vec::new())?;
+    sim.spawn(())?;
+    assert!(sim.begin_partial_prediction(1, &Vec::new()).is_err());
+    sim.rewind_to(0)?;
+    sim.begin_partial_prediction(1, &Vec::new())
+}
+
+#[test]
+fn a_step_fraction_is_held_within_a_tick() -> Result {
+    let mut sim = simulation()?;
+    for fraction in [-1.0, 5.0, f64::NAN] {
+        sim.set_step_fraction(fraction);
+        assert!((0.0..1.0).contains(&sim.step_fraction()), "{fraction}");
+    }
+    Ok(())
+}

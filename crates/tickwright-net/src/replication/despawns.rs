@@ -21,6 +21,7 @@
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use tickwright_core::__replication::watch_despawns;
 use tickwright_core::math::DVec3;
 use tickwright_core::{Entity, Seat, Simulation, World};
 
@@ -76,7 +77,7 @@ impl Despawns {
         let despawns = Self::default();
         if policy.hides_anything() {
             let watch = despawns.watch.clone();
-            simulation.watch_despawns(move |world, entity| {
+            watch_despawns(simulation, move |world, entity| {
                 if world.contains(entity) {
                     lock(&watch).observe(&policy, world, entity);
                 }

@@ -121,7 +121,7 @@ impl Server {
                 self.plan_client(&mut plan, id);
             }
         }
-        // The sort is stable, so each sender's commands stay in their numbered.
+        // The sort is stable, so each sender's commands stay in their order.
         plan.commands.sort_by_key(|planned| planned.rank);
         self.run_plan(&mut plan, most_ticks)?;
 
