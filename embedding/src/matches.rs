@@ -19,14 +19,14 @@ pub fn local(one: impl Feed + 'static, two: impl Feed + 'static) -> Result<Sessi
 
 /// A server has one transport, so the player who hosts joins it through that too.
 pub fn host(udp: Udp, feed: impl Feed + 'static) -> Result<Session> {
-    let way_in = Udp::dial(udp.address()?)?;
+    let way_in = Udp::connect(udp.address()?)?;
     let hosting = Hosting::new().mode(Mode::Fair).seats(2).wait_for(2).spectators(0);
     let server = hosting.prediction_window(15).grace(5.0).start(rules::simulation()?, udp)?;
     Session::host(server, joining(feed), way_in)
 }
 
 pub fn join(host: SocketAddr, feed: impl Feed + 'static, worse: Conditions) -> Result<Session> {
-    Session::join(joining(feed).conditions(worse), Udp::dial(host)?)
+    Session::join(joining(feed).conditions(worse), Udp::connect(host)?)
 }
 
 fn joining(feed: impl Feed + 'static) -> Joining {

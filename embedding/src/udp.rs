@@ -22,7 +22,7 @@ impl Udp {
     }
 
     /// A client's end, which hears only from its server.
-    pub fn dial(server: SocketAddr) -> Result<Self> {
+    pub fn connect(server: SocketAddr) -> Result<Self> {
         let udp = Self::listen(SocketAddrV4::new(Ipv4Addr::UNSPECIFIED, 0))?;
         udp.socket.connect(server).map_err(failure)?;
         Ok(udp)

@@ -20,7 +20,8 @@ impl Background {
         prepare: impl FnOnce(oneshot::Receiver<()>) -> io::Result<(T, F)>,
     ) -> io::Result<(T, Self)> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let ((stop, stopped), inside) = (oneshot::channel(), runtime.enter());
+        let (stop, stopped) = oneshot::channel();
+        let inside = runtime.enter();
         let (value, work) = prepare(stopped)?;
         drop(inside);
         let thread =

@@ -1,6 +1,10 @@
-//! A player who hosts.
+//! A player who hosts: a server and that player's client, as one driver.
+//!
+//! The two share nothing but a transport, so the host's player is a client like any other. In each frame
+//! the client goes first, so that the input which it sends is there for the server's ticks of the same
+//! frame. The host's pause and time scale are passed to the server, and so are everyone's.
 
-use tickwright_core::{Driver, Result, Simulation};
+use tickwright_core::{Driver, Result, Seat, Simulation};
 
 use crate::{Client, Server, Waiting, limits};
 
@@ -52,6 +56,23 @@ impl Driver for Host {
     fn scale_time(&mut self, scale: f64) -> f64 {
         self.server.scale_time(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
         1.0
+    }
+
+    fn local_seats(&self) -> Vec<Seat> {
+        self.client.local_seats()
+    }
+
+    /// The match ends for everyone.
+    fn leave(&mut self, simulation: &mut Simulation) -> Result {
+        let left = self.client.leave(simulation);
+        let closed = self.server.close();
+        // The word goes out now, in case the program ends before its next frame.
+        let told = self.server.advance(0.0);
+        left.and(closed).and(told.map(drop))
+    }
+
+    fn is_lingering(&self) -> bool {
+        !self.server.is_closed()
     }
 }
 

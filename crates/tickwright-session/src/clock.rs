@@ -9,13 +9,17 @@ use crate::{Session, refusal};
 /// Time.
 impl Session {
     /// Moves the match on by the real seconds since the last call, and returns the ticks run. Call it
-    /// while the match is paused too, since that keeps its connections alive.
+    /// while the match is paused too, since that keeps its connections alive. Once it has been left and
+    /// is closed, this does nothing.
     ///
     /// # Errors
     /// A tick's, a feed's or the server's. The end of a connection is none: see
     /// [`farewell`](Self::farewell).
     pub fn advance(&mut self, seconds: f64) -> Result<u64> {
         check_amount("elapsed time", seconds)?;
+        if self.has_left && self.is_closed() {
+            return Ok(0);
+        }
         let outcome = self.counting_ticks(|session| session.drive(seconds));
         let was_cut_off = self.farewell().is_some_and(|farewell| !farewell.is_orderly());
         match outcome {
@@ -106,7 +110,8 @@ impl Session {
         self.simulation_mut().set_warp(speed)
     }
 
-    /// The speed that has been asked for, unless that is another machine's to set.
+    /// The speed that has been asked for, unless that is another machine's to set. A host's includes its
+    /// [time scale](Self::set_time_scale).
     pub fn speed(&self) -> Option<f64> {
         match (self.server(), self.client()) {
             (Some(server), _) => Some(server.speed()),
@@ -124,8 +129,8 @@ impl Session {
         }
     }
 
-    /// Multiplies elapsed time, for slow motion. It is kept apart from the [speed](Self::set_speed), so
-    /// that a debugger can slow a game that sets its own. A host's is everyone's, within 1/16 to 8. A
+    /// Multiplies elapsed time, for slow motion. It is a factor of its own beside the
+    /// [speed](Self::set_speed), so that a debugger can slow a game that sets its own. A host's is everyone's, within 1/16 to 8. A
     /// guest's and a dedicated server's change nothing.
     pub fn set_time_scale(&mut self, scale: f64) -> Result {
         check_amount("a time scale", scale)?;

@@ -59,6 +59,16 @@ impl AnyDriver {
         Some(unbox(driver))
     }
 
+    pub(crate) fn as_driver(&self) -> &dyn Driver {
+        match &self.0 {
+            Kind::Local(local) => local,
+            Kind::Replay(playback) => &**playback,
+            Kind::Host(host) => &**host,
+            Kind::Guest(client) => &**client,
+            Kind::Custom(driver) => &**driver,
+        }
+    }
+
     pub(crate) fn as_erased(&mut self) -> &mut dyn Erased {
         match &mut self.0 {
             Kind::Local(local) => local,

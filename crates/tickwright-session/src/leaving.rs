@@ -4,7 +4,6 @@ use tickwright_core::{Result, Simulation};
 use tickwright_net::{Client, Server};
 
 use crate::Session;
-use crate::driver::Kind;
 use crate::session::Running;
 
 /// The end.
@@ -15,21 +14,31 @@ impl Session {
         self.server().map_or(self.simulation(), Server::simulation).is_over()
     }
 
+    /// Whether nothing more will happen in it: its game is over, its replay has ended, or its
+    /// connection has.
+    pub fn is_finished(&self) -> bool {
+        if let Some(playback) = self.playback() {
+            playback.is_finished()
+        } else if self.client().is_some() || self.server().is_some() {
+            self.is_closed()
+        } else {
+            self.is_over() || self.is_closed()
+        }
+    }
+
     /// Leaves the match at once, and finishes any recording. The simulation stays, as the server last
     /// had it if there is one. A host's match ends for everyone.
     ///
-    /// Go on advancing a host until it [is closed](Self::is_closed), so that its guests are told.
+    /// Go on advancing it until it [is closed](Self::is_closed), so that a host's guests are told.
     pub fn leave(&mut self) -> Result {
-        let left = match self.driven() {
-            Some((simulation, Kind::Host(host))) => host.client().leave(simulation),
-            Some((simulation, Kind::Guest(client))) => client.leave(simulation),
-            Some((simulation, Kind::Custom(driver))) => driver.leave(simulation),
-            _ => Ok(()),
+        self.has_left = true;
+        let left = match &mut self.running {
+            Running::Driven { simulation, driver } => driver.as_erased().leave(simulation),
+            Running::Dedicated(_) => self.close_server(),
         };
-        // Each step is taken whether or not the one before has failed.
-        let closed = self.close_server();
+        // This is done whether or not that has failed.
         let recorded = self.finish_recording();
-        left.and(closed).and(recorded)
+        left.and(recorded)
     }
 
     /// Ends the match for everyone, if this machine has the server. Unlike one who
@@ -42,13 +51,15 @@ impl Session {
         closed.and(told.map(drop))
     }
 
-    /// Whether it can be dropped with no other machine left waiting. A server takes up to five seconds
-    /// to tell its clients.
+    /// Whether it has been left or its connections have ended, and no other machine is still to be
+    /// told. A server takes up to five seconds for that, after any delay of its spectators.
     pub fn is_closed(&self) -> bool {
-        match self.server() {
-            Some(server) => server.is_closed(),
-            None => self.client().is_none_or(|client| client.farewell().is_some()),
+        if let Some(server) = self.server() {
+            return server.is_closed();
         }
+        let Running::Driven { driver, .. } = &self.running else { return true };
+        let has_ended = self.has_left || self.farewell().is_some();
+        has_ended && !driver.as_driver().is_lingering()
     }
 
     /// Drops a guest's connection without leaving, so that the server keeps its seats for its
@@ -63,11 +74,13 @@ impl Session {
         }
     }
 
-    /// Finishes any recording, drops the driver, and gives the simulation. A dedicated server's goes
-    /// with the server.
+    /// [Leaves](Self::leave), drops the driver, and gives the simulation. A dedicated server's goes with
+    /// the server. To learn whether leaving fails, do that first: here a failure is only logged.
     pub fn into_simulation(mut self) -> Option<Simulation> {
-        if let Err(error) = self.finish_recording() {
-            tracing::error!("the recording is unfinished: {error}");
+        if !self.has_left
+            && let Err(error) = self.leave()
+        {
+            tracing::error!("leaving the match failed: {error}");
         }
         match self.running {
             Running::Driven { simulation, .. } => Some(*simulation),

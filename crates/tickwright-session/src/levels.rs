@@ -38,7 +38,7 @@ impl Session {
         if let Some(server) = self.server_mut() {
             return server.record(recording, path);
         }
-        if !self.has_authority() {
+        if matches!(self.kind(), Some(Kind::Guest(_) | Kind::Replay(_))) {
             return Err(refusal("a guest and a replay cannot record; record on the server"));
         }
         self.finish_recording()?;
@@ -56,13 +56,14 @@ impl Session {
     /// level begins once all have loaded it.
     ///
     /// # Errors
-    /// A guest and a replay cannot change level. Theirs changes by itself.
+    /// A guest and a replay cannot change level. Theirs changes by itself. Nor can a driver of your
+    /// own, whose peers would not be told: agree with them, and [swap](Self::swap_simulation) it.
     pub fn change_level(&mut self, mut next: Simulation) -> Result {
         if let Some(server) = self.server_mut() {
             return server.switch(next, true);
         }
-        if !self.has_authority() {
-            return Err(refusal("a guest and a replay cannot change level"));
+        if !self.can_edit() {
+            return Err(refusal("only local play and a server can change level"));
         }
         self.move_recording_to(&mut next);
         self.simulation_mut().replace(next)
@@ -79,11 +80,6 @@ impl Session {
         }
         self.move_recording_to(&mut other);
         Ok(std::mem::replace(self.simulation_mut(), other))
-    }
-
-    /// Whether what happens in the match is decided on this machine.
-    fn has_authority(&self) -> bool {
-        !matches!(self.kind(), Some(Kind::Guest(_) | Kind::Replay(_)))
     }
 
     /// A recording that fails is no reason to stop the game. Its recorder keeps the failure, which is

@@ -30,6 +30,7 @@
 //! | `status` | statistics and news |
 //! | `levels` | saving, recording and changing level |
 //! | `leaving` | ending a match |
+//! | `run` | running on the system's clock |
 
 mod clock;
 mod driver;

@@ -14,21 +14,22 @@ const TURN: Duration = Duration::from_millis(5);
 
 /// Running.
 impl Session {
-    /// Advances the match in real time until its game is over, its replay has ended or its connection
-    /// has, and then [leaves](Self::leave) it. This blocks, so a browser has none.
+    /// Advances the match in real time until it [is finished](Self::is_finished), and then
+    /// [leaves](Self::leave) it. This blocks, so a browser has none.
     pub fn run(&mut self) -> Result {
         if let Running::Dedicated(server) = &mut self.running {
             // A server times its ticks, and sleeps until the next is due.
             return server.run();
         }
-        let played = self.advance_until_finished();
+        let played = self.advance_until(Self::is_finished);
         let left = self.leave();
-        played.and(left)
+        let closed = self.advance_until(Self::is_closed);
+        played.and(left).and(closed)
     }
 
-    fn advance_until_finished(&mut self) -> Result {
+    fn advance_until(&mut self, is_done: fn(&Self) -> bool) -> Result {
         let mut last_turn = Instant::now();
-        while !self.is_finished() {
+        while !is_done(self) {
             std::thread::sleep(TURN.saturating_sub(last_turn.elapsed()));
             let now = Instant::now();
             self.advance((now - last_turn).as_secs_f64())?;
@@ -38,15 +39,5 @@ impl Session {
             }
         }
         Ok(())
-    }
-
-    fn is_finished(&self) -> bool {
-        if let Some(playback) = self.playback() {
-            playback.is_finished()
-        } else if self.client().is_some() {
-            self.is_closed()
-        } else {
-            self.is_over()
-        }
     }
 }

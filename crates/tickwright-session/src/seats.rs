@@ -1,8 +1,9 @@
 //! Who is in which seat.
 
-use tickwright_core::{Driver, Feed, Occupant, Result, Seat};
+use tickwright_core::{Feed, Occupant, Result, Seat};
 
 use crate::driver::Kind;
+use crate::session::Running;
 use crate::{Session, refusal};
 
 /// A seat that is taken, from [`Session::seats`]. Its player's name, or whatever else they joined
@@ -53,13 +54,9 @@ impl Session {
     /// The seats of the players at this machine, whose view is the one to draw. Bots that fill seats
     /// are not among them, and a spectator or a replay has none.
     pub fn local_seats(&self) -> Vec<Seat> {
-        if let Some(client) = self.client() {
-            return client.seats().to_vec();
-        }
-        match self.kind() {
-            Some(Kind::Local(local)) => local.local_seats(),
-            Some(Kind::Custom(driver)) => driver.local_seats(),
-            _ => Vec::new(),
+        match &self.running {
+            Running::Driven { driver, .. } => driver.as_driver().local_seats(),
+            Running::Dedicated(_) => Vec::new(),
         }
     }
 

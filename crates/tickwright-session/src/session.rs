@@ -1,6 +1,6 @@
 //! The session, and the ways to begin one.
 
-use tickwright_core::{Driver, Local, Result, Rules, Simulation, Timeline};
+use tickwright_core::{Driver, Local, Result, Rules, Setup, Simulation, Timeline};
 use tickwright_files::{Playback, Recorder, Replay};
 use tickwright_net::{Client, Host, Joining, Server, Transport};
 
@@ -24,6 +24,7 @@ pub struct Session {
     pub(crate) running: Running,
     pub(crate) is_paused: bool,
     pub(crate) is_in_lobby: bool,
+    pub(crate) has_left: bool,
     pub(crate) time_scale: f64,
     pub(crate) played: TickCount,
     /// These two are for a match that has no server here. A server records for itself.
@@ -88,7 +89,16 @@ impl Session {
 
     /// A replay, from its start. Each tick is checked against its recorded hash.
     pub fn replay(replay: Replay, rules: Rules) -> Result<Self> {
-        let (playback, simulation) = replay.play(rules)?;
+        Self::replay_with(replay, rules, |setup| setup)
+    }
+
+    /// A replay whose simulations have their [`Setup`] changed by `adjust`, to give them threads, for one.
+    pub fn replay_with(
+        replay: Replay,
+        rules: Rules,
+        adjust: impl Fn(Setup) -> Setup + Send + 'static,
+    ) -> Result<Self> {
+        let (playback, simulation) = replay.play_with(rules, adjust)?;
         Ok(Self::new(simulation, playback))
     }
 
@@ -97,7 +107,8 @@ impl Session {
         Self::of(Running::Dedicated(Box::new(server)))
     }
 
-    /// A match with any driver, and the simulation that it is to drive.
+    /// A match with any driver, and the simulation that it is to drive. Of a driver that is not one of
+    /// Tickwright's, even one that wraps ours, it knows only what [`Driver`] has methods for.
     pub fn new(simulation: Simulation, driver: impl Driver + Send + 'static) -> Self {
         let driver = AnyDriver::new(driver);
         Self::of(Running::Driven { simulation: Box::new(simulation), driver })
@@ -108,6 +119,7 @@ impl Session {
             running,
             is_paused: false,
             is_in_lobby: false,
+            has_left: false,
             time_scale: 1.0,
             played: TickCount::default(),
             recorder: None,

@@ -24,17 +24,18 @@ pub struct SessionStats {
 #[derive(Default)]
 pub(crate) struct TickCount {
     total: u64,
-    /// A client's confirmed tick when it was last looked at, unless it was loading then.
-    last_confirmed: Option<u64>,
+    /// A client's statistics when it was last looked at.
+    last_seen: ClientStats,
 }
 
 impl TickCount {
-    /// A client's own ticks are predictions, so what counts is how far the server has confirmed.
-    fn follow(&mut self, confirmed: Option<u64>) {
-        if let (Some(before), Some(now)) = (self.last_confirmed, confirmed) {
-            self.total += now.saturating_sub(before);
+    /// A client's own ticks are predictions, so what counts is how far the server has confirmed. That
+    /// jumps as a level is loaded, with no tick played.
+    fn follow(&mut self, client: ClientStats) {
+        if client.starts == self.last_seen.starts {
+            self.total += client.confirmed_tick.saturating_sub(self.last_seen.confirmed_tick);
         }
-        self.last_confirmed = confirmed;
+        self.last_seen = client;
     }
 }
 
@@ -94,8 +95,7 @@ impl Session {
         let tick_before = self.simulation().tick();
         let outcome = run(self);
         if let Some(client) = self.client() {
-            let confirmed = client.stats().confirmed_tick;
-            self.played.follow(client.is_playing().then_some(confirmed));
+            self.played.follow(client.stats());
         } else if let Ok(ticks) = outcome {
             self.played.total += ticks;
         } else {

@@ -48,6 +48,11 @@ impl Driver for RollbackDriver {
         Ok(ticks)
     }
 
+    /// Both peers have to keep real time, whatever slow motion one of them asks for.
+    fn scale_time(&mut self, _: f64) -> f64 {
+        1.0
+    }
+
     fn local_seats(&self) -> Vec<Seat> {
         vec![self.seat]
     }

@@ -35,8 +35,14 @@ pub trait Driver {
         Vec::new()
     }
 
-    /// Is called when its player leaves the match. One that has connections says goodbye here.
+    /// Is called when its player leaves the match. One that has connections says goodbye here. It
+    /// may be called again.
     fn leave(&mut self, _simulation: &mut Simulation) -> Result {
         Ok(())
+    }
+
+    /// Whether, having left, it still has other machines to tell, and so is to be advanced some more.
+    fn is_lingering(&self) -> bool {
+        false
     }
 }

@@ -106,7 +106,8 @@ impl Replica {
 
     fn write_page(&self, world: &mut World, at: u16, page: u32, record: Option<&[u8]>) -> Result {
         let Place { column, kind, .. } = self.place(at.into(), false)?;
-        let ((shape, values), first) = (world.store.erased(*column), u64::from(page) * PAGE as u64);
+        let (shape, values) = world.store.erased(*column);
+        let first = u64::from(page) * PAGE as u64;
         let is_resource = kind.role == Role::Resource;
         let parts = record.map(parts).transpose()?.unwrap_or_default();
         let mut input = Decoder::new(parts.first().map_or(&[0; 4], |(_, bytes)| bytes));
@@ -139,7 +140,8 @@ impl Replica {
         old: Option<&[u8]>,
         new: &[u8],
     ) -> Result {
-        let (old, new) = (old.map(parts).transpose()?.unwrap_or_default(), parts(new)?);
+        let old = old.map(parts).transpose()?.unwrap_or_default();
+        let new = parts(new)?;
         let has_origin = new
             .first()
             .is_some_and(|(at, _)| self.place(*at, true).is_ok_and(|own| own.column == ENTITIES));

@@ -20,12 +20,12 @@
 //! step 4.
 //!
 //! # What remains
-//! - **Its values, until the tick is sealed.** Erasing only clears a bit in each column's mask. No
+//! - **Its values, until the tick is sealed**, which is its last step. Erasing only clears a bit in each column's mask. No
 //!   query or look-up finds the entity any more, but a hook that has despawned its own entity can
 //!   still use its state. Sealing drops the values. The old pages stay in the undo record, so a
 //!   rewind brings the entity back.
 //! - **Its last values, through the next tick**, in the columns that a query with an `Out` monitor
-//!   reads.
+//!   reads. That is the filter by which a system learns what has gone.
 //! - **Its id**, retired so that no other entity takes it. Its number is never used again either,
 //!   so an [`Entity`] that is still stored in some component finds nothing.
 

@@ -152,7 +152,8 @@ impl Engine {
                 return Err(error!(Halted, "the engine is not running"));
             }
             if ticks > 0 && !session.can_step() {
-                return Err(error!(Argument, "only local play and replays can be stepped"));
+                // It says why not, and the engine is left as it was.
+                return session.step(ticks);
             }
             self.pause(reason);
             // One at a time, so that a tick whose handlers fail does not cut the rest short.
@@ -264,7 +265,7 @@ impl Engine {
     /// [away](tickwright_core::World::is_away) from a match that goes on.
     pub fn pause(&self, reason: &str) {
         if !self.0.frames.is_paused.replace(true) {
-            self.gate_input();
+            self.update_hearing();
             self.0.bus.emit(Paused { reason: reason.into() });
         }
     }
@@ -272,7 +273,7 @@ impl Engine {
     /// Lets them go on, and emits [`Resumed`], if it is paused.
     pub fn resume(&self, reason: &str) {
         if self.0.frames.is_paused.replace(false) {
-            self.gate_input();
+            self.update_hearing();
             self.0.bus.emit(Resumed { reason: reason.into() });
         }
     }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::task::Poll;
 
-use tickwright_core::{Local, Result};
+use tickwright_core::Result;
 use tickwright_files::Save;
 use tickwright_session::Session;
 
@@ -101,7 +101,7 @@ impl Engine {
         self.run_hooks(before_start, Life::Starting).await?;
         if life.get() == Life::Starting {
             life.set(Life::Running);
-            self.gate_input();
+            self.update_hearing();
         }
         self.run_hooks(start, Life::Running).await
     }
@@ -121,8 +121,8 @@ impl Engine {
         self.0.lifecycle.life.get() == Life::Running
     }
 
-    /// Halts the loop and runs the teardown hooks. Then it lets go of the console; of the timers,
-    /// tasks, driver and level; and of the audio and the surface.
+    /// Halts the loop and runs the teardown hooks. Then it lets go of the console; of the timers and
+    /// tasks; of the match, which it [leaves](Session::leave), and its scene; and of the audio and the surface.
     ///
     /// # Errors
     /// A failure is logged and skips nothing, and the first is returned. Stopping twice only warns.
@@ -133,7 +133,7 @@ impl Engine {
             return Ok(());
         }
         life.set(Life::Stopping);
-        self.gate_input();
+        self.update_hearing();
         let mut outcome = Ok(());
         let mut note = |what: &str, step: Result| {
             let step = step.inspect_err(|error| tracing::error!("{what} failed: {error}"));
@@ -148,8 +148,7 @@ impl Engine {
             console.close();
         }
         self.forget_hooks();
-        note("dropping the driver", self.set_driver(Local::new()));
-        note("dropping the simulation", self.bind(None).map(drop));
+        note("leaving the match", self.leave_match());
         note("dropping the scene", borrow(&self.0.stage, "scene").map(|mut stage| *stage = None));
         #[cfg(feature = "audio")]
         if let Some(audio) = self.audio() {
@@ -163,6 +162,13 @@ impl Engine {
         life.set(Life::Stopped);
         tracing::info!("Tickwright {VERSION} has stopped");
         outcome
+    }
+
+    fn leave_match(&self) -> Result {
+        match self.set_session(None)? {
+            Some(mut session) => session.leave(),
+            None => Ok(()),
+        }
     }
 
     /// They may hold clones of the engine, which would keep it for ever.

@@ -178,7 +178,7 @@ impl Engine {
     }
 
     /// Input is heard only while it can reach a tick.
-    fn gate_input(&self) {
+    fn update_hearing(&self) {
         let is_ticking = self.is_running() && self.has_session() && !self.is_paused();
         self.0.input.borrow_mut().set_ticking(is_ticking);
     }

@@ -18,12 +18,31 @@ const BY_THE_SESSION: &str = "the session";
 pub struct SessionSlot {
     session: RefCell<Option<Session>>,
     driver: RefCell<AnyDriver>,
-    /// Whether there is a session, which has to be known while that is lent too.
-    is_filled: Cell<bool>,
+    /// What is in the first cell, which has to be known while that is lent too.
+    content: Cell<Content>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Content {
+    #[default]
+    Nothing,
+    DrivenMatch,
+    /// It has no driver, and its simulation cannot be taken from it.
+    DedicatedServer,
+}
+
+impl Content {
+    fn of(session: Option<&Session>) -> Self {
+        match session.map(Session::role) {
+            None => Self::Nothing,
+            Some(Role::Server) => Self::DedicatedServer,
+            Some(_) => Self::DrivenMatch,
+        }
+    }
 }
 
 /// A session that has its driver, for as long as this lives.
-struct Whole<'a> {
+struct Reunited<'a> {
     session: RefMut<'a, Session>,
     driver_cell: RefMut<'a, AnyDriver>,
 }
@@ -37,15 +56,15 @@ impl SessionSlot {
         RefMut::filter_map(self.borrow()?, Option::as_mut).map_err(|_| nothing_bound())
     }
 
-    fn borrow_whole(&self) -> Result<Whole<'_>> {
+    fn borrow_with_driver(&self) -> Result<Reunited<'_>> {
         let mut session = self.borrow_without_driver()?;
         let mut driver_cell = borrow(&self.driver, "driver")?;
         swap_drivers(&mut session, &mut driver_cell);
-        Ok(Whole { session, driver_cell })
+        Ok(Reunited { session, driver_cell })
     }
 }
 
-impl Drop for Whole<'_> {
+impl Drop for Reunited<'_> {
     fn drop(&mut self) {
         swap_drivers(&mut self.session, &mut self.driver_cell);
     }
@@ -66,7 +85,7 @@ impl Engine {
     /// Makes a session the one that frames advance, or with `None` has none. It attaches that to the
     /// engine's bus, and gives the one before, detached and still to be [left](Session::leave).
     ///
-    /// The engine is paused from then on if the new session is, and is resumed if not.
+    /// The engine takes the new session's pause and time scale, and the old one keeps the engine's.
     pub fn set_session(&self, session: impl Into<Option<Session>>) -> Result<Option<Session>> {
         self.check_not_stopped()?;
         let mut new = session.into();
@@ -79,30 +98,27 @@ impl Engine {
         let mut old_driver = std::mem::take(&mut *driver_cell);
         if let Some(old) = &mut old {
             swap_drivers(old, &mut old_driver);
+            self.impose_time_on(old);
         }
         if let Some(new) = &mut new {
             swap_drivers(new, &mut driver_cell);
             self.set_paused(new.is_paused(), "a new match");
+            self.set_time_scale(new.time_scale())?;
         }
         *slot = new;
-        self.0.session.is_filled.set(slot.is_some());
-        self.gate_input();
+        self.0.session.content.set(Content::of(slot.as_ref()));
+        self.update_hearing();
         Ok(old)
     }
 
     /// Lends the session. Its pause and its time scale are the engine's own, so to change them there
     /// is to change them here. It is an error of the kind `Missing` if there is none.
     pub fn with_session<T>(&self, work: impl FnOnce(&mut Session) -> T) -> Result<T> {
-        let mut whole = self.0.session.borrow_whole()?;
-        let session = &mut *whole.session;
+        let mut reunited = self.0.session.borrow_with_driver()?;
+        let session = &mut *reunited.session;
         let was_paused = self.is_paused();
         let time_scale = self.time_scale();
-        if was_paused {
-            session.pause();
-        } else {
-            session.resume();
-        }
-        session.set_time_scale(time_scale)?;
+        self.impose_time_on(session);
 
         let outcome = work(session);
 
@@ -119,7 +135,7 @@ impl Engine {
 
     /// Whether there is a session, as there is once a simulation is [bound](Self::bind).
     pub fn has_session(&self) -> bool {
-        self.0.session.is_filled.get()
+        self.0.session.content.get() != Content::Nothing
     }
 
     /// Gives the session another simulation for the same driver, or with `None` has none. It attaches
@@ -128,8 +144,8 @@ impl Engine {
         self.check_not_stopped()?;
         let mut new = simulation.into();
         let mut slot = self.0.session.borrow()?;
-        if new.is_some() && slot.as_ref().is_some_and(|session| session.role() == Role::Server) {
-            return Err(error!(Argument, "a server has its own simulation; change its level"));
+        if new.is_some() {
+            self.check_not_dedicated()?;
         }
         self.move_bus(slot.as_mut().map(Session::simulation_mut), new.as_mut())?;
 
@@ -141,8 +157,8 @@ impl Engine {
             }
             (_, None) => slot.take().and_then(Session::into_simulation),
         };
-        self.0.session.is_filled.set(slot.is_some());
-        self.gate_input();
+        self.0.session.content.set(Content::of(slot.as_ref()));
+        self.update_hearing();
         Ok(old)
     }
 
@@ -157,6 +173,7 @@ impl Engine {
     /// Has ticks come from another driver: a replay, a host, a client or one of your own. At first it is
     /// a [`Local`](tickwright_core::Local).
     pub fn set_driver(&self, driver: impl Driver + Send + 'static) -> Result {
+        self.check_not_dedicated()?;
         *borrow(&self.0.session.driver, "driver")? = AnyDriver::new(driver);
         Ok(())
     }
@@ -168,6 +185,27 @@ impl Engine {
             error!(Missing, "the driver is not a `{}`", std::any::type_name::<D>())
         })?;
         Ok(work(driver))
+    }
+
+    fn check_not_dedicated(&self) -> Result {
+        if self.0.session.content.get() == Content::DedicatedServer {
+            return Err(error!(
+                Argument,
+                "a dedicated server has its own simulation, and no driver"
+            ));
+        }
+        Ok(())
+    }
+
+    /// The engine has a pause and a time scale while it has no session, or has lent it. So those are
+    /// kept here, and a session is given them as it is lent or handed back.
+    fn impose_time_on(&self, session: &mut Session) {
+        if self.is_paused() {
+            session.pause();
+        } else {
+            session.resume();
+        }
+        session.set_time_scale(self.time_scale()).expect("the engine takes only a valid scale");
     }
 
     /// Reads the bound simulation, if there is one. It is an error only if that is lent already.

@@ -48,7 +48,7 @@ pub(super) struct Context<A> {
     pub actions: Vec<(A, Vec<Binding>)>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) struct Binding {
     pub control: Control,
     pub is_negative: bool,
@@ -242,6 +242,20 @@ impl<A: Action> Bindings<A> {
             }
         }
         rows
+    }
+
+    /// Only the actions whose controls are not what they are in `defaults`.
+    pub(super) fn changes_from(&self, defaults: &Self) -> Self {
+        let mut defaults = defaults.clone();
+        let mut changes = Self::new();
+        for context in &self.contexts {
+            for (action, bindings) in &context.actions {
+                if defaults.entry(&context.name, *action) != bindings {
+                    changes.entry(&context.name, *action).clone_from(bindings);
+                }
+            }
+        }
+        changes
     }
 
     /// Changes one of those [rows](Self::rows), and swaps with any of its context that had the control.

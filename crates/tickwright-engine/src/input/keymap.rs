@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use tickwright_core::Result;
 
-use super::Control;
 use super::control::in_words;
+use super::{Control, Device};
 
 /// One [player](crate::Player)'s bindings, whatever their actions are, from
 /// [`Engine::keymaps`](crate::Engine::keymaps). A change takes effect at once.
@@ -41,6 +41,7 @@ impl KeymapRow {
 /// What a keymap asks of a player.
 pub trait Rebindable: Send + Sync {
     fn name(&self) -> String;
+    fn device(&self) -> Option<Device>;
     fn rows(&self) -> Vec<KeymapRow>;
     fn set_control(&self, row: usize, control: Control) -> Result;
     fn reset(&self);
@@ -60,6 +61,17 @@ impl Keymap {
         self.0.name()
     }
 
+    /// The device that its player has, unless they have all of them.
+    pub fn device(&self) -> Option<Device> {
+        self.0.device()
+    }
+
+    /// Whether its player has a device with this control.
+    pub fn can_use(&self, control: Control) -> bool {
+        let is_on_a_pad = matches!(control, Control::Pad(_));
+        self.device().is_none_or(|device| is_on_a_pad == matches!(device, Device::Pad(_)))
+    }
+
     /// Each control of each action of each context, in the order in which they were bound.
     pub fn rows(&self) -> Vec<KeymapRow> {
         self.0.rows()
@@ -76,7 +88,8 @@ impl Keymap {
         self.0.reset();
     }
 
-    /// See [`Bindings::to_toml`](crate::Bindings::to_toml).
+    /// The actions that differ from those that the player was added with, as
+    /// [TOML](crate::Bindings::to_toml). The rest then follow the game's defaults in a later release.
     pub fn to_toml(&self) -> Result<String> {
         self.0.to_toml()
     }
@@ -86,7 +99,7 @@ impl Keymap {
         self.0.apply(toml)
     }
 
-    /// See [`Bindings::save`](crate::Bindings::save).
+    /// [Saves](crate::Bindings::save) the actions that [differ](Self::to_toml).
     pub fn save(&self, path: impl AsRef<Path>) -> Result {
         self.0.save(path.as_ref())
     }

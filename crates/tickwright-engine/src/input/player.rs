@@ -133,6 +133,10 @@ impl<A: Action> Rebindable for Mutex<Hands<A>> {
         A::name()
     }
 
+    fn device(&self) -> Option<Device> {
+        lock(self).device
+    }
+
     fn rows(&self) -> Vec<KeymapRow> {
         let hands = lock(self);
         hands.bindings.rows(hands.context)
@@ -149,7 +153,7 @@ impl<A: Action> Rebindable for Mutex<Hands<A>> {
     }
 
     fn to_toml(&self) -> Result<String> {
-        lock(self).bindings.to_toml()
+        lock(self).changes().to_toml()
     }
 
     fn apply(&self, toml: &str) -> Result {
@@ -157,7 +161,7 @@ impl<A: Action> Rebindable for Mutex<Hands<A>> {
     }
 
     fn save(&self, path: &Path) -> Result {
-        lock(self).bindings.save(path)
+        lock(self).changes().save(path)
     }
 
     fn load(&self, path: &Path) -> Result {
@@ -190,6 +194,10 @@ impl<A: Action> Hands<A> {
         let context = self.bindings.contexts.get(self.context);
         self.context = context.and_then(|old| bindings.position(&old.name).ok()).unwrap_or(0);
         self.bindings = bindings;
+    }
+
+    fn changes(&self) -> Bindings<A> {
+        self.bindings.changes_from(&self.defaults)
     }
 
     fn change_bindings(&mut self, change: impl FnOnce(&mut Bindings<A>) -> Result) -> Result {

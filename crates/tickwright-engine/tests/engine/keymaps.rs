@@ -53,10 +53,28 @@ fn a_key_that_is_taken_in_the_same_context_is_swapped_and_all_can_be_reset() -> 
 
     let stored = keymap.to_toml()?;
     keymap.reset();
+    assert_eq!(keymap.to_toml()?, "version = 1\n");
     assert_eq!(controls(keymap), ["Space", "D", "A", "D"]);
     keymap.apply(&stored)?;
     assert_eq!(controls(keymap), ["D", "Space", "A", "Right click"]);
     assert_eq!(keymap.rows()[1].label.as_deref(), Some("run"));
+    Ok(())
+}
+
+#[test]
+fn only_what_was_changed_is_stored_so_a_later_release_can_change_the_rest() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("bindings.toml");
+    let engine = playing(Rules::new());
+    let _first_release = engine.player(bindings(), None);
+    engine.keymaps()[0].set_control(0, Key::KeyJ.into())?;
+    engine.keymaps()[0].save(&path)?;
+
+    let fewer_actions = Bindings::new().bind("on foot", Act::Jump, Key::Space);
+    let _second_release =
+        engine.player(fewer_actions.bind("on foot", Act::RunRight, Key::KeyL), None);
+    engine.keymaps()[1].load(&path)?;
+    assert_eq!(controls(&engine.keymaps()[1]), ["J", "L"]);
     Ok(())
 }
 

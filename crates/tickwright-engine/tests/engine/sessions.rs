@@ -68,3 +68,35 @@ fn a_panic_while_the_session_is_lent_costs_it_no_driver() -> Result {
     assert_eq!(engine.with_driver(|local: &mut Local| local.local_seats())?, [Seat(1)]);
     Ok(())
 }
+
+#[test]
+fn a_pause_and_a_time_scale_go_out_with_a_session_and_come_back_with_it() -> Result {
+    let engine = playing(Rules::new());
+    engine.pause("a test");
+    engine.set_time_scale(0.25)?;
+    let first = engine.set_session(Session::alone(engine.setup(None).build("field")?))?;
+    assert_eq!((engine.is_paused(), engine.time_scale()), (false, 1.0));
+    engine.set_session(first)?;
+    assert_eq!((engine.is_paused(), engine.time_scale()), (true, 0.25));
+    Ok(())
+}
+
+#[test]
+fn a_stop_leaves_the_match_and_so_finishes_a_servers_recording() -> Result {
+    use tickwright_files::{Ending, Recording, Replay};
+
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("yard.replay");
+    let engine = playing(Rules::new());
+    let server = tickwright_net::Server::new(Rules::new(), tickwright_net::in_process().0)?;
+    let mut session = Session::serve(server);
+    session.record(Recording::new(), &path)?;
+    engine.set_session(session)?;
+    engine.frame(0.1)?;
+    assert_says(engine.set_driver(Local::new()), &["no driver"]);
+    assert_says(engine.bind(engine.setup(None).build("field")?), &["its own simulation"]);
+
+    block_on(engine.stop())?;
+    assert!(matches!(Replay::open(&path)?.ending(), Ending::Complete));
+    Ok(())
+}

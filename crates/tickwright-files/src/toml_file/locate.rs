@@ -8,7 +8,9 @@ use toml::de::{DeTable, DeValue};
 /// Follows a path of keys and indexes as far as the text has it: a missing field is blamed on its table.
 pub fn span(text: &str, path: &[String], error: &Error) -> Option<Range<usize>> {
     let root = DeValue::Table(DeTable::parse(text).ok()?.into_inner());
-    let (mut value, mut key_span, mut span) = (&root, None, None);
+    let mut value = &root;
+    let mut key_span = None;
+    let mut span = None;
     for step in path {
         let found = match value {
             DeValue::Table(table) => {
@@ -21,7 +23,9 @@ pub fn span(text: &str, path: &[String], error: &Error) -> Option<Range<usize>> 
             _ => None,
         };
         let Some((key, next)) = found else { return span };
-        (value, key_span, span) = (next.get_ref(), key, Some(next.span()));
+        value = next.get_ref();
+        key_span = key;
+        span = Some(next.span());
     }
     // An unknown name is either a key or a text, and the message quotes it.
     let quoted = format!("`{}`;", path.last()?.escape_debug());

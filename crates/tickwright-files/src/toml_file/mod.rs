@@ -77,6 +77,7 @@ pub fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> FileErr
         }
         _ => None,
     });
-    let (cause, hint) = (error.message(), hint.unwrap_or_default());
+    let cause = error.message();
+    let hint = hint.unwrap_or_default();
     FileError::new(path, format_args!("this is not valid TOML: {cause}{hint}")).at(text, span)
 }

@@ -17,7 +17,8 @@ pub fn value(item: &Item<'_>) -> Result<Value, Mistake> {
         DeValue::Boolean(value) => Value::Bool(*value),
         DeValue::String(text) => Value::Text(text.to_string()),
         DeValue::Integer(whole) => {
-            let (digits, radix) = (whole.as_str(), whole.radix());
+            let digits = whole.as_str();
+            let radix = whole.radix();
             let signed = i128::from_str_radix(digits, radix).map(Value::Integer);
             let any = signed.or_else(|_| u128::from_str_radix(digits, radix).map(Value::Huge));
             any.map_err(|_| too_large())?

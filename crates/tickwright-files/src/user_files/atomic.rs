@@ -59,8 +59,8 @@ impl Partial {
     pub fn beside(path: &Path, readers: Readers) -> io::Result<Self> {
         let target = follow_links(path);
         let old = fs::metadata(&target).ok();
-        let (Some(name), true) = (target.file_name(), old.as_ref().is_none_or(|old| old.is_file()))
-        else {
+        let is_ordinary = old.as_ref().is_none_or(|old| old.is_file());
+        let Some(name) = target.file_name().filter(|_| is_ordinary) else {
             return Err(io::Error::other("it is not an ordinary file"));
         };
         if old.as_ref().is_some_and(|old| old.permissions().readonly()) {

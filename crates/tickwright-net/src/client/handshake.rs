@@ -11,6 +11,10 @@
 //! The first exchange is of bare datagrams, and opens a link. Sending the key back shows the server that
 //! the client really is at its address. The second is of reliable messages, and admits the client to the
 //! match. The ticket in the welcome goes in the next hello, and gets the same seats back.
+//!
+//! A *token* is the game's own proof of who may join, which the player brings. A *ticket* is the server's
+//! proof of which seats were theirs. Once admitted, the client waits for the state of an *epoch*: one run of
+//! one level, between changes of level and rewinds. See `loading.rs`.
 
 use tickwright_core::{Field, Seat};
 

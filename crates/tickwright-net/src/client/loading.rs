@@ -152,6 +152,7 @@ impl Client {
         self.epoch = Some(epoch);
         self.is_current = true;
         self.is_interrupted = false;
+        self.earlier_stats.starts += 1;
         self.news.post(News::Started);
         if let Some(report) = report {
             self.news.post(News::Desync(Box::new(report)));

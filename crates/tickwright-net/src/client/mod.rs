@@ -301,6 +301,14 @@ impl Driver for Client {
         let outcome = self.run_frame(simulation, seconds, true);
         if self.farewell.is_some() { Ok(()) } else { outcome.map(drop) }
     }
+
+    fn local_seats(&self) -> Vec<Seat> {
+        self.seats.clone()
+    }
+
+    fn leave(&mut self, simulation: &mut Simulation) -> Result {
+        Client::leave(self, simulation)
+    }
 }
 
 impl Drop for Client {

@@ -25,6 +25,9 @@ pub struct ClientStats {
     pub rollbacks: u64,
     /// How many times it has desynced.
     pub desyncs: u64,
+    /// How many times it has [started](crate::News::Started) from the server's state. Its confirmed tick
+    /// can jump then, either way.
+    pub starts: u64,
 }
 
 impl ClientStats {

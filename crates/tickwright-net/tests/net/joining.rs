@@ -24,7 +24,7 @@ fn a_refusal_says_what_differs() {
         assert!(reason == Reason::Rules && detail.contains(words), "{detail}");
     }
 
-    /// It makes its knocks those of version 9.
+    /// It makes its connect requests those of version 9.
     struct Later(Port);
     impl Transport for Later {
         fn datagram_size(&self) -> usize {

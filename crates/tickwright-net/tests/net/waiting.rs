@@ -70,7 +70,7 @@ fn the_others_are_told_at_once_whom_a_fair_match_waits_for_and_for_as_long_as_it
 }
 
 #[test]
-fn a_client_says_what_it_waits_for_from_its_first_knock_to_a_lost_server() -> Result {
+fn a_client_says_what_it_waits_for_from_its_first_request_to_a_lost_server() -> Result {
     let mut table = Table::new(hosting(Mode::State).wait_for(2), start(rules(), 0));
     let after = |table: &mut Table, seconds| {
         table.run(seconds);

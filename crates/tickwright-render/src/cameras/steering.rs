@@ -132,14 +132,19 @@ impl Reading {
     }
 
     fn zoom(&self, seconds: f32) -> f64 {
-        let mut controls = self.bindings.controls(Steer::CONTEXT, Steer::Zoom);
-        let has_wheel = controls.any(|control| control == Mouse::Wheel.into());
+        let controls = || self.bindings.controls(Steer::CONTEXT, Steer::Zoom);
+        let is_wheel = |control: Control| control == Mouse::Wheel.into();
         let is_scrolling = self.pointer.ctx.input(|input| input.smooth_scroll_delta.y != 0.0);
-        if has_wheel && is_scrolling {
+        if is_scrolling && controls().any(is_wheel) {
             // The interface spreads each notch over a few frames.
             return zoom(&self.pointer);
         }
-        math::exp(f64::from(-2.0 * self.actions.value(Steer::Zoom) * seconds))
+        if controls().all(is_wheel) {
+            return 1.0;
+        }
+        // The value also has any notches from frames in which the camera was not steered.
+        let held = self.actions.value(Steer::Zoom).clamp(-1.0, 1.0);
+        math::exp(f64::from(-2.0 * held * seconds))
     }
 }
 

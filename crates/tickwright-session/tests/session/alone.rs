@@ -43,6 +43,15 @@ fn time_passes_by_the_speed_and_the_scale_and_not_in_a_pause() -> Result {
 }
 
 #[test]
+fn it_is_closed_once_it_is_left_and_then_runs_no_more() -> Result {
+    let mut session = paying();
+    assert!(!session.is_closed() && !session.is_finished());
+    session.leave()?;
+    assert!(session.is_closed() && session.is_finished() && session.advance(1.0)? == 0);
+    Ok(())
+}
+
+#[test]
 fn a_run_of_ticks_stops_when_it_is_told_to() -> Result {
     let mut session = paying();
     let asked = std::cell::Cell::new(0);

@@ -73,7 +73,7 @@ fn a_hosts_pause_is_everyones_a_guests_is_its_own_and_connections_outlast_both()
 fn speed_levels_and_saves_are_the_hosts() -> Result {
     let mut pair = Pair::playing(Mode::State)?;
     assert_refused(pair.guest.set_speed(2.0), "the host's");
-    assert_refused(pair.guest.change_level(level("branch")), "cannot change level");
+    assert_refused(pair.guest.change_level(level("branch")), "can change level");
     assert_refused(pair.guest.save(), "only the host can save");
     for session in [&mut pair.host, &mut pair.guest] {
         assert_refused(session.step(1), "only local play and replays");
@@ -156,5 +156,19 @@ fn a_dedicated_server_is_a_session_too() -> Result {
         (session.role(), session.simulation().tick(), session.is_closed()),
         (Role::Server, 3, true)
     );
+    Ok(())
+}
+
+#[test]
+fn the_ticks_that_a_loaded_save_begins_with_are_not_counted_as_played() -> Result {
+    for mode in MODES {
+        let mut pair = Pair::playing(mode)?;
+        let mut old_save = level("branch");
+        old_save.run_ticks(10_000)?;
+        pair.host.change_level(old_save)?;
+        pair.run(40)?;
+        assert!(pair.guest.simulation().tick() > 10_000);
+        assert!((40..=80).contains(&pair.guest.stats().ticks_played), "{mode:?}");
+    }
     Ok(())
 }

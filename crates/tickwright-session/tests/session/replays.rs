@@ -33,7 +33,7 @@ fn it_plays_steps_and_seeks_and_cannot_be_changed() -> Result {
     );
     assert_refused(session.rewind(1), "only local play");
     assert_refused(session.assign(Seat(0), pay_each_tick), "seats to assign");
-    assert_refused(session.change_level(level("branch")), "cannot change level");
+    assert_refused(session.change_level(level("branch")), "can change level");
     assert_refused(session.record(Recording::new(), folder.path().join("copy")), "cannot record");
     Ok(())
 }

@@ -19,20 +19,21 @@ pub fn run_ticks(ticks: u64, mut run: impl FnMut(u64) -> Result<u64>) -> Result<
     let style = ProgressStyle::with_template("{wide_bar} tick {pos} of {len}, {eta} left");
     // Dropping the bar clears it, after an error too.
     let bar = ProgressBar::new(ticks).with_style(style.expect("the template is valid"));
-    let (beginning, mut ran, mut batch) = (Instant::now(), 0, 1u64);
+    let beginning = Instant::now();
+    let mut ran = 0;
+    let mut batch = 1u64;
     interrupt::listen();
     while ran < ticks && !interrupt::has_come() {
-        let (start, asked) = (Instant::now(), batch.min(ticks - ran));
+        let start = Instant::now();
+        let asked = batch.min(ticks - ran);
         let count = run(asked)?;
         ran += count;
         if count < asked {
             break;
         }
         bar.set_position(ran);
-        batch = match start.elapsed() < DRAW_INTERVAL {
-            true => batch.saturating_mul(2),
-            false => batch.div_ceil(2),
-        };
+        let was_quick = start.elapsed() < DRAW_INTERVAL;
+        batch = if was_quick { batch.saturating_mul(2) } else { batch.div_ceil(2) };
     }
     let seconds = beginning.elapsed().as_secs_f64();
     Ok(if ran > 0 && seconds > 0.0 { ran as f64 / seconds } else { 0.0 })

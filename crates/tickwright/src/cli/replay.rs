@@ -28,9 +28,8 @@ pub fn replay(game: &Game, options: &Replaying) -> Result<Verdict> {
         .map_err(|beyond| damage(replay.ending()).unwrap_or(beyond))?;
     let threads = run.threads();
     let game_setup = game.setup;
-    let (playback, simulation) =
-        replay.play_with(game.rules.clone(), move |setup| game_setup(setup).threads(threads))?;
-    let mut session = Session::new(simulation, playback);
+    let adjust = move |setup| game_setup(setup).threads(threads);
+    let mut session = Session::replay_with(replay, game.rules.clone(), adjust)?;
 
     #[cfg(feature = "window")]
     let venue = super::window::Venue::find(game, &run.display, "the replay plays headless");

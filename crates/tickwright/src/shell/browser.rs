@@ -4,7 +4,7 @@ use std::process::ExitCode;
 
 use web_sys::UrlSearchParams;
 
-use super::visit::Visit;
+use super::page_reload::Visit;
 use super::{Invitation, Launch, Opening};
 use crate::render::{Page, Window};
 use crate::{Game, Result, Seed};

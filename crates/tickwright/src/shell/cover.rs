@@ -1,6 +1,6 @@
 //! Which menu is over the game, if any.
 
-use super::{Front, Shell, words};
+use super::{Front, Shell, messages};
 use crate::net::Waiting;
 use crate::{Role, Seat, Session, World};
 
@@ -32,7 +32,7 @@ impl<F: Front> Shell<F> {
         }
         if let Some(farewell) = session.farewell() {
             let was_admitted = session.ticket().is_some();
-            return Some(Cover::Result(words::ending(farewell, was_admitted)));
+            return Some(Cover::Result(messages::ending(farewell, was_admitted)));
         }
         // A host has the lobby to look at while its own player connects.
         if !session.is_playing() && session.role() != Role::Host {

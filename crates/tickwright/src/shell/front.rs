@@ -1,9 +1,9 @@
 //! What a game gives the shell.
 
 use super::person::Outbox;
-use crate::engine::{Engine, Scenery};
+use crate::engine::{Engine, Mouse, Player, Scenery};
 use crate::math::{DVec3, Vec2};
-use crate::render::{Orbit, Screen, egui};
+use crate::render::{Orbit, Screen, Steer, egui};
 use crate::scene::Scene;
 use crate::{Controls, Feed, Result, Seat, Session, Simulation, State, World};
 
@@ -120,31 +120,36 @@ impl Frame<'_> {
 }
 
 /// The front of a game that has none: a camera to watch its bots through.
-pub struct Onlooker(Option<Orbit>);
+pub struct Onlooker {
+    player: Player<Steer>,
+    /// There is none until the scene has something to fit it to.
+    orbit: Option<Orbit>,
+}
 
 impl Front for Onlooker {
     const HAS_SEAT: bool = false;
-    const CONTROLS: &[(&str, &str)] =
-        &[("Drag", "turn"), ("Right drag", "slide"), ("Wheel", "zoom")];
     const CHANNELS: &[&str] = &[];
 
-    fn new(_: &Engine, _: &Screen) -> Result<Self> {
-        Ok(Self(None))
+    fn new(engine: &Engine, _: &Screen) -> Result<Self> {
+        let bindings = Steer::orbit()
+            .bind(Steer::CONTEXT, Steer::Slide, Mouse::Right)
+            .bind(Steer::CONTEXT, Steer::Slide, Mouse::Middle)
+            .label([Steer::Slide], "drag to slide");
+        Ok(Self { player: engine.frame_player(bindings), orbit: None })
     }
 
     fn furnish(&mut self, _: &mut Scene, _: &Scenery) -> Result {
-        self.0 = None;
+        self.orbit = None;
         Ok(())
     }
 
     fn frame(&mut self, Frame { scene, ui, .. }: Frame<'_>) -> Result {
-        if self.0.is_none()
-            && (scene.is_loading() || scene.nodes().all(|(_, node)| node.mesh.is_none()))
-        {
+        let is_empty = || scene.is_loading() || scene.nodes().all(|(_, node)| node.mesh.is_none());
+        if self.orbit.is_none() && is_empty() {
             return Ok(());
         }
-        let orbit = self.0.get_or_insert_with(|| Orbit::around(scene));
-        orbit.steer(ui);
+        let orbit = self.orbit.get_or_insert_with(|| Orbit::around(scene));
+        orbit.steer_by(&self.player, ui);
         orbit.apply(scene)
     }
 }

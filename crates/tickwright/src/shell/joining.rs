@@ -1,7 +1,7 @@
 //! Joining a match.
 
 use super::matches::Match;
-use super::{Front, Invitation, Shell, words};
+use super::{Front, Invitation, Shell, messages};
 use crate::net::{Joining, WebClient};
 use crate::{Result, Session};
 
@@ -18,13 +18,13 @@ impl<F: Front> Shell<F> {
     /// Joins the match whose address the person has typed.
     pub(super) fn join_typed(&mut self) -> Result {
         if self.menus.address.trim().is_empty() {
-            self.menus.advise(words::NO_ADDRESS);
+            self.menus.advise(messages::NO_ADDRESS);
             return Ok(());
         }
         let address = match self.menus.address.parse() {
             Ok(address) => address,
             Err(error) => {
-                self.menus.explain(words::BAD_ADDRESS, &error);
+                self.menus.explain(messages::BAD_ADDRESS, &error);
                 return Ok(());
             }
         };

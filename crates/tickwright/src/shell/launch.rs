@@ -44,10 +44,7 @@ pub enum Opening {
 /// What is left of the last match.
 #[derive(Default)]
 pub struct Remains {
-    /// It has been left.
     pub session: Option<Session>,
-    /// In all of the matches that have been left.
-    pub ticks_played: u64,
     /// What the before-save hooks gave.
     pub custom: BTreeMap<String, String>,
     /// What went wrong with the window, a hook, the recording or the picture.

@@ -96,7 +96,7 @@ impl<F: Front> Shell<F> {
             return self.enter(Session::new(simulation, driver), Some(new_match));
         }
         // The session goes on, and with it any recording.
-        self.engine.with_session(|session| session.change_level(simulation))??;
+        self.engine.bind(simulation)?;
         self.engine.set_driver(driver)?;
         self.engine.resume("a new match");
         self.arrive_in(Some(new_match))
@@ -128,8 +128,10 @@ impl<F: Front> Shell<F> {
     }
 
     /// Leaves the match so far for another, which with no `new_match` is that behind the main menu.
-    pub(super) fn enter(&mut self, session: Session, new_match: Option<Match>) -> Result {
+    pub(super) fn enter(&mut self, mut session: Session, new_match: Option<Match>) -> Result {
         self.leave()?;
+        // Slow motion is the console's, and outlasts a match.
+        session.set_time_scale(self.engine.time_scale())?;
         self.engine.set_session(session)?;
         self.arrive_in(new_match)
     }
@@ -147,31 +149,37 @@ impl<F: Front> Shell<F> {
     pub(super) fn leave(&mut self) -> Result {
         let was_played = self.current.take().is_some();
         let Some(mut session) = self.engine.set_session(None)? else { return Ok(()) };
+        let was_recording = session.recorder().is_some();
         let left = session.leave();
         if !was_played {
             return left;
         }
+        self.earlier_ticks += session.stats().ticks_played;
         let remains = &mut *self.launch.remains.borrow_mut();
-        remains.ticks_played += session.stats().ticks_played;
         let earlier = remains.session.replace(session);
-        self.closing.extend(earlier.filter(|earlier| !earlier.is_closed()));
-        // A recording that could not be finished must not stop the player, nor go unmentioned.
+        self.closing.extend(earlier.filter(|earlier| earlier.role() == Role::Host));
+        // A failure here must not keep the player from the next match.
         if let Err(failure) = left {
             self.menus.complain(&failure);
-            remains.failure = Some(failure);
+            if was_recording {
+                remains.failure = Some(failure);
+            }
         }
         Ok(())
     }
 
-    /// A host that has been left is advanced until it has told its guests.
+    /// A host that has been left is advanced until it has told its guests, and then gives up its port.
     pub(super) fn see_off_guests(&mut self, seconds: f64) {
-        let remains = &mut *self.launch.remains.borrow_mut();
-        for session in self.closing.iter_mut().chain(&mut remains.session) {
-            if !session.is_closed() {
-                // A server that fails now goes on closing, and nobody is left to tell.
-                _ = session.advance(seconds);
-            }
+        let last = &mut self.launch.remains.borrow_mut().session;
+        let last_host = last.as_mut().filter(|last| last.role() == Role::Host);
+        for session in self.closing.iter_mut().chain(last_host) {
+            // A server that fails now goes on closing, and nobody is left to tell.
+            _ = session.advance(seconds);
         }
         self.closing.retain(|session| !session.is_closed());
+        if let Some(host) = last.take_if(|last| last.role() == Role::Host && last.is_closed()) {
+            // The summary needs only the simulation.
+            *last = host.into_simulation().map(Session::alone);
+        }
     }
 }

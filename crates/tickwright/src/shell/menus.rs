@@ -5,7 +5,7 @@ use super::cover::Cover;
 use super::matches::Purpose;
 use super::rebinding::Rebinding;
 use super::saves::has_quick_save;
-use super::{Finished, Front, Launch, Shell, widgets, words};
+use super::{Finished, Front, Launch, Shell, messages, widgets};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
 use crate::render::egui::{self, Key, Modifiers};
@@ -154,7 +154,7 @@ impl<F: Front> Shell<F> {
             chosen = Some(Choice::Load);
         }
         if chosen.is_some() && self.current.is_some() && !self.is_playing_as(Role::Alone) {
-            self.menus.advise(words::NOT_ALONE);
+            self.menus.advise(messages::NOT_ALONE);
             return None;
         }
         chosen
@@ -283,7 +283,7 @@ impl<F: Front> Shell<F> {
     fn show_rebinding(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
         let Some(rebinding) = &mut self.menus.rebinding else { return };
         if let Err(error) = rebinding.show(ui, &self.engine, &self.keymaps) {
-            self.menus.explain(words::CONTROLS_NOT_SAVED, &error);
+            self.menus.explain(messages::CONTROLS_NOT_SAVED, &error);
         }
         offers.add(ui, "Back", Choice::Back);
     }
@@ -318,6 +318,7 @@ impl<F: Front> Shell<F> {
             self.leave()?;
             // The command line has the remains of that match, and later ones go elsewhere.
             self.launch.remains = Default::default();
+            self.launch.is_of_one_match = false;
         }
         match chosen {
             Choice::Play => self.load(Purpose::Alone, self.chosen_level()),

@@ -7,7 +7,6 @@
 pub mod browser;
 mod controls;
 mod cover;
-mod following;
 mod front;
 #[cfg(not(target_family = "wasm"))]
 mod hosting;
@@ -17,15 +16,16 @@ mod keymaps;
 mod launch;
 mod matches;
 mod menus;
+mod messages;
+#[cfg(target_family = "wasm")]
+mod page_reload;
 mod person;
+mod progress;
 mod rebinding;
 mod saves;
 #[cfg(test)]
 mod tests;
-#[cfg(target_family = "wasm")]
-mod visit;
 mod widgets;
-mod words;
 
 use std::cell::RefCell;
 use std::pin::Pin;
@@ -64,9 +64,11 @@ struct Shell<F> {
     invitation: Option<Invitation>,
     /// What was last stored for a reload.
     #[cfg(target_family = "wasm")]
-    visit: visit::Visit,
+    visit: page_reload::Visit,
     /// What is being loaded or saved.
     task: Option<Pin<Box<dyn Future<Output = Result<Finished>>>>>,
+    /// How many ticks were played in the matches that have been left.
+    earlier_ticks: u64,
     /// Whether it is what has paused the engine.
     holds_pause: bool,
     /// Matches that were hosted and left, whose guests are still being told.
@@ -89,7 +91,7 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
     let mut menus = Menus::new(&game, &launch);
     let keymaps = Keymaps::new(game.name, engine.keymaps());
     if let Err(error) = keymaps.load() {
-        menus.explain(words::CONTROLS_NOT_LOADED, &error);
+        menus.explain(messages::CONTROLS_NOT_LOADED, &error);
     }
     let mut shell = Shell {
         game,
@@ -102,8 +104,9 @@ pub fn boot<F: Front>(game: Game, mut launch: Launch, screen: &Screen) -> Result
         current: None,
         invitation: None,
         #[cfg(target_family = "wasm")]
-        visit: visit::Visit::default(),
+        visit: page_reload::Visit::default(),
         task: None,
+        earlier_ticks: 0,
         holds_pause: false,
         closing: Vec::new(),
     };

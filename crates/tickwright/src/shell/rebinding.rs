@@ -34,10 +34,13 @@ impl Rebinding {
         let pressed = engine.take_last_press().filter(|control| !is_reserved(*control));
         let mut outcome = Ok(());
         if let Some(control) = pressed
-            && let Some(Slot { keymap, row }) = self.listening_for.take()
+            && let Some(Slot { keymap, row }) = self.listening_for
+            && keymaps.all()[keymap].can_use(control)
         {
-            keymaps.all()[keymap].set_control(row, control)?;
-            outcome = keymaps.save(keymap);
+            self.listening_for = None;
+            for changed in keymaps.set_control(keymap, row, control)? {
+                outcome = outcome.and(keymaps.save(changed));
+            }
         }
 
         widgets::title(ui, "Controls");
@@ -47,11 +50,14 @@ impl Rebinding {
             ui.label("Click a control to change it.");
         }
         for (index, keymap) in keymaps.all().iter().enumerate() {
+            if let Some(number) = keymaps.player_number(index) {
+                ui.strong(format!("Player {number}"));
+            }
             self.show_keymap(ui, index, &keymap.rows());
         }
         if widgets::choice(ui, "Reset to defaults") {
             self.listening_for = None;
-            outcome = outcome.and(reset(keymaps));
+            outcome = outcome.and(keymaps.reset());
         }
         outcome
     }
@@ -118,13 +124,4 @@ fn name_of(row: &KeymapRow) -> String {
         Some([one, other]) => format!("{start}{}", if direction == *one { other } else { one }),
         None => format!("{name}, reversed"),
     }
-}
-
-fn reset(keymaps: &Keymaps) -> Result {
-    let mut outcome = Ok(());
-    for (index, keymap) in keymaps.all().iter().enumerate() {
-        keymap.reset();
-        outcome = outcome.and(keymaps.save(index));
-    }
-    outcome
 }

@@ -1,7 +1,7 @@
 //! Quick saves, and the save that the command line asks for.
 
 use super::matches::Purpose;
-use super::{Finished, Front, Shell, words};
+use super::{Finished, Front, Shell, messages};
 use crate::{Result, Slots};
 
 const QUICK: &str = "quick";
@@ -29,7 +29,7 @@ impl<F: Front> Shell<F> {
                 self.menus.has_save = true;
                 self.menus.tell("Saved");
             }
-            Err(error) => self.menus.explain(words::failure_to_save(&error), &error),
+            Err(error) => self.menus.explain(messages::failure_to_save(&error), &error),
         }
     }
 
@@ -39,7 +39,7 @@ impl<F: Front> Shell<F> {
         let simulation = match restored {
             Ok(simulation) => simulation,
             Err(error) => {
-                self.menus.explain(words::failure_to_load(&error), &error);
+                self.menus.explain(messages::failure_to_load(&error), &error);
                 return Ok(());
             }
         };

@@ -2,8 +2,9 @@
 
 use tickwright_core::State;
 
+use super::keymaps::Keymaps;
 use super::{Frame, Front, Launch, Opening, controls};
-use crate::engine::{Action, Bindings, Engine, Key as Code, Options, Pad, Player};
+use crate::engine::{Action, Bindings, Control, Device, Engine, Key as Code, Options, Pad, Player};
 use crate::math::UVec2;
 use crate::render::egui::{Event, Key, Modifiers, PointerButton, Rect};
 use crate::render::{Graphics, Screen};
@@ -227,4 +228,43 @@ fn a_games_setup_is_that_of_its_levels_and_of_matches_that_it_joins() {
     for simulation in [level, joined] {
         assert_eq!(simulation.world().resource::<Gravity>().unwrap(), &Gravity(9));
     }
+}
+
+#[test]
+fn a_match_that_was_hosted_and_left_gives_up_its_port() {
+    let desk = Desk::new();
+    desk.click("Host");
+    desk.find("https://");
+    let (address, _) =
+        desk.screen.texts().into_iter().find(|(text, _)| text.starts_with("https://")).unwrap();
+    let socket = address["https://".len()..].split(['/', '#']).next().unwrap().to_owned();
+    assert!(std::net::UdpSocket::bind(&socket).is_err(), "{socket}");
+    desk.click("Leave");
+    desk.find("Host");
+    // Another test may take the port meanwhile, and will give it up too.
+    let is_free = (0..6000).any(|_| {
+        desk.frames(1);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        std::net::UdpSocket::bind(&socket).is_ok()
+    });
+    assert!(is_free, "{socket}");
+}
+
+#[test]
+fn a_key_is_swapped_with_another_player_only_on_the_same_device() -> Result {
+    let engine = Engine::boot(None, Rules::new(), Options::new())?;
+    let jump = |control: Control| Bindings::new().bind("play", Act::Wave, control);
+    let _players = [
+        engine.player(jump(Code::KeyA.into()), Some(Device::Desk)),
+        engine.player(jump(Code::KeyB.into()), Some(Device::Desk)),
+        engine.player(jump(Pad::East.into()), Some(Device::Pad(0))),
+        engine.player(jump(Pad::West.into()), Some(Device::Pad(1))),
+    ];
+    let keymaps = Keymaps::new("a game for four", engine.keymaps());
+    assert_eq!(keymaps.set_control(0, 0, Code::KeyB.into())?, [0, 1]);
+    assert_eq!(keymaps.set_control(2, 0, Pad::West.into())?, [2]);
+    let controls = keymaps.all().iter().map(|keymap| keymap.rows()[0].control.in_words());
+    assert_eq!(Vec::from_iter(controls), ["B", "A", "Pad west", "Pad west"]);
+    assert!(!keymaps.all()[2].can_use(Code::KeyA.into()) && keymaps.player_number(2) == Some(3));
+    Ok(())
 }

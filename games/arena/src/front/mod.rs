@@ -110,13 +110,13 @@ impl Pitchside {
         &mut self,
         Frame { simulation, scene, ui, seat, seconds, is_covered, .. }: &mut Frame<'_>,
     ) -> Result<Option<Vec3>> {
-        let own = seat.and_then(|seat| Some((seat, simulation.world().entity_of(seat)?)));
-        let Some(((seat, runner), place)) =
-            own.and_then(|own| Some((own, simulation.blended::<Transform>(own.1)?)))
-        else {
-            match is_covered {
-                true => self.stands.yaw += 0.05 * *seconds,
-                false => self.stands.steer(ui),
+        let runner = seat.and_then(|seat| simulation.world().entity_of(seat));
+        let place = runner.and_then(|runner| simulation.blended::<Transform>(runner));
+        let (Some(seat), Some(runner), Some(place)) = (*seat, runner, place) else {
+            if *is_covered {
+                self.stands.yaw += 0.05 * *seconds;
+            } else {
+                self.stands.steer(ui);
             }
             return self.stands.apply(scene).map(|()| None);
         };

@@ -1,5 +1,7 @@
 //! Reconciliation in input sync: checking the predicted ticks against the server's, and rolling back.
 //!
+//! A tick's *journal* is all that went into it from outside: its commands, inputs and edits.
+//!
 //! The server's ticks are taken in order, and each is compared with the oldest predicted tick. If the two
 //! journals are the same, the prediction was right. Ticks are deterministic, so that tick stands as it was
 //! run, and confirming it costs nothing. If they differ, the simulation is rewound to the last confirmed

@@ -5,6 +5,9 @@
 //! sends, a client's [`Interest`] is refreshed, and lists those entities anew. An event is heard only if
 //! every entity that it names is seen, or was seen as it was despawned.
 //!
+//! How far an eye sees is the rules' `visible_within`, or less if their `sight` says so. An entity that is
+//! gone is judged by its *tombstone*: what `despawns.rs` noted of it just before it went.
+//!
 //! | File | Job |
 //! |---|---|
 //! | this one | One client's interest from one refresh to the next: its events, and despawns in view |
@@ -160,7 +163,8 @@ impl Interest {
             }
             match tombstone.part_of {
                 Some(parent) if !context.world.contains(parent) => entity = parent,
-                // A parent can be there only to place a child, which shows none of its parts.
+                // A client may be sent a parent only so that it can place one child, and that does not
+                // show it the other children. So this one has to have been visible itself.
                 Some(parent) => return was_visible && self.sees(parent),
                 None => return false,
             }

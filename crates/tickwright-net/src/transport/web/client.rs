@@ -59,8 +59,10 @@ impl WebClient {
     pub fn connect(address: &JoinAddress) -> Result<Self> {
         let shared =
             Shared::get().map_err(|cause| error!(Io, "cannot start the network: {cause}"))?;
-        let ((sender, arrivals), connection) = (mpsc::sync_channel(4 * WAITING), Arc::default());
-        let (address, place) = (address.clone(), Arc::clone(&connection));
+        let (sender, arrivals) = mpsc::sync_channel(4 * WAITING);
+        let connection = Arc::default();
+        let address = address.clone();
+        let place = Arc::clone(&connection);
         let task = shared.runtime.spawn(async move {
             if let Err(failure) = keep_connected(&address, &place, &sender).await {
                 _ = sender.try_send(Err(failure));

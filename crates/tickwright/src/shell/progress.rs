@@ -59,9 +59,8 @@ impl<F: Front> Shell<F> {
     /// Whether the ticks that the command line allows are used up, or never can be.
     fn has_played_enough(&self, has_ended: bool) -> bool {
         let Some(most) = self.launch.ticks else { return false };
-        let earlier = self.launch.remains.borrow().ticks_played;
         let is_enough = |session: &mut Session| {
-            let played = earlier + session.stats().ticks_played;
+            let played = self.earlier_ticks + session.stats().ticks_played;
             has_ended || (session.is_playing() && played >= most)
         };
         self.ask(is_enough).unwrap_or(false)
