@@ -10,7 +10,7 @@ pub struct Controls<'a> {
 }
 
 impl<'a> Controls<'a> {
-    /// The controls of a seat, for a [`Driver`] to give its feed.
+    /// The controls of a seat, for a [`Driver`](crate::Driver) to give its feed.
     pub fn new(simulation: &'a mut Simulation, seat: Seat) -> Self {
         Self { simulation, seat, occupant: Occupant::Person }
     }

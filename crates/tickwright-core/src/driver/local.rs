@@ -40,7 +40,7 @@ impl Local {
         self.feeds.insert(seat, assigned).map(|old| old.feed)
     }
 
-    /// The same, and tells the rules what [sort of player](World::occupant) it is.
+    /// The same, and tells the rules what [sort of player](crate::World::occupant) it is.
     pub fn assign_as(
         &mut self,
         seat: Seat,

@@ -244,6 +244,8 @@ impl<F: Front> Shell<F> {
         let chosen = self.menus.level.unwrap_or(F::LEVELS[0].1);
         ui.columns(F::LEVELS.len(), |columns| {
             for (ui, &(name, path)) in columns.iter_mut().zip(F::LEVELS) {
+                // A column is narrow, and with the usual padding a word would be broken in two.
+                ui.spacing_mut().button_padding.x = 0.0;
                 let label =
                     ui.vertical_centered_justified(|ui| ui.selectable_label(path == chosen, name));
                 if label.inner.clicked() {

@@ -1,9 +1,11 @@
 //! The screen on which a person changes their keys and buttons. It is made from the bindings.
 
+use std::collections::BTreeSet;
+
 use super::keymaps::Keymaps;
 use super::widgets;
 use crate::Result;
-use crate::engine::{Control, Engine, Key, KeymapRow};
+use crate::engine::{Control, Engine, Key, Keymap, KeymapRow};
 use crate::render::egui;
 
 /// The menus have these, whatever the game binds.
@@ -49,11 +51,13 @@ impl Rebinding {
         } else {
             ui.label("Click a control to change it.");
         }
-        for (index, keymap) in keymaps.all().iter().enumerate() {
+        let tables: Vec<_> = keymaps.all().iter().map(Keymap::rows).collect();
+        let contexts: BTreeSet<_> = tables.iter().flatten().map(|row| &row.context).collect();
+        for (index, rows) in tables.iter().enumerate() {
             if let Some(number) = keymaps.player_number(index) {
                 ui.strong(format!("Player {number}"));
             }
-            self.show_keymap(ui, index, &keymap.rows());
+            self.show_keymap(ui, index, rows, contexts.len() > 1);
         }
         if widgets::choice(ui, "Reset to defaults") {
             self.listening_for = None;
@@ -63,8 +67,13 @@ impl Rebinding {
     }
 
     /// Each way of each action has a line, with a button for each of its controls.
-    fn show_keymap(&mut self, ui: &mut egui::Ui, keymap: usize, rows: &[KeymapRow]) {
-        let has_contexts = rows.iter().any(|row| row.context != rows[0].context);
+    fn show_keymap(
+        &mut self,
+        ui: &mut egui::Ui,
+        keymap: usize,
+        rows: &[KeymapRow],
+        names_contexts: bool,
+    ) {
         let changeable = || rows.iter().enumerate().filter(|(_, row)| row.control.is_button());
         let mut heading = None;
         for (first, line) in changeable() {
@@ -72,7 +81,7 @@ impl Rebinding {
             if changeable().find(is_on_the_line).is_some_and(|(index, _)| index != first) {
                 continue;
             }
-            if has_contexts && heading.replace(&line.context) != Some(&line.context) {
+            if names_contexts && heading.replace(&line.context) != Some(&line.context) {
                 ui.strong(&line.context);
             }
             ui.columns_const(|[left, right]| {

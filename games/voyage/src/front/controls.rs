@@ -16,14 +16,14 @@ const THROTTLE_STEP: f64 = 1.0 / 128.0;
 enum Act {
     Forward,
     Right,
-    Roll,
+    RollLeft,
     ThrustUp,
     ThrustRight,
     ThrustForward,
-    More,
-    Less,
-    Full,
-    Shut,
+    ThrottleUp,
+    ThrottleDown,
+    FullThrottle,
+    NoThrottle,
     Jump,
     Hatch,
     Build,
@@ -40,20 +40,20 @@ pub enum View {
 fn bindings() -> Bindings<Act> {
     const PLAY: &str = "play";
     Bindings::new()
-        .bind(PLAY, Act::Full, Key::KeyZ)
-        .bind(PLAY, Act::Shut, Key::KeyX)
-        .label([Act::Full, Act::Shut], "full throttle, none")
-        .bind(PLAY, Act::More, Key::ShiftLeft)
-        .bind(PLAY, Act::More, Pad::RightTrigger)
-        .bind(PLAY, Act::Less, Key::KeyC)
-        .bind(PLAY, Act::Less, Pad::LeftTrigger)
-        .label([Act::More, Act::Less], "more, less; sprint, crouch")
+        .bind(PLAY, Act::FullThrottle, Key::KeyZ)
+        .bind(PLAY, Act::NoThrottle, Key::KeyX)
+        .label([Act::FullThrottle, Act::NoThrottle], "full throttle, none")
+        .bind(PLAY, Act::ThrottleUp, Key::ShiftLeft)
+        .bind(PLAY, Act::ThrottleUp, Pad::RightTrigger)
+        .bind(PLAY, Act::ThrottleDown, Key::KeyC)
+        .bind(PLAY, Act::ThrottleDown, Pad::LeftTrigger)
+        .label([Act::ThrottleUp, Act::ThrottleDown], "more, less; sprint, crouch")
         .bind_axis(PLAY, Act::Forward, Key::KeyW, Key::KeyS)
         .bind(PLAY, Act::Forward, Pad::LeftY)
         .bind_axis(PLAY, Act::Right, Key::KeyD, Key::KeyA)
         .bind(PLAY, Act::Right, Pad::LeftX)
-        .bind_axis(PLAY, Act::Roll, Key::KeyQ, Key::KeyE)
-        .label([Act::Forward, Act::Right, Act::Roll], "turn, roll; walk")
+        .bind_axis(PLAY, Act::RollLeft, Key::KeyQ, Key::KeyE)
+        .label([Act::Forward, Act::Right, Act::RollLeft], "turn, roll; walk")
         .bind_axis(PLAY, Act::ThrustUp, Key::KeyI, Key::KeyK)
         .bind_axis(PLAY, Act::ThrustRight, Key::KeyL, Key::KeyJ)
         .bind_axis(PLAY, Act::ThrustForward, Key::KeyH, Key::KeyN)
@@ -152,8 +152,10 @@ impl Feed for Person {
 fn touches_the_controls(actions: &Actions<Act>) -> bool {
     let is_touched = |act| actions.value(act) != 0.0 || actions.buttons.pressed(act);
     use Act::*;
-    [Forward, Right, Roll, ThrustUp, ThrustRight, ThrustForward].into_iter().any(is_touched)
-        || [More, Less, Full, Shut, Jump, Hatch, Build].into_iter().any(is_touched)
+    [Forward, Right, RollLeft, ThrustUp, ThrustRight, ThrustForward].into_iter().any(is_touched)
+        || [ThrottleUp, ThrottleDown, FullThrottle, NoThrottle, Jump, Hatch, Build]
+            .into_iter()
+            .any(is_touched)
 }
 
 impl Person {
@@ -169,13 +171,15 @@ impl Person {
             * DVec3::new(1.0, 1.0, -1.0);
         let helm = Helm {
             thrust,
-            turn: axes([Act::Forward, Act::Right, Act::Roll]) * DVec3::new(-0.4, -0.4, 0.6),
+            turn: axes([Act::Forward, Act::Right, Act::RollLeft]) * DVec3::new(-0.4, -0.4, 0.6),
         };
         orders.extend((self.helm.replace(helm) != Some(helm)).then_some(Order::Helm(helm)));
         self.stride = None;
 
-        let (lever, tick) =
-            (f64::from(actions.value(Act::More) - actions.value(Act::Less)), world.tick().number());
+        let (lever, tick) = (
+            f64::from(actions.value(Act::ThrottleUp) - actions.value(Act::ThrottleDown)),
+            world.tick().number(),
+        );
         let (from, since) =
             self.throttle.take().unwrap_or((world.chart()?.drive(ship)?.throttle, tick));
         if lever != 0.0 {
@@ -184,7 +188,7 @@ impl Person {
             self.throttle = Some((to, tick));
             orders.extend((to != from).then_some(Order::Throttle(to)));
         }
-        let pressed = [(Act::Full, 1.0), (Act::Shut, 0.0)]
+        let pressed = [(Act::FullThrottle, 1.0), (Act::NoThrottle, 0.0)]
             .into_iter()
             .filter(|(act, _)| actions.buttons.pressed(*act));
         orders.extend(pressed.map(|(_, throttle)| Order::Throttle(throttle)));
@@ -193,7 +197,7 @@ impl Person {
 
     fn walk(&mut self, actions: &Actions<Act>, orders: &mut Vec<Order>) {
         let [forward, right] = [Act::Forward, Act::Right].map(|act| actions.value(act).into());
-        let [sprint, crouch, jump] = [Act::More, Act::Less, Act::Jump]
+        let [sprint, crouch, jump] = [Act::ThrottleUp, Act::ThrottleDown, Act::Jump]
             .map(|act| actions.buttons.is_down(act) || actions.buttons.pressed(act));
         let is_going = forward != 0.0 || right != 0.0 || actions.buttons.pressed(Act::Build);
         let still = self.stride.filter(|_| !is_going);
