@@ -30,7 +30,7 @@ impl Session {
 
     fn drive(&mut self, seconds: f64) -> Result<u64> {
         let (simulation, driver) = match &mut self.running {
-            Running::Dedicated(server) => return server.advance(seconds),
+            Running::Dedicated(dedicated) => return dedicated.advance(seconds),
             Running::Driven { simulation, driver } => (simulation, driver.as_erased()),
         };
         if self.is_paused {
@@ -88,8 +88,8 @@ impl Session {
         if self.is_paused != is_paused {
             self.is_paused = is_paused;
             // A driver learns of a pause as it is advanced, and a dedicated server has no driver.
-            if let Running::Dedicated(server) = &mut self.running {
-                server.set_paused(is_paused || self.is_in_lobby);
+            if let Running::Dedicated(dedicated) = &mut self.running {
+                dedicated.server.set_paused(is_paused || self.is_in_lobby);
             }
         }
     }

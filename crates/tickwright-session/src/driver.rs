@@ -10,6 +10,8 @@ use tickwright_core::{Driver, Local};
 use tickwright_files::Playback;
 use tickwright_net::{Client, Host};
 
+use crate::servers::BoxedHost;
+
 /// The driver of a [`Session`](crate::Session): one of Tickwright's, or one of your own.
 ///
 /// The default is a [`Local`] that feeds no seat.
@@ -18,7 +20,7 @@ pub struct AnyDriver(pub(crate) Kind);
 pub(crate) enum Kind {
     Local(Local),
     Replay(Box<Playback>),
-    Host(Box<Host>),
+    Host(BoxedHost),
     Guest(Box<Client>),
     Custom(Box<dyn Erased>),
 }
@@ -52,7 +54,7 @@ impl AnyDriver {
         let driver: Box<dyn Any> = match std::mem::take(self).0 {
             Kind::Local(local) => Box::new(local),
             Kind::Replay(playback) => playback,
-            Kind::Host(host) => host,
+            Kind::Host(host) => host.0,
             Kind::Guest(client) => client,
             Kind::Custom(driver) => driver,
         };
@@ -63,7 +65,7 @@ impl AnyDriver {
         match &self.0 {
             Kind::Local(local) => local,
             Kind::Replay(playback) => &**playback,
-            Kind::Host(host) => &**host,
+            Kind::Host(host) => &*host.0,
             Kind::Guest(client) => &**client,
             Kind::Custom(driver) => &**driver,
         }
@@ -73,7 +75,7 @@ impl AnyDriver {
         match &mut self.0 {
             Kind::Local(local) => local,
             Kind::Replay(playback) => &mut **playback,
-            Kind::Host(host) => &mut **host,
+            Kind::Host(host) => &mut *host.0,
             Kind::Guest(client) => &mut **client,
             Kind::Custom(driver) => &mut **driver,
         }
@@ -88,7 +90,7 @@ impl Kind {
         } else if any.is::<Playback>() {
             Self::Replay(Box::new(unbox(driver)))
         } else if any.is::<Host>() {
-            Self::Host(Box::new(unbox(driver)))
+            Self::Host(BoxedHost(driver))
         } else if any.is::<Client>() {
             Self::Guest(Box::new(unbox(driver)))
         } else {

@@ -47,7 +47,7 @@ impl Session {
         let Some(server) = self.server_mut() else { return Ok(()) };
         let closed = server.close();
         // The word goes out now, in case the program ends before its next frame.
-        let told = server.advance(0.0);
+        let told = self.advance(0.0);
         closed.and(told.map(drop))
     }
 

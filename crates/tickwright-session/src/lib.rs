@@ -24,6 +24,7 @@
 //! |---|---|
 //! | `session` | the type, and the ways to begin a match |
 //! | `driver` | the one place that tells the drivers apart |
+//! | `servers` | holding a server, at no cost to a program that has none |
 //! | `clock` | elapsed time, pausing, speed and the lobby |
 //! | `timeline` | stepping, rewinding and seeking |
 //! | `seats` | who is in which seat |
@@ -39,6 +40,7 @@ mod levels;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 mod seats;
+mod servers;
 mod session;
 mod status;
 mod timeline;

@@ -5,6 +5,7 @@ use tickwright_files::{Playback, Recorder, Replay};
 use tickwright_net::{Client, Host, Joining, Server, Transport};
 
 use crate::driver::{AnyDriver, Kind};
+use crate::servers::Dedicated;
 use crate::status::TickCount;
 
 /// One running match: a simulation, and what drives it. See the [crate's example](crate).
@@ -38,7 +39,7 @@ pub(crate) enum Running {
         driver: AnyDriver,
     },
     /// A server owns its simulation, so with no player here there is no other.
-    Dedicated(Box<Server>),
+    Dedicated(Dedicated),
 }
 
 /// The part that this machine has in a match.
@@ -104,7 +105,7 @@ impl Session {
 
     /// A dedicated server's match. Its simulation is the server's own.
     pub fn serve(server: Server) -> Self {
-        Self::of(Running::Dedicated(Box::new(server)))
+        Self::of(Running::Dedicated(Dedicated::new(server)))
     }
 
     /// A match with any driver, and the simulation that it is to drive. Of a driver that is not one of
@@ -134,7 +135,7 @@ impl Session {
     pub fn simulation(&self) -> &Simulation {
         match &self.running {
             Running::Driven { simulation, .. } => simulation,
-            Running::Dedicated(server) => server.simulation(),
+            Running::Dedicated(Dedicated { server, .. }) => server.simulation(),
         }
     }
 
@@ -142,7 +143,7 @@ impl Session {
     pub fn simulation_mut(&mut self) -> &mut Simulation {
         match &mut self.running {
             Running::Driven { simulation, .. } => simulation,
-            Running::Dedicated(server) => server.simulation_mut(),
+            Running::Dedicated(Dedicated { server, .. }) => server.simulation_mut(),
         }
     }
 
@@ -172,7 +173,7 @@ impl Session {
         match &mut self.running {
             Running::Driven { driver: AnyDriver(Kind::Host(host)), .. } => Some(host.server()),
             Running::Driven { .. } => None,
-            Running::Dedicated(server) => Some(server),
+            Running::Dedicated(Dedicated { server, .. }) => Some(server),
         }
     }
 
@@ -188,7 +189,7 @@ impl Session {
         match &self.running {
             Running::Driven { driver: AnyDriver(Kind::Host(host)), .. } => Some((**host).as_ref()),
             Running::Driven { .. } => None,
-            Running::Dedicated(server) => Some(server),
+            Running::Dedicated(Dedicated { server, .. }) => Some(server),
         }
     }
 
