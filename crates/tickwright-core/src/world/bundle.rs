@@ -170,7 +170,7 @@ macro_rules! tuple {
                 $(self.$index.check(check)?;)*
                 Ok(())
             }
-            #[inline]
+            #[inline(always)]
             fn write(self, writer: &mut Writer<'_>) {
                 $(self.$index.write(writer);)*
             }

@@ -23,7 +23,8 @@ impl World {
     }
 
     /// Spawns with the next number, or with one that has been set aside.
-    #[inline]
+    // Inlined, a bundle's check folds away to the few tests that its types need.
+    #[inline(always)]
     pub(crate) fn spawn_as(&mut self, entity: Entity, bundle: impl Bundle) -> Result {
         let mut check = Check::new(self, entity, true);
         bundle.check(&mut check)?;
@@ -38,7 +39,7 @@ impl World {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn admit(&mut self, entity: Entity, class: Option<usize>, has_id: bool) -> Result {
         if entity.0 >= Entity::PROVISIONAL && !self.is_provisional {
             return Err(error!(Limit, "the simulation has run out of entity numbers"));

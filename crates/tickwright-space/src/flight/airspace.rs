@@ -63,7 +63,8 @@ impl<'a> Airspace<'a> {
     }
 
     /// Integrates a tick by the leapfrog method: half of a drift, a kick, and the other half.
-    #[inline]
+    // Inlined, the usual answer is never written out as a large `Option<Arrival>`.
+    #[inline(always)]
     pub fn fly(&self, flying: &mut Flying, drive: &Drive, tick: u64) -> Result<Option<Arrival>> {
         let (before, seconds) = (flying.state, self.around.clock.tick_seconds());
         let spin = drive.steer(before.spin, seconds);

@@ -114,7 +114,8 @@ impl Kinematics {
 }
 
 /// A rotation, turned on about its own axes by the length of `angle`.
-#[inline]
+// As a call it passes both quaternions through memory, for every ship in every tick.
+#[inline(always)]
 pub fn turned(rotation: DQuat, angle: DVec3) -> DQuat {
     let square = angle.length_squared() / 4.0;
     let (sine_share, cosine) = match square {
