@@ -13,7 +13,6 @@ mod workload;
 use std::process::ExitCode;
 
 use harness::Row;
-use rows::ROWS;
 
 const USAGE: &str = "usage: tickwright-benches [NAME...] [--json]";
 
@@ -60,11 +59,11 @@ fn main() -> ExitCode {
 /// The named rows, or all of them if none is named. The error is the first unknown name.
 fn select(names: &[String]) -> Result<Vec<&'static Row>, &String> {
     if names.is_empty() {
-        return Ok(ROWS.iter().collect());
+        return Ok(rows::all().collect());
     }
-    names.iter().map(|name| ROWS.iter().find(|row| row.name == name).ok_or(name)).collect()
+    names.iter().map(|name| rows::all().find(|row| row.name == name).ok_or(name)).collect()
 }
 
 fn all_names() -> String {
-    ROWS.iter().map(|row| row.name).collect::<Vec<_>>().join(", ")
+    rows::all().map(|row| row.name).collect::<Vec<_>>().join(", ")
 }

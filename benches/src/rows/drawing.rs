@@ -1,0 +1,26 @@
+//! Preparing a frame.
+
+use super::MILLISECONDS;
+use crate::harness::{Outcomes, Row};
+use crate::ours;
+use crate::peers::bare_drawing;
+
+pub const ROWS: &[Row] = &[
+    // Outcome: `swarm::checksum` of the instances.
+    Row {
+        name: "draw-prepare",
+        target: 3.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::draw_prepare(false),
+        references: &[bare_drawing::draw_prepare],
+    },
+    Row {
+        name: "draw-prepare-crowd",
+        target: 3.0,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Agree,
+        ours: || ours::draw_prepare(true),
+        references: &[bare_drawing::draw_prepare],
+    },
+];

@@ -1,0 +1,28 @@
+//! Physics, beside bare Rapier.
+
+use super::MILLISECONDS;
+use crate::harness::{Measure, Outcomes, Row};
+use crate::ours;
+use crate::peers::rapier;
+use crate::workload::REWIND_TICKS;
+
+pub const ROWS: &[Row] = &[
+    // Outcome: `add_body` of every cube, here and in the next. Ours handles fast cubes in its own
+    // way, so the two heaps part after about two seconds.
+    Row {
+        name: "physics-step",
+        target: 1.1,
+        measure: Measure::Time { samples: 101, batch: 1 },
+        outcomes: Outcomes::Differ,
+        ours: ours::physics_step,
+        references: &[|| rapier::steps(1)],
+    },
+    Row {
+        name: "physics-rollback",
+        target: 1.4,
+        measure: MILLISECONDS,
+        outcomes: Outcomes::Differ,
+        ours: ours::physics_rollback,
+        references: &[|| rapier::steps(REWIND_TICKS)],
+    },
+];
