@@ -8,10 +8,12 @@
 mod monitor;
 mod plan;
 mod scope;
+mod simulated;
 mod test;
 
 pub use monitor::EarlierReports;
 pub(crate) use monitor::{Monitor, Monitors};
 pub(crate) use plan::{MarkColumn, Plan, TermPlan};
 pub(crate) use scope::Scope;
+pub(crate) use simulated::Simulated;
 pub use test::{Test, all};

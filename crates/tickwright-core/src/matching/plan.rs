@@ -59,6 +59,10 @@ impl Plan {
         self.terms.iter().any(|term| term.writes_to(column))
     }
 
+    pub(crate) fn writes_anything(&self) -> bool {
+        self.terms.iter().any(|term| term.writes)
+    }
+
     pub(crate) fn has_drafts(&self) -> bool {
         self.terms.iter().any(|term| term.draft.is_some())
     }

@@ -27,7 +27,8 @@ impl World {
     /// A query that may write.
     pub fn query_mut<D: Data + 'static, F: Filter>(&mut self) -> Result<Query<'_, D, F>> {
         let (plan, claims) = self.plan::<D, F>()?;
-        Ok(Query::new(Cow::Owned(plan), &mut self.store.lend(&claims), &self.workers))
+        let query = Query::new(Cow::Owned(plan), &mut self.store.lend(&claims), &self.workers);
+        Ok(query.within(self.simulated.as_ref()))
     }
 
     fn plan<D: Data + 'static, F: Filter>(&self) -> Result<(Arc<Plan>, Arc<Claims>)> {

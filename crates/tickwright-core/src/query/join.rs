@@ -4,7 +4,7 @@ use std::iter::Peekable;
 
 use super::rows::Bound;
 use super::term::Want;
-use crate::matching::Plan;
+use crate::matching::{Plan, Simulated};
 use crate::store::{ColumnId, Indexed, Mask, RUN, Shape, ShapePage, split};
 
 /// The slots of one run that match.
@@ -38,6 +38,8 @@ pub struct Join<'w> {
     plan: &'w Plan,
     shapes: &'w [Shape],
     lead: Lead<'w>,
+    /// If only these entities can match.
+    simulated: Option<&'w Simulated>,
     narrowed: Mask,
 }
 
@@ -63,7 +65,14 @@ impl<'w> Join<'w> {
                 Lead::Column(*fewest.expect("a plan requires something"), 0)
             }
         };
-        Self { plan, shapes, lead, narrowed: Mask::EMPTY }
+        Self { plan, shapes, lead, simulated: None, narrowed: Mask::EMPTY }
+    }
+
+    /// Leaves out the entities that are not in the set, if there is one.
+    #[inline]
+    pub fn within(mut self, simulated: Option<&'w Simulated>) -> Self {
+        self.simulated = simulated;
+        self
     }
 
     /// No more pages than this can have a match.
@@ -75,7 +84,9 @@ impl<'w> Join<'w> {
 
     #[inline(always)]
     pub fn next(&mut self) -> Option<Matches<'_>> {
-        if let Lead::Column(lead, position) = &mut self.lead {
+        if let Lead::Column(lead, position) = &mut self.lead
+            && self.simulated.is_none()
+        {
             let shape = &self.shapes[lead.index()];
             let (&run, page) = shape.runs().get(*position).zip(shape.pages().get(*position))?;
             let mut is_exact = self.plan.tests.is_empty() && page.count() > 0;
@@ -98,6 +109,11 @@ impl<'w> Join<'w> {
             let run = match &mut self.lead {
                 Lead::Column(lead, position) => {
                     let shape = &self.shapes[lead.index()];
+                    if let Some(simulated) = self.simulated {
+                        // The pages in which nothing is simulated are passed over in one step.
+                        let next_run = simulated.next_run(*shape.runs().get(*position)?);
+                        *position = shape.runs().partition_point(|run| *run < next_run);
+                    }
                     self.narrowed = lead_page.insert(shape.pages().get(*position)?).present;
                     *position += 1;
                     shape.runs()[*position - 1]
@@ -126,6 +142,9 @@ impl<'w> Join<'w> {
 
     /// Says whether any candidate is left.
     fn narrow(&mut self, run: u64) -> bool {
+        if let Some(simulated) = self.simulated {
+            self.narrowed = self.narrowed & simulated.mask(run);
+        }
         let of = |column: ColumnId| self.shapes[column.index()].mask(run);
         let mask =
             self.plan.required.iter().fold(self.narrowed, |mask, column| mask & *of(*column));

@@ -36,7 +36,7 @@ use self::term::{ANY, Place, Reading, SliceTerm, Term, Want};
 use self::visit::visit_page;
 use crate::entity::Entity;
 use crate::error::{Result, error};
-use crate::matching::Plan;
+use crate::matching::{Plan, Simulated};
 use crate::registry::ENTITIES;
 use crate::store::{Lent, Mask, Shape, split};
 use crate::workers::Workers;
@@ -56,12 +56,18 @@ use crate::workers::Workers;
 /// A system may write a component through one query and read it through another. The reader then
 /// sees the values as they were when the system began. Several queries may write it if they cannot
 /// match the same entity: they are of different classes, or one has a [`Not`] of what another requires.
+///
+/// In a [predicted](crate::Tick::is_predicted) tick, `each` and its kin visit only the
+/// [simulated](crate::World::is_simulated) matches of a query that writes. `iter`, `count`, `get` and
+/// `get_mut` find them all.
 pub struct Query<'w, D: Data, F: Filter = ()> {
     columns: <D::Term as Term>::Columns<'w>,
     shapes: &'w [Shape],
     plan: Cow<'w, Arc<Plan>>,
     /// Whether a look-up has to consult the plan.
     is_filtered: bool,
+    /// In a predicted tick: the only entities that `each` and its kin visit.
+    visited: Option<&'w Simulated>,
     workers: &'w Workers,
     filter: PhantomData<fn() -> F>,
 }
@@ -75,9 +81,22 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             shapes: lent.shapes,
             is_filtered: plan.is_filtered(),
             plan,
+            visited: None,
             workers,
             filter: PhantomData,
         }
+    }
+
+    /// Has a query that writes visit only what is simulated.
+    #[inline]
+    fn within(mut self, simulated: Option<&'w Simulated>) -> Self {
+        self.visited = simulated.filter(|_| self.plan.writes_anything());
+        self
+    }
+
+    #[inline]
+    pub(crate) fn visit_only(&mut self, simulated: Option<&'w Simulated>) {
+        self.visited = simulated;
     }
 
     #[inline]
@@ -88,6 +107,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
             shapes: self.shapes,
             is_filtered: self.is_filtered,
             plan,
+            visited: self.visited,
             workers: self.workers,
             filter: PhantomData,
         }
@@ -146,7 +166,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
         D::Term: SliceTerm,
     {
         let mut columns = D::Term::reborrow(&mut self.columns);
-        let mut join = Join::new(&self.plan, self.shapes, Bound::OPEN);
+        let mut join = Join::new(&self.plan, self.shapes, Bound::OPEN).within(self.visited);
         while let Some(matches) = join.next() {
             let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
             visit::visit_slices::<D::Term>(page, matches, F::SEES_DEAD, &mut visit);
@@ -260,7 +280,7 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
         mut visit: impl FnMut(Entity, Item<'_, D>) -> Result<(), E>,
     ) -> Result<(), E> {
         let mut columns = D::Term::reborrow(&mut self.columns);
-        let mut join = Join::new(&self.plan, self.shapes, bound);
+        let mut join = Join::new(&self.plan, self.shapes, bound).within(self.visited);
         while let Some(matches) = join.next() {
             let page = D::Term::open(&mut columns, matches.run, matches.want(), F::SEES_DEAD);
             visit_page::<D::Term, E>(page, matches, bound, &self.plan, self.shapes, &mut visit)?;

@@ -91,7 +91,7 @@ impl<D: Data, F: Filter> Query<'_, D, F> {
             state
         };
         let mut columns = D::Term::reborrow(&mut self.columns);
-        let mut join = Join::new(plan, shapes, Bound::OPEN);
+        let mut join = Join::new(plan, shapes, Bound::OPEN).within(self.visited);
         let helpers = self.workers.helpers().min(join.most_pages().saturating_sub(1));
         if helpers == 0 && !self.workers.is_contrary {
             while let Some(matches) = join.next() {

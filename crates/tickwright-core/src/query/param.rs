@@ -27,7 +27,7 @@ impl<D: Data + 'static, F: Filter> Param for Query<'_, D, F> {
     }
     #[inline]
     fn fetch<'w>(plan: &'w Arc<Plan>, loans: &mut Loans<'w>) -> Result<Query<'w, D, F>> {
-        Ok(Query::new(Cow::Borrowed(plan), &mut loans.lent, loans.workers))
+        Ok(Query::new(Cow::Borrowed(plan), &mut loans.lent, loans.workers).within(loans.simulated))
     }
     #[inline]
     fn lend<'a>(query: &'a mut Query<'_, D, F>, _: Entity) -> Query<'a, D, F> {

@@ -109,6 +109,21 @@ impl Rules {
         self.with(|book| book.amend_system("idle", |system| system.idle = Some(Arc::new(idle))))
     }
 
+    /// Makes the system that was added last the server's alone: [predicted](crate::Tick::is_predicted) ticks
+    /// leave it out. It is for what a client cannot or need not guess, such as enemies' plans, loot and
+    /// the score. Every real tick runs it, so the rules are the same alone and in input sync.
+    ///
+    /// ```
+    /// # use tickwright_core::*;
+    /// # fn walk() {}
+    /// # fn send_waves() {}
+    /// let rules = Rules::new().system(walk).system(send_waves).never_predicted();
+    /// ```
+    #[doc(alias = "server_only", alias = "authoritative")]
+    pub fn never_predicted(self) -> Self {
+        self.with(|book| book.amend_system("never_predicted", |system| system.is_predicted = false))
+    }
+
     /// Adds a handler for every event of a type. Handlers run when the tick's events drain.
     pub fn on<E: State, O: Outcome>(
         self,

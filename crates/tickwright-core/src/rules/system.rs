@@ -53,7 +53,14 @@ impl SystemSpec {
         name: String,
         run: impl Fn(&mut World, &Site<'_>) -> Result + Send + Sync + 'static,
     ) -> Self {
-        Self { name, stage: Stage::Global, key: 0, run: Arc::new(run), idle: None }
+        Self {
+            name,
+            stage: Stage::Global,
+            key: 0,
+            run: Arc::new(run),
+            idle: None,
+            is_predicted: true,
+        }
     }
 }
 
@@ -164,6 +171,10 @@ macro_rules! systems {
                     let run = |world: &mut World| {
                         let mut loans = world.lend(&needs)?;
                         let mut entities = Animate::<EntityData>::fetch(&plan, &mut loans)?;
+                        if needs.has_deferred {
+                            // It acts for its entity, even if it only reads the data.
+                            entities.visit_only(loans.simulated);
+                        }
                         $(let mut $param = $param::fetch(&states.$index, &mut loans)?;)*
                         entities.try_each(|entity, data| {
                             let outcome = call(&self, entity, data, $($param::lend(&mut $param, entity)),*);

@@ -124,6 +124,9 @@ impl Simulation {
     /// Provisional handles start again too, so it is an error if any has been given out since the last
     /// call and not rewound. So is an input that is not the game's. Nothing has then changed.
     pub fn begin_partial_prediction(&mut self, tick: u64, last_inputs: &SeatInputs) -> Result {
+        if self.history.prediction().is_some() {
+            return Err(error!(Argument, "a prediction is under way; end that one first"));
+        }
         let world = &mut self.world;
         if world.counter > Entity::PROVISIONAL {
             return Err(error!(Argument, "the world has predicted spawns; rewind to before them"));
@@ -142,6 +145,7 @@ impl Simulation {
     /// Makes the world, as it has been written from outside, the boundary of `tick` and the first in the
     /// history. Monitors report what was written.
     pub(crate) fn restart_history_at(&mut self, tick: u64, earlier: EarlierReports) -> Result {
+        debug_assert!(self.history.prediction().is_none(), "a prediction is not written over");
         let world = &mut self.world;
         let book = world.book.clone();
         let runs = &mut world.scratch.runs;

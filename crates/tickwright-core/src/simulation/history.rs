@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use crate::entity::Entity;
 use crate::journal::Journal;
+use crate::matching::Simulated;
 use crate::store::Step;
 use crate::world::{Opaques, World};
 
@@ -21,6 +22,15 @@ pub struct Entry {
     teleported: Vec<Entity>,
 }
 
+/// The boundary that a prediction began at.
+pub struct PredictionBase {
+    pub tick: u64,
+    /// As real ticks left it.
+    pub opaques: Opaques,
+    /// The entities that were simulated from the first.
+    pub simulated: Simulated,
+}
+
 pub struct History {
     depth: u64,
     /// The steps from `first` on.
@@ -31,13 +41,23 @@ pub struct History {
     floor: u64,
     /// Opaque state as it was before some of the steps, in order. There is one at or before `floor`.
     keyframes: VecDeque<(Step, Opaques)>,
+    /// While there is one, no step is forgotten and no keyframe is kept.
+    prediction: Option<PredictionBase>,
     spare: Vec<Entry>,
 }
 
 impl History {
     pub fn new(depth: u32) -> Self {
         let (entries, keyframes, spare) = Default::default();
-        Self { depth: depth.into(), entries, first: 0, floor: 0, keyframes, spare }
+        Self {
+            depth: depth.into(),
+            entries,
+            first: 0,
+            floor: 0,
+            keyframes,
+            prediction: None,
+            spare,
+        }
     }
 
     pub fn is_on(&self) -> bool {
@@ -63,6 +83,19 @@ impl History {
         world.sealed_counter = world.counter;
         world.teleported.clear();
         self.keep_keyframe(world);
+    }
+
+    pub fn prediction(&self) -> Option<&PredictionBase> {
+        self.prediction.as_ref()
+    }
+
+    pub fn begin_prediction(&mut self, world: &World, simulated: Simulated) {
+        let opaques = world.opaques.clone();
+        self.prediction = Some(PredictionBase { tick: world.tick.number, opaques, simulated });
+    }
+
+    pub fn end_prediction(&mut self) {
+        self.prediction = None;
     }
 
     /// The step that has yet to be sealed.
@@ -97,11 +130,22 @@ impl History {
         entry.teleported.sort_unstable();
         self.entries.push_back(entry);
 
+        if self.prediction.is_none() {
+            self.forget_old_steps(world);
+        }
+        if cfg!(debug_assertions) {
+            world.validate_ownership();
+        }
+        world.store.seal(step, self.first);
+    }
+
+    /// Keeps as many steps as the depth, and those back to the keyframe before them.
+    fn forget_old_steps(&mut self, world: &World) {
         if let Some(beyond) = (self.entries.len() as u64).checked_sub(self.depth + 1) {
             self.floor = self.floor.max(self.entries[beyond as usize].to);
         }
         let floor = self.step_at(self.floor);
-        if self.keyframes.back().is_some_and(|(last, _)| step + 1 - last >= self.depth) {
+        if self.keyframes.back().is_some_and(|(last, _)| self.next_step() - last >= self.depth) {
             self.keep_keyframe(world);
         }
         while self.keyframes.get(1).is_some_and(|(second, _)| *second <= floor) {
@@ -113,16 +157,12 @@ impl History {
             self.recycle(entry);
             self.first += 1;
         }
-        if cfg!(debug_assertions) {
-            world.validate_ownership();
-        }
-        world.store.seal(step, oldest);
     }
 
     /// Keeps the opaque state as it is at this boundary.
     pub fn keep_keyframe(&mut self, world: &World) {
         let is_kept = self.keyframes.back().is_some_and(|(last, _)| *last == self.next_step());
-        if self.is_on() && !world.opaques.is_empty() && !is_kept {
+        if self.is_on() && self.prediction.is_none() && !world.opaques.is_empty() && !is_kept {
             self.keyframes.push_back((self.next_step(), world.opaques.clone()));
         }
     }
@@ -134,6 +174,9 @@ impl History {
 
     /// Where to re-run from, if the opaque state at `tick` can be had in no other way.
     pub fn detour(&self, world: &World, tick: u64) -> Option<u64> {
+        if let Some(base) = &self.prediction {
+            return Some(base.tick).filter(|base| *base < tick && !world.opaques.is_empty());
+        }
         let step = self.step_at(tick);
         let (kept, opaques) = self.keyframes.iter().rfind(|(kept, _)| *kept <= step)?;
         let unwritten =
@@ -141,8 +184,8 @@ impl History {
         (*kept < step && !unwritten).then(|| self.entries[(kept - self.first) as usize].from)
     }
 
-    /// Puts the world back to a boundary, with the opaque state of the last keyframe up to there.
-    /// `undone` is given each undone tick's number and journal, latest first.
+    /// Puts the world back to a boundary, with the opaque state of the last keyframe up to there, or of a
+    /// prediction's base. `undone` is given each undone tick's number and journal, latest first.
     pub fn unwind(
         &mut self,
         world: &mut World,
@@ -158,7 +201,10 @@ impl History {
         self.entries.back_mut().into_iter().for_each(|entry| entry.to = tick);
         let step = self.next_step();
         while self.keyframes.pop_back_if(|(kept, _)| *kept > step).is_some() {}
-        if let Some((_, opaques)) = self.keyframes.back() {
+        if let Some(base) = &self.prediction {
+            debug_assert!(base.tick <= tick, "a prediction is ended before its base is undone");
+            world.opaques.clone_from(&base.opaques);
+        } else if let Some((_, opaques)) = self.keyframes.back() {
             world.opaques.clone_from(opaques);
         }
         world.store.rewind(step);

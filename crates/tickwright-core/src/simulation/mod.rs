@@ -8,6 +8,7 @@ mod history;
 mod journal;
 mod metrics;
 mod pending;
+mod prediction;
 mod probe;
 mod reparenting;
 mod rewind;

@@ -80,6 +80,9 @@ impl Simulation {
                 "cannot rewind to tick {tick}: history has ticks {oldest} to {now}"
             ));
         }
+        if self.history.prediction().is_some_and(|base| tick < base.tick) {
+            self.end_prediction()?;
+        }
         if !self.pending.is_empty() || self.edited {
             // What is pending and what was undone for the same tick become one journal.
             self.resubmit()?;
@@ -192,6 +195,10 @@ impl Simulation {
         let detour = self.history.detour(&self.world, tick);
         let undone = |tick, journal: &mut Journal| self.future.prepend(tick, journal);
         self.history.unwind(&mut self.world, detour.unwrap_or(tick), undone);
+        let is_at_base = self.history.prediction().is_some_and(|base| base.tick == self.tick());
+        if is_at_base && self.world.tick.is_predicted {
+            self.start_from_base()?;
+        }
         if detour.is_some() {
             let probes = std::mem::take(&mut self.probes);
             let outcome = self.replay(tick, false);

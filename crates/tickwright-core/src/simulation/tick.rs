@@ -107,6 +107,7 @@ impl Simulation {
             self.world.outbox.clear();
             return Ok(());
         }
+        self.world.drop_unsimulated_events();
         self.tapped.iter_mut().for_each(|tapped| tapped.extend_from_slice(&self.world.outbox));
         self.event_log.record(tick, &mut self.world.outbox, &self.endpoint);
         let published = self.publish();
@@ -158,6 +159,9 @@ impl Simulation {
     }
 
     fn run_system(&mut self, system: &SystemSpec, site: &Site<'_>) -> Result {
+        if self.world.tick.is_predicted && !system.is_predicted {
+            return Ok(());
+        }
         self.probed(&system.name, |sim| {
             sim.world.origins.enter(system.key, 0);
             let site = Site { system: &system.name, ..*site };

@@ -7,6 +7,7 @@ use super::rate::TickRate;
 pub struct Tick {
     pub(crate) number: u64,
     pub(crate) rate: TickRate,
+    pub(crate) is_predicted: bool,
 }
 
 impl Tick {
@@ -32,5 +33,16 @@ impl Tick {
     #[inline]
     pub fn rate(self) -> TickRate {
         self.rate
+    }
+
+    /// Whether it is a network client's guess, which [simulates](crate::World::is_simulated) only some
+    /// entities. Such a tick is always taken back, so whatever a system does with the answer, it cannot
+    /// cause a desync.
+    ///
+    /// It is false alone and on a server. In input sync it is true only with a region of prediction:
+    /// without one, a tick that is run ahead may be kept, and so is run as a real one.
+    #[inline]
+    pub fn is_predicted(self) -> bool {
+        self.is_predicted
     }
 }

@@ -4,6 +4,7 @@
 use std::any::Any;
 use std::sync::Arc;
 
+use super::World;
 use crate::state::State;
 
 /// [`Opaque`](crate::Opaque) state as bytes, for a file or a peer.
@@ -25,6 +26,7 @@ pub trait AnyOpaque: Any + Send + Sync {
     fn name(&self) -> &'static str;
     fn to_blob(&self) -> Blob;
     fn duplicate(&self) -> Arc<dyn AnyOpaque>;
+    fn for_prediction(&self, world: &World) -> Option<Arc<dyn AnyOpaque>>;
 }
 
 /// Keyframes and snapshots share these, and the first write after one makes the copy.

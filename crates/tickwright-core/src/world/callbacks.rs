@@ -29,6 +29,8 @@ pub struct SystemSpec {
     pub key: u64,
     pub run: Arc<dyn Fn(&mut World, &Site<'_>) -> Result + Send + Sync>,
     pub idle: Option<Arc<dyn Fn(&World) -> Idle + Send + Sync>>,
+    /// Whether predicted ticks run it. That changes no real tick, so it is not in the fingerprint.
+    pub is_predicted: bool,
 }
 
 /// One of a behaviour's hooks.

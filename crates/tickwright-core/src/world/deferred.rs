@@ -104,6 +104,7 @@ impl Param for Deferred<'_> {
 
     fn declare(declared: &mut Declared<'_>) {
         declared.sole("Deferred");
+        declared.needs.has_deferred = true;
     }
     #[inline]
     fn fetch<'w>(_: &(), loans: &mut Loans<'w>) -> Result<Deferred<'w>> {

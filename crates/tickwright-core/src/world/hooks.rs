@@ -50,7 +50,7 @@ impl World {
         outcome
     }
 
-    /// Calls `run` with each hook of each member of the groups' classes whose number is below
+    /// Calls `run` with each hook of each simulated member of the groups' classes whose number is below
     /// `end`: entities in spawn order, and an entity's hooks in its class's order.
     pub(crate) fn each_hook(
         &mut self,
@@ -61,8 +61,15 @@ impl World {
         let mut members = std::mem::take(&mut self.scratch.members);
         members.clear();
         for (group, HookGroup { class, .. }) in groups.iter().enumerate() {
-            let numbers = self.store.shape(*class).numbers().take_while(|number| *number < end);
-            members.extend(numbers.map(|number| (Entity(number), group)));
+            let class = self.store.shape(*class);
+            if let Some(simulated) = self.simulated() {
+                let earlier = simulated.take_while(|entity| entity.0 < end);
+                let of_class = earlier.filter(|entity| class.contains(entity.0));
+                members.extend(of_class.map(|entity| (entity, group)));
+            } else {
+                let numbers = class.numbers().take_while(|number| *number < end);
+                members.extend(numbers.map(|number| (Entity(number), group)));
+            }
         }
         #[expect(clippy::disallowed_methods, reason = "ties are identical")]
         members.sort_unstable();

@@ -8,6 +8,7 @@
 //! | File | Names the world because |
 //! |---|---|
 //! | `rulebook.rs`, `callbacks.rs` | systems, hooks, handlers and phases are functions of a world |
+//! | `blob.rs` | opaque state is cut down for a prediction by reading the world |
 //! | `change_queue.rs` | a deferred change is a function of the world that holds the queue |
 //! | `derivation.rs`, `cursor.rs` | derived data is kept in the world, and is updated by reading it |
 //!
@@ -44,6 +45,7 @@ mod record_trace;
 mod relations;
 mod resources;
 mod rulebook;
+mod simulated;
 mod site;
 mod sources;
 mod spawn;
@@ -96,7 +98,7 @@ use crate::entity::{Entity, Origin};
 use crate::error::{Error, Result, error};
 use crate::events::{Bus, PackedEvent};
 use crate::journal::Command;
-use crate::matching::Plan;
+use crate::matching::{Plan, Simulated};
 use crate::registry::{AsComponent, ENTITIES};
 use crate::state::State;
 use crate::store::{Claims, Store};
@@ -118,6 +120,8 @@ pub struct World {
     pub(crate) sealed_counter: u64,
     /// Whether it is a client's prediction, whose spawns take the provisional numbers.
     pub(crate) is_provisional: bool,
+    /// While ticks are predicted: the entities that they simulate.
+    pub(crate) simulated: Option<Simulated>,
     pub(crate) opaques: Opaques,
     /// While a new world is being filled: the ids that its populations give, which are not minted.
     pub(crate) reserved_ids: BTreeSet<String>,
@@ -179,11 +183,12 @@ impl World {
         Self {
             origins: Origins::new(&name),
             name,
-            tick: Tick { number: 0, rate },
+            tick: Tick { number: 0, rate, is_predicted: false },
             store: Store::new(columns.collect()),
             counter: 0,
             sealed_counter: 0,
             is_provisional: false,
+            simulated: None,
             opaques: Opaques::new(),
             reserved_ids: BTreeSet::new(),
             workers: Workers::default(),

@@ -31,6 +31,13 @@ pub trait Opaque: Clone + Send + Sync + 'static {
     fn save(&self) -> Vec<u8>;
     /// Reads what [`save`](Self::save) wrote.
     fn load(bytes: &[u8]) -> Result<Self>;
+
+    /// A smaller state for [predicted](crate::Tick::is_predicted) ticks to use in place of this one, which
+    /// need only serve what the world [simulates](World::simulated). This one is put back after them.
+    /// With `None`, the default, they use a clone.
+    fn for_prediction(&self, _world: &World) -> Option<Self> {
+        None
+    }
 }
 
 impl<O: Opaque> AnyOpaque for O {
@@ -43,6 +50,9 @@ impl<O: Opaque> AnyOpaque for O {
     }
     fn duplicate(&self) -> Arc<dyn AnyOpaque> {
         Arc::new(self.clone())
+    }
+    fn for_prediction(&self, world: &World) -> Option<Arc<dyn AnyOpaque>> {
+        Some(Arc::new(Opaque::for_prediction(self, world)?))
     }
 }
 

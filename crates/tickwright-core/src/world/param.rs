@@ -13,7 +13,7 @@ use super::rulebook::Rulebook;
 use crate::entity::Entity;
 use crate::error::{Result, error};
 use crate::journal::Command;
-use crate::matching::Plan;
+use crate::matching::{Plan, Simulated};
 use crate::registry::Kind;
 use crate::store::{Claims, ColumnId, Lent};
 use crate::time::Tick;
@@ -54,6 +54,7 @@ pub struct Needs {
     pub(crate) derived: Vec<usize>,
     /// The queries that write drafts, to be merged afterwards.
     pub(crate) drafting: Vec<Arc<Plan>>,
+    pub(crate) has_deferred: bool,
 }
 
 /// [`Needs`] in the making.
@@ -113,6 +114,7 @@ pub struct Loans<'w> {
     pub(crate) book: &'w Rulebook,
     pub(crate) workers: &'w Workers,
     pub(crate) tick: Tick,
+    pub(crate) simulated: Option<&'w Simulated>,
     pub(crate) commands: &'w [Command],
     pub(crate) derived: &'w [DerivedSlot],
     pub(crate) opaques: &'w mut [Arc<dyn AnyOpaque>],
@@ -150,6 +152,7 @@ impl World {
             book: &self.book,
             workers: &self.workers,
             tick: self.tick,
+            simulated: self.simulated.as_ref(),
             commands: &self.commands,
             derived: &self.derived,
             opaques: &mut self.opaques,
