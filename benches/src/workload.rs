@@ -189,6 +189,32 @@ fn random(stream: Stream, counter: u64) -> u64 {
     XxHash3_64::oneshot_with_seed(stream as u64, &counter.to_le_bytes())
 }
 
+/// The cubes of [`heap`] in many small heaps, each on a table of its own that keeps it awake.
+pub mod heaps {
+    use super::{Vector, heap};
+
+    pub const HEAPS: usize = 20;
+    /// From one table's middle to the next.
+    pub const APART: f32 = 60.0;
+    pub const TABLE_SIZE: Vector = [30.0, 1.0, 30.0];
+    /// As many as a client's match has run before it is timed.
+    pub const FALLING_TICKS: u64 = 220;
+
+    pub fn table(nth: usize) -> Vector {
+        [(nth % 5) as f32 * APART, 0.0, (nth / 5) as f32 * APART]
+    }
+
+    /// Each heap has layers of four by four, each shifted so that it lands on the gaps of the one below.
+    pub fn position(index: usize) -> Vector {
+        let cubes_a_heap = heap::CUBES / HEAPS;
+        let [table_x, _, table_z] = table(index / cubes_a_heap);
+        let nth = index % cubes_a_heap;
+        let [x, z, layer] = [nth % 4, nth / 4 % 4, nth / 16].map(|place| place as f32);
+        let shift = 0.3 * (nth / 16 % 3) as f32 - 2.0;
+        [table_x + 1.25 * x + shift, 1.25 * (layer + 1.0), table_z + 1.25 * z + shift]
+    }
+}
+
 /// The physics rows: cubes of one metre that tumble into a heap on a turntable, which keeps every
 /// one of them awake.
 pub mod heap {

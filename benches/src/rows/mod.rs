@@ -4,6 +4,7 @@ mod drawing;
 mod game;
 mod network;
 mod physics;
+mod predicting;
 mod rollback;
 mod scale;
 mod space;
@@ -17,6 +18,7 @@ const GROUPS: &[&[Row]] = &[
     game::ROWS,
     network::ROWS,
     physics::ROWS,
+    predicting::ROWS,
     drawing::ROWS,
     space::ROWS,
     scale::ROWS,

@@ -95,6 +95,7 @@ mod manual {
         sessions: "docs/sessions.md",
         multiplayer: "docs/multiplayer.md",
         state_sync: "docs/state-sync.md",
+        prediction: "docs/prediction.md",
         serving: "docs/serving.md",
         extending: "docs/extending.md",
         history: "docs/history.md",

@@ -41,7 +41,9 @@ struct Prop {
 
 fn rules() -> Rules {
     let classes = Rules::new().class::<Runner>().class::<Coin>().class::<Prop>();
-    classes.system(run).system(collect).owned_by(|racer: &Racer| racer.seat).predict_owned()
+    // Who gets a coin, and where it goes next, is for the server to say.
+    let systems = classes.system(run).system(collect).never_predicted();
+    systems.owned_by(|racer: &Racer| racer.seat).predict_owned()
 }
 
 fn run(mut runners: Query<(&Racer, &mut Transform)>, headings: Inputs<Heading>, tick: Tick) {

@@ -55,6 +55,8 @@ struct Undone {
 #[derive(Default)]
 pub struct EventLog {
     pub confirm: Confirm,
+    /// While a prediction is under way. Its ticks are never final, whatever `confirm` says.
+    pub first_predicted_tick: Option<u64>,
     /// The events of the ticks that stand, in order, while a rewind can reach them or they are
     /// still to be confirmed.
     standing: VecDeque<Published>,
@@ -65,6 +67,7 @@ pub struct EventLog {
 impl EventLog {
     /// Takes the events of a tick that has been sealed, and publishes those that are new.
     pub fn record(&mut self, tick: u64, events: &mut Vec<PackedEvent>, endpoint: &Endpoint) {
+        let is_final = self.confirm == Confirm::EveryTick && self.first_predicted_tick.is_none();
         if events.is_empty() || !endpoint.is_heard() {
             events.clear();
             return;
@@ -76,7 +79,7 @@ impl EventLog {
             }
             let is_confirmed = earlier.is_some_and(|earlier| earlier.is_confirmed);
             let mut published = Published { tick, event, is_confirmed };
-            if self.confirm == Confirm::EveryTick {
+            if is_final {
                 published.confirm(endpoint);
             }
             self.standing.push_back(published);
@@ -129,10 +132,11 @@ impl EventLog {
 
     /// Confirms what is now final, and forgets the confirmed events that no rewind can reach.
     pub fn settle(&mut self, oldest_tick: u64, endpoint: &Endpoint) {
-        let first_unconfirmed_tick = match self.confirm {
+        let final_ticks = match self.confirm {
             Confirm::EveryTick => u64::MAX,
             Confirm::Before(tick) => tick,
         };
+        let first_unconfirmed_tick = final_ticks.min(self.first_predicted_tick.unwrap_or(u64::MAX));
         for published in &mut self.standing {
             if published.tick >= first_unconfirmed_tick {
                 break;

@@ -12,7 +12,7 @@
 //! | check what a peer sent | [`Journal::check_from_player`], or piece by piece [`Command::check_from_player`], [`Packed::check_as_input`], [`PackedEvent::check`] |
 //! | predict a remote player's input | [`Packed::stand_in`] |
 //! | run a tick, predicted or real | [`Journal::new`], [`Simulation::run_journal`] |
-//! | predict only some entities | [`Simulation::begin_prediction`], [`Simulation::end_prediction`] |
+//! | predict only some entities | [`Simulation::touched_by`], [`Simulation::begin_prediction`], [`Simulation::end_prediction`] |
 //! | roll back | [`Simulation::rewind_to`] |
 //! | hide the jump that a rollback makes | [`Simulation::capture`], [`Smoothing`] |
 //! | cancel and confirm events | [`Simulation::settle_events`], [`Simulation::confirm`] |
@@ -58,6 +58,7 @@ mod identity;
 mod messages;
 mod platforms;
 mod spawns;
+mod touches;
 
 pub use identity::Identity;
 

@@ -122,10 +122,11 @@ impl Simulation {
     /// A component, so far from its previous value to its present one.
     fn between<T: State + Blend>(&self, entity: Entity, fraction: f64) -> Option<T> {
         let now = self.world.get::<T>(entity)?;
-        match self.before_reparenting::<T>(entity) {
-            Some(start) => Some(start.blend(now, fraction)),
-            None => Some(self.previous::<T>(entity)?.blend(now, fraction)),
+        if let Some(start) = self.before_reparenting::<T>(entity) {
+            return Some(start.blend(now, fraction));
         }
+        let end = self.smoothing.next::<T>(&self.world, entity).unwrap_or(now);
+        Some(self.previous::<T>(entity)?.blend(end, fraction))
     }
 
     /// A component, blended from its previous value by the [step fraction](Self::step_fraction).

@@ -4,6 +4,7 @@ mod blend;
 mod blender;
 mod culprit;
 mod driving;
+mod handover;
 mod history;
 mod journal;
 mod metrics;

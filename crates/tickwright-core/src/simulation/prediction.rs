@@ -19,6 +19,7 @@ impl Simulation {
     /// - A per-entity system that writes its data or takes `Deferred` is called only for those, and so
     ///   is a behaviour's update hook.
     /// - A system that is [never predicted](crate::Rules::never_predicted) does not run.
+    /// - Their events are never confirmed. One whose sender and target are not simulated is not published.
     ///
     /// ```
     /// # use tickwright_core::*;
@@ -57,6 +58,7 @@ impl Simulation {
             self.world.add_family(entity, &mut simulated);
         }
         self.history.begin_prediction(&self.world, simulated);
+        self.event_log.first_predicted_tick = Some(self.tick());
         let started = self.start_from_base();
         if started.is_err() {
             self.end_prediction()?;
@@ -72,6 +74,7 @@ impl Simulation {
         self.world.set_simulated(None);
         let rewound = self.rewind_to(base_tick);
         self.history.end_prediction();
+        self.event_log.first_predicted_tick = None;
         rewound
     }
 

@@ -18,7 +18,8 @@ pub trait Probe: Send {
     fn begin(&mut self, _part: &str, _world: &World) {}
     /// It has run, and its deferred changes are applied.
     fn end(&mut self, _part: &str, _world: &World) {}
-    /// A tick or a skip has been sealed. After a rewind, the same ticks come again.
+    /// A tick or a skip has been sealed. After a rewind, the same ticks come again. It is not called
+    /// for a [predicted](crate::Tick::is_predicted) one, which nothing should record.
     fn sealed(&mut self, _step: &mut Step<'_>) {}
     /// The simulation has been rewound. It is here to be hashed or read, and not to be run or edited.
     fn rewound(&mut self, _simulation: &mut Simulation) {}
@@ -118,7 +119,7 @@ impl Simulation {
     /// Closes a step of so many ticks.
     pub(super) fn seal(&mut self, ticks: u64) {
         self.probes.0.retain(|probe| probe.strong_count() > 0);
-        if self.probes.0.is_empty() {
+        if self.probes.0.is_empty() || self.world.tick.is_predicted {
             return self.history.seal(&mut self.world, ticks, &mut self.pending);
         }
         let (from, journal) = (self.tick(), self.pending.clone());

@@ -1,26 +1,30 @@
 //! What a network driver tells its simulation, so that [`Simulation::blended`] is right for it too.
 //!
 //! On one machine an entity is drawn between its values before and after the last tick, and history has
-//! the first of those. A network driver changes that in up to three ways, which apply in this order:
+//! the first of those. A network driver changes that in up to four ways, which apply in this order:
 //!
 //! 1. Interpolation. The world is a state that a server sent, so the value to blend from is in a capture
 //!    of the state before. Predicted entities are exempt, and have a capture of their own.
-//! 2. Corrections. After a rollback, what is left of the error is added to each predicted value.
-//! 3. Offsets. A predicted rider is moved onto a platform that is interpolated.
+//! 2. Handovers. An entity that has just started or stopped being predicted is eased from the one time
+//!    to the other: see `handover.rs`.
+//! 3. Corrections. After a rollback, what is left of the error is added to each predicted value.
+//! 4. Offsets. A predicted rider is moved onto a platform that is interpolated.
 
 use std::any::Any;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::blend::with_error;
+use super::handover::Handovers;
 use super::reparenting::{Past, carried_over};
 use super::{Blend, Simulation};
 use crate::math::{self, DVec3, Transform};
 use crate::registry::{AsComponent, AsRelation, ENTITIES, PairsOf};
-use crate::store::{Frozen, Moment};
+use crate::store::{Frozen, Mask, Moment, split};
 use crate::{ChildOf, Entity, Origin, State, World};
 
 /// A world's entities and components as they once were, kept only to draw from.
 /// [`Simulation::capture`] makes one. It is of use only to a simulation under the same rules.
+#[derive(Clone)]
 pub struct Capture {
     /// By column. Only those of entities are kept.
     columns: Vec<Option<Frozen>>,
@@ -65,32 +69,42 @@ pub struct Smoothing {
     predicted: Option<Predicted>,
     /// They apply to what is predicted, which with no `interpolation` is everything.
     corrections: Vec<Correction>,
+    handovers: Handovers,
     offsets: BTreeMap<Entity, DVec3>,
 }
 
 struct Interpolation {
     /// The server's state before the one that is in the world.
     from: Capture,
-    /// How far to draw from that towards the world, from 0 to 1.
+    /// The state to draw towards, if the world has had predicted ticks since.
+    to: Option<Capture>,
+    /// How far to draw from the one towards the other, from 0 to 1.
     fraction: f64,
 }
 
 /// The entities that are exempt from interpolation.
 struct Predicted {
     entities: BTreeSet<Entity>,
-    before_last_tick: Capture,
+    /// With none, history has it.
+    before_last_tick: Option<Capture>,
 }
 
 /// Smoothing, for a [network driver](crate::netcode).
 impl Simulation {
     /// The entities and components as they are, for a [`Correction`] or to
     /// [interpolate from](Smoothing::interpolate_from). It shares the pages that have not changed with
-    /// any earlier capture that is still held.
+    /// any earlier capture that is still held. During a [prediction](Self::begin_prediction) it has only
+    /// what is simulated.
     pub fn capture(&mut self) -> Capture {
+        let parent = |child| Some(self.world.parent(Entity(child))?.0);
+        let simulated = self.world.simulated().map(|entities| masks_of(entities, parent));
         let World { book, store, .. } = &mut self.world;
         let stored = book.columns.iter().zip(store.shapes.iter().zip(&mut store.values));
-        let columns = stored.map(|(spec, (shape, values))| {
-            if spec.role.is_mortal() { values.freeze(shape, Moment::Now) } else { None }
+        let columns = stored.map(|(spec, (shape, values))| match &simulated {
+            _ if !spec.role.is_mortal() => None,
+            Some(_) if shape.len() == 0 => None,
+            Some(simulated) => values.freeze_part(shape, simulated),
+            None => values.freeze(shape, Moment::Now),
         });
         Capture { columns: columns.collect(), teleported: Vec::new() }
     }
@@ -112,14 +126,40 @@ impl Simulation {
     /// The difference from [`blended`](Self::blended) is how far to [offset](Smoothing::set_offsets)
     /// whatever rides on it.
     pub fn blended_as_predicted(&self, entity: Entity, predicted: &Transform) -> Transform {
-        let capture = self.smoothing.predicted.as_ref().map(|all| &all.before_last_tick);
+        let capture =
+            self.smoothing.predicted.as_ref().and_then(|all| all.before_last_tick.as_ref());
         let previous = capture.and_then(|capture| capture.get(&self.world, entity));
         let blended = previous.unwrap_or(predicted).blend(predicted, self.step_fraction());
         self.smoothing.add_errors(&self.world, entity, blended)
     }
 }
 
+/// The slots of some entities, by run and in order. Their ancestors are among them, since a `Transform`
+/// means nothing without those.
+fn masks_of(
+    entities: impl Iterator<Item = Entity>,
+    parent: impl Fn(u64) -> Option<u64>,
+) -> Vec<(u64, Mask)> {
+    let mut masks = BTreeMap::new();
+    for entity in entities {
+        for number in std::iter::successors(Some(entity.0), |child| parent(*child)) {
+            let (run, slot) = split(number);
+            masks.entry(run).or_insert(Mask::EMPTY).set(slot);
+        }
+    }
+    masks.into_iter().collect()
+}
+
 impl Capture {
+    /// A copy with only these entities of `world` and their ancestors, which holds on to nothing of the rest.
+    #[must_use]
+    pub fn only(&self, world: &World, entities: &BTreeSet<Entity>) -> Self {
+        let numbers = entities.iter().filter_map(|entity| self.number(world, *entity));
+        let wanted = masks_of(numbers.map(Entity), |child| self.parent(world, child));
+        let columns = self.columns.iter().map(|column| column.as_ref()?.part(&wanted));
+        Self { columns: columns.collect(), teleported: self.teleported.clone() }
+    }
+
     /// Names the entities that have teleported since. They are not drawn as coming from here.
     pub fn set_teleported(&mut self, mut entities: Vec<Entity>) {
         if !entities.is_sorted() {
@@ -175,8 +215,14 @@ impl Correction {
         Self { wrong, right, weight: 1.0 }
     }
 
-    /// Adds what is left of the error in one component to a value of that component.
-    fn add_to<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
+    /// Adds a share of the error in one component to a value of that component.
+    pub(super) fn add_to<T: State + Blend>(
+        &self,
+        world: &World,
+        entity: Entity,
+        value: T,
+        weight: f64,
+    ) -> T {
         // All three values have to be within one parent.
         let wrong_in_parent = carried_over::<T>(&self.wrong, world, entity);
         let right_in_parent = carried_over::<T>(&self.right, world, entity);
@@ -186,7 +232,7 @@ impl Correction {
         if wrong.same(right) {
             return value;
         }
-        with_error(&value, wrong, right, self.weight)
+        with_error(&value, wrong, right, weight)
     }
 }
 
@@ -206,10 +252,28 @@ impl Smoothing {
         });
     }
 
+    /// Hides the jump of entities that have just started or stopped being [predicted](Self::set_predicted).
+    /// `jump` is from how they would have been drawn to how they now are.
+    pub fn add_handover(&mut self, entities: &BTreeSet<Entity>, jump: Correction) {
+        self.handovers.add(entities, jump);
+    }
+
+    /// Does for handovers what [`fade_corrections`](Self::fade_corrections) does for corrections. They
+    /// should last longer than the prediction is ahead, or an entity that leaves it is seen to go backwards.
+    pub fn fade_handovers(&mut self, share: f64) {
+        self.handovers.fade(share);
+    }
+
     /// Draws entities between an earlier state and the one in the world, and no longer between ticks. It
     /// is for a driver that writes a server's states into the world.
     pub fn interpolate_from(&mut self, earlier: Capture) {
-        self.interpolation = Some(Interpolation { from: earlier, fraction: 1.0 });
+        self.interpolation = Some(Interpolation { from: earlier, to: None, fraction: 1.0 });
+    }
+
+    /// Draws entities between two captures. It is for a driver that [predicts](Simulation::begin_prediction)
+    /// some entities in the world that it shows, where a predicted tick may write to the others too.
+    pub fn interpolate_between(&mut self, earlier: Capture, later: Capture) {
+        self.interpolation = Some(Interpolation { from: earlier, to: Some(later), fraction: 1.0 });
     }
 
     /// Whether there is a state to [interpolate from](Self::interpolate_from).
@@ -225,8 +289,14 @@ impl Smoothing {
     }
 
     /// Exempts the predicted entities from interpolation. They are drawn by the step fraction, from how
-    /// they were before the last predicted tick, and only they are corrected.
-    pub fn set_predicted(&mut self, entities: BTreeSet<Entity>, before_last_tick: Capture) {
+    /// they were before the last predicted tick, and only they are corrected. Give `None` for the capture
+    /// if that tick was this simulation's own last.
+    pub fn set_predicted(
+        &mut self,
+        entities: BTreeSet<Entity>,
+        before_last_tick: impl Into<Option<Capture>>,
+    ) {
+        let before_last_tick = before_last_tick.into();
         self.predicted = Some(Predicted { entities, before_last_tick });
     }
 
@@ -239,7 +309,10 @@ impl Smoothing {
 
     /// Whether everything is drawn as it would be on one machine.
     pub(super) fn is_off(&self) -> bool {
-        self.interpolation.is_none() && self.corrections.is_empty() && self.offsets.is_empty()
+        self.interpolation.is_none()
+            && self.corrections.is_empty()
+            && self.handovers.is_empty()
+            && self.offsets.is_empty()
     }
 
     fn is_predicted(&self, entity: Entity) -> bool {
@@ -261,10 +334,16 @@ impl Smoothing {
         let interpolation = self.interpolation.as_ref()?;
         match &self.predicted {
             Some(predicted) if predicted.entities.contains(&entity) => {
-                Some(&predicted.before_last_tick)
+                predicted.before_last_tick.as_ref()
             }
             _ => Some(&interpolation.from),
         }
+    }
+
+    /// A component's value to blend towards, unless that is the world's.
+    pub(super) fn next<T: State>(&self, world: &World, entity: Entity) -> Option<&T> {
+        let later = self.interpolation.as_ref()?.to.as_ref()?;
+        if self.is_predicted(entity) { None } else { later.component(world, entity.0) }
     }
 
     /// How far to blend, unless that is the step fraction.
@@ -273,8 +352,9 @@ impl Smoothing {
         if self.is_predicted(entity) { None } else { Some(interpolation.fraction) }
     }
 
-    /// What a blended value is drawn as, with any corrections and offset.
+    /// What a blended value is drawn as, with any handovers, corrections and offset.
     pub(super) fn fade<T: State + Blend>(&self, world: &World, entity: Entity, value: T) -> T {
+        let value = self.handovers.add_to(world, entity, value);
         if !self.is_predicted(entity) {
             return value;
         }
@@ -289,7 +369,7 @@ impl Smoothing {
 
     fn add_errors<T: State + Blend>(&self, world: &World, entity: Entity, mut value: T) -> T {
         for correction in &self.corrections {
-            value = correction.add_to(world, entity, value);
+            value = correction.add_to(world, entity, value, correction.weight);
         }
         value
     }

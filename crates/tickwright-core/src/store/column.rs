@@ -220,6 +220,8 @@ pub trait AnyValues: Any + Send + Sync {
     fn differences(&self, shape: &Shape, run: u64, report: &mut dyn FnMut(u64, Option<&[u8]>));
 
     fn freeze(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen>;
+    /// The same for only some slots of some runs, as they are now.
+    fn freeze_part(&self, shape: &Shape, wanted: &[(u64, Mask)]) -> Option<Frozen>;
     /// Fills an empty column, and says whether the frozen one was of its type.
     fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool;
     /// Fills an empty column.
@@ -356,6 +358,10 @@ impl<T: Field> AnyValues for Values<T> {
 
     fn freeze(&mut self, shape: &Shape, moment: Moment) -> Option<Frozen> {
         self.freeze_at(shape, moment)
+    }
+
+    fn freeze_part(&self, shape: &Shape, wanted: &[(u64, Mask)]) -> Option<Frozen> {
+        Frozen::part_of(wanted, &|run| self.view(shape, run))
     }
 
     fn thaw(&mut self, shape: &mut Shape, frozen: &Frozen) -> bool {

@@ -15,6 +15,7 @@ use super::encoded::EncodedPage;
 use super::mask::{Mask, join, split};
 use super::shape::Shape;
 use super::values::Values;
+use super::view::View;
 use crate::error::Result;
 use crate::state::{Buffers, Field, decode_all, encode_all};
 
@@ -30,6 +31,7 @@ trait AnyPages: Any + Send + Sync {
     fn encode(&self, known: Option<&dyn AnyPages>) -> Vec<EncodedPage>;
     fn len(&self) -> usize;
     fn encode_page(&self, position: usize, buffer: &mut Buffers) -> EncodedPage;
+    fn part(&self, wanted: &[(u64, Mask)]) -> Option<Frozen>;
 }
 
 impl<T: Field> AnyPages for Pages<T> {
@@ -52,6 +54,13 @@ impl<T: Field> AnyPages for Pages<T> {
         let FrozenPage { run, mask, items } = &*self[position];
         EncodedPage { run: *run, mask: *mask, bytes: encode_all(&[], items, buffer).into() }
     }
+
+    fn part(&self, wanted: &[(u64, Mask)]) -> Option<Frozen> {
+        Frozen::part_of(wanted, &|run| match self.binary_search_by_key(&run, |page| page.run) {
+            Ok(at) => View::compact(self[at].mask, &self[at].items),
+            Err(_) => View::EMPTY,
+        })
+    }
 }
 
 /// A column as a snapshot holds it.
@@ -59,6 +68,28 @@ impl<T: Field> AnyPages for Pages<T> {
 pub struct Frozen(Arc<dyn AnyPages>);
 
 impl Frozen {
+    /// Copies some slots of some runs, which are in order, unless they are all empty.
+    pub(super) fn part_of<'a, T: Field>(
+        wanted: &[(u64, Mask)],
+        view: &dyn Fn(u64) -> View<'a, T>,
+    ) -> Option<Self> {
+        let mut pages = Pages::new();
+        for &(run, slots) in wanted {
+            let view = view(run);
+            let mask = view.present & slots;
+            if !mask.is_empty() {
+                let items = mask.slots().filter_map(|slot| view.get(slot)).cloned().collect();
+                pages.push(Arc::new(FrozenPage { run, mask, items }));
+            }
+        }
+        (!pages.is_empty()).then(|| Self(Arc::new(pages)))
+    }
+
+    /// Only some slots of some runs, which are in order.
+    pub fn part(&self, wanted: &[(u64, Mask)]) -> Option<Self> {
+        self.0.part(wanted)
+    }
+
     /// The pages that it does not share with `known`.
     pub fn encode(&self, known: Option<&Self>) -> Vec<EncodedPage> {
         self.0.encode(known.map(|known| &*known.0))

@@ -22,6 +22,7 @@ mod netcode;
 mod order;
 mod phases;
 mod players;
+mod prediction;
 mod random;
 mod rollback;
 mod skipping;

@@ -10,7 +10,7 @@ use tickwright_core::{Result, Seat, Simulation, Snapshot};
 
 use super::clock_sync::Clock;
 use super::input_delay::InputDelays;
-use super::input_sync::InputSync;
+use super::input_sync::{DrawnTime, Goal, InputSync};
 use super::state_sync::StateSync;
 use super::unacked::Unacked;
 use super::{DesyncReport, Joining};
@@ -124,19 +124,20 @@ impl Epoch {
         }
         let clock = &self.clock;
         let mut is_between_ticks = purpose == ShowFor::Drawing && !clock.is_stopped();
+        // As on one machine, what is drawn is on its way to the last whole tick.
+        let offset_ticks = match purpose {
+            ShowFor::Feed => 0.0,
+            ShowFor::Drawing => clock.fraction - 1.0,
+        };
         match &mut self.sync {
-            Syncing::State(sync) => {
-                // As on one machine, what is drawn is on its way to the last whole tick.
-                let offset_ticks = match purpose {
-                    ShowFor::Feed => 0.0,
-                    ShowFor::Drawing => clock.fraction - 1.0,
-                };
-                sync.show(sim, clock, offset_ticks, unacked, seats)?;
-            }
+            Syncing::State(sync) => sync.show(sim, clock, offset_ticks, unacked, seats)?,
             Syncing::Inputs(sync) => {
-                let clock_tick = clock.next_tick.saturating_sub(self.input_delays.shortest_ticks());
-                let goal_tick = if clock.is_stopped() { sync.received_ticks() } else { clock_tick };
-                sync.run_to(sim, unacked, seats, goal_tick, keep_alive)?;
+                let input_delay_ticks = self.input_delays.shortest_ticks();
+                let clock_tick = clock.next_tick.saturating_sub(input_delay_ticks);
+                let tick = if clock.is_stopped() { sync.received_ticks() } else { clock_tick };
+                let drawn = DrawnTime { offset_ticks, input_delay_ticks };
+                let drawn = (purpose == ShowFor::Drawing).then_some(drawn);
+                sync.run_to(sim, unacked, seats, Goal { tick, clock, drawn }, keep_alive)?;
                 // A tick that is waiting for the next would jitter if it followed the clock.
                 is_between_ticks &= sim.tick() == clock_tick;
             }

@@ -128,7 +128,7 @@ impl Client {
             Syncing::State(sync) => {
                 sync.pass_time(epoch.clock.ticks_in(seconds), self.joining.faded_share(seconds));
             }
-            Syncing::Inputs(sync) => sync.begin_frame(epoch.clock.server_time.is_warping()),
+            Syncing::Inputs(sync) => sync.begin_frame(sim, &epoch.clock, seconds),
         }
 
         let mut outcome = Ok(());

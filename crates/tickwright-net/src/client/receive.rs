@@ -9,7 +9,6 @@ use tickwright_core::{Error, Result, Simulation};
 
 use super::connection::ConnectionEvent;
 use super::epoch::{Epoch, Syncing};
-use super::input_sync::TickQueue;
 use super::loading::{Loading, LoadingState};
 use super::state_sync::StateSync;
 use super::{Client, News};
@@ -96,14 +95,16 @@ impl Client {
     }
 
     fn read_tick(&mut self, bytes: &[u8]) -> Result {
-        let queue: &mut TickQueue = match (&mut self.loading, &mut self.epoch) {
-            (Some(Loading { state: LoadingState::Snapshot { ticks, .. }, .. }), _) => ticks,
-            (None, Some(Epoch { sync: Syncing::Inputs(sync), .. })) if self.is_current => {
-                &mut sync.queue
+        let (last_journal, commands_acked) = (&mut self.last_journal, self.commands_acked);
+        match (&mut self.loading, &mut self.epoch) {
+            (Some(Loading { state: LoadingState::Snapshot { ticks, .. }, .. }), _) => {
+                ticks.push(bytes, last_journal, commands_acked)
             }
-            _ => return Err(out_of_place()),
-        };
-        queue.push(bytes, &mut self.last_journal, self.commands_acked)
+            (None, Some(Epoch { sync: Syncing::Inputs(sync), clock, .. })) if self.is_current => {
+                sync.receive_tick(clock, bytes, last_journal, commands_acked)
+            }
+            _ => Err(out_of_place()),
+        }
     }
 
     fn read_update(&mut self, sim: &mut Simulation, bytes: &[u8]) -> Result {

@@ -9,18 +9,21 @@
 //! | this one | The traits that a game sees |
 //! | `policy.rs` | What those methods record, and the questions that it answers |
 //! | `ownership.rs` | Asking a world what each player owns |
+//! | `region.rs` | What is near enough to a client's players to be predicted |
 //! | `lag_compensation.rs` | The recent past, kept in the world, for testing a shot against what its player saw |
 //! | `secrets.rs` | Random numbers that no client can foresee |
 
 mod lag_compensation;
 mod ownership;
 mod policy;
+mod region;
 mod secrets;
 
 pub(crate) use lag_compensation::Lag;
 pub use lag_compensation::{Lags, Moment, Trail};
 pub use ownership::Ownership;
 pub(crate) use policy::Policy;
+pub(crate) use region::Region;
 pub use secrets::Secrets;
 use tickwright_core::math::DVec3;
 use tickwright_core::{Blend, Entity, Event, Result, Rules, Seat, State, World};
@@ -89,6 +92,14 @@ pub trait Sharing: sealed::Sealed {
 
     /// Has a client predict the entities that this passes, as well.
     fn predict_if(self, is_predicted: fn(&World, Seat, Entity) -> bool) -> Rules;
+
+    /// Gives predicted ticks a region: they [simulate](World::is_simulated) what is within this distance
+    /// of something that the client's players own, and what has no place at all.
+    ///
+    /// In input sync nothing else is then predicted. The rest of the world moves only with the server's
+    /// ticks, and is shown a little late. In state sync the region is simulated for the sake of what is
+    /// predicted, and is still shown as the server sends it.
+    fn predict_within(self, distance: f64) -> Rules;
 
     /// Says which platform carries a predicted entity, so that it is drawn where it stands on that.
     /// Both need a `Transform`. It is for a game's own riding: physics and `ChildOf` need no word.

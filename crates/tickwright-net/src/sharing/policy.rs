@@ -5,7 +5,7 @@
 //! entity, where it is, whether it is hidden and whether it is predicted. The methods cannot fail, so
 //! a policy that makes no sense is found when a server or a client asks for its [`Layout`].
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use tickwright_core::__replication::{Layout, Secrecy};
@@ -16,7 +16,8 @@ use tickwright_core::{
 };
 
 use super::ownership::{self, OwnedWalk};
-use super::{Codec, Lags, Secrets, Sharing, Trail, lag_compensation};
+use super::region::RegionRule;
+use super::{Codec, Lags, Ownership, Secrets, Sharing, Trail, lag_compensation};
 use crate::error::error;
 
 /// A game's function of a seat and an entity.
@@ -73,6 +74,8 @@ pub(crate) struct Policy {
     pub audiences: Vec<Arc<dyn Fn(&World, Option<Seat>, &PackedEvent) -> bool + Send + Sync>>,
     pub codec: Option<Arc<dyn Codec>>,
     pub compensates_lag: bool,
+    /// From `predict_within`.
+    pub region: Option<RegionRule>,
     predicts_owned: bool,
     /// From `predict_if`.
     predicted: Vec<SeatRule<bool>>,
@@ -97,6 +100,14 @@ impl Policy {
                 "a distance to see must be finite and above zero, not {distance}"
             ));
         }
+        if let Some(RegionRule { distance, .. }) = self.region
+            && !(distance.is_finite() && distance > 0.0)
+        {
+            return Err(error!(
+                Rules,
+                "a distance to predict within must be finite and above zero, not {distance}"
+            ));
+        }
         if self.sight.is_some() && self.distance.is_none() {
             return Err(error!(
                 Rules,
@@ -104,7 +115,10 @@ impl Policy {
             ));
         }
         let has_owner_only = self.secrecy.values().any(|secrecy| *secrecy == Secrecy::Owner);
-        let needs_owners = self.distance.is_some() || self.predicts_owned || has_owner_only;
+        let needs_owners = self.distance.is_some()
+            || self.region.is_some()
+            || self.predicts_owned
+            || has_owner_only;
         if needs_owners && self.owners.is_empty() {
             return Err(error!(
                 Rules,
@@ -145,6 +159,18 @@ impl Policy {
             return true;
         }
         self.predicted.iter().any(|rule| seats.iter().any(|seat| rule(world, *seat, entity)))
+    }
+
+    /// The entities that it predicts. Only `predict_if` has to be asked about the whole world.
+    pub fn all_predicted(&self, world: &World, seats: &[Seat]) -> BTreeSet<Entity> {
+        if !self.predicted.is_empty() {
+            return world
+                .entities()
+                .filter(|entity| self.predicts(world, seats, *entity))
+                .collect();
+        }
+        let owners = if self.predicts_owned { seats } else { &[] };
+        owners.iter().flat_map(|seat| world.entities_of(*seat)).collect()
     }
 
     fn note_hidden(&mut self, what: String) {
@@ -223,6 +249,10 @@ impl Sharing for Rules {
 
     fn predict_if(self, is_predicted: SeatRule<bool>) -> Rules {
         amend(self, |policy| policy.predicted.push(is_predicted))
+    }
+
+    fn predict_within(self, distance: f64) -> Rules {
+        amend(self, |policy| policy.region = Some(RegionRule::new(distance)))
     }
 
     fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules {

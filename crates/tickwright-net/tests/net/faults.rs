@@ -35,7 +35,9 @@ impl Storm {
             (*random.pick(&[0, 4, 20, 20]).unwrap(), random.whole(1..=3).unwrap());
         let (bandwidth, sheep) =
             *random.pick(&[(1_000_000, 20), (1_000_000, 400), (20_000, 150)]).unwrap();
-        let mut table = Table::seeded(seed, hosting(mode), start(rules(), sheep));
+        // Half of each mode's seeds have a region of prediction.
+        let rules = if seed / 6 % 2 == 1 { rules().predict_within(SIGHT / 2.0) } else { rules() };
+        let mut table = Table::seeded(seed, hosting(mode), start(rules, sheep));
         let checkpoint = table.server.checkpoint();
         let (records, undone) = Default::default();
         let mut storm = Self {
@@ -61,7 +63,7 @@ impl Storm {
             .send_every(self.send_every)
             .bandwidth(self.bandwidth);
         let hosting = hosting.timeout(4.0).grace(8.0).keys(keys).resume(&self.checkpoint);
-        let sim = self.checkpoint.restore(rules()).unwrap();
+        let sim = self.checkpoint.restore(self.table.server.simulation().rules()).unwrap();
         self.table.server = hosting.start(sim, self.table.network.server()).unwrap();
     }
 

@@ -50,7 +50,7 @@ fn strides(world: &World) -> Result<Vec<(Entity, Walker)>> {
         return Ok(strides);
     }
     let around = Surroundings::of(world)?;
-    for (entity, walker) in &walkers {
+    for (entity, walker) in walkers.iter().filter(|(entity, _)| world.is_simulated(*entity)) {
         let ground =
             Ground { body: &*around.galaxy.body(walker.body)?, supports: &around.supports };
         let next = ground.stride(walker, around.clock.tick_seconds());

@@ -5,7 +5,8 @@
 //! on as hints, ahead of their ticks, and a hint takes the place of that guess.
 //!
 //! The guesses are made afresh in each frame. A tick that has been run already stands while its guess is the
-//! same, and from the first that has changed, the ticks are rolled back and run again.
+//! same, and from the first that has changed, the ticks are rolled back and run again. A region's ticks
+//! stand until the next confirmed tick, after which they are all run again anyway.
 
 use std::collections::BTreeMap;
 
@@ -19,7 +20,8 @@ use crate::protocol::InputBatch;
 
 pub struct PredictedTick {
     guess: Guess,
-    pub(super) result: TickResult,
+    /// One that simulated only a region has none, and so cannot be kept.
+    pub(super) result: Option<TickResult>,
 }
 
 /// What a predicted journal is made from.
@@ -84,16 +86,21 @@ impl InputSync {
             if let Some(hints) = self.remote_inputs.hints.get(&tick) {
                 others.extend(hints.iter().cloned());
             }
+            // With a region, ticks that have come may be waiting for their time.
+            if let Some(journal) = self.queue.journal(index) {
+                others = journal.inputs().iter().cloned().collect();
+            }
             others.retain(|seat, _| !seats.contains(seat));
 
             let guess = self.guess(tick, &others, unacked);
-            if self.predicted.get(index).is_some_and(|earlier| earlier.guess == guess) {
+            let stands = |earlier: &PredictedTick| self.region.is_some() || earlier.guess == guess;
+            if self.predicted.get(index).is_some_and(stands) {
                 continue;
             }
             self.roll_back(sim, index)?;
             let commands = unacked.commands.resolve_due(sim.world(), self.epoch, index == 0);
-            let Ok(result) = self.run_tick(sim, Journal::new(commands, guess.inputs.clone()))
-            else {
+            let journal = Journal::new(commands, guess.inputs.clone());
+            let Ok(result) = self.run_guess(sim, journal, seats, goal_tick) else {
                 // The real tick may well not fail, so this only ends the prediction.
                 self.prediction_failed_at = Some(self.confirmed_ticks);
                 break;
@@ -101,6 +108,23 @@ impl InputSync {
             self.predicted.push_back(PredictedTick { guess, result });
         }
         Ok(())
+    }
+
+    /// Runs a predicted tick, and gives what came of it if it is one that can be kept.
+    fn run_guess(
+        &mut self,
+        sim: &mut Simulation,
+        journal: Journal,
+        seats: &[Seat],
+        goal_tick: u64,
+    ) -> Result<Option<TickResult>> {
+        let Some(region) = &mut self.region else {
+            return self.run_whole_tick(sim, journal).map(Some);
+        };
+        if self.predicted.is_empty() {
+            region.begin_prediction(sim, seats, goal_tick - self.confirmed_ticks)?;
+        }
+        self.run_tick(sim, &journal).map(|()| None)
     }
 
     fn guess(&self, tick: u64, others: &BTreeMap<Seat, Packed>, unacked: &Unacked) -> Guess {

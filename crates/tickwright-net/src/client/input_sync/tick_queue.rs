@@ -6,7 +6,7 @@
 
 use std::collections::VecDeque;
 
-use tickwright_core::{Result, Simulation};
+use tickwright_core::{Journal, Result, Simulation};
 
 use crate::error::{error, malformed};
 use crate::limits;
@@ -58,6 +58,11 @@ impl TickQueue {
         self.bytes -= queued.bytes;
         self.span_ticks -= queued.tick.span();
         Some(queued)
+    }
+
+    /// The journal of the tick that so many are waiting before.
+    pub fn journal(&self, index: usize) -> Option<&Journal> {
+        self.ticks.get(index).map(|queued| &queued.tick.journal)
     }
 
     pub fn is_empty(&self) -> bool {

@@ -1,18 +1,12 @@
 //! Interpolation: showing the server's states a little late, so that there are always two to draw between.
 //!
-//! Updates come unevenly, and some never do. So they wait in a buffer, and are played out by the client's
-//! clock, less a delay. When that time passes the state that is shown, the next is taken from the buffer,
-//! and entities are drawn on the way from the one to the other.
-//!
-//! The delay is as short as the connection allows. Each update that comes shows how long a delay would have
-//! been needed not to run dry before it. The estimate rises at once, and falls slowly. The delay in use
-//! slides towards that, so that motion is a little slower or faster for a while and does not jump.
+//! Updates come unevenly, and some never do. So they wait in a buffer here, until `playout.rs` says that
+//! their time has come.
 
 use std::collections::VecDeque;
 
-use tickwright_core::math;
-
 use crate::client::clock_sync::Clock;
+use crate::client::playout::Playout;
 use crate::replication::{Change, Update};
 
 /// Updates beyond so many are shown at once, whatever the clock says.
@@ -22,34 +16,12 @@ pub struct Interpolation {
     /// The updates that have come and are not yet shown, in order.
     buffer: VecDeque<Update>,
     buffered_bytes: usize,
-    /// The tick of the state that is in the world, and of the one that is drawn from.
-    shown_tick: u64,
-    earlier_tick: u64,
-    /// How far behind the clock the states are shown, and how far they have lately needed to be.
-    delay_ticks: f64,
-    needed_delay_ticks: f64,
-    ticks_per_update: f64,
+    pub playout: Playout,
 }
 
 impl Interpolation {
     pub fn new(ticks_per_update: u32) -> Self {
-        Self {
-            buffer: VecDeque::new(),
-            buffered_bytes: 0,
-            shown_tick: 0,
-            earlier_tick: 0,
-            delay_ticks: 0.0,
-            needed_delay_ticks: 0.0,
-            ticks_per_update: ticks_per_update.into(),
-        }
-    }
-
-    pub fn shown_tick(&self) -> u64 {
-        self.shown_tick
-    }
-
-    pub fn delay_ticks(&self) -> f64 {
-        self.delay_ticks
+        Self { buffer: VecDeque::new(), buffered_bytes: 0, playout: Playout::new(ticks_per_update) }
     }
 
     pub fn buffered_bytes(&self) -> usize {
@@ -61,44 +33,6 @@ impl Interpolation {
         self.buffer.push_back(update);
     }
 
-    /// Updates the estimate of the delay that is needed, as the update of `tick` follows that of
-    /// `previous_tick`.
-    pub fn measure_arrival(&mut self, clock: &Clock, previous_tick: u64, tick: u64) {
-        /// Each update takes one part in so many off an estimate that is too high.
-        const DECAY: f64 = 64.0;
-        if clock.is_stopped() {
-            return;
-        }
-        // Until now there was nothing later to show than the previous state. What is drawn is a tick
-        // behind the clock in any case.
-        let to_bridge_the_gap = clock.ticks_since(previous_tick) - 1.0;
-        // An outage is not worth staying behind for, so the delay covers only a few lost updates.
-        let most = clock.ticks_since(tick) + 3.0 * self.ticks_per_update;
-        let needed = math::min(to_bridge_the_gap, most);
-
-        let decayed = self.needed_delay_ticks + (needed - self.needed_delay_ticks) / DECAY;
-        self.needed_delay_ticks = math::max(needed, decayed);
-    }
-
-    /// Moves the delay towards a whole number of ticks that is enough, while so many ticks pass.
-    pub fn adjust_delay(&mut self, passed_ticks: f64) {
-        const MARGIN_TICKS: f64 = 0.25;
-        let wanted = (self.needed_delay_ticks + MARGIN_TICKS).ceil();
-        // A delay that is one tick too long is left as it is, so that it does not flutter.
-        let is_whole = self.delay_ticks.fract() == 0.0;
-        if is_whole && (wanted..=wanted + 1.0).contains(&self.delay_ticks) {
-            return;
-        }
-        let gap = wanted - self.delay_ticks;
-        let most_step = passed_ticks / 10.0;
-        let is_too_far_to_slide = gap.abs() > 2.0 + self.ticks_per_update;
-        if gap.abs() <= most_step || is_too_far_to_slide {
-            self.delay_ticks = wanted;
-        } else {
-            self.delay_ticks += gap.clamp(-most_step, most_step);
-        }
-    }
-
     /// Gives `show` each update that is due `offset_ticks` after the clock's last whole tick, and says
     /// whether that moved the shown tick on. The first time, and while the clock is stopped, all are due.
     pub fn take_due(
@@ -108,19 +42,23 @@ impl Interpolation {
         is_first: bool,
         mut show: impl FnMut(Update),
     ) -> bool {
-        let shown_before = self.shown_tick;
-        while (is_first
-            || clock.is_stopped()
-            || self.ticks_past_shown(clock, offset_ticks) > 0.0
+        let shown_before = self.playout.shown_tick();
+        let due_tick = self.playout.due_tick(clock, offset_ticks);
+        let are_all_due = is_first || clock.is_stopped();
+        let mut taken_tick = None;
+        while (are_all_due
+            || taken_tick.unwrap_or(shown_before) < due_tick
             || self.buffer.len() > MOST_BUFFERED)
             && let Some(update) = self.pop()
         {
-            self.shown_tick = update.head.tick;
-            // However many are taken, what is drawn from is the world as it was before them all.
-            self.earlier_tick = shown_before;
+            taken_tick = Some(update.head.tick);
             show(update);
         }
-        self.shown_tick != shown_before
+        // However many are taken, what is drawn from is the world as it was before them all.
+        if let Some(tick) = taken_tick {
+            self.playout.move_to(tick);
+        }
+        self.playout.shown_tick() != shown_before
     }
 
     /// Gives `show` every update, the last of which is of `latest_tick`, and leaves nothing to draw from.
@@ -128,24 +66,7 @@ impl Interpolation {
         while let Some(update) = self.pop() {
             show(update);
         }
-        self.shown_tick = latest_tick;
-        self.earlier_tick = latest_tick;
-    }
-
-    /// How far to draw from the earlier state towards the shown one, from 0 to 1. When the buffer runs dry
-    /// it stays at 1: nothing is extrapolated.
-    pub fn fraction(&self, clock: &Clock, offset_ticks: f64) -> f64 {
-        let span_ticks = self.shown_tick.saturating_sub(self.earlier_tick);
-        if span_ticks == 0 || clock.is_stopped() {
-            return 1.0;
-        }
-        (1.0 + self.ticks_past_shown(clock, offset_ticks) / span_ticks as f64).clamp(0.0, 1.0)
-    }
-
-    /// How far the time that is to be drawn is beyond the shown state. It is negative on the way there.
-    fn ticks_past_shown(&self, clock: &Clock, offset_ticks: f64) -> f64 {
-        let whole_ticks = clock.ticks_since(self.shown_tick) - clock.fraction;
-        whole_ticks + offset_ticks - self.delay_ticks
+        self.playout.jump_to(latest_tick);
     }
 
     fn pop(&mut self) -> Option<Update> {

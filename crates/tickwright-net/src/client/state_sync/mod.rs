@@ -8,7 +8,7 @@
 //!
 //! | File | Job |
 //! |---|---|
-//! | `interpolation.rs` | the buffer of updates, and how late they are shown |
+//! | `interpolation.rs` | the buffer of updates that are yet to be shown |
 //! | `prediction.rs` | the hidden simulation, and running it ahead |
 //! | `reconciliation.rs` | taking that back to each new state from the server |
 //! | `overlay.rs` | putting predicted records in place of the server's, and handing them back |
@@ -95,13 +95,13 @@ impl StateSync {
 
     /// Moves on what follows real time: the interpolation delay, and the riders' fading.
     pub fn pass_time(&mut self, ticks: f64, faded_share: f64) {
-        self.interpolation.adjust_delay(ticks);
+        self.interpolation.playout.adjust_delay(ticks);
         self.riders.fade(faded_share);
     }
 
     /// By how many ticks the interpolated entities are shown behind the clock.
     pub fn delay_ticks(&self) -> f64 {
-        self.interpolation.delay_ticks()
+        self.interpolation.playout.delay_ticks()
     }
 
     pub fn rollbacks(&self) -> u64 {
@@ -135,7 +135,7 @@ impl StateSync {
         if let Some(clock) = clock
             && let Some(previous_tick) = self.latest_tick
         {
-            self.interpolation.measure_arrival(clock, previous_tick, tick);
+            self.interpolation.playout.measure_arrival(clock, previous_tick, tick);
         }
         self.latest_tick = Some(tick);
         unacked.acknowledge(update.head.handled, tick);
@@ -176,11 +176,12 @@ impl StateSync {
             earlier_state.set_teleported(teleported);
             smoothing.interpolate_from(earlier_state);
         }
-        smoothing.set_interpolation_fraction(self.interpolation.fraction(clock, offset_ticks));
+        smoothing
+            .set_interpolation_fraction(self.interpolation.playout.fraction(clock, offset_ticks));
         if let Some(predicted) = predicted {
             self.show_predicted(sim, predicted);
         }
-        self.events.deliver_before(sim, self.interpolation.shown_tick());
+        self.events.deliver_before(sim, self.interpolation.playout.shown_tick());
         sim.bus().drain()
     }
 
@@ -193,11 +194,12 @@ impl StateSync {
         changes: &mut Batch,
     ) -> Result<Option<PredictedState>> {
         let Some(predictor) = &mut self.predictor else { return Ok(None) };
-        let Some(predicted) = predictor.run_to(unacked, seats, clock.next_tick)? else {
+        let Some(predicted) = predictor.run_to(unacked, seats, &self.overlay, clock.next_tick)?
+        else {
             return Ok(None);
         };
         self.overlay.take_over(&predicted.entities, &self.replica, changes);
-        self.overlay.write(&predicted, predictor, self.interpolation.shown_tick(), changes);
+        self.overlay.write(&predicted, predictor, self.interpolation.playout.shown_tick(), changes);
         Ok(Some(predicted))
     }
 
@@ -239,7 +241,7 @@ impl StateSync {
             // With a game's own codec, the whole state is one record.
             let records = std::mem::take(&mut changes.records);
             if let Some(state) = records.into_values().flatten().next() {
-                codec.decode(self.interpolation.shown_tick(), &state, sim.world_mut())?;
+                codec.decode(self.interpolation.playout.shown_tick(), &state, sim.world_mut())?;
             }
         }
         let written = self.replica.write(sim, changes)?;

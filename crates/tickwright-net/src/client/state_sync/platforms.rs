@@ -14,7 +14,7 @@ use tickwright_core::{Entity, Simulation};
 #[derive(Clone, Copy)]
 pub struct Platform {
     rider: Entity,
-    entity: Entity,
+    pub entity: Entity,
     /// Where the platform is in the prediction.
     predicted: Transform,
 }

@@ -1,44 +1,47 @@
 //! Prediction in state sync: a hidden simulation, which is the server's latest state run on with the
 //! client's own commands and inputs.
 //!
-//! It runs the game's rules on all that the client can see, as far as the client's clock. Only the entities
-//! that the rules name as predicted are taken from it, with their events. Between updates it just runs a tick
-//! further each time that the clock does. When an update comes it starts again from that: see
-//! `reconciliation.rs`.
+//! It has all that the client can see, but its ticks simulate only what `selection.rs` chooses, as far as the
+//! client's clock. Only the entities that the rules name as predicted are taken from it, with their events.
+//! Between updates it just runs a tick further each time that the clock does. When an update comes it starts
+//! again from that: see `reconciliation.rs`.
 //!
 //! It has none of what is hidden from the client, and none of the other players' inputs, so its rules may
 //! well fail. That only stops the prediction until the next update.
 
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use tickwright_core::__replication::{Header, Key, Layout, Record, Written};
 use tickwright_core::netcode::{Capture, Correction};
 use tickwright_core::{Entity, Journal, Result, Seat, Simulation};
 
+use super::overlay::Overlay;
 use super::platforms::{self, Platform};
 use super::reconciliation::Reconciler;
 use super::unconfirmed_events::TimedEvent;
 use crate::client::Joining;
 use crate::client::correction::PendingCorrection;
+use crate::client::selection::Selection;
 use crate::client::unacked::Unacked;
 use crate::protocol::EpochStart;
 use crate::replication::Update;
-use crate::sharing::Policy;
 
 pub struct Predictor {
     sim: Simulation,
     reconciler: Reconciler,
     layout: Layout,
-    policy: Arc<Policy>,
+    selection: Selection,
     epoch: u32,
     window_ticks: u32,
+    ticks_per_update: u32,
     /// The furthest that the simulation has been run. Only a tick's first run gives events.
     furthest_tick: u64,
     /// Whether a tick has failed since the last update.
     has_failed: bool,
     /// The entities that were predicted in the server's latest state.
     predicted_at_base: BTreeSet<Entity>,
+    /// What they rode on at the end of the last prediction.
+    platforms: Vec<Entity>,
 }
 
 /// What has come of predicting.
@@ -66,20 +69,22 @@ struct Run {
 
 impl Predictor {
     pub fn new(joining: &Joining, start: &EpochStart, layout: Layout) -> Result<Self> {
-        // It has to be able to rewind over all that it predicts.
-        let mut sim = joining.setup_for(start, start.window_ticks + 1).build(&start.level)?;
+        // History keeps every predicted tick, however short it is.
+        let mut sim = joining.setup_for(start, 1).build(&start.level)?;
         // The first call starts the keeping of events.
         sim.take_events();
         Ok(Self {
-            policy: Policy::of(&sim.rules()),
+            selection: Selection::new(&sim.rules()),
             sim,
             reconciler: Reconciler::new(layout.clone(), joining.smooths_corrections()),
             layout,
             epoch: start.epoch,
             window_ticks: start.window_ticks,
+            ticks_per_update: start.send_every,
             furthest_tick: 0,
             has_failed: false,
             predicted_at_base: BTreeSet::new(),
+            platforms: Vec::new(),
         })
     }
 
@@ -114,6 +119,7 @@ impl Predictor {
         &mut self,
         unacked: &Unacked,
         seats: &[Seat],
+        overlay: &Overlay,
         goal_tick: u64,
     ) -> Result<Option<PredictedState>> {
         let window_end = self.latest_tick().saturating_add(self.window_ticks.into());
@@ -123,13 +129,26 @@ impl Predictor {
         let mut written = Written::default();
         if self.reconciler.has_new_state() {
             written = self.reconciler.reconcile(&mut self.sim, unacked, &mut correction)?;
-            self.predicted_at_base = self.predicted_entities(seats);
-            self.has_failed = false;
+            self.begin_prediction(seats, overlay, goal_tick)?;
         } else if goal_tick <= self.sim.tick() || self.has_failed {
             return Ok(None);
         }
         let run = self.run_ticks(unacked, goal_tick, correction);
         Ok(Some(self.collect(run, written, seats)))
+    }
+
+    /// Chooses what to simulate from the server's new state.
+    fn begin_prediction(&mut self, seats: &[Seat], overlay: &Overlay, goal_tick: u64) -> Result {
+        self.has_failed = false;
+        self.predicted_at_base = self.selection.policy.all_predicted(self.sim.world(), seats);
+        // One that is no longer named is still shown from here, until it is handed back.
+        let mut named = self.predicted_at_base.clone();
+        named.extend(overlay.entities().filter(|entity| self.sim.world().contains(*entity)));
+        let ticks = goal_tick - self.latest_tick() + u64::from(self.ticks_per_update);
+        let mut simulated = self.selection.choose(&mut self.sim, seats, &named, ticks);
+        // The server has yet to see a rider land, and the platform has to be there when it does.
+        simulated.extend(&self.platforms);
+        self.sim.begin_prediction(simulated)
     }
 
     fn run_ticks(
@@ -176,12 +195,15 @@ impl Predictor {
             [event.sender, event.target].iter().flatten().any(|entity| entities.contains(entity))
         });
         let platforms = platforms::find_all(&mut self.sim, &entities);
+        self.platforms = platforms.iter().map(|platform| platform.entity).collect();
         let correction = run.correction;
         PredictedState { entities, before_last_tick, correction, events, written, platforms }
     }
 
+    /// Those of the simulated entities that the rules name now.
     fn predicted_entities(&self, seats: &[Seat]) -> BTreeSet<Entity> {
-        let world = self.sim.world();
-        world.entities().filter(|entity| self.policy.predicts(world, seats, *entity)).collect()
+        let (world, policy) = (self.sim.world(), &self.selection.policy);
+        let simulated = world.simulated().into_iter().flatten();
+        simulated.filter(|entity| policy.predicts(world, seats, *entity)).collect()
     }
 }

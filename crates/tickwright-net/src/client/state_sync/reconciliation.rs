@@ -64,7 +64,7 @@ impl Reconciler {
             if sim.tick() > old_base_tick {
                 self.rollbacks += 1;
             }
-            sim.rewind_to(old_base_tick)?;
+            sim.end_prediction()?;
         }
         let written = self.replica.write(sim, std::mem::take(&mut self.changes))?;
         correction.exempt(&written.jumped);

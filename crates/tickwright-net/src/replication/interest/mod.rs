@@ -29,8 +29,7 @@ use tickwright_core::netcode::PackedEvent;
 
 pub use self::ancestors::AncestorCache;
 pub use self::placement::{Placement, PoseCache};
-pub use self::spatial_index::SpatialIndex;
-use self::spatial_index::{Eye, HYSTERESIS};
+pub use self::spatial_index::{Eye, HYSTERESIS, SpatialIndex};
 pub use self::visibility::Viewpoint;
 use self::visibility::{VisibilitySearch, is_in_sight};
 use super::{ClientContext, Lookup};
