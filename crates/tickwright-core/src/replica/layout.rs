@@ -7,6 +7,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::parts::{LONG, Parts};
 use crate::error::error;
 use crate::events::PackedEvent;
 use crate::image::ColumnType;
@@ -84,9 +85,6 @@ pub(super) struct Place {
     pub kind: Arc<ColumnType>,
     pub secrecy: Secrecy,
 }
-
-/// A part's length is written in a word of its own from this on.
-const LONG: usize = u16::MAX as usize;
 
 impl Layout {
     /// `secrecy` is by the name of a type. It is an error if one of those cannot be hidden.
@@ -287,14 +285,5 @@ pub(super) fn origin_of(record: &[u8]) -> Option<&[u8]> {
 
 /// A record's parts, by place, from bytes that may be anything.
 pub(super) fn parts(record: &[u8]) -> Result<smallvec::SmallVec<[(usize, &[u8]); 16]>> {
-    let (mut input, mut parts) = (Decoder::new(record), smallvec::SmallVec::new());
-    u32::decode(&mut input)?;
-    while !input.is_empty() {
-        let (place, length) = <(u16, u16)>::decode(&mut input)?;
-        let length =
-            if usize::from(length) == LONG { u32::decode(&mut input)? } else { length.into() };
-        parts.push((place.into(), input.take(length as usize)?));
-        input.take(length.wrapping_neg() as usize % 4)?;
-    }
-    Ok(parts)
+    Parts::of(record).map(|part| part.map(|part| (part.place, part.bytes))).collect()
 }

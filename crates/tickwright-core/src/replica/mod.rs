@@ -4,18 +4,22 @@
 //! `__replication`, and the two crates are released together.
 //!
 //! - `layout.rs` says what a record holds, and reads one out of a world.
-//! - `record.rs` holds a record's bytes.
+//! - `record.rs` holds a record's bytes, and `parts.rs` takes them apart.
+//! - `batch.rs` gathers the records that are written at one time.
 //! - `write.rs` makes a replica's world what its records say.
 //! - `sightings.rs` keeps what only came into view, or left it, from the replica's monitors.
 
+mod batch;
 mod layout;
+mod parts;
 mod record;
 mod sightings;
 mod write;
 
+pub use batch::Batch;
 pub use layout::{Header, Key, Layout, PageKind, Secrecy};
 pub use record::Record;
-pub use write::{Batch, Replica, Written};
+pub use write::{Replica, Written};
 
 pub use crate::matching::EarlierReports;
 use crate::{Entity, Simulation, World};

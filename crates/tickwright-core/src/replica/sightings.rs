@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::batch::match_with_records;
 use super::layout::{Header, origin_of, parts};
 use super::{Batch, Key, Record, Replica, Secrecy, Written};
 use crate::registry::Role;
@@ -15,24 +16,25 @@ use crate::{Entity, Field, Result, World};
 impl Replica {
     /// Writes the part of a batch that is no news of the game's.
     pub(super) fn write_sightings(&mut self, world: &mut World, batch: &Batch) -> Result<Written> {
-        let renumbered = self.renumbered(batch);
+        let renumbered = self.renumbered(batch)?;
         let is_renumbered = |record: Option<&Record>| {
             record.and_then(|own| origin_of(own)).is_some_and(|origin| renumbered.contains(origin))
         };
         let mut written = Written::default();
         let mut sightings = Vec::new();
         let mut staying = Vec::new();
-        for (key, new) in &batch.records {
-            let Key::Entity(entity) = *key else { continue };
-            let is_news = batch.spawned_or_despawned.contains(&entity);
-            match (self.record(*key), new) {
+        let changes = batch.records.iter().map(|(key, new)| (*key, new));
+        match_with_records(changes, &mut self.records, |key, new, old| {
+            let Key::Entity(entity) = key else { return Ok(()) };
+            let is_news = || batch.spawned_or_despawned.contains(&entity);
+            match (old.as_deref(), new) {
                 (_, Some(new)) if is_renumbered(Some(new)) => sightings.push((entity, Some(new))),
                 (old, _) if is_renumbered(old) => sightings.push((entity, None)),
-                (None, Some(new)) if !is_news => {
+                (None, Some(new)) if !is_news() => {
                     written.entered_view.push(entity);
                     sightings.push((entity, Some(new)));
                 }
-                (Some(_), None) if !is_news => {
+                (Some(_), None) if !is_news() => {
                     written.left_view.push(entity);
                     sightings.push((entity, None));
                 }
@@ -42,7 +44,8 @@ impl Replica {
                 }
                 _ => {}
             }
-        }
+            Ok(())
+        })?;
 
         let arrivals = sightings.iter().filter(|(_, record)| record.is_some());
         let arrivals: Vec<_> = arrivals.map(|(entity, _)| *entity).collect();
@@ -65,26 +68,29 @@ impl Replica {
     }
 
     /// The origins of the predicted spawns that only take another number.
-    fn renumbered(&self, batch: &Batch) -> BTreeSet<Vec<u8>> {
+    fn renumbered(&mut self, batch: &Batch) -> Result<BTreeSet<Vec<u8>>> {
         let first_provisional = Key::Entity(Entity(Entity::PROVISIONAL));
-        if batch.records.range(first_provisional..).next().is_none() {
-            return BTreeSet::new();
+        if batch.records.last().is_none_or(|(key, _)| *key < first_provisional) {
+            return Ok(BTreeSet::new());
         }
         // Each with whether its number is provisional.
         let mut lost = BTreeMap::new();
         let mut gained = Vec::new();
-        for (key, new) in batch.records.range(Key::Entity(Entity(0))..) {
-            let old = self.record(*key).and_then(|own| origin_of(own));
+        let entities = batch.records.iter().skip_while(|(key, _)| matches!(key, Key::Page(..)));
+        let changes = entities.map(|(key, new)| (*key, new));
+        match_with_records(changes, &mut self.records, |key, new, old| {
+            let old = old.and_then(|own| origin_of(own));
             let new = new.as_deref().and_then(origin_of);
             if old != new {
-                lost.extend(old.map(|origin| (origin, *key >= first_provisional)));
-                gained.extend(new.map(|origin| (origin, *key >= first_provisional)));
+                lost.extend(old.map(|origin| (origin.to_vec(), key >= first_provisional)));
+                gained.extend(new.map(|origin| (origin, key >= first_provisional)));
             }
-        }
+            Ok(())
+        })?;
         gained.retain(|(origin, is_provisional)| {
-            lost.get(origin).is_some_and(|was_provisional| *was_provisional || *is_provisional)
+            lost.get(*origin).is_some_and(|was_provisional| *was_provisional || *is_provisional)
         });
-        gained.into_iter().map(|(origin, _)| origin.to_vec()).collect()
+        Ok(gained.into_iter().map(|(origin, _)| origin.to_vec()).collect())
     }
 
     /// Adds the pairs of a subject's coming record whose objects have just arrived, in order.

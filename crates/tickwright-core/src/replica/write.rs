@@ -2,22 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::batch::match_with_records;
 use super::layout::{Header, Place, parts};
-use super::{EarlierReports, Key, Layout, Record};
+use super::parts::{Part, Parts};
+use super::{Batch, EarlierReports, Key, Layout, Record};
 use crate::error::error;
 use crate::registry::{ENTITIES, IDS, Role};
 use crate::state::Decoder;
 use crate::store::PAGE;
 use crate::{Entity, Field, Result, Simulation, World};
-
-/// The changes that are written at one time.
-#[derive(Default)]
-pub struct Batch {
-    /// Each key's new record, or none.
-    pub records: BTreeMap<Key, Option<Record>>,
-    /// Any other entity that comes or goes has only come into view, or left it.
-    pub spawned_or_despawned: BTreeSet<Entity>,
-}
 
 /// What a batch did. Each list is in order.
 #[derive(Default)]
@@ -33,7 +26,7 @@ pub struct Written {
 /// Writes records into one simulation, and remembers them.
 pub struct Replica {
     pub(super) layout: Layout,
-    records: BTreeMap<Key, Record>,
+    pub(super) records: BTreeMap<Key, Record>,
     /// The subjects whose pairs are not all there, since an object has yet to come.
     wanting: BTreeSet<Entity>,
 }
@@ -54,7 +47,7 @@ impl Replica {
     pub fn write(&mut self, simulation: &mut Simulation, batch: Batch) -> Result<Written> {
         let world = &mut simulation.world;
         let mut written = self.write_sightings(world, &batch)?;
-        for (key, record) in batch.records {
+        for (key, record) in self.write_changed_entities(world, batch, &mut written)? {
             self.write_record(world, key, record, &mut written)?;
         }
         #[expect(clippy::disallowed_methods, reason = "ties are identical")]
@@ -72,6 +65,29 @@ impl Replica {
         simulation.restart_history_at(tick, earlier)
     }
 
+    /// Writes the entities that it has already, which are most of a batch, and gives the rest.
+    fn write_changed_entities(
+        &mut self,
+        world: &mut World,
+        batch: Batch,
+        written: &mut Written,
+    ) -> Result<Vec<(Key, Option<Record>)>> {
+        let mut rest = Vec::new();
+        let mut records = std::mem::take(&mut self.records);
+        let outcome = match_with_records(batch.records, &mut records, |key, new, old| {
+            match (key, old, new) {
+                (Key::Entity(entity), Some(old), Some(new)) => {
+                    self.write_entity(world, entity, Some(old), &new, written)?;
+                    *old = new;
+                }
+                (_, _, new) => rest.push((key, new)),
+            }
+            Ok(())
+        });
+        self.records = records;
+        outcome.map(|()| rest)
+    }
+
     pub(super) fn write_record(
         &mut self,
         world: &mut World,
@@ -84,21 +100,19 @@ impl Replica {
             None => self.records.remove(&key),
         };
         match (key, new) {
-            (_, new) if old == new => {}
-            (Key::Page(at, page), new) => self.write_page(world, at, page, new.as_deref())?,
-            (Key::Entity(entity), None) => self.erase(world, entity),
+            (_, new) if old == new => Ok(()),
+            (Key::Page(at, page), new) => self.write_page(world, at, page, new.as_deref()),
+            (Key::Entity(entity), None) => {
+                self.erase(world, entity);
+                Ok(())
+            }
             (Key::Entity(entity), Some(new)) => {
-                self.write_entity(world, entity, old.as_deref(), &new)?;
-                if let Some(old) = old
-                    && Header::of(&old)?.jumps != Header::of(&new)?.jumps
-                {
-                    written.jumped.push(entity);
-                }
+                self.write_entity(world, entity, old.as_deref(), &new, written)
             }
         }
-        Ok(())
     }
 
+    #[inline]
     pub(super) fn place(&self, at: usize, is_by_entity: bool) -> Result<&Place> {
         (self.layout.places.get(at).filter(|place| place.kind.role.is_by_entity() == is_by_entity))
             .ok_or_else(|| error!(Data, "a record has a part that the rules do not"))
@@ -133,36 +147,64 @@ impl Replica {
         ids.remove(shape, entity.0);
     }
 
+    /// Writes the parts in which an entity's new record differs from its old.
     fn write_entity(
         &mut self,
         world: &mut World,
         entity: Entity,
         old: Option<&[u8]>,
         new: &[u8],
+        written: &mut Written,
     ) -> Result {
-        let old = old.map(parts).transpose()?.unwrap_or_default();
-        let new = parts(new)?;
-        let has_origin = new
-            .first()
-            .is_some_and(|(at, _)| self.place(*at, true).is_ok_and(|own| own.column == ENTITIES));
-        if !has_origin || !new.is_sorted_by(|a, b| a.0 < b.0) || entity.0 == u64::MAX {
-            return Err(error!(Data, "the record of entity {} is malformed", entity.0));
+        let malformed = || error!(Data, "the record of entity {} is malformed", entity.0);
+        let first = Parts::of(new).next().ok_or_else(malformed)??;
+        let has_origin = self.place(first.place, true).is_ok_and(|own| own.column == ENTITIES);
+        if !has_origin || entity.0 == u64::MAX {
+            return Err(malformed());
         }
-        let lost = old.iter().filter(|(at, _)| new.iter().all(|(kept, _)| kept != at));
-        let lost = lost.map(|(at, _)| (*at, None));
-        let changed =
-            new.iter().filter(|part| !old.contains(part)).map(|(at, bytes)| (*at, Some(*bytes)));
-        for (at, bytes) in lost.chain(changed) {
-            let Place { column, kind, .. } = self.place(at, true)?;
-            let (shape, values) = world.store.erased(*column);
-            match bytes {
-                None => values.remove(shape, entity.0),
-                Some(_) if kind.role == Role::Relation => _ = self.wanting.insert(entity),
-                Some(bytes) => {
-                    Decoder::whole(bytes, |input| values.decode(shape, entity.0, input, None))?;
-                }
+        // The old record was checked as it was written.
+        let mut old_parts = old.into_iter().flat_map(Parts::of).map_while(Result::ok).peekable();
+        let mut least_place = 0;
+        for part in Parts::of(new) {
+            let part = part?;
+            if part.place < least_place {
+                return Err(malformed());
+            }
+            least_place = part.place + 1;
+            while let Some(lost) = old_parts.next_if(|old| old.place < part.place) {
+                self.remove_part(world, entity, lost)?;
+            }
+            let before = old_parts.next_if(|old| old.place == part.place);
+            if before.is_none_or(|before| before.bytes != part.bytes) {
+                self.write_part(world, entity, part)?;
             }
         }
+        for lost in old_parts {
+            self.remove_part(world, entity, lost)?;
+        }
+        if let Some(old) = old
+            && Header::of(old)?.jumps != Header::of(new)?.jumps
+        {
+            written.jumped.push(entity);
+        }
+        Ok(())
+    }
+
+    /// Pairs are left for [`write_pairs`](Self::write_pairs), since their objects may be yet to come.
+    #[inline]
+    fn write_part(&mut self, world: &mut World, entity: Entity, part: Part<'_>) -> Result {
+        let Place { column, kind, .. } = self.place(part.place, true)?;
+        if kind.role == Role::Relation {
+            self.wanting.insert(entity);
+            return Ok(());
+        }
+        let (shape, values) = world.store.erased(*column);
+        Decoder::whole(part.bytes, |input| values.decode(shape, entity.0, input, None))
+    }
+
+    fn remove_part(&self, world: &mut World, entity: Entity, part: Part<'_>) -> Result {
+        let (shape, values) = world.store.erased(self.place(part.place, true)?.column);
+        values.remove(shape, entity.0);
         Ok(())
     }
 

@@ -82,10 +82,6 @@ impl<'a> Decoder<'a> {
         Ok(length as usize)
     }
 
-    pub(crate) fn is_empty(&self) -> bool {
-        self.rest.is_empty()
-    }
-
     pub(crate) fn finish(self) -> Result {
         match self.rest.len() {
             0 => Ok(()),

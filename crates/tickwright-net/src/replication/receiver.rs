@@ -38,8 +38,8 @@ impl Update {
                 }
                 _ => {}
             }
-            batch.records.insert(*key, change.clone().into_record());
         }
+        batch.extend(self.changes.iter().map(|(key, change)| (*key, change.clone().into_record())));
     }
 }
 

@@ -223,7 +223,10 @@ fn each_event_is_heard_once_whether_it_is_near_or_far() -> Result {
     let far = walker(table.world(), Seat(1)).unwrap();
     table.edit().insert(far, at(0.0, 100.0))?;
     table.run(1.0);
-    let predicted = table.guests[0].sim.bus().predicted_inbox::<Fired>();
+    let predicted = Log::default();
+    let heard = predicted.clone();
+    let hear = move |_: &Event<Fired>, news| heard.lock().unwrap().push(news);
+    table.guests[0].sim.bus().subscribe_predicted(hear);
     let confirmed = listen::<Fired>(&table.guests[0].sim);
 
     let mut stick = Stick::default();
@@ -232,10 +235,9 @@ fn each_event_is_heard_once_whether_it_is_near_or_far() -> Result {
         guest.sim.set_input(guest.seat(), stick)?;
     }
     table.run(0.1);
-    let news = || Vec::from_iter(predicted.take().into_iter().map(|(_, news)| news));
-    assert_eq!((news(), taken(&confirmed).len()), (vec![Prediction::Happened], 0));
+    assert_eq!((taken(&predicted), taken(&confirmed).len()), (vec![Prediction::Happened], 0));
     table.run(1.0);
-    assert_eq!((news(), taken(&confirmed).len()), (vec![Prediction::Happened], 2));
+    assert_eq!((taken(&predicted), taken(&confirmed).len()), (vec![Prediction::Happened], 2));
     Ok(())
 }
 

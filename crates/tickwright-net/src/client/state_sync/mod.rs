@@ -162,12 +162,12 @@ impl StateSync {
             self.overlay.add_update(&update, &mut changes);
         });
         // The world as it is now is what the new state is interpolated from.
-        let has_new_state = is_first || has_new_tick || !changes.records.is_empty();
+        let has_new_state = is_first || has_new_tick || !changes.is_empty();
         let earlier_state = if has_new_state { Some(sim.capture()) } else { None };
 
         let predicted = self.predict(clock, unacked, seats, &mut changes)?;
         let mut teleported = Vec::new();
-        if has_new_tick || !changes.records.is_empty() || sim.tick() != clock.next_tick {
+        if has_new_tick || !changes.is_empty() || sim.tick() != clock.next_tick {
             teleported = self.write(sim, changes, clock.next_tick)?;
         }
 
@@ -239,8 +239,7 @@ impl StateSync {
     ) -> Result<Vec<Entity>> {
         if let Some(codec) = &self.codec {
             // With a game's own codec, the whole state is one record.
-            let records = std::mem::take(&mut changes.records);
-            if let Some(state) = records.into_values().flatten().next() {
+            if let Some(state) = changes.take_records().next() {
                 codec.decode(self.interpolation.playout.shown_tick(), &state, sim.world_mut())?;
             }
         }

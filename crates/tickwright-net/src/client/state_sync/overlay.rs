@@ -35,24 +35,23 @@ impl Overlay {
     /// Adds an update that has come due to the changes, but for the records of overlaid entities.
     pub fn add_update(&mut self, update: &Update, changes: &mut Batch) {
         update.add_to(changes);
-        for (entity, overlaid) in &mut self.0 {
-            if let Some(record) = changes.records.remove(&Key::Entity(*entity)) {
-                overlaid.servers_record = record;
-            }
+        if self.0.is_empty() {
+            return;
         }
+        changes.retain(|key, record| {
+            let Key::Entity(entity) = key else { return true };
+            let Some(overlaid) = self.0.get_mut(&entity) else { return true };
+            overlaid.servers_record = record.take();
+            false
+        });
     }
 
     /// Overlays those of the predicted entities that are not overlaid yet.
-    pub fn take_over(
-        &mut self,
-        predicted: &BTreeSet<Entity>,
-        shown: &Replica,
-        changes: &mut Batch,
-    ) {
+    pub fn take_over(&mut self, predicted: &BTreeSet<Entity>, shown: &Replica, changes: &Batch) {
         for entity in predicted {
             self.0.entry(*entity).or_insert_with(|| {
                 let key = Key::Entity(*entity);
-                let just_due = changes.records.remove(&key);
+                let just_due = changes.get(key).cloned();
                 let servers_record = just_due.unwrap_or_else(|| shown.record(key).cloned());
                 Overlaid { servers_record, hand_back_tick: None }
             });
@@ -68,6 +67,7 @@ impl Overlay {
         shown_tick: u64,
         changes: &mut Batch,
     ) {
+        let mut records = Vec::new();
         self.0.retain(|entity, overlaid| {
             let stays = if predicted.entities.contains(entity) {
                 overlaid.hand_back_tick = None;
@@ -80,7 +80,7 @@ impl Overlay {
             };
             let record =
                 if stays { predictor.record(*entity) } else { overlaid.servers_record.take() };
-            changes.records.insert(Key::Entity(*entity), record);
+            records.push((Key::Entity(*entity), record));
 
             // It comes and goes by the prediction, so it is the predictor that knows whether that is a spawn
             // or a despawn, or only a change of view.
@@ -91,11 +91,11 @@ impl Overlay {
             }
             stays
         });
+        changes.extend(records);
     }
 
     pub fn hand_all_back(&mut self, changes: &mut Batch) {
-        for (entity, overlaid) in std::mem::take(&mut self.0) {
-            changes.records.insert(Key::Entity(entity), overlaid.servers_record);
-        }
+        let overlaid = std::mem::take(&mut self.0).into_iter();
+        changes.extend(overlaid.map(|(entity, own)| (Key::Entity(entity), own.servers_record)));
     }
 }

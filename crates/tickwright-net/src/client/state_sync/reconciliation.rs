@@ -47,7 +47,7 @@ impl Reconciler {
 
     /// A state can be new at the same tick, as when the host edits a paused match.
     pub fn has_new_state(&self) -> bool {
-        self.base_tick != Some(self.latest_tick) || !self.changes.records.is_empty()
+        self.base_tick != Some(self.latest_tick) || !self.changes.is_empty()
     }
 
     /// Makes the server's latest state the base, and begins the correction for what that changes.
