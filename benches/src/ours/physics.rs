@@ -27,7 +27,7 @@ fn fallen(history: u32) -> Simulation {
     sim
 }
 
-fn bodies(sim: &mut Simulation) -> Result<u64> {
+pub(super) fn moving_bodies(sim: &mut Simulation) -> Result<u64> {
     let mut checksum = Checksum::default();
     for (_, (place, velocity)) in &sim.world().query::<(&Transform, &Velocity), ()>()? {
         if velocity.linear != Vec3::ZERO {
@@ -39,7 +39,7 @@ fn bodies(sim: &mut Simulation) -> Result<u64> {
 
 pub fn physics_step() -> Box<dyn Contender> {
     let mut run = Run::new(NAME, fallen(0), one_tick);
-    run.outcome = bodies;
+    run.outcome = moving_bodies;
     run
 }
 
@@ -70,6 +70,6 @@ impl Contender for Rollback {
     }
 
     fn outcome(&mut self) -> u64 {
-        bodies(&mut self.0).expect("the outcome can be read")
+        moving_bodies(&mut self.0).expect("the outcome can be read")
     }
 }

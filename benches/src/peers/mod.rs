@@ -11,3 +11,4 @@ pub mod hecs;
 pub mod hecs_columns;
 pub mod postcard;
 pub mod rapier;
+pub mod rapier_level;

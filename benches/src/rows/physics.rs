@@ -1,9 +1,9 @@
 //! Physics, beside bare Rapier.
 
-use super::MILLISECONDS;
+use super::{MICROSECONDS, MILLISECONDS};
 use crate::harness::{Measure, Outcomes, Row};
 use crate::ours;
-use crate::peers::rapier;
+use crate::peers::{rapier, rapier_level};
 use crate::workload::REWIND_TICKS;
 
 pub const ROWS: &[Row] = &[
@@ -24,5 +24,22 @@ pub const ROWS: &[Row] = &[
         outcomes: Outcomes::Differ,
         ours: ours::physics_rollback,
         references: &[|| rapier::steps(REWIND_TICKS)],
+    },
+    // Outcome: `add_body` of every ball, here and in the next.
+    Row {
+        name: "level-tick",
+        target: 2.0,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Differ,
+        ours: ours::level_tick,
+        references: &[|| rapier_level::steps(1)],
+    },
+    Row {
+        name: "level-rollback",
+        target: 4.0,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Differ,
+        ours: ours::level_rollback,
+        references: &[|| rapier_level::steps(1 + REWIND_TICKS)],
     },
 ];
