@@ -9,5 +9,6 @@ pub mod bevy_ggrs;
 pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;
+pub mod mixed;
 pub mod postcard;
 pub mod rapier;

@@ -2,6 +2,7 @@
 
 mod drawing;
 mod game;
+mod mixed;
 mod network;
 mod physics;
 mod rollback;
@@ -12,6 +13,7 @@ mod world;
 use crate::harness::{Contender, Figure, Measure, Row};
 
 const GROUPS: &[&[Row]] = &[
+    mixed::ROWS,
     world::ROWS,
     rollback::ROWS,
     game::ROWS,
