@@ -9,6 +9,7 @@ pub mod bevy_ggrs;
 pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;
+pub mod mixed;
 pub mod postcard;
 pub mod rapier;
 pub mod rapier_level;
