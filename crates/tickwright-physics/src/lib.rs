@@ -1,8 +1,9 @@
 //! Rigid bodies that rewind. Games use this crate as `tickwright::physics`.
 //!
-//! Bodies, colliders, joints and characters are components. Each tick the solver, which is Rapier,
-//! is told how they differ from what it last saw, steps, and writes back what moved. Its caches are
-//! opaque state, so a rewind, a save or a join in the middle of a collision goes on bit for bit.
+//! Bodies, colliders, joints and characters are components. The solver, which is Rapier, holds only
+//! the bodies that are awake and what those can reach. Each tick it is told what the game has changed,
+//! steps, and writes back what moved. Its caches are opaque state, so a rewind, a save or a join in the
+//! middle of a collision goes on bit for bit.
 //!
 //! ```
 //! use tickwright_core::{math::*, *};
@@ -18,10 +19,13 @@
 //! # Ok::<(), Error>(())
 //! ```
 
+mod box_tree;
+mod complaints;
 mod components;
 #[cfg(feature = "large-world")]
 mod double;
 mod events;
+mod index;
 mod limits;
 mod outcome;
 mod placement;
@@ -34,8 +38,8 @@ mod single;
 mod survey;
 
 pub use components::{
-    Body, BodyKind, Character, Collider, Contacts, Forces, Joint, JointKind, Motor, Sensor, Shape,
-    StaysAwake, Velocity, Vertices,
+    Asleep, Body, BodyKind, Character, Collider, Contacts, Forces, Joint, JointKind, Motor, Sensor,
+    Shape, StaysAwake, Velocity, Vertices,
 };
 pub use events::{ContactBegan, ContactEnded, PhysicsError, TriggerBegan, TriggerEnded};
 pub use plugin::{Gravity, Physics};

@@ -1,9 +1,9 @@
 //! Writing what a step did into the world.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::math::{DVec3, Transform, Vec3};
-use tickwright_core::{Entity, Event, Origin, Result, State, World};
+use tickwright_core::{Entity, Event, Field, Origin, Result, State, World};
 
 use crate::survey::BodySpec;
 use crate::*;
@@ -31,8 +31,12 @@ pub struct Outcome {
     motions: Vec<Motion>,
     /// Those whose forces are used up.
     pub pushed: Vec<Entity>,
-    /// The colliders whose contacts may have changed, each with all that it now touches, in order.
-    pub touches: BTreeMap<Entity, Vec<Entity>>,
+    /// The bodies that were asleep, or that a predicted tick did not simulate, and that now move.
+    pub woken: BTreeSet<Entity>,
+    /// The bodies that have come to rest, each with its place in the world.
+    pub fallen_asleep: Vec<(Entity, Transform)>,
+    /// The colliders whose contacts may have changed, each with all that it now touches, all in spawn order.
+    pub touches: Vec<(Entity, Vec<Entity>)>,
     impacts: BTreeMap<(Entity, Entity), Impact>,
     errors: Vec<(Option<Entity>, String)>,
 }
@@ -40,8 +44,8 @@ pub struct Outcome {
 impl Outcome {
     /// Has the entity's components made as the spec says.
     pub fn write(&mut self, entity: Entity, spec: &BodySpec) {
-        let BodySpec { transform, velocity, character, body } = *spec;
-        let is_carried = body.kind == BodyKind::Kinematic && character.is_none();
+        let BodySpec { transform, velocity, character, .. } = *spec;
+        let is_carried = spec.is_driven();
         self.motions.push(Motion { entity, transform, velocity, character, is_carried });
     }
 
@@ -59,6 +63,7 @@ impl Outcome {
     /// `Transform` now stands for.
     pub fn apply(&self, world: &mut World) -> Result<Vec<(Entity, Transform)>> {
         let children = self.apply_motions(world)?;
+        self.apply_sleep(world, &children)?;
         for entity in &self.pushed {
             world.insert(*entity, Forces::default())?;
         }
@@ -70,6 +75,28 @@ impl Outcome {
             self.report_contacts(world, *collider, touching)?;
         }
         Ok(children)
+    }
+
+    /// The bodies that have woken or fallen asleep.
+    pub fn changed_activity(&self) -> impl Iterator<Item = Entity> {
+        self.woken.iter().copied().chain(self.fallen_asleep.iter().map(|(body, _)| *body))
+    }
+
+    /// `children` are those that have been put within their parents, in spawn order.
+    fn apply_sleep(&self, world: &mut World, children: &[(Entity, Transform)]) -> Result {
+        for body in &self.woken {
+            world.remove::<Asleep>(*body)?;
+            world.simulate(*body);
+        }
+        for (body, rest) in &self.fallen_asleep {
+            let place = placement::to_world(world, *body, *world.require(*body)?);
+            let was_put = children.binary_search_by_key(body, |(child, _)| *child).is_ok();
+            // One that its parent has just carried off is not at rest after all.
+            if was_put || place.same(rest) {
+                world.insert(*body, Asleep)?;
+            }
+        }
+        Ok(())
     }
 
     fn apply_motions(&self, world: &mut World) -> Result<Vec<(Entity, Transform)>> {
@@ -101,6 +128,7 @@ impl Outcome {
             let local = within_parent(world, motion)?;
             motion.apply(world, local)?;
         }
+        places.sort_by_key(|(child, _)| *child);
         Ok(places)
     }
 

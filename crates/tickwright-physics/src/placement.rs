@@ -1,5 +1,7 @@
 //! Which body a collider or a joint belongs to, and where it is.
 
+use std::collections::BTreeSet;
+
 use tickwright_core::math::Transform;
 use tickwright_core::{ChildOf, Entity, World};
 
@@ -17,7 +19,7 @@ pub struct Placement {
 
 impl Placement {
     /// For a body with this transform in the world.
-    pub fn of_body(body: Entity, transform: &Transform) -> Self {
+    fn of_body(body: Entity, transform: &Transform) -> Self {
         Self {
             body: Some(body),
             local: Transform { scale: transform.scale, ..Transform::IDENTITY },
@@ -28,7 +30,7 @@ impl Placement {
         let mut local = Transform::IDENTITY;
         loop {
             if let Some(transform) = world.get::<Transform>(entity) {
-                if world.get::<Body>(entity).is_some() || world.get::<Character>(entity).is_some() {
+                if is_body(world, entity) {
                     let body = Self::of_body(entity, &to_world(world, entity, *transform));
                     return Self { local: body.local * local, ..body };
                 }
@@ -74,26 +76,45 @@ pub fn from_world(world: &World, entity: Entity, place: &Transform, now: Transfo
     }
 }
 
+/// Some entities and all of their descendants, in spawn order.
+pub fn with_descendants(world: &World, mut unvisited: Vec<Entity>) -> Vec<Entity> {
+    let mut visited = BTreeSet::new();
+    while let Some(entity) = unvisited.pop() {
+        if visited.insert(entity) {
+            unvisited.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
+        }
+    }
+    visited.into_iter().collect()
+}
+
+/// A body, and then those of its descendants that are not, and are not part of, another body.
+pub fn members_of(world: &World, body: Entity) -> Vec<Entity> {
+    let mut members = vec![body];
+    let mut next = 0;
+    while let Some(member) = members.get(next) {
+        let children = world.subjects::<ChildOf>(*member).map(|(child, _)| child);
+        members.extend(children.filter(|child| !is_body(world, *child)));
+        next += 1;
+    }
+    members
+}
+
+/// Whether it has what a body needs, be that valid or not.
+pub fn is_body(world: &World, entity: Entity) -> bool {
+    (world.get::<Body>(entity).is_some() || world.get::<Character>(entity).is_some())
+        && world.get::<Transform>(entity).is_some()
+}
+
 /// The colliders that are part of a body, each with its entity's place in the world.
 pub fn parts_of(world: &World, body: Entity) -> Vec<Part> {
-    let mut parts = Vec::new();
-    let mut unvisited = vec![body];
-    while let Some(entity) = unvisited.pop() {
-        let placement = Placement::of(world, entity);
-        if placement.body != Some(body) {
-            continue;
-        }
-        if let Some(collider) = world.get::<Collider>(entity) {
-            let is_sensor = world.get::<Sensor>(entity).is_some();
-            parts.push(Part {
-                collider: collider.clone(),
-                place: placement.in_world(world),
-                is_sensor,
-            });
-        }
-        unvisited.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
-    }
-    parts
+    let part = |entity| {
+        Some(Part {
+            collider: world.get::<Collider>(entity)?.clone(),
+            place: Placement::of(world, entity).in_world(world),
+            is_sensor: world.get::<Sensor>(entity).is_some(),
+        })
+    };
+    members_of(world, body).into_iter().filter_map(part).collect()
 }
 
 pub struct Part {

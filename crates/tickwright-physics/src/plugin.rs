@@ -54,6 +54,7 @@ impl Plugin for Physics {
             .component::<Body>()
             .component::<Velocity>()
             .component::<Forces>()
+            .component::<Asleep>()
             .component::<StaysAwake>()
             .component::<Collider>()
             .component::<Contacts>()

@@ -1,24 +1,29 @@
-//! What the solver was last told of each entity.
-//!
-//! Monitors are a tick late, and cursors are not rewound. So the solver keeps its own record, which
-//! rewinds with it, and whatever differs from that is the game's doing.
+//! The entities that the solver holds, each with what it was last told of it.
 
 use std::collections::BTreeMap;
 
-use tickwright_core::{Entity, Field, State};
+use tickwright_core::{Entity, State};
 
 /// The index and generation of something in the solver.
 pub type Handle = (u32, u32);
 
-#[derive(State, Clone)]
-pub struct Entry<S> {
+#[derive(Clone)]
+pub struct Held<S> {
     pub spec: S,
-    /// There is none for what was refused. It is kept here all the same, so as to be refused once.
-    pub handle: Option<Handle>,
+    pub handle: Handle,
 }
 
+/// One of a roster, as it is saved.
 #[derive(State, Clone)]
-pub struct Roster<S>(BTreeMap<Entity, Entry<S>>);
+pub struct Saved<S> {
+    entity: Entity,
+    spec: S,
+    /// The first layout also listed what had been refused, with none.
+    handle: Option<Handle>,
+}
+
+#[derive(Clone)]
+pub struct Roster<S>(BTreeMap<Entity, Held<S>>);
 
 impl<S> Default for Roster<S> {
     fn default() -> Self {
@@ -26,58 +31,67 @@ impl<S> Default for Roster<S> {
     }
 }
 
-impl<S: Field> Roster<S> {
-    /// Each entity whose spec is not as recorded, with its new one if it still has one. `present`
-    /// has to be in spawn order.
-    pub fn differences(
-        &self,
-        present: impl Iterator<Item = (Entity, S)>,
-    ) -> Vec<(Entity, Option<S>)> {
-        let mut differences = Vec::new();
-        let mut recorded = self.0.iter().peekable();
-        for (entity, spec) in present {
-            while let Some((gone, _)) = recorded.next_if(|(earlier, _)| **earlier < entity) {
-                differences.push((*gone, None));
-            }
-            match recorded.next_if(|(known, _)| **known == entity) {
-                Some((_, entry)) if entry.spec.same(&spec) => {}
-                _ => differences.push((entity, Some(spec))),
-            }
-        }
-        differences.extend(recorded.map(|(gone, _)| (*gone, None)));
-        differences
+impl<S: Clone> Roster<S> {
+    pub fn len(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn get(&self, entity: Entity) -> Option<&Held<S>> {
+        self.0.get(&entity)
     }
 
     pub fn handle(&self, entity: Entity) -> Option<Handle> {
-        self.0.get(&entity)?.handle
+        self.get(entity).map(|held| held.handle)
     }
 
     pub fn spec(&self, entity: Entity) -> Option<&S> {
-        self.0.get(&entity).map(|entry| &entry.spec)
+        self.get(entity).map(|held| &held.spec)
     }
 
     pub fn spec_mut(&mut self, entity: Entity) -> Option<&mut S> {
-        self.0.get_mut(&entity).map(|entry| &mut entry.spec)
+        self.0.get_mut(&entity).map(|held| &mut held.spec)
     }
 
-    /// The entity's spec and handle, if it is in the solver.
-    pub fn get(&self, entity: Entity) -> Option<(S, Handle)> {
-        let entry = self.0.get(&entity)?;
-        Some((entry.spec.clone(), entry.handle?))
+    pub fn insert(&mut self, entity: Entity, spec: S, handle: Handle) {
+        self.0.insert(entity, Held { spec, handle });
     }
 
-    /// Records a spec, or that there is none any more.
-    pub fn set(&mut self, entity: Entity, spec: Option<S>, handle: Option<Handle>) {
-        match spec {
-            Some(spec) => self.0.insert(entity, Entry { spec, handle }),
-            None => self.0.remove(&entity),
-        };
+    pub fn remove(&mut self, entity: Entity) -> Option<Held<S>> {
+        self.0.remove(&entity)
     }
 
-    /// Those that are in the solver, in spawn order.
+    /// In spawn order.
+    pub fn iter(&self) -> impl Iterator<Item = (Entity, &S, Handle)> {
+        self.0.iter().map(|(entity, held)| (*entity, &held.spec, held.handle))
+    }
+
+    /// In spawn order.
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (Entity, &mut S, Handle)> {
-        self.0
-            .iter_mut()
-            .filter_map(|(entity, entry)| Some((*entity, &mut entry.spec, entry.handle?)))
+        self.0.iter_mut().map(|(entity, held)| (*entity, &mut held.spec, held.handle))
+    }
+
+    /// The entities that pass a test, in spawn order.
+    pub fn select(&self, test: impl Fn(Entity, &S, Handle) -> bool) -> Vec<Entity> {
+        let passed = self.iter().filter(|(entity, spec, handle)| test(*entity, spec, *handle));
+        passed.map(|(entity, ..)| entity).collect()
+    }
+
+    pub fn save(&self) -> Vec<Saved<S>> {
+        let saved = |(entity, spec, handle): (_, &S, _)| Saved {
+            entity,
+            spec: spec.clone(),
+            handle: Some(handle),
+        };
+        self.iter().map(saved).collect()
+    }
+
+    pub fn load(saved: Vec<Saved<S>>) -> Self {
+        let mut roster = Self::default();
+        for Saved { entity, spec, handle } in saved {
+            if let Some(handle) = handle {
+                roster.insert(entity, spec, handle);
+            }
+        }
+        roster
     }
 }

@@ -1,10 +1,11 @@
-//! Reading from the components what the solver should hold.
+//! Reading from an entity's components what the solver should hold of it.
 
 use tickwright_core::math::{Transform, Vec3};
-use tickwright_core::{ChildOf, Entity, Not, Pair, Query, Result, State, World};
+use tickwright_core::{Entity, Result, State, World};
 
-use crate::placement::{self, Placement};
-use crate::roster::{Handle, Roster};
+use crate::limits::{self, Checked};
+use crate::placement;
+use crate::roster::Handle;
 use crate::*;
 
 #[derive(State, Clone, Copy)]
@@ -16,8 +17,22 @@ pub struct BodySpec {
     pub velocity: Velocity,
 }
 
-/// What a collider or the end of a joint is fastened to. It names a handle and not an entity, so
-/// that when a body is made anew, all that hangs on it differs and is made anew too.
+impl BodySpec {
+    /// Whether it is kinematic and no character, so that the game says where it goes.
+    pub fn is_driven(&self) -> bool {
+        self.body.kind == BodyKind::Kinematic && self.character.is_none()
+    }
+
+    pub fn check(&self) -> Checked {
+        limits::pose(&self.transform)?;
+        match &self.character {
+            Some(character) => character.check(),
+            None => self.body.check(),
+        }
+    }
+}
+
+/// What a collider or the end of a joint is fastened to.
 #[derive(State, Clone, Copy, PartialEq)]
 pub enum Mount {
     World,
@@ -27,11 +42,27 @@ pub enum Mount {
     NotABody,
 }
 
+impl Mount {
+    pub fn handle(self) -> Option<Handle> {
+        match self {
+            Self::Body(handle) => Some(handle),
+            Self::World | Self::Absent | Self::NotABody => None,
+        }
+    }
+}
+
 #[derive(State, Clone, Copy, PartialEq)]
 pub enum Role {
     Silent,
     Reporting,
     Sensor,
+}
+
+impl Role {
+    /// Whether its collider keeps a list of what it touches.
+    pub fn reports(self) -> bool {
+        self != Self::Silent
+    }
 }
 
 #[derive(State, Clone)]
@@ -50,144 +81,63 @@ pub struct JointSpec {
     pub other: Mount,
 }
 
-type Parent = Option<Pair<&'static ChildOf>>;
-type Moving<T> = (&'static T, (&'static Transform, Parent), Option<&'static Velocity>);
-type Colliding = (
-    (&'static Collider, &'static Transform),
-    (Option<&'static Sensor>, Option<&'static Contacts>),
-    Parent,
-);
-
-/// A world's physical components. Every list is in spawn order.
+/// A world's physical components.
 pub struct Survey<'w> {
-    world: &'w World,
+    pub world: &'w World,
     pub gravity: Vec3,
-    bodies: Query<'w, Moving<Body>, Not<Character>>,
-    characters: Query<'w, Moving<Character>>,
-    colliders: Query<'w, Colliding>,
-    joints: Query<'w, &'static Joint>,
-    forces: Query<'w, &'static Forces>,
-    staying_awake: Query<'w, (), StaysAwake>,
 }
 
 impl<'w> Survey<'w> {
     pub fn of(world: &'w World) -> Result<Self> {
-        Ok(Self {
-            world,
-            gravity: world.resource::<Gravity>()?.0,
-            bodies: world.query()?,
-            characters: world.query()?,
-            colliders: world.query()?,
-            joints: world.query()?,
-            forces: world.query()?,
-            staying_awake: world.query()?,
-        })
+        Ok(Self { world, gravity: world.resource::<Gravity>()?.0 })
     }
 
     pub fn tick_seconds(&self) -> f64 {
         self.world.tick().rate().tick_seconds()
     }
 
-    pub fn bodies(&self) -> impl Iterator<Item = (Entity, BodySpec)> {
-        let spec = |body, character, transform, velocity: Option<&Velocity>| BodySpec {
-            body,
-            character,
-            transform,
-            velocity: velocity.copied().unwrap_or_default(),
+    /// Whether it has a body, a collider or a joint, with a `Transform` or without.
+    pub fn is_physical(&self, entity: Entity) -> bool {
+        self.has::<Collider>(entity)
+            || self.has::<Body>(entity)
+            || self.has::<Character>(entity)
+            || self.has::<Joint>(entity)
+    }
+
+    pub fn is_asleep(&self, body: Entity) -> bool {
+        self.has::<Asleep>(body)
+    }
+
+    pub fn body(&self, entity: Entity) -> Option<BodySpec> {
+        let character = self.world.get::<Character>(entity).copied();
+        let body = if character.is_some() { Body::kinematic() } else { *self.world.get(entity)? };
+        let transform = placement::to_world(self.world, entity, *self.world.get(entity)?);
+        let velocity = self.world.get(entity).copied().unwrap_or_default();
+        Some(BodySpec { body, character, transform, velocity })
+    }
+
+    pub fn collider(&self, entity: Entity) -> Option<(&'w Collider, Role)> {
+        let collider = self.world.get::<Collider>(entity)?;
+        self.world.get::<Transform>(entity)?;
+        let role = if self.has::<Sensor>(entity) {
+            Role::Sensor
+        } else if self.has::<Contacts>(entity) {
+            Role::Reporting
+        } else {
+            Role::Silent
         };
-        let bodies = self.bodies.iter().map(move |(entity, (body, (local, parent), velocity))| {
-            let transform = self.in_world(entity, local, parent.is_some());
-            (entity, spec(*body, None, transform, velocity))
-        });
-        let characters =
-            self.characters.iter().map(move |(entity, (own, (local, parent), velocity))| {
-                let transform = self.in_world(entity, local, parent.is_some());
-                (entity, spec(Body::kinematic(), Some(*own), transform, velocity))
-            });
-        merge(bodies, characters)
+        Some((collider, role))
     }
 
-    /// `bodies` has to be up to date.
-    pub fn colliders(
-        &self,
-        bodies: &Roster<BodySpec>,
-    ) -> impl Iterator<Item = (Entity, ColliderSpec)> {
-        self.colliders.iter().map(|(entity, ((collider, transform), listeners, parent))| {
-            let role = match listeners {
-                (Some(_), _) => Role::Sensor,
-                (None, Some(_)) => Role::Reporting,
-                (None, None) => Role::Silent,
-            };
-            // Nearly all are on a body of their own or stand alone, and need no walk up a hierarchy.
-            let (mount, local) = match bodies.handle(entity) {
-                Some(own) => {
-                    let transform = self.in_world(entity, transform, parent.is_some());
-                    (Mount::Body(own), Placement::of_body(entity, &transform).local)
-                }
-                None if parent.is_none() && !self.is_body(entity) => (Mount::World, *transform),
-                None => {
-                    let Placement { body, local } = Placement::of(self.world, entity);
-                    (body.map_or(Mount::World, |body| self.mount(body, bodies)), local)
-                }
-            };
-            let place = placement::of_shape(collider, &local);
-            (entity, ColliderSpec { collider: collider.clone(), role, mount, place })
-        })
-    }
-
-    /// `bodies` has to be up to date.
-    pub fn joints(&self, bodies: &Roster<BodySpec>) -> impl Iterator<Item = (Entity, JointSpec)> {
-        self.joints.iter().map(|(entity, joint)| {
-            let own = self.mount(Placement::of(self.world, entity).body.unwrap_or(entity), bodies);
-            let other = joint.other.map_or(Mount::World, |other| self.mount(other, bodies));
-            (entity, JointSpec { joint: *joint, own, other })
-        })
-    }
-
-    pub fn pushes(&self) -> impl Iterator<Item = (Entity, &Forces)> {
-        self.forces.iter().filter(|(_, forces)| !forces.is_nothing())
-    }
-
-    /// The bodies that can move and have declined to sleep.
-    pub fn staying_awake(&self, bodies: &Roster<BodySpec>) -> impl Iterator<Item = Handle> {
-        self.staying_awake.iter().filter_map(|(entity, ())| {
-            let (spec, handle) = bodies.get(Placement::of(self.world, entity).body?)?;
-            (spec.body.kind != BodyKind::Fixed).then_some(handle)
-        })
-    }
-
-    /// The entity's own body, or that of its nearest ancestor that has one.
-    pub fn body_of(&self, entity: Entity, bodies: &Roster<BodySpec>) -> Option<Handle> {
-        bodies.handle(entity).or_else(|| bodies.handle(Placement::of(self.world, entity).body?))
-    }
-
-    fn in_world(&self, entity: Entity, local: &Transform, has_parent: bool) -> Transform {
-        if has_parent { placement::to_world(self.world, entity, *local) } else { *local }
-    }
-
-    fn is_body(&self, entity: Entity) -> bool {
-        self.bodies.contains(entity) || self.characters.contains(entity)
-    }
-
-    fn mount(&self, entity: Entity, bodies: &Roster<BodySpec>) -> Mount {
-        match bodies.handle(entity) {
-            Some(handle) => Mount::Body(handle),
-            None if self.is_body(entity) || !self.world.contains(entity) => Mount::Absent,
-            None => Mount::NotABody,
+    /// What a collider lists as touching it, or as inside it, if it keeps a list.
+    pub fn listed(&self, collider: Entity) -> Option<&'w [Entity]> {
+        match self.world.get::<Sensor>(collider) {
+            Some(sensor) => Some(sensor.inside()),
+            None => self.world.get(collider).map(Contacts::touching),
         }
     }
-}
 
-/// Makes one list in spawn order of two.
-fn merge<T>(
-    first: impl Iterator<Item = (Entity, T)>,
-    second: impl Iterator<Item = (Entity, T)>,
-) -> impl Iterator<Item = (Entity, T)> {
-    let mut first = first.peekable();
-    let mut second = second.peekable();
-    std::iter::from_fn(move || match (first.peek(), second.peek()) {
-        (Some((one, _)), Some((another, _))) if another < one => second.next(),
-        (Some(_), _) => first.next(),
-        (None, _) => second.next(),
-    })
+    fn has<T: State>(&self, entity: Entity) -> bool {
+        self.world.get::<T>(entity).is_some()
+    }
 }

@@ -38,7 +38,7 @@ pub struct Body {
     /// The world's axes about which nothing can turn it.
     pub locked_rotation: [bool; 3],
     /// Whether it is kept from passing through other dynamic bodies, however fast either goes.
-    /// Every dynamic body is kept from passing through what is fixed or kinematic.
+    /// Every dynamic body is kept from passing through what is fixed, kinematic or asleep.
     pub ccd: bool,
 }
 
@@ -108,6 +108,14 @@ impl Body {
         limits::number("gravity scale", self.gravity_scale)
     }
 }
+
+/// Marks a [`Body`] or a [`Character`](crate::Character) that has come to rest, and so costs nothing.
+///
+/// Physics adds it, and takes it off when the body is touched, pushed or changed, or loses its support.
+/// Remove it to wake a body, or spawn a body with it to have that begin asleep.
+#[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "physics::Asleep")]
+pub struct Asleep;
 
 /// Keeps a [`Body`] from falling asleep, and with it all that it touches or is joined to.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]

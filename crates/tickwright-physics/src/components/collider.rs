@@ -1,7 +1,7 @@
 //! Shapes, and what they are made of.
 
-use tickwright_core::State;
 use tickwright_core::math::Vec3;
+use tickwright_core::{Field, State};
 
 use crate::Vertices;
 use crate::limits::{self, Checked};
@@ -150,6 +150,16 @@ impl Collider {
     #[must_use]
     pub fn meets(self, meets: u32) -> Self {
         Self { meets, ..self }
+    }
+
+    /// Adds bytes that tell it from any other collider, and are few however large its mesh is.
+    pub(crate) fn summarise(&self, out: &mut Vec<u8>) {
+        let (Shape::Hull(geometry) | Shape::Mesh(geometry)) = &self.shape else {
+            return self.encode(out);
+        };
+        Self { shape: Shape::Ball { radius: 0.0 }, ..*self }.encode(out);
+        matches!(self.shape, Shape::Hull(_)).encode(out);
+        out.extend(geometry.digest().to_le_bytes());
     }
 
     pub(crate) fn check(&self) -> Checked {

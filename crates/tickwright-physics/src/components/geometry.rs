@@ -21,7 +21,7 @@ pub struct Vertices(Arc<Shared>);
 
 struct Shared {
     data: Data,
-    /// Stands for the data in comparisons, which physics makes every tick.
+    /// Stands for the data in comparisons.
     digest: u128,
     shapes: ShapeCache<MOST_BUILT>,
 }
@@ -60,6 +60,11 @@ impl Vertices {
         }
         limits::size("geometry's extent", reach.max_element())?;
         Ok(points)
+    }
+
+    /// Equal only for equal points and triangles.
+    pub(crate) fn digest(&self) -> u128 {
+        self.0.digest
     }
 
     /// The shapes that have been made of it.

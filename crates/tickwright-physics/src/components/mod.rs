@@ -8,7 +8,7 @@ mod geometry;
 mod joint;
 mod touching;
 
-pub use body::{Body, BodyKind, StaysAwake, Velocity};
+pub use body::{Asleep, Body, BodyKind, StaysAwake, Velocity};
 pub use character::Character;
 pub use collider::{Collider, Shape};
 pub use forces::Forces;

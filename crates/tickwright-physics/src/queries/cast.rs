@@ -8,7 +8,7 @@ use tickwright_core::math::{self, DVec3, Transform, Vec3};
 use tickwright_core::{Entity, World};
 
 use super::solid::{Placed, Solid};
-use crate::{Collider, limits};
+use crate::{Collider, Colliders, limits};
 
 /// Where a [`Cast`] met a collider.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,7 +33,7 @@ impl Hit {
     }
 }
 
-/// A ray or a moving shape, and what it may hit. [`Colliders`](crate::Colliders) answers it.
+/// A ray or a moving shape, and what it may hit. [`Colliders`] answers it.
 ///
 /// One with no direction, a number that is not finite or a shape that is not valid hits nothing.
 #[derive(Clone)]
@@ -122,10 +122,10 @@ impl Cast {
         Self { hits_sensors: true, ..self }
     }
 
-    /// What [`Colliders::first`](crate::Colliders::first) would give, for code that can only read the
-    /// world. It tries every collider.
+    /// What [`Colliders::first`] would give, for code that can only read the
+    /// world. It reads a [second copy](World::with_derived) of the colliders.
     pub fn first_in(&self, world: &World) -> Option<Hit> {
-        Solid::all(world).iter().filter_map(|solid| self.hit(solid)).min_by(Hit::order)
+        world.with_derived(|colliders: &Colliders| colliders.first(self)).ok()?
     }
 
     /// Tries one entity's collider as if it were at this transform in the world, such as where a

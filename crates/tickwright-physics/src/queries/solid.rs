@@ -4,6 +4,7 @@ use rapier3d::prelude as rp;
 use tickwright_core::math::{DVec3, Quat, Transform, Vec3};
 use tickwright_core::{Entity, World};
 
+use crate::box_tree::Leaf;
 use crate::placement::{self, Placement};
 use crate::single::solver::shapes;
 use crate::{Collider, Sensor, limits};
@@ -45,6 +46,16 @@ pub struct Solid {
     pub placed: Placed,
     /// In the world, and wide enough to cover the rounding of a far place to `f32`.
     pub bounds: rp::Aabb,
+}
+
+impl Leaf for Solid {
+    fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    fn bounds(&self) -> rp::Aabb {
+        self.bounds
+    }
 }
 
 impl Solid {

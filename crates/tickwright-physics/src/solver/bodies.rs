@@ -1,124 +1,210 @@
 //! Adding, changing and removing bodies.
 
-use tickwright_core::Entity;
 use tickwright_core::math::{Transform, Vec3};
+use tickwright_core::{Entity, Field};
 
+use super::stand_ins::{self, is_moving};
 use super::{Step, body_handle, entity_of, pose, real, rp, vector};
-use crate::limits::{self, Checked};
-use crate::roster::Handle;
-use crate::survey::BodySpec;
-use crate::{Body, BodyKind, Velocity};
+use crate::complaints::Fault;
+use crate::roster::{Handle, Held};
+use crate::survey::{BodySpec, Mount};
+use crate::{Body, BodyKind, Velocity, limits, placement};
 
 impl Step<'_, '_> {
-    pub(super) fn update_bodies(&mut self) {
-        for (entity, mut spec) in self.known.bodies.differences(self.survey.bodies()) {
-            let old = self.known.bodies.get(entity);
-            let mut handle = None;
-            if let Some(spec) = &mut spec {
-                self.mend(entity, spec, old.as_ref().map(|(old, _)| old));
-                match (check(spec), &old) {
-                    (Ok(()), Some((old, same))) => {
-                        handle = Some(self.change_body(entity, *same, old, spec));
-                    }
-                    (Ok(()), None) => handle = Some(self.add_body(entity, spec)),
-                    (Err(problem), _) => {
-                        self.outcome.error(entity, "its body is left out", &problem);
-                    }
-                }
+    /// Has the engine hold a body as its components now say, if it can.
+    pub(super) fn update_body(&mut self, entity: Entity) {
+        let Some(mut new) = self.survey.body(entity) else {
+            self.memory.complaints.withdraw(entity, Fault::Body);
+            self.memory.complaints.withdraw(entity, Fault::Mass);
+            return self.remove_body(entity);
+        };
+        if let Some(Held { spec: old, handle }) = self.known.bodies.get(entity) {
+            let is_moving = is_moving(&self.engine.bodies[body_handle(*handle)]);
+            if old.same(&new) && is_moving == self.should_move(entity) {
+                return;
             }
-            if let (Some((_, gone)), None) = (old, handle) {
-                self.engine.remove_body(body_handle(gone));
+            if (old.body.kind == BodyKind::Fixed) != (new.body.kind == BodyKind::Fixed) {
+                // A fixed body's colliders are held one by one, and are not weighed.
+                self.remove_body(entity);
             }
-            self.known.bodies.set(entity, spec, handle);
+        }
+        self.hold_body(entity);
+        let Some(Held { spec: old, handle }) = self.known.bodies.get(entity).cloned() else {
+            return;
+        };
+        let should_move = self.should_move(entity);
+        if should_move {
+            self.release(entity, handle);
+        }
+        if !old.same(&new) {
+            self.mend(entity, &mut new, &old);
+            if self.accept(entity, Fault::Body, new.check()).is_none() {
+                return self.remove_body(entity);
+            }
+            self.change_body(entity, body_handle(handle), &old, &new);
+            self.known.bodies.insert(entity, new, handle);
+        }
+        if !should_move {
+            stand_ins::hold_still(&mut self.engine.bodies[body_handle(handle)]);
         }
     }
 
-    /// Reports the bodies whose motion has overflowed, and says whether there are any.
-    pub(super) fn report_runaways(&mut self) -> bool {
-        for handle in self.engine.runaways() {
-            let entity = entity_of(self.engine.bodies[*handle].user_data);
-            self.outcome.error(entity, "it is stopped", "its motion is no longer finite");
+    /// Adds a body to the engine, unless it is there already or is not valid.
+    ///
+    /// What [`update_body`](Self::update_body) has to see as a change is left for that: the nonsense that it
+    /// mends, and the move of a kinematic body that was asleep.
+    pub(super) fn hold_body(&mut self, entity: Entity) -> Option<Handle> {
+        if let Some(handle) = self.known.bodies.handle(entity) {
+            return Some(handle);
         }
-        !self.engine.runaways().is_empty()
-    }
-
-    /// Undoes a write of nonsense to what changes every tick, which would otherwise spread.
-    fn mend(&mut self, entity: Entity, spec: &mut BodySpec, old: Option<&BodySpec>) {
-        if let (Err(problem), Some(old)) = (limits::pose(&spec.transform), old) {
-            spec.transform = Transform { scale: spec.transform.scale, ..old.transform };
-            self.outcome.error(entity, "its transform is put back", &problem);
-            self.outcome.write(entity, spec);
-        }
-        if let Err(problem) = spec.velocity.check() {
-            spec.velocity = Velocity::ZERO;
-            self.outcome.error(entity, "it is stopped", &problem);
-            self.outcome.write(entity, spec);
-        }
-        if let Some(character) = &mut spec.character
-            && let Err(problem) = limits::vector("wanted movement", character.wanted)
+        let mut spec = self.survey.body(entity)?;
+        if let Some(old) = self.seen_entry(entity).and_then(|old| old.pose)
+            && (spec.is_driven() || limits::pose(&spec.transform).is_err())
         {
-            character.wanted = Vec3::ZERO;
-            self.outcome.error(entity, "it is stopped", &problem);
-            self.outcome.write(entity, spec);
+            spec.transform = Transform { scale: spec.transform.scale, ..old };
         }
+        stop_nonsense(&mut spec);
+        self.accept(entity, Fault::Body, spec.check())?;
+        Some(self.add_body(entity, spec))
     }
 
-    pub(super) fn add_body(&mut self, entity: Entity, spec: &BodySpec) -> Handle {
+    pub(super) fn add_body(&mut self, entity: Entity, spec: BodySpec) -> Handle {
         let mut body = rp::RigidBodyBuilder::new(body_type(spec.body.kind))
             .pose(pose(&spec.transform))
             .user_data(entity.number().into())
             .build();
         configure(&mut body, &spec.body);
         set_velocity(&mut body, &spec.velocity);
+        if !self.should_move(entity) {
+            stand_ins::hold_still(&mut body);
+        }
+        if is_moving(&body) {
+            self.set_going(entity);
+        }
         let handle = self.engine.bodies.insert(body);
         self.reshaped.push(handle);
-        self.disturbed.push(handle);
+        self.known.bodies.insert(entity, spec, handle.into_raw_parts());
         handle.into_raw_parts()
+    }
+
+    /// Adds the colliders and the joints of the bodies that have begun to move.
+    pub(super) fn complete_bodies(&mut self) {
+        let index = self.index;
+        while let Some(body) = self.incomplete.pop() {
+            for member in placement::members_of(self.survey.world, body) {
+                self.update_collider(member);
+                self.update_joint(member);
+                self.review(member);
+            }
+            for joint in index.joints_to(body) {
+                self.update_joint(*joint);
+            }
+        }
+    }
+
+    /// Takes its colliders and its joints with it.
+    pub(super) fn remove_body(&mut self, entity: Entity) {
+        let Some(Held { handle, .. }) = self.known.bodies.remove(entity) else { return };
+        for collider in self.engine.bodies[body_handle(handle)].colliders().to_vec() {
+            self.remove_collider(entity_of(self.engine.colliders[collider].user_data));
+        }
+        if self.engine.is_joined(body_handle(handle)) {
+            let mount = Mount::Body(handle);
+            for joint in
+                self.known.joints.select(|_, spec, _| [spec.own, spec.other].contains(&mount))
+            {
+                self.remove_joint(joint);
+            }
+        }
+        self.engine.remove_body(body_handle(handle));
+    }
+
+    /// Reports the bodies whose motion has overflowed.
+    pub(super) fn report_runaways(&mut self) {
+        for handle in self.engine.runaways() {
+            let entity = entity_of(self.engine.bodies[*handle].user_data);
+            self.outcome.error(entity, "it is stopped", "its motion is no longer finite");
+            self.known.has_runaways = true;
+        }
+    }
+
+    /// Undoes a write of nonsense to what changes every tick, which would otherwise spread.
+    fn mend(&mut self, entity: Entity, spec: &mut BodySpec, old: &BodySpec) {
+        if let Err(problem) = limits::pose(&spec.transform) {
+            spec.transform = Transform { scale: spec.transform.scale, ..old.transform };
+            self.outcome.error(entity, "its transform is put back", &problem);
+            self.outcome.write(entity, spec);
+        }
+        for problem in stop_nonsense(spec) {
+            self.outcome.error(entity, "it is stopped", &problem);
+            self.outcome.write(entity, spec);
+        }
     }
 
     /// Sets only what the game changed, since the solver may hold the rest more exactly.
     fn change_body(
         &mut self,
         entity: Entity,
-        handle: Handle,
+        handle: rp::RigidBodyHandle,
         old: &BodySpec,
         new: &BodySpec,
-    ) -> Handle {
-        let body = &mut self.engine.bodies[body_handle(handle)];
+    ) {
+        let body = &mut self.engine.bodies[handle];
         if old.body != new.body {
+            stand_ins::unmark(body);
             configure(body, &new.body);
         }
         if old.velocity != new.velocity || old.body.kind != new.body.kind {
             set_velocity(body, &new.velocity);
         }
         if old.body.kind != new.body.kind {
-            self.reshaped.push(body_handle(handle));
+            self.reshaped.push(handle);
             self.misplaced.extend(body.colliders());
         }
         if !body.is_fixed() {
             body.wake_up(true);
-            self.disturbed.push(body_handle(handle));
+            self.disturbed.insert(entity);
         }
-        if pose(&old.transform) != pose(&new.transform) {
-            let is_driven = new.body.kind == BodyKind::Kinematic && new.character.is_none();
-            if is_driven && !self.is_a_jump(handle, pose(&new.transform)) {
-                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
-            } else {
-                let body = &mut self.engine.bodies[body_handle(handle)];
-                body.set_position(pose(&new.transform), true);
-                self.misplaced.extend(body.colliders());
+        if old.transform.same(&new.transform) || pose(&old.transform) == pose(&new.transform) {
+            return;
+        }
+        let to = pose(&new.transform);
+        if new.is_driven() && is_moving(body) && !self.is_a_jump(handle, to) {
+            self.travel(entity, handle, to, rp::Vector::ZERO);
+        } else {
+            self.jump(handle, to);
+        }
+    }
+
+    fn jump(&mut self, handle: rp::RigidBodyHandle, to: rp::Pose) {
+        // The index has the old box of what is dormant, and only the engine that of what is awake.
+        if is_moving(&self.engine.bodies[handle]) {
+            for part in self.engine.bodies[handle].colliders().to_vec() {
+                if !self.engine.colliders[part].is_sensor() {
+                    self.disturb_around(self.engine.bounds_of(part));
+                }
             }
         }
-        handle
+        let body = &mut self.engine.bodies[handle];
+        body.set_position(to, true);
+        self.misplaced.extend(body.colliders());
     }
 }
 
-pub(super) fn check(spec: &BodySpec) -> Checked {
-    limits::pose(&spec.transform)?;
-    match &spec.character {
-        Some(character) => character.check(),
-        None => spec.body.check(),
+/// Zeroes each velocity that is nonsense, and says what was wrong with it.
+fn stop_nonsense(spec: &mut BodySpec) -> Vec<String> {
+    let mut problems = Vec::new();
+    if let Err(problem) = spec.velocity.check() {
+        spec.velocity = Velocity::ZERO;
+        problems.push(problem);
     }
+    if let Some(character) = &mut spec.character
+        && let Err(problem) = limits::vector("wanted movement", character.wanted)
+    {
+        character.wanted = Vec3::ZERO;
+        problems.push(problem);
+    }
+    problems
 }
 
 fn body_type(kind: BodyKind) -> rp::RigidBodyType {
@@ -129,7 +215,7 @@ fn body_type(kind: BodyKind) -> rp::RigidBodyType {
     }
 }
 
-fn configure(body: &mut rp::RigidBody, settings: &Body) {
+pub fn configure(body: &mut rp::RigidBody, settings: &Body) {
     body.set_body_type(body_type(settings.kind), true);
     body.set_linear_damping(real(settings.linear_damping.into()));
     body.set_angular_damping(real(settings.angular_damping.into()));
@@ -149,7 +235,7 @@ pub fn lift_limits(body: &mut rp::RigidBody) {
 }
 
 /// Rapier ignores this for all but a dynamic body.
-fn set_velocity(body: &mut rp::RigidBody, velocity: &Velocity) {
+pub fn set_velocity(body: &mut rp::RigidBody, velocity: &Velocity) {
     body.set_linvel(vector(velocity.linear.into()), true);
     body.set_angvel(vector(velocity.angular.into()), true);
 }

@@ -2,85 +2,145 @@
 
 use tickwright_core::{Entity, Field, math};
 
+use super::reach::REACH;
+use super::stand_ins::{is_moving, is_stand_in};
 use super::touches::impact;
 use super::walker::{Obstacle, Walker};
-use super::{Step, body_handle, collider_handle, entity_of, pose, real, rp, vector, world_vector};
+use super::{
+    Step, body_handle, collider_handle, entity_of, pose, real, rp, sleep, vector, world_vector,
+};
+use crate::roster::Held;
 use crate::survey::BodySpec;
 use crate::{Character, Velocity};
 
+/// In metres. Apart from a step up or down, a walk meets nothing that is further than this from where it ends.
+const WALK_REACH: f64 = 0.4;
+/// In metres. A walk that is longer than was expected by more than this may have missed something.
+const UNEXPECTED: f64 = 0.1;
+
+/// What came of a character's attempt to move.
+struct Walk {
+    moved: rp::Vector,
+    is_grounded: bool,
+    shoved: Vec<Obstacle>,
+}
+
 impl Step<'_, '_> {
     pub(super) fn move_characters(&mut self) {
-        let bodies = self.known.bodies.iter_mut();
-        let characters: Vec<_> = bodies
-            .filter_map(|(entity, spec, handle)| Some((entity, spec.character?, *spec, handle)))
-            .collect();
-        if !characters.is_empty() {
-            self.place_misplaced();
+        let characters = self.known.bodies.select(|_, spec, handle| {
+            spec.character.is_some() && is_moving(&self.engine.bodies[body_handle(handle)])
+        });
+        for character in characters {
+            self.move_character(character);
         }
-        for (entity, mut character, old, handle) in characters {
-            let moved = self.walk(entity, body_handle(handle), &mut character);
-            let mut new = BodySpec { character: Some(character), velocity: Velocity::ZERO, ..old };
-            if moved != rp::Vector::ZERO {
-                new.transform.translation += world_vector(moved);
-                new.velocity.linear = (world_vector(moved) / self.survey.tick_seconds()).as_vec3();
-                self.travel(entity, handle, pose(&new.transform), rp::Vector::ZERO);
-            }
-            if !new.same(&old) {
-                self.outcome.write(entity, &new);
-                self.known.bodies.set(entity, Some(new), Some(handle));
-            }
+        self.explore();
+    }
+
+    fn move_character(&mut self, entity: Entity) {
+        let Some(Held { spec: old, handle }) = self.known.bodies.get(entity).cloned() else {
+            return;
+        };
+        let Some(mut character) = old.character else { return };
+        let body = body_handle(handle);
+        let moved = self.walk(entity, body, &mut character, &old.velocity);
+
+        let mut new = BodySpec { character: Some(character), velocity: Velocity::ZERO, ..old };
+        if moved != rp::Vector::ZERO {
+            new.transform.translation += world_vector(moved);
+            new.velocity.linear = (world_vector(moved) / self.survey.tick_seconds()).as_vec3();
+            self.travel(entity, body, pose(&new.transform), rp::Vector::ZERO);
+            self.unexplored.push(entity);
+        } else if sleep::has_waited(&self.engine.bodies[body]) && !self.is_near_movement(body) {
+            self.resting_characters.push(entity);
+        }
+        if !new.same(&old) {
+            self.outcome.write(entity, &new);
+            self.known.bodies.insert(entity, new, handle);
         }
     }
 
-    /// Lets characters see what was added or made to jump in this tick, as the step has yet to.
-    fn place_misplaced(&mut self) {
-        let engine = &mut *self.engine;
-        engine.bodies.propagate_modified_body_positions_to_colliders(&mut engine.colliders);
-        for handle in self.misplaced.iter().copied() {
-            if let Some(collider) = engine.colliders.get(handle) {
-                let bounds = collider.compute_broad_phase_aabb(&engine.parameters, &engine.bodies);
-                engine.broad_phase.set_aabb(&engine.parameters, handle, bounds);
-            }
-        }
-    }
-
-    /// How far the character gets in this tick.
+    /// How far the character gets in this tick. `last` is how it moved in the one before.
     fn walk(
         &mut self,
         entity: Entity,
         body: rp::RigidBodyHandle,
         character: &mut Character,
+        last: &Velocity,
     ) -> rp::Vector {
-        let wanted = vector(character.wanted.into()) * self.engine.parameters.dt;
         let Some(own) = self.walking_collider(entity, body) else {
             character.grounded = false;
-            return wanted;
+            return self.wanted_move(character);
         };
+        let speed = math::max(character.wanted.length(), last.linear.length());
+        let mut expected = f64::from(speed) * self.survey.tick_seconds();
+        let walk = loop {
+            let reach = expected + f64::from(character.step_height) + WALK_REACH;
+            self.admit_around(own, self.engine.bounds_of(own).loosened(reach));
+            self.place_misplaced();
+            let walk = self.try_walk(own, character);
+            // A platform or a slope has taken it further than the engine has the level.
+            let distance = world_vector(walk.moved).length();
+            if distance > expected + UNEXPECTED && distance.is_finite() {
+                expected = 2.0 * distance;
+            } else {
+                break walk;
+            }
+        };
+
+        character.grounded = walk.is_grounded;
+        let part = entity_of(self.engine.colliders[own].user_data);
+        for obstacle in &walk.shoved {
+            self.shove(part, character, obstacle);
+        }
+        walk.moved
+    }
+
+    fn try_walk(&self, own: rp::ColliderHandle, character: &Character) -> Walk {
+        let own = &self.engine.colliders[own];
         let mut filter = rp::QueryFilter::new().exclude_sensors().groups(own.collision_groups());
         filter.exclude_rigid_body = own.parent();
         let mut walker = Walker::new(self.engine.queries(filter), own, character);
-        walker.walk(wanted);
-
-        let part = entity_of(own.user_data);
+        walker.walk(self.wanted_move(character));
         let Walker { moved, is_grounded, shoved, .. } = walker;
-        character.grounded = is_grounded;
-        for obstacle in &shoved {
-            self.shove(part, character, obstacle);
-        }
-        moved
+        Walk { moved, is_grounded, shoved }
+    }
+
+    fn wanted_move(&self, character: &Character) -> rp::Vector {
+        vector(character.wanted.into()) * self.engine.parameters.dt
+    }
+
+    /// Whether something that moves is within its reach, and so might leave it standing on nothing.
+    fn is_near_movement(&self, body: rp::RigidBodyHandle) -> bool {
+        let engine = &*self.engine;
+        let queries =
+            engine.queries(rp::QueryFilter::new().exclude_sensors().exclude_rigid_body(body));
+        let moves = |other: rp::RigidBodyHandle| {
+            let other = &engine.bodies[other];
+            other.is_dynamic() || self.travels.contains_key(&entity_of(other.user_data))
+        };
+        engine.bodies[body].colliders().iter().any(|part| {
+            let bounds = engine.colliders[*part].compute_collision_aabb(real(REACH));
+            let mut near = queries.intersect_aabb_conservative(bounds);
+            near.any(|(_, other)| other.parent().is_some_and(moves))
+        })
     }
 
     /// The character's own if that is solid. Otherwise it is its largest solid part, which stays the
     /// same one as limbs and weapons move. With none of those, it is its own sensor.
-    fn walking_collider(&self, entity: Entity, body: rp::RigidBodyHandle) -> Option<&rp::Collider> {
+    fn walking_collider(
+        &self,
+        entity: Entity,
+        body: rp::RigidBodyHandle,
+    ) -> Option<rp::ColliderHandle> {
         let colliders = &self.engine.colliders;
-        let own = self.known.colliders.handle(entity).map(|own| &colliders[collider_handle(own)]);
-        if own.is_some_and(|own| !own.is_sensor()) {
+        let own = self.known.colliders.handle(entity).map(collider_handle);
+        if own.is_some_and(|own| !colliders[own].is_sensor()) {
             return own;
         }
-        let parts = self.engine.bodies[body].colliders().iter().map(|part| &colliders[*part]);
+        let parts = self.engine.bodies[body].colliders().iter().copied();
         let size = |part: &rp::Collider| part.shape().compute_local_aabb().volume();
-        let largest = parts.filter(|part| !part.is_sensor()).min_by(|one, other| {
+        let largest = parts.filter(|part| !colliders[*part].is_sensor()).min_by(|one, other| {
+            let (one, other) = (&colliders[*one], &colliders[*other]);
             let by_size = math::total_cmp(size(other), size(one));
             by_size.then(entity_of(one.user_data).cmp(&entity_of(other.user_data)))
         });
@@ -91,7 +151,12 @@ impl Step<'_, '_> {
     fn shove(&mut self, part: Entity, character: &Character, obstacle: &Obstacle) {
         let Obstacle { collider, point, normal, .. } = *obstacle;
         let collider = &self.engine.colliders[collider];
+        let other = entity_of(collider.user_data);
         let Some(body) = collider.parent() else { return };
+        if is_stand_in(&self.engine.bodies[body]) && character.mass > 0.0 {
+            self.wake(entity_of(self.engine.bodies[body].user_data));
+            self.explore();
+        }
         let body = &mut self.engine.bodies[body];
         let closing = body.velocity_at_point(point) - vector(character.wanted.into()).with_y(0.0);
         let speed = closing.dot(normal);
@@ -100,8 +165,7 @@ impl Step<'_, '_> {
             let reduced_mass = mass * body.mass() / (mass + body.mass());
             body.apply_impulse_at_point(-normal * speed * reduced_mass, point, true);
         }
-        let other = entity_of(collider.user_data);
-        self.known.brief_touches.push((part, other));
+        self.memory.brief_touches.push((part, other));
         self.outcome.impact(part, other, impact(point, normal, closing));
     }
 }

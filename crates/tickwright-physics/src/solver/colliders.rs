@@ -1,79 +1,140 @@
 //! Adding, moving and removing colliders.
 
+use tickwright_core::math::Transform;
 use tickwright_core::{Entity, Field};
 
 use super::engine::Engine;
-use super::{Step, body_handle, collider_handle, entity_of, hooks, mass, pose, real, rp, shapes};
+use super::stand_ins::is_moving;
+use super::{
+    Step, body_handle, collider_handle, entity_of, hooks, mass, pose, real, rp, shapes,
+    world_bounds,
+};
+use crate::Collider;
+use crate::complaints::Fault;
+use crate::index::Bounds;
 use crate::limits::{self, Checked};
-use crate::roster::Handle;
+use crate::placement::{self, Placement};
+use crate::roster::{Handle, Held};
 use crate::survey::{ColliderSpec, Mount, Role};
 
 impl Step<'_, '_> {
-    pub(super) fn update_colliders(&mut self) {
-        let present = self.survey.colliders(&self.known.bodies);
-        for (entity, spec) in self.known.colliders.differences(present) {
-            let old = self.known.colliders.get(entity);
-            let old_spec = old.as_ref().map(|(old, _)| old);
-            for either in old_spec.into_iter().chain(&spec) {
-                if either.role != Role::Silent {
-                    self.outcome.touches.entry(entity).or_default();
-                }
-                if let Mount::Body(body) = either.mount {
-                    self.reshaped.push(body_handle(body));
-                }
-            }
-            let handle = self.replace_collider(entity, old, spec.as_ref());
-            self.misplaced.extend(handle.map(collider_handle));
-            self.known.colliders.set(entity, spec, handle);
-        }
-        self.engine.place_scenery(&self.misplaced);
-        self.refit_reshaped_bodies();
-    }
-
-    fn refit_reshaped_bodies(&mut self) {
-        self.reshaped.sort_by_key(|handle| handle.into_raw_parts());
-        self.reshaped.dedup();
-        for handle in self.reshaped.drain(..) {
-            let Some(body) = self.engine.bodies.get_mut(handle) else { continue };
-            if !body.is_fixed() {
-                body.wake_up(true);
-            }
-            let entity = entity_of(body.user_data);
-            for collider in body.colliders().to_vec() {
-                self.engine.fit_collider(collider);
-            }
-            if let Err(problem) = self.engine.weigh(handle) {
-                self.outcome.error(entity, "it may not answer to forces", &problem);
-            }
-        }
-    }
-
-    fn replace_collider(
-        &mut self,
-        entity: Entity,
-        old: Option<(ColliderSpec, Handle)>,
-        new: Option<&ColliderSpec>,
-    ) -> Option<Handle> {
-        if let Some((old, handle)) = old {
-            if let Some(new) = new.filter(|new| has_only_moved(&old, new)) {
-                self.engine.colliders[collider_handle(handle)].set_position(pose(&new.place));
-                return Some(handle);
-            }
-            self.engine.remove_collider(collider_handle(handle));
-        }
-        let new = new?;
-        let collider = build(entity, new)
-            .inspect_err(|problem| self.outcome.error(entity, "its collider is left out", problem))
-            .ok()?;
-        let handle = match new.mount {
-            Mount::World => self.engine.colliders.insert(collider),
-            Mount::Body(body) => {
-                let bodies = &mut self.engine.bodies;
-                self.engine.colliders.insert_with_parent(collider, body_handle(body), bodies)
-            }
-            Mount::Absent | Mount::NotABody => return None,
+    /// Has the engine hold a collider as its components now say, if it can. Its body comes with it.
+    pub(super) fn update_collider(&mut self, entity: Entity) -> Option<Handle> {
+        let Some(new) = self.read_collider(entity) else {
+            self.memory.complaints.withdraw(entity, Fault::Collider);
+            self.remove_collider(entity);
+            return None;
         };
+        let handle = match self.known.colliders.get(entity) {
+            Some(old) if old.spec.same(&new) => return Some(old.handle),
+            Some(old) if has_only_moved(&old.spec, &new) => {
+                self.engine.colliders[collider_handle(old.handle)].set_position(pose(&new.place));
+                old.handle
+            }
+            _ => {
+                self.remove_collider(entity);
+                self.add_collider(entity, &new)?
+            }
+        };
+        if new.role.reports() {
+            self.review(entity);
+        }
+        self.misplaced.push(collider_handle(handle));
+        self.known.colliders.insert(entity, new, handle);
+        Some(handle)
+    }
+
+    fn read_collider(&mut self, entity: Entity) -> Option<ColliderSpec> {
+        let (collider, role) = self.survey.collider(entity)?;
+        let Placement { body, local } = Placement::of(self.survey.world, entity);
+        let mount = body.map_or(Mount::World, |body| self.mount(body));
+        let place = placement::of_shape(collider, &local);
+        Some(ColliderSpec { collider: collider.clone(), role, mount, place })
+    }
+
+    /// Has the engine hold a body that something is fastened to.
+    pub(super) fn mount(&mut self, body: Entity) -> Mount {
+        let world = self.survey.world;
+        match self.hold_body(body) {
+            Some(handle) => Mount::Body(handle),
+            None if placement::is_body(world, body) || !world.contains(body) => Mount::Absent,
+            None => Mount::NotABody,
+        }
+    }
+
+    fn add_collider(&mut self, entity: Entity, spec: &ColliderSpec) -> Option<Handle> {
+        let body = spec.mount.handle().map(body_handle);
+        // Weighing a level's mesh takes long, and what is fixed has no use for it.
+        let needs_mass = body.is_some_and(|body| !self.engine.bodies[body].is_fixed());
+        let collider = self.accept(entity, Fault::Collider, build(entity, spec, needs_mass))?;
+        let Engine { colliders, bodies, .. } = &mut *self.engine;
+        let handle = match body {
+            Some(body) => colliders.insert_with_parent(collider, body, bodies),
+            None if spec.mount == Mount::World => colliders.insert(collider),
+            None => return None,
+        };
+        self.reshaped.extend(body);
         Some(handle.into_raw_parts())
+    }
+
+    pub(super) fn remove_collider(&mut self, entity: Entity) {
+        let Some(Held { spec, handle }) = self.known.colliders.remove(entity) else { return };
+        if spec.role.reports() {
+            self.review(entity);
+        }
+        self.reshaped.extend(spec.mount.handle().map(body_handle));
+        self.engine.remove_collider(collider_handle(handle));
+    }
+
+    /// Readies for a step the colliders that have been added or moved, and their bodies.
+    pub(super) fn fit_additions(&mut self) {
+        self.engine.place_scenery(&self.misplaced[self.in_scenery..]);
+        self.in_scenery = self.misplaced.len();
+
+        let mut reshaped = std::mem::take(&mut self.reshaped);
+        reshaped.sort_by_key(|handle| handle.into_raw_parts());
+        reshaped.dedup();
+        for handle in reshaped {
+            self.refit_body(handle);
+        }
+    }
+
+    fn refit_body(&mut self, handle: rp::RigidBodyHandle) {
+        if !self.engine.bodies.get(handle).is_some_and(is_moving) {
+            return;
+        }
+        let body = &mut self.engine.bodies[handle];
+        body.wake_up(true);
+        let entity = entity_of(body.user_data);
+        self.disturbed.insert(entity);
+        for collider in body.colliders().to_vec() {
+            self.engine.fit_collider(collider);
+        }
+        let weighed = self.engine.weigh(handle);
+        self.accept(entity, Fault::Mass, weighed);
+    }
+
+    /// Lets casts in the engine see what has been added or made to jump, as its next step has yet to.
+    pub(super) fn place_misplaced(&mut self) {
+        self.fit_additions();
+        if self.in_tree == self.misplaced.len() {
+            return;
+        }
+        let engine = &mut *self.engine;
+        engine.bodies.propagate_modified_body_positions_to_colliders(&mut engine.colliders);
+        for handle in self.misplaced[self.in_tree..].iter().copied() {
+            if let Some(collider) = engine.colliders.get(handle) {
+                let bounds = collider.compute_broad_phase_aabb(&engine.parameters, &engine.bodies);
+                engine.broad_phase.set_aabb(&engine.parameters, handle, bounds);
+            }
+        }
+        self.in_tree = self.misplaced.len();
+    }
+
+    pub(super) fn forget_misplaced(&mut self) {
+        self.misplaced.clear();
+        self.in_scenery = 0;
+        self.in_tree = 0;
     }
 }
 
@@ -121,19 +182,29 @@ fn has_only_moved(old: &ColliderSpec, new: &ColliderSpec) -> bool {
         && limits::pose(&new.place).is_ok()
 }
 
-fn build(entity: Entity, spec: &ColliderSpec) -> Checked<rp::ColliderBuilder> {
-    let ColliderSpec { collider, role, place, .. } = spec;
+/// The box around a collider whose shape is at a place in the world, unless it is not valid.
+pub fn measure(collider: &Collider, role: Role, place: &Transform) -> Option<Bounds> {
+    let shape = checked_shape(collider, role, place).ok()?;
+    Some(world_bounds(&shape.compute_aabb(&pose(place))))
+}
+
+fn checked_shape(collider: &Collider, role: Role, place: &Transform) -> Checked<rp::SharedShape> {
     collider.check()?;
     let shape = match role {
         Role::Sensor => shapes::build_region(&collider.shape, place.scale)?,
         Role::Silent | Role::Reporting => shapes::build(&collider.shape, place.scale)?,
     };
     limits::pose(place)?;
+    Ok(shape)
+}
+
+fn build(entity: Entity, spec: &ColliderSpec, needs_mass: bool) -> Checked<rp::ColliderBuilder> {
+    let ColliderSpec { collider, role, place, .. } = spec;
+    let shape = checked_shape(collider, *role, place)?;
     let groups = rp::InteractionGroups::all()
         .with_memberships(rp::Group::from_bits_retain(collider.groups))
         .with_filter(rp::Group::from_bits_retain(collider.meets));
-    let is_weighed =
-        spec.mount != Mount::World && *role != Role::Sensor && mass::has_volume(&*shape);
+    let is_weighed = needs_mass && *role != Role::Sensor && mass::has_volume(&*shape);
     let density = if is_weighed { real(collider.density.into()) } else { 0.0 };
     let true_mass = mass::of_curved_hull(&*shape, density);
     let mut builder = rp::ColliderBuilder::new(shape)

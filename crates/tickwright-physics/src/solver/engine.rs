@@ -4,8 +4,9 @@ use serde::{Deserialize, Serialize};
 
 use super::dispatcher;
 use super::hooks::Hooks;
-use super::rp;
 use super::seams::Scenery;
+use super::{rp, world_bounds};
+use crate::index::Bounds;
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 pub struct Engine {
@@ -74,13 +75,11 @@ impl Engine {
         self.workspace.pipeline.quarantine().bodies()
     }
 
-    /// Takes the body's colliders and joints with it.
     pub fn remove_body(&mut self, handle: rp::RigidBodyHandle) {
         let Self { bodies, islands, colliders, joints, multibodies, soft_bodies, .. } = self;
         bodies.remove(handle, islands, colliders, joints, multibodies, soft_bodies, true);
     }
 
-    /// Does nothing if it has gone with its body.
     pub fn remove_collider(&mut self, handle: rp::ColliderHandle) {
         let Self { bodies, islands, colliders, soft_bodies, .. } = self;
         colliders.remove(handle, islands, bodies, soft_bodies, true);
@@ -89,6 +88,19 @@ impl Engine {
     /// Wakes a body and all that rests on it, or starts its wait for sleep again.
     pub fn wake(&mut self, body: rp::RigidBodyHandle) {
         self.islands.wake_up(&mut self.bodies, body, true);
+    }
+
+    /// Where a collider is. Its own position lags behind a body that has been made to jump.
+    pub fn pose_of(&self, collider: rp::ColliderHandle) -> rp::Pose {
+        let collider = &self.colliders[collider];
+        match collider.parent().zip(collider.position_wrt_parent()) {
+            Some((body, local)) => self.bodies[body].position() * local,
+            None => *collider.position(),
+        }
+    }
+
+    pub fn bounds_of(&self, collider: rp::ColliderHandle) -> Bounds {
+        world_bounds(&self.colliders[collider].shape().compute_aabb(&self.pose_of(collider)))
     }
 
     pub fn is_joined(&self, body: rp::RigidBodyHandle) -> bool {

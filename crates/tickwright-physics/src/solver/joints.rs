@@ -1,9 +1,12 @@
 //! Adding and removing joints.
 
 use tickwright_core::math::{Quat, Transform, Vec3};
+use tickwright_core::{Entity, Field};
 
 use super::{Step, body_handle, pose, real, rp};
+use crate::complaints::Fault;
 use crate::limits::Checked;
+use crate::placement::Placement;
 use crate::roster::Handle;
 use crate::survey::{JointSpec, Mount};
 use crate::{Joint, JointKind, Motor};
@@ -15,32 +18,45 @@ const MOTOR_GAIN: rp::Real = 1e9;
 const MOST_MOTOR_PASSES: usize = 100;
 
 impl Step<'_, '_> {
-    pub(super) fn update_joints(&mut self) {
-        for (entity, spec) in self.known.joints.differences(self.survey.joints(&self.known.bodies))
-        {
-            if let Some((index, generation)) = self.known.joints.handle(entity) {
-                let old = rp::ImpulseJointHandle::from_raw_parts(index, generation);
-                let removed = self.engine.joints.remove(old, true);
-                for end in removed.iter().flat_map(|joint| [joint.body1(), joint.body2()]) {
-                    self.engine.bodies[end].set_additional_pgs_iterations(0);
-                }
-            }
-            let added = spec.as_ref().map_or(Ok(None), |spec| self.add_joint(spec));
-            let handle = added.unwrap_or_else(|problem| {
-                self.outcome.error(entity, "its joint is left out", &problem);
-                None
-            });
-            if let Some(Err(problem)) = handle.and(spec).map(|spec| spec.joint.check_extras()) {
-                self.outcome.error(entity, "part of its joint is left out", &problem);
-            }
-            self.known.joints.set(entity, spec, handle);
+    /// Has the engine hold a joint as its components now say, if it can. Its bodies come with it.
+    pub(super) fn update_joint(&mut self, entity: Entity) {
+        let Some(spec) = self.read_joint(entity) else {
+            self.memory.complaints.withdraw(entity, Fault::Joint);
+            self.memory.complaints.withdraw(entity, Fault::JointExtras);
+            return self.remove_joint(entity);
+        };
+        if self.known.joints.spec(entity).is_some_and(|old| old.same(&spec)) {
+            return;
         }
-        self.give_motors_passes();
+        self.remove_joint(entity);
+        let added = self.add_joint(&spec);
+        if let Some(handle) = self.accept(entity, Fault::Joint, added).flatten() {
+            self.accept(entity, Fault::JointExtras, spec.joint.check_extras());
+            self.known.joints.insert(entity, spec, handle);
+        }
+    }
+
+    fn read_joint(&mut self, entity: Entity) -> Option<JointSpec> {
+        let world = self.survey.world;
+        let joint = *world.get::<Joint>(entity)?;
+        let own = self.mount(Placement::of(world, entity).body.unwrap_or(entity));
+        let other = joint.other.map_or(Mount::World, |other| self.mount(other));
+        Some(JointSpec { joint, own, other })
+    }
+
+    pub(super) fn remove_joint(&mut self, entity: Entity) {
+        let Some(held) = self.known.joints.remove(entity) else { return };
+        let (index, generation) = held.handle;
+        let handle = rp::ImpulseJointHandle::from_raw_parts(index, generation);
+        let removed = self.engine.joints.remove(handle, true);
+        for end in removed.iter().flat_map(|joint| [joint.body1(), joint.body2()]) {
+            self.engine.bodies[end].set_additional_pgs_iterations(0);
+        }
     }
 
     /// Rapier's motor turns each body about its own centre, and then the hinge takes most of that
     /// back. So the further a body's weight is from the axis, the more passes it takes to keep up.
-    fn give_motors_passes(&mut self) {
+    pub(super) fn give_motors_passes(&mut self) {
         let bodies = &mut self.engine.bodies;
         for (_, joint) in self.engine.joints.iter() {
             if !joint.data.motor_axes.contains(rp::JointAxesMask::ANG_X) {

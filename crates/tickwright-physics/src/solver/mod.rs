@@ -1,23 +1,38 @@
 //! Rapier, kept equal to the components. This folder is compiled once for each precision.
+//!
+//! The engine holds the bodies that are awake, and what those can reach. All else is only in the
+//! [`Index`]. So a step, and the clone that history keeps, cost the same in a level of any size.
+//!
+//! | In a tick | File |
+//! |---|---|
+//! | the game's changes are passed on, and wake what they disturb | `changes.rs` |
+//! | what is near a moving body is taken in, and woken if it is touched | `reach.rs`, `stand_ins.rs` |
+//! | what is near none any more is let go | `eviction.rs` |
+//! | the engine steps, and what has come to rest falls asleep | `step.rs`, `sleep.rs` |
 
 mod blob;
 mod bodies;
 mod bounce;
+mod changes;
 mod characters;
 mod colliders;
 mod dispatcher;
 mod engine;
+mod eviction;
 mod hooks;
 mod joints;
 mod mass;
 mod motion;
 mod ovals;
 mod predicting;
+mod reach;
 mod regions;
 mod seams;
 pub mod shapes;
 mod sleep;
 mod spin;
+mod stand_ins;
+mod step;
 mod time_of_impact;
 mod touches;
 mod travel;
@@ -25,19 +40,20 @@ mod tunnelling;
 mod walker;
 mod wide_faces;
 
-use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use tickwright_core::math::{Transform, Vec3};
-use tickwright_core::{Entity, Field, Idle, Result, Rules, Stage, State, World};
+use tickwright_core::{Entity, Field, Idle, Result, Rules, Stage, World};
 
+use self::colliders::measure;
 use self::engine::Engine;
-use self::touches::Listener;
-use self::travel::Travel;
+use self::step::Step;
 use super::precision::rapier::prelude as rp;
 use super::precision::{self, real, vector, world_vector};
-use crate::limits;
+use crate::complaints::Complaints;
+use crate::index::{Bounds, Entries, Entry, Index};
 use crate::outcome::Outcome;
+use crate::placement;
 use crate::roster::{Handle, Roster};
 use crate::survey::{BodySpec, ColliderSpec, JointSpec, Survey};
 
@@ -46,37 +62,41 @@ use crate::survey::{BodySpec, ColliderSpec, JointSpec, Survey};
 struct Solver {
     engine: Engine,
     known: Known,
+    memory: Memory,
+    /// The index's entries as its last tick left them. There are none before its first.
+    seen: Option<Entries>,
 }
 
 /// What the engine holds, in the world's terms.
-#[derive(State, Clone, Default)]
+#[derive(Clone, Default)]
 struct Known {
-    gravity: Vec3,
     bodies: Roster<BodySpec>,
     colliders: Roster<ColliderSpec>,
     joints: Roster<JointSpec>,
     /// The fixed body that stands for the world in joints, once one has needed it.
     ground: Option<Handle>,
+    /// The most bodies and colliders that it has held at once. Its arrays stay that long.
+    most_held: u64,
+    /// Whether a body's motion has overflowed in it, so that it must not step again.
+    has_runaways: bool,
+}
+
+/// What lasts from tick to tick, whatever becomes of the engine.
+#[derive(Clone, Default)]
+struct Memory {
+    gravity: Vec3,
     /// The colliders that met in the last tick and may be apart again before the engine looks: a
     /// character and what it shoved, or a sensor and what shot through it.
     brief_touches: Vec<(Entity, Entity)>,
+    complaints: Complaints,
 }
 
-/// One tick in the making.
-struct Step<'a, 'w> {
-    engine: &'a mut Engine,
-    known: &'a mut Known,
-    survey: &'a Survey<'w>,
-    outcome: Outcome,
-    /// The colliders that are not where the engine's tree of boxes has them.
-    misplaced: Vec<rp::ColliderHandle>,
-    /// The bodies that are new, or of another kind, or whose colliders have changed.
-    reshaped: Vec<rp::RigidBodyHandle>,
-    /// The bodies that the game has changed or pushed, which the engine may not yet count as awake.
-    disturbed: Vec<rp::RigidBodyHandle>,
-    travels: BTreeMap<Entity, Travel>,
-    /// How much of the tick had gone when the engine's latest step began.
-    elapsed: rp::Real,
+/// What a tick starts from.
+struct Work {
+    /// The entities whose entries the game has changed since the last tick, in spawn order.
+    changed: Vec<Entity>,
+    /// The bodies that are awake and simulated, in spawn order.
+    moving: Vec<Entity>,
 }
 
 pub fn add_to(rules: Rules) -> Rules {
@@ -84,142 +104,90 @@ pub fn add_to(rules: Rules) -> Rules {
 }
 
 fn physics(world: &mut World) -> Result {
-    let outcome = world.with_opaque::<Solver, _>(|world, mut solver| {
-        // Only a mutable use of the solver costs history anything.
-        Survey::of(world).map(|survey| match solver.is_at_rest(&survey) {
-            true => Outcome::default(),
-            false => solver.step_or_start_over(&survey),
-        })
+    let outcome = world.with_opaque::<Solver, _>(|world, mut solver| -> Result<_> {
+        let survey = Survey::of(world)?;
+        Ok(Index::with(&survey, measure, |index| {
+            // Only a mutable use of the solver costs history anything.
+            let work = solver.find_work(&survey, index)?;
+            Some(solver.step_or_start_over(&survey, index, &work))
+        }))
     })??;
+    let Some(outcome) = outcome else { return Ok(()) };
     let children = outcome.apply(world)?;
-    if children.is_empty() {
-        return Ok(());
-    }
-    // The way into a parent and out again rounds, and that must not pass for a move of the game's.
-    world.with_opaque::<Solver, _>(|_, mut solver| {
-        for (child, place) in children {
-            if let Some(spec) = solver.known.bodies.spec_mut(child) {
-                spec.transform = place;
-            }
-        }
-    })
+    world.with_opaque::<Solver, _>(|world, mut solver| {
+        solver.note_own_writes(&Survey::of(world)?, &outcome, &children);
+        Ok(())
+    })?
 }
 
 fn idle(world: &World) -> Idle {
-    match (world.opaque::<Solver>(), Survey::of(world)) {
-        (Ok(solver), Ok(survey)) if solver.is_at_rest(&survey) => Idle::Always,
-        _ => Idle::No,
+    let (Ok(solver), Ok(survey)) = (world.opaque::<Solver>(), Survey::of(world)) else {
+        return Idle::No;
+    };
+    match Index::with(&survey, measure, |index| solver.find_work(&survey, index)) {
+        Some(_) => Idle::No,
+        None => Idle::Always,
     }
 }
 
 impl Solver {
-    /// Whether every body sleeps, and the game has changed nothing.
-    fn is_at_rest(&self, survey: &Survey<'_>) -> bool {
-        let Known { gravity, bodies, colliders, joints, .. } = &self.known;
-        self.engine.islands.num_active_bodies() == 0
-            && gravity.same(&survey.gravity)
-            && survey.pushes().next().is_none()
-            && survey.staying_awake(bodies).next().is_none()
-            && bodies.differences(survey.bodies()).is_empty()
-            && colliders.differences(survey.colliders(bodies)).is_empty()
-            && joints.differences(survey.joints(bodies)).is_empty()
+    /// There is none if every body sleeps, and the game has changed nothing.
+    fn find_work(&self, survey: &Survey<'_>, index: &mut Index) -> Option<Work> {
+        let moving = index.moving_bodies(survey.world);
+        let Some(seen) = &self.seen else {
+            return Some(Work { changed: self.everything(index), moving });
+        };
+        let changed = index.changes_since(seen);
+        let is_at_rest = changed.is_empty()
+            && moving.is_empty()
+            && self.memory.gravity.same(&survey.gravity)
+            && self.memory.brief_touches.is_empty()
+            && index.pushed(survey.world).next().is_none()
+            && index.staying_awake(survey.world).next().is_none();
+        (!is_at_rest).then_some(Work { changed, moving })
+    }
+
+    /// All that is in the index, or in an engine that was saved before there was one.
+    fn everything(&self, index: &Index) -> Vec<Entity> {
+        let mut entities = index.entries.entities();
+        entities.extend(self.known.bodies.iter().map(|(entity, ..)| entity));
+        entities.extend(self.known.colliders.iter().map(|(entity, ..)| entity));
+        entities.extend(self.known.joints.iter().map(|(entity, ..)| entity));
+        crate::index::put_in_order(&mut entities);
+        entities
     }
 
     /// The components are enough to go on from, so a panic in Rapier costs only its caches.
-    fn step_or_start_over(&mut self, survey: &Survey<'_>) -> Outcome {
-        catch_unwind(AssertUnwindSafe(|| self.step(survey))).unwrap_or_else(|_| {
+    fn step_or_start_over(&mut self, survey: &Survey<'_>, index: &Index, work: &Work) -> Outcome {
+        let attempt = catch_unwind(AssertUnwindSafe(|| Step::new(self, survey, index, work).run()));
+        let outcome = attempt.unwrap_or_else(|_| {
             tracing::warn!("the physics solver failed, and is rebuilt from the components");
-            *self = Self::default();
-            self.step(survey)
-        })
-    }
-
-    fn step(&mut self, survey: &Survey<'_>) -> Outcome {
-        let Self { engine, known } = self;
-        engine.set_parameters(real(survey.tick_seconds()));
-        let mut step = Step::new(engine, known, survey);
-        step.forget_brief_touches();
-        step.update_gravity();
-        step.update_bodies();
-        step.update_colliders();
-        step.update_joints();
-        step.apply_forces();
-        step.move_kinematic_bodies();
-        step.move_characters();
-
-        let listener = Listener::default();
-        step.advance(&listener);
-
-        step.clear_forces();
-        step.read_touches(listener);
-        let has_runaways = step.report_runaways();
-        let outcome = step.outcome;
-        // Taking them out here would leave work queued in Rapier that its bytes do not hold.
-        if has_runaways {
-            *self = Self::default();
-        }
+            self.engine = Engine::default();
+            self.known = Known::default();
+            Step::new(self, survey, index, work).run()
+        });
+        self.seen = Some(index.entries.clone());
         outcome
     }
-}
 
-impl<'a, 'w> Step<'a, 'w> {
-    fn new(engine: &'a mut Engine, known: &'a mut Known, survey: &'a Survey<'w>) -> Self {
-        Self {
-            engine,
-            known,
-            survey,
-            outcome: Outcome::default(),
-            misplaced: Vec::new(),
-            reshaped: Vec::new(),
-            disturbed: Vec::new(),
-            travels: BTreeMap::new(),
-            elapsed: 0.0,
-        }
-    }
-
-    /// Runs the engine through the tick. It ends early if there are runaways.
-    fn advance(&mut self, listener: &Listener) {
-        let steps = self.divide_tick();
-        for done in 0..steps {
-            self.elapsed = done as rp::Real / steps as rp::Real;
-            let end = (done + 1) as rp::Real / steps as rp::Real;
-            self.aim_travellers(end);
-            self.wake_those_that_stay_awake();
-            self.engine.step(listener);
-            self.place_travellers();
-            self.engine.steady_spinners();
-            self.keep_slow_bodies_awake();
-            self.stop_tunnelling();
-            self.read_dynamic_bodies();
-            if !self.engine.runaways().is_empty() {
-                return;
-            }
-            if done + 1 < steps {
-                self.known.brief_touches.extend(listener.take_meetings());
+    /// Keeps what a tick has written from passing for a change of the game's in the next.
+    fn note_own_writes(
+        &mut self,
+        survey: &Survey<'_>,
+        outcome: &Outcome,
+        children: &[(Entity, Transform)],
+    ) {
+        // The way into a parent and out again rounds.
+        for (child, place) in children {
+            if let Some(spec) = self.known.bodies.spec_mut(*child) {
+                spec.transform = *place;
             }
         }
-    }
-
-    fn is_character(&self, body: &rp::RigidBody) -> bool {
-        let spec = self.known.bodies.spec(entity_of(body.user_data));
-        spec.is_some_and(|spec| spec.character.is_some())
-    }
-
-    fn update_gravity(&mut self) {
-        let gravity = self.survey.gravity;
-        if self.known.gravity.same(&gravity) {
-            return;
-        }
-        self.known.gravity = gravity;
-        self.engine.gravity = match limits::vector("strength", gravity) {
-            Ok(()) => vector(gravity.into()),
-            Err(problem) => {
-                self.outcome.error(None, "gravity is left out", &problem);
-                rp::Vector::ZERO
+        let Some(seen) = &mut self.seen else { return };
+        for body in outcome.changed_activity() {
+            for member in placement::members_of(survey.world, body) {
+                seen.set(member, Entry::read(survey, member, measure));
             }
-        };
-        for (_, _, handle) in self.known.bodies.iter_mut() {
-            self.engine.wake(body_handle(handle));
         }
     }
 }
@@ -227,6 +195,10 @@ impl<'a, 'w> Step<'a, 'w> {
 fn pose(transform: &Transform) -> rp::Pose {
     let rotation = precision::rotation(transform.rotation).normalize();
     rp::Pose::from_parts(vector(transform.translation), rotation)
+}
+
+fn world_bounds(bounds: &rp::Aabb) -> Bounds {
+    Bounds { low: world_vector(bounds.mins), high: world_vector(bounds.maxs) }
 }
 
 fn body_handle((index, generation): Handle) -> rp::RigidBodyHandle {

@@ -1,30 +1,30 @@
 //! Pushing bodies before a step, and reading where they are after it.
 
-use tickwright_core::Field;
 use tickwright_core::math::{Quat, Transform};
+use tickwright_core::{Entity, Field};
 
 use super::precision::world_rotation;
+use super::stand_ins::is_moving;
 use super::{Step, body_handle, pose, rp, vector, world_vector};
-use crate::roster::Handle;
-use crate::{BodyKind, Velocity};
+use crate::placement::Placement;
+use crate::roster::Held;
+use crate::{Forces, Velocity};
 
 impl Step<'_, '_> {
     pub(super) fn apply_forces(&mut self) {
-        for (entity, forces) in self.survey.pushes() {
+        let (world, index) = (self.survey.world, self.index);
+        for entity in index.pushed(world) {
+            let Some(forces) = world.get::<Forces>(entity) else { continue };
             self.outcome.pushed.push(entity);
             if let Err(problem) = forces.check() {
                 self.outcome.error(entity, "its forces are dropped", &problem);
                 continue;
             }
-            let handle = self.survey.body_of(entity, &self.known.bodies);
-            let is_dynamic =
-                |handle: &Handle| self.engine.bodies[body_handle(*handle)].is_dynamic();
-            let Some(handle) = handle.filter(is_dynamic) else {
+            let Some(handle) = self.dynamic_body_above(entity) else {
                 self.outcome.error(entity, "its forces are dropped", "it has no dynamic body");
                 continue;
             };
-            self.disturbed.push(body_handle(handle));
-            let body = &mut self.engine.bodies[body_handle(handle)];
+            let body = &mut self.engine.bodies[handle];
             body.add_force(vector(forces.force.into()), true);
             body.add_torque(vector(forces.torque.into()), true);
             body.apply_impulse(vector(forces.impulse.into()), true);
@@ -37,40 +37,55 @@ impl Step<'_, '_> {
 
     pub(super) fn clear_forces(&mut self) {
         for entity in &self.outcome.pushed {
-            if let Some(handle) = self.survey.body_of(*entity, &self.known.bodies) {
-                let body = &mut self.engine.bodies[body_handle(handle)];
+            if let Some(handle) = self.dynamic_body_above(*entity) {
+                let body = &mut self.engine.bodies[handle];
                 body.reset_forces(false);
                 body.reset_torques(false);
             }
         }
     }
 
+    /// The entity's own body, or that of its nearest ancestor that has one, if that is dynamic and moving.
+    fn dynamic_body_above(&self, entity: Entity) -> Option<rp::RigidBodyHandle> {
+        let bodies = &self.known.bodies;
+        let above = || bodies.handle(Placement::of(self.survey.world, entity).body?);
+        let handle = body_handle(bodies.handle(entity).or_else(above)?);
+        self.engine.bodies[handle].is_dynamic().then_some(handle)
+    }
+
     pub(super) fn move_kinematic_bodies(&mut self) {
+        let driven = self.known.bodies.select(|_, spec, handle| {
+            spec.is_driven() && is_moving(&self.engine.bodies[body_handle(handle)])
+        });
+        for body in driven {
+            self.drive(body);
+        }
+    }
+
+    /// Has a kinematic body go by its `Velocity`.
+    pub(super) fn drive(&mut self, entity: Entity) {
+        let Some(Held { mut spec, handle }) = self.known.bodies.get(entity).cloned() else {
+            return;
+        };
+        if spec.velocity == Velocity::ZERO {
+            return;
+        }
         let seconds = self.survey.tick_seconds();
-        let mut moves = Vec::new();
-        for (entity, spec, handle) in self.known.bodies.iter_mut() {
-            let is_driven = spec.body.kind == BodyKind::Kinematic && spec.character.is_none();
-            if !is_driven || spec.velocity == Velocity::ZERO {
-                continue;
-            }
-            let turn = spec.velocity.angular * seconds as f32;
-            spec.transform.translation += spec.velocity.linear.as_dvec3() * seconds;
-            spec.transform.rotation =
-                (Quat::from_scaled_axis(turn) * spec.transform.rotation).normalize();
-            moves.push((entity, handle, pose(&spec.transform), vector(turn.into())));
-            self.outcome.write(entity, spec);
-        }
-        for (entity, handle, to, turn) in moves {
-            self.travel(entity, handle, to, turn);
-        }
+        let turn = spec.velocity.angular * seconds as f32;
+        spec.transform.translation += spec.velocity.linear.as_dvec3() * seconds;
+        spec.transform.rotation =
+            (Quat::from_scaled_axis(turn) * spec.transform.rotation).normalize();
+        self.outcome.write(entity, &spec);
+        self.known.bodies.insert(entity, spec, handle);
+        self.travel(entity, body_handle(handle), pose(&spec.transform), vector(turn.into()));
     }
 
     pub(super) fn read_dynamic_bodies(&mut self) {
         for (entity, spec, handle) in self.known.bodies.iter_mut() {
-            if spec.body.kind != BodyKind::Dynamic {
+            let body = &self.engine.bodies[body_handle(handle)];
+            if !body.is_dynamic() {
                 continue;
             }
-            let body = &self.engine.bodies[body_handle(handle)];
             let transform = Transform {
                 translation: world_vector(body.translation()),
                 rotation: world_rotation(*body.rotation()),

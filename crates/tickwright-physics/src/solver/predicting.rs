@@ -1,26 +1,32 @@
-//! The solver that a predicting client starts from, each time the server's state comes.
+//! The solver that a prediction starts from, about once a frame.
 
 use tickwright_core::World;
 
-use super::{Solver, Step};
-use crate::BodyKind;
+use super::{Solver, Step, Work, measure};
+use crate::index::{Index, Mover};
 use crate::survey::Survey;
 
 impl Solver {
-    /// It knows where the kinematic bodies are. An empty one would first meet a platform where the
+    /// It holds only the platforms that are simulated. An empty one would first meet a platform where the
     /// game has moved it to in the next tick, and leave its riders a tick behind.
-    pub(super) fn for_prediction(world: &World) -> Self {
-        let mut solver = Self::default();
-        let Ok(survey) = &Survey::of(world) else { return solver };
-        let Self { engine, known } = &mut solver;
-        let mut step = Step::new(engine, known, survey);
-        for (entity, spec) in survey.bodies() {
-            let is_driven = spec.body.kind == BodyKind::Kinematic && spec.character.is_none();
-            if is_driven && super::bodies::check(&spec).is_ok() && spec.velocity.check().is_ok() {
-                let handle = step.add_body(entity, &spec);
-                step.known.bodies.set(entity, Some(spec), Some(handle));
+    pub(super) fn cut_down(&self, world: &World) -> Option<Self> {
+        let survey = Survey::of(world).ok()?;
+        let mut solver = Self { memory: self.memory.clone(), ..Self::default() };
+        Index::with(&survey, measure, |index| {
+            // What a server has sent is no change: it has woken there whatever it had to.
+            solver.seen = Some(self.seen.as_ref().unwrap_or(&index.entries).clone());
+            solver.memory.gravity = survey.gravity;
+
+            let work = Work { changed: Vec::new(), moving: index.moving_bodies(world) };
+            let mut step = Step::new(&mut solver, &survey, index, &work);
+            for body in &work.moving {
+                if index.entries.get(*body).is_some_and(|entry| entry.mover == Mover::Game) {
+                    step.hold_body(*body);
+                }
             }
-        }
-        solver
+            step.complete_bodies();
+            step.place_misplaced();
+        });
+        Some(solver)
     }
 }

@@ -9,6 +9,7 @@ use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::partitioning::Bvh;
 use super::precision::rapier::pipeline::ModifiableManifold;
 use super::rp;
+use super::stand_ins::is_loose;
 
 /// In metres. A gap or a step of no more than this is a seam.
 const FLUSH: rp::Real = 0.002;
@@ -43,7 +44,7 @@ impl Engine {
     pub fn may_have_seams(&self, handle: rp::ColliderHandle) -> bool {
         let collider = &self.colliders[handle];
         let Some(body) = collider.parent().map(|body| &self.bodies[body]) else { return true };
-        if !body.is_kinematic() {
+        if !body.is_kinematic() || is_loose(body) {
             return body.is_fixed();
         }
         collider.shape().as_trimesh().is_some() || !self.neighbours(handle).is_empty()
@@ -80,7 +81,7 @@ impl Engine {
 /// The box around a collider, unless it is dynamic.
 fn bounds_of(collider: &rp::Collider, bodies: &rp::RigidBodySet) -> Option<rp::Aabb> {
     let pose = match collider.parent().zip(collider.position_wrt_parent()) {
-        Some((body, _)) if bodies[body].is_dynamic() => return None,
+        Some((body, _)) if is_loose(&bodies[body]) => return None,
         Some((body, local)) => bodies[body].position() * local,
         None => *collider.position(),
     };
@@ -124,7 +125,7 @@ impl Hooks<'_> {
         let around = rp::Aabb::from_half_extents(middle, rp::Vector::splat(2.0 * FLUSH));
         let near = self.scenery.0.intersect_aabb(&around);
         near.filter_map(|index| colliders.get_unknown_gen(index)).any(|(neighbour, _)| {
-            neighbour.parent().is_none_or(|body| !bodies[body].is_dynamic()) && covers(neighbour)
+            neighbour.parent().is_none_or(|body| !is_loose(&bodies[body])) && covers(neighbour)
         })
     }
 }

@@ -6,6 +6,7 @@
 use tickwright_core::math;
 
 use super::engine::Engine;
+use super::stand_ins::{self, is_moving};
 use super::travel::furthest_move;
 use super::{Step, body_handle, rp};
 
@@ -20,10 +21,46 @@ const REST_DISTANCE: rp::Real = 1e-4;
 /// In metres. A body does not rest on a point that is further from it than this.
 const WIDEST_GAP: rp::Real = 0.002;
 
+/// Whether it has been still for long enough to sleep.
+pub fn has_waited(body: &rp::RigidBody) -> bool {
+    let activation = body.activation();
+    activation.time_since_can_sleep >= activation.time_until_sleep
+}
+
 impl Step<'_, '_> {
-    pub(super) fn wake_those_that_stay_awake(&mut self) {
-        for handle in self.survey.staying_awake(&self.known.bodies) {
-            self.engine.wake(body_handle(handle));
+    pub(super) fn restart_waits_of_those_that_stay_awake(&mut self) {
+        for body in self.index.staying_awake(self.survey.world) {
+            if let Some(handle) = self.known.bodies.handle(body) {
+                self.engine.wake(body_handle(handle));
+            }
+        }
+    }
+
+    /// Makes stand-ins of the bodies that have come to rest. Once all have, the engine holds nothing.
+    pub(super) fn put_to_sleep(&mut self) {
+        let mut is_any_awake = false;
+        for (entity, spec, handle) in self.known.bodies.iter() {
+            let body = &self.engine.bodies[body_handle(handle)];
+            if !is_moving(body) {
+                continue;
+            }
+            // A kinematic body need not wait for its island, since nothing there can move it.
+            let is_at_rest = if body.is_dynamic() {
+                body.is_sleeping()
+            } else if spec.character.is_some() {
+                self.resting_characters.binary_search(&entity).is_ok()
+            } else {
+                has_waited(body) && !self.travels.contains_key(&entity)
+            };
+            if is_at_rest {
+                self.outcome.fallen_asleep.push((entity, spec.transform));
+                stand_ins::hold_still(&mut self.engine.bodies[body_handle(handle)]);
+            } else {
+                is_any_awake = true;
+            }
+        }
+        if !is_any_awake {
+            self.empty_engine();
         }
     }
 

@@ -40,10 +40,14 @@ impl Moving<'_> {
     pub fn bounds(&self) -> rp::Aabb {
         let start = self.shape.compute_aabb(&self.sweep.transform_at(0.0));
         let end = self.shape.compute_aabb(&self.sweep.final_transform());
-        let reach = self.shape.compute_local_bounding_sphere().radius;
-        let arm = reach + self.sweep.local_center.length();
+        let arm = self.radius() + self.sweep.local_center.length();
         let bulge = arm * (1.0 - self.sweep.q1.dot(self.sweep.q2).abs());
         start.merged(&end).loosened(math::max(bulge, 0.0))
+    }
+
+    /// Of the ball around it.
+    pub fn radius(&self) -> rp::Real {
+        self.shape.compute_local_bounding_sphere().radius
     }
 
     fn inset(&self) -> rp::Real {

@@ -1,10 +1,16 @@
 //! Finding out what the colliders that report are touching.
+//!
+//! The engine judges each pair in which one has moved or changed. Where neither has, it may hold neither, and
+//! what a collider's list says stands.
 
 use std::sync::{Mutex, PoisonError};
 
 use tickwright_core::{Entity, math};
 
+use super::reach::REACH;
+use super::stand_ins::is_loose;
 use super::{Step, collider_handle, entity_of, rp, world_vector};
+use crate::index::{self, Activity, Bounds, Entry};
 use crate::outcome::Impact;
 
 /// Hears of the pairs that meet or part. Rapier tells before it solves, while the speeds are still
@@ -86,9 +92,38 @@ pub fn impact(point: rp::Vector, normal: rp::Vector, closing: rp::Vector) -> Imp
 
 impl Step<'_, '_> {
     pub(super) fn forget_brief_touches(&mut self) {
-        for (one, other) in self.known.brief_touches.drain(..) {
-            self.outcome.touches.entry(one).or_default();
-            self.outcome.touches.entry(other).or_default();
+        for (one, other) in std::mem::take(&mut self.memory.brief_touches) {
+            self.review(one);
+            self.review(other);
+        }
+    }
+
+    /// Has a collider's list worked out again after this tick's steps.
+    pub(super) fn review(&mut self, collider: Entity) {
+        self.reviewed.push(collider);
+    }
+
+    /// The same for each still collider that may list one which was in this box.
+    pub(super) fn review_around(&mut self, bounds: Bounds) {
+        let near = self.index.still_colliders(self.survey.world, bounds.loosened(REACH));
+        self.reviewed.extend(near);
+    }
+
+    /// Has the engine judge the pairs that a changed, dormant collider is in, if either of the two reports.
+    pub(super) fn admit_reporting_pairs(&mut self, entity: Entity) {
+        let index = self.index;
+        let Some(own @ Entry { bounds: Some(bounds), .. }) = index.entries.get(entity) else {
+            return;
+        };
+        for near in index.still_colliders(self.survey.world, bounds.loosened(REACH)) {
+            let Some(other) = index.entries.get(near).filter(|_| near != entity) else { continue };
+            let are_fixed = own.activity == Activity::Fixed && other.activity == Activity::Fixed;
+            if (own.reports() || other.reports()) && !are_fixed {
+                for either in [entity, near] {
+                    self.admit(either);
+                    self.review(either);
+                }
+            }
         }
     }
 
@@ -98,19 +133,38 @@ impl Step<'_, '_> {
             self.outcome.impact(first, second, impact);
         }
         let mut colliders = heard.colliders;
-        colliders.extend(self.outcome.touches.keys());
-        colliders.extend(self.known.brief_touches.iter().flat_map(|(one, other)| [one, other]));
-        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
-        colliders.sort_unstable();
-        colliders.dedup();
+        colliders.append(&mut self.reviewed);
+        colliders.extend(self.memory.brief_touches.iter().flat_map(|(one, other)| [one, other]));
+        index::put_in_order(&mut colliders);
         for collider in colliders {
-            let touching = self.touching(collider);
-            self.outcome.touches.insert(collider, touching);
+            if let Some(listed) = self.survey.listed(collider) {
+                let touching = self.touching(collider, listed);
+                self.outcome.touches.push((collider, touching));
+            }
         }
     }
 
-    /// In spawn order. It is empty for a collider that does not report.
-    fn touching(&self, entity: Entity) -> Vec<Entity> {
+    /// What is to take the place of a collider's list, in spawn order.
+    fn touching(&self, entity: Entity, listed: &[Entity]) -> Vec<Entity> {
+        let mut touching = self.touching_in_engine(entity);
+        if self.is_unchanged(entity) {
+            touching.retain(|other| !self.is_unchanged(*other));
+            touching.extend(listed.iter().filter(|other| self.is_unchanged(**other)));
+        }
+        index::put_in_order(&mut touching);
+        touching
+    }
+
+    /// Whether a collider is as the last tick left it, and this one does not move it.
+    fn is_unchanged(&self, collider: Entity) -> bool {
+        let Some(entry) = self.index.entries.get(collider) else { return false };
+        (entry.is_dormant() || index::is_paused(self.survey.world, entry))
+            && self.work.changed.binary_search(&collider).is_err()
+            && entry.body.is_none_or(|body| !self.outcome.woken.contains(&body))
+    }
+
+    /// In no order. It is empty for a collider that does not report.
+    fn touching_in_engine(&self, entity: Entity) -> Vec<Entity> {
         let colliders = &self.engine.colliders;
         let Some(own) = self.known.colliders.handle(entity).map(collider_handle) else {
             return Vec::new();
@@ -130,19 +184,14 @@ impl Step<'_, '_> {
                 met.extend([pair.collider1, pair.collider2]);
             }
         }
-        for (first, second) in &self.known.brief_touches {
+        for (first, second) in &self.memory.brief_touches {
             if [*first, *second].contains(&entity) {
                 let pair = [first, second].map(|one| self.known.colliders.handle(*one));
                 met.extend(pair.into_iter().flatten().map(collider_handle));
             }
         }
         met.retain(|other| *other != own && self.reports(&colliders[own], &colliders[*other]));
-        let mut others: Vec<_> =
-            met.iter().map(|one| entity_of(colliders[*one].user_data)).collect();
-        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
-        others.sort_unstable();
-        others.dedup();
-        others
+        met.iter().map(|one| entity_of(colliders[*one].user_data)).collect()
     }
 
     /// Nothing reports a sensor. A character keeps a gap from all but dynamic bodies, so it touches
@@ -153,6 +202,6 @@ impl Step<'_, '_> {
         }
         let bodies = [own, other].map(|one| self.engine.bodies.get(one.parent()?));
         let mut bodies = bodies.into_iter().flatten();
-        bodies.clone().any(rp::RigidBody::is_dynamic) || !bodies.any(|body| self.is_character(body))
+        bodies.clone().any(is_loose) || !bodies.any(|body| self.is_character(body))
     }
 }

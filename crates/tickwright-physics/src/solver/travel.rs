@@ -4,8 +4,7 @@ use tickwright_core::Entity;
 
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::sweep_toi::Sweep;
-use super::{Step, body_handle, entity_of, pose, rp};
-use crate::roster::Handle;
+use super::{Step, entity_of, pose, rp};
 
 /// One tick's move of a kinematic body.
 pub struct Travel {
@@ -38,11 +37,10 @@ impl Step<'_, '_> {
     pub(super) fn travel(
         &mut self,
         entity: Entity,
-        handle: Handle,
+        handle: rp::RigidBodyHandle,
         to: rp::Pose,
         turn: rp::Vector,
     ) {
-        let handle = body_handle(handle);
         let body = &mut self.engine.bodies[handle];
         body.set_next_kinematic_position(to);
         body.wake_up(true);
@@ -51,8 +49,8 @@ impl Step<'_, '_> {
     }
 
     /// Whether a move leaves a body clear of where it was, as when a platform is put back to its start.
-    pub(super) fn is_a_jump(&self, handle: Handle, to: rp::Pose) -> bool {
-        let body = &self.engine.bodies[body_handle(handle)];
+    pub(super) fn is_a_jump(&self, handle: rp::RigidBodyHandle, to: rp::Pose) -> bool {
+        let body = &self.engine.bodies[handle];
         let boxes = body.colliders().iter().map(|part| self.engine.colliders[*part].compute_aabb());
         let bounds = boxes.reduce(|all, one| all.merged(&one));
         let distance = body.translation().distance(to.translation);

@@ -15,7 +15,7 @@ use super::precision::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
 use super::precision::rapier::parry::query::{self, sweep_toi::Sweep};
 use super::time_of_impact::{Moving, time_of_impact};
 use super::travel::furthest_move;
-use super::{Step, body_handle, collider_handle, entity_of, rp};
+use super::{Step, body_handle, collider_handle, entity_of, rp, world_bounds};
 use crate::roster::Handle;
 
 /// In metres. Rapier looks twice this far ahead for contacts, so no two that move less can miss.
@@ -49,9 +49,18 @@ struct Sweeper<'a, 's, 'w> {
 
 impl Step<'_, '_> {
     pub(super) fn stop_tunnelling(&mut self) {
+        let fast = Sweeper { step: self, stops: BTreeMap::new() }.fast_colliders();
+        if fast.is_empty() {
+            return;
+        }
+        for (collider, bounds) in &fast {
+            self.admit_around(*collider, world_bounds(bounds));
+        }
+        self.place_misplaced();
+
         let mut sweeper = Sweeper { step: self, stops: BTreeMap::new() };
         let mut crossings = Vec::new();
-        for meeting in sweeper.meetings() {
+        for meeting in sweeper.meetings(&fast) {
             if meeting.colliders.iter().any(|one| self.engine.colliders[*one].is_sensor()) {
                 crossings.push(meeting);
             } else {
@@ -72,22 +81,22 @@ impl Step<'_, '_> {
         }
         for crossing in crossings {
             let [one, other] = crossing.colliders.map(|one| self.engine.colliders[one].user_data);
-            self.known.brief_touches.push((entity_of(one), entity_of(other)));
+            self.memory.brief_touches.push((entity_of(one), entity_of(other)));
         }
     }
 }
 
 impl Sweeper<'_, '_, '_> {
     /// Earliest first.
-    fn meetings(&self) -> Vec<Meeting> {
+    fn meetings(&self, fast: &[(rp::ColliderHandle, rp::Aabb)]) -> Vec<Meeting> {
         let meeting = |pair: [Handle; 2]| self.meeting(pair.map(collider_handle));
-        let mut meetings: Vec<_> = self.candidates().into_iter().filter_map(meeting).collect();
+        let mut meetings: Vec<_> = self.candidates(fast).into_iter().filter_map(meeting).collect();
         meetings.sort_by(|a, b| math::total_cmp(a.fraction, b.fraction));
         meetings
     }
 
-    /// The pairs of a fast collider and one that it may have met.
-    fn candidates(&self) -> BTreeSet<[Handle; 2]> {
+    /// Each with the box around its way.
+    fn fast_colliders(&self) -> Vec<(rp::ColliderHandle, rp::Aabb)> {
         let engine = &*self.step.engine;
         let mut fast = Vec::new();
         for body in engine.islands.active_bodies().filter(|body| self.is_fast(*body)) {
@@ -95,20 +104,27 @@ impl Sweeper<'_, '_, '_> {
                 fast.push((*collider, self.moving(*collider).bounds()));
             }
         }
+        fast
+    }
+
+    /// The pairs of a fast collider and one that it may have met.
+    fn candidates(&self, fast: &[(rp::ColliderHandle, rp::Aabb)]) -> BTreeSet<[Handle; 2]> {
+        let engine = &*self.step.engine;
         // Rapier's tree has only where each ended up. This has the whole way of those that can meet
         // something that is fast too, which ordinary dynamic bodies cannot do among themselves.
-        let ways = fast.iter().enumerate().filter_map(|(index, (collider, bounds))| {
-            let body = self.body_of(*collider)?;
-            let is_sensor = engine.colliders[*collider].is_sensor();
-            (body.is_ccd_enabled() || body.is_kinematic() || is_sensor).then_some((index, *bounds))
-        });
-        let ways = Bvh::from_iter(BvhBuildStrategy::Binned, ways);
+        let can_cross = |collider: rp::ColliderHandle| {
+            let is_swept = |body: &rp::RigidBody| body.is_ccd_enabled() || body.is_kinematic();
+            engine.colliders[collider].is_sensor() || self.body_of(collider).is_some_and(is_swept)
+        };
+        let (crossers, ways): (Vec<_>, Vec<_>) =
+            fast.iter().copied().filter(|(collider, _)| can_cross(*collider)).unzip();
+        let ways = Bvh::from_leaves(BvhBuildStrategy::Binned, &ways);
 
         let queries = engine.queries(rp::QueryFilter::new());
         let mut pairs = BTreeSet::new();
-        for (collider, bounds) in &fast {
+        for (collider, bounds) in fast {
             let near = queries.intersect_aabb_conservative(*bounds).map(|(other, _)| other);
-            let crossing = ways.intersect_aabb(bounds).map(|index| fast[index as usize].0);
+            let crossing = ways.intersect_aabb(bounds).map(|index| crossers[index as usize]);
             for other in near.chain(crossing).filter(|other| self.can_meet(*collider, *other)) {
                 let (one, other) = (collider.into_raw_parts(), other.into_raw_parts());
                 pairs.insert([one.min(other), one.max(other)]);
@@ -152,8 +168,7 @@ impl Sweeper<'_, '_, '_> {
 
     fn meeting(&self, colliders: [rp::ColliderHandle; 2]) -> Option<Meeting> {
         let [mut first, mut second] = colliders.map(|collider| self.moving(collider));
-        let radius = |moving: &Moving<'_>| moving.shape.compute_local_bounding_sphere().radius;
-        if radius(&first) > radius(&second) {
+        if first.radius() > second.radius() {
             std::mem::swap(&mut first, &mut second);
         }
         // What rides on something fast has hardly moved against it.

@@ -7,6 +7,7 @@ use tickwright_core::math;
 
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::{self, ShapeCastOptions};
+use super::stand_ins::is_loose;
 use super::{real, rp};
 use crate::Character;
 
@@ -253,7 +254,7 @@ impl<'a> Walker<'a> {
     }
 
     fn is_dynamic(&self, collider: rp::ColliderHandle) -> bool {
-        self.body(collider).is_some_and(rp::RigidBody::is_dynamic)
+        self.body(collider).is_some_and(is_loose)
     }
 }
 

@@ -53,6 +53,11 @@ fn it_rewinds_and_saves_exactly() -> Result {
 }
 
 #[test]
+fn so_it_does_among_what_is_dormant() -> Result {
+    dormant::assert_one_hash(large(), 0)
+}
+
+#[test]
 fn it_is_in_the_fingerprint_and_a_save_opens_under_the_other() -> Result {
     let mut small = yard::start()?;
     small.run_ticks(40)?;

@@ -6,6 +6,8 @@ mod bouncing;
 mod casts;
 mod characters;
 mod contacts;
+mod costs;
+mod dormant;
 mod fast_spin;
 mod files;
 mod honoured;
@@ -15,6 +17,7 @@ mod large_world;
 mod network;
 mod ovals;
 mod parents;
+mod predicting;
 mod rates;
 mod regions;
 mod rewinding;
@@ -24,6 +27,8 @@ mod sleeping;
 mod slow_bodies;
 mod stored;
 mod tunnelling;
+mod waking;
+mod warnings;
 mod wedged;
 mod wide_faces;
 mod yard;
@@ -88,6 +93,31 @@ fn edit<T: State>(sim: &mut Simulation, entity: Entity) -> &mut T {
 
 fn place(sim: &Simulation, entity: Entity) -> DVec3 {
     get::<Transform>(sim, entity).translation
+}
+
+fn is_asleep(sim: &Simulation, body: Entity) -> bool {
+    sim.world().get::<Asleep>(body).is_some()
+}
+
+/// Runs until every body sleeps.
+#[track_caller]
+fn settle(sim: &mut Simulation) {
+    for _ in 0..3000 {
+        sim.run_ticks(1).unwrap();
+        if awake_bodies(sim).is_empty() {
+            return;
+        }
+    }
+    panic!("these never fell asleep: {:?}", awake_bodies(sim));
+}
+
+fn awake_bodies(sim: &Simulation) -> Vec<Entity> {
+    let world = sim.world();
+    let can_move = |entity: &Entity| match world.get::<Body>(*entity) {
+        Some(body) => body.kind != BodyKind::Fixed,
+        None => world.get::<Character>(*entity).is_some(),
+    };
+    world.entities().filter(can_move).filter(|body| !is_asleep(sim, *body)).collect()
 }
 
 fn heard<E: State>(sim: &mut Simulation) -> Receiver<Event<E>> {

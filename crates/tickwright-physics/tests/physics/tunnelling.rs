@@ -160,3 +160,21 @@ fn a_platform_that_is_put_back_to_its_start_drags_nothing_along() {
         });
     }
 }
+
+#[test]
+fn bullets_fly_among_other_fast_bodies_in_any_order_of_spawning() -> Result {
+    for bullets in 0..16 {
+        let mut sim = weightless()?;
+        let mut bodies = Vec::new();
+        for nth in 0..4 {
+            let body = sim.spawn(bullet(DVec3::Z * f64::from(nth), Vec3::X * 120.0))?;
+            edit::<Body>(&mut sim, body).ccd = bullets & (1 << nth) != 0;
+            bodies.push(body);
+        }
+        sim.run_ticks(2)?;
+        for body in bodies {
+            assert_near(place(&sim, body).x, 4.0, 1e-3);
+        }
+    }
+    Ok(())
+}

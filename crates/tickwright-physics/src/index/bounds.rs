@@ -1,0 +1,61 @@
+//! Boxes in the world, as exact as either solver's.
+
+use rapier3d::parry::bounding_volume::Aabb;
+use tickwright_core::math::DVec3;
+use tickwright_core::{Entity, State};
+
+use crate::box_tree::{BoxTree, Leaf};
+
+/// A box along the world's axes.
+#[derive(State, Clone, Copy)]
+pub struct Bounds {
+    pub low: DVec3,
+    pub high: DVec3,
+}
+
+impl Bounds {
+    pub fn loosened(self, metres: f64) -> Self {
+        Self { low: self.low - metres, high: self.high + metres }
+    }
+
+    pub fn overlaps(&self, other: &Self) -> bool {
+        self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
+    }
+
+    /// Rounding keeps numbers in order, so boxes that overlap still do.
+    fn rounded(&self) -> Aabb {
+        Aabb::new(self.low.as_vec3(), self.high.as_vec3())
+    }
+}
+
+/// Where an entity's collider is.
+pub struct Boxed {
+    pub entity: Entity,
+    pub bounds: Bounds,
+}
+
+impl Leaf for Boxed {
+    fn entity(&self) -> Entity {
+        self.entity
+    }
+
+    fn bounds(&self) -> Aabb {
+        self.bounds.rounded()
+    }
+}
+
+impl BoxTree<Boxed> {
+    pub fn place(&mut self, entity: Entity, bounds: Option<Bounds>) {
+        self.set(entity, bounds.map(|bounds| Boxed { entity, bounds }));
+    }
+
+    /// Adds to a list, in no order, those whose boxes overlap one.
+    pub fn find(&self, within: &Bounds, found: &mut Vec<Entity>) {
+        for index in self.nodes().intersect_aabb(&within.rounded()) {
+            let leaf = self.leaf(index);
+            if leaf.bounds.overlaps(within) {
+                found.push(leaf.entity);
+            }
+        }
+    }
+}

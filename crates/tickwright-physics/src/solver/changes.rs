@@ -1,0 +1,159 @@
+//! Passing on to the engine what the game has changed, and waking what that disturbs.
+
+use tickwright_core::{Entity, Field};
+
+use super::{Step, body_handle, collider_handle};
+use crate::index::{self, Activity, Bounds, Entry, Mover};
+use crate::{Velocity, limits};
+
+/// In metres. A sleeper that is further than this from a collider's box does not rest on it.
+const SUPPORT_GAP: f64 = 0.05;
+
+impl<'a> Step<'a, '_> {
+    /// The engine still has everything as the last tick left it.
+    pub(super) fn wake_what_is_disturbed(&mut self) {
+        let (world, index, work) = (self.survey.world, self.index, self.work);
+        self.follow_gravity();
+        for entity in &work.changed {
+            self.wake_for_change(*entity);
+        }
+        for entity in index.pushed(world).chain(index.staying_awake(world)) {
+            if let Some(Entry { activity: Activity::Asleep, body: Some(body), .. }) =
+                index.entry_of_body_above(world, entity)
+            {
+                self.wake(*body);
+            }
+        }
+    }
+
+    pub(super) fn pass_on_changes(&mut self) {
+        let (index, work) = (self.index, self.work);
+        // A kinematic body needs its colliders where they were, to tell a move from a jump.
+        self.complete_bodies();
+        let mut stale = work.changed.clone();
+        stale.retain(|entity| self.concerns_engine(*entity));
+
+        let mut bodies = [&stale[..], &work.moving].concat();
+        if self.survey.world.tick().is_predicted() {
+            // The index does not follow the motion of an obstacle that is awake.
+            bodies.extend(self.known.bodies.iter().map(|(entity, ..)| entity));
+        }
+        index::put_in_order(&mut bodies);
+        for body in bodies {
+            self.update_body(body);
+        }
+        self.complete_bodies();
+        for entity in stale {
+            self.admit(entity);
+            self.update_collider(entity);
+            self.update_joint(entity);
+        }
+        for entity in &work.changed {
+            for joint in index.joints_to(*entity) {
+                self.update_joint(*joint);
+            }
+            self.admit_reporting_pairs(*entity);
+        }
+        self.fit_additions();
+    }
+
+    /// Whether the engine has to hear of a change to it: that holds it, is to, or has to judge it.
+    fn concerns_engine(&self, entity: Entity) -> bool {
+        let is_held = self.known.bodies.get(entity).is_some()
+            || self.known.colliders.get(entity).is_some()
+            || self.known.joints.get(entity).is_some();
+        let is_wanted = |entry: &Entry| {
+            let moves =
+                entry.activity == Activity::Awake && !index::is_paused(self.survey.world, entry);
+            moves || entry.is_faulty || entry.has_joint
+        };
+        is_held
+            || self.memory.complaints.are_about(entity)
+            || self.index.entries.get(entity).is_some_and(is_wanted)
+    }
+
+    fn follow_gravity(&mut self) {
+        let gravity = self.survey.gravity;
+        // A solver that was rebuilt cannot know what has become of the sleepers' supports.
+        let is_rebuilt = self.seen.is_none() && self.survey.world.tick().number() > 0;
+        if self.memory.gravity.same(&gravity) && !is_rebuilt {
+            return;
+        }
+        self.memory.gravity = gravity;
+        if let Err(problem) = limits::vector("strength", gravity) {
+            self.outcome.error(None, "gravity is left out", &problem);
+        }
+        for (_, _, handle) in self.known.bodies.iter() {
+            self.engine.wake(body_handle(handle));
+        }
+        for entity in self.index.entries.entities() {
+            if !is_rebuilt {
+                self.disturb(entity);
+            } else if self.index.entries.get(entity).is_some_and(|own| own.is_sleeping_body(entity))
+            {
+                self.wake(entity);
+            }
+        }
+    }
+
+    fn wake_for_change(&mut self, entity: Entity) {
+        let index = self.index;
+        let (old, new) = (self.seen_entry(entity), index.entries.get(entity));
+        for entry in old.into_iter().chain(new) {
+            for body in entry.body.into_iter().chain(entry.joined) {
+                self.disturb(body);
+            }
+            if entry.reports() {
+                self.review(entity);
+            }
+            if let Some(bounds) = entry.bounds.filter(|_| entry.is_solid()) {
+                self.disturb_around(bounds);
+            }
+        }
+        if let Some(bounds) = old.and_then(|old| old.bounds) {
+            self.review_around(bounds);
+        }
+        if old.is_some_and(|old| old.activity == Activity::Awake && old.is_solid())
+            && let Some(collider) = self.known.colliders.handle(entity)
+        {
+            self.disturb_around(self.engine.bounds_of(collider_handle(collider)));
+        }
+        for joint in index.joints_to(entity) {
+            if let Some(body) = index.entries.get(*joint).and_then(|joint| joint.body) {
+                self.disturb(body);
+            }
+        }
+        // What the game puts to sleep has to be at rest.
+        if new.is_some_and(|new| new.is_sleeping_body(entity))
+            && self.survey.body(entity).is_some_and(|spec| spec.velocity != Velocity::ZERO)
+        {
+            self.wake(entity);
+        }
+    }
+
+    /// Wakes what may rest on, or be in the way of, a collider that has come, gone or changed.
+    pub(super) fn disturb_around(&mut self, bounds: Bounds) {
+        let index = self.index;
+        for entity in index.still_colliders(self.survey.world, bounds.loosened(SUPPORT_GAP)) {
+            if let Some(Entry {
+                mover: Mover::Solver | Mover::Character, body: Some(body), ..
+            }) = index.entries.get(entity)
+            {
+                self.disturb(*body);
+            }
+        }
+    }
+
+    /// Wakes a body if the last tick left it asleep. So what is spawned asleep can be spawned with its floor.
+    fn disturb(&mut self, body: Entity) {
+        let was_asleep = self.seen_entry(body).is_some_and(|old| old.is_sleeping_body(body));
+        if was_asleep && self.survey.world.is_simulated(body) {
+            self.wake(body);
+        }
+    }
+
+    /// The entry that it had after the last tick.
+    pub(super) fn seen_entry(&self, entity: Entity) -> Option<&'a Entry> {
+        self.seen?.get(entity)
+    }
+}
