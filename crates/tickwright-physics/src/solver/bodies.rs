@@ -58,8 +58,9 @@ impl Step<'_, '_> {
             return Some(handle);
         }
         let mut spec = self.survey.body(entity)?;
+        let sets_off = spec.is_driven() && self.should_move(entity);
         if let Some(old) = self.seen_entry(entity).and_then(|old| old.pose)
-            && (spec.is_driven() || limits::pose(&spec.transform).is_err())
+            && (sets_off || limits::pose(&spec.transform).is_err())
         {
             spec.transform = Transform { scale: spec.transform.scale, ..old };
         }

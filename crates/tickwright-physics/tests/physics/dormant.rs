@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 
 use crate::*;
 
+const FLOOR: Entity = Entity::from_number(0);
 const TICKS: u64 = 420;
 /// In metres, from the middle.
 const SPREAD: f64 = 7.0;
@@ -334,6 +335,11 @@ fn assert_contacts_are_near(sim: &Simulation, when: &str) -> Result {
         for other in contacts.touching().iter().copied() {
             assert!(world.contains(other), "{own:?} lists what has gone {when}");
             if is_moving(own) || is_moving(other) {
+                continue;
+            }
+            if other == FLOOR {
+                let height = world.world_transform(own).ok_or("it has a place")?.translation.y;
+                assert!(height < 1.5, "{own:?} lists the floor {when}");
                 continue;
             }
             let mut grown = world.world_transform(own).ok_or("it has a place")?;
