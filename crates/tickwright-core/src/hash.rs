@@ -13,7 +13,7 @@ pub struct Hash(pub(crate) u128);
 
 impl Hash {
     /// The version of the definition of a world's hash.
-    pub const VERSION: u32 = 1;
+    pub const VERSION: u32 = 2;
 
     /// `pages` is the sum of the pages' digests.
     pub(crate) fn of_world(name: &str, tick: u64, counter: u64, pages: u128) -> Self {

@@ -1,7 +1,7 @@
 //! `#[derive(Bundle)]`, and `#[derive(Class)]`, which is a bundle with a name and hooks.
 
 use proc_macro2::TokenStream as Tokens;
-use quote::quote;
+use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use syn::punctuated::Punctuated;
 use syn::{Data, DeriveInput, Error, Field, Fields, LitStr, Result, Token};
@@ -17,7 +17,8 @@ pub fn expand_bundle(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     let members: Vec<_> = fields.members().collect();
     let check = quote!(#(#root::Bundle::check(&self.#members, __check)?;)*);
     let write = quote!(#(#root::Bundle::write(self.#members, __writer);)*);
-    let bundle = bundle(input, root, check, write);
+    let bulk = bulk(fields, root, true, quote!());
+    let bundle = bundle(input, root, check, write, bulk);
     let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     Ok(quote! {
@@ -56,6 +57,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     }
     let (name, former_names, tags) = class_options(input)?;
     let (mut declare, mut check, mut write) = (Vec::new(), Vec::new(), Vec::new());
+    let mut is_uniform = tags.is_empty();
     for field in fields {
         let Some(member) = &field.ident else {
             return Err(Error::new(
@@ -64,6 +66,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
             ));
         };
         let (label, part) = (member.unraw().to_string(), part(field)?);
+        is_uniform &= !matches!(part, Part::Class);
         declare.push(match part {
             Part::Component => quote!(__class.component(#label, self.#member);),
             Part::Behaviour => quote!(__class.behaviour(#label, self.#member);),
@@ -81,6 +84,7 @@ pub fn expand_class(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         root,
         quote!(__check.class::<Self>()?; #root::Class::check_fields(self, __check)?;),
         quote!(__writer.class::<Self>(); #root::Class::write_fields(self, __writer);),
+        bulk(fields, root, is_uniform, quote!(__writer.class_all::<Self>(__all.len());)),
     );
     Ok(quote! {
         #bundle
@@ -165,7 +169,32 @@ fn fields(input: &DeriveInput) -> Result<&Fields> {
     }
 }
 
-fn bundle(input: &DeriveInput, root: &Tokens, check: Tokens, write: Tokens) -> Tokens {
+/// The items of `Bundle` by which a batch is written a field at a time, after `prelude`.
+fn bulk(fields: &Fields, root: &Tokens, is_uniform: bool, prelude: Tokens) -> Tokens {
+    let types: Vec<_> = fields.iter().map(|field| &field.ty).collect();
+    let members = fields.members();
+    let parts: Vec<_> = (0..types.len()).map(|nth| format_ident!("__part_{nth}")).collect();
+    quote! {
+        const IS_UNIFORM: bool = #is_uniform #(&& <#types as #root::Bundle>::IS_UNIFORM)*;
+
+        fn write_all(__all: ::std::vec::Vec<Self>, __writer: &mut #root::__derive::Writer<'_>) {
+            #prelude
+            #(let mut #parts = ::std::vec::Vec::with_capacity(__all.len());)*
+            for __bundle in __all {
+                #(#parts.push(__bundle.#members);)*
+            }
+            #(#root::Bundle::write_all(#parts, __writer);)*
+        }
+    }
+}
+
+fn bundle(
+    input: &DeriveInput,
+    root: &Tokens,
+    check: Tokens,
+    write: Tokens,
+    bulk: Tokens,
+) -> Tokens {
     let ident = &input.ident;
     let (parameters, arguments, bounds) = input.generics.split_for_impl();
     quote! {
@@ -180,6 +209,7 @@ fn bundle(input: &DeriveInput, root: &Tokens, check: Tokens, write: Tokens) -> T
             fn write(self, __writer: &mut #root::__derive::Writer<'_>) {
                 #write
             }
+            #bulk
         }
     }
 }

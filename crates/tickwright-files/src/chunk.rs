@@ -9,7 +9,7 @@ use twox_hash::XxHash3_64;
 use crate::error::{cannot, error};
 
 /// The version of both formats.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;
 /// No LZ4 block grows by more than this when it is decompressed.
 const MAX_RATIO: u64 = 255;
 

@@ -1,4 +1,5 @@
-//! flecs_ecs, through cached queries.
+//! flecs_ecs, through cached queries. A target is an index among cached references, which is
+//! flecs's fastest way to the same entities again and again.
 
 use flecs_ecs::prelude::*;
 
@@ -15,23 +16,23 @@ struct Health(u32);
 struct Stats(mixed::Stats);
 #[derive(Component, Clone)]
 struct Gun {
-    target: Entity,
+    target: usize,
     cooldown_ticks: u32,
 }
 #[derive(Component, Clone)]
 struct Shot {
-    target: Entity,
+    target: usize,
     life_ticks: u32,
 }
 
 pub struct Flecs {
-    // A query must be dropped before its world.
     movers: Query<(&'static mut Position, &'static Velocity)>,
     shots: Query<&'static mut Shot>,
     guns: Query<(&'static mut Gun, &'static Position)>,
-    world: World,
+    world: &'static World,
+    targets: Vec<(CachedRef<'static, Health>, CachedRef<'static, Stats>)>,
     /// Each shot that has landed, and its target.
-    landed: Vec<[Entity; 2]>,
+    landed: Vec<(Entity, usize)>,
     fired_positions: Vec<Position>,
     fired_velocities: Vec<Velocity>,
     fired_shots: Vec<Shot>,
@@ -41,7 +42,8 @@ impl MixedWorld for Flecs {
     const NAME: &str = "flecs_ecs";
 
     fn new(count: usize) -> Self {
-        let world = World::new();
+        // The references borrow the world, and a struct cannot hold both.
+        let world: &World = Box::leak(Box::new(World::new()));
         let lasting = |index| {
             let entity = world.entity().set(Position(workload::position(index)));
             entity.set(Health(mixed::HEALTH)).set(Stats(mixed::STATS)).id()
@@ -49,11 +51,17 @@ impl MixedWorld for Flecs {
         let entities: Vec<_> = (0..count).map(lasting).collect();
         for (index, &entity) in entities.iter().enumerate() {
             let Some(armament) = mixed::armament(index, count) else { continue };
-            let target = entities[armament.target];
-            let gun = Gun { target, cooldown_ticks: armament.cooldown_ticks };
+            let gun = Gun { target: armament.target, cooldown_ticks: armament.cooldown_ticks };
             world.entity_from_id(entity).set(Velocity(workload::velocity(index))).set(gun);
         }
+        let target = |&entity: &Entity| {
+            (
+                CachedRef::new(world, entity, Health::id()),
+                CachedRef::new(world, entity, Stats::id()),
+            )
+        };
         Self {
+            targets: entities.iter().map(target).collect(),
             movers: world.query().set_cached().build(),
             shots: world.query().set_cached().build(),
             guns: world.query().set_cached().build(),
@@ -70,14 +78,12 @@ impl MixedWorld for Flecs {
 
         self.shots.each_entity(|entity, shot| {
             if mixed::age(&mut shot.life_ticks) {
-                self.landed.push([entity.id(), shot.target]);
+                self.landed.push((entity.id(), shot.target));
             }
         });
-        for [shot, target] in self.landed.drain(..) {
-            let target = self.world.entity_from_id(target);
-            target.get::<(&mut Health, &mut Stats)>(|(health, stats)| {
-                mixed::hit(&mut health.0, &mut stats.0);
-            });
+        for (shot, target) in self.landed.drain(..) {
+            let (health, stats) = &mut self.targets[target];
+            health.get(|health| stats.get(|stats| mixed::hit(&mut health.0, &mut stats.0)));
             self.world.entity_from_id(shot).destruct();
         }
 

@@ -68,7 +68,8 @@ impl Image {
     pub fn hash(&self) -> Hash {
         let digests = self.columns.iter().flat_map(|column| {
             let key = column.kind.key();
-            column.pages.iter().map(move |page| page.digest(key))
+            let values = |page| column.cells_of(page).map(|(_, bytes)| bytes);
+            column.pages.iter().map(move |page| page.digest(key, values(page)))
         });
         let Head { name, tick, counter, .. } = &self.head;
         Hash::of_world(name, *tick, *counter, digests.fold(0, u128::wrapping_add))

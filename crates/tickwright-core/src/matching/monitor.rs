@@ -76,7 +76,7 @@ impl Monitors {
     }
 
     /// Replaces the answers by those for the tick that is ending. `runs` is working space.
-    pub fn settle(&self, store: &mut Store, columns: &[ColumnSpec], runs: &mut Vec<u64>) {
+    pub fn settle(&self, store: &mut Store, columns: &Columns, runs: &mut Vec<u64>) {
         self.settle_with(EarlierReports::Dropped, store, columns, runs);
     }
 
@@ -86,7 +86,7 @@ impl Monitors {
         &self,
         earlier: EarlierReports,
         store: &mut Store,
-        columns: &[ColumnSpec],
+        columns: &Columns,
         runs: &mut Vec<u64>,
     ) {
         if self.0.is_empty() {
@@ -96,7 +96,7 @@ impl Monitors {
             monitor.settle(earlier, store, columns, runs);
         }
         // A despawn keeps the last values of everything. Only those that will be read are state.
-        for last in columns.iter().filter_map(|column| column.last) {
+        for &last in &columns.last_values {
             retain(store, last, |store, run| {
                 let outs = self.0.iter().filter(|monitor| monitor.edge == Edge::Out);
                 outs.fold(Mask::EMPTY, |any, out| any | *store.shape(out.result).mask(run))
@@ -151,7 +151,7 @@ impl Monitor {
         let now = self.test.mask(&|column| store.shape(column).mask(run));
         let before = self.test.mask(&|column| store.shape(column).sealed_mask(run));
         let changed =
-            |column: &ColumnId| store.values[column.index()].changed(store.shape(*column), run);
+            |column: &ColumnId| store.values[column.index()].differing(store.shape(*column), run);
         let whole = match self.edge {
             Edge::In => now & !before,
             Edge::Out => before & !now,

@@ -8,7 +8,7 @@ use super::term::{ANY, DIRECT, How, PACKED, Place, ReadTerm, SliceTerm, Term, Wa
 use crate::matching::TermPlan;
 use crate::registry::{AsComponent, Kind};
 use crate::state::{Field, State};
-use crate::store::{ColumnId, Lent, Page, Shape, ShapePage, WriteTracker, look_ahead};
+use crate::store::{At, ColumnId, Lent, Page, Shape, ShapePage, WriteTracker, look_ahead};
 
 /// Reads the column of `K`.
 pub struct Read<K>(PhantomData<K>);
@@ -243,7 +243,8 @@ impl<'w, T: Field> WritePage<'w, T> {
         }
         let index = self.layout.index::<ANY>(first);
         let (taken, rest) = mem::take(&mut self.items)[index - self.passed..].split_at_mut(count);
-        (self.items, self.passed) = (rest, index + count);
+        self.items = rest;
+        self.passed = index + count;
         taken
     }
 }
@@ -311,8 +312,17 @@ impl<K: Kind> Term for Write<K> {
             look_ahead(ahead, 0);
         }
         let (page, rest) = ahead.split_first_mut().expect("values have every page of their shape");
-        (columns.pages, columns.passed) = (rest, position + 1);
-        columns.tracker.touch(run, page);
+        columns.pages = rest;
+        columns.passed = position + 1;
+        let at = At::entities(columns.shape, run);
+        let slots = &columns.shape.pages()[position];
+        match want {
+            Want::One(slot) => columns.tracker.write_value(at, page, slot, slots.index(slot)),
+            Want::Run { .. } if layout.access == PACKED => columns.tracker.write_page(at, page),
+            Want::Run { mask, .. } => {
+                columns.tracker.write_values(columns.shape, slots, page, mask)
+            }
+        }
         WritePage { items: &mut page.items, passed: 0, layout, fallback, scratch }
     }
     #[inline(always)]

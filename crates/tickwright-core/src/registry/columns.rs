@@ -9,7 +9,7 @@ use super::role::Role;
 use super::type_table::TypeTable;
 use crate::digest::digest;
 use crate::error::{Error, Result, error};
-use crate::store::{AnyValues, Claims, ColumnId};
+use crate::store::{AnyValues, Claims, ColumnId, NewColumn, Occupants};
 
 /// The columns that every world has. `rules/builtins.rs` registers them in order.
 pub const ENTITIES: ColumnId = ColumnId(0);
@@ -34,12 +34,24 @@ pub struct ColumnSpec {
     pub last: Option<ColumnId>,
     /// Whether a monitor compares its values between ticks.
     pub watched: bool,
+    /// Of a class's members: the class's place among the rules'.
+    pub class: Option<usize>,
 }
 
 impl ColumnSpec {
     pub fn new(role: Role, name: String, new: fn() -> Box<dyn AnyValues>) -> Self {
         let key = digest(role.label(&name).as_bytes());
-        Self { role, name, key, new, relation: None, last: None, watched: false }
+        Self { role, name, key, new, relation: None, last: None, watched: false, class: None }
+    }
+
+    /// An empty column of this sort.
+    pub fn new_column(&self) -> NewColumn {
+        let occupants = match self.role {
+            Role::Relation => Occupants::OwnersAndObjects,
+            role if role.is_mortal() => Occupants::Owners,
+            _ => Occupants::Nobody,
+        };
+        NewColumn { values: (self.new)(), key: self.key, occupants, is_watched: self.watched }
     }
 
     pub fn label(&self) -> String {
@@ -51,14 +63,6 @@ impl ColumnSpec {
     }
 }
 
-/// A column whose values an `Out` monitor can still read after their entities are despawned.
-#[derive(Clone, Copy)]
-pub struct LastValues {
-    pub column: ColumnId,
-    /// The column to which a despawn copies the value.
-    pub last: ColumnId,
-}
-
 /// Every column of some rules, in order of [`ColumnId`]. It dereferences to that list.
 #[derive(Clone, Default)]
 pub struct Columns {
@@ -66,13 +70,8 @@ pub struct Columns {
     by_kind: TypeTable,
     /// The relations that are hierarchical.
     pub hierarchies: Vec<ColumnId>,
-
-    // These lists spare a despawn from asking each column what it is.
-    /// Components and classes: a despawn removes a value from one by clearing a bit.
-    pub unindexed: Vec<ColumnId>,
-    /// Relations and tags: a despawn has to update their indexes too.
-    pub indexed: Vec<ColumnId>,
-    pub last_values: Vec<LastValues>,
+    /// The columns to which a despawn copies values, for an `Out` monitor to read.
+    pub last_values: Vec<ColumnId>,
 }
 
 impl Deref for Columns {
@@ -153,11 +152,6 @@ impl Columns {
     /// Adds a column that no type finds.
     pub fn add(&mut self, spec: ColumnSpec) -> ColumnId {
         let column = ColumnId(self.specs.len() as u32);
-        if spec.role == Role::Relation || column == TAGS {
-            self.indexed.push(column);
-        } else if spec.role.is_mortal() && column != ENTITIES {
-            self.unindexed.push(column);
-        }
         self.specs.push(spec);
         column
     }
@@ -169,11 +163,16 @@ impl Columns {
         let name = format!("last {}", spec.label());
         let last = self.add(ColumnSpec::new(Role::Monitor, name, spec.new));
         self.specs[column.index()].last = Some(last);
-        self.last_values.push(LastValues { column, last });
+        self.last_values.push(last);
         last
     }
 
-    /// Has a column keep its old pages with history off too, for a monitor to compare.
+    /// Says which of the rules' classes a column has the members of.
+    pub fn set_class(&mut self, column: ColumnId, class: usize) {
+        self.specs[column.index()].class = Some(class);
+    }
+
+    /// Has a column keep its old values with history off too, for a monitor to compare.
     pub fn watch(&mut self, column: ColumnId) {
         self.specs[column.index()].watched = true;
     }

@@ -16,7 +16,7 @@ mod type_table;
 mod types;
 
 pub(crate) use columns::{
-    ColumnSpec, Columns, ENTITIES, EVENTS, IDS, LastValues, MINTED, PHASES, RANDOM, SEATS, TAGS,
+    ColumnSpec, Columns, ENTITIES, EVENTS, IDS, MINTED, PHASES, RANDOM, SEATS, TAGS,
 };
 pub(crate) use kind::{AsComponent, AsGrid, AsResource, AsVector, ClassMember, Kind};
 pub use markers::{ChildOf, Inanimate};

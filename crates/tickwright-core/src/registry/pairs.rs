@@ -13,7 +13,7 @@ use super::role::Role;
 use crate::entity::Entity;
 use crate::error::{Result, error};
 use crate::state::{Decoder, Field, NodeId, SchemaBuilder, State, Visitor};
-use crate::store::{AnyMirror, AnyValues, ColumnId, Mirror, Store, Values};
+use crate::store::{AnyValues, ColumnId, Store, Values};
 
 /// One link of a relation, seen from its subject: the object, and the link's data.
 ///
@@ -159,10 +159,6 @@ impl<R: State> Relation for RelationOf<R> {
 
     fn kind_id(&self) -> TypeId {
         TypeId::of::<AsRelation<R>>()
-    }
-
-    fn new_mirror(&self) -> Box<dyn AnyMirror> {
-        Box::new(Mirror::<PairsOf<R>>::default())
     }
 
     fn link(

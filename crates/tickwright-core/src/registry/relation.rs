@@ -5,7 +5,7 @@ use std::any::TypeId;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::state::Decoder;
-use crate::store::{AnyMirror, ColumnId, Store};
+use crate::store::{ColumnId, Store};
 
 /// A relation with its type erased.
 pub trait Relation: Send + Sync {
@@ -14,8 +14,6 @@ pub trait Relation: Send + Sync {
     fn parent(&self, store: &Store, column: ColumnId, subject: Entity) -> Option<Entity>;
     /// The `TypeId` of the relation's [`Kind`](super::Kind), by which a cursor finds its column.
     fn kind_id(&self) -> TypeId;
-    /// An empty copy of its column, for a cursor to keep.
-    fn new_mirror(&self) -> Box<dyn AnyMirror>;
     /// Adds a pair whose data is read from `input`, passing the entities in it through `remap`.
     fn link(
         &self,

@@ -151,9 +151,8 @@ impl Rulebook {
             let fix = "give one another with `#[class(name = \"…\")]`";
             self.fault(error!(Rules, "two classes are named `{name}`; {fix}"));
         }
-        if spec.lifecycles.iter().any(|lifecycle| lifecycle.destroy.is_some()) {
-            self.classes_with_destroy_hooks.push(self.classes.len());
-        }
+        self.has_destroy_hooks |= spec.has_destroy_hook();
+        self.columns.set_class(spec.column, self.classes.len());
         self.classes.push(spec);
     }
 }
@@ -191,6 +190,12 @@ impl Writer<'_> {
     pub fn class<C: Class>(&mut self) {
         let column = self.world.book.find::<AsClass<C>>().expect(CHECKED);
         self.class_column(column, C::TAGS);
+    }
+
+    /// The same for its entity and those after it, `count` in all. The class has no tags.
+    pub fn class_all<C: Class>(&mut self, count: usize) {
+        let column = self.world.book.find::<AsClass<C>>().expect(CHECKED);
+        self.extend(column, vec![ClassMember; count]);
     }
 }
 

@@ -9,7 +9,7 @@ use crate::time::TickRate;
 use crate::world::{HookGroup, Rulebook};
 
 /// See [`Simulation::VERSION`](crate::Simulation::VERSION), which says when to raise this.
-pub const ENGINE_VERSION: u32 = 2;
+pub const ENGINE_VERSION: u32 = 3;
 
 impl Rulebook {
     /// What has no order of its own is sorted, so that the order of registration does not count.

@@ -6,7 +6,7 @@ use super::reparenting::is_transform;
 use crate::entity::Entity;
 use crate::registry::{AsComponent, AsRelation, ChildOf, PairsOf};
 use crate::state::State;
-use crate::store::{Column, RankedView, Step, split};
+use crate::store::{Column, Mask, RankedView, Step, split};
 
 /// Does what [`Simulation::blended`] does for one component, several times as fast for entities that
 /// come in order.
@@ -16,32 +16,17 @@ pub struct Blender<'a, T> {
     column: Option<Column<'a, T>>,
     step: Option<Step>,
     has_jumps: bool,
-    /// A run, and its page now and before the last tick.
+    /// A run, its page now, and what the last tick overwrote there.
     pages: Option<(u64, RankedView<'a, T>, RankedView<'a, T>)>,
-    /// Those of the same run, if `T` is `Transform`.
-    parents: Option<Parents<'a>>,
+    /// The entities of the same run that may have another parent than before it, if `T` is `Transform`.
+    reparented: Option<Mask>,
 }
 
-/// The parents of one run's entities, now and before the last tick.
-struct Parents<'a> {
-    now: RankedView<'a, PairsOf<ChildOf>>,
-    before: RankedView<'a, PairsOf<ChildOf>>,
-}
-
-impl<'a> Parents<'a> {
-    fn of(simulation: &'a Simulation, run: u64) -> Option<Self> {
-        let Simulation { world, history, .. } = simulation;
-        let column = world.store.column(world.book.find::<AsRelation<ChildOf>>()?);
-        Some(Self { now: column.page(run), before: column.page_as_of(history.last_step()?, run) })
-    }
-
-    #[inline]
-    fn have_changed(&self, slot: usize) -> bool {
-        let parent = |page: &RankedView<'a, PairsOf<ChildOf>>| {
-            page.get(slot)?.0.first().map(|(parent, _)| *parent)
-        };
-        parent(&self.now) != parent(&self.before)
-    }
+/// The entities of a run that may have changed their parent in the last tick, or since.
+fn reparented(simulation: &Simulation, run: u64) -> Option<Mask> {
+    let Simulation { world, history, .. } = simulation;
+    let column = world.store.column::<PairsOf<ChildOf>>(world.book.find::<AsRelation<ChildOf>>()?);
+    Some(column.written_since(history.last_step()?, run))
 }
 
 impl Simulation {
@@ -56,7 +41,7 @@ impl Simulation {
             step: history.last_step(),
             has_jumps: !(history.last_teleported().is_empty() && world.teleported.is_empty()),
             pages: None,
-            parents: None,
+            reparented: None,
         }
     }
 }
@@ -77,14 +62,14 @@ impl<'a, T: State + Blend> Blender<'a, T> {
             Some(pages) if pages.0 == run => pages,
             _ => {
                 if is_transform::<T>() {
-                    self.parents = Parents::of(self.simulation, run);
+                    self.reparented = reparented(self.simulation, run);
                 }
                 self.pages.insert((run, column.page(run), column.page_before(self.step, run)))
             }
         };
         let now = now.get(slot)?;
         if is_transform::<T>()
-            && self.parents.as_ref().is_some_and(|parents| parents.have_changed(slot))
+            && self.reparented.as_ref().is_some_and(|reparented| reparented.get(slot))
             && let Some(start) = self.simulation.before_reparenting::<T>(entity)
         {
             return Some((start.blend(now, self.simulation.step_fraction()), true));

@@ -127,7 +127,7 @@ impl Simulation {
     /// Compare hashes that were taken at a boundary, before any edit for the next tick.
     pub fn hash(&mut self) -> Hash {
         let world = &mut self.world;
-        let pages = world.store.digest(world.book.columns.iter().map(|column| column.key));
+        let pages = world.store.digest();
         Hash::of_world(&world.name, world.tick.number, world.counter, pages)
     }
 

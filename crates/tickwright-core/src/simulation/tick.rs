@@ -99,10 +99,8 @@ impl Simulation {
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
         self.metrics.ticks_run += 1;
-        if !self.history.is_on() {
-            self.world.store.set_recording(true);
-        }
         self.seal(1);
+        self.world.store.set_recording(true);
         if !aloud {
             self.world.outbox.clear();
             return Ok(());

@@ -36,6 +36,16 @@ impl Plain {
         Self { size: Some(size + more), scalars: self.scalars | next.scalars }
     }
 
+    /// How many bytes each value has, unless that varies.
+    pub(crate) const fn size(self) -> Option<usize> {
+        self.size
+    }
+
+    /// Whether its scalars are all integers, or all floats of one width.
+    pub(crate) const fn is_of_one_kind(self) -> bool {
+        matches!(self.scalars, INTEGER | F32 | F64)
+    }
+
     pub(super) const fn times(self, count: usize) -> Self {
         let Some(size) = self.size else { return Self::NO };
         Self { size: Some(size * count), ..self }
@@ -49,34 +59,31 @@ pub struct Buffers {
     varied: Vec<u8>,
 }
 
-/// `header`, then the canonical bytes of each of `values`.
+impl Buffers {
+    /// One value's canonical bytes.
+    #[inline]
+    pub(crate) fn encode<T: Field>(&mut self, value: &T) -> &[u8] {
+        encode_all(std::slice::from_ref(value), self)
+    }
+}
+
+/// The canonical bytes of each of `values`.
 #[inline]
-pub(crate) fn encode_all<'b, T: Field, const N: usize>(
-    header: &[u8; N],
+pub(crate) fn encode_all<'b, T: Field>(
     values: &[T],
     Buffers { plain: buffer, varied }: &'b mut Buffers,
 ) -> &'b [u8] {
-    let Plain { size: Some(size), scalars } = T::PLAIN else {
+    let Some(size) = T::PLAIN.size else {
         varied.clear();
-        varied.extend_from_slice(header);
         values.iter().for_each(|value| value.encode(varied));
         return varied;
     };
-    let length = N + size * values.len();
+    let length = size * values.len();
     if buffer.len() < length {
         buffer.resize(length, 0);
     }
-    let (front, body) = buffer[..length].split_at_mut(N);
-    front.copy_from_slice(header);
-    let is_done = match scalars {
-        F32 => put_raw(values, body, |bytes| f32::from_le_bytes(bytes).is_nan()),
-        F64 => put_raw(values, body, |bytes| f64::from_le_bytes(bytes).is_nan()),
-        INTEGER => put_raw(values, body, |_: [u8; 1]| false),
-        _ => size == 0,
-    };
-    if !is_done {
-        put_each(values, body);
-    }
+    let body = &mut buffer[..length];
+    put_each(values, body, T::PLAIN.is_of_one_kind() && !has_nan(values));
     &buffer[..length]
 }
 
@@ -96,40 +103,56 @@ pub(crate) fn decode_all<T: Field>(bytes: &[u8], count: usize, values: &mut Vec<
     }
 }
 
+/// If `raw`, NaNs are left as they are, and the loop is a plain copy.
 #[inline(always)]
-fn put_each<T: Field>(values: &[T], out: &mut [u8]) {
-    for (value, mut out) in
-        values.iter().zip(out.chunks_exact_mut(T::PLAIN.size.unwrap_or(1).max(1)))
-    {
-        value.put_plain(&mut out, false);
+fn put_each<T: Field>(values: &[T], out: &mut [u8], raw: bool) {
+    let size = T::PLAIN.size.unwrap_or(1).max(1);
+    for (value, mut out) in values.iter().zip(out.chunks_exact_mut(size)) {
+        value.put_plain(&mut out, raw);
     }
 }
 
-/// Copies values that are all integers, or all floats of `N` bytes, as they are, and says whether none was a NaN.
-///
-/// Eight values fill whole vector registers whatever their size, and one comparison finds a NaN
-/// in either of two. It is never inlined, so that the compiler knows that the slices are apart.
+/// The most bytes of values that [`has_nan`] looks through at once.
+const GROUP_BYTES: usize = 512;
+
+/// Whether there may be a NaN in values whose scalars are [of one kind](Plain::is_of_one_kind).
+#[inline]
+pub(crate) fn has_nan<T: Field>(values: &[T]) -> bool {
+    match T::PLAIN.scalars {
+        F32 => has_nan_of(values, |bytes| f32::from_le_bytes(bytes).is_nan()),
+        F64 => has_nan_of(values, |bytes| f64::from_le_bytes(bytes).is_nan()),
+        _ => false,
+    }
+}
+
+/// Four values fill whole vector registers whatever their size, and the copy is optimised away.
 #[inline(never)]
-fn put_raw<T: Field, const N: usize>(
-    values: &[T],
-    out: &mut [u8],
-    is_nan: impl Fn([u8; N]) -> bool,
-) -> bool {
-    let group_size = 8 * T::PLAIN.size.unwrap_or(1).max(1);
-    let (groups, rest) = values.as_chunks::<8>();
-    let (front, back) = out.split_at_mut(groups.len() * group_size);
+fn has_nan_of<T: Field, const N: usize>(values: &[T], is_nan: impl Fn([u8; N]) -> bool) -> bool {
+    let size = T::PLAIN.size.unwrap_or(0);
+    if 4 * size > GROUP_BYTES {
+        return true;
+    }
     let mut nans = [0; 4];
-    for (group, out) in groups.iter().zip(front.chunks_exact_mut(group_size)) {
-        let mut unwritten = &mut out[..];
-        group.iter().for_each(|value| value.put_plain(&mut unwritten, true));
-        for floats in out.as_chunks::<N>().0.as_chunks::<8>().0 {
+    let mut look_through = |group: [&T; 4]| {
+        let mut bytes = [0; GROUP_BYTES];
+        let mut unwritten = &mut bytes[..];
+        for value in group {
+            value.put_plain(&mut unwritten, true);
+        }
+        for floats in bytes[..4 * size].as_chunks::<N>().0.as_chunks::<4>().0 {
             for lane in 0..4 {
-                nans[lane] |= -i32::from(is_nan(floats[lane]) | is_nan(floats[lane + 4]));
+                nans[lane] |= -i32::from(is_nan(floats[lane]));
             }
         }
+    };
+    let (groups, rest) = values.as_chunks::<4>();
+    for group in groups {
+        look_through(group.each_ref());
     }
-    put_each(rest, back);
-    nans == [0; 4]
+    for value in rest {
+        look_through([value; 4]);
+    }
+    nans != [0; 4]
 }
 
 /// Writes `bytes` to the front of `out`, and moves `out` past them.

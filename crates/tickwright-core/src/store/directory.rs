@@ -24,6 +24,11 @@ impl<P> Directory<P> {
         self.pages.get(find(&self.runs, run).ok()?)
     }
 
+    #[inline]
+    pub fn get_mut(&mut self, run: u64) -> Option<&mut P> {
+        self.pages.get_mut(find(&self.runs, run).ok()?)
+    }
+
     /// The position of the run's page, which is made if there is none.
     #[inline]
     pub fn ensure(&mut self, run: u64, new: impl FnOnce() -> P) -> usize {

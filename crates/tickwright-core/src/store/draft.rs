@@ -1,23 +1,24 @@
-//! A second writer's own copy of a column.
+//! A system's own copy of a column that it reaches in two ways.
 //!
-//! Two queries of one system may write a column if they can never match the same entity. Their
-//! entities share pages, though, and a page can be borrowed only once. So the first query writes the
-//! column, and each other one writes a draft, whose changes are merged when the system ends.
+//! A page can be borrowed for writing only once, and not while it is read. So where a system both
+//! writes a column and reads it, the readers are lent a [`ColumnCopy`]. Where two queries write it,
+//! which they may if they can never match the same entity, the first writes the column and each
+//! other one a [`Draft`], whose writes are merged when the system ends.
 //!
-//! A draft is a [`Values`] with no undo records and no shape of its own. It is kept from tick to
-//! tick, and before each loan only the pages whose version differs are copied again. The merge
-//! takes only the slots that the draft's query matches, since its other values may be older than
-//! the column's.
+//! A copy is a [`Values`] with no undo records and no shape of its own. It is kept from tick to tick,
+//! and before each loan it takes just what the column's [log](super::write_log) says was written.
 
-use super::column::AnyValues;
+use super::any_values::AnyValues;
+use super::directory::find;
 use super::mask::Mask;
 use super::shape::Shape;
-use super::values::Values;
-use super::{ColumnId, Store, typed_mut};
+use super::values::{Page, Values};
+use super::write_log::{Bookmark, PageWrites, Write};
+use super::{ColumnId, Store};
 use crate::state::Field;
 
-/// A draft's writes are numbered from here, which a column's own never reach. So a written page can
-/// be told by its version.
+/// A draft's writes are numbered from here, which a column's own never reach. So a page that was
+/// written there is never taken for the column's.
 const FIRST_DRAFT_VERSION: u64 = 1 << 63;
 
 /// Names a draft.
@@ -28,36 +29,81 @@ pub struct DraftId {
     pub earlier_writers: usize,
 }
 
-impl<T: Field> Values<T> {
-    pub(super) fn empty_draft() -> Self {
-        let mut draft = Self::by_entity(None);
-        draft.record(false);
-        draft.tracker.version = FIRST_DRAFT_VERSION;
-        draft
+pub struct ColumnCopy {
+    pub values: Box<dyn AnyValues>,
+    /// Its place in the column's log.
+    copied: Bookmark,
+}
+
+impl ColumnCopy {
+    pub fn new(column: &dyn AnyValues) -> Self {
+        Self { values: column.new_copy(), copied: Bookmark::default() }
     }
 
-    pub(super) fn merge_draft(
+    pub fn refresh(&mut self, shape: &Shape, column: &dyn AnyValues) {
+        if !self.copied.advance(column.log()) {
+            self.copied.add(column.runs().iter().copied(), Write::Page);
+        }
+        column.copy_to(shape, &mut *self.values, &mut self.copied.read());
+    }
+}
+
+pub struct Draft {
+    pub copy: ColumnCopy,
+    /// How much of its own log has been merged.
+    merged: Bookmark,
+}
+
+impl<T: Field> Values<T> {
+    pub(super) fn empty_copy() -> Self {
+        let mut copy = Self::by_entity(None);
+        copy.tracker.recording = false;
+        copy.tracker.version = FIRST_DRAFT_VERSION;
+        copy
+    }
+
+    /// Takes what was written to `source`, of which this is a copy.
+    pub(super) fn copy_writes(
         &mut self,
         shape: &Shape,
-        draft: &mut dyn AnyValues,
-        matches: &dyn Fn(u64) -> Mask,
+        source: &Self,
+        writes: &mut dyn Iterator<Item = PageWrites>,
     ) {
-        // Nothing gains or loses a value while it is lent, so all three have the same pages.
-        let draft = typed_mut::<T>(draft);
-        debug_assert_eq!(draft.directory.runs, shape.runs());
-        debug_assert!(self.tracker.version < FIRST_DRAFT_VERSION);
-        let drafted = draft.directory.pages.iter_mut().zip(shape.pages());
-        for (position, (page, slots)) in drafted.enumerate() {
-            if page.version < FIRST_DRAFT_VERSION {
+        self.tracker.log.fit(shape.len());
+        if self.directory.runs != source.directory.runs {
+            self.directory.retain(|run, _| find(&source.directory.runs, run).is_ok());
+        }
+        for PageWrites { run, slots, is_reshaped } in writes {
+            let Some(theirs) = source.directory.get(run) else { continue };
+            let position = self.directory.ensure(run, Page::default);
+            let ours = &mut self.directory.pages[position];
+            // Sealing drops removed values from a page without giving it a new version.
+            if ours.version == theirs.version && ours.items.len() == theirs.items.len() {
                 continue;
             }
-            // It is merged once. No page of the column has this version, so it is still copied afresh.
-            page.version = FIRST_DRAFT_VERSION - 1;
-            let items = self.write(position);
-            for slot in (matches(slots.run) & slots.present).slots() {
-                let index = slots.index(slot);
-                std::mem::swap(&mut items[index], &mut page.items[index]);
+            ours.version = theirs.version;
+            match shape.page(run).filter(|_| !is_reshaped) {
+                Some((_, page)) => {
+                    for index in (slots & page.held).into_slots().map(|slot| page.index(slot)) {
+                        ours.items[index].clone_from(&theirs.items[index]);
+                    }
+                }
+                None => ours.items.clone_from(&theirs.items),
             }
+        }
+    }
+
+    /// Takes a draft's values of some present slots of a run.
+    pub(super) fn merge_page(&mut self, shape: &Shape, draft: &mut Self, run: u64, slots: &Mask) {
+        // Nothing gains or loses a value while it is lent, so all three have the same pages.
+        debug_assert_eq!(draft.directory.runs, shape.runs());
+        debug_assert!(self.tracker.version < FIRST_DRAFT_VERSION);
+        let Some((position, shape_page)) = shape.page(run) else { return };
+        let page = &mut self.directory.pages[position];
+        let drafted = &mut draft.directory.pages[position];
+        self.tracker.write_values(shape, shape_page, page, slots);
+        for index in slots.slots().map(|slot| shape_page.index(slot)) {
+            std::mem::swap(&mut page.items[index], &mut drafted.items[index]);
         }
     }
 }
@@ -65,9 +111,16 @@ impl<T: Field> Values<T> {
 impl Store {
     /// Brings a draft up to date with its column, or makes it.
     pub(super) fn refresh_draft(&mut self, id: DraftId) {
+        let shape = &self.shapes[id.column.index()];
         let column = &*self.values[id.column.index()];
-        let draft = self.drafts.entry(id).or_insert_with(|| column.new_draft());
-        column.copy_to(&mut **draft);
+        let new = || Draft { copy: ColumnCopy::new(column), merged: Bookmark::default() };
+        let Draft { copy, merged } = self.drafts.entry(id).or_insert_with(new);
+        // A panic leaves writes that were never merged, of which the column's log knows nothing.
+        if !merged.is_at_end(copy.values.log()) {
+            copy.copied.reset();
+            _ = merged.advance(copy.values.log());
+        }
+        copy.refresh(shape, column);
     }
 
     /// For a system that fails before it is lent anything. A panic may have left writes in its drafts,
@@ -79,9 +132,15 @@ impl Store {
     /// Takes what was written to a draft into its column. `matches` gives the slots of a run that
     /// its writer could reach; the draft's other values may be out of date.
     pub fn merge_draft(&mut self, id: DraftId, matches: &dyn Fn(&[Shape], u64) -> Mask) {
-        let Some(draft) = self.drafts.get_mut(&id) else { return };
-        let shapes = &self.shapes;
-        let column = id.column.index();
-        self.values[column].merge(&shapes[column], &mut **draft, &|run| matches(shapes, run));
+        self.mark_written(id.column);
+        let Some(Draft { copy, merged }) = self.drafts.get_mut(&id) else { return };
+        let shape = &self.shapes[id.column.index()];
+        if !merged.advance(copy.values.log()) {
+            merged.add(shape.runs().iter().copied(), Write::Page);
+        }
+        for PageWrites { run, slots, .. } in merged.read() {
+            let slots = slots & matches(&self.shapes, run) & *shape.mask(run);
+            self.values[id.column.index()].merge(shape, &mut *copy.values, run, &slots);
+        }
     }
 }

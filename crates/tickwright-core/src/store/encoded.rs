@@ -9,8 +9,7 @@
 use std::sync::Arc;
 
 use super::mask::{Mask, RUN};
-use super::page_digests::page_header;
-use crate::digest::digest;
+use super::value_digest::{Terms, condense_bytes, page_factor};
 use crate::error::{Result, error};
 use crate::state::{Decoder, Field, encode_bytes};
 
@@ -24,9 +23,14 @@ pub struct EncodedPage {
 }
 
 impl EncodedPage {
-    /// Its share of the hash, in the column with this key.
-    pub fn digest(&self, key: u128) -> u128 {
-        digest(&[&page_header(key, self.run, self.mask.digest())[..], &self.bytes].concat())
+    /// Its share of the hash, in the column with this key. `values` are its bytes, cut at each value.
+    pub fn digest<'a>(&self, key: u128, values: impl Iterator<Item = &'a [u8]>) -> u128 {
+        let terms = Terms::new();
+        let mut sum = 0u128;
+        for (slot, bytes) in self.mask.slots().zip(values) {
+            sum = sum.wrapping_add(terms.of(slot, condense_bytes(bytes)));
+        }
+        sum.wrapping_mul(page_factor(key, self.run))
     }
 
     /// Most pages have no gaps, and need only their count.

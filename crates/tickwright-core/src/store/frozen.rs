@@ -50,7 +50,7 @@ impl<T: Field> AnyPages for Pages<T> {
 
     fn encode_page(&self, position: usize, buffer: &mut Buffers) -> EncodedPage {
         let FrozenPage { run, mask, items } = &*self[position];
-        EncodedPage { run: *run, mask: *mask, bytes: encode_all(&[], items, buffer).into() }
+        EncodedPage { run: *run, mask: *mask, bytes: encode_all(items, buffer).into() }
     }
 }
 
@@ -117,11 +117,13 @@ impl<T: Field> Values<T> {
         let mut pages = Vec::new();
         let mut cache = Vec::new();
         for (run, page) in self.directory.iter() {
-            let (view, version) = match moment {
-                Moment::Boundary => (self.sealed_view(shape, run), self.sealed(run).1),
-                Moment::Now => (self.view(shape, run), page.version),
+            let at = self.page_at(shape, run);
+            let old = self.old_page(page).filter(|_| moment == Moment::Boundary);
+            let (mask, version) = match old {
+                Some(old) => (at.sealed(old.len), old.version),
+                None => (at.present(page.items.len()), page.version),
             };
-            if view.present.is_empty() {
+            if mask.is_empty() {
                 continue;
             }
             let at = self
@@ -130,10 +132,13 @@ impl<T: Field> Values<T> {
             let cached = at.ok().and_then(|at| self.frozen[at].copy.upgrade());
             // Only the first removal in a tick changes the version, so the mask has to be compared
             // too.
-            let page = cached.filter(|page| page.mask == view.present).unwrap_or_else(|| {
-                let mut items = Vec::new();
-                view.copy_to(&mut items);
-                Arc::new(FrozenPage { run, mask: view.present, items })
+            let page = cached.filter(|page| page.mask == mask).unwrap_or_else(|| {
+                let mut items = Vec::with_capacity(mask.count());
+                match old {
+                    Some(old) => self.copy_sealed(shape, page, old, &mut items),
+                    None => self.view(shape, run).copy_to(&mut items),
+                }
+                Arc::new(FrozenPage { run, mask, items })
             });
             cache.push(CachedPage { run, version, copy: Arc::downgrade(&page) });
             pages.push(page);
@@ -171,15 +176,15 @@ impl<T: Field> Values<T> {
 
     fn add_page(&mut self, shape: &mut Shape, run: u64, mask: Mask, items: Vec<T>) {
         debug_assert_eq!(items.len(), mask.count(), "a page has one value for each slot");
+        let at = self.page_at(shape, run);
+        *self.write_page(at) = items;
         if self.by_entity {
             shape.assign(run, mask);
         }
-        if let Some(keys) = self.keys {
-            for (slot, value) in mask.slots().zip(&items) {
+        if let Some((keys, page)) = self.keys.zip(self.directory.get(run)) {
+            for (slot, value) in mask.slots().zip(&page.items) {
                 keys(value, &mut |key| shape.set_indexed(key, join(run, slot), true));
             }
         }
-        let mut unused = std::mem::replace(self.grow(run), items);
-        self.pool.fit(&mut unused, 0);
     }
 }

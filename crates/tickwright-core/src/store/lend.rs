@@ -6,13 +6,12 @@
 //! the [`Lent`], from which the system's parameters take what they claimed.
 //!
 //! A column that is both written and read cannot be borrowed twice, so its readers get a copy, made
-//! as the system begins. The copy is kept, and the next loan copies only the pages that have
-//! changed.
+//! as the system begins. The copy is kept, and the next loan copies only what has been written.
 
 use smallvec::SmallVec;
 
-use super::column::AnyValues;
-use super::draft::DraftId;
+use super::any_values::AnyValues;
+use super::draft::{ColumnCopy, DraftId};
 use super::shape::Shape;
 use super::values::Values;
 use super::{ColumnId, Store, typed, typed_mut};
@@ -102,15 +101,21 @@ impl Store {
         for draft in drafts {
             self.refresh_draft(*draft);
         }
-        for claim in claims.iter().filter(|claim| claim.reads && claim.writes) {
-            self.values[claim.column.index()].copy_into(&mut self.copies[claim.column.index()]);
+        for &Claim { column, reads, .. } in claims.iter().filter(|claim| claim.writes) {
+            self.mark_written(column);
+            if reads {
+                let values = &*self.values[column.index()];
+                let copy =
+                    self.copies[column.index()].get_or_insert_with(|| ColumnCopy::new(values));
+                copy.refresh(&self.shapes[column.index()], values);
+            }
         }
         let mut rest = self.values.iter_mut();
         let mut passed = 0;
         let loans = claims.iter().map(|&Claim { column, writes, .. }| {
             let values = &mut **rest.nth(column.index() - passed).expect("claims are in order");
             passed = column.index() + 1;
-            let copy = self.copies[column.index()].as_deref();
+            let copy = self.copies[column.index()].as_ref().map(|copy| &*copy.values);
             if writes {
                 Loan { column, shared: copy, exclusive: Some(values) }
             } else {
@@ -121,7 +126,7 @@ impl Store {
             Lent { loans: loans.collect(), shapes: &self.shapes, drafts: SmallVec::new() };
         if !drafts.is_empty() {
             for (id, draft) in self.drafts.iter_mut().filter(|(id, _)| drafts.contains(id)) {
-                lent.drafts.push((*id, &mut **draft));
+                lent.drafts.push((*id, &mut *draft.copy.values));
             }
         }
         lent

@@ -9,7 +9,7 @@
 //! A slot is always below [`RUN`]. The `% WORDS` in an index changes nothing, and spares a bounds
 //! check.
 
-use std::ops::{BitAnd, BitOr, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not};
 
 use crate::digest::digest;
 
@@ -34,6 +34,7 @@ pub struct Mask(pub(super) [u64; WORDS]);
 
 impl Mask {
     pub const EMPTY: Self = Self([0; WORDS]);
+    pub const FULL: Self = Self([u64::MAX; WORDS]);
 
     /// The slots below `count`.
     #[inline]
@@ -42,6 +43,14 @@ impl Mask {
         mask.0[..count / 64].fill(u64::MAX);
         if let Some(word) = mask.0.get_mut(count / 64) {
             *word = (1 << (count % 64)) - 1;
+        }
+        mask
+    }
+
+    pub fn of(slots: &[u16]) -> Self {
+        let mut mask = Self::EMPTY;
+        for &slot in slots {
+            mask.set(slot.into());
         }
         mask
     }
@@ -93,6 +102,12 @@ impl Mask {
     pub fn list<'a>(&self, slots: &'a mut [u16]) -> &'a [u16] {
         let mut count = 0;
         for (first, mut bits) in (0..).step_by(64).zip(self.0) {
+            if bits == u64::MAX {
+                let word: [u16; 64] = std::array::from_fn(|bit| first + bit as u16);
+                slots[count..count + 64].copy_from_slice(&word);
+                count += 64;
+                continue;
+            }
             while bits != 0 {
                 slots[count] = first + bits.trailing_zeros() as u16;
                 count += 1;
@@ -115,7 +130,7 @@ impl Mask {
     /// How many slots below this one are set in the same word.
     #[inline]
     pub fn rank_in_word(&self, slot: usize) -> usize {
-        (self.0[slot / 64] & !(u64::MAX << (slot % 64))).count_ones() as usize
+        (self.0[slot / 64 % WORDS] & !(u64::MAX << (slot % 64))).count_ones() as usize
     }
 
     #[inline]
@@ -126,6 +141,30 @@ impl Mask {
     #[inline]
     pub fn into_slots(self) -> Slots<Self> {
         Slots::new(self)
+    }
+}
+
+/// A mask in which a slot's rank is found without counting all the slots before it.
+pub struct Ranked {
+    mask: Mask,
+    /// How many slots are set before each word, unless the mask has no gaps.
+    ranks: Option<[u16; WORDS]>,
+}
+
+impl Ranked {
+    /// `count` is how many slots the mask has.
+    pub fn new(mask: Mask, count: usize) -> Self {
+        debug_assert_eq!(count, mask.count());
+        let has_gaps = mask.end() > count;
+        Self { mask, ranks: if has_gaps { Some(mask.ranks()) } else { None } }
+    }
+
+    #[inline]
+    pub fn rank(&self, slot: usize) -> usize {
+        match &self.ranks {
+            Some(ranks) => usize::from(ranks[slot / 64 % WORDS]) + self.mask.rank_in_word(slot),
+            None => slot,
+        }
     }
 }
 
@@ -150,6 +189,14 @@ impl BitOr for Mask {
     #[inline]
     fn bitor(self, other: Self) -> Self {
         Self(std::array::from_fn(|word| self.0[word] | other.0[word]))
+    }
+}
+
+impl BitXor for Mask {
+    type Output = Self;
+    #[inline]
+    fn bitxor(self, other: Self) -> Self {
+        Self(std::array::from_fn(|word| self.0[word] ^ other.0[word]))
     }
 }
 

@@ -1,128 +1,217 @@
-//! A reader's own copy of a column, by which it learns what changed since it last looked.
+//! What a reader last saw of a column, by which it learns what has changed since.
 //!
-//! Undo records cannot serve here: a reader may be any number of ticks behind, or may last have
-//! looked at another simulation.
-//!
-//! A mirror keeps each page's mask, present values and version. To catch up it passes over the
-//! pages whose version and count are as they were, compares the others value by value, and copies
-//! them. The count matters because only a page's first removal in a tick gives it a new version.
-//! Versions mean nothing between two columns, so against another column every page is compared.
+//! The column's [log](super::write_log) says which slots to look at. It cannot say whether they
+//! differ: a write may have left a value as it was, a re-run may have brought it back, and the reader
+//! may last have looked at another simulation. So a mirror keeps each page's mask, and for each
+//! value a *fingerprint* of at most 8 bytes. It keeps no values, and knows no types.
 
-use super::column::AnyValues;
+use super::any_values::AnyValues;
 use super::directory::Directory;
-use super::mask::Mask;
+use super::mask::{Mask, Ranked};
+use super::repack::segments;
 use super::shape::Shape;
-use super::values::Values;
-use super::view::View;
-use crate::state::Field;
+use super::write_log::{Bookmark, PageWrites, Write};
+use crate::state::Buffers;
 
-struct MirrorPage<T> {
+struct MirrorPage {
     version: u64,
     mask: Mask,
-    items: Vec<T>,
+    /// Packed in order of slot.
+    fingerprints: Vec<u8>,
 }
 
-pub struct Mirror<T> {
-    directory: Directory<MirrorPage<T>>,
-    /// The column's highest version at the last look.
-    version: u64,
-    /// How many entities had a value then.
+/// A number that is not as it was, with its fingerprints where it had a value or has one.
+pub struct Difference {
+    pub number: u64,
+    pub old: Option<u64>,
+    pub new: Option<u64>,
+}
+
+#[derive(Default)]
+pub struct Mirror {
+    bookmark: Bookmark,
+    /// How many entities had a value at the last look.
     len: usize,
-    /// How many numbers a page covers.
+    pages: Pages,
+}
+
+#[derive(Default)]
+struct Pages {
+    directory: Directory<MirrorPage>,
+    /// How many numbers a page covers, and how many bytes of a fingerprint are kept.
     span: u64,
-    /// Buffers of pages that vanished, for those that appear.
-    spare: Vec<Vec<T>>,
+    width: usize,
+    /// The fingerprints of the slots that are being looked at.
+    fresh: Vec<u64>,
+    buffer: Buffers,
+    /// Buffers of pages that vanished or were repacked, for the next that need one.
+    spare: Vec<Vec<u8>>,
 }
 
-impl<T> Default for Mirror<T> {
-    fn default() -> Self {
-        Self { directory: Directory::default(), version: 0, len: 0, span: 0, spare: Vec::new() }
-    }
+/// One column of one world.
+#[derive(Clone, Copy)]
+pub struct Mirrored<'a> {
+    pub shape: &'a Shape,
+    pub values: &'a dyn AnyValues,
+    /// Whether it is the one that was seen last. A log and versions mean nothing in another.
+    pub is_same: bool,
 }
 
-impl<T: Field> Mirror<T> {
-    /// Reports each number that differs, with its old value and its new, in no order.
-    /// Versions say what can be passed over only if `values` is the column that was seen last.
-    pub fn catch_up(
-        &mut self,
-        shape: &Shape,
-        values: &Values<T>,
-        same_column: bool,
-        mut report: impl FnMut(u64, Option<&T>, Option<&T>),
-    ) {
-        if same_column && self.version == values.tracker.version && self.len == shape.len() {
+impl Mirror {
+    /// Reports each number that differs, in order of run. No column counts as an empty one.
+    pub fn catch_up(&mut self, column: Option<Mirrored<'_>>, report: &mut dyn FnMut(Difference)) {
+        let Some(column) = column else {
+            self.bookmark.reset();
+            return self.pages.clear(report);
+        };
+        let Mirrored { shape, values, is_same } = column;
+        if !is_same {
+            self.bookmark.reset();
+            self.pages.span = values.span();
+            self.pages.width = values.fingerprint_width();
+        }
+        let is_len_same = std::mem::replace(&mut self.len, shape.len()) == shape.len();
+        if self.bookmark.is_at_end(values.log()) && is_len_same {
             return;
         }
-        self.version = values.tracker.version;
-        self.len = shape.len();
-        if !values.pages().is_empty() {
-            self.span = values.span();
+        if self.bookmark.advance(values.log()) {
+            // The log has only the first removal from each page, until that is compacted.
+            self.bookmark.add(shape.reshaped(), Write::Reshaped);
+        } else {
+            let runs = self.pages.directory.runs.iter().chain(values.runs());
+            self.bookmark.add(runs.copied(), Write::Page);
         }
-        let span = self.span;
-        let number = |run, slot| run * span + slot as u64;
-        self.directory.retain(|run, ours| {
-            let stays = values.directory.get(run).is_some();
-            if !stays {
-                for (slot, old) in ours.mask.slots().zip(&ours.items) {
-                    report(number(run, slot), Some(old), None);
-                }
-                ours.items.clear();
-                self.spare.push(std::mem::take(&mut ours.items));
-            }
-            stays
-        });
-        for (run, theirs) in values.directory.iter() {
-            let position = self.directory.ensure(run, || {
-                let items = self.spare.pop().unwrap_or_default();
-                MirrorPage { version: 0, mask: Mask::EMPTY, items }
-            });
-            let ours = &mut self.directory.pages[position];
-            let count = shape.page(run).map_or(theirs.items.len(), |(_, slots)| slots.count());
-            if same_column && ours.version == theirs.version && ours.items.len() == count {
-                continue;
-            }
-            let view = values.view(shape, run);
-            View::compact(ours.mask, &ours.items)
-                .compare(&view, |slot, old, new| report(number(run, slot), old, new));
-            view.copy_to(&mut ours.items);
-            ours.version = theirs.version;
-            ours.mask = view.present;
+        let mut emptied = false;
+        for writes in self.bookmark.read() {
+            emptied |= self.pages.catch_up(column, &writes, report);
+        }
+        if emptied {
+            self.pages.drop_empty();
         }
     }
-}
-
-pub trait AnyMirror: Send + Sync {
-    /// Adds the numbers that differ to `changed`, in no order. No column counts as an empty one.
-    fn list_changes(
-        &mut self,
-        column: Option<(&Shape, &dyn AnyValues)>,
-        same_column: bool,
-        changed: &mut Vec<u64>,
-    );
 
     /// Adds every number that had a value at the last look.
-    fn list_all(&self, numbers: &mut Vec<u64>);
+    pub fn list_all(&self, numbers: &mut Vec<u64>) {
+        for (run, page) in self.pages.directory.iter() {
+            numbers.extend(page.mask.slots().map(|slot| run * self.pages.span + slot as u64));
+        }
+    }
 }
 
-impl<T: Field> AnyMirror for Mirror<T> {
-    fn list_changes(
+impl Pages {
+    /// Looks at the slots of one page that were written, and says whether it is now empty.
+    fn catch_up(
         &mut self,
-        column: Option<(&Shape, &dyn AnyValues)>,
-        same_column: bool,
-        changed: &mut Vec<u64>,
+        column: Mirrored<'_>,
+        writes: &PageWrites,
+        report: &mut dyn FnMut(Difference),
+    ) -> bool {
+        let Mirrored { shape, values, is_same } = column;
+        let (present, version) = values.present(shape, writes.run);
+        if present.is_empty() && self.directory.get(writes.run).is_none() {
+            return false;
+        }
+        let position = self.directory.ensure(writes.run, || MirrorPage {
+            version: 0,
+            mask: Mask::EMPTY,
+            fingerprints: self.spare.pop().unwrap_or_default(),
+        });
+        let page = &mut self.directory.pages[position];
+        let is_unwritten = std::mem::replace(&mut page.version, version) == version && is_same;
+        let seen = page.mask;
+        if seen != present {
+            self.reshape(position, present, report);
+        }
+        let written = if is_unwritten { Mask::EMPTY } else { writes.slots };
+        let candidates = present & (written | !seen);
+        self.fresh.clear();
+        values.fingerprints(shape, writes.run, &candidates, &mut self.fresh, &mut self.buffer);
+        self.compare(position, &candidates, &seen, report);
+        present.is_empty()
+    }
+
+    /// Reports the slots that a page has lost, and makes room for those that it has gained.
+    fn reshape(&mut self, position: usize, present: Mask, report: &mut dyn FnMut(Difference)) {
+        let width = self.width;
+        let first = self.directory.runs[position] * self.span;
+        let page = &mut self.directory.pages[position];
+        let ranks = Ranked::new(page.mask, page.fingerprints.len() / width);
+        for slot in (page.mask & !present).into_slots() {
+            let old = read(&page.fingerprints[ranks.rank(slot) * width..][..width]);
+            report(Difference { number: first + slot as u64, old: Some(old), new: None });
+        }
+        let mut repacked = self.spare.pop().unwrap_or_default();
+        for segment in segments(&page.mask, &present) {
+            repacked.resize(segment.to * width, 0);
+            repacked.extend(&page.fingerprints[segment.from * width..][..segment.len * width]);
+        }
+        repacked.resize(present.count() * width, 0);
+        page.mask = present;
+        let old = std::mem::replace(&mut page.fingerprints, repacked);
+        recycle(&mut self.spare, old);
+    }
+
+    /// Takes the fresh fingerprints, which are those of `slots`. Only the `seen` had one before.
+    fn compare(
+        &mut self,
+        position: usize,
+        slots: &Mask,
+        seen: &Mask,
+        report: &mut dyn FnMut(Difference),
     ) {
-        let report = |number, _: Option<&T>, _: Option<&T>| changed.push(number);
-        match column {
-            Some((shape, values)) => {
-                self.catch_up(shape, super::typed(values), same_column, report);
+        let width = self.width;
+        let first = self.directory.runs[position] * self.span;
+        let page = &mut self.directory.pages[position];
+        let ranks = Ranked::new(page.mask, page.fingerprints.len() / width);
+        for (slot, &new) in slots.slots().zip(&self.fresh) {
+            let kept = &mut page.fingerprints[ranks.rank(slot) * width..][..width];
+            let old = Some(read(kept)).filter(|_| seen.get(slot));
+            if old != Some(new) {
+                write(kept, new);
+                report(Difference { number: first + slot as u64, old, new: Some(new) });
             }
-            None => self.catch_up(&Shape::default(), &Values::sequence(), same_column, report),
         }
     }
 
-    fn list_all(&self, numbers: &mut Vec<u64>) {
-        for (run, page) in self.directory.iter() {
-            numbers.extend(page.mask.slots().map(|slot| run * self.span + slot as u64));
+    fn clear(&mut self, report: &mut dyn FnMut(Difference)) {
+        for position in 0..self.directory.runs.len() {
+            self.reshape(position, Mask::EMPTY, report);
         }
+        self.drop_empty();
+    }
+
+    fn drop_empty(&mut self) {
+        self.directory.retain(|_, page| {
+            let is_empty = page.fingerprints.is_empty();
+            if is_empty {
+                recycle(&mut self.spare, std::mem::take(&mut page.fingerprints));
+            }
+            !is_empty
+        });
+    }
+}
+
+fn recycle(spare: &mut Vec<Vec<u8>>, mut buffer: Vec<u8>) {
+    const MOST_SPARE: usize = 8;
+    if spare.len() < MOST_SPARE {
+        buffer.clear();
+        spare.push(buffer);
+    }
+}
+
+#[inline]
+fn read(bytes: &[u8]) -> u64 {
+    match bytes.try_into() {
+        Ok(word) => u64::from_le_bytes(word),
+        Err(_) => bytes.iter().rev().fold(0, |word, byte| word << 8 | u64::from(*byte)),
+    }
+}
+
+#[inline]
+fn write(bytes: &mut [u8], fingerprint: u64) {
+    let word = fingerprint.to_le_bytes();
+    match <&mut [u8; 8]>::try_from(&mut *bytes) {
+        Ok(whole) => *whole = word,
+        Err(_) => bytes.copy_from_slice(&word[..bytes.len()]),
     }
 }

@@ -17,22 +17,29 @@
 //! [`Values`].
 //!
 //! Time passes in *steps*, each a tick or a skip of many, and a *boundary* lies between two. The
-//! first write to a page in a step copies it to the open undo record. A removal only clears a bit.
-//! *Sealing* ends the step: it drops removed values and empty pages, and closes the record.
-//! Rewinding, monitors, blending and the journal all read those records.
+//! first write to a value in a step copies it to the open undo record, or copies its whole page if
+//! much of that is written. A removal only clears a bit. *Sealing* ends the step: it drops removed
+//! values and empty pages, and closes the record. Rewinding, the hash, monitors, blending and the
+//! journal all read those records.
+//!
+//! The store lists the columns that each step wrote, so nothing here visits the others.
 //!
 //! | For | Read |
 //! |---|---|
 //! | Which entities have a value | `mask`, `shape_page`, `shape` |
-//! | The values, and reaching them | `values`, `column`, `sequence`, `view` |
-//! | Finding pages, and their memory | `directory`, `pool` |
-//! | Rewinding | `undo` |
+//! | Which columns an entity has | `occupancy` |
+//! | The values, and reaching them | `values`, `column`, `any_values`, `sequence`, `view` |
+//! | Finding pages, and their memory | `directory`, `pool`, `repack` |
+//! | What a write leaves behind | `tracker`, `record`, `write_log` |
+//! | Sealing and rewinding | `steps`, `undo`, `rewind` |
 //! | Lending columns to a system | `lend`, `draft` |
-//! | The hash | `page_digests` |
+//! | The hash | `value_digest`, `page_digests` |
 //! | Snapshots, and readers outside | `frozen`, `encoded`, `mirror` |
 //! | The invariants, checked at each seal | `validate` |
 
+mod any_values;
 mod column;
+mod column_set;
 mod directory;
 mod draft;
 mod encoded;
@@ -40,34 +47,48 @@ mod frozen;
 mod lend;
 mod mask;
 mod mirror;
+mod occupancy;
 mod page_digests;
 mod pool;
+mod record;
+mod repack;
+mod rewind;
 mod sequence;
 mod shape;
 mod shape_page;
+mod steps;
+mod tracker;
 mod undo;
 mod validate;
+mod value_digest;
 mod values;
 mod view;
+mod write_log;
 
 use std::any::Any;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, VecDeque};
 
-pub(crate) use column::{AnyValues, Column};
+pub(crate) use any_values::AnyValues;
+pub(crate) use column::Column;
 pub(crate) use draft::DraftId;
 pub(crate) use encoded::EncodedPage;
 pub(crate) use frozen::{Frozen, Moment};
 pub(crate) use lend::{Claims, Lent};
 pub(crate) use mask::{Mask, RUN, Slots, join, split};
-pub(crate) use mirror::{AnyMirror, Mirror};
+pub(crate) use mirror::{Difference, Mirror, Mirrored};
+pub(crate) use occupancy::{Occupants, Occupied};
 pub(crate) use sequence::PAGE;
 pub(crate) use shape::{Indexed, Shape};
 pub(crate) use shape_page::ShapePage;
+pub(crate) use tracker::{At, WriteTracker};
 pub(crate) use undo::Step;
-pub(crate) use values::{Page, Values, WriteTracker, look_ahead};
+pub(crate) use values::{Page, Values, look_ahead};
 pub(crate) use view::RankedView;
 
 use self::column::ColumnMut;
+use self::column_set::ColumnSet;
+use self::draft::{ColumnCopy, Draft};
+use self::occupancy::Occupancy;
 use crate::state::{Buffers, Field};
 
 /// A column's place in the store. It depends on the order of registration, so it is never stored.
@@ -81,25 +102,71 @@ impl ColumnId {
     }
 }
 
+/// An empty column, and what the store has to know of it.
+pub struct NewColumn {
+    pub values: Box<dyn AnyValues>,
+    /// The digest of its label.
+    pub key: u128,
+    pub occupants: Occupants,
+    /// A monitor compares it with its old values, so it records them with history off too.
+    pub is_watched: bool,
+}
+
 /// Every column of a world. Each vector has an item for each [`ColumnId`].
+///
+/// The two halves are public for reading. A write has to come through a method, which lists the
+/// column as written.
 pub struct Store {
     pub shapes: Vec<Shape>,
     pub values: Vec<Box<dyn AnyValues>>,
+    is_watched: Vec<bool>,
     /// For a system that both writes a column and reads it through another parameter.
-    copies: Vec<Option<Box<dyn AnyValues>>>,
+    copies: Vec<Option<ColumnCopy>>,
     /// For a system that writes a column through several queries.
-    drafts: BTreeMap<DraftId, Box<dyn AnyValues>>,
-    /// Where pages are encoded for hashing.
+    drafts: BTreeMap<DraftId, Draft>,
+
+    recording: bool,
+    /// The columns that may have been written since the last boundary.
+    written: ColumnSet,
+    /// The columns that each step in history may have written, in order of step.
+    history: VecDeque<(Step, ColumnId)>,
+
+    occupancy: Occupancy,
+    /// Those of the written columns that may have arrivals which `occupancy` lacks.
+    grown: ColumnSet,
+    /// The column that every living entity has.
+    living: ColumnId,
+
+    /// Each column's share of the hash when it was last asked for, and the sum of those.
+    shares: Vec<u128>,
+    digest: u128,
+    /// The columns whose share may have changed, but for those that are still in `written`.
+    unhashed: ColumnSet,
+    /// Where values are encoded for hashing.
     buffer: Buffers,
 }
 
 impl Store {
-    pub fn new(values: Vec<Box<dyn AnyValues>>) -> Self {
+    pub fn new(mut columns: Vec<NewColumn>, living: ColumnId) -> Self {
+        let count = columns.len();
+        for column in &mut columns {
+            column.values.set_key(column.key);
+        }
         Self {
-            shapes: values.iter().map(|_| Shape::default()).collect(),
-            copies: values.iter().map(|_| None).collect(),
+            shapes: columns.iter().map(|column| Shape::new(column.occupants)).collect(),
+            is_watched: columns.iter().map(|column| column.is_watched).collect(),
+            copies: columns.iter().map(|_| None).collect(),
+            values: columns.into_iter().map(|column| column.values).collect(),
             drafts: BTreeMap::new(),
-            values,
+            recording: true,
+            written: ColumnSet::new(count),
+            history: VecDeque::new(),
+            occupancy: Occupancy::new(count),
+            grown: ColumnSet::new(count),
+            living,
+            shares: vec![0; count],
+            digest: 0,
+            unhashed: ColumnSet::new(count),
             buffer: Buffers::default(),
         }
     }
@@ -122,6 +189,9 @@ impl Store {
 
     #[inline]
     pub fn erased(&mut self, id: ColumnId) -> (&mut Shape, &mut dyn AnyValues) {
+        if !self.grown.contains(id) {
+            self.mark_grown(id);
+        }
         (&mut self.shapes[id.index()], &mut *self.values[id.index()])
     }
 
@@ -131,65 +201,52 @@ impl Store {
     pub fn remove_unindexed(&mut self, id: ColumnId, number: u64) -> bool {
         let Some(removal) = self.shapes[id.index()].remove(number) else { return false };
         if removal.is_first_in_page {
-            self.values[id.index()].touch(removal.position);
+            self.mark_written(id);
+            self.values[id.index()].note_removal(removal.position);
         }
         true
     }
 
     /// Gives `to` a copy of the value that `from`, a column of the same type, has for `number`.
     pub fn copy_value(&mut self, from: ColumnId, to: ColumnId, number: u64) {
+        self.mark_grown(to);
         let both = [from.index(), to.index()];
         let [from_shape, to_shape] = self.shapes.get_disjoint_mut(both).expect("two columns");
         let [from, to] = self.values.get_disjoint_mut(both).expect("two columns");
         from.copy_value(from_shape, number, to_shape, &mut **to);
     }
 
-    /// Whether writes are recorded from now on. Columns that a monitor compares always are.
-    pub fn set_recording(&mut self, recording: bool) {
-        for values in &mut self.values {
-            values.set_recording(recording);
-        }
+    /// A copy of a column that shares the pages which an earlier one still holds, unless it is empty.
+    pub fn freeze(&mut self, id: ColumnId, moment: Moment) -> Option<Frozen> {
+        self.values[id.index()].freeze(&self.shapes[id.index()], moment)
     }
 
-    /// Lets go of removed values. Where they lie decides where slices are cut, and edits that are
-    /// made again from a journal leave fewer of them, so a tick has to begin with none.
-    pub fn compact(&mut self) {
-        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
-            values.compact(shape);
-            shape.compact();
+    /// The columns that may have a value of this entity, or a pair with it as the object. Go through
+    /// them with [`next_occupied`](Self::next_occupied), and do not ask again meanwhile.
+    #[inline(always)]
+    pub fn occupied(&mut self, number: u64) -> Occupied {
+        if !self.grown.members().is_empty() {
+            self.collect_arrivals();
         }
+        self.occupancy.columns(number)
     }
 
-    /// Closes the open record as that of `step`, and forgets the steps before `oldest`.
-    pub fn seal(&mut self, step: Step, oldest: Step) {
-        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
-            if cfg!(debug_assertions) {
-                values.validate_writes(shape);
-            }
-            values.seal(shape, step, oldest);
-            shape.seal(step, oldest);
-            if cfg!(debug_assertions) {
-                values.validate_boundary(shape);
-            }
-        }
+    #[inline(always)]
+    pub fn next_occupied(&self, occupied: &mut Occupied) -> Option<ColumnId> {
+        self.occupancy.next(occupied)
     }
 
-    /// Undoes the open record, and every step from `step` on.
-    pub fn rewind(&mut self, step: Step) {
-        for (shape, values) in self.shapes.iter_mut().zip(&mut self.values) {
-            values.rewind(step);
-            shape.rewind(step);
-        }
+    #[inline(never)]
+    fn mark_grown(&mut self, id: ColumnId) {
+        self.grown.insert(id);
+        self.mark_written(id);
     }
 
-    /// The sum of every page's digest. `keys` are the digests of the columns' names.
-    pub fn digest(&mut self, keys: impl Iterator<Item = u128>) -> u128 {
-        let columns = self.shapes.iter().zip(&mut self.values).zip(keys);
-        let mut sum = 0u128;
-        for ((shape, values), key) in columns {
-            sum = sum.wrapping_add(values.digest(shape, key, &mut self.buffer));
+    #[inline(never)]
+    fn collect_arrivals(&mut self) {
+        while let Some(id) = self.grown.pop() {
+            self.occupancy.collect(id, &mut self.shapes[id.index()].arrivals);
         }
-        sum
     }
 }
 

@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+use super::tracker::At;
 use super::values::Values;
 use crate::state::Field;
 
@@ -29,8 +30,11 @@ impl<T: Field> Values<T> {
 
     #[inline]
     pub(crate) fn at_mut(&mut self, index: usize) -> Option<&mut T> {
-        self.at(index)?;
-        Some(&mut self.write(index / PAGE)[index % PAGE])
+        let position = index / PAGE;
+        let slot = index % PAGE;
+        let page = self.directory.pages.get_mut(position).filter(|page| slot < page.items.len())?;
+        self.tracker.write_value(At::sequence(position), page, slot, slot);
+        Some(&mut page.items[slot])
     }
 
     pub(crate) fn push(&mut self, value: T) {
@@ -40,7 +44,9 @@ impl<T: Field> Values<T> {
     pub(crate) fn extend(&mut self, values: impl Iterator<Item = T>) {
         debug_assert!(!self.by_entity, "only a sequence has an end to add to");
         for (index, value) in (self.len()..).zip(values) {
-            self.grow((index / PAGE) as u64).push(value);
+            let run = (index / PAGE) as u64;
+            let position = self.ensure(run);
+            self.grow(position, run, index % PAGE).push(value);
         }
     }
 
@@ -54,7 +60,10 @@ impl<T: Field> Values<T> {
 
     pub(crate) fn pop(&mut self) -> Option<T> {
         let last = self.len().checked_sub(1)?;
-        self.write(last / PAGE).pop()
+        // Writing it saves it, which a removal from a sequence needs at once.
+        self.at_mut(last);
+        self.note_removal(last / PAGE);
+        self.directory.pages[last / PAGE].items.pop()
     }
 
     /// Puts `value` in place of a range. All that follows is written again.
@@ -69,7 +78,8 @@ impl<T: Field> Values<T> {
         let old = self.len();
         if len < old {
             for position in len / PAGE..old.div_ceil(PAGE) {
-                self.write(position).truncate(len.saturating_sub(position * PAGE));
+                let items = self.write_page(At::sequence(position));
+                items.truncate(len.saturating_sub(position * PAGE));
             }
         }
     }

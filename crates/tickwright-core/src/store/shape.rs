@@ -13,9 +13,11 @@
 //! changes one by one.
 
 use std::collections::{BTreeSet, btree_set};
+use std::ops::Range;
 
 use super::directory::{Directory, find};
 use super::mask::{Mask, join, split};
+use super::occupancy::{Arrivals, Occupants};
 use super::pool::Pool;
 use super::shape_page::ShapePage;
 use super::undo::{Record, Step, Undo};
@@ -44,6 +46,14 @@ struct ShapeRecord {
     toggled: Vec<(u64, u64)>,
 }
 
+impl ShapeRecord {
+    /// The mask that a run had, in a record that is sealed.
+    fn mask(&self, run: u64) -> Option<&Mask> {
+        let at = self.masks.binary_search_by_key(&run, |(run, _)| *run).ok()?;
+        Some(&self.masks[at].1)
+    }
+}
+
 impl Record for ShapeRecord {
     fn is_empty(&self) -> bool {
         self.masks.is_empty() && self.toggled.is_empty()
@@ -67,9 +77,14 @@ pub struct Shape {
     keys_end: u64,
     undo: Undo<ShapeRecord>,
     pool: Pool<u16>,
+    pub(super) arrivals: Arrivals,
 }
 
 impl Shape {
+    pub(super) fn new(occupants: Occupants) -> Self {
+        Self { arrivals: Arrivals::new(occupants), ..Self::default() }
+    }
+
     #[inline]
     pub(crate) fn len(&self) -> usize {
         self.len
@@ -135,11 +150,16 @@ impl Shape {
 
     /// The run's mask before `step`, which is the last that was sealed.
     pub(super) fn mask_before(&self, step: Step, run: u64) -> &Mask {
-        let masks = self.undo.latest(step).map_or(&[][..], |record| &record.masks);
-        match masks.binary_search_by_key(&run, |(run, _)| *run) {
-            Ok(at) => &masks[at].1,
-            Err(_) => self.sealed_mask(run),
-        }
+        let old = self.undo.latest(step).and_then(|record| record.mask(run));
+        old.unwrap_or_else(|| self.sealed_mask(run))
+    }
+
+    /// The run's masks before and after a step that is in history, while no record is open.
+    pub(super) fn masks_around(&self, step: Step, run: u64) -> [&Mask; 2] {
+        [step, step + 1].map(|step| {
+            let old = self.undo.since(step).find_map(|record| record.mask(run));
+            old.unwrap_or_else(|| self.mask(run))
+        })
     }
 
     /// The runs that gained or lost an entity since the last boundary, in no order.
@@ -175,21 +195,37 @@ impl Shape {
         if is_changed {
             self.undo.open.toggled.push(entry);
         }
+        if indexed {
+            self.arrivals.add_key(key);
+        }
     }
 
-    /// Marks the number present if it comes straight after the last, which most do, and then gives
+    /// Marks the number present if it comes soon after the last, which most do, and then gives
     /// the position of its page.
     #[inline(always)]
     pub(super) fn append(&mut self, number: u64) -> Option<usize> {
         let page = self.directory.pages.last_mut()?;
-        if !page.can_append(number) {
+        if !page.append(number) {
             return None;
         }
         debug_assert!(self.undo.place(page.saved).is_some(), "a page that has changed is saved");
-        let (_, slot) = split(number);
-        page.append(slot);
         self.len += 1;
         Some(self.directory.pages.len() - 1)
+    }
+
+    /// Marks some slots of a run present, if they all come after its last, and says whether they do.
+    pub(super) fn extend(&mut self, run: u64, slots: Range<usize>) -> bool {
+        let position = self.directory.ensure(run, || ShapePage::empty(run));
+        let page = &mut self.directory.pages[position];
+        if !page.ends_by(slots.start) {
+            return false;
+        }
+        let added = Mask::first(slots.end) & !Mask::first(slots.start);
+        save(&mut self.undo, run, page);
+        self.arrivals.add_mask(run, &page.held, &added);
+        page.extend(&added, &mut self.pool);
+        self.len += slots.len();
+        true
     }
 
     /// Marks the number present, and gives its page's position and its value's place.
@@ -200,6 +236,9 @@ impl Shape {
         let mut is_new = false;
         if !page.has(slot) {
             save(&mut self.undo, run, page);
+            if page.is_word_empty(slot) {
+                self.arrivals.add(number);
+            }
             self.len += 1;
             is_new = page.add(slot, &mut self.pool);
         }
@@ -229,8 +268,15 @@ impl Shape {
         let position = self.directory.ensure(run, || ShapePage::empty(run));
         let page = &mut self.directory.pages[position];
         save(&mut self.undo, run, page);
-        self.len = self.len + mask.count() - page.count();
+        self.reset(position, mask);
+    }
+
+    fn reset(&mut self, position: usize, mask: Mask) {
+        let page = &mut self.directory.pages[position];
+        self.arrivals.add_mask(page.run, &page.held, &mask);
+        self.len -= page.count();
         page.reset(mask, &mut self.pool);
+        self.len += page.count();
     }
 
     /// Lets go of removed values, after the values have, and says whether some page is empty.
@@ -258,24 +304,34 @@ impl Shape {
         self.undo.seal(step, oldest);
     }
 
+    /// Drops the records of steps before `oldest`.
+    pub(super) fn forget(&mut self, oldest: Step) {
+        self.undo.forget(oldest);
+    }
+
+    /// Undoes `step` and all since, while no record is open.
     pub(super) fn rewind(&mut self, step: Step) {
+        let mut undo = std::mem::take(&mut self.undo);
+        let restored = undo.restored();
         let mut emptied = false;
-        self.undo.unwind(step, |record, restored| {
+        for record in undo.since(step) {
             for &(run, mask) in &record.masks {
                 let position = self.directory.ensure(run, || ShapePage::empty(run));
-                let page = &mut self.directory.pages[position];
-                if page.saved.claim(restored) {
-                    self.len = self.len + mask.count() - page.count();
-                    page.reset(mask, &mut self.pool);
-                    emptied |= page.count() == 0;
+                let saved = std::mem::replace(&mut self.directory.pages[position].saved, restored);
+                if !saved.is(restored) {
+                    self.reset(position, mask);
+                    emptied |= self.pages()[position].count() == 0;
                 }
             }
-            for entry in &record.toggled {
-                if !self.index.remove(entry) {
-                    self.index.insert(*entry);
+            for &(key, number) in &record.toggled {
+                if !self.index.remove(&(key, number)) {
+                    self.index.insert((key, number));
+                    self.arrivals.add_key(key);
                 }
             }
-        });
+        }
+        undo.drop_since(step);
+        self.undo = undo;
         if emptied {
             self.directory.retain(|_, page| page.count() > 0);
         }
@@ -286,7 +342,7 @@ impl Shape {
 #[inline(never)]
 fn save(undo: &mut Undo<ShapeRecord>, run: u64, page: &mut ShapePage) {
     if undo.place(page.saved).is_none() {
-        page.saved = undo.note(undo.open.masks.len());
+        page.saved = undo.note(undo.open.masks.len(), true);
         undo.open.masks.push((run, page.present));
     }
 }

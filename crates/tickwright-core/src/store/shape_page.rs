@@ -14,12 +14,13 @@
 //!
 //! A page with gaps keeps a list of its held slots, and a running count for each word of the mask.
 
-use super::mask::{Mask, RUN, WORDS, join, split};
+use super::mask::{Mask, RUN, WORDS, split};
 use super::pool::Pool;
+use super::repack::drop_missing;
 use super::undo::Saved;
 
 /// The slots of a page that has no gaps.
-static EVERY_SLOT: [u16; RUN] = {
+pub(super) static EVERY_SLOT: [u16; RUN] = {
     let mut slots = [0; RUN];
     let mut slot = 0;
     while slot < RUN {
@@ -45,7 +46,8 @@ pub struct ShapePage {
     pub(super) saved: Saved,
     pub(crate) present: Mask,
     pub(super) held: Mask,
-    /// How many slots are held before each word. Not kept up if there are no gaps.
+    /// How many slots are held before each word, up to the last that has any. Not kept up if there
+    /// are no gaps.
     ranks: [u16; WORDS],
 }
 
@@ -113,8 +115,8 @@ impl ShapePage {
         self.present_count == self.end
     }
 
-    /// Whether the same slots are present in both. Where it can, this trusts the digests, as the
-    /// hash does, and so leaves the masks out of the cache.
+    /// Whether the same slots are present in both. Where it can, this trusts the digests, and so
+    /// leaves the masks out of the cache.
     #[inline(always)]
     pub(crate) fn is_like(&self, other: &Self) -> bool {
         self.present_count == other.present_count
@@ -138,28 +140,58 @@ impl ShapePage {
     }
 
     #[inline]
-    pub(super) fn mask_digest(&self) -> u128 {
+    fn mask_digest(&self) -> u128 {
         if self.digest == 0 { self.present.digest() } else { self.digest }
     }
 
-    /// Whether [`append`](Self::append) can add this slot. It is for a page that has changed since
-    /// the boundary already, and so is saved.
+    /// Makes a number present if that is quick, and says whether it was. It is quick for one that
+    /// comes after the last and in the same word, in a page that has changed since the boundary
+    /// already, and so is saved.
     #[inline(always)]
-    pub(super) fn can_append(&self, number: u64) -> bool {
-        number == join(self.run, self.end.into())
-            && split(number).1 > 0
-            && self.is_gapless()
-            && self.digest == 0
-    }
-
-    #[inline(always)]
-    pub(super) fn append(&mut self, slot: usize) {
-        debug_assert!(self.is_gapless() && slot == usize::from(self.end));
+    pub(super) fn append(&mut self, number: u64) -> bool {
+        let (run, slot) = split(number);
+        let end = usize::from(self.end);
+        let follows = run == self.run && slot >= end && slot / 64 == end.wrapping_sub(1) / 64;
+        if !follows || self.digest != 0 {
+            return false;
+        }
+        if self.is_gapless() {
+            if slot != end {
+                return false;
+            }
+        } else if self.slots.len() < self.slots.capacity() {
+            self.slots.push(slot as u16);
+        } else {
+            return false;
+        }
         self.present.set(slot);
         self.held.set(slot);
         self.present_count += 1;
         self.held_count += 1;
-        self.end += 1;
+        self.end = slot as u16 + 1;
+        true
+    }
+
+    /// Whether every held slot comes before this one.
+    pub(super) fn ends_by(&self, slot: usize) -> bool {
+        usize::from(self.end) <= slot
+    }
+
+    /// Makes some slots present that all come after the last.
+    pub(super) fn extend(&mut self, added: &Mask, pool: &mut Pool<u16>) {
+        let count = added.count() as u16;
+        self.digest = 0;
+        self.present = self.present | *added;
+        self.held = self.held | *added;
+        self.present_count += count;
+        self.held_count += count;
+        self.end = added.end() as u16;
+        self.list_slots(pool);
+    }
+
+    /// Whether no slot is held among the 64 that this one is with.
+    pub(super) fn is_word_empty(&self, slot: usize) -> bool {
+        self.held.0[slot / 64] == 0
     }
 
     /// Makes an absent slot present, and says whether it needs a new place among the values.
@@ -173,6 +205,8 @@ impl ShapePage {
             return false;
         }
         let had_gaps = !self.is_gapless();
+        let ranked_words = usize::from(self.end).div_ceil(64);
+        self.ranks[ranked_words..].fill(self.held_count);
         let index = self.index(slot);
         self.held.set(slot);
         self.held_count += 1;
@@ -215,10 +249,20 @@ impl ShapePage {
 
     /// Lets go of removed values.
     pub(super) fn compact(&mut self, pool: &mut Pool<u16>) {
+        self.digest = self.mask_digest();
         if self.is_compact() {
-            self.digest = self.mask_digest();
+            return;
+        }
+        let had_gaps = !self.is_gapless();
+        let held = std::mem::replace(&mut self.held, self.present);
+        self.held_count = self.present_count;
+        self.end = self.present.end() as u16;
+        if had_gaps && !self.is_gapless() {
+            drop_missing(&mut self.slots, &held, &self.present);
+            pool.fit(&mut self.slots, self.held_count.into());
+            self.ranks = self.held.ranks();
         } else {
-            self.reset(self.present, pool);
+            self.list_slots(pool);
         }
     }
 
@@ -232,7 +276,8 @@ impl ShapePage {
         assert_eq!(usize::from(self.end), self.held.end(), "run {run} ends elsewhere");
         assert_eq!(self.mask_digest(), self.present.digest(), "run {run}'s digest is stale");
         if !self.is_gapless() {
-            assert_eq!(self.ranks, self.held.ranks(), "run {run}'s ranks are stale");
+            let words = ..usize::from(self.end).div_ceil(64);
+            assert_eq!(self.ranks[words], self.held.ranks()[words], "run {run}'s ranks are stale");
             assert_eq!(self.slots, self.held.list(&mut [0; RUN]), "run {run}'s list is stale");
         }
     }

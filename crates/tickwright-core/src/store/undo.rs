@@ -23,7 +23,9 @@ pub trait Record: Default {
 #[derive(Clone, Copy, Default)]
 pub struct Saved {
     epoch: u64,
-    index: usize,
+    index: u32,
+    /// Whether the record has all of it, so that later writes need save nothing.
+    is_whole: bool,
 }
 
 /// Records are reused, so that a steady tick allocates nothing.
@@ -46,13 +48,19 @@ impl<R: Record> Undo<R> {
     /// The page's place in the open record, if it is there.
     #[inline]
     pub fn place(&self, saved: Saved) -> Option<usize> {
-        (saved.epoch == self.epoch).then_some(saved.index)
+        (saved.epoch == self.epoch).then_some(saved.index as usize)
+    }
+
+    /// Whether the open record has all of the page.
+    #[inline]
+    pub fn has_whole(&self, saved: Saved) -> bool {
+        saved.epoch == self.epoch && saved.is_whole
     }
 
     /// The note for a page that is at this place in the open record.
     #[inline]
-    pub fn note(&self, index: usize) -> Saved {
-        Saved { epoch: self.epoch, index }
+    pub fn note(&self, index: usize, is_whole: bool) -> Saved {
+        Saved { epoch: self.epoch, index: index as u32, is_whole }
     }
 
     /// The record of `step`, if that is the latest to have written anything.
@@ -62,9 +70,7 @@ impl<R: Record> Undo<R> {
 
     /// Closes the open record as that of `step`, and drops the records of steps before `oldest`.
     pub fn seal(&mut self, step: Step, oldest: Step) {
-        while let Some((_, record)) = self.sealed.pop_front_if(|(step, _)| *step < oldest) {
-            self.recycle(record);
-        }
+        self.forget(oldest);
         if step < oldest {
             self.open.clear();
         } else if !self.open.is_empty() {
@@ -79,20 +85,41 @@ impl<R: Record> Undo<R> {
         self.epoch += 1;
     }
 
-    /// Shows `undo` each record from `step` on, oldest first, and drops them. The oldest copy of a
-    /// page is the one to restore: `undo` is given a note by which to pass over the others.
-    pub fn unwind(&mut self, step: Step, mut undo: impl FnMut(&mut R, Saved)) {
-        let restored = Saved { epoch: self.epoch + 1, index: 0 };
-        let keep = self.sealed.partition_point(|(sealed, _)| *sealed < step);
-        for (_, mut record) in self.sealed.drain(keep..) {
-            undo(&mut record, restored);
-            record.clear();
-            self.spare.push(record);
+    /// Drops the records of steps before `oldest`.
+    pub fn forget(&mut self, oldest: Step) {
+        while let Some((_, record)) = self.sealed.pop_front_if(|(step, _)| *step < oldest) {
+            self.recycle(record);
         }
-        undo(&mut self.open, restored);
-        self.open.clear();
+    }
+
+    /// The sealed records from `step` on, oldest first.
+    pub fn since(&self, step: Step) -> impl Iterator<Item = &R> {
+        self.sealed.range(self.first_since(step)..).map(|(_, record)| record)
+    }
+
+    /// The same with their steps, for undoing them.
+    pub fn since_mut(&mut self, step: Step) -> impl DoubleEndedIterator<Item = &mut (Step, R)> {
+        debug_assert!(self.open.is_empty(), "the open record is sealed before a rewind");
+        self.sealed.range_mut(self.first_since(step)..)
+    }
+
+    /// The note by which a rewind marks the pages that it has put back whole. The oldest copy of a
+    /// page is the one to restore, and the others are passed over.
+    pub fn restored(&self) -> Saved {
+        Saved { epoch: self.epoch + 1, ..Saved::default() }
+    }
+
+    /// Ends a rewind to `step`, and drops the records that it undid.
+    pub fn drop_since(&mut self, step: Step) {
+        while let Some((_, record)) = self.sealed.pop_back_if(|(sealed, _)| *sealed >= step) {
+            self.recycle(record);
+        }
         // One epoch marked the restored pages, and the new open record needs one that no page has.
         self.epoch += 2;
+    }
+
+    fn first_since(&self, step: Step) -> usize {
+        self.sealed.partition_point(|(sealed, _)| *sealed < step)
     }
 
     fn recycle(&mut self, mut record: R) {
@@ -102,8 +129,8 @@ impl<R: Record> Undo<R> {
 }
 
 impl Saved {
-    /// Takes the note of an unwinding, and says whether the page had yet to be restored by it.
-    pub fn claim(&mut self, restored: Saved) -> bool {
-        std::mem::replace(self, restored).epoch != restored.epoch
+    /// Whether the rewind that has this note has put the page back whole.
+    pub fn is(self, restored: Saved) -> bool {
+        self.epoch == restored.epoch
     }
 }

@@ -25,7 +25,7 @@ impl<T: Field> Values<T> {
             let held = self.pages()[position].items.len();
             assert_eq!(held, slots.slots().len(), "run {run} has not one value for each held slot");
         }
-        for run in self.written() {
+        for run in self.tracker.undo.open.pages.iter().map(|old| old.run) {
             assert!(find(&self.directory.runs, run).is_ok(), "the written run {run} has no page");
         }
         let Some(keys) = self.keys else { return };
@@ -108,6 +108,7 @@ impl Store {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::store::{NewColumn, Occupants};
 
     const COLUMN: ColumnId = ColumnId(0);
     const LIVING: ColumnId = ColumnId(1);
@@ -115,8 +116,11 @@ mod tests {
     /// A sealed store, with a write to it that is still open.
     fn store() -> Store {
         let indexed = Values::<u64>::by_entity(Some(|value, report| report(*value)));
-        let mut store =
-            Store::new(vec![Box::new(indexed), Box::new(Values::<()>::by_entity(None))]);
+        let column =
+            |values| NewColumn { values, key: 0, occupants: Occupants::Owners, is_watched: false };
+        let living = Values::<()>::by_entity(None);
+        let columns = vec![column(Box::new(indexed)), column(Box::new(living))];
+        let mut store = Store::new(columns, LIVING);
         for number in [1, 5, 5000] {
             store.column_mut::<u64>(COLUMN).insert(number, 7);
             store.column_mut::<()>(LIVING).insert(number, ());

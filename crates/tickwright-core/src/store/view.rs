@@ -1,130 +1,163 @@
-//! A page as it is or as it was, and the comparison of two.
+//! A page as it is or as it was, and the comparison of the two.
 //!
-//! A page's values may be in the column, in an undo record or in a mirror, with its mask kept
-//! somewhere else. A [`View`] puts the two together, so that the same code reads them all. It has
-//! one value for each held slot, and shows only the present ones. Old pages never hold a removed
-//! value, since a page is saved before its first change in a step. Monitors, the journal's edits
-//! and cursors all come down to [`View::compare`].
+//! A page's values may be in the column or in an undo record, with its mask kept somewhere else. A
+//! [`View`] puts the two together, so that the same code reads them all. It has one value for each
+//! held slot, and shows only the present ones.
 
-use super::mask::{Mask, RUN, WORDS};
+use super::mask::{Mask, Ranked};
+use super::record::{OldPage, OldValues};
+use super::repack::{extend_repacked, segments};
 use super::shape::Shape;
-use super::values::Values;
+use super::tracker::extend_unpatched;
+use super::undo::Step;
+use super::values::{Page, Values};
 use crate::state::Field;
 
 pub struct View<'a, T> {
     pub present: Mask,
-    /// The slots that `items` are for, which may include some removed in this tick.
+    /// The slots that `items` are for.
     held: Mask,
     items: &'a [T],
 }
 
 /// A view in which a value is found without counting all the slots before it.
 pub struct RankedView<'a, T> {
-    view: View<'a, T>,
-    ranks: [u16; WORDS],
+    present: Mask,
+    held: Ranked,
+    items: &'a [T],
 }
 
 impl<'a, T> From<View<'a, T>> for RankedView<'a, T> {
-    fn from(view: View<'a, T>) -> Self {
-        Self { ranks: view.held.ranks(), view }
+    fn from(View { present, held, items }: View<'a, T>) -> Self {
+        Self { present, held: Ranked::new(held, items.len()), items }
     }
 }
 
 impl<'a, T> RankedView<'a, T> {
     #[inline]
     pub fn get(&self, slot: usize) -> Option<&'a T> {
-        let View { present, held, items } = &self.view;
-        let index = match items.len() {
-            RUN => slot,
-            _ => usize::from(self.ranks[slot / 64]) + held.rank_in_word(slot),
-        };
-        present.get(slot).then(|| &items[index])
+        self.present.get(slot).then(|| &self.items[self.held.rank(slot)])
     }
 }
 
 impl<'a, T: Field> View<'a, T> {
     pub const EMPTY: Self = Self { present: Mask::EMPTY, held: Mask::EMPTY, items: &[] };
 
-    /// A view of a page that holds no removed value.
-    pub fn compact(mask: Mask, items: &'a [T]) -> Self {
-        Self { present: mask, held: mask, items }
-    }
-
-    pub fn get(&self, slot: usize) -> Option<&'a T> {
-        self.present.get(slot).then(|| &self.items[self.held.rank(slot)])
-    }
-
-    pub fn iter(&self) -> impl Iterator<Item = (usize, &'a T)> {
-        self.held.slots().zip(self.items).filter(|(slot, _)| self.present.get(*slot))
-    }
-
-    /// Replaces `items` with the present values.
-    pub fn copy_to(&self, items: &mut Vec<T>) {
-        items.clear();
-        if self.present == self.held {
-            items.extend_from_slice(self.items);
-        } else {
-            items.extend(self.iter().map(|(_, value)| value.clone()));
+    /// The values that a record has of a page which had this mask.
+    fn of_record(mask: Mask, values: OldValues<'a, T>) -> Self {
+        match values {
+            OldValues::Whole(items) => Self { present: mask, held: mask, items },
+            OldValues::Patch(patch) => {
+                let held = patch.mask();
+                Self { present: mask & held, held, items: &patch.items }
+            }
         }
     }
 
-    /// Calls `report` with each slot that is not the same in `new`, its old value and its new.
-    pub fn compare(&self, new: &Self, mut report: impl FnMut(usize, Option<&T>, Option<&T>)) {
-        // Mostly the same slots are present in both, and the values can be compared side by side.
-        if self.present == self.held && new.present == new.held && self.held == new.held {
-            let mut slots = self.held.slots();
-            for (old, new) in self.items.iter().zip(new.items) {
-                let slot = slots.advance();
-                if !old.same(new) {
-                    report(slot, Some(old), Some(new));
-                }
-            }
-            return;
+    /// Appends the present values.
+    pub fn copy_to(&self, out: &mut Vec<T>) {
+        extend_repacked(out, self.items, [&self.held, &self.present], &mut std::iter::empty());
+    }
+}
+
+impl<'a, T> OldValues<'a, T> {
+    /// The slots that it has, of a page that had this mask.
+    pub(super) fn slots(&self, mask: &Mask) -> Mask {
+        match self {
+            Self::Whole(_) => *mask,
+            Self::Patch(patch) => *mask & patch.mask(),
         }
-        let mut olds = self.items.iter();
-        let mut news = new.items.iter();
-        for slot in (self.held | new.held).into_slots() {
-            let next = |view: &Self, items: &mut std::slice::Iter<'a, T>| {
-                let value = if view.held.get(slot) { items.next() } else { None };
-                value.filter(|_| view.present.get(slot))
-            };
-            match (next(self, &mut olds), next(new, &mut news)) {
-                (None, None) => {}
-                (Some(old), Some(new)) if old.same(new) => {}
-                (old, new) => report(slot, old, new),
-            }
+    }
+
+    /// A slot's value, if it has that, of a page that had this mask.
+    pub(super) fn get(&self, mask: &Mask, slot: usize) -> Option<&'a T> {
+        match *self {
+            _ if !mask.get(slot) => None,
+            Self::Whole(items) => Some(&items[mask.rank(slot)]),
+            Self::Patch(patch) => patch.get(slot),
         }
     }
 }
 
 impl<T: Field> Values<T> {
     pub(super) fn view(&self, shape: &Shape, run: u64) -> View<'_, T> {
-        let Some(page) = self.directory.get(run) else { return View::EMPTY };
-        match shape.page(run) {
-            Some((_, slots)) => {
-                View { present: slots.present, held: slots.held, items: &page.items }
-            }
-            None => View::compact(Mask::first(page.items.len()), &page.items),
+        let Some(Page { items, .. }) = self.directory.get(run) else { return View::EMPTY };
+        let at = self.page_at(shape, run);
+        View { present: at.present(items.len()), held: at.held(items.len()), items }
+    }
+
+    /// What `step`, which is the last that was sealed, overwrote in a run.
+    pub(super) fn overwritten(&self, step: Step, run: u64) -> Option<OldValues<'_, T>> {
+        let record = self.tracker.undo.latest(step)?;
+        Some(record.values(record.find(run)?))
+    }
+
+    /// The same as a view, of a column of entities.
+    pub(super) fn view_before(&self, shape: &Shape, step: Step, run: u64) -> View<'_, T> {
+        match self.overwritten(step, run) {
+            Some(values) => View::of_record(*shape.mask_before(step, run), values),
+            None => View::EMPTY,
         }
     }
 
-    /// The run as it was at the last boundary.
-    pub(super) fn sealed_view(&self, shape: &Shape, run: u64) -> View<'_, T> {
-        let (items, _) = self.sealed(run);
-        let mask = if self.by_entity { *shape.sealed_mask(run) } else { Mask::first(items.len()) };
-        View::compact(mask, items)
+    /// The page in the open record, if it has been written since the last boundary.
+    #[inline]
+    pub(super) fn old_page(&self, page: &Page<T>) -> Option<&OldPage> {
+        Some(&self.tracker.undo.open.pages[self.tracker.undo.place(page.saved)?])
     }
 
-    /// Calls `report` for each number of the run that is not as it was at the last boundary.
-    pub(super) fn compare_sealed(
+    /// What has been overwritten in a run since the last boundary.
+    pub(super) fn overwritten_now(&self, run: u64) -> Option<OldValues<'_, T>> {
+        Some(self.tracker.undo.open.values(self.old_page(self.directory.get(run)?)?))
+    }
+
+    /// Appends the values that a page had at the last boundary, given its place in the open record.
+    pub(super) fn copy_sealed(
         &self,
         shape: &Shape,
-        run: u64,
-        report: impl FnMut(usize, Option<&T>, Option<&T>),
+        page: &Page<T>,
+        old: &OldPage,
+        out: &mut Vec<T>,
     ) {
-        let (_, version) = self.sealed(run);
-        if self.directory.get(run).is_some_and(|page| page.version != version) {
-            self.sealed_view(shape, run).compare(&self.view(shape, run), report);
+        match self.tracker.undo.open.values(old) {
+            OldValues::Whole(items) => out.extend_from_slice(items),
+            OldValues::Patch(patch) => {
+                extend_unpatched(out, self.page_at(shape, old.run), &page.items, patch, old.len);
+            }
         }
+    }
+
+    /// The slots of a run that are not as they were at the last boundary: those that came or went,
+    /// and those that have another value. It needs recording to have been on.
+    pub(super) fn compare_sealed(&self, shape: &Shape, run: u64) -> Mask {
+        let Some(page) = self.directory.get(run) else { return Mask::EMPTY };
+        let Some(old) = self.old_page(page) else { return Mask::EMPTY };
+        let at = self.page_at(shape, run);
+        let sealed = at.sealed(old.len);
+        let held = at.held(page.items.len());
+        let mut differing = Mask::EMPTY;
+        match self.tracker.undo.open.values(old) {
+            OldValues::Whole(old) => {
+                let mut slots = (sealed & held).into_slots();
+                for segment in segments(&sealed, &held) {
+                    for (old, new) in old[segment.source()].iter().zip(&page.items[segment.to..]) {
+                        let slot = slots.advance();
+                        if !old.same(new) {
+                            differing.set(slot);
+                        }
+                    }
+                }
+            }
+            OldValues::Patch(patch) => {
+                let ranks = Ranked::new(held, page.items.len());
+                for (slot, old) in patch.iter() {
+                    if held.get(slot) && !old.same(&page.items[ranks.rank(slot)]) {
+                        differing.set(slot);
+                    }
+                }
+            }
+        }
+        let present = at.present(page.items.len());
+        (differing & sealed & present) | (sealed ^ present)
     }
 }

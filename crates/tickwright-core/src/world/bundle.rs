@@ -9,7 +9,7 @@ use super::World;
 use crate::entity::{Entity, Origin};
 use crate::error::{Result, error};
 use crate::registry::{AsComponent, AsRelation, ClassMember, ENTITIES, Pair, link};
-use crate::state::State;
+use crate::state::{Field, State};
 use crate::store::ColumnId;
 
 /// What an entity can be given: a component, a [`Pair`], a [`Tag`](crate::Tag), or any tuple,
@@ -41,10 +41,25 @@ use crate::store::ColumnId;
     note = "for a component, add `#[derive(State, Clone)]`; for a set of them, `#[derive(Bundle)]`"
 )]
 pub trait Bundle: Send + Sync + 'static {
+    /// Whether all values of the type pass or fail their check alike, and go into the same columns,
+    /// none of which has an index. A batch of those is written a column at a time.
+    #[doc(hidden)]
+    const IS_UNIFORM: bool = false;
+
     #[doc(hidden)]
     fn check(&self, check: &mut Check<'_>) -> Result;
     #[doc(hidden)]
     fn write(self, writer: &mut Writer<'_>);
+
+    /// For a uniform bundle: gives one each to the writer's entity and those after it, which are
+    /// all in one run.
+    #[doc(hidden)]
+    fn write_all(_bundles: Vec<Self>, _writer: &mut Writer<'_>)
+    where
+        Self: Sized,
+    {
+        unreachable!("only uniform bundles are written together");
+    }
 }
 
 /// Sees whether a bundle can be given to an entity.
@@ -67,8 +82,7 @@ impl<'w> Check<'w> {
 
     pub(crate) fn class_column(&mut self, column: ColumnId) -> Result {
         self.only_at_spawn("class")?;
-        let classes = &self.world.book.classes;
-        let class = classes.iter().position(|class| class.column == column);
+        let class = self.world.book.columns[column.index()].class;
         match std::mem::replace(&mut self.class, class) {
             Some(_) => Err(error!(Argument, "an entity can be of only one class")),
             None => Ok(()),
@@ -110,9 +124,16 @@ impl Writer<'_> {
         self.world.store.column_mut(column).insert(self.entity.0, ClassMember);
         tags.iter().for_each(|tag| self.world.add_tag(self.entity, tag));
     }
+
+    /// Gives a value each to its entity and those after it, which are all in one run.
+    pub(crate) fn extend<T: Field>(&mut self, column: ColumnId, mut values: Vec<T>) {
+        self.world.store.column_mut(column).extend(self.entity.0, &mut values);
+    }
 }
 
 impl<T: State> Bundle for T {
+    const IS_UNIFORM: bool = true;
+
     #[inline]
     fn check(&self, check: &mut Check<'_>) -> Result {
         check.world.book.column::<AsComponent<T>>().map(drop)
@@ -121,6 +142,10 @@ impl<T: State> Bundle for T {
     fn write(self, Writer { world, entity }: &mut Writer<'_>) {
         let column = world.book.find::<AsComponent<T>>().expect(CHECKED);
         world.store.column_mut(column).insert(entity.0, self);
+    }
+    fn write_all(components: Vec<Self>, writer: &mut Writer<'_>) {
+        let column = writer.world.book.find::<AsComponent<T>>().expect(CHECKED);
+        writer.extend(column, components);
     }
 }
 
@@ -163,8 +188,10 @@ collections! {
 
 macro_rules! tuple {
     ($($name:ident $index:tt),*) => {
-        #[allow(unused_variables)]
+        #[allow(unused_variables, unused_mut, clippy::let_unit_value)]
         impl<$($name: Bundle),*> Bundle for ($($name,)*) {
+            const IS_UNIFORM: bool = true $(&& $name::IS_UNIFORM)*;
+
             #[inline]
             fn check(&self, check: &mut Check<'_>) -> Result {
                 $(self.$index.check(check)?;)*
@@ -173,6 +200,13 @@ macro_rules! tuple {
             #[inline(always)]
             fn write(self, writer: &mut Writer<'_>) {
                 $(self.$index.write(writer);)*
+            }
+            fn write_all(bundles: Vec<Self>, writer: &mut Writer<'_>) {
+                let mut parts = ($(Vec::<$name>::with_capacity(bundles.len()),)*);
+                for bundle in bundles {
+                    $(parts.$index.push(bundle.$index);)*
+                }
+                $($name::write_all(parts.$index, writer);)*
             }
         }
     };

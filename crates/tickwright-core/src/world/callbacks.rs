@@ -176,3 +176,9 @@ pub struct Start {
     pub resource: Option<ColumnId>,
     pub run: Arc<dyn Fn(&mut World) -> Result + Send + Sync>,
 }
+
+impl ClassSpec {
+    pub fn has_destroy_hook(&self) -> bool {
+        self.lifecycles.iter().any(|lifecycle| lifecycle.destroy.is_some())
+    }
+}

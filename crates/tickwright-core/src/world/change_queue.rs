@@ -8,6 +8,7 @@ use super::World;
 use super::origins::Cause;
 use super::site::Site;
 use crate::error::Result;
+use crate::type_map::TypeMap;
 
 /// A change. It is given the number of its queue's first spawn, for resolving tokens.
 trait Change: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static {}
@@ -47,7 +48,10 @@ enum Entry {
 pub struct ChangeQueue {
     /// The order of the changes, whatever their types.
     entries: Vec<Entry>,
-    lanes: Vec<(TypeId, Box<dyn Lane>)>,
+    lanes: Vec<Box<dyn Lane>>,
+    /// The place of each type's lane, and that of the one that was used last.
+    places: TypeMap<usize>,
+    latest: Option<(TypeId, usize)>,
     /// One for each [`Entry::Branch`], in order.
     branches: VecDeque<ChangeQueue>,
     /// Empty branches, kept for their memory.
@@ -60,14 +64,27 @@ impl ChangeQueue {
     where
         F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static,
     {
-        let lane =
-            self.lanes.iter().position(|(id, _)| *id == TypeId::of::<F>()).unwrap_or_else(|| {
-                self.lanes.push((TypeId::of::<F>(), Box::new(VecDeque::<F>::new())));
-                self.lanes.len() - 1
-            });
-        let waiting = (&mut *self.lanes[lane].1 as &mut dyn Any).downcast_mut::<VecDeque<F>>();
+        let lane = self.lane::<F>();
+        let waiting = (&mut *self.lanes[lane] as &mut dyn Any).downcast_mut::<VecDeque<F>>();
         waiting.expect("a lane is found by its type").push_back(change);
         self.entries.push(Entry::Change { lane, cause });
+    }
+
+    #[inline]
+    fn lane<F: Change>(&mut self) -> usize {
+        match self.latest {
+            Some((latest, lane)) if latest == TypeId::of::<F>() => lane,
+            _ => self.change_lane(TypeId::of::<F>(), || Box::new(VecDeque::<F>::new())),
+        }
+    }
+
+    fn change_lane(&mut self, change: TypeId, new: fn() -> Box<dyn Lane>) -> usize {
+        let lane = *self.places.entry(change).or_insert_with(|| {
+            self.lanes.push(new());
+            self.lanes.len() - 1
+        });
+        self.latest = Some((change, lane));
+        lane
     }
 
     pub fn is_empty(&self) -> bool {
@@ -80,7 +97,7 @@ impl ChangeQueue {
             match entry {
                 Entry::Change { lane, cause } => {
                     world.set_cause(cause);
-                    let outcome = self.lanes[lane].1.apply_next(world, first);
+                    let outcome = self.lanes[lane].apply_next(world, first);
                     site.judge(outcome.map_err(|error| error.on(cause.entity())))?;
                 }
                 Entry::Branch { first } => {
@@ -96,7 +113,7 @@ impl ChangeQueue {
     pub fn clear(&mut self) {
         self.entries.clear();
         self.branches.clear();
-        for (_, lane) in &mut self.lanes {
+        for lane in &mut self.lanes {
             lane.clear();
         }
     }

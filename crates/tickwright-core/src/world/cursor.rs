@@ -6,7 +6,7 @@ use super::World;
 use super::rulebook::Rulebook;
 use crate::entity::{Entity, Origin};
 use crate::registry::{ENTITIES, Kind, Relation};
-use crate::store::{AnyMirror, ColumnId, Mirror};
+use crate::store::{ColumnId, Difference, Mirror, Mirrored};
 
 /// Something that a [`Cursor`] can follow: a component `T`, a relation `Pair<R>`, a resource
 /// `Res<T>`, a `Grid<T>` or a `PagedVec<T>`.
@@ -26,7 +26,8 @@ pub trait Source {
 ///
 /// Each read gives the net difference from the one before, however many ticks and rewinds lie
 /// between, and also when it is of another simulation, as after a load. The first gives everything.
-/// A cursor keeps a copy of what it follows.
+/// A read costs as much as was written since the last. A cursor keeps no values, but up to 8 bytes for
+/// each, by which it tells whether that differs.
 ///
 /// ```
 /// # use tickwright_core::*;
@@ -42,7 +43,8 @@ pub trait Source {
 /// ```
 #[derive(Default)]
 pub struct Cursor {
-    entities: Mirror<Origin>,
+    /// An origin is its own fingerprint.
+    entities: Mirror,
     /// The world that `entities` was last read from.
     world: u64,
     changes: Changes,
@@ -62,7 +64,7 @@ struct Followed {
     kind: TypeId,
     /// Adds the source's column to some rules. A relation that was found in the rules needs none.
     register: Option<fn(&mut Rulebook) -> ColumnId>,
-    mirror: Box<dyn AnyMirror>,
+    mirror: Mirror,
     layout: Cursor,
     world: u64,
     changed: Vec<u64>,
@@ -80,7 +82,7 @@ impl Cursor {
         self.changes.followed.push(Followed {
             kind: TypeId::of::<S::Kind>(),
             register: Some(Rulebook::register::<S::Kind>),
-            mirror: Box::new(Mirror::<<S::Kind as Kind>::Stored>::default()),
+            mirror: Mirror::default(),
             layout: S::layout(),
             world: 0,
             changed: Vec::new(),
@@ -94,7 +96,7 @@ impl Cursor {
         self.changes.followed.push(Followed {
             kind: relation.kind_id(),
             register: None,
-            mirror: relation.new_mirror(),
+            mirror: Mirror::default(),
             layout: Self::new(),
             world: 0,
             changed: Vec::new(),
@@ -123,11 +125,11 @@ impl Cursor {
         for Followed { kind, mirror, layout, world: seen, changed, .. } in
             &mut self.changes.followed
         {
-            let same_world = std::mem::replace(seen, world.identity) == world.identity;
+            let is_same = std::mem::replace(seen, world.identity) == world.identity;
             let column = world.book.columns.find_by_kind_id(*kind);
-            let column = column.map(|id| (world.store.shape(id), &*world.store.values[id.index()]));
+            let column = column.map(|column| mirrored(world, column, is_same));
             changed.clear();
-            mirror.list_changes(column, same_world, changed);
+            mirror.catch_up(column, &mut |difference| changed.push(difference.number));
             if layout.read_followed(world) {
                 mirror.list_all(changed);
             }
@@ -143,12 +145,12 @@ impl Cursor {
         spawned.clear();
         despawned.clear();
         replaced.clear();
-        let same_world = std::mem::replace(&mut self.world, world.identity) == world.identity;
-        let origins = world.store.column(ENTITIES);
-        self.entities.catch_up(origins.shape, origins.values, same_world, |number, old, new| {
+        let is_same = std::mem::replace(&mut self.world, world.identity) == world.identity;
+        let origins = mirrored(world, ENTITIES, is_same);
+        self.entities.catch_up(Some(origins), &mut |Difference { number, old, new }| {
             let entity = Entity(number);
             if let Some(origin) = old {
-                despawned.push((entity, *origin));
+                despawned.push((entity, Origin(origin)));
             }
             if new.is_some() {
                 spawned.push(entity);
@@ -170,6 +172,11 @@ impl Cursor {
             followed.layout.register(book);
         }
     }
+}
+
+fn mirrored(world: &World, column: ColumnId, is_same: bool) -> Mirrored<'_> {
+    let values = &*world.store.values[column.index()];
+    Mirrored { shape: world.store.shape(column), values, is_same }
 }
 
 impl Changes {

@@ -44,6 +44,15 @@ impl Deferred<'_> {
         entity
     }
 
+    /// Gives new entities their numbers at once. See [`World::spawn_batch`].
+    pub fn spawn_batch<B: Bundle>(&mut self, bundles: impl IntoIterator<Item = B>) -> Vec<Entity> {
+        let bundles = Vec::from_iter(bundles);
+        let first = *self.counter;
+        *self.counter += bundles.len() as u64;
+        self.run(move |world| world.spawn_batch_as(first, bundles));
+        (first..*self.counter).map(Entity).collect()
+    }
+
     /// See [`World::despawn`].
     pub fn despawn(&mut self, entity: Entity) {
         self.run(move |world| world.despawn(entity).map(drop));

@@ -22,7 +22,7 @@
 //! # What remains
 //! - **Its values, until the tick is sealed**, which is its last step. Erasing only clears a bit in each column's mask. No
 //!   query or look-up finds the entity any more, but a hook that has despawned its own entity can
-//!   still use its state. Sealing drops the values. The old pages stay in the undo record, so a
+//!   still use its state. Sealing drops the values. They are kept in the undo record, so a
 //!   rewind brings the entity back.
 //! - **Its last values, through the next tick**, in the columns that a query with an `Out` monitor
 //!   reads. That is the filter by which a system learns what has gone.
@@ -37,7 +37,7 @@ use super::World;
 use super::callbacks::ClassSpec;
 use crate::entity::Entity;
 use crate::error::Result;
-use crate::registry::{ENTITIES, LastValues, Relation, Role};
+use crate::registry::{ColumnSpec, ENTITIES, Relation, Role, TAGS};
 use crate::store::{ColumnId, Store};
 
 /// An entity on the stack of [`World::despawn_tree`].
@@ -171,20 +171,18 @@ impl World {
     #[inline]
     pub(crate) fn erase(&mut self, entity: Entity) -> bool {
         let Self { book, store, .. } = self;
-        // What an `Out` monitor can read in the next tick is copied aside first.
-        for &LastValues { column, last } in &book.columns.last_values {
-            if store.shape(column).contains(entity.0) {
+        let mut existed = false;
+        let mut occupied = store.occupied(entity.0);
+        while let Some(column) = store.next_occupied(&mut occupied) {
+            let ColumnSpec { last, relation, .. } = book.columns[column.index()];
+            // What an `Out` monitor can read in the next tick is copied aside first.
+            if let Some(last) = last {
                 store.copy_value(column, last, entity.0);
             }
-        }
-        let existed = store.remove_unindexed(ENTITIES, entity.0);
-        // Nothing records which components an entity has, so every column is asked.
-        for &column in &book.columns.unindexed {
-            store.remove_unindexed(column, entity.0);
-        }
-        for &column in &book.columns.indexed {
-            if store.shape(column).len() > 0 {
-                erase_from_indexed(store, column, book.columns[column.index()].relation, entity);
+            if relation.is_some() || column == TAGS {
+                erase_from_indexed(store, column, relation, entity);
+            } else {
+                existed |= store.remove_unindexed(column, entity.0);
             }
         }
         existed
@@ -208,10 +206,19 @@ impl World {
 
     /// The place of the entity's class among the rules', if that class has a destroy hook.
     #[inline]
-    fn class_with_destroy_hook(&self, entity: Entity) -> Option<usize> {
-        let is_member =
-            |class: &usize| self.store.shape(self.book.classes[*class].column).contains(entity.0);
-        self.book.classes_with_destroy_hooks.iter().copied().find(is_member)
+    fn class_with_destroy_hook(&mut self, entity: Entity) -> Option<usize> {
+        if !self.book.has_destroy_hooks {
+            return None;
+        }
+        let mut occupied = self.store.occupied(entity.0);
+        while let Some(column) = self.store.next_occupied(&mut occupied) {
+            if let Some(class) = self.book.columns[column.index()].class
+                && self.store.shape(column).contains(entity.0)
+            {
+                return Some(class).filter(|class| self.book.classes[*class].has_destroy_hook());
+            }
+        }
+        None
     }
 
     #[inline]

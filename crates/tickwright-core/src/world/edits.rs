@@ -1,7 +1,7 @@
 //! Finding how the world was edited between ticks, as a [`Patch`], and making those edits again.
 //!
-//! Nothing logs an edit as it is made. The next tick compares the written pages with their old
-//! selves, so whatever can be done to a [`World`] is in the journal.
+//! Nothing logs an edit as it is made. The next tick compares what was written with what it
+//! was, so whatever can be done to a [`World`] is in the journal.
 
 use super::World;
 use crate::entity::Entity;
@@ -16,22 +16,24 @@ impl World {
     pub(crate) fn edits(&self) -> Option<Patch> {
         let mut columns = Vec::new();
         let mut runs = Vec::new();
-        let stored = self.store.shapes.iter().zip(&self.store.values);
-        for (spec, (shape, values)) in self.book.columns.iter().zip(stored) {
-            let mut patch =
-                ColumnPatch { key: spec.key, removed: vec![], set: vec![], values: vec![] };
+        for &column in self.store.written() {
+            let shape = self.store.shape(column);
+            let values = &self.store.values[column.index()];
+            let key = self.book.columns[column.index()].key;
+            let mut patch = ColumnPatch { key, removed: vec![], set: vec![], values: vec![] };
             runs.clear();
             values.written_runs(&mut runs);
             #[expect(clippy::disallowed_methods, reason = "ties are identical")]
             runs.sort_unstable();
             for &run in &runs {
-                values.differences(shape, run, &mut |number, value| match value {
-                    None => patch.removed.push(number),
-                    Some(value) => {
+                for slot in values.differing(shape, run).into_slots() {
+                    let number = run * values.span() + slot as u64;
+                    if values.encode(shape, number, &mut patch.values) {
                         patch.set.push(number);
-                        patch.values.extend_from_slice(value);
+                    } else {
+                        patch.removed.push(number);
                     }
-                });
+                }
             }
             if !(patch.removed.is_empty() && patch.set.is_empty()) {
                 columns.push(patch);

@@ -14,8 +14,7 @@ impl World {
         let description = self.book.description();
         let mut columns = Vec::with_capacity(description.columns.len());
         for (kind, column) in &description.columns {
-            let (shape, values) = self.store.erased(*column);
-            columns.push((kind.clone(), values.freeze(shape, moment)));
+            columns.push((kind.clone(), self.store.freeze(*column, moment)));
         }
         let counter = match moment {
             Moment::Now => self.counter,

@@ -49,6 +49,7 @@ mod simulated;
 mod site;
 mod sources;
 mod spawn;
+mod spawn_batch;
 mod tags;
 mod trace;
 
@@ -99,7 +100,7 @@ use crate::error::{Error, Result, error};
 use crate::events::{Bus, PackedEvent};
 use crate::journal::Command;
 use crate::matching::{Plan, Simulated};
-use crate::registry::{AsComponent, ENTITIES};
+use crate::registry::{AsComponent, ColumnSpec, ENTITIES};
 use crate::state::State;
 use crate::store::{Claims, Store};
 use crate::time::{Tick, TickRate};
@@ -173,18 +174,12 @@ impl World {
     /// A world with nothing in it, not even the built-in resources.
     pub(crate) fn blank(book: Arc<Rulebook>, name: Arc<str>, rate: TickRate) -> Self {
         static WORLDS: AtomicU64 = AtomicU64::new(1);
-        let columns = book.columns.iter().map(|spec| {
-            let mut values = (spec.new)();
-            if spec.watched {
-                values.watch();
-            }
-            values
-        });
+        let columns = book.columns.iter().map(ColumnSpec::new_column);
         Self {
             origins: Origins::new(&name),
             name,
             tick: Tick { number: 0, rate, is_predicted: false },
-            store: Store::new(columns.collect()),
+            store: Store::new(columns.collect(), ENTITIES),
             counter: 0,
             sealed_counter: 0,
             is_provisional: false,

@@ -43,8 +43,8 @@ pub struct Rulebook {
     /// The place in `systems` of the one that was added last.
     pub(crate) last_system: Option<usize>,
     pub classes: Vec<ClassSpec>,
-    /// Places in `classes`, so that a despawn need not look through them all.
-    pub classes_with_destroy_hooks: Vec<usize>,
+    /// Whether any class has one. If not, a despawn need not ask for its entity's class.
+    pub has_destroy_hooks: bool,
     /// The behaviours' update hooks.
     pub updates: Vec<HookGroup>,
     pub listeners: BTreeMap<TypeKey, Listeners>,

@@ -4,7 +4,7 @@ use super::World;
 use super::bundle::{Bundle, Check, Writer};
 use super::callbacks::ClassSpec;
 use super::origins::Made;
-use crate::entity::Entity;
+use crate::entity::{Entity, Origin};
 use crate::error::{Result, error};
 use crate::id::Id;
 use crate::registry::{AsComponent, ENTITIES, IDS};
@@ -41,18 +41,28 @@ impl World {
 
     #[inline(always)]
     fn admit(&mut self, entity: Entity, class: Option<usize>, has_id: bool) -> Result {
-        if entity.0 >= Entity::PROVISIONAL && !self.is_provisional {
-            return Err(error!(Limit, "the simulation has run out of entity numbers"));
-        }
+        self.check_number(entity)?;
         if self.book.id_allocator.is_some() && !has_id {
             self.mint_id(entity)?;
         }
         self.counter = self.counter.max(entity.0 + 1);
-        let by_class = || class.map_or(0, |class| name_key(self.book.classes[class].name));
-        let origin =
-            self.origins.next(self.tick.number, Made::Entity, || by_class().wrapping_add(entity.0));
+        let origin = self.next_origin(entity, class);
         self.store.column_mut(ENTITIES).insert(entity.0, origin);
         Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn check_number(&self, entity: Entity) -> Result {
+        if entity.0 >= Entity::PROVISIONAL && !self.is_provisional {
+            return Err(error!(Limit, "the simulation has run out of entity numbers"));
+        }
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub(super) fn next_origin(&mut self, entity: Entity, class: Option<usize>) -> Origin {
+        let by_class = || class.map_or(0, |class| name_key(self.book.classes[class].name));
+        self.origins.next(self.tick.number, Made::Entity, || by_class().wrapping_add(entity.0))
     }
 
     fn create(&mut self, entity: Entity, class: usize) -> Result {

@@ -1,5 +1,7 @@
 //! The world, through its public API.
 
+mod batches;
+mod costs;
 mod cursors;
 mod derived;
 mod entities;

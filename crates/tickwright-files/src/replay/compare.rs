@@ -31,6 +31,8 @@ struct Side<'a> {
     replay: &'a mut Replay,
     reel: Reel,
     hash: Hash,
+    /// Its first hash is worked out from a keyframe, and so may be of a later version than the rest.
+    hash_version: u32,
     /// What has come in since the last boundary that both have, by tick.
     arrivals: Vec<(u64, Journal)>,
     /// The first tick since then that was run, and not skipped.
@@ -40,8 +42,16 @@ struct Side<'a> {
 impl<'a> Side<'a> {
     fn new(replay: &'a mut Replay, segment: usize) -> Result<Self> {
         let (tick, position) = replay.segments[segment].keyframes[0];
-        let (reel, hash) = (replay.reel(segment, tick), replay.keyframe(position)?.hash()?);
-        Ok(Self { replay, reel, hash, arrivals: Vec::new(), worked: None })
+        let reel = replay.reel(segment, tick);
+        let hash = replay.keyframe(position)?.hash()?;
+        Ok(Self {
+            replay,
+            reel,
+            hash,
+            hash_version: Hash::VERSION,
+            arrivals: Vec::new(),
+            worked: None,
+        })
     }
 
     /// Says whether there was another boundary.
@@ -49,6 +59,7 @@ impl<'a> Side<'a> {
         let tick = self.reel.tick;
         let Some(entry) = self.reel.next(self.replay)? else { return Ok(false) };
         self.hash = entry.hash;
+        self.hash_version = self.replay.hash_version();
         self.worked = self.worked.or((entry.ticks == 1).then_some(tick));
         // The other side is in a skip for all but the first, so two are enough to tell them apart.
         if !entry.journal.is_empty() && self.arrivals.len() < 2 {
@@ -64,8 +75,16 @@ impl Replay {
     /// rewind abandoned. They may begin and end anywhere. It needs none of the game's code.
     ///
     /// # Errors
-    /// It is an error if they have no tick in common.
+    /// It is an error if they have no tick in common, or hashes of different [versions](Self::hash_version).
     pub fn diff(&mut self, other: &mut Self) -> Result<Comparison> {
+        if self.hash_version() != other.hash_version() {
+            return Err(error!(
+                Version,
+                "the replays have hashes of versions {} and {}, which cannot be compared",
+                self.hash_version(),
+                other.hash_version()
+            ));
+        }
         let (ours, theirs) = (self.levels(), other.levels());
         let (mut pairs, mut unpaired) = (Vec::new(), &theirs[..]);
         for level in &ours {
@@ -135,7 +154,8 @@ impl Replay {
         let (mut met_at, mut agreed) = (None, 0);
         while left.reel.tick.max(right.reel.tick) <= end {
             let tick = left.reel.tick;
-            if tick == right.reel.tick && left.hash != right.hash {
+            let have_met = tick == right.reel.tick && left.hash_version == right.hash_version;
+            if have_met && left.hash != right.hash {
                 let desync = match met_at {
                     None => {
                         Desync { is_from_the_start: true, ..Desync::in_segment(a.segment, tick) }
@@ -146,7 +166,7 @@ impl Replay {
                 let (ticks_in_agreement, desync) = (agreed, Some(Desync { fields, ..desync }));
                 return Ok(Some(Comparison { ticks_in_agreement, desync }));
             }
-            if tick == right.reel.tick {
+            if have_met {
                 agreed = tick - *met_at.get_or_insert(tick);
                 for side in [&mut left.arrivals, &mut right.arrivals] {
                     side.clear();

@@ -133,6 +133,14 @@ impl Replay {
         self.chunks.version
     }
 
+    /// The [version](Hash::VERSION) of the hashes that it recorded, which its format's version says.
+    pub fn hash_version(&self) -> u32 {
+        match self.format_version() {
+            1 | 2 => 1,
+            _ => 2,
+        }
+    }
+
     /// Its segments, in order. There is at least one.
     pub fn segments(&self) -> &[Segment] {
         &self.segments

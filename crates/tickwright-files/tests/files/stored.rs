@@ -9,7 +9,7 @@ use tickwright_files::{Ending, Recording, Replay, Save};
 use crate::zoo;
 
 /// The one that the replay of each version of the format was recorded under.
-const SIMULATION_VERSIONS: [u32; Save::VERSION as usize] = [1, 2];
+const SIMULATION_VERSIONS: [u32; Save::VERSION as usize] = [1, 2, 3];
 
 fn path(version: u32, ending: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/stored/version-{version}.{ending}"))
@@ -46,6 +46,17 @@ fn a_replay_of_each_version_opens_whole() -> Result {
             }
         }
     }
+    Ok(())
+}
+
+#[test]
+fn replays_are_compared_only_by_hashes_of_one_version() -> Result {
+    let open = |version| Replay::open(path(version, "replay"));
+    assert_eq!(open(Save::VERSION)?.hash_version(), Hash::VERSION);
+    let comparison = open(1)?.diff(&mut open(2)?)?;
+    assert!(comparison.desync.is_none() && comparison.ticks_in_agreement == 35, "{comparison:?}");
+    let error = open(1)?.diff(&mut open(Save::VERSION)?).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Version);
     Ok(())
 }
 

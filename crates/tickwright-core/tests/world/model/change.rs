@@ -15,6 +15,8 @@ pub enum Change {
         pairs: Vec<(Column, Entity)>,
         id: Option<String>,
     },
+    /// Entities with this health and name.
+    SpawnBatch(u64, u32),
     Despawn(Entity),
     Insert(Entity, Parts),
     Remove(Entity, Column),
@@ -41,6 +43,10 @@ pub enum Write {
     Slices,
     Parallel,
     Lookup,
+    /// The same from the last to the first.
+    Backwards,
+    /// Only those that like somebody, who are few.
+    Admirers,
     Pairs,
     /// What has just lost its name, dead or alive.
     Unnamed,
@@ -59,6 +65,10 @@ fn bundle(parts: Parts, pairs: &[(Column, Entity)], id: &Option<String>) -> impl
         )
     };
     (components(parts), pairs.iter().map(pair).collect::<Vec<_>>(), id.clone().map(Id::new))
+}
+
+fn batch(count: u64, value: u32) -> impl Iterator<Item = (Health, Name)> {
+    (0..count).map(move |_| (Health(value), Name(value.to_string())))
 }
 
 /// Evaluates `$body` with `$name` as the type of a column.
@@ -80,6 +90,7 @@ impl Change {
             Self::Spawn { parts, ref pairs, ref id } => {
                 _ = world.spawn(bundle(parts, pairs, id))?;
             }
+            Self::SpawnBatch(count, value) => _ = world.spawn_batch(batch(count, value))?,
             Self::Despawn(entity) => assert_eq!(world.contains(entity), world.despawn(entity)?),
             Self::Insert(entity, parts) => world.insert(entity, components(parts))?,
             Self::Remove(entity, column) => {
@@ -118,6 +129,7 @@ impl Change {
             Self::Spawn { parts, ref pairs, ref id } => {
                 _ = deferred.spawn(bundle(parts, pairs, id));
             }
+            Self::SpawnBatch(count, value) => _ = deferred.spawn_batch(batch(count, value)),
             Self::Despawn(entity) => deferred.despawn(entity),
             Self::Insert(entity, parts) => deferred.insert(entity, components(parts)),
             Self::Remove(entity, column) => {
@@ -162,6 +174,14 @@ fn write(world: &mut World, how: Write, every: u64) -> Result {
             }
             rest.iter().for_each(|entity| query.get_mut(*entity).unwrap().0 += 1);
         }
+        Write::Backwards => {
+            let chosen: Vec<_> = world.entities().filter(|entity| step(*entity) > 0).collect();
+            for entity in chosen.into_iter().rev() {
+                world.get_mut::<Health>(entity).into_iter().for_each(|health| health.0 += 1);
+            }
+        }
+        Write::Admirers => (world.query_mut::<&mut Health, Pair<Likes>>()?)
+            .each(|entity, health| health.0 += step(entity)),
         Write::Pairs => (world.query_mut::<Pair<&mut Likes>, ()>()?)
             .each(|_, pair| pair.data.0 += step(pair.object)),
         Write::Unnamed => (world.query_mut::<&mut Health, Out<Name>>()?)
@@ -184,16 +204,21 @@ impl Dice {
             roll @ 0..=3 => {
                 let first = self.below(now.next + 1) / 2048 * 2048;
                 let (first, end) = (Entity::from_number(first), Entity::from_number(first + 2048));
-                let (spared, column) = (self.pick(&[3, 50, 2000]), self.pick(&Column::COMPONENTS));
+                let (every, column) = (self.pick(&[3, 50, 2000]), self.pick(&Column::COMPONENTS));
                 let parts = self.parts();
-                let chosen =
-                    living.range(first..end).filter(|(e, _)| e.number() % spared != spared - 1);
+                // Either all but a few, or only those few.
+                let is_sparse = self.one_in(2);
+                let is_chosen = |entity: &Entity| (entity.number() % every == 2) == is_sparse;
+                let chosen = living.range(first..end).filter(|(entity, _)| is_chosen(entity));
                 let change = |(&entity, _)| match roll {
                     0 | 1 => Change::Despawn(entity),
                     2 => Change::Remove(entity, column),
                     _ => Change::Insert(entity, parts),
                 };
                 chosen.map(change).collect()
+            }
+            4 if living.len() < 2500 => {
+                vec![Change::SpawnBatch(self.pick(&[0, 1, 70, 700]), self.below(3) as u32)]
             }
             _ => vec![self.change(now)],
         }
@@ -232,8 +257,8 @@ impl Dice {
             20 => Change::SetItem(self.below(600) as usize, data),
             _ => {
                 use Write::*;
-                let how = self.pick(&[Each, Slices, Parallel, Lookup, Pairs, Unnamed]);
-                Change::Write(how, self.pick(&[1, 2, 7, 1000]))
+                let ways = [Each, Slices, Parallel, Lookup, Backwards, Admirers, Pairs, Unnamed];
+                Change::Write(self.pick(&ways), self.pick(&[1, 2, 7, 61, 1000]))
             }
         }
     }

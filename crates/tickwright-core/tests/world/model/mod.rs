@@ -267,6 +267,8 @@ impl Trial {
                 true => self.note_hash(),
                 false => _ = self.sim.hash(),
             }
+            // That hash was corrected write by write, and this one is worked out from nothing.
+            assert_eq!(self.sim.hash(), self.sim.snapshot().hash().unwrap(), "the hash from bytes");
         }
     }
 

@@ -123,6 +123,11 @@ impl Model {
                 now.list.get_mut(index).into_iter().for_each(|own| *own = item);
             }
             Change::Write(how, every) => self.write(how, every),
+            Change::SpawnBatch(count, value) => {
+                let parts = [Some(value), Some(value), None];
+                let spawn = Change::Spawn { parts, pairs: Vec::new(), id: None };
+                return (0..count).all(|_| self.apply(&spawn));
+            }
         }
         true
     }
@@ -135,10 +140,13 @@ impl Model {
             let chosen = pairs.filter(|(key, _)| key.0 == Column::Likes && is_chosen(&key.2));
             return chosen.for_each(|(_, data)| *data += 1);
         }
+        let likes = living.pairs.keys().filter(|key| key.0 == Column::Likes);
+        let admirers: Vec<_> = likes.map(|key| key.1).collect();
         for (entity, [health, name, frozen]) in &mut living.parts {
             let had_name = |moment: &Moment| moment.living.has(Column::Name, *entity);
             let matches = match how {
                 Write::Each => frozen.is_none(),
+                Write::Admirers => admirers.contains(entity),
                 Write::Slices => name.is_some(),
                 Write::Unnamed => had_name(&self.before) && !had_name(&self.sealed),
                 _ => true,

@@ -1,0 +1,209 @@
+//! Moving packed values from one mask to another.
+//!
+//! When slots come or go, most values only shift. [`segments`] finds the stretches that stay
+//! together, at a cost that follows the slots that differ, and those are then moved in bulk.
+
+use std::ops::Range;
+
+use super::mask::{Mask, Slots};
+
+/// Values that lie side by side under both masks.
+#[derive(Clone, Copy, Default)]
+pub struct Segment {
+    /// The index of the first under the old mask, and under the new.
+    pub from: usize,
+    pub to: usize,
+    pub len: usize,
+}
+
+impl Segment {
+    pub fn source(self) -> Range<usize> {
+        self.from..self.from + self.len
+    }
+}
+
+/// The segments of the slots that both masks have, in order. None is empty.
+pub fn segments<'a>(old: &'a Mask, new: &Mask) -> Segments<'a> {
+    Segments {
+        old,
+        differing: (*old ^ *new).into_slots(),
+        counted_words: 0,
+        counted: 0,
+        from: 0,
+        to: 0,
+    }
+}
+
+pub struct Segments<'a> {
+    old: &'a Mask,
+    differing: Slots<Mask>,
+    /// The first so many words of `old` have `counted` slots.
+    counted_words: usize,
+    counted: usize,
+    /// Where the next segment starts.
+    from: usize,
+    to: usize,
+}
+
+impl Segments<'_> {
+    /// How many old slots there are in the words before this one. It never goes back.
+    fn count_to(&mut self, word: usize) -> usize {
+        let words = &self.old.0[self.counted_words..word];
+        self.counted += words.iter().map(|word| word.count_ones() as usize).sum::<usize>();
+        self.counted_words = word;
+        self.counted
+    }
+
+    /// Ends the next segment at this old index.
+    fn cut(&mut self, end: usize) -> Segment {
+        let segment = Segment { from: self.from, to: self.to, len: end - self.from };
+        self.from = end;
+        self.to += segment.len;
+        segment
+    }
+}
+
+impl Iterator for Segments<'_> {
+    type Item = Segment;
+
+    fn next(&mut self) -> Option<Segment> {
+        while let Some(slot) = self.differing.next() {
+            let index = self.count_to(slot / 64) + self.old.rank_in_word(slot);
+            let segment = self.cut(index);
+            if self.old.get(slot) {
+                self.from += 1;
+            } else {
+                self.to += 1;
+            }
+            if segment.len > 0 {
+                return Some(segment);
+            }
+        }
+        let end = self.count_to(self.old.0.len());
+        Some(self.cut(end)).filter(|segment| segment.len > 0)
+    }
+}
+
+/// With more segments than this, closing each gap in turn moves too much.
+const MOST_DRAINED: usize = 8;
+
+/// Drops, in place, the values of the slots that `old` has and `new` lacks. `new` adds none.
+pub fn drop_missing<T>(items: &mut Vec<T>, old: &Mask, new: &Mask) {
+    debug_assert!((*new & !*old).is_empty(), "no slot is added");
+    let mut all = segments(old, new);
+    let mut few = [Segment::default(); MOST_DRAINED];
+    let mut count = 0;
+    for (place, segment) in few.iter_mut().zip(&mut all) {
+        *place = segment;
+        count += 1;
+    }
+    if all.next().is_some() {
+        let mut slots = old.slots();
+        items.retain(|_| new.get(slots.advance()));
+        return;
+    }
+    // From the back, so that the indexes that are still to come stay as they are.
+    let mut gap_end = items.len();
+    for segment in few[..count].iter().rev().chain([&Segment::default()]) {
+        items.drain(segment.source().end..gap_end);
+        gap_end = segment.from;
+    }
+}
+
+/// Appends to `out` a value for each slot of `new`: a clone of that in `items` where `old` has the
+/// slot too, and else the next of `added`.
+pub fn extend_repacked<T: Clone>(
+    out: &mut Vec<T>,
+    items: &[T],
+    [old, new]: [&Mask; 2],
+    added: &mut dyn Iterator<Item = &T>,
+) {
+    let start = out.len();
+    // The last segment is empty, and only brings in what is added at the end.
+    let end = Segment { from: 0, to: new.count(), len: 0 };
+    for segment in segments(old, new).chain([end]) {
+        while out.len() < start + segment.to {
+            out.push(added.next().expect(ADDED).clone());
+        }
+        append(out, &items[segment.source()]);
+    }
+}
+
+/// Like [`extend_repacked`], for an empty `out`, but it takes the values out of `items`.
+pub fn move_repacked<T: Clone>(
+    out: &mut Vec<T>,
+    items: &mut Vec<T>,
+    [old, new]: [&Mask; 2],
+    added: &mut dyn Iterator<Item = &T>,
+) {
+    // Plain data is copied in bulk, which is faster than any move of one at a time.
+    if const { !std::mem::needs_drop::<T>() } {
+        extend_repacked(out, items, [old, new], added);
+        items.clear();
+        return;
+    }
+    drop_missing(items, old, &(*old & *new));
+    let mut kept = items.drain(..);
+    for slot in new.slots() {
+        let value = if old.get(slot) { kept.next() } else { added.next().cloned() };
+        out.push(value.expect(ADDED));
+    }
+}
+
+const ADDED: &str = "there is a value for each slot that is added";
+
+/// `extend_from_slice`, in pieces that are too small for glibc to copy with `rep movsb`, which on
+/// AMD's processors is slower than its vector loop.
+#[inline]
+pub fn append<T: Clone>(to: &mut Vec<T>, items: &[T]) {
+    const PIECE_BYTES: usize = 2048;
+    to.reserve(items.len());
+    let piece = PIECE_BYTES.checked_div(size_of::<T>()).unwrap_or(usize::MAX).max(1);
+    for piece in items.chunks(piece) {
+        to.extend_from_slice(piece);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Spreads ten bits over several words, the first and the last among them.
+    fn mask(pattern: usize) -> Mask {
+        let mut mask = Mask::EMPTY;
+        for (bit, slot) in [0, 1, 2, 63, 64, 65, 700, 701, 2046, 2047].into_iter().enumerate() {
+            if pattern >> bit & 1 != 0 {
+                mask.set(slot);
+            }
+        }
+        mask
+    }
+
+    #[test]
+    fn each_value_stays_with_its_slot() {
+        let values = |mask: Mask| mask.slots().map(Box::new).collect::<Vec<_>>();
+        for (old, new) in (0..1024).flat_map(|old| (0..1024).step_by(37).map(move |new| (old, new)))
+        {
+            let (old, new) = (mask(old), mask(new));
+            let added = values(new & !old);
+            let mut copied = Vec::new();
+            extend_repacked(&mut copied, &values(old), [&old, &new], &mut added.iter());
+            assert_eq!(copied, values(new));
+            let mut moved = Vec::new();
+            move_repacked(&mut moved, &mut values(old), [&old, &new], &mut added.iter());
+            assert_eq!(moved, values(new));
+        }
+    }
+
+    #[test]
+    fn any_number_of_gaps_is_closed() {
+        for gaps in 0..3 * MOST_DRAINED {
+            let old = Mask::first(100);
+            let mut new = old;
+            (0..gaps).for_each(|gap| new.clear(3 * gap + 1));
+            let mut items: Vec<_> = old.slots().collect();
+            drop_missing(&mut items, &old, &new);
+            assert!(items.into_iter().eq(new.slots()), "{gaps} gaps");
+        }
+    }
+}
