@@ -2,6 +2,7 @@
 
 mod drawing;
 mod game;
+mod mixed;
 mod network;
 mod physics;
 mod predicting;
@@ -13,6 +14,7 @@ mod world;
 use crate::harness::{Contender, Figure, Measure, Row};
 
 const GROUPS: &[&[Row]] = &[
+    mixed::ROWS,
     world::ROWS,
     rollback::ROWS,
     game::ROWS,

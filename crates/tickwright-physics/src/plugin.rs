@@ -54,6 +54,7 @@ impl Plugin for Physics {
             .component::<Body>()
             .component::<Velocity>()
             .component::<Forces>()
+            .component::<Asleep>()
             .component::<StaysAwake>()
             .component::<Collider>()
             .component::<Contacts>()
@@ -66,7 +67,8 @@ impl Plugin for Physics {
             .event::<TriggerEnded>()
             .event::<PhysicsError>()
             .derived::<Colliders>()
-            .platform_finder(platforms::under);
+            .platform_finder(platforms::under)
+            .touch_finder(neighbours::within_reach);
         #[cfg(feature = "large-world")]
         if self.is_large {
             return double::solver::add_to(rules);

@@ -41,10 +41,18 @@ impl Handovers {
         self.0.is_empty()
     }
 
+    /// Those that are being eased, in order from this one on. One may come twice.
+    pub fn entities_from(&self, first: Entity) -> impl Iterator<Item = &Entity> {
+        self.starting_at(first).iter().map(|handover| &handover.entity)
+    }
+
+    fn starting_at(&self, first: Entity) -> &[Handover] {
+        &self.0[self.0.partition_point(|handover| handover.entity < first)..]
+    }
+
     /// Adds what is left of an entity's jumps to a value of one of its components.
     pub fn add_to<T: State + Blend>(&self, world: &World, entity: Entity, mut value: T) -> T {
-        let first = self.0.partition_point(|handover| handover.entity < entity);
-        for handover in self.0[first..].iter().take_while(|handover| handover.entity == entity) {
+        for handover in self.starting_at(entity).iter().take_while(|own| own.entity == entity) {
             value = handover.jump.add_to(world, entity, value, handover.weight);
         }
         value

@@ -2,10 +2,12 @@
 
 mod blend;
 mod blender;
+mod capture;
 mod culprit;
 mod driving;
 mod handover;
 mod history;
+mod interpolated_page;
 mod journal;
 mod metrics;
 mod pending;
@@ -22,13 +24,14 @@ mod warp;
 
 pub use blend::Blend;
 pub use blender::Blender;
+pub use capture::{Capture, Correction};
 pub use culprit::{Blame, Culprit};
 pub(crate) use history::History;
 pub use metrics::Metrics;
 pub use pending::Pending;
 pub use probe::{Probe, Step};
 pub use setup::Setup;
-pub use smoothing::{Capture, Correction, Smoothing};
+pub use smoothing::Smoothing;
 
 use self::probe::Probes;
 use self::rewind::{Future, Halt};
@@ -128,7 +131,7 @@ impl Simulation {
     /// Compare hashes that were taken at a boundary, before any edit for the next tick.
     pub fn hash(&mut self) -> Hash {
         let world = &mut self.world;
-        let pages = world.store.digest(world.book.columns.iter().map(|column| column.key));
+        let pages = world.store.digest();
         Hash::of_world(&world.name, world.tick.number, world.counter, pages)
     }
 

@@ -15,7 +15,7 @@ use super::encoded::EncodedPage;
 use super::mask::{Mask, join, split};
 use super::shape::Shape;
 use super::values::Values;
-use super::view::View;
+use super::view::{RankedView, View};
 use crate::error::Result;
 use crate::state::{Buffers, Field, decode_all, encode_all};
 
@@ -52,14 +52,18 @@ impl<T: Field> AnyPages for Pages<T> {
 
     fn encode_page(&self, position: usize, buffer: &mut Buffers) -> EncodedPage {
         let FrozenPage { run, mask, items } = &*self[position];
-        EncodedPage { run: *run, mask: *mask, bytes: encode_all(&[], items, buffer).into() }
+        EncodedPage { run: *run, mask: *mask, bytes: encode_all(items, buffer).into() }
     }
 
     fn part(&self, wanted: &[(u64, Mask)]) -> Option<Frozen> {
-        Frozen::part_of(wanted, &|run| match self.binary_search_by_key(&run, |page| page.run) {
-            Ok(at) => View::compact(self[at].mask, &self[at].items),
-            Err(_) => View::EMPTY,
-        })
+        Frozen::part_of(wanted, &|run| view_of(self, run))
+    }
+}
+
+fn view_of<T: Field>(pages: &Pages<T>, run: u64) -> View<'_, T> {
+    match pages.binary_search_by_key(&run, |page| page.run) {
+        Ok(at) => View::compact(pages[at].mask, &pages[at].items),
+        Err(_) => View::EMPTY,
     }
 }
 
@@ -78,8 +82,7 @@ impl Frozen {
             let view = view(run);
             let mask = view.present & slots;
             if !mask.is_empty() {
-                let items = mask.slots().filter_map(|slot| view.get(slot)).cloned().collect();
-                pages.push(Arc::new(FrozenPage { run, mask, items }));
+                pages.push(Arc::new(FrozenPage { run, mask, items: view.copy_of(mask) }));
             }
         }
         (!pages.is_empty()).then(|| Self(Arc::new(pages)))
@@ -107,6 +110,11 @@ impl Frozen {
         let (run, slot) = split(number);
         let page = &pages[pages.binary_search_by_key(&run, |page| page.run).ok()?];
         page.mask.get(slot).then(|| &page.items[page.mask.rank(slot)])
+    }
+
+    /// A run of a column that may be empty, for reading many of its values.
+    pub fn page<T: Field>(column: Option<&Self>, run: u64) -> RankedView<'_, T> {
+        column.and_then(Self::typed).map_or(View::EMPTY, |pages| view_of(pages, run)).into()
     }
 
     /// The number that has a value, if that is one of the last so many.
@@ -148,11 +156,13 @@ impl<T: Field> Values<T> {
         let mut pages = Vec::new();
         let mut cache = Vec::new();
         for (run, page) in self.directory.iter() {
-            let (view, version) = match moment {
-                Moment::Boundary => (self.sealed_view(shape, run), self.sealed(run).1),
-                Moment::Now => (self.view(shape, run), page.version),
+            let at = self.page_at(shape, run);
+            let old = self.old_page(page).filter(|_| moment == Moment::Boundary);
+            let (mask, version) = match old {
+                Some(old) => (at.sealed(old.len), old.version),
+                None => (at.present(page.items.len()), page.version),
             };
-            if view.present.is_empty() {
+            if mask.is_empty() {
                 continue;
             }
             let at = self
@@ -161,10 +171,13 @@ impl<T: Field> Values<T> {
             let cached = at.ok().and_then(|at| self.frozen[at].copy.upgrade());
             // Only the first removal in a tick changes the version, so the mask has to be compared
             // too.
-            let page = cached.filter(|page| page.mask == view.present).unwrap_or_else(|| {
-                let mut items = Vec::new();
-                view.copy_to(&mut items);
-                Arc::new(FrozenPage { run, mask: view.present, items })
+            let page = cached.filter(|page| page.mask == mask).unwrap_or_else(|| {
+                let mut items = Vec::with_capacity(mask.count());
+                match old {
+                    Some(old) => self.copy_sealed(shape, page, old, &mut items),
+                    None => self.view(shape, run).copy_to(&mut items),
+                }
+                Arc::new(FrozenPage { run, mask, items })
             });
             cache.push(CachedPage { run, version, copy: Arc::downgrade(&page) });
             pages.push(page);
@@ -202,15 +215,15 @@ impl<T: Field> Values<T> {
 
     fn add_page(&mut self, shape: &mut Shape, run: u64, mask: Mask, items: Vec<T>) {
         debug_assert_eq!(items.len(), mask.count(), "a page has one value for each slot");
+        let at = self.page_at(shape, run);
+        *self.write_page(at) = items;
         if self.by_entity {
             shape.assign(run, mask);
         }
-        if let Some(keys) = self.keys {
-            for (slot, value) in mask.slots().zip(&items) {
+        if let Some((keys, page)) = self.keys.zip(self.directory.get(run)) {
+            for (slot, value) in mask.slots().zip(&page.items) {
                 keys(value, &mut |key| shape.set_indexed(key, join(run, slot), true));
             }
         }
-        let mut unused = std::mem::replace(self.grow(run), items);
-        self.pool.fit(&mut unused, 0);
     }
 }

@@ -41,7 +41,14 @@ fn paces(table: &mut Table, entity: Entity, frames: usize) -> Vec<f64> {
 /// Where in the world the first guest draws an entity, if it has it. Nothing here is turned or scaled.
 fn drawn(table: &Table, entity: Entity) -> Option<DVec3> {
     let sim = &table.guests[0].sim;
-    sim.world().lineage(entity).map(|own| Some(sim.blended::<Transform>(own)?.translation)).sum()
+    let mut blender = sim.blender::<Transform>();
+    let mut place = DVec3::ZERO;
+    for own in sim.world().lineage(entity) {
+        let translation = sim.blended::<Transform>(own)?.translation;
+        assert_eq!(blender.blended(own)?.translation, translation);
+        place += translation;
+    }
+    Some(place)
 }
 
 #[track_caller]
@@ -203,12 +210,21 @@ fn an_entity_goes_through_the_region_with_no_jump_and_never_backwards() -> Resul
 
 #[test]
 fn a_teleport_out_of_the_region_or_into_it_is_not_drawn_as_a_journey() -> Result {
-    let mut table = table_of(regional(), 0);
+    #[derive(State, Clone)]
+    struct Hop(Entity, f64);
+    fn hop(orders: Commands<Hop>, mut deferred: Deferred) {
+        for (_, Hop(entity, x)) in orders.iter() {
+            deferred.run(move |world| {
+                world.mark_teleported(entity);
+                world.insert(entity, at(x, 3.0))
+            });
+        }
+    }
+    let mut table = table_of(regional().system(hop), 0);
     let stone = table.edit().spawn(at(0.0, 3.0))?;
     table.seat(table.joining().fade(1e-9));
     for x in [90.0, 180.0, 0.0] {
-        table.edit().insert(stone, at(x, 3.0))?;
-        table.edit().mark_teleported(stone);
+        table.server.simulation_mut().send(None, Hop(stone, x))?;
         let paces = paces(&mut table, stone, 60);
         assert!(paces.iter().filter(|pace| pace.abs() > 1e-6).count() <= 2, "{paces:.2?}");
     }
