@@ -114,3 +114,67 @@ fn a_client_in_state_sync_predicts_its_character_and_sees_what_it_shoves() -> Re
     }
     Ok(())
 }
+
+/// The furthest that an entity is predicted to be from where the server then finds it, over so many ticks.
+fn worst_error(game: &mut Match, entity: Entity, ticks: u32) -> Result<f64> {
+    let mut predicted = BTreeMap::new();
+    let mut worst = 0.0;
+    for _ in 0..ticks {
+        game.tick()?;
+        predicted.insert(game.sim.tick(), place(&game.sim, entity));
+        let host = game.server.simulation();
+        if let Some(guess) = predicted.get(&host.tick()) {
+            worst = math::max(worst, guess.distance(place(host, entity)));
+        }
+    }
+    Ok(worst)
+}
+
+#[test]
+fn a_blow_is_predicted_whatever_moves_the_body_that_deals_it() -> Result {
+    #[derive(State, Clone)]
+    struct Winched;
+    let winch = |_: Entity, (_, place): (&Winched, &mut Transform)| {
+        place.translation.x += 4.0 * TICK;
+    };
+    let rules = rules().each(winch).owned_by(|pilot: &Pilot| pilot.0).predict_owned();
+    for (mode, is_winched) in [(Mode::State, true), (Mode::State, false), (Mode::Inputs, true)] {
+        // The region is too small to be what finds it.
+        let rules = rules.clone().predict_within(0.1);
+        let mut host = setup(rules).build("test")?;
+        host.world_mut().insert_resource(Gravity(Vec3::ZERO))?;
+        let struck = host.spawn((cube(0.0, 0.0, 0.0), Pilot(Seat(0))))?;
+        let ram = host.spawn(cube(-12.0, 0.0, 0.0))?;
+        if is_winched {
+            host.world_mut().insert(ram, (Body::kinematic(), Winched))?;
+        } else {
+            host.world_mut().insert(ram, Velocity::linear(Vec3::X * 4.0))?;
+        }
+        let mut game = Match::join(host, mode, Conditions::new().delay(0.08))?;
+        (0..60).try_for_each(|_| game.tick())?;
+        let error = worst_error(&mut game, struck, 180)?;
+        assert!(place(&game.sim, struck).x > 1.0 && error < 0.08, "{mode:?} {is_winched}: {error}");
+    }
+    Ok(())
+}
+
+#[test]
+fn a_region_that_cuts_through_a_heap_changes_no_confirmed_hash() -> Result {
+    let rules = rules().owned_by(|pilot: &Pilot| pilot.0).predict_within(1.5);
+    let mut host = setup(rules).build("test")?;
+    host.spawn(floor())?;
+    host.spawn((cube(0.0, 0.5, 0.0), Pilot(Seat(0))))?;
+    let mut game = Match::join(host, Mode::Inputs, Conditions::new().delay(0.05).loss(0.05))?;
+    let mut random = Random::new("rain");
+    for tick in 0..400 {
+        if tick % 8 == 0 && tick < 240 {
+            let [x, z] = [random.range(-2.0..2.0)?, random.range(-2.0..2.0)?];
+            game.server.simulation_mut().spawn(cube(x, 5.0, z))?;
+        }
+        game.tick()?;
+    }
+    let stats = game.client.stats();
+    assert!(stats.desyncs == 0 && stats.confirmed_tick > 350 && stats.rollbacks > 300, "{stats:?}");
+    assert!(game.sim.world().entities().any(|entity| !game.sim.world().is_simulated(entity)));
+    Ok(())
+}
