@@ -1,4 +1,4 @@
-//! The mixed world, as a game would write it.
+//! The mixed world, with the same steps as its peers take.
 
 use std::hint::black_box;
 
@@ -23,27 +23,41 @@ struct Shot {
     life_ticks: u32,
 }
 
+/// More shots than are fired or land in a tick.
+const ROOM: usize = 1024;
+
 fn land(
     mut shots: Query<&mut Shot>,
     mut targets: Query<(&mut Health, &mut Stats)>,
     mut deferred: Deferred,
 ) {
+    let mut landed = Vec::with_capacity(ROOM);
     shots.each(|entity, shot| {
         if mixed::age(&mut shot.life_ticks) {
-            let (health, stats) = targets.get_mut(shot.target).expect("targets last");
-            mixed::hit(&mut health.0, &mut stats.0);
-            deferred.despawn(entity);
+            landed.push([entity, shot.target]);
         }
     });
+    for &[_, target] in &landed {
+        let (health, stats) = targets.get_mut(target).expect("targets last");
+        mixed::hit(&mut health.0, &mut stats.0);
+    }
+    for [shot, _] in landed {
+        deferred.despawn(shot);
+    }
 }
 
-fn fire(mut guns: Query<(&mut Gun, &Position)>, mut deferred: Deferred) {
-    guns.each(|_, (gun, position)| {
+fn fire(mut guns: Query<&mut Gun>, positions: Query<&Position>, mut deferred: Deferred) {
+    let mut fired = Vec::with_capacity(ROOM);
+    guns.each(|entity, gun| {
         if mixed::cool_down(&mut gun.cooldown_ticks) {
-            let shot = Shot { target: gun.target, life_ticks: mixed::SHOT_LIFE_TICKS };
-            deferred.spawn((*position, Velocity(mixed::SHOT_VELOCITY), shot));
+            fired.push([entity, gun.target]);
         }
     });
+    deferred.spawn_batch(fired.into_iter().map(|[unit, target]| {
+        let position = *positions.get(unit).expect("units have a position");
+        let shot = Shot { target, life_ticks: mixed::SHOT_LIFE_TICKS };
+        (position, Velocity(mixed::SHOT_VELOCITY), shot)
+    }));
 }
 
 pub(super) fn mixed_rules() -> Rules {
@@ -60,9 +74,7 @@ pub(super) fn mixed_world(setup: Setup, count: usize) -> Simulation {
         });
         (Position(workload::position(index)), Health(mixed::HEALTH), Stats(mixed::STATS), unit)
     };
-    let fill = move |world: &mut World| {
-        (0..count).try_for_each(|index| world.spawn(lasting(index)).map(drop))
-    };
+    let fill = move |world: &mut World| world.spawn_batch((0..count).map(lasting)).map(drop);
     setup.fill(fill).build("bench").expect("the rules are valid")
 }
 

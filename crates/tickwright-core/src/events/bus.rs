@@ -140,7 +140,12 @@ impl Bus {
     /// A subscriber that panics keeps no event from the others. Once all are delivered, the panics
     /// are returned together, with the kind [`Handlers`](crate::ErrorKind::Handlers).
     pub fn drain(&self) -> Result {
-        let bus = self.carrier();
+        // Every tick asks, and mostly there is nothing.
+        let bus = match &*lock(&self.0) {
+            Hub { outer: Some(outer), .. } => outer.clone(),
+            Hub { queue, .. } if queue.is_empty() => return Ok(()),
+            _ => self.clone(),
+        };
         {
             let mut hub = lock(&bus.0);
             if hub.queue.is_empty() || std::mem::replace(&mut hub.is_draining, true) {

@@ -3,6 +3,8 @@
 use std::marker::PhantomData;
 use std::{mem, slice};
 
+use prefetch_index::prefetch_index;
+
 use super::planner::Declaration;
 use super::term::{ANY, DIRECT, How, PACKED, Place, ReadTerm, SliceTerm, Term, Want};
 use crate::matching::TermPlan;
@@ -57,10 +59,12 @@ struct Layout<'w> {
     /// None if the page has nothing that is wanted.
     slots: Option<&'w ShapePage>,
     access: How,
+    /// The first held slot.
+    start: usize,
 }
 
 impl<'w> Layout<'w> {
-    const ABSENT: Self = Self { slots: None, access: ANY };
+    const ABSENT: Self = Self { slots: None, access: ANY, start: 0 };
 
     /// The layout of a run's page and its position, unless it has nothing that is wanted.
     #[inline(always)]
@@ -78,7 +82,7 @@ impl<'w> Layout<'w> {
         } else {
             ANY
         };
-        Some((Self { slots: Some(slots), access }, position))
+        Some((Self { slots: Some(slots), access, start: slots.start() }, position))
     }
 
     #[inline(always)]
@@ -91,7 +95,7 @@ impl<'w> Layout<'w> {
         match self.slots {
             _ if HOW == PACKED => place.nth,
             Some(slots) if HOW == ANY && self.access == ANY => slots.rank(place.slot),
-            _ if self.access == DIRECT => place.slot,
+            _ if self.access == DIRECT => place.slot - self.start,
             _ => place.nth,
         }
     }
@@ -317,7 +321,12 @@ impl<K: Kind> Term for Write<K> {
         let at = At::entities(columns.shape, run);
         let slots = &columns.shape.pages()[position];
         match want {
-            Want::One(slot) => columns.tracker.write_value(at, page, slot, slots.index(slot)),
+            Want::One(slot) => {
+                // So that the waits for a query's several components overlap.
+                let index = slots.index(slot);
+                prefetch_index(&page.items, index);
+                columns.tracker.write_value(at, page, slot, index);
+            }
             Want::Run { .. } if layout.access == PACKED => columns.tracker.write_page(at, page),
             Want::Run { mask, .. } => {
                 columns.tracker.write_values(columns.shape, slots, page, mask)

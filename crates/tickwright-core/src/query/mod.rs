@@ -207,14 +207,18 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     /// Writes one entity, if it matches. Of several pairs it gives the first.
     #[inline]
     pub fn get_mut(&mut self, entity: Entity) -> Option<Item<'_, D>> {
-        let (_, rows) = self.locate(entity)?;
+        // Without pairs, the page is opened only once. If the entity then lacks part of the data,
+        // the rest counts as written in vain.
+        let rows = if D::Term::RELATIONS > 0 { self.locate(entity)?.1 } else { Rows::DONE };
+        if self.is_filtered && !self.plan.passes(self.shapes, entity) {
+            return None;
+        }
         let (run, slot) = split(entity.0);
-        let mut page = D::Term::open(
-            &mut D::Term::reborrow(&mut self.columns),
-            run,
-            Want::One(slot),
-            F::SEES_DEAD,
-        );
+        let mut columns = D::Term::reborrow(&mut self.columns);
+        let mut page = D::Term::open(&mut columns, run, Want::One(slot), F::SEES_DEAD);
+        if !D::Term::has(&page, slot) {
+            return None;
+        }
         Some(D::Term::take::<ANY>(&mut page, Place::at(slot), rows.picks()))
     }
 

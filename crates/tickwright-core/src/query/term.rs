@@ -102,7 +102,7 @@ impl Want<'_> {
 pub type How = u8;
 /// The page holds exactly the wanted slots, so the nth value is the nth wanted.
 pub const PACKED: How = 2;
-/// It is that, or else each value is at the index of its slot.
+/// It is that, or else the page has no gaps, so an index is the slot less the first.
 pub const DIRECT: How = 1;
 /// Indexes may have to be counted out, and there may be old values.
 pub const ANY: How = 0;

@@ -22,7 +22,8 @@ pub fn visit_page<T: Term, E>(
 ) -> Result<(), E> {
     let mut buffer = None;
     let slots = matches.slots(&mut buffer);
-    let places = slots.iter().enumerate().map(|(nth, &slot)| Place { slot: slot.into(), nth });
+    // Counting up to the length lets the compiler see that a packed page's indexes are in bounds.
+    let places = (0..slots.len()).map(|nth| Place { slot: slots[nth].into(), nth });
     if T::RELATIONS == 0 && T::access(&page) == PACKED {
         // Every column holds just the matches, so this is a loop over parallel slices.
         T::clip(&mut page, slots.len());

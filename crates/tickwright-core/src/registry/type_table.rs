@@ -6,19 +6,21 @@ use std::hash::{BuildHasher, BuildHasherDefault};
 use crate::store::ColumnId;
 use crate::type_map::{TypeMap, Unhashed};
 
-const SLOTS: usize = 256;
+/// Enough that few of a large game's types share one.
+const SLOTS: usize = 4096;
 
 /// A map behind a table in which each type's slot is known while compiling.
 #[derive(Clone)]
 pub struct TypeTable {
     /// The first type to have claimed each slot.
-    direct: [(TypeId, ColumnId); SLOTS],
+    direct: Box<[(TypeId, ColumnId); SLOTS]>,
     all: TypeMap<ColumnId>,
 }
 
 impl Default for TypeTable {
     fn default() -> Self {
-        Self { direct: [(TypeId::of::<Self>(), ColumnId(0)); SLOTS], all: TypeMap::default() }
+        let vacant = vec![(TypeId::of::<Self>(), ColumnId(0)); SLOTS];
+        Self { direct: vacant.try_into().expect("it has that length"), all: TypeMap::default() }
     }
 }
 

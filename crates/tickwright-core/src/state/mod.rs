@@ -42,7 +42,7 @@ pub(crate) use packed::TypeKey;
 pub(crate) use past::respell;
 pub use past::{DefaultOf, NoDefault, Past};
 pub use plain::Plain;
-pub(crate) use plain::{Buffers, decode_all, encode_all, has_nan};
+pub(crate) use plain::{Buffers, NanSearch, decode_all, encode_all};
 pub(crate) use schema::{Messages, Schema};
 pub use schema::{NodeId, SchemaBuilder, label, record};
 pub use table::{Row, Table};

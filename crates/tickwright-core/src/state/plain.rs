@@ -83,7 +83,7 @@ pub(crate) fn encode_all<'b, T: Field>(
         buffer.resize(length, 0);
     }
     let body = &mut buffer[..length];
-    put_each(values, body, T::PLAIN.is_of_one_kind() && !has_nan(values));
+    put_each(values, body, is_canonical(values));
     &buffer[..length]
 }
 
@@ -112,47 +112,61 @@ fn put_each<T: Field>(values: &[T], out: &mut [u8], raw: bool) {
     }
 }
 
-/// The most bytes of values that [`has_nan`] looks through at once.
-const GROUP_BYTES: usize = 512;
-
-/// Whether there may be a NaN in values whose scalars are [of one kind](Plain::is_of_one_kind).
+/// Whether some plain values are known to have no NaN.
 #[inline]
-pub(crate) fn has_nan<T: Field>(values: &[T]) -> bool {
-    match T::PLAIN.scalars {
-        F32 => has_nan_of(values, |bytes| f32::from_le_bytes(bytes).is_nan()),
-        F64 => has_nan_of(values, |bytes| f64::from_le_bytes(bytes).is_nan()),
-        _ => false,
+fn is_canonical<T: Field>(values: &[T]) -> bool {
+    let mut nans = NanSearch::default();
+    let (groups, rest) = values.as_chunks();
+    for group in groups {
+        nans.look_through(group);
     }
+    rest.is_empty() && !nans.has_found()
 }
 
-/// Four values fill whole vector registers whatever their size, and the copy is optimised away.
-#[inline(never)]
-fn has_nan_of<T: Field, const N: usize>(values: &[T], is_nan: impl Fn([u8; N]) -> bool) -> bool {
-    let size = T::PLAIN.size.unwrap_or(0);
-    if 4 * size > GROUP_BYTES {
-        return true;
+/// Looks for NaNs in bulk, among values whose scalars are [of one kind](Plain::is_of_one_kind).
+/// In others it always finds one.
+#[derive(Default)]
+pub(crate) struct NanSearch {
+    lanes: [i32; 4],
+}
+
+impl NanSearch {
+    const MOST_GROUP_BYTES: usize = 512;
+
+    /// Four values fill whole vector registers, whatever their size.
+    #[inline(always)]
+    pub fn look_through<T: Field>(&mut self, group: &[T; 4]) {
+        match const { T::PLAIN.scalars } {
+            INTEGER => {}
+            F32 => self.look_for(group, |bytes| f32::from_le_bytes(bytes).is_nan()),
+            F64 => self.look_for(group, |bytes| f64::from_le_bytes(bytes).is_nan()),
+            _ => self.lanes[0] = -1,
+        }
     }
-    let mut nans = [0; 4];
-    let mut look_through = |group: [&T; 4]| {
-        let mut bytes = [0; GROUP_BYTES];
+
+    #[inline(always)]
+    fn look_for<T: Field, const N: usize>(&mut self, group: &[T; 4], is_nan: fn([u8; N]) -> bool) {
+        // The copy is optimised away.
+        let mut bytes = [0; Self::MOST_GROUP_BYTES];
+        let Some(bytes) = bytes.get_mut(..4 * T::PLAIN.size.unwrap_or(0)) else {
+            self.lanes[0] = -1;
+            return;
+        };
         let mut unwritten = &mut bytes[..];
         for value in group {
             value.put_plain(&mut unwritten, true);
         }
-        for floats in bytes[..4 * size].as_chunks::<N>().0.as_chunks::<4>().0 {
-            for lane in 0..4 {
-                nans[lane] |= -i32::from(is_nan(floats[lane]));
+        for floats in bytes.as_chunks::<N>().0.as_chunks::<4>().0 {
+            for (lane, float) in self.lanes.iter_mut().zip(floats) {
+                *lane |= -i32::from(is_nan(*float));
             }
         }
-    };
-    let (groups, rest) = values.as_chunks::<4>();
-    for group in groups {
-        look_through(group.each_ref());
     }
-    for value in rest {
-        look_through([value; 4]);
+
+    #[inline(always)]
+    pub fn has_found(&self) -> bool {
+        self.lanes != [0; 4]
     }
-    nans != [0; 4]
 }
 
 /// Writes `bytes` to the front of `out`, and moves `out` past them.

@@ -109,12 +109,8 @@ impl<'a, T: Field> ColumnMut<'a, T> {
     #[inline(always)]
     pub fn insert(&mut self, number: u64, value: T) {
         // A spawn mostly comes soon after the last value, in a column with no index to update.
-        if self.values.keys.is_none()
-            && let Some(position) = self.shape.append(number)
-        {
-            let (run, slot) = split(number);
-            self.values.grow(position, run, slot).push(value);
-            return;
+        if self.values.keys.is_none() && self.shape.append(number) {
+            return self.values.push_last(number, value);
         }
         ColumnMut { shape: self.shape, values: self.values }.insert_anywhere(number, value);
     }

@@ -10,11 +10,13 @@
 pub struct Directory<P> {
     pub runs: Vec<u64>,
     pub pages: Vec<P>,
+    /// The position that [`find_near`](Self::find_near) gave last.
+    recent: usize,
 }
 
 impl<P> Default for Directory<P> {
     fn default() -> Self {
-        Self { runs: Vec::new(), pages: Vec::new() }
+        Self { runs: Vec::new(), pages: Vec::new(), recent: 0 }
     }
 }
 
@@ -27,6 +29,15 @@ impl<P> Directory<P> {
     #[inline]
     pub fn get_mut(&mut self, run: u64) -> Option<&mut P> {
         self.pages.get_mut(find(&self.runs, run).ok()?)
+    }
+
+    /// The position of the run's page, for a caller that mostly wants the same one again.
+    #[inline(always)]
+    pub fn find_near(&mut self, run: u64) -> Option<usize> {
+        if self.runs.get(self.recent) != Some(&run) {
+            self.recent = find(&self.runs, run).ok()?;
+        }
+        Some(self.recent)
     }
 
     /// The position of the run's page, which is made if there is none.

@@ -9,7 +9,7 @@
 //! A slot is always below [`RUN`]. The `% WORDS` in an index changes nothing, and spares a bounds
 //! check.
 
-use std::ops::{BitAnd, BitOr, BitXor, Not};
+use std::ops::{BitAnd, BitOr, BitXor, Not, Range};
 
 use crate::digest::digest;
 
@@ -27,6 +27,17 @@ pub fn split(number: u64) -> (u64, usize) {
 #[inline]
 pub fn join(run: u64, slot: usize) -> u64 {
     run * RUN as u64 + slot as u64
+}
+
+/// `count_ones`, which is a dozen instructions on x86-64 as cargo builds for it. Entities that were
+/// spawned together are mostly alike, so a word is often empty or full.
+#[inline(always)]
+pub(super) fn count_word(word: u64) -> usize {
+    match word {
+        0 => 0,
+        u64::MAX => 64,
+        _ => word.count_ones() as usize,
+    }
 }
 
 #[derive(Clone, Copy, Eq)]
@@ -66,6 +77,14 @@ impl Mask {
         self.0[slot / 64 % WORDS] |= 1 << (slot % 64);
     }
 
+    pub fn set_all(&mut self, slots: Range<usize>) {
+        for word in slots.start / 64..slots.end.div_ceil(64) {
+            let low = slots.start.saturating_sub(word * 64);
+            let high = (slots.end - word * 64).min(64);
+            self.0[word] |= (u64::MAX << low) & (u64::MAX >> (64 - high));
+        }
+    }
+
     #[inline]
     pub fn clear(&mut self, slot: usize) {
         debug_assert!(slot < RUN);
@@ -88,14 +107,21 @@ impl Mask {
         last.map_or(0, |last| last * 64 + self.0[last].ilog2() as usize + 1)
     }
 
+    /// From the first set slot to one past the last, or `0..0`.
+    pub fn bounds(&self) -> Range<usize> {
+        let first = self.0.iter().position(|word| *word != 0);
+        first.map_or(0..0, |first| first * 64 + self.0[first].trailing_zeros() as usize..self.end())
+    }
+
     /// How many slots are set before each word.
     pub fn ranks(&self) -> [u16; WORDS] {
+        let mut ranks = [0; WORDS];
         let mut count = 0;
-        self.0.map(|word| {
-            let before = count;
-            count += word.count_ones() as u16;
-            before
-        })
+        for (rank, word) in ranks.iter_mut().zip(&self.0) {
+            *rank = count;
+            count += count_word(*word) as u16;
+        }
+        ranks
     }
 
     /// Fills the front of `slots` with the set slots, and gives that part.
@@ -119,7 +145,11 @@ impl Mask {
     }
 
     pub fn digest(&self) -> u128 {
-        digest(self.0.map(u64::to_le_bytes).as_flattened())
+        let mut bytes = [[0; 8]; WORDS];
+        for (bytes, word) in bytes.iter_mut().zip(&self.0) {
+            *bytes = word.to_le_bytes();
+        }
+        digest(bytes.as_flattened())
     }
 
     /// How many slots below this one are set.
@@ -149,21 +179,23 @@ pub struct Ranked {
     mask: Mask,
     /// How many slots are set before each word, unless the mask has no gaps.
     ranks: Option<[u16; WORDS]>,
+    first: usize,
 }
 
 impl Ranked {
     /// `count` is how many slots the mask has.
     pub fn new(mask: Mask, count: usize) -> Self {
         debug_assert_eq!(count, mask.count());
-        let has_gaps = mask.end() > count;
-        Self { mask, ranks: if has_gaps { Some(mask.ranks()) } else { None } }
+        let bounds = mask.bounds();
+        let ranks = if bounds.len() > count { Some(mask.ranks()) } else { None };
+        Self { mask, ranks, first: bounds.start }
     }
 
     #[inline]
     pub fn rank(&self, slot: usize) -> usize {
         match &self.ranks {
             Some(ranks) => usize::from(ranks[slot / 64 % WORDS]) + self.mask.rank_in_word(slot),
-            None => slot,
+            None => slot - self.first,
         }
     }
 }

@@ -94,9 +94,9 @@ impl Occupancy {
 
     /// The columns that may have something of this number.
     #[inline(always)]
-    pub fn columns(&self, number: u64) -> Occupied {
+    pub fn columns(&mut self, number: u64) -> Occupied {
         let (run, slot) = split(number);
-        let position = find(&self.directory.runs, run).unwrap_or(usize::MAX);
+        let position = self.directory.find_near(run).unwrap_or(usize::MAX);
         let first_word = slot / 64 * self.width;
         let bits = self.directory.pages.get(position).map_or(0, |page| page[first_word]);
         Occupied { position, first_word, word: 0, bits }

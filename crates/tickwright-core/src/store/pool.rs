@@ -11,7 +11,7 @@ use super::mask::RUN;
 /// Capacities double, from 1 to a whole run.
 const CLASSES: usize = RUN.ilog2() as usize + 1;
 /// The most spare buffers kept of each capacity.
-const MOST_SPARE: usize = 32;
+const MOST_SPARE: usize = 64;
 
 pub struct Pool<T>([Vec<Vec<T>>; CLASSES]);
 

@@ -50,7 +50,7 @@ impl<T> Patch<T> {
     }
 
     /// Keeps a slot's value, unless it has an older one.
-    #[inline]
+    #[inline(always)]
     pub fn save(&mut self, slot: usize, value: &T)
     where
         T: Clone,
@@ -60,7 +60,17 @@ impl<T> Patch<T> {
         if self.slots.last().is_none_or(|last| *last < slot) {
             self.items.push(value.clone());
             self.slots.push(slot);
-        } else if let Err(at) = self.slots.binary_search(&slot) {
+        } else {
+            self.save_among(slot, value);
+        }
+    }
+
+    #[inline(never)]
+    fn save_among(&mut self, slot: u16, value: &T)
+    where
+        T: Clone,
+    {
+        if let Err(at) = self.slots.binary_search(&slot) {
             self.items.insert(at, value.clone());
             self.slots.insert(at, slot);
         }

@@ -1,11 +1,11 @@
 //! Moving packed values from one mask to another.
 //!
 //! When slots come or go, most values only shift. [`segments`] finds the stretches that stay
-//! together, at a cost that follows the slots that differ, and those are then moved in bulk.
+//! together, a word at a time, and those are then moved in bulk.
 
 use std::ops::Range;
 
-use super::mask::{Mask, Slots};
+use super::mask::{Mask, RUN, WORDS, count_word};
 
 /// Values that lie side by side under both masks.
 #[derive(Clone, Copy, Default)]
@@ -23,43 +23,54 @@ impl Segment {
 }
 
 /// The segments of the slots that both masks have, in order. None is empty.
-pub fn segments<'a>(old: &'a Mask, new: &Mask) -> Segments<'a> {
-    Segments {
-        old,
-        differing: (*old ^ *new).into_slots(),
-        counted_words: 0,
-        counted: 0,
-        from: 0,
-        to: 0,
-    }
+pub fn segments<'a>(old: &'a Mask, new: &'a Mask) -> Segments<'a> {
+    Segments { old: Counter::new(old), new: Counter::new(new), slot: 0 }
 }
 
 pub struct Segments<'a> {
-    old: &'a Mask,
-    differing: Slots<Mask>,
-    /// The first so many words of `old` have `counted` slots.
-    counted_words: usize,
-    counted: usize,
-    /// Where the next segment starts.
-    from: usize,
-    to: usize,
+    old: Counter<'a>,
+    new: Counter<'a>,
+    /// Where the last segment ended.
+    slot: usize,
+}
+
+/// Finds the ranks of slots that come in order.
+struct Counter<'a> {
+    mask: &'a Mask,
+    /// The first so many words have `count` slots.
+    words: usize,
+    count: usize,
+}
+
+impl<'a> Counter<'a> {
+    fn new(mask: &'a Mask) -> Self {
+        Self { mask, words: 0, count: 0 }
+    }
+
+    /// How many slots there are before this one, which may be one past the last of a run.
+    #[inline]
+    fn rank(&mut self, slot: usize) -> usize {
+        for word in &self.mask.0[self.words..slot / 64] {
+            self.count += count_word(*word);
+        }
+        self.words = slot / 64;
+        self.count + self.mask.rank_in_word(slot)
+    }
 }
 
 impl Segments<'_> {
-    /// How many old slots there are in the words before this one. It never goes back.
-    fn count_to(&mut self, word: usize) -> usize {
-        let words = &self.old.0[self.counted_words..word];
-        self.counted += words.iter().map(|word| word.count_ones() as usize).sum::<usize>();
-        self.counted_words = word;
-        self.counted
-    }
-
-    /// Ends the next segment at this old index.
-    fn cut(&mut self, end: usize) -> Segment {
-        let segment = Segment { from: self.from, to: self.to, len: end - self.from };
-        self.from = end;
-        self.to += segment.len;
-        segment
+    /// The first slot from `start` on whose bit is set by `combine`, of the two masks' words.
+    #[inline]
+    fn search(&self, start: usize, combine: impl Fn(u64, u64) -> u64) -> Option<usize> {
+        let mut wanted = u64::MAX << (start % 64);
+        for word in start / 64..WORDS {
+            let bits = combine(self.old.mask.0[word], self.new.mask.0[word]) & wanted;
+            if bits != 0 {
+                return Some(word * 64 + bits.trailing_zeros() as usize);
+            }
+            wanted = u64::MAX;
+        }
+        None
     }
 }
 
@@ -67,20 +78,10 @@ impl Iterator for Segments<'_> {
     type Item = Segment;
 
     fn next(&mut self) -> Option<Segment> {
-        while let Some(slot) = self.differing.next() {
-            let index = self.count_to(slot / 64) + self.old.rank_in_word(slot);
-            let segment = self.cut(index);
-            if self.old.get(slot) {
-                self.from += 1;
-            } else {
-                self.to += 1;
-            }
-            if segment.len > 0 {
-                return Some(segment);
-            }
-        }
-        let end = self.count_to(self.old.0.len());
-        Some(self.cut(end)).filter(|segment| segment.len > 0)
+        let start = self.search(self.slot, |old, new| old & new)?;
+        self.slot = self.search(start, |old, new| old ^ new).unwrap_or(RUN);
+        let from = self.old.rank(start);
+        Some(Segment { from, to: self.new.rank(start), len: self.old.rank(self.slot) - from })
     }
 }
 
@@ -108,6 +109,12 @@ pub fn drop_missing<T>(items: &mut Vec<T>, old: &Mask, new: &Mask) {
         items.drain(segment.source().end..gap_end);
         gap_end = segment.from;
     }
+}
+
+/// Drops all but some values that lie side by side.
+pub fn keep_range<T>(items: &mut Vec<T>, kept: Range<usize>) {
+    items.truncate(kept.end);
+    items.drain(..kept.start);
 }
 
 /// Appends to `out` a value for each slot of `new`: a clone of that in `items` where `old` has the

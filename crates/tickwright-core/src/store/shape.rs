@@ -200,17 +200,16 @@ impl Shape {
         }
     }
 
-    /// Marks the number present if it comes soon after the last, which most do, and then gives
-    /// the position of its page.
+    /// Marks the number present if it comes soon after the last, which most do, and says whether it does.
     #[inline(always)]
-    pub(super) fn append(&mut self, number: u64) -> Option<usize> {
-        let page = self.directory.pages.last_mut()?;
+    pub(super) fn append(&mut self, number: u64) -> bool {
+        let Some(page) = self.directory.pages.last_mut() else { return false };
         if !page.append(number) {
-            return None;
+            return false;
         }
         debug_assert!(self.undo.place(page.saved).is_some(), "a page that has changed is saved");
         self.len += 1;
-        Some(self.directory.pages.len() - 1)
+        true
     }
 
     /// Marks some slots of a run present, if they all come after its last, and says whether they do.
@@ -220,11 +219,13 @@ impl Shape {
         if !page.ends_by(slots.start) {
             return false;
         }
-        let added = Mask::first(slots.end) & !Mask::first(slots.start);
         save(&mut self.undo, run, page);
-        self.arrivals.add_mask(run, &page.held, &added);
-        page.extend(&added, &mut self.pool);
+        let words = slots.start / 64..slots.end.div_ceil(64);
+        for slot in words.map(|word| word * 64).filter(|slot| page.is_word_empty(*slot)) {
+            self.arrivals.add(join(run, slot));
+        }
         self.len += slots.len();
+        page.extend(slots, &mut self.pool);
         true
     }
 
@@ -251,7 +252,7 @@ impl Shape {
     #[inline(always)]
     pub(super) fn remove(&mut self, number: u64) -> Option<Removal> {
         let (run, slot) = split(number);
-        let position = find(self.runs(), run).ok()?;
+        let position = self.directory.find_near(run)?;
         let page = self.directory.pages.get_mut(position).filter(|page| page.present.get(slot))?;
         let is_first_in_page = page.is_compact();
         if is_first_in_page {

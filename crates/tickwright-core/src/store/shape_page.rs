@@ -8,13 +8,16 @@
 //!
 //! | A page that is | Has | So |
 //! |---|---|---|
-//! | gapless | every slot held, from 0 to its last | the index is the slot |
+//! | gapless | every slot held, from its first to its last | the index is the slot less the first |
 //! | compact | no removed value still held | its held slots are those to visit |
-//! | solid | both | a slot is present if it is below `end` |
+//! | solid | both | a slot is present if it lies between those two |
 //!
-//! A page with gaps keeps a list of its held slots, and a running count for each word of the mask.
+//! Entities that were spawned together mostly have the same components, and short-lived ones mostly go
+//! in the order in which they came, so many pages are gapless. A page with gaps keeps a list of its held slots, and a running count for each word of the mask.
 
-use super::mask::{Mask, RUN, WORDS, split};
+use std::ops::Range;
+
+use super::mask::{Mask, RUN, WORDS, join, split};
 use super::pool::Pool;
 use super::repack::drop_missing;
 use super::undo::Saved;
@@ -34,12 +37,13 @@ pub(super) static EVERY_SLOT: [u16; RUN] = {
 // What a join reads comes first, in one cache line.
 #[repr(C, align(64))]
 pub struct ShapePage {
-    /// The digest of `present`, or zero if that has changed since the last boundary.
+    /// A digest of `present`, or zero if that has changed since the last boundary.
     digest: u128,
     pub(crate) run: u64,
     present_count: u16,
     held_count: u16,
-    /// One past the last held slot.
+    /// The first held slot, and one past the last. Both are zero if none is.
+    start: u16,
     end: u16,
     /// The held slots in order, so that a loop need not hunt for bits. Empty if there are no gaps.
     slots: Vec<u16>,
@@ -58,6 +62,7 @@ impl ShapePage {
             run,
             present_count: 0,
             held_count: 0,
+            start: 0,
             end: 0,
             slots: Vec::new(),
             saved: Saved::default(),
@@ -75,18 +80,32 @@ impl ShapePage {
     /// The held slots, in order.
     #[inline]
     pub(crate) fn slots(&self) -> &[u16] {
-        if self.is_gapless() { &EVERY_SLOT[..usize::from(self.end)] } else { &self.slots }
+        if self.is_gapless() {
+            &EVERY_SLOT[self.start()..usize::from(self.end)]
+        } else {
+            &self.slots
+        }
     }
 
     #[inline(always)]
     pub(crate) fn has(&self, slot: usize) -> bool {
-        if self.is_solid() { slot < usize::from(self.end) } else { self.present.get(slot) }
+        if self.is_solid() {
+            slot.wrapping_sub(self.start()) < self.count()
+        } else {
+            self.present.get(slot)
+        }
+    }
+
+    /// The first held slot.
+    #[inline(always)]
+    pub(crate) fn start(&self) -> usize {
+        self.start.into()
     }
 
     /// Where a held slot's value is.
     #[inline(always)]
     pub(crate) fn index(&self, slot: usize) -> usize {
-        if self.is_gapless() { slot } else { self.rank(slot) }
+        if self.is_gapless() { slot - self.start() } else { self.rank(slot) }
     }
 
     /// [`index`](Self::index), for a page with gaps.
@@ -97,10 +116,10 @@ impl ShapePage {
         usize::from(self.ranks[word]) + below.count_ones() as usize
     }
 
-    /// Whether every value is at the index of its slot.
+    /// Whether every slot is held, from the first that is to the last.
     #[inline(always)]
     pub(crate) fn is_gapless(&self) -> bool {
-        self.held_count == self.end
+        self.held_count == self.end - self.start
     }
 
     /// Whether no removed value is still held.
@@ -112,7 +131,7 @@ impl ShapePage {
     /// Whether it is both gapless and compact.
     #[inline(always)]
     pub(crate) fn is_solid(&self) -> bool {
-        self.present_count == self.end
+        self.present_count == self.end - self.start
     }
 
     /// Whether the same slots are present in both. Where it can, this trusts the digests, and so
@@ -139,9 +158,30 @@ impl ShapePage {
         self.present == *mask
     }
 
-    #[inline]
+    /// The digest of a compact page's mask. A gapless one is told by its ends.
     fn mask_digest(&self) -> u128 {
-        if self.digest == 0 { self.present.digest() } else { self.digest }
+        if self.is_gapless() {
+            return 1 << 32 | u128::from(self.start) << 16 | u128::from(self.end);
+        }
+        self.present.digest()
+    }
+
+    /// The indexes of the present values, if they lie side by side in a gapless page.
+    pub(super) fn present_stretch(&self) -> Option<Range<usize>> {
+        if self.count() == 0 {
+            return Some(0..0);
+        }
+        let slots = self.present.bounds();
+        let is_stretch = self.is_gapless() && slots.len() == self.count();
+        Some(self.index(slots.start)..self.index(slots.start) + slots.len()).filter(|_| is_stretch)
+    }
+
+    /// Brings the ends and the count into line with `held`.
+    fn measure(&mut self, held_count: u16) {
+        let bounds = self.held.bounds();
+        self.start = bounds.start as u16;
+        self.end = bounds.end as u16;
+        self.held_count = held_count;
     }
 
     /// Makes a number present if that is quick, and says whether it was. It is quick for one that
@@ -149,14 +189,16 @@ impl ShapePage {
     /// already, and so is saved.
     #[inline(always)]
     pub(super) fn append(&mut self, number: u64) -> bool {
-        let (run, slot) = split(number);
-        let end = usize::from(self.end);
-        let follows = run == self.run && slot >= end && slot / 64 == end.wrapping_sub(1) / 64;
-        if !follows || self.digest != 0 {
+        let end = join(self.run, self.end.into());
+        let gap = number.wrapping_sub(end);
+        // The numbers from `end` to the end of the word that the last is in.
+        let room = end.wrapping_neg() % 64;
+        if gap >= room || self.digest != 0 {
             return false;
         }
+        let (_, slot) = split(number);
         if self.is_gapless() {
-            if slot != end {
+            if gap > 0 {
                 return false;
             }
         } else if self.slots.len() < self.slots.capacity() {
@@ -178,14 +220,17 @@ impl ShapePage {
     }
 
     /// Makes some slots present that all come after the last.
-    pub(super) fn extend(&mut self, added: &Mask, pool: &mut Pool<u16>) {
-        let count = added.count() as u16;
+    pub(super) fn extend(&mut self, slots: Range<usize>, pool: &mut Pool<u16>) {
+        debug_assert!(self.ends_by(slots.start) && !slots.is_empty());
+        if self.held_count == 0 {
+            self.start = slots.start as u16;
+        }
         self.digest = 0;
-        self.present = self.present | *added;
-        self.held = self.held | *added;
-        self.present_count += count;
-        self.held_count += count;
-        self.end = added.end() as u16;
+        self.end = slots.end as u16;
+        self.present_count += slots.len() as u16;
+        self.held_count += slots.len() as u16;
+        self.present.set_all(slots.clone());
+        self.held.set_all(slots);
         self.list_slots(pool);
     }
 
@@ -207,8 +252,8 @@ impl ShapePage {
         let had_gaps = !self.is_gapless();
         let ranked_words = usize::from(self.end).div_ceil(64);
         self.ranks[ranked_words..].fill(self.held_count);
-        let index = self.index(slot);
         self.held.set(slot);
+        self.start = if self.held_count == 0 { slot as u16 } else { self.start.min(slot as u16) };
         self.held_count += 1;
         self.end = self.end.max(slot as u16 + 1);
         if had_gaps && !self.is_gapless() {
@@ -219,7 +264,7 @@ impl ShapePage {
                 *rank += u16::from(other_word > word);
             }
             pool.fit(&mut self.slots, self.held_count.into());
-            self.slots.insert(index, slot as u16);
+            self.slots.insert(self.rank(slot), slot as u16);
         } else {
             self.list_slots(pool);
         }
@@ -240,25 +285,28 @@ impl ShapePage {
         let count = mask.count() as u16;
         self.present = mask;
         self.held = mask;
-        self.end = mask.end() as u16;
         self.present_count = count;
-        self.held_count = count;
-        self.digest = mask.digest();
+        self.measure(count);
+        self.digest = self.mask_digest();
         self.list_slots(pool);
     }
 
     /// Lets go of removed values.
     pub(super) fn compact(&mut self, pool: &mut Pool<u16>) {
-        self.digest = self.mask_digest();
-        if self.is_compact() {
-            return;
+        if !self.is_compact() {
+            self.drop_removed(pool);
         }
+        self.digest = self.mask_digest();
+    }
+
+    fn drop_removed(&mut self, pool: &mut Pool<u16>) {
         let had_gaps = !self.is_gapless();
-        let held = std::mem::replace(&mut self.held, self.present);
-        self.held_count = self.present_count;
-        self.end = self.present.end() as u16;
+        if had_gaps {
+            drop_missing(&mut self.slots, &self.held, &self.present);
+        }
+        self.held = self.present;
+        self.measure(self.present_count);
         if had_gaps && !self.is_gapless() {
-            drop_missing(&mut self.slots, &held, &self.present);
             pool.fit(&mut self.slots, self.held_count.into());
             self.ranks = self.held.ranks();
         } else {
@@ -273,8 +321,11 @@ impl ShapePage {
         assert!((self.present & !self.held).is_empty(), "run {run} has a slot with no value");
         assert_eq!(self.count(), self.present.count(), "run {run}'s slots are counted wrongly");
         assert_eq!(held_count, self.held.count(), "run {run}'s held slots are counted wrongly");
-        assert_eq!(usize::from(self.end), self.held.end(), "run {run} ends elsewhere");
-        assert_eq!(self.mask_digest(), self.present.digest(), "run {run}'s digest is stale");
+        assert_eq!(self.start()..self.end.into(), self.held.bounds(), "run {run} ends elsewhere");
+        assert!(
+            self.digest == 0 || self.digest == self.mask_digest(),
+            "run {run}'s digest is stale"
+        );
         if !self.is_gapless() {
             let words = ..usize::from(self.end).div_ceil(64);
             assert_eq!(self.ranks[words], self.held.ranks()[words], "run {run}'s ranks are stale");

@@ -86,7 +86,7 @@ impl<T> Default for WriteTracker<T> {
 #[inline]
 fn is_dense<T>(count: usize, len: usize) -> bool {
     // A value that owns memory is no cheaper to clone or to hash in bulk.
-    if std::mem::needs_drop::<T>() { count * 2 > len } else { count * 4 >= len }
+    if std::mem::needs_drop::<T>() { count * 2 > len } else { count * 8 >= len }
 }
 
 /// Telling of writes. Each is called before the page changes.

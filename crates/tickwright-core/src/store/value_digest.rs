@@ -10,7 +10,7 @@ use std::sync::LazyLock;
 
 use super::mask::RUN;
 use crate::digest::digest;
-use crate::state::{Buffers, Field, has_nan};
+use crate::state::{Buffers, Field, NanSearch};
 
 /// Two words: a block of a value, a whole value condensed, or the keys for either.
 type Words = [u64; 2];
@@ -110,22 +110,69 @@ impl Terms {
 
     /// The sum of the terms of a page's values, which are those of `slots`.
     pub fn sum<T: Field>(self, slots: &[u16], items: &[T], buffer: &mut Buffers) -> u128 {
-        let mut sum = 0u128;
-        // Looking for NaNs in bulk is quicker than making each float canonical.
-        if let Some(size) = const { small_size::<T>() }
-            && let raw = const { T::PLAIN.is_of_one_kind() }
-            && !(raw && has_nan(items))
-        {
-            for (&slot, value) in slots.iter().zip(items) {
-                sum = sum.wrapping_add(self.of(slot.into(), condense_small(value, size, raw)));
-            }
-            return sum;
+        debug_assert_eq!(slots.len(), items.len());
+        if let Some(keys) = self.consecutive_keys(slots) {
+            return sum_keyed(keys, items, buffer);
         }
-        for (&slot, value) in slots.iter().zip(items) {
-            sum = sum.wrapping_add(self.of(slot.into(), condense(value, buffer)));
+        let mut keys = [[0; 2]; 64];
+        let mut sum = 0u128;
+        for (slots, items) in slots.chunks(keys.len()).zip(items.chunks(keys.len())) {
+            self.gather_keys(slots, &mut keys);
+            sum = sum.wrapping_add(sum_keyed(&keys, items, buffer));
         }
         sum
     }
+
+    /// The keys of some slots that are in order, if there is no gap among those.
+    fn consecutive_keys(self, slots: &[u16]) -> Option<&'static [Words]> {
+        let keys = &self.0[usize::from(*slots.first()?)..=usize::from(*slots.last()?)];
+        Some(keys).filter(|keys| keys.len() == slots.len())
+    }
+
+    #[inline(never)]
+    fn gather_keys(self, slots: &[u16], keys: &mut [Words]) {
+        for (keys, &slot) in keys.iter_mut().zip(slots) {
+            *keys = self.0[usize::from(slot) % RUN];
+        }
+    }
+}
+
+/// The sum of the values' terms, given the keys of each.
+#[inline(never)]
+fn sum_keyed<T: Field>(keys: &[Words], items: &[T], buffer: &mut Buffers) -> u128 {
+    let (groups, _) = items.as_chunks();
+    let (mut sum, done) = match sum_groups(keys.as_chunks().0, groups) {
+        Some(sum) => (sum, groups.as_flattened().len()),
+        None => (0, 0),
+    };
+    for (keys, value) in keys.iter().zip(items).skip(done) {
+        sum = sum.wrapping_add(multiply(condense(value, buffer), *keys));
+    }
+    sum
+}
+
+/// The quick way, for small plain values. It looks for NaNs in bulk, which takes less time than
+/// making each float canonical, and gives up if it finds one.
+#[inline(always)]
+fn sum_groups<T: Field>(keys: &[[Words; 4]], groups: &[[T; 4]]) -> Option<u128> {
+    let size = const { small_size::<T>() }?;
+    let raw = const { T::PLAIN.is_of_one_kind() };
+    // Without SIMD or a wide multiplication there is little to gain, and a web build has to be small.
+    if const { cfg!(target_family = "wasm") } {
+        return None;
+    }
+    let mut nans = NanSearch::default();
+    let mut sum = 0u128;
+    for (keys, group) in keys.iter().zip(groups) {
+        if raw {
+            // Hiding that these are the same values has them read twice: as vectors, and as words.
+            nans.look_through(std::hint::black_box(group));
+        }
+        for (keys, value) in keys.iter().zip(group) {
+            sum = sum.wrapping_add(multiply(condense_small(value, size, raw), *keys));
+        }
+    }
+    Some(sum).filter(|_| !nans.has_found())
 }
 
 /// What a page's sum is multiplied by, to give its digest. It is odd, so that no sum is lost.

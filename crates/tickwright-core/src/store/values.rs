@@ -7,9 +7,9 @@ use prefetch_index::prefetch_index;
 
 use super::directory::Directory;
 use super::frozen::FrozenCache;
-use super::mask::RUN;
+use super::mask::{RUN, split};
 use super::pool::Pool;
-use super::repack::drop_missing;
+use super::repack::{drop_missing, keep_range};
 use super::sequence;
 use super::shape::Shape;
 use super::tracker::{At, WriteTracker};
@@ -20,8 +20,8 @@ use crate::state::{Buffers, Field};
 /// The values of one run, packed in order of slot.
 pub struct Page<T> {
     pub(crate) items: Vec<T>,
-    /// Two pages of one column with the same version hold the same values. Only the first removal
-    /// in a tick counts as a write, so one may have fewer of them present than the other.
+    /// Two pages of one column with the same version have the same value in each slot that both have.
+    /// Not every spawn and removal counts as a write, so their slots may differ.
     pub(super) version: u64,
     /// Its share of the hash at the last boundary, or zero if that has to be worked out again.
     pub(super) digest: u128,
@@ -133,6 +133,20 @@ impl<T: Field> Values<T> {
         &mut page.items
     }
 
+    /// Adds a value to the end of the last page, which has gained or lost one in this step already.
+    /// So it is in the open record, and its version and its mask together still tell it from any other.
+    #[inline(always)]
+    pub(super) fn push_last(&mut self, number: u64, value: T) {
+        let (run, slot) = split(number);
+        debug_assert_eq!(self.directory.runs.last(), Some(&run), "both halves have the same pages");
+        let page = self.directory.pages.last_mut().expect("the shape has a last page");
+        if page.items.len() == page.items.capacity() {
+            self.pool.enlarge(&mut page.items);
+        }
+        page.items.push(value);
+        self.tracker.log.note(run, Write::Added(slot as u16));
+    }
+
     /// Moves the values of consecutive slots, from `first` on, to the end of a run's page.
     pub(super) fn append(&mut self, run: u64, first: usize, values: &mut Vec<T>) {
         let position = self.ensure(run);
@@ -157,10 +171,9 @@ impl<T: Field> Values<T> {
             let page = &mut self.directory.pages[position];
             if !slots.is_compact() {
                 self.tracker.compact(shape, slots, page);
-                if slots.count() == 0 {
-                    page.items.clear();
-                } else {
-                    drop_missing(&mut page.items, &slots.held, &slots.present);
+                match slots.present_stretch() {
+                    Some(kept) => keep_range(&mut page.items, kept),
+                    None => drop_missing(&mut page.items, &slots.held, &slots.present),
                 }
             }
             debug_assert_eq!(page.items.len(), slots.count(), "each present slot has one value");

@@ -59,7 +59,8 @@ pub struct ChangeQueue {
 }
 
 impl ChangeQueue {
-    #[inline]
+    // Out of line, it keeps the closure of a query that sometimes defers a change small enough to inline.
+    #[inline(never)]
     pub fn push<F>(&mut self, cause: Cause, change: F)
     where
         F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static,

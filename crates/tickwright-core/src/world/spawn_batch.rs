@@ -3,6 +3,8 @@
 //! A batch leaves the world just as spawning its bundles one by one would. Where they are all alike
 //! and no hook runs, it checks only the first, and then fills each column a page at a time.
 
+use std::ops::Range;
+
 use super::World;
 use super::bundle::{Bundle, Check, Writer};
 use crate::entity::Entity;
@@ -48,6 +50,10 @@ impl World {
     /// Spawns with numbers that have been set aside, from `first` on.
     pub(super) fn spawn_batch_as<B: Bundle>(&mut self, first: u64, bundles: Vec<B>) -> Result {
         if let Some(bulk) = self.plan_bulk(first, bundles.first())? {
+            let (_, slot) = split(first);
+            if bundles.len() <= RUN - slot {
+                return self.spawn_in_run(first, &bulk, bundles);
+            }
             return self.spawn_in_bulk(first, &bulk, bundles.into_iter());
         }
         for (number, bundle) in (first..).zip(bundles) {
@@ -81,20 +87,25 @@ impl World {
             if page.is_empty() {
                 return Ok(());
             }
-            let end = first + page.len() as u64;
-            self.admit_all(first, end, bulk)?;
-            B::write_all(page, &mut Writer { world: self, entity: Entity(first) });
-            first = end;
+            let count = page.len() as u64;
+            self.spawn_in_run(first, bulk, page)?;
+            first += count;
         }
     }
 
-    /// Brings to life the numbers from `first` to before `end`, which are all in one run.
-    fn admit_all(&mut self, first: u64, end: u64, bulk: &Bulk) -> Result {
-        self.check_number(Entity(end - 1))?;
-        self.counter = self.counter.max(end);
-        let origins = (first..end).map(|number| self.next_origin(Entity(number), bulk.class));
-        let origins = origins.collect();
-        Writer { world: self, entity: Entity(first) }.extend(ENTITIES, origins);
+    /// Spawns some bundles whose numbers, from `first` on, are all in one run.
+    fn spawn_in_run<B: Bundle>(&mut self, first: u64, bulk: &Bulk, bundles: Vec<B>) -> Result {
+        self.admit_all(first..first + bundles.len() as u64, bulk)?;
+        B::write_all(bundles, &mut Writer { world: self, entity: Entity(first) });
+        Ok(())
+    }
+
+    fn admit_all(&mut self, numbers: Range<u64>, bulk: &Bulk) -> Result {
+        self.check_number(Entity(numbers.end - 1))?;
+        self.counter = self.counter.max(numbers.end);
+        let entity = Entity(numbers.start);
+        let origins = numbers.map(|number| self.next_origin(Entity(number), bulk.class)).collect();
+        Writer { world: self, entity }.extend(ENTITIES, origins);
         Ok(())
     }
 }
