@@ -99,10 +99,6 @@ impl<L: Leaf> BoxTree<L> {
         &self.nodes
     }
 
-    pub fn leaf_of(&self, entity: Entity) -> Option<&L> {
-        Some(self.leaf(*self.indices.get(&entity)?))
-    }
-
     /// The leaf with an index that the nodes gave.
     pub fn leaf(&self, index: u32) -> &L {
         &self.leaves[index as usize]

@@ -27,7 +27,6 @@ mod double;
 mod events;
 mod index;
 mod limits;
-mod neighbours;
 mod outcome;
 mod placement;
 mod platforms;

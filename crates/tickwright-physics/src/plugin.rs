@@ -67,8 +67,7 @@ impl Plugin for Physics {
             .event::<TriggerEnded>()
             .event::<PhysicsError>()
             .derived::<Colliders>()
-            .platform_finder(platforms::under)
-            .touch_finder(neighbours::within_reach);
+            .platform_finder(platforms::under);
         #[cfg(feature = "large-world")]
         if self.is_large {
             return double::solver::add_to(rules);

@@ -38,18 +38,9 @@ impl Rules {
 
 /// Touches.
 impl Simulation {
-    /// What a prediction of an entity for so many seconds depends on: all that the
-    /// [finders](Rules::touch_finder) give, its [platform](Self::platform_of), and the platforms under that.
+    /// All that the [finders](Rules::touch_finder) say an entity may touch within so many seconds.
     pub fn touched_by(&mut self, entity: Entity, seconds: f64) -> Vec<Entity> {
         let mut touched = Vec::new();
-        let mut rider = entity;
-        // A game's own rule for platforms may go round in a circle.
-        while let Some(platform) = self.platform_of(rider)
-            && !touched.contains(&platform)
-        {
-            touched.push(platform);
-            rider = self.world.lineage(platform).last().unwrap_or(platform);
-        }
         for find in &self.rules().plugin_data::<Finders>().0 {
             touched.extend(find(&mut self.world, entity, seconds));
         }

@@ -256,7 +256,18 @@ impl Sharing for Rules {
     }
 
     fn carried_by(self, platform: fn(&World, Entity) -> Option<Entity>) -> Rules {
+        let platforms_under = move |world: &mut World, rider, _| {
+            let mut platforms = Vec::new();
+            let mut carried = rider;
+            // The game's rule may go round in a circle.
+            while let Some(next) = platform(world, carried).filter(|own| !platforms.contains(own)) {
+                platforms.push(next);
+                carried = next;
+            }
+            platforms
+        };
         self.platform_finder(move |world, rider| platform(world, rider))
+            .touch_finder(platforms_under)
     }
 
     fn codec(self, codec: impl Codec + 'static) -> Rules {

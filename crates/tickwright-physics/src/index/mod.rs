@@ -9,6 +9,7 @@
 //! those is the game's doing. The two share their memory, so keeping them is free, and comparing them costs
 //! only what differs.
 
+mod awake_boxes;
 mod bounds;
 mod entries;
 mod entry;
@@ -19,6 +20,7 @@ use std::sync::PoisonError;
 use tickwright_core::math::{Transform, Vec3};
 use tickwright_core::{Changes, ChildOf, Cursor, Entity, Pair, World};
 
+use self::awake_boxes::AwakeBoxes;
 pub use self::bounds::Bounds;
 use self::bounds::Boxed;
 pub use self::entries::Entries;
@@ -39,16 +41,8 @@ pub struct Index {
     /// Those whose `Forces` are not nothing.
     pushed: BTreeSet<Entity>,
     staying_awake: BTreeSet<Entity>,
-    /// There are none until a tick is predicted.
+    /// There are none until something is predicted.
     awake_boxes: Option<AwakeBoxes>,
-}
-
-/// Where the awake colliders are. In a predicted tick, those that are not simulated are obstacles too.
-#[derive(Default)]
-struct AwakeBoxes {
-    tree: BoxTree<Boxed>,
-    /// Those that may not be where the tree has them.
-    moved: BTreeSet<Entity>,
 }
 
 /// The index as a world keeps it. It is a memo, since whether physics is idle is asked of a `&World`.
@@ -67,7 +61,7 @@ impl Index {
             index.catch_up(survey, changes, measure);
         }
         if survey.world.tick().is_predicted() {
-            index.place_unsimulated(survey, measure);
+            index.place_awake(survey, measure);
         }
         let answer = read(index);
         kept.0 = Some(taken);
@@ -139,6 +133,31 @@ impl Index {
         found
     }
 
+    /// The colliders whose boxes may be within so many metres of those of some others, in spawn order.
+    /// It is for choosing what to predict, and no tick may go by it.
+    pub fn colliders_near(
+        &mut self,
+        survey: &Survey<'_>,
+        measure: Measure,
+        colliders: &[Entity],
+        reach: f64,
+    ) -> Vec<Entity> {
+        self.place_awake(survey, measure);
+        let mut found = Vec::new();
+        for &collider in colliders {
+            let in_world = Placement::of(survey.world, collider).in_world(survey.world);
+            let Some(own) = awake_boxes::bounds_at(survey, collider, &in_world, measure) else {
+                continue;
+            };
+            let awake = self.awake_boxes.iter().map(|awake| &awake.tree);
+            for tree in awake.chain([&self.dormant]) {
+                tree.find(&own.loosened(reach), &mut found);
+            }
+        }
+        put_in_order(&mut found);
+        found
+    }
+
     fn catch_up(&mut self, survey: &Survey<'_>, changes: &Changes, measure: Measure) {
         let world = survey.world;
         for entity in changes.changed::<Forces>() {
@@ -166,7 +185,9 @@ impl Index {
         }));
         for entity in changes.changed::<Transform>() {
             if self.has_only_moved(world, entity) {
-                self.note_move(entity);
+                if let Some(awake) = &mut self.awake_boxes {
+                    awake.note_move(entity);
+                }
             } else if self.entries.get(entity).is_some() {
                 roots.push(entity);
             }
@@ -190,18 +211,14 @@ impl Index {
             && world.parent(entity).is_none()
     }
 
-    fn note_move(&mut self, entity: Entity) {
-        if let Some(awake) = &mut self.awake_boxes {
-            awake.moved.insert(entity);
-        }
-    }
-
     fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
         let old = self.entries.get(entity);
         let was_joined = old.and_then(|old| old.joined);
         let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
-        if old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake) {
-            self.note_move(entity);
+        if let Some(awake) = &mut self.awake_boxes
+            && (old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake))
+        {
+            awake.note_change(entity);
         }
         self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
         self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
@@ -234,26 +251,9 @@ impl Index {
         }
     }
 
-    /// Has the tree of awake colliders right for those that are obstacles in this predicted tick.
-    fn place_unsimulated(&mut self, survey: &Survey<'_>, measure: Measure) {
-        let world = survey.world;
-        let AwakeBoxes { tree, moved } = self.awake_boxes.get_or_insert_with(|| AwakeBoxes {
-            tree: BoxTree::default(),
-            moved: self.entries.entities().into_iter().collect(),
-        });
-        moved.retain(|entity| {
-            let awake = self.entries.get(*entity).filter(|own| own.activity == Activity::Awake);
-            if awake.is_some_and(|entry| !is_paused(world, entry)) {
-                return true;
-            }
-            let bounds = awake.and(survey.collider(*entity)).and_then(|(collider, role)| {
-                let in_world = Placement::of(world, *entity).in_world(world);
-                measure(collider, role, &placement::of_shape(collider, &in_world))
-            });
-            tree.place(*entity, bounds);
-            false
-        });
-        tree.mend();
+    fn place_awake(&mut self, survey: &Survey<'_>, measure: Measure) {
+        let awake = self.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&self.entries));
+        awake.catch_up(survey, &self.entries, measure);
     }
 }
 

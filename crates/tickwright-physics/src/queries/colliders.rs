@@ -1,9 +1,8 @@
 //! An index of the colliders, which makes casts quick.
 
-use rapier3d::parry::bounding_volume::BoundingVolume;
 use rapier3d::parry::partitioning::TraversalAction;
 use tickwright_core::math::Transform;
-use tickwright_core::{Changes, ChildOf, Cursor, Derivation, Entity, Pair, Result, World};
+use tickwright_core::{Changes, ChildOf, Cursor, Derivation, Pair, Result, World};
 
 use super::solid::Solid;
 use crate::box_tree::BoxTree;
@@ -46,18 +45,6 @@ impl Colliders {
         #[expect(clippy::disallowed_methods, reason = "no collider comes twice")]
         hits.sort_unstable_by(Hit::order);
         hits
-    }
-
-    /// The colliders whose boxes are within so many metres of an entity's, in no order.
-    pub(crate) fn near(&self, collider: Entity, reach: f32) -> impl Iterator<Item = &Solid> {
-        // A reach that is not a number has no box.
-        let own = self.tree.leaf_of(collider).filter(|_| reach >= 0.0);
-        own.map(|own| own.bounds.loosened(reach)).into_iter().flat_map(move |around| {
-            let leaves = self.tree.nodes().leaves(move |node| node.aabb().intersects(&around));
-            leaves
-                .map(|leaf| self.tree.leaf(leaf))
-                .filter(move |own| own.bounds.intersects(&around))
-        })
     }
 }
 

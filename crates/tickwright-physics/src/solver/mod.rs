@@ -23,6 +23,7 @@ mod hooks;
 mod joints;
 mod mass;
 mod motion;
+mod neighbours;
 mod ovals;
 mod predicting;
 mod reach;
@@ -100,6 +101,7 @@ struct Work {
 }
 
 pub fn add_to(rules: Rules) -> Rules {
+    let rules = rules.touch_finder(neighbours::within_reach);
     rules.opaque::<Solver>().system_in(Stage::Physics, physics).idle(idle)
 }
 
