@@ -86,7 +86,6 @@ impl Contender for Frames {
         let after = self.client.stats();
         let rollbacks = after.rollbacks - before.rollbacks;
         assert!(!self.rolls_back || rollbacks >= FRAMES - 1, "only {rollbacks} frames rolled back");
-        eprintln!("AHEAD {}", ticks_ahead as f64 / FRAMES as f64);
         assert!(ticks_ahead >= FRAMES * (REWIND_TICKS - 1), "{ticks_ahead} ticks were predicted");
         assert_eq!(after.desyncs, 0);
         let truth = self.server.simulation().world();

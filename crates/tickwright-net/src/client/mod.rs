@@ -17,6 +17,8 @@
 //! | `unacked/` | the commands and inputs that the server has yet to acknowledge |
 //! | `input_sync/` | prediction and reconciliation when the server sends inputs |
 //! | `state_sync/` | interpolation, prediction and reconciliation when the server sends states |
+//! | `selection.rs` | which entities a prediction simulates |
+//! | `playout.rs` | how late the server's states are shown, so that they move evenly |
 //! | `correction.rs` | measuring a rollback's error, to fade it out |
 //! | `news.rs`, `waiting.rs`, `stats.rs`, `ticket.rs` | what the game is told |
 

@@ -10,7 +10,7 @@
 use std::collections::BTreeSet;
 
 use tickwright_core::netcode::{Capture, Correction};
-use tickwright_core::{Entity, Result, Seat, Simulation};
+use tickwright_core::{Entity, Result, Seat, Simulation, math};
 
 use crate::Ownership;
 use crate::client::clock_sync::Clock;
@@ -107,7 +107,7 @@ impl PredictedRegion {
     /// What is confirmed is never drawn ahead of what is predicted, so a long input delay holds it back too.
     fn offset_ticks(&self, drawn: DrawnTime) -> f64 {
         let excess_ticks = drawn.input_delay_ticks as f64 - self.playout.delay_ticks();
-        drawn.offset_ticks - tickwright_core::math::max(excess_ticks, 0.0)
+        drawn.offset_ticks - math::max(excess_ticks, 0.0)
     }
 }
 
