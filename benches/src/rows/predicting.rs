@@ -1,10 +1,8 @@
 //! What a predicting client spends on a frame.
 
-use crate::harness::{Measure, Outcomes, Row};
-use crate::ours::{self, Prediction, Scenery};
+use crate::harness::{Outcomes, Row};
+use crate::ours::{self, FRAMES, Prediction, Scenery};
 use crate::peers::rapier;
-
-const FRAMES: Measure = Measure::Time { samples: 61, batch: 4 };
 
 pub const ROWS: &[Row] = &[
     Row {

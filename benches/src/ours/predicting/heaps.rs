@@ -37,5 +37,5 @@ pub fn predict_region() -> Box<dyn Contender> {
     let rules = rules.predict_within(f64::from(heaps::APART) / 2.0);
     let sim = setup(rules.clone()).fill(fill).build("bench").expect("the rules are valid");
     let hosting = Hosting::new().mode(Mode::Inputs).bots(|_| vec![(SEATS[1], circling)]);
-    Box::new(Frames::start(NAME, hosting, sim, Joining::new(rules)))
+    Box::new(Frames::start(NAME, hosting, sim, || Joining::new(rules.clone())))
 }

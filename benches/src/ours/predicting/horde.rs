@@ -85,11 +85,13 @@ pub fn predict_horde(prediction: Prediction) -> Box<dyn Contender> {
     let rules = Rules::new().system(chase).system(keep_apart).never_predicted();
     let rules = rules.each(run).each(advance).owned_by(|owner: &Owner| owner.0).predict_owned();
     let sim = setup(rules.clone()).fill(fill).build("bench").expect("the rules are valid");
-    let (name, joining) = match prediction {
-        Prediction::Hero => (NAME, Joining::new(rules)),
-        Prediction::Nothing => {
-            ("Tickwright, predicting nothing", Joining::new(rules).without_prediction())
-        }
+    let name = match prediction {
+        Prediction::Hero => NAME,
+        Prediction::Nothing => "Tickwright, predicting nothing",
+    };
+    let joining = || match prediction {
+        Prediction::Hero => Joining::new(rules.clone()),
+        Prediction::Nothing => Joining::new(rules.clone()).without_prediction(),
     };
     let frames = Frames::start(name, Hosting::new(), sim, joining);
     Box::new(Frames { rolls_back: prediction == Prediction::Hero, ..frames })

@@ -56,5 +56,5 @@ pub fn predict_level(scenery: Scenery) -> Box<dyn Contender> {
         Scenery::BoxesAndCrates => NAME,
         Scenery::Nothing => "Tickwright, the floor and balls alone",
     };
-    Box::new(Frames::start(name, Hosting::new(), sim, Joining::new(rules)))
+    Box::new(Frames::start(name, Hosting::new(), sim, || Joining::new(rules.clone())))
 }

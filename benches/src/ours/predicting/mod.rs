@@ -3,20 +3,30 @@
 mod heaps;
 mod horde;
 mod level;
+mod tape;
 
 use tickwright::Driver;
-use tickwright::net::{Client, Conditions, Hosting, Joining, Server, SimulatedNetwork};
+use tickwright::net::{Client, Conditions, Hosting, Joining, SimulatedNetwork, Transport};
 use tickwright::prelude::*;
 
 pub use self::heaps::predict_region;
 pub use self::horde::{Prediction, predict_horde};
 pub use self::level::{Scenery, predict_level};
-use crate::harness::Contender;
+use self::tape::{Playing, Recording, Tape};
+use crate::harness::{Contender, Measure};
 use crate::workload::{DT, REWIND_TICKS};
 
 const ONE_WAY_SECONDS: f64 = 0.05;
 /// Long enough to have loaded, and for the clock and the delays to settle.
 const SETTLING_FRAMES: u32 = 240;
+const SAMPLES: u32 = 41;
+const BATCH: u32 = 4;
+/// The harness warms up with one more before each batch.
+const TIMED_FRAMES: u32 = SAMPLES * (BATCH + 1);
+const CHECKED_FRAMES: u32 = 20;
+
+/// How these rows are measured.
+pub const FRAMES: Measure = Measure::Time { samples: SAMPLES as usize, batch: BATCH };
 
 #[derive(State, Clone, Copy)]
 struct Owner(Seat);
@@ -33,40 +43,53 @@ fn circling(controls: &mut Controls) -> Result {
 
 struct Frames {
     name: &'static str,
-    network: SimulatedNetwork,
-    server: Server,
     client: Client,
     sim: Simulation,
+    /// How many the server's world has.
+    entity_count: usize,
     /// Whether each frame has to go back and run ticks again.
     rolls_back: bool,
 }
 
 impl Frames {
-    fn start(name: &'static str, hosting: Hosting, sim: Simulation, joining: Joining) -> Self {
-        let network = SimulatedNetwork::new(0);
-        network.set_conditions(Conditions::new().delay(ONE_WAY_SECONDS));
-        // Every update is to be whole, so that both sides of a row take in as much.
-        let hosting = hosting.bandwidth(100_000_000).wait_for(1);
-        let server = hosting.start(sim, network.server()).expect("the server starts");
-        let (client, sim) =
-            joining.feed(circling).connect(network.client()).expect("the client connects");
-        let mut frames = Self { name, network, server, client, sim, rolls_back: true };
+    /// Plays a match, and then has another client go through the same frames by itself.
+    fn start(
+        name: &'static str,
+        hosting: Hosting,
+        sim: Simulation,
+        joining: impl Fn() -> Joining,
+    ) -> Self {
+        let entity_count = sim.world().entity_count();
+        let playing = record(hosting, sim, joining()).expect("the match is played");
+        let (client, sim) = joining().feed(circling).connect(playing).expect("the client connects");
+        let mut frames = Self { name, client, sim, entity_count, rolls_back: true };
         for _ in 0..SETTLING_FRAMES {
-            frames.prepare();
             frames.run();
         }
         frames
     }
 }
 
+fn record(hosting: Hosting, sim: Simulation, joining: Joining) -> Result<Playing> {
+    let network = SimulatedNetwork::new(0);
+    network.set_conditions(Conditions::new().delay(ONE_WAY_SECONDS));
+    // Every update is to be whole, so that both sides of a row take in as much.
+    let mut server = hosting.bandwidth(100_000_000).wait_for(1).start(sim, network.server())?;
+    let recording = Recording { port: network.client(), tape: Tape::default() };
+    let playing =
+        Playing { datagram_size: recording.datagram_size(), tape: recording.tape.clone() };
+    let (mut client, mut sim) = joining.feed(circling).connect(recording)?;
+    for _ in 0..SETTLING_FRAMES + TIMED_FRAMES + CHECKED_FRAMES {
+        server.step()?;
+        network.advance(DT.into());
+        client.advance(&mut sim, DT.into())?;
+    }
+    Ok(playing)
+}
+
 impl Contender for Frames {
     fn name(&self) -> &'static str {
         self.name
-    }
-
-    fn prepare(&mut self) {
-        self.server.step().expect("the server's tick succeeds");
-        self.network.advance(DT.into());
     }
 
     fn run(&mut self) {
@@ -75,21 +98,16 @@ impl Contender for Frames {
 
     /// It only checks that the frames have been as the row says.
     fn outcome(&mut self) -> u64 {
-        const FRAMES: u64 = 20;
-        let before = self.client.stats();
-        let mut ticks_ahead = 0;
-        for _ in 0..FRAMES {
-            self.prepare();
+        for _ in 0..CHECKED_FRAMES {
+            let before = self.client.stats();
             self.run();
-            ticks_ahead += self.sim.tick() - self.client.stats().confirmed_tick;
+            let after = self.client.stats();
+            assert_eq!(after.confirmed_tick, before.confirmed_tick + 1);
+            assert!(self.sim.tick() >= after.confirmed_tick + REWIND_TICKS, "it is too near");
+            assert!(!self.rolls_back || after.rollbacks > before.rollbacks, "it did not roll back");
         }
-        let after = self.client.stats();
-        let rollbacks = after.rollbacks - before.rollbacks;
-        assert!(!self.rolls_back || rollbacks >= FRAMES - 1, "only {rollbacks} frames rolled back");
-        assert!(ticks_ahead >= FRAMES * (REWIND_TICKS - 1), "{ticks_ahead} ticks were predicted");
-        assert_eq!(after.desyncs, 0);
-        let truth = self.server.simulation().world();
-        assert_eq!(self.sim.world().entity_count(), truth.entity_count(), "all is in view");
+        assert_eq!(self.client.stats().desyncs, 0);
+        assert_eq!(self.sim.world().entity_count(), self.entity_count, "all is in view");
         0
     }
 }
