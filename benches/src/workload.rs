@@ -3,6 +3,8 @@
 //! Entities are known by their index in spawn order. A new world is at tick 0, and running tick `t`
 //! takes it from `t - 1` to `t`.
 
+pub mod realm;
+
 use bytemuck::{bytes_of, cast_slice};
 use twox_hash::XxHash3_64;
 
@@ -183,6 +185,7 @@ enum Stream {
     Tiles,
     Edits,
     Survivors,
+    Realm,
 }
 
 fn random(stream: Stream, counter: u64) -> u64 {

@@ -6,6 +6,7 @@ pub mod bare_drawing;
 pub mod bare_flight;
 pub mod bevy_ecs;
 pub mod bevy_ggrs;
+pub mod bevy_replicon;
 pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;

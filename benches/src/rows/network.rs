@@ -3,7 +3,7 @@
 use super::measured;
 use crate::harness::{Figure, Measure, Outcomes, Row};
 use crate::ours;
-use crate::peers::postcard;
+use crate::peers::{bevy_replicon, postcard};
 use crate::workload::ENTITIES;
 
 pub const ROWS: &[Row] = &[
@@ -33,5 +33,13 @@ pub const ROWS: &[Row] = &[
             let value = ours::PERIOD.as_nanos() as f64;
             Box::new(Figure { name: "the tick period", value, outcome: 0 })
         }],
+    },
+    Row {
+        name: "net-server",
+        target: 0.25,
+        measure: Measure::OwnTime,
+        outcomes: Outcomes::Agree,
+        ours: || measured(ours::server()),
+        references: &[|| Box::new(bevy_replicon::server())],
     },
 ];
