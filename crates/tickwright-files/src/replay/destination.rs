@@ -21,7 +21,7 @@ struct LockedFile {
     file: File,
     /// It is hidden until it takes the path.
     partial: Option<Partial>,
-    lock: Lock,
+    _lock: Lock,
 }
 
 impl Destination {
@@ -35,7 +35,7 @@ impl Destination {
         let partial = FileKind::REPLAY.begin(path)?;
         let out = partial.file().try_clone()?;
         destination.file =
-            Some(LockedFile { file: out.try_clone()?, partial: Some(partial), lock });
+            Some(LockedFile { file: out.try_clone()?, partial: Some(partial), _lock: lock });
         Ok((destination, out))
     }
 
@@ -65,9 +65,5 @@ impl Destination {
     /// Waits for the disk to have what has been written.
     pub fn sync(&self) -> io::Result<()> {
         self.file.as_ref().map_or(Ok(()), |own| own.file.sync_all())
-    }
-
-    pub fn is_at(&self, path: &Path) -> bool {
-        self.file.as_ref().is_some_and(|own| own.lock.is_of(path))
     }
 }

@@ -1,5 +1,6 @@
 //! Replays. `docs/replays.md` is their manual, and `docs/formats.md` has the format.
 
+mod background;
 mod compare;
 mod destination;
 mod desync;
@@ -7,6 +8,8 @@ mod encode;
 mod playback;
 mod recorder;
 mod reel;
+mod sink;
+mod writer;
 
 use std::fs::File;
 use std::io::{Cursor, Read, Seek};

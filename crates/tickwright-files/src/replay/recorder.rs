@@ -1,4 +1,6 @@
 //! Writing a replay as the game runs.
+//!
+//! The recorder holds each step back until it is sure not to be rewound, and then hands it to a [`Sink`].
 
 use std::collections::VecDeque;
 use std::io::Write;
@@ -7,11 +9,12 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::{Confirm, Error, Field, Hash, Probe, Result, Simulation, Snapshot, Step};
 
-use super::destination::Destination;
+use super::background::BackgroundWriter;
+use super::sink::Sink;
+use super::writer::{Job, Writer};
 use super::{Entry, MAX_ENTRIES};
-use crate::chunk::{ChunkWriter, Format, Kind};
-use crate::error::{cannot, in_file};
-use crate::{Compression, Header};
+use crate::Header;
+use crate::user_files::lock::Lock;
 
 /// A tick is held back for at most this long in case it is rewound, and then for at most this long
 /// again to fill a chunk. So a crash loses at most twice this.
@@ -39,7 +42,11 @@ const PATIENCE_SECONDS: f64 = 0.5;
 pub struct Recording {
     keyframe_interval: u64,
     with_changes: bool,
+    make_sink: fn(Opening) -> Result<Box<dyn Sink>>,
 }
+
+/// Gives the writer, on the thread that is to use it.
+type Opening = Box<dyn FnOnce() -> Result<Writer> + Send>;
 
 impl Default for Recording {
     fn default() -> Self {
@@ -50,7 +57,11 @@ impl Default for Recording {
 impl Recording {
     /// The defaults: a keyframe every 600 ticks, and no changes.
     pub fn new() -> Self {
-        Self { keyframe_interval: 600, with_changes: false }
+        Self {
+            keyframe_interval: 600,
+            with_changes: false,
+            make_sink: |open| Ok(Box::new(open()?)),
+        }
     }
 
     /// How many ticks may pass between keyframes, which is the most that a seek has to run. A skip
@@ -65,6 +76,18 @@ impl Recording {
         Self { with_changes, ..self }
     }
 
+    /// Compresses and writes on a thread of its own, so that no tick waits for the disk. A server always
+    /// does. In a browser, which has no threads, this changes nothing.
+    ///
+    /// While the disk is behind, keyframes are left out. If it falls 64 MiB behind, the recording stops.
+    /// A failure to write shows later, even that of the start: see [`Recorder::wait`].
+    pub fn in_background(self) -> Self {
+        if cfg!(target_family = "wasm") {
+            return self;
+        }
+        Self { make_sink: |open| Ok(Box::new(BackgroundWriter::start(open)?)), ..self }
+    }
+
     /// Starts recording a simulation from where it is, into a file or a pipe.
     ///
     /// A replay that is at the path is kept, as `NAME-old.ENDING`: see [`Recorder::earlier`]. A replay
@@ -74,17 +97,9 @@ impl Recording {
     /// It replaces no file that is not a replay, nor one that is still being recorded. After any
     /// error the path holds what it did.
     pub fn to_file(self, path: impl AsRef<Path>, simulation: &mut Simulation) -> Result<Recorder> {
-        let path = path.as_ref();
-        let mut start = || {
-            let failed = cannot("write the replay");
-            let (mut destination, file) = Destination::open(path).map_err(&failed)?;
-            let mut tape = self.start(Box::new(file), simulation)?;
-            // Only now that the new replay has a start does the old one make way.
-            destination.take_the_path().map_err(&failed)?;
-            tape.destination = Some(destination);
-            Ok(Recorder::watching(tape, simulation))
-        };
-        start().map_err(in_file(path))
+        let writer = Writer::open(path.as_ref())?;
+        let tape = self.start(Box::new(|| Ok(writer)), Some(path.as_ref()), simulation)?;
+        Ok(Recorder::watching(tape, simulation))
     }
 
     /// The same, into anything. It is flushed after each chunk.
@@ -93,22 +108,19 @@ impl Recording {
         out: impl Write + Send + 'static,
         simulation: &mut Simulation,
     ) -> Result<Recorder> {
-        let tape = self.start(Box::new(out), simulation)?;
+        let tape = self.start(Box::new(|| Ok(Writer::new(Box::new(out)))), None, simulation)?;
         Ok(Recorder::watching(tape, simulation))
     }
 
-    fn start(self, out: Box<dyn Write + Send>, simulation: &mut Simulation) -> Result<Tape> {
-        let mut tape = Tape {
-            options: self,
-            chunks: ChunkWriter::new(Format::Replay),
-            out,
-            destination: None,
-            written: Mark::default(),
-            waiting: VecDeque::new(),
-            has_strayed: false,
-            failure: None,
-        };
+    fn start(
+        self,
+        open: Opening,
+        path: Option<&Path>,
+        simulation: &mut Simulation,
+    ) -> Result<Tape> {
+        let mut tape = Tape::new(self, (self.make_sink)(open)?, path);
         tape.begin(simulation)?;
+        tape.sink.push(Job::TakeThePath)?;
         Ok(tape)
     }
 }
@@ -127,19 +139,64 @@ struct Deck(Option<Tape>);
 impl Recorder {
     /// Why the recording has stopped, if it has.
     pub fn failure(&self) -> Option<Error> {
-        self.deck().0.as_ref()?.failure.clone()
+        self.deck().0.as_ref()?.failure()
     }
 
     /// Where the replay that was at its path is now, if there was one.
     pub fn earlier(&self) -> Option<PathBuf> {
-        self.deck().0.as_ref()?.destination.as_ref()?.earlier.clone()
+        self.deck().0.as_ref()?.sink.earlier()
     }
 
     /// Whether it is writing the file at this path.
     pub fn is_at(&self, path: impl AsRef<Path>) -> bool {
         let deck = self.deck();
-        let destination = deck.0.as_ref().and_then(|tape| tape.destination.as_ref());
-        destination.is_some_and(|destination| destination.is_at(path.as_ref()))
+        let own = deck.0.as_ref().and_then(|tape| tape.path.as_ref());
+        own.is_some_and(|own| Lock::is_shared(own, path.as_ref()))
+    }
+
+    /// How many pieces of the replay are waiting to be written [in the background](Recording::in_background).
+    pub fn backlog(&self) -> usize {
+        self.deck().0.as_ref().map_or(0, |tape| tape.sink.backlog())
+    }
+
+    /// Waits until there is no [backlog](Self::backlog). The error is the recording's [failure](Self::failure).
+    pub fn wait(&self) -> Result {
+        self.deck().0.as_ref().map_or(Ok(()), Tape::wait)
+    }
+
+    /// Ends this replay and starts another, as [`Recording::to_file`] does, even at the same path. In the
+    /// background it waits for neither, and a failure to end this one is logged.
+    ///
+    /// # Errors
+    /// If another path cannot be opened, this recording goes on.
+    pub fn restart(
+        &mut self,
+        recording: Recording,
+        path: impl AsRef<Path>,
+        simulation: &mut Simulation,
+    ) -> Result {
+        let path = path.as_ref();
+        if !self.is_at(path) {
+            let next = recording.to_file(path, simulation)?;
+            let mut old = std::mem::replace(self, next).eject();
+            old.end(simulation);
+            if let Some(tape) = &mut self.deck().0 {
+                tape.succeed(old);
+            }
+            return Ok(());
+        }
+        // A file has one writer at a time.
+        let mut old = self.eject();
+        old.end(simulation);
+        let owned_path = path.to_owned();
+        let open = Box::new(move || {
+            old.retire();
+            Writer::open(&owned_path)
+        });
+        let started = recording.start(open, Some(path), simulation);
+        let outcome = started.as_ref().map(drop).map_err(Error::clone);
+        *self = Self::watching(started.unwrap_or_else(Tape::broken), simulation);
+        outcome
     }
 
     /// Goes on with another simulation in place of the one so far: the next level, or a loaded save.
@@ -154,12 +211,8 @@ impl Recorder {
     /// to have it.
     pub fn finish(self, simulation: &mut Simulation) -> Result {
         let mut tape = self.eject();
-        tape.attempt(|tape| {
-            tape.close(simulation)?;
-            tape.write_chunk(Kind::End, tape.written.tick, &[], Compression::None)?;
-            tape.destination.as_ref().map_or(Ok(()), Destination::sync).map_err(cannot("write"))
-        });
-        tape.failure.take().map_or(Ok(()), Err)
+        tape.end(simulation);
+        tape.wait()
     }
 
     fn watching(tape: Tape, simulation: &mut Simulation) -> Self {
@@ -197,14 +250,17 @@ impl Probe for Deck {
 
 struct Tape {
     options: Recording,
-    chunks: ChunkWriter,
-    out: Box<dyn Write + Send>,
-    destination: Option<Destination>,
+    sink: Box<dyn Sink>,
+    path: Option<PathBuf>,
+    /// The last boundary that the sink has been given, and whether it has the state there.
     written: Mark,
+    ends_in_a_keyframe: bool,
     waiting: VecDeque<Waiting>,
     /// Whether the simulation has been back to before what is written, and so may not come by it again.
     has_strayed: bool,
     failure: Option<Error>,
+    /// Replays that have been ended, and may still be on their way to the disk.
+    predecessors: Vec<Tape>,
 }
 
 /// A boundary that the tape has reached.
@@ -232,13 +288,63 @@ enum Lead {
 }
 
 impl Tape {
+    fn new(options: Recording, sink: Box<dyn Sink>, path: Option<&Path>) -> Self {
+        Self {
+            options,
+            sink,
+            path: path.map(Path::to_owned),
+            written: Mark::default(),
+            ends_in_a_keyframe: false,
+            waiting: VecDeque::new(),
+            has_strayed: false,
+            failure: None,
+            predecessors: Vec::new(),
+        }
+    }
+
     /// After one failure nothing more is written, so what is there stays readable.
     fn attempt(&mut self, work: impl FnOnce(&mut Self) -> Result) {
         if self.failure.is_none() {
-            let failure = work(self).err();
-            self.failure = failure.map(|error| {
-                self.destination.iter().fold(error, |error, own| in_file(&own.path)(error))
-            });
+            self.failure = self.sink.failure().or_else(|| work(self).err());
+        }
+    }
+
+    /// One that has failed to start.
+    fn broken(failure: Error) -> Self {
+        let sink = Box::new(Writer::new(Box::new(std::io::sink())));
+        let mut tape = Self::new(Recording::new(), sink, None);
+        tape.failure = Some(failure);
+        tape
+    }
+
+    fn failure(&self) -> Option<Error> {
+        self.failure.clone().or_else(|| self.sink.failure())
+    }
+
+    fn wait(&self) -> Result {
+        let written = self.sink.wait();
+        self.failure.clone().map_or(written, Err)
+    }
+
+    fn end(&mut self, simulation: &mut Simulation) {
+        self.attempt(|tape| {
+            tape.close(simulation)?;
+            tape.sink.push(Job::End { tick: tape.written.tick })
+        });
+        self.waiting.clear();
+    }
+
+    /// Keeps a tape that has been ended for as long as to drop it would mean to wait.
+    fn succeed(&mut self, mut old: Self) {
+        self.predecessors.append(&mut old.predecessors);
+        self.predecessors.push(old);
+        self.predecessors.extract_if(.., |old| old.sink.backlog() == 0).for_each(Self::retire);
+    }
+
+    /// Waits for a tape that has been ended, when there is nobody to give its error to.
+    fn retire(self) {
+        if let Err(error) = self.wait() {
+            tracing::error!("the recording is unfinished: {error}");
         }
     }
 
@@ -333,12 +439,11 @@ impl Tape {
     fn close(&mut self, simulation: &mut Simulation) -> Result {
         self.confirm(simulation);
         self.write_confirmed()?;
-        let mut last = simulation.snapshot();
-        last.drop_pending();
-        match self.written.steps_since_keyframe > 0 && last.hash().ok() == self.written.hash {
-            true => self.write_keyframe(last),
-            false => Ok(()),
+        if self.ends_in_a_keyframe {
+            return Ok(());
         }
+        self.sink
+            .push(Job::Keyframe { snapshot: simulation.snapshot(), only_with: self.written.hash })
     }
 
     /// Writes the first so many of the steps that wait.
@@ -346,69 +451,41 @@ impl Tape {
         let mut entries = Vec::new();
         for Waiting { mark, lead, keyframe, .. } in self.waiting.drain(..count).collect::<Vec<_>>()
         {
+            let begins_a_segment = matches!(lead, Lead::Cut(_));
             match lead {
                 Lead::Step(entry) => entries.push(entry),
                 Lead::Cut(header) => {
                     self.has_strayed = false;
                     self.write_entries(&mut entries)?;
-                    self.write_chunk(
-                        Kind::Header,
-                        mark.tick,
-                        &header.to_bytes(),
-                        Compression::None,
-                    )?;
+                    self.sink.push(Job::Header { tick: mark.tick, bytes: header.to_bytes() })?;
                 }
             }
             self.written = mark;
             if entries.len() == MAX_ENTRIES {
                 self.write_entries(&mut entries)?;
             }
-            if let Some(keyframe) = keyframe {
+            let keyframe = keyframe.filter(|_| begins_a_segment || !self.sink.is_behind());
+            self.ends_in_a_keyframe = keyframe.is_some();
+            if let Some(snapshot) = keyframe {
                 self.write_entries(&mut entries)?;
-                self.write_keyframe(keyframe)?;
+                self.sink.push(Job::Keyframe { snapshot, only_with: None })?;
             }
         }
         self.write_entries(&mut entries)
     }
 
     fn write_entries(&mut self, entries: &mut Vec<Entry>) -> Result {
-        match std::mem::take(entries) {
-            entries if entries.is_empty() => Ok(()),
-            entries => self.write_chunk(
-                Kind::Steps,
-                self.written.tick,
-                &entries.to_bytes(),
-                Compression::default(),
-            ),
+        if entries.is_empty() {
+            return Ok(());
         }
-    }
-
-    /// What is pending will be in the next tick's journal.
-    fn write_keyframe(&mut self, mut keyframe: Snapshot) -> Result {
-        keyframe.drop_pending();
-        self.write_chunk(
-            Kind::State,
-            keyframe.tick(),
-            &keyframe.to_bytes()?,
-            Compression::default(),
-        )
-    }
-
-    fn write_chunk(
-        &mut self,
-        kind: Kind,
-        tick: u64,
-        bytes: &[u8],
-        compression: Compression,
-    ) -> Result {
-        self.chunks.write(kind, tick, bytes, compression)?;
-        let written = self.out.write_all(&self.chunks.take());
-        written.and_then(|()| self.out.flush()).map_err(cannot("write"))
+        let bytes = std::mem::take(entries).to_bytes();
+        self.sink.push(Job::Steps { tick: self.written.tick, bytes })
     }
 }
 
 impl Drop for Tape {
     fn drop(&mut self) {
         self.attempt(Self::write_confirmed);
+        self.predecessors.drain(..).for_each(Self::retire);
     }
 }

@@ -48,9 +48,9 @@ impl Lock {
         }
     }
 
-    /// Whether it is the lock of a path, however that is spelt.
-    pub(crate) fn is_of(&self, target: &Path) -> bool {
-        self.path == lock_path(target)
+    /// Whether two paths have one lock, however they are spelt.
+    pub(crate) fn is_shared(one: &Path, other: &Path) -> bool {
+        lock_path(one) == lock_path(other)
     }
 }
 

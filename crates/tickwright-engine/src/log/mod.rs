@@ -12,6 +12,8 @@
 //! logger.log(Level::Warn, format_args!("no way to {:?}", [3, 4]));
 //! ```
 
+mod background;
+
 use std::fmt::{self, Display, Write as _};
 use std::io::Write as _;
 use std::str::FromStr;
@@ -21,6 +23,8 @@ use tickwright_core::{Error, Result};
 use tracing::field::Field;
 use tracing::subscriber::Interest;
 use tracing::{Metadata, span};
+
+pub use self::background::{Background, in_background};
 
 /// How much is logged. Each level has those after it too.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -141,6 +145,11 @@ pub fn level_from_environment() -> Result<Option<Level>> {
 pub fn set_backend(backend: impl Fn(&Record) + Send + Sync + 'static) {
     install();
     *BACKEND.write().unwrap_or_else(PoisonError::into_inner) = Some(Arc::new(backend));
+}
+
+fn backend() -> Backend {
+    let own = BACKEND.read().unwrap_or_else(PoisonError::into_inner).clone();
+    own.unwrap_or_else(|| Arc::new(console))
 }
 
 fn install() {
