@@ -5,14 +5,28 @@
 
 use tickwright_core::{Random, Result};
 
-use crate::transport::DelayLine;
+use crate::transport::{BottleneckQueue, DelayLine};
 use crate::{Conditions, Transport, limits};
 
 pub struct Impairment {
     conditions: Conditions,
     random: Random,
-    incoming: DelayLine<Vec<u8>>,
-    outgoing: DelayLine<Vec<u8>>,
+    incoming: Direction,
+    outgoing: Direction,
+}
+
+#[derive(Default)]
+struct Direction {
+    bottleneck: BottleneckQueue,
+    line: DelayLine<Vec<u8>>,
+}
+
+impl Direction {
+    fn put(&mut self, now: f64, datagram: Vec<u8>, conditions: &Conditions, random: &mut Random) {
+        if let Some(through_at) = self.bottleneck.pass(now, datagram.len(), conditions) {
+            self.line.put(through_at, datagram, conditions, random);
+        }
+    }
 }
 
 impl Impairment {
@@ -20,8 +34,8 @@ impl Impairment {
         Self {
             conditions,
             random: Random::new("impairment"),
-            incoming: DelayLine::default(),
-            outgoing: DelayLine::default(),
+            incoming: Direction::default(),
+            outgoing: Direction::default(),
         }
     }
 
@@ -31,7 +45,7 @@ impl Impairment {
             let Some((_, bytes)) = transport.receive()? else { break };
             self.incoming.put(now, bytes, &self.conditions, &mut self.random);
         }
-        Ok(self.incoming.take(now))
+        Ok(self.incoming.line.take(now))
     }
 
     /// Takes the datagrams that are to be sent, and leaves in their place those whose delay is over.
@@ -39,7 +53,7 @@ impl Impairment {
         for datagram in datagrams.drain(..) {
             self.outgoing.put(now, datagram, &self.conditions, &mut self.random);
         }
-        while let Some(datagram) = self.outgoing.take(now) {
+        while let Some(datagram) = self.outgoing.line.take(now) {
             datagrams.push(datagram);
         }
     }

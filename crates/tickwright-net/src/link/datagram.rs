@@ -43,6 +43,18 @@ impl<'a> Datagram<'a> {
     /// The bytes that come before a packet's body.
     pub const HEADER_BYTES: usize = 9;
 
+    /// Writes those bytes.
+    pub fn begin_packet(key: u64, out: &mut Vec<u8>) {
+        out.push(PACKET);
+        out.extend(key.to_le_bytes());
+    }
+
+    /// The key that a packet or a closing says it has. Nothing more of the datagram is read.
+    pub fn key_of(bytes: &[u8]) -> Option<u64> {
+        let (&[kind, key @ ..], _) = bytes.split_first_chunk::<9>()?;
+        matches!(kind, PACKET | CLOSE).then_some(u64::from_le_bytes(key))
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let join = |kind: u8, nonce_or_key: &u64, rest: &[u8]| {
             [&[kind], &nonce_or_key.to_le_bytes()[..], rest].concat()

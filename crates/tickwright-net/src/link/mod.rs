@@ -16,28 +16,36 @@
 //! | `resend.rs` | the sending end of the stream: cutting segments, and resending those that are lost |
 //! | `reassembly.rs` | the receiving end: putting segments in order, and finding the messages in them |
 //! | `ack.rs` | the selective acknowledgement that passes between those two |
+//! | `receipt.rs` | what each end tells the other of its packets |
 //! | `round_trip.rs` | estimating the round trip and its jitter |
 //! | `loss.rs` | estimating the share of packets that are lost |
+//! | `congestion/` | finding how fast the path lets it send, and keeping to that |
 //! | `delay.rs` | holding everything back, for a delayed spectator |
 
 mod ack;
+mod congestion;
 mod datagram;
 mod delay;
 mod loss;
 mod packet;
 mod reassembly;
+mod receipt;
 mod resend;
 mod round_trip;
+#[cfg(test)]
+mod tests;
 
 pub use datagram::Datagram;
 use tickwright_core::{Result, math};
 
 use self::ack::Ack;
+use self::congestion::{CongestionControl, Pacer};
 use self::delay::{Delay, Held};
 use self::loss::LossEstimator;
 use self::packet::{Frame, Header, Packer};
 use self::reassembly::ReceiveBuffer;
-use self::resend::SendBuffer;
+use self::receipt::{ReceivedPackets, SentPackets};
+use self::resend::{Allowance, SendBuffer};
 use self::round_trip::RoundTripEstimator;
 use crate::protocol::wire::Reader;
 use crate::rate_limit::TokenBucket;
@@ -48,6 +56,8 @@ const OVERHEAD_BYTES: usize = Datagram::HEADER_BYTES + Header::MOST_BYTES + Ack:
 const ACK_DELAY_SECONDS: f64 = 0.03;
 /// How long a link with nothing to say stays silent.
 const KEEP_ALIVE_SECONDS: f64 = 0.1;
+/// The most of a congested link's room that is kept for the reliable messages that wait.
+const RELIABLE_SHARE: f64 = 0.75;
 
 /// One end of a link. Its times are in seconds, on its owner's clock.
 pub struct Link {
@@ -58,7 +68,6 @@ pub struct Link {
     /// When the last packet went, and when the next has to, if nothing else has made one.
     sent_at: f64,
     packet_due_at: f64,
-    packets_sent: u64,
     datagram_size: usize,
 
     /// Limits the bytes of reliable messages, whether sent or resent.
@@ -69,8 +78,12 @@ pub struct Link {
     unreliable: Vec<Vec<u8>>,
     delay: Option<Delay>,
 
+    sent: SentPackets,
+    received: ReceivedPackets,
     round_trip: RoundTripEstimator,
     loss: LossEstimator,
+    congestion: CongestionControl,
+    pacer: Pacer,
 }
 
 /// What a packet brought, besides segments of the reliable stream.
@@ -100,15 +113,19 @@ impl Link {
             heard_at: now,
             sent_at: now,
             packet_due_at: now,
-            packets_sent: 0,
             datagram_size,
             pace: TokenBucket::new(bytes_per_second, burst_bytes),
             send_buffer: SendBuffer::default(),
             receive_buffer: ReceiveBuffer::default(),
             unreliable: Vec::new(),
             delay: None,
+            sent: SentPackets::default(),
+            received: ReceivedPackets::default(),
             round_trip: RoundTripEstimator::default(),
             loss: LossEstimator::default(),
+            // As much again may go in unreliable messages.
+            congestion: CongestionControl::new(2.0 * bytes_per_second),
+            pacer: Pacer::default(),
         }
     }
 
@@ -185,9 +202,22 @@ impl Link {
         }
     }
 
-    /// Whether packets are queueing up somewhere on the way.
+    /// Whether the path has lately been found to carry less than the link may want to send.
     pub fn is_congested(&self) -> bool {
-        self.round_trip.is_congested()
+        self.congestion.limit().is_some()
+    }
+
+    /// The bytes of unreliable messages that the path has room for, if no more follow for so many seconds.
+    /// There is no bound unless it is congested.
+    pub fn unreliable_budget(&self, now: f64, seconds: f64) -> f64 {
+        let Some(room_bytes) = self.pacer.room_bytes(now, seconds) else { return f64::INFINITY };
+        let room_bytes = math::max(room_bytes, 0.0);
+        room_bytes - math::min(self.send_buffer.backlog() as f64, RELIABLE_SHARE * room_bytes)
+    }
+
+    /// The time after which what has not been acknowledged is taken to be lost.
+    pub fn resend_timeout_seconds(&self) -> f64 {
+        resend::timeout_seconds(&self.round_trip)
     }
 
     /// Takes in the body of a packet. Any reliable messages that it completes are then to be had from
@@ -196,11 +226,10 @@ impl Link {
         let mut input = Reader(body);
         let header = Header::read(&mut input)?;
         let is_latest = self.loss.count_packet(header.number, header.loss);
-        if is_latest {
-            self.round_trip.hold_for_echo(header.sent_at, now);
-        }
-        if let Some(echo) = header.echo {
-            self.round_trip.sample(echo, now);
+        self.received.add(header.number, body.len(), now);
+        if let Some(feedback) = header.receipt.and_then(|receipt| self.sent.confirm(receipt, now)) {
+            self.round_trip.sample(feedback.round_trip_seconds);
+            self.congestion.observe(&feedback);
         }
         self.send_buffer.acknowledge(&Ack::read(&mut input)?)?;
         self.heard_at = now;
@@ -224,8 +253,18 @@ impl Link {
         self.receive_buffer.next_message(most_bytes)
     }
 
+    /// Whether a flush might send anything.
+    pub fn needs_flush(&self, now: f64) -> bool {
+        !self.unreliable.is_empty()
+            || now >= self.packet_due_at
+            || !self.is_delivered()
+            || self.is_delayed()
+    }
+
     /// Gives `send` the datagrams that are to go now.
     pub fn flush(&mut self, now: f64, mut send: impl FnMut(&[u8])) {
+        self.congestion.update(now);
+        self.pacer.advance(now, self.congestion.limit());
         self.release_delayed(now);
         let packets = self.pack_frames(now);
         if packets.is_empty() {
@@ -258,30 +297,36 @@ impl Link {
         for message in self.unreliable.drain(..) {
             packer.add(Frame::Unreliable(&message));
         }
+        let timeout_seconds = self.resend_timeout_seconds();
+        let confirmed_until = self.sent.confirmed_until();
+        let allowance =
+            &mut Allowance { now, pace: &mut self.pace, bytes: self.pacer.segment_bytes() };
         // Resends come before new segments, since the peer can use nothing beyond a gap.
-        let timeout_seconds = resend::timeout_seconds(&self.round_trip);
-        self.send_buffer.resend_overdue(now, timeout_seconds, &mut self.pace, &mut packer);
-        self.send_buffer.send_new(now, segment_bytes, &mut self.pace, &mut packer);
+        self.send_buffer.resend_lost(confirmed_until, timeout_seconds, allowance, &mut packer);
+        self.send_buffer.send_new(segment_bytes, allowance, &mut packer);
         if now >= self.packet_due_at {
             packer.ensure_one_packet();
         }
-        self.send_buffer.repeat_in_spare_room(now, &mut packer);
+        self.send_buffer.repeat_in_spare_room(now, self.loss.outgoing_share(), &mut packer);
         packer.finish()
     }
 
     /// Makes a datagram of a packet's frames.
     fn wrap(&mut self, frames: &[u8], now: f64) -> Vec<u8> {
-        self.packets_sent += 1;
         let header = Header {
-            number: self.packets_sent,
-            sent_at: round_trip::Timestamp::from_seconds(now),
+            number: self.sent.next_number(),
             loss: self.loss.report(),
-            echo: self.round_trip.echo(now),
+            receipt: self.received.receipt(now),
         };
-        let mut datagram = Datagram::Packet { key: self.key, body: &[] }.encode();
+        let mut datagram = Vec::with_capacity(OVERHEAD_BYTES + frames.len());
+        Datagram::begin_packet(self.key, &mut datagram);
         header.write(&mut datagram);
         self.receive_buffer.write_ack(&mut datagram);
         datagram.extend_from_slice(frames);
+
+        let body_bytes = datagram.len() - Datagram::HEADER_BYTES;
+        self.sent.add(body_bytes, now);
+        self.pacer.charge(body_bytes);
         datagram
     }
 
@@ -290,7 +335,6 @@ impl Link {
         if cfg!(debug_assertions) {
             self.send_buffer.validate(self.room());
             self.receive_buffer.validate();
-            self.round_trip.validate();
         }
     }
 }

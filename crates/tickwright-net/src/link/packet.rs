@@ -1,44 +1,35 @@
 //! The body of a packet, as bytes.
 //!
 //! A body is a [`Header`], an acknowledgement, and then any number of [`Frame`]s. A packet with no frames
-//! is a keep-alive, or carries only the acknowledgement. Packets are numbered only to measure loss: none
+//! is a keep-alive, or carries only the acknowledgement. Packets are numbered only to measure the link: none
 //! is ever sent again, though the segments in it may be.
 
 use tickwright_core::Result;
 
-use super::round_trip::Timestamp;
+use super::receipt::Receipt;
 use crate::protocol::wire::{Reader, put};
 
 /// What each packet tells the peer, so that both can measure the link.
 pub struct Header {
     /// It counts from 1.
     pub number: u64,
-    /// By the sender's clock.
-    pub sent_at: Timestamp,
     /// The share of the receiver's packets that the sender is not getting, in 255ths.
     pub loss: u8,
-    /// The time of the receiver's latest packet, if one has come. See `round_trip.rs`.
-    pub echo: Option<Timestamp>,
+    /// For the receiver's packets, if any has come.
+    pub receipt: Option<Receipt>,
 }
 
 impl Header {
-    pub const MOST_BYTES: usize = 18;
+    pub const MOST_BYTES: usize = 11 + Receipt::MOST_BYTES;
 
     pub fn write(&self, out: &mut Vec<u8>) {
         put(out, self.number);
-        out.extend(self.sent_at.milliseconds.to_le_bytes());
         out.push(self.loss);
-        // The echo is one more than the time, so that 0 can mean none.
-        put(out, self.echo.map_or(0, |echo| u64::from(echo.milliseconds) + 1));
+        Receipt::write(self.receipt, out);
     }
 
     pub fn read(input: &mut Reader<'_>) -> Result<Self> {
-        let number = input.number()?;
-        let sent_at = Timestamp { milliseconds: u16::from_le_bytes(input.array()?) };
-        let loss = input.byte()?;
-        let echo = input.number()?.checked_sub(1);
-        let echo = echo.map(|time| Timestamp { milliseconds: time as u16 });
-        Ok(Self { number, sent_at, loss, echo })
+        Ok(Self { number: input.number()?, loss: input.byte()?, receipt: Receipt::read(input)? })
     }
 }
 
@@ -103,7 +94,7 @@ impl Packer {
     pub fn add(&mut self, frame: Frame<'_>) {
         let fits = self.spare_bytes().is_some_and(|spare| frame.most_bytes() <= spare);
         if !fits {
-            self.packets.push(Vec::new());
+            self.packets.push(Vec::with_capacity(self.capacity));
         }
         frame.write(self.packets.last_mut().expect("a packet has been begun"));
     }

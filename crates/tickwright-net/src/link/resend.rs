@@ -3,13 +3,16 @@
 //! Messages are laid end to end, each after its length. As the pace allows, the front of that stream is
 //! cut into numbered segments, each of which fits a packet. A lost segment is made good in two ways:
 //!
-//! - It is *resent* when it has gone unacknowledged for longer than the round trip can explain.
+//! - It is *resent* when the peer has had a later packet, and has not acknowledged it in the time that the
+//!   round trip can explain. So nothing is resent into a link that is down, or behind itself in a queue. For
+//!   a segment that keeps being lost the time doubles.
 //! - Before that it may be *repeated*, in the spare room of a packet that is going anyway. A lost command
-//!   or tick is small, so it mostly arrives with the next packet, and not a round trip later.
+//!   or tick is small, so it mostly arrives with the next packet, and not a round trip later. The more a
+//!   link loses, the more often a segment is repeated.
 
 use std::collections::VecDeque;
 
-use tickwright_core::Result;
+use tickwright_core::{Result, math};
 
 use super::ACK_DELAY_SECONDS;
 use super::ack::{Ack, WINDOW_SEGMENTS};
@@ -24,10 +27,47 @@ const REPEATED_BYTES: usize = 256;
 /// The memory that an empty buffer keeps. One message may have been a whole world.
 const IDLE_CAPACITY_BYTES: usize = 4096;
 
+/// A segment is repeated until there is no more than this chance that every copy is lost, within bounds.
+const ACCEPTED_LOSS: f64 = 0.001;
+const MOST_REPEATS: u32 = 6;
+/// So many resends of a segment are put down to chance. Each one after them doubles its timeout, up to a bound.
+const PROMPT_RESENDS: u32 = 2;
+const LONGEST_BACKOFF_SECONDS: f64 = 2.0;
+
 /// How long a segment goes unacknowledged before it is resent. It is the retransmission timeout of RFC
 /// 6298, plus time for the peer to hold its acknowledgement back and for both sides' frames to come round.
 pub fn timeout_seconds(round_trip: &RoundTripEstimator) -> f64 {
     round_trip.smoothed_seconds() + 4.0 * round_trip.jitter_seconds() + 3.0 * ACK_DELAY_SECONDS
+}
+
+/// How often to repeat a segment, on a link that loses this share of its packets.
+fn repeats_needed(loss: f64) -> u32 {
+    let mut repeats = 1;
+    let mut chance_of_loss = loss * loss;
+    while chance_of_loss > ACCEPTED_LOSS && repeats < MOST_REPEATS {
+        repeats += 1;
+        chance_of_loss *= loss;
+    }
+    repeats
+}
+
+/// What the segments of one flush may take.
+pub struct Allowance<'a> {
+    pub now: f64,
+    /// The owner's limit on reliable messages.
+    pub pace: &'a mut TokenBucket,
+    /// What congestion leaves. A segment goes whole, so the last may overdraw it.
+    pub bytes: f64,
+}
+
+impl Allowance<'_> {
+    fn spend(&mut self, bytes: usize) -> bool {
+        let may_go = self.bytes > 0.0 && self.pace.spend(self.now, bytes as f64);
+        if may_go {
+            self.bytes -= bytes as f64;
+        }
+        may_go
+    }
 }
 
 #[derive(Default)]
@@ -49,10 +89,20 @@ struct Segment {
     bytes: Vec<u8>,
     /// When it was last sent or resent. A repeat does not count.
     sent_at: f64,
+    resends: u32,
+    /// Since it was last sent or resent.
+    repeats: u32,
     is_acknowledged: bool,
 }
 
 impl Segment {
+    /// Its own timeout, on a link that has this one.
+    fn backed_off_seconds(&self, timeout_seconds: f64) -> f64 {
+        let doublings = self.resends.saturating_sub(PROMPT_RESENDS).min(16);
+        let doubled = timeout_seconds * f64::from(1 << doublings);
+        math::max(math::min(doubled, LONGEST_BACKOFF_SECONDS), timeout_seconds)
+    }
+
     fn frame(&self) -> Frame<'_> {
         Frame::Segment { number: self.number, bytes: &self.bytes }
     }
@@ -86,40 +136,46 @@ impl SendBuffer {
         self.in_flight.len() <= WINDOW_SEGMENTS / 2
     }
 
-    /// Resends the segments that have timed out, oldest first, as far as the pace allows.
-    pub fn resend_overdue(
+    /// Resends the segments that are lost, oldest first, as far as is allowed. The peer is known to have had
+    /// a packet that was sent at `confirmed_until`.
+    pub fn resend_lost(
         &mut self,
-        now: f64,
+        confirmed_until: f64,
         timeout_seconds: f64,
-        pace: &mut TokenBucket,
+        allowance: &mut Allowance<'_>,
         packer: &mut Packer,
     ) {
+        let now = allowance.now;
         for segment in &mut self.in_flight {
-            let is_overdue = !segment.is_acknowledged && now - segment.sent_at > timeout_seconds;
-            if is_overdue && pace.spend(now, segment.bytes.len() as f64) {
+            let is_passed_over = !segment.is_acknowledged && segment.sent_at < confirmed_until;
+            let is_overdue = now - segment.sent_at > segment.backed_off_seconds(timeout_seconds);
+            if is_passed_over && is_overdue && allowance.spend(segment.bytes.len()) {
                 segment.sent_at = now;
+                segment.resends += 1;
+                segment.repeats = 0;
                 packer.add(segment.frame());
             }
         }
     }
 
-    /// Cuts new segments of up to `most_bytes` and sends them, as far as the window and the pace allow.
+    /// Cuts new segments of up to `most_bytes` and sends them, as far as the window and the allowance go.
     pub fn send_new(
         &mut self,
-        now: f64,
         most_bytes: usize,
-        pace: &mut TokenBucket,
+        allowance: &mut Allowance<'_>,
         packer: &mut Packer,
     ) {
         while !self.unsent.is_empty() && self.in_flight.len() < WINDOW_SEGMENTS {
             let length = most_bytes.min(self.unsent.len());
-            if !pace.spend(now, length as f64) {
+            if !allowance.spend(length) {
                 break;
             }
             let segment = Segment {
                 number: self.next_number,
                 bytes: self.unsent.drain(..length).collect(),
-                sent_at: now,
+                sent_at: allowance.now,
+                resends: 0,
+                repeats: 0,
                 is_acknowledged: false,
             };
             packer.add(segment.frame());
@@ -132,14 +188,15 @@ impl SendBuffer {
         }
     }
 
-    /// Repeats unacknowledged segments in the last packet, newest first. It never causes a packet, and so
-    /// is not charged to the pace.
-    pub fn repeat_in_spare_room(&self, now: f64, packer: &mut Packer) {
+    /// Repeats unacknowledged segments in the last packet, newest first, for a link that loses this share of
+    /// its packets. It never causes a packet, and so is not charged to the pace.
+    pub fn repeat_in_spare_room(&mut self, now: f64, loss: f64, packer: &mut Packer) {
         let Some(spare_bytes) = packer.spare_bytes() else { return };
         let mut spare_bytes = spare_bytes.min(REPEATED_BYTES);
-        for segment in self.in_flight.iter().rev() {
+        let repeats = repeats_needed(loss);
+        for segment in self.in_flight.iter_mut().rev() {
             let has_just_gone = segment.sent_at == now;
-            if segment.is_acknowledged || has_just_gone {
+            if segment.is_acknowledged || has_just_gone || segment.repeats >= repeats {
                 continue;
             }
             let frame = segment.frame();
@@ -148,6 +205,7 @@ impl SendBuffer {
             }
             spare_bytes -= frame.most_bytes();
             packer.add(frame);
+            segment.repeats += 1;
         }
     }
 
@@ -192,7 +250,9 @@ mod tests {
     fn validation_finds_a_segment_that_has_gone_missing() {
         let mut buffer = SendBuffer::default();
         buffer.push(&[7; 250]);
-        buffer.send_new(0.0, 100, &mut TokenBucket::new(1e6, 1e6), &mut Packer::new(1000));
+        let mut allowance =
+            Allowance { now: 0.0, pace: &mut TokenBucket::new(1e6, 1e6), bytes: 1e6 };
+        buffer.send_new(100, &mut allowance, &mut Packer::new(1000));
         buffer.in_flight.pop_back();
         buffer.validate(100);
     }

@@ -2,11 +2,12 @@
 //!
 //! [`Conditions`] say how bad. A [`DelayLine`] applies them to one direction of a connection: as each datagram
 //! is put in, it draws whether that is lost or duplicated and when each copy arrives, and it gives them out
-//! in order of arrival. The draws come from the caller's generator, so one seed gives one run of faults.
+//! in order of arrival. A bottleneck comes before all of that, as a queue that is emptied at a steady rate.
+//! The draws come from the caller's generator, so one seed gives one run of faults.
 
 use std::collections::BTreeMap;
 
-use tickwright_core::Random;
+use tickwright_core::{Random, math};
 
 /// What happens to each datagram, in either direction. The default is nothing.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -17,6 +18,13 @@ pub struct Conditions {
     loss: f64,
     duplication: f64,
     reordering: f64,
+    bottleneck: Option<Bottleneck>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+struct Bottleneck {
+    bytes_per_second: f64,
+    queue_seconds: f64,
 }
 
 impl Conditions {
@@ -53,6 +61,38 @@ impl Conditions {
     /// This share is held up by as much as a quarter of a second, and so is overtaken.
     pub fn reordering(self, share: f64) -> Self {
         Self { reordering: share, ..self }
+    }
+
+    /// Only so many bytes get through in a second, each way. The rest queue up, and a datagram that would
+    /// wait for more than `queue_seconds` is lost.
+    pub fn bottleneck(self, bytes_per_second: u32, queue_seconds: f64) -> Self {
+        let bytes_per_second = bytes_per_second.max(1).into();
+        Self { bottleneck: Some(Bottleneck { bytes_per_second, queue_seconds }), ..self }
+    }
+}
+
+/// One direction of one connection's bottleneck.
+#[derive(Default)]
+pub struct BottleneckQueue {
+    /// When all that is in its queue will have got through.
+    empty_at: f64,
+}
+
+impl BottleneckQueue {
+    /// How long a datagram that comes `now` would wait for its turn.
+    pub fn wait_seconds(&self, now: f64) -> f64 {
+        math::max(self.empty_at - now, 0.0)
+    }
+
+    /// When a datagram that comes `now` will have got through, unless there is no room for it.
+    pub fn pass(&mut self, now: f64, bytes: usize, conditions: &Conditions) -> Option<f64> {
+        let Some(bottleneck) = conditions.bottleneck else { return Some(now) };
+        let wait_seconds = self.wait_seconds(now);
+        if wait_seconds > bottleneck.queue_seconds {
+            return None;
+        }
+        self.empty_at = now + wait_seconds + bytes as f64 / bottleneck.bytes_per_second;
+        Some(self.empty_at)
     }
 }
 

@@ -32,7 +32,7 @@ pub use address::JoinAddress;
 #[cfg(all(feature = "quic", target_family = "wasm"))]
 pub use browser::WebClient;
 pub use conditions::Conditions;
-pub(crate) use conditions::DelayLine;
+pub(crate) use conditions::{BottleneckQueue, DelayLine};
 pub use simulated::{Port, SimulatedNetwork, in_process};
 use tickwright_core::Result;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]

@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use tickwright_core::{Random, Result, Seed};
 
-use super::{Conditions, DelayLine, Peer, Transport};
+use super::{BottleneckQueue, Conditions, DelayLine, Peer, Transport};
 
 /// A server's end and a client's end of a perfect connection, which may be on different threads.
 /// For more clients, use a [`SimulatedNetwork`] and leave its conditions alone.
@@ -35,6 +35,9 @@ struct Network {
 struct End {
     conditions: Conditions,
     arriving: DelayLine<(Peer, Vec<u8>)>,
+    /// A client's bottleneck, from the server and to it.
+    downstream: BottleneckQueue,
+    upstream: BottleneckQueue,
 }
 
 /// One end of a [`SimulatedNetwork`].
@@ -112,9 +115,12 @@ impl Transport for Port {
         let client = if is_server { to } else { self.peer };
         // A client can reach only the server.
         let to = if is_server { to } else { Peer::SERVER };
-        let Some(conditions) = ends.get(&client).map(|end| end.conditions) else { return };
+        let Some(end) = ends.get_mut(&client) else { return };
+        let conditions = end.conditions;
+        let bottleneck = if is_server { &mut end.downstream } else { &mut end.upstream };
+        let Some(through_at) = bottleneck.pass(*now, datagram.len(), &conditions) else { return };
         if let Some(end) = ends.get_mut(&to) {
-            end.arriving.put(*now, (self.peer, datagram.to_vec()), &conditions, random);
+            end.arriving.put(through_at, (self.peer, datagram.to_vec()), &conditions, random);
         }
     }
 
