@@ -72,7 +72,7 @@ fn rules() -> Rules {
 }
 
 /// The 99th percentile of a tick, in nanoseconds. A tick lasts from the start of its step until QUIC's
-/// thread has encrypted and sent all that it was given.
+/// threads have encrypted and sent all that they were given.
 pub fn players() -> Result<Figure> {
     let fill = |world: &mut World| {
         (0..MOVING).try_for_each(|_| body(world).and_then(|body| world.spawn(body)).map(drop))
@@ -91,13 +91,13 @@ pub fn players() -> Result<Figure> {
     let mut server = Hosting::new().wait_for(PLAYERS).start(sim, host)?;
 
     let (mut times, mut due, mut used) = (Vec::new(), Instant::now(), Duration::ZERO);
-    let quic = std::cell::LazyCell::new(|| status_file_of("webtransport"));
+    let quic = std::cell::LazyCell::new(|| status_files_of("webtransport"));
     while !server.is_closed() {
         std::thread::sleep((due + PERIOD).saturating_duration_since(Instant::now()));
         due += PERIOD;
         let start = Instant::now();
         let is_open = server.step()?;
-        while is_running(&quic) {
+        while quic.iter().any(|thread| is_running(thread)) {
             std::thread::sleep(Duration::from_micros(100));
         }
         if is_open && server.simulation().tick() > 0 {
@@ -120,13 +120,15 @@ pub fn players() -> Result<Figure> {
     Ok(Figure { name: NAME, value: times[TICKS * 99 / 100].as_nanos() as f64, outcome: 0 })
 }
 
-/// Where Linux says what one of this process's threads is doing.
-fn status_file_of(name: &str) -> PathBuf {
+/// Where Linux says what this process's threads of one name are doing.
+fn status_files_of(name: &str) -> Vec<PathBuf> {
     let threads = std::fs::read_dir("/proc/self/task").expect("this row needs Linux");
-    let mut files = threads.flatten().map(|thread| thread.path().join("stat"));
+    let files = threads.flatten().map(|thread| thread.path().join("stat"));
     let is_it =
         |file: &PathBuf| std::fs::read_to_string(file).is_ok_and(|text| text.contains(name));
-    files.find(is_it).expect("the thread is there")
+    let files: Vec<_> = files.filter(is_it).collect();
+    assert!(!files.is_empty(), "no thread is named {name}");
+    files
 }
 
 /// Whether the thread is running or ready to.

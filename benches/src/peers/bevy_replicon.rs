@@ -124,12 +124,11 @@ fn start() -> App {
     let bodies = bodies.map(|(position, velocity)| (Replicated, Body { position, velocity }));
     let bodies: Vec<_> = world.spawn_batch(bodies).collect();
     for eye in &bodies[..CLIENTS] {
-        let view = View { eye: *eye, seen: bodies.clone() };
-        world.spawn((ConnectedClient { max_size: 1200 }, view));
-    }
-    // Everything is visible until it is hidden, which the first look does.
-    for mut view in world.query::<&mut View>().iter_mut(world) {
-        view.seen.sort_unstable();
+        let view = View { eye: *eye, seen: Vec::new() };
+        // Everything is visible until it is hidden.
+        let mut visibility = ClientVisibility::default();
+        bodies.iter().for_each(|body| visibility.set(*body, bit, false));
+        world.spawn((ConnectedClient { max_size: 1200 }, view, visibility));
     }
     app.update();
     acknowledge(&mut app);

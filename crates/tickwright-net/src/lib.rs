@@ -48,6 +48,8 @@
 #[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
 mod background;
 mod client;
+#[cfg(not(target_family = "wasm"))]
+mod cores;
 mod error;
 mod farewell;
 mod host;

@@ -78,6 +78,9 @@ pub const CLIENT_QUEUE: usize = 1 << 17;
 /// What the ticks and states that a client holds may unpack to.
 pub const CLIENT_BYTES: usize = 1 << 30;
 
+/// The threads that a server spreads its clients over.
+pub const THREADS: usize = 256;
+
 /// The slowest that a match can be set to run.
 pub const LEAST_SPEED: f64 = 1.0 / 16.0;
 /// Above this speed the server warps time, running ticks in batches, and nobody predicts.

@@ -42,7 +42,7 @@ use prefetch_index::prefetch_index;
 pub use ack::Ack;
 pub use baseline::Change;
 pub use fragmentation::{Assembly, Shard};
-pub use interest::{Interest, Viewpoint};
+pub use interest::{EventIndex, Interest, Viewpoint};
 pub use receiver::{Receiver, Update};
 pub use replicator::Replicator;
 pub use shared_state::{ClientContext, SharedState};

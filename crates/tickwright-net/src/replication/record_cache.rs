@@ -9,6 +9,8 @@
 //! A pair is sent only to a client that sees both of its ends. For one that does not, the record is
 //! encoded apart, and is not kept.
 
+use std::borrow::Cow;
+
 use tickwright_core::__replication::{Header, Key, Layout, Record};
 use tickwright_core::{Entity, World};
 
@@ -21,8 +23,6 @@ pub struct RecordCache {
     groups: Lookup<GroupKey, Group>,
     encoder: Encoder,
     generation: u64,
-    /// The last record that was encoded for one client alone.
-    unshared: Record,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -64,7 +64,7 @@ struct Encoder {
 impl RecordCache {
     pub fn new(layout: Layout) -> Self {
         let encoder = Encoder { layout, teleports: Lookup::default(), buffer: Vec::new() };
-        Self { groups: Lookup::default(), encoder, generation: 0, unshared: Record::default() }
+        Self { groups: Lookup::default(), encoder, generation: 0 }
     }
 
     pub fn layout(&self) -> &Layout {
@@ -114,8 +114,8 @@ impl RecordCache {
         }
     }
 
-    /// A record, for a client that sees these entities.
-    pub fn get(&mut self, world: &World, key: Key, is_owner: bool, visible: &[Entity]) -> &Record {
+    /// Brings a record up to date, so that it can be asked for.
+    pub fn prepare(&mut self, world: &World, key: Key, is_owner: bool) {
         let encoder = &mut self.encoder;
         let (group, slot) = Layout::group(key);
         let group = self.groups.entry(GroupKey { group, is_owner }).or_default();
@@ -127,15 +127,28 @@ impl RecordCache {
             Some(index) => index,
             None => group.add(CachedRecord::new(encoder, world, key, is_owner), slot),
         };
-        let cached = &mut group.records[index];
-        cached.used_in = self.generation;
+        group.records[index].used_in = self.generation;
+    }
 
+    /// A record that has been prepared, for a client that sees these entities.
+    pub fn get(
+        &self,
+        world: &World,
+        key: Key,
+        is_owner: bool,
+        visible: &[Entity],
+    ) -> Cow<'_, Record> {
+        let cached = find(&self.groups, key, is_owner).expect("the record has been prepared");
         let mut sees = |object: Entity| visible.binary_search(&object).is_ok();
         if cached.objects.iter().copied().all(&mut sees) {
-            return &cached.record;
+            return Cow::Borrowed(&cached.record);
         }
-        self.unshared.set(encoder.encode(world, key, is_owner, &mut sees));
-        &self.unshared
+        let jumps = self.encoder.teleports.get(&key).copied().unwrap_or(0);
+        let mut bytes = Vec::new();
+        self.layout().read(world, key, Header { is_owner, jumps }, &mut sees, &mut bytes);
+        let mut record = Record::default();
+        record.set(&bytes);
+        Cow::Owned(record)
     }
 }
 

@@ -152,7 +152,7 @@ impl Replicator {
     /// What cannot wait takes as many as it must, and leaves the rest at least half of the budget.
     pub fn make_update(
         &mut self,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         interest: &Interest,
         head: Head,
         budget_bytes: usize,
@@ -193,12 +193,7 @@ impl Replicator {
 
     /// Brings the tracked records up to date with what is visible, for the update with this number.
     /// Both lists are in order of key, so this is one merge.
-    fn track(
-        &mut self,
-        context: &mut ClientContext<'_>,
-        visible: &[Entity],
-        update: u64,
-    ) -> Result {
+    fn track(&mut self, context: &ClientContext<'_>, visible: &[Entity], update: u64) -> Result {
         let has_codec = context.policy().codec.is_some();
         let has_parents = context.world.has_parents();
         let keys = context.keys(visible);
@@ -217,7 +212,7 @@ impl Replicator {
             }
             if record.has_been_read() && outcome.is_ok() {
                 match context.record(visible, record.key()) {
-                    Ok(value) => record.set_visible(value, update, has_codec),
+                    Ok(value) => record.set_visible(&value, update, has_codec),
                     Err(error) => outcome = Err(error),
                 }
                 if !record.is_settled() && (has_parents || record.has_a_parent()) {
@@ -243,7 +238,7 @@ impl Replicator {
     /// An update with all that is due, if that fits.
     fn write_all(
         &mut self,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         visible: &[Entity],
         head: Head,
         due: &[usize],
@@ -262,7 +257,7 @@ impl Replicator {
     /// An update with what cannot wait, and then as much of the rest as fits, by priority.
     fn write_by_priority(
         &mut self,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         visible: &[Entity],
         head: Head,
         mut due: Vec<usize>,
@@ -319,7 +314,7 @@ fn find(records: &[TrackedRecord], key: Key) -> Option<usize> {
 
 /// An update that is being written in order of priority. Records go by their index in `records`.
 struct Draft<'a, 'c> {
-    context: &'a mut ClientContext<'c>,
+    context: &'a ClientContext<'c>,
     visible: &'a [Entity],
     records: &'a mut [TrackedRecord],
     writer: UpdateWriter,

@@ -6,6 +6,7 @@
 //! what the game's [`Policy`] says for that client: what it owns, which version of a record it gets,
 //! how important that is, and which events are meant for it.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use tickwright_core::__replication::{Key, Layout, PageKind, Record, Secrecy};
@@ -32,8 +33,6 @@ pub struct SharedState {
     records: RecordCache,
     /// The keys of all that is not an entity, in order.
     pages: Vec<Key>,
-    /// The last record from the game's own codec.
-    codec_record: Record,
     has_owner_only: bool,
 }
 
@@ -43,7 +42,6 @@ impl SharedState {
             index: SpatialIndex::new(policy.clone(), &simulation.rules()),
             despawns: Despawns::watch(policy.clone(), simulation),
             pages: Vec::new(),
-            codec_record: Record::default(),
             has_owner_only: layout.has_owner_only(),
             records: RecordCache::new(layout),
             policy,
@@ -72,6 +70,26 @@ impl SharedState {
         };
     }
 
+    /// Encodes the records of the clients that see these entities.
+    pub fn prepare_records<'a>(
+        &mut self,
+        world: &World,
+        wanted: impl Iterator<Item = (&'a [Entity], Viewpoint<'a>)>,
+    ) {
+        if self.policy.codec.is_some() {
+            return;
+        }
+        for key in &self.pages {
+            self.records.prepare(world, *key, false);
+        }
+        for (visible, viewpoint) in wanted {
+            for entity in visible {
+                let is_owner = self.has_owner_only && viewpoint.owns(self.index.owner(*entity));
+                self.records.prepare(world, Key::Entity(*entity), is_owner);
+            }
+        }
+    }
+
     /// Takes the place of [`catch_up`](Self::catch_up) while there are no clients.
     pub fn idle(&mut self) {
         self.despawns.discard();
@@ -87,11 +105,11 @@ impl SharedState {
 pub struct ClientContext<'a> {
     pub world: &'a World,
     pub viewpoint: Viewpoint<'a>,
-    shared: &'a mut SharedState,
+    shared: &'a SharedState,
 }
 
 impl<'a> ClientContext<'a> {
-    pub fn new(world: &'a World, shared: &'a mut SharedState, viewpoint: Viewpoint<'a>) -> Self {
+    pub fn new(world: &'a World, shared: &'a SharedState, viewpoint: Viewpoint<'a>) -> Self {
         Self { world, viewpoint, shared }
     }
 
@@ -140,11 +158,12 @@ impl<'a> ClientContext<'a> {
     }
 
     /// A record as the client should have it, if it sees these entities.
-    pub(super) fn record(&mut self, visible: &[Entity], key: Key) -> Result<&Record> {
+    pub(super) fn record(&self, visible: &[Entity], key: Key) -> Result<Cow<'_, Record>> {
         if let Some(codec) = &self.shared.policy.codec {
             let bytes = codec.encode(self.world, self.viewpoint.seats, visible)?;
-            self.shared.codec_record.set(&bytes);
-            return Ok(&self.shared.codec_record);
+            let mut record = Record::default();
+            record.set(&bytes);
+            return Ok(Cow::Owned(record));
         }
         let is_owner = self.gets_owners_version(key);
         Ok(self.shared.records.get(self.world, key, is_owner, visible))

@@ -171,7 +171,7 @@ impl TrackedRecord {
     /// Adds it to an update, which may yet be thrown away for being too large.
     pub fn write(
         &mut self,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         visible: &[Entity],
         writer: &mut UpdateWriter,
     ) -> Result {
@@ -180,7 +180,7 @@ impl TrackedRecord {
             unread => {
                 self.parent = visible_parent(context.world, visible, self.key);
                 let record = context.record(visible, self.key)?;
-                unread.insert(Change::Set(record.clone()))
+                unread.insert(Change::Set(record.into_owned()))
             }
         };
         writer.add(self.key, self.base.as_ref(), change, self.was_spawned_in_view);

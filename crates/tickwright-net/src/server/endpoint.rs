@@ -1,9 +1,12 @@
 //! The server's end of the transport, with a link to each peer.
 //!
-//! The [`Endpoint`] knows nothing of seats or ticks. Each datagram that comes is first charged to its
-//! peer's rate limits. It then goes to that peer's [`Handshake`], or to its [`Link`] if it has the
-//! link's key, and what the link makes of it comes out as [`LinkEvent`]s. A link that passes a limit,
-//! sends what cannot be read or falls silent is closed, and its peer is told why.
+//! The [`Endpoint`] knows nothing of seats or ticks. Each datagram that comes goes to its peer's
+//! [`Handshake`], or to its [`Link`] if it has the link's key, and what the link makes of it comes out as
+//! [`LinkEvent`]s. A link that passes a limit, sends what cannot be read or falls silent is closed, and its
+//! peer is told why.
+//!
+//! Anyone can put a peer's address on a datagram. So only one that has the peer's key is charged to the
+//! peer's rate limits. The rest have limits of their own, past which they are ignored.
 //!
 //! What is sent on a link waits there until the endpoint is flushed.
 
@@ -13,11 +16,16 @@ use std::net::SocketAddr;
 use tickwright_core::{Result, math};
 
 use super::handshake::{Handshake, Unadmitted};
+use super::outlet::{Datagrams, Links, Outlet};
+use super::workers::Workers;
 use crate::link::{Datagram, Link};
 use crate::rate_limit::TokenBucket;
 use crate::subnet::Subnet;
 use crate::transport::usable_size;
 use crate::{Farewell, Peer, Reason, Secrets, Transport, limits};
+
+/// How many links a thread flushes at a time.
+const LINKS_PER_BATCH: usize = 64;
 
 /// What came of a datagram.
 pub enum LinkEvent {
@@ -47,8 +55,14 @@ struct PeerState {
     handshake: Handshake,
     link: Option<Link>,
     last_closed: Option<ClosedLink>,
-    datagram_limit: TokenBucket,
-    byte_limit: TokenBucket,
+    /// For the datagrams that have its key, and for those that do not.
+    keyed: RateLimits,
+    keyless: RateLimits,
+}
+
+struct RateLimits {
+    datagrams: TokenBucket,
+    bytes: TokenBucket,
 }
 
 /// The datagram that closes a link can be lost, so it is sent again for each packet that still comes.
@@ -162,8 +176,8 @@ impl Endpoint {
     /// go at once.
     pub fn allow_burst(&mut self, seconds: f64) {
         for state in self.peers.values_mut() {
-            state.datagram_limit.grant(seconds);
-            state.byte_limit.grant(seconds);
+            state.keyed.datagrams.grant(seconds);
+            state.keyed.bytes.grant(seconds);
             if let Some(link) = &mut state.link {
                 link.allow_for(math::min(seconds, 1.0));
             }
@@ -223,8 +237,11 @@ impl Endpoint {
         events: &mut Vec<LinkEvent>,
     ) -> Result<(), Farewell> {
         let state = self.peers.get_mut(&peer).expect("the peer has just been seen");
-        state.charge(now, bytes.len())?;
-        // A datagram that cannot be read has no key, and so may not be the peer's at all.
+        if Datagram::key_of(bytes).is_some_and(|key| state.knows(key)) {
+            state.keyed.charge(now, bytes.len())?;
+        } else if state.keyless.charge(now, bytes.len()).is_err() {
+            return Ok(());
+        }
         let Ok(datagram) = Datagram::decode(bytes) else { return Ok(()) };
         let answer = match datagram {
             Datagram::ConnectRequest { nonce, version } => {
@@ -270,25 +287,34 @@ impl Endpoint {
     /// server's own doing.
     pub fn backlog_of_healthy_links(&self) -> usize {
         let links = self.peers.values().filter_map(|state| state.link.as_ref());
-        let backlogs = links.filter(|link| link.is_keeping_up()).map(Link::backlog_besides_longest);
-        backlogs.max().unwrap_or(0)
+        let healthy = links.filter(|link| link.is_keeping_up() && !link.is_congested());
+        healthy.map(Link::backlog_besides_longest).max().unwrap_or(0)
     }
 
     /// Gives the transport what every link has to send.
-    pub fn flush(&mut self, now: f64) {
-        let peers: Vec<_> = self.peers.keys().copied().collect();
-        self.flush_to(now, &peers);
+    pub fn flush(&mut self, now: f64, workers: &mut Workers) {
+        let (links, mut outlet) = self.links_and_outlet();
+        let mut due: Vec<_> = links.filter(|(_, link)| link.needs_flush(now)).collect();
+        let flush = |batch: &mut [(Peer, &mut Link)]| {
+            let mut datagrams = Datagrams::default();
+            for (peer, link) in batch {
+                datagrams.flush(*peer, link, now);
+            }
+            datagrams
+        };
+        workers.run(&mut due, LINKS_PER_BATCH, flush, |datagrams| outlet.send(datagrams));
     }
 
-    pub fn flush_to(&mut self, now: f64, peers: &[Peer]) {
-        for peer in peers {
-            let Some(state) = self.peers.get_mut(peer) else { continue };
-            let Some(link) = &mut state.link else { continue };
-            link.flush(now, |datagram| {
-                self.bytes_sent += datagram.len() as u64;
-                self.transport.send(*peer, datagram);
-            });
-        }
+    /// Lends all the links at once, and apart from them the way to send what they make.
+    pub fn lend(&mut self) -> (Links<'_>, Outlet<'_>) {
+        let (links, outlet) = self.links_and_outlet();
+        (Links::new(links), outlet)
+    }
+
+    fn links_and_outlet(&mut self) -> (impl Iterator<Item = (Peer, &mut Link)>, Outlet<'_>) {
+        let links =
+            self.peers.iter_mut().filter_map(|(peer, state)| Some((*peer, state.link.as_mut()?)));
+        (links, Outlet { transport: &mut *self.transport, bytes_sent: &mut self.bytes_sent })
     }
 
     fn send_datagram(&mut self, peer: Peer, datagram: &Datagram<'_>) {
@@ -300,14 +326,13 @@ impl Endpoint {
 
 impl PeerState {
     fn new(address: Option<SocketAddr>) -> Self {
-        let a_second_of = |rate| TokenBucket::new(rate, rate);
         Self {
             address,
             handshake: Handshake::default(),
             link: None,
             last_closed: None,
-            datagram_limit: a_second_of(limits::DATAGRAMS_PER_SECOND),
-            byte_limit: a_second_of(limits::BYTES_PER_SECOND),
+            keyed: RateLimits::new(),
+            keyless: RateLimits::new(),
         }
     }
 
@@ -319,25 +344,13 @@ impl PeerState {
         self.link.as_ref().is_some_and(|link| link.key == key)
     }
 
-    fn is_trying_to_join(&self) -> bool {
-        self.link.is_some() || self.handshake.is_in_progress()
+    /// Whether a key is one that only the peer can have.
+    fn knows(&self, key: u64) -> bool {
+        self.has_link_with(key) || self.handshake.has_offered(key)
     }
 
-    /// Holds a datagram of so many bytes to the limits of rate and size.
-    fn charge(&mut self, now: f64, bytes: usize) -> Result<(), Farewell> {
-        const TOO_FAST: &str = "it sent too fast";
-        if !self.datagram_limit.spend(now, 1.0) {
-            let most = limits::DATAGRAMS_PER_SECOND;
-            return Err(Farewell::over(TOO_FAST, most, "datagrams in a second"));
-        }
-        if !self.byte_limit.spend(now, bytes as f64) {
-            return Err(Farewell::over(TOO_FAST, limits::BYTES_PER_SECOND, "bytes in a second"));
-        }
-        let longest = *limits::DATAGRAM_BYTES.end();
-        if bytes > longest {
-            return Err(Farewell::over("it sent too long a datagram", longest, "bytes"));
-        }
-        Ok(())
+    fn is_trying_to_join(&self) -> bool {
+        self.link.is_some() || self.handshake.is_in_progress()
     }
 
     /// What to say to a packet whose key is not that of the peer's link.
@@ -348,6 +361,33 @@ impl PeerState {
             }
             _ => Datagram::Reset { key },
         }
+    }
+}
+
+impl RateLimits {
+    fn new() -> Self {
+        let a_second_of = |rate| TokenBucket::new(rate, rate);
+        Self {
+            datagrams: a_second_of(limits::DATAGRAMS_PER_SECOND),
+            bytes: a_second_of(limits::BYTES_PER_SECOND),
+        }
+    }
+
+    /// Holds a datagram of so many bytes to the limits of rate and size.
+    fn charge(&mut self, now: f64, bytes: usize) -> Result<(), Farewell> {
+        const TOO_FAST: &str = "it sent too fast";
+        if !self.datagrams.spend(now, 1.0) {
+            let most = limits::DATAGRAMS_PER_SECOND;
+            return Err(Farewell::over(TOO_FAST, most, "datagrams in a second"));
+        }
+        if !self.bytes.spend(now, bytes as f64) {
+            return Err(Farewell::over(TOO_FAST, limits::BYTES_PER_SECOND, "bytes in a second"));
+        }
+        let longest = *limits::DATAGRAM_BYTES.end();
+        if bytes > longest {
+            return Err(Farewell::over("it sent too long a datagram", longest, "bytes"));
+        }
+        Ok(())
     }
 }
 

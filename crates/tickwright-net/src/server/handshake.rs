@@ -52,6 +52,10 @@ impl Handshake {
         self.challenge.take_if(|challenge| challenge.key == key).is_some()
     }
 
+    pub fn has_offered(&self, key: u64) -> bool {
+        self.challenge.is_some_and(|challenge| challenge.key == key)
+    }
+
     pub fn is_in_progress(&self) -> bool {
         self.challenge.is_some()
     }

@@ -51,6 +51,7 @@ pub struct Hosting {
     window_ticks: Option<u32>,
     pub(super) send_every_ticks: u32,
     pub(super) bytes_per_second: u32,
+    pub(super) threads: Option<usize>,
     seats: u16,
     seats_of: Option<Box<dyn FnMut(&World) -> Vec<Seat> + Send>>,
     pub(super) per_address: u16,
@@ -92,7 +93,8 @@ impl Hosting {
             window_ticks: None,
             send_every_ticks: 1,
             bytes_per_second: 1_000_000,
-            seats: 256,
+            threads: None,
+            seats: 1024,
             seats_of: None,
             per_address: 8,
             spectators: 64,
@@ -132,12 +134,19 @@ impl Hosting {
     }
 
     /// The most bytes of state that one client is sent in a second. What does not fit waits, by its
-    /// [importance](crate::Sharing::importance). The default is 1,000,000.
+    /// [importance](crate::Sharing::importance). A client whose connection carries less is sent less. The
+    /// default is 1,000,000.
     pub fn bandwidth(self, bytes_per_second: u32) -> Self {
         Self { bytes_per_second, ..self }
     }
 
-    /// How many seats there are. A player gets the lowest that is free. The default is 256.
+    /// How many threads share the work for clients, from 1 to 256. It changes nothing that is sent. The
+    /// default is one for each core, and they start only once there are many clients.
+    pub fn threads(self, threads: usize) -> Self {
+        Self { threads: Some(threads), ..self }
+    }
+
+    /// How many seats there are. A player gets the lowest that is free. The default is 1,024.
     pub fn seats(self, seats: u16) -> Self {
         Self { seats, seats_of: None, ..self }
     }
@@ -310,6 +319,12 @@ impl Hosting {
         }
         if self.bytes_per_second < 1000 {
             return Err(error!(Argument, "a client needs at least 1,000 bytes a second"));
+        }
+        if let Some(threads) = self.threads
+            && !(1..=limits::THREADS).contains(&threads)
+        {
+            let most = limits::THREADS;
+            return Err(error!(Argument, "threads must be from 1 to {most}, not {threads}"));
         }
         if self.per_address == 0 {
             return Err(error!(Argument, "an address has to be allowed at least one player"));

@@ -119,7 +119,10 @@ fn a_client_that_breaks_a_rule_is_dropped_with_a_reason_and_the_others_ticks_sta
     let cases: [(Violation, Reason, &str); 12] = [
         (|raw| raw.is_asleep = true, Reason::Lost, "nothing came from it"),
         (
-            |raw| (0..5000).for_each(|_| raw.port.send(Peer::SERVER, &[3; 40])),
+            |raw| {
+                let packet = Datagram::Packet { key: raw.link().key, body: &[0; 5] }.encode();
+                (0..5000).for_each(|_| raw.port.send(Peer::SERVER, &packet));
+            },
             Reason::Limit,
             "too fast: the limit is 2000 datagrams in a second",
         ),
@@ -337,6 +340,28 @@ fn take_turns(server: &mut Server, raw: &mut RawClient, turns: u32) -> Result {
     for _ in 0..turns {
         server.step()?;
         raw.turn(server.clock.now());
+    }
+    Ok(())
+}
+
+#[test]
+fn datagrams_without_a_peers_key_cost_it_nothing() -> Result {
+    let wrong_key = |key: u64| Datagram::Packet { key: !key, body: &[0; 900] }.encode();
+    let strays: [fn(u64) -> Vec<u8>; 4] = [
+        wrong_key,
+        |key| Datagram::Close { key: !key, farewell: Farewell::new(Reason::Left, "") }.encode(),
+        |_| Datagram::ConnectRequest { nonce: 9, version: protocol::VERSION }.encode(),
+        |_| vec![200; 5000],
+    ];
+    for stray in strays {
+        let (mut server, mut raw) = with_a_raw_client(Hosting::new())?;
+        let stray = stray(raw.link().key);
+        (0..5000).for_each(|_| raw.port.send(Peer::SERVER, &stray));
+        raw.link().send_reliable(&ToServer::Loaded { epoch: server.epoch.number() }.to_bytes());
+        raw.turn(server.clock.now());
+        take_turns(&mut server, &mut raw, 2)?;
+        assert!(raw.link().is_delivered(), "its own packet was not heard");
+        assert_eq!((raw.farewell, server.remote().stats().dropped), (None, 0));
     }
     Ok(())
 }

@@ -26,7 +26,8 @@ use crate::error::error;
 /// Serves `/metrics` for Prometheus, and `/health`, until it is dropped. It has a thread of its own.
 ///
 /// `/health` is 200 while the server is being advanced, and 503 if it is closing, has stood still
-/// for two seconds, could not write its latest checkpoint, or has had to stop recording.
+/// for two seconds, could not write its latest checkpoint, has had to stop recording, or has a disk that
+/// has stalled.
 pub struct MetricsPage {
     address: SocketAddr,
     _thread: Background,
@@ -35,7 +36,7 @@ pub struct MetricsPage {
 impl MetricsPage {
     /// Listens on a TCP address. With port 0 the system picks one.
     pub fn listen(address: SocketAddr, server: Remote) -> Result<Self> {
-        let started = Background::start("metrics", |stopped| {
+        let started = Background::start("metrics", 1, |stopped| {
             let listener = std::net::TcpListener::bind(address)?;
             listener.set_nonblocking(true)?;
             let listener = TcpListener::from_std(listener)?;
@@ -98,6 +99,8 @@ async fn problem(server: &Remote) -> Option<&'static str> {
         Some("checkpoints are failing")
     } else if stats.recording_failure.is_some() {
         Some("the recording has failed")
+    } else if stats.is_disk_stalled {
+        Some("the disk has stalled")
     } else if is_alive(server).await {
         None
     } else {
@@ -151,6 +154,7 @@ fn page(stats: &ServerStats) -> String {
             "1 if the replay could not be written, and has stopped.",
             stats.recording_failure.is_some().into(),
         ),
+        ("disk_stalled", "gauge", "1 while a file makes no headway.", stats.is_disk_stalled.into()),
     ] {
         add(name, kind, help, vec![(String::new(), value as f64)]);
     }

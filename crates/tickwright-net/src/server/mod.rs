@@ -10,6 +10,9 @@
 //! | `main_loop/` | Receiving, admission, running ticks, sending, changing level and shutting down |
 //! | `endpoint.rs` | A part: the transport, with a link to each peer and limits on what it sends |
 //! | `handshake.rs` | How the endpoint opens a link |
+//! | `outlet.rs` | How the links' datagrams get from any thread to the transport |
+//! | `workers.rs` | A part: the threads that share the work for clients |
+//! | `bulletin.rs` | A part: what the clients are told that the server waits for |
 //! | `roster/` | A part: the clients, their seats, and their commands and inputs that wait |
 //! | `clock/` | A part: the time, pause and speed, and how many ticks are due |
 //! | `sync/` | A part: state sync, input sync or fair mode |
@@ -19,6 +22,7 @@
 //! | `token.rs` | Signed tokens, for admission |
 //! | `remote.rs`, `stats.rs`, `metrics.rs` | Watching and steering it from other threads, and over HTTP |
 
+mod bulletin;
 mod clock;
 mod endpoint;
 mod epoch;
@@ -30,11 +34,13 @@ mod limit_tests;
 mod main_loop;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
+mod outlet;
 mod remote;
 mod roster;
 mod stats;
 mod sync;
 mod token;
+mod workers;
 
 use std::path::Path;
 
@@ -48,6 +54,7 @@ use tickwright_core::{Event, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recording, Save};
 pub use token::Tokens;
 
+use self::bulletin::Bulletin;
 use self::clock::Clock;
 use self::endpoint::Endpoint;
 use self::epoch::Epoch;
@@ -55,6 +62,7 @@ use self::files::Files;
 use self::main_loop::Shutdown;
 use self::roster::{ROSTER_KEY, Roster, SavedRoster};
 use self::sync::SyncKind;
+use self::workers::Workers;
 use crate::error::error;
 use crate::protocol::ToClient;
 use crate::{Secrets, Transport, Waiting};
@@ -75,6 +83,8 @@ pub struct Server {
     sync: SyncKind,
     files: Files,
     epoch: Epoch,
+    workers: Workers,
+    bulletin: Bulletin,
 
     /// It is there from when the server starts to close.
     shutdown: Option<Shutdown>,
@@ -113,6 +123,8 @@ impl Hosting {
             epoch: Epoch::new(saved_roster.epoch(), &simulation),
             roster: Roster::new(&mut self, saved_roster, simulation.world())?,
             clock: Clock::new(sync.most_speed(), self.stop_after_ticks),
+            workers: Workers::new(self.threads),
+            bulletin: Bulletin::default(),
             sync,
             shutdown: None,
             stats: ServerStats::default(),
@@ -199,8 +211,7 @@ impl Server {
     /// connection is lost hears it when they are back.
     pub fn tell<E: State>(&mut self, seat: Seat, event: impl Into<Event<E>>) -> Result {
         let event = PackedEvent::new(self.simulation.world(), event.into())?;
-        let player = self.roster.find(|client| client.has_seat(seat) && !client.is_leaving());
-        let Some(id) = player else {
+        let Some(id) = self.roster.player_in(seat) else {
             return Err(error!(Missing, "no player has seat {}", seat.0));
         };
         let client = self.roster.client_mut(id);
@@ -209,9 +220,17 @@ impl Server {
     }
 
     /// Records a replay from here until it closes, as [`Recording::to_file`] does, and finishes the
-    /// one so far.
+    /// one so far. It is written [in the background](Recording::in_background).
+    ///
+    /// # Errors
+    /// A path that cannot be opened is an error. So is a start that cannot be written, until the server has
+    /// first been advanced. After that no tick waits for it, and a failure shows in its [`ServerStats`].
     pub fn record(&mut self, recording: Recording, path: impl AsRef<Path>) -> Result {
-        self.files.record(recording, path.as_ref(), &mut self.simulation)
+        self.files.record(recording, path.as_ref(), &mut self.simulation)?;
+        if self.clock.now() == 0.0 {
+            self.files.confirm_recording()?;
+        }
+        Ok(())
     }
 
     /// A save of the last boundary, from which [`Hosting::resume`] gives players their seats back. It has
@@ -240,7 +259,7 @@ impl Server {
         stats.bytes_in = self.endpoint.bytes_received();
         stats.bytes_out = self.endpoint.bytes_sent();
         stats.count_clients(&self.roster, &self.endpoint);
-        self.files.report(stats);
+        self.files.report(stats, self.clock.now());
         self.remote.publish(stats);
     }
 }

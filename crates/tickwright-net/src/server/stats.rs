@@ -35,6 +35,8 @@ pub struct ServerStats {
     pub checkpoint_failure: Option<Error>,
     /// Why the recording has stopped, if it has.
     pub recording_failure: Option<Error>,
+    /// Whether the recording or a checkpoint has waited for the disk for 30 seconds, with no headway.
+    pub is_disk_stalled: bool,
     /// Whether it has failed to keep its rate in the last second.
     pub is_behind: bool,
     /// Whether it is closing.

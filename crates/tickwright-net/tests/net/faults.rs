@@ -69,12 +69,16 @@ impl Storm {
         let mut up_to = |most: f64| {
             self.random.float() * most * f64::from(self.random.whole(0..=2).unwrap().min(1))
         };
-        Conditions::new()
+        let weather = Conditions::new()
             .loss(up_to(0.3))
             .delay(up_to(0.4))
             .jitter(up_to(0.1))
             .duplication(up_to(0.1))
-            .reordering(up_to(0.1))
+            .reordering(up_to(0.1));
+        match *self.random.pick(&[None, None, None, Some(6_000), Some(40_000)]).unwrap() {
+            Some(bytes_per_second) => weather.bottleneck(bytes_per_second, self.random.float()),
+            None => weather,
+        }
     }
 
     fn join(&mut self) {

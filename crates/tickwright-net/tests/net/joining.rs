@@ -72,10 +72,10 @@ fn seats_and_places_to_watch_are_limited_and_one_client_can_have_several() {
 }
 
 #[test]
-fn there_are_256_seats_and_64_places_to_watch_unless_the_host_says_otherwise() {
+fn there_are_1024_seats_and_64_places_to_watch_unless_the_host_says_otherwise() {
     let sim = Simulation::new("hall", TickRate::hz(20), Rules::new()).unwrap();
     let mut table = Table::new(hosting(Mode::State), sim);
-    for seats in [vec![8; 32], vec![0; 64]].concat() {
+    for seats in [vec![8; 128], vec![0; 64]].concat() {
         table.invite(table.joining().seats(seats));
     }
     table.until(|table| table.guests.iter().all(|guest| guest.client.is_playing()));

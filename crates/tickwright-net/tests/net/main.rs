@@ -3,6 +3,8 @@
 mod away;
 mod bandwidth;
 mod budget;
+mod congestion;
+mod crowd;
 mod culprits;
 mod despawned;
 mod endings;

@@ -133,7 +133,7 @@ mod health {
         request.join().unwrap()
     }
 
-    /// Checkpoints are written on another thread, which a virtual clock cannot hurry.
+    /// Files are written on another thread, which a virtual clock cannot hurry.
     #[track_caller]
     fn await_health(table: &mut Table, page: &MetricsPage, status: &str, text: &str) {
         let is_it = |answer: String| answer.contains(status) && answer.ends_with(text);
@@ -164,15 +164,42 @@ mod health {
     }
 
     #[test]
+    fn a_disk_that_stalls_holds_up_no_tick_and_shows_and_loses_nothing() -> Result {
+        let mut table = Table::new(hosting(Mode::State), start(rules(), 400));
+        let page = MetricsPage::listen("127.0.0.1:0".parse().unwrap(), table.server.remote())?;
+        table.run(1.0);
+        // Nobody reads the pipe yet, so it takes no more than its buffer.
+        let (mut reader, writer) = std::io::pipe().unwrap();
+        let path = format!("/dev/fd/{}", writer.as_raw_fd());
+        table.server.record(Recording::new().keyframe_interval(10), path)?;
+        drop(writer);
+        await_health(&mut table, &page, " 503 ", "the disk has stalled\n");
+        assert!(get(&mut table, &page, "/metrics").contains("tickwright_disk_stalled 1\n"));
+
+        let disk = std::thread::spawn(move || {
+            let mut bytes = Vec::new();
+            reader.read_to_end(&mut bytes).map(|_| bytes)
+        });
+        await_health(&mut table, &page, " 200 ", "ok\n");
+        table.server.close()?;
+        let replay = Replay::from_bytes(disk.join().unwrap().unwrap())?;
+        assert!(matches!(replay.ending(), Ending::Complete), "{:?}", replay.ending());
+        let tick = table.server.simulation().tick();
+        assert!(replay.segments()[0].keyframes().count() < (tick as usize - 500) / 10);
+        let (mut playback, mut played) = replay.play(rules())?;
+        playback.run_ticks(&mut played, u64::MAX)?;
+        assert_eq!(played.hash(), table.server.simulation_mut().hash());
+        Ok(())
+    }
+
+    #[test]
     fn a_recording_that_has_failed_shows() -> Result {
         let mut table = Table::yard(Mode::State, 0.0);
         let page = MetricsPage::listen("127.0.0.1:0".parse().unwrap(), table.server.remote())?;
         let (reader, writer) = std::io::pipe().unwrap();
         table.server.record(Recording::new(), format!("/dev/fd/{}", writer.as_raw_fd()))?;
         drop(reader);
-        table.run(2.0);
-        let health = get(&mut table, &page, "/health");
-        assert!(health.contains(" 503 ") && health.ends_with("recording has failed\n"), "{health}");
+        await_health(&mut table, &page, " 503 ", "recording has failed\n");
         assert!(get(&mut table, &page, "/metrics").contains("tickwright_recording_failed 1\n"));
         Ok(())
     }

@@ -161,10 +161,15 @@ pub struct Serve {
     #[arg(long, value_name = "FILE")]
     pub token_secret: Option<PathBuf>,
 
-    /// Use this many threads, which changes no result
-    #[arg(long, value_name = "N", default_value_t = 1, allow_negative_numbers = true)]
+    /// Send each client at most this many bytes of state in a second [default: 1000000]
+    #[arg(long, value_name = "BYTES", allow_negative_numbers = true)]
+    #[arg(value_parser = value_parser!(u32).range(1000..))]
+    pub bandwidth: Option<u32>,
+
+    /// Use this many threads, which changes no result [default: one for each core]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
     #[arg(value_parser = value_parser!(u16).range(1..=256))]
-    pub threads: u16,
+    pub threads: Option<u16>,
 
     /// Print each result as one line of JSON
     #[arg(long)]
@@ -322,10 +327,20 @@ pub struct Display {
 
 impl Run {
     pub fn threads(&self) -> usize {
-        #[expect(clippy::disallowed_methods, reason = "threads change no result")]
-        let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
-        self.threads.map_or_else(cores, usize::from)
+        threads_or_cores(self.threads)
     }
+}
+
+impl Serve {
+    pub fn threads(&self) -> usize {
+        threads_or_cores(self.threads)
+    }
+}
+
+fn threads_or_cores(threads: Option<u16>) -> usize {
+    #[expect(clippy::disallowed_methods, reason = "threads change no result")]
+    let cores = || std::thread::available_parallelism().map_or(1, |cores| cores.get().min(256));
+    threads.map_or_else(cores, usize::from)
 }
 
 /// On bad usage this prints why and exits with 2, and for `--help` with 0.

@@ -6,6 +6,7 @@ use super::arguments::{Serve, Sync};
 use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
 use super::{Game, interrupt, outputs};
+use crate::engine::log;
 use crate::game::Levels;
 use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
 use crate::user_files::{NextPart, read_bytes};
@@ -17,7 +18,7 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(Kind::Save, checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(Kind::Replay, record, [&start.level, &start.load, cert, key, token_secret])?;
-    let levels = start.levels(game, options.threads.into()).for_hosting()?;
+    let levels = start.levels(game, options.threads()).for_hosting()?;
     let earlier = checkpoint.as_ref().filter(|path| has_content(path));
     let (sim, hosting) = match earlier.map_or(Ok(None), |path| resume(&levels, path))? {
         Some(resumed) => resumed,
@@ -53,7 +54,9 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         );
     }
 
+    let background_log = log::in_background()?;
     session.run()?;
+    drop(background_log);
     report(game, &mut session, options)?;
     Ok(Verdict::Success)
 }
@@ -108,6 +111,12 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
             Sync::Inputs => Mode::Inputs,
             Sync::Fair => Mode::Fair,
         });
+    }
+    if let Some(bytes_per_second) = options.bandwidth {
+        hosting = hosting.bandwidth(bytes_per_second);
+    }
+    if let Some(threads) = options.threads {
+        hosting = hosting.threads(threads.into());
     }
     if let Some(players) = options.wait_for {
         hosting = hosting.wait_for(players);

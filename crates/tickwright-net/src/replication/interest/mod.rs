@@ -12,11 +12,13 @@
 //! |---|---|
 //! | this one | One client's interest from one refresh to the next: its events, and despawns in view |
 //! | `visibility.rs` | The search for what is visible now |
+//! | `event_index.rs` | Which of a tick's events are worth trying for a client |
 //! | `spatial_index.rs` | A grid of where each entity is and whose, which all clients share |
 //! | `placement.rs` | An entity's place in the world, through its parents |
 //! | `ancestors.rs` | What an entity inherits from its parents in every hierarchy |
 
 mod ancestors;
+mod event_index;
 mod placement;
 mod spatial_index;
 mod visibility;
@@ -28,6 +30,7 @@ use tickwright_core::math::DVec3;
 use tickwright_core::netcode::PackedEvent;
 
 pub use self::ancestors::AncestorCache;
+pub use self::event_index::EventIndex;
 pub use self::placement::{Placement, PoseCache};
 pub use self::spatial_index::SpatialIndex;
 use self::spatial_index::{Eye, HYSTERESIS};

@@ -14,7 +14,7 @@ use tickwright_core::math::DVec3;
 use tickwright_core::{Entity, Seat, World};
 
 use super::ancestors::AncestorCache;
-use super::spatial_index::{Eye, HYSTERESIS, SpatialIndex};
+use super::spatial_index::{Eye, HYSTERESIS, PlacedEntity, SpatialIndex};
 use crate::replication::{ClientContext, prefetch};
 use crate::sharing::Policy;
 
@@ -39,6 +39,13 @@ pub fn is_in_sight(eyes: &[Eye], place: DVec3, range_factor: f64) -> bool {
         let range_squared = eye.range_squared * range_factor * range_factor;
         eye.place.distance_squared(place) <= range_squared
     })
+}
+
+/// An entity that is in range of an eye, or on the fringe.
+#[derive(Clone, Copy)]
+struct Sighting {
+    entity: Entity,
+    is_in_range: bool,
 }
 
 /// One search, for one client.
@@ -72,8 +79,8 @@ impl<'a> VisibilitySearch<'a> {
         if self.viewpoint.sees_all {
             return self.world.entities().collect();
         }
-        // The list is about to be searched at random.
-        for entity in before.iter().step_by(16) {
+        // The list has been out of the cache since the last search.
+        for entity in before.iter().step_by(8) {
             prefetch(entity);
         }
         let mut visible = Vec::with_capacity(before.len() + 8);
@@ -87,45 +94,73 @@ impl<'a> VisibilitySearch<'a> {
         visible.sort();
         visible.dedup();
         if self.index.has_families() {
-            self.add_families(&mut visible, fringe);
+            self.add_families(&mut visible, &fringe);
         }
         visible
     }
 
-    /// Adds what the eyes see of others' entities, and gives what is on the fringe and not in view.
+    /// Adds what the eyes see of others' entities, and gives what is on the fringe and not in view, in order.
     fn add_in_range(
         &self,
         eyes: &[Eye],
         before: &[Entity],
         visible: &mut Vec<Entity>,
     ) -> Vec<Entity> {
-        let mut fringe = Vec::new();
+        let mut sightings = Vec::with_capacity(2 * before.len());
         for eyes in eyes.chunk_by(|a, b| a.cell == b.cell) {
-            for found in self.index.entities_in(eyes[0].cell) {
-                if self.viewpoint.owns(found.owner) || !is_in_sight(eyes, found.place, HYSTERESIS) {
-                    continue;
-                }
-                if is_in_sight(eyes, found.place, 1.0) || self.stays_in_view(found.entity, before) {
-                    visible.push(found.entity);
-                } else {
-                    fringe.push(found.entity);
-                }
+            self.add_sightings(eyes, self.index.entities_in(eyes[0].cell), &mut sightings);
+        }
+        sightings.sort_by_key(|sighting| sighting.entity);
+
+        let mut fringe = Vec::new();
+        let mut not_passed = before.iter().peekable();
+        for Sighting { entity, is_in_range } in sightings {
+            while not_passed.next_if(|seen| **seen < entity).is_some() {}
+            let was_seen = not_passed.next_if_eq(&&entity).is_some();
+            if is_in_range || (was_seen && !self.goes_with_its_parent(entity, before)) {
+                visible.push(entity);
+            } else {
+                fringe.push(entity);
             }
         }
         fringe
     }
 
-    /// Whether an entity on the fringe stays in view by itself. A part goes when its parent does.
-    fn stays_in_view(&self, entity: Entity, before: &[Entity]) -> bool {
-        let was_seen = |entity: Entity| before.binary_search(&entity).is_ok();
-        was_seen(entity) && !self.index.whole_of(entity).is_some_and(was_seen)
+    /// Adds what some eyes see of others' entities in one cell.
+    fn add_sightings(&self, eyes: &[Eye], cell: &[PlacedEntity], sightings: &mut Vec<Sighting>) {
+        let others = cell.iter().filter(|found| !self.viewpoint.owns(found.owner));
+        let [eye] = eyes else {
+            for found in others.filter(|found| is_in_sight(eyes, found.place, HYSTERESIS)) {
+                let is_in_range = is_in_sight(eyes, found.place, 1.0);
+                sightings.push(Sighting { entity: found.entity, is_in_range });
+            }
+            return;
+        };
+        // Whether an entity is near cannot be foreseen, and a branch on that would be most of the cost. So
+        // each is written, and the count moves on only past those that are.
+        let mut count = sightings.len();
+        let blank = Sighting { entity: Entity::from_number(0), is_in_range: false };
+        sightings.resize(count + cell.len(), blank);
+        let reach_squared = eye.range_squared * HYSTERESIS * HYSTERESIS;
+        for found in others {
+            let distance_squared = eye.place.distance_squared(found.place);
+            let is_in_range = distance_squared <= eye.range_squared;
+            sightings[count] = Sighting { entity: found.entity, is_in_range };
+            count += usize::from(distance_squared <= reach_squared);
+        }
+        sightings.truncate(count);
+    }
+
+    /// Whether an entity is a part of one that was seen, and so does not stay on the fringe by itself.
+    fn goes_with_its_parent(&self, entity: Entity, before: &[Entity]) -> bool {
+        self.index.has_families()
+            && self.index.whole_of(entity).is_some_and(|whole| before.binary_search(&whole).is_ok())
     }
 
     /// Adds the ancestors that are on the fringe, so that a tank comes into view whole, and then the
     /// parts of all that is visible. An ancestor that is further off stays hidden.
-    fn add_families(&mut self, visible: &mut Vec<Entity>, mut fringe: Vec<Entity>) {
-        fringe.sort();
-        let ancestors = self.ancestors_on_fringe(visible, &fringe);
+    fn add_families(&mut self, visible: &mut Vec<Entity>, fringe: &[Entity]) {
+        let ancestors = self.ancestors_on_fringe(visible, fringe);
         let parts = self.unlisted_parts(visible, &ancestors);
         visible.extend(ancestors.union(&parts));
         visible.sort();

@@ -20,6 +20,7 @@ pub struct CheckpointWriter {
     interval_seconds: f64,
     /// On the server's clock.
     due_at: f64,
+    started_at: f64,
     thread: Option<JoinHandle<Result>>,
 }
 
@@ -27,7 +28,13 @@ impl CheckpointWriter {
     /// Locks the file. The first checkpoint is due at once.
     pub fn new(schedule: CheckpointSchedule) -> Result<Self> {
         let file = Arc::new(LockedSave::new(schedule.path)?);
-        Ok(Self { file, interval_seconds: schedule.interval_seconds, due_at: 0.0, thread: None })
+        Ok(Self {
+            file,
+            interval_seconds: schedule.interval_seconds,
+            due_at: 0.0,
+            started_at: 0.0,
+            thread: None,
+        })
     }
 
     pub fn make_due(&mut self) {
@@ -42,6 +49,7 @@ impl CheckpointWriter {
     /// Starts writing a checkpoint that is due.
     pub fn start(&mut self, save: Save, now: f64) -> Result {
         debug_assert!(self.thread.is_none(), "two checkpoints are being written");
+        self.started_at = now;
         self.due_at = now + self.interval_seconds;
         let file = self.file.clone();
         let thread = std::thread::Builder::new()
@@ -50,6 +58,11 @@ impl CheckpointWriter {
             .map_err(|cause| error!(Io, "there is no thread: {cause}"))?;
         self.thread = Some(thread);
         Ok(())
+    }
+
+    /// For how long the checkpoint that is being written has been, if one is.
+    pub fn busy_seconds(&self, now: f64) -> f64 {
+        if self.thread.is_some() { now - self.started_at } else { 0.0 }
     }
 
     /// How the last checkpoint went, once that is known.

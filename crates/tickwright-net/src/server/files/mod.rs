@@ -2,8 +2,11 @@
 //!
 //! A server need have neither. The recording is a replay, whose recorder follows the simulation by
 //! itself, so the server has only to start it, move it to each new level and finish it. Checkpoints are
-//! in `checkpoints.rs`. A failure to write either does not stop the match: it is logged, and kept for the
-//! server's statistics and its health page.
+//! in `checkpoints.rs`. Each has a thread of its own, so no tick waits for the disk. Only a server that has
+//! yet to start, or is closing, does.
+//!
+//! A failure to write either does not stop the match: it is logged, and kept for the server's statistics and
+//! its health page. So is a disk that has stopped answering.
 
 mod checkpoints;
 
@@ -16,10 +19,16 @@ use self::checkpoints::CheckpointWriter;
 use super::ServerStats;
 use super::hosting::CheckpointSchedule;
 
+/// The disk has stalled when a file has made no headway for so long.
+const STALL_SECONDS: f64 = 30.0;
+
 pub struct Files {
     recorder: Option<Recorder>,
     /// Why the recording has stopped. It is kept when the recorder has gone.
     recording_failure: Option<Error>,
+    recording_backlog: usize,
+    /// When that last fell, or was nothing, on the server's clock.
+    recording_advanced_at: f64,
     checkpoints: Option<CheckpointWriter>,
     /// Why the latest checkpoint was not written, if it was not.
     checkpoint_failure: Option<Error>,
@@ -32,6 +41,8 @@ impl Files {
         Ok(Self {
             recorder: None,
             recording_failure: None,
+            recording_backlog: 0,
+            recording_advanced_at: 0.0,
             checkpoints: schedule.map(CheckpointWriter::new).transpose()?,
             checkpoint_failure: None,
             failed_checkpoints: 0,
@@ -39,10 +50,18 @@ impl Files {
     }
 
     /// Puts what has gone wrong in the server's statistics.
-    pub fn report(&mut self, stats: &mut ServerStats) {
+    pub fn report(&mut self, stats: &mut ServerStats, now: f64) {
         if let Some(recorder) = &self.recorder {
             self.recording_failure = recorder.failure();
         }
+        let backlog = self.recorder.as_ref().map_or(0, Recorder::backlog);
+        if backlog == 0 || backlog < self.recording_backlog {
+            self.recording_advanced_at = now;
+        }
+        self.recording_backlog = backlog;
+        let checkpoint_seconds = self.checkpoints.as_ref().map_or(0.0, |own| own.busy_seconds(now));
+        stats.is_disk_stalled =
+            now - self.recording_advanced_at > STALL_SECONDS || checkpoint_seconds > STALL_SECONDS;
         stats.recording_failure.clone_from(&self.recording_failure);
         stats.checkpoint_failure.clone_from(&self.checkpoint_failure);
         stats.failed_checkpoints = self.failed_checkpoints;
@@ -51,31 +70,26 @@ impl Files {
 
 /// The recording.
 impl Files {
-    /// Starts a recording, and finishes the one so far. With another path the old one goes on, should
-    /// the new one fail to start.
+    /// Starts a recording, and ends the one so far. With another path the old one goes on, should the new
+    /// one fail to open.
     pub fn record(&mut self, recording: Recording, path: &Path, sim: &mut Simulation) -> Result {
-        // A file has one writer at a time.
-        let at_same_path = self.recorder.take_if(|old| old.is_at(path));
-        let has_stopped_old = at_same_path.is_some();
-        if let Some(old) = at_same_path
-            && let Err(error) = old.finish(sim)
-        {
-            tracing::error!("the recording is unfinished: {error}");
-        }
-        let new = match recording.to_file(path, sim) {
-            Ok(new) => new,
-            Err(error) => {
-                if has_stopped_old {
-                    self.recording_failure = Some(error.clone());
-                }
-                return Err(error);
+        let recording = recording.in_background();
+        match &mut self.recorder {
+            Some(recorder) => recorder.restart(recording, path, sim),
+            None => {
+                self.recorder = Some(recording.to_file(path, sim)?);
+                Ok(())
             }
-        };
-        self.recording_failure = None;
-        match self.recorder.replace(new) {
-            Some(old) => old.finish(sim),
-            None => Ok(()),
         }
+    }
+
+    /// Waits for the start of the recording to be on the disk, and gives it up if that fails.
+    pub fn confirm_recording(&mut self) -> Result {
+        let written = self.recorder.as_ref().map_or(Ok(()), Recorder::wait);
+        if written.is_err() {
+            self.recorder = None;
+        }
+        written
     }
 
     /// Moves the recording on to the simulation that is about to take another's place.

@@ -55,8 +55,9 @@ impl Server {
         let world = self.simulation.world();
         check_request(world, hello)?;
         let token = hello.token.as_deref().map(token_digest);
-        let token_holder = self.roster.find(|client| {
-            token.is_some() && client.registration().token == token && !client.is_leaving()
+        let token_holder = token.and_then(|token| {
+            self.roster
+                .find(|client| client.registration().token == Some(token) && !client.is_leaving())
         });
         let is_token_in_use =
             token_holder.is_some_and(|id| self.roster.client(id).peer().is_some());
@@ -135,10 +136,7 @@ impl Server {
 impl Server {
     /// Disconnects the player in a seat, who is told why.
     pub fn remove(&mut self, seat: Seat, why: &str) -> Result {
-        let peer = self
-            .roster
-            .iter()
-            .find_map(|(_, client)| if client.has_seat(seat) { client.peer() } else { None });
+        let peer = self.roster.player_in(seat).and_then(|id| self.roster.client(id).peer());
         let Some(peer) = peer else {
             return Err(error!(Missing, "no player is connected in seat {}", seat.0));
         };

@@ -14,7 +14,7 @@
 //! | Go on to the next level, if the game is over | `levels.rs` |
 //! | Say goodbye, if the server is closing | `shutdown.rs` |
 //!
-//! Datagrams go out at the end of the pass. `real_time.rs` makes passes on the system's clock.
+//! Updates go out as they are made, and all else at the end of the pass. `real_time.rs` makes passes on the system's clock.
 
 mod admission;
 mod failed_tick;
@@ -118,7 +118,7 @@ impl Server {
             }
         }
         self.say_goodbyes();
-        self.endpoint.flush(self.clock.now());
+        self.endpoint.flush(self.clock.now(), &mut self.workers);
         self.publish_stats();
         outcome
     }

@@ -5,6 +5,8 @@
 //! server's clock, by which the client sets its own. It is also when the state goes, which is up to
 //! `sync/`, and when a client that cannot take what it is sent is dropped.
 
+use std::cell::LazyCell;
+
 use tickwright_core::Result;
 
 use crate::protocol::{EpochStart, ToClient, Unreliable};
@@ -23,6 +25,7 @@ impl Server {
             simulation: &mut self.simulation,
             roster: &self.roster,
             endpoint: &mut self.endpoint,
+            workers: &mut self.workers,
         };
         (&mut self.sync, out)
     }
@@ -90,12 +93,14 @@ impl Server {
 
     /// Tells each client what the server waits for, if that has changed.
     pub(super) fn send_waiting(&mut self) {
-        let waiting = self.waiting();
+        self.bulletin.update(self.waiting(), self.roster.count(), self.clock.now());
+        let edition = self.bulletin.edition();
+        let message = LazyCell::new(|| self.bulletin.message());
         for client in self.roster.clients_mut() {
             let Some(connection) = client.connection_mut() else { continue };
-            if connection.told_waiting != waiting {
-                connection.told_waiting.clone_from(&waiting);
-                self.endpoint.send(connection.peer, &ToClient::Waiting(waiting.clone()).encode());
+            if connection.told_edition != edition {
+                connection.told_edition = edition;
+                self.endpoint.send(connection.peer, &message);
             }
         }
     }

@@ -17,7 +17,7 @@ use crate::protocol::{Absence, InputBatch, NumberedCommand, ToClient};
 use crate::rate_limit::TokenBucket;
 use crate::server::endpoint::Endpoint;
 use crate::subnet::Subnet;
-use crate::{Farewell, Peer, Reason, Waiting, limits};
+use crate::{Farewell, Peer, Reason, limits};
 
 /// What the server knows a client by: the digest of its ticket.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -67,8 +67,8 @@ pub struct Connection {
     pub is_loaded: bool,
     /// What the client has said of why its player is not playing.
     pub absence: Absence,
-    /// What the client was last told that the server waits for.
-    pub told_waiting: Option<Waiting>,
+    /// The edition of the bulletin that the client was last sent.
+    pub told_edition: Option<u64>,
     pub was_told_goodbye: bool,
 }
 
@@ -78,7 +78,7 @@ impl Connection {
             peer,
             is_loaded: false,
             absence: Absence::default(),
-            told_waiting: None,
+            told_edition: None,
             was_told_goodbye: false,
         }
     }

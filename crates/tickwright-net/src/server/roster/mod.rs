@@ -25,7 +25,7 @@ mod ready_check;
 mod saved;
 mod seats;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::{Idle, Result, Seat, Simulation, World};
 
@@ -49,6 +49,8 @@ pub struct Roster {
     clients: Clients,
     /// Exactly those clients that are connected.
     by_peer: BTreeMap<Peer, ClientId>,
+    /// The last client to be given each seat, which may have gone since.
+    by_seat: BTreeMap<Seat, ClientId>,
     seats: Seats,
     ready_check: Option<ReadyCheck>,
     /// For how long a seat is reserved.
@@ -64,8 +66,12 @@ impl Roster {
         let mut seats = Seats::new(hosting, world);
         seats.reserve_occupied(world, hosting.grace_seconds);
         // The players of a checkpoint have seats that the level had when it began.
-        for client in clients.values() {
+        let mut by_seat = BTreeMap::new();
+        for (id, client) in &clients {
             seats.add(client.seats());
+            if !client.is_leaving() {
+                by_seat.extend(client.seats().iter().map(|seat| (*seat, *id)));
+            }
         }
         let wanted = hosting.wait_for;
         if usize::from(wanted) > seats.count() {
@@ -78,6 +84,7 @@ impl Roster {
         Ok(Self {
             clients,
             by_peer: BTreeMap::new(),
+            by_seat,
             seats,
             ready_check: ReadyCheck::for_players(wanted),
             grace_seconds: hosting.grace_seconds,
@@ -86,6 +93,10 @@ impl Roster {
 
     pub fn is_empty(&self) -> bool {
         self.clients.is_empty()
+    }
+
+    pub fn count(&self) -> usize {
+        self.clients.len()
     }
 
     pub fn has_connections(&self) -> bool {
@@ -117,6 +128,13 @@ impl Roster {
     /// The client that a peer was admitted as.
     pub fn id_of(&self, peer: Peer) -> Option<ClientId> {
         self.by_peer.get(&peer).copied()
+    }
+
+    /// The client that has a seat, and is not leaving it.
+    pub fn player_in(&self, seat: Seat) -> Option<ClientId> {
+        let id = *self.by_seat.get(&seat)?;
+        let client = self.clients.get(&id)?;
+        (client.has_seat(seat) && !client.is_leaving()).then_some(id)
     }
 
     /// The first client that a test passes.
@@ -154,14 +172,19 @@ impl Roster {
     /// Adds a client that is about to be connected.
     pub fn add(&mut self, id: ClientId, registration: Registration, now: f64) {
         let presence = Presence::Disconnected { reserved_until: now };
-        self.clients.insert(id, RemoteClient::new(registration, presence));
+        self.insert(id, RemoteClient::new(registration, presence));
+    }
+
+    fn insert(&mut self, id: ClientId, client: RemoteClient) {
+        self.by_seat.extend(client.seats().iter().map(|seat| (*seat, id)));
+        self.clients.insert(id, client);
     }
 
     /// Gives a client that is not connected the id of a new ticket.
     pub fn change_id(&mut self, old: ClientId, new: ClientId) {
         let client = self.clients.remove(&old).expect("the client is in the roster");
         debug_assert!(client.peer().is_none(), "a connected client would lose its peer");
-        self.clients.insert(new, client);
+        self.insert(new, client);
     }
 
     /// Connects a client that is not connected.
@@ -259,7 +282,7 @@ impl Roster {
 
     /// After a rewind, has any client whose joining was undone join again.
     pub fn follow_rewind(&mut self, world: &World) {
-        let occupied: Vec<_> = world.seats().collect();
+        let occupied: BTreeSet<_> = world.seats().collect();
         for client in self.clients.values_mut() {
             if !client.seats().iter().all(|seat| occupied.contains(seat)) {
                 client.set_joined(false);

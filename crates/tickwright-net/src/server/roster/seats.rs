@@ -7,6 +7,7 @@
 //! Those are *reserved* for the grace period: the world is told that their players are away, and a
 //! newcomer who is given one finds it as it was left. Any that nobody comes for are then emptied.
 
+use std::cell::LazyCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::{Controls, Feed, Idle, Occupant, Result, Seat, Simulation, World};
@@ -86,8 +87,9 @@ impl Seats {
     /// Has the bots play the seats that no client has, and gives how long they are all idle.
     pub fn run_bots(&mut self, clients: &Clients, simulation: &mut Simulation) -> Result<Idle> {
         let mut idle = Idle::Always;
+        let taken = LazyCell::new(|| seats_of(clients));
         for (seat, bot) in &mut self.bots {
-            if has_client(clients, *seat) {
+            if taken.contains(seat) {
                 continue;
             }
             // It may be taking over from the player of a save.
@@ -112,8 +114,9 @@ impl Seats {
     /// Tells the world that the players of unclaimed seats are away, and in the end that they have left.
     pub fn update_reserved(&mut self, clients: &Clients, simulation: &mut Simulation, now: f64) {
         let has_expired = now > self.reserved_until;
+        let taken = LazyCell::new(|| seats_of(clients));
         for &seat in &self.reserved {
-            let is_claimed = self.bots.contains_key(&seat) || has_client(clients, seat);
+            let is_claimed = self.bots.contains_key(&seat) || taken.contains(&seat);
             if is_claimed || simulation.world().occupant(seat).is_none() {
                 continue;
             }
@@ -130,6 +133,6 @@ impl Seats {
     }
 }
 
-fn has_client(clients: &Clients, seat: Seat) -> bool {
-    clients.values().any(|client| client.has_seat(seat))
+fn seats_of(clients: &Clients) -> BTreeSet<Seat> {
+    clients.values().flat_map(RemoteClient::seats).copied().collect()
 }

@@ -172,8 +172,12 @@ impl FairPlay {
             return;
         }
         self.has_new_inputs = false;
+        let everyones = buffered_inputs(out.roster, out.simulation.tick());
+        if everyones.ticks.is_empty() {
+            return;
+        }
         for (peer, id) in out.roster.peers() {
-            let hints = inputs_of_others(out.roster, id, out.simulation.tick());
+            let hints = hints_for(out.roster.client(id), &everyones);
             if let Some(link) = out.endpoint.link_mut(peer) {
                 link.send_unreliable(Unreliable::Inputs(hints).encode(out.epoch, link.room()));
             }
@@ -181,21 +185,33 @@ impl FairPlay {
     }
 }
 
-/// The buffered inputs of all clients but one, for as many ticks from `first` on as a batch can have.
-fn inputs_of_others(roster: &Roster, reader: ClientId, first: u64) -> InputBatch {
-    let others = roster.iter().filter(|(id, _)| *id != reader);
-    let buffers = others.map(|(_, client)| &client.inputs);
-    let mut hints = InputBatch { first_tick: first, ticks: Vec::new() };
-    let Some(last) = buffers.clone().filter_map(InputBuffer::last_tick).max() else { return hints };
+/// All the clients' inputs, for as many ticks from `first` on as might go to one of them as a batch.
+fn buffered_inputs(roster: &Roster, first: u64) -> InputBatch {
+    let buffers = roster.iter().map(|(_, client)| &client.inputs);
+    let mut batch = InputBatch { first_tick: first, ticks: Vec::new() };
+    let Some(last) = buffers.clone().filter_map(InputBuffer::last_tick).max() else { return batch };
     for tick in (first..=last).take(InputBatch::MOST_TICKS as usize) {
         let inputs: SeatInputs =
             buffers.clone().filter_map(|buffer| buffer.get(tick)).flatten().cloned().collect();
-        if inputs.to_bytes().len() > InputBatch::MOST_TICK_BYTES {
+        // A reader's own are left out, and are no more than a batch's tick by themselves.
+        if inputs.to_bytes().len() > 2 * InputBatch::MOST_TICK_BYTES {
             break;
         }
-        hints.ticks.push(inputs);
+        batch.ticks.push(inputs);
     }
-    hints
+    batch
+}
+
+/// The others' inputs, as far as a batch can have them.
+fn hints_for(reader: &RemoteClient, everyones: &InputBatch) -> InputBatch {
+    let of_others = |inputs: &SeatInputs| -> SeatInputs {
+        inputs.iter().filter(|(seat, _)| !reader.has_seat(*seat)).cloned().collect()
+    };
+    let fits = |inputs: &SeatInputs| inputs.to_bytes().len() <= InputBatch::MOST_TICK_BYTES;
+    let mut ticks: Vec<_> = everyones.ticks.iter().map(of_others).take_while(fits).collect();
+    // The reader may be further ahead than anyone else.
+    while ticks.pop_if(|inputs| inputs.is_empty()).is_some() {}
+    InputBatch { first_tick: everyones.first_tick, ticks }
 }
 
 impl BlockedPass {

@@ -10,11 +10,12 @@
 
 use std::collections::BTreeMap;
 
+use tickwright_core::Simulation;
 use tickwright_core::netcode::PackedEvent;
-use tickwright_core::{Simulation, Snapshot};
 
 use super::Outbound;
 use super::event_log::EventLog;
+use super::shared_snapshot::{LatestSnapshot, SnapshotReader};
 use crate::link::Link;
 use crate::protocol::{ConfirmedTick, ToClient};
 use crate::rate_limit::TokenBucket;
@@ -22,8 +23,7 @@ use crate::server::endpoint::Endpoint;
 use crate::server::roster::ClientId;
 use crate::{Hosting, Peer, limits};
 
-/// A snapshot goes in messages of about this size, and at most so many at a heartbeat.
-const CHUNK_BYTES: usize = 64 << 10;
+/// The most chunks of a snapshot that go to one client at a heartbeat.
 const CHUNKS_AT_ONCE: usize = 16;
 /// A client that keeps desyncing is sent a snapshot no more often than this.
 const RESYNC_SECONDS: f64 = 1.0;
@@ -34,6 +34,7 @@ pub struct InputRelay {
     /// One for each client that has sent a command. It outlasts a connection.
     command_limits: BTreeMap<ClientId, TokenBucket>,
     command_bytes_per_second: f64,
+    snapshot: LatestSnapshot,
     /// The encoded journal that the next is a delta from.
     last_journal: Vec<u8>,
     /// A client makes the events itself as it runs the ticks, so only one that comes back is sent any.
@@ -46,7 +47,7 @@ pub struct InputRelay {
 struct Stream {
     peer: Peer,
     /// What is left to send of the snapshot that it began at.
-    unsent_snapshot: Option<Box<dyn Iterator<Item = Vec<u8>> + Send>>,
+    unsent_snapshot: Option<SnapshotReader>,
     /// On the server's clock.
     began_at: f64,
     has_desynced: bool,
@@ -61,6 +62,7 @@ impl InputRelay {
             streams: BTreeMap::new(),
             command_limits: BTreeMap::new(),
             command_bytes_per_second: f64::from(hosting.bytes_per_second) * limits::RELAYED_SHARE,
+            snapshot: LatestSnapshot::default(),
             last_journal: Vec::new(),
             events: EventLog::default(),
             longest_absence_seconds: hosting.longest_absence_seconds(),
@@ -69,6 +71,7 @@ impl InputRelay {
 
     pub fn begin_epoch(&mut self) {
         self.events = EventLog::default();
+        self.snapshot = LatestSnapshot::default();
     }
 
     /// What the first tick of a stream that starts now is a delta from.
@@ -77,12 +80,16 @@ impl InputRelay {
     }
 
     /// Starts a client from a snapshot of the simulation as it is.
-    pub fn start_stream(&mut self, id: ClientId, peer: Peer, mut snapshot: Snapshot, now: f64) {
-        // What is pending will come in the journal of its tick.
-        snapshot.drop_pending();
+    pub fn start_stream(
+        &mut self,
+        id: ClientId,
+        peer: Peer,
+        simulation: &mut Simulation,
+        now: f64,
+    ) {
         let stream = Stream {
             peer,
-            unsent_snapshot: Some(snapshot.into_pieces()),
+            unsent_snapshot: Some(self.snapshot.read(simulation)),
             began_at: now,
             has_desynced: false,
             told_handled: 0,
@@ -208,15 +215,10 @@ impl Stream {
             if link.backlog() as f64 >= 2.0 * budget_bytes {
                 return;
             }
-            let mut chunk = Vec::new();
-            while chunk.len() < CHUNK_BYTES
-                && let Some(bytes) = unsent.next()
-            {
-                chunk.extend(bytes);
+            if let Some(chunk) = unsent.next_chunk() {
+                link.send_reliable(&chunk);
             }
-            let is_last = chunk.len() < CHUNK_BYTES;
-            link.send_reliable(&ToClient::SnapshotChunk(chunk).encode());
-            if is_last {
+            if unsent.is_at_end() {
                 link.send_reliable(&ToClient::SnapshotEnd.encode());
                 self.unsent_snapshot = None;
                 return;

@@ -11,14 +11,16 @@
 //! | File | Job |
 //! |---|---|
 //! | `state_sync.rs` | State sync: the events and the updates for every client |
-//! | `update_sender.rs` | One connection's updates: reliable or not, and congestion |
+//! | `update_sender.rs` | One connection's updates: when, how large, and reliable or not |
 //! | `input_relay.rs` | Input sync: a snapshot, and then each tick's inputs and commands |
+//! | `shared_snapshot.rs` | That snapshot, encoded once for all who start from it |
 //! | `fair.rs` | What fair mode adds to that: waiting for every input, and hints |
 //! | `event_log.rs` | Events that are kept for a client that may have missed them |
 
 mod event_log;
 mod fair;
 mod input_relay;
+mod shared_snapshot;
 mod state_sync;
 mod update_sender;
 
@@ -33,6 +35,7 @@ use self::input_relay::InputRelay;
 use self::state_sync::StateSync;
 use super::endpoint::Endpoint;
 use super::roster::{ClientId, CommandQueue, InputBuffer, RemoteClient, Roster};
+use super::workers::Workers;
 use super::{Hosting, Mode};
 use crate::error::error;
 use crate::protocol::NumberedCommand;
@@ -52,6 +55,7 @@ pub struct Outbound<'a> {
     pub simulation: &'a mut Simulation,
     pub roster: &'a Roster,
     pub endpoint: &'a mut Endpoint,
+    pub workers: &'a mut Workers,
     pub epoch: u32,
     pub now: f64,
     /// Each client's bandwidth.
@@ -165,7 +169,7 @@ impl SyncKind {
         match self {
             Self::State(state) => state.start_stream(id, sim),
             Self::Inputs(relay) | Self::Fair(relay, _) => {
-                relay.start_stream(id, peer, sim.snapshot(), now);
+                relay.start_stream(id, peer, sim, now);
             }
         }
     }

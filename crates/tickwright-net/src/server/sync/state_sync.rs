@@ -1,9 +1,14 @@
 //! State sync: each client is sent the events that it may hear, and updates of what it may see.
 //!
-//! The events of each tick are collected as it runs. Once in `send_every` ticks the server sends: it
-//! brings the state that all clients share up to date, and then for each client refreshes its interest,
-//! sends it its events reliably, and has its [`UpdateSender`] send an update. `replication/` says how
-//! interest and updates work.
+//! The events of each tick are collected as it runs. Once in `send_every` ticks the server sends, in steps:
+//!
+//! 1. It brings the state that all clients share up to date.
+//! 2. On all its threads, it refreshes each client's interest.
+//! 3. It encodes the records that any client sees.
+//! 4. On all its threads, it sends each client its events reliably, has its [`UpdateSender`] send an update,
+//!    and makes the packets.
+//!
+//! `replication/` says how interest and updates work.
 //!
 //! A client whose connection is lost still has its interest refreshed, and its events logged. So when it
 //! comes back it hears what it would have heard, judged by the world as it then was.
@@ -19,15 +24,15 @@ use super::Outbound;
 use super::event_log::EventLog;
 use super::update_sender::{UpdateRequest, UpdateSender};
 use crate::link::Link;
-use crate::replication::{Ack, ClientContext, Interest, SharedState, Viewpoint};
+use crate::replication::{Ack, ClientContext, EventIndex, Interest, SharedState, Viewpoint};
 use crate::server::endpoint::Endpoint;
-use crate::server::roster::ClientId;
+use crate::server::outlet::{Datagrams, Links};
+use crate::server::roster::{ClientId, Roster};
 use crate::sharing::Policy;
 use crate::{Hosting, Peer};
 
-/// After so many clients' updates they are flushed, so that a transport with a thread of its own can work
-/// on them while the rest are made.
-const CLIENTS_PER_FLUSH: usize = 32;
+/// How many clients a thread takes at a time.
+const CLIENTS_PER_BATCH: usize = 8;
 
 pub struct StateSync {
     shared: SharedState,
@@ -56,12 +61,22 @@ struct ClientState {
 struct TickEvents {
     tick: u64,
     events: Vec<TickEvent>,
+    /// It is made as they are sent, since it depends on which entities are living then.
+    index: EventIndex,
 }
 
 struct TickEvent {
     event: PackedEvent,
     /// Its sender, its target and every entity in it.
     named: Vec<Entity>,
+}
+
+/// All that is one client's own while the server sends, so that any thread can work on it.
+struct Recipient<'a> {
+    state: &'a mut ClientState,
+    viewpoint: Viewpoint<'a>,
+    last_handled: u64,
+    connection: Option<(Peer, &'a mut Link)>,
 }
 
 /// Epochs, and clients' coming and going.
@@ -175,7 +190,11 @@ impl StateSync {
             let named = event.entities(simulation.world());
             TickEvent { event, named }
         });
-        self.unsent_events.push(TickEvents { tick, events: events.collect() });
+        self.unsent_events.push(TickEvents {
+            tick,
+            events: events.collect(),
+            index: EventIndex::default(),
+        });
     }
 
     /// Whether a client has all that there is, as of this tick.
@@ -205,7 +224,7 @@ impl StateSync {
     fn send(&mut self, out: &mut Outbound<'_>) -> Result {
         self.unsent_ticks = 0;
         self.last_sent_at = out.now;
-        let unsent_events = std::mem::take(&mut self.unsent_events);
+        let mut unsent_events = std::mem::take(&mut self.unsent_events);
         if out.roster.is_empty() {
             self.shared.idle();
             return Ok(());
@@ -214,34 +233,98 @@ impl StateSync {
         let all_seats = out.roster.iter().flat_map(|(_, client)| client.seats());
         self.shared.catch_up(world, all_seats.copied());
 
-        // Neighbours see the same records, which are then still in the cache.
-        let mut clients: Vec<_> = out.roster.iter().collect();
-        clients.sort_by_cached_key(|(_, client)| self.shared.locality(client.seats()));
-        let budget_bytes = out.bytes_per_second * out.interval_seconds;
-        let mut unflushed = Vec::new();
-        for (id, client) in clients {
-            if client.is_leaving() {
-                continue;
-            }
-            let sees_all = client.is_spectator() && self.spectators_see_all;
-            let viewpoint = Viewpoint { seats: client.seats(), sees_all };
-            let mut context = ClientContext::new(world, &mut self.shared, viewpoint);
-            let state = self.clients.entry(id).or_default();
-            let mut link = client.peer().and_then(|peer| out.endpoint.link_mut(peer));
-
-            state.interest.refresh(&context);
-            state.send_events(link.as_deref_mut(), &context, &unsent_events, out.now);
-            let (Some(link), Some(sender)) = (link, &mut state.sender) else { continue };
-            let last_handled = client.last_handled();
-            let request = UpdateRequest { epoch: out.epoch, last_handled, budget_bytes };
-            sender.send(link, &mut context, &state.interest, &request)?;
-
-            unflushed.extend(client.peer());
-            if unflushed.len() == CLIENTS_PER_FLUSH {
-                out.endpoint.flush_to(out.now, &unflushed);
-                unflushed.clear();
-            }
+        for TickEvents { events, index, .. } in &mut unsent_events {
+            *index = EventIndex::new(world, events.iter().map(|event| &event.named[..]));
         }
+
+        let (links, mut outlet) = out.endpoint.lend();
+        let mut recipients =
+            recipients(&mut self.clients, out.roster, links, self.spectators_see_all);
+        // Neighbours see the same records, which are then still in the cache.
+        recipients.sort_by_cached_key(|recipient| self.shared.locality(recipient.viewpoint.seats));
+
+        let refresh = |batch: &mut [Recipient<'_>]| {
+            for Recipient { state, viewpoint, .. } in batch {
+                state.interest.refresh(&ClientContext::new(world, &self.shared, *viewpoint));
+            }
+        };
+        out.workers.run(&mut recipients, CLIENTS_PER_BATCH, refresh, |()| {});
+
+        let connected = recipients.iter().filter(|recipient| recipient.state.sender.is_some());
+        let wanted =
+            connected.map(|recipient| (recipient.state.interest.visible(), recipient.viewpoint));
+        self.shared.prepare_records(world, wanted);
+
+        let request = UpdateRequest {
+            epoch: out.epoch,
+            budget_bytes: out.bytes_per_second * out.interval_seconds,
+            interval_seconds: out.interval_seconds,
+            now: out.now,
+        };
+        let send = |batch: &mut [Recipient<'_>]| {
+            let mut datagrams = Datagrams::default();
+            for recipient in batch {
+                let context = ClientContext::new(world, &self.shared, recipient.viewpoint);
+                recipient.send(&context, &unsent_events, &request, &mut datagrams)?;
+            }
+            Ok(datagrams)
+        };
+        let mut first_error = None;
+        out.workers.run(&mut recipients, CLIENTS_PER_BATCH, send, |made| match made {
+            Ok(datagrams) => outlet.send(datagrams),
+            Err(error) => _ = first_error.get_or_insert(error),
+        });
+        first_error.map_or(Ok(()), Err)
+    }
+}
+
+/// The clients that are not leaving, in order of id.
+fn recipients<'a>(
+    states: &'a mut BTreeMap<ClientId, ClientState>,
+    roster: &'a Roster,
+    mut links: Links<'a>,
+    spectators_see_all: bool,
+) -> Vec<Recipient<'a>> {
+    if states.len() < roster.count() {
+        for (id, _) in roster.iter() {
+            states.entry(id).or_default();
+        }
+    }
+    debug_assert!(states.keys().copied().eq(roster.iter().map(|(id, _)| id)), "a client is astray");
+    let mut recipients = Vec::with_capacity(states.len());
+    for (state, (_, client)) in states.values_mut().zip(roster.iter()) {
+        if client.is_leaving() {
+            continue;
+        }
+        let sees_all = client.is_spectator() && spectators_see_all;
+        recipients.push(Recipient {
+            state,
+            viewpoint: Viewpoint { seats: client.seats(), sees_all },
+            last_handled: client.last_handled(),
+            connection: client.peer().and_then(|peer| Some((peer, links.take(peer)?))),
+        });
+    }
+    recipients
+}
+
+impl Recipient<'_> {
+    /// Adds the datagrams with its events and its update.
+    fn send(
+        &mut self,
+        context: &ClientContext<'_>,
+        events: &[TickEvents],
+        request: &UpdateRequest,
+        datagrams: &mut Datagrams,
+    ) -> Result {
+        let Some((peer, link)) = &mut self.connection else {
+            self.state.send_events(None, context, events, request.now);
+            return Ok(());
+        };
+        self.state.send_events(Some(link), context, events, request.now);
+        if let Some(sender) = &mut self.state.sender {
+            sender.send(link, context, &self.state.interest, request, self.last_handled)?;
+        }
+        datagrams.flush(*peer, link, request.now);
         Ok(())
     }
 }
@@ -262,9 +345,10 @@ impl ClientState {
         ticks: &[TickEvents],
         now: f64,
     ) {
-        for TickEvents { tick, events } in ticks {
+        for TickEvents { tick, events, index } in ticks {
             let mut heard = Vec::new();
-            for TickEvent { event, named } in events {
+            for candidate in index.candidates(self.interest.visible()) {
+                let TickEvent { event, named } = &events[candidate];
                 if self.interest.hears(context, event, named) {
                     heard.push(event.clone());
                 }

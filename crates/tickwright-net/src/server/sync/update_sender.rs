@@ -5,8 +5,9 @@
 //!
 //! - One that is far over the budget, such as the first, goes as a reliable message, at the link's own
 //!   pace. No other follows until it is acknowledged. So does every update on a delayed link.
-//! - With too many updates in flight, the last is sent again until there is word of one.
-//! - While the link is congested the budget is cut, quickly, and afterwards it is given back slowly.
+//! - With too many updates in flight, none is made until there is word of one. If none comes, the last goes
+//!   again as a reliable message, so that the link sees to it that one arrives.
+//! - A congested link has less room than the bandwidth allows. The update is then smaller, or left out.
 
 use tickwright_core::{Entity, Result, math};
 
@@ -14,12 +15,17 @@ use crate::link::Link;
 use crate::protocol::{ToClient, Unreliable};
 use crate::replication::{Ack, ClientContext, Head, Interest, Replicator, Shard};
 
-/// What an update needs to know of the server and of its client.
+/// An update is not worth its packet with less room than this.
+const LEAST_BUDGET_BYTES: f64 = 32.0;
+
+/// What an update needs to know of the server.
 pub struct UpdateRequest {
     pub epoch: u32,
-    /// The number of the client's last command to have run, or been rejected.
-    pub last_handled: u64,
+    /// What the bandwidth allows until the next update, and the time until that.
     pub budget_bytes: f64,
+    pub interval_seconds: f64,
+    /// On the server's clock.
+    pub now: f64,
 }
 
 pub struct UpdateSender {
@@ -27,13 +33,14 @@ pub struct UpdateSender {
     /// How many messages of events have gone on this connection. Each update says so, and the client can
     /// then tell when it has all the events up to that update's tick.
     event_messages_sent: u64,
-    /// The last update, unless it went as a message.
+    /// The last update, unless it has gone as a message, and when it was made.
     last_unreliable: Option<Vec<u8>>,
+    last_made_at: f64,
+    /// The number of the last update that was made to go as a message.
+    last_reliable: u64,
     /// The tick of the last update, and the number of the first update that had that tick.
     last_tick: u64,
     first_of_last_tick: u64,
-    /// The share of the budget that is held back, for congestion.
-    throttle: f64,
 }
 
 impl UpdateSender {
@@ -43,9 +50,10 @@ impl UpdateSender {
             replicator: Replicator::new(first_new),
             event_messages_sent: 0,
             last_unreliable: None,
+            last_made_at: 0.0,
+            last_reliable: 0,
             last_tick: 0,
             first_of_last_tick: 0,
-            throttle: 0.0,
         }
     }
 
@@ -68,13 +76,15 @@ impl UpdateSender {
             && self.replicator.last_acknowledged() >= self.first_of_last_tick
     }
 
-    /// Sends what the client is due, after a refresh of its interest.
+    /// Sends what the client is due, after a refresh of its interest. `last_handled` is the number of its
+    /// last command to have run, or been rejected.
     pub fn send(
         &mut self,
         link: &mut Link,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         interest: &Interest,
         request: &UpdateRequest,
+        last_handled: u64,
     ) -> Result {
         let last_sent = self.replicator.last_sent();
         if link.is_delayed() {
@@ -82,57 +92,54 @@ impl UpdateSender {
             self.replicator.acknowledge(Ack { latest: last_sent, missed: 0 });
         }
         self.replicator.catch_up(interest);
-        let is_awaiting_message =
-            self.last_unreliable.is_none() && self.replicator.last_acknowledged() < last_sent;
-        if is_awaiting_message {
+        if self.replicator.last_acknowledged() < self.last_reliable {
             return Ok(());
         }
-        if self.replicator.has_room() {
-            let update = self.make_update(link, context, interest, request)?;
-            if self.needs_a_message(&update, link, request.budget_bytes) {
-                self.last_unreliable = None;
-                link.send_reliable(&ToClient::Update(update).encode());
-                return Ok(());
-            }
+        if !self.replicator.has_room() {
+            self.resend_if_overdue(link, request.now);
+            return Ok(());
+        }
+        let Some(budget_bytes) = budget_on(link, request) else { return Ok(()) };
+        let update = self.make_update(context, interest, last_handled, budget_bytes)?;
+        self.last_made_at = request.now;
+        if self.needs_a_message(&update, link, budget_bytes) {
+            self.last_unreliable = None;
+            self.last_reliable = self.replicator.last_sent();
+            link.send_reliable(&ToClient::Update(update).encode());
+        } else {
+            self.send_unreliably(&update, link, request.epoch);
             self.last_unreliable = Some(update);
         }
-        self.send_last_unreliably(link, request.epoch);
         Ok(())
+    }
+
+    fn resend_if_overdue(&mut self, link: &mut Link, now: f64) {
+        if now - self.last_made_at > link.resend_timeout_seconds()
+            && let Some(update) = self.last_unreliable.take()
+        {
+            link.send_reliable(&ToClient::Update(update).encode());
+        }
     }
 
     fn make_update(
         &mut self,
-        link: &Link,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         interest: &Interest,
-        request: &UpdateRequest,
+        last_handled: u64,
+        budget_bytes: f64,
     ) -> Result<Vec<u8>> {
         let head = Head {
             number: self.replicator.last_sent() + 1,
             tick: context.world.tick().number(),
-            handled: request.last_handled,
+            handled: last_handled,
             events: self.event_messages_sent,
         };
-        self.adjust_throttle(link, request.budget_bytes);
-        let allowed_bytes = (request.budget_bytes * (1.0 - self.throttle)) as usize;
-        let update = self.replicator.make_update(context, interest, head, allowed_bytes)?;
+        let update = self.replicator.make_update(context, interest, head, budget_bytes as usize)?;
         if head.number == 1 || head.tick != self.last_tick {
             self.last_tick = head.tick;
             self.first_of_last_tick = head.number;
         }
         Ok(update)
-    }
-
-    /// Congestion takes a tenth of what is left of the budget, down to a tenth of it all. Each update
-    /// without congestion gives a fiftieth back.
-    fn adjust_throttle(&mut self, link: &Link, budget_bytes: f64) {
-        // On a delayed link nothing else keeps updates from piling up behind each other.
-        let is_piling_up = link.is_delayed() && link.backlog() as f64 > 2.0 * budget_bytes;
-        self.throttle = if link.is_congested() || is_piling_up {
-            math::min(0.1 + 0.9 * self.throttle, 0.9)
-        } else {
-            math::max(self.throttle - 0.02, 0.0)
-        };
     }
 
     /// Decides whether a new update has to go reliably.
@@ -147,11 +154,23 @@ impl UpdateSender {
         !Shard::can_carry(update, link.room()) || link.is_delayed()
     }
 
-    fn send_last_unreliably(&self, link: &mut Link, epoch: u32) {
-        let update = self.last_unreliable.as_deref().unwrap_or_default();
+    fn send_unreliably(&self, update: &[u8], link: &mut Link, epoch: u32) {
         let room = link.room();
         Shard::cut(self.replicator.last_sent(), update, room, link.quality().loss, |shard| {
             link.send_unreliable(Unreliable::Shard(shard).encode(epoch, room));
         });
     }
+}
+
+/// The bytes for an update on a link, unless it has no room for one.
+fn budget_on(link: &Link, request: &UpdateRequest) -> Option<f64> {
+    // On a delayed link nothing else keeps updates from piling up behind each other.
+    if link.is_delayed() && link.backlog() as f64 > 2.0 * request.budget_bytes {
+        return None;
+    }
+    let room_bytes = link.unreliable_budget(request.now, request.interval_seconds);
+    if room_bytes < math::min(LEAST_BUDGET_BYTES, request.budget_bytes / 2.0) {
+        return None;
+    }
+    Some(math::min(room_bytes, request.budget_bytes))
 }

@@ -15,7 +15,7 @@ use tokio::time::sleep;
 use wtransport::Connection;
 
 use super::happy_eyeballs::{Failure, race};
-use super::{DATAGRAM_SIZE, JoinAddress, WAITING};
+use super::{DATAGRAM_SIZE, JoinAddress, WAITING, send_unless_stale};
 use crate::background::Background;
 use crate::error::error;
 use crate::{Peer, Transport};
@@ -43,7 +43,7 @@ impl Shared {
         if let Some(shared) = known.upgrade() {
             return Ok(shared);
         }
-        let (runtime, thread) = Background::start("webtransport", |stopped| {
+        let (runtime, thread) = Background::start("webtransport", 1, |stopped| {
             // The last datagrams, which say goodbye, are given a moment to leave.
             Ok((tokio::runtime::Handle::current(), async {
                 _ = stopped.await;
@@ -160,7 +160,7 @@ impl Transport for WebClient {
     }
 
     fn send(&mut self, _: Peer, datagram: &[u8]) {
-        self.with_connection(|connection| _ = connection.send_datagram(datagram));
+        self.with_connection(|connection| send_unless_stale(connection, datagram));
     }
 
     fn receive(&mut self) -> Result<Option<(Peer, Vec<u8>)>> {

@@ -1,32 +1,34 @@
 //! The server's end of WebTransport.
 //!
 //! A background thread accepts QUIC connections, gives each a [`Peer`] number, and runs a task that puts its
-//! datagrams into one channel, which the server drains. Strangers are bounded before they reach the server: in
-//! the handshakes that may be under way, in the connections from one address, and in the datagrams of one
-//! connection that may wait in the channel.
+//! datagrams into one channel, which the server drains. To encrypt and send a crowd's packets is more work than
+//! to make them, so the connections share several threads.
+//!
+//! Strangers are bounded before they reach the server: in the handshakes that may be under way, in the
+//! connections from one address, and in the datagrams of one connection that may wait in the channel.
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr};
+use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bytes::Bytes;
+use socket2::{Domain, Protocol, Socket, Type};
 use tickwright_core::Result;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
-use wtransport::config::Ipv6DualStackConfig;
 use wtransport::endpoint::IncomingSession;
 use wtransport::endpoint::endpoint_side::Server;
 use wtransport::tls::rustls;
 use wtransport::{Connection, Endpoint, ServerConfig};
 
-use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings};
+use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings, send_unless_stale};
 use crate::background::Background;
 use crate::error::error;
 use crate::subnet::Subnet;
-use crate::{Peer, Transport, limits};
+use crate::{Peer, Transport, cores, limits};
 
 /// The most QUIC connections.
 const CONNECTIONS: usize = 4096;
@@ -34,6 +36,11 @@ const CONNECTIONS: usize = 4096;
 const CONNECTIONS_PER_ADDRESS: usize = 256;
 /// How long a connection has for its handshake, and then to get an answer from the server.
 const PATIENCE: Duration = Duration::from_secs(10);
+/// The most threads that the connections share. They have one socket, which bounds what more would gain.
+const THREADS: usize = 8;
+/// What is asked for as the socket's buffers. A crowd's datagrams come and go together, and the usual size
+/// holds a few hundred.
+const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// A server's end of WebTransport.
 ///
@@ -71,15 +78,16 @@ impl WebHost {
         let pin = certificate.pin();
         let tls = tls(certificate)?;
         let (sender, arrivals) = mpsc::channel();
-        let (bound, thread) = Background::start("webtransport", |stopped| {
-            let endpoint = bind(address, &tls)?;
-            Ok((endpoint.local_addr()?, async move {
-                tokio::select! { () = accept(&endpoint, sender) => {}, _ = stopped => {} }
-                endpoint.close(0u8.into(), b"");
-                _ = timeout(Duration::from_millis(200), endpoint.wait_idle()).await;
-            }))
-        })
-        .map_err(failed)?;
+        let (bound, thread) =
+            Background::start("webtransport", cores::count().min(THREADS), |stopped| {
+                let endpoint = bind(address, &tls)?;
+                Ok((endpoint.local_addr()?, async move {
+                    tokio::select! { () = accept(&endpoint, sender) => {}, _ = stopped => {} }
+                    endpoint.close(0u8.into(), b"");
+                    _ = timeout(Duration::from_millis(200), endpoint.wait_idle()).await;
+                }))
+            })
+            .map_err(failed)?;
         let host = match bound {
             _ if bound.ip().is_unspecified() => "127.0.0.1".into(),
             SocketAddr::V4(socket) => socket.ip().to_string(),
@@ -109,23 +117,33 @@ fn tls(certificate: Certificate) -> Result<rustls::ServerConfig> {
 }
 
 fn bind(address: SocketAddr, tls: &rustls::ServerConfig) -> io::Result<Endpoint<Server>> {
-    let builder = ServerConfig::builder();
-    let builder = match address {
-        // Left to themselves, some systems would keep IPv4 out.
-        SocketAddr::V6(any) if any.ip().is_unspecified() => {
-            builder.with_bind_address_v6(any, Ipv6DualStackConfig::Allow)
-        }
-        _ => builder.with_bind_address(address),
-    };
-    let config = builder.with_custom_tls_and_transport(tls.clone(), quic_settings()).build();
     let is_both_families = address.is_ipv6() && address.ip().is_unspecified();
-    match Endpoint::server(config) {
+    let bound = open_socket(address, is_both_families).and_then(|socket| {
+        let builder = ServerConfig::builder().with_bind_socket(socket);
+        Endpoint::server(
+            builder.with_custom_tls_and_transport(tls.clone(), quic_settings()).build(),
+        )
+    });
+    match bound {
         // A system that has no IPv6 says so in many ways.
         Err(cause) if is_both_families && cause.kind() != io::ErrorKind::AddrInUse => {
             bind((Ipv4Addr::UNSPECIFIED, address.port()).into(), tls)
         }
         bound => bound,
     }
+}
+
+fn open_socket(address: SocketAddr, is_both_families: bool) -> io::Result<UdpSocket> {
+    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, Some(Protocol::UDP))?;
+    if is_both_families {
+        // Left to themselves, some systems would keep IPv4 out.
+        socket.set_only_v6(false)?;
+    }
+    // A system may allow less, which is still enough for most matches.
+    _ = socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
+    _ = socket.set_send_buffer_size(SOCKET_BUFFER_BYTES);
+    socket.bind(&address.into())?;
+    Ok(socket.into())
 }
 
 async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arrival)>) {
@@ -222,7 +240,7 @@ impl Transport for WebHost {
     fn send(&mut self, to: Peer, datagram: &[u8]) {
         if let Some(session) = self.sessions.get(&to) {
             session.is_answered.store(true, Relaxed);
-            _ = session.connection.send_datagram(datagram);
+            send_unless_stale(&session.connection, datagram);
         }
     }
 
