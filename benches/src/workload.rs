@@ -3,6 +3,7 @@
 //! Entities are known by their index in spawn order. A new world is at tick 0, and running tick `t`
 //! takes it from `t - 1` to `t`.
 
+pub mod mixed;
 pub mod realm;
 
 use bytemuck::{bytes_of, cast_slice};
@@ -186,6 +187,9 @@ enum Stream {
     Edits,
     Survivors,
     Realm,
+    Armed,
+    Targets,
+    Cooldowns,
 }
 
 fn random(stream: Stream, counter: u64) -> u64 {

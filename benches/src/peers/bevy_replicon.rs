@@ -61,7 +61,8 @@ impl Sight {
             let cells = &self.cells[row * CELLS_ACROSS..][columns.clone()];
             for (entity, position) in cells.iter().flatten() {
                 let squared = distance_squared(eye, position);
-                let stays = || squared <= CELL_WIDTH.powi(2) && before.binary_search(entity).is_ok();
+                let stays =
+                    || squared <= CELL_WIDTH.powi(2) && before.binary_search(entity).is_ok();
                 if squared <= SIGHT.powi(2) || stays() {
                     seen.push(*entity);
                 }

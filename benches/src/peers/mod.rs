@@ -10,5 +10,6 @@ pub mod bevy_replicon;
 pub mod flecs;
 pub mod hecs;
 pub mod hecs_columns;
+pub mod mixed;
 pub mod postcard;
 pub mod rapier;

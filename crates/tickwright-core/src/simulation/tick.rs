@@ -99,14 +99,13 @@ impl Simulation {
 
         book.monitors.settle(&mut self.world.store, &book.columns, &mut self.world.scratch.runs);
         self.metrics.ticks_run += 1;
-        if !self.history.is_on() {
-            self.world.store.set_recording(true);
-        }
         self.seal(1);
+        self.world.store.set_recording(true);
         if !aloud {
             self.world.outbox.clear();
             return Ok(());
         }
+        self.world.drop_unsimulated_events();
         self.tapped.iter_mut().for_each(|tapped| tapped.extend_from_slice(&self.world.outbox));
         self.event_log.record(tick, &mut self.world.outbox, &self.endpoint);
         let published = self.publish();
@@ -158,6 +157,9 @@ impl Simulation {
     }
 
     fn run_system(&mut self, system: &SystemSpec, site: &Site<'_>) -> Result {
+        if self.world.tick.is_predicted && !system.is_predicted {
+            return Ok(());
+        }
         self.probed(&system.name, |sim| {
             sim.world.origins.enter(system.key, 0);
             let site = Site { system: &system.name, ..*site };

@@ -29,6 +29,8 @@ pub struct SystemSpec {
     pub key: u64,
     pub run: Arc<dyn Fn(&mut World, &Site<'_>) -> Result + Send + Sync>,
     pub idle: Option<Arc<dyn Fn(&World) -> Idle + Send + Sync>>,
+    /// Whether predicted ticks run it. That changes no real tick, so it is not in the fingerprint.
+    pub is_predicted: bool,
 }
 
 /// One of a behaviour's hooks.
@@ -173,4 +175,10 @@ pub struct Start {
     /// The resource that it gives a value. With none, it pushes the first phase.
     pub resource: Option<ColumnId>,
     pub run: Arc<dyn Fn(&mut World) -> Result + Send + Sync>,
+}
+
+impl ClassSpec {
+    pub fn has_destroy_hook(&self) -> bool {
+        self.lifecycles.iter().any(|lifecycle| lifecycle.destroy.is_some())
+    }
 }

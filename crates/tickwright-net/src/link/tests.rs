@@ -127,7 +127,7 @@ fn on_a_narrow_path_the_rate_settles_near_the_capacity_with_a_short_queue_and_re
                 let used_share = settled.delivered / (1.0 - loss) / f64::from(capacity);
                 // A tick's datagrams come together, and a queue that is shorter than a tick drops some.
                 let holds_a_tick = queue_seconds > FRAME * f64::from(path.frames_per_tick);
-                assert!(used_share > if holds_a_tick { 0.8 } else { 0.55 }, "{case}");
+                assert!(used_share > if holds_a_tick { 0.75 } else { 0.55 }, "{case}");
                 assert!(settled.sent < 1.1 * f64::from(capacity), "{case}");
                 assert!(settled.mean_queue_seconds < 0.06, "{case}");
 

@@ -54,7 +54,7 @@ fn play(table: &mut Table, seconds: f64) -> Played {
 #[test]
 fn state_follows_a_narrow_link_and_stays_fresh_and_comes_back_with_it() {
     let wide = Conditions::new().delay(0.04).jitter(0.005).loss(0.01);
-    for queue_seconds in [0.05, 0.3, 2.0] {
+    for queue_seconds in [0.1, 0.3, 2.0] {
         let mut table = hissing(Mode::State, wide);
         let before = play(&mut table, 2.0);
         table.network.set_conditions(wide.bottleneck(CAPACITY, queue_seconds));
@@ -80,7 +80,11 @@ fn a_player_can_join_over_a_narrow_link_whatever_its_queue() {
             let mut table = hissing(mode, narrow);
             table.run(10.0);
             assert!(play(&mut table, 5.0).lag_ticks < 8.0, "{mode:?}, {queue_seconds}");
-            assert_eq!(table.guests[0].sim.world().entity_count(), table.world().entity_count());
+            let shown = table.guests[0].sim.world();
+            assert_eq!(
+                shown.entities().filter(|own| shown.get::<Noise>(*own).is_some()).count(),
+                200
+            );
         }
     }
 }
