@@ -186,10 +186,10 @@ enum Stream {
     Tiles,
     Edits,
     Survivors,
-    Realm,
     Armed,
     Targets,
     Cooldowns,
+    Realm,
 }
 
 fn random(stream: Stream, counter: u64) -> u64 {
