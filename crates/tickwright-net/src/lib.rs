@@ -34,7 +34,7 @@
 // what, and `docs/protocol.md` gives the outline.
 //
 // transport/    Carries datagrams: in the process, on a simulated network, or over WebTransport.
-// link/         Makes reliable and unreliable messages of them: acknowledgements, resending, the round trip.
+// link/         Makes reliable and unreliable messages of them: acknowledgements, resending, congestion.
 // protocol/     What the two sides say in those messages, and its encoding.
 // sharing/      What a game's rules say of who sees what, and of what is predicted.
 // replication/  State sync's updates: interest management, baselines, and the bandwidth budget.
@@ -43,7 +43,8 @@
 // host.rs       A server and the hosting player's client, as one driver.
 //
 // The other files are small parts that several of those use: why a connection ended (`farewell.rs`), what a
-// match waits for (`waiting.rs`), and the bounds on what a peer can cost (`limits.rs`, `rate_limit.rs`, `subnet.rs`).
+// match waits for (`waiting.rs`), a server's threads (`workers.rs`), and the bounds on what a peer can cost
+// (`limits.rs`, `rate_limit.rs`, `subnet.rs`).
 
 #[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
 mod background;
@@ -64,6 +65,7 @@ mod sharing;
 mod subnet;
 mod transport;
 mod waiting;
+mod workers;
 
 pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News, Ticket};
 pub use farewell::{Farewell, Reason};

@@ -442,8 +442,10 @@ impl Tape {
         if self.ends_in_a_keyframe {
             return Ok(());
         }
-        self.sink
-            .push(Job::Keyframe { snapshot: simulation.snapshot(), only_with: self.written.hash })
+        self.sink.push(Job::Keyframe {
+            snapshot: simulation.snapshot().into(),
+            only_with: self.written.hash,
+        })
     }
 
     /// Writes the first so many of the steps that wait.
@@ -468,7 +470,7 @@ impl Tape {
             self.ends_in_a_keyframe = keyframe.is_some();
             if let Some(snapshot) = keyframe {
                 self.write_entries(&mut entries)?;
-                self.sink.push(Job::Keyframe { snapshot, only_with: None })?;
+                self.sink.push(Job::Keyframe { snapshot: snapshot.into(), only_with: None })?;
             }
         }
         self.write_entries(&mut entries)

@@ -26,7 +26,7 @@ pub enum Job {
     },
     /// With a hash, it is written only if the snapshot has that.
     Keyframe {
-        snapshot: Snapshot,
+        snapshot: Box<Snapshot>,
         only_with: Option<Hash>,
     },
     /// The new replay has a start, so any old one at its path makes way.
@@ -67,7 +67,7 @@ impl Writer {
             Job::Steps { tick, bytes } => {
                 self.write(Kind::Steps, tick, &bytes, Compression::default())
             }
-            Job::Keyframe { snapshot, only_with } => self.write_keyframe(snapshot, only_with),
+            Job::Keyframe { snapshot, only_with } => self.write_keyframe(*snapshot, only_with),
             Job::TakeThePath => self.take_the_path(),
             Job::End { tick } => self.end(tick),
         };

@@ -1,5 +1,6 @@
 //! Levels, saves and replays, through their public API.
 
+mod background;
 mod class_changes;
 mod damage;
 mod defaults;

@@ -42,7 +42,7 @@ use self::ack::Ack;
 use self::congestion::{CongestionControl, Pacer};
 use self::delay::{Delay, Held};
 use self::loss::LossEstimator;
-use self::packet::{Frame, Header, Packer};
+use self::packet::{Frame, Header, Outbox, Packer};
 use self::reassembly::ReceiveBuffer;
 use self::receipt::{ReceivedPackets, SentPackets};
 use self::resend::{Allowance, SendBuffer};
@@ -75,7 +75,7 @@ pub struct Link {
     send_buffer: SendBuffer,
     receive_buffer: ReceiveBuffer,
     /// The unreliable messages for the next flush.
-    unreliable: Vec<Vec<u8>>,
+    unreliable: Outbox,
     delay: Option<Delay>,
 
     sent: SentPackets,
@@ -117,7 +117,7 @@ impl Link {
             pace: TokenBucket::new(bytes_per_second, burst_bytes),
             send_buffer: SendBuffer::default(),
             receive_buffer: ReceiveBuffer::default(),
-            unreliable: Vec::new(),
+            unreliable: Outbox::default(),
             delay: None,
             sent: SentPackets::default(),
             received: ReceivedPackets::default(),
@@ -152,9 +152,10 @@ impl Link {
     }
 
     /// Queues a message that fits the [room](Self::room). It may be lost, repeated or overtaken.
-    pub fn send_unreliable(&mut self, message: Vec<u8>) {
+    pub fn send_unreliable(&mut self, message: impl AsRef<[u8]>) {
+        let message = message.as_ref();
         match &mut self.delay {
-            Some(delay) => delay.hold(Held::Unreliable(message)),
+            Some(delay) => delay.hold(Held::Unreliable(message.to_vec())),
             None => self.unreliable.push(message),
         }
     }
@@ -285,7 +286,7 @@ impl Link {
         while let Some(held) = delay.release(now) {
             match held {
                 Held::Reliable(message) => self.send_buffer.push(&message),
-                Held::Unreliable(message) => self.unreliable.push(message),
+                Held::Unreliable(message) => self.unreliable.push(&message),
             }
         }
     }
@@ -294,9 +295,7 @@ impl Link {
     fn pack_frames(&mut self, now: f64) -> Vec<Vec<u8>> {
         let segment_bytes = self.room();
         let mut packer = Packer::new(self.datagram_size - OVERHEAD_BYTES);
-        for message in self.unreliable.drain(..) {
-            packer.add(Frame::Unreliable(&message));
-        }
+        self.unreliable.empty_into(&mut packer);
         let timeout_seconds = self.resend_timeout_seconds();
         let confirmed_until = self.sent.confirmed_until();
         let allowance =

@@ -79,6 +79,37 @@ impl<'a> Frame<'a> {
     }
 }
 
+/// Unreliable messages that wait for a flush, end to end in a buffer that is used again.
+#[derive(Default)]
+pub struct Outbox {
+    bytes: Vec<u8>,
+    lengths: Vec<usize>,
+}
+
+impl Outbox {
+    pub fn is_empty(&self) -> bool {
+        self.lengths.is_empty()
+    }
+
+    pub fn push(&mut self, message: &[u8]) {
+        self.bytes.extend_from_slice(message);
+        self.lengths.push(message.len());
+    }
+
+    pub fn empty_into(&mut self, packer: &mut Packer) {
+        /// The memory that it keeps, unless it has just needed more.
+        const IDLE_CAPACITY_BYTES: usize = 4096;
+        let mut rest = &self.bytes[..];
+        for length in self.lengths.drain(..) {
+            let (message, later) = rest.split_at(length);
+            packer.add(Frame::Unreliable(message));
+            rest = later;
+        }
+        self.bytes.shrink_to(IDLE_CAPACITY_BYTES.max(4 * self.bytes.len()));
+        self.bytes.clear();
+    }
+}
+
 /// Packs the frames of one flush into packets, in order. It begins a packet when the last one is full.
 pub struct Packer {
     /// How many bytes of frames a packet holds.

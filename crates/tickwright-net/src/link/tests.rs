@@ -84,9 +84,9 @@ impl Path {
         let seconds = FRAME * f64::from(self.frames_per_tick);
         let budget = math::min(link.unreliable_budget(now, seconds), self.demand * seconds);
         for message in vec![0; budget as usize + 8].chunks(link.room()) {
-            link.send_unreliable(message.to_vec());
+            link.send_unreliable(message);
         }
-        self.receiver.link.send_unreliable(vec![0; 20]);
+        self.receiver.link.send_unreliable([0; 20]);
     }
 
     fn run(&mut self, seconds: f64) -> Measured {

@@ -63,6 +63,7 @@ impl<'a> Unreliable<'a> {
                 batch.write(0, epoch, room, &mut out);
             }
             Self::Shard(shard) => {
+                out.reserve(room);
                 put_header(&mut out, epoch, SHARD);
                 write_shard(shard, &mut out);
             }

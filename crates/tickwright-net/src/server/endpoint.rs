@@ -17,11 +17,11 @@ use tickwright_core::{Result, math};
 
 use super::handshake::{Handshake, Unadmitted};
 use super::outlet::{Datagrams, Links, Outlet};
-use super::workers::Workers;
 use crate::link::{Datagram, Link};
 use crate::rate_limit::TokenBucket;
 use crate::subnet::Subnet;
 use crate::transport::usable_size;
+use crate::workers::Workers;
 use crate::{Farewell, Peer, Reason, Secrets, Transport, limits};
 
 /// How many links a thread flushes at a time.
@@ -296,7 +296,7 @@ impl Endpoint {
         let (links, mut outlet) = self.links_and_outlet();
         let mut due: Vec<_> = links.filter(|(_, link)| link.needs_flush(now)).collect();
         let flush = |batch: &mut [(Peer, &mut Link)]| {
-            let mut datagrams = Datagrams::default();
+            let mut datagrams = Datagrams::for_links(batch.len());
             for (peer, link) in batch {
                 datagrams.flush(*peer, link, now);
             }

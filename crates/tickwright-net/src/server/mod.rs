@@ -11,7 +11,6 @@
 //! | `endpoint.rs` | A part: the transport, with a link to each peer and limits on what it sends |
 //! | `handshake.rs` | How the endpoint opens a link |
 //! | `outlet.rs` | How the links' datagrams get from any thread to the transport |
-//! | `workers.rs` | A part: the threads that share the work for clients |
 //! | `bulletin.rs` | A part: what the clients are told that the server waits for |
 //! | `roster/` | A part: the clients, their seats, and their commands and inputs that wait |
 //! | `clock/` | A part: the time, pause and speed, and how many ticks are due |
@@ -40,7 +39,6 @@ mod roster;
 mod stats;
 mod sync;
 mod token;
-mod workers;
 
 use std::path::Path;
 
@@ -62,9 +60,9 @@ use self::files::Files;
 use self::main_loop::Shutdown;
 use self::roster::{ROSTER_KEY, Roster, SavedRoster};
 use self::sync::SyncKind;
-use self::workers::Workers;
 use crate::error::error;
 use crate::protocol::ToClient;
+use crate::workers::Workers;
 use crate::{Secrets, Transport, Waiting};
 
 /// Runs a simulation for clients, and has the last word on it. [`Hosting`] makes one.

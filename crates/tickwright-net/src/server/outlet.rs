@@ -7,7 +7,6 @@ use crate::link::Link;
 use crate::{Peer, Transport};
 
 /// Datagrams that are ready to go, end to end in one buffer.
-#[derive(Default)]
 pub struct Datagrams {
     bytes: Vec<u8>,
     addressed: Vec<Addressed>,
@@ -19,6 +18,11 @@ struct Addressed {
 }
 
 impl Datagrams {
+    /// With room for what so many links mostly send.
+    pub fn for_links(count: usize) -> Self {
+        Self { bytes: Vec::with_capacity(count * 2048), addressed: Vec::with_capacity(count * 2) }
+    }
+
     /// Adds what a peer's link has to send now.
     pub fn flush(&mut self, peer: Peer, link: &mut Link, now: f64) {
         link.flush(now, |datagram| {

@@ -74,8 +74,8 @@ impl Interest {
     pub fn refresh(&mut self, context: &ClientContext<'_>) {
         std::mem::swap(&mut self.eyes, &mut self.previous_eyes);
         context.index().list_eyes(context.world, context.viewpoint.seats, &mut self.eyes);
-        let visible = VisibilitySearch::new(context).run(&self.eyes, &self.visible);
-        self.previously_visible = std::mem::replace(&mut self.visible, visible);
+        std::mem::swap(&mut self.visible, &mut self.previously_visible);
+        VisibilitySearch::new(context).run(&self.eyes, &self.previously_visible, &mut self.visible);
         self.find_despawned(context);
     }
 

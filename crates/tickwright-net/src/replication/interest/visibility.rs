@@ -74,18 +74,19 @@ impl<'a> VisibilitySearch<'a> {
         }
     }
 
-    /// All that is visible, in order, to a client that has these eyes and last saw `before`.
-    pub fn run(mut self, eyes: &[Eye], before: &[Entity]) -> Vec<Entity> {
+    /// Replaces `visible` by all that is, in order, to a client that has these eyes and last saw `before`.
+    pub fn run(mut self, eyes: &[Eye], before: &[Entity], visible: &mut Vec<Entity>) {
+        visible.clear();
         if self.viewpoint.sees_all {
-            return self.world.entities().collect();
+            visible.extend(self.world.entities());
+            return;
         }
         // The list has been out of the cache since the last search.
         for entity in before.iter().step_by(8) {
             prefetch(entity);
         }
-        let mut visible = Vec::with_capacity(before.len() + 8);
         visible.extend(self.index.unplaced());
-        let fringe = self.add_in_range(eyes, before, &mut visible);
+        let fringe = self.add_in_range(eyes, before, visible);
         if !self.policy.filters.is_empty() {
             visible.retain(|entity| self.is_allowed(*entity));
         }
@@ -94,9 +95,8 @@ impl<'a> VisibilitySearch<'a> {
         visible.sort();
         visible.dedup();
         if self.index.has_families() {
-            self.add_families(&mut visible, &fringe);
+            self.add_families(visible, &fringe);
         }
-        visible
     }
 
     /// Adds what the eyes see of others' entities, and gives what is on the fringe and not in view, in order.
@@ -106,13 +106,13 @@ impl<'a> VisibilitySearch<'a> {
         before: &[Entity],
         visible: &mut Vec<Entity>,
     ) -> Vec<Entity> {
-        let mut sightings = Vec::with_capacity(2 * before.len());
+        let mut sightings = Vec::with_capacity(2 * before.len() + 64);
         for eyes in eyes.chunk_by(|a, b| a.cell == b.cell) {
             self.add_sightings(eyes, self.index.entities_in(eyes[0].cell), &mut sightings);
         }
         sightings.sort_by_key(|sighting| sighting.entity);
 
-        let mut fringe = Vec::new();
+        let mut fringe = Vec::with_capacity(sightings.len());
         let mut not_passed = before.iter().peekable();
         for Sighting { entity, is_in_range } in sightings {
             while not_passed.next_if(|seen| **seen < entity).is_some() {}

@@ -67,7 +67,7 @@ impl Server {
             if backlog_bytes > limits::HURRIED_BACKLOG_BYTES && link.is_keeping_up() {
                 link.allow_for(link.backlog() as f64 / bytes_per_second);
             }
-            link.send_unreliable(heartbeat.clone());
+            link.send_unreliable(&heartbeat);
         }
         for peer in swamped {
             let most = limits::BACKLOG_BYTES >> 20;

@@ -35,12 +35,12 @@ use self::input_relay::InputRelay;
 use self::state_sync::StateSync;
 use super::endpoint::Endpoint;
 use super::roster::{ClientId, CommandQueue, InputBuffer, RemoteClient, Roster};
-use super::workers::Workers;
 use super::{Hosting, Mode};
 use crate::error::error;
 use crate::protocol::NumberedCommand;
 use crate::replication::Ack;
 use crate::sharing::Policy;
+use crate::workers::Workers;
 use crate::{Farewell, Peer, Reason, limits};
 
 #[expect(clippy::large_enum_variant, reason = "a server has only one")]

@@ -262,7 +262,7 @@ impl StateSync {
             now: out.now,
         };
         let send = |batch: &mut [Recipient<'_>]| {
-            let mut datagrams = Datagrams::default();
+            let mut datagrams = Datagrams::for_links(batch.len());
             for recipient in batch {
                 let context = ClientContext::new(world, &self.shared, recipient.viewpoint);
                 recipient.send(&context, &unsent_events, &request, &mut datagrams)?;

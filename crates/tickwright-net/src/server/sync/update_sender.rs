@@ -33,7 +33,7 @@ pub struct UpdateSender {
     /// How many messages of events have gone on this connection. Each update says so, and the client can
     /// then tell when it has all the events up to that update's tick.
     event_messages_sent: u64,
-    /// The last update, unless it has gone as a message, and when it was made.
+    /// The last update, while it may have to go again as a message, and when it was made.
     last_unreliable: Option<Vec<u8>>,
     last_made_at: f64,
     /// The number of the last update that was made to go as a message.
@@ -108,7 +108,8 @@ impl UpdateSender {
             link.send_reliable(&ToClient::Update(update).encode());
         } else {
             self.send_unreliably(&update, link, request.epoch);
-            self.last_unreliable = Some(update);
+            // Only the last that there is room for may have to go again.
+            self.last_unreliable = if self.replicator.has_room() { None } else { Some(update) };
         }
         Ok(())
     }

@@ -7,6 +7,9 @@
 //!
 //! The threads start when there is first more than one batch, so a small match never has any. Nor has a
 //! browser.
+//!
+//! To free or grow memory that another thread allocated takes a lock in most allocators. So what a client keeps
+//! from one sending to the next is used again, and what a batch needs is given its size at the start.
 
 #[cfg(not(target_family = "wasm"))]
 use self::threads::Threads;
