@@ -40,6 +40,7 @@ derives! {
     /// | `#[state(with = MyAdapter)]` | a field | Stores a foreign type through an `Adapter`. |
     /// | `#[state(was = "hp")]` | the type, a field or a variant | A name that it has in older saves. There may be several. |
     /// | `#[state(default = 100)]` | a field | Its value in saves from before it was added. Otherwise that comes from the type's `Default`, or else the field's. |
+    /// | `#[state(precision = 0.01)]` | a field | In state sync, each float in it need only be so near the server's on a client. |
     State state, CoreState core_state, state => state::expand;
 
     /// Names a set of components and relations, for spawns and queries: see the `Bundle` trait.

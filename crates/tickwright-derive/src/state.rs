@@ -25,6 +25,7 @@ struct Part {
     ty: Type,
     former_names: Vec<String>,
     default: Option<Expr>,
+    precision: Option<Expr>,
 }
 
 impl Part {
@@ -43,6 +44,7 @@ impl Record {
             let ty = &field.ty;
             let mut codec = quote_spanned!(ty.span()=> <#ty as #root::Field>);
             let (mut former_names, mut default) = (Vec::new(), None);
+            let mut precision = None;
             for attribute in ours(&field.attrs) {
                 attribute.parse_nested_meta(|meta| {
                     if meta.path.is_ident("with") {
@@ -52,17 +54,24 @@ impl Record {
                         former_names.push(meta.value()?.parse::<LitStr>()?.value());
                     } else if meta.path.is_ident("default") {
                         default = Some(meta.value()?.parse()?);
+                    } else if meta.path.is_ident("precision") {
+                        precision = Some(meta.value()?.parse()?);
                     } else {
-                        return Err(
-                            meta.error("expected `with = Adapter`, `was = \"…\"` or `default = …`")
-                        );
+                        return Err(meta.error(
+                            "expected `with = Adapter`, `was = \"…\"`, `default = …` or `precision = …`",
+                        ));
                     }
                     Ok(())
                 })?;
             }
-            parts.push(Part { member, codec, ty: ty.clone(), former_names, default });
+            parts.push(Part { member, codec, ty: ty.clone(), former_names, default, precision });
         }
         Ok(Self { name: ident.unraw().to_string(), former_names: Vec::new(), path, parts })
+    }
+
+    /// What a field is known by in its type: `field`, or in an enum `Variant.field`.
+    fn place_of(&self, part: &Part, is_enum: bool) -> String {
+        if is_enum { format!("{}.{}", self.name, part.label()) } else { part.label() }
     }
 
     /// A pattern that binds every field, and the names that it binds.
@@ -93,18 +102,22 @@ pub fn expand(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
     let ident = &input.ident;
     let Options { name, former_names, hierarchy } = options(input)?;
     let full_name = full_name(input, &name, root)?;
-    let (field, past) = match &input.data {
+    let (field, records) = match &input.data {
         Data::Struct(data) => {
             let record = Record::parse(ident, quote!(Self), &data.fields, root)?;
-            (structure(&record, root), past(&former_names, &[record], false, root))
+            (structure(&record, root), vec![record])
         }
         Data::Enum(data) if !data.variants.is_empty() => {
             let variants = data.variants.iter().map(|each| variant(each, root));
             let variants = variants.collect::<Result<Vec<_>>>()?;
-            (enumeration(&variants, root)?, past(&former_names, &variants, true, root))
+            (enumeration(&variants, root)?, variants)
         }
         _ => return Err(Error::new(ident.span(), "state is a struct, or an enum with a variant")),
     };
+
+    let is_enum = matches!(input.data, Data::Enum(_));
+    let past = past(&former_names, &records, is_enum, root);
+    let precisions = precisions(&records, is_enum);
 
     let key = input.generics.params.is_empty().then(|| {
         quote! {
@@ -126,6 +139,7 @@ pub fn expand(input: &DeriveInput, root: &Tokens) -> Result<Tokens> {
         impl #parameters #root::State for #ident #arguments #bounds {
             const HIERARCHY: bool = #hierarchy;
             const PAST: #root::__derive::Past = #past;
+            #precisions
             fn name() -> ::std::string::String { #full_name }
             #key
         }
@@ -184,10 +198,10 @@ fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Token
     let (mut defaults, mut declared) = (Vec::new(), Vec::new());
     let default_of = |ty: Tokens| quote!(#root::__derive::DefaultOf::<#ty>::NEW.get());
     let whole = default_of(quote!(Self));
-    for Record { name, former_names, parts, .. } in records {
+    for record @ Record { name, former_names, parts, .. } in records {
         names.extend(former_names.iter().map(|former| quote!((#name, #former))));
-        for part @ Part { member, codec, ty, former_names, default } in parts {
-            let place = if is_enum { format!("{name}.{}", part.label()) } else { part.label() };
+        for part @ Part { member, codec, ty, former_names, default, .. } in parts {
+            let place = record.place_of(part, is_enum);
             names.extend(former_names.iter().map(|former| quote!((#place, #former))));
             if default.is_some() {
                 declared.push(place.clone());
@@ -215,6 +229,25 @@ fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Token
             _ => ::core::option::Option::None,
         }
     }))
+}
+
+/// The precisions that its fields state, if any does.
+fn precisions(records: &[Record], is_enum: bool) -> Option<Tokens> {
+    let mut stated = Vec::new();
+    for record in records {
+        for part in &record.parts {
+            if let Some(precision) = &part.precision {
+                let place = record.place_of(part, is_enum);
+                stated.push(quote!((#place, (#precision) as f64)));
+            }
+        }
+    }
+    (!stated.is_empty()).then(|| {
+        quote! {
+            #[allow(unused_parens, clippy::unnecessary_cast)]
+            const PRECISIONS: &'static [(&'static str, f64)] = &[#(#stated),*];
+        }
+    })
 }
 
 /// The stable name with the names of its generic arguments, so that `Timer<A>` is not `Timer<B>`.

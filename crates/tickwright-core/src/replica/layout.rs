@@ -1,20 +1,19 @@
 //! A world as records: all of one entity, or one page of a resource, a vector or a grid.
 //!
-//! A record is a header of one word, and then parts. A part is a column's place, a length, and that
-//! many canonical bytes, padded to whole words. So a float is at the same word from tick to tick,
-//! which is what makes records cheap to send as differences.
+//! A [`Layout`] gives each column that is replicated a *place*, which its parts of records go by. See
+//! `parts.rs` for their form.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use super::parts::{LONG, ORIGIN_BYTES, put_part};
 use crate::error::error;
 use crate::events::PackedEvent;
 use crate::image::ColumnType;
 use crate::math::Transform;
 use crate::players::Seats;
-use crate::random::mix;
 use crate::registry::{AsComponent, EVENTS, MINTED, Message, Role, SEATS};
-use crate::state::{Decoder, TypeKey};
+use crate::state::{Decoder, FloatFinder, TypeKey};
 use crate::store::{ColumnId, PAGE, split};
 use crate::{Entity, Field, Result, Rules, World};
 
@@ -76,6 +75,7 @@ pub struct Layout {
     /// The events and the join data that are not public.
     secret: BTreeMap<TypeKey, Secrecy>,
     transforms: Option<ColumnId>,
+    pub(super) precisions: Vec<f64>,
 }
 
 #[derive(Clone)]
@@ -83,10 +83,9 @@ pub(super) struct Place {
     pub column: ColumnId,
     pub kind: Arc<ColumnType>,
     pub secrecy: Secrecy,
+    /// It has one if anything in its type has a precision.
+    pub float_finder: Option<FloatFinder>,
 }
-
-/// A part's length is written in a word of its own from this on.
-const LONG: usize = u16::MAX as usize;
 
 impl Layout {
     /// `secrecy` is by the name of a type. It is an error if one of those cannot be hidden.
@@ -105,7 +104,7 @@ impl Layout {
                 unused.remove(&*kind.name);
             }
             let secrecy = own.copied().unwrap_or(Secrecy::Public);
-            places.push(Place { column: *column, kind: kind.clone(), secrecy });
+            places.push(Place { column: *column, kind: kind.clone(), secrecy, float_finder: None });
         }
         let mut secret = BTreeMap::new();
         for (key, known) in book.types.iter() {
@@ -123,7 +122,10 @@ impl Layout {
             }
         }
         match unused.first() {
-            None => Ok(Self { places, secret, transforms: book.find::<AsComponent<Transform>>() }),
+            None => {
+                let transforms = book.find::<AsComponent<Transform>>();
+                Ok(Self { places, secret, transforms, precisions: Vec::new() })
+            }
             Some(name) => Err(error!(
                 Rules,
                 "`{name}` cannot be hidden: the rules have no such component, relation, resource, grid, \
@@ -131,6 +133,11 @@ impl Layout {
                  sent with the type that holds it"
             )),
         }
+    }
+
+    /// How many places there are.
+    pub fn place_count(&self) -> usize {
+        self.places.len()
     }
 
     /// Whether an owner's record of an entity can differ from another's.
@@ -143,25 +150,13 @@ impl Layout {
         self.secret.get(&event.payload.key()).copied().unwrap_or(Secrecy::Public)
     }
 
-    /// What stands for all the records that share a key's [`stamp`](Self::stamp), and its slot among them.
+    /// What stands for all the records that lie beside a key's in the world's memory, and its slot
+    /// among them.
     #[inline]
     pub fn group(key: Key) -> (Key, usize) {
         match key {
             Key::Entity(Entity(number)) => (Key::Entity(Entity(split(number).0)), split(number).1),
             page => (page, 0),
-        }
-    }
-
-    /// A number that is another whenever the record is, within one simulation.
-    pub fn stamp(&self, world: &World, key: Key) -> u64 {
-        let of = |column: ColumnId, run| {
-            world.store.values[column.index()].stamp(world.store.shape(column), run)
-        };
-        match key {
-            Key::Page(place, page) => of(self.places[usize::from(place)].column, page.into()),
-            Key::Entity(entity) => (self.places.iter())
-                .filter(|place| place.kind.role.is_by_entity() && place.secrecy != Secrecy::Server)
-                .fold(0, |stamp, place| mix(stamp, of(place.column, split(entity.0).0))),
         }
     }
 
@@ -207,11 +202,11 @@ impl Layout {
         header.encode(out);
         let entity = match key {
             Key::Page(at, page) => {
-                return part(at, out, |out| self.read_page(world, at, page, out));
+                return put_part(at, out, |out| self.read_page(world, at, page, out));
             }
             Key::Entity(entity) => entity,
         };
-        for (at, Place { column, kind, secrecy }) in (0..).zip(&self.places) {
+        for (at, Place { column, kind, secrecy, .. }) in (0..).zip(&self.places) {
             let (shape, values) = (world.store.shape(*column), &world.store.values[column.index()]);
             let is_sent =
                 *secrecy == Secrecy::Public || (*secrecy == Secrecy::Owner && header.is_owner);
@@ -223,10 +218,10 @@ impl Layout {
                 && world.parent(entity).is_some_and(|own| !sees(own))
             {
                 let transform = world.world_transform(entity);
-                part(at, out, |out| transform.map(|own| own.encode(out)).is_some());
+                put_part(at, out, |out| transform.map(|own| own.encode(out)).is_some());
                 continue;
             }
-            part(at, out, |out| {
+            put_part(at, out, |out| {
                 let start = out.len();
                 values.encode(shape, entity.0, out)
                     && (kind.role != Role::Relation || keep_pairs(kind, out, start, sees))
@@ -249,21 +244,6 @@ impl Layout {
     }
 }
 
-/// Adds a part, unless `write` says that there is none.
-fn part(place: u16, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> bool) {
-    let start = out.len();
-    (place, 0u16).encode(out);
-    if !write(out) {
-        return out.truncate(start);
-    }
-    let length = out.len() - start - 4;
-    out[start + 2..start + 4].copy_from_slice(&(length.min(LONG) as u16).to_le_bytes());
-    if length >= LONG {
-        out.splice(start + 4..start + 4, (length as u32).to_le_bytes());
-    }
-    out.resize(out.len().next_multiple_of(4), 0);
-}
-
 /// Cuts the list of pairs from `start` on down to those that pass, and says whether any does.
 fn keep_pairs(
     kind: &ColumnType,
@@ -280,9 +260,8 @@ fn keep_pairs(
     kept.map(|kept| out.extend(kept)).is_some()
 }
 
-/// The bytes of the origin in an entity's record, which is its first part.
 pub(super) fn origin_of(record: &[u8]) -> Option<&[u8]> {
-    record.get(8..16)
+    record.get(ORIGIN_BYTES)
 }
 
 /// A record's parts, by place, from bytes that may be anything.

@@ -4,20 +4,29 @@
 //! `__replication`, and the two crates are released together.
 //!
 //! - `layout.rs` says what a record holds, and reads one out of a world.
-//! - `record.rs` holds a record's bytes.
+//! - `record.rs` holds a record's bytes, and `parts.rs` gives their form.
+//! - `rounding.rs` finds the floats in one that have a stated precision.
+//! - `writes.rs` says which records a world has written to.
 //! - `write.rs` makes a replica's world what its records say.
 //! - `sightings.rs` keeps what only came into view, or left it, from the replica's monitors.
 
 mod layout;
+mod parts;
 mod record;
+mod rounding;
 mod sightings;
 mod write;
+mod writes;
 
 pub use layout::{Header, Key, Layout, PageKind, Secrecy};
+pub use parts::{HEADER_BYTES, ORIGIN_BYTES, Part, Parts, put_part};
 pub use record::Record;
+pub use rounding::{RoundedFloat, precisions_of};
 pub use write::{Batch, Replica, Written};
+pub use writes::Writes;
 
 pub use crate::matching::EarlierReports;
+pub use crate::state::Precisions;
 use crate::{Entity, Simulation, World};
 
 /// Has each entity shown to `watcher` just before it is despawned, so that a server can judge who could

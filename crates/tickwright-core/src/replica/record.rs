@@ -6,7 +6,7 @@ use std::sync::Arc;
 /// With their length, and the word that tells the two sorts apart, they fill a cache line.
 const SHORT: usize = 56;
 
-/// A server holds a record several times for each client that sees it. A short one is copied, which
+/// A client holds a record several times, on its way to being shown. A short one is copied, which
 /// costs less than following a pointer to a count. A long one is shared.
 #[derive(Clone)]
 pub struct Record(Bytes);

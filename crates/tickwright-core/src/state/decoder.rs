@@ -82,6 +82,10 @@ impl<'a> Decoder<'a> {
         Ok(length as usize)
     }
 
+    pub(super) fn bytes_left(&self) -> usize {
+        self.rest.len()
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.rest.is_empty()
     }

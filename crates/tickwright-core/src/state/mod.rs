@@ -15,6 +15,7 @@ mod nan;
 mod packed;
 mod past;
 mod plain;
+mod precision;
 mod read_value;
 mod scalars;
 mod schema;
@@ -43,6 +44,8 @@ pub(crate) use past::respell;
 pub use past::{DefaultOf, NoDefault, Past};
 pub use plain::Plain;
 pub(crate) use plain::{Buffers, NanSearch, decode_all, encode_all};
+pub(crate) use precision::FloatFinder;
+pub use precision::Precisions;
 pub(crate) use schema::{Messages, Schema};
 pub use schema::{NodeId, SchemaBuilder, label, record};
 pub use table::{Row, Table};
@@ -77,6 +80,9 @@ pub trait State: Field {
     const HIERARCHY: bool = false;
     #[doc(hidden)]
     const PAST: Past = Past::NONE;
+    /// From `#[state(precision = …)]`, by the field's place as in [`Past`].
+    #[doc(hidden)]
+    const PRECISIONS: &'static [(&'static str, f64)] = &[];
 
     /// The name by which hashes, levels and tools know the type.
     fn name() -> String;

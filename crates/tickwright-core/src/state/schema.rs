@@ -29,6 +29,7 @@ pub(super) struct Named {
     type_id: TypeId,
     pub node: NodeId,
     pub past: Past,
+    pub precisions: &'static [(&'static str, f64)],
 }
 
 impl PartialEq for Schema {
@@ -298,7 +299,7 @@ impl SchemaBuilder {
             return known.node;
         }
         let id = self.add(Node::Struct(record(&T::name(), &[])));
-        self.named.push(Named { type_id, node: id, past: T::PAST });
+        self.named.push(Named { type_id, node: id, past: T::PAST, precisions: T::PRECISIONS });
         if !self.names_only {
             self.nodes[id.0 as usize] = describe(self);
         }

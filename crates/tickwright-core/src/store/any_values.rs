@@ -6,7 +6,7 @@ use std::any::Any;
 use super::column::{Column, ColumnMut};
 use super::encoded::EncodedPage;
 use super::frozen::{Frozen, Moment};
-use super::mask::{Mask, RUN};
+use super::mask::Mask;
 use super::shape::Shape;
 use super::typed_mut;
 use super::undo::Step;
@@ -25,8 +25,6 @@ pub trait AnyValues: Any + Send + Sync {
     fn is_empty(&self) -> bool {
         self.len() == 0
     }
-    /// A number that is another whenever the run's values are.
-    fn stamp(&self, shape: &Shape, run: u64) -> u64;
     /// How many numbers a page covers.
     fn span(&self) -> u64;
     fn runs(&self) -> &[u64];
@@ -108,11 +106,6 @@ impl<T: Field> AnyValues for Values<T> {
 
     fn len(&self) -> usize {
         Values::len(self)
-    }
-
-    fn stamp(&self, shape: &Shape, run: u64) -> u64 {
-        let count = shape.page(run).map_or(0, |(_, slots)| slots.count() as u64);
-        self.directory.get(run).map_or(0, |page| page.version * (RUN as u64 + 1) + count)
     }
 
     fn span(&self) -> u64 {

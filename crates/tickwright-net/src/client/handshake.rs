@@ -22,6 +22,7 @@ use super::epoch::Epoch;
 use super::{Client, News};
 use crate::link::Datagram;
 use crate::protocol::{self, Hello, ToServer};
+use crate::sharing::Policy;
 use crate::{Farewell, Reason};
 
 /// How often a request is sent while it has no answer.
@@ -86,6 +87,7 @@ impl Client {
         let earlier_clients_ticket = joining.ticket.map(|ticket| ticket.0);
         let hello = Hello {
             identity: joining.identity(),
+            precisions: Policy::precisions_of(&joining.rules),
             token: joining.token.clone(),
             ticket: self.admission.ticket.or(earlier_clients_ticket),
             is_new: self.admission.ticket.is_none(),

@@ -265,7 +265,7 @@ impl Link {
         if now >= self.packet_due_at {
             packer.ensure_one_packet();
         }
-        self.send_buffer.repeat_in_spare_room(now, &mut packer);
+        self.send_buffer.repeat_in_spare_room(now, self.loss.outgoing_share(), &mut packer);
         packer.finish()
     }
 

@@ -50,6 +50,7 @@ struct Segment {
     /// When it was last sent or resent. A repeat does not count.
     sent_at: f64,
     is_acknowledged: bool,
+    was_repeated: bool,
 }
 
 impl Segment {
@@ -121,6 +122,7 @@ impl SendBuffer {
                 bytes: self.unsent.drain(..length).collect(),
                 sent_at: now,
                 is_acknowledged: false,
+                was_repeated: false,
             };
             packer.add(segment.frame());
             self.in_flight.push_back(segment);
@@ -133,13 +135,13 @@ impl SendBuffer {
     }
 
     /// Repeats unacknowledged segments in the last packet, newest first. It never causes a packet, and so
-    /// is not charged to the pace.
-    pub fn repeat_in_spare_room(&self, now: f64, packer: &mut Packer) {
+    /// is not charged to the pace. On a link with no loss, each is repeated once.
+    pub fn repeat_in_spare_room(&mut self, now: f64, loss: f64, packer: &mut Packer) {
         let Some(spare_bytes) = packer.spare_bytes() else { return };
         let mut spare_bytes = spare_bytes.min(REPEATED_BYTES);
-        for segment in self.in_flight.iter().rev() {
+        for segment in self.in_flight.iter_mut().rev() {
             let has_just_gone = segment.sent_at == now;
-            if segment.is_acknowledged || has_just_gone {
+            if segment.is_acknowledged || has_just_gone || (segment.was_repeated && loss == 0.0) {
                 continue;
             }
             let frame = segment.frame();
@@ -148,6 +150,7 @@ impl SendBuffer {
             }
             spare_bytes -= frame.most_bytes();
             packer.add(frame);
+            segment.was_repeated = true;
         }
     }
 

@@ -13,8 +13,9 @@ use crate::error::malformed;
 const GROUP: usize = 7;
 const MORE: u8 = 0x80;
 
+/// The word at an index, with zeros beyond the end.
 #[inline]
-fn word(bytes: &[u8], index: usize) -> u32 {
+pub fn word(bytes: &[u8], index: usize) -> u32 {
     let rest = bytes.get(4 * index..).unwrap_or_default();
     match rest.first_chunk() {
         Some(word) => u32::from_le_bytes(*word),

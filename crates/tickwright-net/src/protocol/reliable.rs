@@ -7,12 +7,14 @@
 //! Messages are encoded as `State`, so the order of variants and of fields is part of the protocol. Those
 //! to a client have a byte in front that says whether they are compressed.
 
+use tickwright_core::__replication::Precisions;
 use tickwright_core::netcode::{Identity, Packed, PackedEvent};
 use tickwright_core::{Command, Field, Result, Seat, Seed, State};
 
 use super::NumberedCommand;
 use super::wire::{Reader, put};
 use crate::error::malformed;
+use crate::replication::{pack_list, unpack_list};
 use crate::{Farewell, Mode, Waiting, limits};
 
 #[derive(State, Clone)]
@@ -43,6 +45,8 @@ pub struct Absence {
 #[derive(State, Clone)]
 pub struct Hello {
     pub identity: Identity,
+    /// In state sync they have to be the server's.
+    pub precisions: Precisions,
     pub token: Option<String>,
     /// What the client was given when it was here before.
     pub ticket: Option<u128>,
@@ -133,10 +137,17 @@ const PLAIN: u8 = 0;
 const COMPRESSED: u8 = 1;
 /// Ticks are most of input sync's traffic, so they go without the bytes of a variant and a length.
 const TICK: u8 = 2;
+/// A tick follows, and then its events as a packed list.
+const EVENTS: u8 = 3;
 
 impl ToClient {
     pub fn encode(&self) -> Vec<u8> {
         const SHORTEST_WORTH_COMPRESSING: usize = 64;
+        if let Self::Events { tick, events } = self
+            && let Some(packed) = pack_events(*tick, events)
+        {
+            return packed;
+        }
         let plain = match self {
             Self::Tick(bytes) => [&[TICK], &bytes[..]].concat(),
             _ => [vec![PLAIN], self.to_bytes()].concat(),
@@ -168,7 +179,28 @@ impl ToClient {
         match bytes.split_first() {
             Some((&PLAIN, rest)) => Self::from_bytes(rest),
             Some((&TICK, rest)) => Ok(Self::Tick(rest.to_vec())),
+            Some((&EVENTS, rest)) => unpack_events(rest),
             _ => Err(malformed("a message is of no known sort")),
         }
     }
+}
+
+fn pack_events(tick: u64, events: &[PackedEvent]) -> Option<Vec<u8>> {
+    if events.len() > limits::CLIENT_QUEUE {
+        return None;
+    }
+    let mut bytes = vec![EVENTS];
+    put(&mut bytes, tick);
+    pack_list(bytes, events.iter().map(Field::to_bytes))
+}
+
+fn unpack_events(bytes: &[u8]) -> Result<ToClient> {
+    let mut input = Reader(bytes);
+    let tick = input.number()?;
+    let mut events = Vec::new();
+    unpack_list(input.0, limits::CLIENT_QUEUE, |event| {
+        events.push(PackedEvent::from_bytes(event)?);
+        Ok(())
+    })?;
+    Ok(ToClient::Events { tick, events })
 }

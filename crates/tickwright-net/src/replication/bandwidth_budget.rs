@@ -7,7 +7,7 @@
 
 /// One sort of record's share. A record goes whole, so the last may overdraw it, and later updates
 /// make up for that.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Lane {
     /// It is negative while the lane is overdrawn.
     credit_bytes: i64,
@@ -35,7 +35,7 @@ impl Lane {
 }
 
 /// One client's two lanes.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct BandwidthBudget {
     pages: Lane,
     entities: Lane,

@@ -1,184 +1,179 @@
 //! Delta baselines: the state that an update is a difference from.
 //!
-//! The baseline is the result of every update that the client has acknowledged. The server and the
-//! client each keep a copy, and the copies stay the same because an [`Ack`] says exactly which updates
-//! were applied. Each update names the baseline that it was written against. The client has usually
-//! applied later updates by then, so it keeps those aside, and folds them into its baseline only
-//! when the server shows that it has done so too.
+//! A baseline is the result of some updates. The server and the client each keep a copy, and the copies
+//! stay the same because an [`Ack`](super::Ack) says exactly which updates were applied. Each update names
+//! the last that the server knew to be acknowledged. The client has usually applied later ones by then, so
+//! it keeps those aside as [`PendingUpdate`]s, and folds them in only when the server shows that it has.
 //!
-//! For each record a baseline has a [`Base`]: the record's last two values. From those both ends can
-//! work out where it would be had it gone on changing evenly, and a delta from that guess is next to
-//! nothing for whatever moves in a straight line.
+//! There are two baselines, and each update says which it is [`Against`]. `optimism.rs` chooses.
+//!
+//! For each record a baseline has a [`Base`], with the record's last two templates. From those both ends
+//! can work out where its exact words would be had they gone on changing evenly, and a delta from that
+//! guess is next to nothing for whatever moves in a straight line.
 
-use std::collections::VecDeque;
+use std::ops::Range;
+use std::sync::Arc;
 
-use tickwright_core::__replication::{Key, Record};
+use tickwright_core::__replication::Key;
 
-use super::{Ack, Lookup};
+use super::coding::Models;
+use super::precision::{Curve, Template};
 use crate::protocol::delta;
 
-/// What an update says of one record.
-#[derive(Clone, PartialEq)]
-pub enum Change {
-    Set(Record),
-    /// The entity still exists, and the client may no longer see it.
-    LeftView,
-    Despawned,
+/// Which baseline an update is a difference from.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Against {
+    /// The result of the updates that were acknowledged. The client is sure to have it.
+    Acknowledged,
+    /// That, and then every update that has been sent since. The client has it unless one was lost.
+    Sent,
 }
 
-impl Change {
-    /// About what it takes to keep a change, besides its record.
-    pub const BYTES: usize = 128;
-
-    /// About the bytes that a list of changes holds.
-    pub fn size_of(changes: &[(Key, Self)]) -> usize {
-        changes.iter().map(|(_, change)| Self::BYTES + change.record_bytes()).sum()
-    }
-
-    fn record_bytes(&self) -> usize {
-        match self {
-            Self::Set(record) => record.len(),
-            Self::LeftView | Self::Despawned => 0,
-        }
-    }
-
-    pub fn into_record(self) -> Option<Record> {
-        match self {
-            Self::Set(record) => Some(record),
-            Self::LeftView | Self::Despawned => None,
-        }
-    }
+/// A record as a client is to have it.
+#[derive(Clone, Copy)]
+pub struct Version<'a> {
+    pub template: &'a Arc<Template>,
+    /// One for each of the template's floats.
+    pub curves: &'a [Curve],
 }
 
-/// An update that has been sent, and is not yet part of the baseline.
-pub struct PendingUpdate {
-    pub number: u64,
-    pub tick: u64,
-    pub changes: Vec<(Key, Change)>,
+impl Version<'_> {
+    /// Whether it shows another record at each tick.
+    pub fn is_moving(self) -> bool {
+        self.curves.iter().any(Curve::is_moving)
+    }
 }
 
 /// One record of a baseline.
+#[derive(Clone)]
 pub struct Base {
-    latest: Version,
-    previous: Option<Version>,
+    latest: Dated,
+    previous: Option<Dated>,
+    curves: Vec<Curve>,
 }
 
-/// A record's value, and the tick of the update that brought it.
-struct Version {
-    record: Record,
+/// A template, and the tick of the update that brought it.
+#[derive(Clone)]
+struct Dated {
+    template: Arc<Template>,
     tick: u64,
 }
 
 impl Base {
     /// Makes a base what it is after a change that came at a tick. A record that is gone has none.
-    pub fn apply(base: &mut Option<Self>, change: &Change, tick: u64) {
-        let Change::Set(record) = change else {
+    #[inline]
+    pub fn apply(base: &mut Option<Self>, change: Option<Version<'_>>, tick: u64) {
+        let Some(version) = change else {
             *base = None;
             return;
         };
-        let latest = Version { record: record.clone(), tick };
+        let latest = Dated { template: version.template.clone(), tick };
         match base {
             Some(base) => {
-                let replaced = std::mem::replace(&mut base.latest, latest);
-                base.previous = Some(replaced);
+                base.previous = Some(std::mem::replace(&mut base.latest, latest));
+                version.curves.clone_into(&mut base.curves);
             }
-            None => *base = Some(Self { latest, previous: None }),
+            None => *base = Some(Self { latest, previous: None, curves: version.curves.to_vec() }),
         }
     }
 
-    pub fn record(&self) -> &Record {
-        &self.latest.record
+    #[inline]
+    pub fn version(&self) -> Version<'_> {
+        Version { template: &self.latest.template, curves: &self.curves }
     }
 
     /// About the bytes that it holds.
-    fn size(&self) -> usize {
-        let previous_bytes = match &self.previous {
-            Some(previous) => previous.record.len(),
-            None => 0,
-        };
-        2 * Change::BYTES + self.latest.record.len() + previous_bytes
+    pub fn size(&self) -> usize {
+        let templates = [&self.latest].into_iter().chain(&self.previous);
+        size_of::<Self>() + templates.map(|dated| dated.template.size()).sum::<usize>()
     }
 
-    /// Replaces `guess` by the record as it will be at a tick if it goes on changing as it has. It
-    /// says whether it could, which takes two values of one length.
-    pub fn extrapolate(&self, tick: u64, guess: &mut Vec<u8>) -> bool {
-        let latest = &self.latest;
+    /// Replaces `guess` by some of the template's bytes as they will be at a tick if they go on changing
+    /// as they have. It says whether it could, which takes two templates of one length.
+    pub fn extrapolate(&self, bytes: Range<usize>, tick: u64, guess: &mut Vec<u8>) -> bool {
         let Some(previous) = &self.previous else { return false };
-        if previous.record.len() != latest.record.len() {
+        let older = previous.template.bytes();
+        let newer = self.latest.template.bytes();
+        if older.len() != newer.len() {
             return false;
         }
-        let ticks_between = latest.tick.saturating_sub(previous.tick);
-        let ticks_ahead = tick.saturating_sub(latest.tick);
-        delta::extrapolate(&previous.record, &latest.record, (ticks_between, ticks_ahead), guess);
+        let ticks_between = self.latest.tick.saturating_sub(previous.tick);
+        let ticks_ahead = tick.saturating_sub(self.latest.tick);
+        delta::extrapolate(
+            &older[bytes.clone()],
+            &newer[bytes],
+            (ticks_between, ticks_ahead),
+            guess,
+        );
         true
     }
 }
 
-/// A client's baseline. The server keeps each base in that record's `TrackedRecord` instead.
-#[derive(Default)]
-pub struct Baseline {
-    /// The update that the bases are the result of.
-    number: u64,
-    bases: Lookup<Key, Base>,
-    /// The sum of the bases' sizes.
-    bytes: usize,
-    /// The updates that have been applied since, in order.
-    pending: VecDeque<PendingUpdate>,
+/// An update that has been sent, and is not yet part of the acknowledged baseline. `R` names a record.
+pub struct PendingUpdate<R = Key> {
+    pub number: u64,
+    pub tick: u64,
+    changes: Vec<PendingChange<R>>,
+    /// Those of all its records, end to end.
+    curves: Vec<Curve>,
+    /// What the coder had learned by its end, if it [has a lesson](Self::has_lesson).
+    pub models: Option<Models>,
 }
 
-impl Baseline {
-    pub fn get(&self, key: Key) -> Option<&Base> {
-        self.bases.get(&key)
+struct PendingChange<R> {
+    record: R,
+    /// A removal has none.
+    template: Option<Arc<Template>>,
+}
+
+impl<R> Default for PendingUpdate<R> {
+    fn default() -> Self {
+        Self { number: 0, tick: 0, changes: Vec::new(), curves: Vec::new(), models: None }
+    }
+}
+
+impl<R: Copy> PendingUpdate<R> {
+    /// Whether its models become the baseline's. One update in a few is plenty to learn from, and the rest
+    /// need not keep theirs.
+    pub fn has_lesson(&self) -> bool {
+        self.number % 4 == 1
     }
 
-    /// Keeps an update that has just been applied, until the server takes it for a baseline.
-    pub fn push(&mut self, update: PendingUpdate) {
-        self.pending.push_back(update);
+    /// Drops its changes, and keeps the memory for about as many.
+    pub fn clear(&mut self) {
+        const SPARE_ITEMS: usize = 1024;
+        self.changes.shrink_to(4 * self.changes.len() + SPARE_ITEMS);
+        self.curves.shrink_to(4 * self.curves.len() + SPARE_ITEMS);
+        self.changes.clear();
+        self.curves.clear();
+        self.models = None;
     }
 
-    /// Whether the update with this number is the baseline, or has been applied since.
-    pub fn can_advance_to(&self, number: u64) -> bool {
-        number == self.number || self.pending.iter().any(|update| update.number == number)
-    }
-
-    /// Folds in the pending updates up to the one with this number.
-    pub fn advance_to(&mut self, number: u64) {
-        self.number = number;
-        while let Some(update) = self.pending.pop_front_if(|update| update.number <= number) {
-            for (key, change) in update.changes {
-                self.apply(key, &change, update.tick);
-            }
+    #[inline]
+    pub fn push(&mut self, record: R, change: Option<Version<'_>>) {
+        let template = change.map(|version| version.template.clone());
+        self.changes.push(PendingChange { record, template });
+        if let Some(version) = change {
+            self.curves.extend_from_slice(version.curves);
         }
     }
 
-    fn apply(&mut self, key: Key, change: &Change, tick: u64) {
-        let mut base = self.bases.remove(&key);
-        if let Some(old) = &base {
-            self.bytes -= old.size();
-        }
-        Base::apply(&mut base, change, tick);
-        if let Some(new) = base {
-            self.bytes += new.size();
-            self.bases.insert(key, new);
-        }
+    /// Each record, and its new version unless it was removed. They are in order of key.
+    pub fn changes(&self) -> impl Iterator<Item = (R, Option<Version<'_>>)> {
+        let mut curves_left = &self.curves[..];
+        self.changes.iter().map(move |change| {
+            let version = change.template.as_ref().map(|template| {
+                let (curves, rest) = curves_left.split_at(template.floats().len());
+                curves_left = rest;
+                Version { template, curves }
+            });
+            (change.record, version)
+        })
     }
 
-    /// About the bytes that it holds, with the pending updates.
+    /// About the bytes that it holds.
     pub fn size(&self) -> usize {
-        let pending = self.pending.iter().map(|update| Change::size_of(&update.changes));
-        self.bytes + pending.sum::<usize>()
-    }
-
-    /// In a debug build, checks it against what the client acknowledges. Nothing that a server sends
-    /// can upset it.
-    pub fn validate(&self, ack: Ack) {
-        if !cfg!(debug_assertions) {
-            return;
-        }
-        let pending = self.pending.iter().map(|update| update.number);
-        let since_baseline = (1..=ack.latest - self.number).map(|age| self.number + age);
-        let applied = since_baseline.filter(|number| ack.has(*number));
-        assert!(pending.eq(applied), "it keeps other updates than it applied");
-        assert_eq!(self.bytes, self.bases.values().map(Base::size).sum::<usize>());
+        let templates = self.changes.iter().flat_map(|change| &change.template);
+        size_of_val(&self.changes[..]) + templates.map(|template| template.size()).sum::<usize>()
     }
 }

@@ -1,28 +1,30 @@
-//! The server's cache of encoded records, so that each is encoded once however many clients see it.
+//! The server's cache of records, so that each is read from the world once however many clients see it.
 //!
-//! A record is encoded when some client first needs it. An entity has two versions, one with the
-//! `owner_only` components and one without. Records that lie together in the world's memory form a
-//! *group*. Each time that the server sends is a new *generation*, and the first request for a group in
-//! a generation compares the group's stamp with the world's. If anything there was written, all of its
-//! records are encoded again, in one pass over that memory, where clients would ask in no order.
+//! A record is first read when some client needs it. An entity has two versions, one with the `owner_only`
+//! components and one without. Each time that the server sends is a new *generation*, in three steps:
 //!
-//! A pair is sent only to a client that sees both of its ends. For one that does not, the record is
-//! encoded apart, and is not kept.
+//! 1. The records that the world has written to become *stale*.
+//! 2. Each client's records are marked as wanted.
+//! 3. Those that are both are read again. Records that lie together in the world's memory form a *group*,
+//!    which is read in one pass over that memory, where clients would ask in no order.
+//!
+//! After that the cache is only read, by any number of threads.
 
-use tickwright_core::__replication::{Header, Key, Layout, Record};
+use tickwright_core::__replication::{Key, Layout, Writes};
 use tickwright_core::{Entity, World};
 
 use super::Lookup;
+use super::precision::{Reading, ReadingBuffers};
+use super::record_source::RecordSource;
 
-/// A record is kept, and kept up to date, for so many generations after it was last asked for.
+/// A record is kept for so many generations after it was last wanted.
 const KEPT_GENERATIONS: u64 = 32;
 
 pub struct RecordCache {
     groups: Lookup<GroupKey, Group>,
-    encoder: Encoder,
+    writes: Writes,
     generation: u64,
-    /// The last record that was encoded for one client alone.
-    unshared: Record,
+    has_owner_only: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -38,182 +40,161 @@ struct Group {
     /// For each slot, one more than the index of its record, or 0 if it has none.
     indices: Vec<u16>,
     records: Vec<CachedRecord>,
-    /// The generation in which the group was last checked against the world.
-    checked_in: u64,
-    /// The world's stamp for the group then. `None` has the records encoded again.
-    stamp: Option<u64>,
+    /// One for each record. They are apart, so that marking them touches little memory.
+    marks: Vec<Marks>,
+    has_stale: bool,
+    buffers: ReadingBuffers,
 }
 
-struct CachedRecord {
+#[derive(Clone, Copy)]
+struct Marks {
+    is_stale: bool,
+    /// How many generations ago it was last wanted.
+    unwanted_for: u8,
+}
+
+pub struct CachedRecord {
     key: Key,
-    record: Record,
-    /// The objects of its pairs.
-    objects: Vec<Entity>,
-    /// The generation in which it was last asked for.
-    used_in: u64,
-}
-
-struct Encoder {
-    layout: Layout,
-    /// How many times each entity that someone sees has teleported. A client does not blend across a
-    /// change in that count.
-    teleports: Lookup<Key, u32>,
-    buffer: Vec<u8>,
+    /// As it is for a client that sees everything.
+    pub reading: Reading,
+    /// The objects of its pairs. A client that does not see them all needs a reading of its own.
+    pub objects: Vec<Entity>,
+    /// It is another whenever the reading is, and is never that of the entity's other version.
+    pub revision: u64,
 }
 
 impl RecordCache {
-    pub fn new(layout: Layout) -> Self {
-        let encoder = Encoder { layout, teleports: Lookup::default(), buffer: Vec::new() };
-        Self { groups: Lookup::default(), encoder, generation: 0, unshared: Record::default() }
-    }
-
-    pub fn layout(&self) -> &Layout {
-        &self.encoder.layout
-    }
-
-    /// Counts a teleport for each of these entities that has a record.
-    pub fn note_teleports(&mut self, entities: &[Entity]) {
-        for entity in entities {
-            let key = Key::Entity(*entity);
-            let (group, slot) = Layout::group(key);
-            for is_owner in [false, true] {
-                if let Some(group) = self.groups.get_mut(&GroupKey { group, is_owner })
-                    && group.index_of(slot).is_some()
-                {
-                    // The count is in the record, and the world's stamp knows nothing of it.
-                    group.stamp = None;
-                    let count = self.encoder.teleports.entry(key).or_default();
-                    *count = count.wrapping_add(1);
-                }
-            }
+    pub fn new(layout: &Layout) -> Self {
+        Self {
+            groups: Lookup::default(),
+            writes: Writes::new(layout),
+            generation: 0,
+            has_owner_only: layout.has_owner_only(),
         }
     }
 
-    /// Says that the world may have changed. Now and then it drops what nobody has asked for.
-    pub fn next_generation(&mut self) {
+    pub fn contains(&self, key: Key) -> bool {
+        self.get(key, false).is_some() || self.get(key, true).is_some()
+    }
+
+    /// Says that a record has changed in a way that the world knows nothing of.
+    pub fn mark_stale(&mut self, key: Key) {
+        mark_stale(&mut self.groups, key, self.has_owner_only);
+    }
+
+    /// Takes in what the world has written. Now and then it drops what nobody has wanted, and says so.
+    pub fn next_generation(&mut self, world: &World) -> bool {
         self.generation += 1;
-        if !self.generation.is_multiple_of(KEPT_GENERATIONS) {
-            return;
+        let is_sweeping = self.generation.is_multiple_of(KEPT_GENERATIONS);
+        if is_sweeping {
+            self.groups.retain(|_, group| {
+                group.drop_unwanted();
+                !group.records.is_empty()
+            });
         }
-        let cutoff = self.generation - KEPT_GENERATIONS;
-        self.groups.retain(|_, group| {
-            group.drop_unused_since(cutoff);
-            !group.records.is_empty()
-        });
-        let groups = &self.groups;
-        self.encoder.teleports.retain(|key, _| {
-            find(groups, *key, false).is_some() || find(groups, *key, true).is_some()
-        });
+        self.groups.values_mut().for_each(Group::next_generation);
+        self.writes.read(world, &mut |key| mark_stale(&mut self.groups, key, self.has_owner_only));
+        is_sweeping
     }
 
-    /// Gets ready for a record to be asked for.
+    /// Says that a record will be asked for in this generation.
     #[inline]
-    pub fn prefetch(&self, key: Key, is_owner: bool) {
-        if let Some(cached) = find(&self.groups, key, is_owner) {
-            super::prefetch(cached);
-        }
-    }
-
-    /// A record, for a client that sees these entities.
-    pub fn get(&mut self, world: &World, key: Key, is_owner: bool, visible: &[Entity]) -> &Record {
-        let encoder = &mut self.encoder;
+    pub fn want(&mut self, key: Key, is_owner: bool) {
         let (group, slot) = Layout::group(key);
         let group = self.groups.entry(GroupKey { group, is_owner }).or_default();
-        if group.checked_in != self.generation {
-            group.checked_in = self.generation;
-            group.refresh(encoder, world, key, is_owner);
+        match group.index_of(slot) {
+            Some(index) => group.marks[index].unwanted_for = 0,
+            None => group.add(key, slot),
         }
-        let index = match group.index_of(slot) {
-            Some(index) => index,
-            None => group.add(CachedRecord::new(encoder, world, key, is_owner), slot),
-        };
-        let cached = &mut group.records[index];
-        cached.used_in = self.generation;
+    }
 
-        let mut sees = |object: Entity| visible.binary_search(&object).is_ok();
-        if cached.objects.iter().copied().all(&mut sees) {
-            return &cached.record;
+    /// Reads the wanted records that are stale.
+    pub fn refresh(&mut self, source: &RecordSource, world: &World) {
+        for (key, group) in self.groups.iter_mut().filter(|(_, group)| group.has_stale) {
+            let revision = 2 * self.generation + u64::from(key.is_owner);
+            group.refresh(source, world, key.is_owner, revision);
         }
-        self.unshared.set(encoder.encode(world, key, is_owner, &mut sees));
-        &self.unshared
+    }
+
+    /// It is up to date if it was wanted in this generation.
+    #[inline]
+    pub fn get(&self, key: Key, is_owner: bool) -> Option<&CachedRecord> {
+        let (group, slot) = Layout::group(key);
+        let group = self.groups.get(&GroupKey { group, is_owner })?;
+        group.records.get(group.index_of(slot)?)
     }
 }
 
-fn find(groups: &Lookup<GroupKey, Group>, key: Key, is_owner: bool) -> Option<&CachedRecord> {
+fn mark_stale(groups: &mut Lookup<GroupKey, Group>, key: Key, has_owner_only: bool) {
     let (group, slot) = Layout::group(key);
-    let group = groups.get(&GroupKey { group, is_owner })?;
-    group.records.get(group.index_of(slot)?)
+    let versions: &[bool] = if has_owner_only { &[false, true] } else { &[false] };
+    for &is_owner in versions {
+        if let Some(group) = groups.get_mut(&GroupKey { group, is_owner })
+            && let Some(index) = group.index_of(slot)
+        {
+            group.marks[index].is_stale = true;
+            group.has_stale = true;
+        }
+    }
 }
 
 impl Group {
+    #[inline]
     fn index_of(&self, slot: usize) -> Option<usize> {
         let index_plus_one = *self.indices.get(slot)?;
         usize::from(index_plus_one).checked_sub(1)
     }
 
-    /// Adds a record, and gives its index.
-    fn add(&mut self, record: CachedRecord, slot: usize) -> usize {
-        let index = self.records.len();
-        self.records.push(record);
+    fn add(&mut self, key: Key, slot: usize) {
+        let reading = Reading::default();
+        self.records.push(CachedRecord { key, reading, objects: Vec::new(), revision: 0 });
+        self.marks.push(Marks { is_stale: true, unwanted_for: 0 });
+        self.has_stale = true;
         if self.indices.len() <= slot {
             self.indices.resize(slot + 1, 0);
         }
-        self.indices[slot] = (index + 1) as u16;
-        index
+        self.indices[slot] = self.records.len() as u16;
     }
 
-    /// Encodes its records again if the world has changed there. `key` is any key in the group.
-    fn refresh(&mut self, encoder: &mut Encoder, world: &World, key: Key, is_owner: bool) {
-        let stamp = Some(encoder.layout.stamp(world, key));
-        if self.stamp == stamp {
-            return;
-        }
-        self.stamp = stamp;
-        for cached in &mut self.records {
-            cached.encode(encoder, world, is_owner);
+    fn next_generation(&mut self) {
+        self.buffers.next_generation();
+        for marks in &mut self.marks {
+            marks.unwanted_for += 1;
         }
     }
 
-    /// Drops the records that have not been asked for after a generation.
-    fn drop_unused_since(&mut self, generation: u64) {
-        self.records.retain(|cached| cached.used_in > generation);
+    fn refresh(&mut self, source: &RecordSource, world: &World, is_owner: bool, revision: u64) {
+        self.has_stale = false;
+        // By slot, which is the order of the world's memory.
+        for index in self.indices.iter().filter_map(|index| usize::from(*index).checked_sub(1)) {
+            let marks = &mut self.marks[index];
+            if !marks.is_stale || marks.unwanted_for > 0 {
+                self.has_stale |= marks.is_stale;
+                continue;
+            }
+            marks.is_stale = false;
+            let CachedRecord { key, reading, objects, revision: own } = &mut self.records[index];
+            objects.clear();
+            let mut sees = |object| {
+                objects.push(object);
+                true
+            };
+            source.encode(world, *key, is_owner, &mut sees, &mut self.buffers.record);
+            if reading.read(&mut self.buffers, source.layout(), source.time()) {
+                *own = revision;
+            }
+        }
+    }
+
+    fn drop_unwanted(&mut self) {
+        let is_kept = |marks: &Marks| u64::from(marks.unwanted_for) < KEPT_GENERATIONS;
+        let mut kept = self.marks.iter().map(is_kept);
+        self.records.retain(|_| kept.next() == Some(true));
+        self.marks.retain(is_kept);
         self.indices.fill(0);
         for (index, cached) in self.records.iter().enumerate() {
             let (_, slot) = Layout::group(cached.key);
             self.indices[slot] = (index + 1) as u16;
         }
-    }
-}
-
-impl CachedRecord {
-    fn new(encoder: &mut Encoder, world: &World, key: Key, is_owner: bool) -> Self {
-        let mut cached = Self { key, record: Record::default(), objects: Vec::new(), used_in: 0 };
-        cached.encode(encoder, world, is_owner);
-        cached
-    }
-
-    /// Encodes it for a client that sees everything, and notes which objects that takes.
-    fn encode(&mut self, encoder: &mut Encoder, world: &World, is_owner: bool) {
-        self.objects.clear();
-        let mut sees = |object| {
-            self.objects.push(object);
-            true
-        };
-        self.record.set(encoder.encode(world, self.key, is_owner, &mut sees));
-    }
-}
-
-impl Encoder {
-    /// A record's bytes, with only the pairs whose objects `sees` passes.
-    fn encode(
-        &mut self,
-        world: &World,
-        key: Key,
-        is_owner: bool,
-        sees: &mut dyn FnMut(Entity) -> bool,
-    ) -> &[u8] {
-        let jumps = self.teleports.get(&key).copied().unwrap_or(0);
-        self.layout.read(world, key, Header { is_owner, jumps }, sees, &mut self.buffer);
-        &self.buffer
     }
 }

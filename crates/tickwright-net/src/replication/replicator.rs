@@ -1,71 +1,94 @@
 //! Making one client's updates.
 //!
-//! A [`Replicator`] has a [`TrackedRecord`] for all that the client may see, and a copy of the changes
-//! in each update that is in flight. When an acknowledgement comes, the changes of the updates that
-//! were applied go into the records' baselines, and those of the lost ones are dropped.
+//! A [`Replicator`] tracks all the records that the client may see, and has a copy of the changes in each
+//! update that is in flight. When an acknowledgement comes, the changes of the updates that were applied go
+//! into the records' bases, and those of the lost ones are dropped.
 //!
-//! To make an update it merges the list of what is visible into the tracked records, and writes those
-//! that are not settled. If they do not all fit the budget it uses a priority accumulator: each time
-//! that a record has to wait, its importance is added to its priority, and the highest go first.
+//! To make an update it brings the tracked records up to date, chooses a baseline, and writes the records
+//! that are not settled. If they do not all fit the budget, `priority.rs` says which wait.
 
 use std::collections::VecDeque;
 
-use tickwright_core::__replication::Key;
-use tickwright_core::{Entity, Result, math};
+use tickwright_core::__replication::{Key, Layout};
+use tickwright_core::{Entity, Result};
 
-use super::bandwidth_budget::{BandwidthBudget, Lane};
-use super::baseline::{Change, PendingUpdate};
-use super::tracked_record::TrackedRecord;
-use super::update::{Head, UpdateWriter};
+use super::bandwidth_budget::BandwidthBudget;
+use super::baseline::{Against, PendingUpdate};
+use super::coding::{Action, Models, RecordWriter, Workspace};
+use super::optimism::Optimism;
+use super::precision::ReadingBuffers;
+use super::priority::Trial;
+use super::tracked_record::{Refresh, TrackedRecord};
+use super::tracked_records::{Slot, TrackedRecords, Turn, Unsettled};
+use super::update::{Head, Preamble};
 use super::{Ack, ClientContext, Interest};
 use crate::limits;
 
 /// What the server knows of one client's state, on one connection.
 pub struct Replicator {
-    /// In order of key.
-    records: Vec<TrackedRecord>,
-    /// The entities from this one on were spawned since the last update was made.
-    first_new: Entity,
-    /// The number of the update that the records' bases are the result of.
-    baseline: u64,
+    records: TrackedRecords,
+    /// The number of the last update that is known to have been applied.
+    acknowledged: u64,
+    /// What the coder has learned by then.
+    models: Models,
     /// Every update that was sent since that one, in order.
-    in_flight: VecDeque<PendingUpdate>,
-    /// The list of changes of the last update to be acknowledged. It is used again for the next
-    /// update, while it is still in the cache.
-    spare_changes: Vec<(Key, Change)>,
+    in_flight: VecDeque<PendingUpdate<SentRecord>>,
     last_sent: u64,
     /// The newest to have come, which may not be in the baseline yet.
     ack: Ack,
+    optimism: Optimism,
+
     budget: BandwidthBudget,
     /// Whether the last update had no room for everything.
     was_over_budget: bool,
+    /// What naming each record took, the last time that was so.
+    bits_per_entry: f64,
+
+    // These are kept between updates only for their memory.
+    unsettled: Vec<Unsettled>,
+    workspace: Workspace,
+    buffers: ReadingBuffers,
+    spare_updates: Vec<PendingUpdate<SentRecord>>,
+    spare_models: Models,
+    last_update_bytes: usize,
 }
 
-/// An update's bytes, and the indices of the tracked records that are in it.
-struct Written {
-    bytes: Vec<u8>,
-    indices: Vec<usize>,
+/// A record in an update that is in flight.
+#[derive(Clone, Copy)]
+struct SentRecord {
+    slot: Slot,
+    /// A record is tracked until it is known to be gone. Later updates can only say so again, and by then
+    /// its slot may be another's.
+    key: Key,
 }
 
+/// The client's state, and its acknowledgements.
 impl Replicator {
     /// For a client that is to take the entities from `first_new` on as just spawned.
     pub fn new(first_new: Entity) -> Self {
         Self {
-            records: Vec::new(),
-            first_new,
-            baseline: 0,
+            records: TrackedRecords::new(first_new),
+            acknowledged: 0,
+            models: Models::default(),
             in_flight: VecDeque::new(),
-            spare_changes: Vec::new(),
             last_sent: 0,
             ack: Ack::default(),
+            optimism: Optimism::default(),
             budget: BandwidthBudget::default(),
             was_over_budget: false,
+            bits_per_entry: 0.0,
+            unsettled: Vec::new(),
+            workspace: Workspace::default(),
+            buffers: ReadingBuffers::default(),
+            spare_updates: Vec::new(),
+            spare_models: Models::default(),
+            last_update_bytes: 0,
         }
     }
 
     /// Whether the client may be showing an entity: it is visible, or has only just ceased to be.
     pub fn tracks(&self, entity: Entity) -> bool {
-        find(&self.records, Key::Entity(entity)).is_some()
+        self.records.find(Key::Entity(entity)).is_some()
     }
 
     /// Every entity that it [tracks](Self::tracks), in order.
@@ -76,9 +99,9 @@ impl Replicator {
         })
     }
 
-    /// Whether the client has all that it should have.
+    /// Whether the client has all that it should have, with nothing rounded.
     pub fn is_settled(&self) -> bool {
-        self.baseline > 0 && self.records.iter().all(TrackedRecord::is_settled)
+        self.acknowledged > 0 && self.records.iter().all(TrackedRecord::is_final)
     }
 
     /// The number of the last update to be made.
@@ -88,12 +111,12 @@ impl Replicator {
 
     /// The number of the last update to be acknowledged, as of the last [`catch_up`](Self::catch_up).
     pub fn last_acknowledged(&self) -> u64 {
-        self.baseline
+        self.acknowledged
     }
 
     /// Whether another update may be in flight.
     pub fn has_room(&self) -> bool {
-        self.last_sent - self.baseline < limits::UPDATES_IN_FLIGHT
+        self.last_sent - self.acknowledged < limits::UPDATES_IN_FLIGHT
     }
 
     /// Keeps an acknowledgement for the next [`catch_up`](Self::catch_up), when this client's records
@@ -115,185 +138,41 @@ impl Replicator {
     pub fn catch_up(&mut self, interest: &Interest) {
         self.advance_baseline();
         for entity in interest.despawned() {
-            if let Some(index) = find(&self.records, Key::Entity(*entity)) {
-                self.records[index].mark_despawned();
+            if let Some(slot) = self.records.find(Key::Entity(*entity)) {
+                self.records[slot].mark_despawned();
             }
         }
         self.validate();
     }
 
     fn advance_baseline(&mut self) {
+        const MOST_SPARE_UPDATES: usize = 2;
         let ack = self.ack;
-        self.baseline = ack.latest;
-        while let Some(update) = self.in_flight.pop_front_if(|update| update.number <= ack.latest) {
-            if ack.has(update.number) {
-                self.apply_to_bases(&update);
-                self.spare_changes = update.changes;
-            }
-        }
-    }
-
-    fn apply_to_bases(&mut self, update: &PendingUpdate) {
-        // The changes are mostly in order of key, so the next record is tried before a search.
-        let mut next = 0;
-        for (key, change) in &update.changes {
-            let found = match self.records.get(next) {
-                Some(record) if record.key() == *key => Some(next),
-                _ => find(&self.records, *key),
-            };
-            // A record is tracked until it is known to be gone, so this change can only say so again.
-            let Some(index) = found else { continue };
-            self.records[index].acknowledge(change, update.number, update.tick);
-            next = index + 1;
-        }
-    }
-
-    /// The next update, for the world as of the last refresh of the interest, in about `budget_bytes`.
-    /// What cannot wait takes as many as it must, and leaves the rest at least half of the budget.
-    pub fn make_update(
-        &mut self,
-        context: &mut ClientContext<'_>,
-        interest: &Interest,
-        head: Head,
-        budget_bytes: usize,
-    ) -> Result<Vec<u8>> {
-        let visible = interest.visible();
-        self.track(context, visible, head.number)?;
-        let mut due = Vec::with_capacity(self.records.len());
-        due.extend((0..self.records.len()).filter(|index| !self.records[*index].is_settled()));
-        let due_count = due.len();
-
-        // Keys are cheapest in order, so records are ranked only when they do not all fit.
-        let may_all_fit = !self.was_over_budget && !self.budget.is_overdrawn();
-        let written = if may_all_fit
-            && let Some(bytes) = self.write_all(context, visible, head, &due, budget_bytes)?
+        self.acknowledged = ack.latest;
+        while let Some(mut update) =
+            self.in_flight.pop_front_if(|oldest| oldest.number <= ack.latest)
         {
-            Written { bytes, indices: due }
-        } else {
-            self.write_by_priority(context, visible, head, due, budget_bytes)?
-        };
-        self.was_over_budget = written.indices.len() < due_count;
-        self.put_in_flight(head, &written.indices);
-        Ok(written.bytes)
-    }
-
-    fn put_in_flight(&mut self, head: Head, written: &[usize]) {
-        let mut changes = std::mem::take(&mut self.spare_changes);
-        changes.clear();
-        for index in written {
-            let record = &mut self.records[*index];
-            if let Some(change) = record.mark_sent(head.number) {
-                changes.push((record.key(), change));
+            self.optimism.note_answer(ack, update.number);
+            if ack.has(update.number) {
+                self.apply_to_bases(&mut update);
             }
-        }
-        self.in_flight.push_back(PendingUpdate { number: head.number, tick: head.tick, changes });
-        self.last_sent = head.number;
-        self.validate();
-    }
-
-    /// Brings the tracked records up to date with what is visible, for the update with this number.
-    /// Both lists are in order of key, so this is one merge.
-    fn track(
-        &mut self,
-        context: &mut ClientContext<'_>,
-        visible: &[Entity],
-        update: u64,
-    ) -> Result {
-        let has_codec = context.policy().codec.is_some();
-        let has_parents = context.world.has_parents();
-        let keys = context.keys(visible);
-        context.prefetch_records(&keys);
-
-        let mut keys = keys.into_iter().peekable();
-        let mut new_keys = Vec::new();
-        let mut outcome = Ok(());
-        self.records.retain_mut(|record| {
-            while let Some(key) = keys.next_if(|key| *key < record.key()) {
-                new_keys.push(key);
+            if self.spare_updates.len() < MOST_SPARE_UPDATES {
+                update.clear();
+                self.spare_updates.push(update);
             }
-            let is_visible = keys.next_if_eq(&record.key()).is_some();
-            if !is_visible {
-                return record.set_hidden();
-            }
-            if record.has_been_read() && outcome.is_ok() {
-                match context.record(visible, record.key()) {
-                    Ok(value) => record.set_visible(value, update, has_codec),
-                    Err(error) => outcome = Err(error),
-                }
-                if !record.is_settled() && (has_parents || record.has_a_parent()) {
-                    record.refresh_parent(context.world, visible, update);
-                }
-            }
-            true
-        });
-        self.start_tracking(new_keys.into_iter().chain(keys), update);
-        self.first_new = context.world.next_entity();
-        outcome
-    }
-
-    fn start_tracking(&mut self, keys: impl Iterator<Item = Key>, update: u64) {
-        let old_count = self.records.len();
-        self.records.extend(keys.map(|key| TrackedRecord::new(key, update, self.first_new)));
-        if self.records.len() > old_count {
-            // The sort finds the two runs, and merges them.
-            self.records.sort_by_key(TrackedRecord::key);
         }
     }
 
-    /// An update with all that is due, if that fits.
-    fn write_all(
-        &mut self,
-        context: &mut ClientContext<'_>,
-        visible: &[Entity],
-        head: Head,
-        due: &[usize],
-        budget_bytes: usize,
-    ) -> Result<Option<Vec<u8>>> {
-        let mut writer = UpdateWriter::new(head, self.baseline);
-        for index in due {
-            self.records[*index].write(context, visible, &mut writer)?;
-            if writer.bytes_written() > budget_bytes {
-                return Ok(None);
+    fn apply_to_bases(&mut self, update: &mut PendingUpdate<SentRecord>) {
+        for (sent, change) in update.changes() {
+            let record = &mut self.records[sent.slot];
+            if record.key() == sent.key {
+                record.acknowledge(change, update.number, update.tick);
             }
         }
-        Ok(Some(writer.finish()))
-    }
-
-    /// An update with what cannot wait, and then as much of the rest as fits, by priority.
-    fn write_by_priority(
-        &mut self,
-        context: &mut ClientContext<'_>,
-        visible: &[Entity],
-        head: Head,
-        mut due: Vec<usize>,
-        budget_bytes: usize,
-    ) -> Result<Written> {
-        for index in &due {
-            self.records[*index].raise_priority(context);
+        if let Some(models) = update.models.take() {
+            self.spare_models = std::mem::replace(&mut self.models, models);
         }
-        let priority = |index: &usize| self.records[*index].priority();
-        due.sort_by(|a, b| math::total_cmp(priority(b), priority(a)));
-        let urgent_count = due.partition_point(|index| priority(index).is_infinite());
-        let (urgent, others) = due.split_at(urgent_count);
-        let (pages, entities): (Vec<_>, Vec<_>) =
-            others.iter().partition(|index| self.records[**index].is_page());
-
-        let mut draft = Draft {
-            context,
-            visible,
-            writer: UpdateWriter::new(head, self.baseline),
-            written: Vec::new(),
-            is_written: vec![false; self.records.len()],
-            records: &mut self.records,
-        };
-        for index in urgent {
-            draft.add(*index)?;
-        }
-        let bytes_left = budget_bytes.saturating_sub(draft.writer.bytes_written());
-        draft.fill(&pages, self.budget.open_pages(bytes_left.max(budget_bytes / 2)))?;
-        let entity_bytes = draft.fill(&entities, self.budget.open_entities())?;
-        self.budget.set_entity_demand(entity_bytes);
-        Ok(Written { bytes: draft.writer.finish(), indices: draft.written })
     }
 
     /// In a debug build, checks the bookkeeping. Nothing that a client sends can upset it.
@@ -301,65 +180,168 @@ impl Replicator {
         if !cfg!(debug_assertions) {
             return;
         }
-        assert!(self.records.is_sorted_by(|a, b| a.key() < b.key()), "records are out of order");
-        assert!(self.baseline <= self.ack.latest && self.ack.latest <= self.last_sent);
-        assert!(self.last_sent - self.baseline <= limits::UPDATES_IN_FLIGHT);
+        let keys = self.records.iter().map(TrackedRecord::key);
+        assert!(keys.is_sorted_by(|one, next| one < next), "records are out of order");
+        assert!(self.acknowledged <= self.ack.latest && self.ack.latest <= self.last_sent);
+        assert!(self.last_sent - self.acknowledged <= limits::UPDATES_IN_FLIGHT);
         let in_flight = self.in_flight.iter().map(|update| update.number);
-        let unacknowledged = self.baseline + 1..=self.last_sent;
+        let unacknowledged = self.acknowledged + 1..=self.last_sent;
         assert!(in_flight.eq(unacknowledged), "an update in flight is not kept");
-        for record in &self.records {
+        for record in self.records.iter() {
             record.validate(self.last_sent);
         }
     }
 }
 
-fn find(records: &[TrackedRecord], key: Key) -> Option<usize> {
-    records.binary_search_by_key(&key, TrackedRecord::key).ok()
-}
-
-/// An update that is being written in order of priority. Records go by their index in `records`.
-struct Draft<'a, 'c> {
-    context: &'a mut ClientContext<'c>,
-    visible: &'a [Entity],
-    records: &'a mut [TrackedRecord],
-    writer: UpdateWriter,
-    written: Vec<usize>,
-    is_written: Vec<bool>,
-}
-
-impl Draft<'_, '_> {
-    /// Adds records in turn while their lane has room. It gives their bytes, if that was all of them.
-    fn fill(&mut self, due: &[usize], lane: &mut Lane) -> Result<Option<usize>> {
-        let start = self.writer.bytes_written();
-        for index in due {
-            if !lane.has_room() {
-                return Ok(None);
-            }
-            let before = self.writer.bytes_written();
-            self.add(*index)?;
-            lane.spend(self.writer.bytes_written() - before);
+/// Making updates.
+impl Replicator {
+    /// The next update, for the world as of the last refresh of the interest, in about `budget_bytes`.
+    /// What cannot wait takes as many as it must, and leaves the rest at least half of the budget.
+    pub fn make_update(
+        &mut self,
+        context: &ClientContext<'_>,
+        interest: &Interest,
+        head: Head,
+        budget_bytes: usize,
+    ) -> Result<Vec<u8>> {
+        let against = self.optimism.choose(self.in_flight.len());
+        if against == Against::Sent && self.optimism.against() != Against::Sent {
+            self.rebuild_sent_bases();
         }
-        Ok(Some(self.writer.bytes_written() - start))
+        self.buffers.next_generation();
+        let mut refresh = Refresh {
+            context,
+            visible: interest.visible(),
+            update: head.number,
+            has_parents: context.world.has_parents(),
+            buffers: &mut self.buffers,
+        };
+        self.records.refresh(&mut refresh, &mut self.unsettled)?;
+
+        let acknowledged_age = head.number - self.acknowledged;
+        let mut preamble = Preamble { head, acknowledged_age, against };
+        let budget = self.budget.clone();
+        let mut bytes = self.write(context, preamble, budget_bytes);
+        if against == Against::Sent && bytes.len() > Self::most_optimistic_bytes(budget_bytes) {
+            preamble.against = Against::Acknowledged;
+            self.budget = budget;
+            bytes = self.write(context, preamble, budget_bytes);
+        }
+        self.put_in_flight(preamble, bytes.len());
+        Ok(bytes)
     }
 
-    /// Adds a record, with those of its ancestors that the client may lack. Without them it would be
-    /// drawn at its offset from the origin.
-    fn add(&mut self, mut index: usize) -> Result {
-        while !self.is_written[index] {
-            self.records[index].write(self.context, self.visible, &mut self.writer)?;
-            self.is_written[index] = true;
-            self.written.push(index);
-            match self.parent_of(index) {
-                Some(parent) if self.records[parent].may_be_lacked() => index = parent,
-                _ => break,
-            }
-        }
-        Ok(())
+    /// A larger update may have to go as a reliable message, and nothing follows that until it is
+    /// acknowledged. So the client has to be able to read it, whatever was lost before.
+    fn most_optimistic_bytes(budget_bytes: usize) -> usize {
+        budget_bytes.min(256 << 10) + limits::DATAGRAM_BYTES.start()
     }
 
-    fn parent_of(&self, child: usize) -> Option<usize> {
-        let Key::Entity(child) = self.records[child].key() else { return None };
-        let parent = self.context.world.parent(child)?;
-        find(self.records, Key::Entity(parent))
+    /// Whether the client can read the last update only if it has all that went before.
+    pub fn is_optimistic(&self) -> bool {
+        self.optimism.against() == Against::Sent
+    }
+
+    fn rebuild_sent_bases(&mut self) {
+        self.records.for_each_mut(TrackedRecord::reset_sent_base);
+        for update in &self.in_flight {
+            for (sent, change) in update.changes() {
+                let record = &mut self.records[sent.slot];
+                if record.key() == sent.key {
+                    record.assume_applied(change, update.tick);
+                }
+            }
+        }
+    }
+
+    /// Gives each unsettled record its turn, and writes the update.
+    fn write(
+        &mut self,
+        context: &ClientContext<'_>,
+        preamble: Preamble,
+        budget_bytes: usize,
+    ) -> Vec<u8> {
+        for unsettled in &mut self.unsettled {
+            let is_skipped = preamble.against == Against::Sent
+                && self.records[unsettled.slot].is_on_its_way(self.acknowledged);
+            unsettled.turn = if is_skipped { Turn::Skipped } else { Turn::Goes };
+        }
+        let may_all_fit = !self.was_over_budget && !self.budget.is_overdrawn();
+        if may_all_fit
+            && let Some(bytes) = self.write_turns(context.layout(), preamble, budget_bytes)
+        {
+            return bytes;
+        }
+
+        let layout = context.layout();
+        let tick = preamble.head.tick;
+        let mut trial = Trial {
+            records: &mut self.records,
+            unsettled: &mut self.unsettled,
+            writer: RecordWriter::new(Vec::new(), &mut self.workspace, &self.models, layout, tick),
+            against: preamble.against,
+            bits_per_entry: self.bits_per_entry,
+            entry_count: 0,
+        };
+        trial.run(context, &mut self.budget, budget_bytes);
+        let version_bits = trial.writer.bits_written();
+        let entry_count = trial.entry_count;
+
+        let bytes = self.write_turns(layout, preamble, usize::MAX).unwrap_or_default();
+        let entry_bits = (8 * bytes.len()).saturating_sub(version_bits);
+        self.bits_per_entry = entry_bits as f64 / entry_count.max(1) as f64;
+        self.was_over_budget = self.unsettled.iter().any(|unsettled| unsettled.turn == Turn::Waits);
+        bytes
+    }
+
+    /// An update with the records whose turn it is, unless that takes more than so many bytes.
+    fn write_turns(
+        &mut self,
+        layout: &Layout,
+        preamble: Preamble,
+        most_bytes: usize,
+    ) -> Option<Vec<u8>> {
+        let Preamble { head, against, .. } = preamble;
+        let mut bytes = Vec::with_capacity(self.last_update_bytes * 5 / 4 + 64);
+        preamble.write(&mut bytes);
+        let mut writer =
+            RecordWriter::new(bytes, &mut self.workspace, &self.models, layout, head.tick);
+        for unsettled in &self.unsettled {
+            let record = &self.records[unsettled.slot];
+            let address = record.address(against, unsettled.position(against));
+            match unsettled.turn {
+                Turn::Goes => {
+                    writer.entry(address, record.action(against));
+                    record.write_version(&mut writer, against);
+                }
+                Turn::Waits if record.may_be_moving() => writer.entry(address, Action::Wait),
+                Turn::Waits | Turn::Skipped => {}
+            }
+            if writer.bits_written() / 8 > most_bytes {
+                return None;
+            }
+        }
+        Some(writer.finish())
+    }
+
+    fn put_in_flight(&mut self, preamble: Preamble, bytes: usize) {
+        let Preamble { head, against, .. } = preamble;
+        let mut update = self.spare_updates.pop().unwrap_or_default();
+        update.number = head.number;
+        update.tick = head.tick;
+        for unsettled in self.unsettled.iter().filter(|unsettled| unsettled.turn == Turn::Goes) {
+            let record = &mut self.records[unsettled.slot];
+            record.mark_sent(head.number, head.tick, against);
+            update.push(SentRecord { slot: unsettled.slot, key: record.key() }, record.wanted());
+        }
+        if update.has_lesson() {
+            let spare = std::mem::take(&mut self.spare_models);
+            update.models = Some(std::mem::replace(&mut self.workspace.models, spare));
+        }
+        self.in_flight.push_back(update);
+        self.last_sent = head.number;
+        self.last_update_bytes = bytes;
+        self.optimism.note_sent(against, bytes);
+        self.validate();
     }
 }

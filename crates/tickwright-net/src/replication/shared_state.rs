@@ -1,20 +1,22 @@
 //! What every client's updates are made from.
 //!
 //! Much of the work of replication is the same for all clients: finding where each entity is, noting
-//! what was despawned, and encoding records. [`SharedState`] does that once each time that the server
+//! what was despawned, and reading records. [`SharedState`] does that once each time that the server
 //! sends. A [`ClientContext`] then joins it with the world and one client's viewpoint, and answers
 //! what the game's [`Policy`] says for that client: what it owns, which version of a record it gets,
 //! how important that is, and which events are meant for it.
 
 use std::sync::Arc;
 
-use tickwright_core::__replication::{Key, Layout, PageKind, Record, Secrecy};
+use tickwright_core::__replication::{HEADER_BYTES, Key, Layout, PageKind, Secrecy, put_part};
 use tickwright_core::netcode::PackedEvent;
-use tickwright_core::{Entity, Result, Seat, Simulation, World, math};
+use tickwright_core::{Entity, Origin, Result, Seat, Simulation, World, math};
 
 use super::despawns::Despawns;
 use super::interest::{PoseCache, SpatialIndex, Viewpoint};
-use super::record_cache::RecordCache;
+use super::precision::{Reading, ReadingBuffers, SendTime};
+use super::record_cache::{CachedRecord, RecordCache};
+use super::record_source::RecordSource;
 use crate::sharing::Policy;
 
 /// The importance of a record that no rule speaks of, and of what a client owns.
@@ -29,11 +31,10 @@ pub struct SharedState {
     policy: Arc<Policy>,
     index: SpatialIndex,
     despawns: Despawns,
+    source: RecordSource,
     records: RecordCache,
     /// The keys of all that is not an entity, in order.
     pages: Vec<Key>,
-    /// The last record from the game's own codec.
-    codec_record: Record,
     has_owner_only: bool,
 }
 
@@ -43,9 +44,9 @@ impl SharedState {
             index: SpatialIndex::new(policy.clone(), &simulation.rules()),
             despawns: Despawns::watch(policy.clone(), simulation),
             pages: Vec::new(),
-            codec_record: Record::default(),
             has_owner_only: layout.has_owner_only(),
-            records: RecordCache::new(layout),
+            records: RecordCache::new(&layout),
+            source: RecordSource::new(layout, simulation, policy.makes_up_origins),
             policy,
         }
     }
@@ -56,7 +57,12 @@ impl SharedState {
 
     /// Notes the entities that teleported in the tick that has just run.
     pub fn note_teleports(&mut self, entities: &[Entity]) {
-        self.records.note_teleports(entities);
+        for key in entities.iter().copied().map(Key::Entity) {
+            if self.records.contains(key) {
+                self.source.count_teleport(key);
+                self.records.mark_stale(key);
+            }
+        }
     }
 
     /// Takes in what has changed in the world, ready for the clients in these seats to look at it.
@@ -64,12 +70,38 @@ impl SharedState {
         let mut poses = PoseCache::default();
         self.index.catch_up(world, &mut poses);
         self.despawns.catch_up(&self.policy, world, seats, &mut self.index, &mut poses);
-        self.records.next_generation();
-        self.pages = match self.policy.codec {
+        self.source.catch_up(world);
+        if self.records.next_generation(world) {
+            self.source.retain_teleports(|key| self.records.contains(key));
+        }
+        self.pages.clear();
+        match self.policy.codec {
             // A codec gives all that a client is sent as one record.
-            Some(_) => vec![Key::Page(0, 0)],
-            None => self.records.layout().pages(world).collect(),
-        };
+            Some(_) => self.pages.push(Key::Page(0, 0)),
+            None => self.pages.extend(self.source.layout().pages(world)),
+        }
+    }
+
+    /// Reads the records for some clients' next updates. It is given what each sees, once every interest
+    /// has been refreshed.
+    pub fn prepare_records<'a>(
+        &mut self,
+        world: &World,
+        clients: impl Iterator<Item = (&'a [Entity], Viewpoint<'a>)>,
+    ) {
+        if self.policy.codec.is_some() {
+            return;
+        }
+        for key in &self.pages {
+            self.records.want(*key, false);
+        }
+        for (visible, viewpoint) in clients {
+            for entity in visible {
+                let is_owner = self.has_owner_only && viewpoint.owns(self.index.owner(*entity));
+                self.records.want(Key::Entity(*entity), is_owner);
+            }
+        }
+        self.records.refresh(&self.source, world);
     }
 
     /// Takes the place of [`catch_up`](Self::catch_up) while there are no clients.
@@ -87,16 +119,24 @@ impl SharedState {
 pub struct ClientContext<'a> {
     pub world: &'a World,
     pub viewpoint: Viewpoint<'a>,
-    shared: &'a mut SharedState,
+    shared: &'a SharedState,
 }
 
 impl<'a> ClientContext<'a> {
-    pub fn new(world: &'a World, shared: &'a mut SharedState, viewpoint: Viewpoint<'a>) -> Self {
+    pub fn new(world: &'a World, shared: &'a SharedState, viewpoint: Viewpoint<'a>) -> Self {
         Self { world, viewpoint, shared }
     }
 
     pub(super) fn policy(&self) -> &Policy {
         &self.shared.policy
+    }
+
+    pub(super) fn layout(&self) -> &Layout {
+        self.shared.source.layout()
+    }
+
+    pub(super) fn time(&self) -> &SendTime {
+        self.shared.source.time()
     }
 
     pub(super) fn index(&self) -> &SpatialIndex {
@@ -119,12 +159,14 @@ impl<'a> ClientContext<'a> {
     }
 
     /// The keys of all the records that the client should have, in order, if it sees these entities.
-    pub(super) fn keys(&self, visible: &[Entity]) -> Vec<Key> {
-        let mut keys = self.shared.pages.clone();
-        if self.policy().codec.is_none() {
-            keys.extend(visible.iter().copied().map(Key::Entity));
-        }
-        keys
+    pub(super) fn keys(&self, visible: &[Entity]) -> impl Iterator<Item = Key> {
+        let entities = if self.policy().codec.is_none() { visible } else { &[] };
+        self.shared.pages.iter().copied().chain(entities.iter().copied().map(Key::Entity))
+    }
+
+    pub(super) fn predicts(&self, key: Key) -> bool {
+        let Key::Entity(entity) = key else { return false };
+        self.policy().predicts(self.world, self.viewpoint.seats, entity)
     }
 
     /// Whether the client gets the version of a record that has the `owner_only` components.
@@ -132,22 +174,39 @@ impl<'a> ClientContext<'a> {
         self.shared.has_owner_only && matches!(key, Key::Entity(entity) if self.owns(entity))
     }
 
-    /// Gets ready for these records to be asked for.
-    pub(super) fn prefetch_records(&self, keys: &[Key]) {
-        for key in keys {
-            self.shared.records.prefetch(*key, self.gets_owners_version(*key));
-        }
+    /// A record from the cache, unless the client needs one of its own. It does with a codec, and if it
+    /// does not see both ends of one of the record's pairs.
+    #[inline]
+    pub(super) fn shared_record(&self, visible: &[Entity], key: Key) -> Option<&CachedRecord> {
+        let cached = self.shared.records.get(key, self.gets_owners_version(key))?;
+        let sees = |object| visible.binary_search(object).is_ok();
+        cached.objects.iter().all(sees).then_some(cached)
     }
 
-    /// A record as the client should have it, if it sees these entities.
-    pub(super) fn record(&mut self, visible: &[Entity], key: Key) -> Result<&Record> {
-        if let Some(codec) = &self.shared.policy.codec {
-            let bytes = codec.encode(self.world, self.viewpoint.seats, visible)?;
-            self.shared.codec_record.set(&bytes);
-            return Ok(&self.shared.codec_record);
+    /// Reads a record for this client alone.
+    pub(super) fn read_private(
+        &self,
+        visible: &[Entity],
+        key: Key,
+        reading: &mut Reading,
+        buffers: &mut ReadingBuffers,
+    ) -> Result {
+        let record = &mut buffers.record;
+        if let Some(codec) = &self.policy().codec {
+            let state = codec.encode(self.world, self.viewpoint.seats, visible)?;
+            record.clear();
+            record.resize(HEADER_BYTES, 0);
+            put_part(0, record, |part| {
+                part.extend(state);
+                true
+            });
+        } else {
+            let mut sees = |object| visible.binary_search(&object).is_ok();
+            let is_owner = self.gets_owners_version(key);
+            self.shared.source.encode(self.world, key, is_owner, &mut sees, record);
         }
-        let is_owner = self.gets_owners_version(key);
-        Ok(self.shared.records.get(self.world, key, is_owner, visible))
+        reading.read(buffers, self.layout(), self.time());
+        Ok(())
     }
 
     /// How fast a record's priority grows while it waits. It is infinite for what cannot wait.
@@ -155,7 +214,7 @@ impl<'a> ClientContext<'a> {
         match key {
             Key::Entity(entity) => self.importance_of_entity(entity),
             Key::Page(..) if self.policy().codec.is_some() => DEFAULT_IMPORTANCE,
-            Key::Page(column, _) => match self.shared.records.layout().page_kind(column) {
+            Key::Page(column, _) => match self.layout().page_kind(column) {
                 PageKind::Builtin => f64::INFINITY,
                 PageKind::Resource => MOST_IMPORTANCE,
                 PageKind::Items => DEFAULT_IMPORTANCE,
@@ -168,7 +227,7 @@ impl<'a> ClientContext<'a> {
         let seats = self.viewpoint.seats;
         // An update says that the client's commands and inputs have run, so it has to have all that
         // the client predicts from.
-        if policy.predicts(self.world, seats, entity) {
+        if self.predicts(Key::Entity(entity)) {
             return f64::INFINITY;
         }
         if self.owns(entity) {
@@ -185,10 +244,16 @@ impl<'a> ClientContext<'a> {
         highest.clamp(LEAST_IMPORTANCE, MOST_IMPORTANCE)
     }
 
+    /// The origin that the client is given in place of an event's own, if any. `position` is among the
+    /// events of that tick which it hears.
+    pub fn made_up_origin(&self, tick: u64, position: usize) -> Option<Origin> {
+        self.shared.source.event_origin(tick, position)
+    }
+
     /// Whether the rules mean an event for the client, wherever it happened. `owns` also has to know
     /// of entities that have been despawned.
     pub(super) fn is_addressed(&self, event: &PackedEvent, owns: impl Fn(Entity) -> bool) -> bool {
-        let may_know = match self.shared.records.layout().secrecy_of(event) {
+        let may_know = match self.layout().secrecy_of(event) {
             Secrecy::Public => true,
             Secrecy::Owner => event.sender.is_some_and(&owns) || event.target.is_some_and(&owns),
             Secrecy::Server => false,

@@ -49,6 +49,7 @@ impl RawClient {
                 Datagram::Challenge { key, .. } if self.link.is_none() => {
                     let hello = Hello {
                         identity: rules().identity(),
+                        precisions: Default::default(),
                         token: None,
                         ticket: None,
                         is_new: false,
@@ -210,6 +211,7 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
     };
     let hello = Hello {
         identity: rules().identity(),
+        precisions: Default::default(),
         token: None,
         ticket: Some(0),
         is_new: false,

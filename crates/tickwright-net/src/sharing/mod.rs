@@ -84,6 +84,39 @@ pub trait Sharing: sealed::Sealed {
     /// and what they predict never waits.
     fn importance(self, importance: fn(&World, Seat, Entity) -> f64) -> Rules;
 
+    /// Lets each float in a type be so far from the server's on a client, wherever the type is in the
+    /// state. `#[state(precision = …)]` does the same for one field, and counts before this.
+    ///
+    /// Such a float is sent only when it strays that far from where the client expects it to be, so what
+    /// moves smoothly costs next to nothing. It is exact once it has come to rest, and in an entity that
+    /// the client predicts. The server's own state is never rounded, and nor are events.
+    ///
+    /// ```
+    /// # use tickwright_core::{*, math::Vec3};
+    /// # use tickwright_net::Sharing;
+    /// #[derive(State, Clone)]
+    /// struct Wind(Vec3);
+    ///
+    /// #[derive(State, Clone)]
+    /// struct Engine {
+    ///     #[state(precision = 0.5)]
+    ///     heat: f32,
+    ///     fuel: f32,
+    /// }
+    ///
+    /// let rules = Rules::new().resource(Wind(Vec3::X)).component::<Engine>().precision::<Wind>(0.1);
+    /// ```
+    fn precision<T: State>(self, precision: f64) -> Rules;
+
+    /// States the [precision](Self::precision) of every `Transform`: of each coordinate of its place, and
+    /// of each of the four numbers of its rotation, where 0.001 is about a fifth of a degree. A rotation
+    /// stays of unit length, and the scale stays exact.
+    fn transform_precision(self, translation: f64, rotation: f64) -> Rules;
+
+    /// Saves 8 bytes on each spawn and each event, for rules that have many and predict nothing. On a
+    /// client each still has an [`Origin`](tickwright_core::Origin) of its own, but not the server's.
+    fn without_origins(self) -> Rules;
+
     /// Has a client predict what its player owns.
     fn predict_owned(self) -> Rules;
 

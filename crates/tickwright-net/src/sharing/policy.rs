@@ -8,8 +8,8 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use tickwright_core::__replication::{Layout, Secrecy};
-use tickwright_core::math::DVec3;
+use tickwright_core::__replication::{Layout, Precisions, Secrecy, precisions_of};
+use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{
     Blend, Changes, Cursor, Entity, Event, Random, Result, Rules, Seat, State, World,
@@ -73,6 +73,10 @@ pub(crate) struct Policy {
     pub audiences: Vec<Arc<dyn Fn(&World, Option<Seat>, &PackedEvent) -> bool + Send + Sync>>,
     pub codec: Option<Arc<dyn Codec>>,
     pub compensates_lag: bool,
+    /// From `without_origins`.
+    pub makes_up_origins: bool,
+    /// Those of `precision` and `transform_precision`. The types' attributes have more.
+    precisions: Precisions,
     predicts_owned: bool,
     /// From `predict_if`.
     predicted: Vec<SeatRule<bool>>,
@@ -111,7 +115,20 @@ impl Policy {
                 "the rules speak of what players own; say what that is with `.owned_by(…)`"
             ));
         }
-        Layout::new(rules, &self.secrecy)
+        if self.makes_up_origins && self.predicts_any() {
+            return Err(error!(
+                Rules,
+                "`.without_origins()` cannot go with prediction, which knows a spawn or an event by its origin"
+            ));
+        }
+        let precisions = precisions_of(rules, &self.precisions)?;
+        Ok(Layout::new(rules, &self.secrecy)?.with_precisions(&precisions))
+    }
+
+    /// Every precision that some rules state. One that makes no sense is left for `layout` to report.
+    pub fn precisions_of(rules: &Rules) -> Precisions {
+        let stated = &Self::of(rules).precisions;
+        precisions_of(rules, stated).unwrap_or_else(|_| stated.clone())
     }
 
     pub fn hides_anything(&self) -> bool {
@@ -161,6 +178,10 @@ impl Policy {
 
 fn amend(rules: Rules, change: impl FnOnce(&mut Policy)) -> Rules {
     rules.with_plugin_data(change)
+}
+
+fn state_precision(rules: Rules, subject: String, precision: f64) -> Rules {
+    amend(rules, |policy| _ = policy.precisions.insert(subject, precision))
 }
 
 impl Sharing for Rules {
@@ -215,6 +236,20 @@ impl Sharing for Rules {
 
     fn importance(self, importance: SeatRule<f64>) -> Rules {
         amend(self, |policy| policy.importance = Some(importance))
+    }
+
+    fn precision<T: State>(self, precision: f64) -> Rules {
+        state_precision(self, T::name(), precision)
+    }
+
+    fn transform_precision(self, translation: f64, rotation: f64) -> Rules {
+        let field = |name: &str| format!("{}.{name}", Transform::name());
+        let rules = state_precision(self, field("translation"), translation);
+        state_precision(rules, field("rotation"), rotation)
+    }
+
+    fn without_origins(self) -> Rules {
+        amend(self, |policy| policy.makes_up_origins = true)
     }
 
     fn predict_owned(self) -> Rules {

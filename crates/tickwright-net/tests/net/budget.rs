@@ -16,10 +16,16 @@ fn entities_that_do_not_change_cost_nothing() {
     assert!(many <= few + 40, "{many} against {few}");
 }
 
+/// A tick's number, above two bytes that no coder could foresee.
+fn dated_noise(entity: Entity, tick: Tick) -> u64 {
+    let noise = Random::new(tick.number()).stream(entity).word() as u16;
+    (tick.number() << 16) | u64::from(noise)
+}
+
 #[test]
 fn under_a_budget_the_important_go_first_and_none_starves() {
-    fn shake(_: Entity, purse: &mut Purse, tick: Tick) {
-        purse.0 = tick.number();
+    fn shake(entity: Entity, purse: &mut Purse, tick: Tick) {
+        purse.0 = dated_noise(entity, tick);
     }
     let rules = open_rules()
         .each(shake)
@@ -33,7 +39,7 @@ fn under_a_budget_the_important_go_first_and_none_starves() {
     assert!(taken(&table.guests[0].received).len() < 2 * 7500);
     let age = |purse: &Entity| {
         table.server.simulation().tick()
-            - table.guests[0].sim.world().get::<Purse>(*purse).unwrap().0
+            - (table.guests[0].sim.world().get::<Purse>(*purse).unwrap().0 >> 16)
     };
     assert!(purses.iter().step_by(100).all(|purse| age(purse) < 8));
     let oldest = purses.iter().map(age).max().unwrap();
@@ -41,7 +47,8 @@ fn under_a_budget_the_important_go_first_and_none_starves() {
 }
 
 fn crowded(rules: Rules) -> (Table, Vec<Entity>) {
-    let rules = rules.each(|_: Entity, plan: &mut Plan, tick: Tick| plan.0 = tick.number());
+    let rules =
+        rules.each(|own: Entity, plan: &mut Plan, tick: Tick| plan.0 = dated_noise(own, tick));
     let mut table = Table::new(hosting(Mode::State).bandwidth(6000), start(rules, 0));
     table.network.set_conditions(Conditions::new().delay(0.05));
     let crowd = (0..3000).map(|_| table.edit().spawn(Plan(0)).unwrap()).collect();

@@ -168,19 +168,23 @@ fn under_a_budget_no_child_is_left_where_it_was_within_a_parent_that_has_gone() 
     table.seat(table.joining());
     let mut loads = Vec::new();
     for _ in 0..100 {
-        let truck = table.edit().spawn(at(50.0, 0.0))?;
-        loads.push((truck, table.edit().spawn((at(1.0, 0.0), child_of(truck)))?));
+        // Places that are all alike would fit the budget.
+        let y = table.edit().random().float();
+        let truck = table.edit().spawn(at(50.0, y))?;
+        loads.push((truck, table.edit().spawn((at(1.0, 0.0), child_of(truck)))?, y));
     }
     table.run(6.0);
-    for (truck, load) in &loads {
+    for (truck, load, y) in &loads {
         table.edit().unrelate::<ChildOf>(*load, *truck)?;
-        table.edit().insert(*load, at(51.0, 0.0))?;
+        table.edit().insert(*load, at(51.0, *y))?;
         table.edit().despawn(*truck)?;
     }
     for _ in 0..120 {
         table.frame();
         let world = table.guests[0].sim.world();
-        assert!(loads.iter().all(|(_, load)| world.world_transform(*load) == Some(at(51.0, 0.0))));
+        assert!(
+            loads.iter().all(|(_, load, y)| world.world_transform(*load) == Some(at(51.0, *y)))
+        );
     }
     Ok(())
 }

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use tickwright_files::Save;
 
 use crate::table::*;
+use crate::trails::Trails;
 
 struct Storm {
     table: Table,
@@ -35,7 +36,8 @@ impl Storm {
             (*random.pick(&[0, 4, 20, 20]).unwrap(), random.whole(1..=3).unwrap());
         let (bandwidth, sheep) =
             *random.pick(&[(1_000_000, 20), (1_000_000, 400), (20_000, 150)]).unwrap();
-        let mut table = Table::seeded(seed, hosting(mode), start(rules(), sheep));
+        let rules = if seed % 4 == 3 { rules() } else { rounded_rules() };
+        let mut table = Table::seeded(seed, hosting(mode), start(rules, sheep));
         let checkpoint = table.server.checkpoint();
         let (records, undone) = Default::default();
         let mut storm = Self {
@@ -61,7 +63,7 @@ impl Storm {
             .send_every(self.send_every)
             .bandwidth(self.bandwidth);
         let hosting = hosting.timeout(4.0).grace(8.0).keys(keys).resume(&self.checkpoint);
-        let sim = self.checkpoint.restore(rules()).unwrap();
+        let sim = self.checkpoint.restore(self.table.server.simulation().rules()).unwrap();
         self.table.server = hosting.start(sim, self.table.network.server()).unwrap();
     }
 
@@ -182,12 +184,16 @@ fn weather_a_storm(seed: u64) -> Hash {
     let weather = storm.weather();
     storm.table.network.set_conditions(weather);
     (0..3).for_each(|_| storm.join());
+    let mut trails = Trails::default();
     for _ in 0..20 * 60 {
         storm.act();
         if storm.random.chance(0.012).unwrap() {
             storm.strike();
         }
         storm.table.frame();
+        if storm.mode == Mode::State {
+            trails.check(&storm.table);
+        }
     }
     storm.table.network.set_conditions(Conditions::new().delay(0.02));
     // Long enough for the seats of those who left unheard to be given up, which fair mode waits for.

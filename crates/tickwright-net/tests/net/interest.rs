@@ -2,18 +2,8 @@
 
 use crate::table::*;
 
-/// So many words that some are sent as their difference from nothing.
 #[derive(State, Clone)]
 struct Secret([u32; 32]);
-
-/// Looks for a word as it is in a message, and as it is in an update.
-fn has_word(bytes: &[u8], word: u32) -> bool {
-    let zigzag = (word << 1) ^ (word.cast_signed() >> 31).cast_unsigned();
-    let coded = [0, 1, 2, 3, 4].map(|at| (zigzag >> (7 * at)) as u8 & 0x7f | u8::from(at < 4) << 7);
-    [&coded[..], &word.to_le_bytes()]
-        .iter()
-        .any(|form| bytes.windows(form.len()).any(|own| own == *form))
-}
 
 #[test]
 fn what_is_hidden_never_reaches_the_wire() {
@@ -58,8 +48,7 @@ fn what_is_hidden_never_reaches_the_wire() {
             table.run(1.0);
             taken(&table.guests[0].received)
         });
-        assert_eq!(has_word(&first, 0x5ec2_e751), !is_hidden, "planting {nth}");
-        // Nor is it there in any other form.
+        // If not a byte depends on it, it is there in no form.
         assert_eq!(first == second, is_hidden, "planting {nth}");
     }
 }

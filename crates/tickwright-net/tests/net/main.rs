@@ -16,7 +16,9 @@ mod missed;
 mod monitors;
 mod occupants;
 mod operating;
+mod optimism;
 mod ownership;
+mod precision;
 mod predicting;
 mod reparenting;
 mod seating;
@@ -30,6 +32,7 @@ mod table;
 mod tamper;
 mod tickets;
 mod ties;
+mod trails;
 mod traps;
 mod waiting;
 #[cfg(feature = "quic")]

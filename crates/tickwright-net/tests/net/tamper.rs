@@ -63,7 +63,9 @@ fn watch_for_panics() {
 }
 
 pub fn play(victim: Victim, script: &[u8]) {
-    play_under([yard::rules(), yard::rules()], victim, script);
+    let is_rounded = script.first().is_some_and(|first| first & 0x20 == 0);
+    let rules = if is_rounded { yard::rounded_rules() } else { yard::rules() };
+    play_under([rules.clone(), rules], victim, script);
 }
 
 /// With the server's rules and the client's.

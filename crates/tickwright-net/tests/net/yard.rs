@@ -5,6 +5,8 @@ use tickwright_core::*;
 use tickwright_net::Sharing;
 
 pub const SIGHT: f64 = 30.0;
+/// Of a place, under [`rounded_rules`].
+pub const PRECISION: f64 = 0.02;
 pub const SEED: &str = "a secret";
 pub const FIRE: u8 = 0;
 
@@ -174,6 +176,10 @@ pub fn open_rules() -> Rules {
 
 pub fn rules() -> Rules {
     open_rules().visible_within(SIGHT).owner_only::<Purse>().server_only::<Plan>().predict_owned()
+}
+
+pub fn rounded_rules() -> Rules {
+    rules().transform_precision(PRECISION, 0.001)
 }
 
 pub fn start(rules: Rules, sheep: u32) -> Simulation {

@@ -72,7 +72,7 @@ impl StateSync {
             if predicts { Some(Predictor::new(joining, start, layout.clone())?) } else { None };
         Ok(Self {
             shards: Assembly::default(),
-            receiver: Receiver::default(),
+            receiver: Receiver::new(layout.clone(), policy.codec.is_some()),
             latest_tick: None,
             interpolation: Interpolation::new(start.send_every),
             predictor,

@@ -8,13 +8,15 @@
 //! When a link closes, its client's seats are kept only if the link was lost. A client that left, or was
 //! sent away, leaves the world as soon as its waiting commands have run.
 
+use tickwright_core::__replication::Precisions;
 use tickwright_core::netcode::Identity;
 use tickwright_core::{Field, Occupant, Result, Seat, World};
 
 use crate::error::{error, one_line};
 use crate::protocol::{EventsHeard, Hello, ToClient};
 use crate::server::roster::{ClientId, Registration, token_digest};
-use crate::{Applicant, Farewell, Peer, Reason, Server, limits};
+use crate::sharing::Policy;
+use crate::{Applicant, Farewell, Mode, Peer, Reason, Server, limits};
 
 /// The most bytes of a token, and of one seat's join data.
 const HELLO_FIELD_BYTES: usize = 4096;
@@ -27,6 +29,9 @@ impl Server {
             return Err(shutdown.farewell().clone());
         }
         check_identity(&self.identity, &hello.identity)?;
+        if let Some(detail) = self.compare_precisions(&hello.precisions, "the client") {
+            return Err(Farewell::new(Reason::Rules, detail));
+        }
         let ticket = match hello.ticket {
             Some(ticket) if self.roster.may_return(ClientId::of_ticket(ticket)) => ticket,
             _ => self.register(peer, &mut hello)?,
@@ -47,6 +52,22 @@ impl Server {
         let first_unheard = self.first_unheard_tick(hello.events_heard);
         self.sync.resend_events(&mut self.endpoint, id, peer, first_unheard);
         Ok(())
+    }
+
+    /// In state sync, says how some other rules' precisions differ from the server's, if they do.
+    pub(super) fn compare_precisions(&self, theirs: &Precisions, whose: &str) -> Option<String> {
+        if self.hosting.mode != Mode::State {
+            return None;
+        }
+        let ours = Policy::precisions_of(&self.simulation.rules());
+        let differs = |subject: &&String| ours.get(*subject) != theirs.get(*subject);
+        let subject = ours.keys().chain(theirs.keys()).find(differs)?;
+        let in_words = |precisions: &Precisions| match precisions.get(subject) {
+            Some(precision) => format!("a precision of {precision}"),
+            None => "no precision".to_owned(),
+        };
+        let (ours, theirs) = (in_words(&ours), in_words(theirs));
+        Some(format!("the server has {ours} for `{subject}`, and {whose} has {theirs}"))
     }
 
     /// Puts a peer that has no good ticket in the roster, if it may join, and gives its new ticket. It

@@ -8,6 +8,7 @@ use tickwright_core::{Result, Simulation};
 
 use crate::error::error;
 use crate::server::sync;
+use crate::sharing::Policy;
 use crate::{Farewell, Reason, Server};
 
 /// Changing the level.
@@ -21,6 +22,10 @@ impl Server {
         }
         // One that cannot be served is refused before anything has changed.
         sync::prepare(&self.hosting, &mut next)?;
+        let precisions = Policy::precisions_of(&next.rules());
+        if let Some(detail) = self.compare_precisions(&precisions, "the next simulation") {
+            return Err(error!(Rules, "{detail}"));
+        }
         let (sync, mut out) = self.outbound();
         sync.send_unsent_ticks(&mut out)?;
 

@@ -218,23 +218,37 @@ impl StateSync {
         let mut clients: Vec<_> = out.roster.iter().collect();
         clients.sort_by_cached_key(|(_, client)| self.shared.locality(client.seats()));
         let budget_bytes = out.bytes_per_second * out.interval_seconds;
+        clients.retain(|(_, client)| !client.is_leaving());
+        let spectators_see_all = self.spectators_see_all;
+        for (id, client) in &clients {
+            let context = ClientContext::new(
+                world,
+                &self.shared,
+                viewpoint(client.seats(), spectators_see_all),
+            );
+            self.clients.entry(*id).or_default().interest.refresh(&context);
+        }
+        let wanted = clients.iter().filter_map(|(id, client)| {
+            let state = self.clients.get(id).filter(|state| state.sender.is_some())?;
+            Some((state.interest.visible(), viewpoint(client.seats(), spectators_see_all)))
+        });
+        self.shared.prepare_records(world, wanted);
+
         let mut unflushed = Vec::new();
         for (id, client) in clients {
-            if client.is_leaving() {
-                continue;
-            }
-            let sees_all = client.is_spectator() && self.spectators_see_all;
-            let viewpoint = Viewpoint { seats: client.seats(), sees_all };
-            let mut context = ClientContext::new(world, &mut self.shared, viewpoint);
+            let context = ClientContext::new(
+                world,
+                &self.shared,
+                viewpoint(client.seats(), spectators_see_all),
+            );
             let state = self.clients.entry(id).or_default();
             let mut link = client.peer().and_then(|peer| out.endpoint.link_mut(peer));
 
-            state.interest.refresh(&context);
             state.send_events(link.as_deref_mut(), &context, &unsent_events, out.now);
             let (Some(link), Some(sender)) = (link, &mut state.sender) else { continue };
             let last_handled = client.last_handled();
             let request = UpdateRequest { epoch: out.epoch, last_handled, budget_bytes };
-            sender.send(link, &mut context, &state.interest, &request)?;
+            sender.send(link, &context, &state.interest, &request)?;
 
             unflushed.extend(client.peer());
             if unflushed.len() == CLIENTS_PER_FLUSH {
@@ -244,6 +258,10 @@ impl StateSync {
         }
         Ok(())
     }
+}
+
+fn viewpoint(seats: &[Seat], spectators_see_all: bool) -> Viewpoint<'_> {
+    Viewpoint { seats, sees_all: seats.is_empty() && spectators_see_all }
 }
 
 impl ClientState {
@@ -266,7 +284,10 @@ impl ClientState {
             let mut heard = Vec::new();
             for TickEvent { event, named } in events {
                 if self.interest.hears(context, event, named) {
-                    heard.push(event.clone());
+                    let mut event = event.clone();
+                    event.origin =
+                        context.made_up_origin(*tick, heard.len()).unwrap_or(event.origin);
+                    heard.push(event);
                 }
             }
             if heard.is_empty() {

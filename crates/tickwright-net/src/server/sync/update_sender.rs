@@ -72,7 +72,7 @@ impl UpdateSender {
     pub fn send(
         &mut self,
         link: &mut Link,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         interest: &Interest,
         request: &UpdateRequest,
     ) -> Result {
@@ -90,6 +90,7 @@ impl UpdateSender {
         if self.replicator.has_room() {
             let update = self.make_update(link, context, interest, request)?;
             if self.needs_a_message(&update, link, request.budget_bytes) {
+                debug_assert!(!self.replicator.is_optimistic(), "it might never be acknowledged");
                 self.last_unreliable = None;
                 link.send_reliable(&ToClient::Update(update).encode());
                 return Ok(());
@@ -103,7 +104,7 @@ impl UpdateSender {
     fn make_update(
         &mut self,
         link: &Link,
-        context: &mut ClientContext<'_>,
+        context: &ClientContext<'_>,
         interest: &Interest,
         request: &UpdateRequest,
     ) -> Result<Vec<u8>> {

@@ -1,0 +1,69 @@
+//! A client's copy of one baseline, as a list in order of key. The server keeps each base in that record's
+//! `TrackedRecord` instead.
+
+use tickwright_core::__replication::Key;
+
+use super::baseline::{Base, PendingUpdate};
+
+#[derive(Default)]
+pub struct ClientBaseline {
+    records: Vec<BaselineRecord>,
+    /// The sum of the bases' sizes.
+    bytes: usize,
+}
+
+struct BaselineRecord {
+    key: Key,
+    /// It has none only while an update is being applied.
+    base: Option<Base>,
+    is_moving: bool,
+}
+
+impl ClientBaseline {
+    pub fn at(&self, position: usize) -> Option<(Key, &Base)> {
+        let record = self.records.get(position)?;
+        Some((record.key, record.base.as_ref()?))
+    }
+
+    /// The records that show something else at each tick, in order.
+    pub fn moving(&self) -> impl Iterator<Item = (Key, &Base)> {
+        let moving = self.records.iter().filter(|record| record.is_moving);
+        moving.filter_map(|record| Some((record.key, record.base.as_ref()?)))
+    }
+
+    /// About the bytes that it holds.
+    pub fn size(&self) -> usize {
+        self.bytes
+    }
+
+    pub fn apply(&mut self, update: &PendingUpdate) {
+        let old_count = self.records.len();
+        let mut has_removed = false;
+        let mut next = 0;
+        for (key, change) in update.changes() {
+            while next < old_count && self.records[next].key < key {
+                next += 1;
+            }
+            let mut index = next;
+            if next == old_count || self.records[next].key != key {
+                index = self.records.len();
+                self.records.push(BaselineRecord { key, base: None, is_moving: false });
+            }
+            let record = &mut self.records[index];
+            self.bytes -= record.base.as_ref().map_or(0, Base::size);
+            Base::apply(&mut record.base, change, update.tick);
+            self.bytes += record.base.as_ref().map_or(0, Base::size);
+            record.is_moving = change.is_some_and(|version| version.is_moving());
+            has_removed |= change.is_none();
+        }
+        let has_added = self.records.len() > old_count;
+        if has_removed {
+            self.records.retain(|record| record.base.is_some());
+        }
+        if has_added {
+            // The sort finds the two runs, and merges them.
+            self.records.sort_by_key(|record| record.key);
+        }
+        debug_assert!(self.records.is_sorted_by(|one, next| one.key < next.key));
+    }
+}
