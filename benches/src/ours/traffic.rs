@@ -1,32 +1,41 @@
-//! The bytes that a server sends, on a perfect network with a virtual clock.
+//! The bytes that a server sends, on a network that loses nothing, with a virtual clock.
 
 use tickwright::Driver;
-use tickwright::net::{Client, Hosting, Joining, Mode, Server, SimulatedNetwork};
+use tickwright::net::{Client, Conditions, Hosting, Joining, Mode, Server, SimulatedNetwork};
 
 use super::*;
 use crate::workload::{MOVERS, UPDATES, VISIBLE};
 
-struct Match {
-    server: Server,
-    clients: Vec<(Client, Simulation)>,
+pub(super) struct Match {
+    network: SimulatedNetwork,
+    pub server: Server,
+    pub clients: Vec<(Client, Simulation)>,
 }
 
 impl Match {
     /// It has been played for long enough that everyone has the state.
-    fn start(hosting: Hosting, sim: Simulation, joinings: Vec<Joining>) -> Result<Self> {
+    pub fn start(
+        hosting: Hosting,
+        sim: Simulation,
+        joinings: Vec<Joining>,
+        conditions: Conditions,
+    ) -> Result<Self> {
         let network = SimulatedNetwork::new(0);
+        network.set_conditions(conditions);
         let hosting = hosting.wait_for(joinings.len() as u16);
         let server = hosting.start(sim, network.server())?;
         let clients = joinings.into_iter().map(|joining| joining.connect(network.client()));
-        let mut own = Self { server, clients: clients.collect::<Result<_>>()? };
+        let clients = clients.collect::<Result<_>>()?;
+        let mut own = Self { network, server, clients };
         while own.server.simulation().tick() < workload::SETTLING_TICKS {
             own.step()?;
         }
         Ok(own)
     }
 
-    fn step(&mut self) -> Result {
+    pub fn step(&mut self) -> Result {
         self.server.step()?;
+        self.network.advance(DT.into());
         self.clients
             .iter_mut()
             .try_for_each(|(client, sim)| client.advance(sim, DT.into()).map(drop))
@@ -63,7 +72,7 @@ pub fn state_bytes() -> Result<Figure> {
         })
     };
     let sim = setup(rules.clone()).fill(fill).build("bench")?;
-    let mut own = Match::start(Hosting::new(), sim, vec![Joining::new(rules)])?;
+    let mut own = Match::start(Hosting::new(), sim, vec![Joining::new(rules)], Conditions::new())?;
     let value = own.bytes_per_tick()?;
     own.close()?;
 
@@ -104,7 +113,7 @@ pub fn input_bytes(name: &'static str, entities: usize) -> Result<Figure> {
     };
     let sim = setup(rules.clone()).fill(fill).build("bench")?;
     let hosting = Hosting::new().mode(Mode::Inputs);
-    let mut own = Match::start(hosting, sim, (0..8).map(player).collect())?;
+    let mut own = Match::start(hosting, sim, (0..8).map(player).collect(), Conditions::new())?;
     let value = own.bytes_per_tick()? / f64::from(DT);
     own.close()?;
 

@@ -5,6 +5,7 @@ mod game;
 mod mixed;
 mod network;
 mod physics;
+mod precision;
 mod rollback;
 mod scale;
 mod space;
@@ -18,6 +19,7 @@ const GROUPS: &[&[Row]] = &[
     rollback::ROWS,
     game::ROWS,
     network::ROWS,
+    precision::ROWS,
     physics::ROWS,
     drawing::ROWS,
     space::ROWS,
