@@ -24,7 +24,7 @@ pub mod shots;
 pub mod sounds;
 
 use tickwright::engine::Scenery;
-use tickwright::physics::Physics;
+use tickwright::physics::{Character, Physics, Velocity};
 use tickwright::prelude::*;
 use tickwright::scene::Assets;
 
@@ -64,6 +64,9 @@ pub fn rules() -> Rules {
         .event::<score::Scored>()
         .owned_by(|athlete: &runners::Athlete| athlete.seat)
         .predict_owned()
+        .transform_precision(0.005, 0.002)
+        .precision::<Velocity>(0.05)
+        .precision::<Character>(0.05)
         .compensate_lag::<Transform>(0.4)
 }
 

@@ -23,6 +23,7 @@ pub struct Truce(pub bool);
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
 pub struct Targeting {
     /// From 0 to 1. The longer a ship tracks one enemy, the straighter it shoots.
+    #[state(precision = 0.25)]
     pub lock: f32,
 }
 
@@ -37,10 +38,13 @@ pub struct Gun {
 #[derive(State, Blend, Clone, Copy, Debug, PartialEq)]
 pub struct Shot {
     /// Where it is.
+    #[state(precision = 1.0)]
     pub position: Vec2,
     /// How it is moving.
+    #[state(precision = 8.0)]
     pub velocity: Vec2,
-    /// The seconds until it is spent.
+    /// The seconds until it is spent. No client needs more than a rough idea.
+    #[state(precision = 1.0)]
     pub life: f32,
     /// Who fired it.
     #[blend(skip)]

@@ -63,4 +63,7 @@ pub fn rules() -> Rules {
         .on(gunnery::take_hit)
         .event::<wrecks::Explosion>()
         .plugin(fog::fog)
+        // Over a network. Ships and shots state the precisions of their own fields.
+        .precision::<wrecks::Wreck>(0.1)
+        .without_origins()
 }

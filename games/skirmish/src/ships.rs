@@ -44,11 +44,11 @@ pub const DESIGNS: [(Row<Design>, Design); 3] = [
 
 /// Where a ship is.
 #[derive(State, Blend, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Position(pub Vec2);
+pub struct Position(#[state(precision = 0.5)] pub Vec2);
 
 /// How a ship is moving.
 #[derive(State, Blend, Clone, Copy, Debug, Default, PartialEq)]
-pub struct Velocity(pub Vec2);
+pub struct Velocity(#[state(precision = 4.0)] pub Vec2);
 
 /// Whose a ship is.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]

@@ -41,7 +41,9 @@ struct Prop {
 
 fn rules() -> Rules {
     let classes = Rules::new().class::<Runner>().class::<Coin>().class::<Prop>();
-    classes.system(run).system(collect).owned_by(|racer: &Racer| racer.seat).predict_owned()
+    let game = classes.system(run).system(collect);
+    // Over a network, each player is shown their own runner at once, and the rest to within 5 mm.
+    game.owned_by(|racer: &Racer| racer.seat).predict_owned().transform_precision(0.005, 0.001)
 }
 
 fn run(mut runners: Query<(&Racer, &mut Transform)>, headings: Inputs<Heading>, tick: Tick) {

@@ -86,6 +86,17 @@ fn a_client_that_joins_in_mid_collision_stays_equal_to_the_server_through_a_chan
 }
 
 #[test]
+fn in_state_sync_a_player_among_five_bots_is_sent_at_most_15_kb_a_second() -> Result {
+    const SECONDS: u32 = 15;
+    let mut game = Match::new(Hosting::new().bots(bot::bots), Conditions::new().delay(0.05))?;
+    game.join(bot::play)?;
+    game.run(60 * SECONDS)?;
+    let bytes_per_second = game.guests[0].0.stats().bytes_in / u64::from(SECONDS);
+    assert!((5000..=15_000).contains(&bytes_per_second), "{bytes_per_second}");
+    Ok(())
+}
+
+#[test]
 fn in_state_sync_a_shot_at_where_a_runner_is_on_screen_hits_though_it_has_run_on() -> Result {
     let mut game = Match::new(Hosting::new(), Conditions::new().delay(0.1))?;
     let (sender, shots) = mpsc::channel();

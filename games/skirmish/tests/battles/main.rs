@@ -2,6 +2,7 @@
 
 mod crowds;
 mod stored;
+mod traffic;
 mod waiting;
 
 use skirmish::fleets::Fleets;
