@@ -1,7 +1,7 @@
 //! Spreading the work for clients over the server's threads.
 //!
-//! What is done for one client reads what all share, and writes only what is that client's own. So the
-//! clients are cut into batches, which any thread may take. The server's own thread works too, and between
+//! What is done for one client, or one group of records, reads what all share and writes only its own. So
+//! they are cut into batches, which any thread may take. The server's own thread works too, and between
 //! batches it takes the results, always in the order of the clients. Nothing that is sent can therefore
 //! depend on the threads, and a transport is sending the first datagrams while the rest are made.
 //!

@@ -18,7 +18,9 @@ mod missed;
 mod monitors;
 mod occupants;
 mod operating;
+mod optimism;
 mod ownership;
+mod precision;
 mod predicting;
 mod reparenting;
 mod seating;
@@ -32,6 +34,7 @@ mod table;
 mod tamper;
 mod tickets;
 mod ties;
+mod trails;
 mod traps;
 mod waiting;
 #[cfg(feature = "quic")]

@@ -4,7 +4,7 @@
 //!
 //! 1. It brings the state that all clients share up to date.
 //! 2. On all its threads, it refreshes each client's interest.
-//! 3. It encodes the records that any client sees.
+//! 3. On all its threads, it reads the records that any client sees.
 //! 4. On all its threads, it sends each client its events reliably, has its [`UpdateSender`] send an update,
 //!    and makes the packets.
 //!
@@ -253,7 +253,7 @@ impl StateSync {
         let connected = recipients.iter().filter(|recipient| recipient.state.sender.is_some());
         let wanted =
             connected.map(|recipient| (recipient.state.interest.visible(), recipient.viewpoint));
-        self.shared.prepare_records(world, wanted);
+        self.shared.prepare_records(world, wanted, out.workers);
 
         let request = UpdateRequest {
             epoch: out.epoch,
@@ -350,7 +350,10 @@ impl ClientState {
             for candidate in index.candidates(self.interest.visible()) {
                 let TickEvent { event, named } = &events[candidate];
                 if self.interest.hears(context, event, named) {
-                    heard.push(event.clone());
+                    let mut event = event.clone();
+                    event.origin =
+                        context.made_up_origin(*tick, heard.len()).unwrap_or(event.origin);
+                    heard.push(event);
                 }
             }
             if heard.is_empty() {

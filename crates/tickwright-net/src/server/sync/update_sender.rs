@@ -103,6 +103,7 @@ impl UpdateSender {
         let update = self.make_update(context, interest, last_handled, budget_bytes)?;
         self.last_made_at = request.now;
         if self.needs_a_message(&update, link, budget_bytes) {
+            debug_assert!(!self.replicator.is_optimistic(), "it might never be acknowledged");
             self.last_unreliable = None;
             self.last_reliable = self.replicator.last_sent();
             link.send_reliable(&ToClient::Update(update).encode());
