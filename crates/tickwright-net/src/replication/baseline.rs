@@ -77,6 +77,12 @@ impl Base {
         }
     }
 
+    /// Its templates, which other clients share, and which lie anywhere in memory.
+    #[inline]
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        [&self.latest].into_iter().chain(&self.previous).map(|dated| &*dated.template)
+    }
+
     #[inline]
     pub fn version(&self) -> Version<'_> {
         Version { template: &self.latest.template, curves: &self.curves }
@@ -84,8 +90,7 @@ impl Base {
 
     /// About the bytes that it holds.
     pub fn size(&self) -> usize {
-        let templates = [&self.latest].into_iter().chain(&self.previous);
-        size_of::<Self>() + templates.map(|dated| dated.template.size()).sum::<usize>()
+        size_of::<Self>() + self.templates().map(Template::size).sum::<usize>()
     }
 
     /// Replaces `guess` by some of the template's bytes as they will be at a tick if they go on changing

@@ -13,10 +13,10 @@ use tickwright_core::__replication::{Key, Layout};
 use tickwright_core::{Entity, Result};
 
 use super::bandwidth_budget::BandwidthBudget;
-use super::baseline::{Against, PendingUpdate};
+use super::baseline::{Against, Base, PendingUpdate};
 use super::coding::{Action, Models, RecordWriter, Workspace};
 use super::optimism::Optimism;
-use super::precision::ReadingBuffers;
+use super::precision::{ReadingBuffers, Template};
 use super::priority::Trial;
 use super::tracked_record::{Refresh, TrackedRecord};
 use super::tracked_records::{Slot, TrackedRecords, Turn, Unsettled};
@@ -164,6 +164,15 @@ impl Replicator {
     }
 
     fn apply_to_bases(&mut self, update: &mut PendingUpdate<SentRecord>) {
+        // Counting a template's references stops the processor until that is in the cache, one at a time.
+        for (sent, change) in update.changes() {
+            let base = self.records[sent.slot].base(Against::Acknowledged);
+            let new = change.map(|version| &**version.template);
+            base.into_iter()
+                .flat_map(Base::templates)
+                .chain(new)
+                .for_each(Template::prefetch_bytes);
+        }
         for (sent, change) in update.changes() {
             let record = &mut self.records[sent.slot];
             if record.key() == sent.key {

@@ -6,6 +6,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use prefetch_index::prefetch_index;
 use tickwright_core::__replication::{Layout, RoundedFloat};
 
 use super::curve::{Curve, Quantiser, rotation_at};
@@ -46,6 +47,13 @@ impl Template {
     #[inline]
     pub fn bytes(&self) -> &[u8] {
         &self.bytes
+    }
+
+    /// Starts bringing its first two cache lines of bytes into the cache.
+    #[inline]
+    pub fn prefetch_bytes(&self) {
+        prefetch_index(&self.bytes, 0);
+        prefetch_index(&self.bytes, self.bytes.len().min(64));
     }
 
     #[inline]
