@@ -5,6 +5,7 @@
 //! precision. The arithmetic is only what IEEE 754 defines to the last bit, so every target agrees.
 
 use tickwright_core::__replication::{Layout, RoundedFloat};
+use tickwright_core::math;
 
 pub const MOST_POINTS: usize = 3;
 
@@ -122,11 +123,7 @@ impl Quantiser {
 
     #[inline]
     fn bits_of_value(self, value: f64) -> u64 {
-        if self.is_f64 {
-            u64::from_le_bytes(value.to_le_bytes())
-        } else {
-            u32::from_le_bytes((value as f32).to_le_bytes()).into()
-        }
+        if self.is_f64 { math::to_bits(value) } else { math::to_bits(value as f32).into() }
     }
 
     #[inline]
