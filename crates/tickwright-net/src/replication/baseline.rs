@@ -82,12 +82,6 @@ impl Base {
         Version { template: &self.latest.template, curves: &self.curves }
     }
 
-    /// About the bytes that it holds.
-    pub fn size(&self) -> usize {
-        let templates = [&self.latest].into_iter().chain(&self.previous);
-        size_of::<Self>() + templates.map(|dated| dated.template.size()).sum::<usize>()
-    }
-
     /// Replaces `guess` by some of the template's bytes as they will be at a tick if they go on changing
     /// as they have. It says whether it could, which takes two templates of one length.
     pub fn extrapolate(&self, bytes: Range<usize>, tick: u64, guess: &mut Vec<u8>) -> bool {

@@ -3,7 +3,7 @@
 
 use tickwright_core::__replication::Key;
 
-use super::baseline::{Base, PendingUpdate};
+use super::baseline::{Base, PendingUpdate, Version};
 
 #[derive(Default)]
 pub struct ClientBaseline {
@@ -17,6 +17,25 @@ struct BaselineRecord {
     /// It has none only while an update is being applied.
     base: Option<Base>,
     is_moving: bool,
+    /// About the bytes of the base's two templates.
+    latest_bytes: usize,
+    previous_bytes: usize,
+}
+
+impl BaselineRecord {
+    fn size(&self) -> usize {
+        if self.base.is_none() {
+            return 0;
+        }
+        size_of::<Self>() + self.latest_bytes + self.previous_bytes
+    }
+
+    fn apply(&mut self, change: Option<Version<'_>>, tick: u64) {
+        Base::apply(&mut self.base, change, tick);
+        self.is_moving = change.is_some_and(Version::is_moving);
+        self.previous_bytes = self.latest_bytes;
+        self.latest_bytes = change.map_or(0, |version| version.template.size());
+    }
 }
 
 impl ClientBaseline {
@@ -47,13 +66,18 @@ impl ClientBaseline {
             let mut index = next;
             if next == old_count || self.records[next].key != key {
                 index = self.records.len();
-                self.records.push(BaselineRecord { key, base: None, is_moving: false });
+                self.records.push(BaselineRecord {
+                    key,
+                    base: None,
+                    is_moving: false,
+                    latest_bytes: 0,
+                    previous_bytes: 0,
+                });
             }
             let record = &mut self.records[index];
-            self.bytes -= record.base.as_ref().map_or(0, Base::size);
-            Base::apply(&mut record.base, change, update.tick);
-            self.bytes += record.base.as_ref().map_or(0, Base::size);
-            record.is_moving = change.is_some_and(|version| version.is_moving());
+            self.bytes -= record.size();
+            record.apply(change, update.tick);
+            self.bytes += record.size();
             has_removed |= change.is_none();
         }
         let has_added = self.records.len() > old_count;
