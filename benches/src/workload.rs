@@ -5,6 +5,7 @@
 
 pub mod level;
 pub mod mixed;
+pub mod realm;
 
 use bytemuck::{bytes_of, cast_slice};
 use twox_hash::XxHash3_64;
@@ -189,6 +190,7 @@ enum Stream {
     Armed,
     Targets,
     Cooldowns,
+    Realm,
 }
 
 fn random(stream: Stream, counter: u64) -> u64 {

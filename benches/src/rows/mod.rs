@@ -6,6 +6,7 @@ mod mixed;
 mod network;
 mod physics;
 mod predicting;
+mod precision;
 mod rollback;
 mod scale;
 mod space;
@@ -19,6 +20,7 @@ const GROUPS: &[&[Row]] = &[
     rollback::ROWS,
     game::ROWS,
     network::ROWS,
+    precision::ROWS,
     physics::ROWS,
     predicting::ROWS,
     drawing::ROWS,

@@ -24,7 +24,7 @@ pub mod shots;
 pub mod sounds;
 
 use tickwright::engine::Scenery;
-use tickwright::physics::Physics;
+use tickwright::physics::{Character, Physics, Velocity};
 use tickwright::prelude::*;
 use tickwright::scene::Assets;
 
@@ -66,6 +66,9 @@ pub fn rules() -> Rules {
         .event::<score::Scored>()
         .owned_by(|athlete: &runners::Athlete| athlete.seat)
         .predict_owned()
+        .transform_precision(0.01, 0.003)
+        .precision::<Velocity>(0.1)
+        .precision::<Character>(0.1)
         .compensate_lag::<Transform>(0.4)
 }
 

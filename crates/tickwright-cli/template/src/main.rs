@@ -42,8 +42,9 @@ struct Prop {
 fn rules() -> Rules {
     let classes = Rules::new().class::<Runner>().class::<Coin>().class::<Prop>();
     // Who gets a coin, and where it goes next, is for the server to say.
-    let systems = classes.system(run).system(collect).never_predicted();
-    systems.owned_by(|racer: &Racer| racer.seat).predict_owned()
+    let game = classes.system(run).system(collect).never_predicted();
+    // Over a network, each player is shown their own runner at once, and the rest to within 5 mm.
+    game.owned_by(|racer: &Racer| racer.seat).predict_owned().transform_precision(0.005, 0.001)
 }
 
 fn run(mut runners: Query<(&Racer, &mut Transform)>, headings: Inputs<Heading>, tick: Tick) {

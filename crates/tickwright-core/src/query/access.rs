@@ -329,7 +329,7 @@ impl<K: Kind> Term for Write<K> {
             }
             Want::Run { .. } if layout.access == PACKED => columns.tracker.write_page(at, page),
             Want::Run { mask, .. } => {
-                columns.tracker.write_values(columns.shape, slots, page, mask)
+                columns.tracker.write_values(columns.shape, slots, page, mask);
             }
         }
         WritePage { items: &mut page.items, passed: 0, layout, fallback, scratch }

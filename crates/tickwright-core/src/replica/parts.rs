@@ -1,61 +1,103 @@
-//! Taking a record apart. Its bytes may be anything.
+//! The form of a record: a header of one word, and then parts.
+//!
+//! A part is a column's place, a length, and that many canonical bytes, padded to whole words. So a
+//! float is at the same word from tick to tick, which is what makes records cheap to send as
+//! differences.
 
-use crate::Result;
+use std::ops::Range;
+
 use crate::error::error;
+use crate::{Field, Result};
 
+/// The bytes before a record's first part.
+pub const HEADER_BYTES: usize = 4;
+/// Where the origin is in an entity's record, of which it is the first part.
+pub const ORIGIN_BYTES: Range<usize> = 8..16;
 /// A part's length is written in a word of its own from this on.
 pub(super) const LONG: usize = u16::MAX as usize;
-const WORD: usize = 4;
+
+/// Where one part is in its record.
+#[derive(Clone)]
+pub struct Part {
+    /// Its column's place in the layout.
+    pub place: u16,
+    /// Its value, without the padding.
+    pub bytes: Range<usize>,
+}
+
+/// The parts of a record, in order. They end early if it is malformed.
+#[derive(Clone)]
+pub struct Parts<'a> {
+    record: &'a [u8],
+    next: usize,
+}
+
+impl<'a> Parts<'a> {
+    /// From the first.
+    #[inline]
+    pub fn of(record: &'a [u8]) -> Self {
+        Self { record, next: HEADER_BYTES }
+    }
+
+    #[inline]
+    fn word_at(&self, at: usize) -> Option<u32> {
+        self.record.get(at..)?.first_chunk().copied().map(u32::from_le_bytes)
+    }
+}
+
+impl Iterator for Parts<'_> {
+    type Item = Part;
+
+    #[inline]
+    fn next(&mut self) -> Option<Part> {
+        let word = self.word_at(self.next)?;
+        let mut start = self.next + 4;
+        let mut length = (word >> 16) as usize;
+        if length == LONG {
+            length = self.word_at(start)? as usize;
+            start += 4;
+        }
+        let end = start.checked_add(length).filter(|end| *end <= self.record.len())?;
+        self.next = end.next_multiple_of(4);
+        Some(Part { place: word as u16, bytes: start..end })
+    }
+}
 
 /// One column's value in a record.
 #[derive(Clone, Copy)]
-pub(super) struct Part<'a> {
+pub(super) struct PartValue<'a> {
     /// The column's place in the layout.
     pub place: usize,
     pub bytes: &'a [u8],
 }
 
-/// A record's parts, in the order that it has them. After an error there are no more.
-pub(super) struct Parts<'a> {
-    /// It is `None` if the record ends within its header.
-    rest: Option<&'a [u8]>,
-}
-
-impl<'a> Parts<'a> {
-    #[inline]
-    pub fn of(record: &'a [u8]) -> Self {
-        Self { rest: record.get(WORD..) }
-    }
-
-    /// The first part of some bytes, and what follows its padding.
-    #[inline]
-    fn split_first(bytes: &'a [u8]) -> Option<(Part<'a>, &'a [u8])> {
-        let (place, rest) = bytes.split_first_chunk()?;
-        let (short_length, mut rest) = rest.split_first_chunk()?;
-        let mut length = usize::from(u16::from_le_bytes(*short_length));
-        if length == LONG {
-            let (long_length, after) = rest.split_first_chunk()?;
-            length = u32::from_le_bytes(*long_length) as usize;
-            rest = after;
-        }
-        let (padded, rest) = rest.split_at_checked(length.checked_next_multiple_of(WORD)?)?;
-        Some((Part { place: u16::from_le_bytes(*place).into(), bytes: &padded[..length] }, rest))
-    }
-}
-
-impl<'a> Iterator for Parts<'a> {
-    type Item = Result<Part<'a>>;
-
-    #[inline]
-    fn next(&mut self) -> Option<Self::Item> {
-        if self.rest.is_some_and(<[u8]>::is_empty) {
+/// The values of a record that may be anything. If it is malformed, the last item is an error.
+#[inline]
+pub(super) fn values_of(record: &[u8]) -> impl Iterator<Item = Result<PartValue<'_>>> {
+    let mut parts = Parts::of(record);
+    std::iter::from_fn(move || {
+        if parts.next == record.len() {
             return None;
         }
-        let Some((part, rest)) = self.rest.and_then(Self::split_first) else {
-            self.rest = Some(&[]);
+        let Some(Part { place, bytes }) = parts.next() else {
+            parts.next = record.len();
             return Some(Err(error!(Data, "a record ends in the middle of a part")));
         };
-        self.rest = Some(rest);
-        Some(Ok(part))
+        Some(Ok(PartValue { place: place.into(), bytes: &record[bytes] }))
+    })
+}
+
+/// Adds a part to a record, unless `write` says that there is none.
+pub fn put_part(place: u16, out: &mut Vec<u8>, write: impl FnOnce(&mut Vec<u8>) -> bool) {
+    let start = out.len();
+    (place, 0u16).encode(out);
+    if !write(out) {
+        return out.truncate(start);
     }
+    let length = out.len() - start - 4;
+    out[start + 2..start + 4].copy_from_slice(&(length.min(LONG) as u16).to_le_bytes());
+    if length >= LONG {
+        out.splice(start + 4..start + 4, (length as u32).to_le_bytes());
+    }
+    out.resize(out.len().next_multiple_of(4), 0);
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::batch::match_with_records;
 use super::layout::{Header, Place, parts};
-use super::parts::{Part, Parts};
+use super::parts::{PartValue, values_of};
 use super::{Batch, EarlierReports, Key, Layout, Record};
 use crate::error::error;
 use crate::registry::{ENTITIES, IDS, Role};
@@ -157,15 +157,15 @@ impl Replica {
         written: &mut Written,
     ) -> Result {
         let malformed = || error!(Data, "the record of entity {} is malformed", entity.0);
-        let first = Parts::of(new).next().ok_or_else(malformed)??;
+        let first = values_of(new).next().ok_or_else(malformed)??;
         let has_origin = self.place(first.place, true).is_ok_and(|own| own.column == ENTITIES);
         if !has_origin || entity.0 == u64::MAX {
             return Err(malformed());
         }
         // The old record was checked as it was written.
-        let mut old_parts = old.into_iter().flat_map(Parts::of).map_while(Result::ok).peekable();
+        let mut old_parts = old.into_iter().flat_map(values_of).map_while(Result::ok).peekable();
         let mut least_place = 0;
-        for part in Parts::of(new) {
+        for part in values_of(new) {
             let part = part?;
             if part.place < least_place {
                 return Err(malformed());
@@ -192,7 +192,7 @@ impl Replica {
 
     /// Pairs are left for [`write_pairs`](Self::write_pairs), since their objects may be yet to come.
     #[inline]
-    fn write_part(&mut self, world: &mut World, entity: Entity, part: Part<'_>) -> Result {
+    fn write_part(&mut self, world: &mut World, entity: Entity, part: PartValue<'_>) -> Result {
         let Place { column, kind, .. } = self.place(part.place, true)?;
         if kind.role == Role::Relation {
             self.wanting.insert(entity);
@@ -202,7 +202,7 @@ impl Replica {
         Decoder::whole(part.bytes, |input| values.decode(shape, entity.0, input, None))
     }
 
-    fn remove_part(&self, world: &mut World, entity: Entity, part: Part<'_>) -> Result {
+    fn remove_part(&self, world: &mut World, entity: Entity, part: PartValue<'_>) -> Result {
         let (shape, values) = world.store.erased(self.place(part.place, true)?.column);
         values.remove(shape, entity.0);
         Ok(())

@@ -7,6 +7,7 @@ use std::collections::BTreeSet;
 use tickwright_files::Save;
 
 use crate::table::*;
+use crate::trails::Trails;
 
 struct Storm {
     table: Table,
@@ -35,8 +36,9 @@ impl Storm {
             (*random.pick(&[0, 4, 20, 20]).unwrap(), random.whole(1..=3).unwrap());
         let (bandwidth, sheep) =
             *random.pick(&[(1_000_000, 20), (1_000_000, 400), (20_000, 150)]).unwrap();
-        // Half of each mode's seeds have a region of prediction.
-        let rules = if seed / 6 % 2 == 1 { rules().predict_within(SIGHT / 2.0) } else { rules() };
+        // Three seeds in four round their floats, and half of each mode's have a region of prediction.
+        let rules = if seed % 4 == 3 { rules() } else { rounded_rules() };
+        let rules = if seed / 6 % 2 == 1 { rules.predict_within(SIGHT / 2.0) } else { rules };
         let mut table = Table::seeded(seed, hosting(mode), start(rules, sheep));
         let checkpoint = table.server.checkpoint();
         let (records, undone) = Default::default();
@@ -71,12 +73,16 @@ impl Storm {
         let mut up_to = |most: f64| {
             self.random.float() * most * f64::from(self.random.whole(0..=2).unwrap().min(1))
         };
-        Conditions::new()
+        let weather = Conditions::new()
             .loss(up_to(0.3))
             .delay(up_to(0.4))
             .jitter(up_to(0.1))
             .duplication(up_to(0.1))
-            .reordering(up_to(0.1))
+            .reordering(up_to(0.1));
+        match *self.random.pick(&[None, None, None, Some(6_000), Some(40_000)]).unwrap() {
+            Some(bytes_per_second) => weather.bottleneck(bytes_per_second, self.random.float()),
+            None => weather,
+        }
     }
 
     fn join(&mut self) {
@@ -184,12 +190,16 @@ fn weather_a_storm(seed: u64) -> Hash {
     let weather = storm.weather();
     storm.table.network.set_conditions(weather);
     (0..3).for_each(|_| storm.join());
+    let mut trails = Trails::default();
     for _ in 0..20 * 60 {
         storm.act();
         if storm.random.chance(0.012).unwrap() {
             storm.strike();
         }
         storm.table.frame();
+        if storm.mode == Mode::State {
+            trails.check(&storm.table);
+        }
     }
     storm.table.network.set_conditions(Conditions::new().delay(0.02));
     // Long enough for the seats of those who left unheard to be given up, which fair mode waits for.

@@ -3,6 +3,8 @@
 mod away;
 mod bandwidth;
 mod budget;
+mod congestion;
+mod crowd;
 mod culprits;
 mod despawned;
 mod endings;
@@ -16,7 +18,9 @@ mod missed;
 mod monitors;
 mod occupants;
 mod operating;
+mod optimism;
 mod ownership;
+mod precision;
 mod predicting;
 mod regions;
 mod reparenting;
@@ -32,6 +36,7 @@ mod table;
 mod tamper;
 mod tickets;
 mod ties;
+mod trails;
 mod traps;
 mod waiting;
 #[cfg(feature = "quic")]

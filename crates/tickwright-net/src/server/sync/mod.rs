@@ -11,14 +11,16 @@
 //! | File | Job |
 //! |---|---|
 //! | `state_sync.rs` | State sync: the events and the updates for every client |
-//! | `update_sender.rs` | One connection's updates: reliable or not, and congestion |
+//! | `update_sender.rs` | One connection's updates: when, how large, and reliable or not |
 //! | `input_relay.rs` | Input sync: a snapshot, and then each tick's inputs and commands |
+//! | `shared_snapshot.rs` | That snapshot, encoded once for all who start from it |
 //! | `fair.rs` | What fair mode adds to that: waiting for every input, and hints |
 //! | `event_log.rs` | Events that are kept for a client that may have missed them |
 
 mod event_log;
 mod fair;
 mod input_relay;
+mod shared_snapshot;
 mod state_sync;
 mod update_sender;
 
@@ -38,6 +40,7 @@ use crate::error::error;
 use crate::protocol::NumberedCommand;
 use crate::replication::Ack;
 use crate::sharing::Policy;
+use crate::workers::Workers;
 use crate::{Farewell, Peer, Reason, limits};
 
 #[expect(clippy::large_enum_variant, reason = "a server has only one")]
@@ -52,6 +55,7 @@ pub struct Outbound<'a> {
     pub simulation: &'a mut Simulation,
     pub roster: &'a Roster,
     pub endpoint: &'a mut Endpoint,
+    pub workers: &'a mut Workers,
     pub epoch: u32,
     pub now: f64,
     /// Each client's bandwidth.
@@ -165,7 +169,7 @@ impl SyncKind {
         match self {
             Self::State(state) => state.start_stream(id, sim),
             Self::Inputs(relay) | Self::Fair(relay, _) => {
-                relay.start_stream(id, peer, sim.snapshot(), now);
+                relay.start_stream(id, peer, sim, now);
             }
         }
     }
