@@ -64,9 +64,9 @@ pub fn rules() -> Rules {
         .event::<score::Scored>()
         .owned_by(|athlete: &runners::Athlete| athlete.seat)
         .predict_owned()
-        .transform_precision(0.01, 0.003)
-        .precision::<Velocity>(0.1)
-        .precision::<Character>(0.1)
+        .transform_precision(0.005, 0.002)
+        .precision::<Velocity>(0.05)
+        .precision::<Character>(0.05)
         .compensate_lag::<Transform>(0.4)
 }
 
