@@ -149,7 +149,7 @@ fn stack(world: &mut World, foot: DVec3, height: u32) -> Result<Entity> {
 
 /// Stacks on the floor, on boxes, on platforms, on a child and in sensors, with joints and characters.
 fn fill(world: &mut World) -> Result {
-    world.spawn((at(0.0, -0.5, 0.0), Collider::cuboid(Vec3::new(2000.0, 1.0, 2000.0))))?;
+    world.spawn((at(0.0, -0.5, 0.0), Collider::cuboid(Vec3::new(320.0, 1.0, 320.0))))?;
     let slab = Collider::cuboid(Vec3::new(2.0, 0.5, 2.0));
     for row in [-5.0, 0.0, 5.0] {
         let on_slab = |x| DVec3::new(x, 0.5, row);
