@@ -32,7 +32,11 @@ pub fn size(name: &str, metres: f32) -> Checked {
     }
 }
 
+#[inline]
 pub fn vector(name: &str, value: Vec3) -> Checked {
+    if value.abs().cmple(Vec3::splat(LARGEST)).all() {
+        return Ok(());
+    }
     value.to_array().into_iter().try_for_each(|part| number(name, part))
 }
 

@@ -108,8 +108,9 @@ impl Outcome {
             Result::Ok(local)
         };
         let has_parent = |motion: &&Motion| world.parent(motion.entity).is_some();
-        let children = self.motions.iter().filter(has_parent);
-        let (carried, mut free): (Vec<_>, Vec<_>) = children.partition(|own| own.is_carried);
+        let (children, roots): (Vec<_>, Vec<_>) = self.motions.iter().partition(has_parent);
+        let (carried, mut free): (Vec<_>, Vec<_>) =
+            children.into_iter().partition(|own| own.is_carried);
 
         // What is carried is put within where its parent was, and so goes on with it.
         let locals = carried.iter().map(|motion| within_parent(world, motion));
@@ -117,10 +118,8 @@ impl Outcome {
         for (motion, local) in carried.iter().zip(locals) {
             motion.apply(world, local)?;
         }
-        for motion in &self.motions {
-            if world.parent(motion.entity).is_none() {
-                motion.apply(world, motion.transform)?;
-            }
+        for motion in roots {
+            motion.apply(world, motion.transform)?;
         }
         // The rest are put within where their parents have ended up.
         free.sort_by_cached_key(|own| world.lineage(own.entity).count());

@@ -33,6 +33,17 @@ pub enum Mover {
     Solver,
 }
 
+impl Mover {
+    pub fn of(spec: &BodySpec) -> Self {
+        match spec.body.kind {
+            BodyKind::Dynamic => Self::Solver,
+            BodyKind::Kinematic if spec.character.is_some() => Self::Character,
+            BodyKind::Kinematic => Self::Game,
+            BodyKind::Fixed => Self::Nothing,
+        }
+    }
+}
+
 /// An entity with a body, a collider or a joint. It changes whenever one of those does, except that the
 /// motion of what is awake is left out.
 #[derive(State, Clone)]
@@ -69,7 +80,7 @@ impl Entry {
         let activity = activity_of(survey, placement.body.zip(body));
         let mut entry = Self {
             activity,
-            mover: body.as_ref().map_or(Mover::Nothing, mover_of),
+            mover: body.as_ref().map_or(Mover::Nothing, Mover::of),
             body: placement.body,
             role: collider.map(|(_, role)| role),
             has_joint: joint.is_some(),
@@ -131,14 +142,5 @@ fn activity_of(survey: &Survey<'_>, body: Option<(Entity, BodySpec)>) -> Activit
         Activity::Asleep
     } else {
         Activity::Awake
-    }
-}
-
-fn mover_of(spec: &BodySpec) -> Mover {
-    match spec.body.kind {
-        BodyKind::Dynamic => Mover::Solver,
-        BodyKind::Kinematic if spec.character.is_some() => Mover::Character,
-        BodyKind::Kinematic => Mover::Game,
-        BodyKind::Fixed => Mover::Nothing,
     }
 }

@@ -10,31 +10,34 @@
 //! only what differs.
 
 mod bounds;
+mod catch_up;
 mod entries;
 mod entry;
+mod paused;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
-use tickwright_core::math::{Transform, Vec3};
-use tickwright_core::{Changes, ChildOf, Cursor, Entity, Pair, World};
+use tickwright_core::math::Vec3;
+use tickwright_core::{Cursor, Entity, World};
 
 pub use self::bounds::Bounds;
 use self::bounds::Boxed;
 pub use self::entries::Entries;
 pub use self::entry::{Activity, Entry, Measure, Mover};
+use self::paused::AwakeBoxes;
+pub use self::paused::is_paused;
 use crate::box_tree::BoxTree;
-use crate::placement::{self, Placement};
 use crate::survey::Survey;
-use crate::*;
 
 #[derive(Default)]
 pub struct Index {
     pub entries: Entries,
     dormant: BoxTree<Boxed>,
-    /// Each with its scale in the world.
-    awake_bodies: BTreeMap<Entity, Vec3>,
-    /// By each end of a joint that is another entity: those that have such a joint.
+    awake_bodies: BTreeMap<Entity, AwakeBody>,
+    /// Every ancestor of what has an entry, and some that once were.
+    ancestors: BTreeSet<Entity>,
+    /// For each entity that is the other end of joints, those that have the joints.
     joints: BTreeMap<Entity, Vec<Entity>>,
     /// Those whose `Forces` are not nothing.
     pushed: BTreeSet<Entity>,
@@ -43,12 +46,9 @@ pub struct Index {
     awake_boxes: Option<AwakeBoxes>,
 }
 
-/// Where the awake colliders are. In a predicted tick, those that are not simulated are obstacles too.
-#[derive(Default)]
-struct AwakeBoxes {
-    tree: BoxTree<Boxed>,
-    /// Those that may not be where the tree has them.
-    moved: BTreeSet<Entity>,
+struct AwakeBody {
+    /// There is none if it has a parent.
+    root_scale: Option<Vec3>,
 }
 
 /// The index as a world keeps it. It is a memo, since whether physics is idle is asked of a `&World`.
@@ -61,13 +61,15 @@ impl Index {
         let memo = survey.world.memo::<Kept>();
         let mut kept = memo.lock().unwrap_or_else(PoisonError::into_inner);
         // It is taken out meanwhile, so that a panic leaves none.
-        let mut taken = kept.0.take().unwrap_or_else(|| Box::new((sources(), Self::default())));
+        let mut taken =
+            kept.0.take().unwrap_or_else(|| Box::new((catch_up::sources(), Self::default())));
         let (cursor, index) = &mut *taken;
         if let Some(changes) = cursor.read_if_changed(survey.world) {
             index.catch_up(survey, changes, measure);
         }
         if survey.world.tick().is_predicted() {
-            index.place_unsimulated(survey, measure);
+            let awake = index.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&index.entries));
+            awake.place_paused(survey, &index.entries, measure);
         }
         let answer = read(index);
         kept.0 = Some(taken);
@@ -127,139 +129,16 @@ impl Index {
     /// The colliders that this tick does not move and whose boxes overlap one, in spawn
     /// order. Those are the dormant, and the awake that a predicted tick does not simulate.
     pub fn still_colliders(&self, world: &World, within: Bounds) -> Vec<Entity> {
-        let mut found = Vec::new();
-        if let Some(awake) = self.awake_boxes.as_ref().filter(|_| world.tick().is_predicted()) {
-            awake.tree.find(&within, &mut found);
-            found.retain(|entity| {
-                self.entries.get(*entity).is_some_and(|own| is_paused(world, own))
-            });
-        }
+        let mut found = match &self.awake_boxes {
+            Some(awake) if world.tick().is_predicted() => {
+                awake.find_paused(world, &self.entries, &within)
+            }
+            _ => Vec::new(),
+        };
         self.dormant.find(&within, &mut found);
         put_in_order(&mut found);
         found
     }
-
-    fn catch_up(&mut self, survey: &Survey<'_>, changes: &Changes, measure: Measure) {
-        let world = survey.world;
-        for entity in changes.changed::<Forces>() {
-            let is_pushed = world.get::<Forces>(entity).is_some_and(|own| !own.is_nothing());
-            set_member(&mut self.pushed, entity, is_pushed);
-        }
-        for entity in changes.changed::<StaysAwake>() {
-            set_member(&mut self.staying_awake, entity, world.get::<StaysAwake>(entity).is_some());
-        }
-        for entity in self.affected(world, changes) {
-            self.put(survey, entity, Entry::read(survey, entity, measure));
-        }
-        self.dormant.mend();
-    }
-
-    /// The entities whose entries may have changed, in spawn order.
-    fn affected(&mut self, world: &World, changes: &Changes) -> Vec<Entity> {
-        // What has these is read again with its descendants, which may be part of it or go with it.
-        let mut roots: Vec<_> = changes.changed::<Body>().collect();
-        roots.extend(changes.changed::<Character>());
-        roots.extend(changes.changed::<Asleep>());
-        roots.extend(changes.changed::<Pair<ChildOf>>());
-        roots.extend(changes.changed::<Velocity>().filter(|entity| {
-            !self.awake_bodies.contains_key(entity) && self.entries.get(*entity).is_some()
-        }));
-        for entity in changes.changed::<Transform>() {
-            if self.has_only_moved(world, entity) {
-                self.note_move(entity);
-            } else if self.entries.get(entity).is_some() {
-                roots.push(entity);
-            }
-            roots.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
-        }
-        let mut affected = placement::with_descendants(world, roots);
-        affected.extend(changes.changed::<Collider>());
-        affected.extend(changes.changed::<Sensor>());
-        affected.extend(changes.changed::<Contacts>());
-        affected.extend(changes.changed::<Joint>());
-        put_in_order(&mut affected);
-        affected
-    }
-
-    /// Whether it is an awake body whose new `Transform` cannot have changed its entry. Most are.
-    fn has_only_moved(&self, world: &World, entity: Entity) -> bool {
-        let Some(scale) = self.awake_bodies.get(&entity) else { return false };
-        let Some(transform) = world.get::<Transform>(entity) else { return false };
-        transform.scale.to_array().map(f32::to_bits) == scale.to_array().map(f32::to_bits)
-            && limits::pose(transform).is_ok()
-            && world.parent(entity).is_none()
-    }
-
-    fn note_move(&mut self, entity: Entity) {
-        if let Some(awake) = &mut self.awake_boxes {
-            awake.moved.insert(entity);
-        }
-    }
-
-    fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
-        let old = self.entries.get(entity);
-        let was_joined = old.and_then(|old| old.joined);
-        let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
-        if old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake) {
-            self.note_move(entity);
-        }
-        self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
-        self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
-
-        let is_awake_body =
-            entry.as_ref().is_some_and(|own| is_awake(own) && own.body == Some(entity));
-        if is_awake_body && let Some(spec) = survey.body(entity) {
-            self.awake_bodies.insert(entity, spec.transform.scale);
-        } else {
-            self.awake_bodies.remove(&entity);
-        }
-        self.entries.set(entity, entry);
-    }
-
-    fn rejoin(&mut self, joint: Entity, old: Option<Entity>, new: Option<Entity>) {
-        if old == new {
-            return;
-        }
-        if let Some(old) = old
-            && let Some(joints) = self.joints.get_mut(&old)
-        {
-            joints.retain(|other| *other != joint);
-            if joints.is_empty() {
-                self.joints.remove(&old);
-            }
-        }
-        if let Some(new) = new {
-            let joints = self.joints.entry(new).or_default();
-            joints.insert(joints.partition_point(|other| *other < joint), joint);
-        }
-    }
-
-    /// Has the tree of awake colliders right for those that are obstacles in this predicted tick.
-    fn place_unsimulated(&mut self, survey: &Survey<'_>, measure: Measure) {
-        let world = survey.world;
-        let AwakeBoxes { tree, moved } = self.awake_boxes.get_or_insert_with(|| AwakeBoxes {
-            tree: BoxTree::default(),
-            moved: self.entries.entities().into_iter().collect(),
-        });
-        moved.retain(|entity| {
-            let awake = self.entries.get(*entity).filter(|own| own.activity == Activity::Awake);
-            if awake.is_some_and(|entry| !is_paused(world, entry)) {
-                return true;
-            }
-            let bounds = awake.and(survey.collider(*entity)).and_then(|(collider, role)| {
-                let in_world = Placement::of(world, *entity).in_world(world);
-                measure(collider, role, &placement::of_shape(collider, &in_world))
-            });
-            tree.place(*entity, bounds);
-            false
-        });
-        tree.mend();
-    }
-}
-
-/// Whether it is awake, and stands still only because this tick does not simulate it.
-pub fn is_paused(world: &World, entry: &Entry) -> bool {
-    entry.activity == Activity::Awake && entry.body.is_some_and(|body| !world.is_simulated(body))
 }
 
 /// Sorts by spawn order, and leaves each once.
@@ -267,28 +146,4 @@ pub fn put_in_order(entities: &mut Vec<Entity>) {
     #[expect(clippy::disallowed_methods, reason = "ties are identical")]
     entities.sort_unstable();
     entities.dedup();
-}
-
-fn set_member(set: &mut BTreeSet<Entity>, entity: Entity, is_member: bool) {
-    if is_member {
-        set.insert(entity);
-    } else {
-        set.remove(&entity);
-    }
-}
-
-fn sources() -> Cursor {
-    Cursor::new()
-        .follow::<Transform>()
-        .follow::<Pair<ChildOf>>()
-        .follow::<Body>()
-        .follow::<Character>()
-        .follow::<Velocity>()
-        .follow::<Asleep>()
-        .follow::<StaysAwake>()
-        .follow::<Forces>()
-        .follow::<Collider>()
-        .follow::<Sensor>()
-        .follow::<Contacts>()
-        .follow::<Joint>()
 }

@@ -4,8 +4,10 @@ use tickwright_core::math::{Transform, Vec3};
 use tickwright_core::{Entity, Field};
 
 use super::stand_ins::{self, is_moving};
+use super::step::MovingBody;
 use super::{Step, body_handle, entity_of, pose, real, rp, vector};
 use crate::complaints::Fault;
+use crate::index::Mover;
 use crate::roster::{Handle, Held};
 use crate::survey::{BodySpec, Mount};
 use crate::{Body, BodyKind, Velocity, limits, placement};
@@ -18,15 +20,10 @@ impl Step<'_, '_> {
             self.memory.complaints.withdraw(entity, Fault::Mass);
             return self.remove_body(entity);
         };
-        if let Some(Held { spec: old, handle }) = self.known.bodies.get(entity) {
-            let is_moving = is_moving(&self.engine.bodies[body_handle(*handle)]);
-            if old.same(&new) && is_moving == self.should_move(entity) {
-                return;
-            }
-            if (old.body.kind == BodyKind::Fixed) != (new.body.kind == BodyKind::Fixed) {
-                // A fixed body's colliders are held one by one, and are not weighed.
-                self.remove_body(entity);
-            }
+        let is_fixed = |spec: &BodySpec| spec.body.kind == BodyKind::Fixed;
+        if self.known.bodies.spec(entity).is_some_and(|old| is_fixed(old) != is_fixed(&new)) {
+            // A fixed body's colliders are held one by one, and are not weighed.
+            self.remove_body(entity);
         }
         self.hold_body(entity);
         let Some(Held { spec: old, handle }) = self.known.bodies.get(entity).cloned() else {
@@ -44,7 +41,7 @@ impl Step<'_, '_> {
             self.change_body(entity, body_handle(handle), &old, &new);
             self.known.bodies.insert(entity, new, handle);
         }
-        if !should_move {
+        if !should_move && is_moving(&self.engine.bodies[body_handle(handle)]) {
             stand_ins::hold_still(&mut self.engine.bodies[body_handle(handle)]);
         }
     }
@@ -79,10 +76,10 @@ impl Step<'_, '_> {
         if !self.should_move(entity) {
             stand_ins::hold_still(&mut body);
         }
-        if is_moving(&body) {
-            self.set_going(entity);
-        }
         let handle = self.engine.bodies.insert(body);
+        if is_moving(&self.engine.bodies[handle]) {
+            self.set_going(MovingBody { entity, handle, mover: Mover::of(&spec) });
+        }
         self.reshaped.push(handle);
         self.known.bodies.insert(entity, spec, handle.into_raw_parts());
         handle.into_raw_parts()

@@ -2,6 +2,7 @@
 
 use tickwright_core::{Entity, Field};
 
+use super::stand_ins::is_moving;
 use super::{Step, body_handle, collider_handle};
 use crate::index::{self, Activity, Bounds, Entry, Mover};
 use crate::{Velocity, limits};
@@ -33,7 +34,8 @@ impl<'a> Step<'a, '_> {
         let mut stale = work.changed.clone();
         stale.retain(|entity| self.concerns_engine(*entity));
 
-        let mut bodies = [&stale[..], &work.moving].concat();
+        let mut bodies = self.moving_bodies_out_of_date();
+        bodies.extend(&stale);
         if self.survey.world.tick().is_predicted() {
             // The index does not follow the motion of an obstacle that is awake.
             bodies.extend(self.known.bodies.iter().map(|(entity, ..)| entity));
@@ -55,6 +57,24 @@ impl<'a> Step<'a, '_> {
             self.admit_reporting_pairs(*entity);
         }
         self.fit_additions();
+    }
+
+    /// Those that the game has moved, or that the engine is not yet moving. The index does not follow that.
+    fn moving_bodies_out_of_date(&self) -> Vec<Entity> {
+        let mut held = self.known.bodies.iter().peekable();
+        let mut out_of_date = Vec::new();
+        for body in &self.work.moving {
+            while held.next_if(|(earlier, ..)| earlier < body).is_some() {}
+            let is_current =
+                held.next_if(|(own, ..)| own == body).is_some_and(|(_, old, handle)| {
+                    is_moving(&self.engine.bodies[body_handle(handle)])
+                        && self.survey.body(*body).is_some_and(|new| new.same(old))
+                });
+            if !is_current {
+                out_of_date.push(*body);
+            }
+        }
+        out_of_date
     }
 
     /// Whether the engine has to hear of a change to it: that holds it, is to, or has to judge it.

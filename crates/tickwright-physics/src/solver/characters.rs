@@ -3,12 +3,14 @@
 use tickwright_core::{Entity, Field, math};
 
 use super::reach::REACH;
-use super::stand_ins::{is_moving, is_stand_in};
+use super::stand_ins::is_stand_in;
+use super::step::MovingBody;
 use super::touches::impact;
 use super::walker::{Obstacle, Walker};
 use super::{
     Step, body_handle, collider_handle, entity_of, pose, real, rp, sleep, vector, world_vector,
 };
+use crate::index::Mover;
 use crate::roster::Held;
 use crate::survey::BodySpec;
 use crate::{Character, Velocity};
@@ -27,10 +29,7 @@ struct Walk {
 
 impl Step<'_, '_> {
     pub(super) fn move_characters(&mut self) {
-        let characters = self.known.bodies.select(|_, spec, handle| {
-            spec.character.is_some() && is_moving(&self.engine.bodies[body_handle(handle)])
-        });
-        for character in characters {
+        for character in self.moved_by(Mover::Character) {
             self.move_character(character);
         }
         self.explore();
@@ -49,7 +48,7 @@ impl Step<'_, '_> {
             new.transform.translation += world_vector(moved);
             new.velocity.linear = (world_vector(moved) / self.survey.tick_seconds()).as_vec3();
             self.travel(entity, body, pose(&new.transform), rp::Vector::ZERO);
-            self.unexplored.push(entity);
+            self.unexplored.push(MovingBody { entity, handle: body, mover: Mover::Character });
         } else if sleep::has_waited(&self.engine.bodies[body]) && !self.is_near_movement(body) {
             self.resting_characters.push(entity);
         }

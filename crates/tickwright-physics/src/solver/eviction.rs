@@ -66,10 +66,10 @@ impl Step<'_, '_> {
         for reporter in self.known.colliders.select(|_, spec, _| spec.role.reports()) {
             self.review(reporter);
         }
-        let moving = self.moving_bodies();
+        let moving = self.find_moving();
         let old = self.empty_engine();
         self.set_up_engine();
-        for body in moving {
+        for body in moving.into_iter().map(|body| body.entity) {
             if let Some(spec) = old.bodies.spec(body) {
                 self.add_body(body, *spec);
             }

@@ -4,8 +4,8 @@ use tickwright_core::math::{Quat, Transform};
 use tickwright_core::{Entity, Field};
 
 use super::precision::world_rotation;
-use super::stand_ins::is_moving;
 use super::{Step, body_handle, pose, rp, vector, world_vector};
+use crate::index::Mover;
 use crate::placement::Placement;
 use crate::roster::Held;
 use crate::{Forces, Velocity};
@@ -54,10 +54,7 @@ impl Step<'_, '_> {
     }
 
     pub(super) fn move_kinematic_bodies(&mut self) {
-        let driven = self.known.bodies.select(|_, spec, handle| {
-            spec.is_driven() && is_moving(&self.engine.bodies[body_handle(handle)])
-        });
-        for body in driven {
+        for body in self.moved_by(Mover::Game) {
             self.drive(body);
         }
     }

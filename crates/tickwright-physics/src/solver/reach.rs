@@ -9,8 +9,9 @@ use super::engine::Engine;
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::sweep_toi::Sweep;
 use super::stand_ins::{is_loose, is_stand_in};
+use super::step::MovingBody;
 use super::time_of_impact::{Moving, time_of_impact};
-use super::{Step, body_handle, collider_handle, entity_of, rp, world_bounds};
+use super::{Step, collider_handle, entity_of, rp, world_bounds};
 use crate::Velocity;
 use crate::index::{Activity, Bounds, Entry, Mover};
 
@@ -40,7 +41,7 @@ struct Touch {
 
 impl Step<'_, '_> {
     pub(super) fn explore_around_all(&mut self) {
-        self.unexplored = self.moving_bodies();
+        self.unexplored.clone_from(&self.moving);
         self.explore();
     }
 
@@ -53,12 +54,11 @@ impl Step<'_, '_> {
         self.fit_additions();
     }
 
-    fn explore_around(&mut self, body: Entity) {
-        let Some(handle) = self.known.bodies.handle(body).map(body_handle) else { return };
-        let is_stirring = self.engine.bodies[handle].is_dynamic()
+    fn explore_around(&mut self, MovingBody { entity: body, handle, mover }: MovingBody) {
+        let is_stirring = mover == Mover::Solver
             || self.travels.contains_key(&body)
             || self.disturbed.contains(&body);
-        if is_stirring {
+        if is_stirring && self.engine.is_joined(handle) {
             self.wake_joined(handle);
         }
         if !self.index.has_still_colliders(self.survey.world) {

@@ -6,9 +6,11 @@
 use tickwright_core::math;
 
 use super::engine::Engine;
-use super::stand_ins::{self, is_moving};
+use super::stand_ins;
+use super::step::MovingBody;
 use super::travel::furthest_move;
 use super::{Step, body_handle, rp};
+use crate::index::Mover;
 
 /// In metres a second. Contacts and joints leave a tremble, so what they hold is at rest below this.
 const HELD_REST_SPEED: rp::Real = 0.002;
@@ -38,29 +40,27 @@ impl Step<'_, '_> {
 
     /// Makes stand-ins of the bodies that have come to rest. Once all have, the engine holds nothing.
     pub(super) fn put_to_sleep(&mut self) {
-        let mut is_any_awake = false;
-        for (entity, spec, handle) in self.known.bodies.iter() {
-            let body = &self.engine.bodies[body_handle(handle)];
-            if !is_moving(body) {
-                continue;
+        let mut resting = std::mem::take(&mut self.moving);
+        let moving_count = resting.len();
+        resting.retain(|body| self.can_sleep(body));
+        for MovingBody { entity, handle, .. } in &resting {
+            if let Some(spec) = self.known.bodies.spec(*entity) {
+                self.outcome.fallen_asleep.push((*entity, spec.transform));
             }
-            // A kinematic body need not wait for its island, since nothing there can move it.
-            let is_at_rest = if body.is_dynamic() {
-                body.is_sleeping()
-            } else if spec.character.is_some() {
-                self.resting_characters.binary_search(&entity).is_ok()
-            } else {
-                has_waited(body) && !self.travels.contains_key(&entity)
-            };
-            if is_at_rest {
-                self.outcome.fallen_asleep.push((entity, spec.transform));
-                stand_ins::hold_still(&mut self.engine.bodies[body_handle(handle)]);
-            } else {
-                is_any_awake = true;
-            }
+            stand_ins::hold_still(&mut self.engine.bodies[*handle]);
         }
-        if !is_any_awake {
+        if resting.len() == moving_count {
             self.empty_engine();
+        }
+    }
+
+    /// A kinematic body need not wait for the rest of its island, since nothing there can move it.
+    fn can_sleep(&self, MovingBody { entity, handle, mover }: &MovingBody) -> bool {
+        let body = &self.engine.bodies[*handle];
+        match mover {
+            Mover::Solver => body.is_sleeping(),
+            Mover::Character => self.resting_characters.binary_search(entity).is_ok(),
+            Mover::Game | Mover::Nothing => has_waited(body) && !self.travels.contains_key(entity),
         }
     }
 

@@ -3,7 +3,7 @@
 use tickwright_core::math;
 
 use super::engine::Engine;
-use super::{Step, body_handle, rp};
+use super::{Step, rp};
 
 /// In radians. A step keeps each contact at one point of its body, so a wheel that turned further
 /// than this would lose the ground.
@@ -28,7 +28,7 @@ impl Step<'_, '_> {
         let tick = engine.parameters.dt;
         let mut spinners = Vec::new();
         let mut furthest_turn = 0.0;
-        for handle in self.known.bodies.iter().map(|(.., handle)| body_handle(handle)) {
+        for handle in self.moving.iter().map(|body| body.handle) {
             let body = &engine.bodies[handle];
             let turn = if body.is_dynamic() { body.angvel().length() * tick } else { 0.0 };
             if turn > MOST_TURN_IN_STEP || body.additional_solver_iterations() > 0 {

@@ -6,7 +6,9 @@
 
 use tickwright_core::Entity;
 
+use super::step::MovingBody;
 use super::{Step, bodies, body_handle, rp};
+use crate::index::{self, Mover};
 use crate::roster::Handle;
 
 /// In a body's user data, above its entity's number.
@@ -66,25 +68,40 @@ impl Step<'_, '_> {
         if !is_stand_in(&self.engine.bodies[handle]) {
             return;
         }
+        let Some(spec) = self.known.bodies.spec(entity) else { return };
         let body = &mut self.engine.bodies[handle];
         unmark(body);
-        if let Some(spec) = self.known.bodies.spec(entity) {
-            bodies::configure(body, &spec.body);
-            bodies::set_velocity(body, &spec.velocity);
-        }
+        bodies::configure(body, &spec.body);
+        bodies::set_velocity(body, &spec.velocity);
         self.reshaped.push(handle);
-        self.set_going(entity);
+        self.set_going(MovingBody { entity, handle, mover: Mover::of(spec) });
     }
 
     /// Sees to it that a body which begins to move gets its parts and its surroundings.
-    pub(super) fn set_going(&mut self, body: Entity) {
-        self.incomplete.push(body);
+    pub(super) fn set_going(&mut self, body: MovingBody) {
+        self.incomplete.push(body.entity);
+        self.disturbed.insert(body.entity);
+        self.moving.push(body);
         self.unexplored.push(body);
-        self.disturbed.insert(body);
     }
 
-    /// The bodies that this tick moves, in spawn order.
-    pub(super) fn moving_bodies(&self) -> Vec<Entity> {
-        self.known.bodies.select(|_, _, handle| is_moving(&self.engine.bodies[body_handle(handle)]))
+    /// The bodies that the engine now moves, in spawn order.
+    pub(super) fn find_moving(&self) -> Vec<MovingBody> {
+        let mut moving = Vec::with_capacity(self.known.bodies.len());
+        for (entity, spec, handle) in self.known.bodies.iter() {
+            let handle = body_handle(handle);
+            if is_moving(&self.engine.bodies[handle]) {
+                moving.push(MovingBody { entity, handle, mover: Mover::of(spec) });
+            }
+        }
+        moving
+    }
+
+    /// Those of the moving bodies that are of one sort, in spawn order.
+    pub(super) fn moved_by(&self, mover: Mover) -> Vec<Entity> {
+        let bodies = self.moving.iter().filter(|body| body.mover == mover);
+        let mut entities = bodies.map(|body| body.entity).collect();
+        index::put_in_order(&mut entities);
+        entities
     }
 }

@@ -9,10 +9,18 @@ use super::touches::Listener;
 use super::travel::Travel;
 use super::{Known, Memory, Solver, Work, entity_of, eviction, real, rp, vector};
 use crate::complaints::Fault;
-use crate::index::{Entries, Index};
+use crate::index::{Entries, Index, Mover};
 use crate::limits::{self, Checked};
 use crate::outcome::Outcome;
 use crate::survey::Survey;
+
+/// A body that this tick moves.
+#[derive(Clone, Copy)]
+pub struct MovingBody {
+    pub entity: Entity,
+    pub handle: rp::RigidBodyHandle,
+    pub mover: Mover,
+}
 
 /// One tick in the making.
 pub(super) struct Step<'a, 'w> {
@@ -36,10 +44,12 @@ pub(super) struct Step<'a, 'w> {
     /// The bodies that have begun to move, and whose colliders and joints may not all be held yet.
     pub incomplete: Vec<Entity>,
     /// The moving bodies whose surroundings have yet to be looked at.
-    pub unexplored: Vec<Entity>,
+    pub unexplored: Vec<MovingBody>,
     /// The still colliders that have been needed so far. There is a set only in a tick that evicts.
     pub needed: Option<BTreeSet<Entity>>,
 
+    /// It is right once the game's changes have been passed on. Those that wake after that are added to its end.
+    pub moving: Vec<MovingBody>,
     /// The bodies that the game has changed, or that have begun to move.
     pub disturbed: BTreeSet<Entity>,
     /// The colliders whose lists of what they touch may be out of date.
@@ -74,6 +84,7 @@ impl<'a, 'w> Step<'a, 'w> {
             incomplete: Vec::new(),
             unexplored: Vec::new(),
             needed: eviction::is_due(survey.world.tick()).then(BTreeSet::new),
+            moving: Vec::new(),
             disturbed: BTreeSet::new(),
             reviewed: Vec::new(),
             travels: BTreeMap::new(),
@@ -89,6 +100,7 @@ impl<'a, 'w> Step<'a, 'w> {
         self.wake_what_is_disturbed();
         self.renew_engine_if_worn();
         self.pass_on_changes();
+        self.moving = self.find_moving();
         self.apply_forces();
         self.move_kinematic_bodies();
         self.explore_around_all();

@@ -5,6 +5,7 @@ use tickwright_core::Entity;
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
 use super::precision::rapier::parry::query::sweep_toi::Sweep;
 use super::{Step, entity_of, pose, rp};
+use crate::survey::BodySpec;
 
 /// One tick's move of a kinematic body.
 pub struct Travel {
@@ -74,11 +75,15 @@ impl Step<'_, '_> {
     /// How a body has moved in the latest step. The roster must not have been told of it yet.
     pub(super) fn path(&self, handle: rp::RigidBodyHandle) -> Sweep {
         let body = &self.engine.bodies[handle];
-        let entity = entity_of(body.user_data);
+        self.path_from(body, self.known.bodies.spec(entity_of(body.user_data)))
+    }
+
+    /// The same, given what the roster has for it.
+    pub(super) fn path_from(&self, body: &rp::RigidBody, spec: Option<&BodySpec>) -> Sweep {
         let start = if body.is_dynamic() {
-            self.known.bodies.spec(entity).map(|spec| pose(&spec.transform))
+            spec.map(|spec| pose(&spec.transform))
         } else {
-            self.travels.get(&entity).map(|travel| travel.at(self.elapsed))
+            self.travels.get(&entity_of(body.user_data)).map(|travel| travel.at(self.elapsed))
         };
         let end = body.position();
         Sweep::from_poses(start.as_ref().unwrap_or(end), end, body.local_center_of_mass())

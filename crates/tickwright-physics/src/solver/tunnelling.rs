@@ -13,6 +13,7 @@ use tickwright_core::math;
 use super::motion::acceleration;
 use super::precision::rapier::parry::partitioning::{Bvh, BvhBuildStrategy};
 use super::precision::rapier::parry::query::{self, sweep_toi::Sweep};
+use super::stand_ins::is_moving;
 use super::time_of_impact::{Moving, time_of_impact};
 use super::travel::furthest_move;
 use super::{Step, body_handle, collider_handle, entity_of, rp, world_bounds};
@@ -99,9 +100,11 @@ impl Sweeper<'_, '_, '_> {
     fn fast_colliders(&self) -> Vec<(rp::ColliderHandle, rp::Aabb)> {
         let engine = &*self.step.engine;
         let mut fast = Vec::new();
-        for body in engine.islands.active_bodies().filter(|body| self.is_fast(*body)) {
-            for collider in engine.bodies[body].colliders() {
-                fast.push((*collider, self.moving(*collider).bounds()));
+        for (_, spec, handle) in self.step.known.bodies.iter() {
+            let body = &engine.bodies[body_handle(handle)];
+            if is_moving(body) && self.is_fast_along(body, &self.step.path_from(body, Some(spec))) {
+                let parts = body.colliders().iter();
+                fast.extend(parts.map(|part| (*part, self.moving(*part).bounds())));
             }
         }
         fast
@@ -133,10 +136,13 @@ impl Sweeper<'_, '_, '_> {
         pairs
     }
 
-    /// Whether some part of it has moved by more than a quarter of the width of its thinnest.
     fn is_fast(&self, handle: rp::RigidBodyHandle) -> bool {
-        let body = &self.step.engine.bodies[handle];
-        let moved = furthest_move(&self.step.path(handle), body.mass_properties().max_extent());
+        self.is_fast_along(&self.step.engine.bodies[handle], &self.step.path(handle))
+    }
+
+    /// Whether some part of it has moved by more than a quarter of the width of its thinnest.
+    fn is_fast_along(&self, body: &rp::RigidBody, path: &Sweep) -> bool {
+        let moved = furthest_move(path, body.mass_properties().max_extent());
         let mut parts = body.colliders().iter().map(|part| &self.step.engine.colliders[*part]);
         parts.any(|part| {
             moved > math::max(safe_move(part.shape()), part.shape().ccd_thickness() / 2.0)

@@ -1,0 +1,142 @@
+//! Bringing the index up to date with what has been written.
+
+use std::collections::BTreeSet;
+
+use tickwright_core::math::Transform;
+use tickwright_core::{Changes, ChildOf, Cursor, Entity, Field, Pair, World};
+
+use super::{Activity, AwakeBody, Entry, Index, Measure, put_in_order};
+use crate::survey::Survey;
+use crate::*;
+
+pub fn sources() -> Cursor {
+    Cursor::new()
+        .follow::<Transform>()
+        .follow::<Pair<ChildOf>>()
+        .follow::<Body>()
+        .follow::<Character>()
+        .follow::<Velocity>()
+        .follow::<Asleep>()
+        .follow::<StaysAwake>()
+        .follow::<Forces>()
+        .follow::<Collider>()
+        .follow::<Sensor>()
+        .follow::<Contacts>()
+        .follow::<Joint>()
+}
+
+impl Index {
+    pub(super) fn catch_up(&mut self, survey: &Survey<'_>, changes: &Changes, measure: Measure) {
+        let world = survey.world;
+        for entity in changes.changed::<Forces>() {
+            let is_pushed = world.get::<Forces>(entity).is_some_and(|own| !own.is_nothing());
+            set_member(&mut self.pushed, entity, is_pushed);
+        }
+        for entity in changes.changed::<StaysAwake>() {
+            set_member(&mut self.staying_awake, entity, world.get::<StaysAwake>(entity).is_some());
+        }
+        for entity in self.affected(world, changes) {
+            self.put(survey, entity, Entry::read(survey, entity, measure));
+        }
+        for (entity, _) in changes.despawned() {
+            // Its number may have gone to another that is just like it.
+            if !world.contains(*entity) {
+                self.ancestors.remove(entity);
+            }
+        }
+        self.dormant.mend();
+    }
+
+    /// The entities whose entries may have changed, in spawn order.
+    fn affected(&mut self, world: &World, changes: &Changes) -> Vec<Entity> {
+        // What has these is read again with its descendants, which may be part of it or go with it.
+        let mut roots: Vec<_> = changes.changed::<Body>().collect();
+        roots.extend(changes.changed::<Character>());
+        roots.extend(changes.changed::<Asleep>());
+        roots.extend(changes.changed::<Pair<ChildOf>>());
+        roots.extend(changes.changed::<Velocity>().filter(|entity| {
+            !self.awake_bodies.contains_key(entity) && self.entries.get(*entity).is_some()
+        }));
+        for entity in changes.changed::<Transform>() {
+            if self.has_only_moved(world, entity) {
+                self.note_move(entity);
+            } else if self.entries.get(entity).is_some() {
+                roots.push(entity);
+            }
+            if self.ancestors.contains(&entity) {
+                roots.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
+            }
+        }
+        let mut affected = placement::with_descendants(world, roots);
+        affected.extend(changes.changed::<Collider>());
+        affected.extend(changes.changed::<Sensor>());
+        affected.extend(changes.changed::<Contacts>());
+        affected.extend(changes.changed::<Joint>());
+        put_in_order(&mut affected);
+        affected
+    }
+
+    /// Whether it is an awake body whose new `Transform` cannot have changed its entry. Most are.
+    fn has_only_moved(&self, world: &World, entity: Entity) -> bool {
+        let Some(AwakeBody { root_scale: Some(scale) }) = self.awake_bodies.get(&entity) else {
+            return false;
+        };
+        let transform = world.get::<Transform>(entity);
+        transform.is_some_and(|own| own.scale.same(scale) && limits::pose(own).is_ok())
+    }
+
+    fn note_move(&mut self, entity: Entity) {
+        if let Some(awake) = &mut self.awake_boxes {
+            awake.note_move(entity);
+        }
+    }
+
+    fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
+        let old = self.entries.get(entity);
+        let was_joined = old.and_then(|old| old.joined);
+        let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
+        if old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake) {
+            self.note_move(entity);
+        }
+        self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
+        self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
+
+        let world = survey.world;
+        if entry.is_some() {
+            self.ancestors.extend(world.lineage(entity).skip(1));
+        }
+        if entry.as_ref().is_some_and(|own| is_awake(own) && own.body == Some(entity)) {
+            let root = world.get::<Transform>(entity).filter(|_| world.parent(entity).is_none());
+            self.awake_bodies.insert(entity, AwakeBody { root_scale: root.map(|own| own.scale) });
+        } else {
+            self.awake_bodies.remove(&entity);
+        }
+        self.entries.set(entity, entry);
+    }
+
+    fn rejoin(&mut self, joint: Entity, old: Option<Entity>, new: Option<Entity>) {
+        if old == new {
+            return;
+        }
+        if let Some(old) = old
+            && let Some(joints) = self.joints.get_mut(&old)
+        {
+            joints.retain(|other| *other != joint);
+            if joints.is_empty() {
+                self.joints.remove(&old);
+            }
+        }
+        if let Some(new) = new {
+            let joints = self.joints.entry(new).or_default();
+            joints.insert(joints.partition_point(|other| *other < joint), joint);
+        }
+    }
+}
+
+fn set_member(set: &mut BTreeSet<Entity>, entity: Entity, is_member: bool) {
+    if is_member {
+        set.insert(entity);
+    } else {
+        set.remove(&entity);
+    }
+}
