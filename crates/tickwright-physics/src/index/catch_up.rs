@@ -1,6 +1,8 @@
 //! Bringing the index up to date with what has been written.
 
-use std::collections::BTreeSet;
+use std::collections::btree_map::Range;
+use std::collections::{BTreeMap, BTreeSet};
+use std::iter::Peekable;
 
 use tickwright_core::math::Transform;
 use tickwright_core::{Changes, ChildOf, Cursor, Entity, Field, Pair, World};
@@ -54,12 +56,18 @@ impl Index {
         roots.extend(changes.changed::<Character>());
         roots.extend(changes.changed::<Asleep>());
         roots.extend(changes.changed::<Pair<ChildOf>>());
-        roots.extend(changes.changed::<Velocity>().filter(|entity| {
-            !self.awake_bodies.contains_key(entity) && self.entries.get(*entity).is_some()
-        }));
+        let mut awake_bodies = InOrder::new(&self.awake_bodies);
+        for entity in changes.changed::<Velocity>() {
+            if awake_bodies.get(entity).is_none() && self.entries.get(entity).is_some() {
+                roots.push(entity);
+            }
+        }
+        let mut awake_bodies = InOrder::new(&self.awake_bodies);
         for entity in changes.changed::<Transform>() {
-            if self.has_only_moved(world, entity) {
-                self.note_move(entity);
+            if awake_bodies.get(entity).is_some_and(|body| has_only_moved(world, entity, body)) {
+                if let Some(awake) = &mut self.awake_boxes {
+                    awake.note_move(entity);
+                }
             } else if self.entries.get(entity).is_some() {
                 roots.push(entity);
             }
@@ -76,27 +84,14 @@ impl Index {
         affected
     }
 
-    /// Whether it is an awake body whose new `Transform` cannot have changed its entry. Most are.
-    fn has_only_moved(&self, world: &World, entity: Entity) -> bool {
-        let Some(AwakeBody { root_scale: Some(scale) }) = self.awake_bodies.get(&entity) else {
-            return false;
-        };
-        let transform = world.get::<Transform>(entity);
-        transform.is_some_and(|own| own.scale.same(scale) && limits::pose(own).is_ok())
-    }
-
-    fn note_move(&mut self, entity: Entity) {
-        if let Some(awake) = &mut self.awake_boxes {
-            awake.note_move(entity);
-        }
-    }
-
     fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
         let old = self.entries.get(entity);
         let was_joined = old.and_then(|old| old.joined);
         let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
-        if old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake) {
-            self.note_move(entity);
+        if let Some(awake) = &mut self.awake_boxes
+            && (old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake))
+        {
+            awake.note_change(entity);
         }
         self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
         self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
@@ -130,6 +125,33 @@ impl Index {
             let joints = self.joints.entry(new).or_default();
             joints.insert(joints.partition_point(|other| *other < joint), joint);
         }
+    }
+}
+
+/// Whether an awake body's new `Transform` leaves its entry as it is. Nearly all do.
+fn has_only_moved(world: &World, entity: Entity, body: AwakeBody) -> bool {
+    let (Some(scale), Some(now)) = (body.root_scale, world.get::<Transform>(entity)) else {
+        return false;
+    };
+    now.scale.same(&scale) && limits::pose(now).is_ok()
+}
+
+/// Looks up entities that come in spawn order. It searches only where they skip some of the awake bodies.
+struct InOrder<'a> {
+    bodies: &'a BTreeMap<Entity, AwakeBody>,
+    ahead: Peekable<Range<'a, Entity, AwakeBody>>,
+}
+
+impl<'a> InOrder<'a> {
+    fn new(bodies: &'a BTreeMap<Entity, AwakeBody>) -> Self {
+        Self { bodies, ahead: bodies.range(Entity::from_number(0)..).peekable() }
+    }
+
+    fn get(&mut self, entity: Entity) -> Option<AwakeBody> {
+        if self.ahead.peek().is_some_and(|(next, _)| **next < entity) {
+            self.ahead = self.bodies.range(entity..).peekable();
+        }
+        self.ahead.next_if(|(next, _)| **next == entity).map(|(_, body)| *body)
     }
 }
 

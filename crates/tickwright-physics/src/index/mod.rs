@@ -9,11 +9,11 @@
 //! those is the game's doing. The two share their memory, so keeping them is free, and comparing them costs
 //! only what differs.
 
+mod awake_boxes;
 mod bounds;
 mod catch_up;
 mod entries;
 mod entry;
-mod paused;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
@@ -21,12 +21,11 @@ use std::sync::PoisonError;
 use tickwright_core::math::Vec3;
 use tickwright_core::{Cursor, Entity, World};
 
+use self::awake_boxes::AwakeBoxes;
 pub use self::bounds::Bounds;
 use self::bounds::Boxed;
 pub use self::entries::Entries;
 pub use self::entry::{Activity, Entry, Measure, Mover};
-use self::paused::AwakeBoxes;
-pub use self::paused::is_paused;
 use crate::box_tree::BoxTree;
 use crate::survey::Survey;
 
@@ -42,12 +41,13 @@ pub struct Index {
     /// Those whose `Forces` are not nothing.
     pushed: BTreeSet<Entity>,
     staying_awake: BTreeSet<Entity>,
-    /// There are none until a tick is predicted.
+    /// There are none until something is predicted.
     awake_boxes: Option<AwakeBoxes>,
 }
 
+#[derive(Clone, Copy)]
 struct AwakeBody {
-    /// There is none if it has a parent.
+    /// There is none if it has a parent, whose scale counts too.
     root_scale: Option<Vec3>,
 }
 
@@ -68,8 +68,7 @@ impl Index {
             index.catch_up(survey, changes, measure);
         }
         if survey.world.tick().is_predicted() {
-            let awake = index.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&index.entries));
-            awake.place_paused(survey, &index.entries, measure);
+            index.place_awake(survey, measure);
         }
         let answer = read(index);
         kept.0 = Some(taken);
@@ -129,16 +128,27 @@ impl Index {
     /// The colliders that this tick does not move and whose boxes overlap one, in spawn
     /// order. Those are the dormant, and the awake that a predicted tick does not simulate.
     pub fn still_colliders(&self, world: &World, within: Bounds) -> Vec<Entity> {
-        let mut found = match &self.awake_boxes {
-            Some(awake) if world.tick().is_predicted() => {
-                awake.find_paused(world, &self.entries, &within)
-            }
-            _ => Vec::new(),
-        };
+        let mut found = Vec::new();
+        if let Some(awake) = self.awake_boxes.as_ref().filter(|_| world.tick().is_predicted()) {
+            awake.tree.find(&within, &mut found);
+            found.retain(|entity| {
+                self.entries.get(*entity).is_some_and(|own| is_paused(world, own))
+            });
+        }
         self.dormant.find(&within, &mut found);
         put_in_order(&mut found);
         found
     }
+
+    fn place_awake(&mut self, survey: &Survey<'_>, measure: Measure) {
+        let awake = self.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&self.entries));
+        awake.catch_up(survey, &self.entries, measure);
+    }
+}
+
+/// Whether it is awake, and stands still only because this tick does not simulate it.
+pub fn is_paused(world: &World, entry: &Entry) -> bool {
+    entry.activity == Activity::Awake && entry.body.is_some_and(|body| !world.is_simulated(body))
 }
 
 /// Sorts by spawn order, and leaves each once.

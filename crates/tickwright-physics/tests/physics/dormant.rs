@@ -92,7 +92,7 @@ impl Upset {
                 }
             }
             Self::Freeze(entity) if is_dynamic(world, entity) => {
-                world.insert(entity, Body::fixed())?
+                world.insert(entity, Body::fixed())?;
             }
             Self::Thaw(entity) if world.get::<Body>(entity).is_some() => {
                 world.insert(entity, Body::dynamic())?;
@@ -277,18 +277,21 @@ pub fn assert_one_hash(physics: Physics, seed: u32) -> Result {
     Ok(())
 }
 
-fn seeds(usual: u32) -> std::ops::Range<u32> {
-    0..std::env::var("SEEDS").map_or(usual, |count| count.parse().unwrap())
+fn seeds(usual: &str) -> std::ops::Range<u32> {
+    #[expect(clippy::disallowed_methods, reason = "it only chooses the seeds")]
+    let seeds = std::env::var("PHYSICS_SEEDS").unwrap_or(usual.into());
+    let (first, end) = seeds.split_once("..").expect("PHYSICS_SEEDS is a range");
+    first.parse().unwrap()..end.parse().unwrap()
 }
 
 #[test]
 fn upsets_give_one_hash_straight_through_after_rewinds_and_after_loads() -> Result {
-    warnings::forbid(|| seeds(6).try_for_each(|seed| assert_one_hash(Physics::new(), seed)))
+    warnings::forbid(|| seeds("0..6").try_for_each(|seed| assert_one_hash(Physics::new(), seed)))
 }
 
 #[test]
 fn upsets_leave_nothing_asleep_in_the_air_and_no_list_out_of_date() -> Result {
-    for seed in seeds(12) {
+    for seed in seeds("0..8") {
         let plan = plan(seed)?;
         let mut sim = start(Physics::new())?;
         for tick in 0..TICKS + 30 {

@@ -1,0 +1,104 @@
+//! Where the awake colliders are. In a predicted tick, those that are not simulated are obstacles too.
+//!
+//! Each confirmed tick moves all of them, and a client predicts again after each. So a box has room to
+//! spare, and its collider is measured again only when it may have left that.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use tickwright_core::Entity;
+use tickwright_core::math::Transform;
+
+use super::bounds::Boxed;
+use super::{Activity, Bounds, Entries, Measure, is_paused};
+use crate::box_tree::BoxTree;
+use crate::placement::{self, Placement};
+use crate::survey::Survey;
+
+/// In metres, on every side.
+const ROOM: f64 = 0.25;
+
+pub struct AwakeBoxes {
+    pub tree: BoxTree<Boxed>,
+    /// Those that may not be where the tree has them.
+    moved: BTreeSet<Entity>,
+    measured: BTreeMap<Entity, Measured>,
+}
+
+/// A collider as it was when it was given its box.
+struct Measured {
+    in_world: Transform,
+    /// No part of it is further from its entity's origin.
+    radius: f64,
+}
+
+impl Measured {
+    fn new(in_world: Transform, bounds: &Bounds) -> Self {
+        let origin = in_world.translation;
+        let corner = (bounds.low - origin).abs().max((bounds.high - origin).abs());
+        Self { in_world, radius: corner.length() }
+    }
+
+    /// Whether no part of the collider has moved by more than its box has room for.
+    fn still_fits(&self, now: &Transform) -> bool {
+        let shift = self.in_world.translation.distance(now.translation);
+        // A turn moves a point by at most twice its radius times the change in the quaternion.
+        let swing = 2.0 * self.radius * f64::from((now.rotation - self.in_world.rotation).length());
+        shift + swing <= ROOM && now.scale == self.in_world.scale
+    }
+}
+
+impl AwakeBoxes {
+    pub fn new(entries: &Entries) -> Self {
+        let moved = entries.entities().into_iter().collect();
+        Self { tree: BoxTree::default(), moved, measured: BTreeMap::new() }
+    }
+
+    pub fn note_move(&mut self, entity: Entity) {
+        self.moved.insert(entity);
+    }
+
+    /// For a change of any other kind, such as to its shape.
+    pub fn note_change(&mut self, entity: Entity) {
+        self.moved.insert(entity);
+        self.measured.remove(&entity);
+    }
+
+    /// Has the tree right for all but those that a predicted tick is moving, which are no obstacles.
+    pub fn catch_up(&mut self, survey: &Survey<'_>, entries: &Entries, measure: Measure) {
+        let world = survey.world;
+        let Self { tree, moved, measured } = self;
+        moved.retain(|&entity| {
+            let Some(entry) = entries.get(entity).filter(|own| own.activity == Activity::Awake)
+            else {
+                tree.place(entity, None);
+                return false;
+            };
+            if world.tick().is_predicted() && !is_paused(world, entry) {
+                return true;
+            }
+            let in_world = Placement::of(world, entity).in_world(world);
+            if measured.get(&entity).is_some_and(|then| then.still_fits(&in_world)) {
+                return false;
+            }
+            let bounds = bounds_at(survey, entity, &in_world, measure);
+            match &bounds {
+                Some(bounds) => measured.insert(entity, Measured::new(in_world, bounds)),
+                None => measured.remove(&entity),
+            };
+            tree.place(entity, bounds.map(|bounds| bounds.loosened(ROOM)));
+            false
+        });
+        tree.mend();
+    }
+}
+
+/// The box around an entity's collider, if it has a valid one, given where the entity is in the world.
+pub fn bounds_at(
+    survey: &Survey<'_>,
+    entity: Entity,
+    in_world: &Transform,
+    measure: Measure,
+) -> Option<Bounds> {
+    let (collider, role) = survey.collider(entity)?;
+    measure(collider, role, &placement::of_shape(collider, in_world))
+}
