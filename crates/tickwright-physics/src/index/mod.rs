@@ -11,14 +11,15 @@
 
 mod awake_boxes;
 mod bounds;
+mod catch_up;
 mod entries;
 mod entry;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::PoisonError;
 
-use tickwright_core::math::{Transform, Vec3};
-use tickwright_core::{Changes, ChildOf, Cursor, Entity, Pair, World};
+use tickwright_core::math::Vec3;
+use tickwright_core::{Cursor, Entity, World};
 
 use self::awake_boxes::AwakeBoxes;
 pub use self::bounds::Bounds;
@@ -26,23 +27,29 @@ use self::bounds::Boxed;
 pub use self::entries::Entries;
 pub use self::entry::{Activity, Entry, Measure, Mover};
 use crate::box_tree::BoxTree;
-use crate::placement::{self, Placement};
+use crate::placement::Placement;
 use crate::survey::Survey;
-use crate::*;
 
 #[derive(Default)]
 pub struct Index {
     pub entries: Entries,
     dormant: BoxTree<Boxed>,
-    /// Each with its scale in the world.
-    awake_bodies: BTreeMap<Entity, Vec3>,
-    /// By each end of a joint that is another entity: those that have such a joint.
+    awake_bodies: BTreeMap<Entity, AwakeBody>,
+    /// Every ancestor of what has an entry, and some that once were.
+    ancestors: BTreeSet<Entity>,
+    /// For each entity that is the other end of joints, those that have the joints.
     joints: BTreeMap<Entity, Vec<Entity>>,
     /// Those whose `Forces` are not nothing.
     pushed: BTreeSet<Entity>,
     staying_awake: BTreeSet<Entity>,
     /// There are none until something is predicted.
     awake_boxes: Option<AwakeBoxes>,
+}
+
+#[derive(Clone, Copy)]
+struct AwakeBody {
+    /// There is none if it has a parent, whose scale counts too.
+    root_scale: Option<Vec3>,
 }
 
 /// The index as a world keeps it. It is a memo, since whether physics is idle is asked of a `&World`.
@@ -55,7 +62,8 @@ impl Index {
         let memo = survey.world.memo::<Kept>();
         let mut kept = memo.lock().unwrap_or_else(PoisonError::into_inner);
         // It is taken out meanwhile, so that a panic leaves none.
-        let mut taken = kept.0.take().unwrap_or_else(|| Box::new((sources(), Self::default())));
+        let mut taken =
+            kept.0.take().unwrap_or_else(|| Box::new((catch_up::sources(), Self::default())));
         let (cursor, index) = &mut *taken;
         if let Some(changes) = cursor.read_if_changed(survey.world) {
             index.catch_up(survey, changes, measure);
@@ -158,99 +166,6 @@ impl Index {
         found
     }
 
-    fn catch_up(&mut self, survey: &Survey<'_>, changes: &Changes, measure: Measure) {
-        let world = survey.world;
-        for entity in changes.changed::<Forces>() {
-            let is_pushed = world.get::<Forces>(entity).is_some_and(|own| !own.is_nothing());
-            set_member(&mut self.pushed, entity, is_pushed);
-        }
-        for entity in changes.changed::<StaysAwake>() {
-            set_member(&mut self.staying_awake, entity, world.get::<StaysAwake>(entity).is_some());
-        }
-        for entity in self.affected(world, changes) {
-            self.put(survey, entity, Entry::read(survey, entity, measure));
-        }
-        self.dormant.mend();
-    }
-
-    /// The entities whose entries may have changed, in spawn order.
-    fn affected(&mut self, world: &World, changes: &Changes) -> Vec<Entity> {
-        // What has these is read again with its descendants, which may be part of it or go with it.
-        let mut roots: Vec<_> = changes.changed::<Body>().collect();
-        roots.extend(changes.changed::<Character>());
-        roots.extend(changes.changed::<Asleep>());
-        roots.extend(changes.changed::<Pair<ChildOf>>());
-        roots.extend(changes.changed::<Velocity>().filter(|entity| {
-            !self.awake_bodies.contains_key(entity) && self.entries.get(*entity).is_some()
-        }));
-        for entity in changes.changed::<Transform>() {
-            if self.has_only_moved(world, entity) {
-                if let Some(awake) = &mut self.awake_boxes {
-                    awake.note_move(entity);
-                }
-            } else if self.entries.get(entity).is_some() {
-                roots.push(entity);
-            }
-            roots.extend(world.subjects::<ChildOf>(entity).map(|(child, _)| child));
-        }
-        let mut affected = placement::with_descendants(world, roots);
-        affected.extend(changes.changed::<Collider>());
-        affected.extend(changes.changed::<Sensor>());
-        affected.extend(changes.changed::<Contacts>());
-        affected.extend(changes.changed::<Joint>());
-        put_in_order(&mut affected);
-        affected
-    }
-
-    /// Whether it is an awake body whose new `Transform` cannot have changed its entry. Most are.
-    fn has_only_moved(&self, world: &World, entity: Entity) -> bool {
-        let Some(scale) = self.awake_bodies.get(&entity) else { return false };
-        let Some(transform) = world.get::<Transform>(entity) else { return false };
-        transform.scale.to_array().map(f32::to_bits) == scale.to_array().map(f32::to_bits)
-            && limits::pose(transform).is_ok()
-            && world.parent(entity).is_none()
-    }
-
-    fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
-        let old = self.entries.get(entity);
-        let was_joined = old.and_then(|old| old.joined);
-        let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
-        if let Some(awake) = &mut self.awake_boxes
-            && (old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake))
-        {
-            awake.note_change(entity);
-        }
-        self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
-        self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
-
-        let is_awake_body =
-            entry.as_ref().is_some_and(|own| is_awake(own) && own.body == Some(entity));
-        if is_awake_body && let Some(spec) = survey.body(entity) {
-            self.awake_bodies.insert(entity, spec.transform.scale);
-        } else {
-            self.awake_bodies.remove(&entity);
-        }
-        self.entries.set(entity, entry);
-    }
-
-    fn rejoin(&mut self, joint: Entity, old: Option<Entity>, new: Option<Entity>) {
-        if old == new {
-            return;
-        }
-        if let Some(old) = old
-            && let Some(joints) = self.joints.get_mut(&old)
-        {
-            joints.retain(|other| *other != joint);
-            if joints.is_empty() {
-                self.joints.remove(&old);
-            }
-        }
-        if let Some(new) = new {
-            let joints = self.joints.entry(new).or_default();
-            joints.insert(joints.partition_point(|other| *other < joint), joint);
-        }
-    }
-
     fn place_awake(&mut self, survey: &Survey<'_>, measure: Measure) {
         let awake = self.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&self.entries));
         awake.catch_up(survey, &self.entries, measure);
@@ -267,28 +182,4 @@ pub fn put_in_order(entities: &mut Vec<Entity>) {
     #[expect(clippy::disallowed_methods, reason = "ties are identical")]
     entities.sort_unstable();
     entities.dedup();
-}
-
-fn set_member(set: &mut BTreeSet<Entity>, entity: Entity, is_member: bool) {
-    if is_member {
-        set.insert(entity);
-    } else {
-        set.remove(&entity);
-    }
-}
-
-fn sources() -> Cursor {
-    Cursor::new()
-        .follow::<Transform>()
-        .follow::<Pair<ChildOf>>()
-        .follow::<Body>()
-        .follow::<Character>()
-        .follow::<Velocity>()
-        .follow::<Asleep>()
-        .follow::<StaysAwake>()
-        .follow::<Forces>()
-        .follow::<Collider>()
-        .follow::<Sensor>()
-        .follow::<Contacts>()
-        .follow::<Joint>()
 }
