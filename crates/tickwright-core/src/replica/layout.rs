@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::parts::{LONG, ORIGIN_BYTES, put_part, values_of};
+use super::parts::{ORIGIN_BYTES, put_part, values_of};
 use crate::error::error;
 use crate::events::PackedEvent;
 use crate::image::ColumnType;

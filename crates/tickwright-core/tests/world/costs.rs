@@ -119,7 +119,7 @@ fn a_second_writer_costs_only_its_writes() {
 #[test]
 fn spawns_cost_only_their_values() {
     assert_cheap(|mut deferred: Deferred| {
-        (0..WRITTEN).for_each(|_| _ = deferred.spawn(Counted(7)))
+        (0..WRITTEN).for_each(|_| _ = deferred.spawn(Counted(7)));
     });
 }
 
