@@ -120,8 +120,10 @@ impl History {
 
     /// Closes a step of so many ticks. Its journal is taken, and an empty one left in its place.
     pub fn seal(&mut self, world: &mut World, ticks: u64, journal: &mut Journal) {
-        let (step, mut entry) = (self.next_step(), self.spare.pop().unwrap_or_default());
-        (entry.from, entry.to) = (world.tick.number, world.tick.number + ticks);
+        let step = self.next_step();
+        let mut entry = self.spare.pop().unwrap_or_default();
+        entry.from = world.tick.number;
+        entry.to = world.tick.number + ticks;
         entry.counter = std::mem::replace(&mut world.sealed_counter, world.counter);
         world.tick.number = entry.to;
         std::mem::swap(&mut entry.journal, journal);
@@ -208,7 +210,8 @@ impl History {
             world.opaques.clone_from(opaques);
         }
         world.store.rewind(step);
-        (world.tick.number, world.counter) = (tick, world.sealed_counter);
+        world.tick.number = tick;
+        world.counter = world.sealed_counter;
         world.abandon_tick();
     }
 

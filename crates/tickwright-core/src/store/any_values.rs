@@ -8,11 +8,12 @@ use super::encoded::EncodedPage;
 use super::frozen::{Frozen, Moment};
 use super::mask::Mask;
 use super::shape::Shape;
+use super::shape_page::ShapePage;
 use super::typed_mut;
 use super::undo::Step;
 use super::value_digest::{fingerprint, fingerprint_width};
 use super::values::Values;
-use super::write_log::{PageWrites, WriteLog};
+use super::write_log::WriteLog;
 use crate::entity::Entity;
 use crate::error::Result;
 use crate::state::{Buffers, Decoder, Field, Schema};
@@ -85,13 +86,10 @@ pub trait AnyValues: Any + Send + Sync {
     fn decode_pages(&mut self, shape: &mut Shape, pages: &[EncodedPage]) -> Result;
     /// An empty copy of this type.
     fn new_copy(&self) -> Box<dyn AnyValues>;
-    /// Brings a copy up to date, given what has been written since it last was.
-    fn copy_to(
-        &self,
-        shape: &Shape,
-        copy: &mut dyn AnyValues,
-        writes: &mut dyn Iterator<Item = PageWrites>,
-    );
+    /// Gives a copy what was `written` to one page. `held` are the slots that the copy's page has.
+    fn copy_page(&self, slots: &ShapePage, copy: &mut dyn AnyValues, held: &Mask, written: &Mask);
+    /// Drops the pages of a copy that its column no longer has.
+    fn fit_copy(&mut self, shape: &Shape);
     /// Takes a draft's values of some present slots of a run.
     fn merge(&mut self, shape: &Shape, draft: &mut dyn AnyValues, run: u64, slots: &Mask);
 
@@ -257,13 +255,12 @@ impl<T: Field> AnyValues for Values<T> {
         Box::new(Self::empty_copy())
     }
 
-    fn copy_to(
-        &self,
-        shape: &Shape,
-        copy: &mut dyn AnyValues,
-        writes: &mut dyn Iterator<Item = PageWrites>,
-    ) {
-        typed_mut::<T>(copy).copy_writes(shape, self, writes);
+    fn copy_page(&self, slots: &ShapePage, copy: &mut dyn AnyValues, held: &Mask, written: &Mask) {
+        typed_mut::<T>(copy).copy_writes(self, slots, held, written);
+    }
+
+    fn fit_copy(&mut self, shape: &Shape) {
+        self.fit_to(shape);
     }
 
     fn merge(&mut self, shape: &Shape, draft: &mut dyn AnyValues, run: u64, slots: &Mask) {

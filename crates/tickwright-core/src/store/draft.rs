@@ -9,9 +9,11 @@
 //! and before each loan it takes just what the column's [log](super::write_log) says was written.
 
 use super::any_values::AnyValues;
-use super::directory::find;
+use super::directory::Directory;
 use super::mask::Mask;
+use super::repack::repack;
 use super::shape::Shape;
+use super::shape_page::ShapePage;
 use super::values::{Page, Values};
 use super::write_log::{Bookmark, PageWrites, Write};
 use super::{ColumnId, Store};
@@ -31,20 +33,31 @@ pub struct DraftId {
 
 pub struct ColumnCopy {
     pub values: Box<dyn AnyValues>,
+    /// The slots that each of its pages has a value for.
+    held: Directory<Mask>,
     /// Its place in the column's log.
     copied: Bookmark,
 }
 
 impl ColumnCopy {
     pub fn new(column: &dyn AnyValues) -> Self {
-        Self { values: column.new_copy(), copied: Bookmark::default() }
+        Self { values: column.new_copy(), held: Directory::default(), copied: Bookmark::default() }
     }
 
     pub fn refresh(&mut self, shape: &Shape, column: &dyn AnyValues) {
         if !self.copied.advance(column.log()) {
             self.copied.add(column.runs().iter().copied(), Write::Page);
         }
-        column.copy_to(shape, &mut *self.values, &mut self.copied.read());
+        for PageWrites { run, slots } in self.copied.read() {
+            let Some((_, page)) = shape.page(run) else { continue };
+            let position = self.held.ensure(run, || Mask::EMPTY);
+            let held = std::mem::replace(&mut self.held.pages[position], page.held);
+            column.copy_page(page, &mut *self.values, &held, &slots);
+        }
+        if self.held.runs != shape.runs() {
+            self.held.retain(|run, _| shape.page(run).is_some());
+        }
+        self.values.fit_copy(shape);
     }
 }
 
@@ -62,34 +75,40 @@ impl<T: Field> Values<T> {
         copy
     }
 
-    /// Takes what was written to `source`, of which this is a copy.
+    /// Takes what was `written` to one page of `source`, of which this is a copy. `held` are the slots
+    /// that its own page has values for.
     pub(super) fn copy_writes(
         &mut self,
-        shape: &Shape,
         source: &Self,
-        writes: &mut dyn Iterator<Item = PageWrites>,
+        slots: &ShapePage,
+        held: &Mask,
+        written: &Mask,
     ) {
-        self.tracker.log.fit(shape.len());
-        if self.directory.runs != source.directory.runs {
-            self.directory.retain(|run, _| find(&source.directory.runs, run).is_ok());
+        let theirs = source.directory.get(slots.run).expect("both halves have the same pages");
+        let position = self.directory.ensure(slots.run, Page::default);
+        let ours = &mut self.directory.pages[position];
+        let is_unwritten = std::mem::replace(&mut ours.version, theirs.version) == theirs.version;
+        if !is_unwritten && *written == Mask::FULL {
+            return ours.items.clone_from(&theirs.items);
         }
-        for PageWrites { run, slots, is_reshaped } in writes {
-            let Some(theirs) = source.directory.get(run) else { continue };
-            let position = self.directory.ensure(run, Page::default);
-            let ours = &mut self.directory.pages[position];
-            // Sealing drops removed values from a page without giving it a new version.
-            if ours.version == theirs.version && ours.items.len() == theirs.items.len() {
-                continue;
+        if *held != slots.held {
+            let added = (slots.held & !*held).into_slots();
+            let mut added = added.map(|slot| &theirs.items[slots.index(slot)]);
+            repack(&mut ours.items, [held, &slots.held], &mut added, &mut self.pool);
+        }
+        if !is_unwritten {
+            for index in (*written & *held & slots.held).into_slots().map(|slot| slots.index(slot))
+            {
+                ours.items[index].clone_from(&theirs.items[index]);
             }
-            ours.version = theirs.version;
-            match shape.page(run).filter(|_| !is_reshaped) {
-                Some((_, page)) => {
-                    for index in (slots & page.held).into_slots().map(|slot| page.index(slot)) {
-                        ours.items[index].clone_from(&theirs.items[index]);
-                    }
-                }
-                None => ours.items.clone_from(&theirs.items),
-            }
+        }
+    }
+
+    /// Drops a copy's pages that its column no longer has.
+    pub(super) fn fit_to(&mut self, shape: &Shape) {
+        self.tracker.log.fit(shape.len());
+        if self.directory.runs != shape.runs() {
+            self.directory.retain(|run, _| shape.page(run).is_some());
         }
     }
 
@@ -138,7 +157,7 @@ impl Store {
         if !merged.advance(copy.values.log()) {
             merged.add(shape.runs().iter().copied(), Write::Page);
         }
-        for PageWrites { run, slots, .. } in merged.read() {
+        for PageWrites { run, slots } in merged.read() {
             let slots = slots & matches(&self.shapes, run) & *shape.mask(run);
             self.values[id.column.index()].merge(shape, &mut *copy.values, run, &slots);
         }

@@ -19,11 +19,13 @@ use super::undo::Record;
 pub(super) struct Patch<T> {
     pub slots: Vec<u16>,
     pub items: Vec<T>,
+    /// The slots that the page had after the step, once that is sealed.
+    pub after: Mask,
 }
 
 impl<T> Default for Patch<T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), items: Vec::new() }
+        Self { slots: Vec::new(), items: Vec::new(), after: Mask::EMPTY }
     }
 }
 

@@ -6,6 +6,7 @@
 use std::ops::Range;
 
 use super::mask::{Mask, RUN, WORDS, count_word};
+use super::pool::Pool;
 
 /// Values that lie side by side under both masks.
 #[derive(Clone, Copy, Default)]
@@ -136,25 +137,32 @@ pub fn extend_repacked<T: Clone>(
     }
 }
 
-/// Like [`extend_repacked`], for an empty `out`, but it takes the values out of `items`.
-pub fn move_repacked<T: Clone>(
-    out: &mut Vec<T>,
+/// Gives `items` a value for each slot of `new`: its own where `old` has the slot too, and else a clone
+/// of the next of `added`.
+pub fn repack<T: Clone>(
     items: &mut Vec<T>,
     [old, new]: [&Mask; 2],
     added: &mut dyn Iterator<Item = &T>,
+    pool: &mut Pool<T>,
 ) {
-    // Plain data is copied in bulk, which is faster than any move of one at a time.
-    if const { !std::mem::needs_drop::<T>() } {
-        extend_repacked(out, items, [old, new], added);
-        items.clear();
-        return;
+    if (*new & !*old).is_empty() {
+        return drop_missing(items, old, new);
     }
-    drop_missing(items, old, &(*old & *new));
-    let mut kept = items.drain(..);
-    for slot in new.slots() {
-        let value = if old.get(slot) { kept.next() } else { added.next().cloned() };
-        out.push(value.expect(ADDED));
+    let mut source = std::mem::take(items);
+    pool.fit(items, new.count());
+    if const { std::mem::needs_drop::<T>() } {
+        drop_missing(&mut source, old, &(*old & *new));
+        let mut kept = source.drain(..);
+        for slot in new.slots() {
+            let value = if old.get(slot) { kept.next() } else { added.next().cloned() };
+            items.push(value.expect(ADDED));
+        }
+    } else {
+        // Plain data is copied in bulk, which is faster than any move of one at a time.
+        extend_repacked(items, &source, [old, new], added);
+        source.clear();
     }
+    pool.fit(&mut source, 0);
 }
 
 const ADDED: &str = "there is a value for each slot that is added";
@@ -196,8 +204,8 @@ mod tests {
             let mut copied = Vec::new();
             extend_repacked(&mut copied, &values(old), [&old, &new], &mut added.iter());
             assert_eq!(copied, values(new));
-            let mut moved = Vec::new();
-            move_repacked(&mut moved, &mut values(old), [&old, &new], &mut added.iter());
+            let mut moved = values(old);
+            repack(&mut moved, [&old, &new], &mut added.iter(), &mut Pool::default());
             assert_eq!(moved, values(new));
         }
     }

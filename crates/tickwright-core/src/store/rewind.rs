@@ -8,7 +8,7 @@
 use super::mask::{Mask, Ranked};
 use super::pool::Pool;
 use super::record::{Kept, OldPages, Patch};
-use super::repack::{append, drop_missing, move_repacked};
+use super::repack::{append, repack};
 use super::shape::Shape;
 use super::tracker::WriteTracker;
 use super::undo::Step;
@@ -62,13 +62,15 @@ impl<T: Field> Values<T> {
                 let Kept::Patch(at) = old.kept else { continue };
                 let patch = &mut record.patches[at];
                 let page = directory.get_mut(old.run).expect("the first pass made every page");
-                let [before, after] = if *by_entity {
-                    shape.masks_around(*step, old.run).map(|mask| *mask)
+                let after = patch.after;
+                let before = if *by_entity {
+                    *shape.old_mask(*step, old.run).unwrap_or(&after)
                 } else {
-                    [old.len, page.items.len()].map(Mask::first)
+                    Mask::first(old.len)
                 };
                 if before != after {
-                    undo_reshaping(&mut page.items, patch, [&before, &after], pool);
+                    let removed = before & !after;
+                    repack(&mut page.items, [&after, &before], &mut patch.within(&removed), pool);
                     log.note(old.run, Write::Reshaped);
                 }
                 undo_writes(&mut page.items, patch, before);
@@ -92,23 +94,6 @@ fn replace_values<T: Clone>(items: &mut Vec<T>, old: &mut [T], pool: &mut Pool<T
         pool.fit(items, old.len());
         append(items, old);
     }
-}
-
-/// Drops the values that a step added, and puts back those that it removed.
-fn undo_reshaping<T: Clone>(
-    items: &mut Vec<T>,
-    patch: &Patch<T>,
-    [before, after]: [&Mask; 2],
-    pool: &mut Pool<T>,
-) {
-    let removed = *before & !*after;
-    if removed.is_empty() {
-        return drop_missing(items, after, before);
-    }
-    let mut newer = std::mem::take(items);
-    pool.fit(items, before.count());
-    move_repacked(items, &mut newer, [after, before], &mut patch.within(&removed));
-    pool.fit(&mut newer, 0);
 }
 
 /// Puts back the values that a step overwrote, in a page that has its old slots again.

@@ -154,12 +154,9 @@ impl Shape {
         old.unwrap_or_else(|| self.sealed_mask(run))
     }
 
-    /// The run's masks before and after a step that is in history, while no record is open.
-    pub(super) fn masks_around(&self, step: Step, run: u64) -> [&Mask; 2] {
-        [step, step + 1].map(|step| {
-            let old = self.undo.since(step).find_map(|record| record.mask(run));
-            old.unwrap_or_else(|| self.mask(run))
-        })
+    /// The run's mask before a step that is in history, if that step changed it.
+    pub(super) fn old_mask(&self, step: Step, run: u64) -> Option<&Mask> {
+        self.undo.of(step)?.mask(run)
     }
 
     /// The runs that gained or lost an entity since the last boundary, in no order.

@@ -172,8 +172,10 @@ impl ShapePage {
             return Some(0..0);
         }
         let slots = self.present.bounds();
-        let is_stretch = self.is_gapless() && slots.len() == self.count();
-        Some(self.index(slots.start)..self.index(slots.start) + slots.len()).filter(|_| is_stretch)
+        if !self.is_gapless() || slots.len() > self.count() {
+            return None;
+        }
+        Some(slots.start - self.start()..slots.end - self.start())
     }
 
     /// Brings the ends and the count into line with `held`.

@@ -68,6 +68,12 @@ impl<R: Record> Undo<R> {
         self.sealed.back().filter(|(latest, _)| *latest == step).map(|(_, record)| record)
     }
 
+    /// The record of `step`, if it wrote anything.
+    pub fn of(&self, step: Step) -> Option<&R> {
+        let (found, record) = self.sealed.get(self.first_since(step))?;
+        (*found == step).then_some(record)
+    }
+
     /// Closes the open record as that of `step`, and drops the records of steps before `oldest`.
     pub fn seal(&mut self, step: Step, oldest: Step) {
         self.forget(oldest);

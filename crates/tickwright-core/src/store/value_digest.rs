@@ -3,7 +3,7 @@
 //! A value's bytes are *condensed* to two words. Each word has a key of its slot added, and the
 //! two are multiplied to give the value's *term*. A page's terms are summed. That is NH, the hash
 //! inside UMAC and VMAC: over the choice of keys, two different pages have the same sum with a
-//! chance of 2⁻⁶⁴. It takes one multiplication for a small value, and since it is a sum, one value can be
+//! chance of about 2⁻⁶³. It takes one multiplication for a small value, and since it is a sum, one value can be
 //! taken out and another put in without reading the rest.
 
 use std::sync::LazyLock;
@@ -126,7 +126,7 @@ impl Terms {
     /// The keys of some slots that are in order, if there is no gap among those.
     fn consecutive_keys(self, slots: &[u16]) -> Option<&'static [Words]> {
         let keys = &self.0[usize::from(*slots.first()?)..=usize::from(*slots.last()?)];
-        Some(keys).filter(|keys| keys.len() == slots.len())
+        if keys.len() == slots.len() { Some(keys) } else { None }
     }
 
     #[inline(never)]
@@ -172,7 +172,7 @@ fn sum_groups<T: Field>(keys: &[[Words; 4]], groups: &[[T; 4]]) -> Option<u128> 
             sum = sum.wrapping_add(multiply(condense_small(value, size, raw), *keys));
         }
     }
-    Some(sum).filter(|_| !nans.has_found())
+    if nans.has_found() { None } else { Some(sum) }
 }
 
 /// What a page's sum is multiplied by, to give its digest. It is odd, so that no sum is lost.

@@ -9,6 +9,7 @@ use super::directory::Directory;
 use super::frozen::FrozenCache;
 use super::mask::{RUN, split};
 use super::pool::Pool;
+use super::record::{Kept, OldPage};
 use super::repack::{drop_missing, keep_range};
 use super::sequence;
 use super::shape::Shape;
@@ -126,7 +127,7 @@ impl<T: Field> Values<T> {
     pub(super) fn grow(&mut self, position: usize, run: u64, slot: usize) -> &mut Vec<T> {
         debug_assert_eq!(self.directory.runs[position], run, "both halves have the same pages");
         let page = &mut self.directory.pages[position];
-        self.tracker.reshape(run, page, Write::Added(slot as u16));
+        self.tracker.reshape(run, page, Write::Value(slot as u16));
         if page.items.len() == page.items.capacity() {
             self.pool.enlarge(&mut page.items);
         }
@@ -144,14 +145,14 @@ impl<T: Field> Values<T> {
             self.pool.enlarge(&mut page.items);
         }
         page.items.push(value);
-        self.tracker.log.note(run, Write::Added(slot as u16));
+        self.tracker.log.note(run, Write::Value(slot as u16));
     }
 
     /// Moves the values of consecutive slots, from `first` on, to the end of a run's page.
     pub(super) fn append(&mut self, run: u64, first: usize, values: &mut Vec<T>) {
         let position = self.ensure(run);
         let page = &mut self.directory.pages[position];
-        self.tracker.reshape(run, page, Write::AddedFrom(first as u16));
+        self.tracker.reshape(run, page, Write::ValuesFrom(first as u16));
         let len = page.items.len() + values.len();
         self.pool.fit(&mut page.items, len);
         page.items.append(values);
@@ -186,7 +187,11 @@ impl<T: Field> Values<T> {
     /// Lets go of removed values and of empty pages, and closes the open record.
     pub(super) fn close(&mut self, shape: &Shape, step: Step, oldest: Step, buffer: &mut Buffers) {
         self.correct_digests(shape, buffer);
-        if self.drop_removed(shape) {
+        let emptied = self.drop_removed(shape);
+        if step >= oldest {
+            self.close_patches(shape);
+        }
+        if emptied {
             self.drop_empty_pages();
         }
         self.tracker.undo.open.sort();
@@ -194,6 +199,18 @@ impl<T: Field> Values<T> {
         if self.tracker.log.is_followed() {
             let len = if self.by_entity { shape.len() } else { self.len() };
             self.tracker.log.fit(len);
+        }
+    }
+
+    /// Gives each open patch the slots that its page has as the step ends.
+    fn close_patches(&mut self, shape: &Shape) {
+        for place in 0..self.tracker.undo.open.pages.len() {
+            let OldPage { run, kept: Kept::Patch(patch), .. } = self.tracker.undo.open.pages[place]
+            else {
+                continue;
+            };
+            let len = self.directory.get(run).map_or(0, |page| page.items.len());
+            self.tracker.undo.open.patches[patch].after = self.page_at(shape, run).present(len);
         }
     }
 

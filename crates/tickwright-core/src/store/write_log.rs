@@ -14,12 +14,10 @@ use super::mask::Mask;
 /// What was done to a page.
 #[derive(Clone, Copy)]
 pub enum Write {
-    /// A slot's value was written.
+    /// A slot's value was written, or it was given one.
     Value(u16),
-    /// A slot was given a value.
-    Added(u16),
-    /// A slot was given a value, and so may any later one have been.
-    AddedFrom(u16),
+    /// That may be so of this slot and of every later one.
+    ValuesFrom(u16),
     /// Some slots came or went. Only the first removal from a page is told of at once, and the
     /// others when it is compacted.
     Reshaped,
@@ -103,13 +101,11 @@ impl WriteLog {
     }
 }
 
-/// All that was done to one page since a reader last looked.
+/// A page that was written since a reader last looked. Its slots may have come and gone too.
 pub struct PageWrites {
     pub run: u64,
     /// The slots that may have another value. Some may be absent.
     pub slots: Mask,
-    /// Whether slots may have come or gone.
-    pub is_reshaped: bool,
 }
 
 /// A reader's place in one column's log.
@@ -159,15 +155,14 @@ impl Bookmark {
 }
 
 fn gather(entries: &[Entry]) -> PageWrites {
-    let mut page = PageWrites { run: entries[0].run, slots: Mask::EMPTY, is_reshaped: false };
+    let mut page = PageWrites { run: entries[0].run, slots: Mask::EMPTY };
     for entry in entries {
         match entry.write {
-            Write::Value(slot) | Write::Added(slot) => page.slots.set(slot.into()),
-            Write::AddedFrom(slot) => page.slots = page.slots | !Mask::first(slot.into()),
+            Write::Value(slot) => page.slots.set(slot.into()),
+            Write::ValuesFrom(slot) => page.slots = page.slots | !Mask::first(slot.into()),
             Write::Reshaped => {}
             Write::Page => page.slots = Mask::FULL,
         }
-        page.is_reshaped |= !matches!(entry.write, Write::Value(_));
     }
     page
 }

@@ -47,7 +47,8 @@ impl World {
         Ok((first..self.counter).map(Entity).collect())
     }
 
-    /// Spawns with numbers that have been set aside, from `first` on.
+    /// Spawns with numbers that have been set aside, from `first` on. Like single deferred spawns, each
+    /// is tried whatever becomes of the others. It gives the first error.
     pub(super) fn spawn_batch_as<B: Bundle>(&mut self, first: u64, bundles: Vec<B>) -> Result {
         if let Some(bulk) = self.plan_bulk(first, bundles.first())? {
             let (_, slot) = split(first);
@@ -56,10 +57,11 @@ impl World {
             }
             return self.spawn_in_bulk(first, &bulk, bundles.into_iter());
         }
+        let mut outcome = Ok(());
         for (number, bundle) in (first..).zip(bundles) {
-            self.spawn_as(Entity(number), bundle)?;
+            outcome = outcome.and(self.spawn_as(Entity(number), bundle));
         }
-        Ok(())
+        outcome
     }
 
     /// Checks the first bundle for all of them, unless they have to be spawned one by one.

@@ -12,6 +12,11 @@ thread_local! {
 #[derive(State)]
 struct Counted(#[state(with = Counting)] u32);
 
+/// It stands for a value that owns memory. Plain data is cloned to move it, which is a copy in bulk.
+impl Drop for Counted {
+    fn drop(&mut self) {}
+}
+
 impl Clone for Counted {
     fn clone(&self) -> Self {
         CLONED.set(CLONED.get() + 1);
@@ -137,4 +142,16 @@ fn scattered_despawns_are_recorded_and_hashed_by_their_values() {
     assert!(tick <= 4 * WRITTEN, "it cost {tick}");
     sim.rewind_to(0).unwrap();
     assert_eq!(cost(|| assert_eq!(sim.hash(), before)), 0);
+}
+
+#[test]
+fn spawns_and_despawns_cost_a_copy_only_their_values() {
+    assert_cheap(
+        |_: Query<&mut Counted, Frozen>, _: Query<&Counted>, mut deferred: Deferred, tick: Tick| {
+            for entity in scattered(tick).step_by(2) {
+                deferred.despawn(entity);
+                deferred.spawn(Counted(7));
+            }
+        },
+    );
 }

@@ -154,3 +154,28 @@ fn those_that_might_meet_are_refused() {
     let twice = |_: Query<&mut Health, Knight>, _: Query<(&mut Health, &mut Health), Dragon>| {};
     assert_eq!(refusal(setup(classes().system(twice)).build("test")).kind(), ErrorKind::Rules);
 }
+
+/// The page then has as many values as before, and has had no write since the copy was made.
+#[test]
+fn a_copy_follows_a_page_that_loses_one_entity_and_gains_another() {
+    let expire = |all: Query<&Health>, tick: Tick, mut deferred: Deferred| {
+        if tick.number() % 2 == 1 {
+            deferred.despawn(all.iter().nth(3).unwrap().0);
+        }
+    };
+    let look = |_: Query<&mut Health, Frozen>,
+                draft: Query<&mut Health, Not<Frozen>>,
+                copy: Query<&Health>| {
+        for (entity, health) in copy.iter().chain(draft.iter()) {
+            assert_eq!(u64::from(health.0), entity.number());
+        }
+    };
+    let fire = |tick: Tick, mut deferred: Deferred| {
+        if tick.number() % 2 == 1 {
+            deferred.spawn(Health(10 + tick.number() as u32 / 2));
+        }
+    };
+    let mut sim = start(rules().system(expire).system(look).system(fire));
+    sim.world_mut().spawn_batch((0..10).map(Health)).unwrap();
+    sim.run_ticks(100).unwrap();
+}

@@ -16,7 +16,7 @@ use tickwright_core::*;
 use self::change::Change;
 use self::compare::{Census, Reader, compare, compare_derived, watch};
 use self::naive::{Column, Model};
-use crate::{Docked, Health, Name, rules, setup};
+use crate::{Docked, Frozen, Health, Name, rules, setup};
 
 const STEPS: usize = 120;
 
@@ -53,6 +53,7 @@ fn make(batch: &Batch, world: &mut World) {
 #[derive(Default)]
 struct Script {
     direct: Batch,
+    healths_after_direct: Option<Vec<(Entity, u32)>>,
     deferred: Batch,
     /// The entities whose numbers are multiples of this each get a child, in a parallel query.
     breeders: Option<u64>,
@@ -78,11 +79,28 @@ impl Scripts {
     }
 
     fn rules(&self) -> Rules {
-        let [a, b, c, d] = std::array::from_fn(|_| self.clone());
+        let [a, b, c, d, e] = std::array::from_fn(|_| self.clone());
         let rules = watch(rules()).paged_vec::<Health>().derived::<Census>().on_error(OnError::Log);
         let rules = self.add(rules, "direct", move |world: &mut World| {
             make(&a.at(world.tick()).direct, world);
         });
+        // These are lent copies of the column, which have to keep up with it.
+        let aliased = move |_: Query<&mut Health, Frozen>,
+                            mut draft: Query<&mut Health, Not<Frozen>>,
+                            copy: Query<(&Health, Option<&Frozen>)>,
+                            tick: Tick| {
+            let script = e.at(tick);
+            let Some(expected) = &script.healths_after_direct else { return };
+            let found = copy.iter().map(|(entity, (health, _))| (entity, health.0));
+            assert!(found.eq(expected.iter().copied()), "the reader's copy");
+            let thawed = copy.iter().filter(|(_, (_, frozen))| frozen.is_none());
+            let thawed: Vec<_> = thawed.map(|(entity, (health, _))| (entity, health.0)).collect();
+            let found = draft.iter().map(|(entity, health)| (entity, health.0));
+            assert!(found.eq(thawed.iter().copied()), "the second writer's draft");
+            // Writing a value as it is has it merged, and changes nothing.
+            thawed.iter().step_by(300).for_each(|(entity, _)| _ = draft.get_mut(*entity));
+        };
+        let rules = self.add(rules, "aliased", aliased);
         let rules = self.add(rules, "deferred", move |mut deferred: Deferred, tick: Tick| {
             b.at(tick).deferred.iter().for_each(|(change, _)| change.defer(&mut deferred));
         });
@@ -173,7 +191,11 @@ impl Trial {
     }
 
     fn tick(&mut self) {
-        let (direct, deferred) = (self.batch(false), self.batch(true));
+        let direct = self.batch(false);
+        let parts = self.model.now.living.parts.iter();
+        let healths = parts.filter_map(|(entity, [health, ..])| Some((*entity, (*health)?)));
+        let healths_after_direct = Some(healths.collect());
+        let deferred = self.batch(true);
         let breeders = self.dice.one_in(6).then_some(97);
         let living = self.model.now.living.parts.iter();
         let parents =
@@ -184,7 +206,7 @@ impl Trial {
         });
         births.collect::<Vec<_>>().iter().for_each(|birth| assert!(self.model.apply(birth)));
         let expected = self.dice.one_in(5).then(|| self.model.clone());
-        let script = Script { direct, deferred, breeders, expected };
+        let script = Script { direct, healths_after_direct, deferred, breeders, expected };
         self.scripts.0.lock().unwrap().insert(self.sim.tick(), script.into());
         self.run(1);
     }
