@@ -26,6 +26,7 @@ struct Part {
     former_names: Vec<String>,
     default: Option<Expr>,
     precision: Option<Expr>,
+    is_adapted: bool,
 }
 
 impl Part {
@@ -45,11 +46,13 @@ impl Record {
             let mut codec = quote_spanned!(ty.span()=> <#ty as #root::Field>);
             let (mut former_names, mut default) = (Vec::new(), None);
             let mut precision = None;
+            let mut is_adapted = false;
             for attribute in ours(&field.attrs) {
                 attribute.parse_nested_meta(|meta| {
                     if meta.path.is_ident("with") {
                         let adapter: Type = meta.value()?.parse()?;
                         codec = quote!(<#root::__derive::Adapted<#adapter>>);
+                        is_adapted = true;
                     } else if meta.path.is_ident("was") {
                         former_names.push(meta.value()?.parse::<LitStr>()?.value());
                     } else if meta.path.is_ident("default") {
@@ -64,7 +67,12 @@ impl Record {
                     Ok(())
                 })?;
             }
-            parts.push(Part { member, codec, ty: ty.clone(), former_names, default, precision });
+            if let Some(precision) = precision.as_ref().filter(|_| is_adapted) {
+                let why = "a field with an adapter is always sent exactly, since that may refuse a value near its own";
+                return Err(Error::new_spanned(precision, why));
+            }
+            let ty = ty.clone();
+            parts.push(Part { member, codec, ty, former_names, default, precision, is_adapted });
         }
         Ok(Self { name: ident.unraw().to_string(), former_names: Vec::new(), path, parts })
     }
@@ -231,23 +239,26 @@ fn past(former_names: &[String], records: &[Record], is_enum: bool, root: &Token
     }))
 }
 
-/// The precisions that its fields state, if any does.
-fn precisions(records: &[Record], is_enum: bool) -> Option<Tokens> {
+/// The precisions that its fields state, and the fields that can have none.
+fn precisions(records: &[Record], is_enum: bool) -> Tokens {
     let mut stated = Vec::new();
+    let mut adapted = Vec::new();
     for record in records {
         for part in &record.parts {
+            let place = record.place_of(part, is_enum);
             if let Some(precision) = &part.precision {
-                let place = record.place_of(part, is_enum);
                 stated.push(quote!((#place, (#precision) as f64)));
+            }
+            if part.is_adapted {
+                adapted.push(place);
             }
         }
     }
-    (!stated.is_empty()).then(|| {
-        quote! {
-            #[allow(unused_parens, clippy::unnecessary_cast)]
-            const PRECISIONS: &'static [(&'static str, f64)] = &[#(#stated),*];
-        }
-    })
+    quote! {
+        #[allow(unused_parens, clippy::unnecessary_cast)]
+        const PRECISIONS: &'static [(&'static str, f64)] = &[#(#stated),*];
+        const ADAPTED: &'static [&'static str] = &[#(#adapted),*];
+    }
 }
 
 /// The stable name with the names of its generic arguments, so that `Timer<A>` is not `Timer<B>`.

@@ -83,6 +83,9 @@ pub trait State: Field {
     /// From `#[state(precision = …)]`, by the field's place as in [`Past`].
     #[doc(hidden)]
     const PRECISIONS: &'static [(&'static str, f64)] = &[];
+    /// The places of the fields that have an [`Adapter`].
+    #[doc(hidden)]
+    const ADAPTED: &'static [&'static str] = &[];
 
     /// The name by which hashes, levels and tools know the type.
     fn name() -> String;

@@ -2,9 +2,10 @@
 //!
 //! A precision is stated of a *subject*: a type, as in `Velocity`, or one of its fields, as in
 //! `Shot.position`. It holds for every float inside that, unless something further in has its own.
-//! Precisions are no part of a stored schema, so they reach no hash, save or fingerprint.
+//! Nothing is rounded in a map's key or a set's item, which could then be out of order, or behind an
+//! adapter, which could refuse the result. Precisions are no part of a stored schema, so they reach no hash, save or fingerprint.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Field;
 use super::decoder::{Decoder, MAX_NODE_DEPTH, too_deep};
@@ -37,6 +38,28 @@ struct Subject {
     content: NodeId,
     /// From `#[state(precision = …)]`.
     declared: Option<f64>,
+    is_adapted: bool,
+}
+
+/// What is known of the floats within some part of a value.
+#[derive(Clone, Copy)]
+enum Within {
+    /// Nothing around it has a precision.
+    Unstated,
+    /// The innermost subject around it that has one.
+    Subject(u16),
+    /// They stay exact, whatever is stated further in.
+    Exact,
+}
+
+impl Within {
+    /// Goes into something that may have a precision of its own.
+    fn enter(self, subject: Option<&u16>) -> Self {
+        match (self, subject) {
+            (Self::Exact, _) | (_, None) => self,
+            (_, Some(subject)) => Self::Subject(*subject),
+        }
+    }
 }
 
 impl Schema {
@@ -53,9 +76,17 @@ impl Schema {
                     field: Some(index),
                     content,
                     declared: declared.map(|(_, precision)| *precision),
+                    is_adapted: named.adapted.contains(&&*place),
                 });
             }
-            subjects.push(Subject { name, node, field: None, content: node, declared: None });
+            subjects.push(Subject {
+                name,
+                node,
+                field: None,
+                content: node,
+                declared: None,
+                is_adapted: false,
+            });
         }
         subjects
     }
@@ -110,18 +141,24 @@ pub struct FloatFinder {
     schema: Schema,
     /// The numbers of the subjects that have a precision, by [`Subject::node`] and [`Subject::field`].
     subjects: BTreeMap<(NodeId, Option<usize>), u16>,
+    /// The fields that have an adapter, in the same way.
+    adapted: BTreeSet<(NodeId, Option<usize>)>,
 }
 
 impl FloatFinder {
     /// There is none if nothing in the type has a precision.
     pub fn new(schema: &Schema, precisions: &Precisions) -> Option<Self> {
         let mut subjects = BTreeMap::new();
+        let mut adapted = BTreeSet::new();
         for subject in schema.subjects() {
+            if subject.is_adapted {
+                adapted.insert((subject.node, subject.field));
+            }
             if let Some(number) = precisions.keys().position(|name| *name == subject.name) {
                 subjects.insert((subject.node, subject.field), number as u16);
             }
         }
-        (!subjects.is_empty()).then(|| Self { schema: schema.clone(), subjects })
+        (!subjects.is_empty()).then(|| Self { schema: schema.clone(), subjects, adapted })
     }
 
     /// Goes over so many values, which lie end to end. The bytes may be anything: the search stops
@@ -136,7 +173,7 @@ impl FloatFinder {
             steps_left: bytes.len().saturating_mul(STEPS_PER_BYTE),
             found,
         };
-        _ = search.items(self.schema.root, count, None, 0);
+        _ = search.items(self.schema.root, count, Within::Unstated, 0);
     }
 }
 
@@ -149,44 +186,43 @@ struct Search<'a> {
 }
 
 impl Search<'_> {
-    /// `subject` is the innermost that has a precision, of those around the node.
-    fn node(&mut self, id: NodeId, subject: Option<u16>, depth: u32) -> Result {
+    fn node(&mut self, id: NodeId, within: Within, depth: u32) -> Result {
         if depth == MAX_NODE_DEPTH || self.steps_left == 0 {
             return Err(too_deep());
         }
         self.steps_left -= 1;
         let depth = depth + 1;
         match *self.finder.schema.node(id) {
-            Node::F32 => self.floats(subject, false, 1),
-            Node::F64 => self.floats(subject, true, 1),
+            Node::F32 => self.floats(within, false, 1),
+            Node::F64 => self.floats(within, true, 1),
             Node::Struct(ref record) if self.is_built_in(id, "Quat") => {
-                self.floats(subject, false, record.fields.len())
+                self.floats(within, false, record.fields.len())
             }
             Node::Struct(ref record) if self.is_built_in(id, "DQuat") => {
-                self.floats(subject, true, record.fields.len())
+                self.floats(within, true, record.fields.len())
             }
-            Node::Struct(ref record) => self.fields(id, record, 0, subject, depth),
+            Node::Struct(ref record) => self.fields(id, record, 0, within, depth),
             Node::Enum { ref name, ref variants } => {
                 let (tag, record) = variant(name, variants, &mut self.input)?;
                 let first = variants[..tag].iter().map(|earlier| earlier.fields.len()).sum();
-                self.fields(id, record, first, subject, depth)
+                self.fields(id, record, first, within, depth)
             }
             Node::Option(inner) => {
                 let count = bool::decode(&mut self.input)?.into();
-                self.items(inner, count, subject, depth)
+                self.items(inner, count, within, depth)
             }
             Node::List(item) => {
                 let count = self.input.length(true)? as u64;
-                self.items(item, count, subject, depth)
+                self.items(item, count, within, depth)
             }
-            Node::Array(item, count) => self.items(item, count, subject, depth),
+            Node::Array(item, count) => self.items(item, count, within, depth),
             Node::Map(key, value) => (0..self.input.length(true)?).try_for_each(|_| {
-                self.node(key, None, depth)?;
-                self.node(value, subject, depth)
+                self.node(key, Within::Exact, depth)?;
+                self.node(value, within, depth)
             }),
             Node::Set(item) => {
                 let count = self.input.length(true)? as u64;
-                self.items(item, count, None, depth)
+                self.items(item, count, Within::Exact, depth)
             }
             Node::Bool => self.input.take(1).map(drop),
             Node::Char => self.input.take(4).map(drop),
@@ -204,8 +240,8 @@ impl Search<'_> {
             && schema.built_in_defaults.iter().any(|(node, _)| *node == id)
     }
 
-    fn items(&mut self, item: NodeId, count: u64, subject: Option<u16>, depth: u32) -> Result {
-        (0..count).try_for_each(|_| self.node(item, subject, depth))
+    fn items(&mut self, item: NodeId, count: u64, within: Within, depth: u32) -> Result {
+        (0..count).try_for_each(|_| self.node(item, within, depth))
     }
 
     fn fields(
@@ -213,24 +249,29 @@ impl Search<'_> {
         id: NodeId,
         record: &Record,
         first_field: usize,
-        subject: Option<u16>,
+        within: Within,
         depth: u32,
     ) -> Result {
-        let subjects = &self.finder.subjects;
-        let of_the_type = subjects.get(&(id, None)).copied().or(subject);
+        let FloatFinder { subjects, adapted, .. } = self.finder;
+        let in_type = within.enter(subjects.get(&(id, None)));
         for (index, (_, content)) in (first_field..).zip(&record.fields) {
-            let of_the_field = subjects.get(&(id, Some(index))).copied();
-            self.node(*content, of_the_field.or(of_the_type), depth)?;
+            let field = (id, Some(index));
+            let in_field = if adapted.contains(&field) {
+                Within::Exact
+            } else {
+                in_type.enter(subjects.get(&field))
+            };
+            self.node(*content, in_field, depth)?;
         }
         Ok(())
     }
 
     /// One float, or the four of a quaternion, which are found together or not at all.
-    fn floats(&mut self, subject: Option<u16>, is_f64: bool, count: usize) -> Result {
+    fn floats(&mut self, within: Within, is_f64: bool, count: usize) -> Result {
         let width = if is_f64 { 8 } else { 4 };
         let start = self.length - self.input.bytes_left();
         self.input.take(count * width)?;
-        let Some(subject) = subject else { return Ok(()) };
+        let Within::Subject(subject) = within else { return Ok(()) };
         for index in 0..count {
             let begins_rotation = count == 4 && index == 0;
             let offset = start + index * width;

@@ -30,6 +30,7 @@ pub(super) struct Named {
     pub node: NodeId,
     pub past: Past,
     pub precisions: &'static [(&'static str, f64)],
+    pub adapted: &'static [&'static str],
 }
 
 impl PartialEq for Schema {
@@ -299,7 +300,13 @@ impl SchemaBuilder {
             return known.node;
         }
         let id = self.add(Node::Struct(record(&T::name(), &[])));
-        self.named.push(Named { type_id, node: id, past: T::PAST, precisions: T::PRECISIONS });
+        self.named.push(Named {
+            type_id,
+            node: id,
+            past: T::PAST,
+            precisions: T::PRECISIONS,
+            adapted: T::ADAPTED,
+        });
         if !self.names_only {
             self.nodes[id.0 as usize] = describe(self);
         }

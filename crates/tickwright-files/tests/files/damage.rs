@@ -113,13 +113,13 @@ fn a_foreign_or_newer_file_is_named_for_what_it_is() {
         (b"{\"asset\": 1}".into(), "JSON, but not a Tickwright save"),
         (replay.clone(), "a replay, not a save"),
         (as_text, "copied as text"),
-        (newer(&save), "format version 7, and this build reads versions 1 to 2"),
+        (newer(&save), "format version 7, and this build reads versions 1 to 3"),
     ];
     saves.iter().for_each(|(file, cause)| assert_says(Save::from_bytes(file), &[cause]));
     assert_says(Replay::from_bytes(save), &["a save, not a replay"]);
     assert_says(
         Replay::from_bytes(newer(&replay)),
-        &["format version 7, and this build reads versions 1 to 2"],
+        &["format version 7, and this build reads versions 1 to 3"],
     );
 }
 

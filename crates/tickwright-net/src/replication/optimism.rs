@@ -6,7 +6,9 @@
 //! server has noticed and gone back to the acknowledged baseline. That is a pause of about a round trip.
 //!
 //! So the server is *optimistic* only where it gains much and risks little: when updates are not tiny, and
-//! none has been lost for a long while.
+//! none has been lost for a long while. Only a game that states a precision makes that trade at all.
+
+use tickwright_core::__replication::Layout;
 
 use super::Ack;
 use super::baseline::Against;
@@ -64,7 +66,10 @@ impl Optimism {
     }
 
     /// Chooses for the next update, when so many are in flight.
-    pub fn choose(&self, in_flight: usize) -> Against {
+    pub fn choose(&self, layout: &Layout, in_flight: usize) -> Against {
+        if layout.precisions().is_empty() {
+            return Against::Acknowledged;
+        }
         let is_worthwhile = match self.against {
             Against::Acknowledged => in_flight > 0 && self.mean_bytes >= WORTHWHILE_BYTES,
             Against::Sent => self.mean_bytes >= NEGLIGIBLE_BYTES,

@@ -213,7 +213,7 @@ impl Replicator {
         head: Head,
         budget_bytes: usize,
     ) -> Result<Vec<u8>> {
-        let against = self.optimism.choose(self.in_flight.len());
+        let against = self.optimism.choose(context.layout(), self.in_flight.len());
         if against == Against::Sent && self.optimism.against() != Against::Sent {
             self.rebuild_sent_bases();
         }
@@ -230,10 +230,12 @@ impl Replicator {
         let acknowledged_age = head.number - self.acknowledged;
         let mut preamble = Preamble { head, acknowledged_age, against };
         let budget = self.budget.clone();
+        let was_over_budget = self.was_over_budget;
         let mut bytes = self.write(context, preamble, budget_bytes);
         if against == Against::Sent && bytes.len() > Self::most_optimistic_bytes(budget_bytes) {
             preamble.against = Against::Acknowledged;
             self.budget = budget;
+            self.was_over_budget = was_over_budget;
             bytes = self.write(context, preamble, budget_bytes);
         }
         self.put_in_flight(preamble, bytes.len());

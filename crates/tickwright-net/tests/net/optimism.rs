@@ -1,9 +1,13 @@
-//! On a link that loses nothing each change is sent once, and a loss there is soon made good.
+//! Where a game states a precision, each change is sent once on a link that loses nothing, and a loss there
+//! is soon made good.
 
 use crate::table::*;
 
 #[derive(State, Clone)]
 struct Spark(Vec<u32>);
+
+#[derive(State, Clone)]
+struct Glow(#[state(precision = 0.1)] f32);
 
 /// Each tick brings 400 bytes that nothing could foresee.
 fn sparkle(world: &mut World) -> Result {
@@ -14,7 +18,11 @@ fn sparkle(world: &mut World) -> Result {
 const DELAY: f64 = 0.1;
 
 fn sparkling(conditions: Conditions) -> Table {
-    let rules = open_rules().component::<Spark>().system(sparkle);
+    sparkling_under(open_rules().component::<Glow>(), conditions)
+}
+
+fn sparkling_under(rules: Rules, conditions: Conditions) -> Table {
+    let rules = rules.component::<Spark>().system(sparkle);
     let mut table = Table::new(hosting(Mode::State).bandwidth(100_000), start(rules, 0));
     table.network.set_conditions(conditions);
     table.seat(table.joining());
@@ -76,4 +84,13 @@ fn a_client_catches_up_after_a_loss_of_any_length_even_if_a_huge_update_follows(
         assert_eq!(table.guests[0].sim.world().paged_vec::<Signature>()?.len(), 5000);
     }
     Ok(())
+}
+
+#[test]
+fn with_no_stated_precision_a_loss_costs_only_its_own_update() {
+    let mut table = sparkling_under(open_rules(), Conditions::new().delay(DELAY));
+    let usual = worst_lag(&mut table, 3.0);
+    black_out(&mut table, 0.05);
+    let after_loss = worst_lag(&mut table, 1.0);
+    assert!(after_loss <= usual + 2, "{after_loss} against {usual}");
 }

@@ -441,3 +441,43 @@ fn without_origins_each_entity_and_event_still_has_one_of_its_own() {
     origins.dedup();
     assert!(count > 30 && origins.len() == count);
 }
+
+#[test]
+fn what_is_behind_an_adapter_is_exact_within_a_rounded_type() {
+    struct Fraction;
+
+    impl Adapter for Fraction {
+        type Foreign = f32;
+        type Stored = Level;
+
+        fn store(fraction: &f32) -> Level {
+            Level(*fraction)
+        }
+        fn restore(Level(fraction): Level) -> Result<f32> {
+            if (0.0..=1.0).contains(&fraction) { Ok(fraction) } else { Err("no fraction".into()) }
+        }
+    }
+
+    #[derive(State, Clone)]
+    struct Tank {
+        #[state(with = Fraction)]
+        full: f32,
+        litres: f32,
+    }
+
+    let fill = |_: Entity, tank: &mut Tank, tick: Tick| {
+        tank.full = (tick.number() % 40) as f32 / 20.0;
+        tank.full = tank.full.min(1.0);
+        tank.litres = 100.0 * tank.full;
+    };
+    let rules = open_rules().each(fill).precision::<Tank>(0.25).precision::<Level>(0.25);
+    let mut sim = start(rules, 0);
+    let tank = sim.spawn(Tank { full: 0.0, litres: 0.0 }).unwrap();
+    let mut table = Table::new(hosting(Mode::State), sim);
+    table.seat(table.joining());
+    for _ in 0..300 {
+        table.frame();
+        let shown = table.guests[0].sim.world().get::<Tank>(tank).unwrap();
+        assert!((100.0 * shown.full - shown.litres).abs() <= 0.25);
+    }
+}
