@@ -13,7 +13,9 @@ use crate::survey::{BodySpec, ColliderSpec, JointSpec};
 
 /// Seeds the seal. Raise it when the bytes come to mean something else.
 const LAYOUT: u64 = 3;
-/// It has no [`Additions`]. Its engine holds the whole world, with Rapier's own limits and no hooks.
+/// It has no [`Additions`]. Its engine holds the whole world, and only that knows which bodies sleep.
+const SECOND_LAYOUT: u64 = 2;
+/// It is like the second, but its bodies and colliders have Rapier's own limits and no hooks.
 const FIRST_LAYOUT: u64 = 1;
 
 /// What every layout has of our own.
@@ -64,7 +66,8 @@ impl Opaque for Solver {
         let unreadable = || Error::new(ErrorKind::Data, "it is damaged, or of another layout");
         let (found, contents) = bytes.split_first_chunk().ok_or_else(unreadable)?;
         let is_sealed = |layout: &u64| *found == seal(*layout, contents);
-        let layout = [LAYOUT, FIRST_LAYOUT].into_iter().find(is_sealed).ok_or_else(unreadable)?;
+        let layouts = [LAYOUT, SECOND_LAYOUT, FIRST_LAYOUT];
+        let layout = layouts.into_iter().find(is_sealed).ok_or_else(unreadable)?;
         let (own, mut engine): (&[u8], Engine) =
             postcard::from_bytes(contents).map_err(|error| Error::new(ErrorKind::Data, error))?;
         for (handle, collider) in engine.colliders.iter() {
@@ -72,6 +75,8 @@ impl Opaque for Solver {
         }
         if layout == FIRST_LAYOUT {
             migrate(&mut engine);
+        }
+        if layout <= SECOND_LAYOUT {
             return Ok(Self::from_parts(engine, Basics::from_bytes(own)?, Additions::default()));
         }
         let (basics, additions) = Field::from_bytes(own)?;
@@ -116,6 +121,7 @@ impl Solver {
 }
 
 /// Sets up what the first layout holds as if it had just been added, and keeps its contacts and sleep.
+/// The first step then marks as `Asleep` what Rapier has asleep.
 fn migrate(engine: &mut Engine) {
     let handles: Vec<_> = engine.bodies.iter().map(|(handle, _)| handle).collect();
     for handle in handles {

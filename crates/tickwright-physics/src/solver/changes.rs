@@ -14,6 +14,9 @@ impl<'a> Step<'a, '_> {
     /// The engine still has everything as the last tick left it.
     pub(super) fn wake_what_is_disturbed(&mut self) {
         let (world, index, work) = (self.survey.world, self.index, self.work);
+        if self.seen.is_none() && world.tick().number() > 0 {
+            self.wake_after_rebuild();
+        }
         self.follow_gravity();
         for entity in &work.changed {
             self.wake_for_change(*entity);
@@ -92,11 +95,20 @@ impl<'a> Step<'a, '_> {
             || self.index.entries.get(entity).is_some_and(is_wanted)
     }
 
+    /// A solver that was rebuilt cannot know what has become of the sleepers' supports. The sleepers of a save
+    /// of an earlier layout are not marked yet, and sleep on in its engine, which does know.
+    fn wake_after_rebuild(&mut self) {
+        let entries = &self.index.entries;
+        for entity in entries.entities() {
+            if entries.get(entity).is_some_and(|own| own.is_sleeping_body(entity)) {
+                self.wake(entity);
+            }
+        }
+    }
+
     fn follow_gravity(&mut self) {
         let gravity = self.survey.gravity;
-        // A solver that was rebuilt cannot know what has become of the sleepers' supports.
-        let is_rebuilt = self.seen.is_none() && self.survey.world.tick().number() > 0;
-        if self.memory.gravity.same(&gravity) && !is_rebuilt {
+        if self.memory.gravity.same(&gravity) {
             return;
         }
         self.memory.gravity = gravity;
@@ -107,12 +119,7 @@ impl<'a> Step<'a, '_> {
             self.engine.wake(body_handle(handle));
         }
         for entity in self.index.entries.entities() {
-            if !is_rebuilt {
-                self.disturb(entity);
-            } else if self.index.entries.get(entity).is_some_and(|own| own.is_sleeping_body(entity))
-            {
-                self.wake(entity);
-            }
+            self.disturb(entity);
         }
     }
 

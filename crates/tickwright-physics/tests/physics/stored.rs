@@ -1,4 +1,5 @@
-//! Saves of the first release, taken as the yard's ball is half-way through its wall.
+//! Saves with earlier layouts of the solver. Those of the first release were taken as the yard's ball is
+//! half-way through its wall.
 
 use tickwright_files::Save;
 
@@ -46,4 +47,46 @@ fn one_opens_with_its_solver() -> Result {
 fn one_of_a_large_world_opens_with_its_solver() -> Result {
     let physics = Physics::new().large_world(true);
     assert_opens_whole(include_bytes!("../stored/large-yard-1.save"), physics)
+}
+
+/// A floor, two stacks of two and a guard that are all asleep, and a ball that rolls.
+fn stacks() -> Result<Simulation> {
+    let save = Save::from_bytes(include_bytes!("../stored/stacks-2.save"))?;
+    warnings::forbid(|| save.restore(rules()))
+}
+
+#[test]
+fn one_of_the_second_layout_opens_with_its_solver_and_its_sleepers_sleep_on() -> Result {
+    let mut sim = stacks()?;
+    let [top, ball] = [2, 6].map(Entity::from_number);
+    let rest = *get::<Transform>(&sim, top);
+    let contacts = (heard::<ContactBegan>(&mut sim), heard::<ContactEnded>(&mut sim));
+    for _ in 0..20 {
+        sim.run_ticks(1)?;
+        assert_eq!(awake_bodies(&sim), [ball]);
+    }
+    assert_eq!(*get::<Transform>(&sim, top), rest);
+    assert_eq!(contacts.0.try_iter().count() + contacts.1.try_iter().count(), 0);
+    Ok(())
+}
+
+#[test]
+fn its_sleepers_wake_for_a_change_before_the_first_tick_or_after() -> Result {
+    let changes: [fn(&mut World) -> Result; 4] = [
+        |world| world.despawn(Entity::from_number(0)).map(drop),
+        |world| world.despawn(Entity::from_number(1)).map(drop),
+        |world| world.insert(Entity::from_number(1), at(-20.0, 0.5, 0.0)),
+        |world| world.insert_resource(Gravity(Vec3::Y * 9.0)),
+    ];
+    for (nth, change) in changes.into_iter().enumerate() {
+        for ticks_before in [0, 1] {
+            let mut sim = stacks()?;
+            sim.run_ticks(ticks_before)?;
+            change(sim.world_mut())?;
+            sim.run_ticks(40)?;
+            let moved = (place(&sim, Entity::from_number(2)).y - 1.5).abs();
+            assert!(moved > 0.9, "change {nth} after {ticks_before} ticks");
+        }
+    }
+    Ok(())
 }
