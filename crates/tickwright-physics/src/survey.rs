@@ -23,6 +23,11 @@ impl BodySpec {
         self.body.kind == BodyKind::Kinematic && self.character.is_none()
     }
 
+    /// Whether it neither moves nor tries to walk.
+    pub fn is_at_rest(&self) -> bool {
+        self.velocity == Velocity::ZERO && !self.character.is_some_and(|own| own.wants_to_walk())
+    }
+
     pub fn check(&self) -> Checked {
         limits::pose(&self.transform)?;
         match &self.character {

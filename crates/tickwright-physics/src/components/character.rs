@@ -64,6 +64,12 @@ impl Character {
         self.grounded
     }
 
+    /// Whether it wants to go anywhere but up or down. It does not sleep then, even if it is blocked, since
+    /// its way can be cleared by what is too far off to wake it, such as a beam over a step.
+    pub(crate) fn wants_to_walk(&self) -> bool {
+        self.wanted.with_y(0.0) != Vec3::ZERO
+    }
+
     pub(crate) fn check(&self) -> Checked {
         limits::amount("steepest slope", self.max_slope)?;
         limits::amount("step height", self.step_height)?;

@@ -5,7 +5,7 @@ use tickwright_core::{Entity, Field};
 use super::stand_ins::is_moving;
 use super::{Step, body_handle, collider_handle};
 use crate::index::{self, Activity, Bounds, Entry, Mover};
-use crate::{Velocity, limits};
+use crate::limits;
 
 /// In metres. A sleeper that is further than this from a collider's box does not rest on it.
 const SUPPORT_GAP: f64 = 0.05;
@@ -152,7 +152,7 @@ impl<'a> Step<'a, '_> {
         }
         // What the game puts to sleep has to be at rest.
         if new.is_some_and(|new| new.is_sleeping_body(entity))
-            && self.survey.body(entity).is_some_and(|spec| spec.velocity != Velocity::ZERO)
+            && self.survey.body(entity).is_some_and(|spec| !spec.is_at_rest())
         {
             self.wake(entity);
         }

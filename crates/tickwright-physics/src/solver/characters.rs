@@ -49,7 +49,10 @@ impl Step<'_, '_> {
             new.velocity.linear = (world_vector(moved) / self.survey.tick_seconds()).as_vec3();
             self.travel(entity, body, pose(&new.transform), rp::Vector::ZERO);
             self.unexplored.push(MovingBody { entity, handle: body, mover: Mover::Character });
-        } else if sleep::has_waited(&self.engine.bodies[body]) && !self.is_near_movement(body) {
+        } else if !character.wants_to_walk()
+            && sleep::has_waited(&self.engine.bodies[body])
+            && !self.is_near_movement(body)
+        {
             self.resting_characters.push(entity);
         }
         if !new.same(&old) {

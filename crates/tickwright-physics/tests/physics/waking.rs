@@ -283,3 +283,40 @@ fn nonsense_written_to_what_is_dormant_is_undone_and_a_fault_is_not_reported_at_
     assert!(place(&sim, sleeper).distance(DVec3::Y * 5.5) < 0.01);
     Ok(())
 }
+
+#[test]
+fn a_character_that_is_blocked_goes_on_once_its_way_is_clear() -> Result {
+    let clearings: [fn(&mut World, Entity) -> Result; 2] = [
+        |world, bar| world.despawn(bar).map(drop),
+        |world, bar| world.insert(bar, Velocity::linear(Vec3::Y)),
+    ];
+    for (nth, clear) in clearings.into_iter().enumerate() {
+        for headroom in [0.1, 0.25] {
+            let mut sim = floored()?;
+            sim.spawn(slab(3.0, headroom - 0.4))?;
+            let bar = sim.spawn((slab(1.0, 2.31 + headroom), Body::kinematic()))?;
+            let mut character = Character::default().step_height(0.4);
+            character.wanted = Vec3::new(2.0, -1.0, 0.0);
+            let body = Collider::cuboid(Vec3::new(0.8, 1.8, 0.8));
+            let walker = sim.spawn((at(0.0, 0.91, 0.0), character, body))?;
+            sim.run_ticks(90)?;
+            assert!(place(&sim, walker).x < 1.0, "the bar keeps it off the step");
+
+            clear(sim.world_mut(), bar)?;
+            sim.run_ticks(60)?;
+            assert!(place(&sim, walker).x > 1.5, "clearing {nth} with {headroom} m of room");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_that_is_spawned_asleep_walks_if_it_wants_to() -> Result {
+    let mut sim = floored()?;
+    let (start, mut character, collider) = guard(0.0, 0.0);
+    character.wanted.x = 2.0;
+    let walker = sim.spawn((start, character, collider, Asleep))?;
+    sim.run_ticks(30)?;
+    assert_near(place(&sim, walker).x, 1.0, 0.01);
+    Ok(())
+}
