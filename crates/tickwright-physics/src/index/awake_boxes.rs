@@ -1,7 +1,8 @@
 //! Where the awake colliders are. In a predicted tick, those that are not simulated are obstacles too.
 //!
 //! Each confirmed tick moves all of them, and a client predicts again after each. So a box has room to
-//! spare, and its collider is measured again only when it may have left that.
+//! spare, and its collider is measured again only when it may have left that. Its box therefore depends on
+//! what was predicted before, and only narrows a search: each collider that is found is measured as it is now.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -16,9 +17,11 @@ use crate::survey::Survey;
 
 /// In metres, on every side.
 const ROOM: f64 = 0.25;
+/// In metres. The rest of the room is for rounding.
+const MOST_DRIFT: f64 = 0.2;
 
 pub struct AwakeBoxes {
-    pub tree: BoxTree<Boxed>,
+    tree: BoxTree<Boxed>,
     /// Those that may not be where the tree has them.
     moved: BTreeSet<Entity>,
     measured: BTreeMap<Entity, Measured>,
@@ -43,7 +46,7 @@ impl Measured {
         let shift = self.in_world.translation.distance(now.translation);
         // A turn moves a point by at most twice its radius times the change in the quaternion.
         let swing = 2.0 * self.radius * f64::from((now.rotation - self.in_world.rotation).length());
-        shift + swing <= ROOM && now.scale == self.in_world.scale
+        shift + swing <= MOST_DRIFT && now.scale == self.in_world.scale
     }
 }
 
@@ -80,7 +83,7 @@ impl AwakeBoxes {
             if measured.get(&entity).is_some_and(|then| then.still_fits(&in_world)) {
                 return false;
             }
-            let bounds = bounds_at(survey, entity, &in_world, measure);
+            let bounds = present_bounds(survey, entity, measure);
             match &bounds {
                 Some(bounds) => measured.insert(entity, Measured::new(in_world, bounds)),
                 None => measured.remove(&entity),
@@ -90,15 +93,21 @@ impl AwakeBoxes {
         });
         tree.mend();
     }
+
+    /// Those whose present boxes overlap one, in no order.
+    pub fn find(&self, survey: &Survey<'_>, measure: Measure, within: &Bounds) -> Vec<Entity> {
+        let mut found = Vec::new();
+        self.tree.find(within, &mut found);
+        found.retain(|entity| {
+            present_bounds(survey, *entity, measure).is_some_and(|own| own.overlaps(within))
+        });
+        found
+    }
 }
 
-/// The box around an entity's collider, if it has a valid one, given where the entity is in the world.
-pub fn bounds_at(
-    survey: &Survey<'_>,
-    entity: Entity,
-    in_world: &Transform,
-    measure: Measure,
-) -> Option<Bounds> {
+/// The box around an entity's collider, if it has a valid one.
+pub fn present_bounds(survey: &Survey<'_>, entity: Entity, measure: Measure) -> Option<Bounds> {
     let (collider, role) = survey.collider(entity)?;
-    measure(collider, role, &placement::of_shape(collider, in_world))
+    let in_world = Placement::of(survey.world, entity).in_world(survey.world);
+    measure(collider, role, &placement::of_shape(collider, &in_world))
 }

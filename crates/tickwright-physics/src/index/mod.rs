@@ -27,7 +27,6 @@ use self::bounds::Boxed;
 pub use self::entries::Entries;
 pub use self::entry::{Activity, Entry, Measure, Mover};
 use crate::box_tree::BoxTree;
-use crate::placement::Placement;
 use crate::survey::Survey;
 
 #[derive(Default)]
@@ -128,10 +127,16 @@ impl Index {
 
     /// The colliders that this tick does not move and whose boxes overlap one, in spawn
     /// order. Those are the dormant, and the awake that a predicted tick does not simulate.
-    pub fn still_colliders(&self, world: &World, within: Bounds) -> Vec<Entity> {
+    pub fn still_colliders(
+        &self,
+        survey: &Survey<'_>,
+        measure: Measure,
+        within: Bounds,
+    ) -> Vec<Entity> {
+        let world = survey.world;
         let mut found = Vec::new();
         if let Some(awake) = self.awake_boxes.as_ref().filter(|_| world.tick().is_predicted()) {
-            awake.tree.find(&within, &mut found);
+            found = awake.find(survey, measure, &within);
             found.retain(|entity| {
                 self.entries.get(*entity).is_some_and(|own| is_paused(world, own))
             });
@@ -141,7 +146,7 @@ impl Index {
         found
     }
 
-    /// The colliders whose boxes may be within so many metres of those of some others, in spawn order.
+    /// The colliders whose boxes are within so many metres of those of some others, in spawn order.
     /// It is for choosing what to predict, and no tick may go by it.
     pub fn colliders_near(
         &mut self,
@@ -153,14 +158,14 @@ impl Index {
         self.place_awake(survey, measure);
         let mut found = Vec::new();
         for &collider in colliders {
-            let in_world = Placement::of(survey.world, collider).in_world(survey.world);
-            let Some(own) = awake_boxes::bounds_at(survey, collider, &in_world, measure) else {
+            let Some(own) = awake_boxes::present_bounds(survey, collider, measure) else {
                 continue;
             };
-            let awake = self.awake_boxes.iter().map(|awake| &awake.tree);
-            for tree in awake.chain([&self.dormant]) {
-                tree.find(&own.loosened(reach), &mut found);
+            let within = own.loosened(reach);
+            if let Some(awake) = &self.awake_boxes {
+                found.extend(awake.find(survey, measure, &within));
             }
+            self.dormant.find(&within, &mut found);
         }
         put_in_order(&mut found);
         found

@@ -161,7 +161,7 @@ impl<'a> Step<'a, '_> {
     /// Wakes what may rest on, or be in the way of, a collider that has come, gone or changed.
     pub(super) fn disturb_around(&mut self, bounds: Bounds) {
         let index = self.index;
-        for entity in index.still_colliders(self.survey.world, bounds.loosened(SUPPORT_GAP)) {
+        for entity in self.still_colliders(bounds.loosened(SUPPORT_GAP)) {
             if let Some(Entry {
                 mover: Mover::Solver | Mover::Character, body: Some(body), ..
             }) = index.entries.get(entity)

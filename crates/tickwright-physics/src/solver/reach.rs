@@ -11,7 +11,7 @@ use super::precision::rapier::parry::query::sweep_toi::Sweep;
 use super::stand_ins::{is_loose, is_stand_in};
 use super::step::MovingBody;
 use super::time_of_impact::{Moving, time_of_impact};
-use super::{Step, collider_handle, entity_of, rp, world_bounds};
+use super::{Step, collider_handle, entity_of, measure, rp, world_bounds};
 use crate::Velocity;
 use crate::index::{Activity, Bounds, Entry, Mover};
 
@@ -87,6 +87,11 @@ impl Step<'_, '_> {
         }
     }
 
+    /// The colliders that this tick does not move and whose boxes overlap one, in spawn order.
+    pub(super) fn still_colliders(&self, within: Bounds) -> Vec<Entity> {
+        self.index.still_colliders(self.survey, measure, within)
+    }
+
     /// Takes in the still colliders within a box that matter to a moving one.
     pub(super) fn admit_around(&mut self, collider: rp::ColliderHandle, bounds: Bounds) {
         for other in self.needed_by(collider, bounds) {
@@ -96,7 +101,7 @@ impl Step<'_, '_> {
 
     /// The still colliders within a box that matter to a moving one, in spawn order.
     fn needed_by(&self, collider: rp::ColliderHandle, bounds: Bounds) -> Vec<Entity> {
-        let mut near = self.index.still_colliders(self.survey.world, bounds);
+        let mut near = self.still_colliders(bounds);
         let collider = &self.engine.colliders[collider];
         let is_platform = |body: rp::RigidBodyHandle| {
             let body = &self.engine.bodies[body];

@@ -105,7 +105,7 @@ impl Step<'_, '_> {
 
     /// The same for each still collider that may list one which was in this box.
     pub(super) fn review_around(&mut self, bounds: Bounds) {
-        let near = self.index.still_colliders(self.survey.world, bounds.loosened(REACH));
+        let near = self.still_colliders(bounds.loosened(REACH));
         self.reviewed.extend(near);
     }
 
@@ -115,7 +115,7 @@ impl Step<'_, '_> {
         let Some(own @ Entry { bounds: Some(bounds), .. }) = index.entries.get(entity) else {
             return;
         };
-        for near in index.still_colliders(self.survey.world, bounds.loosened(REACH)) {
+        for near in self.still_colliders(bounds.loosened(REACH)) {
             let Some(other) = index.entries.get(near).filter(|_| near != entity) else { continue };
             let are_fixed = own.activity == Activity::Fixed && other.activity == Activity::Fixed;
             if (own.reports() || other.reports()) && !are_fixed {

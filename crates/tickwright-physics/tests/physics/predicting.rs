@@ -122,3 +122,27 @@ fn real_ticks_go_on_from_a_snapshot_of_a_prediction() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_prediction_does_not_depend_on_those_before_it() -> Result {
+    for (start, speed) in [(1.1, 1.0), (2.0, -1.0)] {
+        let mut sims = [weightless()?, weightless()?];
+        let [own, platform] = [0, 1].map(Entity::from_number);
+        for sim in &mut sims {
+            sim.spawn((ball(0.0, 0.0, 0.0), StaysAwake))?;
+            let drift = Velocity::linear(Vec3::X * speed);
+            sim.spawn((at(start, 0.0, 0.0), Body::kinematic(), drift, Collider::default()))?;
+            sim.run_ticks(1)?;
+        }
+        for tick in 0..50 {
+            sims[1].world_mut().forget_derived();
+            let [remembering, forgetting] = &mut sims;
+            assert_eq!(
+                predicted_and_real(remembering, [own, platform], 1)?,
+                predicted_and_real(forgetting, [own, platform], 1)?,
+                "at tick {tick}, from {start}"
+            );
+        }
+    }
+    Ok(())
+}
