@@ -10,7 +10,7 @@ use tickwright_core::Entity;
 use tickwright_core::math::Transform;
 
 use super::bounds::Boxed;
-use super::{Activity, Bounds, Entries, Measure, is_paused};
+use super::{Bounds, Entries, Entry, Measure, is_paused};
 use crate::box_tree::BoxTree;
 use crate::placement::{self, Placement};
 use crate::survey::Survey;
@@ -22,7 +22,8 @@ const MOST_DRIFT: f64 = 0.2;
 
 pub struct AwakeBoxes {
     tree: BoxTree<Boxed>,
-    /// Those that may not be where the tree has them.
+    /// Those that may not be where the tree has them. All are awake, so it stays small though nothing is
+    /// predicted for a long time.
     moved: BTreeSet<Entity>,
     measured: BTreeMap<Entity, Measured>,
 }
@@ -52,7 +53,8 @@ impl Measured {
 
 impl AwakeBoxes {
     pub fn new(entries: &Entries) -> Self {
-        let moved = entries.entities().into_iter().collect();
+        let is_awake = |entity: &Entity| entries.get(*entity).is_some_and(Entry::is_awake);
+        let moved = entries.entities().into_iter().filter(is_awake).collect();
         Self { tree: BoxTree::default(), moved, measured: BTreeMap::new() }
     }
 
@@ -66,17 +68,20 @@ impl AwakeBoxes {
         self.measured.remove(&entity);
     }
 
+    /// For one that is no longer awake, or has gone.
+    pub fn remove(&mut self, entity: Entity) {
+        self.moved.remove(&entity);
+        self.measured.remove(&entity);
+        self.tree.place(entity, None);
+    }
+
     /// Has the tree right for all but those that a predicted tick is moving, which are no obstacles.
     pub fn catch_up(&mut self, survey: &Survey<'_>, entries: &Entries, measure: Measure) {
         let world = survey.world;
         let Self { tree, moved, measured } = self;
         moved.retain(|&entity| {
-            let Some(entry) = entries.get(entity).filter(|own| own.activity == Activity::Awake)
-            else {
-                tree.place(entity, None);
-                return false;
-            };
-            if world.tick().is_predicted() && !is_paused(world, entry) {
+            let is_obstacle = entries.get(entity).is_some_and(|own| is_paused(world, own));
+            if world.tick().is_predicted() && !is_obstacle {
                 return true;
             }
             let in_world = Placement::of(world, entity).in_world(world);

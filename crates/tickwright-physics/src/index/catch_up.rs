@@ -7,7 +7,7 @@ use std::iter::Peekable;
 use tickwright_core::math::Transform;
 use tickwright_core::{Changes, ChildOf, Cursor, Entity, Field, Pair, World};
 
-use super::{Activity, AwakeBody, Entry, Index, Measure, put_in_order};
+use super::{AwakeBody, Entry, Index, Measure, put_in_order};
 use crate::survey::Survey;
 use crate::*;
 
@@ -87,11 +87,11 @@ impl Index {
     fn put(&mut self, survey: &Survey<'_>, entity: Entity, entry: Option<Entry>) {
         let old = self.entries.get(entity);
         let was_joined = old.and_then(|old| old.joined);
-        let is_awake = |entry: &Entry| entry.activity == Activity::Awake;
-        if let Some(awake) = &mut self.awake_boxes
-            && (old.is_some_and(is_awake) || entry.as_ref().is_some_and(is_awake))
-        {
-            awake.note_change(entity);
+        let is_awake = entry.as_ref().is_some_and(Entry::is_awake);
+        match &mut self.awake_boxes {
+            Some(boxes) if is_awake => boxes.note_change(entity),
+            Some(boxes) => boxes.remove(entity),
+            None => {}
         }
         self.rejoin(entity, was_joined, entry.as_ref().and_then(|entry| entry.joined));
         self.dormant.place(entity, entry.as_ref().and_then(|entry| entry.bounds));
@@ -100,7 +100,7 @@ impl Index {
         if entry.is_some() {
             self.ancestors.extend(world.lineage(entity).skip(1));
         }
-        if entry.as_ref().is_some_and(|own| is_awake(own) && own.body == Some(entity)) {
+        if is_awake && entry.as_ref().is_some_and(|own| own.body == Some(entity)) {
             let root = world.get::<Transform>(entity).filter(|_| world.parent(entity).is_none());
             self.awake_bodies.insert(entity, AwakeBody { root_scale: root.map(|own| own.scale) });
         } else {

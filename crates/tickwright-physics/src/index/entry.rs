@@ -112,6 +112,10 @@ impl Entry {
         Some(entry)
     }
 
+    pub fn is_awake(&self) -> bool {
+        self.activity == Activity::Awake
+    }
+
     /// Whether it is fixed or asleep.
     pub fn is_dormant(&self) -> bool {
         matches!(self.activity, Activity::Fixed | Activity::Asleep)

@@ -179,7 +179,7 @@ impl Index {
 
 /// Whether it is awake, and stands still only because this tick does not simulate it.
 pub fn is_paused(world: &World, entry: &Entry) -> bool {
-    entry.activity == Activity::Awake && entry.body.is_some_and(|body| !world.is_simulated(body))
+    entry.is_awake() && entry.body.is_some_and(|body| !world.is_simulated(body))
 }
 
 /// Sorts by spawn order, and leaves each once.

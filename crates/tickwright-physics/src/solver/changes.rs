@@ -86,8 +86,7 @@ impl<'a> Step<'a, '_> {
             || self.known.colliders.get(entity).is_some()
             || self.known.joints.get(entity).is_some();
         let is_wanted = |entry: &Entry| {
-            let moves =
-                entry.activity == Activity::Awake && !index::is_paused(self.survey.world, entry);
+            let moves = entry.is_awake() && !index::is_paused(self.survey.world, entry);
             moves || entry.is_faulty || entry.has_joint
         };
         is_held
@@ -140,7 +139,7 @@ impl<'a> Step<'a, '_> {
         if let Some(bounds) = old.and_then(|old| old.bounds) {
             self.review_around(bounds);
         }
-        if old.is_some_and(|old| old.activity == Activity::Awake && old.is_solid())
+        if old.is_some_and(|old| old.is_awake() && old.is_solid())
             && let Some(collider) = self.known.colliders.handle(entity)
         {
             self.disturb_around(self.engine.bounds_of(collider_handle(collider)));

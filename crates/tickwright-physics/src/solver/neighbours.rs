@@ -6,7 +6,7 @@
 use tickwright_core::{Entity, World};
 
 use super::measure;
-use crate::index::{Activity, Entry, Index, Mover};
+use crate::index::{Entry, Index, Mover};
 use crate::survey::{Role, Survey};
 use crate::{Character, Velocity, placement};
 
@@ -39,5 +39,5 @@ fn actor(collider: Entity, entry: &Entry) -> Option<Entity> {
     }
     // The game may be about to move a door that is at rest, but only a blow moves a sleeping crate.
     let is_driven = matches!(entry.mover, Mover::Game | Mover::Character);
-    entry.body.filter(|_| is_driven || entry.activity == Activity::Awake)
+    entry.body.filter(|_| is_driven || entry.is_awake())
 }

@@ -102,3 +102,26 @@ fn a_cast_from_code_that_can_only_read() {
         down.first_in(sim.world()).map(drop).ok_or_else(|| "it missed the floor".into())
     });
 }
+
+#[test]
+fn a_client_that_has_stopped_predicting_keeps_nothing_of_what_comes_and_goes() {
+    let come_and_go = |sim: &mut Simulation| -> Result {
+        for _ in 0..40 {
+            let bodies = (0..50).map(|_| sim.spawn((Transform::IDENTITY, Body::kinematic())));
+            let bodies = bodies.collect::<Result<Vec<_>>>()?;
+            sim.run_ticks(1)?;
+            for body in bodies {
+                sim.world_mut().despawn(body)?;
+            }
+        }
+        Ok(())
+    };
+    let [never, once] = [false, true].map(|has_predicted| {
+        let mut sim = town(0, ()).unwrap();
+        if has_predicted {
+            predict_ball(&mut sim).unwrap();
+        }
+        allocation_counter::measure(|| come_and_go(&mut sim).unwrap()).bytes_current
+    });
+    assert!(once <= never + 8000, "{once} bytes are kept against {never}");
+}
