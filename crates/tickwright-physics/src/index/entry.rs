@@ -63,6 +63,8 @@ pub struct Entry {
     pub pose: Option<Transform>,
     /// Whether its body, or its dormant collider, is not valid.
     pub is_faulty: bool,
+    /// A digest of what its collider lists, if that reports. A list that the game has replaced is a change.
+    listed: Option<u64>,
     /// Of all the rest that the solver reads of it.
     digest: u64,
 }
@@ -88,8 +90,10 @@ impl Entry {
             bounds: None,
             pose: None,
             is_faulty: activity == Activity::Refused,
+            listed: None,
             digest: 0,
         };
+        entry.read_list(survey, entity);
 
         let mut bytes = Vec::with_capacity(512);
         placement.local.encode(&mut bytes);
@@ -110,6 +114,15 @@ impl Entry {
         }
         entry.digest = XxHash3_64::oneshot(&bytes);
         Some(entry)
+    }
+
+    /// Takes in what its collider lists now, and nothing else. Given whose entry this is.
+    pub fn read_list(&mut self, survey: &Survey<'_>, entity: Entity) {
+        let mix = |digest, other: &Entity| {
+            XxHash3_64::oneshot_with_seed(digest, &other.number().to_le_bytes())
+        };
+        let list = survey.listed(entity).filter(|_| self.reports());
+        self.listed = list.map(|list| list.iter().fold(0, mix));
     }
 
     pub fn is_awake(&self) -> bool {

@@ -191,6 +191,12 @@ impl Solver {
                 seen.set(member, Entry::read(survey, member, measure));
             }
         }
+        for (collider, _) in &outcome.touches {
+            if let Some(mut entry) = seen.get(*collider).cloned() {
+                entry.read_list(survey, *collider);
+                seen.set(*collider, Some(entry));
+            }
+        }
     }
 }
 

@@ -97,6 +97,9 @@ impl Upset {
             Self::Thaw(entity) if world.get::<Body>(entity).is_some() => {
                 world.insert(entity, Body::dynamic())?;
             }
+            Self::Listen(entity) if world.get::<Sensor>(entity).is_some() => {
+                world.insert(entity, Sensor::default())?;
+            }
             Self::Listen(entity) if world.contains(entity) => {
                 if !world.remove::<Contacts>(entity)? {
                     world.insert(entity, Contacts::default())?;

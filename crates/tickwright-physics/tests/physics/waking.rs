@@ -320,3 +320,40 @@ fn a_character_that_is_spawned_asleep_walks_if_it_wants_to() -> Result {
     assert_near(place(&sim, walker).x, 1.0, 0.01);
     Ok(())
 }
+
+#[test]
+fn a_list_that_the_game_empties_is_filled_again_at_once_and_not_at_the_next_waking() -> Result {
+    let holders: [fn(&mut World, Entity) -> Result; 3] = [
+        |_, _| Ok(()),
+        |world, holder| world.insert(holder, Body::kinematic()),
+        |world, holder| world.insert(holder, (Body::kinematic(), StaysAwake)),
+    ];
+    for (nth, equip) in holders.into_iter().enumerate() {
+        let mut sim = floored()?;
+        sim.world_mut().insert(FLOOR, Contacts::default())?;
+        let sensor = sim.spawn((slab(0.0, 1.0), Sensor::default()))?;
+        equip(sim.world_mut(), sensor)?;
+        let sleeper = sim.spawn((cube(0.0, 0.5, 0.0), Contacts::default()))?;
+        sim.run_ticks(90)?;
+        assert!(is_asleep(&sim, sleeper));
+
+        let triggers = heard::<TriggerBegan>(&mut sim);
+        sim.world_mut().insert(sensor, Sensor::default())?;
+        sim.run_ticks(1)?;
+        assert_eq!(get::<Sensor>(&sim, sensor).inside(), [sleeper], "holder {nth}");
+        assert_eq!(triggers.try_iter().count(), 1);
+
+        for (reporter, other) in [(FLOOR, sleeper), (sleeper, FLOOR)] {
+            sim.world_mut().insert(reporter, Contacts::default())?;
+            sim.run_ticks(1)?;
+            assert_eq!(get::<Contacts>(&sim, reporter).touching(), [other], "holder {nth}");
+            sim.run_ticks(60)?;
+        }
+
+        let contacts = heard::<ContactBegan>(&mut sim);
+        assert!(sim.world_mut().remove::<Asleep>(sleeper)?);
+        sim.run_ticks(5)?;
+        assert_eq!(triggers.try_iter().count() + contacts.try_iter().count(), 0);
+    }
+    Ok(())
+}
