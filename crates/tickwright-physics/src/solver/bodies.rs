@@ -157,7 +157,7 @@ impl Step<'_, '_> {
         }
         if old.body.kind != new.body.kind {
             self.reshaped.push(handle);
-            self.misplaced.extend(body.colliders());
+            self.misplaced.add(body.colliders());
         }
         if !body.is_fixed() {
             body.wake_up(true);
@@ -185,7 +185,7 @@ impl Step<'_, '_> {
         }
         let body = &mut self.engine.bodies[handle];
         body.set_position(to, true);
-        self.misplaced.extend(body.colliders());
+        self.misplaced.add(body.colliders());
     }
 }
 

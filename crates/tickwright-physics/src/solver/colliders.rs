@@ -39,7 +39,7 @@ impl Step<'_, '_> {
         if new.role.reports() {
             self.review(entity);
         }
-        self.misplaced.push(collider_handle(handle));
+        self.misplaced.add(&[collider_handle(handle)]);
         self.known.colliders.insert(entity, new, handle);
         Some(handle)
     }
@@ -88,8 +88,7 @@ impl Step<'_, '_> {
 
     /// Readies for a step the colliders that have been added or moved, and their bodies.
     pub(super) fn fit_additions(&mut self) {
-        self.engine.place_scenery(&self.misplaced[self.in_scenery..]);
-        self.in_scenery = self.misplaced.len();
+        self.engine.place_scenery(self.misplaced.take_for_scenery());
 
         let mut reshaped = std::mem::take(&mut self.reshaped);
         reshaped.sort_by_key(|handle| handle.into_raw_parts());
@@ -117,24 +116,18 @@ impl Step<'_, '_> {
     /// Lets casts in the engine see what has been added or made to jump, as its next step has yet to.
     pub(super) fn place_misplaced(&mut self) {
         self.fit_additions();
-        if self.in_tree == self.misplaced.len() {
+        let misplaced = self.misplaced.take_for_tree();
+        if misplaced.is_empty() {
             return;
         }
         let engine = &mut *self.engine;
         engine.bodies.propagate_modified_body_positions_to_colliders(&mut engine.colliders);
-        for handle in self.misplaced[self.in_tree..].iter().copied() {
+        for handle in misplaced.iter().copied() {
             if let Some(collider) = engine.colliders.get(handle) {
                 let bounds = collider.compute_broad_phase_aabb(&engine.parameters, &engine.bodies);
                 engine.broad_phase.set_aabb(&engine.parameters, handle, bounds);
             }
         }
-        self.in_tree = self.misplaced.len();
-    }
-
-    pub(super) fn forget_misplaced(&mut self) {
-        self.misplaced.clear();
-        self.in_scenery = 0;
-        self.in_tree = 0;
     }
 }
 

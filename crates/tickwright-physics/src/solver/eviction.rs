@@ -80,7 +80,7 @@ impl Step<'_, '_> {
     pub(super) fn empty_engine(&mut self) -> Known {
         *self.engine = Engine::default();
         self.reshaped.clear();
-        self.forget_misplaced();
+        self.misplaced.clear();
         std::mem::take(self.known)
     }
 }

@@ -22,6 +22,7 @@ mod eviction;
 mod hooks;
 mod joints;
 mod mass;
+mod misplaced;
 mod motion;
 mod neighbours;
 mod ovals;

@@ -39,7 +39,8 @@ impl Step<'_, '_> {
             }
         }
         // The engine has yet to find out what is near a body that has just been put somewhere.
-        let placed = self.misplaced.iter().filter_map(|one| engine.colliders.get(*one)?.parent());
+        let placed =
+            self.misplaced.all().iter().filter_map(|one| engine.colliders.get(*one)?.parent());
         for body in placed.map(|body| &engine.bodies[body]).filter(|body| body.is_dynamic()) {
             furthest_turn = math::max(furthest_turn, body.angvel().length() * tick);
         }

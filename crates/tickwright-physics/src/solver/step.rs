@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use tickwright_core::Entity;
 
 use super::engine::Engine;
+use super::misplaced::Misplaced;
 use super::touches::Listener;
 use super::travel::Travel;
 use super::{Known, Memory, Solver, Work, entity_of, eviction, real, rp, vector};
@@ -34,11 +35,7 @@ pub(super) struct Step<'a, 'w> {
     pub work: &'a Work,
     pub outcome: Outcome,
 
-    /// The colliders that have been added or made to jump since the engine last stepped.
-    pub misplaced: Vec<rp::ColliderHandle>,
-    /// How many of those the scenery has been told of, and how many the engine's tree of boxes.
-    pub in_scenery: usize,
-    pub in_tree: usize,
+    pub misplaced: Misplaced,
     /// The bodies that are new, or of another kind, or whose colliders have changed.
     pub reshaped: Vec<rp::RigidBodyHandle>,
     /// The bodies that have begun to move, and whose colliders and joints may not all be held yet.
@@ -77,9 +74,7 @@ impl<'a, 'w> Step<'a, 'w> {
             index,
             work,
             outcome: Outcome::default(),
-            misplaced: Vec::new(),
-            in_scenery: 0,
-            in_tree: 0,
+            misplaced: Misplaced::default(),
             reshaped: Vec::new(),
             incomplete: Vec::new(),
             unexplored: Vec::new(),
@@ -137,7 +132,7 @@ impl<'a, 'w> Step<'a, 'w> {
             self.restart_waits_of_those_that_stay_awake();
             self.give_motors_passes();
             self.engine.step(listener);
-            self.forget_misplaced();
+            self.misplaced.clear();
             self.place_travellers();
             self.engine.steady_spinners();
             self.keep_slow_bodies_awake();
