@@ -2,12 +2,13 @@
 
 use std::cmp::Ordering;
 
-use rapier3d::parry::query::{self, ShapeCastOptions};
+use rapier3d::parry::query::{QueryDispatcher, ShapeCastOptions};
 use rapier3d::prelude as rp;
 use tickwright_core::math::{self, DVec3, Transform, Vec3};
 use tickwright_core::{Entity, World};
 
 use super::solid::{Placed, Solid};
+use crate::single::solver::dispatcher;
 use crate::{Collider, Colliders, limits};
 
 /// Where a [`Cast`] met a collider.
@@ -73,12 +74,10 @@ impl Path {
             let point = start + ray.point_at(hit.time_of_impact).as_dvec3();
             return Some((hit.time_of_impact, point, hit.normal));
         };
-        let hit = query::cast_shapes(
-            &pose,
-            Vec3::ZERO,
+        let hit = dispatcher::ours_then_rapiers().cast_shapes(
+            &pose.inv_mul(&own.pose_from(own.origin)),
+            pose.rotation.inverse() * self.direction,
             &*target.shape,
-            &own.pose_from(own.origin),
-            self.direction,
             &*own.shape,
             ShapeCastOptions::with_max_time_of_impact(length),
         );

@@ -1,7 +1,8 @@
 //! The questions about a pair of shapes that we answer in Rapier's place.
 
 use super::precision::rapier::parry::query::details::{
-    NormalConstraints, contact_manifold_pfm_pfm, contact_manifolds_trimesh_shape_shapes,
+    NormalConstraints, cast_shapes_composite_shape_shape, contact_composite_shape_shape,
+    contact_manifold_pfm_pfm, contact_manifolds_trimesh_shape_shapes,
 };
 use super::precision::rapier::parry::query::{
     ClosestPoints, Contact, ContactManifoldsWorkspace, DefaultQueryDispatcher,
@@ -9,7 +10,7 @@ use super::precision::rapier::parry::query::{
     ShapeCastOptions, ShapeDistance, ShapeIntersection, Unsupported,
 };
 use super::wide_faces::Facing;
-use super::{regions, rp};
+use super::{cropping, regions, rp};
 
 type Answer<T> = Result<T, Unsupported>;
 
@@ -121,12 +122,16 @@ impl QueryDispatcher for Dispatcher {
 
     fn contact(
         &self,
-        _: &rp::Pose,
-        _: &dyn rp::Shape,
-        _: &dyn rp::Shape,
-        _: rp::Real,
+        pose: &rp::Pose,
+        first: &dyn rp::Shape,
+        second: &dyn rp::Shape,
+        prediction: rp::Real,
     ) -> Answer<Option<Contact>> {
-        Err(Unsupported)
+        let Some(mesh) = first.as_composite_shape() else {
+            return cropping::contact(pose, first, second, prediction);
+        };
+        // This comes back with each triangle that is near.
+        Ok(contact_composite_shape_shape(&ours_then_rapiers(), pose, mesh, second, prediction))
     }
 
     fn closest_points(
@@ -141,13 +146,17 @@ impl QueryDispatcher for Dispatcher {
 
     fn cast_shapes(
         &self,
-        _: &rp::Pose,
-        _: rp::Vector,
-        _: &dyn rp::Shape,
-        _: &dyn rp::Shape,
-        _: ShapeCastOptions,
+        pose: &rp::Pose,
+        velocity: rp::Vector,
+        first: &dyn rp::Shape,
+        second: &dyn rp::Shape,
+        options: ShapeCastOptions,
     ) -> Answer<Option<ShapeCastHit>> {
-        Err(Unsupported)
+        let Some(mesh) = first.as_composite_shape() else {
+            return cropping::cast(pose, velocity, first, second, options);
+        };
+        let for_triangles = ours_then_rapiers();
+        Ok(cast_shapes_composite_shape_shape(&for_triangles, pose, velocity, mesh, second, options))
     }
 
     fn cast_shapes_nonlinear(

@@ -6,7 +6,7 @@
 use tickwright_core::math;
 
 use super::precision::rapier::parry::bounding_volume::BoundingVolume;
-use super::precision::rapier::parry::query::{self, ShapeCastOptions};
+use super::precision::rapier::parry::query::ShapeCastOptions;
 use super::stand_ins::is_loose;
 use super::{real, rp};
 use crate::Character;
@@ -101,12 +101,13 @@ impl<'a> Walker<'a> {
         let around = self.around;
         let bounds = self.shape.compute_aabb(&self.start).loosened(SKIN);
         for (handle, other) in around.intersect_aabb_conservative(bounds) {
+            let pose = other.position().inv_mul(&self.pose());
             if !self.is_dynamic(handle)
                 && let Ok(Some(contact)) =
-                    query::contact(&self.pose(), self.shape, other.position(), other.shape(), SKIN)
+                    around.dispatcher.contact(&pose, other.shape(), self.shape, SKIN)
                 && contact.dist < SKIN / 2.0
             {
-                self.moved += contact.normal2 * (SKIN - contact.dist);
+                self.moved += other.rotation() * contact.normal1 * (SKIN - contact.dist);
             }
         }
     }

@@ -31,6 +31,7 @@ mod waking;
 mod warnings;
 mod wedged;
 mod wide_faces;
+mod wide_floors;
 mod yard;
 
 use std::sync::mpsc::{Receiver, channel};
