@@ -16,6 +16,8 @@ mod arithmetic;
 mod battle;
 #[cfg(feature = "physics")]
 mod physics;
+#[cfg(feature = "physics")]
+mod sleepers;
 #[cfg(feature = "voyage")]
 mod trip;
 #[cfg(target_family = "wasm")]

@@ -4,7 +4,7 @@ use tickwright::Compression;
 use tickwright::physics::*;
 use tickwright::prelude::*;
 
-use crate::Hashes;
+use crate::{Hashes, sleepers};
 
 /// The ball is half-way through the wall.
 const MID_COLLISION: u64 = 50;
@@ -24,10 +24,14 @@ fn listen(world: &mut World, contact: &Event<ContactBegan>) -> Result {
     world.resource_mut::<Din>().map(|din| din.0 += contact.speed)
 }
 
+/// Marks the character that roams.
+#[derive(State, Clone)]
+struct Roamer;
+
 /// Walks in a circle, and jumps at whatever is ahead.
 fn roam(
     me: Entity,
-    (character, place): (&mut Character, &Transform),
+    (character, place, _): (&mut Character, &Transform, &Roamer),
     colliders: Derived<Colliders>,
     tick: Tick,
 ) {
@@ -75,14 +79,14 @@ fn fill(world: &mut World, centre: DVec3) -> Result {
     world.spawn((at(5.0, 4.0, 1.5), Body::dynamic(), Collider::ball(0.4), socket))?;
 
     world.spawn((at(2.0, 1.0, 0.0), Collider::ball(2.0), Sensor::default()))?;
-    world.spawn((at(4.0, 1.2, -3.0), Character::default(), Collider::capsule(0.4, 1.8)))?;
-    Ok(())
+    world.spawn((at(4.0, 1.2, -3.0), Roamer, Character::default(), Collider::capsule(0.4, 1.8)))?;
+    sleepers::fill(world, centre + DVec3::Y * 20.0)
 }
 
 impl Yard {
     fn rules(self) -> Rules {
         let physics = Physics::new().large_world(matches!(self, Self::Far));
-        Rules::new().plugin(physics).resource(Din(0.0)).each(roam).on(listen)
+        sleepers::add_to(Rules::new().plugin(physics).resource(Din(0.0)).each(roam).on(listen))
     }
 
     fn start(self) -> Result<Simulation> {
