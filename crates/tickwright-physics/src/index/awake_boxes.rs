@@ -1,7 +1,8 @@
 //! Where the awake colliders are. In a predicted tick, those that are not simulated are obstacles too.
 //!
 //! Each confirmed tick moves all of them, and a client predicts again after each. So a box has room to
-//! spare, and its collider is measured again only when it may have left that.
+//! spare, and its collider is measured again only when it may have left that. Its box therefore depends on
+//! what was predicted before, and only narrows a search: each collider that is found is measured as it is now.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -9,17 +10,20 @@ use tickwright_core::Entity;
 use tickwright_core::math::Transform;
 
 use super::bounds::Boxed;
-use super::{Activity, Bounds, Entries, Measure, is_paused};
+use super::{Bounds, Entries, Entry, Measure, is_paused};
 use crate::box_tree::BoxTree;
 use crate::placement::{self, Placement};
 use crate::survey::Survey;
 
 /// In metres, on every side.
 const ROOM: f64 = 0.25;
+/// In metres. The rest of the room is for rounding.
+const MOST_DRIFT: f64 = 0.2;
 
 pub struct AwakeBoxes {
-    pub tree: BoxTree<Boxed>,
-    /// Those that may not be where the tree has them.
+    tree: BoxTree<Boxed>,
+    /// Those that may not be where the tree has them. All are awake, so it stays small though nothing is
+    /// predicted for a long time.
     moved: BTreeSet<Entity>,
     measured: BTreeMap<Entity, Measured>,
 }
@@ -43,13 +47,14 @@ impl Measured {
         let shift = self.in_world.translation.distance(now.translation);
         // A turn moves a point by at most twice its radius times the change in the quaternion.
         let swing = 2.0 * self.radius * f64::from((now.rotation - self.in_world.rotation).length());
-        shift + swing <= ROOM && now.scale == self.in_world.scale
+        shift + swing <= MOST_DRIFT && now.scale == self.in_world.scale
     }
 }
 
 impl AwakeBoxes {
     pub fn new(entries: &Entries) -> Self {
-        let moved = entries.entities().into_iter().collect();
+        let is_awake = |entity: &Entity| entries.get(*entity).is_some_and(Entry::is_awake);
+        let moved = entries.entities().into_iter().filter(is_awake).collect();
         Self { tree: BoxTree::default(), moved, measured: BTreeMap::new() }
     }
 
@@ -63,24 +68,27 @@ impl AwakeBoxes {
         self.measured.remove(&entity);
     }
 
+    /// For one that is no longer awake, or has gone.
+    pub fn remove(&mut self, entity: Entity) {
+        self.moved.remove(&entity);
+        self.measured.remove(&entity);
+        self.tree.place(entity, None);
+    }
+
     /// Has the tree right for all but those that a predicted tick is moving, which are no obstacles.
     pub fn catch_up(&mut self, survey: &Survey<'_>, entries: &Entries, measure: Measure) {
         let world = survey.world;
         let Self { tree, moved, measured } = self;
         moved.retain(|&entity| {
-            let Some(entry) = entries.get(entity).filter(|own| own.activity == Activity::Awake)
-            else {
-                tree.place(entity, None);
-                return false;
-            };
-            if world.tick().is_predicted() && !is_paused(world, entry) {
+            let is_obstacle = entries.get(entity).is_some_and(|own| is_paused(world, own));
+            if world.tick().is_predicted() && !is_obstacle {
                 return true;
             }
             let in_world = Placement::of(world, entity).in_world(world);
             if measured.get(&entity).is_some_and(|then| then.still_fits(&in_world)) {
                 return false;
             }
-            let bounds = bounds_at(survey, entity, &in_world, measure);
+            let bounds = present_bounds(survey, entity, measure);
             match &bounds {
                 Some(bounds) => measured.insert(entity, Measured::new(in_world, bounds)),
                 None => measured.remove(&entity),
@@ -90,15 +98,21 @@ impl AwakeBoxes {
         });
         tree.mend();
     }
+
+    /// Those whose present boxes overlap one, in no order.
+    pub fn find(&self, survey: &Survey<'_>, measure: Measure, within: &Bounds) -> Vec<Entity> {
+        let mut found = Vec::new();
+        self.tree.find(within, &mut found);
+        found.retain(|entity| {
+            present_bounds(survey, *entity, measure).is_some_and(|own| own.overlaps(within))
+        });
+        found
+    }
 }
 
-/// The box around an entity's collider, if it has a valid one, given where the entity is in the world.
-pub fn bounds_at(
-    survey: &Survey<'_>,
-    entity: Entity,
-    in_world: &Transform,
-    measure: Measure,
-) -> Option<Bounds> {
+/// The box around an entity's collider, if it has a valid one.
+pub fn present_bounds(survey: &Survey<'_>, entity: Entity, measure: Measure) -> Option<Bounds> {
     let (collider, role) = survey.collider(entity)?;
-    measure(collider, role, &placement::of_shape(collider, in_world))
+    let in_world = Placement::of(survey.world, entity).in_world(survey.world);
+    measure(collider, role, &placement::of_shape(collider, &in_world))
 }

@@ -5,7 +5,7 @@ use tickwright_core::{Entity, Field};
 use super::stand_ins::is_moving;
 use super::{Step, body_handle, collider_handle};
 use crate::index::{self, Activity, Bounds, Entry, Mover};
-use crate::{Velocity, limits};
+use crate::limits;
 
 /// In metres. A sleeper that is further than this from a collider's box does not rest on it.
 const SUPPORT_GAP: f64 = 0.05;
@@ -14,6 +14,9 @@ impl<'a> Step<'a, '_> {
     /// The engine still has everything as the last tick left it.
     pub(super) fn wake_what_is_disturbed(&mut self) {
         let (world, index, work) = (self.survey.world, self.index, self.work);
+        if self.seen.is_none() && world.tick().number() > 0 {
+            self.wake_after_rebuild();
+        }
         self.follow_gravity();
         for entity in &work.changed {
             self.wake_for_change(*entity);
@@ -83,8 +86,7 @@ impl<'a> Step<'a, '_> {
             || self.known.colliders.get(entity).is_some()
             || self.known.joints.get(entity).is_some();
         let is_wanted = |entry: &Entry| {
-            let moves =
-                entry.activity == Activity::Awake && !index::is_paused(self.survey.world, entry);
+            let moves = entry.is_awake() && !index::is_paused(self.survey.world, entry);
             moves || entry.is_faulty || entry.has_joint
         };
         is_held
@@ -92,11 +94,20 @@ impl<'a> Step<'a, '_> {
             || self.index.entries.get(entity).is_some_and(is_wanted)
     }
 
+    /// A solver that was rebuilt cannot know what has become of the sleepers' supports. The sleepers of a save
+    /// of an earlier layout are not marked yet, and sleep on in its engine, which does know.
+    fn wake_after_rebuild(&mut self) {
+        let entries = &self.index.entries;
+        for entity in entries.entities() {
+            if entries.get(entity).is_some_and(|own| own.is_sleeping_body(entity)) {
+                self.wake(entity);
+            }
+        }
+    }
+
     fn follow_gravity(&mut self) {
         let gravity = self.survey.gravity;
-        // A solver that was rebuilt cannot know what has become of the sleepers' supports.
-        let is_rebuilt = self.seen.is_none() && self.survey.world.tick().number() > 0;
-        if self.memory.gravity.same(&gravity) && !is_rebuilt {
+        if self.memory.gravity.same(&gravity) {
             return;
         }
         self.memory.gravity = gravity;
@@ -107,12 +118,7 @@ impl<'a> Step<'a, '_> {
             self.engine.wake(body_handle(handle));
         }
         for entity in self.index.entries.entities() {
-            if !is_rebuilt {
-                self.disturb(entity);
-            } else if self.index.entries.get(entity).is_some_and(|own| own.is_sleeping_body(entity))
-            {
-                self.wake(entity);
-            }
+            self.disturb(entity);
         }
     }
 
@@ -133,7 +139,7 @@ impl<'a> Step<'a, '_> {
         if let Some(bounds) = old.and_then(|old| old.bounds) {
             self.review_around(bounds);
         }
-        if old.is_some_and(|old| old.activity == Activity::Awake && old.is_solid())
+        if old.is_some_and(|old| old.is_awake() && old.is_solid())
             && let Some(collider) = self.known.colliders.handle(entity)
         {
             self.disturb_around(self.engine.bounds_of(collider_handle(collider)));
@@ -145,7 +151,7 @@ impl<'a> Step<'a, '_> {
         }
         // What the game puts to sleep has to be at rest.
         if new.is_some_and(|new| new.is_sleeping_body(entity))
-            && self.survey.body(entity).is_some_and(|spec| spec.velocity != Velocity::ZERO)
+            && self.survey.body(entity).is_some_and(|spec| !spec.is_at_rest())
         {
             self.wake(entity);
         }
@@ -154,7 +160,7 @@ impl<'a> Step<'a, '_> {
     /// Wakes what may rest on, or be in the way of, a collider that has come, gone or changed.
     pub(super) fn disturb_around(&mut self, bounds: Bounds) {
         let index = self.index;
-        for entity in index.still_colliders(self.survey.world, bounds.loosened(SUPPORT_GAP)) {
+        for entity in self.still_colliders(bounds.loosened(SUPPORT_GAP)) {
             if let Some(Entry {
                 mover: Mover::Solver | Mover::Character, body: Some(body), ..
             }) = index.entries.get(entity)

@@ -16,12 +16,14 @@ mod bounce;
 mod changes;
 mod characters;
 mod colliders;
-mod dispatcher;
+mod cropping;
+pub mod dispatcher;
 mod engine;
 mod eviction;
 mod hooks;
 mod joints;
 mod mass;
+mod misplaced;
 mod motion;
 mod neighbours;
 mod ovals;
@@ -189,6 +191,12 @@ impl Solver {
         for body in outcome.changed_activity() {
             for member in placement::members_of(survey.world, body) {
                 seen.set(member, Entry::read(survey, member, measure));
+            }
+        }
+        for (collider, _) in &outcome.touches {
+            if let Some(mut entry) = seen.get(*collider).cloned() {
+                entry.read_list(survey, *collider);
+                seen.set(*collider, Some(entry));
             }
         }
     }

@@ -283,3 +283,77 @@ fn nonsense_written_to_what_is_dormant_is_undone_and_a_fault_is_not_reported_at_
     assert!(place(&sim, sleeper).distance(DVec3::Y * 5.5) < 0.01);
     Ok(())
 }
+
+#[test]
+fn a_character_that_is_blocked_goes_on_once_its_way_is_clear() -> Result {
+    let clearings: [fn(&mut World, Entity) -> Result; 2] = [
+        |world, bar| world.despawn(bar).map(drop),
+        |world, bar| world.insert(bar, Velocity::linear(Vec3::Y)),
+    ];
+    for (nth, clear) in clearings.into_iter().enumerate() {
+        for headroom in [0.1, 0.25] {
+            let mut sim = floored()?;
+            sim.spawn(slab(3.0, headroom - 0.4))?;
+            let bar = sim.spawn((slab(1.0, 2.31 + headroom), Body::kinematic()))?;
+            let mut character = Character::default().step_height(0.4);
+            character.wanted = Vec3::new(2.0, -1.0, 0.0);
+            let body = Collider::cuboid(Vec3::new(0.8, 1.8, 0.8));
+            let walker = sim.spawn((at(0.0, 0.91, 0.0), character, body))?;
+            sim.run_ticks(90)?;
+            assert!(place(&sim, walker).x < 1.0, "the bar keeps it off the step");
+
+            clear(sim.world_mut(), bar)?;
+            sim.run_ticks(60)?;
+            assert!(place(&sim, walker).x > 1.5, "clearing {nth} with {headroom} m of room");
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn a_character_that_is_spawned_asleep_walks_if_it_wants_to() -> Result {
+    let mut sim = floored()?;
+    let (start, mut character, collider) = guard(0.0, 0.0);
+    character.wanted.x = 2.0;
+    let walker = sim.spawn((start, character, collider, Asleep))?;
+    sim.run_ticks(30)?;
+    assert_near(place(&sim, walker).x, 1.0, 0.01);
+    Ok(())
+}
+
+#[test]
+fn a_list_that_the_game_empties_is_filled_again_at_once_and_not_at_the_next_waking() -> Result {
+    let holders: [fn(&mut World, Entity) -> Result; 3] = [
+        |_, _| Ok(()),
+        |world, holder| world.insert(holder, Body::kinematic()),
+        |world, holder| world.insert(holder, (Body::kinematic(), StaysAwake)),
+    ];
+    for (nth, equip) in holders.into_iter().enumerate() {
+        let mut sim = floored()?;
+        sim.world_mut().insert(FLOOR, Contacts::default())?;
+        let sensor = sim.spawn((slab(0.0, 1.0), Sensor::default()))?;
+        equip(sim.world_mut(), sensor)?;
+        let sleeper = sim.spawn((cube(0.0, 0.5, 0.0), Contacts::default()))?;
+        sim.run_ticks(90)?;
+        assert!(is_asleep(&sim, sleeper));
+
+        let triggers = heard::<TriggerBegan>(&mut sim);
+        sim.world_mut().insert(sensor, Sensor::default())?;
+        sim.run_ticks(1)?;
+        assert_eq!(get::<Sensor>(&sim, sensor).inside(), [sleeper], "holder {nth}");
+        assert_eq!(triggers.try_iter().count(), 1);
+
+        for (reporter, other) in [(FLOOR, sleeper), (sleeper, FLOOR)] {
+            sim.world_mut().insert(reporter, Contacts::default())?;
+            sim.run_ticks(1)?;
+            assert_eq!(get::<Contacts>(&sim, reporter).touching(), [other], "holder {nth}");
+            sim.run_ticks(60)?;
+        }
+
+        let contacts = heard::<ContactBegan>(&mut sim);
+        assert!(sim.world_mut().remove::<Asleep>(sleeper)?);
+        sim.run_ticks(5)?;
+        assert_eq!(triggers.try_iter().count() + contacts.try_iter().count(), 0);
+    }
+    Ok(())
+}
