@@ -100,6 +100,8 @@ pub struct Delivery {
     pub lost_bytes: f64,
     /// The time over which they came.
     pub seconds: f64,
+    /// The time over which they were sent.
+    pub sending_seconds: f64,
 }
 
 impl Delivery {
@@ -108,6 +110,7 @@ impl Delivery {
         self.sent_bytes += next.sent_bytes;
         self.lost_bytes += next.lost_bytes;
         self.seconds += next.seconds;
+        self.sending_seconds += next.sending_seconds;
     }
 
     /// The same, as if a path that loses this share of whatever it is given had not.
@@ -124,6 +127,11 @@ impl Delivery {
     /// How fast they came. Some time has to have passed.
     pub fn bytes_per_second(&self) -> f64 {
         self.sent_bytes * (1.0 - self.lost_share()) / self.seconds
+    }
+
+    /// How fast they were sent. It is infinite if they all went at once.
+    pub fn sent_bytes_per_second(&self) -> f64 {
+        self.sent_bytes / self.sending_seconds
     }
 }
 
@@ -205,6 +213,7 @@ impl SentPackets {
             sent_bytes: (new.packet.total_bytes - old.packet.total_bytes) as f64,
             lost_bytes: f64::from(lost_units) * UNIT_BYTES as f64,
             seconds: new.came_at - old.came_at,
+            sending_seconds: new.packet.sent_at - old.packet.sent_at,
         })
     }
 }

@@ -108,6 +108,24 @@ impl Path {
         }
         measured
     }
+
+    fn run_under(&mut self, passing: Conditions, seconds: f64) -> Measured {
+        let usual = std::mem::replace(&mut self.conditions, passing);
+        let measured = self.run(seconds);
+        self.conditions = usual;
+        measured
+    }
+
+    /// Sends a reliable message, and gives the time until it is known to have come, up to a minute.
+    fn seconds_to_deliver(&mut self, bytes: usize) -> f64 {
+        self.sender.link.send_reliable(&vec![7; bytes]);
+        let mut seconds = 0.0;
+        while !self.sender.link.is_delivered() && seconds < 60.0 {
+            self.run(FRAME);
+            seconds += FRAME;
+        }
+        seconds
+    }
 }
 
 #[test]
@@ -174,6 +192,96 @@ fn a_longer_route_or_an_outage_is_not_taken_for_congestion_for_long() {
             path.run(seconds);
             path.conditions = conditions;
             assert!(path.run(3.0).sent > 0.99 * before.sent, "{seed}, {seconds}");
+        }
+    }
+}
+
+#[test]
+fn a_burst_goes_at_once_after_trouble_that_has_passed() {
+    let usual = Conditions::new().delay(0.01);
+    // The trouble, how long it lasts, and the time in which it has to be forgotten.
+    let troubles = [
+        (usual.delay(0.05), 0.4, 1.0),
+        (usual.delay(0.05), 0.7, 1.0),
+        (usual.delay(0.16), 0.6, 5.0),
+        (usual.loss(0.7), 1.5, 7.0),
+    ];
+    for seed in 0..6 {
+        for demand in [2_500.0, 30_000.0] {
+            for (trouble, seconds, calm_seconds) in troubles {
+                let mut path = Path::new(seed, usual, demand);
+                path.run(2.0 + 0.035 * seed as f64);
+                path.run_under(trouble, seconds);
+                path.run(calm_seconds);
+                let case = format!("{seed}, {demand}, {trouble:?} for {seconds} s");
+                assert!(!path.sender.link.is_congested(), "{case}");
+                assert!(path.seconds_to_deliver(300_000) < 0.5, "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_delay_that_grows_as_the_sender_falls_quiet_is_not_put_down_to_the_quiet_rate() {
+    let usual = Conditions::new().delay(0.01);
+    for seed in 0..6 {
+        let mut path = Path::new(seed, usual, 200_000.0);
+        path.run(2.0 + 0.035 * seed as f64);
+        path.run_under(usual.delay(0.05), 0.5);
+        path.demand = 2_500.0;
+        for step in 1..8 {
+            path.run_under(usual.delay(0.05 + 0.01 * f64::from(step)), 0.2);
+        }
+        path.run(1.0);
+        let seconds = path.seconds_to_deliver(300_000);
+        assert!(seconds < 0.5, "{seed}: {seconds} s");
+    }
+}
+
+#[test]
+fn a_delay_that_comes_every_few_seconds_does_not_wear_the_rate_down() {
+    let usual = Conditions::new().delay(0.01);
+    for seed in 0..2 {
+        for demand in [2_500.0, 30_000.0] {
+            let mut path = Path::new(seed, usual, demand);
+            let before = path.run(2.0);
+            for blip in 0..12 {
+                path.run_under(usual.delay(0.05), 0.45);
+                path.run(1.0);
+                let after = path.run(1.0 + 0.05 * f64::from(blip));
+                assert!(after.sent > 0.97 * before.sent, "{seed}, {demand}, {blip}: {after:?}");
+            }
+            assert!(path.seconds_to_deliver(300_000) < 0.5, "{seed}, {demand}");
+        }
+    }
+}
+
+#[test]
+fn a_narrow_path_keeps_its_limit_through_a_quiet_time_with_a_passing_delay() {
+    for seed in 0..2 {
+        let narrow = Conditions::new().delay(0.01).bottleneck(100_000, 0.25);
+        let mut path = Path::new(seed, narrow, 500_000.0);
+        path.run(6.0);
+        path.demand = 2_500.0;
+        path.run(1.0);
+        path.run_under(narrow.delay(0.05), 0.5);
+        path.run(1.0);
+        path.demand = 500_000.0;
+        let busy = path.run(0.5);
+        assert!((80_000.0..150_000.0).contains(&busy.sent), "{seed}: {busy:?}");
+    }
+}
+
+#[test]
+fn a_path_that_is_only_a_little_too_narrow_has_a_short_queue_too() {
+    for seed in 0..2 {
+        for demand in [41_000.0, 48_000.0, 56_000.0, 70_000.0] {
+            let narrow = Conditions::new().delay(0.03).bottleneck(40_000, 2.0);
+            let mut path = Path::new(seed, narrow, demand);
+            path.run(5.0);
+            let settled = path.run(20.0);
+            assert!(settled.delivered > 34_000.0, "{seed}, {demand}: {settled:?}");
+            assert!(settled.mean_queue_seconds < 0.06, "{seed}, {demand}: {settled:?}");
         }
     }
 }

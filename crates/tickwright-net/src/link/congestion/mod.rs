@@ -8,6 +8,11 @@
 //! The signs can have other causes: a longer route, somebody else's download, a noisy radio. So every cut
 //! is also an experiment. One that does not help is undone, and what was seen is taken as the path's own.
 //!
+//! Trouble that passes by itself makes a cut seem to have helped. And a sender that had little to send, which
+//! BBR calls *application-limited*, has learned only that the path carries that little. So a cut is
+//! *provisional* unless the sender was pressing on a limit. It is undone when the queue has gone, if the sender
+//! had not outrun the path by much, and otherwise once the rate that it was made for goes through again.
+//!
 //! | File | Job |
 //! |---|---|
 //! | this one | the limit |
@@ -38,17 +43,33 @@ const CRUISING_SHARE: f64 = 0.9;
 const FIRST_GROWTH: f64 = 0.015;
 const ACCELERATION: f64 = 1.2;
 const MOST_GROWTH: f64 = 0.5;
+/// A sender that has less than this share of a rate to send does not put that rate to the test.
+const USED_SHARE: f64 = 1.0 / 3.0;
+
+/// One rate is well above another if it is so many times as high. A round measures them only roughly.
+const HEADROOM: f64 = 1.5;
+/// A sign that is back so soon after a provisional cut was undone is the sender's own doing.
+const RELAPSE_SECONDS: f64 = 1.0;
 
 /// What a detector makes of the latest packets. Rates are in bytes a second.
 enum Verdict {
-    /// Nothing is wrong, and bytes came at this rate.
-    Clear { delivered: f64 },
-    /// The path carries no more than `capacity`. For now only a share of that should be sent.
-    Congested { capacity: f64, share: f64 },
+    /// Nothing is wrong, and bytes went and came at these rates.
+    Clear { sent: f64, delivered: f64 },
+    /// Of what was `sent` the path carries no more than `capacity`. For now only a share of that should go.
+    Congested { sent: f64, capacity: f64, share: f64 },
     /// The queue has gone.
     Drained { capacity: f64 },
     /// Sending less has made no difference.
     Mistaken,
+}
+
+/// A cut that was made while no limit held the sender back. Rates are in bytes a second.
+struct ProvisionalCut {
+    limit_before: Option<f64>,
+    /// The rate that seemed to be too much.
+    sent: f64,
+    /// Whether the sign has come a second time, so that it takes more than a drained queue to undo the cut.
+    has_relapsed: bool,
 }
 
 pub struct CongestionControl {
@@ -56,6 +77,9 @@ pub struct CongestionControl {
     limit: Option<f64>,
     /// What a mistaken cut is undone to.
     limit_before_cut: Option<f64>,
+    provisional: Option<ProvisionalCut>,
+    /// When a provisional cut was last undone.
+    undone_at: f64,
     /// A limit above this is dropped, unless it is being used.
     ample_limit: f64,
     growth: f64,
@@ -73,6 +97,8 @@ impl CongestionControl {
         Self {
             limit: None,
             limit_before_cut: None,
+            provisional: None,
+            undone_at: f64::NEG_INFINITY,
             ample_limit,
             growth: FIRST_GROWTH,
             grown_at: 0.0,
@@ -113,17 +139,65 @@ impl CongestionControl {
 
     fn follow(&mut self, verdict: Verdict, was_draining: bool, now: f64) {
         match verdict {
-            Verdict::Clear { delivered } => self.grow(delivered, now),
-            Verdict::Congested { capacity, share } => {
+            Verdict::Clear { sent, delivered } => {
+                self.undo_needless_cut(sent, now);
+                self.grow(delivered, now);
+            }
+            Verdict::Congested { sent, capacity, share } => {
                 if !was_draining {
-                    self.limit_before_cut = self.limit;
+                    self.begin_cut(sent, now);
                 }
                 self.set_limit(capacity * share, now);
                 self.overflow.note_cut(now);
             }
-            Verdict::Drained { capacity } => self.set_limit(capacity * CRUISING_SHARE, now),
+            Verdict::Drained { capacity } => self.end_drain(capacity, now),
             Verdict::Mistaken => self.limit = self.limit_before_cut,
         }
+    }
+
+    /// Notes how to undo the cut that is about to be made, of a sender that has been going at this rate.
+    fn begin_cut(&mut self, sent: f64, now: f64) {
+        let has_relapsed = self.heard_until - self.undone_at < RELAPSE_SECONDS;
+        // Otherwise one needless cut would be undone only to the one before it.
+        self.undo_needless_cut(sent, now);
+        self.limit_before_cut = self.limit;
+        if self.is_well_within_limit(sent) {
+            self.provisional =
+                Some(ProvisionalCut { limit_before: self.limit, sent, has_relapsed });
+        } else if let Some(earlier) = &mut self.provisional {
+            earlier.has_relapsed = true;
+        }
+    }
+
+    fn end_drain(&mut self, capacity: f64, now: f64) {
+        self.set_limit(capacity * CRUISING_SHARE, now);
+        // If the path is to blame after all, a sender that hardly outruns it builds the next queue slowly.
+        let is_cheap_to_retry = |cut: &ProvisionalCut| {
+            !cut.has_relapsed && cut.sent < HEADROOM * math::max(capacity, LEAST_LIMIT)
+        };
+        if self.provisional.as_ref().is_some_and(is_cheap_to_retry) {
+            self.undo_provisional_cut(now);
+        }
+    }
+
+    /// Undoes a provisional cut if the limit stops neither the rate that it was made for, nor this one.
+    fn undo_needless_cut(&mut self, sent: f64, now: f64) {
+        let Some(cut) = &self.provisional else { return };
+        if self.is_well_within_limit(math::max(cut.sent, sent)) && !self.overflow.is_trying_a_cut()
+        {
+            self.undo_provisional_cut(now);
+        }
+    }
+
+    fn undo_provisional_cut(&mut self, now: f64) {
+        let Some(cut) = self.provisional.take() else { return };
+        // The limit may have grown past the old one.
+        self.limit = self.limit.zip(cut.limit_before).map(|(new, old)| math::max(new, old));
+        self.undone_at = now;
+    }
+
+    fn is_well_within_limit(&self, sent: f64) -> bool {
+        self.limit.is_none_or(|limit| limit > HEADROOM * sent)
     }
 
     fn set_limit(&mut self, limit: f64, now: f64) {
@@ -139,7 +213,7 @@ impl CongestionControl {
         }
         self.grown_at = now;
         // A limit that is not used has not been tried, and only creeps up.
-        let is_used = delivered > limit / 3.0;
+        let is_used = delivered > USED_SHARE * limit;
         if is_used {
             self.limit = Some(limit * (1.0 + self.growth));
             self.growth = math::min(self.growth * ACCELERATION, MOST_GROWTH);

@@ -66,7 +66,8 @@ impl OverflowDetector {
         if loss > self.tolerated_loss(has_limit) {
             self.loss_at_cut = Some(loss);
             let capacity = window.bytes_per_second();
-            return Some(Verdict::Congested { capacity, share: CRUISING_SHARE });
+            let sent = window.sent_bytes_per_second();
+            return Some(Verdict::Congested { capacity, share: CRUISING_SHARE, sent });
         }
         // A link with a limit keeps passing it a little, and what it loses by that must not be got used to.
         if !has_limit || loss < self.background_loss {

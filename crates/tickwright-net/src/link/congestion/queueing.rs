@@ -9,7 +9,7 @@
 
 use tickwright_core::math;
 
-use super::Verdict;
+use super::{USED_SHARE, Verdict};
 use crate::link::receipt::{Delivery, Feedback};
 
 /// A round has at least so much time, and so many receipts that bring news.
@@ -107,7 +107,10 @@ impl QueueDetector {
                 Some(self.cut(&reading, 1, now))
             }
             None if reading.delivery.lost_share() > OVERFLOWING_SHARE => None,
-            None => Some(Verdict::Clear { delivered: reading.delivery.bytes_per_second() }),
+            None => Some(Verdict::Clear {
+                delivered: reading.delivery.bytes_per_second(),
+                sent: reading.delivery.sent_bytes_per_second(),
+            }),
         }
     }
 
@@ -136,19 +139,22 @@ impl QueueDetector {
             mark_seconds: reading.round_trip_seconds,
             marked_at: now,
         });
-        Verdict::Congested { capacity, share: reading.share_to_send() }
+        reading.congested(capacity)
     }
 
     fn judge_drain(&mut self, mut drain: Drain, reading: &Reading, now: f64) -> Option<Verdict> {
         if reading.queue_seconds < reading.tolerated_seconds / 2.0 {
             return Some(Verdict::Drained { capacity: drain.capacity });
         }
+        // A sender that has fallen quiet adds nothing to the queue, and does not measure the capacity.
+        let is_quiet = reading.delivery.sent_bytes_per_second() < USED_SHARE * drain.capacity;
         // Packets from before the cut go on filling the queue, and measure the capacity once more.
         if reading.sent_until <= drain.marked_at {
-            drain.capacity = (drain.capacity + reading.delivery.bytes_per_second()) / 2.0;
+            if !is_quiet {
+                drain.capacity = (drain.capacity + reading.delivery.bytes_per_second()) / 2.0;
+            }
             drain.mark_seconds = reading.round_trip_seconds;
-            let verdict =
-                Verdict::Congested { capacity: drain.capacity, share: reading.share_to_send() };
+            let verdict = reading.congested(drain.capacity);
             self.drain = Some(drain);
             return Some(verdict);
         }
@@ -162,7 +168,7 @@ impl QueueDetector {
             return None;
         }
         let is_growing = -fall_seconds > reading.tolerated_seconds / 2.0;
-        if is_growing && drain.cuts < MOST_CUTS {
+        if is_growing && !is_quiet && drain.cuts < MOST_CUTS {
             return Some(self.cut(reading, drain.cuts + 1, now));
         }
         self.base = Base { period_began_at: now, ..Base::default() };
@@ -171,8 +177,9 @@ impl QueueDetector {
 }
 
 impl Reading {
-    fn share_to_send(&self) -> f64 {
-        (1.0 - self.queue_seconds / DRAIN_SECONDS).clamp(LEAST_SHARE, MOST_SHARE)
+    fn congested(&self, capacity: f64) -> Verdict {
+        let share = (1.0 - self.queue_seconds / DRAIN_SECONDS).clamp(LEAST_SHARE, MOST_SHARE);
+        Verdict::Congested { capacity, share, sent: self.delivery.sent_bytes_per_second() }
     }
 }
 
