@@ -56,7 +56,7 @@ const OVERHEAD_BYTES: usize = Datagram::HEADER_BYTES + Header::MOST_BYTES + Ack:
 const ACK_DELAY_SECONDS: f64 = 0.03;
 /// How long a link with nothing to say stays silent.
 const KEEP_ALIVE_SECONDS: f64 = 0.1;
-/// The most of a congested link's room that is kept for the reliable messages that wait.
+/// The most of a congested link's room that is kept for the reliable messages that wait to be sent or resent.
 const RELIABLE_SHARE: f64 = 0.75;
 
 /// One end of a link. Its times are in seconds, on its owner's clock.
@@ -213,7 +213,11 @@ impl Link {
     pub fn unreliable_budget(&self, now: f64, seconds: f64) -> f64 {
         let Some(room_bytes) = self.pacer.room_bytes(now, seconds) else { return f64::INFINITY };
         let room_bytes = math::max(room_bytes, 0.0);
-        room_bytes - math::min(self.send_buffer.backlog() as f64, RELIABLE_SHARE * room_bytes)
+        let timeout_seconds = self.resend_timeout_seconds();
+        let lost_bytes =
+            self.send_buffer.lost_bytes(now, self.sent.confirmed_until(), timeout_seconds);
+        let waiting_bytes = self.send_buffer.backlog() + lost_bytes;
+        room_bytes - math::min(waiting_bytes as f64, RELIABLE_SHARE * room_bytes)
     }
 
     /// The time after which what has not been acknowledged is taken to be lost.
@@ -293,21 +297,32 @@ impl Link {
 
     /// The frames of each packet that is to go now.
     fn pack_frames(&mut self, now: f64) -> Vec<Vec<u8>> {
-        let segment_bytes = self.room();
         let mut packer = Packer::new(self.datagram_size - OVERHEAD_BYTES);
-        self.unreliable.empty_into(&mut packer);
-        let timeout_seconds = self.resend_timeout_seconds();
-        let confirmed_until = self.sent.confirmed_until();
-        let allowance =
-            &mut Allowance { now, pace: &mut self.pace, bytes: self.pacer.segment_bytes() };
-        // Resends come before new segments, since the peer can use nothing beyond a gap.
-        self.send_buffer.resend_lost(confirmed_until, timeout_seconds, allowance, &mut packer);
-        self.send_buffer.send_new(segment_bytes, allowance, &mut packer);
+        // A full queue drops the end of a flush, which must not be the few segments of an overdrawn link.
+        if self.pacer.is_overdrawn() {
+            self.pack_segments(now, &mut packer);
+            self.unreliable.empty_into(&mut packer);
+        } else {
+            self.unreliable.empty_into(&mut packer);
+            self.pack_segments(now, &mut packer);
+        }
         if now >= self.packet_due_at {
             packer.ensure_one_packet();
         }
         self.send_buffer.repeat_in_spare_room(now, self.loss.outgoing_share(), &mut packer);
         packer.finish()
+    }
+
+    fn pack_segments(&mut self, now: f64, packer: &mut Packer) {
+        let segment_bytes = self.room();
+        let timeout_seconds = self.resend_timeout_seconds();
+        let confirmed_until = self.sent.confirmed_until();
+        let most_bytes = self.pacer.segment_bytes();
+        let allowance = &mut Allowance { now, pace: &mut self.pace, most_bytes, spent_bytes: 0 };
+        // Resends come before new segments, since the peer can use nothing beyond a gap.
+        self.send_buffer.resend_lost(confirmed_until, timeout_seconds, allowance, packer);
+        self.send_buffer.send_new(segment_bytes, allowance, packer);
+        self.pacer.charge_segments(allowance.spent_bytes);
     }
 
     /// Makes a datagram of a packet's frames.

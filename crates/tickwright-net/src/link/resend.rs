@@ -57,14 +57,16 @@ pub struct Allowance<'a> {
     /// The owner's limit on reliable messages.
     pub pace: &'a mut TokenBucket,
     /// What congestion leaves. A segment goes whole, so the last may overdraw it.
-    pub bytes: f64,
+    pub most_bytes: f64,
+    pub spent_bytes: usize,
 }
 
 impl Allowance<'_> {
     fn spend(&mut self, bytes: usize) -> bool {
-        let may_go = self.bytes > 0.0 && self.pace.spend(self.now, bytes as f64);
+        let has_room = (self.spent_bytes as f64) < self.most_bytes;
+        let may_go = has_room && self.pace.spend(self.now, bytes as f64);
         if may_go {
-            self.bytes -= bytes as f64;
+            self.spent_bytes += bytes;
         }
         may_go
     }
@@ -103,6 +105,12 @@ impl Segment {
         math::max(math::min(doubled, LONGEST_BACKOFF_SECONDS), timeout_seconds)
     }
 
+    /// Whether it is due to be resent. The peer is known to have had a packet sent at `confirmed_until`.
+    fn is_lost(&self, now: f64, confirmed_until: f64, timeout_seconds: f64) -> bool {
+        let is_passed_over = !self.is_acknowledged && self.sent_at < confirmed_until;
+        is_passed_over && now - self.sent_at > self.backed_off_seconds(timeout_seconds)
+    }
+
     fn frame(&self) -> Frame<'_> {
         Frame::Segment { number: self.number, bytes: &self.bytes }
     }
@@ -136,6 +144,12 @@ impl SendBuffer {
         self.in_flight.len() <= WINDOW_SEGMENTS / 2
     }
 
+    /// The bytes that [`resend_lost`](Self::resend_lost) would send, if it were allowed to.
+    pub fn lost_bytes(&self, now: f64, confirmed_until: f64, timeout_seconds: f64) -> usize {
+        let is_lost = |segment: &&Segment| segment.is_lost(now, confirmed_until, timeout_seconds);
+        self.in_flight.iter().filter(is_lost).map(|segment| segment.bytes.len()).sum()
+    }
+
     /// Resends the segments that are lost, oldest first, as far as is allowed. The peer is known to have had
     /// a packet that was sent at `confirmed_until`.
     pub fn resend_lost(
@@ -147,9 +161,8 @@ impl SendBuffer {
     ) {
         let now = allowance.now;
         for segment in &mut self.in_flight {
-            let is_passed_over = !segment.is_acknowledged && segment.sent_at < confirmed_until;
-            let is_overdue = now - segment.sent_at > segment.backed_off_seconds(timeout_seconds);
-            if is_passed_over && is_overdue && allowance.spend(segment.bytes.len()) {
+            let is_lost = segment.is_lost(now, confirmed_until, timeout_seconds);
+            if is_lost && allowance.spend(segment.bytes.len()) {
                 segment.sent_at = now;
                 segment.resends += 1;
                 segment.repeats = 0;
@@ -250,8 +263,8 @@ mod tests {
     fn validation_finds_a_segment_that_has_gone_missing() {
         let mut buffer = SendBuffer::default();
         buffer.push(&[7; 250]);
-        let mut allowance =
-            Allowance { now: 0.0, pace: &mut TokenBucket::new(1e6, 1e6), bytes: 1e6 };
+        let pace = &mut TokenBucket::new(1e6, 1e6);
+        let mut allowance = Allowance { now: 0.0, pace, most_bytes: 1e6, spent_bytes: 0 };
         buffer.send_new(100, &mut allowance, &mut Packer::new(1000));
         buffer.in_flight.pop_back();
         buffer.validate(100);

@@ -2,7 +2,7 @@
 
 use tickwright_core::{Random, math};
 
-use super::{Datagram, Link};
+use super::{Datagram, KEEP_ALIVE_SECONDS, Link};
 use crate::Conditions;
 use crate::transport::{BottleneckQueue, DelayLine};
 
@@ -25,6 +25,8 @@ struct Path {
     frames_per_tick: u32,
     /// The bytes of unreliable messages that the sender would like to send in a second.
     demand: f64,
+    /// Those that it sends besides, whether or not there is room, as a client does its inputs.
+    unbudgeted: f64,
 }
 
 /// What happened to the sender's datagrams over some time. Rates are in bytes a second.
@@ -75,6 +77,7 @@ impl Path {
             frames: 0,
             frames_per_tick: if seed.is_multiple_of(2) { 3 } else { 1 },
             demand,
+            unbudgeted: 0.0,
         }
     }
 
@@ -83,7 +86,8 @@ impl Path {
         let link = &mut self.sender.link;
         let seconds = FRAME * f64::from(self.frames_per_tick);
         let budget = math::min(link.unreliable_budget(now, seconds), self.demand * seconds);
-        for message in vec![0; budget as usize + 8].chunks(link.room()) {
+        let bytes = budget + self.unbudgeted * seconds;
+        for message in vec![0; bytes as usize + 8].chunks(link.room()) {
             link.send_unreliable(message);
         }
         self.receiver.link.send_unreliable([0; 20]);
@@ -302,6 +306,43 @@ fn a_large_message_crosses_a_narrow_path_at_its_capacity_and_not_much_of_it_twic
         assert!(seconds < 48.0 && sent < most_sent, "{queue_seconds}: {seconds} s, {sent} bytes");
         assert_eq!(path.receiver.link.next_reliable(usize::MAX).unwrap().unwrap().len(), 2_000_000);
     }
+}
+
+#[test]
+fn unreliable_messages_that_ignore_the_limit_do_not_starve_reliable_ones() {
+    for seed in 0..2 {
+        for queue_seconds in [0.1, 0.5] {
+            let narrow = Conditions::new().delay(0.03).loss(0.05).bottleneck(20_000, queue_seconds);
+            let mut path = Path::new(seed, narrow, 100_000.0);
+            path.run(8.0);
+            path.unbudgeted = 21_000.0;
+            for command in 0..20 {
+                path.run(0.3);
+                let seconds = path.seconds_to_deliver(300);
+                assert!(seconds < 3.0, "{seed}, {queue_seconds}, {command}: {seconds} s");
+            }
+        }
+    }
+}
+
+#[test]
+fn segments_that_are_due_to_be_resent_have_room_kept_for_them() {
+    let narrow = Conditions::new().delay(0.02).bottleneck(40_000, 0.25);
+    let mut path = Path::new(1, narrow, 100_000.0);
+    path.run(8.0);
+    path.demand = 0.0;
+    path.sender.link.send_reliable(&[7; 4000]);
+    path.run_under(Conditions::partition(), 0.5);
+    assert_eq!(path.sender.link.backlog(), 0);
+
+    // The next packet that gets through shows that the segments did not.
+    let now = f64::from(path.frames) * FRAME + KEEP_ALIVE_SECONDS;
+    let (sender, receiver) = (&mut path.sender.link, &mut path.receiver.link);
+    sender.flush(now, |packet| _ = receiver.receive(now, &packet[Datagram::HEADER_BYTES..]));
+    let before = sender.unreliable_budget(now, 1.0);
+    receiver.flush(now, |packet| _ = sender.receive(now, &packet[Datagram::HEADER_BYTES..]));
+    let kept_bytes = before - sender.unreliable_budget(now, 1.0);
+    assert!((4000.0..4100.0).contains(&kept_bytes), "{kept_bytes}");
 }
 
 #[test]
