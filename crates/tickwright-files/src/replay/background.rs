@@ -100,7 +100,6 @@ impl BackgroundWriter {
 impl Sink for BackgroundWriter {
     fn push(&mut self, job: Job) -> Result {
         let mut progress = self.shared.lock();
-        progress.outcome()?;
         if progress.waiting.keyframes >= MOST_KEYFRAMES || progress.waiting.bytes >= MOST_BYTES {
             let most = MOST_BYTES >> 20;
             return Err(error!(

@@ -14,7 +14,6 @@ use super::sink::Sink;
 use super::writer::{Job, Writer};
 use super::{Entry, MAX_ENTRIES};
 use crate::Header;
-use crate::user_files::lock::Lock;
 
 /// A tick is held back for at most this long in case it is rewound, and then for at most this long
 /// again to fill a chunk. So a crash loses at most twice this.
@@ -76,11 +75,11 @@ impl Recording {
         Self { with_changes, ..self }
     }
 
-    /// Compresses and writes on a thread of its own, so that no tick waits for the disk. A server always
+    /// Opens, compresses and writes on a thread of its own, so that no tick waits for the disk. A server always
     /// does. In a browser, which has no threads, this changes nothing.
     ///
     /// While the disk is behind, keyframes are left out. If it falls 64 MiB behind, the recording stops.
-    /// A failure to write shows later, even that of the start: see [`Recorder::wait`].
+    /// A failure shows later, even a path that is refused: see [`Recorder::wait`].
     pub fn in_background(self) -> Self {
         if cfg!(target_family = "wasm") {
             return self;
@@ -95,10 +94,11 @@ impl Recording {
     ///
     /// # Errors
     /// It replaces no file that is not a replay, nor one that is still being recorded. After any
-    /// error the path holds what it did.
+    /// error the path holds what it did. [In the background](Self::in_background) these errors are the
+    /// recorder's [failure](Recorder::failure) instead.
     pub fn to_file(self, path: impl AsRef<Path>, simulation: &mut Simulation) -> Result<Recorder> {
-        let writer = Writer::open(path.as_ref())?;
-        let tape = self.start(Box::new(|| Ok(writer)), Some(path.as_ref()), simulation)?;
+        let path = path.as_ref().to_owned();
+        let tape = self.start(Box::new(move || Writer::open(&path)), simulation)?;
         Ok(Recorder::watching(tape, simulation))
     }
 
@@ -108,17 +108,12 @@ impl Recording {
         out: impl Write + Send + 'static,
         simulation: &mut Simulation,
     ) -> Result<Recorder> {
-        let tape = self.start(Box::new(|| Ok(Writer::new(Box::new(out)))), None, simulation)?;
+        let tape = self.start(Box::new(|| Ok(Writer::new(Box::new(out)))), simulation)?;
         Ok(Recorder::watching(tape, simulation))
     }
 
-    fn start(
-        self,
-        open: Opening,
-        path: Option<&Path>,
-        simulation: &mut Simulation,
-    ) -> Result<Tape> {
-        let mut tape = Tape::new(self, (self.make_sink)(open)?, path);
+    fn start(self, open: Opening, simulation: &mut Simulation) -> Result<Tape> {
+        let mut tape = Tape::new(self, (self.make_sink)(open)?);
         tape.begin(simulation)?;
         tape.sink.push(Job::TakeThePath)?;
         Ok(tape)
@@ -147,13 +142,6 @@ impl Recorder {
         self.deck().0.as_ref()?.sink.earlier()
     }
 
-    /// Whether it is writing the file at this path.
-    pub fn is_at(&self, path: impl AsRef<Path>) -> bool {
-        let deck = self.deck();
-        let own = deck.0.as_ref().and_then(|tape| tape.path.as_ref());
-        own.is_some_and(|own| Lock::is_shared(own, path.as_ref()))
-    }
-
     /// How many pieces of the replay are waiting to be written [in the background](Recording::in_background).
     pub fn backlog(&self) -> usize {
         self.deck().0.as_ref().map_or(0, |tape| tape.sink.backlog())
@@ -165,35 +153,25 @@ impl Recorder {
     }
 
     /// Ends this replay and starts another, as [`Recording::to_file`] does, even at the same path. In the
-    /// background it waits for neither, and a failure to end this one is logged.
+    /// background it waits for neither. A failure to end this one is logged.
     ///
     /// # Errors
-    /// If another path cannot be opened, this recording goes on.
+    /// This one is ended even if the other cannot be started.
     pub fn restart(
         &mut self,
         recording: Recording,
         path: impl AsRef<Path>,
         simulation: &mut Simulation,
     ) -> Result {
-        let path = path.as_ref();
-        if !self.is_at(path) {
-            let next = recording.to_file(path, simulation)?;
-            let mut old = std::mem::replace(self, next).eject();
-            old.end(simulation);
-            if let Some(tape) = &mut self.deck().0 {
-                tape.succeed(old);
-            }
-            return Ok(());
-        }
-        // A file has one writer at a time.
         let mut old = self.eject();
         old.end(simulation);
-        let owned_path = path.to_owned();
+        let path = path.as_ref().to_owned();
         let open = Box::new(move || {
+            // The two paths may name one file, which has one writer at a time.
             old.retire();
-            Writer::open(&owned_path)
+            Writer::open(&path)
         });
-        let started = recording.start(open, Some(path), simulation);
+        let started = recording.start(open, simulation);
         let outcome = started.as_ref().map(drop).map_err(Error::clone);
         *self = Self::watching(started.unwrap_or_else(Tape::broken), simulation);
         outcome
@@ -251,7 +229,6 @@ impl Probe for Deck {
 struct Tape {
     options: Recording,
     sink: Box<dyn Sink>,
-    path: Option<PathBuf>,
     /// The last boundary that the sink has been given, and whether it has the state there.
     written: Mark,
     ends_in_a_keyframe: bool,
@@ -259,8 +236,6 @@ struct Tape {
     /// Whether the simulation has been back to before what is written, and so may not come by it again.
     has_strayed: bool,
     failure: Option<Error>,
-    /// Replays that have been ended, and may still be on their way to the disk.
-    predecessors: Vec<Tape>,
 }
 
 /// A boundary that the tape has reached.
@@ -288,17 +263,15 @@ enum Lead {
 }
 
 impl Tape {
-    fn new(options: Recording, sink: Box<dyn Sink>, path: Option<&Path>) -> Self {
+    fn new(options: Recording, sink: Box<dyn Sink>) -> Self {
         Self {
             options,
             sink,
-            path: path.map(Path::to_owned),
             written: Mark::default(),
             ends_in_a_keyframe: false,
             waiting: VecDeque::new(),
             has_strayed: false,
             failure: None,
-            predecessors: Vec::new(),
         }
     }
 
@@ -312,7 +285,7 @@ impl Tape {
     /// One that has failed to start.
     fn broken(failure: Error) -> Self {
         let sink = Box::new(Writer::new(Box::new(std::io::sink())));
-        let mut tape = Self::new(Recording::new(), sink, None);
+        let mut tape = Self::new(Recording::new(), sink);
         tape.failure = Some(failure);
         tape
     }
@@ -332,13 +305,6 @@ impl Tape {
             tape.sink.push(Job::End { tick: tape.written.tick })
         });
         self.waiting.clear();
-    }
-
-    /// Keeps a tape that has been ended for as long as to drop it would mean to wait.
-    fn succeed(&mut self, mut old: Self) {
-        self.predecessors.append(&mut old.predecessors);
-        self.predecessors.push(old);
-        self.predecessors.extract_if(.., |old| old.sink.backlog() == 0).for_each(Self::retire);
     }
 
     /// Waits for a tape that has been ended, when there is nobody to give its error to.
@@ -488,6 +454,5 @@ impl Tape {
 impl Drop for Tape {
     fn drop(&mut self) {
         self.attempt(Self::write_confirmed);
-        self.predecessors.drain(..).for_each(Self::retire);
     }
 }

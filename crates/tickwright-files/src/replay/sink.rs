@@ -8,7 +8,7 @@ use super::writer::{Job, Writer};
 
 /// The other thread is behind a trait, so that a program which never asks for one does not carry its code.
 pub trait Sink: Send {
-    /// Does a job, or queues it. The error may be that of an earlier one.
+    /// Does a job, or queues it. What goes wrong with a queued one is the [failure](Self::failure), however soon.
     fn push(&mut self, job: Job) -> Result;
 
     /// Where the replay that was at its path is now, if there was one.

@@ -47,11 +47,6 @@ impl Lock {
             _ => Ok(()),
         }
     }
-
-    /// Whether two paths have one lock, however they are spelt.
-    pub(crate) fn is_shared(one: &Path, other: &Path) -> bool {
-        lock_path(one) == lock_path(other)
-    }
 }
 
 impl Drop for Lock {

@@ -101,14 +101,16 @@ fn past_its_bound_the_recording_stops_and_plays_up_to_there() -> Result {
 }
 
 #[test]
-fn a_restart_at_a_path_that_cannot_be_opened_leaves_the_recording_going() -> Result {
+fn a_path_that_cannot_be_opened_is_a_failure_until_the_next_restart() -> Result {
     let folder = tempfile::tempdir().unwrap();
     let [first, second, nowhere] =
         ["a.replay", "b.replay", "no/such"].map(|name| folder.path().join(name));
     let (mut sim, recording) = (start()?, Recording::new().in_background());
     let mut recorder = recording.to_file(&first, &mut sim)?;
-    assert!(recorder.restart(recording, nowhere, &mut sim).is_err());
     sim.run_ticks(10)?;
+    recorder.restart(recording, nowhere, &mut sim)?;
+    let failure = recorder.wait().unwrap_err();
+    assert!(failure.to_string().contains("cannot write the replay"), "{failure}");
     recorder.restart(recording, &second, &mut sim)?;
     sim.run_ticks(10)?;
     recorder.finish(&mut sim)?;

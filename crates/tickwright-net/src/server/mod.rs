@@ -221,8 +221,9 @@ impl Server {
     /// one so far. It is written [in the background](Recording::in_background).
     ///
     /// # Errors
-    /// A path that cannot be opened is an error. So is a start that cannot be written, until the server has
-    /// first been advanced. After that no tick waits for it, and a failure shows in its [`ServerStats`].
+    /// Until the server has first been advanced, it is an error if the path is refused or the start cannot be
+    /// written. After that nothing waits for the disk: those are logged, and are the
+    /// [`recording_failure`](ServerStats::recording_failure) of its statistics.
     pub fn record(&mut self, recording: Recording, path: impl AsRef<Path>) -> Result {
         self.files.record(recording, path.as_ref(), &mut self.simulation)?;
         if self.clock.now() == 0.0 {

@@ -109,6 +109,69 @@ fn recording_twice_to_one_path_leaves_two_whole_replays() -> Result {
     Ok(())
 }
 
+#[cfg(unix)]
+#[test]
+fn a_running_server_does_not_wait_for_a_recording_to_be_opened() -> Result {
+    for has_a_recording in [false, true] {
+        let folder = tempfile::tempdir().unwrap();
+        let mut table = Table::yard(Mode::State, 0.0);
+        if has_a_recording {
+            table.server.record(Recording::new(), folder.path().join("a.replay"))?;
+        }
+        table.run(0.5);
+        // A named pipe does not open until it has a reader.
+        let pipe = folder.path().join("pipe");
+        assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+        let (has_run, news) = std::sync::mpsc::channel();
+        let disk = std::thread::spawn({
+            let pipe = pipe.clone();
+            move || {
+                let has_run = news.recv_timeout(Duration::from_secs(20)).is_ok();
+                (has_run, std::fs::read(pipe).unwrap())
+            }
+        });
+
+        table.server.record(Recording::new(), &pipe)?;
+        table.run(0.5);
+        _ = has_run.send(());
+        table.server.close()?;
+        let (has_run, bytes) = disk.join().unwrap();
+        assert!(has_run, "the ticks waited for the file");
+        assert!(matches!(Replay::from_bytes(bytes)?.ending(), Ending::Complete));
+    }
+    Ok(())
+}
+
+#[test]
+fn a_refused_path_is_an_error_before_the_server_runs_and_in_its_stats_afterwards() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let [level, replay] = ["level.toml", "a.replay"].map(|name| folder.path().join(name));
+    std::fs::write(&level, "name = 'mine'").unwrap();
+    let mut server = hosting(Mode::State).start(start(rules(), 0), in_process().0)?;
+    assert_says(server.record(Recording::new(), &level), &["level.toml", "is not a replay"]);
+
+    let mut table = Table::yard(Mode::State, 0.0);
+    table.run(0.5);
+    let failure = |table: &Table| table.server.remote().stats().recording_failure;
+    for _ in 0..2 {
+        table.server.record(Recording::new(), &level)?;
+        // The file is opened on another thread, which a virtual clock cannot hurry.
+        let shown = (0..10_000).find_map(|_| {
+            std::thread::sleep(Duration::from_millis(1));
+            table.frame();
+            failure(&table)
+        });
+        assert_says(shown.map_or(Ok(()), Err), &["level.toml", "is not a replay"]);
+
+        table.server.record(Recording::new(), &replay)?;
+        table.run(2.0);
+        assert!(failure(&table).is_none());
+    }
+    table.server.close()?;
+    assert_eq!(std::fs::read_to_string(&level).unwrap(), "name = 'mine'");
+    Ok(())
+}
+
 #[cfg(all(feature = "metrics", unix))]
 mod health {
     use std::io::{Read, Write};

@@ -70,8 +70,7 @@ impl Files {
 
 /// The recording.
 impl Files {
-    /// Starts a recording, and ends the one so far. With another path the old one goes on, should the new
-    /// one fail to open.
+    /// Starts a recording, and ends the one so far. It waits for neither.
     pub fn record(&mut self, recording: Recording, path: &Path, sim: &mut Simulation) -> Result {
         let recording = recording.in_background();
         match &mut self.recorder {
