@@ -124,6 +124,9 @@ pub trait Sharing: sealed::Sealed {
     fn predict_owned(self) -> Rules;
 
     /// Has a client predict the entities that this passes, as well.
+    ///
+    /// A client asks it about every entity that it has, for each update. In a large world prefer
+    /// [`predict_owned`](Self::predict_owned), which costs only what is owned.
     fn predict_if(self, is_predicted: fn(&World, Seat, Entity) -> bool) -> Rules;
 
     /// Gives predicted ticks a region: they [simulate](World::is_simulated) what is within this distance
