@@ -16,7 +16,7 @@ use std::net::SocketAddr;
 use tickwright_core::{Result, math};
 
 use super::handshake::{Handshake, Unadmitted};
-use super::outlet::{Datagrams, Links, Outlet};
+use super::outgoing::{DatagramSender, Datagrams, Links};
 use crate::link::{Datagram, Link};
 use crate::rate_limit::TokenBucket;
 use crate::subnet::Subnet;
@@ -293,7 +293,7 @@ impl Endpoint {
 
     /// Gives the transport what every link has to send.
     pub fn flush(&mut self, now: f64, workers: &mut Workers) {
-        let (links, mut outlet) = self.links_and_outlet();
+        let (links, mut sender) = self.links_and_sender();
         let mut due: Vec<_> = links.filter(|(_, link)| link.needs_flush(now)).collect();
         let flush = |batch: &mut [(Peer, &mut Link)]| {
             let mut datagrams = Datagrams::for_links(batch.len());
@@ -302,19 +302,24 @@ impl Endpoint {
             }
             datagrams
         };
-        workers.run(&mut due, LINKS_PER_BATCH, flush, |datagrams| outlet.send(datagrams));
+        workers.run(&mut due, LINKS_PER_BATCH, flush, |datagrams| sender.send(datagrams));
     }
 
     /// Lends all the links at once, and apart from them the way to send what they make.
-    pub fn lend(&mut self) -> (Links<'_>, Outlet<'_>) {
-        let (links, outlet) = self.links_and_outlet();
-        (Links::new(links), outlet)
+    pub fn lend(&mut self) -> (Links<'_>, DatagramSender<'_>) {
+        let (links, sender) = self.links_and_sender();
+        (Links::new(links), sender)
     }
 
-    fn links_and_outlet(&mut self) -> (impl Iterator<Item = (Peer, &mut Link)>, Outlet<'_>) {
+    fn links_and_sender(
+        &mut self,
+    ) -> (impl Iterator<Item = (Peer, &mut Link)>, DatagramSender<'_>) {
         let links =
             self.peers.iter_mut().filter_map(|(peer, state)| Some((*peer, state.link.as_mut()?)));
-        (links, Outlet { transport: &mut *self.transport, bytes_sent: &mut self.bytes_sent })
+        (
+            links,
+            DatagramSender { transport: &mut *self.transport, bytes_sent: &mut self.bytes_sent },
+        )
     }
 
     fn send_datagram(&mut self, peer: Peer, datagram: &Datagram<'_>) {

@@ -10,8 +10,8 @@
 //! | `main_loop/` | Receiving, admission, running ticks, sending, changing level and shutting down |
 //! | `endpoint.rs` | A part: the transport, with a link to each peer and limits on what it sends |
 //! | `handshake.rs` | How the endpoint opens a link |
-//! | `outlet.rs` | How the links' datagrams get from any thread to the transport |
-//! | `bulletin.rs` | A part: what the clients are told that the server waits for |
+//! | `outgoing.rs` | How the links' datagrams get from any thread to the transport |
+//! | `wait_status.rs` | A part: what the clients are told that the server waits for |
 //! | `roster/` | A part: the clients, their seats, and their commands and inputs that wait |
 //! | `clock/` | A part: the time, pause and speed, and how many ticks are due |
 //! | `sync/` | A part: state sync, input sync or fair mode |
@@ -21,7 +21,6 @@
 //! | `token.rs` | Signed tokens, for admission |
 //! | `remote.rs`, `stats.rs`, `metrics.rs` | Watching and steering it from other threads, and over HTTP |
 
-mod bulletin;
 mod clock;
 mod endpoint;
 mod epoch;
@@ -33,12 +32,13 @@ mod limit_tests;
 mod main_loop;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
-mod outlet;
+mod outgoing;
 mod remote;
 mod roster;
 mod stats;
 mod sync;
 mod token;
+mod wait_status;
 
 use std::path::Path;
 
@@ -52,7 +52,6 @@ use tickwright_core::{Event, Result, Rules, Seat, Simulation, State, TickRate};
 use tickwright_files::{Recording, Save};
 pub use token::Tokens;
 
-use self::bulletin::Bulletin;
 use self::clock::Clock;
 use self::endpoint::Endpoint;
 use self::epoch::Epoch;
@@ -60,6 +59,7 @@ use self::files::Files;
 use self::main_loop::Shutdown;
 use self::roster::{ROSTER_KEY, Roster, SavedRoster};
 use self::sync::SyncKind;
+use self::wait_status::WaitStatus;
 use crate::error::error;
 use crate::protocol::ToClient;
 use crate::workers::Workers;
@@ -82,7 +82,7 @@ pub struct Server {
     files: Files,
     epoch: Epoch,
     workers: Workers,
-    bulletin: Bulletin,
+    wait_status: WaitStatus,
 
     /// It is there from when the server starts to close.
     shutdown: Option<Shutdown>,
@@ -122,7 +122,7 @@ impl Hosting {
             roster: Roster::new(&mut self, saved_roster, simulation.world())?,
             clock: Clock::new(sync.most_speed(), self.stop_after_ticks),
             workers: Workers::new(self.threads),
-            bulletin: Bulletin::default(),
+            wait_status: WaitStatus::default(),
             sync,
             shutdown: None,
             stats: ServerStats::default(),

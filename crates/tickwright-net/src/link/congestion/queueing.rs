@@ -70,7 +70,7 @@ struct Drain {
 }
 
 /// What a finished round shows.
-struct Reading {
+struct RoundSample {
     delivery: Delivery,
     round_trip_seconds: f64,
     queue_seconds: f64,
@@ -100,21 +100,19 @@ impl QueueDetector {
 
     /// Ends the round if it is long enough, and says what follows from it, if anything does.
     pub(super) fn judge(&mut self, now: f64) -> Option<Verdict> {
-        let reading = self.finish_round(now)?;
+        let round = self.finish_round(now)?;
         match self.drain.take() {
-            Some(drain) => self.judge_drain(drain, &reading, now),
-            None if reading.queue_seconds > reading.tolerated_seconds => {
-                Some(self.cut(&reading, 1, now))
-            }
-            None if reading.delivery.lost_share() > OVERFLOWING_SHARE => None,
+            Some(drain) => self.judge_drain(drain, &round, now),
+            None if round.queue_seconds > round.tolerated_seconds => Some(self.cut(&round, 1, now)),
+            None if round.delivery.lost_share() > OVERFLOWING_SHARE => None,
             None => Some(Verdict::Clear {
-                delivered: reading.delivery.bytes_per_second(),
-                sent: reading.delivery.sent_bytes_per_second(),
+                delivered: round.delivery.bytes_per_second(),
+                sent: round.delivery.sent_bytes_per_second(),
             }),
         }
     }
 
-    fn finish_round(&mut self, now: f64) -> Option<Reading> {
+    fn finish_round(&mut self, now: f64) -> Option<RoundSample> {
         if self.round.receipts < ROUND_RECEIPTS || self.round.delivery.seconds < ROUND_SECONDS {
             return None;
         }
@@ -122,7 +120,7 @@ impl QueueDetector {
         let round_trip_seconds = least_seconds?;
         // On a narrow path a packet's own length is a delay, of up to the time between two packets.
         let packet_seconds = delivery.seconds / delivery.packets as f64;
-        Some(Reading {
+        Some(RoundSample {
             delivery,
             round_trip_seconds,
             queue_seconds: round_trip_seconds - self.base.seconds(round_trip_seconds, now),
@@ -131,52 +129,48 @@ impl QueueDetector {
         })
     }
 
-    fn cut(&mut self, reading: &Reading, cuts: u32, now: f64) -> Verdict {
-        let capacity = reading.delivery.bytes_per_second();
-        self.drain = Some(Drain {
-            capacity,
-            cuts,
-            mark_seconds: reading.round_trip_seconds,
-            marked_at: now,
-        });
-        reading.congested(capacity)
+    fn cut(&mut self, round: &RoundSample, cuts: u32, now: f64) -> Verdict {
+        let capacity = round.delivery.bytes_per_second();
+        self.drain =
+            Some(Drain { capacity, cuts, mark_seconds: round.round_trip_seconds, marked_at: now });
+        round.congested(capacity)
     }
 
-    fn judge_drain(&mut self, mut drain: Drain, reading: &Reading, now: f64) -> Option<Verdict> {
-        if reading.queue_seconds < reading.tolerated_seconds / 2.0 {
+    fn judge_drain(&mut self, mut drain: Drain, round: &RoundSample, now: f64) -> Option<Verdict> {
+        if round.queue_seconds < round.tolerated_seconds / 2.0 {
             return Some(Verdict::Drained { capacity: drain.capacity });
         }
         // A sender that has fallen quiet adds nothing to the queue, and does not measure the capacity.
-        let is_quiet = reading.delivery.sent_bytes_per_second() < USED_SHARE * drain.capacity;
+        let is_quiet = round.delivery.sent_bytes_per_second() < USED_SHARE * drain.capacity;
         // Packets from before the cut go on filling the queue, and measure the capacity once more.
-        if reading.sent_until <= drain.marked_at {
+        if round.sent_until <= drain.marked_at {
             if !is_quiet {
-                drain.capacity = (drain.capacity + reading.delivery.bytes_per_second()) / 2.0;
+                drain.capacity = (drain.capacity + round.delivery.bytes_per_second()) / 2.0;
             }
-            drain.mark_seconds = reading.round_trip_seconds;
-            let verdict = reading.congested(drain.capacity);
+            drain.mark_seconds = round.round_trip_seconds;
+            let verdict = round.congested(drain.capacity);
             self.drain = Some(drain);
             return Some(verdict);
         }
-        let fall_seconds = drain.mark_seconds - reading.round_trip_seconds;
-        if fall_seconds > reading.tolerated_seconds / 2.0 {
-            drain.mark_seconds = reading.round_trip_seconds;
-            drain.marked_at = reading.sent_until;
+        let fall_seconds = drain.mark_seconds - round.round_trip_seconds;
+        if fall_seconds > round.tolerated_seconds / 2.0 {
+            drain.mark_seconds = round.round_trip_seconds;
+            drain.marked_at = round.sent_until;
         }
-        if reading.sent_until - drain.marked_at < PATIENCE_SECONDS {
+        if round.sent_until - drain.marked_at < PATIENCE_SECONDS {
             self.drain = Some(drain);
             return None;
         }
-        let is_growing = -fall_seconds > reading.tolerated_seconds / 2.0;
+        let is_growing = -fall_seconds > round.tolerated_seconds / 2.0;
         if is_growing && !is_quiet && drain.cuts < MOST_CUTS {
-            return Some(self.cut(reading, drain.cuts + 1, now));
+            return Some(self.cut(round, drain.cuts + 1, now));
         }
         self.base = Base { period_began_at: now, ..Base::default() };
         Some(Verdict::Mistaken)
     }
 }
 
-impl Reading {
+impl RoundSample {
     fn congested(&self, capacity: f64) -> Verdict {
         let share = (1.0 - self.queue_seconds / DRAIN_SECONDS).clamp(LEAST_SHARE, MOST_SHARE);
         Verdict::Congested { capacity, share, sent: self.delivery.sent_bytes_per_second() }

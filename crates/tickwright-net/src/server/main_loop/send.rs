@@ -93,13 +93,13 @@ impl Server {
 
     /// Tells each client what the server waits for, if that has changed.
     pub(super) fn send_waiting(&mut self) {
-        self.bulletin.update(self.waiting(), self.roster.count(), self.clock.now());
-        let edition = self.bulletin.edition();
-        let message = LazyCell::new(|| self.bulletin.message());
+        self.wait_status.update(self.waiting(), self.roster.count(), self.clock.now());
+        let version = self.wait_status.version();
+        let message = LazyCell::new(|| self.wait_status.message());
         for client in self.roster.clients_mut() {
             let Some(connection) = client.connection_mut() else { continue };
-            if connection.told_edition != edition {
-                connection.told_edition = edition;
+            if connection.sent_wait_version != version {
+                connection.sent_wait_version = version;
                 self.endpoint.send(connection.peer, &message);
             }
         }

@@ -67,8 +67,8 @@ pub struct Connection {
     pub is_loaded: bool,
     /// What the client has said of why its player is not playing.
     pub absence: Absence,
-    /// The edition of the bulletin that the client was last sent.
-    pub told_edition: Option<u64>,
+    /// The version of the wait status that the client was last sent.
+    pub sent_wait_version: Option<u64>,
     pub was_told_goodbye: bool,
 }
 
@@ -78,7 +78,7 @@ impl Connection {
             peer,
             is_loaded: false,
             absence: Absence::default(),
-            told_edition: None,
+            sent_wait_version: None,
             was_told_goodbye: false,
         }
     }

@@ -26,7 +26,7 @@ use super::update_sender::{UpdateRequest, UpdateSender};
 use crate::link::Link;
 use crate::replication::{Ack, ClientContext, EventIndex, Interest, SharedState, Viewpoint};
 use crate::server::endpoint::Endpoint;
-use crate::server::outlet::{Datagrams, Links};
+use crate::server::outgoing::{Datagrams, Links};
 use crate::server::roster::{ClientId, Roster};
 use crate::sharing::Policy;
 use crate::{Hosting, Peer};
@@ -237,7 +237,7 @@ impl StateSync {
             *index = EventIndex::new(world, events.iter().map(|event| &event.named[..]));
         }
 
-        let (links, mut outlet) = out.endpoint.lend();
+        let (links, mut sender) = out.endpoint.lend();
         let mut recipients =
             recipients(&mut self.clients, out.roster, links, self.spectators_see_all);
         // Neighbours see the same records, which are then still in the cache.
@@ -271,7 +271,7 @@ impl StateSync {
         };
         let mut first_error = None;
         out.workers.run(&mut recipients, CLIENTS_PER_BATCH, send, |made| match made {
-            Ok(datagrams) => outlet.send(datagrams),
+            Ok(datagrams) => sender.send(datagrams),
             Err(error) => _ = first_error.get_or_insert(error),
         });
         first_error.map_or(Ok(()), Err)

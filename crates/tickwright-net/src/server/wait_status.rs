@@ -9,30 +9,30 @@ use std::mem::discriminant;
 use crate::Waiting;
 use crate::protocol::ToClient;
 
-/// The time between two editions of one kind, for each client.
+/// The time between two versions of one kind, for each client.
 const SECONDS_PER_CLIENT: f64 = 0.001;
 
 #[derive(Default)]
-pub struct Bulletin {
+pub struct WaitStatus {
     waiting: Option<Waiting>,
-    editions: u64,
+    changes: u64,
     /// On the server's clock.
     changed_at: f64,
 }
 
-impl Bulletin {
+impl WaitStatus {
     pub fn update(&mut self, waiting: Option<Waiting>, client_count: usize, now: f64) {
         let kind = |waiting: &Option<Waiting>| waiting.as_ref().map(discriminant);
         let is_too_soon = kind(&waiting) == kind(&self.waiting)
             && now - self.changed_at < SECONDS_PER_CLIENT * client_count as f64;
         if !is_too_soon && waiting != self.waiting {
-            *self = Self { waiting, editions: self.editions + 1, changed_at: now };
+            *self = Self { waiting, changes: self.changes + 1, changed_at: now };
         }
     }
 
     /// A number that is another whenever the news is. There is none while the server waits for nothing.
-    pub fn edition(&self) -> Option<u64> {
-        self.waiting.is_some().then_some(self.editions)
+    pub fn version(&self) -> Option<u64> {
+        self.waiting.is_some().then_some(self.changes)
     }
 
     pub fn message(&self) -> Vec<u8> {

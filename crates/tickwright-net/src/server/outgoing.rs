@@ -1,7 +1,7 @@
 //! The way from the links to the transport.
 //!
 //! Links can make their datagrams on any thread, and a transport takes them on the server's own. So a batch
-//! of links is flushed into [`Datagrams`], which the [`Outlet`] then sends.
+//! of links is flushed into [`Datagrams`], which the [`DatagramSender`] then sends.
 
 use crate::link::Link;
 use crate::{Peer, Transport};
@@ -33,12 +33,12 @@ impl Datagrams {
 }
 
 /// The transport, while the links are lent out.
-pub struct Outlet<'a> {
+pub struct DatagramSender<'a> {
     pub transport: &'a mut dyn Transport,
     pub bytes_sent: &'a mut u64,
 }
 
-impl Outlet<'_> {
+impl DatagramSender<'_> {
     pub fn send(&mut self, datagrams: Datagrams) {
         *self.bytes_sent += datagrams.bytes.len() as u64;
         let mut rest = &datagrams.bytes[..];
