@@ -116,7 +116,7 @@ pub struct PendingUpdate<R = Key> {
     changes: Vec<PendingChange<R>>,
     /// Those of all its records, end to end.
     curves: Vec<Curve>,
-    /// What the coder had learned by its end, if it [has a lesson](Self::has_lesson).
+    /// What the coder had learned by its end, if it [keeps its models](Self::keeps_models).
     pub models: Option<Models>,
 }
 
@@ -135,7 +135,7 @@ impl<R> Default for PendingUpdate<R> {
 impl<R: Copy> PendingUpdate<R> {
     /// Whether its models become the baseline's. One update in a few is plenty to learn from, and the rest
     /// need not keep theirs.
-    pub fn has_lesson(&self) -> bool {
+    pub fn keeps_models(&self) -> bool {
         self.number % 4 == 1
     }
 

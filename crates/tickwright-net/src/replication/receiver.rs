@@ -226,7 +226,7 @@ impl Receiver {
 
     /// Keeps an update that has just been applied, until the server takes it for acknowledged.
     fn keep(&mut self, mut update: PendingUpdate) {
-        if update.has_lesson() {
+        if update.keeps_models() {
             update.models = Some(std::mem::take(&mut self.workspace.models));
         }
         self.ack.add(update.number);

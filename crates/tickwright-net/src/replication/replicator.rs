@@ -343,7 +343,7 @@ impl Replicator {
             record.mark_sent(head.number, head.tick, against);
             update.push(SentRecord { slot: unsettled.slot, key: record.key() }, record.wanted());
         }
-        if update.has_lesson() {
+        if update.keeps_models() {
             let spare = std::mem::take(&mut self.spare_models);
             update.models = Some(std::mem::replace(&mut self.workspace.models, spare));
         }
