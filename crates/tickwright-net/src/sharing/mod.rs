@@ -126,7 +126,7 @@ pub trait Sharing: sealed::Sealed {
     /// Has a client predict the entities that this passes, as well.
     ///
     /// A client asks it about every entity that it has, for each update. In a large world prefer
-    /// [`predict_owned`](Self::predict_owned), which costs only what is owned.
+    /// [`predict_owned`](Self::predict_owned), which looks only at entities that have an owner.
     fn predict_if(self, is_predicted: fn(&World, Seat, Entity) -> bool) -> Rules;
 
     /// Gives predicted ticks a region: they [simulate](World::is_simulated) what is within this distance
