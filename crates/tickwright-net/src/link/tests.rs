@@ -2,7 +2,7 @@
 
 use tickwright_core::{Random, math};
 
-use super::{Datagram, Link};
+use super::{Datagram, KEEP_ALIVE_SECONDS, Link};
 use crate::Conditions;
 use crate::transport::{BottleneckQueue, DelayLine};
 
@@ -25,6 +25,8 @@ struct Path {
     frames_per_tick: u32,
     /// The bytes of unreliable messages that the sender would like to send in a second.
     demand: f64,
+    /// Those that it sends besides, whether or not there is room, as a client does its inputs.
+    unbudgeted: f64,
 }
 
 /// What happened to the sender's datagrams over some time. Rates are in bytes a second.
@@ -75,6 +77,7 @@ impl Path {
             frames: 0,
             frames_per_tick: if seed.is_multiple_of(2) { 3 } else { 1 },
             demand,
+            unbudgeted: 0.0,
         }
     }
 
@@ -83,7 +86,8 @@ impl Path {
         let link = &mut self.sender.link;
         let seconds = FRAME * f64::from(self.frames_per_tick);
         let budget = math::min(link.unreliable_budget(now, seconds), self.demand * seconds);
-        for message in vec![0; budget as usize + 8].chunks(link.room()) {
+        let bytes = budget + self.unbudgeted * seconds;
+        for message in vec![0; bytes as usize + 8].chunks(link.room()) {
             link.send_unreliable(message);
         }
         self.receiver.link.send_unreliable([0; 20]);
@@ -107,6 +111,24 @@ impl Path {
             self.receiver.flush(now, &self.conditions, &mut self.random);
         }
         measured
+    }
+
+    fn run_under(&mut self, passing: Conditions, seconds: f64) -> Measured {
+        let usual = std::mem::replace(&mut self.conditions, passing);
+        let measured = self.run(seconds);
+        self.conditions = usual;
+        measured
+    }
+
+    /// Sends a reliable message, and gives the time until it is known to have come, up to a minute.
+    fn seconds_to_deliver(&mut self, bytes: usize) -> f64 {
+        self.sender.link.send_reliable(&vec![7; bytes]);
+        let mut seconds = 0.0;
+        while !self.sender.link.is_delivered() && seconds < 60.0 {
+            self.run(FRAME);
+            seconds += FRAME;
+        }
+        seconds
     }
 }
 
@@ -179,6 +201,96 @@ fn a_longer_route_or_an_outage_is_not_taken_for_congestion_for_long() {
 }
 
 #[test]
+fn a_burst_goes_at_once_after_trouble_that_has_passed() {
+    let usual = Conditions::new().delay(0.01);
+    // The trouble, how long it lasts, and the time in which it has to be forgotten.
+    let troubles = [
+        (usual.delay(0.05), 0.4, 1.0),
+        (usual.delay(0.05), 0.7, 1.0),
+        (usual.delay(0.16), 0.6, 5.0),
+        (usual.loss(0.7), 1.5, 7.0),
+    ];
+    for seed in 0..6 {
+        for demand in [2_500.0, 30_000.0] {
+            for (trouble, seconds, calm_seconds) in troubles {
+                let mut path = Path::new(seed, usual, demand);
+                path.run(2.0 + 0.035 * seed as f64);
+                path.run_under(trouble, seconds);
+                path.run(calm_seconds);
+                let case = format!("{seed}, {demand}, {trouble:?} for {seconds} s");
+                assert!(!path.sender.link.is_congested(), "{case}");
+                assert!(path.seconds_to_deliver(300_000) < 0.5, "{case}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_delay_that_grows_as_the_sender_falls_quiet_is_not_put_down_to_the_quiet_rate() {
+    let usual = Conditions::new().delay(0.01);
+    for seed in 0..6 {
+        let mut path = Path::new(seed, usual, 200_000.0);
+        path.run(2.0 + 0.035 * seed as f64);
+        path.run_under(usual.delay(0.05), 0.5);
+        path.demand = 2_500.0;
+        for step in 1..8 {
+            path.run_under(usual.delay(0.05 + 0.01 * f64::from(step)), 0.2);
+        }
+        path.run(1.0);
+        let seconds = path.seconds_to_deliver(300_000);
+        assert!(seconds < 0.5, "{seed}: {seconds} s");
+    }
+}
+
+#[test]
+fn a_delay_that_comes_every_few_seconds_does_not_wear_the_rate_down() {
+    let usual = Conditions::new().delay(0.01);
+    for seed in 0..2 {
+        for demand in [2_500.0, 30_000.0] {
+            let mut path = Path::new(seed, usual, demand);
+            let before = path.run(2.0);
+            for blip in 0..12 {
+                path.run_under(usual.delay(0.05), 0.45);
+                path.run(1.0);
+                let after = path.run(1.0 + 0.05 * f64::from(blip));
+                assert!(after.sent > 0.97 * before.sent, "{seed}, {demand}, {blip}: {after:?}");
+            }
+            assert!(path.seconds_to_deliver(300_000) < 0.5, "{seed}, {demand}");
+        }
+    }
+}
+
+#[test]
+fn a_narrow_path_keeps_its_limit_through_a_quiet_time_with_a_passing_delay() {
+    for seed in 0..2 {
+        let narrow = Conditions::new().delay(0.01).bottleneck(100_000, 0.25);
+        let mut path = Path::new(seed, narrow, 500_000.0);
+        path.run(6.0);
+        path.demand = 2_500.0;
+        path.run(1.0);
+        path.run_under(narrow.delay(0.05), 0.5);
+        path.run(1.0);
+        path.demand = 500_000.0;
+        let busy = path.run(0.5);
+        assert!((80_000.0..150_000.0).contains(&busy.sent), "{seed}: {busy:?}");
+    }
+}
+
+#[test]
+fn a_path_that_is_only_a_little_too_narrow_has_a_short_queue_too() {
+    for seed in 0..2 {
+        for demand in [41_000.0, 48_000.0, 56_000.0, 70_000.0] {
+            let narrow = Conditions::new().delay(0.03).bottleneck(40_000, 2.0);
+            let mut path = Path::new(seed, narrow, demand);
+            path.run(5.0);
+            let settled = path.run(20.0);
+            assert!(settled.delivered > 34_000.0, "{seed}, {demand}: {settled:?}");
+            assert!(settled.mean_queue_seconds < 0.06, "{seed}, {demand}: {settled:?}");
+        }
+    }
+}
+
+#[test]
 fn a_large_message_crosses_a_narrow_path_at_its_capacity_and_not_much_of_it_twice() {
     // Most of what is lost goes at the start, before there is any sign.
     for (seed, queue_seconds, most_sent) in [(0, 0.03, 3.8e6), (1, 0.25, 2.8e6), (2, 2.0, 2.8e6)] {
@@ -194,6 +306,43 @@ fn a_large_message_crosses_a_narrow_path_at_its_capacity_and_not_much_of_it_twic
         assert!(seconds < 48.0 && sent < most_sent, "{queue_seconds}: {seconds} s, {sent} bytes");
         assert_eq!(path.receiver.link.next_reliable(usize::MAX).unwrap().unwrap().len(), 2_000_000);
     }
+}
+
+#[test]
+fn unreliable_messages_that_ignore_the_limit_do_not_starve_reliable_ones() {
+    for seed in 0..2 {
+        for queue_seconds in [0.1, 0.5] {
+            let narrow = Conditions::new().delay(0.03).loss(0.05).bottleneck(20_000, queue_seconds);
+            let mut path = Path::new(seed, narrow, 100_000.0);
+            path.run(8.0);
+            path.unbudgeted = 21_000.0;
+            for command in 0..20 {
+                path.run(0.3);
+                let seconds = path.seconds_to_deliver(300);
+                assert!(seconds < 3.0, "{seed}, {queue_seconds}, {command}: {seconds} s");
+            }
+        }
+    }
+}
+
+#[test]
+fn segments_that_are_due_to_be_resent_have_room_kept_for_them() {
+    let narrow = Conditions::new().delay(0.02).bottleneck(40_000, 0.25);
+    let mut path = Path::new(1, narrow, 100_000.0);
+    path.run(8.0);
+    path.demand = 0.0;
+    path.sender.link.send_reliable(&[7; 4000]);
+    path.run_under(Conditions::partition(), 0.5);
+    assert_eq!(path.sender.link.backlog(), 0);
+
+    // The next packet that gets through shows that the segments did not.
+    let now = f64::from(path.frames) * FRAME + KEEP_ALIVE_SECONDS;
+    let (sender, receiver) = (&mut path.sender.link, &mut path.receiver.link);
+    sender.flush(now, |packet| _ = receiver.receive(now, &packet[Datagram::HEADER_BYTES..]));
+    let before = sender.unreliable_budget(now, 1.0);
+    receiver.flush(now, |packet| _ = sender.receive(now, &packet[Datagram::HEADER_BYTES..]));
+    let kept_bytes = before - sender.unreliable_budget(now, 1.0);
+    assert!((4000.0..4100.0).contains(&kept_bytes), "{kept_bytes}");
 }
 
 #[test]
