@@ -6,8 +6,8 @@ use std::sync::Arc;
 /// With their length, and the word that tells the two sorts apart, they fill a cache line.
 const SHORT: usize = 56;
 
-/// A client holds a record several times, on its way to being shown. A short one is copied, which
-/// costs less than following a pointer to a count. A long one is shared.
+/// A client holds a record several times, on its way to being shown, and a server several times for each
+/// client. A short one is copied, which costs less than following a pointer to a count. A long one is shared.
 #[derive(Clone)]
 pub struct Record(Bytes);
 
@@ -16,7 +16,7 @@ pub struct Record(Bytes);
 #[repr(u32)]
 enum Bytes {
     Short { length: u32, bytes: [u8; SHORT] },
-    Long(Arc<[u8]>),
+    Long { length: usize, bytes: Arc<[u8]> },
 }
 
 impl Record {
@@ -28,9 +28,36 @@ impl Record {
                 bytes[..new.len()].copy_from_slice(new);
                 *length = new.len() as u32;
             }
-            Bytes::Long(bytes) if **bytes == *new => {}
+            Bytes::Long { length, bytes } if bytes[..*length] == *new => {}
             _ if new.len() <= SHORT => *self = new.into(),
-            _ => self.0 = Bytes::Long(new.into()),
+            _ => self.set_long(new),
+        }
+    }
+
+    /// It keeps its memory, if there is enough and no copy shares that.
+    fn set_long(&mut self, new: &[u8]) {
+        if let Bytes::Long { length, bytes } = &mut self.0
+            && let Some(room) = Arc::get_mut(bytes).and_then(|bytes| bytes.get_mut(..new.len()))
+        {
+            room.copy_from_slice(new);
+            *length = new.len();
+        } else {
+            self.0 = Bytes::Long { length: new.len(), bytes: new.into() };
+        }
+    }
+
+    /// Whether a record of these bytes would be shared with its copies.
+    #[inline]
+    pub fn is_long(bytes: &[u8]) -> bool {
+        bytes.len() > SHORT
+    }
+
+    /// How many copies of a long one there are.
+    #[inline]
+    pub fn holder_count(&self) -> Option<usize> {
+        match &self.0 {
+            Bytes::Short { .. } => None,
+            Bytes::Long { bytes, .. } => Some(Arc::strong_count(bytes)),
         }
     }
 }
@@ -58,7 +85,7 @@ impl Deref for Record {
     fn deref(&self) -> &[u8] {
         match &self.0 {
             Bytes::Short { length, bytes } => &bytes[..*length as usize],
-            Bytes::Long(bytes) => bytes,
+            Bytes::Long { length, bytes } => &bytes[..*length],
         }
     }
 }

@@ -61,6 +61,14 @@ impl Layout {
         &self.precisions
     }
 
+    /// Whether any of a record's parts is of a type that can have a float with a precision.
+    #[inline]
+    pub fn may_round(&self, record: &[u8]) -> bool {
+        let mut places =
+            Parts::of(record).filter_map(|part| self.places.get(usize::from(part.place)));
+        !self.precisions.is_empty() && places.any(|place| place.float_finder.is_some())
+    }
+
     /// Replaces `floats` by those of a record that have a precision, in order. The bytes may be
     /// anything, and those of the floats themselves make no difference.
     pub fn find_rounded(&self, record: &[u8], floats: &mut Vec<RoundedFloat>) {

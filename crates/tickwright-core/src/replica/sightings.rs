@@ -22,7 +22,7 @@ impl Replica {
         };
         let mut written = Written::default();
         let mut sightings = Vec::new();
-        let mut staying = Vec::new();
+        let mut staying = Vec::with_capacity(batch.records.len());
         let changes = batch.records.iter().map(|(key, new)| (*key, new));
         match_with_records(changes, &mut self.records, |key, new, old| {
             let Key::Entity(entity) = key else { return Ok(()) };

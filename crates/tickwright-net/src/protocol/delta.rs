@@ -29,6 +29,7 @@ fn difference(base: &[u8; 4], new: &[u8; 4]) -> i32 {
 }
 
 /// Whether the difference from `guess` is the shorter. All three are of one length.
+#[inline]
 pub fn is_nearer(guess: &[u8], base: &[u8], new: &[u8]) -> bool {
     let bits = |from, to| 32 - difference(from, to).unsigned_abs().leading_zeros();
     let (mut from_guess, mut from_base) = (0, 0);
@@ -128,6 +129,7 @@ pub fn read_sized(base: &[u8], most: usize, input: &mut Reader<'_>) -> Result<Ve
 /// Replaces `out` by what `newer` comes to if each word goes on changing as it did since `older`, for
 /// `ahead` ticks more after the `behind` that that took. Within one power of two a float's bits are
 /// linear in its value, so this is right to the last bit or two for whatever moves evenly.
+#[inline]
 pub fn extrapolate(older: &[u8], newer: &[u8], (behind, ahead): (u64, u64), out: &mut Vec<u8>) {
     let [behind, ahead] = [behind, ahead].map(|ticks| ticks.min(1 << 20) as i64);
     out.clear();

@@ -12,12 +12,12 @@
 //! guess is next to nothing for whatever moves in a straight line.
 
 use std::ops::Range;
-use std::sync::Arc;
 
 use tickwright_core::__replication::Key;
 
 use super::coding::Models;
 use super::precision::{Curve, Template};
+use super::prefetch;
 use crate::protocol::delta;
 
 /// Which baseline an update is a difference from.
@@ -32,13 +32,14 @@ pub enum Against {
 /// A record as a client is to have it.
 #[derive(Clone, Copy)]
 pub struct Version<'a> {
-    pub template: &'a Arc<Template>,
+    pub template: &'a Template,
     /// One for each of the template's floats.
     pub curves: &'a [Curve],
 }
 
 impl Version<'_> {
     /// Whether it shows another record at each tick.
+    #[inline]
     pub fn is_moving(self) -> bool {
         self.curves.iter().any(Curve::is_moving)
     }
@@ -55,7 +56,7 @@ pub struct Base {
 /// A template, and the tick of the update that brought it.
 #[derive(Clone)]
 struct Dated {
-    template: Arc<Template>,
+    template: Template,
     tick: u64,
 }
 
@@ -71,16 +72,18 @@ impl Base {
         match base {
             Some(base) => {
                 base.previous = Some(std::mem::replace(&mut base.latest, latest));
-                version.curves.clone_into(&mut base.curves);
+                base.curves.clear();
+                if !version.curves.is_empty() {
+                    base.curves.extend_from_slice(version.curves);
+                }
             }
             None => *base = Some(Self { latest, previous: None, curves: version.curves.to_vec() }),
         }
     }
 
-    /// Its templates, which other clients share, and which lie anywhere in memory.
     #[inline]
     pub fn templates(&self) -> impl Iterator<Item = &Template> {
-        [&self.latest].into_iter().chain(&self.previous).map(|dated| &*dated.template)
+        [&self.latest].into_iter().chain(&self.previous).map(|dated| &dated.template)
     }
 
     #[inline]
@@ -90,6 +93,7 @@ impl Base {
 
     /// Replaces `guess` by some of the template's bytes as they will be at a tick if they go on changing
     /// as they have. It says whether it could, which takes two templates of one length.
+    #[inline]
     pub fn extrapolate(&self, bytes: Range<usize>, tick: u64, guess: &mut Vec<u8>) -> bool {
         let Some(previous) = &self.previous else { return false };
         let older = previous.template.bytes();
@@ -123,7 +127,7 @@ pub struct PendingUpdate<R = Key> {
 struct PendingChange<R> {
     record: R,
     /// A removal has none.
-    template: Option<Arc<Template>>,
+    template: Option<Template>,
 }
 
 impl<R> Default for PendingUpdate<R> {
@@ -149,16 +153,27 @@ impl<R: Copy> PendingUpdate<R> {
         self.models = None;
     }
 
+    /// Starts bringing its changes into the cache.
+    pub fn prefetch(&self) {
+        self.changes.iter().for_each(prefetch);
+    }
+
+    /// How many changes it has the memory for.
+    pub fn capacity(&self) -> usize {
+        self.changes.capacity()
+    }
+
     #[inline]
     pub fn push(&mut self, record: R, change: Option<Version<'_>>) {
         let template = change.map(|version| version.template.clone());
         self.changes.push(PendingChange { record, template });
-        if let Some(version) = change {
+        if let Some(version) = change.filter(|version| !version.curves.is_empty()) {
             self.curves.extend_from_slice(version.curves);
         }
     }
 
     /// Each record, and its new version unless it was removed. They are in order of key.
+    #[inline]
     pub fn changes(&self) -> impl Iterator<Item = (R, Option<Version<'_>>)> {
         let mut curves_left = &self.curves[..];
         self.changes.iter().map(move |change| {

@@ -4,12 +4,17 @@
 use tickwright_core::__replication::Key;
 
 use super::baseline::{Base, PendingUpdate, Version};
+use super::prefetch;
+
+/// A walk through the records asks the cache for the one that is so many ahead.
+const PREFETCH_DISTANCE: usize = 8;
 
 #[derive(Default)]
 pub struct ClientBaseline {
     records: Vec<BaselineRecord>,
     /// The sum of the bases' sizes.
     bytes: usize,
+    moving_count: usize,
 }
 
 struct BaselineRecord {
@@ -17,7 +22,7 @@ struct BaselineRecord {
     /// It has none only while an update is being applied.
     base: Option<Base>,
     is_moving: bool,
-    /// About the bytes of the base's two templates.
+    /// About the bytes that the base's two templates hold.
     latest_bytes: usize,
     previous_bytes: usize,
 }
@@ -39,14 +44,23 @@ impl BaselineRecord {
 }
 
 impl ClientBaseline {
+    #[inline]
     pub fn at(&self, position: usize) -> Option<(Key, &Base)> {
         let record = self.records.get(position)?;
+        self.prefetch_beyond(position);
         Some((record.key, record.base.as_ref()?))
+    }
+
+    #[inline]
+    fn prefetch_beyond(&self, position: usize) {
+        if let Some(record) = self.records.get(position + PREFETCH_DISTANCE) {
+            prefetch(record);
+        }
     }
 
     /// The records that show something else at each tick, in order.
     pub fn moving(&self) -> impl Iterator<Item = (Key, &Base)> {
-        let moving = self.records.iter().filter(|record| record.is_moving);
+        let moving = self.records.iter().filter(|record| record.is_moving).take(self.moving_count);
         moving.filter_map(|record| Some((record.key, record.base.as_ref()?)))
     }
 
@@ -59,10 +73,12 @@ impl ClientBaseline {
         let old_count = self.records.len();
         let mut has_removed = false;
         let mut next = 0;
+        update.prefetch();
         for (key, change) in update.changes() {
             while next < old_count && self.records[next].key < key {
                 next += 1;
             }
+            self.prefetch_beyond(next);
             let mut index = next;
             if next == old_count || self.records[next].key != key {
                 index = self.records.len();
@@ -76,7 +92,9 @@ impl ClientBaseline {
             }
             let record = &mut self.records[index];
             self.bytes -= record.size();
+            self.moving_count -= usize::from(record.is_moving);
             record.apply(change, update.tick);
+            self.moving_count += usize::from(record.is_moving);
             self.bytes += record.size();
             has_removed |= change.is_none();
         }

@@ -68,8 +68,12 @@ type Lookup<K, V> = std::collections::HashMap<K, V, rustc_hash::FxBuildHasher>;
 /// many at once, where the real work would wait for each in turn.
 #[inline]
 fn prefetch<T>(value: &T) {
-    let alone = std::slice::from_ref(value);
-    prefetch_index(alone, 0);
-    // Where a second value would begin is in this one's last cache line, or just past that.
-    prefetch_index(alone, 1);
+    const CACHE_LINE_BYTES: usize = 64;
+    // `prefetch_index` takes any index, even one outside its slice. In a slice of bytes that reaches any address.
+    let anywhere: &[u8] = &[];
+    let first = std::ptr::from_ref(value).addr().wrapping_sub(anywhere.as_ptr().addr());
+    for line in 0..size_of::<T>().div_ceil(CACHE_LINE_BYTES) {
+        prefetch_index(anywhere, first.wrapping_add(line * CACHE_LINE_BYTES));
+    }
+    prefetch_index(anywhere, first.wrapping_add(size_of::<T>() - 1));
 }

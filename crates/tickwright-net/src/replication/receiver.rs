@@ -97,7 +97,11 @@ pub struct Receiver {
     latest: ClientBaseline,
     /// The tick of the latest update.
     tick: u64,
+
+    // These are kept between updates only for their memory.
     workspace: Workspace,
+    spare_update: PendingUpdate,
+    spare_models: Models,
 }
 
 struct Applied {
@@ -123,6 +127,8 @@ impl Receiver {
             latest: ClientBaseline::default(),
             tick: 0,
             workspace: Workspace::default(),
+            spare_update: PendingUpdate::default(),
+            spare_models: Models::default(),
         }
     }
 
@@ -171,12 +177,15 @@ impl Receiver {
     /// Folds in the pending updates up to the one with this number.
     fn advance_to(&mut self, number: u64) {
         self.acknowledged_number = number;
-        while let Some(oldest) = self.pending.pop_front_if(|oldest| oldest.update.number <= number)
+        while let Some(Applied { mut update, .. }) =
+            self.pending.pop_front_if(|oldest| oldest.update.number <= number)
         {
-            self.acknowledged.apply(&oldest.update);
-            if let Some(models) = oldest.update.models {
-                self.models = models;
+            self.acknowledged.apply(&update);
+            if let Some(models) = update.models.take() {
+                self.spare_models = std::mem::replace(&mut self.models, models);
             }
+            update.clear();
+            self.spare_update = update;
         }
     }
 
@@ -194,8 +203,8 @@ impl Receiver {
         let layout = &self.renderer.layout;
         let mut reader =
             RecordReader::new(bytes, &mut self.workspace, &self.models, layout, tick, free_bytes);
-        let mut entries: Vec<(Key, Action)> = Vec::new();
-        let mut changes = PendingUpdate::default();
+        let mut changes = std::mem::take(&mut self.spare_update);
+        let mut entries: Vec<(Key, Action)> = Vec::with_capacity(changes.capacity());
         changes.number = number;
         changes.tick = tick;
         let mut curves = Vec::new();
@@ -227,7 +236,8 @@ impl Receiver {
     /// Keeps an update that has just been applied, until the server takes it for acknowledged.
     fn keep(&mut self, mut update: PendingUpdate) {
         if update.has_lesson() {
-            update.models = Some(std::mem::take(&mut self.workspace.models));
+            let spare = std::mem::take(&mut self.spare_models);
+            update.models = Some(std::mem::replace(&mut self.workspace.models, spare));
         }
         self.ack.add(update.number);
         self.tick = update.tick;
@@ -271,7 +281,15 @@ impl Renderer {
         Update { head, changes, spawned }
     }
 
+    #[inline]
     fn set(&mut self, version: Version<'_>, tick: u64) -> Change {
+        match version.template.plain() {
+            Some(record) if !self.has_codec => Change::Set(record.clone()),
+            _ => Change::Set(self.make_record(version, tick)),
+        }
+    }
+
+    fn make_record(&mut self, version: Version<'_>, tick: u64) -> Record {
         let mut record = version.template.bytes();
         if self.has_codec {
             // The game's own bytes are the record's one part.
@@ -280,14 +298,13 @@ impl Renderer {
             version.template.fill(version.curves, &self.layout, tick, &mut self.buffer);
             record = &self.buffer;
         }
-        Change::Set(record.into())
+        record.into()
     }
 }
 
 #[cfg(test)]
 mod tests {
     use std::collections::BTreeMap;
-    use std::sync::Arc;
 
     use tickwright_core::__replication::{HEADER_BYTES, put_part};
     use tickwright_core::{ErrorKind, Rules};
@@ -304,7 +321,7 @@ mod tests {
             part.resize(1 << 20, 0);
             true
         });
-        let template = Arc::new(Template::new(zeros, &layout));
+        let template = Template::new(&zeros, &layout);
 
         let mut receiver = Receiver::new(layout.clone(), false);
         let mut outcomes = (1..60).map(|number| {

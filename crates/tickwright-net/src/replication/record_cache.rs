@@ -13,9 +13,9 @@
 use tickwright_core::__replication::{Key, Layout, Writes};
 use tickwright_core::{Entity, World};
 
-use super::Lookup;
 use super::precision::{Reading, ReadingBuffers};
 use super::record_source::RecordSource;
+use super::{Lookup, prefetch};
 use crate::workers::Workers;
 
 /// A record is kept for so many generations after it was last wanted.
@@ -54,6 +54,13 @@ struct Marks {
     is_stale: bool,
     /// How many generations ago it was last wanted.
     unwanted_for: u8,
+}
+
+impl Marks {
+    /// Whether the record has to be read in this generation.
+    fn is_due(self) -> bool {
+        self.is_stale && self.unwanted_for == 0
+    }
 }
 
 pub struct CachedRecord {
@@ -127,6 +134,12 @@ impl RecordCache {
         workers.run(&mut stale, groups_per_batch, refresh, |()| {});
     }
 
+    /// Whether a record is another in this generation than it was before.
+    #[inline]
+    pub fn has_just_changed(&self, cached: &CachedRecord) -> bool {
+        cached.revision / 2 == self.generation
+    }
+
     /// It is up to date if it was wanted in this generation.
     #[inline]
     pub fn get(&self, key: Key, is_owner: bool) -> Option<&CachedRecord> {
@@ -176,10 +189,15 @@ impl Group {
 
     fn refresh(&mut self, source: &RecordSource, world: &World, is_owner: bool, revision: u64) {
         self.has_stale = false;
+        for (cached, marks) in self.records.iter().zip(&self.marks) {
+            if marks.is_due() {
+                prefetch(cached);
+            }
+        }
         // By slot, which is the order of the world's memory.
         for index in self.indices.iter().filter_map(|index| usize::from(*index).checked_sub(1)) {
             let marks = &mut self.marks[index];
-            if !marks.is_stale || marks.unwanted_for > 0 {
+            if !marks.is_due() {
                 self.has_stale |= marks.is_stale;
                 continue;
             }

@@ -21,7 +21,7 @@ use super::priority::Trial;
 use super::tracked_record::{Refresh, TrackedRecord};
 use super::tracked_records::{Slot, TrackedRecords, Turn, Unsettled};
 use super::update::{Head, Preamble};
-use super::{Ack, ClientContext, Interest};
+use super::{Ack, ClientContext, Interest, prefetch};
 use crate::limits;
 
 /// What the server knows of one client's state, on one connection.
@@ -164,10 +164,14 @@ impl Replicator {
     }
 
     fn apply_to_bases(&mut self, update: &mut PendingUpdate<SentRecord>) {
-        // Counting a template's references stops the processor until that is in the cache, one at a time.
+        update.prefetch();
+        for (sent, _) in update.changes() {
+            prefetch(&self.records[sent.slot]);
+        }
+        // Counting a shared template's holders stops the processor until that is in the cache, one at a time.
         for (sent, change) in update.changes() {
             let base = self.records[sent.slot].base(Against::Acknowledged);
-            let new = change.map(|version| &**version.template);
+            let new = change.map(|version| version.template);
             base.into_iter()
                 .flat_map(Base::templates)
                 .chain(new)

@@ -15,6 +15,7 @@ use tickwright_core::{Entity, Origin, Result, Seat, Simulation, World, math};
 use super::despawns::Despawns;
 use super::interest::{PoseCache, SpatialIndex, Viewpoint};
 use super::precision::{Reading, ReadingBuffers, SendTime};
+use super::prefetch;
 use super::record_cache::{CachedRecord, RecordCache};
 use super::record_source::RecordSource;
 use crate::sharing::Policy;
@@ -176,13 +177,19 @@ impl<'a> ClientContext<'a> {
         self.shared.has_owner_only && matches!(key, Key::Entity(entity) if self.owns(entity))
     }
 
-    /// A record from the cache, unless the client needs one of its own. It does with a codec, and if it
-    /// does not see both ends of one of the record's pairs.
-    #[inline]
-    pub(super) fn shared_record(&self, visible: &[Entity], key: Key) -> Option<&CachedRecord> {
-        let cached = self.shared.records.get(key, self.gets_owners_version(key))?;
-        let sees = |object| visible.binary_search(object).is_ok();
-        cached.objects.iter().all(sees).then_some(cached)
+    /// What the cache has for each of the [`keys`](Self::keys), which with a codec is nothing. They lie anywhere
+    /// in memory, so all are looked up before any is used.
+    pub(super) fn cached_records(&self, visible: &[Entity]) -> Vec<Option<&'a CachedRecord>> {
+        let cache = &self.shared.records;
+        let mut records = Vec::with_capacity(self.shared.pages.len() + visible.len());
+        for key in self.keys(visible) {
+            records.push(cache.get(key, self.gets_owners_version(key)));
+        }
+        records.iter().flatten().for_each(|cached| prefetch(*cached));
+        for cached in records.iter().flatten().filter(|cached| cache.has_just_changed(cached)) {
+            cached.reading.prefetch_contents();
+        }
+        records
     }
 
     /// Reads a record for this client alone.

@@ -10,8 +10,6 @@
 //! been *reshaped* cannot always: the old value of a page that has changed its length, or of a child
 //! that has lost its parent, would be wrong beside the records around it.
 
-use std::sync::Arc;
-
 use tickwright_core::__replication::{Key, Layout};
 use tickwright_core::{Entity, Result, World};
 
@@ -19,12 +17,13 @@ use super::ClientContext;
 use super::baseline::{Against, Base, Version};
 use super::coding::{Action, Address, RecordWriter};
 use super::precision::{Counterparts, Curve, Fit, Fitting, Reading, ReadingBuffers, Template};
+use super::record_cache::CachedRecord;
 
 /// A record that the client may see, or has yet to be sure that it no longer may.
 pub struct TrackedRecord {
     key: Key,
     /// What the client should have, with a curve for each of its floats. With none, it should be gone.
-    template: Option<Arc<Template>>,
+    template: Option<Template>,
     curves: Vec<Curve>,
     /// The revision of the cached record that those are exactly, or else 0.
     exact_revision: u64,
@@ -114,9 +113,15 @@ impl TrackedRecord {
 
     /// Notes that it is visible, and brings what is wanted up to date with the world.
     #[inline]
-    pub fn set_visible(&mut self, refresh: &mut Refresh<'_>) -> Result {
+    pub fn set_visible(
+        &mut self,
+        cached: Option<&CachedRecord>,
+        refresh: &mut Refresh<'_>,
+    ) -> Result {
         let context = refresh.context;
-        match context.shared_record(refresh.visible, self.key) {
+        // A client that does not see both ends of each of the record's pairs needs a reading of its own.
+        let sees = |object| refresh.visible.binary_search(object).is_ok();
+        match cached.filter(|cached| cached.objects.iter().all(sees)) {
             Some(cached) if cached.revision == self.exact_revision => {}
             Some(cached) => {
                 self.private = None;
@@ -142,8 +147,7 @@ impl TrackedRecord {
 
     #[inline]
     fn follow(&mut self, reading: &Reading, refresh: &Refresh<'_>) {
-        let is_same = |old| Template::is_same(old, reading.template());
-        if !self.template.as_ref().is_some_and(is_same) {
+        if self.template.as_ref() != Some(reading.template()) {
             self.set_template(reading, refresh);
         }
         self.has_exact_curves = true;
@@ -372,8 +376,7 @@ impl TrackedRecord {
         if self.is_settled {
             let has_it = match (self.acknowledged_base.as_ref().map(Base::version), self.wanted()) {
                 (Some(base), Some(wanted)) => {
-                    Template::is_same(base.template, wanted.template)
-                        && base.curves == wanted.curves
+                    base.template == wanted.template && base.curves == wanted.curves
                 }
                 (base, wanted) => base.is_none() && wanted.is_none(),
             };

@@ -91,17 +91,18 @@ impl TrackedRecords {
         let context = refresh.context;
         std::mem::swap(&mut self.order, &mut self.old_order);
         self.order.clear();
-        self.prefetch_changes(refresh, unsettled);
         unsettled.clear();
         let mut merge = Merge { next_old: 0, positions: Positions::default(), unsettled };
         let mut outcome = Ok(());
-        for key in context.keys(refresh.visible) {
+        for (key, cached) in
+            context.keys(refresh.visible).zip(context.cached_records(refresh.visible))
+        {
             let slot = match self.hide_until(Some(key), &mut merge) {
                 Some(slot) => slot,
                 None => self.add(key),
             };
             // The merge is finished even after an error, so that the order stays whole.
-            if let Err(error) = self[slot].set_visible(refresh) {
+            if let Err(error) = self[slot].set_visible(cached, refresh) {
                 outcome = Err(error);
             }
             self.keep(slot, &mut merge);
@@ -109,15 +110,6 @@ impl TrackedRecords {
         self.hide_until(None, &mut merge);
         self.first_new = context.world.next_entity();
         outcome
-    }
-
-    /// Gets ready to read the records that were unsettled the last time, which have most likely changed again.
-    fn prefetch_changes(&self, refresh: &Refresh<'_>, unsettled: &[Unsettled]) {
-        for key in unsettled.iter().map(|unsettled| self[unsettled.slot].key()) {
-            if let Some(cached) = refresh.context.shared_record(refresh.visible, key) {
-                cached.reading.template().prefetch_bytes();
-            }
-        }
     }
 
     /// Hides the old records that come before a key, or all that are left. It gives the key's own slot.

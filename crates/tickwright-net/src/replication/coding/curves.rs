@@ -86,7 +86,6 @@ impl RecordReader<'_> {
         let Workspace { models: all, recent_curves, .. } = &mut *self.workspace;
         let mut counterparts = counterparts_in(base);
         let mut has_changed = false;
-        curves.clear();
         for float in template.floats() {
             let counterpart = counterparts.find(float);
             let mut curve = *counterpart.unwrap_or_else(|| recent_curves.of(float));

@@ -7,7 +7,8 @@
 //! | File | Job |
 //! |---|---|
 //! | `entries.rs` | Which records an update speaks of, and what has become of each |
-//! | `templates.rs` | A record's exact bytes, part by part and word by word |
+//! | `templates.rs` | A record's exact bytes: which parts it has, and which of those have changed |
+//! | `parts.rs` | One that has, word by word |
 //! | `curves.rs` | Its rounded floats |
 //! | `lists.rs` | A tick's events, which are no part of an update |
 //! | `models.rs` | What has been learned of each of those |
@@ -21,10 +22,9 @@ mod entries;
 mod lists;
 mod models;
 mod numbers;
+mod parts;
 mod range_coder;
 mod templates;
-
-use std::sync::Arc;
 
 use tickwright_core::__replication::Layout;
 use tickwright_core::{Error, Result};
@@ -51,6 +51,8 @@ pub struct Workspace {
     recent_curves: RecentCurves,
     /// What a part is expected to be, where that is not just what it was.
     guess: Vec<u8>,
+    /// The one that is being read.
+    record: Vec<u8>,
 }
 
 impl Workspace {
@@ -88,6 +90,7 @@ impl<'a> RecordWriter<'a> {
     }
 
     /// Follows an entry that sets a record.
+    #[inline]
     pub fn version(&mut self, base: Option<&Base>, version: Version<'_>) {
         self.template(base, version.template);
         if !version.curves.is_empty() {
@@ -120,22 +123,24 @@ impl<'a> RecordReader<'a> {
     }
 
     /// Reads what follows an entry that sets a record, and replaces `curves` by the record's.
-    pub fn version(
-        &mut self,
-        base: Option<&Base>,
-        curves: &mut Vec<Curve>,
-    ) -> Result<Arc<Template>> {
+    #[inline]
+    pub fn version(&mut self, base: Option<&Base>, curves: &mut Vec<Curve>) -> Result<Template> {
         let template = self.template(base)?;
-        self.charge(template.rounded_bytes())?;
-        self.curves(base, &template, curves)?;
+        curves.clear();
+        if !template.floats().is_empty() {
+            self.charge(template.rounded_bytes())?;
+            self.curves(base, &template, curves)?;
+        }
         Ok(template)
     }
 
+    #[inline]
     pub fn charge(&mut self, bytes: usize) -> Result {
         self.free_bytes = self.free_bytes.checked_sub(bytes).ok_or_else(too_large)?;
         Ok(())
     }
 
+    #[inline]
     fn check_for_end(&self) -> Result {
         if self.decoder.is_exhausted() {
             return Err(malformed("an update is cut short"));

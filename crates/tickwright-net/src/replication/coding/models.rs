@@ -48,6 +48,7 @@ pub struct RecordModels {
     pub is_despawned: BitModel,
     pub is_spawned: BitModel,
     pub has_same_template: BitModel,
+    pub has_same_outline: BitModel,
     pub header: [LazyNumber; 2],
     pub ends_as_expected: [BitModel; 2],
     pub place_gap: [LazyNumber; 2],

@@ -77,10 +77,12 @@ impl Encoder {
 }
 
 impl Decoder<'_> {
+    #[inline]
     pub fn unsigned(&mut self, model: &mut NumberModel) -> u64 {
         if self.bit(&mut model.is_nonzero) { self.magnitude(model) } else { 0 }
     }
 
+    #[inline]
     pub fn signed(&mut self, model: &mut NumberModel) -> i64 {
         if !self.bit(&mut model.is_nonzero) {
             return 0;
@@ -101,6 +103,7 @@ impl Decoder<'_> {
         (highest_bits << bits_left) | self.raw(bits_left)
     }
 
+    #[inline]
     fn length(&mut self, model: &mut NumberModel) -> u32 {
         for (short, is_longer) in (1..).zip(&mut model.is_longer) {
             if !self.bit(is_longer) {

@@ -143,6 +143,7 @@ impl<'a> Decoder<'a> {
     }
 
     /// Whether it has gone further beyond its bytes than it does for any that an encoder wrote.
+    #[inline]
     pub fn is_exhausted(&self) -> bool {
         self.position > self.bytes.len() + size_of::<u64>()
     }
@@ -158,6 +159,7 @@ impl<'a> Decoder<'a> {
         bit
     }
 
+    #[inline]
     pub fn raw(&mut self, mut count: u32) -> u64 {
         let mut number = 0;
         while count > 0 {

@@ -1,16 +1,16 @@
 //! A record as the server's world has it, with how each of its rounded floats has lately moved.
 //!
-//! A reading is made once, and used for every client that sees the record. Its template is shared with
+//! A reading is made once, and used for every client that sees the record. Its template goes into
 //! those clients' baselines, and is replaced only when something outside the holes has changed.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 
 use tickwright_core::__replication::Layout;
 use tickwright_core::Tick;
 
 use super::curve::value_of;
 use super::template::{Counterparts, Template, bits_in};
+use crate::replication::prefetch;
 
 /// A float that has stayed the same for so long is at rest. What is soon gone, such as a shot with its
 /// steady velocity, then never costs its exact bits.
@@ -100,7 +100,7 @@ impl Sample {
 
 #[derive(Default)]
 pub struct Reading {
-    template: Arc<Template>,
+    template: Template,
     /// One for each of the template's floats.
     samples: Vec<Sample>,
 }
@@ -111,18 +111,24 @@ pub struct ReadingBuffers {
     /// The record that is to be read.
     pub record: Vec<u8>,
     samples: Vec<Sample>,
-    /// Templates that have been replaced, oldest first. Each can be used again once no client's baseline
+    /// Shared templates that have been replaced, oldest first. Each can be used again once no client's baseline
     /// has it.
     retired: VecDeque<Retired>,
-    /// How many templates have been made since the server last sent.
+    /// How many of those have been made since the server last sent.
     made_count: usize,
     /// Counts the sends.
     generation: u64,
 }
 
 struct Retired {
-    template: Arc<Template>,
+    template: Template,
     generation: u64,
+}
+
+impl Retired {
+    fn is_unused(&self) -> bool {
+        self.template.holder_count() == Some(1)
+    }
 }
 
 impl ReadingBuffers {
@@ -136,35 +142,40 @@ impl ReadingBuffers {
         while self.retired.pop_front_if(is_old).is_some() {}
 
         let enough = 2 * std::mem::take(&mut self.made_count);
-        while self.retired.get(enough).is_some_and(|old| Arc::strong_count(&old.template) == 1) {
+        while self.retired.get(enough).is_some_and(Retired::is_unused) {
             self.retired.pop_front();
         }
     }
 
     /// A template of the record.
-    fn make_template(&mut self, layout: &Layout) -> Arc<Template> {
-        self.made_count += 1;
-        if let Some(oldest) = self.retired.front_mut()
-            && let Some(template) = Arc::get_mut(&mut oldest.template)
-        {
-            template.set(&self.record, layout);
-            if let Some(oldest) = self.retired.pop_front() {
+    fn make_template(&mut self, layout: &Layout) -> Template {
+        if Template::would_be_shared(&self.record, layout) {
+            self.made_count += 1;
+            if let Some(mut oldest) = self.retired.pop_front_if(|oldest| oldest.is_unused()) {
+                oldest.template.set(&self.record, layout);
                 return oldest.template;
             }
         }
-        Arc::new(Template::new(self.record.clone(), layout))
+        Template::new(&self.record, layout)
     }
 }
 
 impl Reading {
     #[inline]
-    pub fn template(&self) -> &Arc<Template> {
+    pub fn template(&self) -> &Template {
         &self.template
     }
 
     #[inline]
     pub fn samples(&self) -> &[Sample] {
         &self.samples
+    }
+
+    /// Starts bringing what it points to into the cache.
+    #[inline]
+    pub fn prefetch_contents(&self) {
+        self.template.prefetch_bytes();
+        self.samples.iter().step_by(2).for_each(prefetch);
     }
 
     /// Takes in the record that the buffers have, and says whether that differs from the last.
@@ -194,6 +205,8 @@ impl Reading {
                 self.samples.push(counterparts.find(float).copied().unwrap_or(new));
             }
         }
-        buffers.retired.push_back(Retired { template: old, generation: buffers.generation });
+        if old.holder_count().is_some() {
+            buffers.retired.push_back(Retired { template: old, generation: buffers.generation });
+        }
     }
 }

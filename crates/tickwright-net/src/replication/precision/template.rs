@@ -2,111 +2,181 @@
 //!
 //! The holes are zero, so the template stays the same while only those floats change. A record with no
 //! rounded floats is just its template.
+//!
+//! Each end holds a template many times over: in the baselines and the updates in flight, and on a server for
+//! each client. One with no holes is a plain [`Record`], which is copied if it is short. Any other is shared.
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use prefetch_index::prefetch_index;
-use tickwright_core::__replication::{Layout, RoundedFloat};
+use tickwright_core::__replication::{Layout, Record, RoundedFloat};
 
 use super::curve::{Curve, Quantiser, rotation_at};
 
-#[derive(Default)]
-pub struct Template {
+/// Two are equal if their bytes are.
+#[derive(Clone, PartialEq)]
+pub struct Template(Storage);
+
+/// Which it is follows from the bytes.
+#[derive(Clone, PartialEq)]
+enum Storage {
+    Plain(Record),
+    /// It has a part that can have holes.
+    Holed(Arc<Holed>),
+}
+
+#[derive(Clone, Default)]
+struct Holed {
     bytes: Vec<u8>,
     /// In order. They follow from the bytes.
     floats: Vec<RoundedFloat>,
 }
 
-impl Template {
-    /// From a record, whose bytes may be anything.
-    pub fn new(record: Vec<u8>, layout: &Layout) -> Self {
-        let mut template = Self { bytes: record, floats: Vec::new() };
-        template.make_holes(layout);
-        template
+impl PartialEq for Holed {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other) || self.bytes == other.bytes
     }
+}
 
-    /// The same, in the memory that it has.
-    pub fn set(&mut self, record: &[u8], layout: &Layout) {
+impl Holed {
+    fn set(&mut self, record: &[u8], layout: &Layout) {
         self.bytes.clear();
         self.bytes.reserve_exact(record.len());
         self.bytes.extend_from_slice(record);
-        self.make_holes(layout);
-    }
-
-    fn make_holes(&mut self, layout: &Layout) {
-        if layout.precisions().is_empty() {
-            return;
-        }
         layout.find_rounded(&self.bytes, &mut self.floats);
         for float in &self.floats {
             self.bytes[hole(float)].fill(0);
         }
     }
+}
+
+impl Default for Template {
+    fn default() -> Self {
+        Self(Storage::Plain(Record::default()))
+    }
+}
+
+impl Template {
+    /// From a record, whose bytes may be anything.
+    #[inline]
+    pub fn new(record: &[u8], layout: &Layout) -> Self {
+        if !layout.may_round(record) {
+            return Self(Storage::Plain(record.into()));
+        }
+        let mut holed = Holed::default();
+        holed.set(record, layout);
+        Self(Storage::Holed(Arc::new(holed)))
+    }
+
+    /// The same, in the memory that it has if that will do.
+    pub fn set(&mut self, record: &[u8], layout: &Layout) {
+        let may_round = layout.may_round(record);
+        match &mut self.0 {
+            Storage::Plain(plain) if !may_round => plain.set(record),
+            Storage::Holed(holed) if may_round => Arc::make_mut(holed).set(record, layout),
+            _ => *self = Self::new(record, layout),
+        }
+    }
+
+    /// Whether a record's template would be shared with its copies.
+    #[inline]
+    pub fn would_be_shared(record: &[u8], layout: &Layout) -> bool {
+        Record::is_long(record) || layout.may_round(record)
+    }
+
+    /// How many copies of a shared one there are.
+    #[inline]
+    pub fn holder_count(&self) -> Option<usize> {
+        match &self.0 {
+            Storage::Plain(record) => record.holder_count(),
+            Storage::Holed(holed) => Some(Arc::strong_count(holed)),
+        }
+    }
+
+    /// The record that it is, unless it may have holes.
+    #[inline]
+    pub fn plain(&self) -> Option<&Record> {
+        match &self.0 {
+            Storage::Plain(record) => Some(record),
+            Storage::Holed(_) => None,
+        }
+    }
 
     #[inline]
     pub fn bytes(&self) -> &[u8] {
-        &self.bytes
+        match &self.0 {
+            Storage::Plain(record) => record,
+            Storage::Holed(holed) => &holed.bytes,
+        }
     }
 
     /// Starts bringing its first two cache lines of bytes into the cache.
     #[inline]
     pub fn prefetch_bytes(&self) {
-        prefetch_index(&self.bytes, 0);
-        prefetch_index(&self.bytes, self.bytes.len().min(64));
+        let bytes = self.bytes();
+        prefetch_index(bytes, 0);
+        prefetch_index(bytes, bytes.len().min(64));
     }
 
     #[inline]
     pub fn floats(&self) -> &[RoundedFloat] {
-        &self.floats
+        match &self.0 {
+            Storage::Plain(_) => &[],
+            Storage::Holed(holed) => &holed.floats,
+        }
     }
 
     /// About the bytes that it takes to keep its rounded floats.
-    pub fn rounded_bytes(&self) -> usize {
-        self.floats.len() * (size_of::<RoundedFloat>() + size_of::<Curve>())
-    }
-
-    /// About the bytes that it holds, with a curve for each hole.
-    pub fn size(&self) -> usize {
-        size_of::<Self>() + self.bytes.len() + self.rounded_bytes()
-    }
-
     #[inline]
-    pub fn is_same(one: &Arc<Self>, other: &Arc<Self>) -> bool {
-        Arc::ptr_eq(one, other) || one.bytes == other.bytes
+    pub fn rounded_bytes(&self) -> usize {
+        self.floats().len() * (size_of::<RoundedFloat>() + size_of::<Curve>())
+    }
+
+    /// About the bytes that it holds outside itself, with a curve for each hole.
+    #[inline]
+    pub fn size(&self) -> usize {
+        match &self.0 {
+            Storage::Plain(record) if Record::is_long(record) => record.len(),
+            Storage::Plain(_) => 0,
+            Storage::Holed(holed) => size_of::<Holed>() + holed.bytes.len() + self.rounded_bytes(),
+        }
     }
 
     /// Whether a record differs from it only in the holes.
     pub fn fits(&self, record: &[u8]) -> bool {
-        if record.len() != self.bytes.len() {
+        let bytes = self.bytes();
+        if record.len() != bytes.len() {
             return false;
         }
         let mut start = 0;
-        for hole in self.floats.iter().map(hole) {
-            if start < hole.start && record[start..hole.start] != self.bytes[start..hole.start] {
+        for hole in self.floats().iter().map(hole) {
+            if start < hole.start && record[start..hole.start] != bytes[start..hole.start] {
                 return false;
             }
             start = hole.end;
         }
-        record[start..] == self.bytes[start..]
+        record[start..] == bytes[start..]
     }
 
     /// Replaces `record` by what a client shows at a tick, which has a curve for each hole.
     pub fn fill(&self, curves: &[Curve], layout: &Layout, tick: u64, record: &mut Vec<u8>) {
-        record.clone_from(&self.bytes);
+        self.bytes().clone_into(record);
+        let floats = self.floats();
         let mut put = |float: &RoundedFloat, bits: u64| {
             let hole = &mut record[hole(float)];
             let width = hole.len();
             hole.copy_from_slice(&bits.to_le_bytes()[..width]);
         };
         let mut index = 0;
-        while let Some(float) = self.floats.get(index) {
+        while let Some(float) = floats.get(index) {
             let quantiser = Quantiser::new(float, layout);
             if float.begins_rotation
                 && let Some(rotation) = curves[index..].first_chunk()
             {
                 for bits in rotation_at(rotation, quantiser, tick as u32) {
-                    put(&self.floats[index], bits);
+                    put(&floats[index], bits);
                     index += 1;
                 }
             } else {
