@@ -11,6 +11,7 @@
 //! can work out where its exact words would be had they gone on changing evenly, and a delta from that
 //! guess is next to nothing for whatever moves in a straight line.
 
+use std::borrow::BorrowMut;
 use std::ops::Range;
 
 use tickwright_core::__replication::Key;
@@ -61,23 +62,33 @@ struct Dated {
 }
 
 impl Base {
-    /// Makes a base what it is after a change that came at a tick. A record that is gone has none.
+    /// Makes a base what it is after a change that came at a tick. A record that is gone has none. `B` is a
+    /// base, or a box of one.
     #[inline]
-    pub fn apply(base: &mut Option<Self>, change: Option<Version<'_>>, tick: u64) {
-        let Some(version) = change else {
-            *base = None;
-            return;
-        };
+    pub fn apply<B>(base: &mut Option<B>, change: Option<Version<'_>>, tick: u64)
+    where
+        B: From<Self> + BorrowMut<Self>,
+    {
+        match (base.as_mut(), change) {
+            (Some(base), Some(version)) => base.borrow_mut().advance(version, tick),
+            (None, Some(version)) => *base = Some(Self::new(version, tick).into()),
+            (_, None) => *base = None,
+        }
+    }
+
+    fn new(version: Version<'_>, tick: u64) -> Self {
         let latest = Dated { template: version.template.clone(), tick };
-        match base {
-            Some(base) => {
-                base.previous = Some(std::mem::replace(&mut base.latest, latest));
-                base.curves.clear();
-                if !version.curves.is_empty() {
-                    base.curves.extend_from_slice(version.curves);
-                }
-            }
-            None => *base = Some(Self { latest, previous: None, curves: version.curves.to_vec() }),
+        Self { latest, previous: None, curves: version.curves.to_vec() }
+    }
+
+    #[inline]
+    fn advance(&mut self, version: Version<'_>, tick: u64) {
+        let latest = Dated { template: version.template.clone(), tick };
+        self.previous = Some(std::mem::replace(&mut self.latest, latest));
+        self.curves.clear();
+        // Most records have none, and copying nothing still costs a call.
+        if !version.curves.is_empty() {
+            self.curves.extend_from_slice(version.curves);
         }
     }
 

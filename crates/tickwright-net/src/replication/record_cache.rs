@@ -84,7 +84,8 @@ impl RecordCache {
     }
 
     pub fn contains(&self, key: Key) -> bool {
-        self.get(key, false).is_some() || self.get(key, true).is_some()
+        let mut cursor = self.cursor();
+        cursor.get(key, false).is_some() || cursor.get(key, true).is_some()
     }
 
     /// Says that a record has changed in a way that the world knows nothing of.
@@ -140,11 +141,29 @@ impl RecordCache {
         cached.revision / 2 == self.generation
     }
 
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor { groups: &self.groups, last_key: None, last_group: None }
+    }
+}
+
+/// Looks records up. It remembers the last one's group, which for keys in order is mostly the next one's too.
+pub struct Cursor<'a> {
+    groups: &'a Lookup<GroupKey, Group>,
+    last_key: Option<GroupKey>,
+    last_group: Option<&'a Group>,
+}
+
+impl<'a> Cursor<'a> {
     /// It is up to date if it was wanted in this generation.
     #[inline]
-    pub fn get(&self, key: Key, is_owner: bool) -> Option<&CachedRecord> {
+    pub fn get(&mut self, key: Key, is_owner: bool) -> Option<&'a CachedRecord> {
         let (group, slot) = Layout::group(key);
-        let group = self.groups.get(&GroupKey { group, is_owner })?;
+        let key = GroupKey { group, is_owner };
+        if self.last_key != Some(key) {
+            self.last_key = Some(key);
+            self.last_group = self.groups.get(&key);
+        }
+        let group = self.last_group?;
         group.records.get(group.index_of(slot)?)
     }
 }

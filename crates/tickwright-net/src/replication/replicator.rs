@@ -164,19 +164,7 @@ impl Replicator {
     }
 
     fn apply_to_bases(&mut self, update: &mut PendingUpdate<SentRecord>) {
-        update.prefetch();
-        for (sent, _) in update.changes() {
-            prefetch(&self.records[sent.slot]);
-        }
-        // Counting a shared template's holders stops the processor until that is in the cache, one at a time.
-        for (sent, change) in update.changes() {
-            let base = self.records[sent.slot].base(Against::Acknowledged);
-            let new = change.map(|version| version.template);
-            base.into_iter()
-                .flat_map(Base::templates)
-                .chain(new)
-                .for_each(Template::prefetch_bytes);
-        }
+        self.prefetch_bases(update);
         for (sent, change) in update.changes() {
             let record = &mut self.records[sent.slot];
             if record.key() == sent.key {
@@ -185,6 +173,23 @@ impl Replicator {
         }
         if let Some(models) = update.models.take() {
             self.spare_models = std::mem::replace(&mut self.models, models);
+        }
+    }
+
+    /// All that an update touches has left the cache since it was sent. Each step finds what the next needs.
+    fn prefetch_bases(&self, update: &PendingUpdate<SentRecord>) {
+        update.prefetch();
+        for (sent, _) in update.changes() {
+            prefetch(&self.records[sent.slot]);
+        }
+        // Counting a shared template's holders stops the processor until that is in the cache, one at a time.
+        for (sent, change) in update.changes() {
+            let Some(version) = change.filter(|version| version.template.is_shared()) else {
+                continue;
+            };
+            let base = self.records[sent.slot].base(Against::Acknowledged);
+            base.into_iter().flat_map(Base::templates).for_each(Template::prefetch_bytes);
+            version.template.prefetch_bytes();
         }
     }
 
@@ -226,6 +231,7 @@ impl Replicator {
             context,
             visible: interest.visible(),
             update: head.number,
+            against,
             has_parents: context.world.has_parents(),
             buffers: &mut self.buffers,
         };

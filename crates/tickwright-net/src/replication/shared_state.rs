@@ -173,6 +173,7 @@ impl<'a> ClientContext<'a> {
     }
 
     /// Whether the client gets the version of a record that has the `owner_only` components.
+    #[inline]
     fn gets_owners_version(&self, key: Key) -> bool {
         self.shared.has_owner_only && matches!(key, Key::Entity(entity) if self.owns(entity))
     }
@@ -181,9 +182,10 @@ impl<'a> ClientContext<'a> {
     /// in memory, so all are looked up before any is used.
     pub(super) fn cached_records(&self, visible: &[Entity]) -> Vec<Option<&'a CachedRecord>> {
         let cache = &self.shared.records;
+        let mut cursor = cache.cursor();
         let mut records = Vec::with_capacity(self.shared.pages.len() + visible.len());
         for key in self.keys(visible) {
-            records.push(cache.get(key, self.gets_owners_version(key)));
+            records.push(cursor.get(key, self.gets_owners_version(key)));
         }
         records.iter().flatten().for_each(|cached| prefetch(*cached));
         for cached in records.iter().flatten().filter(|cached| cache.has_just_changed(cached)) {

@@ -13,11 +13,11 @@
 use tickwright_core::__replication::{Key, Layout};
 use tickwright_core::{Entity, Result, World};
 
-use super::ClientContext;
 use super::baseline::{Against, Base, Version};
 use super::coding::{Action, Address, RecordWriter};
 use super::precision::{Counterparts, Curve, Fit, Fitting, Reading, ReadingBuffers, Template};
 use super::record_cache::CachedRecord;
+use super::{ClientContext, prefetch};
 
 /// A record that the client may see, or has yet to be sure that it no longer may.
 pub struct TrackedRecord {
@@ -33,8 +33,9 @@ pub struct TrackedRecord {
 
     /// What the client had as of the last update that it acknowledged.
     acknowledged_base: Option<Base>,
-    /// What it has if every update has arrived. It is kept up only while the server is optimistic.
-    sent_base: Option<Base>,
+    /// What it has if every update has arrived. It is kept up only while the server is optimistic, and is
+    /// boxed so that it takes no room in the cache otherwise.
+    sent_base: Option<Box<Base>>,
     /// The first update to have carried what is wanted, or else 0. Any from there on that carries it and
     /// is acknowledged settles it.
     first_sent_in: u64,
@@ -63,8 +64,9 @@ pub struct TrackedRecord {
 pub struct Refresh<'a> {
     pub context: &'a ClientContext<'a>,
     pub visible: &'a [Entity],
-    /// The number of the update that is being made.
+    /// The number of the update that is being made, and its baseline.
     pub update: u64,
+    pub against: Against,
     pub has_parents: bool,
     pub buffers: &'a mut ReadingBuffers,
 }
@@ -129,6 +131,12 @@ impl TrackedRecord {
                 self.exact_revision = if self.has_exact_curves { cached.revision } else { 0 };
             }
             None => self.follow_private(refresh)?,
+        }
+        if refresh.against == Against::Sent
+            && !self.is_settled
+            && let Some(base) = self.sent_base.as_deref()
+        {
+            prefetch(base);
         }
         if !self.is_settled && (refresh.has_parents || self.parent.is_some()) {
             self.refresh_parent(context.world, refresh.visible, refresh.update);
@@ -293,7 +301,7 @@ impl TrackedRecord {
     pub fn base(&self, against: Against) -> Option<&Base> {
         match against {
             Against::Acknowledged => self.acknowledged_base.as_ref(),
-            Against::Sent => self.sent_base.as_ref(),
+            Against::Sent => self.sent_base.as_deref(),
         }
     }
 
@@ -357,7 +365,7 @@ impl TrackedRecord {
 
     /// Starts its sent base again from its acknowledged one.
     pub fn reset_sent_base(&mut self) {
-        self.sent_base.clone_from(&self.acknowledged_base);
+        self.sent_base = self.acknowledged_base.clone().map(Box::new);
     }
 
     /// Adds a change that is in flight to its sent base.

@@ -113,7 +113,7 @@ impl TrackedRecords {
     }
 
     /// Hides the old records that come before a key, or all that are left. It gives the key's own slot.
-    #[inline]
+    #[inline(always)]
     fn hide_until(&mut self, key: Option<Key>, merge: &mut Merge<'_>) -> Option<Slot> {
         loop {
             let slot = *self.old_order.get(merge.next_old)?;

@@ -283,3 +283,50 @@ impl RecordReader<'_> {
         self.charge(added_bytes)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tickwright_core::Random;
+
+    use super::*;
+
+    /// A header, and each part's place and length.
+    type Shape = (u8, Vec<(u16, u8)>);
+
+    fn draw_shape(random: &mut Random) -> Result<Shape> {
+        let mut parts = Vec::new();
+        for place in 0..3 {
+            if random.chance(0.7)? {
+                parts.push((place, [0, 3, 4][usize::from(random.whole(0..=2u8)?)]));
+            }
+        }
+        Ok((random.whole(0..=1)?, parts))
+    }
+
+    fn draw_record((header, parts): &Shape, random: &mut Random) -> Vec<u8> {
+        let mut record = vec![*header, 0, 0, 0];
+        for (place, length) in parts {
+            put_part(*place, &mut record, |part| {
+                part.extend((0..*length).map(|_| random.word() as u8));
+                true
+            });
+        }
+        record
+    }
+
+    #[test]
+    fn records_have_one_outline_only_if_their_headers_places_and_lengths_agree() -> Result {
+        let mut random = Random::new(1);
+        for _ in 0..5000 {
+            let one = draw_shape(&mut random)?;
+            let other = if random.chance(0.2)? { one.clone() } else { draw_shape(&mut random)? };
+            let records = [&one, &other].map(|shape| draw_record(shape, &mut random));
+            assert_eq!(
+                is_same_outline(&records[0], &records[1]),
+                one == other,
+                "{one:?}, {other:?}"
+            );
+        }
+        Ok(())
+    }
+}

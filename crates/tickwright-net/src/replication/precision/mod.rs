@@ -16,11 +16,13 @@
 //! | `template.rs` | A record with holes for its rounded floats, and filling those | both ends |
 //! | `curve.rs` | One float's value at any tick | both ends |
 //! | `reading.rs` | The truth: a record as the world has it, with each float's recent motion | the server, once |
+//! | `retired.rs` | Using the memory of old templates again | the server |
 //! | `fitting.rs` | Keeping a client's curves within the precision of the truth | the server, for each client |
 
 mod curve;
 mod fitting;
 mod reading;
+mod retired;
 mod template;
 
 pub use self::curve::{Curve, MOST_POINTS, Point, Quantiser};

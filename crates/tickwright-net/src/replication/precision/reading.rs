@@ -3,12 +3,11 @@
 //! A reading is made once, and used for every client that sees the record. Its template goes into
 //! those clients' baselines, and is replaced only when something outside the holes has changed.
 
-use std::collections::VecDeque;
-
-use tickwright_core::__replication::Layout;
+use tickwright_core::__replication::{Layout, Record};
 use tickwright_core::Tick;
 
 use super::curve::value_of;
+use super::retired::RetiredTemplates;
 use super::template::{Counterparts, Template, bits_in};
 use crate::replication::prefetch;
 
@@ -111,52 +110,38 @@ pub struct ReadingBuffers {
     /// The record that is to be read.
     pub record: Vec<u8>,
     samples: Vec<Sample>,
-    /// Shared templates that have been replaced, oldest first. Each can be used again once no client's baseline
-    /// has it.
-    retired: VecDeque<Retired>,
-    /// How many of those have been made since the server last sent.
-    made_count: usize,
-    /// Counts the sends.
-    generation: u64,
-}
-
-struct Retired {
-    template: Template,
-    generation: u64,
-}
-
-impl Retired {
-    fn is_unused(&self) -> bool {
-        self.template.holder_count() == Some(1)
-    }
+    /// The two sorts have memory of different forms.
+    retired_plain: RetiredTemplates,
+    retired_holed: RetiredTemplates,
 }
 
 impl ReadingBuffers {
-    /// A baseline that has a template for longer than this may keep it for ever.
-    const KEPT_GENERATIONS: u64 = 32;
-
-    /// Says that the server is sending again. It drops the templates that it is not likely to use.
+    /// Says that the server is sending again.
     pub fn next_generation(&mut self) {
-        self.generation += 1;
-        let is_old = |old: &mut Retired| old.generation + Self::KEPT_GENERATIONS < self.generation;
-        while self.retired.pop_front_if(is_old).is_some() {}
-
-        let enough = 2 * std::mem::take(&mut self.made_count);
-        while self.retired.get(enough).is_some_and(Retired::is_unused) {
-            self.retired.pop_front();
-        }
+        self.retired_plain.next_generation();
+        self.retired_holed.next_generation();
     }
 
     /// A template of the record.
     fn make_template(&mut self, layout: &Layout) -> Template {
-        if Template::would_be_shared(&self.record, layout) {
-            self.made_count += 1;
-            if let Some(mut oldest) = self.retired.pop_front_if(|oldest| oldest.is_unused()) {
-                oldest.template.set(&self.record, layout);
-                return oldest.template;
-            }
+        let unused = if layout.may_round(&self.record) {
+            self.retired_holed.take_unused()
+        } else if Record::is_long(&self.record) {
+            self.retired_plain.take_unused()
+        } else {
+            None
+        };
+        let Some(mut template) = unused else { return Template::new(&self.record, layout) };
+        template.set(&self.record, layout);
+        template
+    }
+
+    fn retire(&mut self, template: Template) {
+        if template.plain().is_none() {
+            self.retired_holed.add(template);
+        } else if template.is_shared() {
+            self.retired_plain.add(template);
         }
-        Template::new(&self.record, layout)
     }
 }
 
@@ -205,8 +190,6 @@ impl Reading {
                 self.samples.push(counterparts.find(float).copied().unwrap_or(new));
             }
         }
-        if old.holder_count().is_some() {
-            buffers.retired.push_back(Retired { template: old, generation: buffers.generation });
-        }
+        buffers.retire(old);
     }
 }

@@ -80,10 +80,10 @@ impl Template {
         }
     }
 
-    /// Whether a record's template would be shared with its copies.
+    /// Whether it shares memory with its copies.
     #[inline]
-    pub fn would_be_shared(record: &[u8], layout: &Layout) -> bool {
-        Record::is_long(record) || layout.may_round(record)
+    pub fn is_shared(&self) -> bool {
+        self.plain().is_none_or(|record| Record::is_long(record))
     }
 
     /// How many copies of a shared one there are.
