@@ -32,7 +32,7 @@ pub struct Replicator {
     /// What the coder has learned by then.
     models: Models,
     /// Every update that was sent since that one, in order.
-    in_flight: VecDeque<PendingUpdate<SentRecord>>,
+    in_flight: VecDeque<PendingUpdate<Slot>>,
     last_sent: u64,
     /// The newest to have come, which may not be in the baseline yet.
     ack: Ack,
@@ -48,18 +48,9 @@ pub struct Replicator {
     unsettled: Vec<Unsettled>,
     workspace: Workspace,
     buffers: ReadingBuffers,
-    spare_updates: Vec<PendingUpdate<SentRecord>>,
+    spare_updates: Vec<PendingUpdate<Slot>>,
     spare_models: Models,
     last_update_bytes: usize,
-}
-
-/// A record in an update that is in flight.
-#[derive(Clone, Copy)]
-struct SentRecord {
-    slot: Slot,
-    /// A record is tracked until it is known to be gone. Later updates can only say so again, and by then
-    /// its slot may be another's.
-    key: Key,
 }
 
 /// The client's state, and its acknowledgements.
@@ -163,11 +154,11 @@ impl Replicator {
         }
     }
 
-    fn apply_to_bases(&mut self, update: &mut PendingUpdate<SentRecord>) {
+    fn apply_to_bases(&mut self, update: &mut PendingUpdate<Slot>) {
         self.prefetch_bases(update);
-        for (sent, change) in update.changes() {
-            let record = &mut self.records[sent.slot];
-            if record.key() == sent.key {
+        for (slot, change) in update.changes() {
+            let record = &mut self.records[slot];
+            if record.was_tracked_for(update.number) {
                 record.acknowledge(change, update.number, update.tick);
             }
         }
@@ -177,17 +168,17 @@ impl Replicator {
     }
 
     /// All that an update touches has left the cache since it was sent. Each step finds what the next needs.
-    fn prefetch_bases(&self, update: &PendingUpdate<SentRecord>) {
+    fn prefetch_bases(&self, update: &PendingUpdate<Slot>) {
         update.prefetch();
-        for (sent, _) in update.changes() {
-            prefetch(&self.records[sent.slot]);
+        for (slot, _) in update.changes() {
+            prefetch(&self.records[slot]);
         }
         // Counting a shared template's holders stops the processor until that is in the cache, one at a time.
-        for (sent, change) in update.changes() {
+        for (slot, change) in update.changes() {
             let Some(version) = change.filter(|version| version.template.is_shared()) else {
                 continue;
             };
-            let base = self.records[sent.slot].base(Against::Acknowledged);
+            let base = self.records[slot].base(Against::Acknowledged);
             base.into_iter().flat_map(Base::templates).for_each(Template::prefetch_bytes);
             version.template.prefetch_bytes();
         }
@@ -264,9 +255,9 @@ impl Replicator {
     fn rebuild_sent_bases(&mut self) {
         self.records.for_each_mut(TrackedRecord::reset_sent_base);
         for update in &self.in_flight {
-            for (sent, change) in update.changes() {
-                let record = &mut self.records[sent.slot];
-                if record.key() == sent.key {
+            for (slot, change) in update.changes() {
+                let record = &mut self.records[slot];
+                if record.was_tracked_for(update.number) {
                     record.assume_applied(change, update.tick);
                 }
             }
@@ -351,7 +342,7 @@ impl Replicator {
         for unsettled in self.unsettled.iter().filter(|unsettled| unsettled.turn == Turn::Goes) {
             let record = &mut self.records[unsettled.slot];
             record.mark_sent(head.number, head.tick, against);
-            update.push(SentRecord { slot: unsettled.slot, key: record.key() }, record.wanted());
+            update.push(unsettled.slot, record.wanted());
         }
         if update.has_lesson() {
             let spare = std::mem::take(&mut self.spare_models);

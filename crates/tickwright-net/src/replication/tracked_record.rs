@@ -22,6 +22,8 @@ use super::{ClientContext, prefetch};
 /// A record that the client may see, or has yet to be sure that it no longer may.
 pub struct TrackedRecord {
     key: Key,
+    /// The update that was being made when it began to be tracked.
+    tracked_since: u64,
     /// What the client should have, with a curve for each of its floats. With none, it should be gone.
     template: Option<Template>,
     curves: Vec<Curve>,
@@ -73,10 +75,11 @@ pub struct Refresh<'a> {
 
 /// What the client should have.
 impl TrackedRecord {
-    /// The entities from `first_new` on have just been spawned.
-    pub fn new(key: Key, first_new: Entity) -> Self {
+    /// It is first tracked for this update. The entities from `first_new` on have just been spawned.
+    pub fn new(key: Key, update: u64, first_new: Entity) -> Self {
         Self {
             key,
+            tracked_since: update,
             template: None,
             curves: Vec::new(),
             exact_revision: 0,
@@ -101,6 +104,13 @@ impl TrackedRecord {
     #[inline]
     pub fn key(&self) -> Key {
         self.key
+    }
+
+    /// Whether what an update says of its slot is about it. A record is tracked until it is known to be gone.
+    /// Later updates can only say so again, and by then its slot may be another's.
+    #[inline]
+    pub fn was_tracked_for(&self, update: u64) -> bool {
+        update >= self.tracked_since
     }
 
     pub fn is_page(&self) -> bool {

@@ -99,7 +99,7 @@ impl TrackedRecords {
         {
             let slot = match self.hide_until(Some(key), &mut merge) {
                 Some(slot) => slot,
-                None => self.add(key),
+                None => self.add(key, refresh.update),
             };
             // The merge is finished even after an error, so that the order stays whole.
             if let Err(error) = self[slot].set_visible(cached, refresh) {
@@ -133,8 +133,8 @@ impl TrackedRecords {
         }
     }
 
-    fn add(&mut self, key: Key) -> Slot {
-        let record = TrackedRecord::new(key, self.first_new);
+    fn add(&mut self, key: Key, update: u64) -> Slot {
+        let record = TrackedRecord::new(key, update, self.first_new);
         match self.free_slots.pop() {
             Some(slot) => {
                 self[slot] = record;

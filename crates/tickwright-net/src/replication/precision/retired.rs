@@ -7,6 +7,8 @@ use super::template::Template;
 
 /// A baseline that has a template for longer than this may keep it for ever.
 const KEPT_GENERATIONS: u64 = 32;
+/// A list may always keep the room for so many.
+const SPARE_ITEMS: usize = 1024;
 
 #[derive(Default)]
 pub struct RetiredTemplates {
@@ -38,6 +40,10 @@ impl RetiredTemplates {
         let enough = 2 * std::mem::take(&mut self.asked_count);
         while self.oldest_first.get(enough).is_some_and(Retired::is_unused) {
             self.oldest_first.pop_front();
+        }
+        // One client that stalls makes the list many times as long as it usually is.
+        if self.oldest_first.capacity() > 4 * self.oldest_first.len() + SPARE_ITEMS {
+            self.oldest_first.shrink_to(2 * self.oldest_first.len());
         }
     }
 
