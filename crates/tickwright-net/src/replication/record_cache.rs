@@ -13,9 +13,9 @@
 use tickwright_core::__replication::{Key, Layout, Writes};
 use tickwright_core::{Entity, World};
 
-use super::Lookup;
 use super::precision::{Reading, ReadingBuffers};
 use super::record_source::RecordSource;
+use super::{Lookup, prefetch};
 use crate::workers::Workers;
 
 /// A record is kept for so many generations after it was last wanted.
@@ -56,6 +56,13 @@ struct Marks {
     unwanted_for: u8,
 }
 
+impl Marks {
+    /// Whether the record has to be read in this generation.
+    fn is_due(self) -> bool {
+        self.is_stale && self.unwanted_for == 0
+    }
+}
+
 pub struct CachedRecord {
     key: Key,
     /// As it is for a client that sees everything.
@@ -77,7 +84,8 @@ impl RecordCache {
     }
 
     pub fn contains(&self, key: Key) -> bool {
-        self.get(key, false).is_some() || self.get(key, true).is_some()
+        let mut cursor = self.cursor();
+        cursor.get(key, false).is_some() || cursor.get(key, true).is_some()
     }
 
     /// Says that a record has changed in a way that the world knows nothing of.
@@ -127,11 +135,35 @@ impl RecordCache {
         workers.run(&mut stale, groups_per_batch, refresh, |()| {});
     }
 
+    /// Whether a record is another in this generation than it was before.
+    #[inline]
+    pub fn has_just_changed(&self, cached: &CachedRecord) -> bool {
+        cached.revision / 2 == self.generation
+    }
+
+    pub fn cursor(&self) -> Cursor<'_> {
+        Cursor { groups: &self.groups, last_key: None, last_group: None }
+    }
+}
+
+/// Looks records up. It remembers the last one's group, which for keys in order is mostly the next one's too.
+pub struct Cursor<'a> {
+    groups: &'a Lookup<GroupKey, Group>,
+    last_key: Option<GroupKey>,
+    last_group: Option<&'a Group>,
+}
+
+impl<'a> Cursor<'a> {
     /// It is up to date if it was wanted in this generation.
     #[inline]
-    pub fn get(&self, key: Key, is_owner: bool) -> Option<&CachedRecord> {
+    pub fn get(&mut self, key: Key, is_owner: bool) -> Option<&'a CachedRecord> {
         let (group, slot) = Layout::group(key);
-        let group = self.groups.get(&GroupKey { group, is_owner })?;
+        let key = GroupKey { group, is_owner };
+        if self.last_key != Some(key) {
+            self.last_key = Some(key);
+            self.last_group = self.groups.get(&key);
+        }
+        let group = self.last_group?;
         group.records.get(group.index_of(slot)?)
     }
 }
@@ -176,10 +208,15 @@ impl Group {
 
     fn refresh(&mut self, source: &RecordSource, world: &World, is_owner: bool, revision: u64) {
         self.has_stale = false;
+        for (cached, marks) in self.records.iter().zip(&self.marks) {
+            if marks.is_due() {
+                prefetch(cached);
+            }
+        }
         // By slot, which is the order of the world's memory.
         for index in self.indices.iter().filter_map(|index| usize::from(*index).checked_sub(1)) {
             let marks = &mut self.marks[index];
-            if !marks.is_stale || marks.unwanted_for > 0 {
+            if !marks.is_due() {
                 self.has_stale |= marks.is_stale;
                 continue;
             }

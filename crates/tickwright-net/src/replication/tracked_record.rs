@@ -10,21 +10,22 @@
 //! been *reshaped* cannot always: the old value of a page that has changed its length, or of a child
 //! that has lost its parent, would be wrong beside the records around it.
 
-use std::sync::Arc;
-
 use tickwright_core::__replication::{Key, Layout};
 use tickwright_core::{Entity, Result, World};
 
-use super::ClientContext;
 use super::baseline::{Against, Base, Version};
 use super::coding::{Action, Address, RecordWriter};
 use super::precision::{Counterparts, Curve, Fit, Fitting, Reading, ReadingBuffers, Template};
+use super::record_cache::CachedRecord;
+use super::{ClientContext, prefetch};
 
 /// A record that the client may see, or has yet to be sure that it no longer may.
 pub struct TrackedRecord {
     key: Key,
+    /// The update that was being made when it began to be tracked.
+    tracked_since: u64,
     /// What the client should have, with a curve for each of its floats. With none, it should be gone.
-    template: Option<Arc<Template>>,
+    template: Option<Template>,
     curves: Vec<Curve>,
     /// The revision of the cached record that those are exactly, or else 0.
     exact_revision: u64,
@@ -34,8 +35,9 @@ pub struct TrackedRecord {
 
     /// What the client had as of the last update that it acknowledged.
     acknowledged_base: Option<Base>,
-    /// What it has if every update has arrived. It is kept up only while the server is optimistic.
-    sent_base: Option<Base>,
+    /// What it has if every update has arrived. It is kept up only while the server is optimistic, and is
+    /// boxed so that it takes no room in the cache otherwise.
+    sent_base: Option<Box<Base>>,
     /// The first update to have carried what is wanted, or else 0. Any from there on that carries it and
     /// is acknowledged settles it.
     first_sent_in: u64,
@@ -64,18 +66,20 @@ pub struct TrackedRecord {
 pub struct Refresh<'a> {
     pub context: &'a ClientContext<'a>,
     pub visible: &'a [Entity],
-    /// The number of the update that is being made.
+    /// The number of the update that is being made, and its baseline.
     pub update: u64,
+    pub against: Against,
     pub has_parents: bool,
     pub buffers: &'a mut ReadingBuffers,
 }
 
 /// What the client should have.
 impl TrackedRecord {
-    /// The entities from `first_new` on have just been spawned.
-    pub fn new(key: Key, first_new: Entity) -> Self {
+    /// It is first tracked for this update. The entities from `first_new` on have just been spawned.
+    pub fn new(key: Key, update: u64, first_new: Entity) -> Self {
         Self {
             key,
+            tracked_since: update,
             template: None,
             curves: Vec::new(),
             exact_revision: 0,
@@ -102,6 +106,13 @@ impl TrackedRecord {
         self.key
     }
 
+    /// Whether what an update says of its slot is about it. A record is tracked until it is known to be gone.
+    /// Later updates can only say so again, and by then its slot may be another's.
+    #[inline]
+    pub fn was_tracked_for(&self, update: u64) -> bool {
+        update >= self.tracked_since
+    }
+
     pub fn is_page(&self) -> bool {
         matches!(self.key, Key::Page(..))
     }
@@ -114,9 +125,15 @@ impl TrackedRecord {
 
     /// Notes that it is visible, and brings what is wanted up to date with the world.
     #[inline]
-    pub fn set_visible(&mut self, refresh: &mut Refresh<'_>) -> Result {
+    pub fn set_visible(
+        &mut self,
+        cached: Option<&CachedRecord>,
+        refresh: &mut Refresh<'_>,
+    ) -> Result {
         let context = refresh.context;
-        match context.shared_record(refresh.visible, self.key) {
+        // A client that does not see both ends of each of the record's pairs needs a reading of its own.
+        let sees = |object| refresh.visible.binary_search(object).is_ok();
+        match cached.filter(|cached| cached.objects.iter().all(sees)) {
             Some(cached) if cached.revision == self.exact_revision => {}
             Some(cached) => {
                 self.private = None;
@@ -124,6 +141,12 @@ impl TrackedRecord {
                 self.exact_revision = if self.has_exact_curves { cached.revision } else { 0 };
             }
             None => self.follow_private(refresh)?,
+        }
+        if refresh.against == Against::Sent
+            && !self.is_settled
+            && let Some(base) = self.sent_base.as_deref()
+        {
+            prefetch(base);
         }
         if !self.is_settled && (refresh.has_parents || self.parent.is_some()) {
             self.refresh_parent(context.world, refresh.visible, refresh.update);
@@ -142,8 +165,7 @@ impl TrackedRecord {
 
     #[inline]
     fn follow(&mut self, reading: &Reading, refresh: &Refresh<'_>) {
-        let is_same = |old| Template::is_same(old, reading.template());
-        if !self.template.as_ref().is_some_and(is_same) {
+        if self.template.as_ref() != Some(reading.template()) {
             self.set_template(reading, refresh);
         }
         self.has_exact_curves = true;
@@ -289,7 +311,7 @@ impl TrackedRecord {
     pub fn base(&self, against: Against) -> Option<&Base> {
         match against {
             Against::Acknowledged => self.acknowledged_base.as_ref(),
-            Against::Sent => self.sent_base.as_ref(),
+            Against::Sent => self.sent_base.as_deref(),
         }
     }
 
@@ -353,7 +375,7 @@ impl TrackedRecord {
 
     /// Starts its sent base again from its acknowledged one.
     pub fn reset_sent_base(&mut self) {
-        self.sent_base.clone_from(&self.acknowledged_base);
+        self.sent_base = self.acknowledged_base.clone().map(Box::new);
     }
 
     /// Adds a change that is in flight to its sent base.
@@ -372,8 +394,7 @@ impl TrackedRecord {
         if self.is_settled {
             let has_it = match (self.acknowledged_base.as_ref().map(Base::version), self.wanted()) {
                 (Some(base), Some(wanted)) => {
-                    Template::is_same(base.template, wanted.template)
-                        && base.curves == wanted.curves
+                    base.template == wanted.template && base.curves == wanted.curves
                 }
                 (base, wanted) => base.is_none() && wanted.is_none(),
             };

@@ -1,16 +1,15 @@
 //! A record as the server's world has it, with how each of its rounded floats has lately moved.
 //!
-//! A reading is made once, and used for every client that sees the record. Its template is shared with
+//! A reading is made once, and used for every client that sees the record. Its template goes into
 //! those clients' baselines, and is replaced only when something outside the holes has changed.
 
-use std::collections::VecDeque;
-use std::sync::Arc;
-
-use tickwright_core::__replication::Layout;
+use tickwright_core::__replication::{Layout, Record};
 use tickwright_core::Tick;
 
 use super::curve::value_of;
+use super::retired::RetiredTemplates;
 use super::template::{Counterparts, Template, bits_in};
+use crate::replication::prefetch;
 
 /// A float that has stayed the same for so long is at rest. What is soon gone, such as a shot with its
 /// steady velocity, then never costs its exact bits.
@@ -100,7 +99,7 @@ impl Sample {
 
 #[derive(Default)]
 pub struct Reading {
-    template: Arc<Template>,
+    template: Template,
     /// One for each of the template's floats.
     samples: Vec<Sample>,
 }
@@ -111,60 +110,57 @@ pub struct ReadingBuffers {
     /// The record that is to be read.
     pub record: Vec<u8>,
     samples: Vec<Sample>,
-    /// Templates that have been replaced, oldest first. Each can be used again once no client's baseline
-    /// has it.
-    retired: VecDeque<Retired>,
-    /// How many templates have been made since the server last sent.
-    made_count: usize,
-    /// Counts the sends.
-    generation: u64,
-}
-
-struct Retired {
-    template: Arc<Template>,
-    generation: u64,
+    /// The two sorts have memory of different forms.
+    retired_plain: RetiredTemplates,
+    retired_holed: RetiredTemplates,
 }
 
 impl ReadingBuffers {
-    /// A baseline that has a template for longer than this may keep it for ever.
-    const KEPT_GENERATIONS: u64 = 32;
-
-    /// Says that the server is sending again. It drops the templates that it is not likely to use.
+    /// Says that the server is sending again.
     pub fn next_generation(&mut self) {
-        self.generation += 1;
-        let is_old = |old: &mut Retired| old.generation + Self::KEPT_GENERATIONS < self.generation;
-        while self.retired.pop_front_if(is_old).is_some() {}
-
-        let enough = 2 * std::mem::take(&mut self.made_count);
-        while self.retired.get(enough).is_some_and(|old| Arc::strong_count(&old.template) == 1) {
-            self.retired.pop_front();
-        }
+        self.retired_plain.next_generation();
+        self.retired_holed.next_generation();
     }
 
     /// A template of the record.
-    fn make_template(&mut self, layout: &Layout) -> Arc<Template> {
-        self.made_count += 1;
-        if let Some(oldest) = self.retired.front_mut()
-            && let Some(template) = Arc::get_mut(&mut oldest.template)
-        {
-            template.set(&self.record, layout);
-            if let Some(oldest) = self.retired.pop_front() {
-                return oldest.template;
-            }
+    fn make_template(&mut self, layout: &Layout) -> Template {
+        let unused = if layout.may_round(&self.record) {
+            self.retired_holed.take_unused()
+        } else if Record::is_long(&self.record) {
+            self.retired_plain.take_unused()
+        } else {
+            None
+        };
+        let Some(mut template) = unused else { return Template::new(&self.record, layout) };
+        template.set(&self.record, layout);
+        template
+    }
+
+    fn retire(&mut self, template: Template) {
+        if template.plain().is_none() {
+            self.retired_holed.add(template);
+        } else if template.is_shared() {
+            self.retired_plain.add(template);
         }
-        Arc::new(Template::new(self.record.clone(), layout))
     }
 }
 
 impl Reading {
     #[inline]
-    pub fn template(&self) -> &Arc<Template> {
+    pub fn template(&self) -> &Template {
         &self.template
     }
 
     #[inline]
     pub fn samples(&self) -> &[Sample] {
         &self.samples
+    }
+
+    /// Starts bringing what it points to into the cache.
+    #[inline]
+    pub fn prefetch_contents(&self) {
+        self.template.prefetch_bytes();
+        self.samples.iter().step_by(2).for_each(prefetch);
     }
 
     /// Takes in the record that the buffers have, and says whether that differs from the last.
@@ -194,6 +190,6 @@ impl Reading {
                 self.samples.push(counterparts.find(float).copied().unwrap_or(new));
             }
         }
-        buffers.retired.push_back(Retired { template: old, generation: buffers.generation });
+        buffers.retire(old);
     }
 }
