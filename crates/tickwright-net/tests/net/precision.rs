@@ -466,8 +466,7 @@ fn what_is_behind_an_adapter_is_exact_within_a_rounded_type() {
     }
 
     let fill = |_: Entity, tank: &mut Tank, tick: Tick| {
-        tank.full = (tick.number() % 40) as f32 / 20.0;
-        tank.full = tank.full.min(1.0);
+        tank.full = (tick.number() % 40).min(20) as f32 / 20.0;
         tank.litres = 100.0 * tank.full;
     };
     let rules = open_rules().each(fill).precision::<Tank>(0.25).precision::<Level>(0.25);
