@@ -4,6 +4,8 @@
 //! the changes, which its documentation gives as the way for visibility by distance. Its work for a
 //! tick is a visit to every client for each component of each entity, so a body is one component.
 
+// The derives name `bevy_ecs`, which has to be Bevy's own and not the newer one.
+use bevy::ecs as bevy_ecs;
 use bevy::prelude::*;
 use bevy::state::app::StatesPlugin;
 use bevy::time::TimePlugin;
