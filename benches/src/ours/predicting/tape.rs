@@ -9,12 +9,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use tickwright::Result;
 use tickwright::net::{Peer, Port, Transport};
 
+/// What one call of a transport's `receive` gave.
+type Answer = Option<(Peer, Vec<u8>)>;
+
 /// The answer to each call of `receive`, in order.
 #[derive(Clone, Default)]
-pub struct Tape(Arc<Mutex<VecDeque<Option<(Peer, Vec<u8>)>>>>);
+pub struct Tape(Arc<Mutex<VecDeque<Answer>>>);
 
 impl Tape {
-    fn answers(&self) -> MutexGuard<'_, VecDeque<Option<(Peer, Vec<u8>)>>> {
+    fn answers(&self) -> MutexGuard<'_, VecDeque<Answer>> {
         self.0.lock().expect("nothing panics while it has the tape")
     }
 }
