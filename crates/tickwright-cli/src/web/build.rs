@@ -21,6 +21,27 @@ const SMALL: [&str; 5] = [
     "--config=profile.web.codegen-units=1",
     "--config=profile.web.lto=true",
 ];
+/// Libraries that every window has, and that work only when something new is to be shown: a shader, a
+/// letter or a file. They are optimised for size alone, which would slow a tick or a frame.
+const SELDOM_RUN: [&str; 17] = [
+    "annotate-snippets",
+    "gltf",
+    "gltf-json",
+    "harfrust",
+    "kurbo",
+    "naga",
+    "read-fonts",
+    "regex-lite",
+    "serde_json",
+    "skrifa",
+    "symphonia-format-ogg",
+    "symphonia-metadata",
+    "toml",
+    "toml_parser",
+    "vello_common",
+    "vello_cpu",
+    "winit",
+];
 const PAGE: &str = include_str!("page.html");
 /// What the page has, and a file of the same name must have to be written over.
 const SIGNATURE: &str = r#"<meta name="generator" content="tickwright">"#;
@@ -102,7 +123,10 @@ fn compile(package: Option<&str>, profile: Option<&str>) -> Result<Program> {
     check_target()?;
     let mut cargo = Command::new(std::env::var_os("CARGO").unwrap_or("cargo".into()));
     cargo.args(["build", "--bins", "--message-format=json-render-diagnostics", "--target", TARGET]);
-    cargo.args(profile.map_or(SMALL.to_vec(), |profile| vec!["--profile", profile]));
+    match profile {
+        Some(profile) => cargo.args(["--profile", profile]),
+        None => cargo.args(SMALL).args(SELDOM_RUN.map(smallest)),
+    };
     cargo.args(package.iter().flat_map(|package| ["--package", package]));
     let output = cargo
         .stderr(Stdio::inherit())
@@ -126,6 +150,11 @@ fn compile(package: Option<&str>, profile: Option<&str>) -> Result<Program> {
         )
         .into()),
     }
+}
+
+/// The option that has cargo optimise one package for size alone.
+fn smallest(package: &str) -> String {
+    format!("--config=profile.web.package.{package}.opt-level='z'")
 }
 
 fn check_target() -> Result {

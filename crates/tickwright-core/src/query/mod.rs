@@ -209,10 +209,13 @@ impl<'w, D: Data, F: Filter> Query<'w, D, F> {
     pub fn get_mut(&mut self, entity: Entity) -> Option<Item<'_, D>> {
         // Without pairs, the page is opened only once. If the entity then lacks part of the data,
         // the rest counts as written in vain.
-        let rows = if D::Term::RELATIONS > 0 { self.locate(entity)?.1 } else { Rows::DONE };
-        if self.is_filtered && !self.plan.passes(self.shapes, entity) {
+        let rows = if D::Term::RELATIONS > 0 {
+            self.locate(entity)?.1
+        } else if self.is_filtered && !self.plan.passes(self.shapes, entity) {
             return None;
-        }
+        } else {
+            Rows::DONE
+        };
         let (run, slot) = split(entity.0);
         let mut columns = D::Term::reborrow(&mut self.columns);
         let mut page = D::Term::open(&mut columns, run, Want::One(slot), F::SEES_DEAD);

@@ -83,8 +83,12 @@ pub(crate) fn encode_all<'b, T: Field>(
         buffer.resize(length, 0);
     }
     let body = &mut buffer[..length];
-    put_each(values, body, is_canonical(values));
-    &buffer[..length]
+    let (groups, rest) = values.as_chunks();
+    let grouped = groups.as_flattened();
+    let (front, back) = body.split_at_mut(size * grouped.len());
+    put_each(grouped, front, has_no_nan(groups));
+    put_each(rest, back, false);
+    body
 }
 
 /// Adds the `count` values that `bytes` have to be to `values`.
@@ -114,13 +118,12 @@ fn put_each<T: Field>(values: &[T], out: &mut [u8], raw: bool) {
 
 /// Whether some plain values are known to have no NaN.
 #[inline]
-fn is_canonical<T: Field>(values: &[T]) -> bool {
+fn has_no_nan<T: Field>(groups: &[[T; 4]]) -> bool {
     let mut nans = NanSearch::default();
-    let (groups, rest) = values.as_chunks();
     for group in groups {
         nans.look_through(group);
     }
-    rest.is_empty() && !nans.has_found()
+    !nans.has_found()
 }
 
 /// Looks for NaNs in bulk, among values whose scalars are [of one kind](Plain::is_of_one_kind).

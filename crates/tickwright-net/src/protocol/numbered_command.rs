@@ -32,19 +32,27 @@ impl NumberedCommand {
         Self { number, epoch, tick, command, origins }
     }
 
-    /// The command, with each entity as the one in this world that its sender saw.
+    /// The command, with each entity as the one in this world that its sender saw. There is none if all
+    /// that it names is gone.
+    pub fn resolve(&self, world: &World) -> Option<Command> {
+        self.resolve_for_view(world, |entity| world.origin(entity), |_, _| true)
+    }
+
+    /// The same, for a sender that is told only part of the world.
     ///
+    /// `known_origin` gives the origin by which the sender knows an entity of this world.
     /// `accepts` is shown each entity as it was named and as it is found. One that is gone or is turned
     /// down becomes a handle that finds nothing. If that is all of them, there is no command.
-    pub fn resolve(
+    pub fn resolve_for_view(
         &self,
         world: &World,
+        known_origin: impl Fn(Entity) -> Option<Origin>,
         accepts: impl Fn(Entity, Entity) -> bool,
     ) -> Option<Command> {
         // Most commands name nothing that has another number here, so the search waits until one does.
         let mut recent_spawns = None;
         let mut find = |named: Entity, origin: Origin| {
-            if world.origin(named) == Some(origin) {
+            if known_origin(named) == Some(origin) {
                 return Some(named);
             }
             recent_spawns.get_or_insert_with(|| self.find_spawns(world)).get(&origin).copied()

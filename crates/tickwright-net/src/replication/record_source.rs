@@ -64,12 +64,25 @@ impl RecordSource {
     ) {
         let jumps = self.teleports.get(&key).copied().unwrap_or(0);
         self.layout.read(world, key, Header { is_owner, jumps }, sees, record);
-        if let Some(first_origin) = self.first_origin
-            && let Key::Entity(entity) = key
+        if let Key::Entity(entity) = key
+            && let Some(made_up) = self.made_up_origin_bytes(entity)
             && let Some(origin) = record.get_mut(ORIGIN_BYTES)
         {
-            origin.copy_from_slice(&first_origin.wrapping_add(entity.number()).to_le_bytes());
+            origin.copy_from_slice(&made_up);
         }
+    }
+
+    /// The origin that clients are told an entity has, if it exists.
+    pub fn sent_origin(&self, world: &World, entity: Entity) -> Option<Origin> {
+        let origin = world.origin(entity)?;
+        match self.made_up_origin_bytes(entity) {
+            Some(made_up) => Origin::from_bytes(&made_up).ok(),
+            None => Some(origin),
+        }
+    }
+
+    fn made_up_origin_bytes(&self, entity: Entity) -> Option<[u8; 8]> {
+        Some(self.first_origin?.wrapping_add(entity.number()).to_le_bytes())
     }
 
     /// The made-up origin of an event, by its position among those of its tick that a client hears.

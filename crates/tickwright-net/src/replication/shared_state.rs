@@ -57,6 +57,11 @@ impl SharedState {
         &self.policy
     }
 
+    /// The origin that clients are told an entity has, if it exists.
+    pub fn sent_origin(&self, world: &World, entity: Entity) -> Option<Origin> {
+        self.source.sent_origin(world, entity)
+    }
+
     /// Notes the entities that teleported in the tick that has just run.
     pub fn note_teleports(&mut self, entities: &[Entity]) {
         for key in entities.iter().copied().map(Key::Entity) {

@@ -443,6 +443,22 @@ fn without_origins_each_entity_and_event_still_has_one_of_its_own() {
 }
 
 #[test]
+fn without_origins_a_command_still_reaches_what_it_names_or_is_rejected() {
+    let mut table = Table::new(hosting(Mode::State), start(open_rules().without_origins(), 0));
+    table.seat(table.joining());
+    let mut spawn_sheep = || table.edit().spawn((Sheep("".into()), at(1.0, 1.0))).unwrap();
+    let [named, gone] = [spawn_sheep(), spawn_sheep()];
+    table.until(|table| table.guests[0].sim.world().contains(gone));
+
+    table.guests[0].send(Act::Despawn(named));
+    table.guests[0].send(Act::Despawn(gone));
+    table.edit().despawn(gone).unwrap();
+    table.run(1.0);
+    assert!(!table.world().contains(named));
+    assert_eq!(table.guests[0].rejections(), ["what it names is gone, or out of sight"]);
+}
+
+#[test]
 fn what_is_behind_an_adapter_is_exact_within_a_rounded_type() {
     struct Fraction;
 

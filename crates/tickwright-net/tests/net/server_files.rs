@@ -199,8 +199,16 @@ mod health {
     /// Files are written on another thread, which a virtual clock cannot hurry.
     #[track_caller]
     fn await_health(table: &mut Table, page: &MetricsPage, status: &str, text: &str) {
-        let is_it = |answer: String| answer.contains(status) && answer.ends_with(text);
-        assert!((0..3000).any(|_| is_it(get(table, page, "/health"))), "never {text}");
+        let mut answer = String::new();
+        for _ in 0..3000 {
+            answer = get(table, page, "/health");
+            if answer.contains(status) && answer.ends_with(text) {
+                return;
+            }
+            // An answer can come before a single frame has run.
+            table.run(0.1);
+        }
+        panic!("never {text}: {answer}");
     }
 
     #[test]

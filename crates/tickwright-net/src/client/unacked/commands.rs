@@ -136,6 +136,6 @@ impl UnackedCommands {
     /// The commands [`due_at`](Self::due_at) the tick that `world` is about to run, ready for its journal.
     pub fn resolve_due(&self, world: &World, epoch: u32, is_first_predicted: bool) -> Vec<Command> {
         let due = self.due_at(epoch, world.tick().number(), is_first_predicted);
-        due.filter_map(|command| command.resolve(world, |_, _| true)).collect()
+        due.filter_map(|command| command.resolve(world)).collect()
     }
 }

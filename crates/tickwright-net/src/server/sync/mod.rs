@@ -286,10 +286,10 @@ impl SyncKind {
         seats: &[Seat],
         numbered: &NumberedCommand,
     ) -> Option<Command> {
-        numbered.resolve(world, |named, found| match self {
-            Self::State(state) => state.may_name(world, id, seats, named, found),
-            Self::Inputs(_) | Self::Fair(..) => true,
-        })
+        match self {
+            Self::State(state) => state.resolve_command(world, id, seats, numbered),
+            Self::Inputs(_) | Self::Fair(..) => numbered.resolve(world),
+        }
     }
 }
 

@@ -18,12 +18,13 @@ use std::sync::Arc;
 
 use tickwright_core::__replication::Layout;
 use tickwright_core::netcode::PackedEvent;
-use tickwright_core::{Entity, Result, Seat, Simulation, World};
+use tickwright_core::{Command, Entity, Result, Seat, Simulation, World};
 
 use super::Outbound;
 use super::event_log::EventLog;
 use super::update_sender::{UpdateRequest, UpdateSender};
 use crate::link::Link;
+use crate::protocol::NumberedCommand;
 use crate::replication::{Ack, ClientContext, EventIndex, Interest, SharedState, Viewpoint};
 use crate::server::endpoint::Endpoint;
 use crate::server::outgoing::{Datagrams, Links};
@@ -157,19 +158,21 @@ impl StateSync {
         client.events.forget_before(events_before_tick);
     }
 
-    /// Whether a command from the client with these seats may name an entity. The client knew it as
-    /// `named`, and in the server's world it is `found`.
-    pub fn may_name(
+    /// A command from the client with these seats, which may name only what that has seen.
+    pub fn resolve_command(
         &self,
         world: &World,
         id: ClientId,
         seats: &[Seat],
-        named: Entity,
-        found: Entity,
-    ) -> bool {
-        let has_seen = self.clients.get(&id).is_some_and(|client| client.may_have_shown(found));
-        // Only what a client predicts can have had another number there.
-        has_seen && (named == found || self.shared.policy().predicts(world, seats, found))
+        numbered: &NumberedCommand,
+    ) -> Option<Command> {
+        let client = self.clients.get(&id);
+        let may_name = |named: Entity, found: Entity| {
+            let has_seen = client.is_some_and(|client| client.may_have_shown(found));
+            // Only what a client predicts can have had another number there.
+            has_seen && (named == found || self.shared.policy().predicts(world, seats, found))
+        };
+        numbered.resolve_for_view(world, |entity| self.shared.sent_origin(world, entity), may_name)
     }
 
     /// Notes that a client has no commands waiting, and so none from an earlier connection.
