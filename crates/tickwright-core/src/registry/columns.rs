@@ -44,14 +44,21 @@ impl ColumnSpec {
         Self { role, name, key, new, relation: None, last: None, watched: false, class: None }
     }
 
-    /// An empty column of this sort.
-    pub fn new_column(&self) -> NewColumn {
+    /// An empty column of this sort, to go in this place.
+    pub fn new_column(&self, column: ColumnId) -> NewColumn {
         let occupants = match self.role {
             Role::Relation => Occupants::OwnersAndObjects,
             role if role.is_mortal() => Occupants::Owners,
             _ => Occupants::Nobody,
         };
-        NewColumn { values: (self.new)(), key: self.key, occupants, is_watched: self.watched }
+        let is_indexed = self.role == Role::Relation || column == TAGS;
+        NewColumn {
+            values: (self.new)(),
+            key: self.key,
+            occupants,
+            is_plain: !is_indexed && self.last.is_none(),
+            is_watched: self.watched,
+        }
     }
 
     pub fn label(&self) -> String {

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::parts::{ORIGIN_BYTES, put_part, values_of};
+use super::parts::{ORIGIN_BYTES, Parts, put_part};
 use crate::error::error;
 use crate::events::PackedEvent;
 use crate::image::ColumnType;
@@ -266,5 +266,8 @@ pub(super) fn origin_of(record: &[u8]) -> Option<&[u8]> {
 
 /// A record's parts, by place, from bytes that may be anything.
 pub(super) fn parts(record: &[u8]) -> Result<smallvec::SmallVec<[(usize, &[u8]); 16]>> {
-    values_of(record).map(|part| part.map(|part| (part.place, part.bytes))).collect()
+    let mut parts = Parts::of(record);
+    let values = parts.by_ref().map(|part| (part.place.into(), &record[part.bytes])).collect();
+    parts.finish()?;
+    Ok(values)
 }

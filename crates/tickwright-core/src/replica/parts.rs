@@ -39,6 +39,15 @@ impl<'a> Parts<'a> {
         Self { record, next: HEADER_BYTES }
     }
 
+    /// It is an error if they have ended before the record has.
+    #[inline]
+    pub(super) fn finish(self) -> Result {
+        if self.next == self.record.len() {
+            return Ok(());
+        }
+        Err(error!(Data, "a record ends in the middle of a part"))
+    }
+
     #[inline]
     fn word_at(&self, at: usize) -> Option<u32> {
         self.record.get(at..)?.first_chunk().copied().map(u32::from_le_bytes)
@@ -61,30 +70,6 @@ impl Iterator for Parts<'_> {
         self.next = end.next_multiple_of(4);
         Some(Part { place: word as u16, bytes: start..end })
     }
-}
-
-/// One column's value in a record.
-#[derive(Clone, Copy)]
-pub(super) struct PartValue<'a> {
-    /// The column's place in the layout.
-    pub place: usize,
-    pub bytes: &'a [u8],
-}
-
-/// The values of a record that may be anything. If it is malformed, the last item is an error.
-#[inline]
-pub(super) fn values_of(record: &[u8]) -> impl Iterator<Item = Result<PartValue<'_>>> {
-    let mut parts = Parts::of(record);
-    std::iter::from_fn(move || {
-        if parts.next == record.len() {
-            return None;
-        }
-        let Some(Part { place, bytes }) = parts.next() else {
-            parts.next = record.len();
-            return Some(Err(error!(Data, "a record ends in the middle of a part")));
-        };
-        Some(Ok(PartValue { place: place.into(), bytes: &record[bytes] }))
-    })
 }
 
 /// Adds a part to a record, unless `write` says that there is none.

@@ -18,7 +18,9 @@ impl Replica {
     pub(super) fn write_sightings(&mut self, world: &mut World, batch: &Batch) -> Result<Written> {
         let renumbered = self.renumbered(batch)?;
         let is_renumbered = |record: Option<&Record>| {
-            record.and_then(|own| origin_of(own)).is_some_and(|origin| renumbered.contains(origin))
+            // Mostly none is, and then no record need be read.
+            let origin = record.filter(|_| !renumbered.is_empty()).and_then(|own| origin_of(own));
+            origin.is_some_and(|origin| renumbered.contains(origin))
         };
         let mut written = Written::default();
         let mut sightings = Vec::new();

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::batch::match_with_records;
 use super::layout::{Header, Place, parts};
-use super::parts::{PartValue, values_of};
+use super::parts::Parts;
 use super::{Batch, EarlierReports, Key, Layout, Record};
 use crate::error::error;
 use crate::registry::{ENTITIES, IDS, Role};
@@ -157,30 +157,34 @@ impl Replica {
         written: &mut Written,
     ) -> Result {
         let malformed = || error!(Data, "the record of entity {} is malformed", entity.0);
-        let first = values_of(new).next().ok_or_else(malformed)??;
-        let has_origin = self.place(first.place, true).is_ok_and(|own| own.column == ENTITIES);
+        let first = Parts::of(new).next().ok_or_else(malformed)?;
+        let has_origin =
+            self.place(first.place.into(), true).is_ok_and(|own| own.column == ENTITIES);
         if !has_origin || entity.0 == u64::MAX {
             return Err(malformed());
         }
         // The old record was checked as it was written.
-        let mut old_parts = old.into_iter().flat_map(values_of).map_while(Result::ok).peekable();
-        let mut least_place = 0;
-        for part in values_of(new) {
-            let part = part?;
-            if part.place < least_place {
+        let old_bytes = old.unwrap_or_default();
+        let mut old_parts = Parts::of(old_bytes).peekable();
+        let mut new_parts = Parts::of(new);
+        let mut last_place = None;
+        for part in &mut new_parts {
+            if Some(part.place) <= last_place {
                 return Err(malformed());
             }
-            least_place = part.place + 1;
+            last_place = Some(part.place);
             while let Some(lost) = old_parts.next_if(|old| old.place < part.place) {
-                self.remove_part(world, entity, lost)?;
+                self.remove_part(world, entity, lost.place)?;
             }
             let before = old_parts.next_if(|old| old.place == part.place);
-            if before.is_none_or(|before| before.bytes != part.bytes) {
-                self.write_part(world, entity, part)?;
+            let value = &new[part.bytes];
+            if before.is_none_or(|before| old_bytes[before.bytes] != *value) {
+                self.write_part(world, entity, part.place, value)?;
             }
         }
+        new_parts.finish()?;
         for lost in old_parts {
-            self.remove_part(world, entity, lost)?;
+            self.remove_part(world, entity, lost.place)?;
         }
         if let Some(old) = old
             && Header::of(old)?.jumps != Header::of(new)?.jumps
@@ -192,18 +196,24 @@ impl Replica {
 
     /// Pairs are left for [`write_pairs`](Self::write_pairs), since their objects may be yet to come.
     #[inline]
-    fn write_part(&mut self, world: &mut World, entity: Entity, part: PartValue<'_>) -> Result {
-        let Place { column, kind, .. } = self.place(part.place, true)?;
+    fn write_part(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        place: u16,
+        value: &[u8],
+    ) -> Result {
+        let Place { column, kind, .. } = self.place(place.into(), true)?;
         if kind.role == Role::Relation {
             self.wanting.insert(entity);
             return Ok(());
         }
         let (shape, values) = world.store.erased(*column);
-        Decoder::whole(part.bytes, |input| values.decode(shape, entity.0, input, None))
+        Decoder::whole(value, |input| values.decode(shape, entity.0, input, None))
     }
 
-    fn remove_part(&self, world: &mut World, entity: Entity, part: PartValue<'_>) -> Result {
-        let (shape, values) = world.store.erased(self.place(part.place, true)?.column);
+    fn remove_part(&self, world: &mut World, entity: Entity, place: u16) -> Result {
+        let (shape, values) = world.store.erased(self.place(place.into(), true)?.column);
         values.remove(shape, entity.0);
         Ok(())
     }

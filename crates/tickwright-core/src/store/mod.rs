@@ -108,6 +108,8 @@ pub struct NewColumn {
     /// The digest of its label.
     pub key: u128,
     pub occupants: Occupants,
+    /// Whether a despawn has only to clear the entity's bit in it.
+    pub is_plain: bool,
     /// A monitor compares it with its old values, so it records them with history off too.
     pub is_watched: bool,
 }
@@ -152,6 +154,7 @@ impl Store {
         for column in &mut columns {
             column.values.set_key(column.key);
         }
+        let occupancy = Occupancy::new(columns.iter().map(|column| column.is_plain));
         Self {
             shapes: columns.iter().map(|column| Shape::new(column.occupants)).collect(),
             is_watched: columns.iter().map(|column| column.is_watched).collect(),
@@ -161,7 +164,7 @@ impl Store {
             recording: true,
             written: ColumnSet::new(count),
             history: VecDeque::new(),
-            occupancy: Occupancy::new(count),
+            occupancy,
             grown: ColumnSet::new(count),
             living,
             shares: vec![0; count],
@@ -234,6 +237,22 @@ impl Store {
     #[inline(always)]
     pub fn next_occupied(&self, occupied: &mut Occupied) -> Option<ColumnId> {
         self.occupancy.next(occupied)
+    }
+
+    /// Whether those columns are all [plain](NewColumn::is_plain).
+    #[inline(always)]
+    pub fn are_plain(&self, occupied: &Occupied) -> bool {
+        self.occupancy.are_plain(occupied)
+    }
+
+    /// Removes a number's values from plain columns, and says whether there were any.
+    #[inline(always)]
+    pub fn remove_from_plain(&mut self, mut occupied: Occupied, number: u64) -> bool {
+        let mut had_any = false;
+        while let Some(id) = self.next_occupied(&mut occupied) {
+            had_any |= self.remove_unindexed(id, number);
+        }
+        had_any
     }
 
     #[inline(never)]

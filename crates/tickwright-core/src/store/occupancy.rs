@@ -59,6 +59,8 @@ impl Arrivals {
 pub struct Occupancy {
     /// How many words a block's bits take.
     width: usize,
+    /// A block's worth of bits, set for the columns that are not [plain](super::NewColumn::is_plain).
+    not_plain: Box<[u64]>,
     /// The bits of each of a run's blocks, end to end.
     directory: Directory<Box<[u64]>>,
     /// Pages of runs that have died out, kept for their memory.
@@ -78,8 +80,14 @@ pub struct Occupied {
 const MOST_DEAD_RUNS: usize = 8;
 
 impl Occupancy {
-    pub fn new(columns: usize) -> Self {
-        Self { width: columns.div_ceil(64), directory: Directory::default(), spare: Vec::new() }
+    /// `is_plain` has an item for each column.
+    pub fn new(is_plain: impl ExactSizeIterator<Item = bool>) -> Self {
+        let width = is_plain.len().div_ceil(64);
+        let mut not_plain = vec![0; width].into_boxed_slice();
+        for (column, is_plain) in is_plain.enumerate() {
+            not_plain[column / 64] |= u64::from(!is_plain) << (column % 64);
+        }
+        Self { width, not_plain, directory: Directory::default(), spare: Vec::new() }
     }
 
     pub fn collect(&mut self, column: ColumnId, arrivals: &mut Arrivals) {
@@ -100,6 +108,17 @@ impl Occupancy {
         let first_word = slot / 64 * self.width;
         let bits = self.directory.pages.get(position).map_or(0, |page| page[first_word]);
         Occupied { position, first_word, word: 0, bits }
+    }
+
+    /// Whether those are all plain, before any has been taken.
+    #[inline(always)]
+    pub fn are_plain(&self, occupied: &Occupied) -> bool {
+        if let [not_plain] = *self.not_plain {
+            return occupied.bits & not_plain == 0;
+        }
+        let Some(page) = self.directory.pages.get(occupied.position) else { return true };
+        let block = &page[occupied.first_word..];
+        block.iter().zip(&self.not_plain).all(|(bits, not_plain)| bits & not_plain == 0)
     }
 
     /// The next of those. Nothing may be collected meanwhile.

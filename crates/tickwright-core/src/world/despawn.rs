@@ -69,12 +69,20 @@ impl World {
     /// object vanish. An error is a destroy hook's, and everything is despawned all the same.
     #[inline]
     pub fn despawn(&mut self, entity: Entity) -> Result<bool> {
-        // Most entities have no children and no destroy hook, and need only be erased. A call from
-        // a destroy hook takes the long way, since this entity may be one that is dying already.
-        let needs_only_erasing = self.dying.is_empty()
-            && self.class_with_destroy_hook(entity).is_none()
-            && !self.is_parent(entity);
-        if needs_only_erasing {
+        // A call from a destroy hook takes the long way, since this entity may be dying already.
+        let runs_no_hook = self.dying.is_empty() && self.class_with_destroy_hook(entity).is_none();
+        let occupied = self.store.occupied(entity.0);
+        // Most entities have only plain components. With no pair, they have no children either.
+        if runs_no_hook && self.store.are_plain(&occupied) {
+            self.show_to_watcher(entity);
+            return Ok(self.store.remove_from_plain(occupied, entity.0));
+        }
+        self.despawn_with_care(entity, runs_no_hook)
+    }
+
+    #[inline(never)]
+    fn despawn_with_care(&mut self, entity: Entity, runs_no_hook: bool) -> Result<bool> {
+        if runs_no_hook && !self.is_parent(entity) {
             self.show_to_watcher(entity);
             return Ok(self.erase(entity));
         }

@@ -100,7 +100,7 @@ use crate::error::{Error, Result, error};
 use crate::events::{Bus, PackedEvent};
 use crate::journal::Command;
 use crate::matching::{Plan, Simulated};
-use crate::registry::{AsComponent, ColumnSpec, ENTITIES};
+use crate::registry::{AsComponent, ENTITIES};
 use crate::state::State;
 use crate::store::{Claims, Store};
 use crate::time::{Tick, TickRate};
@@ -174,7 +174,7 @@ impl World {
     /// A world with nothing in it, not even the built-in resources.
     pub(crate) fn blank(book: Arc<Rulebook>, name: Arc<str>, rate: TickRate) -> Self {
         static WORLDS: AtomicU64 = AtomicU64::new(1);
-        let columns = book.columns.iter().map(ColumnSpec::new_column);
+        let columns = book.columns.with_ids().map(|(column, spec)| spec.new_column(column));
         Self {
             origins: Origins::new(&name),
             name,

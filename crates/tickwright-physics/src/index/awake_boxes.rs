@@ -99,13 +99,20 @@ impl AwakeBoxes {
         tree.mend();
     }
 
-    /// Those whose present boxes overlap one, in no order.
-    pub fn find(&self, survey: &Survey<'_>, measure: Measure, within: &Bounds) -> Vec<Entity> {
+    /// The wanted colliders whose present boxes overlap one, in no order. Only those are measured.
+    pub fn find(
+        &self,
+        survey: &Survey<'_>,
+        measure: Measure,
+        within: &Bounds,
+        is_wanted: &dyn Fn(Entity) -> bool,
+    ) -> Vec<Entity> {
+        let overlaps = |entity| {
+            present_bounds(survey, entity, measure).is_some_and(|own| own.overlaps(within))
+        };
         let mut found = Vec::new();
         self.tree.find(within, &mut found);
-        found.retain(|entity| {
-            present_bounds(survey, *entity, measure).is_some_and(|own| own.overlaps(within))
-        });
+        found.retain(|&entity| is_wanted(entity) && overlaps(entity));
         found
     }
 }

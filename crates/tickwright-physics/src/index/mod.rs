@@ -136,10 +136,8 @@ impl Index {
         let world = survey.world;
         let mut found = Vec::new();
         if let Some(awake) = self.awake_boxes.as_ref().filter(|_| world.tick().is_predicted()) {
-            found = awake.find(survey, measure, &within);
-            found.retain(|entity| {
-                self.entries.get(*entity).is_some_and(|own| is_paused(world, own))
-            });
+            let is_still = |other| self.entries.get(other).is_some_and(|own| is_paused(world, own));
+            found = awake.find(survey, measure, &within, &is_still);
         }
         self.dormant.find(&within, &mut found);
         put_in_order(&mut found);
@@ -163,7 +161,7 @@ impl Index {
             };
             let within = own.loosened(reach);
             if let Some(awake) = &self.awake_boxes {
-                found.extend(awake.find(survey, measure, &within));
+                found.extend(awake.find(survey, measure, &within, &|_| true));
             }
             self.dormant.find(&within, &mut found);
         }
