@@ -21,13 +21,15 @@ const SMALL: [&str; 5] = [
     "--config=profile.web.codegen-units=1",
     "--config=profile.web.lto=true",
 ];
-/// Libraries that every window has, and that work only when something new is to be shown: a shader, a
-/// letter or a file. They are optimised for size alone, which would slow a tick or a frame.
-const SELDOM_RUN: [&str; 17] = [
+/// Packages that every window has, and that neither a tick nor the drawing of its world spends much time in.
+/// They are optimised for size alone.
+const COLD_PACKAGES: [&str; 25] = [
     "annotate-snippets",
+    "egui",
     "gltf",
     "gltf-json",
     "harfrust",
+    "image",
     "kurbo",
     "naga",
     "read-fonts",
@@ -36,10 +38,16 @@ const SELDOM_RUN: [&str; 17] = [
     "skrifa",
     "symphonia-format-ogg",
     "symphonia-metadata",
+    "tickwright",
+    "tickwright-engine",
+    "tickwright-files",
+    "tickwright-inspector",
+    "tickwright-session",
     "toml",
     "toml_parser",
     "vello_common",
     "vello_cpu",
+    "wgpu",
     "winit",
 ];
 const PAGE: &str = include_str!("page.html");
@@ -125,7 +133,7 @@ fn compile(package: Option<&str>, profile: Option<&str>) -> Result<Program> {
     cargo.args(["build", "--bins", "--message-format=json-render-diagnostics", "--target", TARGET]);
     match profile {
         Some(profile) => cargo.args(["--profile", profile]),
-        None => cargo.args(SMALL).args(SELDOM_RUN.map(smallest)),
+        None => cargo.args(SMALL).args(COLD_PACKAGES.map(smallest)),
     };
     cargo.args(package.iter().flat_map(|package| ["--package", package]));
     let output = cargo

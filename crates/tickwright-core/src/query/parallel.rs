@@ -18,7 +18,7 @@ use crate::error::{Error, Outcome, Result};
 use crate::events::Event;
 use crate::panics;
 use crate::state::State;
-use crate::world::{Bundle, Cause, ChangeQueue, Deferred};
+use crate::world::{Bundle, Cause, ChangeQueue, Deferred, Effect};
 
 impl<D: Data, F: Filter> Query<'_, D, F> {
     /// Like [`each`](Self::each), on all of the simulation's threads.
@@ -181,42 +181,48 @@ impl Task<'_> {
     pub fn spawn(&mut self, bundle: impl Bundle) -> Spawned {
         let token = Spawned(self.share.spawned);
         self.share.spawned += 1;
-        self.push(move |world, first| world.spawn_as(token.resolve(first), bundle));
+        self.push(Effect::Creation, move |world, first| {
+            world.spawn_as(token.resolve(first), bundle)
+        });
         token
     }
 
     /// Despawns an entity when the system ends.
     pub fn despawn(&mut self, entity: impl Target) {
-        self.push(move |world, first| world.despawn(entity.resolve(first)).map(drop));
+        self.push(Effect::Other, move |world, first| {
+            world.despawn(entity.resolve(first)).map(drop)
+        });
     }
 
     /// Adds or replaces components when the system ends.
     pub fn insert(&mut self, entity: impl Target, bundle: impl Bundle) {
-        self.push(move |world, first| world.insert(entity.resolve(first), bundle));
+        self.push(Effect::Other, move |world, first| world.insert(entity.resolve(first), bundle));
     }
 
     /// Removes a component when the system ends.
     pub fn remove<T: State>(&mut self, entity: impl Target) {
-        self.push(move |world, first| world.remove::<T>(entity.resolve(first)).map(drop));
+        self.push(Effect::Other, move |world, first| {
+            world.remove::<T>(entity.resolve(first)).map(drop)
+        });
     }
 
     /// Adds a pair when the system ends.
     pub fn relate<R: State>(&mut self, subject: impl Target, data: R, object: impl Target) {
-        self.push(move |world, first| {
+        self.push(Effect::Other, move |world, first| {
             world.relate(subject.resolve(first), data, object.resolve(first))
         });
     }
 
     /// Removes a pair when the system ends.
     pub fn unrelate<R: State>(&mut self, subject: impl Target, object: impl Target) {
-        self.push(move |world, first| {
+        self.push(Effect::Other, move |world, first| {
             world.unrelate::<R>(subject.resolve(first), object.resolve(first)).map(drop)
         });
     }
 
     /// Moves an entity to another parent when the system ends.
     pub fn reparent<R: State>(&mut self, child: impl Target, data: R, parent: impl Target) {
-        self.push(move |world, first| {
+        self.push(Effect::Other, move |world, first| {
             world.reparent(child.resolve(first), data, parent.resolve(first))
         });
     }
@@ -224,13 +230,14 @@ impl Task<'_> {
     /// Queues an event when the system ends.
     pub fn emit<E: State>(&mut self, event: impl Into<Event<E>>) {
         let event = event.into();
-        self.push(move |world, _| world.emit::<E>(event));
+        self.push(Effect::Creation, move |world, _| world.emit::<E>(event));
     }
 
     fn push(
         &mut self,
+        effect: Effect,
         change: impl FnOnce(&mut crate::World, u64) -> Result + Send + Sync + 'static,
     ) {
-        self.share.queue.push(Cause::Entity(self.entity), change);
+        self.share.queue.push(Cause::Entity(self.entity), effect, change);
     }
 }

@@ -153,3 +153,29 @@ impl Occupancy {
         });
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_block_is_plain_until_another_column_enters_it_however_many_there_are() {
+        for (count, special) in [(3, 2), (64, 63), (65, 64), (200, 5), (200, 130)] {
+            let mut occupancy = Occupancy::new((0..count).map(|column| column != special));
+            let mut enter = |column: u32, number: u64| {
+                let mut arrivals = Arrivals::new(Occupants::Owners);
+                arrivals.add(number);
+                occupancy.collect(ColumnId(column), &mut arrivals);
+            };
+            for column in (0..count).filter(|column| *column != special) {
+                enter(column, 0);
+                enter(column, 64);
+            }
+            enter(special, 70);
+            for (number, is_plain) in [(0, true), (64, false), (128, true), (1 << 20, true)] {
+                let occupied = occupancy.columns(number);
+                assert_eq!(occupancy.are_plain(&occupied), is_plain, "{special} of {count}");
+            }
+        }
+    }
+}

@@ -116,8 +116,13 @@ mod tests {
     /// A sealed store, with a write to it that is still open.
     fn store() -> Store {
         let indexed = Values::<u64>::by_entity(Some(|value, report| report(*value)));
-        let column =
-            |values| NewColumn { values, key: 0, occupants: Occupants::Owners, is_watched: false };
+        let column = |values| NewColumn {
+            values,
+            key: 0,
+            occupants: Occupants::Owners,
+            is_plain: true,
+            is_watched: false,
+        };
         let living = Values::<()>::by_entity(None);
         let columns = vec![column(Box::new(indexed)), column(Box::new(living))];
         let mut store = Store::new(columns, LIVING);

@@ -18,6 +18,7 @@ impl<F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static> Change for F 
 /// The waiting changes of one type. Keeping them by type spares a box for each.
 trait Lane: Any + Send + Sync {
     fn apply_next(&mut self, world: &mut World, first: u64) -> Result;
+    fn skip_next(&mut self);
     fn clear(&mut self);
 }
 
@@ -28,15 +29,27 @@ impl<F: Change> Lane for VecDeque<F> {
             None => Ok(()),
         }
     }
+    fn skip_next(&mut self) {
+        self.pop_front();
+    }
     fn clear(&mut self) {
         VecDeque::clear(self);
     }
+}
+
+/// What sort of change one is.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Effect {
+    /// A spawn or an event.
+    Creation,
+    Other,
 }
 
 enum Entry {
     Change {
         lane: usize,
         cause: Cause,
+        effect: Effect,
     },
     /// The queue of one page of a parallel query, and the number of its first spawn.
     Branch {
@@ -61,14 +74,14 @@ pub struct ChangeQueue {
 impl ChangeQueue {
     // Out of line, it keeps the closure of a query that sometimes defers a change small enough to inline.
     #[inline(never)]
-    pub fn push<F>(&mut self, cause: Cause, change: F)
+    pub fn push<F>(&mut self, cause: Cause, effect: Effect, change: F)
     where
         F: FnOnce(&mut World, u64) -> Result + Send + Sync + 'static,
     {
         let lane = self.lane::<F>();
         let waiting = (&mut *self.lanes[lane] as &mut dyn Any).downcast_mut::<VecDeque<F>>();
         waiting.expect("a lane is found by its type").push_back(change);
-        self.entries.push(Entry::Change { lane, cause });
+        self.entries.push(Entry::Change { lane, cause, effect });
     }
 
     #[inline]
@@ -96,7 +109,16 @@ impl ChangeQueue {
     pub fn apply(&mut self, world: &mut World, site: &Site<'_>, first: u64) -> Result {
         for entry in self.entries.drain(..) {
             match entry {
-                Entry::Change { lane, cause } => {
+                // An entity that a prediction leaves as it is would create the same again in every tick.
+                Entry::Change { lane, cause, effect } if is_still(world, cause) => match effect {
+                    Effect::Creation => self.lanes[lane].skip_next(),
+                    Effect::Other => {
+                        world.set_cause(cause);
+                        // It may name a spawn that was left out. The real tick reports any other fault.
+                        _ = self.lanes[lane].apply_next(world, first);
+                    }
+                },
+                Entry::Change { lane, cause, .. } => {
                     world.set_cause(cause);
                     let outcome = self.lanes[lane].apply_next(world, first);
                     site.judge(outcome.map_err(|error| error.on(cause.entity())))?;
@@ -133,4 +155,10 @@ impl ChangeQueue {
         self.entries.push(Entry::Branch { first });
         self.branches.push_back(branch);
     }
+}
+
+/// Whether the cause is an entity that this tick does not simulate.
+#[inline]
+fn is_still(world: &World, cause: Cause) -> bool {
+    cause.entity().is_some_and(|entity| !world.is_simulated(entity))
 }

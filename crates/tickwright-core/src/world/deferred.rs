@@ -2,7 +2,7 @@
 
 use super::World;
 use super::bundle::Bundle;
-use super::change_queue::ChangeQueue;
+use super::change_queue::{ChangeQueue, Effect};
 use super::origins::Cause;
 use super::param::{Declared, Loans, Param};
 use super::site::Site;
@@ -26,6 +26,8 @@ impl Deferred<'_> {
     /// Says which entity the changes are on behalf of. Errors then name it, and the
     /// [`Origin`](crate::Origin)s of what it spawns and emits do not depend on what others do.
     /// In a per-entity system this is so already.
+    ///
+    /// A predicted tick spawns and emits nothing for an entity that it does not [simulate](World::is_simulated).
     pub fn by(&mut self, entity: Entity) -> Deferred<'_> {
         Deferred { queue: self.queue, counter: self.counter, cause: Cause::Entity(entity) }
     }
@@ -40,7 +42,7 @@ impl Deferred<'_> {
     pub fn spawn(&mut self, bundle: impl Bundle) -> Entity {
         let entity = Entity(*self.counter);
         *self.counter += 1;
-        self.run(move |world| world.spawn_as(entity, bundle));
+        self.create(move |world| world.spawn_as(entity, bundle));
         entity
     }
 
@@ -49,7 +51,7 @@ impl Deferred<'_> {
         let bundles = Vec::from_iter(bundles);
         let first = *self.counter;
         *self.counter += bundles.len() as u64;
-        self.run(move |world| world.spawn_batch_as(first, bundles));
+        self.create(move |world| world.spawn_batch_as(first, bundles));
         (first..*self.counter).map(Entity).collect()
     }
 
@@ -86,13 +88,18 @@ impl Deferred<'_> {
     /// See [`World::emit`].
     pub fn emit<E: State>(&mut self, event: impl Into<Event<E>>) {
         let event = event.into();
-        self.run(move |world| world.emit::<E>(event));
+        self.create(move |world| world.emit::<E>(event));
     }
 
     /// Does anything else to the world, in its turn.
     #[inline]
     pub fn run(&mut self, change: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
-        self.queue.push(self.cause, move |world, _| change(world));
+        self.queue.push(self.cause, Effect::Other, move |world, _| change(world));
+    }
+
+    #[inline]
+    fn create(&mut self, creation: impl FnOnce(&mut World) -> Result + Send + Sync + 'static) {
+        self.queue.push(self.cause, Effect::Creation, move |world, _| creation(world));
     }
 
     /// An empty queue, for one page of a parallel query.

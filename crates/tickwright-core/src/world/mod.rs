@@ -66,7 +66,7 @@ pub(crate) use callbacks::{
     ClassSpec, Hook, HookGroup, InputSpec, Lifecycle, OpaqueSpec, OperationSpec, Part, PhaseRun,
     PhaseSpec, Start, SystemSpec, Transition,
 };
-pub(crate) use change_queue::ChangeQueue;
+pub(crate) use change_queue::{ChangeQueue, Effect};
 pub use constants::Const;
 pub use cursor::{Changes, Cursor, Source};
 pub use deferred::Deferred;

@@ -171,6 +171,32 @@ fn an_event_of_what_is_not_simulated_waits_for_the_real_tick() -> Result {
 }
 
 #[test]
+fn nothing_is_spawned_or_emitted_on_behalf_of_what_is_not_simulated() -> Result {
+    fn fire(mut guns: Query<&Count, Not<Pong>>, mut deferred: Deferred) {
+        for (gun, _) in &guns {
+            let mut deferred = deferred.by(gun);
+            let shot = deferred.spawn(Count(0));
+            deferred.insert(shot, Pong(0));
+            deferred.spawn_batch([(Count(0), Pong(0))]);
+            deferred.emit(Ping(gun.number() as u32));
+        }
+        guns.par_each_with(&mut deferred, |_, _, task| _ = task.spawn((Count(0), Pong(0))));
+    }
+    let mut sim = build(rules().component::<Pong>().system(fire));
+    let guns = [sim.spawn(Count(0))?, sim.spawn(Count(0))?];
+    let predicted = predicted_pings(sim.bus());
+    sim.begin_prediction([guns[1]])?;
+    sim.run_ticks(1)?;
+    assert_eq!(sim.world().entity_count(), 2 + 3);
+    assert_eq!(predicted.take(), [(1, Prediction::Happened)]);
+
+    sim.end_prediction()?;
+    sim.run_ticks(1)?;
+    assert_eq!(sim.world().entity_count(), 2 + 2 * 3);
+    Ok(())
+}
+
+#[test]
 fn a_predicted_event_is_never_confirmed() -> Result {
     let guess = |tick: Tick, mut deferred: Deferred| {
         if tick.is_predicted() {

@@ -25,6 +25,15 @@ pub struct Shard<'a> {
     pub bytes: &'a [u8],
 }
 
+/// How many spares an update of several shards is to have.
+#[derive(Clone, Copy)]
+pub struct Spares {
+    /// Enough for a link that loses this share of its packets,
+    pub loss: f64,
+    /// and so many more.
+    pub extra: usize,
+}
+
 impl Shard<'_> {
     /// The most shards of one update.
     pub const MOST: usize = 2560;
@@ -43,8 +52,19 @@ impl Shard<'_> {
         update.len() <= Self::MOST_ORIGINALS * Self::capacity(room)
     }
 
-    /// Gives `send` each shard of an update, for a link that loses this share of its packets.
-    pub fn cut(update: u64, bytes: &[u8], room: usize, loss: f64, mut send: impl FnMut(Shard<'_>)) {
+    /// Whether an update goes in a single message that has this much room, and so with no spares.
+    pub fn fits_one(update: &[u8], room: usize) -> bool {
+        update.len() <= Self::capacity(room)
+    }
+
+    /// Gives `send` each shard of an update.
+    pub fn cut(
+        update: u64,
+        bytes: &[u8],
+        room: usize,
+        spares: Spares,
+        mut send: impl FnMut(Shard<'_>),
+    ) {
         let length = bytes.len();
         let originals = length.div_ceil(Self::capacity(room));
         if originals <= 1 {
@@ -55,7 +75,7 @@ impl Shard<'_> {
         let mut padded = bytes.to_vec();
         padded.resize(originals * shard_bytes, 0);
 
-        let spare_shards = match spares_needed(originals, loss) {
+        let spare_shards = match spares_needed(originals, spares.loss) + spares.extra {
             0 => Vec::new(),
             count => reed_solomon_simd::encode(originals, count, padded.chunks(shard_bytes))
                 .unwrap_or_default(),

@@ -50,7 +50,7 @@ use prefetch_index::prefetch_index;
 
 pub use ack::Ack;
 pub use coding::{pack_list, unpack_list};
-pub use fragmentation::{Assembly, Shard};
+pub use fragmentation::{Assembly, Shard, Spares};
 pub use interest::{EventIndex, Eye, HYSTERESIS, Interest, PoseCache, SpatialIndex, Viewpoint};
 pub use receiver::{Change, Receiver, Update};
 pub use replicator::Replicator;

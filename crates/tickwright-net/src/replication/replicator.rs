@@ -15,7 +15,7 @@ use tickwright_core::{Entity, Result};
 use super::bandwidth_budget::BandwidthBudget;
 use super::baseline::{Against, Base, PendingUpdate};
 use super::coding::{Action, Models, RecordWriter, Workspace};
-use super::optimism::Optimism;
+use super::optimism::{NextUpdate, Optimism};
 use super::precision::{ReadingBuffers, Template};
 use super::priority::Trial;
 use super::tracked_record::{Refresh, TrackedRecord};
@@ -204,6 +204,16 @@ impl Replicator {
 
 /// Making updates.
 impl Replicator {
+    /// Decides whether the next update has to be sent so that it outlasts the loss of a packet, on a link that
+    /// loses this share of them.
+    pub fn choose_guard(&mut self, context: &ClientContext<'_>, loss: f64) -> bool {
+        self.optimism.choose_guard(context.layout(), self.next_update(), loss)
+    }
+
+    fn next_update(&self) -> NextUpdate {
+        NextUpdate { number: self.last_sent + 1, in_flight: self.in_flight.len() }
+    }
+
     /// The next update, for the world as of the last refresh of the interest, in about `budget_bytes`.
     /// What cannot wait takes as many as it must, and leaves the rest at least half of the budget.
     pub fn make_update(
@@ -213,7 +223,7 @@ impl Replicator {
         head: Head,
         budget_bytes: usize,
     ) -> Result<Vec<u8>> {
-        let against = self.optimism.choose(context.layout(), self.in_flight.len());
+        let against = self.optimism.choose(context.layout(), self.next_update());
         if against == Against::Sent && self.optimism.against() != Against::Sent {
             self.rebuild_sent_bases();
         }

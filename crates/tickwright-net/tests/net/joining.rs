@@ -212,7 +212,7 @@ fn connections_outlive_a_level_and_the_next_waits_until_all_have_loaded() {
         );
         assert_eq!(
             (table.guests[1].rejections(), table.signatures()),
-            (vec!["it was for a level that has ended"], vec![])
+            (vec!["it was given before the server changed the level or went back"], vec![])
         );
         table.finish(mode);
     }

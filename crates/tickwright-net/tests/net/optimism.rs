@@ -59,6 +59,23 @@ fn a_change_goes_once_on_a_clean_link_and_until_it_is_acknowledged_on_one_that_l
 }
 
 #[test]
+fn on_a_link_that_loses_or_reorders_a_little_a_change_goes_twice_and_seldom_holds_a_client_up() {
+    let link = Conditions::new().delay(DELAY);
+    for conditions in [link.loss(0.002), link.loss(0.01), link.reordering(0.01)] {
+        let mut table = sparkling(conditions);
+        table.run(10.0);
+        let usual = worst_lag(&mut table, 0.2);
+        let mut held_up = 0;
+        for _ in 0..10 {
+            let bytes = bytes_per_tick(&mut table);
+            assert!(bytes < 2 * 560, "{bytes} with {conditions:?}");
+            held_up += usize::from(worst_lag(&mut table, 2.0) > usual + 2);
+        }
+        assert!(held_up <= 1, "{held_up} times with {conditions:?}");
+    }
+}
+
+#[test]
 fn a_first_loss_holds_a_client_up_for_about_a_round_trip_and_the_next_does_not() {
     let mut table = sparkling(Conditions::new().delay(DELAY));
     let usual = worst_lag(&mut table, 1.0);

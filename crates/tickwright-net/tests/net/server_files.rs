@@ -205,8 +205,6 @@ mod health {
             if answer.contains(status) && answer.ends_with(text) {
                 return;
             }
-            // An answer can come before a single frame has run.
-            table.run(0.1);
         }
         panic!("never {text}: {answer}");
     }
@@ -243,8 +241,9 @@ mod health {
         let (mut reader, writer) = std::io::pipe().unwrap();
         let path = format!("/dev/fd/{}", writer.as_raw_fd());
         table.server.record(Recording::new().keyframe_interval(10), path)?;
-        drop(writer);
         await_health(&mut table, &page, " 503 ", "the disk has stalled\n");
+        // The recording's thread has opened the path by now, so the pipe ends when that closes it.
+        drop(writer);
         assert!(get(&mut table, &page, "/metrics").contains("tickwright_disk_stalled 1\n"));
 
         let disk = std::thread::spawn(move || {

@@ -7,10 +7,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::Entity;
-use tickwright_core::math::Transform;
+use tickwright_core::math::{Transform, Vec3};
 
 use super::bounds::Boxed;
 use super::{Bounds, Entries, Entry, Measure, is_paused};
+use crate::Velocity;
 use crate::box_tree::BoxTree;
 use crate::placement::{self, Placement};
 use crate::survey::Survey;
@@ -19,6 +20,8 @@ use crate::survey::Survey;
 const ROOM: f64 = 0.25;
 /// In metres. The rest of the room is for rounding.
 const MOST_DRIFT: f64 = 0.2;
+/// In metres a second. What is faster is listed, since a search by place would not find it in time.
+pub const FAST: f32 = 10.0;
 
 pub struct AwakeBoxes {
     tree: BoxTree<Boxed>,
@@ -26,6 +29,8 @@ pub struct AwakeBoxes {
     /// predicted for a long time.
     moved: BTreeSet<Entity>,
     measured: BTreeMap<Entity, Measured>,
+    /// Those whose bodies are [`FAST`], with their velocities.
+    pub fast: BTreeMap<Entity, Vec3>,
 }
 
 /// A collider as it was when it was given its box.
@@ -55,7 +60,7 @@ impl AwakeBoxes {
     pub fn new(entries: &Entries) -> Self {
         let is_awake = |entity: &Entity| entries.get(*entity).is_some_and(Entry::is_awake);
         let moved = entries.entities().into_iter().filter(is_awake).collect();
-        Self { tree: BoxTree::default(), moved, measured: BTreeMap::new() }
+        Self { tree: BoxTree::default(), moved, measured: BTreeMap::new(), fast: BTreeMap::new() }
     }
 
     pub fn note_move(&mut self, entity: Entity) {
@@ -72,18 +77,23 @@ impl AwakeBoxes {
     pub fn remove(&mut self, entity: Entity) {
         self.moved.remove(&entity);
         self.measured.remove(&entity);
+        self.fast.remove(&entity);
         self.tree.place(entity, None);
     }
 
     /// Has the tree right for all but those that a predicted tick is moving, which are no obstacles.
     pub fn catch_up(&mut self, survey: &Survey<'_>, entries: &Entries, measure: Measure) {
         let world = survey.world;
-        let Self { tree, moved, measured } = self;
+        let Self { tree, moved, measured, fast } = self;
         moved.retain(|&entity| {
-            let is_obstacle = entries.get(entity).is_some_and(|own| is_paused(world, own));
-            if world.tick().is_predicted() && !is_obstacle {
+            let entry = entries.get(entity);
+            if world.tick().is_predicted() && !entry.is_some_and(|own| is_paused(world, own)) {
                 return true;
             }
+            match entry.and_then(|own| world.get::<Velocity>(own.body?)) {
+                Some(own) if own.linear.length() > FAST => fast.insert(entity, own.linear),
+                _ => fast.remove(&entity),
+            };
             let in_world = Placement::of(world, entity).in_world(world);
             if measured.get(&entity).is_some_and(|then| then.still_fits(&in_world)) {
                 return false;

@@ -18,6 +18,11 @@ impl Bounds {
         Self { low: self.low - metres, high: self.high + metres }
     }
 
+    /// The box around all that it passes through in a move.
+    pub fn swept(self, travel: DVec3) -> Self {
+        Self { low: self.low + travel.min(DVec3::ZERO), high: self.high + travel.max(DVec3::ZERO) }
+    }
+
     pub fn overlaps(&self, other: &Self) -> bool {
         self.low.cmple(other.high).all() && other.low.cmple(self.high).all()
     }

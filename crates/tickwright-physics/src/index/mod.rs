@@ -22,6 +22,7 @@ use tickwright_core::math::Vec3;
 use tickwright_core::{Cursor, Entity, World};
 
 use self::awake_boxes::AwakeBoxes;
+pub use self::awake_boxes::{FAST, present_bounds};
 pub use self::bounds::Bounds;
 use self::bounds::Boxed;
 pub use self::entries::Entries;
@@ -144,32 +145,32 @@ impl Index {
         found
     }
 
-    /// The colliders whose boxes are within so many metres of those of some others, in spawn order.
-    /// It is for choosing what to predict, and no tick may go by it.
-    pub fn colliders_near(
-        &mut self,
+    /// The wanted colliders whose present boxes overlap one, in no order. It is for choosing what to predict,
+    /// after [`place_awake`](Self::place_awake), and no tick may go by it.
+    pub fn colliders_within(
+        &self,
         survey: &Survey<'_>,
         measure: Measure,
-        colliders: &[Entity],
-        reach: f64,
+        within: &Bounds,
+        is_wanted: &dyn Fn(Entity) -> bool,
     ) -> Vec<Entity> {
-        self.place_awake(survey, measure);
         let mut found = Vec::new();
-        for &collider in colliders {
-            let Some(own) = awake_boxes::present_bounds(survey, collider, measure) else {
-                continue;
-            };
-            let within = own.loosened(reach);
-            if let Some(awake) = &self.awake_boxes {
-                found.extend(awake.find(survey, measure, &within, &|_| true));
-            }
-            self.dormant.find(&within, &mut found);
+        self.dormant.find(within, &mut found);
+        found.retain(|entity| is_wanted(*entity));
+        if let Some(awake) = &self.awake_boxes {
+            found.extend(awake.find(survey, measure, within, is_wanted));
         }
-        put_in_order(&mut found);
         found
     }
 
-    fn place_awake(&mut self, survey: &Survey<'_>, measure: Measure) {
+    /// The colliders of [`FAST`] bodies with their velocities, on the same terms.
+    pub fn fast_colliders(&self) -> impl Iterator<Item = (Entity, Vec3)> {
+        let fast = self.awake_boxes.iter().flat_map(|awake| &awake.fast);
+        fast.map(|(collider, velocity)| (*collider, *velocity))
+    }
+
+    /// Brings the boxes of the awake colliders up to date.
+    pub fn place_awake(&mut self, survey: &Survey<'_>, measure: Measure) {
         let awake = self.awake_boxes.get_or_insert_with(|| AwakeBoxes::new(&self.entries));
         awake.catch_up(survey, &self.entries, measure);
     }

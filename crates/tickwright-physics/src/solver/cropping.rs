@@ -121,7 +121,7 @@ fn crop_polygon(mut outline: Vec<rp::Vector>, within: &rp::Aabb) -> Vec<rp::Vect
 
 /// The part of a convex outline that is behind a plane, given how far behind it a point is. Parry has the
 /// like, but that loses a corner which is within rounding of the plane.
-fn cut(outline: &[rp::Vector], depth: impl Fn(rp::Vector) -> rp::Real) -> Vec<rp::Vector> {
+pub fn cut(outline: &[rp::Vector], depth: impl Fn(rp::Vector) -> rp::Real) -> Vec<rp::Vector> {
     let mut kept = Vec::with_capacity(outline.len() + 1);
     for (&from, &to) in outline.iter().zip(outline.iter().cycle().skip(1)) {
         let (from_depth, to_depth) = (depth(from), depth(to));

@@ -1,5 +1,6 @@
 //! The questions about a pair of shapes that we answer in Rapier's place.
 
+use super::mesh_contacts::TrianglePair;
 use super::precision::rapier::parry::query::details::{
     NormalConstraints, cast_shapes_composite_shape_shape, contact_composite_shape_shape,
     contact_manifold_pfm_pfm, contact_manifolds_trimesh_shape_shapes,
@@ -33,15 +34,17 @@ impl PersistentQueryDispatcher<rp::ContactManifoldData, rp::ContactData> for Dis
         workspace: &mut Option<ContactManifoldsWorkspace>,
     ) -> Answer<()> {
         let shapes = [first, second];
-        if shapes.iter().all(|shape| shape.as_convex_polyhedron().is_none()) {
-            return Err(Unsupported);
-        }
-        if shapes.iter().any(|shape| shape.as_trimesh().is_some()) {
-            // This comes back with the hull and each triangle that is near it.
+        let has_hull = shapes.iter().any(|shape| shape.as_convex_polyhedron().is_some());
+        let has_cylinder = shapes.iter().any(|shape| shape.as_cylinder().is_some());
+        if (has_hull || has_cylinder) && shapes.iter().any(|shape| shape.as_trimesh().is_some()) {
+            // This comes back with the other shape and each triangle that is near it.
             contact_manifolds_trimesh_shape_shapes(
                 self, pose, first, second, prediction, manifolds, workspace,
             );
             return Ok(());
+        }
+        if !has_hull {
+            return Err(Unsupported);
         }
         if manifolds.is_empty() {
             manifolds.push(rp::ContactManifold::new());
@@ -70,6 +73,8 @@ impl PersistentQueryDispatcher<rp::ContactManifoldData, rp::ContactData> for Dis
         // A ball has no faces, and meets one at a single point.
         let (first_faces, first_border) = first.as_polygonal_feature_map().ok_or(Unsupported)?;
         let (second_faces, second_border) = second.as_polygonal_feature_map().ok_or(Unsupported)?;
+        let triangle_of_first = first.as_triangle().copied();
+        let triangle = triangle_of_first.or_else(|| Some(second.as_triangle()?.transformed(pose)));
         let first = Facing {
             shape: first_faces,
             hull: first.as_convex_polyhedron(),
@@ -82,17 +87,31 @@ impl PersistentQueryDispatcher<rp::ContactManifoldData, rp::ContactData> for Dis
             other: first_faces,
             other_pose: pose.inverse(),
         };
-        contact_manifold_pfm_pfm(
-            pose,
-            &first,
-            first_border,
-            first_normals,
-            &second,
-            second_border,
-            second_normals,
-            prediction,
-            manifold,
-        );
+        let ask_parry = |manifold: &mut rp::ContactManifold| {
+            contact_manifold_pfm_pfm(
+                pose,
+                &first,
+                first_border,
+                first_normals,
+                &second,
+                second_border,
+                second_normals,
+                prediction,
+                manifold,
+            );
+        };
+        let Some(triangle) = triangle else {
+            ask_parry(manifold);
+            return Ok(());
+        };
+        let pair = TrianglePair {
+            first: &first,
+            second: &second,
+            second_pose: pose,
+            triangle,
+            is_first_the_triangle: triangle_of_first.is_some(),
+        };
+        pair.update(prediction, manifold, ask_parry);
         Ok(())
     }
 }

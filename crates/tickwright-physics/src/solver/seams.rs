@@ -15,6 +15,8 @@ use super::stand_ins::is_loose;
 const FLUSH: rp::Real = 0.002;
 /// In radians. Directions that differ by less than this are the same.
 const PARALLEL: rp::Real = 0.002;
+/// In radians. Parry keeps a contact's normal while its bodies turn by up to a degree.
+const STALE_NORMAL: rp::Real = 0.03;
 /// In metres a second.
 const STILL: rp::Real = 0.01;
 
@@ -155,6 +157,8 @@ impl Edge<'_> {
         {
             return false;
         }
+        // A mesh's contacts with its own floor must not pass for a seam, since nothing else holds the mover up.
+        let least_tilt = if is_itself { STALE_NORMAL } else { PARALLEL };
         // The middle of a long body may be beyond the neighbour, so a nearer point is tried too.
         let inwards = self.mover.compute_aabb().center() - self.middle;
         [inwards, inwards.clamp_length_max(0.1)].into_iter().any(|reach| {
@@ -163,7 +167,7 @@ impl Edge<'_> {
             let floor = self.middle + reach - above_floor;
             // Whichever is nearest to the mover keeps its contact, so something always holds it up.
             above_floor.length() < reach.length()
-                && !is_parallel(up, self.normal)
+                && up.distance(self.normal) >= least_tilt
                 && points.clone().all(|point| (point - floor).dot(up) <= FLUSH)
                 && self.stays_below(floor, up)
         })

@@ -3,7 +3,7 @@
 use tickwright_core::math::{self, Vec3};
 
 use super::ovals::{self, Round};
-use super::{real, regions, rp, vector};
+use super::{hulls, real, regions, rp, vector};
 use crate::limits::{self, Checked};
 use crate::shape_cache::ShapeCache;
 use crate::{Shape, Vertices};
@@ -27,7 +27,7 @@ pub fn build(shape: &Shape, scale: Vec3) -> Checked<rp::SharedShape> {
         Shape::Capsule { radius, height } => capsule(*radius, *height, stretch),
         Shape::Cylinder { radius, height } => cylinder(*radius, *height, stretch),
         Shape::Hull(geometry) => {
-            geometry.shapes().get_or_build(scale, || hull(&points(geometry, scale)?))
+            geometry.shapes().get_or_build(scale, || hulls::build(&points(geometry, scale)?))
         }
         Shape::Mesh(geometry) => cached_mesh(geometry, scale, SURFACE),
     }
@@ -83,7 +83,7 @@ fn cylinder(radius: f32, height: f32, stretch: Vec3) -> Checked<rp::SharedShape>
 fn oval(round: Round, stretch: Vec3) -> Checked<rp::SharedShape> {
     OVALS.get_or_build((round, stretch), || {
         let stretched = round.corners().into_iter().map(|corner| vector((corner * stretch).into()));
-        hull(&Vec::from_iter(stretched))
+        hulls::build(&Vec::from_iter(stretched))
             .map_err(|_| "its scale makes it too thin to be solid".into())
     })
 }
@@ -95,26 +95,6 @@ fn length(name: &str, metres: f32) -> Checked<rp::Real> {
 
 fn points(geometry: &Vertices, scale: Vec3) -> Checked<Vec<rp::Vector>> {
     Ok(geometry.scaled_points(scale)?.into_iter().map(|point| vector(point.into())).collect())
-}
-
-fn hull(points: &[rp::Vector]) -> Checked<rp::SharedShape> {
-    // The search for a hull asserts what rounding can make untrue.
-    let search = || std::panic::catch_unwind(|| rp::SharedShape::convex_hull(points)).ok()?;
-    let hull = if have_volume(points) { search() } else { None };
-    hull.ok_or_else(|| "its hull needs four points that are not in one plane".into())
-}
-
-/// Whether the largest tetrahedron that a greedy search finds is thicker than rounding.
-fn have_volume(points: &[rp::Vector]) -> bool {
-    let farthest = |distance: &dyn Fn(rp::Vector) -> rp::Real| {
-        let offsets = points.iter().map(|point| *point - points[0]);
-        offsets.max_by(|a, b| math::total_cmp(distance(*a), distance(*b))).unwrap_or_default()
-    };
-    let edge = farthest(&|offset| offset.length());
-    let along = edge.normalize_or_zero();
-    let normal = along.cross(farthest(&|offset| along.cross(offset).length())).normalize_or_zero();
-    let thickness = normal.dot(farthest(&|offset| normal.dot(offset).abs())).abs();
-    thickness > edge.length() * 1e-5
 }
 
 fn cached_mesh(

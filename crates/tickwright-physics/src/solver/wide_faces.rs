@@ -5,7 +5,7 @@
 
 use tickwright_core::math;
 
-use super::precision::rapier::parry::query::details::clip_halfspace_polygon;
+use super::cropping::cut;
 use super::precision::rapier::parry::shape::{
     FeatureId, PackedFeatureId, PolygonalFeature, PolygonalFeatureMap, SupportMap,
 };
@@ -84,11 +84,9 @@ impl Facing<'_> {
     /// The part of a face that is within a rectangle around the other shape.
     fn cut_to_other(&self, mut outline: Vec<rp::Vector>, normal: rp::Vector) -> Vec<rp::Vector> {
         let (along, across) = normal.any_orthonormal_pair();
-        let mut kept = Vec::new();
         for outwards in [along, -along, across, -across] {
             let edge = self.other.support_point(&self.other_pose, outwards) + outwards * MARGIN;
-            clip_halfspace_polygon(edge, outwards, &outline, &mut kept);
-            std::mem::swap(&mut outline, &mut kept);
+            outline = cut(&outline, |corner| outwards.dot(edge - corner));
         }
         outline
     }

@@ -159,6 +159,51 @@ fn a_blow_is_predicted_whatever_moves_the_body_that_deals_it() -> Result {
 }
 
 #[test]
+fn whatever_lifts_pulls_or_shoots_a_predicted_body_is_simulated_with_it() -> Result {
+    #[derive(State, Clone)]
+    struct Hoisted;
+
+    /// Each builds what will move a cube that is at the origin.
+    type Rig = fn(&mut Simulation, Entity) -> Result<Entity>;
+    fn deck() -> Collider {
+        Collider::cuboid(Vec3::new(9.0, 1.0, 9.0))
+    }
+    let rigs: [(&str, Rig); 5] = [
+        ("a lift with no body", |host, _| host.spawn((at(0.0, -1.0, 0.0), deck(), Hoisted))),
+        ("a lift on a parent", |host, _| {
+            let parent = host.spawn((at(0.0, -1.0, 0.0), Hoisted))?;
+            host.spawn((Transform::IDENTITY, deck(), Pair::new(ChildOf, parent)))
+        }),
+        ("a lift under a stack", |host, _| {
+            (1..5).try_for_each(|depth| host.spawn(cube(0.0, -f64::from(depth), 0.0)).map(drop))?;
+            host.spawn((at(0.0, -5.0, 0.0), Body::kinematic(), deck(), Hoisted))
+        }),
+        ("a crane", |host, load| {
+            let hook = host.spawn((at(0.0, 10.0, 0.0), Body::kinematic(), Hoisted))?;
+            let rope = Joint::ball().to(hook).anchors(Vec3::Y * 10.0, DVec3::ZERO);
+            host.world_mut().insert(load, rope).map(|()| hook)
+        }),
+        ("a shot", |host, _| {
+            host.world_mut().insert_resource(Gravity(Vec3::ZERO))?;
+            host.spawn((cube(-60.0, 0.0, 0.0), Velocity::linear(Vec3::X * 30.0)))
+        }),
+    ];
+
+    let hoist = |_: Entity, (_, place): (&Hoisted, &mut Transform)| place.translation.y += TICK;
+    let rules = rules().each(hoist).owned_by(|pilot: &Pilot| pilot.0).predict_owned();
+    for (name, rig) in rigs {
+        let mut host = setup(rules.clone()).build("test")?;
+        let load = host.spawn((cube(0.0, 0.0, 0.0), Pilot(Seat(0))))?;
+        rig(&mut host, load)?;
+        let mut game = Match::join(host, Mode::State, Conditions::new().delay(0.05))?;
+        (0..60).try_for_each(|_| game.tick())?;
+        let error = worst_error(&mut game, load, 120)?;
+        assert!(place(&game.sim, load).length() > 2.0 && error < 0.04, "{name}: {error}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_region_that_cuts_through_a_heap_changes_no_confirmed_hash() -> Result {
     let rules = rules().owned_by(|pilot: &Pilot| pilot.0).predict_within(1.5);
     let mut host = setup(rules).build("test")?;

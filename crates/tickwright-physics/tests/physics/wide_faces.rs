@@ -71,3 +71,43 @@ fn a_loaded_game_goes_on_with_the_same_contacts() -> Result {
     yard::assert_stay_equal(&mut sim, &mut loaded, 60);
     Ok(())
 }
+
+#[test]
+fn nothing_that_is_set_down_or_tumbled_on_a_mesh_sinks_into_it() -> Result {
+    let tile = |index: u32| {
+        let corner = index / 8 * 9 + index % 8;
+        [[corner, corner + 1, corner + 10], [corner, corner + 10, corner + 9]]
+    };
+    let corner = |index: u8| Vec3::new(f32::from(index / 9) - 4.0, 0.0, f32::from(index % 9) - 4.0);
+    let tiles = Collider::mesh((0..81).map(corner).collect(), (0..64).flat_map(tile).collect());
+    let floors = [square(20.0), square(2000.0), tiles];
+    // Each with the least height that its middle can have.
+    let shapes = [
+        (prism(3, 0.4), 0.2),
+        (prism(5, 0.4), 0.32),
+        (prism(32, 0.4), 0.4),
+        (Collider::cylinder(0.4, 1.0), 0.4),
+        (Collider::default(), 0.5),
+    ];
+    let mut random = Random::new("on a mesh");
+    for drop in 0..300 {
+        let (collider, least_height) = random.pick(&shapes)?.clone();
+        let is_tumbled = drop % 2 == 1;
+        let height = random.range(0.5..0.6)? + if is_tumbled { 0.5 } else { 0.0 };
+        let tilt = if is_tumbled { random.range(0.0..3.0)? } else { 0.0 };
+        let rotation = Quat::from_rotation_y(random.range(0.0..6.0)?) * Quat::from_rotation_x(tilt);
+        let start = at(random.range(-1.0..1.0)?, height, random.range(-1.0..1.0)?);
+
+        let mut sim = setup(rules()).history(0).build("test")?;
+        sim.spawn((Transform::IDENTITY, random.pick(&floors)?.clone()))?;
+        let body = sim.spawn((Transform { rotation, ..start }, Body::dynamic(), collider))?;
+        let lowest = if is_tumbled { least_height - 0.06 } else { 0.495 };
+        sim.run_ticks(25)?;
+        for _ in 0..50 {
+            sim.run_ticks(1)?;
+            assert!(place(&sim, body).y > lowest, "drop {drop} is at {}", place(&sim, body));
+        }
+        assert!(is_tumbled || is_asleep(&sim, body), "drop {drop} is restless");
+    }
+    Ok(())
+}

@@ -4,16 +4,18 @@ use crate::*;
 
 const SIDE: f32 = 2000.0;
 
+fn box_corners(size: Vec3) -> Vec<Vec3> {
+    let signs = |bits: u8| [1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 });
+    (0..8).map(|bits| Vec3::from_array(signs(bits)) * size).collect()
+}
+
 /// Each has its top at a height of zero.
 fn floors() -> [(&'static str, Transform, Collider); 4] {
-    let corner = |bits: u8| {
-        let signs = [1, 2, 4].map(|bit| if bits & bit == 0 { -0.5 } else { 0.5 });
-        Vec3::from_array(signs) * Vec3::new(SIDE, 100.0, SIDE)
-    };
+    let size = Vec3::new(SIDE, 1.0, SIDE);
     [
-        ("cuboid", at(0.0, -0.5, 0.0), Collider::cuboid(Vec3::new(SIDE, 1.0, SIDE))),
+        ("cuboid", at(0.0, -0.5, 0.0), Collider::cuboid(size)),
         ("mesh", Transform::IDENTITY, square(SIDE)),
-        ("hull", at(0.0, -50.0, 0.0), Collider::hull((0..8).map(corner).collect())),
+        ("hull", at(0.0, -0.5, 0.0), Collider::hull(box_corners(size))),
         ("cylinder", at(0.0, -0.5, 0.0), Collider::cylinder(SIDE / 2.0, 1.0)),
     ]
 }
@@ -90,4 +92,20 @@ fn a_character_that_starts_in_it_comes_out_and_walks_level() -> Result {
         }
     }
     Ok(())
+}
+
+#[test]
+fn a_thin_hull_keeps_both_its_faces_however_it_is_tilted() {
+    for (side, thickness) in [(SIDE, 1.0), (20.0, 0.002), (20.0, 0.2), (1.0, 0.001)] {
+        for tilt in [Quat::IDENTITY, Quat::from_rotation_z(0.7) * Quat::from_rotation_x(2.0)] {
+            let corners = box_corners(Vec3::new(side, thickness, side));
+            let slab = Collider::hull(corners.into_iter().map(|corner| tilt * corner).collect());
+            for normal in [tilt * Vec3::Y, tilt * Vec3::NEG_Y] {
+                let ray = Cast::ray((normal * 2.0).as_dvec3(), -normal, 4.0);
+                let hit = ray.against(Entity::from_number(0), &slab, &Transform::IDENTITY).unwrap();
+                let error = hit.distance - (2.0 - thickness / 2.0);
+                assert!(error.abs() < thickness / 10.0, "{side} by {thickness} is off by {error}");
+            }
+        }
+    }
 }

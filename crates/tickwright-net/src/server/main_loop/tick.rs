@@ -222,7 +222,7 @@ impl Server {
     /// A client's command as it is to run, or why it may not.
     fn check_command(&mut self, id: ClientId, numbered: &NumberedCommand) -> Result<Command> {
         if numbered.epoch != self.epoch.number() {
-            return Err("it was for a level that has ended".into());
+            return Err("it was given before the server changed the level or went back".into());
         }
         let world = self.simulation.world();
         let seats = self.roster.client(id).seats();

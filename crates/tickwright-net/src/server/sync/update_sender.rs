@@ -1,8 +1,10 @@
 //! State sync on one connection: when an update goes, how large it may be, and by what means.
 //!
-//! An update normally goes as unreliable messages, since a lost one is made good by the next. Three things
+//! An update normally goes as unreliable messages, since a lost one is made good by the next. Four things
 //! change that:
 //!
+//! - One that the next may count on is *guarded*, on a link that loses a little. If it is a single message it
+//!   goes again ahead of the next, and otherwise it has one more spare shard.
 //! - One that is far over the budget, such as the first, goes as a reliable message, at the link's own
 //!   pace. No other follows until it is acknowledged. So does every update on a delayed link.
 //! - With too many updates in flight, none is made until there is word of one. If none comes, the last goes
@@ -13,7 +15,7 @@ use tickwright_core::{Entity, Result, math};
 
 use crate::link::Link;
 use crate::protocol::{ToClient, Unreliable};
-use crate::replication::{Ack, ClientContext, Head, Interest, Replicator, Shard};
+use crate::replication::{Ack, ClientContext, Head, Interest, Replicator, Shard, Spares};
 
 /// An update is not worth its packet with less room than this.
 const LEAST_BUDGET_BYTES: f64 = 32.0;
@@ -36,6 +38,8 @@ pub struct UpdateSender {
     /// The last update, while it may have to go again as a message, and when it was made.
     last_unreliable: Option<Vec<u8>>,
     last_made_at: f64,
+    /// The last update, if it is to go again with the next.
+    guard_copy: Option<Vec<u8>>,
     /// The number of the last update that was made to go as a message.
     last_reliable: u64,
     /// The tick of the last update, and the number of the first update that had that tick.
@@ -51,6 +55,7 @@ impl UpdateSender {
             event_messages_sent: 0,
             last_unreliable: None,
             last_made_at: 0.0,
+            guard_copy: None,
             last_reliable: 0,
             last_tick: 0,
             first_of_last_tick: 0,
@@ -92,6 +97,7 @@ impl UpdateSender {
             self.replicator.acknowledge(Ack { latest: last_sent, missed: 0 });
         }
         self.replicator.catch_up(interest);
+        let copied_bytes = self.send_guard_copy(link, request.epoch);
         if self.replicator.last_acknowledged() < self.last_reliable {
             return Ok(());
         }
@@ -100,6 +106,8 @@ impl UpdateSender {
             return Ok(());
         }
         let Some(budget_bytes) = budget_on(link, request) else { return Ok(()) };
+        let budget_bytes = math::max(budget_bytes - copied_bytes as f64, budget_bytes / 2.0);
+        let is_guarded = self.replicator.choose_guard(context, link.quality().loss);
         let update = self.make_update(context, interest, last_handled, budget_bytes)?;
         self.last_made_at = request.now;
         if self.needs_a_message(&update, link, budget_bytes) {
@@ -108,11 +116,22 @@ impl UpdateSender {
             self.last_reliable = self.replicator.last_sent();
             link.send_reliable(&ToClient::Update(update).encode());
         } else {
-            self.send_unreliably(&update, link, request.epoch);
+            self.send_unreliably(&update, link, request.epoch, usize::from(is_guarded));
+            if is_guarded && Shard::fits_one(&update, link.room()) {
+                self.guard_copy = Some(update.clone());
+            }
             // Only the last that there is room for may have to go again.
             self.last_unreliable = if self.replicator.has_room() { None } else { Some(update) };
         }
         Ok(())
+    }
+
+    /// Gives the bytes that it sent.
+    fn send_guard_copy(&mut self, link: &mut Link, epoch: u32) -> usize {
+        let is_unanswered = self.replicator.last_acknowledged() < self.replicator.last_sent();
+        let Some(update) = self.guard_copy.take().filter(|_| is_unanswered) else { return 0 };
+        self.send_unreliably(&update, link, epoch, 0);
+        update.len()
     }
 
     fn resend_if_overdue(&mut self, link: &mut Link, now: f64) {
@@ -156,9 +175,10 @@ impl UpdateSender {
         !Shard::can_carry(update, link.room()) || link.is_delayed()
     }
 
-    fn send_unreliably(&self, update: &[u8], link: &mut Link, epoch: u32) {
+    fn send_unreliably(&self, update: &[u8], link: &mut Link, epoch: u32, extra_spares: usize) {
         let room = link.room();
-        Shard::cut(self.replicator.last_sent(), update, room, link.quality().loss, |shard| {
+        let spares = Spares { loss: link.quality().loss, extra: extra_spares };
+        Shard::cut(self.replicator.last_sent(), update, room, spares, |shard| {
             link.send_unreliable(Unreliable::Shard(shard).encode(epoch, room));
         });
     }
