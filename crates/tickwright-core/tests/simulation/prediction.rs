@@ -184,15 +184,18 @@ fn nothing_is_spawned_or_emitted_on_behalf_of_what_is_not_simulated() -> Result 
     }
     let mut sim = build(rules().component::<Pong>().system(fire));
     let guns = [sim.spawn(Count(0))?, sim.spawn(Count(0))?];
+    sim.run_ticks(1)?;
+    let before = sim.world().entity_count();
     let predicted = predicted_pings(sim.bus());
+    sim.confirm(Confirm::Before(1))?;
     sim.begin_prediction([guns[1]])?;
     sim.run_ticks(1)?;
-    assert_eq!(sim.world().entity_count(), 2 + 3);
+    assert_eq!(sim.world().entity_count(), before + 3);
     assert_eq!(predicted.take(), [(1, Prediction::Happened)]);
 
     sim.end_prediction()?;
     sim.run_ticks(1)?;
-    assert_eq!(sim.world().entity_count(), 2 + 2 * 3);
+    assert_eq!(sim.world().entity_count(), before + 2 * 3);
     Ok(())
 }
 

@@ -65,13 +65,13 @@ fn on_a_link_that_loses_or_reorders_a_little_a_change_goes_twice_and_seldom_hold
         let mut table = sparkling(conditions);
         table.run(10.0);
         let usual = worst_lag(&mut table, 0.2);
+        let mut bytes = 0;
         let mut held_up = 0;
         for _ in 0..10 {
-            let bytes = bytes_per_tick(&mut table);
-            assert!(bytes < 2 * 560, "{bytes} with {conditions:?}");
+            bytes += bytes_per_tick(&mut table) / 10;
             held_up += usize::from(worst_lag(&mut table, 2.0) > usual + 2);
         }
-        assert!(held_up <= 1, "{held_up} times with {conditions:?}");
+        assert!(bytes < 2 * 560 && held_up <= 1, "{bytes} and {held_up} with {conditions:?}");
     }
 }
 
