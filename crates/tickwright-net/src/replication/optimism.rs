@@ -90,6 +90,8 @@ impl Optimism {
             self.probation = self.probation.max(probation);
             self.wariness = LONG_MEMORY + self.probation;
             self.against = Against::Acknowledged;
+            // Those in flight may be unreadable for want of this one, which is no fault of their guards.
+            self.guarded_since = None;
         }
     }
 

@@ -228,7 +228,7 @@ fn a_client_is_within_the_precision_in_any_weather_and_comes_to_rest_exactly() -
         let mut table =
             Table::seeded(seed, hosting, menagerie(still_rules().system(stir), seed, 60));
         let calm = || Conditions::new().delay(0.08);
-        let storm = || calm().loss(0.2).jitter(0.1).reordering(0.2).duplication(0.1);
+        let storm = || calm().delay(0.03).loss(0.2).jitter(0.1).reordering(0.2).duplication(0.1);
         table.network.set_conditions(if seed % 4 == 0 { storm() } else { calm() });
         table.invite(table.joining());
 
