@@ -1,6 +1,7 @@
 //! The `tickwright` tool. It reads any game's files, and has none of any game's code.
 
 mod diff;
+mod hub;
 mod inspect;
 mod model;
 mod new;
@@ -15,7 +16,7 @@ use tickwright::engine::log;
 use tickwright::{Replay, Result, Save, cli::exit};
 
 /// Makes a new Tickwright game, builds one for the web, inspects and compares any game's saves and
-/// replays, and shows glTF models
+/// replays, shows glTF models, and runs a hub
 #[derive(Parser)]
 #[command(name = "tickwright", version)]
 struct Arguments {
@@ -68,6 +69,8 @@ enum Action {
     View(view::View),
     /// Build the game in this folder for the browser, and serve it
     Web(web::Web),
+    /// Run the service through which players find each other by room code, for all of your games
+    Hub(hub::Hub),
 }
 
 enum File {
@@ -100,6 +103,7 @@ fn main() -> ExitCode {
         }
         Action::View(options) => view::view(options, json),
         Action::Web(options) => web::web(&options, json),
+        Action::Hub(options) => hub::hub(&options, json),
         Action::Diff { a, b, limit, secrets } => {
             diff::diff(&a, &b, if limit == 0 { usize::MAX } else { limit }, secrets, json)
         }

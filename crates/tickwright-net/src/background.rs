@@ -46,3 +46,36 @@ impl Drop for Background {
         }
     }
 }
+
+/// The one thread of all of a process's connections to servers and to hubs.
+#[cfg(feature = "quic")]
+pub struct SharedThread {
+    pub runtime: tokio::runtime::Handle,
+    _thread: Background,
+}
+
+#[cfg(feature = "quic")]
+impl SharedThread {
+    /// It runs for as long as anyone holds it.
+    pub fn get() -> tickwright_core::Result<std::sync::Arc<Self>> {
+        use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+        static SHARED: Mutex<Weak<SharedThread>> = Mutex::new(Weak::new());
+        let mut known = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(shared) = known.upgrade() {
+            return Ok(shared);
+        }
+        let started = Background::start("network", 1, |stopped| {
+            // The last datagrams, which say goodbye, are given a moment to leave.
+            Ok((tokio::runtime::Handle::current(), async {
+                _ = stopped.await;
+                tokio::time::sleep(std::time::Duration::from_millis(30)).await;
+            }))
+        });
+        let (runtime, thread) = started
+            .map_err(|cause| crate::error::error!(Io, "cannot start the network: {cause}"))?;
+        let shared = Arc::new(Self { runtime, _thread: thread });
+        *known = Arc::downgrade(&shared);
+        Ok(shared)
+    }
+}

@@ -49,6 +49,10 @@ pub enum Reason {
     Lost,
     /// The server or the transport failed.
     Failed,
+    /// The player who hosted has left or is gone, and nobody has taken over.
+    HostGone,
+    /// No room has the code, or the match that was asked for is not there.
+    NotFound,
 }
 
 impl Farewell {

@@ -2,11 +2,12 @@
 //!
 //! The two share nothing but a transport, so the host's player is a client like any other. In each frame
 //! the client goes first, so that the input which it sends is there for the server's ticks of the same
-//! frame. The host's pause and time scale are passed to the server, and so are everyone's.
+//! frame. The host's pause and time scale are passed to the server, and so are everyone's. A
+//! [`Room`](crate::Room) moves its own two on in the same way, while it has a server.
 
 use tickwright_core::{Driver, Result, Seat, Simulation};
 
-use crate::{Client, Server, Waiting, limits};
+use crate::{Client, Server, Waiting};
 
 /// The [`Driver`] of a listen server. It moves a server on, and with it the client of the player who
 /// hosts, who has no advantage but a short way to it.
@@ -38,23 +39,61 @@ impl Host {
     }
 }
 
+/// What a server does for the player who hosts it.
+impl Server {
+    /// Runs a frame of its own player's client, and then one of its own.
+    pub(crate) fn advance_with(
+        &mut self,
+        client: &mut Client,
+        simulation: &mut Simulation,
+        seconds: f64,
+    ) -> Result<u64> {
+        self.set_host_paused(false);
+        let played = client.advance(simulation, seconds);
+        self.set_own_player(client.ticket());
+        self.advance_in_frame(seconds).and(played)
+    }
+
+    /// The same while that player is paused, which is for everyone.
+    pub(crate) fn wait_with(
+        &mut self,
+        client: &mut Client,
+        simulation: &mut Simulation,
+        seconds: f64,
+    ) -> Result {
+        self.set_host_paused(true);
+        let waited = client.wait(simulation, seconds);
+        self.set_own_player(client.ticket());
+        self.advance(seconds).and(waited)
+    }
+
+    /// Has its own player leave, and closes.
+    pub(crate) fn leave_with(
+        &mut self,
+        client: &mut Client,
+        simulation: &mut Simulation,
+    ) -> Result {
+        let left = client.leave(simulation);
+        let closed = self.close_for_host_leaving();
+        // The word goes out now, in case the program ends before its next frame.
+        let told = self.advance(0.0);
+        left.and(closed).and(told.map(drop))
+    }
+}
+
 impl Driver for Host {
     fn advance(&mut self, simulation: &mut Simulation, seconds: f64) -> Result<u64> {
-        self.server.set_host_paused(false);
-        let played = self.client.advance(simulation, seconds);
-        self.server.advance_in_frame(seconds).and(played)
+        self.server.advance_with(&mut self.client, simulation, seconds)
     }
 
     /// The match is paused for everyone, until it is next advanced.
     fn wait(&mut self, simulation: &mut Simulation, seconds: f64) -> Result {
-        self.server.set_host_paused(true);
-        let waited = self.client.wait(simulation, seconds);
-        self.server.advance(seconds).and(waited)
+        self.server.wait_with(&mut self.client, simulation, seconds)
     }
 
     /// The scale, within 1/16 to 8, multiplies everyone's [speed](Server::set_speed).
     fn scale_time(&mut self, scale: f64) -> f64 {
-        self.server.scale_time(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
+        self.server.scale_time(scale);
         1.0
     }
 
@@ -64,11 +103,7 @@ impl Driver for Host {
 
     /// The match ends for everyone.
     fn leave(&mut self, simulation: &mut Simulation) -> Result {
-        let left = self.client.leave(simulation);
-        let closed = self.server.close();
-        // The word goes out now, in case the program ends before its next frame.
-        let told = self.server.advance(0.0);
-        left.and(closed).and(told.map(drop))
+        self.server.leave_with(&mut self.client, simulation)
     }
 
     fn is_lingering(&self) -> bool {

@@ -41,9 +41,12 @@
 // server/       The server: its half of the handshake, the roster, running ticks, and sending them.
 // client/       The client: its half of the handshake, clock sync, prediction, reconciliation, interpolation.
 // host.rs       A server and the hosting player's client, as one driver.
+// room/         The same with a room code, in which the host can change: the player's side of a hub.
+// hub/          The service that gives out the codes, introduces players and relays for them.
 //
 // The other files are small parts that several of those use: why a connection ended (`farewell.rs`), what a
-// match waits for (`waiting.rs`), a server's threads (`workers.rs`), and the bounds on what a peer can cost
+// match waits for (`waiting.rs`), who is in it (`lobby.rs`, `text.rs`), a server's threads (`workers.rs`), the
+// metrics page (`metrics.rs`), and the bounds on what a peer can cost
 // (`limits.rs`, `rate_limit.rs`, `subnet.rs`).
 
 #[cfg(all(any(feature = "quic", feature = "metrics"), not(target_family = "wasm")))]
@@ -54,29 +57,47 @@ mod cores;
 mod error;
 mod farewell;
 mod host;
+mod hub;
 mod limits;
 mod link;
+mod lobby;
+#[cfg(all(feature = "metrics", not(target_family = "wasm")))]
+mod metrics;
 mod overload;
 mod protocol;
 mod rate_limit;
 mod replication;
+mod room;
 mod server;
 mod sharing;
 mod subnet;
+mod text;
 mod transport;
 mod waiting;
 mod workers;
 
-pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News, Ticket};
+pub use client::{Client, ClientStats, DesyncReport, InputDelay, Joining, News, PlayerKey, Ticket};
 pub use farewell::{Farewell, Reason};
 pub use host::Host;
+#[cfg(feature = "hub")]
+pub use hub::HubAddress;
+#[cfg(all(feature = "fuzzing", not(target_family = "wasm")))]
+#[doc(hidden)]
+pub use hub::fuzzing::run_hub_script;
+#[cfg(all(feature = "hub", not(target_family = "wasm")))]
+pub use hub::{Hub, HubOptions, HubRemote, HubStats};
+pub use hub::{Machine, RoomCode, RoomListing, SimulatedHub};
+pub use lobby::{ChatLine, Lobby, LobbyPlayer, PlayerId};
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
-pub use server::MetricsPage;
+pub use metrics::{MetricsPage, Monitored};
+pub use room::{Found, HubConnection, Matchmaker, Path, Room, RoomOptions, ServerListing};
 pub use server::{Applicant, Hosting, Mode, Remote, Server, ServerStats, Tokens};
+#[cfg(not(target_family = "wasm"))]
+pub use server::{Matches, MatchesRemote, MatchesStats, NewMatch};
 pub use sharing::{Codec, Lags, Moment, Ownership, Secrets, Sharing, Trail};
+#[cfg(feature = "quic")]
+pub use transport::WebClient;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
 pub use transport::{Certificate, WebHost};
-pub use transport::{Conditions, Peer, Port, SimulatedNetwork, Transport, in_process};
-#[cfg(feature = "quic")]
-pub use transport::{JoinAddress, WebClient};
+pub use transport::{Conditions, JoinAddress, Peer, Port, SimulatedNetwork, Transport, in_process};
 pub use waiting::Waiting;

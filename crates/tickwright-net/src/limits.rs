@@ -89,3 +89,13 @@ pub const PREDICTED_SPEED: f64 = 8.0;
 pub const WARP_BATCHES_OWED: f64 = 16.0;
 /// The most steps in one batch. A step runs a tick, or skips idle ones.
 pub const WARP_BATCH_STEPS: u32 = 2000;
+
+/// The characters of a player's name, and of a line of chat.
+pub const NAME_CHARS: usize = 24;
+pub const CHAT_CHARS: usize = 200;
+/// One player's lines of chat, in a second and at once.
+pub const CHAT_LINES_PER_SECOND: f64 = 1.0;
+pub const CHAT_LINES_AT_ONCE: f64 = 8.0;
+/// The lines that a client keeps, and the players that a lobby lists.
+pub const CHAT_LINES_KEPT: usize = 100;
+pub const LOBBY_PLAYERS: usize = 64;

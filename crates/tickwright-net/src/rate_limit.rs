@@ -30,6 +30,17 @@ impl TokenBucket {
         has_enough
     }
 
+    /// Whether there are so many tokens. None is taken.
+    pub fn has(&mut self, now: f64, tokens: f64) -> bool {
+        self.fill(now);
+        tokens <= self.tokens
+    }
+
+    /// Whether it is as it began, so that nothing is lost by forgetting it.
+    pub fn is_full(&mut self, now: f64) -> bool {
+        self.has(now, self.capacity)
+    }
+
     fn fill(&mut self, now: f64) {
         let earned = (now - self.filled_at) * self.tokens_per_second;
         // It holds more than its capacity only after a grant, which is not taken back.

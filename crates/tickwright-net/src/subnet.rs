@@ -13,11 +13,17 @@ pub struct Subnet(IpAddr);
 impl Subnet {
     /// Loopback is in none, and so has no limit.
     pub fn of(address: SocketAddr) -> Option<Self> {
+        Some(Self::containing(address.ip())).filter(|subnet| !subnet.0.is_loopback())
+    }
+
+    /// For limits that hold on loopback too.
+    pub fn containing(ip: IpAddr) -> Self {
         const PREFIX: u128 = u128::MAX << 64;
-        match address.ip().to_canonical() {
-            ip if ip.is_loopback() => None,
-            IpAddr::V6(ip) => Some(Self(Ipv6Addr::from_bits(ip.to_bits() & PREFIX).into())),
-            ip => Some(Self(ip)),
+        match ip.to_canonical() {
+            IpAddr::V6(ip) if !ip.is_loopback() => {
+                Self(Ipv6Addr::from_bits(ip.to_bits() & PREFIX).into())
+            }
+            ip => Self(ip),
         }
     }
 }

@@ -37,6 +37,14 @@ pub enum Waiting {
     ServerBehind,
     /// So many of this client's commands are overdue, and have yet to be sent or to run.
     Commands(u32),
+    /// The [lobby](crate::Lobby) is open, and the host has yet to start the match.
+    Start,
+    /// The [room](crate::Room)'s host has gone, and another player is to take over.
+    NewHost,
+    /// The host can reach neither the hub nor enough of its guests, who may have gone on without it.
+    CutOff,
+    /// The room's hub does not answer.
+    Hub,
 }
 
 impl fmt::Display for Waiting {
@@ -53,6 +61,10 @@ impl fmt::Display for Waiting {
             Self::Inputs(seats) => write!(f, "Waiting for {}", list(seats)),
             Self::ClientBehind => f.write_str("This machine cannot keep up with the match"),
             Self::ServerBehind => f.write_str("The server cannot keep up with the match"),
+            Self::Start => f.write_str("Waiting for the host to start the match"),
+            Self::NewHost => f.write_str("The host has gone. Another player is taking over"),
+            Self::CutOff => f.write_str("The host has lost touch with the other players"),
+            Self::Hub => f.write_str("Connecting to the hub"),
             Self::Commands(1) => f.write_str("A command is waiting for the server"),
             Self::Commands(count) => write!(f, "{count} commands are waiting for the server"),
         }

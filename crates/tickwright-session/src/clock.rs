@@ -1,4 +1,4 @@
-//! Elapsed time, pausing, speed and the lobby.
+//! Elapsed time, pausing and speed.
 
 use tickwright_core::{ErrorKind, Result};
 
@@ -30,7 +30,7 @@ impl Session {
 
     fn drive(&mut self, seconds: f64) -> Result<u64> {
         let (simulation, driver) = match &mut self.running {
-            Running::Dedicated(dedicated) => return dedicated.advance(seconds),
+            Running::Dedicated(server) => return server.advance(seconds),
             Running::Driven { simulation, driver } => (simulation, driver.as_erased()),
         };
         if self.is_paused {
@@ -88,8 +88,8 @@ impl Session {
         if self.is_paused != is_paused {
             self.is_paused = is_paused;
             // A driver learns of a pause as it is advanced, and a dedicated server has no driver.
-            if let Running::Dedicated(dedicated) = &mut self.running {
-                dedicated.server.set_paused(is_paused || self.is_in_lobby);
+            if let Running::Dedicated(server) = &mut self.running {
+                server.set_paused(is_paused);
             }
         }
     }
@@ -141,37 +141,6 @@ impl Session {
     /// The time scale, which starts at 1.
     pub fn time_scale(&self) -> f64 {
         self.time_scale
-    }
-}
-
-/// The lobby.
-impl Session {
-    /// Lets players join and load, and runs no tick until [`start`](Self::start).
-    ///
-    /// # Errors
-    /// It needs the server to be on this machine.
-    pub fn open_lobby(&mut self) -> Result {
-        let server = self.server_mut().ok_or_else(|| refusal("only a server has a lobby"))?;
-        server.set_paused(true);
-        self.is_in_lobby = true;
-        Ok(())
-    }
-
-    /// Whether the match waits for [`start`](Self::start).
-    pub fn is_in_lobby(&self) -> bool {
-        self.is_in_lobby
-    }
-
-    /// Closes the lobby, if there is one, and lets the ticks run.
-    pub fn start(&mut self) {
-        if !self.is_in_lobby {
-            return;
-        }
-        self.is_in_lobby = false;
-        let stays_paused = self.is_paused && matches!(self.running, Running::Dedicated(_));
-        if let Some(server) = self.server_mut() {
-            server.set_paused(stays_paused);
-        }
     }
 }
 

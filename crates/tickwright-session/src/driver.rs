@@ -8,9 +8,7 @@ use std::any::Any;
 
 use tickwright_core::{Driver, Local};
 use tickwright_files::Playback;
-use tickwright_net::{Client, Host};
-
-use crate::servers::BoxedHost;
+use tickwright_net::{Client, Host, Room};
 
 /// The driver of a [`Session`](crate::Session): one of Tickwright's, or one of your own.
 ///
@@ -20,7 +18,8 @@ pub struct AnyDriver(pub(crate) Kind);
 pub(crate) enum Kind {
     Local(Local),
     Replay(Box<Playback>),
-    Host(BoxedHost),
+    Host(Box<Host>),
+    Room(Box<Room>),
     Guest(Box<Client>),
     Custom(Box<dyn Erased>),
 }
@@ -54,7 +53,8 @@ impl AnyDriver {
         let driver: Box<dyn Any> = match std::mem::take(self).0 {
             Kind::Local(local) => Box::new(local),
             Kind::Replay(playback) => playback,
-            Kind::Host(host) => host.0,
+            Kind::Host(host) => host,
+            Kind::Room(room) => room,
             Kind::Guest(client) => client,
             Kind::Custom(driver) => driver,
         };
@@ -65,7 +65,8 @@ impl AnyDriver {
         match &self.0 {
             Kind::Local(local) => local,
             Kind::Replay(playback) => &**playback,
-            Kind::Host(host) => &*host.0,
+            Kind::Host(host) => &**host,
+            Kind::Room(room) => &**room,
             Kind::Guest(client) => &**client,
             Kind::Custom(driver) => &**driver,
         }
@@ -75,7 +76,8 @@ impl AnyDriver {
         match &mut self.0 {
             Kind::Local(local) => local,
             Kind::Replay(playback) => &mut **playback,
-            Kind::Host(host) => &mut *host.0,
+            Kind::Host(host) => &mut **host,
+            Kind::Room(room) => &mut **room,
             Kind::Guest(client) => &mut **client,
             Kind::Custom(driver) => &mut **driver,
         }
@@ -90,7 +92,9 @@ impl Kind {
         } else if any.is::<Playback>() {
             Self::Replay(Box::new(unbox(driver)))
         } else if any.is::<Host>() {
-            Self::Host(BoxedHost(driver))
+            Self::Host(Box::new(unbox(driver)))
+        } else if any.is::<Room>() {
+            Self::Room(Box::new(unbox(driver)))
         } else if any.is::<Client>() {
             Self::Guest(Box::new(unbox(driver)))
         } else {

@@ -1,7 +1,7 @@
 //! Ending a match.
 
 use tickwright_core::{Result, Simulation};
-use tickwright_net::{Client, Server};
+use tickwright_net::{Client, Room, Server};
 
 use crate::Session;
 use crate::session::Running;
@@ -27,7 +27,7 @@ impl Session {
     }
 
     /// Leaves the match at once, and finishes any recording. The simulation stays, as the server last
-    /// had it if there is one. A host's match ends for everyone.
+    /// had it if there is one. A host's match ends for everyone, unless its room [migrates](Room::migrates).
     ///
     /// Go on advancing it until it [is closed](Self::is_closed), so that a host's guests are told.
     pub fn leave(&mut self) -> Result {
@@ -62,16 +62,17 @@ impl Session {
         has_ended && !driver.as_driver().is_lingering()
     }
 
-    /// Drops a guest's connection without leaving, so that the server keeps its seats for its
+    /// Drops a guest's connection, or that of anyone in a room, without leaving, so that the server keeps its seats for its
     /// [ticket](Self::ticket). Any other match is left.
     pub fn suspend(mut self) -> Result {
-        match self.driver_mut().and_then(|driver| driver.take::<Client>()) {
-            Some(client) => {
-                client.suspend();
-                Ok(())
-            }
-            None => self.leave(),
+        if let Some(client) = self.driver_mut().and_then(|driver| driver.take::<Client>()) {
+            client.suspend();
+        } else if let Some(room) = self.driver_mut().and_then(|driver| driver.take::<Room>()) {
+            room.suspend();
+        } else {
+            self.leave()?;
         }
+        Ok(())
     }
 
     /// [Leaves](Self::leave), drops the driver, and gives the simulation. A dedicated server's goes with

@@ -38,7 +38,7 @@ impl Session {
         if let Some(server) = self.server_mut() {
             return server.record(recording, path);
         }
-        if matches!(self.kind(), Some(Kind::Guest(_) | Kind::Replay(_))) {
+        if matches!(self.kind(), Some(Kind::Guest(_) | Kind::Room(_) | Kind::Replay(_))) {
             return Err(refusal("a guest and a replay cannot record; record on the server"));
         }
         self.finish_recording()?;

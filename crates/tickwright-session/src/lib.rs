@@ -24,8 +24,8 @@
 //! |---|---|
 //! | `session` | the type, and the ways to begin a match |
 //! | `driver` | the one place that tells the drivers apart |
-//! | `servers` | holding a server, at no cost to a program that has none |
-//! | `clock` | elapsed time, pausing, speed and the lobby |
+//! | `clock` | elapsed time, pausing and speed |
+//! | `lobby` | starting a hosted match, who is in it, and chat |
 //! | `timeline` | stepping, rewinding and seeking |
 //! | `seats` | who is in which seat |
 //! | `status` | statistics and news |
@@ -37,10 +37,10 @@ mod clock;
 mod driver;
 mod leaving;
 mod levels;
+mod lobby;
 #[cfg(not(target_family = "wasm"))]
 mod run;
 mod seats;
-mod servers;
 mod session;
 mod status;
 mod timeline;

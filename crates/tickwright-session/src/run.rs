@@ -17,9 +17,9 @@ impl Session {
     /// Advances the match in real time until it [is finished](Self::is_finished), and then
     /// [leaves](Self::leave) it. This blocks, so a browser has none.
     pub fn run(&mut self) -> Result {
-        if let Running::Dedicated(dedicated) = &mut self.running {
+        if let Running::Dedicated(server) = &mut self.running {
             // A server times its ticks, and sleeps until the next is due.
-            return dedicated.server.run();
+            return server.run();
         }
         let played = self.advance_until(Self::is_finished);
         let left = self.leave();

@@ -2,10 +2,11 @@
 
 use tickwright_core::{Driver, Local, Result, Rules, Setup, Simulation, Timeline};
 use tickwright_files::{Playback, Recorder, Replay};
-use tickwright_net::{Client, Host, Joining, Server, Transport};
+use tickwright_net::{
+    Client, Host, HubConnection, Joining, Room, RoomCode, RoomOptions, Server, Transport,
+};
 
 use crate::driver::{AnyDriver, Kind};
-use crate::servers::Dedicated;
 use crate::status::TickCount;
 
 /// One running match: a simulation, and what drives it. See the [crate's example](crate).
@@ -15,6 +16,7 @@ use crate::status::TickCount;
 /// | on this machine alone | [`alone`](Self::alone) |
 /// | as the host of others | [`host`](Self::host) |
 /// | in another's match | [`join`](Self::join) |
+/// | by room code, through a hub | [`host_room`](Self::host_room), [`join_room`](Self::join_room) |
 /// | a replay | [`replay`](Self::replay) |
 /// | a dedicated server, with no player of its own | [`serve`](Self::serve) |
 /// | with a driver of your own | [`new`](Self::new) |
@@ -24,7 +26,6 @@ use crate::status::TickCount;
 pub struct Session {
     pub(crate) running: Running,
     pub(crate) is_paused: bool,
-    pub(crate) is_in_lobby: bool,
     pub(crate) has_left: bool,
     pub(crate) time_scale: f64,
     pub(crate) played: TickCount,
@@ -39,7 +40,7 @@ pub(crate) enum Running {
         driver: AnyDriver,
     },
     /// A server owns its simulation, so with no player here there is no other.
-    Dedicated(Dedicated),
+    Dedicated(Box<Server>),
 }
 
 /// The part that this machine has in a match.
@@ -88,6 +89,22 @@ impl Session {
         Ok(Self::new(simulation, client))
     }
 
+    /// A match that others can join by its [room](Self::room)'s code.
+    pub fn host_room(
+        options: RoomOptions,
+        hub: HubConnection,
+        simulation: Simulation,
+    ) -> Result<Self> {
+        let (room, simulation) = options.host(hub, simulation)?;
+        Ok(Self::new(simulation, room))
+    }
+
+    /// The match in the room that has a code. If its host goes, this machine may become the host.
+    pub fn join_room(options: RoomOptions, hub: HubConnection, code: RoomCode) -> Result<Self> {
+        let (room, simulation) = options.join(hub, code)?;
+        Ok(Self::new(simulation, room))
+    }
+
     /// A replay, from its start. Each tick is checked against its recorded hash.
     pub fn replay(replay: Replay, rules: Rules) -> Result<Self> {
         Self::replay_with(replay, rules, |setup| setup)
@@ -105,7 +122,7 @@ impl Session {
 
     /// A dedicated server's match. Its simulation is the server's own.
     pub fn serve(server: Server) -> Self {
-        Self::of(Running::Dedicated(Dedicated::new(server)))
+        Self::of(Running::Dedicated(Box::new(server)))
     }
 
     /// A match with any driver, and the simulation that it is to drive. Of a driver that is not one of
@@ -119,7 +136,6 @@ impl Session {
         Self {
             running,
             is_paused: false,
-            is_in_lobby: false,
             has_left: false,
             time_scale: 1.0,
             played: TickCount::default(),
@@ -135,7 +151,7 @@ impl Session {
     pub fn simulation(&self) -> &Simulation {
         match &self.running {
             Running::Driven { simulation, .. } => simulation,
-            Running::Dedicated(Dedicated { server, .. }) => server.simulation(),
+            Running::Dedicated(server) => server.simulation(),
         }
     }
 
@@ -143,17 +159,18 @@ impl Session {
     pub fn simulation_mut(&mut self) -> &mut Simulation {
         match &mut self.running {
             Running::Driven { simulation, .. } => simulation,
-            Running::Dedicated(Dedicated { server, .. }) => server.simulation_mut(),
+            Running::Dedicated(server) => server.simulation_mut(),
         }
     }
 
-    /// The part that this machine has in the match.
+    /// The part that this machine has in the match. In a room that can change.
     pub fn role(&self) -> Role {
         match self.kind() {
             Some(Kind::Local(_)) => Role::Alone,
             Some(Kind::Replay(_)) => Role::Replay,
             Some(Kind::Host(_)) => Role::Host,
-            Some(Kind::Guest(_)) => Role::Guest,
+            Some(Kind::Room(room)) if room.server().is_some() => Role::Host,
+            Some(Kind::Guest(_) | Kind::Room(_)) => Role::Guest,
             Some(Kind::Custom(_)) => Role::Custom,
             None => Role::Server,
         }
@@ -172,8 +189,17 @@ impl Session {
     pub fn server_mut(&mut self) -> Option<&mut Server> {
         match &mut self.running {
             Running::Driven { driver: AnyDriver(Kind::Host(host)), .. } => Some(host.server()),
+            Running::Driven { driver: AnyDriver(Kind::Room(room)), .. } => room.server_mut(),
             Running::Driven { .. } => None,
-            Running::Dedicated(Dedicated { server, .. }) => Some(server),
+            Running::Dedicated(server) => Some(server),
+        }
+    }
+
+    /// If it is played through a hub: its code, and how its host is reached.
+    pub fn room(&self) -> Option<&Room> {
+        match self.kind()? {
+            Kind::Room(room) => Some(room),
+            _ => None,
         }
     }
 
@@ -188,8 +214,9 @@ impl Session {
     pub(crate) fn server(&self) -> Option<&Server> {
         match &self.running {
             Running::Driven { driver: AnyDriver(Kind::Host(host)), .. } => Some((**host).as_ref()),
+            Running::Driven { driver: AnyDriver(Kind::Room(room)), .. } => room.server(),
             Running::Driven { .. } => None,
-            Running::Dedicated(Dedicated { server, .. }) => Some(server),
+            Running::Dedicated(server) => Some(server),
         }
     }
 
@@ -197,6 +224,7 @@ impl Session {
     pub(crate) fn client(&self) -> Option<&Client> {
         match self.kind()? {
             Kind::Host(host) => Some((**host).as_ref()),
+            Kind::Room(room) => Some(room.client()),
             Kind::Guest(client) => Some(client),
             _ => None,
         }
@@ -205,6 +233,7 @@ impl Session {
     pub(crate) fn client_mut(&mut self) -> Option<&mut Client> {
         match &mut self.driver_mut()?.0 {
             Kind::Host(host) => Some(host.client()),
+            Kind::Room(room) => Some(room.client_mut()),
             Kind::Guest(client) => Some(client),
             _ => None,
         }

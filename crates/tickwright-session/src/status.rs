@@ -65,6 +65,7 @@ impl Session {
     pub fn waiting(&self) -> Option<Waiting> {
         match self.kind() {
             Some(Kind::Host(host)) => host.waiting(),
+            Some(Kind::Room(room)) => room.waiting(),
             Some(Kind::Guest(client)) => client.waiting(),
             Some(_) => None,
             None => self.server()?.waiting(),

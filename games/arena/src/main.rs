@@ -10,7 +10,7 @@ fn main() -> ExitCode {
         .about("A ball game with crates")
         .bots(bot::bots)
         .engine(score::expose)
-        .hosting(|hosting| hosting.seats(arena::SEATS))
+        .hosting(|hosting| hosting.seats(arena::SEATS).stand_in_after(3.0))
         .next_level(score::next_level)
         .outcome(score::outcome);
     #[cfg(feature = "window")]

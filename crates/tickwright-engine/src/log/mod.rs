@@ -214,14 +214,20 @@ impl Drop for Span {
 /// Turns `tracing`'s events into records.
 struct Scribe;
 
+/// The library that logs each bad packet that a stranger sends a hub.
+const SILENCED: &str = "stun_types";
 /// The libraries that would drown a game's own entries. Only their warnings and errors are logged.
-const TALKATIVE: [&str; 7] =
-    ["calloop", "hyper", "quinn", "rustls", "tokio", "winit", "wtransport"];
+const TALKATIVE: [&str; 8] =
+    ["calloop", "hyper", "is::", "quinn", "rustls", "tokio", "winit", "wtransport"];
 
 impl tracing::Subscriber for Scribe {
     fn register_callsite(&self, metadata: &'static Metadata<'static>) -> Interest {
         let is_talkative = TALKATIVE.iter().any(|name| metadata.target().starts_with(name));
-        match metadata.is_span() || (is_talkative && Level::of(metadata) < Level::Warn) {
+        let is_silenced = metadata.target().starts_with(SILENCED);
+        match metadata.is_span()
+            || is_silenced
+            || (is_talkative && Level::of(metadata) < Level::Warn)
+        {
             true => Interest::never(),
             false => Interest::sometimes(),
         }

@@ -5,18 +5,21 @@
 //! long, or says that it does not know the link, and the handshake then starts again. The rest of the client
 //! sees only [`ConnectionEvent`]s.
 
-use tickwright_core::Result;
+use tickwright_core::{Field, Result};
 
-use super::handshake::LinkRequest;
+use super::handshake::{Challenge, LinkRequest};
 use super::impairment::Impairment;
 use crate::link::{Datagram, Link};
+use crate::protocol::Destination;
 use crate::transport::usable_size;
 use crate::{Conditions, Farewell, Peer, Reason, Transport, limits};
 
 /// What came of a datagram, or of silence.
 pub enum ConnectionEvent {
     /// There is a new link, on which nothing has been said.
-    Opened,
+    Opened {
+        match_id: u32,
+    },
     Reliable(Vec<u8>),
     Unreliable {
         bytes: Vec<u8>,
@@ -32,7 +35,11 @@ pub struct Connection {
     datagram_size: usize,
     impairment: Option<Impairment>,
     request: LinkRequest,
+    /// What follows each request.
+    destination: Vec<u8>,
     pub link: Option<Link>,
+    /// When the last packet came, on this link or an earlier one.
+    pub heard_at: f64,
     /// After so long a silence the link is lost.
     pub timeout_seconds: f64,
     pub bytes_in: u64,
@@ -46,12 +53,26 @@ impl Connection {
             transport,
             impairment: conditions.map(Impairment::new),
             request: LinkRequest::default(),
+            destination: Vec::new(),
             link: None,
+            heard_at: 0.0,
             // The welcome brings the server's own.
             timeout_seconds: limits::HANDSHAKE_SECONDS,
             bytes_in: 0,
             bytes_out: 0,
         })
+    }
+
+    /// Says which match later requests are for.
+    pub fn set_destination(&mut self, mut destination: Destination) {
+        /// The most of a request's own bytes.
+        const REQUEST_BYTES: usize = 32;
+        if REQUEST_BYTES + destination.to_bytes().len() > self.datagram_size {
+            destination.token = None;
+        }
+        self.destination = destination.to_bytes();
+        // Only a name that no match can have is still too long.
+        self.destination.truncate(self.datagram_size - REQUEST_BYTES);
     }
 
     /// Takes in one datagram, and says whether one had come. An error ends the client.
@@ -84,14 +105,15 @@ impl Connection {
         events: &mut Vec<ConnectionEvent>,
     ) -> Result<(), Farewell> {
         let Some(link) = &mut self.link else {
-            if let Some(key) = self.request.read_answer(&datagram)? {
+            if let Some(Challenge { key, match_id }) = self.request.read_answer(&datagram)? {
                 self.link = Some(Link::new(key, self.datagram_size, limits::CLIENT_PACE, now));
-                events.push(ConnectionEvent::Opened);
+                events.push(ConnectionEvent::Opened { match_id });
             }
             return Ok(());
         };
         match datagram {
             Datagram::Packet { key, body } if key == link.key => {
+                self.heard_at = now;
                 read_packet(link, body, now, events).map_err(Farewell::of_bytes)?;
             }
             Datagram::Close { key, farewell } if key == link.key => {
@@ -112,7 +134,7 @@ impl Connection {
         let mut datagrams = Vec::new();
         match &mut self.link {
             Some(link) => link.flush(now, |datagram| datagrams.push(datagram.to_vec())),
-            None => datagrams.extend(self.request.poll(now)),
+            None => datagrams.extend(self.request.poll(now, &self.destination)),
         }
         self.bytes_out += datagrams.iter().map(|datagram| datagram.len() as u64).sum::<u64>();
         if let Some(impairment) = &mut self.impairment {
@@ -125,6 +147,13 @@ impl Connection {
 
     /// Tells the server that the client has gone, and lets the transport go.
     pub fn close(&mut self) {
+        self.say_goodbye();
+        // A transport goes on connecting for as long as it lives, and a game may keep its client.
+        self.transport = Box::new(Closed);
+    }
+
+    /// Ends the link, if there is one, and tells the server so.
+    pub fn say_goodbye(&mut self) {
         /// Nothing will say whether the server heard.
         const COPIES: usize = 3;
         if let Some(link) = self.link.take() {
@@ -134,8 +163,12 @@ impl Connection {
                 self.transport.send(Peer::SERVER, &datagram);
             }
         }
-        // A transport goes on connecting for as long as it lives, and a game may keep its client.
-        self.transport = Box::new(Closed);
+    }
+
+    /// Forgets the link, if there is one, and asks for another.
+    pub fn abandon_link(&mut self) {
+        self.link = None;
+        self.request.restart();
     }
 
     /// How long it is since a packet came. With no link it is 0.
@@ -144,8 +177,7 @@ impl Connection {
     }
 
     fn drop_link(&mut self, events: &mut Vec<ConnectionEvent>) {
-        self.link = None;
-        self.request.restart();
+        self.abandon_link();
         events.push(ConnectionEvent::Lost);
     }
 

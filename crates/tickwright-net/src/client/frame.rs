@@ -71,7 +71,7 @@ impl Client {
         if self.is_out_of_patience() {
             return Err(Farewell::new(Reason::Lost, "the connection to the server was lost"));
         }
-        self.receive(sim)?;
+        self.receive(sim).or_else(|farewell| self.outlive_host(farewell))?;
         let played = self.play(sim, seconds, is_paused)?;
         self.send(played.ticks > 0);
         self.track_overload(seconds);

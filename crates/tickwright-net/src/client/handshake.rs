@@ -21,9 +21,10 @@ use tickwright_core::{Field, Seat};
 use super::epoch::Epoch;
 use super::{Client, News};
 use crate::link::Datagram;
-use crate::protocol::{self, Hello, ToServer};
+use crate::protocol::{self, Destination, Hello, ToServer};
 use crate::sharing::Policy;
-use crate::{Farewell, Reason};
+use crate::text::plain_line;
+use crate::{Farewell, Reason, limits};
 
 /// How often a request is sent while it has no answer.
 const RETRY_SECONDS: f64 = 0.25;
@@ -38,20 +39,30 @@ pub struct LinkRequest {
     retry_at: f64,
 }
 
+/// The server's answer to that.
+pub struct Challenge {
+    pub key: u64,
+    pub match_id: u32,
+}
+
 impl LinkRequest {
     /// The request, if it is time to send it.
-    pub fn poll(&mut self, now: f64) -> Option<Vec<u8>> {
+    pub fn poll(&mut self, now: f64, destination: &[u8]) -> Option<Vec<u8>> {
         if now < self.retry_at {
             return None;
         }
         self.retry_at = now + RETRY_SECONDS;
-        Some(Datagram::ConnectRequest { nonce: self.nonce, version: protocol::VERSION }.encode())
+        let request = Datagram::ConnectRequest { nonce: self.nonce, version: protocol::VERSION };
+        Some([&request.encode(), destination].concat())
     }
 
-    /// The link's key, if this datagram is the server's challenge.
-    pub fn read_answer(&self, datagram: &Datagram<'_>) -> Result<Option<u64>, Farewell> {
+    /// The server's challenge, if this datagram is that.
+    pub fn read_answer(&self, datagram: &Datagram<'_>) -> Result<Option<Challenge>, Farewell> {
         match *datagram {
-            Datagram::Challenge { nonce, key } if nonce == self.nonce => Ok(Some(key)),
+            Datagram::Challenge { nonce, key, match_id } if nonce == self.nonce => {
+                Ok(Some(Challenge { key, match_id }))
+            }
+            Datagram::NoMatch { nonce, why } if nonce == self.nonce => Err(why.into()),
             Datagram::WrongVersion { nonce, version } if nonce == self.nonce => {
                 let detail = format!(
                     "the server speaks version {version} of the protocol, and the client version {}",
@@ -78,17 +89,33 @@ pub struct Admission {
     pub lost_at: Option<f64>,
     /// From the last welcome.
     pub ticket: Option<u128>,
+    /// The last command that the server had handled as it welcomed the client, until the state has loaded.
+    pub handled: Option<u64>,
 }
 
 impl Client {
+    /// Says where its requests for a link are to go, on a server of many matches.
+    pub(super) fn set_destination(&mut self) {
+        let ticket = self.ticket().or(self.joining.ticket);
+        self.connection.set_destination(Destination {
+            match_name: self.joining.match_name.clone(),
+            token: self.joining.token.clone(),
+            ticket_digest: ticket.map(|ticket| ticket.digest().0),
+            is_returning: self.ticket().is_some(),
+            seats: self.joining.seats.try_into().unwrap_or(u8::MAX),
+        });
+    }
+
     /// Opens the second exchange, on a link that is new.
-    pub(super) fn say_hello(&mut self) {
+    pub(super) fn say_hello(&mut self, match_id: u32) {
         let joining = &self.joining;
         let earlier_clients_ticket = joining.ticket.map(|ticket| ticket.0);
         let hello = Hello {
             identity: joining.identity(),
             precisions: Policy::precisions_of(&joining.rules),
+            name: plain_line(&joining.name, limits::NAME_CHARS),
             token: joining.token.clone(),
+            claim: joining.key.map(|key| key.claim_in(match_id)),
             ticket: self.admission.ticket.or(earlier_clients_ticket),
             is_new: self.admission.ticket.is_none(),
             seats: (0..joining.seats).map(|nth| joining.join_data.get(nth).cloned()).collect(),
@@ -101,15 +128,23 @@ impl Client {
         }
     }
 
-    pub(super) fn accept_welcome(&mut self, ticket: u128, seats: Vec<Seat>, timeout_seconds: f64) {
+    pub(super) fn accept_welcome(
+        &mut self,
+        ticket: u128,
+        seats: Vec<Seat>,
+        timeout_seconds: f64,
+        handled: u64,
+    ) {
         let old_ticket = self.admission.ticket.replace(ticket);
         if old_ticket.is_some_and(|old| old != ticket) {
             // The server has forgotten this client, and so which of its commands ran. Sending them again
             // might run them twice.
             self.abandon_commands("the seat was lost before the server said whether it ran");
-            self.commands_acked = 0;
             self.latest_epoch = None;
         }
+        self.commands_acked = handled;
+        self.admission.handled = Some(handled);
+        self.set_destination();
         self.unacked.commands.resend_all();
         self.unacked.inputs.clear();
 
@@ -120,6 +155,7 @@ impl Client {
         self.admission.is_welcome = true;
         self.admission.lost_at = None;
         self.holdups.forget_link();
+        self.report_readiness_again();
         self.news.post(News::Joined(seats.clone()));
         self.seats = seats;
     }

@@ -9,7 +9,7 @@ use tickwright_core::netcode::{Identity, Packed};
 use tickwright_core::{Feed, Result, Rules, Setup, Simulation, State, TickRate};
 
 use crate::protocol::EpochStart;
-use crate::{Conditions, InputDelay, Ticket};
+use crate::{Conditions, InputDelay, PlayerKey, Ticket};
 
 /// How to run a [`Client`](crate::Client).
 ///
@@ -23,12 +23,15 @@ use crate::{Conditions, InputDelay, Ticket};
 /// ```
 #[must_use]
 pub struct Joining {
-    pub(super) rules: Rules,
+    pub(crate) rules: Rules,
     adjust: Option<Arc<dyn Fn(Setup) -> Setup + Send + Sync>>,
     pub(super) seats: usize,
     pub(super) join_data: Vec<Packed>,
     pub(super) feeds: Vec<Box<dyn Feed>>,
+    pub(crate) name: String,
+    pub(super) key: Option<PlayerKey>,
     pub(super) token: Option<String>,
+    pub(super) match_name: Option<String>,
     pub(super) is_test_bot: bool,
     pub(super) ticket: Option<Ticket>,
     pub(super) input_delays: Vec<InputDelay>,
@@ -48,7 +51,10 @@ impl Joining {
             seats: 1,
             join_data: Vec::new(),
             feeds: Vec::new(),
+            name: String::new(),
+            key: None,
             token: None,
+            match_name: None,
             is_test_bot: false,
             ticket: None,
             input_delays: Vec::new(),
@@ -81,6 +87,23 @@ impl Joining {
     /// not by people. The server has only its word for that.
     pub fn test_bot(self) -> Self {
         Self { is_test_bot: true, ..self }
+    }
+
+    /// What the [lobby](crate::Lobby) and chat call its player. The first 24 characters count. The rules
+    /// are not told: for them, put the name in the [join data](Self::join_data) too.
+    pub fn name(self, name: impl Into<String>) -> Self {
+        Self { name: name.into(), ..self }
+    }
+
+    /// Comes back to any seat that the match is keeping for the player with this key.
+    pub fn key(self, key: PlayerKey) -> Self {
+        Self { key: Some(key), ..self }
+    }
+
+    /// On a server of [many matches](crate::Matches), joins or begins the one with this name. The default
+    /// is the one that the token names, or else any that has room.
+    pub fn in_match(self, name: impl Into<String>) -> Self {
+        Self { match_name: Some(name.into()), ..self }
     }
 
     /// A token for the server to check.
@@ -145,8 +168,13 @@ impl Joining {
 
     /// The setup of an epoch's simulation.
     pub(super) fn setup_for(&self, start: &EpochStart, history_ticks: u32) -> Setup {
+        self.server_setup_for(start).history(history_ticks)
+    }
+
+    /// The same with the game's own history, for a client that takes over from its host.
+    pub(super) fn server_setup_for(&self, start: &EpochStart) -> Setup {
         let setup = Setup::new(TickRate::from_tick_seconds(start.tick_seconds), self.rules.clone());
-        self.adjusted(setup).seed(start.seed.clone()).history(history_ticks)
+        self.adjusted(setup).seed(start.seed.clone())
     }
 
     /// What there is to show until the server's state has come.
@@ -157,7 +185,7 @@ impl Joining {
     }
 
     /// What the server is told of the rules, with whatever the setup adds to them.
-    pub(super) fn identity(&self) -> Identity {
+    pub(crate) fn identity(&self) -> Identity {
         let setup = self.adjusted(Setup::new(TickRate::hz(20), self.rules.clone()));
         setup.rules().identity()
     }

@@ -27,6 +27,7 @@ pub struct Loading {
     missed_events: Vec<PackedEvent>,
 }
 
+#[expect(clippy::large_enum_variant, reason = "a client has only one")]
 pub enum LoadingState {
     /// State sync, with the empty simulation that the first update will be written into.
     Updates { sync: Box<StateSync>, blank: Box<Simulation> },
@@ -132,6 +133,16 @@ impl Client {
         if let Some(old) = &mut old {
             old.finish(sim, &mut self.unacked)?;
             self.earlier_stats.add_epoch(old);
+        }
+        // Only now has the last of what the old host said been acknowledged.
+        if let Some(handled) = self.admission.handled.take() {
+            for command in self.unacked.commands.take_back_after(handled) {
+                let why = "it was undone when the host changed, and too many others were waiting";
+                self.news.post(News::Rejected { command, why: why.into() });
+            }
+        }
+        if let Some(migration) = &mut self.migration {
+            migration.note_loaded();
         }
         let server_time = loading.server_time;
         let (mut epoch, report) = loading.into_epoch(&self.joining, sim, old.as_ref())?;

@@ -20,7 +20,10 @@
 //! | `selection.rs` | which entities a prediction simulates |
 //! | `playout.rs` | how late the server's states are shown, so that they move evenly |
 //! | `correction.rs` | measuring a rollback's error, to fade it out |
-//! | `news.rs`, `waiting.rs`, `stats.rs`, `ticket.rs` | what the game is told |
+//! | `lobby.rs` | who else is here, being ready, and chat |
+//! | `migration.rs` | following another host, and becoming one |
+//! | `ticket.rs`, `player_key.rs` | what brings a player back to their seats |
+//! | `news.rs`, `waiting.rs`, `stats.rs` | what the game is told |
 
 mod clock_sync;
 mod connection;
@@ -33,7 +36,10 @@ mod input_delay;
 mod input_sync;
 mod joining;
 mod loading;
+mod lobby;
+mod migration;
 mod news;
+mod player_key;
 mod playout;
 mod receive;
 mod selection;
@@ -47,6 +53,7 @@ mod waiting;
 pub use input_delay::InputDelay;
 pub use joining::Joining;
 pub use news::{DesyncReport, News};
+pub use player_key::PlayerKey;
 pub use stats::ClientStats;
 pub use ticket::Ticket;
 use tickwright_core::{Controls, Driver, Entity, Feed, Result, Seat, Simulation};
@@ -55,6 +62,8 @@ use self::connection::Connection;
 use self::epoch::{Epoch, Syncing};
 use self::handshake::Admission;
 use self::loading::Loading;
+use self::lobby::LobbyView;
+use self::migration::Migration;
 use self::news::NewsQueue;
 use self::unacked::Unacked;
 use self::waiting::Holdups;
@@ -108,6 +117,8 @@ pub struct Client {
     /// The number of the last rejection or host's event to have come, for the next hello.
     last_rejection: u64,
 
+    lobby: LobbyView,
+    migration: Option<Migration>,
     news: NewsQueue,
     unpolled_state: Option<u64>,
     holdups: Holdups,
@@ -118,6 +129,10 @@ pub struct Client {
 impl Joining {
     /// Starts connecting. The simulation is empty until the server's state comes.
     pub fn connect(self, transport: impl Transport + 'static) -> Result<(Client, Simulation)> {
+        self.connect_through(Box::new(transport))
+    }
+
+    fn connect_through(self, transport: Box<dyn Transport>) -> Result<(Client, Simulation)> {
         // Mistakes in the rules and in the join data are reported now, and not by the server.
         let sim = self.placeholder()?;
         let policy = Policy::of(&self.rules);
@@ -126,11 +141,11 @@ impl Joining {
             data.check_as_join_data(sim.world())?;
         }
         let keep_alives_at_once = input_sync::KEEP_ALIVES_PER_FRAME.into();
-        let client = Client {
+        let mut client = Client {
             compensates_lag: policy.compensates_lag,
             is_hosting: false,
             now: 0.0,
-            connection: Connection::new(Box::new(transport), self.conditions)?,
+            connection: Connection::new(transport, self.conditions)?,
             admission: Admission::default(),
             seats: Vec::new(),
             is_interrupted: false,
@@ -146,12 +161,15 @@ impl Joining {
             commands_acked: 0,
             owes_ack: false,
             last_rejection: 0,
+            lobby: LobbyView::default(),
+            migration: None,
             news: NewsQueue::default(),
             unpolled_state: None,
             holdups: Holdups::default(),
             earlier_stats: ClientStats::default(),
             joining: self,
         };
+        client.set_destination();
         Ok((client, sim))
     }
 }

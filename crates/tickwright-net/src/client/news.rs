@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use tickwright_core::{Command, Seat};
 use tickwright_files::Desync;
 
+use crate::ChatLine;
 use crate::error::one_line;
 
 /// Something that has happened to a [`Client`](crate::Client).
@@ -32,6 +33,13 @@ pub enum News {
     },
     /// It went astray of the server, and has been put right unless the match has ended.
     Desync(Box<DesyncReport>),
+    /// Somebody in the lobby has said something.
+    Chat(ChatLine),
+    /// The [room](crate::Room) has another host.
+    NewHost {
+        /// Whether that is this machine.
+        is_here: bool,
+    },
 }
 
 /// Where a client went astray. In the fields the server is on the left.

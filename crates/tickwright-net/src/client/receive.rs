@@ -39,7 +39,7 @@ impl Client {
 
     fn handle(&mut self, sim: &mut Simulation, event: ConnectionEvent) -> Result<(), Farewell> {
         match event {
-            ConnectionEvent::Opened => self.say_hello(),
+            ConnectionEvent::Opened { match_id } => self.say_hello(match_id),
             ConnectionEvent::Lost => self.lose_link(),
             ConnectionEvent::Unreliable { bytes, is_latest } => {
                 self.read_unreliable(sim, &bytes, is_latest).map_err(Farewell::of_bytes)?;
@@ -57,10 +57,10 @@ impl Client {
 
     fn read_reliable(&mut self, sim: &mut Simulation, message: ToClient) -> Result {
         if !self.admission.is_welcome {
-            let ToClient::Welcome { ticket, seats, timeout_seconds } = message else {
+            let ToClient::Welcome { ticket, seats, timeout_seconds, handled } = message else {
                 return Err(out_of_place());
             };
-            self.accept_welcome(ticket, seats, timeout_seconds);
+            self.accept_welcome(ticket, seats, timeout_seconds, handled);
             return Ok(());
         }
         match message {
@@ -87,6 +87,17 @@ impl Client {
                 self.news.post(News::Rejected { command, why });
             }
             ToClient::Waiting(waiting) => self.holdups.of_the_server = waiting,
+            ToClient::Lobby(lobby) => self.lobby.replace(lobby),
+            ToClient::Chat(line) => {
+                let line = self.lobby.hear(&line);
+                self.news.post(News::Chat(line));
+            }
+            ToClient::Inheritance { change, is_with_next_tick } => {
+                self.receiving_heir()
+                    .ok_or_else(out_of_place)?
+                    .receive(change, is_with_next_tick)?;
+            }
+            ToClient::Quorum { number, votes } => self.read_quorum(number, votes),
             ToClient::Welcome { .. } | ToClient::SnapshotEnd | ToClient::Goodbye(_) => {
                 return Err(out_of_place());
             }

@@ -11,6 +11,7 @@ use tickwright_core::{Error, Result};
 
 use super::Client;
 use crate::error::error;
+use crate::server::ClientId;
 
 /// A player's claim to their seats, which a server gives each client that it admits.
 ///
@@ -19,6 +20,13 @@ use crate::error::error;
 /// [`Joining::ticket`](crate::Joining::ticket). It is a secret: whoever has it can take the seats.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Ticket(pub(super) u128);
+
+impl Ticket {
+    /// What a server knows its holder by.
+    pub(crate) fn digest(self) -> ClientId {
+        ClientId::of_ticket(self.0)
+    }
+}
 
 impl Client {
     /// Its claim to its seats, once it has been admitted.

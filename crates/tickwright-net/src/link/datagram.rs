@@ -12,6 +12,7 @@ use tickwright_core::{Field, Result};
 use crate::Farewell;
 use crate::error::malformed;
 use crate::protocol::wire::Reader;
+use crate::protocol::{Destination, NoMatch};
 
 /// `ConnectRequest` and `WrongVersion` have the same bytes in every version of the protocol.
 pub enum Datagram<'a> {
@@ -19,8 +20,11 @@ pub enum Datagram<'a> {
     ConnectRequest { nonce: u64, version: u32 },
     /// The server speaks this version of the protocol, and the client another.
     WrongVersion { nonce: u64, version: u32 },
-    /// From the server: the key that every packet of the link will carry.
-    Challenge { nonce: u64, key: u64 },
+    /// From the server: the key that every packet of the link will carry. The match's id is for
+    /// [`PlayerKey`](crate::PlayerKey)s.
+    Challenge { nonce: u64, key: u64, match_id: u32 },
+    /// From a server of many matches, which has none for the client.
+    NoMatch { nonce: u64, why: NoMatch },
     /// A packet of the link. See `packet.rs`.
     Packet { key: u64, body: &'a [u8] },
     /// The server knows no such key, as after a restart.
@@ -35,8 +39,9 @@ const CHALLENGE: u8 = 2;
 const PACKET: u8 = 3;
 const RESET: u8 = 4;
 const CLOSE: u8 = 5;
+const NO_MATCH: u8 = 6;
 
-/// It ends a request, which tells that from stray traffic and makes it longer than any answer.
+/// It follows a request's version, which tells that from stray traffic and makes it longer than any answer.
 const MAGIC: &[u8] = b"Tickwright";
 
 impl<'a> Datagram<'a> {
@@ -55,6 +60,13 @@ impl<'a> Datagram<'a> {
         matches!(kind, PACKET | CLOSE).then_some(u64::from_le_bytes(key))
     }
 
+    /// Where a request for a link wants to go. That follows the request's own bytes, and a server of one
+    /// match never reads it.
+    pub fn destination_of(request: &[u8]) -> Option<Destination> {
+        let request_bytes = Self::HEADER_BYTES + size_of::<u32>() + MAGIC.len();
+        Destination::from_bytes(request.get(request_bytes..)?).ok()
+    }
+
     pub fn encode(&self) -> Vec<u8> {
         let join = |kind: u8, nonce_or_key: &u64, rest: &[u8]| {
             [&[kind], &nonce_or_key.to_le_bytes()[..], rest].concat()
@@ -66,7 +78,10 @@ impl<'a> Datagram<'a> {
             Self::WrongVersion { nonce, version } => {
                 join(WRONG_VERSION, nonce, &version.to_le_bytes())
             }
-            Self::Challenge { nonce, key } => join(CHALLENGE, nonce, &key.to_le_bytes()),
+            Self::Challenge { nonce, key, match_id } => {
+                join(CHALLENGE, nonce, &[&key.to_le_bytes()[..], &match_id.to_le_bytes()].concat())
+            }
+            Self::NoMatch { nonce, why } => join(NO_MATCH, nonce, &why.to_bytes()),
             Self::Packet { key, body } => join(PACKET, key, body),
             Self::Reset { key } => join(RESET, key, &[]),
             Self::Close { key, farewell } => join(CLOSE, key, &farewell.to_bytes()),
@@ -89,7 +104,11 @@ impl<'a> Datagram<'a> {
             }
             CHALLENGE => {
                 let key = u64::from_le_bytes(input.array()?);
-                Ok(Self::Challenge { nonce: nonce_or_key, key })
+                let match_id = u32::from_le_bytes(input.array()?);
+                Ok(Self::Challenge { nonce: nonce_or_key, key, match_id })
+            }
+            NO_MATCH => {
+                Ok(Self::NoMatch { nonce: nonce_or_key, why: NoMatch::from_bytes(input.0)? })
             }
             PACKET => Ok(Self::Packet { key: nonce_or_key, body: input.0 }),
             RESET => Ok(Self::Reset { key: nonce_or_key }),

@@ -195,6 +195,11 @@ impl Link {
         self.sent_at
     }
 
+    /// When the latest packet that the peer is known to have had was sent.
+    pub fn confirmed_until(&self) -> f64 {
+        self.sent.confirmed_until()
+    }
+
     pub fn quality(&self) -> Quality {
         Quality {
             round_trip_seconds: self.round_trip.smoothed_seconds(),

@@ -14,22 +14,27 @@
 //! | `numbered_command.rs` | a command on its way to the server, and finding the entities that it names |
 //! | `input_batch.rs` | the inputs of several ticks |
 //! | `confirmed_tick.rs` | a tick as the server ran it, for input sync |
-//! | `delta.rs` | delta compression, which those two and the updates use |
+//! | `succession.rs` | what a guest has to know to take over from its host |
+//! | `destination.rs` | which of a server's many matches a client wants |
+//! | `delta.rs` | delta compression, which inputs, ticks and updates use |
 //! | `wire.rs` | variable-length numbers, and reading bytes that cannot be trusted |
 
 mod confirmed_tick;
 pub mod delta;
+mod destination;
 mod input_batch;
 mod numbered_command;
 mod reliable;
+pub mod succession;
 mod unreliable;
 pub mod wire;
 
 pub use confirmed_tick::ConfirmedTick;
+pub use destination::{Destination, NoMatch};
 pub use input_batch::InputBatch;
 pub use numbered_command::NumberedCommand;
 pub use reliable::{Absence, EpochStart, EventsHeard, Hello, ToClient, ToServer};
 pub use unreliable::{ServerTime, Unreliable};
 
 /// Goes up whenever any bytes of the protocol change their meaning.
-pub const VERSION: u32 = 2;
+pub const VERSION: u32 = 3;

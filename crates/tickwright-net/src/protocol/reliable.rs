@@ -12,10 +12,11 @@ use tickwright_core::netcode::{Identity, Packed, PackedEvent};
 use tickwright_core::{Command, Field, Result, Seat, Seed, State};
 
 use super::NumberedCommand;
+use super::succession::InheritanceChange;
 use super::wire::{Reader, put};
 use crate::error::malformed;
 use crate::replication::{pack_list, unpack_list};
-use crate::{Farewell, Mode, Waiting, limits};
+use crate::{ChatLine, Farewell, Lobby, Mode, Waiting, limits};
 
 #[derive(State, Clone)]
 pub enum ToServer {
@@ -31,6 +32,11 @@ pub enum ToServer {
         tick: u64,
     },
     Absence(Absence),
+    /// Whether its player is ready for the match to start.
+    Ready(bool),
+    Chat(String),
+    /// It has had the `Quorum` with this number.
+    QuorumHeard(u32),
 }
 
 /// Why a client's player is not playing, though its link is up.
@@ -47,7 +53,10 @@ pub struct Hello {
     pub identity: Identity,
     /// In state sync they have to be the server's.
     pub precisions: Precisions,
+    pub name: String,
     pub token: Option<String>,
+    /// What the player's [key](crate::PlayerKey) comes to in this match.
+    pub claim: Option<[u8; 32]>,
     /// What the client was given when it was here before.
     pub ticket: Option<u128>,
     /// Whether this client has yet to be welcomed, so that a ticket is from an earlier one.
@@ -76,6 +85,9 @@ pub enum ToClient {
         seats: Vec<Seat>,
         /// After so long a silence, either side takes the link for lost.
         timeout_seconds: f64,
+        /// The client's commands up to this number have run or been rejected. After a change of host that
+        /// can be fewer than the client was told.
+        handled: u64,
     },
     EpochStart(EpochStart),
     /// In input sync: the next bytes of the snapshot that the client starts from.
@@ -111,6 +123,19 @@ pub enum ToClient {
     Goodbye(Farewell),
     /// What holds the server up from now on.
     Waiting(Option<Waiting>),
+    Lobby(Lobby),
+    Chat(ChatLine),
+    /// For a successor: a change in what it would inherit.
+    Inheritance {
+        change: InheritanceChange,
+        /// Whether it holds only once the next tick has come.
+        is_with_next_tick: bool,
+    },
+    /// For a successor: how many votes an election takes from now on.
+    Quorum {
+        number: u32,
+        votes: u16,
+    },
 }
 
 /// What a client needs to build its copy of the server's simulation. The state follows it.

@@ -42,6 +42,8 @@ pub struct Endpoint {
     bytes_per_second: f64,
     timeout_seconds: f64,
     secrets: Secrets,
+    /// It is drawn once for a match, and outlasts a checkpoint and a change of host.
+    match_id: u32,
     peers: BTreeMap<Peer, PeerState>,
     /// Each of these is also in `peers`.
     unadmitted: Unadmitted,
@@ -77,9 +79,11 @@ impl Endpoint {
         transport: Box<dyn Transport>,
         bytes_per_second: f64,
         timeout_seconds: f64,
-        secrets: Secrets,
+        mut secrets: Secrets,
+        match_id: Option<u32>,
     ) -> Result<Self> {
         Ok(Self {
+            match_id: match_id.unwrap_or_else(|| secrets.next_u128() as u32),
             datagram_bytes: usable_size(&*transport)?,
             transport,
             bytes_per_second,
@@ -90,6 +94,10 @@ impl Endpoint {
             bytes_received: 0,
             bytes_sent: 0,
         })
+    }
+
+    pub fn match_id(&self) -> u32 {
+        self.match_id
     }
 
     pub fn link(&self, peer: Peer) -> Option<&Link> {
@@ -245,7 +253,7 @@ impl Endpoint {
         let Ok(datagram) = Datagram::decode(bytes) else { return Ok(()) };
         let answer = match datagram {
             Datagram::ConnectRequest { nonce, version } => {
-                state.handshake.answer(nonce, version, &mut self.secrets)
+                state.handshake.answer(nonce, version, self.match_id, &mut self.secrets)
             }
             Datagram::Close { key, .. } if state.has_link_with(key) => {
                 return Err(Farewell::new(Reason::Left, "it left"));

@@ -34,7 +34,13 @@ struct Challenge {
 
 impl Handshake {
     /// The answer to a request for a link, from a client with this version of the protocol.
-    pub fn answer(&mut self, nonce: u64, version: u32, secrets: &mut Secrets) -> Datagram<'static> {
+    pub fn answer(
+        &mut self,
+        nonce: u64,
+        version: u32,
+        match_id: u32,
+        secrets: &mut Secrets,
+    ) -> Datagram<'static> {
         if version != protocol::VERSION {
             return Datagram::WrongVersion { nonce, version: protocol::VERSION };
         }
@@ -44,7 +50,7 @@ impl Handshake {
             _ => secrets.next_u128() as u64,
         };
         self.challenge = Some(Challenge { nonce, key });
-        Datagram::Challenge { nonce, key }
+        Datagram::Challenge { nonce, key, match_id }
     }
 
     /// Ends the handshake if a packet has the key of its challenge, and says whether it did.

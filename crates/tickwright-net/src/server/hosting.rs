@@ -59,12 +59,15 @@ pub struct Hosting {
     pub(super) spectators_see_all: bool,
     pub(super) spectator_delay_seconds: f64,
     pub(super) waives_hiding: bool,
-    pub(super) needs_token: bool,
+    pub(super) tokens: Option<Tokens>,
+    /// What a token has to name, if it names a match.
+    pub(super) match_name: Option<String>,
     pub(super) wait_for: u16,
     pub(super) timeout_seconds: f64,
     pub(super) grace_seconds: f64,
     pub(super) stop_after_ticks: Option<u64>,
     pub(super) bots: Box<dyn FnMut(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send>,
+    pub(super) stand_in_after_seconds: Option<f64>,
     applicant_checks: Vec<Box<dyn FnMut(&World, &Applicant<'_>) -> Result + Send>>,
     command_checks: Vec<Box<dyn FnMut(&World, &Command) -> Result + Send>>,
     input_checks: Vec<Box<dyn FnMut(&World, Seat, &Packed) -> bool + Send>>,
@@ -101,12 +104,14 @@ impl Hosting {
             spectators_see_all: false,
             spectator_delay_seconds: 0.0,
             waives_hiding: false,
-            needs_token: false,
+            tokens: None,
+            match_name: None,
             wait_for: 0,
             timeout_seconds: 10.0,
             grace_seconds: 30.0,
             stop_after_ticks: None,
             bots: Box::new(|_| Vec::new()),
+            stand_in_after_seconds: None,
             applicant_checks: Vec::new(),
             command_checks: Vec::new(),
             input_checks: Vec::new(),
@@ -220,6 +225,12 @@ impl Hosting {
         Self { bots: Box::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
     }
 
+    /// Has a seat's [bot](Self::bots) stand in for a player who has been [away](World::is_away) for so many
+    /// seconds. The seat stays the player's, and they have it again as soon as they are back.
+    pub fn stand_in_after(self, seconds: f64) -> Self {
+        Self { stand_in_after_seconds: Some(seconds), ..self }
+    }
+
     /// Adds a check of whoever wants to join. Its error is the reason that they are given. A player
     /// who comes back to a seat is not checked again.
     pub fn admit(
@@ -230,14 +241,11 @@ impl Hosting {
         self
     }
 
-    /// Admits only those who bring one of these tokens that has not run out, and is not in use.
-    /// Within the grace period a token brings its holder back to their seats, even from a new process.
+    /// Admits only those who bring one of these tokens that has not run out, and whose player is not
+    /// here already. Within the grace period any token of a player's brings them back to their seats,
+    /// even from a new process.
     pub fn require_token(self, tokens: Tokens) -> Self {
-        Self { needs_token: true, ..self }.admit(move |_, applicant| match applicant.token() {
-            None => Err("this server needs a token".into()),
-            Some(_) if applicant.is_token_in_use => Err("the token is in use".into()),
-            Some(token) => tokens.verify(token).map(drop),
-        })
+        Self { tokens: Some(tokens), ..self }
     }
 
     /// Adds a check of each client's command, before the tick that it is for. Its error rejects the
@@ -301,6 +309,7 @@ impl Hosting {
         // Each of these is false for what is not a number.
         let are_times_valid = self.timeout_seconds >= 1.0
             && self.grace_seconds >= 0.0
+            && self.stand_in_after_seconds.is_none_or(|seconds| seconds >= 0.0)
             && self.checkpoints.as_ref().is_none_or(|schedule| schedule.interval_seconds >= 0.0);
         if !are_times_valid {
             return Err(error!(
@@ -354,6 +363,16 @@ impl Hosting {
         (0..self.seats).map(Seat).collect()
     }
 
+    /// The name of the player that a hello's token is for, if tokens are required.
+    pub(super) fn token_holder(&self, hello: &Hello) -> Result<Option<String>> {
+        let Some(tokens) = &self.tokens else { return Ok(None) };
+        let claims = tokens.claims(hello.token.as_deref().ok_or("this server needs a token")?)?;
+        if claims.match_name.is_some() && claims.match_name != self.match_name {
+            return Err("the token is for another match".into());
+        }
+        Ok(Some(claims.player))
+    }
+
     pub(super) fn check_applicant(&mut self, world: &World, applicant: &Applicant<'_>) -> Result {
         guard_checks(|| {
             self.applicant_checks.iter_mut().try_for_each(|check| check(world, applicant))
@@ -378,13 +397,16 @@ fn guard_checks(checks: impl FnOnce() -> Result) -> Result {
 /// One who wants to join, for [`Hosting::admit`] to look at.
 pub struct Applicant<'a> {
     hello: &'a Hello,
-    /// Whether a client that is connected joined with the same token.
-    is_token_in_use: bool,
 }
 
 impl<'a> Applicant<'a> {
-    pub(super) fn new(hello: &'a Hello, is_token_in_use: bool) -> Self {
-        Self { hello, is_token_in_use }
+    pub(super) fn new(hello: &'a Hello) -> Self {
+        Self { hello }
+    }
+
+    /// What it gave [`Joining::name`](crate::Joining::name), as one line of at most 24 characters.
+    pub fn name(&self) -> &str {
+        &self.hello.name
     }
 
     /// What it gave [`Joining::token`](crate::Joining::token).

@@ -50,7 +50,9 @@ impl RawClient {
                     let hello = Hello {
                         identity: rules().identity(),
                         precisions: Default::default(),
+                        name: String::new(),
                         token: None,
+                        claim: None,
                         ticket: None,
                         is_new: false,
                         seats: vec![None],
@@ -215,7 +217,9 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
     let hello = Hello {
         identity: rules().identity(),
         precisions: Default::default(),
+        name: String::new(),
         token: None,
+        claim: None,
         ticket: Some(0),
         is_new: false,
         seats: vec![None],
@@ -234,7 +238,7 @@ fn unfinished_handshakes_are_limited_and_time_out_and_a_guessed_ticket_takes_no_
 }
 
 fn open_endpoint(network: &SimulatedNetwork) -> Result<Endpoint> {
-    Endpoint::new(Box::new(network.server()), 1e6, 10.0, Secrets::with_key([7; 32]))
+    Endpoint::new(Box::new(network.server()), 1e6, 10.0, Secrets::with_key([7; 32]), None)
 }
 
 /// Asks for a link with a datagram of this size, and gives the key that is offered, if one is.

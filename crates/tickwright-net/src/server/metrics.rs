@@ -1,178 +1,100 @@
-//! Health and Prometheus metrics over HTTP.
-//!
-//! A small HTTP server runs on a thread of its own, and knows the game's server only through a [`Remote`].
-//! So it never holds up a tick, and still answers when the server is stuck. `/metrics` prints the latest
-//! statistics. `/health` looks at those too, and then waits to see the server finish another pass. Anyone
-//! may be asking, so connections are limited in number and in time.
-
-use std::convert::Infallible;
-use std::fmt::Write;
-use std::net::SocketAddr;
-use std::sync::Arc;
-use std::time::Duration;
-
-use hyper::{Response, StatusCode, server::conn::http1, service::service_fn};
-use hyper_util::rt::TokioIo;
-use tickwright_core::Result;
-use tokio::net::TcpListener;
-use tokio::sync::Semaphore;
-use tokio::time::{sleep, timeout};
+//! What the [metrics page](crate::MetricsPage) says of a server, and of many matches.
 
 use super::stats::Histogram;
-use super::{Remote, ServerStats};
-use crate::background::Background;
-use crate::error::error;
+use super::{MatchesRemote, Remote, ServerStats};
+use crate::Monitored;
+use crate::metrics::Page;
 
-/// Serves `/metrics` for Prometheus, and `/health`, until it is dropped. It has a thread of its own.
-///
-/// `/health` is 200 while the server is being advanced, and 503 if it is closing, has stood still
-/// for two seconds, could not write its latest checkpoint, has had to stop recording, or has a disk that
-/// has stalled.
-pub struct MetricsPage {
-    address: SocketAddr,
-    _thread: Background,
-}
-
-impl MetricsPage {
-    /// Listens on a TCP address. With port 0 the system picks one.
-    pub fn listen(address: SocketAddr, server: Remote) -> Result<Self> {
-        let started = Background::start("metrics", 1, |stopped| {
-            let listener = std::net::TcpListener::bind(address)?;
-            listener.set_nonblocking(true)?;
-            let listener = TcpListener::from_std(listener)?;
-            Ok((listener.local_addr()?, async move {
-                tokio::select! { () = serve(listener, server) => {}, _ = stopped => {} }
-            }))
-        });
-        let (address, thread) =
-            started.map_err(|cause| error!(Io, "cannot listen on {address}: {cause}"))?;
-        Ok(Self { address, _thread: thread })
-    }
-
-    /// Where it is listening.
-    pub fn address(&self) -> SocketAddr {
-        self.address
-    }
-}
-
-async fn serve(listener: TcpListener, server: Remote) {
-    const CONNECTIONS: usize = 32;
-    const PATIENCE: Duration = Duration::from_secs(5);
-    let places = Arc::new(Semaphore::new(CONNECTIONS));
-    while let Ok(place) = places.clone().acquire_owned().await {
-        let Ok((stream, _)) = listener.accept().await else {
-            sleep(Duration::from_millis(100)).await;
-            continue;
-        };
-        let server = server.clone();
-        let service =
-            service_fn(move |request| answer(request.uri().path().to_owned(), server.clone()));
-        let connection = http1::Builder::new()
-            .keep_alive(false)
-            .max_buf_size(16 << 10)
-            .serve_connection(TokioIo::new(stream), service);
-        tokio::spawn(async move { (timeout(PATIENCE, connection).await.is_ok(), place) });
-    }
-}
-
-async fn answer(path: String, server: Remote) -> Result<Response<String>, Infallible> {
-    let (status, text) = match &*path {
-        "/metrics" => (StatusCode::OK, page(&server.stats())),
-        "/health" => match problem(&server).await {
-            None => (StatusCode::OK, "ok\n".into()),
-            Some(problem) => (StatusCode::SERVICE_UNAVAILABLE, format!("{problem}\n")),
-        },
-        _ => (StatusCode::NOT_FOUND, "there are /health and /metrics\n".into()),
-    };
-    let response = Response::builder()
-        .status(status)
-        .header("content-type", "text/plain; version=0.0.4; charset=utf-8");
-    Ok(response.body(text).expect("the header is valid"))
-}
-
-/// What is wrong, if anything. The cause stays in the log, since anyone may be asking.
-async fn problem(server: &Remote) -> Option<&'static str> {
-    let stats = server.stats();
-    if stats.is_closing {
-        Some("closing")
-    } else if stats.checkpoint_failure.is_some() {
-        Some("checkpoints are failing")
-    } else if stats.recording_failure.is_some() {
-        Some("the recording has failed")
-    } else if stats.is_disk_stalled {
-        Some("the disk has stalled")
-    } else if is_alive(server).await {
-        None
-    } else {
-        Some("stalled")
-    }
-}
-
-async fn is_alive(server: &Remote) -> bool {
-    let passes = server.passes();
-    let next_pass = async {
-        while server.passes() == passes {
-            sleep(Duration::from_millis(5)).await;
+impl Monitored for Remote {
+    fn metrics(&self) -> String {
+        let stats = self.stats();
+        let mut page = Page::default();
+        page.gauge("tick", "Ticks that the simulation has completed.", stats.tick);
+        page.gauge("players", "Seats whose player is connected.", stats.players.len() as u64);
+        add_totals(&mut page, &stats);
+        add_files(&mut page, &stats);
+        page.heading("round_trip_seconds", "gauge", "The smoothed round trip to each player.");
+        for (seat, seconds) in &stats.players {
+            page.sample(format_args!("round_trip_seconds{{seat=\"{}\"}}", seat.0), seconds);
         }
-    };
-    timeout(Duration::from_secs(2), next_pass).await.is_ok()
+        page.into_text()
+    }
+
+    fn problem(&self) -> Option<&'static str> {
+        let stats = self.stats();
+        if stats.is_closing {
+            Some("closing")
+        } else if stats.checkpoint_failure.is_some() {
+            Some("checkpoints are failing")
+        } else if stats.recording_failure.is_some() {
+            Some("the recording has failed")
+        } else if stats.is_disk_stalled {
+            Some("the disk has stalled")
+        } else {
+            None
+        }
+    }
+
+    fn progress(&self) -> u64 {
+        self.passes()
+    }
 }
 
-fn page(stats: &ServerStats) -> String {
-    let mut page = String::new();
-    let mut add = |name: &str, kind: &str, help: &str, samples: Vec<(String, f64)>| {
-        _ = writeln!(page, "# HELP tickwright_{name} {help}\n# TYPE tickwright_{name} {kind}");
-        for (suffix, value) in samples {
-            _ = writeln!(page, "tickwright_{name}{suffix} {value}");
-        }
-    };
-    for (name, kind, help, value) in [
-        ("tick", "gauge", "Ticks that the simulation has completed.", stats.tick),
-        ("players", "gauge", "Seats whose player is connected.", stats.players.len() as u64),
-        ("behind", "gauge", "1 while the server cannot keep its rate.", stats.is_behind.into()),
-        ("spectators", "gauge", "Spectators.", stats.spectators),
-        ("received_bytes_total", "counter", "Bytes of datagrams received.", stats.bytes_in),
-        ("sent_bytes_total", "counter", "Bytes of datagrams sent.", stats.bytes_out),
-        ("desyncs_total", "counter", "Times that a client has desynced.", stats.desyncs),
-        ("rejected_commands_total", "counter", "Commands rejected.", stats.rejected),
-        ("dropped_peers_total", "counter", "Peers refused, dropped or lost.", stats.dropped),
-        (
-            "failed_checkpoints_total",
-            "counter",
-            "Checkpoints not written.",
-            stats.failed_checkpoints,
-        ),
-        (
-            "checkpoint_failing",
-            "gauge",
-            "1 if the latest checkpoint was not written.",
-            stats.checkpoint_failure.is_some().into(),
-        ),
-        (
-            "recording_failed",
-            "gauge",
-            "1 if the replay could not be written, and has stopped.",
-            stats.recording_failure.is_some().into(),
-        ),
-        ("disk_stalled", "gauge", "1 while a file makes no headway.", stats.is_disk_stalled.into()),
-    ] {
-        add(name, kind, help, vec![(String::new(), value as f64)]);
+impl Monitored for MatchesRemote {
+    fn metrics(&self) -> String {
+        let stats = self.stats();
+        let mut page = Page::default();
+        page.gauge("matches", "Matches that are running.", stats.running);
+        page.counter("ended_matches_total", "Matches that have ended.", stats.ended);
+        page.counter("failed_matches_total", "Those of them that failed.", stats.failed);
+        page.gauge("players", "Seats whose player is connected.", stats.players);
+        page.gauge("free_seats", "Players that there is room for.", stats.free_seats);
+        add_totals(&mut page, &stats.totals);
+        page.into_text()
     }
-    let trips =
-        stats.players.iter().map(|(seat, seconds)| (format!("{{seat=\"{}\"}}", seat.0), *seconds));
-    add("round_trip_seconds", "gauge", "The smoothed round trip to each player.", trips.collect());
+
+    fn problem(&self) -> Option<&'static str> {
+        self.stats().is_draining.then_some("closing")
+    }
+
+    fn progress(&self) -> u64 {
+        self.stats().rounds
+    }
+}
+
+/// What can be added up over many matches.
+fn add_totals(page: &mut Page, stats: &ServerStats) {
+    page.gauge("behind", "1 while the server cannot keep its rate.", stats.is_behind.into());
+    page.gauge("spectators", "Spectators.", stats.spectators);
+    page.counter("received_bytes_total", "Bytes of datagrams received.", stats.bytes_in);
+    page.counter("sent_bytes_total", "Bytes of datagrams sent.", stats.bytes_out);
+    page.counter("desyncs_total", "Times that a client has desynced.", stats.desyncs);
+    page.counter("rejected_commands_total", "Commands rejected.", stats.rejected);
+    page.counter("dropped_peers_total", "Peers refused, dropped or lost.", stats.dropped);
 
     let Histogram { counts, seconds } = stats.tick_times;
+    page.heading("tick_seconds", "histogram", "How long ticks took, with receiving and sending.");
     let bounds = Histogram::BOUNDS.iter().map(f64::to_string).chain(["+Inf".into()]);
-    let buckets = bounds
-        .zip(counts)
-        .map(|(bound, count)| (format!("_bucket{{le=\"{bound}\"}}"), count as f64));
-    let totals = [("_sum".into(), seconds), ("_count".into(), counts[counts.len() - 1] as f64)];
-    add(
-        "tick_seconds",
-        "histogram",
-        "How long ticks took, with receiving and sending.",
-        buckets.chain(totals).collect(),
+    for (bound, count) in bounds.zip(counts) {
+        page.sample(format_args!("tick_seconds_bucket{{le=\"{bound}\"}}"), count);
+    }
+    page.sample("tick_seconds_sum", seconds);
+    page.sample("tick_seconds_count", counts[counts.len() - 1]);
+}
+
+fn add_files(page: &mut Page, stats: &ServerStats) {
+    page.counter("failed_checkpoints_total", "Checkpoints not written.", stats.failed_checkpoints);
+    let is_failing = stats.checkpoint_failure.is_some();
+    page.gauge(
+        "checkpoint_failing",
+        "1 if the latest checkpoint was not written.",
+        is_failing.into(),
     );
-    page
+    let has_stopped = stats.recording_failure.is_some();
+    page.gauge(
+        "recording_failed",
+        "1 if the replay could not be written, and has stopped.",
+        has_stopped.into(),
+    );
+    page.gauge("disk_stalled", "1 while a file makes no headway.", stats.is_disk_stalled.into());
 }

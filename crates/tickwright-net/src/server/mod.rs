@@ -15,9 +15,12 @@
 //! | `roster/` | A part: the clients, their seats, and their commands and inputs that wait |
 //! | `clock/` | A part: the time, pause and speed, and how many ticks are due |
 //! | `sync/` | A part: state sync, input sync or fair mode |
+//! | `lobby.rs` | A part: who hosts, whether the match has started, and what the clients are told of each other |
+//! | `succession.rs` | A part: the guests that could take over, and whether any may have |
 //! | `files/` | A part: the recording and the checkpoints |
 //! | `epoch.rs` | A part: noticing that the simulation was rewound, so that clients have to start again |
 //! | `hosting.rs` | The options, and the game's own checks |
+//! | `matches/` | Many servers on one transport and one pool of threads |
 //! | `token.rs` | Signed tokens, for admission |
 //! | `remote.rs`, `stats.rs`, `metrics.rs` | Watching and steering it from other threads, and over HTTP |
 
@@ -29,13 +32,17 @@ mod handshake;
 mod hosting;
 #[cfg(test)]
 mod limit_tests;
+mod lobby;
 mod main_loop;
+#[cfg(not(target_family = "wasm"))]
+mod matches;
 #[cfg(all(feature = "metrics", not(target_family = "wasm")))]
 mod metrics;
 mod outgoing;
 mod remote;
 mod roster;
 mod stats;
+mod succession;
 mod sync;
 mod token;
 mod wait_status;
@@ -43,9 +50,11 @@ mod wait_status;
 use std::path::Path;
 
 pub use hosting::{Applicant, Hosting, Mode};
-#[cfg(all(feature = "metrics", not(target_family = "wasm")))]
-pub use metrics::MetricsPage;
+pub use main_loop::{MissedEvents, Takeover};
+#[cfg(not(target_family = "wasm"))]
+pub use matches::{Matches, MatchesRemote, MatchesStats, NewMatch};
 pub use remote::Remote;
+pub use roster::{ClientId, SavedRoster};
 pub use stats::ServerStats;
 use tickwright_core::netcode::{Identity, PackedEvent};
 use tickwright_core::{Event, Result, Rules, Seat, Simulation, State, TickRate};
@@ -56,14 +65,16 @@ use self::clock::Clock;
 use self::endpoint::Endpoint;
 use self::epoch::Epoch;
 use self::files::Files;
+use self::lobby::LobbyStatus;
 use self::main_loop::Shutdown;
-use self::roster::{ROSTER_KEY, Roster, SavedRoster};
+use self::roster::{ROSTER_KEY, Roster};
+use self::succession::Succession;
 use self::sync::SyncKind;
 use self::wait_status::WaitStatus;
 use crate::error::error;
 use crate::protocol::ToClient;
 use crate::workers::Workers;
-use crate::{Secrets, Transport, Waiting};
+use crate::{Secrets, Transport, Waiting, limits};
 
 /// Runs a simulation for clients, and has the last word on it. [`Hosting`] makes one.
 ///
@@ -83,6 +94,9 @@ pub struct Server {
     epoch: Epoch,
     workers: Workers,
     wait_status: WaitStatus,
+    lobby: LobbyStatus,
+    /// It is there in a room whose host can change.
+    succession: Option<Succession>,
 
     /// It is there from when the server starts to close.
     shutdown: Option<Shutdown>,
@@ -99,9 +113,17 @@ const _: () = {
 impl Hosting {
     /// Starts serving a simulation, at its own rate. It has to keep history, to undo a failed tick.
     pub fn start(
+        self,
+        simulation: Simulation,
+        transport: impl Transport + 'static,
+    ) -> Result<Server> {
+        self.start_on(simulation, Box::new(transport))
+    }
+
+    fn start_on(
         mut self,
         mut simulation: Simulation,
-        transport: impl Transport + 'static,
+        transport: Box<dyn Transport>,
     ) -> Result<Server> {
         self.validate()?;
         let secrets = match self.secrets.take() {
@@ -114,15 +136,18 @@ impl Hosting {
         };
         let sync = SyncKind::new(&self, &mut simulation)?;
         let pace = self.bytes_per_second.into();
+        let match_id = saved_roster.match_id();
         let mut server = Server {
             identity: simulation.rules().identity(),
-            endpoint: Endpoint::new(Box::new(transport), pace, self.timeout_seconds, secrets)?,
+            endpoint: Endpoint::new(transport, pace, self.timeout_seconds, secrets, match_id)?,
             files: Files::new(self.checkpoints.take())?,
             epoch: Epoch::new(saved_roster.epoch(), &simulation),
             roster: Roster::new(&mut self, saved_roster, simulation.world())?,
             clock: Clock::new(sync.most_speed(), self.stop_after_ticks),
             workers: Workers::new(self.threads),
             wait_status: WaitStatus::default(),
+            lobby: LobbyStatus::default(),
+            succession: None,
             sync,
             shutdown: None,
             stats: ServerStats::default(),
@@ -174,7 +199,7 @@ impl Server {
 
     /// Sets the time scale of the player who hosts, which multiplies the speed.
     pub(crate) fn scale_time(&mut self, scale: f64) {
-        self.clock.set_time_scale(scale);
+        self.clock.set_time_scale(scale.clamp(limits::LEAST_SPEED, limits::PREDICTED_SPEED));
     }
 
     /// The speed that was asked for, times the time scale of a player who hosts.
@@ -192,6 +217,10 @@ impl Server {
         let late_seats = self.sync.late_seats();
         if self.shutdown.is_some() {
             None
+        } else if !self.is_in_power() {
+            Some(Waiting::CutOff)
+        } else if self.lobby.is_open {
+            Some(Waiting::Start)
         } else if self.clock.is_paused() {
             Some(Waiting::Paused)
         } else if let Some(players) = self.roster.waiting(self.clock.now()) {
@@ -237,11 +266,15 @@ impl Server {
     /// hide, so keep it from them.
     pub fn checkpoint(&mut self) -> Save {
         // A client that is told goodbye forgets its ticket, and only a token can bring it back.
-        let connected_may_return = self.shutdown.is_none() || self.hosting.needs_token;
-        let roster = self.roster.save(self.epoch.number(), connected_may_return);
+        let connected_may_return = self.shutdown.is_none() || self.hosting.tokens.is_some();
+        let roster = self.saved_roster(connected_may_return);
         let mut save = Save::new(&mut self.simulation);
         save.custom_mut().insert(ROSTER_KEY.into(), roster.into_text());
         save
+    }
+
+    fn saved_roster(&self, connected_may_return: bool) -> SavedRoster {
+        self.roster.save(self.epoch.number(), self.endpoint.match_id(), connected_may_return)
     }
 
     /// A hold on it for other threads, which also says how it is doing.

@@ -47,6 +47,20 @@ pub struct ServerStats {
 }
 
 impl ServerStats {
+    /// Adds another server's totals to these.
+    #[cfg(not(target_family = "wasm"))]
+    pub(super) fn add_totals(&mut self, other: &Self) {
+        self.bytes_in += other.bytes_in;
+        self.bytes_out += other.bytes_out;
+        self.desyncs += other.desyncs;
+        self.rejected += other.rejected;
+        self.dropped += other.dropped;
+        self.tick_times.seconds += other.tick_times.seconds;
+        for (count, more) in self.tick_times.counts.iter_mut().zip(other.tick_times.counts) {
+            *count += more;
+        }
+    }
+
     /// Lists the players and counts the spectators that are connected.
     pub(super) fn count_clients(&mut self, roster: &Roster, endpoint: &Endpoint) {
         self.players.clear();

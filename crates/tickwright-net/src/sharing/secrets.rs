@@ -34,23 +34,24 @@ impl Secrets {
         Self { key, drawn: 0 }
     }
 
-    /// A generator with a key from the operating system.
+    /// A generator with a key from the operating system, or from the browser.
     pub(crate) fn from_entropy() -> Result<Self> {
+        let mut key = [0; 32];
         #[cfg(not(target_family = "wasm"))]
-        {
-            let mut key = [0; 32];
-            getrandom::fill(&mut key)
-                .map_err(|cause| error!(Io, "there is no entropy: {cause}"))?;
-            Ok(Self::with_key(key))
-        }
+        getrandom::fill(&mut key).map_err(|cause| error!(Io, "there is no entropy: {cause}"))?;
+        // The core knows whether this is a page. Each of its generators has 32 bits from the browser.
         #[cfg(target_family = "wasm")]
-        Err(error!(Io, "there is no entropy in WebAssembly"))
+        for word in key.as_chunks_mut().0 {
+            *word = tickwright_core::Random::from_entropy()?.seed().to_le_bytes();
+        }
+        Ok(Self::with_key(key))
     }
 
-    /// A browser is never a server, so there the world's generator will do.
+    /// Bare WebAssembly has no entropy, and so cannot be a server. There the world's generator will do.
     pub(super) fn for_world(world: &mut World) -> Result<Self> {
-        if !cfg!(target_family = "wasm") {
-            return Self::from_entropy();
+        let drawn = Self::from_entropy();
+        if drawn.is_ok() || !cfg!(target_family = "wasm") {
+            return drawn;
         }
         let key = std::array::from_fn(|at| world.random().words()[at / 8] as u8 ^ at as u8);
         Ok(Self::with_key(key))

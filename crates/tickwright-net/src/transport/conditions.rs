@@ -71,6 +71,35 @@ impl Conditions {
     }
 }
 
+/// For a simulated hub.
+impl Conditions {
+    /// These, and then some others.
+    pub(crate) fn then(self, next: Self) -> Self {
+        let either = |one: f64, other: f64| 1.0 - (1.0 - one) * (1.0 - other);
+        Self {
+            delay: self.delay + next.delay,
+            jitter: self.jitter + next.jitter,
+            loss: either(self.loss, next.loss),
+            duplication: either(self.duplication, next.duplication),
+            reordering: either(self.reordering, next.reordering),
+            bottleneck: None,
+        }
+    }
+
+    /// How long a message takes on a stream that sends again whatever is lost, each time after twice the wait.
+    pub(crate) fn stream_delay(&self, random: &mut Random) -> f64 {
+        const FIRST_RESEND_SECONDS: f64 = 0.2;
+        const LONGEST_SECONDS: f64 = 60.0;
+        let mut seconds = self.delay + self.jitter * random.float();
+        let mut wait_seconds = FIRST_RESEND_SECONDS + 2.0 * self.delay;
+        while seconds < LONGEST_SECONDS && random.float() < self.loss {
+            seconds += wait_seconds;
+            wait_seconds *= 2.0;
+        }
+        seconds
+    }
+}
+
 /// One direction of one connection's bottleneck.
 #[derive(Default)]
 pub struct BottleneckQueue {

@@ -10,11 +10,12 @@
 //! | `conditions.rs` | the delay, loss and other faults that a simulated network, or a client, can add |
 //! | `web/` | WebTransport over QUIC, for a native server and client |
 //! | `browser.rs` | the client's end of that, in a browser |
+//! | `webrtc/` | the connections between the players of a room, and their socket to its hub |
+//! | `sockets.rs` | opening what a server or a hub listens on |
 //! | `backoff.rs` | how often a browser tries to connect |
 //! | `address.rs` | the join address |
 //! | `pin.rs` | how a join address pins a server's own certificate |
 
-#[cfg(feature = "quic")]
 mod address;
 #[cfg(all(feature = "quic", any(test, target_family = "wasm")))]
 mod backoff;
@@ -25,9 +26,12 @@ mod conditions;
 mod pin;
 mod simulated;
 #[cfg(all(feature = "quic", not(target_family = "wasm")))]
+pub mod sockets;
+#[cfg(all(feature = "quic", not(target_family = "wasm")))]
 mod web;
+#[cfg(feature = "hub")]
+pub mod webrtc;
 
-#[cfg(feature = "quic")]
 pub use address::JoinAddress;
 #[cfg(all(feature = "quic", target_family = "wasm"))]
 pub use browser::WebClient;
@@ -41,9 +45,8 @@ pub use web::{Certificate, WebClient, WebHost};
 use crate::error::error;
 use crate::limits;
 
-/// WebTransport's. It fits the smallest packet that QUIC allows, with the bytes of both of those.
-#[cfg(feature = "quic")]
-const DATAGRAM_SIZE: usize = 1100;
+/// It fits the smallest packet that QUIC allows, with the bytes of WebTransport or of WebRTC around it.
+pub const DATAGRAM_SIZE: usize = 1100;
 /// How many datagrams of one WebTransport connection wait to be received.
 #[cfg(feature = "quic")]
 const WAITING: usize = 512;

@@ -223,27 +223,26 @@ fn weather_a_storm(seed: u64) -> Hash {
     storm.table.server.simulation_mut().hash()
 }
 
-fn weather_storms(share: u64) {
+/// Runs the even seeds or the odd ones, so that two tests share the work.
+pub fn run_seeds(share: u64, run: fn(u64) -> Hash) {
     #[expect(clippy::disallowed_methods, reason = "it only chooses the seeds")]
     let seeds = std::env::var("TICKWRIGHT_SEEDS").unwrap_or("0..240".into());
     let (first, end) = seeds.split_once("..").expect("seeds are given as FIRST..END");
     let seeds =
         (first.parse::<u64>().unwrap()..end.parse().unwrap()).filter(|seed| seed % 2 == share);
-    let failed: Vec<_> = seeds
-        .filter(|seed| std::panic::catch_unwind(|| weather_a_storm(*seed)).is_err())
-        .take(5)
-        .collect();
+    let failed: Vec<_> =
+        seeds.filter(|seed| std::panic::catch_unwind(|| run(*seed)).is_err()).take(5).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
 }
 
 #[test]
 fn everything_comes_right_after_the_faults_of_the_even_seeds() {
-    weather_storms(0);
+    run_seeds(0, weather_a_storm);
 }
 
 #[test]
 fn everything_comes_right_after_the_faults_of_the_odd_seeds() {
-    weather_storms(1);
+    run_seeds(1, weather_a_storm);
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn after_a_kill_players_get_their_seats_back_from_the_last_checkpoint() -> Resul
 
 #[test]
 fn a_checkpoint_of_each_version_gives_its_player_their_seat() -> Result {
-    for version in [1, 2] {
+    for version in [1, 2, 3] {
         let path = format!("{}/tests/stored/checkpoint-{version}.save", env!("CARGO_MANIFEST_DIR"));
         assert_keeps_the_seat(&Save::read(path)?)?;
     }

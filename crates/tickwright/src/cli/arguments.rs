@@ -8,8 +8,9 @@ use clap::builder::{NonEmptyStringValueParser, PathBufValueParser, TypedValuePar
 use clap::{Args, CommandFactory, FromArgMatches, Parser, Subcommand, ValueEnum, value_parser};
 
 use crate::engine::log;
+use crate::game::Target;
 use crate::math::UVec2;
-use crate::net::JoinAddress;
+use crate::net::{HubAddress, Mode};
 use crate::{Game, Seed};
 
 #[derive(Parser)]
@@ -24,6 +25,15 @@ struct Arguments {
     #[arg(long, alias = "log", value_name = "LEVEL", global = true)]
     #[arg(value_parser = |text: &str| text.parse::<log::Level>())]
     log_level: Option<log::Level>,
+
+    /// Find other players through this hub, with the address that `tickwright hub` printed [default: the game's own]
+    #[arg(long, value_name = "ADDRESS", global = true)]
+    #[arg(value_parser = |text: &str| text.parse::<HubAddress>())]
+    hub: Option<HubAddress>,
+
+    /// Send everything through the hub's relay, so that other players never learn this machine's address
+    #[arg(long, global = true)]
+    relay: bool,
 }
 
 #[derive(Subcommand)]
@@ -36,8 +46,12 @@ pub enum Action {
     Check(Check),
     /// Run a dedicated server, whose bots play the empty seats
     Serve(Box<Serve>),
-    /// Join a server
+    /// Host a match and play in it. With a hub, friends join by its code
+    Host(Host),
+    /// Join a room by its code, or a server by its address
     Join(Join),
+    /// List the hub's public rooms
+    Rooms(Rooms),
 }
 
 #[derive(Args)]
@@ -96,18 +110,27 @@ pub struct Check {
     pub json: bool,
 }
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 pub struct Serve {
     #[command(flatten)]
     pub start: Start,
 
     /// Listen on this UDP address. Port 0 picks one, and 0.0.0.0 lets other machines in
-    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4433", value_parser = socket)]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4433", value_parser = parse_socket)]
     pub listen: SocketAddr,
 
     /// Put this name or IP address in the join address, in place of the one that is listened on
     #[arg(long, value_name = "HOST")]
     pub host: Option<String>,
+
+    /// Run up to this many matches at once, each from when its first player comes
+    #[arg(long, value_name = "N", allow_negative_numbers = true, conflicts_with_all = ["checkpoint", "load"])]
+    #[arg(value_parser = value_parser!(u16).range(1..=4096))]
+    pub matches: Option<u16>,
+
+    /// With --hub, the file that has the hub's secret for servers
+    #[arg(long, value_name = "FILE")]
+    pub hub_secret: Option<PathBuf>,
 
     /// What clients are sent [default: the game's choice, or state]
     #[arg(long, value_name = "MODE")]
@@ -146,7 +169,7 @@ pub struct Serve {
     pub checkpoint: Option<PathBuf>,
 
     /// Serve /health and /metrics over HTTP on this address
-    #[arg(long, value_name = "ADDR", value_parser = socket)]
+    #[arg(long, value_name = "ADDR", value_parser = parse_socket)]
     pub metrics: Option<SocketAddr>,
 
     /// Use the certificate in this PEM file, and not one of its own making
@@ -186,11 +209,78 @@ pub enum Sync {
     Fair,
 }
 
+impl From<Sync> for Mode {
+    fn from(sync: Sync) -> Self {
+        match sync {
+            Sync::State => Self::State,
+            Sync::Inputs => Self::Inputs,
+            Sync::Fair => Self::Fair,
+        }
+    }
+}
+
+#[derive(Args)]
+pub struct Host {
+    #[command(flatten)]
+    pub start: Start,
+
+    #[command(flatten)]
+    pub display: Display,
+
+    /// What guests are sent [default: the game's choice, or in a room inputs, unless the rules hide something]
+    #[arg(long, value_name = "MODE")]
+    pub sync: Option<Sync>,
+
+    /// Have the hub list the room, and send it players who want a quick match
+    #[arg(long)]
+    pub public: bool,
+
+    /// End the match when its host goes, even in input sync
+    #[arg(long)]
+    pub no_migration: bool,
+
+    /// Run no tick until this many players have joined, the host among them
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub wait_for: Option<u16>,
+
+    /// End the match after this many more ticks, whoever is then its host [default: when the game ends]
+    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    pub ticks: Option<u64>,
+
+    /// Record a replay
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+
+    /// Use no hub, and listen on this UDP address [default: with no hub, 127.0.0.1:4433 or any free port]
+    #[arg(long, value_name = "ADDR", value_parser = parse_socket, conflicts_with = "public")]
+    pub listen: Option<SocketAddr>,
+
+    /// Print each result as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Args)]
+pub struct Rooms {
+    /// Print them as one line of JSON
+    #[arg(long)]
+    pub json: bool,
+}
+
 #[derive(Args)]
 pub struct Join {
-    /// The join address that the server printed
-    #[arg(value_parser = |text: &str| text.parse::<JoinAddress>())]
-    pub address: JoinAddress,
+    /// The room's code, or the join address that the server printed
+    #[arg(value_name = "CODE|ADDRESS", required_unless_present = "quick")]
+    #[arg(value_parser = |text: &str| text.parse::<Target>())]
+    pub target: Option<Target>,
+
+    /// Ask the hub for any free seat, and if there is none, host a public room
+    #[arg(long, conflicts_with_all = ["target", "spectate"])]
+    pub quick: bool,
+
+    /// On a server of many matches, join or begin the one with this name
+    #[arg(long = "match", value_name = "NAME")]
+    pub match_name: Option<String>,
 
     #[command(flatten)]
     pub display: Display,
@@ -233,8 +323,8 @@ pub fn parse_size(text: &str) -> Result<UVec2, &'static str> {
     size.ok_or("it has to be like 1280x720, with 1 to 8192 pixels each way")
 }
 
-/// A port alone is on loopback.
-fn socket(text: &str) -> Result<SocketAddr, &'static str> {
+/// Reads an address to listen on, as `--listen` does. A port alone is on loopback.
+pub fn parse_socket(text: &str) -> Result<SocketAddr, &'static str> {
     let port = text.strip_prefix(':').unwrap_or(text).parse().ok();
     let local = port.map(|port| SocketAddr::new(IpAddr::from([127, 0, 0, 1]), port));
     local.or_else(|| text.to_socket_addrs().ok()?.min()).ok_or("it has to be like 127.0.0.1:4433")
@@ -320,7 +410,6 @@ pub struct Display {
     pub backend: crate::render::Backend,
 
     /// What other players know you by
-    #[cfg(feature = "window")]
     #[arg(long, value_name = "TEXT")]
     pub name: Option<String>,
 }
@@ -343,29 +432,39 @@ fn threads_or_cores(threads: Option<u16>) -> usize {
     threads.map_or_else(cores, usize::from)
 }
 
-/// On bad usage this prints why and exits with 2, and for `--help` with 0.
-pub fn parse(game: &Game, mut words: Vec<OsString>) -> Action {
+/// On bad usage this prints why and exits with 2, and for `--help` with 0. The game is given the choice of hub.
+pub fn parse(game: &mut Game, mut words: Vec<OsString>) -> Action {
     let mut command = Arguments::command().name(game.name).about(game.about).long_about(None);
     for (name, about, _) in &game.subcommands {
         if command.find_subcommand(name).is_none() {
             command = command.subcommand(clap::Command::new(name).about(about));
         }
     }
-    put_log_level_last(&mut words);
+    put_global_flags_last(&mut words);
     let line = std::iter::once(game.name.into()).chain(words);
     let arguments = Arguments::from_arg_matches(&command.get_matches_from(line));
-    let Arguments { action, play, log_level } = arguments.unwrap_or_else(|error| error.exit());
+    let Arguments { action, play, log_level, hub, relay } =
+        arguments.unwrap_or_else(|error| error.exit());
     if let Some(level) = log_level {
         log::set_level(level);
     }
+    game.chosen_hub = hub;
+    game.is_relayed = relay;
     action.unwrap_or(Action::Play(play))
 }
 
 /// After any flag clap takes the command to be `play`, even if the flag is one of every command.
-fn put_log_level_last(words: &mut [OsString]) {
-    let first = words.first().and_then(|word| word.to_str()).unwrap_or_default();
-    let (flag, length) = first.split_once('=').map_or((first, 2), |(flag, _)| (flag, 1));
-    if ["--log-level", "--log"].contains(&flag) && length <= words.len() {
-        words.rotate_left(length);
+fn put_global_flags_last(words: &mut [OsString]) {
+    let mut count = 0;
+    while let Some(word) = words.get(count).and_then(|word| word.to_str()) {
+        let flag = word.split('=').next().unwrap_or(word);
+        count += match flag {
+            "--log-level" | "--log" | "--hub" if flag == word => 2,
+            "--log-level" | "--log" | "--hub" | "--relay" => 1,
+            _ => break,
+        };
+    }
+    if count <= words.len() {
+        words.rotate_left(count);
     }
 }

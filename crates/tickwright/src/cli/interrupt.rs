@@ -51,6 +51,14 @@ fn set_handler(handler: impl Fn() + Send + 'static) {
     _ = ctrlc::set_handler(handler);
 }
 
+/// Begins to listen for Ctrl-C and SIGTERM, and gives what waits for one. It is for a tool that runs until it is
+/// stopped, and so listens before it says that it is ready.
+pub fn wait_for_signal() -> impl FnOnce() {
+    let (sender, signals) = std::sync::mpsc::channel();
+    listen_with(move || _ = sender.send(()));
+    move || _ = signals.recv()
+}
+
 /// Whether a stop has been asked for.
 pub fn has_come() -> bool {
     FIRST_SIGNAL.get().is_some()

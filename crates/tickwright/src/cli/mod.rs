@@ -15,13 +15,17 @@
 mod arguments;
 mod check;
 pub(crate) mod desyncs;
+pub(crate) mod host;
 mod interrupt;
 mod join;
 mod outputs;
 mod play;
+mod players;
 mod progress;
 mod replay;
 mod report;
+mod rooms;
+mod secrets;
 mod serve;
 #[cfg(feature = "window")]
 mod window;
@@ -29,9 +33,11 @@ mod window;
 use std::collections::BTreeMap;
 use std::process::ExitCode;
 
-pub use self::arguments::parse_size;
 use self::arguments::{Action, Run, Start};
+pub use self::arguments::{parse_size, parse_socket};
+pub use self::interrupt::wait_for_signal;
 pub use self::report::{Report, Verdict, exit, print, remark};
+pub use self::secrets::{kept_certificate, read_secret};
 use crate::engine::log;
 use crate::game::Levels;
 use crate::{Game, Hash, Result, Save, Session, Simulation};
@@ -39,7 +45,7 @@ use crate::{Game, Hash, Result, Save, Session, Simulation};
 /// What before-save hooks add to a save.
 type Custom = BTreeMap<String, String>;
 
-pub(crate) fn run(game: &Game) -> ExitCode {
+pub(crate) fn run(mut game: Game) -> ExitCode {
     match log::level_from_environment() {
         Ok(level) => log::set_level(level.unwrap_or(log::Level::Info)),
         Err(error) => return exit(Err(error)),
@@ -51,12 +57,16 @@ pub(crate) fn run(game: &Game) -> ExitCode {
     {
         return exit(run(&words).and_then(|text| print(&text)).map(|()| Verdict::Success));
     }
-    exit(match arguments::parse(game, words) {
+    let action = arguments::parse(&mut game, words);
+    let game = &game;
+    exit(match action {
         Action::Play(options) => play::play(game, &options),
         Action::Replay(options) => replay::replay(game, &options),
         Action::Check(options) => check::check(game, &options),
         Action::Serve(options) => serve::serve(game, &options),
+        Action::Host(options) => host::host(game, &options),
         Action::Join(options) => join::join(game, &options),
+        Action::Rooms(options) => rooms::list(game, &options),
     })
 }
 
@@ -71,10 +81,14 @@ impl Start {
 
     /// From a save, or else from a level.
     fn simulation(&self, levels: &Levels) -> Result<Simulation> {
-        match &self.load {
-            Some(path) => levels.restore(&Save::read(path)?, path.display()),
-            None => pollster::block_on(levels.first()),
-        }
+        Ok(self.simulation_and_save(levels)?.0)
+    }
+
+    /// The same with that save, which a server needs too.
+    fn simulation_and_save(&self, levels: &Levels) -> Result<(Simulation, Option<Save>)> {
+        let Some(path) = &self.load else { return Ok((pollster::block_on(levels.first())?, None)) };
+        let save = Save::read(path)?;
+        Ok((levels.restore(&save, path.display())?, Some(save)))
     }
 }
 

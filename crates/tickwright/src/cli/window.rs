@@ -1,19 +1,19 @@
-//! `play`, `replay` and `join`, in a window or for a screenshot.
+//! `play`, `replay`, `host` and `join`, in a window or for a screenshot.
 
 use std::path::Path;
 use std::pin::pin;
 use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
-use super::arguments::{Display, Join, Play};
+use super::arguments::{Display, Host, Join, Play};
 use super::play::{DEFAULT_TICKS, listen_to_terminal};
 use super::report::{Verdict, remark};
-use super::{Game, interrupt, join, progress};
+use super::{Game, host, interrupt, join, players, progress};
 use crate::engine::Engine;
 use crate::game::Levels;
 use crate::render::{Screen, Window};
-use crate::shell::{Invitation, Launch, Opening, Remains};
-use crate::{Error, ErrorKind, Recording, Result, Role, Session, Simulation};
+use crate::shell::{HostRequest, Invitation, Launch, Opening, Remains};
+use crate::{Error, ErrorKind, Recording, Result, Role, Save, Session, Simulation};
 
 /// So many of the ticks before a screenshot have a frame each, so that it has what they left in the air.
 const LEAD_UP: u64 = 600;
@@ -91,25 +91,55 @@ impl<'a> Venue<'a> {
         }
     }
 
-    pub fn join(self, options: &Join) -> Result<Verdict> {
-        let game = self.game;
-        let invitation = Invitation {
-            token: options.token.clone(),
-            spectates: options.spectate,
-            conditions: Some(join::conditions(options)),
-            ..Invitation::to(options.address.clone())
+    pub fn host(
+        self,
+        options: &Host,
+        simulation: Simulation,
+        save: Option<Save>,
+    ) -> Result<Verdict> {
+        let game = self.game.clone();
+        let as_json = options.json;
+        let opening = Opening::Host(Box::new(HostRequest {
+            simulation,
+            save,
+            settings: host::settings(options),
+            listen: options.listen,
+        }));
+        let launch = Launch {
+            record: options.record.clone().map(|path| (Recording::new(), path)),
+            announce: Some(Box::new(move |target| host::announce(&game, target, as_json))),
+            ..Launch::new(opening, options.start.levels(self.game, 1))
         };
-        let opening = Opening::Join(invitation.into());
-        let Remains { session, failure, .. } =
-            self.show(Launch { ticks: options.ticks, ..Launch::new(opening, game.levels()) });
+        self.play_online(launch, as_json)
+    }
+
+    pub fn join(self, options: &Join) -> Result<Verdict> {
+        let opening = match &options.target {
+            Some(target) => Opening::Join(Box::new(Invitation {
+                token: options.token.clone(),
+                match_name: options.match_name.clone(),
+                spectates: options.spectate,
+                conditions: Some(join::conditions(options)),
+                ..Invitation::to(target.clone())
+            })),
+            None => Opening::QuickMatch,
+        };
+        let launch = Launch { ticks: options.ticks, ..Launch::new(opening, self.game.levels()) };
+        self.play_online(launch, options.json)
+    }
+
+    fn play_online(self, launch: Launch, as_json: bool) -> Result<Verdict> {
+        let game = self.game;
+        let Remains { session, failure, .. } = self.show(launch);
         // The player may have gone on to a match of another kind.
-        let Some(mut session) = session.filter(|session| session.role() == Role::Guest) else {
+        let is_online = |session: &Session| matches!(session.role(), Role::Host | Role::Guest);
+        let Some(mut session) = session.filter(is_online) else {
             return failure.map_or(Ok(Verdict::Success), Err);
         };
-        join::report(game, &mut session, options.json)?;
+        players::report(game, &mut session, as_json)?;
         match failure {
             Some(failure) => Err(failure),
-            None => join::verdict(&[session]),
+            None => players::verdict(&[session]),
         }
     }
 
@@ -117,7 +147,10 @@ impl<'a> Venue<'a> {
     fn show(self, launch: Launch) -> Remains {
         let remains = Rc::clone(&launch.remains);
         let shown = self.run(launch);
-        let remains = remains.take();
+        let mut remains = remains.take();
+        if let Some(session) = &mut remains.session {
+            see_off_guests(session);
+        }
         Remains { failure: shown.err().or(remains.failure), ..remains }
     }
 
@@ -156,6 +189,15 @@ impl<'a> Venue<'a> {
             }
         }
     }
+}
+
+/// A host whose window has closed still has its last ticks to send, for the next host to go on from.
+fn see_off_guests(session: &mut Session) {
+    let mut frames = players::Frames::begin();
+    while session.role() == Role::Host
+        && !session.is_closed()
+        && session.advance(frames.wait()).is_ok()
+    {}
 }
 
 /// A hook may be waiting for a frame.

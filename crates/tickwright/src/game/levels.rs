@@ -33,7 +33,6 @@ pub struct Levels {
 impl Levels {
     /// The same for a server. A level's own seed is in a file that every player has, so these take
     /// one from the operating system, unless the command line has given one.
-    #[cfg(not(target_family = "wasm"))]
     pub fn for_hosting(mut self) -> Result<Self> {
         if self.seed.is_none() {
             self.seed = Some(crate::Random::from_entropy()?.seed().into());

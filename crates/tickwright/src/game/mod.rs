@@ -1,6 +1,8 @@
 //! A game as a program.
 
 mod levels;
+mod online;
+mod player_key;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -8,8 +10,9 @@ use std::sync::Arc;
 
 use self::levels::First;
 pub use self::levels::Levels;
+pub use self::online::{HostSettings, Hosted, Target};
 use crate::engine::{Engine, Options, log};
-use crate::net::{Hosting, Joining};
+use crate::net::{Hosting, HubAddress};
 #[cfg(feature = "window")]
 use crate::render::{Backend, Graphics};
 use crate::scene::Assets;
@@ -43,8 +46,13 @@ pub struct Game {
     pub(crate) setup: fn(Setup) -> Setup,
     pub(crate) engine: Option<fn(&Engine) -> Result>,
     pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
-    pub(crate) hosting: fn(Hosting) -> Hosting,
+    hosting: fn(Hosting) -> Hosting,
+    own_hub: Option<&'static str>,
+    /// What the command line or the page's address gives in its place.
+    pub(crate) chosen_hub: Option<HubAddress>,
+    /// Whether the player has asked for everything to go through the hub's relay.
+    pub(crate) is_relayed: bool,
+    page: Option<&'static str>,
     pub(crate) outcome: Option<fn(&World) -> String>,
     pub(crate) subcommands: Vec<Subcommand>,
     #[cfg(feature = "window")]
@@ -73,6 +81,10 @@ impl Game {
             engine: None,
             bots: Arc::new(|_| Vec::new()),
             hosting: |own| own,
+            own_hub: None,
+            chosen_hub: None,
+            is_relayed: false,
+            page: None,
             outcome: None,
             subcommands: Vec::new(),
             #[cfg(feature = "window")]
@@ -140,9 +152,20 @@ impl Game {
         Self { bots: Arc::new(move |world| bots(world).into_iter().map(boxed).collect()), ..self }
     }
 
-    /// Says how `serve` hosts it. What the command line asks for is set after this.
+    /// Says how it is hosted, by a player or by `serve`. What the command line asks for is set after this.
     pub fn hosting(self, hosting: fn(Hosting) -> Hosting) -> Self {
         Self { hosting, ..self }
+    }
+
+    /// Names the [hub](crate::net::Hub) through which its players find each other by room code, with the
+    /// address that `tickwright hub` prints. A game that names none contacts none, unless it is given `--hub`.
+    pub fn hub(self, address: &'static str) -> Self {
+        Self { own_hub: Some(address), ..self }
+    }
+
+    /// Says where its web build is, as in `https://example.org/grazing/`, so that a host has a link to give.
+    pub fn page(self, url: &'static str) -> Self {
+        Self { page: Some(url), ..self }
     }
 
     /// Says how a match stands, in a line for the summary of a run, the envelope of a save and the
@@ -168,7 +191,7 @@ impl Game {
     pub fn run(self) -> ExitCode {
         log::set_level(log::Level::Info);
         #[cfg(not(target_family = "wasm"))]
-        return crate::cli::run(&self);
+        return crate::cli::run(self);
         #[cfg(target_family = "wasm")]
         shell::browser::run(self)
     }
@@ -219,37 +242,5 @@ impl Game {
             driver.assign_as(seat, occupant, bot);
         }
         driver
-    }
-
-    /// How it joins a server.
-    pub(crate) fn joining(&self) -> Joining {
-        Joining::new(self.rules.clone()).setup(self.setup)
-    }
-
-    /// The one that its servers have on this machine, so that a join address outlasts a restart.
-    #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn certificate(&self) -> Result<crate::net::Certificate> {
-        use crate::net::Certificate;
-
-        let kept = crate::user_files::make_data_folder(self.name)
-            .and_then(|folder| Certificate::kept_in(folder.join("server.pem")));
-        // A container may have nowhere to write.
-        kept.or_else(|error| {
-            let warning = format_args!("the join address will change at a restart: {error}");
-            log::Logger::new("game").log(log::Level::Warn, warning);
-            Certificate::new()
-        })
-    }
-
-    /// How it is hosted.
-    #[cfg(not(target_family = "wasm"))]
-    pub(crate) fn host(&self, hosting: Hosting, levels: Levels) -> Hosting {
-        let bots = self.bots.clone();
-        let hosting =
-            hosting.seats_of(move |world| bots(world).into_iter().map(|(seat, _)| seat).collect());
-        let bots = self.bots.clone();
-        (self.hosting)(
-            hosting.next_level(move |over| levels.after(over)).bots(move |world| bots(world)),
-        )
     }
 }

@@ -18,7 +18,7 @@ pub fn run(game: Game) -> ExitCode {
     ExitCode::SUCCESS
 }
 
-fn open(game: Game) -> Result {
+fn open(mut game: Game) -> Result {
     let address = web_sys::window().ok_or("a game needs a page")?.location();
     let options = UrlSearchParams::new_with_str(&address.search().unwrap_or_default());
     let option = |name| options.as_ref().ok()?.get(name);
@@ -32,17 +32,27 @@ fn open(game: Game) -> Result {
     let mut levels = game.levels();
     levels.chosen = option("level").map(Into::into);
     levels.seed = option("seed").map(|seed| Seed::parse(&seed));
-    let opening = match option("join") {
-        Some(server) => {
-            // A join address that is pasted as it is has a `#`, where the page's own address is split.
-            let pin = address.hash().ok().filter(|_| !server.contains('#')).unwrap_or_default();
+    // An address that is pasted as it is has a `#`, where the page's own address is split.
+    let query = address.search().unwrap_or_default();
+    let last_name = query.rsplit(['?', '&']).next().and_then(|last| last.split('=').next());
+    let with_pin = |name| {
+        let text = option(name)?;
+        let is_cut = last_name == Some(name) && text.contains(':') && !text.contains('#');
+        Some(text + &address.hash().ok().filter(|_| is_cut).unwrap_or_default())
+    };
+    game.chosen_hub = with_pin("hub").map(|hub| hub.parse()).transpose()?;
+    game.is_relayed = option("relay").is_some();
+    let opening = match with_pin("join") {
+        Some(target) => {
             let invitation = Invitation {
                 token: option("token"),
+                match_name: option("match"),
                 spectates: option("spectate").is_some(),
-                ..Invitation::to((server + &pin).parse()?)
+                ..Invitation::to(target.parse()?)
             };
             Opening::Join(invitation.into())
         }
+        None if option("quick").is_some() => Opening::QuickMatch,
         None if levels.chosen.is_some() => Opening::Level,
         None => Opening::Menu,
     };

@@ -7,7 +7,9 @@ use crate::{Role, Seat, Session, World};
 /// What is over the game.
 pub enum Cover {
     Main,
+    /// The menu of a match, which before a hosted one starts is its lobby.
     Pause,
+    Finding,
     Controls,
     Waiting(String),
     /// A headline and its lines, with `; ` between them.
@@ -21,6 +23,7 @@ impl<F: Front> Shell<F> {
             Some(Cover::Main | Cover::Pause) if self.menus.rebinding.is_some() => {
                 Some(Cover::Controls)
             }
+            Some(Cover::Main) if self.menus.finding.is_some() => Some(Cover::Finding),
             cover => cover,
         }
     }
@@ -30,16 +33,21 @@ impl<F: Front> Shell<F> {
         if simulation.is_over() && self.launch.levels.next(simulation).is_none() {
             return Some(Cover::Result(self.outcome(simulation.world())));
         }
+        let has_no_code = session.room().is_some_and(|room| room.code().is_none());
         if let Some(farewell) = session.farewell() {
-            let was_admitted = session.ticket().is_some();
-            return Some(Cover::Result(messages::ending(farewell, was_admitted)));
+            let headline = match session.ticket() {
+                _ if has_no_code && session.role() == Role::Host => "You could not host",
+                Some(_) => "The match has ended",
+                None => "You could not join",
+            };
+            return Some(Cover::Result(messages::ending(headline, farewell)));
         }
         // A host has the lobby to look at while its own player connects.
-        if !session.is_playing() && session.role() != Role::Host {
+        if has_no_code || (!session.is_playing() && session.role() != Role::Host) {
             let waiting = self.waiting_in_words(session);
             return Some(Cover::Waiting(waiting.unwrap_or_else(|| Waiting::Loading.to_string())));
         }
-        if self.menus.is_open {
+        if self.menus.is_open || session.is_in_lobby() {
             return Some(Cover::Pause);
         }
         // One who has paused at a replay's end is looking into it.
@@ -67,6 +75,7 @@ impl<F: Front> Shell<F> {
         let names = |seats: &[Seat]| seats.iter().map(name).collect::<Vec<_>>().join(" and ");
         let waiting = session.waiting()?;
         Some(match &waiting {
+            Waiting::Connecting if session.room().is_some() => "Connecting to the host".to_owned(),
             Waiting::Connecting => format!("{waiting} at {}", self.menus.address),
             Waiting::Inputs(seats) => format!("Waiting for {}", names(seats)),
             Waiting::PlayersLoading(seats) => format!("Waiting for {} to load", names(seats)),

@@ -1,11 +1,13 @@
 //! What it takes to join a match, once or again.
 
-use crate::net::{Conditions, JoinAddress, Joining, Ticket};
+use crate::game::Target;
+use crate::net::{Conditions, Joining, Ticket};
 
 #[derive(Clone)]
 pub struct Invitation {
-    pub address: JoinAddress,
+    pub target: Target,
     pub token: Option<String>,
+    pub match_name: Option<String>,
     pub spectates: bool,
     pub conditions: Option<Conditions>,
     /// That of the seat which the person has, or had when they were cut off.
@@ -13,13 +15,23 @@ pub struct Invitation {
 }
 
 impl Invitation {
-    pub fn to(address: JoinAddress) -> Self {
-        Self { address, token: None, spectates: false, conditions: None, ticket: None }
+    pub fn to(target: Target) -> Self {
+        Self {
+            target,
+            token: None,
+            match_name: None,
+            spectates: false,
+            conditions: None,
+            ticket: None,
+        }
     }
 
     pub fn apply_to(&self, mut joining: Joining) -> Joining {
         if let Some(token) = &self.token {
             joining = joining.token(token);
+        }
+        if let Some(name) = &self.match_name {
+            joining = joining.in_match(name);
         }
         if let Some(conditions) = self.conditions {
             joining = joining.conditions(conditions);

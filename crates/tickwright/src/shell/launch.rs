@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::rc::Rc;
 
-use super::Invitation;
-use crate::game::Levels;
-use crate::{Error, Recording, Session, Simulation};
+use super::{HostRequest, Invitation};
+use crate::game::{Levels, Target};
+use crate::{Error, Recording, Result, Session, Simulation};
 
 pub struct Launch {
     pub opening: Opening,
@@ -19,6 +19,8 @@ pub struct Launch {
     /// How many ticks to quit after.
     pub ticks: Option<u64>,
     pub record: Option<(Recording, PathBuf)>,
+    /// It is called once it is known how others can join the match that is hosted.
+    pub announce: Option<Box<dyn FnOnce(&Target) -> Result>>,
     /// Whether to open the inspector, and at which id once an entity has that.
     pub inspect: Option<Option<String>>,
     /// Whether bots play every seat, and it quits when the game is over.
@@ -38,7 +40,9 @@ pub enum Opening {
     Level,
     Play(Box<Simulation>),
     Replay(Box<Session>),
+    Host(Box<HostRequest>),
     Join(Box<Invitation>),
+    QuickMatch,
 }
 
 /// What is left of the last match.
@@ -60,6 +64,7 @@ impl Launch {
             address: String::new(),
             ticks: None,
             record: None,
+            announce: None,
             inspect: None,
             is_for_a_picture: false,
             is_of_one_match: false,

@@ -1,8 +1,8 @@
 //! Beginning a match, and leaving it.
 
 use super::person::Outbox;
-use super::{Finished, Front, Opening, Shell};
-#[cfg(not(target_family = "wasm"))]
+use super::{Finished, Front, HostRequest, Opening, Shell};
+use crate::game::HostSettings;
 use crate::net::JoinAddress;
 use crate::{Feed, Local, Occupant, Result, Role, Seat, Session, Simulation, World};
 
@@ -13,8 +13,7 @@ pub struct Match {
     pub outbox: Option<Outbox>,
     /// The seat of the bot that a picture is taken over the shoulder of.
     pictured_seat: Option<Seat>,
-    /// Where others can join, if it is hosted here.
-    #[cfg(not(target_family = "wasm"))]
+    /// Where others can join, if it is hosted here with no hub.
     pub address: Option<JoinAddress>,
     /// Whether its scene has yet to load.
     pub is_arriving: bool,
@@ -26,8 +25,11 @@ pub enum Purpose {
     /// For bots to play behind the main menu.
     Backdrop,
     Alone,
-    #[cfg(not(target_family = "wasm"))]
     Hosting,
+    /// For a public room, since the hub had no free seat.
+    QuickMatch,
+    /// To follow the level that is hosted here.
+    NextHosted,
 }
 
 impl Match {
@@ -56,7 +58,12 @@ impl<F: Front> Shell<F> {
                 }
                 self.enter(*session, Some(Match::default()))?;
             }
+            Opening::Host(request) => self.host(*request)?,
             Opening::Join(invitation) => self.join(*invitation)?,
+            Opening::QuickMatch => {
+                self.load(Purpose::Backdrop, None);
+                self.begin_finding(true)?;
+            }
         }
         if self.launch.inspect.is_some() {
             self.screen.inspect(None);
@@ -68,8 +75,8 @@ impl<F: Front> Shell<F> {
     pub(super) fn load(&mut self, purpose: Purpose, level: Option<String>) {
         let levels = self.launch.levels.clone();
         self.task = Some(Box::pin(async move {
-            #[cfg(not(target_family = "wasm"))]
-            let levels = if purpose == Purpose::Hosting { levels.for_hosting()? } else { levels };
+            let is_hosted = !matches!(purpose, Purpose::Backdrop | Purpose::Alone);
+            let levels = if is_hosted { levels.for_hosting()? } else { levels };
             let simulation = match level {
                 Some(name) => levels.named(&name).await?,
                 None => levels.first().await?,
@@ -85,8 +92,16 @@ impl<F: Front> Shell<F> {
                 self.enter(Session::new(simulation, bots), None)
             }
             Purpose::Alone => self.play_alone(simulation),
-            #[cfg(not(target_family = "wasm"))]
-            Purpose::Hosting => self.host(simulation),
+            Purpose::Hosting => self.host_as_chosen(simulation, None),
+            Purpose::QuickMatch => {
+                let settings = HostSettings { is_public: true, ..HostSettings::default() };
+                self.host(HostRequest { simulation, save: None, settings, listen: None })
+            }
+            Purpose::NextHosted if self.is_playing_as(Role::Host) => {
+                self.engine.with_session(|session| session.change_level(simulation))?
+            }
+            // Another has become the host while it loaded.
+            Purpose::NextHosted => Ok(()),
         }
     }
 
@@ -139,6 +154,9 @@ impl<F: Front> Shell<F> {
     fn arrive_in(&mut self, new_match: Option<Match>) -> Result {
         self.current = new_match.map(|new_match| Match { is_arriving: true, ..new_match });
         self.menus.close();
+        if self.current.is_some() {
+            self.menus.finding = None;
+        }
         match self.engine.audio() {
             Some(audio) => audio.set_master_volume(if self.current.is_some() { 1.0 } else { 0.0 }),
             None => Ok(()),

@@ -1,15 +1,17 @@
-//! The menus, and what is chosen from them.
+//! The menus.
 
+use super::choices::{Choice, Offers};
 use super::controls::{self, Line};
 use super::cover::Cover;
-use super::matches::Purpose;
+use super::finding::Finding;
+use super::lobby::LobbyView;
 use super::rebinding::Rebinding;
-use super::saves::has_quick_save;
-use super::{Finished, Front, Launch, Shell, messages, widgets};
+use super::saves::Slot;
+use super::{Front, Launch, Shell, messages, widgets};
 use crate::engine::IS_BROWSER;
 use crate::engine::log::{Level, Logger};
 use crate::render::egui::{self, Key, Modifiers};
-use crate::{Error, Game, Result, Role, Session};
+use crate::{Error, Game, Result, Role};
 
 const LONGEST_NAME: usize = 24;
 const NEWS_SECONDS: f32 = 2.5;
@@ -22,14 +24,21 @@ pub struct Menus {
     /// Whether a level failed to load, and so is not to be tried again unasked.
     pub is_stuck: bool,
     pub has_save: bool,
+    pub has_hosted_save: bool,
     pub name: String,
-    #[cfg_attr(target_family = "wasm", expect(dead_code, reason = "a browser cannot host"))]
+    /// The first is for hosting with no hub, and the second for a room.
     pub admits_others: bool,
+    pub is_public: bool,
+    /// Or a room's code.
     pub address: String,
+    /// The line that is being typed.
+    pub chat: String,
+    /// The list of rooms, while that is open.
+    pub finding: Option<Finding>,
     /// The screen for changing the controls, while that is open.
     pub rebinding: Option<Rebinding>,
     /// The level that is chosen, unless that is the first.
-    level: Option<&'static str>,
+    pub level: Option<&'static str>,
     message: Option<Message>,
 }
 
@@ -38,44 +47,18 @@ struct Message {
     seconds_left: f32,
 }
 
-#[derive(Clone, Copy)]
-pub enum Choice {
-    Play,
-    #[cfg(not(target_family = "wasm"))]
-    Host,
-    Join,
-    JoinAgain,
-    Resume,
-    Save,
-    Load,
-    Controls,
-    Back,
-    Leave,
-    Quit,
-}
-
-/// A column of buttons, and the one that has been clicked.
-#[derive(Default)]
-struct Offers {
-    chosen: Option<Choice>,
-}
-
-impl Offers {
-    fn add(&mut self, ui: &mut egui::Ui, text: &str, choice: Choice) {
-        if widgets::choice(ui, text) {
-            self.chosen = Some(choice);
-        }
-    }
-}
-
 impl Menus {
     pub fn new(game: &Game, launch: &Launch) -> Self {
         Self {
             is_open: false,
             is_stuck: false,
-            has_save: has_quick_save(game.name),
+            has_save: Slot::Quick.is_filled(game.name),
+            has_hosted_save: Slot::Hosted.is_filled(game.name),
             name: launch.name.as_deref().unwrap_or("Player").chars().take(LONGEST_NAME).collect(),
             admits_others: false,
+            is_public: false,
+            chat: String::new(),
+            finding: None,
             address: launch.address.clone(),
             rebinding: None,
             level: None,
@@ -96,6 +79,10 @@ impl Menus {
 
     pub fn advise(&mut self, advice: &str) {
         self.message = Some(Message { text: advice.into(), seconds_left: ADVICE_SECONDS });
+    }
+
+    pub fn forget_message(&mut self) {
+        self.message = None;
     }
 
     /// For what a player can run into. A page would show the cause too, were it logged as a warning.
@@ -139,25 +126,29 @@ impl<F: Front> Shell<F> {
             let goes_back = is_pressed(Key::Escape) && !rebinding.cancel();
             return goes_back.then_some(Choice::Back);
         }
-        if matches!(cover, None | Some(Cover::Pause)) && is_pressed(Key::Escape) {
-            self.menus.is_open = !self.menus.is_open;
-            if !self.menus.is_open {
-                self.ask(Session::start);
-            }
+        if matches!(cover, Some(Cover::Finding)) {
+            return is_pressed(Key::Escape).then_some(Choice::Back);
         }
-        let mut chosen = None;
+        // A lobby stays until its match starts.
+        let is_lobby = self.ask(|session| session.is_in_lobby()).unwrap_or(false);
+        if matches!(cover, None | Some(Cover::Pause)) && !is_lobby && is_pressed(Key::Escape) {
+            self.menus.is_open = !self.menus.is_open;
+        }
+        let is_alone = self.current.is_none() || self.is_playing_as(Role::Alone);
         // A game that is over is not worth the save that it would replace.
         if is_pressed(Key::F5) && !matches!(cover, Some(Cover::Result(_) | Cover::Main)) {
-            chosen = Some(Choice::Save);
+            if is_alone || self.is_playing_as(Role::Host) {
+                return Some(Choice::Save);
+            }
+            self.menus.advise(messages::NOT_THE_HOST);
         }
         if is_pressed(Key::F9) {
-            chosen = Some(Choice::Load);
-        }
-        if chosen.is_some() && self.current.is_some() && !self.is_playing_as(Role::Alone) {
+            if is_alone {
+                return Some(Choice::Load);
+            }
             self.menus.advise(messages::NOT_ALONE);
-            return None;
         }
-        chosen
+        None
     }
 
     fn show_waiting(&self, ui: &egui::Ui) {
@@ -199,6 +190,7 @@ impl<F: Front> Shell<F> {
         match cover {
             Cover::Main => self.show_main(ui, offers),
             Cover::Pause => self.show_pause(ui, offers),
+            Cover::Finding => return self.show_finding(ui, offers),
             Cover::Controls => return self.show_rebinding(ui, offers),
             Cover::Waiting(text) => {
                 ui.label(text);
@@ -225,18 +217,39 @@ impl<F: Front> Shell<F> {
         if self.menus.has_save {
             offers.add(ui, "Continue", Choice::Load);
         }
-        #[cfg(not(target_family = "wasm"))]
-        {
-            offers.add(ui, "Host", Choice::Host);
-            ui.checkbox(&mut self.menus.admits_others, "Let other machines in");
+        if self.can_host() {
+            self.show_hosting(ui, offers);
         }
-        let address = ui.add(widgets::field(&mut self.menus.address, "A server's join address"));
-        if address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
-            offers.chosen = Some(Choice::Join);
-        }
-        offers.add(ui, "Join", Choice::Join);
+        self.show_joining(ui, offers);
         if self.keymaps.can_be_changed() {
             offers.add(ui, "Controls", Choice::Controls);
+        }
+    }
+
+    fn show_hosting(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
+        if self.menus.has_hosted_save {
+            offers.add_row(ui, &[("Host", Choice::Host), ("Resume match", Choice::ResumeHosting)]);
+        } else {
+            offers.add(ui, "Host", Choice::Host);
+        }
+        if self.game.has_hub() {
+            ui.checkbox(&mut self.menus.is_public, "List the room for anyone");
+        } else {
+            ui.checkbox(&mut self.menus.admits_others, "Let other machines in");
+        }
+    }
+
+    fn show_joining(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
+        let hint = if self.game.has_hub() { "A room's code" } else { "A server's join address" };
+        let address = ui.add(widgets::field(&mut self.menus.address, hint));
+        if address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
+            offers.choose(Choice::Join);
+        }
+        if self.game.has_hub() {
+            offers
+                .add_row(ui, &[("Join by code", Choice::Join), ("Find a room", Choice::FindRooms)]);
+        } else {
+            offers.add(ui, "Join", Choice::Join);
         }
     }
 
@@ -258,18 +271,31 @@ impl<F: Front> Shell<F> {
     fn show_pause(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
         let is_lobby = self.ask(|session| session.is_in_lobby()).unwrap_or(false);
         let title = if is_lobby {
-            "Waiting for players"
+            "Lobby"
         } else if self.engine.is_paused() {
             "Paused"
         } else {
             "The match goes on"
         };
         widgets::title(ui, title);
-        #[cfg(not(target_family = "wasm"))]
-        if let Some(address) = self.current.as_ref().and_then(|current| current.address.as_ref()) {
-            widgets::copyable(ui, "Others can join at", &address.to_string());
+        self.show_way_in(ui);
+        let lobby = self.ask(LobbyView::of).flatten();
+        if let Some(lobby) = &lobby {
+            lobby.show_players(ui, offers);
         }
-        offers.add(ui, if is_lobby { "Start" } else { "Resume" }, Choice::Resume);
+        let is_host = self.is_playing_as(Role::Host);
+        match &lobby {
+            _ if !is_lobby && is_host => {
+                offers.add_row(ui, &[("Resume", Choice::Resume), ("Save match", Choice::Save)]);
+            }
+            _ if !is_lobby => offers.add(ui, "Resume", Choice::Resume),
+            _ if is_host => offers.add(ui, "Start", Choice::Resume),
+            Some(lobby) if lobby.is_ready() => offers.add(ui, "Not ready", Choice::SetReady(false)),
+            _ => offers.add(ui, "Ready", Choice::SetReady(true)),
+        }
+        if let Some(lobby) = &lobby {
+            lobby.show_chat(ui, &mut self.menus.chat, offers);
+        }
         if self.is_playing_as(Role::Alone) {
             offers.add(ui, "Quick save", Choice::Save);
             if self.menus.has_save {
@@ -304,58 +330,5 @@ impl<F: Front> Shell<F> {
             offers.add(ui, "Join again", Choice::JoinAgain);
         }
         offers.add(ui, "Leave", Choice::Leave);
-    }
-
-    pub(super) fn obey(&mut self, chosen: Choice) -> Result {
-        // It was about what was chosen before.
-        self.menus.message = None;
-        if self.launch.is_of_one_match && matches!(chosen, Choice::Play | Choice::Leave) {
-            if let Some(hooks) = self.before_save() {
-                self.task = Some(Box::pin(async move {
-                    hooks.await;
-                    Ok(Finished::HooksBefore(chosen))
-                }));
-                return Ok(());
-            }
-            self.leave()?;
-            // The command line has the remains of that match, and later ones go elsewhere.
-            self.launch.remains = Default::default();
-            self.launch.is_of_one_match = false;
-        }
-        match chosen {
-            Choice::Play => self.load(Purpose::Alone, self.chosen_level()),
-            #[cfg(not(target_family = "wasm"))]
-            Choice::Host => self.load(Purpose::Hosting, self.chosen_level()),
-            Choice::Join => self.join_typed()?,
-            Choice::JoinAgain => {
-                if let Some(invitation) = self.invitation.clone() {
-                    self.join(invitation)?;
-                }
-            }
-            Choice::Resume => {
-                self.menus.is_open = false;
-                self.ask(Session::start);
-                self.engine.resume("the menu");
-            }
-            Choice::Save => self.quick_save(),
-            Choice::Load => self.quick_load()?,
-            Choice::Controls => self.menus.rebinding = Some(Rebinding::default()),
-            Choice::Back => self.menus.rebinding = None,
-            Choice::Leave => {
-                self.load(Purpose::Backdrop, None);
-                // The seat is not held while the menu's level loads.
-                if self.is_playing_as(Role::Guest) {
-                    self.leave()?;
-                }
-            }
-            Choice::Quit => self.engine.quit(),
-        }
-        Ok(())
-    }
-
-    /// The level that the menu shows as chosen. With none it is the command line's, or the game's first.
-    fn chosen_level(&self) -> Option<String> {
-        let first = F::LEVELS.first().filter(|_| self.launch.levels.chosen.is_none());
-        self.menus.level.or(first.map(|(_, path)| *path)).map(String::from)
     }
 }

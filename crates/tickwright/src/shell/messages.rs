@@ -6,7 +6,10 @@ use crate::{Error, ErrorKind};
 pub const NO_ADDRESS: &str = "Type or paste the address that the host gave you.";
 pub const BAD_ADDRESS: &str =
     "That is not a server's address. Ask the host for the whole of it, from https:// to the end.";
-pub const NOT_ALONE: &str = "Only a game that you play alone can be saved or loaded.";
+pub const NO_CODE: &str = "Type the code that the host gave you.";
+pub const BAD_CODE: &str = "That is not a room's code, which has up to 8 letters and digits.";
+pub const NOT_THE_HOST: &str = "Only the host can save this match.";
+pub const NOT_ALONE: &str = "Leave this match to load another.";
 pub const CONTROLS_NOT_LOADED: &str =
     "Your own controls could not be read, so these are the game's. The log says why.";
 pub const CONTROLS_NOT_SAVED: &str =
@@ -30,8 +33,7 @@ pub fn failure_to_load(error: &Error) -> &'static str {
 }
 
 /// A headline and its lines, with `; ` between them.
-pub fn ending(farewell: &Farewell, was_admitted: bool) -> String {
-    let headline = if was_admitted { "The match has ended" } else { "You could not join" };
+pub fn ending(headline: &str, farewell: &Farewell) -> String {
     match farewell.reason {
         Reason::Protocol | Reason::Rules => {
             format!("{headline}; the server has another game, or another version of this one")

@@ -5,15 +5,17 @@
 
 #[cfg(target_family = "wasm")]
 pub mod browser;
+mod choices;
 mod controls;
 mod cover;
+mod finding;
 mod front;
-#[cfg(not(target_family = "wasm"))]
 mod hosting;
 mod invitation;
 mod joining;
 mod keymaps;
 mod launch;
+mod lobby;
 mod matches;
 mod menus;
 mod messages;
@@ -33,14 +35,16 @@ use std::rc::Rc;
 use std::task::{Context, Poll, Waker};
 
 pub use front::{Frame, Front, Onlooker, Warp};
+pub use hosting::HostRequest;
 pub use invitation::Invitation;
 #[cfg(not(target_family = "wasm"))]
 pub use launch::Remains;
 pub use launch::{Launch, Opening};
 
+use self::choices::Choice;
 use self::keymaps::Keymaps;
 use self::matches::{Match, Purpose};
-use self::menus::{Choice, Menus};
+use self::menus::Menus;
 use crate::engine::{Engine, Scenery};
 use crate::render::{Screen, egui};
 use crate::scene::Scene;
@@ -78,7 +82,7 @@ struct Shell<F> {
 /// What a task of the shell's comes to.
 enum Finished {
     Loading(Purpose, Box<Simulation>),
-    Saving(Result),
+    Saving(Result<saves::Slot>),
     /// The before-save hooks have run on the match that this choice leaves.
     HooksBefore(Choice),
 }
@@ -170,7 +174,10 @@ impl<F: Front> Shell<F> {
     /// Does what needs no screen, after the frame's ticks.
     fn update(&mut self, seconds: f64) {
         self.see_off_guests(seconds);
-        let outcome = self.finish_task().and_then(|()| self.follow());
+        let outcome = self
+            .finish_task()
+            .and_then(|()| self.go_on_finding(seconds))
+            .and_then(|()| self.follow());
         self.report(outcome);
     }
 

@@ -11,7 +11,7 @@ use crate::{Result, Role};
 #[derive(Default, PartialEq)]
 pub struct Visit {
     name: String,
-    /// What the menu's field has, which in a match is that match's address.
+    /// What the menu's field has, which in a match is that match's address or code.
     address: String,
     /// While there is a match to come back to.
     ticket: Option<Ticket>,
@@ -54,12 +54,12 @@ impl Visit {
     /// Has a launch go on from where the page was.
     pub fn resume(self, launch: &mut Launch) {
         if let Some(ticket) = self.ticket
-            && let Ok(address) = self.address.parse()
+            && let Ok(target) = self.address.parse()
         {
             let invitation = match &launch.opening {
                 // It may have a token.
-                Opening::Join(linked) if linked.address == address => Invitation::clone(linked),
-                _ => Invitation::to(address),
+                Opening::Join(linked) if linked.target == target => Invitation::clone(linked),
+                _ => Invitation::to(target),
             };
             let invitation =
                 Invitation { ticket: Some(ticket), spectates: self.spectates, ..invitation };
@@ -73,7 +73,10 @@ impl Visit {
 impl<F: Front> Shell<F> {
     /// It is stored as it changes, since a page that crashes gets no warning.
     pub(super) fn keep_visit(&mut self) {
-        let joined = self.invitation.as_ref().filter(|_| self.is_playing_as(Role::Guest));
+        let joined = self
+            .invitation
+            .as_ref()
+            .filter(|_| self.is_playing_as(Role::Guest) || self.is_playing_as(Role::Host));
         let visit = Visit {
             name: self.menus.name.clone(),
             address: self.menus.address.clone(),

@@ -1,7 +1,7 @@
 //! Doing what the course of a match calls for.
 
 use super::matches::Purpose;
-use super::{Front, Shell};
+use super::{Front, Shell, lobby};
 use crate::net::News;
 use crate::{Result, Role, Session};
 
@@ -14,8 +14,16 @@ impl<F: Front> Shell<F> {
         while let Some(news) = self.engine.with_session(Session::poll)? {
             self.hear(news);
         }
-        let is_over = self.engine.with_simulation(|simulation| simulation.is_over())?;
-        let next = self.engine.with_simulation(|simulation| self.launch.levels.next(simulation))?;
+        self.note_way_in()?;
+        self.note_ticket();
+        let (is_over, next) = self.engine.with_session(|session| {
+            // A host's own player may only have predicted the end, or see a part of the world.
+            let simulation = match session.server_mut() {
+                Some(server) => server.simulation(),
+                None => session.simulation(),
+            };
+            (simulation.is_over(), self.launch.levels.next(simulation))
+        })?;
         if self.has_played_enough(is_over && next.is_none()) {
             self.engine.quit();
             return Ok(());
@@ -37,13 +45,21 @@ impl<F: Front> Shell<F> {
         Ok(())
     }
 
+    fn note_ticket(&mut self) {
+        if let Some(ticket) = self.ask(|session| session.ticket()).flatten()
+            && let Some(invitation) = &mut self.invitation
+        {
+            invitation.ticket = Some(ticket);
+        }
+    }
+
     fn hear(&mut self, news: News) {
         match news {
-            News::Joined(_) if self.is_playing_as(Role::Guest) => {
-                let ticket = self.ask(|session| session.ticket()).flatten();
-                if let Some(invitation) = &mut self.invitation {
-                    invitation.ticket = ticket;
-                }
+            News::NewHost { is_here: true } => self.menus.tell("You are now the host"),
+            News::NewHost { is_here: false } => self.menus.tell("Another player is now the host"),
+            // The menu has the chat, while that is open.
+            News::Chat(line) if self.cover().is_none() => {
+                self.menus.advise(&lobby::in_words(&line));
             }
             News::Rejected { why, .. } => {
                 self.menus.tell(&format!("An order was not carried out: {why}"));
@@ -66,12 +82,14 @@ impl<F: Front> Shell<F> {
         self.ask(is_enough).unwrap_or(false)
     }
 
-    /// Follows a level that is over with the next, if there is one. A server finds that for itself.
+    /// Follows a level that is over with the next, if there is one.
     fn go_on_to(&mut self, next: Option<String>) -> Result {
         if self.current.is_none() {
             self.load(Purpose::Backdrop, next);
         } else if next.is_some() && self.is_playing_as(Role::Alone) {
             self.load(Purpose::Alone, next);
+        } else if next.is_some() && self.is_playing_as(Role::Host) {
+            self.load(Purpose::NextHosted, next);
         } else if next.is_none() && self.engine.with_session(|session| session.is_over())? {
             self.engine.with_session(Session::close_server)??;
         }

@@ -50,7 +50,6 @@ pub fn field<'a>(text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
     egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH).margin(6)
 }
 
-#[cfg(not(target_family = "wasm"))]
 pub fn copyable(ui: &mut egui::Ui, label: &str, text: &str) {
     ui.label(label);
     ui.label(RichText::new(text).font(egui::FontId::monospace(11.0)));

@@ -16,9 +16,11 @@
 //! | `region.rs` | with a region: when confirmed ticks are run, and how the outside is drawn |
 //! | `catch_up.rs` | how much of a backlog one frame may run |
 //! | `desync.rs` | checking the hashes, and keeping what a report of a desync needs |
+//! | `inheritance.rs` | what it keeps in case it has to take over from its host |
 
 mod catch_up;
 mod desync;
+mod inheritance;
 mod prediction;
 mod reconciliation;
 mod region;
@@ -27,9 +29,10 @@ mod tick_queue;
 use std::collections::VecDeque;
 
 pub use catch_up::KEEP_ALIVES_PER_FRAME;
+pub use inheritance::Heir;
 pub use region::DrawnTime;
 pub use tick_queue::TickQueue;
-use tickwright_core::netcode::Smoothing;
+use tickwright_core::netcode::{PackedEvent, Smoothing};
 use tickwright_core::{Confirm, Hash, Journal, Result, Seat, Simulation, Snapshot};
 
 use self::catch_up::Budget;
@@ -79,6 +82,8 @@ struct TickResult {
     hash: Hash,
     /// The state after it, now and then, for the desync detector.
     snapshot: Option<Snapshot>,
+    /// Only a successor collects them.
+    events: Vec<PackedEvent>,
 }
 
 impl InputSync {
@@ -134,6 +139,14 @@ impl InputSync {
             region.measure_arrival(clock, previous_tick, tick);
         }
         Ok(())
+    }
+
+    pub fn heir(&self) -> &Heir {
+        &self.queue.heir
+    }
+
+    pub fn heir_mut(&mut self) -> &mut Heir {
+        &mut self.queue.heir
     }
 
     /// Takes other players' inputs that the server has passed on ahead of their ticks.
@@ -227,10 +240,16 @@ impl InputSync {
     /// Runs the next tick for the whole world, as one that is confirmed or may be.
     fn run_whole_tick(&mut self, sim: &mut Simulation, journal: Journal) -> Result<TickResult> {
         debug_assert!(!sim.world().tick().is_predicted(), "a partial tick is never kept");
+        let is_successor = self.heir().inheritance().is_some();
+        if is_successor {
+            // Any that are there are of ticks that simulated only a region.
+            sim.take_events();
+        }
         self.run_tick(sim, &journal)?;
+        let events = if is_successor { sim.take_events() } else { Vec::new() };
         // A predicted tick that proves right is not run again, so its snapshot has to be taken now.
         let wants_snapshot = sim.tick().is_multiple_of(DesyncDetector::SNAPSHOT_EVERY_TICKS);
         let snapshot = if wants_snapshot { Some(sim.snapshot()) } else { None };
-        Ok(TickResult { journal, hash: sim.hash(), snapshot })
+        Ok(TickResult { journal, hash: sim.hash(), snapshot, events })
     }
 }

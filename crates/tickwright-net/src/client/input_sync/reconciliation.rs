@@ -35,13 +35,17 @@ impl InputSync {
                 keep_alive();
             }
             // A failure is a desync like any other, and does not end the client.
-            let result = self.confirm(sim, &tick);
+            let mut result = self.confirm(sim, &tick);
             self.has_failed = result.is_err();
             if let Some(region) = &mut self.region {
                 region.note_confirmed_tick(sim);
             }
 
             let span = tick.span();
+            if let Ok(result) = &mut result {
+                let number = self.confirmed_ticks.saturating_add(tick.empty_ticks_before);
+                self.queue.heir.keep_events(number, std::mem::take(&mut result.events));
+            }
             self.remote_inputs.confirm(self.confirmed_ticks, &tick.journal);
             self.desync.check(self.confirmed_ticks, tick, result);
             self.confirmed_ticks = self.confirmed_ticks.saturating_add(span);

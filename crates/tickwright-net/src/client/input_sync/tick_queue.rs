@@ -8,6 +8,7 @@ use std::collections::VecDeque;
 
 use tickwright_core::{Journal, Result, Simulation};
 
+use super::inheritance::Heir;
 use crate::error::{error, malformed};
 use crate::limits;
 use crate::protocol::ConfirmedTick;
@@ -17,6 +18,8 @@ pub struct TickQueue {
     ticks: VecDeque<QueuedTick>,
     bytes: usize,
     span_ticks: u64,
+    /// It goes with the ticks that have come, whether or not they have been run.
+    pub heir: Heir,
 }
 
 pub struct QueuedTick {
@@ -38,6 +41,7 @@ impl TickQueue {
         if tick.empty_ticks_before as f64 > limits::WARP_BATCHES_OWED * Simulation::MAX_WARP {
             return Err(malformed("a run of empty ticks is longer than any that a server makes"));
         }
+        self.heir.apply_change()?;
         let bytes = last_journal.len();
         self.bytes += bytes;
         self.span_ticks += tick.span();

@@ -5,6 +5,9 @@
 //! If the link is lost first, those that are left are sent again on the next. The server passes over any
 //! number that it has seen, so each command runs at most once.
 //!
+//! In a room, acknowledged commands are kept a while longer. A host that is cut off runs a few ticks that no
+//! guest hears of, and its own player's commands in those have to run again under the next host.
+//!
 //! The server's limits on waiting commands are applied here too. A game that goes over them then has a
 //! command rejected, and does not lose its connection.
 
@@ -25,6 +28,9 @@ pub struct UnackedCommands {
     /// The numbers of the last command to be given, and of the last to be sent on this link.
     last_given: u64,
     last_sent: u64,
+    /// In a room, the latest to have been acknowledged, in order of number.
+    acknowledged: Option<VecDeque<Waiting>>,
+    acknowledged_bytes: usize,
 }
 
 struct Waiting {
@@ -100,6 +106,7 @@ impl UnackedCommands {
     pub fn acknowledge(&mut self, number: u64) {
         while let Some(acked) = self.waiting.pop_front_if(|first| first.numbered.number <= number) {
             self.waiting_bytes -= acked.bytes;
+            self.remember(acked);
         }
         debug_assert_eq!(
             self.waiting_bytes,
@@ -107,8 +114,48 @@ impl UnackedCommands {
         );
     }
 
+    pub fn keep_acknowledged(&mut self) {
+        self.acknowledged.get_or_insert_default();
+    }
+
+    /// It keeps as many as could be waiting.
+    fn remember(&mut self, acked: Waiting) {
+        let Some(acknowledged) = &mut self.acknowledged else { return };
+        self.acknowledged_bytes += acked.bytes;
+        acknowledged.push_back(acked);
+        while (acknowledged.len() > limits::WAITING_COMMANDS
+            || self.acknowledged_bytes > limits::WAITING_COMMAND_BYTES)
+            && let Some(oldest) = acknowledged.pop_front()
+        {
+            self.acknowledged_bytes -= oldest.bytes;
+        }
+    }
+
+    /// Has the acknowledged commands after this number wait again, and gives any that there is no room for.
+    pub fn take_back_after(&mut self, handled: u64) -> Vec<Command> {
+        let mut without_room = Vec::new();
+        while let Some(acknowledged) = &mut self.acknowledged
+            && let Some(mut undone) =
+                acknowledged.pop_back_if(|last| last.numbered.number > handled)
+        {
+            self.acknowledged_bytes -= undone.bytes;
+            if self.check_room(undone.bytes).is_err() {
+                without_room.push(undone.numbered.command);
+                continue;
+            }
+            undone.numbered.tick = 0;
+            self.waiting_bytes += undone.bytes;
+            self.waiting.push_front(undone);
+        }
+        without_room
+    }
+
     /// Gives up on them all.
     pub fn abandon(&mut self) -> impl Iterator<Item = Command> {
+        if let Some(acknowledged) = &mut self.acknowledged {
+            acknowledged.clear();
+            self.acknowledged_bytes = 0;
+        }
         self.waiting_bytes = 0;
         self.waiting.drain(..).map(|waiting| waiting.numbered.command)
     }

@@ -98,6 +98,11 @@ impl Clock {
         self.speed.asked()
     }
 
+    /// The speed without the time scale of a player who hosts.
+    pub fn base_speed(&self) -> f64 {
+        self.speed.base()
+    }
+
     pub fn achieved_speed(&self) -> f64 {
         self.speed.achieved()
     }
@@ -168,6 +173,11 @@ impl Clock {
     /// How many more ticks the server may run.
     pub fn ticks_left(&self) -> u64 {
         self.ticks_left.unwrap_or(u64::MAX)
+    }
+
+    /// The tick at which a server that is at this one will stop, if it is to.
+    pub fn last_tick(&self, tick: u64) -> Option<u64> {
+        self.ticks_left.map(|left| tick.saturating_add(left))
     }
 
     pub fn is_out_of_ticks(&self) -> bool {

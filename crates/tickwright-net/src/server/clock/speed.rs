@@ -44,6 +44,10 @@ impl Speed {
         Ok(())
     }
 
+    pub fn base(&self) -> f64 {
+        self.base
+    }
+
     pub fn set_time_scale(&mut self, scale: f64) {
         self.time_scale = scale;
     }

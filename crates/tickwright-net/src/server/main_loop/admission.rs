@@ -2,8 +2,8 @@
 //!
 //! After the handshake a peer's first message is a hello. It has to be from a build with the server's
 //! rules. If it brings the ticket of a client that is in the roster, it is that client again, with no more
-//! questions. Anyone else is put to the game's checks, and is given free seats and a new ticket. Either
-//! way it is welcomed, started on the epoch, and sent whatever it missed.
+//! questions. Anyone else is put to the game's checks, and is given a new ticket: for the seats that its
+//! token or its player's key has had, or else for free ones. Either way it is welcomed, started on the epoch, and sent whatever it missed.
 //!
 //! When a link closes, its client's seats are kept only if the link was lost. A client that left, or was
 //! sent away, leaves the world as soon as its waiting commands have run.
@@ -14,12 +14,15 @@ use tickwright_core::{Field, Occupant, Result, Seat, World};
 
 use crate::error::{error, one_line};
 use crate::protocol::{EventsHeard, Hello, ToClient};
-use crate::server::roster::{ClientId, Registration, token_digest};
+use crate::server::roster::{ClientId, Credential, Registration, RemoteClient};
 use crate::sharing::Policy;
+use crate::text::plain_line;
 use crate::{Applicant, Farewell, Mode, Peer, Reason, Server, limits};
 
 /// The most bytes of a token, and of one seat's join data.
 const HELLO_FIELD_BYTES: usize = 4096;
+/// A client that has been silent for so long has its seat taken by another with the same key.
+const GONE_SECONDS: f64 = 2.0;
 
 /// Joining.
 impl Server {
@@ -32,20 +35,25 @@ impl Server {
         if let Some(detail) = self.compare_precisions(&hello.precisions, "the client") {
             return Err(Farewell::new(Reason::Rules, detail));
         }
+        hello.name = plain_line(&hello.name, limits::NAME_CHARS);
         let ticket = match hello.ticket {
             Some(ticket) if self.roster.may_return(ClientId::of_ticket(ticket)) => ticket,
             _ => self.register(peer, &mut hello)?,
         };
         let id = ClientId::of_ticket(ticket);
         self.close_replaced_connection(id);
+        if hello.is_new {
+            self.roster.client_mut(id).restart_numbering();
+            self.roster.rename(id, &hello.name);
+        }
         self.welcome(peer, id, ticket);
         self.roster.connect(id, peer);
         self.start_stream(peer, id);
+        if let Some(succession) = &mut self.succession {
+            succession.note_new_link(id);
+        }
 
         let client = self.roster.client_mut(id);
-        if hello.is_new {
-            client.restart_numbering();
-        }
         let occupant = if hello.is_test_bot { Occupant::TestBot } else { Occupant::Person };
         client.identify(occupant, self.endpoint.subnet_of(peer));
         client.resend_notices(&mut self.endpoint, hello.last_rejection);
@@ -75,42 +83,73 @@ impl Server {
     fn register(&mut self, peer: Peer, hello: &mut Hello) -> Result<u128, Farewell> {
         let world = self.simulation.world();
         check_request(world, hello)?;
-        let token = hello.token.as_deref().map(token_digest);
-        let token_holder = token.and_then(|token| {
-            self.roster
-                .find(|client| client.registration().token == Some(token) && !client.is_leaving())
-        });
-        let is_token_in_use =
-            token_holder.is_some_and(|id| self.roster.client(id).peer().is_some());
-        let applicant = Applicant::new(hello, is_token_in_use);
-        if let Err(why) = self.hosting.check_applicant(world, &applicant) {
-            return Err(Farewell::new(Reason::Refused, why));
-        }
+        let refusal = |why| Farewell::new(Reason::Refused, why);
+        let token_holder = self.hosting.token_holder(hello).map_err(refusal)?;
+        self.hosting.check_applicant(world, &Applicant::new(hello)).map_err(refusal)?;
 
-        // A signed token is one player's, and brings them back to their seats without a ticket.
-        if self.hosting.needs_token
-            && let Some(old_id) = token_holder
-        {
-            return Ok(self.reissue_ticket(old_id));
-        }
-        let free_seats =
-            self.roster.free_seats(hello.seats.len(), self.endpoint.subnet_of(peer))?;
-        let join_data = std::mem::take(&mut hello.seats);
-        let seats = free_seats.into_iter().zip(join_data).collect();
-        let registration = Registration { seats, token, has_joined: false, handled: 0 };
+        let (credential, earlier) = match (token_holder, &hello.claim) {
+            (Some(name), _) => {
+                let credential = Credential::of_holder(&name);
+                (Some(credential), self.client_with_token(credential, hello)?)
+            }
+            (None, Some(claim)) if !hello.seats.is_empty() => {
+                let credential = Credential::of_claim(claim);
+                (Some(credential), self.client_with_key(credential, hello))
+            }
+            (None, _) => (None, None),
+        };
         let ticket = self.endpoint.draw_secret();
-        self.roster.add(ClientId::of_ticket(ticket), registration, self.clock.now());
+        let id = ClientId::of_ticket(ticket);
+        if let Some(earlier) = earlier {
+            self.take_place_of(earlier, id);
+            self.roster.client_mut(id).set_credential(credential);
+        } else {
+            let subnet = self.endpoint.subnet_of(peer);
+            let free_seats = self.roster.free_seats(hello.seats.len(), subnet)?;
+            let seats = free_seats.into_iter().zip(std::mem::take(&mut hello.seats)).collect();
+            let registration = Registration { seats, credential, has_joined: false, handled: 0 };
+            self.roster.add(id, registration, self.clock.now());
+        }
+        self.roster.rename(id, &hello.name);
         Ok(ticket)
     }
 
-    /// Gives a new ticket to a player who has come back in a new process. The server does not have the old.
-    fn reissue_ticket(&mut self, old_id: ClientId) -> u128 {
-        let ticket = self.endpoint.draw_secret();
-        let id = ClientId::of_ticket(ticket);
+    /// The client that a token's player had before. It is an error if that is still connected.
+    fn client_with_token(
+        &self,
+        credential: Credential,
+        hello: &Hello,
+    ) -> Result<Option<ClientId>, Farewell> {
+        let in_an_old_checkpoint = hello.token.as_deref().map(Credential::of_token);
+        let earlier = self.roster.find(|client| {
+            let own = client.registration().credential;
+            !client.is_leaving() && (own == Some(credential) || own == in_an_old_checkpoint)
+        });
+        if earlier.is_some_and(|id| self.roster.client(id).peer().is_some()) {
+            return Err(Farewell::new(Reason::Refused, "the token is in use"));
+        }
+        Ok(earlier)
+    }
+
+    /// The client that a key's player had before, if its seat is waiting. Two who play on one machine have one
+    /// key, and are told apart by their names.
+    fn client_with_key(&self, credential: Credential, hello: &Hello) -> Option<ClientId> {
+        let is_waiting = |client: &RemoteClient| {
+            let is_gone =
+                client.peer().is_none() || self.clock.now() - client.heard_at() > GONE_SECONDS;
+            client.registration().credential == Some(credential) && is_gone && !client.is_leaving()
+        };
+        let namesake = self.roster.find(|client| is_waiting(client) && client.name == hello.name);
+        namesake.or_else(|| self.roster.find(is_waiting))
+    }
+
+    /// Gives a player who has come back in a new process their seats, under the id of a new ticket. The server
+    /// does not have the old.
+    fn take_place_of(&mut self, old_id: ClientId, id: ClientId) {
+        self.close_replaced_connection(old_id);
         self.roster.change_id(old_id, id);
         self.sync.change_id(old_id, id);
         self.roster.client_mut(id).restart_numbering();
-        ticket
     }
 
     /// A client can find that its link is lost, and be back, before the server has noticed.
@@ -127,8 +166,9 @@ impl Server {
         let name = self.endpoint.name_of(peer);
         tracing::info!("{name} joined, in the seats {:?}", client.seat_numbers());
         let seats = client.seats().to_vec();
+        let timeout_seconds = self.hosting.timeout_seconds;
         let welcome =
-            ToClient::Welcome { ticket, seats, timeout_seconds: self.hosting.timeout_seconds };
+            ToClient::Welcome { ticket, seats, timeout_seconds, handled: client.last_handled() };
         self.endpoint.admit(peer);
         self.endpoint.send(peer, &welcome.encode());
 
@@ -182,7 +222,13 @@ impl Server {
         }
         let Some(id) = self.roster.id_of(peer) else { return };
         self.sync.end_stream(id, self.roster.client(id));
-        if farewell.reason == Reason::Lost {
+        let has_left = farewell.reason == Reason::Left;
+        if has_left && let Some(succession) = &mut self.succession {
+            succession.forget(id);
+        }
+        // The player of a save who looks into its lobby and goes again has not left the match.
+        let is_saved = self.lobby.is_open && self.roster.client(id).registration().has_joined;
+        if farewell.reason == Reason::Lost || (has_left && is_saved) {
             self.roster.disconnect(id, self.clock.now());
         } else {
             self.roster.start_leaving(id);

@@ -7,9 +7,10 @@
 //! | Move the clock on, and do what other threads have asked | this file |
 //! | Begin a new epoch, if the host has rewound the simulation | `levels.rs` |
 //! | Take in every datagram that has come | `receive.rs`, and `admission.rs` for joining and leaving |
+//! | In a room, see that no other host can have been elected | `migration.rs` |
 //! | Work out how many ticks to run | `pacing.rs`, or `time_warp.rs` above a speed of 8 |
 //! | Run each, with what the clients have sent for it | `tick.rs`, and `failed_tick.rs` if it fails |
-//! | Send the heartbeat and the state | `send.rs` |
+//! | Send the heartbeat and the state | `send.rs`, and `lobby.rs` for who is here |
 //! | Start a checkpoint, if one is due | this file |
 //! | Go on to the next level, if the game is over | `levels.rs` |
 //! | Say goodbye, if the server is closing | `shutdown.rs` |
@@ -19,6 +20,8 @@
 mod admission;
 mod failed_tick;
 mod levels;
+mod lobby;
+mod migration;
 mod pacing;
 #[cfg(not(target_family = "wasm"))]
 mod real_time;
@@ -32,6 +35,7 @@ use std::cell::Cell;
 
 use tickwright_core::{Result, catch_panic};
 
+pub use self::migration::{MissedEvents, Takeover};
 use self::pacing::TickLimit;
 pub use self::shutdown::Shutdown;
 use super::Server;
@@ -95,9 +99,14 @@ impl Server {
     }
 
     /// Whether ticks are to run as they fall due.
-    fn is_running(&self) -> bool {
-        let is_held = self.clock.is_paused() || self.roster.is_holding_ticks();
+    pub(super) fn is_running(&self) -> bool {
+        let is_held = self.clock.is_paused() || self.roster.is_holding_ticks() || self.is_on_hold();
         !is_held && self.shutdown.is_none() && !self.is_finished()
+    }
+
+    /// Whether the match waits in a way that costs no player their seat.
+    fn is_on_hold(&self) -> bool {
+        self.lobby.is_open || !self.is_in_power()
     }
 
     /// Whether the match has run its last tick.
@@ -128,6 +137,9 @@ impl Server {
         if seconds > BURST_SECONDS {
             self.endpoint.allow_burst(seconds);
         }
+        if self.is_on_hold() {
+            self.roster.extend_reservations(seconds);
+        }
         // Nobody could be heard or answered in a stall, so it counts against nobody.
         if let Some(stall_seconds) = self.clock.detect_stall(seconds, self.simulation.rate()) {
             self.endpoint.extend_deadlines(stall_seconds);
@@ -142,6 +154,7 @@ impl Server {
         }
         self.follow_rewind()?;
         self.receive()?;
+        self.update_power();
 
         let ticks_run = self.run_due_ticks(seconds, limit)?;
         // A tick that failed may have rewound the simulation, to be rid of an earlier command.
@@ -153,6 +166,8 @@ impl Server {
         }
         self.send_hints();
         self.send_waiting();
+        self.send_lobby();
+        self.send_inheritance(false);
 
         if self.files.poll_checkpoints(self.clock.now()) {
             let save = self.checkpoint();

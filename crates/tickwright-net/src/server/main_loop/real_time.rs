@@ -30,20 +30,11 @@ impl Server {
             let seconds = (started - last_started).as_secs_f64();
             last_started = started;
 
-            let has_time = || started.elapsed() < LONGEST_PASS;
-            match self.run_pass(seconds, TickLimit::While(&has_time)) {
-                Ok(0) => {}
-                Ok(ticks) => {
-                    let seconds_each = started.elapsed().as_secs_f64() / ticks as f64;
-                    self.stats.tick_times.add(seconds_each, ticks);
-                }
+            match self.run_timed_pass(seconds) {
+                Ok(()) => {}
                 // After one error it goes on, to tell its clients. After a second it gives that up.
                 Err(error) if outcome.is_ok() => outcome = Err(error),
                 Err(_) => break,
-            }
-            if self.simulation.is_over() {
-                let closed = self.close();
-                outcome = outcome.and(closed);
             }
 
             let idle_seconds = math::min(self.seconds_until_due(), self.sync.poll_seconds());
@@ -51,5 +42,26 @@ impl Server {
             std::thread::sleep(sleep.max(SHORTEST_SLEEP));
         }
         outcome
+    }
+
+    /// For a server that shares its thread. It looks between ticks only if they wait for what comes.
+    pub(in crate::server) fn seconds_until_next_pass(&self) -> f64 {
+        /// A slow game still has to keep its links alive, and to answer newcomers.
+        const LONGEST_SECONDS: f64 = 0.05;
+        let is_waiting_for_inputs = self.is_running() && self.clock.is_tick_due();
+        let longest =
+            if is_waiting_for_inputs { self.sync.poll_seconds() } else { LONGEST_SECONDS };
+        math::min(self.seconds_until_due(), longest)
+    }
+
+    /// Makes a pass that takes no longer than it may, times its ticks, and closes if the game is over.
+    pub(in crate::server) fn run_timed_pass(&mut self, seconds: f64) -> Result {
+        let started = Instant::now();
+        let has_time = || started.elapsed() < LONGEST_PASS;
+        let ticks = self.run_pass(seconds, TickLimit::While(&has_time))?;
+        if ticks > 0 {
+            self.stats.tick_times.add(started.elapsed().as_secs_f64() / ticks as f64, ticks);
+        }
+        if self.simulation.is_over() { self.close() } else { Ok(()) }
     }
 }

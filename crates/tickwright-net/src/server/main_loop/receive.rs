@@ -83,6 +83,17 @@ impl Server {
                     connection.absence = absence;
                 }
             }
+            ToServer::Ready(is_ready) => {
+                if let Some(connection) = client.connection_mut() {
+                    connection.is_ready = is_ready;
+                }
+            }
+            ToServer::Chat(text) => self.relay_chat(id, &text),
+            ToServer::QuorumHeard(number) => {
+                if let Some(succession) = &mut self.succession {
+                    succession.note_quorum_heard(id, number);
+                }
+            }
         }
         Ok(())
     }

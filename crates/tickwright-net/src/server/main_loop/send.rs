@@ -47,6 +47,9 @@ impl Server {
         };
         self.endpoint.send(peer, &ToClient::EpochStart(start).encode());
         self.sync.start_stream(id, peer, &mut self.simulation, self.clock.now());
+        if let Some(connection) = self.roster.client_mut(id).connection_mut() {
+            connection.has_inheritance = false;
+        }
     }
 
     pub(super) fn send_heartbeat(&mut self) -> Result {
@@ -81,6 +84,7 @@ impl Server {
     /// In input sync, sends everyone the last tick, and the count of those before it that had nothing from
     /// outside. It gives the bytes that each client is sent.
     pub(super) fn relay_tick(&mut self, empty_ticks_before: u64) -> usize {
+        self.send_inheritance(true);
         let (sync, mut out) = self.outbound();
         sync.relay_tick(&mut out, empty_ticks_before)
     }

@@ -55,7 +55,7 @@ impl Server {
         closed
     }
 
-    pub(super) fn close_with(&mut self, farewell: Farewell) -> Result {
+    pub(crate) fn close_with(&mut self, farewell: Farewell) -> Result {
         if self.shutdown.is_some() {
             return Ok(());
         }

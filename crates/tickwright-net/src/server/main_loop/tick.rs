@@ -110,7 +110,7 @@ impl Server {
             self.roster.update_reserved_seats(&mut self.simulation, self.clock.now());
         }
         let hosts_command_count = self.simulation.pending().count_commands();
-        let bots_idle = self.roster.run_bots(&mut self.simulation)?;
+        let bots_idle = self.roster.run_bots(&mut self.simulation, self.clock.now())?;
         let most_ticks = bots_idle.ticks_from(tick).clamp(1, most_ticks);
 
         let mut plan = TickPlan::default();

@@ -4,7 +4,7 @@
 //! server, in a checkpoint. Its queues of commands, inputs and notices survive a lost link, so that
 //! nothing is dropped or run twice when it comes back. Its [`Connection`] is of one link alone.
 //!
-//! The server keeps only the digests of a client's ticket and token, so whoever reads a checkpoint cannot
+//! The server keeps only the digests of a client's ticket and credential, so whoever reads a checkpoint cannot
 //! take a seat with what is in it.
 
 use sha2::{Digest, Sha256};
@@ -17,11 +17,11 @@ use crate::protocol::{Absence, InputBatch, NumberedCommand, ToClient};
 use crate::rate_limit::TokenBucket;
 use crate::server::endpoint::Endpoint;
 use crate::subnet::Subnet;
-use crate::{Farewell, Peer, Reason, limits};
+use crate::{Farewell, Peer, PlayerId, Reason, limits};
 
 /// What the server knows a client by: the digest of its ticket.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ClientId(pub(super) u128);
+pub struct ClientId(pub u128);
 
 impl ClientId {
     /// The first half of the ticket's SHA-256, which is as hard to guess as the ticket.
@@ -29,11 +29,32 @@ impl ClientId {
         let digest = Sha256::digest(ticket.to_le_bytes());
         Self(u128::from_le_bytes(std::array::from_fn(|at| digest[at])))
     }
+
+    pub fn in_the_lobby(self) -> PlayerId {
+        PlayerId(self.0 as u64)
+    }
 }
 
-/// A token's SHA-256.
-pub fn token_digest(token: &str) -> [u8; 32] {
-    Sha256::digest(token).into()
+/// The digest of what a player can show in another process, in place of a ticket.
+#[derive(State, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[state(name = "tickwright::Credential")]
+pub struct Credential([u8; 32]);
+
+impl Credential {
+    /// Of any signed token that has this name. No token is spelt like what is hashed here.
+    pub fn of_holder(name: &str) -> Self {
+        Self(Sha256::new_with_prefix("player ").chain_update(name).finalize().into())
+    }
+
+    /// Of what a player's key comes to in this match.
+    pub fn of_claim(claim: &[u8; 32]) -> Self {
+        Self(Sha256::new_with_prefix("key ").chain_update(claim).finalize().into())
+    }
+
+    /// Of one token, which is how rosters before version 3 have a player.
+    pub fn of_token(token: &str) -> Self {
+        Self(Sha256::digest(token).into())
+    }
 }
 
 /// What a checkpoint keeps of a client.
@@ -42,8 +63,7 @@ pub fn token_digest(token: &str) -> [u8; 32] {
 pub struct Registration {
     /// Each with its join data. A spectator has none.
     pub seats: Vec<(Seat, Option<Packed>)>,
-    /// The digest of its token.
-    pub token: Option<[u8; 32]>,
+    pub credential: Option<Credential>,
     /// Whether the world has been told that it has joined.
     pub has_joined: bool,
     /// Its commands up to this number have run, or been rejected.
@@ -69,6 +89,11 @@ pub struct Connection {
     pub absence: Absence,
     /// The version of the wait status that the client was last sent.
     pub sent_wait_version: Option<u64>,
+    /// The same of the lobby.
+    pub sent_lobby_version: u64,
+    pub is_ready: bool,
+    /// Whether a successor has been sent the whole of its inheritance in this epoch.
+    pub has_inheritance: bool,
     pub was_told_goodbye: bool,
 }
 
@@ -79,6 +104,9 @@ impl Connection {
             is_loaded: false,
             absence: Absence::default(),
             sent_wait_version: None,
+            sent_lobby_version: 0,
+            is_ready: false,
+            has_inheritance: false,
             was_told_goodbye: false,
         }
     }
@@ -86,6 +114,8 @@ impl Connection {
 
 pub struct RemoteClient {
     registration: Registration,
+    /// For the lobby. No other client has it, unless it is empty.
+    pub name: String,
     /// The registration's seats, without their join data.
     seats: Vec<Seat>,
     presence: Presence,
@@ -94,12 +124,13 @@ pub struct RemoteClient {
     subnet: Option<Subnet>,
     /// When its last packet came, on the server's clock.
     heard_at: f64,
-    is_away: bool,
+    away_since: Option<f64>,
     pub commands: CommandQueue,
     pub inputs: InputBuffer,
     notices: Notices,
     /// A tick that fails has to be run again, so a client may cause only so many.
     failure_limit: TokenBucket,
+    pub chat_limit: TokenBucket,
 }
 
 /// Who it is, and whether it is here.
@@ -111,11 +142,13 @@ impl RemoteClient {
             occupant: None,
             subnet: None,
             heard_at: 0.0,
-            is_away: false,
+            away_since: None,
             commands: CommandQueue::new(registration.handled),
             inputs: InputBuffer::new(),
             notices: Notices::default(),
             failure_limit: TokenBucket::new(limits::FAILURES_PER_SECOND, limits::FAILURES_AT_ONCE),
+            chat_limit: TokenBucket::new(limits::CHAT_LINES_PER_SECOND, limits::CHAT_LINES_AT_ONCE),
+            name: String::new(),
             registration,
         }
     }
@@ -206,7 +239,11 @@ impl RemoteClient {
 
     /// Whether the world is to take its player as away.
     pub fn is_away(&self) -> bool {
-        self.is_away
+        self.away_since.is_some()
+    }
+
+    pub fn away_since(&self) -> Option<f64> {
+        self.away_since
     }
 
     pub(super) fn update_away(
@@ -217,7 +254,7 @@ impl RemoteClient {
         is_server_behind: bool,
     ) {
         let Presence::Connected(connection) = &self.presence else {
-            self.is_away = true;
+            self.away_since.get_or_insert(now);
             return;
         };
         if let Some(link) = endpoint.link(connection.peer) {
@@ -226,14 +263,26 @@ impl RemoteClient {
         let is_silent = now - self.heard_at > patience_seconds;
         // Everyone is out of touch with a server that has stalled.
         let is_out_of_touch = connection.absence.is_out_of_touch && !is_server_behind;
-        self.is_away = is_silent || is_out_of_touch || connection.absence.is_paused;
+        if is_silent || is_out_of_touch || connection.absence.is_paused {
+            self.away_since.get_or_insert(now);
+        } else {
+            self.away_since = None;
+        }
     }
 
     pub(super) fn extend_deadlines(&mut self, seconds: f64) {
         self.heard_at += seconds;
+        self.extend_reservation(seconds);
+    }
+
+    pub(super) fn extend_reservation(&mut self, seconds: f64) {
         if let Presence::Disconnected { reserved_until } = &mut self.presence {
             *reserved_until += seconds;
         }
+    }
+
+    pub fn set_credential(&mut self, credential: Option<Credential>) {
+        self.registration.credential = credential;
     }
 
     pub fn set_joined(&mut self, has_joined: bool) {

@@ -29,7 +29,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::{Idle, Result, Seat, Simulation, World};
 
-pub use self::client::{ClientId, Registration, RemoteClient, token_digest};
+pub use self::client::{ClientId, Credential, Registration, RemoteClient};
 use self::client::{Connection, Presence};
 pub use self::command_queue::CommandQueue;
 pub use self::input_buffer::InputBuffer;
@@ -40,7 +40,8 @@ use super::Hosting;
 use super::endpoint::Endpoint;
 use crate::error::error;
 use crate::subnet::Subnet;
-use crate::{Farewell, Peer, Waiting};
+use crate::text::plain_line;
+use crate::{Farewell, Peer, Waiting, limits};
 
 /// The order of the ids is the order in which clients are served.
 type Clients = BTreeMap<ClientId, RemoteClient>;
@@ -55,6 +56,12 @@ pub struct Roster {
     ready_check: Option<ReadyCheck>,
     /// For how long a seat is reserved.
     grace_seconds: f64,
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Capacity {
+    pub seats: usize,
+    pub free_seats: usize,
 }
 
 /// Finding clients.
@@ -116,6 +123,10 @@ impl Roster {
         self.clients.iter().map(|(id, client)| (*id, client))
     }
 
+    pub fn iter_mut(&mut self) -> impl Iterator<Item = (ClientId, &mut RemoteClient)> {
+        self.clients.iter_mut().map(|(id, client)| (*id, client))
+    }
+
     pub fn clients_mut(&mut self) -> impl Iterator<Item = &mut RemoteClient> {
         self.clients.values_mut()
     }
@@ -150,8 +161,8 @@ impl Roster {
 
     /// The roster for a checkpoint. `connected_may_return` is whether those who are now connected will
     /// have the means to come back.
-    pub fn save(&self, epoch: u32, connected_may_return: bool) -> SavedRoster {
-        SavedRoster::new(epoch, &self.clients, connected_may_return)
+    pub fn save(&self, epoch: u32, match_id: u32, connected_may_return: bool) -> SavedRoster {
+        SavedRoster::new(epoch, match_id, &self.clients, connected_may_return)
     }
 
     /// In a debug build, checks that the clients by peer are exactly those who are connected.
@@ -167,6 +178,27 @@ impl Roster {
     /// The seats for a newcomer at this address who wants so many, or why there is no room for it.
     pub fn free_seats(&self, wanted: usize, subnet: Option<Subnet>) -> Result<Vec<Seat>, Farewell> {
         self.seats.find_free(&self.clients, wanted, subnet)
+    }
+
+    /// How many seats there are, and how many of them a newcomer could have.
+    pub fn capacity(&self) -> Capacity {
+        let staying = self.clients.values().filter(|client| !client.leaves_next_tick());
+        let taken: usize = staying.map(|client| client.seats().len()).sum();
+        let seats = self.seats.count();
+        Capacity { seats, free_seats: seats.saturating_sub(taken) }
+    }
+
+    /// Names a client. If another has that name, it gets a number after it.
+    pub fn rename(&mut self, id: ClientId, wanted: &str) {
+        let is_taken =
+            |name: &str| self.iter().any(|(other, client)| other != id && client.name == name);
+        let mut name = wanted.to_owned();
+        let mut number = 1;
+        while !name.is_empty() && is_taken(&name) {
+            number += 1;
+            name = format!("{} {number}", plain_line(wanted, limits::NAME_CHARS - 5));
+        }
+        self.client_mut(id).name = name;
     }
 
     /// Adds a client that is about to be connected.
@@ -241,6 +273,16 @@ impl Roster {
         }
     }
 
+    /// Stops the grace period, for so many seconds, for the seats that are taken in the world.
+    pub fn extend_reservations(&mut self, seconds: f64) {
+        self.seats.extend_reservations(seconds);
+        for client in self.clients.values_mut() {
+            if client.registration().has_joined {
+                client.extend_reservation(seconds);
+            }
+        }
+    }
+
     /// Gives everyone that the server waits for so many seconds more.
     pub fn extend_deadlines(&mut self, seconds: f64) {
         self.seats.extend_reservations(seconds);
@@ -303,6 +345,17 @@ impl Roster {
         self.ready_check.get_or_insert(ReadyCheck::for_loading(now));
     }
 
+    /// Has a new host's first tick wait a moment for the players in so many seats, unless it is waiting
+    /// for players already.
+    pub fn wait_for_return(&mut self, seats: u16, now: f64) {
+        self.ready_check.get_or_insert(ReadyCheck::for_return(seats, now));
+    }
+
+    /// The seats that the match's first tick still waits for.
+    pub fn awaited_seats(&self) -> u16 {
+        self.ready_check.as_ref().map_or(0, ReadyCheck::awaited_seats)
+    }
+
     /// Whether no tick may run, because of a ready check.
     pub fn is_holding_ticks(&self) -> bool {
         self.ready_check.is_some()
@@ -326,7 +379,7 @@ impl Roster {
     }
 
     /// Has the bots play the seats that no client has, and gives how long they are all idle.
-    pub fn run_bots(&mut self, simulation: &mut Simulation) -> Result<Idle> {
-        self.seats.run_bots(&self.clients, simulation)
+    pub fn run_bots(&mut self, simulation: &mut Simulation, now: f64) -> Result<Idle> {
+        self.seats.run_bots(&self.clients, simulation, now)
     }
 }

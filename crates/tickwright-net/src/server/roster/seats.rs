@@ -1,7 +1,8 @@
 //! A level's seats: which are free, which have bots, and which are reserved.
 //!
 //! A newcomer gets the lowest seats that no client has, if there is room for it in the match and at its
-//! address. A bot plays its seat whenever no client has that, and so never keeps a player out.
+//! address. A bot plays its seat whenever no client has that, and so never keeps a player out. If the
+//! game asks, it also stands in while the seat's player is away.
 //!
 //! A save, a rewind or a new level can bring seats that are taken in the world, and that no client has.
 //! Those are *reserved* for the grace period: the world is told that their players are away, and a
@@ -19,6 +20,7 @@ use crate::{Farewell, Hosting, Reason};
 pub struct Seats {
     all: BTreeSet<Seat>,
     bots: BTreeMap<Seat, Box<dyn Feed>>,
+    stand_in_after_seconds: Option<f64>,
     /// The seats that were taken as the epoch began, and until when on the server's clock they are kept.
     reserved: Vec<Seat>,
     reserved_until: f64,
@@ -31,6 +33,7 @@ impl Seats {
     pub fn new(hosting: &mut Hosting, world: &World) -> Self {
         Self {
             bots: (hosting.bots)(world).into_iter().collect(),
+            stand_in_after_seconds: hosting.stand_in_after_seconds,
             all: hosting.seats_in(world),
             reserved: Vec::new(),
             reserved_until: 0.0,
@@ -85,15 +88,25 @@ impl Seats {
     }
 
     /// Has the bots play the seats that no client has, and gives how long they are all idle.
-    pub fn run_bots(&mut self, clients: &Clients, simulation: &mut Simulation) -> Result<Idle> {
+    pub fn run_bots(
+        &mut self,
+        clients: &Clients,
+        simulation: &mut Simulation,
+        now: f64,
+    ) -> Result<Idle> {
         let mut idle = Idle::Always;
         let taken = LazyCell::new(|| seats_of(clients));
+        let left_unplayed = match self.stand_in_after_seconds {
+            Some(seconds) => seats_of_the_away(clients, now - seconds),
+            None => BTreeSet::new(),
+        };
         for (seat, bot) in &mut self.bots {
-            if taken.contains(seat) {
+            if !taken.contains(seat) {
+                // It may be taking over from the player of a save.
+                simulation.pending().update_seat(*seat, Some(Occupant::FillerBot), false);
+            } else if !left_unplayed.contains(seat) {
                 continue;
             }
-            // It may be taking over from the player of a save.
-            simulation.pending().update_seat(*seat, Some(Occupant::FillerBot), false);
             let mut controls = Controls::new(simulation, *seat).played_by(Occupant::FillerBot);
             bot.feed(&mut controls)?;
             idle = idle.min(bot.idle(simulation.world()));
@@ -135,4 +148,14 @@ impl Seats {
 
 fn seats_of(clients: &Clients) -> BTreeSet<Seat> {
     clients.values().flat_map(RemoteClient::seats).copied().collect()
+}
+
+/// Of the players who are in the world, and have been away since a time or longer.
+fn seats_of_the_away(clients: &Clients, since: f64) -> BTreeSet<Seat> {
+    let is_away = |client: &&RemoteClient| {
+        client.away_since().is_some_and(|own| own <= since)
+            && client.registration().has_joined
+            && !client.is_leaving()
+    };
+    clients.values().filter(is_away).flat_map(RemoteClient::seats).copied().collect()
 }

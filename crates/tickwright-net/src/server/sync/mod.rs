@@ -27,6 +27,7 @@ mod update_sender;
 use std::sync::Arc;
 
 use tickwright_core::__replication::Layout;
+use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{Command, Result, Seat, Simulation, World, math};
 
 pub use self::fair::BlockedPass;
@@ -189,6 +190,13 @@ impl SyncKind {
             Self::Inputs(relay) | Self::Fair(relay, _) => {
                 relay.resend_events(endpoint, peer, first);
             }
+        }
+    }
+
+    /// Keeps the events of a tick that an earlier host ran, for the clients that missed it.
+    pub fn inherit_events(&mut self, tick: u64, events: Vec<PackedEvent>, now: f64) {
+        if let Self::Inputs(relay) | Self::Fair(relay, _) = self {
+            relay.after_tick(tick, events, now);
         }
     }
 

@@ -12,6 +12,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 use tickwright_core::{Error, Result};
 use tickwright_files::user_files::{FileKind, Readers};
 use wtransport::Identity;
+use wtransport::tls::rustls;
 use wtransport::tls::rustls::crypto::ring;
 use wtransport::tls::rustls::pki_types::pem::PemObject;
 use wtransport::tls::rustls::pki_types::{CertificateDer, PrivateKeyDer};
@@ -79,15 +80,25 @@ impl Certificate {
     }
 
     /// What clients are to know it by, unless that is who signed it.
-    pub(super) fn pin(&self) -> Option<Pin> {
+    pub(crate) fn pin(&self) -> Option<Pin> {
         match &self.0 {
             Source::Own(key) => Some(key.public.pin()),
             Source::Files(..) => None,
         }
     }
 
+    /// TLS 1.3 for a server that shows it.
+    pub(crate) fn into_tls(self) -> Result<rustls::ServerConfig> {
+        #[expect(deprecated, reason = "it is the one that wtransport is built with")]
+        let provider = ring::default_provider();
+        let builder = rustls::ServerConfig::builder_with_provider(provider.into())
+            .with_protocol_versions(&[&rustls::version::TLS13])
+            .map_err(|cause| error!(Network, "cannot set up encryption: {cause}"))?;
+        Ok(builder.with_no_client_auth().with_cert_resolver(self.into_resolver()?))
+    }
+
     /// What gives each handshake the certificate of its day.
-    pub(super) fn into_resolver(self) -> Result<Arc<dyn ResolvesServerCert>> {
+    fn into_resolver(self) -> Result<Arc<dyn ResolvesServerCert>> {
         Ok(match self.0 {
             Source::Own(key) => Arc::new(key),
             Source::Files(files, pem) => {

@@ -6,7 +6,7 @@
 //! sent while there is no connection are dropped.
 
 use std::net::SocketAddr;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak, mpsc};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
 use std::time::Duration;
 
 use tickwright_core::Result;
@@ -16,7 +16,7 @@ use wtransport::Connection;
 
 use super::happy_eyeballs::{Failure, race};
 use super::{DATAGRAM_SIZE, JoinAddress, WAITING, send_unless_stale};
-use crate::background::Background;
+use crate::background::SharedThread;
 use crate::error::error;
 use crate::{Peer, Transport};
 
@@ -26,39 +26,13 @@ pub struct WebClient {
     connection: Arc<Mutex<Option<Connection>>>,
     arrivals: mpsc::Receiver<Result<Vec<u8>>>,
     task: tokio::task::AbortHandle,
-    thread: Arc<Shared>,
-}
-
-/// The thread of all the clients that there are.
-struct Shared {
-    runtime: tokio::runtime::Handle,
-    _thread: Background,
-}
-
-impl Shared {
-    fn get() -> std::io::Result<Arc<Self>> {
-        static SHARED: OnceLock<Mutex<Weak<Shared>>> = OnceLock::new();
-        let mut known =
-            SHARED.get_or_init(Mutex::default).lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(shared) = known.upgrade() {
-            return Ok(shared);
-        }
-        let (runtime, thread) = Background::start("webtransport", 1, |stopped| {
-            // The last datagrams, which say goodbye, are given a moment to leave.
-            Ok((tokio::runtime::Handle::current(), async {
-                _ = stopped.await;
-                sleep(Duration::from_millis(30)).await;
-            }))
-        })?;
-        Ok(Arc::new(Self { runtime, _thread: thread })).inspect(|new| *known = Arc::downgrade(new))
-    }
+    thread: Arc<SharedThread>,
 }
 
 impl WebClient {
     /// Starts connecting. A server that cannot prove itself is an error from then on.
     pub fn connect(address: &JoinAddress) -> Result<Self> {
-        let shared =
-            Shared::get().map_err(|cause| error!(Io, "cannot start the network: {cause}"))?;
+        let shared = SharedThread::get()?;
         let (sender, arrivals) = mpsc::sync_channel(4 * WAITING);
         let connection = Arc::default();
         let address = address.clone();

@@ -9,13 +9,13 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, UdpSocket};
+use std::net::SocketAddr;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use bytes::Bytes;
-use socket2::{Domain, Protocol, Socket, Type};
+use socket2::Type;
 use tickwright_core::Result;
 use tokio::sync::Semaphore;
 use tokio::time::timeout;
@@ -28,6 +28,7 @@ use super::{Certificate, DATAGRAM_SIZE, JoinAddress, WAITING, quic_settings, sen
 use crate::background::Background;
 use crate::error::error;
 use crate::subnet::Subnet;
+use crate::transport::sockets;
 use crate::{Peer, Transport, cores, limits};
 
 /// The most QUIC connections.
@@ -38,9 +39,6 @@ const CONNECTIONS_PER_ADDRESS: usize = 256;
 const PATIENCE: Duration = Duration::from_secs(10);
 /// The most threads that the connections share. They have one socket, which bounds what more would gain.
 const THREADS: usize = 8;
-/// What is asked for as the socket's buffers. A crowd's datagrams come and go together, and the usual size
-/// holds a few hundred.
-const SOCKET_BUFFER_BYTES: usize = 4 << 20;
 
 /// A server's end of WebTransport.
 ///
@@ -76,7 +74,8 @@ impl WebHost {
     pub fn listen(address: SocketAddr, certificate: Certificate) -> Result<Self> {
         let failed = |cause| error!(Io, "cannot listen on {address}: {cause}");
         let pin = certificate.pin();
-        let tls = tls(certificate)?;
+        let mut tls = certificate.into_tls()?;
+        tls.alpn_protocols = vec![wtransport::tls::WEBTRANSPORT_ALPN.to_vec()];
         let (sender, arrivals) = mpsc::channel();
         let (bound, thread) =
             Background::start("webtransport", cores::count().min(THREADS), |stopped| {
@@ -88,12 +87,7 @@ impl WebHost {
                 }))
             })
             .map_err(failed)?;
-        let host = match bound {
-            _ if bound.ip().is_unspecified() => "127.0.0.1".into(),
-            SocketAddr::V4(socket) => socket.ip().to_string(),
-            SocketAddr::V6(socket) => format!("[{}]", socket.ip()),
-        };
-        let address = JoinAddress { host, port: bound.port(), pin };
+        let address = JoinAddress { host: sockets::host_of(bound), port: bound.port(), pin };
         Ok(Self { address, sessions: BTreeMap::new(), arrivals, _thread: thread })
     }
 
@@ -104,46 +98,13 @@ impl WebHost {
     }
 }
 
-fn tls(certificate: Certificate) -> Result<rustls::ServerConfig> {
-    #[expect(deprecated, reason = "it is the one that wtransport is built with")]
-    let provider = rustls::crypto::ring::default_provider();
-    let mut tls = rustls::ServerConfig::builder_with_provider(provider.into())
-        .with_protocol_versions(&[&rustls::version::TLS13])
-        .map_err(|cause| error!(Network, "cannot set up encryption: {cause}"))?
-        .with_no_client_auth()
-        .with_cert_resolver(certificate.into_resolver()?);
-    tls.alpn_protocols = vec![wtransport::tls::WEBTRANSPORT_ALPN.to_vec()];
-    Ok(tls)
-}
-
 fn bind(address: SocketAddr, tls: &rustls::ServerConfig) -> io::Result<Endpoint<Server>> {
-    let is_both_families = address.is_ipv6() && address.ip().is_unspecified();
-    let bound = open_socket(address, is_both_families).and_then(|socket| {
-        let builder = ServerConfig::builder().with_bind_socket(socket);
+    sockets::bind(address, Type::DGRAM, &|socket| {
+        let builder = ServerConfig::builder().with_bind_socket(socket.into());
         Endpoint::server(
             builder.with_custom_tls_and_transport(tls.clone(), quic_settings()).build(),
         )
-    });
-    match bound {
-        // A system that has no IPv6 says so in many ways.
-        Err(cause) if is_both_families && cause.kind() != io::ErrorKind::AddrInUse => {
-            bind((Ipv4Addr::UNSPECIFIED, address.port()).into(), tls)
-        }
-        bound => bound,
-    }
-}
-
-fn open_socket(address: SocketAddr, is_both_families: bool) -> io::Result<UdpSocket> {
-    let socket = Socket::new(Domain::for_address(address), Type::DGRAM, Some(Protocol::UDP))?;
-    if is_both_families {
-        // Left to themselves, some systems would keep IPv4 out.
-        socket.set_only_v6(false)?;
-    }
-    // A system may allow less, which is still enough for most matches.
-    _ = socket.set_recv_buffer_size(SOCKET_BUFFER_BYTES);
-    _ = socket.set_send_buffer_size(SOCKET_BUFFER_BYTES);
-    socket.bind(&address.into())?;
-    Ok(socket.into())
+    })
 }
 
 async fn accept(endpoint: &Endpoint<Server>, arrivals: mpsc::Sender<(Peer, Arrival)>) {

@@ -1,16 +1,22 @@
-//! `serve`.
+//! `serve`. This file runs one match, and `matches.rs` runs many, or one that a hub or a fleet sends players to.
+
+#[cfg(feature = "agones")]
+mod agones;
+mod matches;
 
 use std::path::{Path, PathBuf};
 
-use super::arguments::{Serve, Sync};
+use super::arguments::Serve;
 use super::outputs::Kind;
 use super::report::{Report, Verdict, remark};
-use super::{Game, interrupt, outputs};
+use super::{Game, interrupt, outputs, read_secret};
 use crate::engine::log;
 use crate::game::Levels;
-use crate::net::{Certificate, Hosting, MetricsPage, Mode, Tokens, WebHost};
-use crate::user_files::{NextPart, read_bytes};
-use crate::{Error, Recording, Result, Save, Session, Simulation};
+use crate::net::{
+    Certificate, Hosting, JoinAddress, MetricsPage, Monitored, Server, Tokens, WebHost,
+};
+use crate::user_files::NextPart;
+use crate::{Recording, Result, Save, Session, Simulation};
 
 const CHECKPOINT_SECONDS: f64 = 5.0;
 
@@ -18,25 +24,26 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(Kind::Save, checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(Kind::Replay, record, [&start.level, &start.load, cert, key, token_secret])?;
+    if matches::are_wanted(game, options) {
+        return matches::serve(game, options);
+    }
     let levels = start.levels(game, options.threads()).for_hosting()?;
     let earlier = checkpoint.as_ref().filter(|path| has_content(path));
     let (sim, hosting) = match earlier.map_or(Ok(None), |path| resume(&levels, path))? {
         Some(resumed) => resumed,
-        None => begin(&levels, start.load.as_deref())?,
+        None => begin(&levels, options)?,
     };
-    let hosting = with_options(game.host(hosting, levels), options)?;
+    let mut hosting = with_options(game.host(hosting, Some(levels)), options);
+    if let Some(tokens) = tokens(options)? {
+        hosting = hosting.require_token(tokens);
+    }
 
-    let host = WebHost::listen(options.listen, certificate(game, options)?)?;
-    let address = match &options.host {
-        Some(name) => host.address().clone().at_host(name)?,
-        None => host.address().clone(),
-    };
+    let (host, address) = listen(game, options)?;
     let server = hosting.start(sim, host)?;
     let remote = server.remote();
     let mut session = Session::serve(server);
     session.set_speed(options.speed)?;
-    let metrics =
-        options.metrics.map(|address| MetricsPage::listen(address, remote.clone())).transpose()?;
+    let metrics = serve_metrics(options, remote.clone())?;
     interrupt::listen_with(move || remote.stop());
     // This is last, so that a server which cannot start leaves the replays as they are.
     let _lock = match record {
@@ -46,30 +53,50 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
         Some(path) => session.record(Recording::new(), path).map(|()| None)?,
         None => None,
     };
-    let page = metrics.as_ref().map(|page| format!("http://{}/metrics", page.address()));
-    Report::default().row("join", address.to_string()).row("metrics", page).print(options.json)?;
-    if options.listen.ip().is_unspecified() && options.host.is_none() {
-        remark(
-            "On other machines, put this one's address in place of the loopback one, or give --host.",
-        );
-    }
+    announce(&address, metrics.as_ref(), options)?;
 
     let background_log = log::in_background()?;
     session.run()?;
     drop(background_log);
-    report(game, &mut session, options)?;
+    let server = session.server_mut().expect("it is a server's session");
+    summary(game, server, options).print(options.json)?;
     Ok(Verdict::Success)
 }
 
-fn report(game: &Game, session: &mut Session, options: &Serve) -> Result {
-    let stats = session.stats().server.unwrap_or_default();
-    let hash = session.simulation_mut().hash();
+/// It gives the join address too.
+fn listen(game: &Game, options: &Serve) -> Result<(WebHost, JoinAddress)> {
+    let host = WebHost::listen(options.listen, certificate(game, options)?)?;
+    let address = match &options.host {
+        Some(name) => host.address().at_host(name)?,
+        None => host.address().clone(),
+    };
+    Ok((host, address))
+}
+
+fn serve_metrics(options: &Serve, of: impl Monitored) -> Result<Option<MetricsPage>> {
+    options.metrics.map(|address| MetricsPage::listen(address, of)).transpose()
+}
+
+fn announce(address: &JoinAddress, metrics: Option<&MetricsPage>, options: &Serve) -> Result {
+    let page = metrics.map(|page| format!("http://{}/metrics", page.address()));
+    Report::default().row("join", address.to_string()).row("metrics", page).print(options.json)?;
+    if options.listen.ip().is_unspecified() && address.is_loopback() {
+        remark(
+            "On other machines, put this one's address in place of the loopback one, or give --host.",
+        );
+    }
+    Ok(())
+}
+
+fn summary(game: &Game, server: &mut Server, options: &Serve) -> Report {
+    let stats = server.remote().stats();
+    let simulation = server.simulation_mut();
     // A restart carries on from the checkpoint, with a seed that players must not find in a log.
-    let will_resume = options.checkpoint.is_some() && !session.is_over();
-    let mut report = game.standing(session.simulation(), !will_resume);
-    report.row("hash", hash.to_string()).row("desyncs", stats.desyncs);
+    let will_resume = options.checkpoint.is_some() && !simulation.is_over();
+    let mut report = game.standing(simulation, !will_resume);
+    report.row("hash", simulation.hash().to_string()).row("desyncs", stats.desyncs);
     report.row("bytes_in", stats.bytes_in).row("bytes_out", stats.bytes_out);
-    report.print(options.json)
+    report
 }
 
 fn has_content(path: &Path) -> bool {
@@ -86,10 +113,9 @@ fn record_beside(session: &mut Session, earlier: &Path) -> Result<NextPart> {
 }
 
 /// The first level, or a save. One that is a checkpoint keeps its players' seats for them.
-fn begin(levels: &Levels, load: Option<&Path>) -> Result<(Simulation, Hosting)> {
-    let Some(path) = load else { return Ok((pollster::block_on(levels.first())?, Hosting::new())) };
-    let save = Save::read(path)?;
-    Ok((levels.restore(&save, path.display())?, Hosting::new().resume(&save)))
+fn begin(levels: &Levels, options: &Serve) -> Result<(Simulation, Hosting)> {
+    let (simulation, save) = options.start.simulation_and_save(levels)?;
+    Ok((simulation, save.map_or_else(Hosting::new, |save| Hosting::new().resume(&save))))
 }
 
 /// The match in a checkpoint, unless that was played to its end.
@@ -104,13 +130,9 @@ fn resume(levels: &Levels, path: &Path) -> Result<Option<(Simulation, Hosting)>>
     Ok(Some((sim, Hosting::new().resume(&save))))
 }
 
-fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
+fn with_options(mut hosting: Hosting, options: &Serve) -> Hosting {
     if let Some(sync) = options.sync {
-        hosting = hosting.mode(match sync {
-            Sync::State => Mode::State,
-            Sync::Inputs => Mode::Inputs,
-            Sync::Fair => Mode::Fair,
-        });
+        hosting = hosting.mode(sync.into());
     }
     if let Some(bytes_per_second) = options.bandwidth {
         hosting = hosting.bandwidth(bytes_per_second);
@@ -136,16 +158,11 @@ fn with_options(mut hosting: Hosting, options: &Serve) -> Result<Hosting> {
     if let Some(path) = &options.checkpoint {
         hosting = hosting.checkpoints(path, CHECKPOINT_SECONDS);
     }
-    if let Some(path) = &options.token_secret {
-        hosting = hosting.require_token(tokens(path)?);
-    }
-    Ok(hosting)
+    hosting
 }
 
-/// The line end that an editor or `echo` leaves is no part of the secret.
-fn tokens(path: &Path) -> Result<Tokens> {
-    let tokens = Tokens::new(read_bytes(path)?.trim_ascii_end());
-    tokens.map_err(|error| Error::new(error.kind(), format_args!("{}: {error}", path.display())))
+fn tokens(options: &Serve) -> Result<Option<Tokens>> {
+    options.token_secret.as_deref().map(|path| Tokens::new(&read_secret(path)?)).transpose()
 }
 
 /// That of a match with a checkpoint is kept beside it, so that the two can be moved together. Its
