@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -20,19 +20,27 @@ const FLAGS = [
   "--autoplay-policy=document-user-activation-required",
 ];
 
-export async function launch(t) {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+/** These two take a machine of `internet.mjs` to run on, in place of this one. */
+export async function launch(t, machine) {
+  let executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  if (machine) {
+    const folder = mkdtempSync(join(tmpdir(), "tickwright-"));
+    t.after(() => rmSync(folder, { recursive: true, force: true }));
+    const script = `#!/bin/sh\nexec ${machine.enter.join(" ")} "${executablePath}" "$@"\n`;
+    executablePath = join(folder, "chromium");
+    writeFileSync(executablePath, script, { mode: 0o755 });
+  }
   const browser = await chromium.launch({ executablePath, args: FLAGS });
   t.after(() => browser.close());
   return browser;
 }
 
 /** Has `tickwright web` make a game's site and serve it, and gives its address. */
-export async function serveSite(t, game) {
+export async function serveSite(t, game, machine = { start }) {
   const site = mkdtempSync(join(tmpdir(), "tickwright-site-"));
   const folder = fileURLToPath(new URL(`../games/${game}`, import.meta.url));
   const module = join(process.env.TICKWRIGHT_MODULES, `${game}.wasm`);
-  const server = start(t, join(programs, "tickwright"), ["web", "--module", module, "--out", site, "--port", "0", "--json"], {}, folder);
+  const server = machine.start(t, join(programs, "tickwright"), ["web", "--module", module, "--out", site, "--port", "0", "--json"], {}, folder);
   t.after(() => rmSync(site, { recursive: true, force: true }));
   return JSON.parse(await server.firstLine()).url;
 }

@@ -18,12 +18,17 @@ const PICTURES: [(&str, &str); 7] = [
     ("voyage-moon", "voyage --ticks 16000000"),
 ];
 
+const TESTS: [&str; 5] =
+    ["window.test.mjs", "browser.test.mjs", "clients.test.mjs", "rooms.test.mjs", "nat.test.mjs"];
+
 pub fn install() -> Outcome {
     install::graphics()?;
     install::program("node", &["nodejs"])?;
     install::program("npm", &["npm"])?;
     install::program("xdotool", &["xdotool"])?;
     install::program("Xvfb", &["xvfb"])?;
+    install::system_program("ip", "iproute2")?;
+    install::system_program("nft", "nftables")?;
     match std::env::var_os("CHROMIUM") {
         Some(_) => Ok(()),
         None => install::program("chromium", &["chromium"]),
@@ -41,7 +46,7 @@ pub fn test() -> Outcome {
 
     let modules = web_modules()?;
     // One after the other, since each takes all the cores to draw.
-    ["window.test.mjs", "browser.test.mjs", "clients.test.mjs"].into_iter().try_for_each(|file| {
+    TESTS.into_iter().try_for_each(|file| {
         let mut node = Command::new("node");
         node.env("TICKWRIGHT_PROGRAMS", &programs).env("TICKWRIGHT_MODULES", &modules);
         run(node.args(["--test", file]).current_dir(&folder))

@@ -14,6 +14,14 @@ pub fn program(name: &str, packages: &[&str]) -> Outcome {
     from_debian(name, packages)
 }
 
+/// The same, for a program that may be where only root looks.
+pub fn system_program(name: &str, package: &str) -> Outcome {
+    if Path::new("/usr/sbin").join(name).exists() {
+        return Ok(());
+    }
+    program(name, &[package])
+}
+
 /// Installs what the features `speakers` and `gamepads` need on Linux.
 pub fn device_headers() -> Outcome {
     if !cfg!(target_os = "linux") || succeeds(Command::new("pkg-config").args(["alsa", "libudev"]))

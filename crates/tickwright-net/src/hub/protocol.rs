@@ -28,6 +28,7 @@ use crate::protocol::succession::Ballot;
 const VERSION: u8 = 1;
 /// The most bytes of a message to the hub, and of one from it.
 pub const TO_HUB_BYTES: usize = 1024;
+#[cfg(all(feature = "hub", not(target_family = "wasm")))]
 pub const FROM_HUB_BYTES: usize = 32 << 10;
 /// The most characters of a room's title, and of its level's name.
 pub const TITLE_CHARS: usize = 40;

@@ -107,14 +107,12 @@ fn a_flood_or_a_bad_message_is_refused_in_words_and_closes_its_socket_alone() {
         (&[9, 0][..], "versions 9 and 1"),
         (&[], "empty"),
         (&[1; 2000], "1024 bytes"),
-        (&[1, 200], "variant"),
+        (&[1, 100], "ends in the middle"),
     ] {
         bench.connect(5, 5);
         bench.send(5, bytes);
-        assert!(
-            matches!(&bench.sent.last().unwrap().1, FromHub::Refused(why) if why.detail.contains(words)),
-            "{words}"
-        );
+        let Some((_, FromHub::Refused(why))) = bench.sent.last() else { panic!("{bytes:?}") };
+        assert!(why.detail.contains(words), "{why}");
         assert_eq!(bench.directory.socket_count(), 1);
     }
 }

@@ -11,8 +11,10 @@ use tickwright_core::{Field, Result};
 
 use crate::Farewell;
 use crate::error::malformed;
+#[cfg(not(target_family = "wasm"))]
+use crate::protocol::Destination;
+use crate::protocol::NoMatch;
 use crate::protocol::wire::Reader;
-use crate::protocol::{Destination, NoMatch};
 
 /// `ConnectRequest` and `WrongVersion` have the same bytes in every version of the protocol.
 pub enum Datagram<'a> {
@@ -62,6 +64,7 @@ impl<'a> Datagram<'a> {
 
     /// Where a request for a link wants to go. That follows the request's own bytes, and a server of one
     /// match never reads it.
+    #[cfg(not(target_family = "wasm"))]
     pub fn destination_of(request: &[u8]) -> Option<Destination> {
         let request_bytes = Self::HEADER_BYTES + size_of::<u32>() + MAGIC.len();
         Destination::from_bytes(request.get(request_bytes..)?).ok()

@@ -146,9 +146,12 @@ fn a_token_names_its_player_and_its_match_so_a_renewed_one_is_the_same_player() 
 
 #[test]
 fn a_match_that_panics_or_cannot_begin_touches_no_other() -> Result {
-    let is_doomed = |world: &World| world.paged_vec::<Signature>().is_ok_and(|all| !all.is_empty());
+    // A command that panics would only be refused, so this is the fault of no player.
+    let is_doomed = |world: &World| world.seats().count() == 2;
     let rules = |panics: bool| {
-        open_rules().system(move |world: &mut World| assert!(!(panics && is_doomed(world))))
+        open_rules().system(move |world: &mut World| {
+            assert!(!(panics && is_doomed(world) && world.tick().number() % 20 == 19));
+        })
     };
     let ended = Arc::new(Mutex::new(Vec::new()));
     let note_end = {
@@ -159,7 +162,7 @@ fn a_match_that_panics_or_cannot_begin_touches_no_other() -> Result {
     let to = |name| Joining::new(rules(false)).in_match(name);
     hall.join(to("sound"))?;
     hall.join(to("doomed"))?;
-    hall.players[1].1.send(Seat(0), Act::Sign(0, 0))?;
+    _ = hall.join(to("doomed"));
     hall.until(|hall| hall.has_ended(1) && hall.remote.stats().failed == 1);
     assert_eq!(hall.players[1].0.farewell().unwrap().reason, Reason::Failed);
     assert_eq!(taken(&ended), ["doomed"]);

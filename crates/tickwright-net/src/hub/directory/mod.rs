@@ -54,6 +54,10 @@ pub enum Output {
     /// Two members have been introduced, and the relay may carry what they send each other.
     OpenRoute(Introduction),
     /// A socket is no longer in its room.
+    #[cfg_attr(
+        any(not(feature = "hub"), target_family = "wasm"),
+        expect(dead_code, reason = "only a relay reads it")
+    )]
     CloseRoutes(SocketId),
 }
 

@@ -12,7 +12,7 @@ use tickwright_core::netcode::SeatInputs;
 use tickwright_core::{Command, Journal, Result, World};
 
 use crate::protocol::NumberedCommand;
-use crate::server::roster::{ClientId, RemoteClient};
+use crate::server::roster::{ClientId, Roster};
 use crate::sharing::Lag;
 use crate::{Server, limits};
 
@@ -73,7 +73,8 @@ impl TickPlan {
 
     /// Adds the commands that tell the world that a client has joined, or of a change in who is in its
     /// seats or in whether they are away.
-    fn add_seat_changes(&mut self, sender: Sender, client: &RemoteClient, world: &World) {
+    fn add_seat_changes(&mut self, sender: Sender, roster: &Roster, world: &World) {
+        let client = roster.client(sender.id);
         let registration = client.registration();
         for (seat, join_data) in &registration.seats {
             if !registration.has_joined {
@@ -82,7 +83,8 @@ impl TickPlan {
                     self.add(sender, command, None);
                 }
             } else if sender.rank != Rank::Leaving {
-                let is_away = client.is_away();
+                // One more tick away makes the input neutral, or the bot's last would be held.
+                let is_away = client.is_away() || roster.had_stand_in(*seat);
                 for change in Command::to_update_seat(world, *seat, client.occupant(), is_away) {
                     self.add(sender, change, None);
                 }
@@ -173,7 +175,7 @@ impl Server {
             Rank::Drawn(world.tie_rank(client.seats().first().copied()))
         };
         let sender = Sender { id, rank };
-        plan.add_seat_changes(sender, client, world);
+        plan.add_seat_changes(sender, &self.roster, world);
         let last_handled = self.plan_commands(plan, sender);
 
         let world = self.simulation.world();

@@ -382,4 +382,9 @@ impl Roster {
     pub fn run_bots(&mut self, simulation: &mut Simulation, now: f64) -> Result<Idle> {
         self.seats.run_bots(&self.clients, simulation, now)
     }
+
+    /// Whether a bot stood in for a seat's player in the last tick.
+    pub fn had_stand_in(&self, seat: Seat) -> bool {
+        self.seats.had_stand_in(seat)
+    }
 }

@@ -21,6 +21,9 @@ pub struct Seats {
     all: BTreeSet<Seat>,
     bots: BTreeMap<Seat, Box<dyn Feed>>,
     stand_in_after_seconds: Option<f64>,
+    /// The seats in which a bot stands in for the coming tick, and those in which one did for the last.
+    stood_in: BTreeSet<Seat>,
+    last_stood_in: BTreeSet<Seat>,
     /// The seats that were taken as the epoch began, and until when on the server's clock they are kept.
     reserved: Vec<Seat>,
     reserved_until: f64,
@@ -34,6 +37,8 @@ impl Seats {
         Self {
             bots: (hosting.bots)(world).into_iter().collect(),
             stand_in_after_seconds: hosting.stand_in_after_seconds,
+            stood_in: BTreeSet::new(),
+            last_stood_in: BTreeSet::new(),
             all: hosting.seats_in(world),
             reserved: Vec::new(),
             reserved_until: 0.0,
@@ -96,15 +101,16 @@ impl Seats {
     ) -> Result<Idle> {
         let mut idle = Idle::Always;
         let taken = LazyCell::new(|| seats_of(clients));
-        let left_unplayed = match self.stand_in_after_seconds {
+        let stood_in = match self.stand_in_after_seconds {
             Some(seconds) => seats_of_the_away(clients, now - seconds),
             None => BTreeSet::new(),
         };
+        self.last_stood_in = std::mem::replace(&mut self.stood_in, stood_in);
         for (seat, bot) in &mut self.bots {
             if !taken.contains(seat) {
                 // It may be taking over from the player of a save.
                 simulation.pending().update_seat(*seat, Some(Occupant::FillerBot), false);
-            } else if !left_unplayed.contains(seat) {
+            } else if !self.stood_in.contains(seat) {
                 continue;
             }
             let mut controls = Controls::new(simulation, *seat).played_by(Occupant::FillerBot);
@@ -112,6 +118,10 @@ impl Seats {
             idle = idle.min(bot.idle(simulation.world()));
         }
         Ok(idle)
+    }
+
+    pub fn had_stand_in(&self, seat: Seat) -> bool {
+        self.last_stood_in.contains(&seat)
     }
 
     /// Reserves every seat that is taken in a world, until a time on the server's clock.

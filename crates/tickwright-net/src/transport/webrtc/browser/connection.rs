@@ -139,7 +139,7 @@ impl Shared {
                 Signal::Description(description) => self.accept(&description).await?,
                 Signal::Candidate(_) if self.dial.is_relayed => {}
                 Signal::Candidate(candidate) => {
-                    self.add_candidate(&sdp::write_candidate(&candidate)).await
+                    self.add_candidate(&sdp::write_candidate(&candidate)).await;
                 }
             }
         }

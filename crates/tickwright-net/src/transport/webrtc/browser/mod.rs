@@ -35,14 +35,17 @@ use crate::room::network::{NetworkEvent, Request};
 /// The last datagrams, which say goodbye, are given so long to leave.
 const LINGER: Duration = Duration::from_millis(250);
 
+/// What runs the task. Unlike a program's thread, it goes on without being kept.
+pub struct EventLoop;
+
 pub(super) fn start(
     address: HubAddress,
     requests: UnboundedReceiver<Request>,
     events: Events,
-) -> Result {
+) -> Result<EventLoop> {
     let hub = HubSocket::open(&address, events.clone())?;
     spawn_local(dispatch(address, hub, requests, events));
-    Ok(())
+    Ok(EventLoop)
 }
 
 async fn dispatch(
@@ -96,7 +99,7 @@ impl Handler {
     /// For the `message` event of a socket or a channel.
     fn of_bytes(mut handle: impl FnMut(Vec<u8>) + 'static) -> Self {
         Self::new(move |event| {
-            handle(Uint8Array::new(&event.unchecked_into::<MessageEvent>().data()).to_vec())
+            handle(Uint8Array::new(&event.unchecked_into::<MessageEvent>().data()).to_vec());
         })
     }
 
