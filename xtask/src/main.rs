@@ -13,10 +13,10 @@ mod release;
 mod tests;
 
 use std::ffi::OsString;
-use std::process::ExitCode;
+use std::process::{Command, ExitCode};
 
 use golden::Depth;
-use process::{Outcome, cargo, run};
+use process::{Outcome, cargo, run, target_folder};
 
 const USAGE: &str = "\
 usage: cargo xtask test [FILTER]            install what the tests need, and run them
@@ -33,6 +33,7 @@ usage: cargo xtask test [FILTER]            install what the tests need, and run
        cargo xtask outside                  install the last commit from git and from archives, and try it
        cargo xtask screenshots              take the pictures in docs/images again
        cargo xtask bench [NAME...] [--json] measure Tickwright beside its peers
+       cargo xtask load [relay|matches] [N] measure what a hub and a server of many matches carry
        cargo xtask chart                    draw the table in docs/benchmarks.md again";
 
 fn main() -> ExitCode {
@@ -58,6 +59,7 @@ fn main() -> ExitCode {
         (Some("outside"), []) => outside::check(),
         (Some("screenshots"), []) => e2e::take_pictures(),
         (Some("bench"), _) => bench(&rest),
+        (Some("load"), _) => load(&rest),
         (Some("chart"), []) => chart::write(),
         (Some("help" | "--help" | "-h"), _) => {
             println!("{USAGE}");
@@ -77,4 +79,10 @@ fn bench(arguments: &[OsString]) -> Outcome {
     let run_benches =
         ["run", "--release", "--locked", "--manifest-path", "benches/Cargo.toml", "--"];
     run(cargo().args(run_benches).args(arguments))
+}
+
+fn load(arguments: &[OsString]) -> Outcome {
+    let packages = ["--package=arena", "--package=load", "--no-default-features"];
+    run(cargo().args(["build", "--release", "--locked"]).args(packages))?;
+    run(Command::new(target_folder().join("release/load")).args(arguments))
 }

@@ -1,6 +1,8 @@
 //! The game: alone, over a network, in an engine and as a program.
 
 mod alone;
+#[cfg(unix)]
+mod fleet;
 mod in_an_engine;
 mod newcomers;
 mod program;
