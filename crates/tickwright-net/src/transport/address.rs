@@ -93,7 +93,11 @@ impl FromStr for JoinAddress {
 
     fn from_str(text: &str) -> Result<Self> {
         let rest = text.trim();
-        let parsed = Self::parse_place(rest.strip_prefix("https://").unwrap_or(rest), None);
+        let parsed = match rest.split_once("://") {
+            Some(("https", place)) => Self::parse_place(place, None),
+            Some(_) => Err("it starts with `https://`"),
+            None => Self::parse_place(rest, None),
+        };
         parsed.map_err(|why| error!(Argument, "{text:?} is not a join address: {why}"))
     }
 }

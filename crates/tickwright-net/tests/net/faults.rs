@@ -224,9 +224,9 @@ fn weather_a_storm(seed: u64) -> Hash {
 }
 
 /// Runs the even seeds or the odd ones, so that two tests share the work.
-pub fn run_seeds(share: u64, run: fn(u64) -> Hash) {
+pub fn run_seeds(usual: &str, share: u64, run: fn(u64) -> Hash) {
     #[expect(clippy::disallowed_methods, reason = "it only chooses the seeds")]
-    let seeds = std::env::var("TICKWRIGHT_SEEDS").unwrap_or("0..240".into());
+    let seeds = std::env::var("TICKWRIGHT_SEEDS").unwrap_or(usual.into());
     let (first, end) = seeds.split_once("..").expect("seeds are given as FIRST..END");
     let seeds =
         (first.parse::<u64>().unwrap()..end.parse().unwrap()).filter(|seed| seed % 2 == share);
@@ -237,12 +237,12 @@ pub fn run_seeds(share: u64, run: fn(u64) -> Hash) {
 
 #[test]
 fn everything_comes_right_after_the_faults_of_the_even_seeds() {
-    run_seeds(0, weather_a_storm);
+    run_seeds("0..240", 0, weather_a_storm);
 }
 
 #[test]
 fn everything_comes_right_after_the_faults_of_the_odd_seeds() {
-    run_seeds(1, weather_a_storm);
+    run_seeds("0..240", 1, weather_a_storm);
 }
 
 #[test]

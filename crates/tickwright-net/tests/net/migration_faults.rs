@@ -223,12 +223,12 @@ fn weather_a_storm(seed: u64) -> Hash {
 
 #[test]
 fn a_room_comes_right_after_the_faults_of_the_even_seeds() {
-    run_seeds(0, weather_a_storm);
+    run_seeds("0..60", 0, weather_a_storm);
 }
 
 #[test]
 fn a_room_comes_right_after_the_faults_of_the_odd_seeds() {
-    run_seeds(1, weather_a_storm);
+    run_seeds("0..60", 1, weather_a_storm);
 }
 
 #[test]

@@ -26,6 +26,19 @@ fn ticket(guest: &Guest, checkpoint: &Save) -> u128 {
     u128::from_bytes(ticket.expect("the checkpoint has the digest of a ticket")).unwrap()
 }
 
+/// As versions 1 and 2 have a player in the first seat.
+fn roster_of_one(version: u32, ticket: u128, token: &str) -> Vec<u8> {
+    let seats = vec![(Seat(0), None::<u8>)];
+    if version == 1 {
+        let standing = (seats, Some(token.to_owned()), true, 0u64);
+        return (version, 0u32, vec![(ticket, standing, true)]).to_bytes();
+    }
+    let ticket_digest = u128::from_bytes(&Sha256::digest(ticket.to_bytes())[..16]).unwrap();
+    let token_digest: [u8; 32] = Sha256::digest(token).into();
+    let standing = (seats, Some(token_digest), true, 0u64);
+    (version, 0u32, vec![(ticket_digest, standing, true)]).to_bytes()
+}
+
 #[test]
 fn a_checkpoint_has_neither_a_ticket_nor_a_token() {
     let mut table = Table::yard(Mode::State, 0.0);
@@ -36,19 +49,18 @@ fn a_checkpoint_has_neither_a_ticket_nor_a_token() {
 }
 
 #[test]
-fn a_ticket_or_a_token_brings_a_player_back_under_a_roster_of_either_version() -> Result {
+fn a_ticket_or_a_token_brings_a_player_back_under_a_roster_of_any_version() -> Result {
     let tokens = Tokens::new(&[1; 16])?;
     let token = tokens.issue("Ada", UNIX_EPOCH + Duration::from_secs(1 << 33));
-    for (version, is_by_token) in [(1, false), (1, true), (2, false), (2, true)] {
-        let mut table = Table::yard(Mode::State, 0.0);
+    for (version, is_by_token) in (1..=3u32).flat_map(|version| [(version, false), (version, true)])
+    {
+        let mut table =
+            Table::new(hosting(Mode::State).require_token(tokens.clone()), start(rules(), 0));
         table.seat(table.joining().token(&token));
         let own_walker = walker(table.world(), Seat(0));
         let mut checkpoint = table.server.checkpoint();
-        if version == 1 {
-            let seats = vec![(Seat(0), None::<u8>)];
-            let standing = (seats, Some(token.clone()), true, 0u64);
-            let member = (ticket(&table.guests[0], &checkpoint), standing, true);
-            let old_roster = (1u32, 0u32, vec![member]).to_bytes();
+        if version < 3 {
+            let old_roster = roster_of_one(version, ticket(&table.guests[0], &checkpoint), &token);
             checkpoint.custom_mut().insert(ROSTER.into(), hex::encode(old_roster));
         }
 

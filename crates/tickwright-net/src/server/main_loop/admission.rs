@@ -3,7 +3,8 @@
 //! After the handshake a peer's first message is a hello. It has to be from a build with the server's
 //! rules. If it brings the ticket of a client that is in the roster, it is that client again, with no more
 //! questions. Anyone else is put to the game's checks, and is given a new ticket: for the seats that its
-//! token or its player's key has had, or else for free ones. Either way it is welcomed, started on the epoch, and sent whatever it missed.
+//! token or its player's key has had, or else for free ones. Either way it is welcomed, started on the
+//! epoch, and sent whatever it missed.
 //!
 //! When a link closes, its client's seats are kept only if the link was lost. A client that left, or was
 //! sent away, leaves the world as soon as its waiting commands have run.
@@ -85,8 +86,6 @@ impl Server {
         check_request(world, hello)?;
         let refusal = |why| Farewell::new(Reason::Refused, why);
         let token_holder = self.hosting.token_holder(hello).map_err(refusal)?;
-        self.hosting.check_applicant(world, &Applicant::new(hello)).map_err(refusal)?;
-
         let (credential, earlier) = match (token_holder, &hello.claim) {
             (Some(name), _) => {
                 let credential = Credential::of_holder(&name);
@@ -98,6 +97,8 @@ impl Server {
             }
             (None, _) => (None, None),
         };
+        self.hosting.check_applicant(world, &Applicant::new(hello)).map_err(refusal)?;
+
         let ticket = self.endpoint.draw_secret();
         let id = ClientId::of_ticket(ticket);
         if let Some(earlier) = earlier {
