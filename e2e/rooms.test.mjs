@@ -1,4 +1,4 @@
-// Two friends and a stranger at the menus of `arena`, in real windows, with a hub on loopback.
+// Players of `arena` with a hub on loopback: two friends and a stranger at the menus of real windows, and quick matches.
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
@@ -7,6 +7,11 @@ import { Windowed } from "./window.mjs";
 
 const CODE = /^[A-Z2-9]{6}$/;
 const SMALL = "480x640";
+
+async function startHub(t) {
+  const hub = run(t, "tickwright", ["hub", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0", "--json"]);
+  return JSON.parse(await hub.firstLine());
+}
 
 async function enter(player, field, text) {
   await player.click(field);
@@ -21,7 +26,7 @@ async function seatOf(player, name) {
 }
 
 test("friends host, join, talk, kick, save and resume from the menu", async (t) => {
-  const { hub } = JSON.parse(await run(t, "tickwright", ["hub", "--listen", "127.0.0.1:0", "--json"]).firstLine());
+  const { hub } = await startHub(t);
   const open = (name) => Windowed.open(t, "arena", ["--hub", hub, "--name", name], {}, SMALL);
   const [ada, bob] = [await open("Ada"), await open("Bob")];
   let code;
@@ -81,4 +86,28 @@ test("friends host, join, talk, kick, save and resume from the menu", async (t) 
     await ada.click("Start");
     await bob.ticks(30);
   });
+});
+
+test("quick matches that come at once all go to a fresh server that has registered", async (t) => {
+  const hub = await startHub(t);
+  const server = run(t, "arena", ["serve", "--matches", "1", "--listen", "127.0.0.1:0", "--hub", hub.hub, "--json"]);
+  await server.firstLine();
+  await until("it to register", async () => /hub_servers 1/.test(await (await fetch(hub.metrics)).text()));
+  const players = [1, 2, 3].map(() => run(t, "arena", ["join", "--quick", "--hub", hub.hub, "--headless", "--json"]));
+  await until("three players", () => server.log.filter((line) => line.includes("in the seats")).length === 3);
+  server.child.kill("SIGINT");
+  for (const player of players) assert.equal(await player.exit, 0, player.log.join("\n"));
+});
+
+test("options that would be ignored are refused", async (t) => {
+  for (const [line, words] of [
+    ["host --relay --headless", /needs a hub/],
+    ["host --relay --hub 127.0.0.1:9 --listen 0 --headless", /no --listen/],
+    ["join 127.0.0.1:9 --relay --headless", /needs a code/],
+    ["serve --hub-secret secret.txt", /--hub/],
+  ]) {
+    const program = run(t, "arena", line.split(" "));
+    assert.equal(await program.exit, 2, line);
+    assert.match(program.log.join("\n"), words);
+  }
 });

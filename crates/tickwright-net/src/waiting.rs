@@ -62,7 +62,9 @@ impl fmt::Display for Waiting {
             Self::ClientBehind => f.write_str("This machine cannot keep up with the match"),
             Self::ServerBehind => f.write_str("The server cannot keep up with the match"),
             Self::Start => f.write_str("Waiting for the host to start the match"),
-            Self::NewHost => f.write_str("The host has gone. Another player is taking over"),
+            Self::NewHost => {
+                f.write_str("The host has gone. Waiting for another player to take over")
+            }
             Self::CutOff => f.write_str("The host has lost touch with the other players"),
             Self::Hub => f.write_str("Connecting to the hub"),
             Self::Commands(1) => f.write_str("A command is waiting for the server"),

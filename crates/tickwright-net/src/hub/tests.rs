@@ -131,6 +131,29 @@ fn a_room_has_its_code_again_after_a_restart_unless_another_has_taken_that() {
 }
 
 #[test]
+fn a_member_is_believed_about_a_later_host_only_just_after_a_restart() {
+    let code = Bench::new(16, 1000).enter(2, 2);
+    for (half_minutes, is_believed) in [(1, true), (3, false)] {
+        let mut bench = Bench::new(16, 1000);
+        bench.connect(2, 2);
+        let Some(FromHub::Status(status)) = bench.ask(2, &enter(2, 2, Some(code))) else {
+            panic!("refused")
+        };
+        for _ in 0..half_minutes {
+            bench.pass(29.0);
+            bench.ask(2, &ToHub::KeepAlive);
+        }
+
+        let member = MemberKey(3);
+        let entry = Entry::Key(Membership { term: 1, host: member.id(), ..status.membership });
+        bench.connect(3, 3);
+        let claim = ToHub::Enter { member, game: Rules::new().identity(), entry };
+        let Some(FromHub::Status(status)) = bench.ask(3, &claim) else { panic!("refused") };
+        assert_eq!(status.membership.host == member.id(), is_believed);
+    }
+}
+
+#[test]
 fn only_a_server_with_the_right_to_can_register() {
     let mut bench = Bench::new(16, 1000);
     bench.connect(1, 1);

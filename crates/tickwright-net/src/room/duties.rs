@@ -14,7 +14,8 @@ use crate::{Farewell, Reason, Server};
 
 /// How often a lease is asked for or a silence reported, while that is needed, and an advert looked at.
 const REPORT_EVERY_SECONDS: f64 = 0.4;
-/// A host that has been cut off for so long ends the match. Its guests have given up by then, or gone on.
+/// A host that has been cut off for so long ends the match, unless the hub is back and will decide. Its guests
+/// have given up by then, or gone on.
 const CUT_OFF_SECONDS: f64 = 60.0;
 /// For how long a guest waits for a host that has hung up and cannot be replaced. It may only be reconnecting.
 const HUNG_UP_SECONDS: f64 = 2.0;
@@ -71,7 +72,8 @@ impl Room {
 
     fn do_hosts_duties(&mut self, now: f64) -> Result {
         let Some(server) = &mut self.server else { return Ok(()) };
-        if server.cut_off_seconds().is_some_and(|seconds| seconds > CUT_OFF_SECONDS) {
+        let has_hub = self.is_inside && self.peers.lock().hub.is_connected();
+        if !has_hub && server.cut_off_seconds().is_some_and(|seconds| seconds > CUT_OFF_SECONDS) {
             let why = "the connection to the other players and to the hub was lost";
             server.close_with(Farewell::new(Reason::Lost, why))?;
         }

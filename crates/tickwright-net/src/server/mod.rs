@@ -212,11 +212,18 @@ impl Server {
         self.clock.achieved_speed()
     }
 
+    /// How many seats its level has, whether they are taken or not.
+    pub fn seat_count(&self) -> usize {
+        self.capacity().seats
+    }
+
     /// What keeps its ticks from running at their rate, if anything does. Its clients are told.
     pub fn waiting(&self) -> Option<Waiting> {
         let late_seats = self.sync.late_seats();
         if self.shutdown.is_some() {
             None
+        } else if self.succession.as_ref().is_some_and(Succession::is_taking_over) {
+            Some(Waiting::NewHost)
         } else if !self.is_in_power() {
             Some(Waiting::CutOff)
         } else if self.lobby.is_open {

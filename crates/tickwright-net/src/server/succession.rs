@@ -19,6 +19,7 @@ pub struct Succession {
     lease_until: f64,
     /// Since when it has not been in power.
     cut_off_at: Option<f64>,
+    has_been_in_power: bool,
     /// What the successors have last been sent of their inheritance.
     sent_settings: Option<Settings>,
     sent_entries: Vec<Entry>,
@@ -68,6 +69,7 @@ impl Succession {
             successors: inherited.map(|id| (id, Successor::new(1, now))).collect(),
             lease_until: f64::NEG_INFINITY,
             cut_off_at: None,
+            has_been_in_power: false,
             sent_settings: None,
             sent_entries: Vec::new(),
         }
@@ -75,6 +77,11 @@ impl Succession {
 
     pub fn cut_off_at(&self) -> Option<f64> {
         self.cut_off_at
+    }
+
+    /// Whether it is a new host that has yet to hear from its guests or the hub.
+    pub fn is_taking_over(&self) -> bool {
+        self.cut_off_at.is_some() && !self.has_been_in_power
     }
 
     /// Whether enough successors have fallen silent that it will soon need the hub's word.
@@ -108,6 +115,7 @@ impl Succession {
             return;
         }
         self.cut_off_at = None;
+        self.has_been_in_power = true;
         // Nobody has been elected, and these can vote no more. One who was cut off could not know the first.
         self.successors.retain(|_, successor| now - successor.linked_at < FORGET_AFTER_SECONDS);
     }

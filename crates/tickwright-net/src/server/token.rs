@@ -16,7 +16,7 @@ use crate::error::error;
 
 /// Issues and checks the tokens of [`Hosting::require_token`](crate::Hosting::require_token).
 ///
-/// A token is `NAME.MATCH.END.SIGNATURE`, or for any match `NAME.END.SIGNATURE`, so a service in any
+/// A token is `NAME.MATCH.END.SIGNATURE`, or for no match in particular `NAME.END.SIGNATURE`, so a service in any
 /// language can issue one. `NAME` is the hexadecimal of its holder's name, and `MATCH` that of the
 /// [match](crate::Matches)'s. `END` is in seconds since 1970. `SIGNATURE` is the hexadecimal HMAC-SHA-256 of
 /// the text before the last dot. Tokens with one name are one player's.
@@ -40,7 +40,7 @@ impl Tokens {
         })
     }
 
-    /// A token for someone, which is good in any match until a time.
+    /// A token for someone, which names no match, and is good until a time.
     pub fn issue(&self, name: &str, until: SystemTime) -> String {
         self.sign(&hex::encode(name), until)
     }

@@ -114,6 +114,12 @@ fn players_fill_one_match_before_the_next_begins_and_an_empty_one_ends() -> Resu
 }
 
 #[test]
+fn the_seats_of_matches_that_have_yet_to_begin_count_as_free() {
+    Hall::open(yards(3, open_rules()).usual_seats(2))
+        .until(|hall| hall.remote.stats().free_seats == 6);
+}
+
+#[test]
 fn a_named_match_is_only_for_those_who_name_it() -> Result {
     let mut hall = Hall::open(yards(3, open_rules()));
     assert_eq!(hall.join(joining().in_match("friends"))?, "friends");
@@ -135,10 +141,14 @@ fn a_token_names_its_player_and_its_match_so_a_renewed_one_is_the_same_player() 
     assert_eq!(hall.join(with(tokens.issue_for("Cy", "blue", until(0))).in_match("red"))?, "blue");
     assert_says(hall.join(joining().in_match("green")), &["token"]);
     assert_says(hall.join(with(tokens.issue_for("Di", "green", UNIX_EPOCH))), &["token"]);
+    assert_says(hall.join(with(tokens.issue("Eve", until(0))).in_match("blue")), &["token"]);
     assert_eq!(hall.remote.stats().running, 2);
 
-    // The match is full, so only Bob's own seat can be had.
-    hall.players.remove(1);
+    // The match is full, so only Bob's own seat can be had. His first process crashes, and so says no goodbye.
+    let (crashed, _) = hall.players.remove(1);
+    std::mem::forget(crashed);
+    let tick = hall.players[0].0.stats().confirmed_tick;
+    hall.until(|hall| hall.players[0].0.stats().confirmed_tick > tick + 50);
     assert_eq!(hall.join(with(tokens.issue_for("Bob", "red", until(60))))?, "red");
     assert_eq!(hall.players.last().unwrap().0.seats(), [Seat(1)]);
     Ok(())

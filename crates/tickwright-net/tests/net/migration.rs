@@ -59,6 +59,37 @@ fn the_guests_carry_on_within_five_seconds_when_the_host_is_killed_or_unplugged(
 }
 
 #[test]
+fn a_new_host_does_not_wait_for_a_player_who_was_away_already() {
+    let mut party = Party::playing(3);
+    party[3].kill();
+    party.run(3.0);
+    let before = party[1].confirmed_tick();
+    party[0].leave();
+    let pause = party.until(|party| {
+        assert!(party.present().all(|own| own.room.waiting() != Some(Waiting::CutOff)));
+        party[1].confirmed_tick() > before + 5
+    });
+    assert!(pause < 1.0, "{pause} s");
+}
+
+#[test]
+fn a_host_that_has_lost_its_guest_and_the_hub_goes_on_if_the_hub_is_back_within_a_minute() {
+    for seconds_down in [3.0, 55.0] {
+        let mut party = Party::playing(1);
+        party.hub.stop();
+        party[1].kill();
+        party.run(seconds_down);
+        let stopped_at = party[0].confirmed_tick();
+        party.hub.start();
+        party.run(40.0);
+        assert!(
+            party[0].is_present() && party[0].confirmed_tick() > stopped_at,
+            "{seconds_down} s"
+        );
+    }
+}
+
+#[test]
 fn the_code_leads_to_the_new_host_and_the_last_player_plays_on_alone() {
     let mut party = Party::playing(2);
     for _ in 0..3 {

@@ -244,7 +244,7 @@ pub struct Host {
     pub wait_for: Option<u16>,
 
     /// End the match after this many more ticks, whoever is then its host [default: when the game ends]
-    #[arg(long, value_name = "N", allow_negative_numbers = true)]
+    #[arg(long, value_name = "N", allow_negative_numbers = true, value_parser = value_parser!(u64).range(1..))]
     pub ticks: Option<u64>,
 
     /// Record a replay

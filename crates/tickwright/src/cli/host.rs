@@ -22,6 +22,9 @@ pub(super) fn host(game: &Game, options: &Host) -> Result<Verdict> {
     if options.public && !game.has_hub() {
         return Err("only a hub can list a room: give its address with --hub".into());
     }
+    if game.is_relayed && (options.listen.is_some() || !game.has_hub()) {
+        return Err("only a room is relayed: --relay needs a hub, and takes no --listen".into());
+    }
     outputs::check(Kind::Replay, record, [&start.level, &start.load])?;
     let levels = start.levels(game, 1).for_hosting()?;
     let (simulation, save) = start.simulation_and_save(&levels)?;

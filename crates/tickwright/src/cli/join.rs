@@ -12,6 +12,9 @@ pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
     if options.display.screenshot.is_some() {
         return Err("`--screenshot` is for `play` and `replay`".into());
     }
+    if game.is_relayed && matches!(options.target, Some(Target::Server(_))) {
+        return Err("only a room is relayed: --relay needs a code, and not an address".into());
+    }
     #[cfg(feature = "window")]
     if options.bots == 1
         && let Some(venue) =

@@ -159,7 +159,9 @@ impl Player {
 
     fn assign_bots(&mut self, game: &Game) -> Result {
         for (seat, bot) in (game.bots)(self.session.simulation().world()) {
-            if self.unplayed.contains(&seat) {
+            // A predicted tick can come before the server's join, and a bot would then try to join by itself.
+            let has_joined = self.session.simulation().world().occupant(seat).is_some();
+            if has_joined && self.unplayed.contains(&seat) {
                 self.unplayed.retain(|unplayed| *unplayed != seat);
                 self.session.assign(seat, bot)?;
             }

@@ -34,7 +34,7 @@ impl FromStr for Target {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let in_a_link = text.split_once("?join=").and_then(|(_, query)| query.split('&').next());
+        let in_a_link = text.split(['?', '&']).skip(1).find_map(|pair| pair.strip_prefix("join="));
         let text = in_a_link.unwrap_or(text);
         if text.contains([':', '.']) {
             text.parse().map(Self::Server)

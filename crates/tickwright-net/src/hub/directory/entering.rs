@@ -134,7 +134,7 @@ impl Directory {
             Outcome::Elected(winner) => {
                 let term = room.membership.term.saturating_add(1);
                 room.change_host(winner, term, Election::new(self.now));
-                room.is_recalled = false;
+                room.recalled_at = None;
                 self.counts.migrations += 1;
             }
             Outcome::Nobody => {

@@ -11,6 +11,9 @@ use crate::hub::protocol::{Advert, HostState, MemberId, Membership, RoomListing}
 use crate::subnet::Subnet;
 use crate::{Farewell, Reason};
 
+/// After a restart, members are believed about a later host for only so long, since any of them could make one up.
+const RECALL_SECONDS: f64 = 60.0;
+
 pub struct Room {
     pub game: Identity,
     pub membership: Membership,
@@ -23,8 +26,8 @@ pub struct Room {
     /// There is none until the host has sent one.
     pub advert: Option<Advert>,
     pub election: Election,
-    /// Whether all that is known of its host is what members remember from before the hub restarted.
-    pub is_recalled: bool,
+    /// There is one if all that is known of its host is what members remember from before the hub restarted.
+    pub recalled_at: Option<f64>,
     pub has_host_hung_up: bool,
     /// What its members were last told of the host.
     pub announced: Option<HostState>,
@@ -60,7 +63,7 @@ impl Room {
             expelled: Vec::new(),
             advert: None,
             election: if is_recalled { Election::recalled(now) } else { Election::new(now) },
-            is_recalled,
+            recalled_at: is_recalled.then_some(now),
             has_host_hung_up: false,
             announced: None,
         }
@@ -95,7 +98,8 @@ impl Room {
 
     /// Takes the word of a member who remembers a later host than the hub has been told of.
     pub fn recall(&mut self, remembered: Membership, now: f64) {
-        if self.is_recalled && self.membership.migrates && remembered.term > self.membership.term {
+        let is_recalling = self.recalled_at.is_some_and(|at| now - at < RECALL_SECONDS);
+        if is_recalling && self.membership.migrates && remembered.term > self.membership.term {
             self.change_host(remembered.host, remembered.term, Election::recalled(now));
         }
     }

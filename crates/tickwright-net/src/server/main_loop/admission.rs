@@ -22,7 +22,7 @@ use crate::{Applicant, Farewell, Mode, Peer, Reason, Server, limits};
 
 /// The most bytes of a token, and of one seat's join data.
 const HELLO_FIELD_BYTES: usize = 4096;
-/// A client that has been silent for so long has its seat taken by another with the same key.
+/// A client that has been silent for so long has its seat taken by another with the same key or token.
 const GONE_SECONDS: f64 = 2.0;
 
 /// Joining.
@@ -115,7 +115,7 @@ impl Server {
         Ok(ticket)
     }
 
-    /// The client that a token's player had before. It is an error if that is still connected.
+    /// The client that a token's player had before. It is an error if that is still there.
     fn client_with_token(
         &self,
         credential: Credential,
@@ -126,7 +126,7 @@ impl Server {
             let own = client.registration().credential;
             !client.is_leaving() && (own == Some(credential) || own == in_an_old_checkpoint)
         });
-        if earlier.is_some_and(|id| self.roster.client(id).peer().is_some()) {
+        if earlier.is_some_and(|id| !self.is_gone(self.roster.client(id))) {
             return Err(Farewell::new(Reason::Refused, "the token is in use"));
         }
         Ok(earlier)
@@ -136,12 +136,16 @@ impl Server {
     /// key, and are told apart by their names.
     fn client_with_key(&self, credential: Credential, hello: &Hello) -> Option<ClientId> {
         let is_waiting = |client: &RemoteClient| {
-            let is_gone =
-                client.peer().is_none() || self.clock.now() - client.heard_at() > GONE_SECONDS;
-            client.registration().credential == Some(credential) && is_gone && !client.is_leaving()
+            let is_theirs = client.registration().credential == Some(credential);
+            is_theirs && self.is_gone(client) && !client.is_leaving()
         };
         let namesake = self.roster.find(|client| is_waiting(client) && client.name == hello.name);
         namesake.or_else(|| self.roster.find(is_waiting))
+    }
+
+    /// A process that has crashed is back long before its old link times out.
+    fn is_gone(&self, client: &RemoteClient) -> bool {
+        client.peer().is_none() || self.clock.now() - client.heard_at() > GONE_SECONDS
     }
 
     /// Gives a player who has come back in a new process their seats, under the id of a new ticket. The server

@@ -55,7 +55,9 @@ impl Hosting {
         let old_host = settings.host.map(ClientId);
         let guests = server.roster.iter().filter(|(id, _)| Some(*id) != old_host);
         let guests = guests.filter(|(_, client)| !client.is_leaving());
-        let seats: usize = guests.clone().map(|(_, client)| client.seats().len()).sum();
+        // Those who were away under the old host are not likely to come at once.
+        let seats = guests.clone().flat_map(|(_, client)| client.seats());
+        let seats = seats.filter(|seat| !server.simulation.world().is_away(**seat)).count();
         server.succession = Some(Succession::new(guests.map(|(id, _)| id), now));
         server.roster.wait_for_return(seats as u16, now);
         Ok(server)

@@ -67,6 +67,7 @@ struct Settings {
     most_running: usize,
     most_in_all: u64,
     most_per_address: usize,
+    usual_seats: usize,
     tokens: Option<Tokens>,
 }
 
@@ -128,6 +129,7 @@ impl Matches {
                 most_running: most,
                 most_in_all: u64::MAX,
                 most_per_address: 8,
+                usual_seats: 1,
                 tokens: None,
             },
             hooks: Hooks { begin: Box::new(begin), end: Box::new(|_, _| {}) },
@@ -143,7 +145,7 @@ impl Matches {
     }
 
     /// Admits only those who bring [one of these](Hosting::require_token), and begins no match for anyone else.
-    /// A token that names a match takes its holder there.
+    /// A token that names a match takes its holder there, and any other only to a match that is open to all.
     pub fn require_token(mut self, tokens: Tokens) -> Self {
         self.settings.tokens = Some(tokens);
         self
@@ -153,6 +155,13 @@ impl Matches {
     /// loopback has no limit.
     pub fn per_address(mut self, matches: usize) -> Self {
         self.settings.most_per_address = matches;
+        self
+    }
+
+    /// How many seats a match [has](Server::seat_count), so that the [free ones](MatchesStats::free_seats) can be
+    /// counted before any has begun. The default is 1.
+    pub fn usual_seats(mut self, seats: usize) -> Self {
+        self.settings.usual_seats = seats;
         self
     }
 

@@ -77,17 +77,17 @@ struct Identified {
 impl Router {
     pub fn new(settings: Settings, transport: SharedTransport) -> Result<Self> {
         Ok(Self {
-            settings,
             transport,
             secrets: Secrets::from_entropy()?,
             matches: BTreeMap::new(),
             peers: BTreeMap::new(),
             beginning: Vec::new(),
             begun: 0,
-            usual_seats: 1,
+            usual_seats: settings.usual_seats,
             failed_to_begin_at: None,
             failure: None,
             earlier: MatchesStats::default(),
+            settings,
         })
     }
 
@@ -185,6 +185,10 @@ impl Router {
         let Some(tokens) = &self.settings.tokens else { return Ok(Identified::default()) };
         let claims = destination.token.as_deref().and_then(|token| tokens.claims(token).ok());
         let claims = claims.ok_or(NoMatch::BadToken)?;
+        // It is for the service that issues tokens to say who plays in a match that has a name.
+        if claims.match_name.is_none() && destination.match_name.is_some() {
+            return Err(NoMatch::BadToken);
+        }
         Ok(Identified {
             credential: Some(Credential::of_holder(&claims.player)),
             match_name: claims.match_name,

@@ -43,8 +43,10 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     }
     // What would keep every match from starting is reported now, and not to the first player.
     let (simulation, hosting) = prepare(game, options)?;
-    hosting.start(simulation, in_process().0)?.set_speed(options.speed)?;
-    let matches = matches(game, options)?;
+    let mut trial = hosting.start(simulation, in_process().0)?;
+    trial.set_speed(options.speed)?;
+    let matches = matches(game, options)?.usual_seats(trial.seat_count());
+    drop(trial);
     let (host, address) = listen(game, options)?;
 
     #[cfg(feature = "agones")]

@@ -24,6 +24,11 @@ pub fn serve(game: &Game, options: &Serve) -> Result<Verdict> {
     let Serve { start, record, checkpoint, cert, key, token_secret, .. } = options;
     outputs::check(Kind::Save, checkpoint, [&start.level, record, cert, key, token_secret])?;
     outputs::check(Kind::Replay, record, [&start.level, &start.load, cert, key, token_secret])?;
+    if options.hub_secret.is_some() && game.chosen_hub.is_none() {
+        return Err(
+            "--hub-secret is for registering with a hub: give its address with --hub".into()
+        );
+    }
     if matches::are_wanted(game, options) {
         return matches::serve(game, options);
     }
