@@ -11,7 +11,8 @@ use tickwright::net::{Client, JoinAddress, Joining, WebClient};
 use crate::process::Process;
 use crate::{FRAME, Player, play, play_until};
 
-pub const MATCHES: usize = 25;
+/// Few enough that the server and the players keep their rate on two cores.
+pub const MATCHES: usize = 16;
 const PLAYERS: usize = 4;
 const SAMPLE: Duration = Duration::from_secs(10);
 /// A match counts down to its kick-off, and only then is anything shot or knocked over.

@@ -162,3 +162,22 @@ fn a_player_whose_game_crashed_has_their_seat_again_by_their_key() -> Result {
     assert_eq!(signatures(party[0].sim.world()), [Signature(1, 1)]);
     Ok(())
 }
+
+#[test]
+fn a_match_that_waits_sends_a_fraction_of_what_it_does_when_it_runs() -> Result {
+    let mut party = Party::new(0);
+    party.host(options("host"), Simulation::new("yard", TickRate::hz(60), open_rules())?);
+    party.server().open_lobby();
+    party.join(options("guest"));
+    let bytes_in_ten_seconds = |party: &mut Party| {
+        party.run(3.0);
+        let before = party[1].room.client().stats().bytes_in;
+        party.run(10.0);
+        party[1].room.client().stats().bytes_in - before
+    };
+    let waiting = bytes_in_ten_seconds(&mut party);
+    party.server().start();
+    let running = bytes_in_ten_seconds(&mut party);
+    assert!(5 * waiting < running, "{waiting} and {running}");
+    Ok(())
+}

@@ -30,6 +30,9 @@ const ROUNDING_TICKS: f64 = 1e-9;
 const BEHIND_SECONDS: f64 = 0.25;
 /// A longer time between two passes is a stall, unless ticks are that far apart.
 const STALL_SECONDS: f64 = 0.5;
+/// A server that has had nothing to do for the first of these sends a heartbeat only once in the second.
+const IDLE_AFTER_SECONDS: f64 = 1.0;
+const IDLE_HEARTBEAT_SECONDS: f64 = 0.1;
 
 pub struct Clock {
     /// In seconds since the server started.
@@ -44,6 +47,8 @@ pub struct Clock {
     /// From `Hosting::stop_after`.
     ticks_left: Option<u64>,
     last_heartbeat_at: f64,
+    /// When it was last running, closing, or sending someone the state.
+    busy_at: f64,
     overload: Overload,
     /// Until this time the server has more to send than it has had passes for.
     backlogged_until: f64,
@@ -60,6 +65,7 @@ impl Clock {
             is_host_paused: false,
             ticks_left,
             last_heartbeat_at: 0.0,
+            busy_at: 0.0,
             overload: Overload::default(),
             backlogged_until: 0.0,
         }
@@ -184,10 +190,22 @@ impl Clock {
         self.ticks_left == Some(0)
     }
 
+    pub fn note_busy(&mut self) {
+        self.busy_at = self.now;
+    }
+
+    /// The seconds from one heartbeat to the next while no tick runs.
+    fn heartbeat_period(&self, rate: TickRate) -> f64 {
+        if self.now - self.busy_at > IDLE_AFTER_SECONDS {
+            return math::max(self.period(rate), IDLE_HEARTBEAT_SECONDS);
+        }
+        self.period(rate)
+    }
+
     /// Whether a heartbeat has to go though no tick has run. The hundredth more gives a tick that is a
     /// little late the time to bring its own.
     pub fn is_heartbeat_overdue(&self, rate: TickRate) -> bool {
-        self.now - self.last_heartbeat_at >= self.period(rate) * 1.01
+        self.now - self.last_heartbeat_at >= self.heartbeat_period(rate) * 1.01
     }
 
     /// Notes that a heartbeat is going, and gives what that tells the clients of this clock.
@@ -207,7 +225,7 @@ impl Clock {
         if is_running && self.owed < 1.0 {
             (1.0 - self.owed) * self.period(rate)
         } else {
-            math::max(self.last_heartbeat_at + self.period(rate) - self.now, 0.0)
+            math::max(self.last_heartbeat_at + self.heartbeat_period(rate) - self.now, 0.0)
         }
     }
 }

@@ -160,6 +160,9 @@ impl Server {
         // A tick that failed may have rewound the simulation, to be rid of an earlier command.
         self.follow_rewind()?;
 
+        if self.is_running() || self.shutdown.is_some() || self.roster.is_anyone_loading() {
+            self.clock.note_busy();
+        }
         let is_a_step = matches!(limit, TickLimit::One);
         if ticks_run > 0 || is_a_step || self.clock.is_heartbeat_overdue(self.simulation.rate()) {
             self.send_heartbeat()?;

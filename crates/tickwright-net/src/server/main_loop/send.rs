@@ -1,7 +1,7 @@
 //! Sending: what a client is told, whatever the kind of sync.
 //!
 //! A client's stream starts with a message that describes the match. From then on it gets a *heartbeat*
-//! after every pass that ran a tick, and about as often while none runs. The heartbeat carries the
+//! after every pass that ran a tick, and about as often while none runs, until the server is idle. It carries the
 //! server's clock, by which the client sets its own. It is also when the state goes, which is up to
 //! `sync/`, and when a client that cannot take what it is sent is dropped.
 

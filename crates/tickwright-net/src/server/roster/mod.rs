@@ -110,6 +110,11 @@ impl Roster {
         !self.by_peer.is_empty()
     }
 
+    pub fn is_anyone_loading(&self) -> bool {
+        let mut connections = self.clients.values().filter_map(RemoteClient::connection);
+        connections.any(|connection| !connection.is_loaded)
+    }
+
     /// The client with an id that is known to be in the roster.
     pub fn client(&self, id: ClientId) -> &RemoteClient {
         self.clients.get(&id).expect("the client is in the roster")
