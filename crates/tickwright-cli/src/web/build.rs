@@ -11,6 +11,7 @@ use flate2::write::GzEncoder;
 use tickwright::Result;
 
 use super::Web;
+use super::function_order::sort_functions;
 
 const TARGET: &str = "wasm32-unknown-unknown";
 /// A release build, optimised for size, which is a third smaller.
@@ -88,12 +89,7 @@ pub fn build(Web { package, profile, module, out, .. }: &Web) -> Result<Site> {
     }
 
     let mut bindings = wasm_bindgen_cli_support::Bindgen::new();
-    bindings
-        .input_path(&module)
-        .out_name("game")
-        .typescript(false)
-        .remove_name_section(true)
-        .omit_default_module_path(false);
+    bindings.input_path(&module).out_name("game").typescript(false).omit_default_module_path(false);
     let bound = bindings.web(true).and_then(|bindings| bindings.generate(&folder));
     bound.map_err(|cause| {
         format!(
@@ -101,6 +97,11 @@ pub fn build(Web { package, profile, module, out, .. }: &Web) -> Result<Site> {
             module.display()
         )
     })?;
+    let bound_module = folder.join("game_bg.wasm");
+    let sorted = sort_functions(&fs::read(&bound_module).map_err(failed)?);
+    let sorted =
+        sorted.map_err(|cause| format!("cannot read {}: {cause}", bound_module.display()))?;
+    fs::write(&bound_module, sorted).map_err(failed)?;
 
     let page = folder.join("index.html");
     let is_foreign =

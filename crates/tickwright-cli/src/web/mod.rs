@@ -1,6 +1,7 @@
 //! `web`.
 
 mod build;
+mod function_order;
 mod serve;
 
 use std::path::PathBuf;
