@@ -3,6 +3,11 @@
 //! A [`Network`] takes requests and gives events, and never blocks. There are three: a program's and a
 //! browser's, in `transport/webrtc/`, and a simulated one.
 
+#![cfg_attr(
+    not(feature = "hub"),
+    expect(dead_code, reason = "only the real network uses all of it")
+)]
+
 use crate::hub::protocol::{ConnectionId, Signal};
 
 pub trait Network: Send {
