@@ -1,4 +1,4 @@
-# Servers of `arena` on Agones, each with a core and room for 25 matches. See docs/fleets.md.
+# Servers of `arena` on Agones, each with a core and room for 12 matches. See docs/fleets.md.
 apiVersion: agones.dev/v1
 kind: Fleet
 metadata:
@@ -24,7 +24,7 @@ spec:
           containers:
             - name: arena
               image: arena-server
-              args: ["--matches", "25", "--threads", "1", "--json"]
+              args: ["--matches", "12", "--threads", "1", "--json"]
               resources:
                 requests:
                   cpu: "1"
