@@ -12,6 +12,8 @@ const KEEP_ALIVE_SECONDS: f64 = 8.0;
 const ANSWER_SECONDS: f64 = 4.0;
 /// For how long the first connection is tried.
 const PATIENCE_SECONDS: f64 = 10.0;
+/// A longer frame counts as this. The hub is not to blame for it, and a page's socket can do nothing meanwhile.
+const LONGEST_FRAME_SECONDS: f64 = 1.0;
 
 /// A way to a hub, for a [`Room`](crate::Room), a [`Matchmaker`](crate::Matchmaker) or a
 /// [`ServerListing`](crate::ServerListing). It connects in the background, and again whenever it has to.
@@ -80,8 +82,7 @@ impl HubConnection {
     }
 
     pub(super) fn advance(&mut self, seconds: f64) {
-        // The first frame may have begun long before there was a connection to wait for.
-        self.now += if self.now == 0.0 { seconds.clamp(1e-9, 1.0) } else { seconds };
+        self.now += tickwright_core::math::min(seconds, LONGEST_FRAME_SECONDS);
     }
 
     pub(super) fn request(&mut self, request: Request) {

@@ -113,6 +113,22 @@ fn a_hub_that_is_not_there_is_named() {
 }
 
 #[test]
+fn long_frames_are_not_taken_for_a_hub_that_does_not_answer() -> Result {
+    let hub = SimulatedHub::new(0);
+    let (mut room, mut sim) =
+        options("host").host(hub.machine().connect(), start(open_rules(), 0))?;
+    for seconds in [FRAME, 15.0, 15.0] {
+        room.advance(&mut sim, seconds)?;
+    }
+    for _ in 0..60 {
+        hub.advance(FRAME);
+        room.advance(&mut sim, FRAME)?;
+    }
+    assert!(room.code().is_some());
+    Ok(())
+}
+
+#[test]
 fn the_list_has_the_public_rooms_of_this_game_and_version_alone() {
     let mut party = Party::new(0);
     let listed = party.host(public("Ada\n\u{202e}<b>", 4), start(open_rules(), 0));
