@@ -50,6 +50,7 @@ macro_rules! for_tuples {
     };
 }
 
+mod campaign;
 mod check;
 mod digest;
 pub mod document;
@@ -85,6 +86,7 @@ mod type_map;
 mod workers;
 mod world;
 
+pub use campaign::{Arrival, Campaign};
 pub use check::{Checker, Finding, Trial};
 pub use driver::{Controls, Driver, Feed, Local, Seated, Shared};
 pub use entity::{Entity, Origin};
@@ -104,7 +106,9 @@ pub use query::{
 pub use rand_core;
 pub use random::{Random, Seed};
 pub use registry::{ChildOf, Inanimate, Pair};
-pub use rules::{Behaviour, Class, EntitySystem, Hooks, Me, Next, Phase, Plugin, Rules, System};
+pub use rules::{
+    Behaviour, Class, EntitySystem, Exit, Hooks, Me, Next, Phase, Plugin, Rules, System,
+};
 pub use seat::{Occupant, Seat};
 pub use simulation::{Blend, Blender, Metrics, Probe, Setup, Simulation, Step};
 pub use snapshot::{Delta, Diff, Difference, Snapshot, Subject};

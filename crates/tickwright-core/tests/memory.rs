@@ -119,3 +119,19 @@ fn a_population_past_the_limit_is_refused_before_it_allocates() {
     let peak = measure(|| assert_eq!(setup.build("dust").unwrap_err().kind(), ErrorKind::Limit));
     assert!(peak.bytes_max < 1 << 20, "{peak:?}");
 }
+
+#[test]
+fn a_level_that_was_left_costs_a_tick_and_a_snapshot_nothing_for_its_size() {
+    let bytes_after_leaving = |bodies| {
+        let rules = Rules::new().system(movement).input::<Buttons>().plugin(Campaign::new());
+        let next = Simulation::new("next", TickRate::hz(60), rules.clone()).unwrap();
+        let mut sim = start(rules, 8, bodies).travel_to(next).unwrap();
+        play(&mut sim, 40);
+        let allocated = measure(|| {
+            play(&mut sim, 40);
+            sim.snapshot();
+        });
+        allocated.bytes_total
+    };
+    assert_eq!(bytes_after_leaving(20_000), bytes_after_leaving(1));
+}

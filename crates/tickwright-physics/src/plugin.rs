@@ -54,7 +54,8 @@ impl Plugin for Physics {
             .component::<Body>()
             .component::<Velocity>()
             .component::<Forces>()
-            .component::<Asleep>()
+            // What a sleeper rests on does not go to the next level with it.
+            .level_bound::<Asleep>()
             .component::<StaysAwake>()
             .component::<Collider>()
             .component::<Contacts>()

@@ -2,13 +2,15 @@
 
 use std::path::Path;
 
-use tickwright_core::{Result, Simulation};
+use tickwright_core::{Exit, Result, Simulation};
 use tickwright_files::{Recorder, Recording, Save};
 use tickwright_net::Mode;
 
 use crate::driver::Kind;
 use crate::session::Running;
 use crate::{Session, refusal};
+
+const ONLY_THE_LEADER: &str = "only local play and a server can change level";
 
 /// Saves and levels.
 impl Session {
@@ -63,10 +65,38 @@ impl Session {
             return server.switch(next, true);
         }
         if !self.can_edit() {
-            return Err(refusal("only local play and a server can change level"));
+            return Err(refusal(ONLY_THE_LEADER));
         }
         self.move_recording_to(&mut next);
         self.simulation_mut().replace(next)
+    }
+
+    /// The exit by which the rules are [leaving](tickwright_core::World::go_to) the level, if this machine
+    /// is the one to load the next and [travel](Self::travel_to) there. A guest and a replay have none.
+    pub fn exit(&self) -> Option<&Exit> {
+        self.leading_simulation()?.world().exit()
+    }
+
+    /// Goes on to the next level of a [campaign](tickwright_core::Campaign), which is given newly built. It
+    /// is [`Simulation::travel_to`] from the world that has everything, and then [`change_level`](Self::change_level).
+    ///
+    /// # Errors
+    /// Those of the two. The match is then still in the level that it was in.
+    pub fn travel_to(&mut self, next: Simulation) -> Result {
+        let Some(simulation) = self.leading_simulation() else {
+            return Err(refusal(ONLY_THE_LEADER));
+        };
+        let arrived = simulation.travel_to(next)?;
+        self.change_level(arrived)
+    }
+
+    /// The simulation that all others follow, if it is here. A host's own player may only have
+    /// predicted an exit, or see a part of the world.
+    fn leading_simulation(&self) -> Option<&Simulation> {
+        match self.server() {
+            Some(server) => Some(server.simulation()),
+            None => self.can_edit().then(|| self.simulation()),
+        }
     }
 
     /// Gives the driver another simulation, and returns the one before with its subscribers. No other

@@ -65,11 +65,12 @@ pub mod prelude {
     pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
     pub use crate::net::{Ownership, Sharing};
     pub use crate::{
-        Behaviour, Blend, Bundle, Buttons, Changed, Changes, ChildOf, Class, Command, Commands,
-        Const, Controls, Cursor, Deferred, Derivation, Derived, Entity, Event, Feed, Grid, GridMut,
-        Hooks, Id, Idle, In, Inanimate, Inputs, Level, Me, Migration, Next, Not, Occupant,
-        Operation, Out, Pair, Phase, Query, Random, Res, ResMut, Result, Row, Rules, Save, Seat,
-        Setup, Simulation, State, Table, Tag, Tick, TickRate, Timer, With, World,
+        Arrival, Behaviour, Blend, Bundle, Buttons, Campaign, Changed, Changes, ChildOf, Class,
+        Command, Commands, Const, Controls, Cursor, Deferred, Derivation, Derived, Entity, Event,
+        Exit, Feed, Grid, GridMut, Hooks, Id, Idle, In, Inanimate, Inputs, Level, Me, Migration,
+        Next, Not, Occupant, Operation, Out, Pair, Phase, Query, Random, Res, ResMut, Result, Row,
+        Rules, Save, Seat, Setup, Simulation, State, Table, Tag, Tick, TickRate, Timer, With,
+        World,
     };
 }
 
@@ -106,6 +107,7 @@ mod manual {
         desyncs: "docs/desyncs.md",
         determinism: "docs/determinism.md",
         levels: "docs/levels.md",
+        campaigns: "docs/campaigns.md",
         engine: "docs/engine.md",
         input: "docs/input.md",
         audio: "docs/audio.md",

@@ -75,6 +75,13 @@ impl Monitors {
         self.0.iter().any(|monitor| store.shape(monitor.result).len() > 0)
     }
 
+    /// Drops the answers of all but `In`, which is how a world that has just been built has them.
+    pub fn keep_only_entries(&self, store: &mut Store) {
+        for monitor in self.0.iter().filter(|monitor| monitor.edge != Edge::In) {
+            retain(store, monitor.result, |_, _| Mask::EMPTY);
+        }
+    }
+
     /// Replaces the answers by those for the tick that is ending. `runs` is working space.
     pub fn settle(&self, store: &mut Store, columns: &Columns, runs: &mut Vec<u64>) {
         self.settle_with(EarlierReports::Dropped, store, columns, runs);

@@ -95,7 +95,9 @@ impl Layout {
         let mut places = Vec::new();
         for (kind, column) in &book.description().columns {
             let is_input = kind.role == Role::Vector && kind.name.starts_with("tickwright::Input<");
-            if kind.role == Role::Monitor || *column == EVENTS || is_input {
+            // The levels that a campaign has left are whole worlds, with all that the rules hide.
+            let is_campaign = kind.name.starts_with("tickwright::campaign::");
+            if kind.role == Role::Monitor || *column == EVENTS || is_input || is_campaign {
                 continue;
             }
             let is_typed = !matches!(kind.role, Role::Entity | Role::Id | Role::Class);

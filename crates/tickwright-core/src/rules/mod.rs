@@ -6,6 +6,7 @@
 mod behaviour;
 mod builtins;
 mod class;
+mod exit;
 mod fingerprint;
 mod phase;
 mod plugin_support;
@@ -14,7 +15,10 @@ mod system;
 use std::sync::Arc;
 
 pub use behaviour::{Behaviour, Hooks, Me};
+pub(crate) use class::AsClass;
 pub use class::{Class, ClassBuilder, of_class};
+pub use exit::Exit;
+pub(crate) use exit::Leaving;
 pub(crate) use fingerprint::ENGINE_VERSION;
 pub use phase::{Next, Phase};
 pub use system::{EntitySystem, System};

@@ -125,7 +125,22 @@ impl World {
     }
 
     pub(crate) fn is_over(&self) -> bool {
+        self.have_phases_ended() || self.exit().is_some()
+    }
+
+    fn have_phases_ended(&self) -> bool {
         self.phases().started && self.phases().stack.is_empty()
+    }
+
+    /// Has a game whose last phase is done go on, in the rules' first phase if they have one.
+    pub(crate) fn restart_phases_if_ended(&mut self) -> Result {
+        if !self.have_phases_ended() {
+            return Ok(());
+        }
+        *self.builtin_mut(PHASES) = Phases::default();
+        let book = self.book.clone();
+        let mut first_phases = book.starts.iter().filter(|start| start.resource.is_none());
+        first_phases.try_for_each(|start| (start.run)(self))
     }
 
     pub(crate) fn phase_idle(&self) -> Idle {

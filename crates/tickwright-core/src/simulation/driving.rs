@@ -146,20 +146,37 @@ impl Simulation {
     /// history. Monitors report what was written.
     pub(crate) fn restart_history_at(&mut self, tick: u64, earlier: EarlierReports) -> Result {
         debug_assert!(self.history.prediction().is_none(), "a prediction is not written over");
-        let world = &mut self.world;
-        let book = world.book.clone();
-        let runs = &mut world.scratch.runs;
-        book.monitors.settle_with(earlier, &mut world.store, &book.columns, runs);
-
+        self.settle_monitors(earlier);
         // Opaque state was not written with the rest, so it is made again from what was.
-        let rebuild = || book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
-        world.opaques = panics::catch(rebuild).map_err(panics::Panic::into_error)?;
+        self.rebuild_opaques()?;
+        self.world.tick.number = tick;
+        self.restart_history();
+        Ok(())
+    }
 
-        world.tick.number = tick;
+    pub(super) fn settle_monitors(&mut self, earlier: EarlierReports) {
+        let world = &mut self.world;
+        let book = &world.book;
+        book.monitors.settle_with(
+            earlier,
+            &mut world.store,
+            &book.columns,
+            &mut world.scratch.runs,
+        );
+    }
+
+    pub(super) fn rebuild_opaques(&mut self) -> Result {
+        let world = &self.world;
+        let rebuild = || world.book.opaques.iter().map(|opaque| (opaque.rebuild)(world)).collect();
+        self.world.opaques = panics::catch(rebuild).map_err(panics::Panic::into_error)?;
+        Ok(())
+    }
+
+    /// Forgets every tick, and makes the world as it is the first boundary.
+    pub(super) fn restart_history(&mut self) {
         self.history = History::new(self.history.depth());
         self.edited = false;
         self.future.clear();
         self.begin_history();
-        Ok(())
     }
 }

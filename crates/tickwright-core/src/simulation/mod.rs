@@ -1,5 +1,6 @@
 //! A simulation: rules and a world, advanced in ticks, with their history.
 
+mod arrival;
 mod blend;
 mod blender;
 mod capture;
@@ -135,7 +136,7 @@ impl Simulation {
         Hash::of_world(&world.name, world.tick.number, world.counter, pages)
     }
 
-    /// Whether the stack of phases has become empty. No more ticks then run.
+    /// Whether the stack of phases has become empty, or the level is being [left](World::go_to). No more ticks then run.
     pub fn is_over(&self) -> bool {
         self.world.is_over()
     }

@@ -11,6 +11,7 @@ mod delta;
 mod diff;
 mod difference;
 mod document;
+mod edited;
 mod nan;
 mod restore;
 mod tables;

@@ -92,6 +92,11 @@ impl<'a> Walk<'a> {
         input: &mut Decoder<'_>,
         depth: u32,
     ) -> Result {
+        // A list of bytes can be as long as a whole level, and any bytes will do for it.
+        if matches!(schema.node(item), Node::Integer { bits: 8, .. }) && depth < MAX_NODE_DEPTH {
+            input.take(usize::try_from(count).unwrap_or(usize::MAX))?;
+            return self.spend(count);
+        }
         (0..count).try_for_each(|_| self.node(schema, item, input, depth))
     }
 

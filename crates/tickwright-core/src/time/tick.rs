@@ -45,4 +45,25 @@ impl Tick {
     pub fn is_predicted(self) -> bool {
         self.is_predicted
     }
+
+    /// How many ticks at the rate of `other` last as long as `count` at this one's.
+    pub(crate) fn ticks_for(self, count: u64, other: Self) -> u64 {
+        if self.rate == other.rate {
+            return count;
+        }
+        other.rate.ticks_in(count as f64 * self.rate.tick_seconds())
+    }
+
+    /// The number of the tick that is as long before or after `other` as `number` is from this one. The
+    /// last number means never, and so stays.
+    pub(crate) fn number_for(self, number: u64, other: Self) -> u64 {
+        let distance = self.ticks_for(number.abs_diff(self.number), other);
+        if number == u64::MAX {
+            number
+        } else if number < self.number {
+            other.number.saturating_sub(distance)
+        } else {
+            other.number.saturating_add(distance)
+        }
+    }
 }

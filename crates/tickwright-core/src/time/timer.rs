@@ -67,4 +67,11 @@ impl Timer {
             late => due.checked_add(late.checked_next_multiple_of(self.period)?),
         }
     }
+
+    /// The timer with as long to go at `new`, on another level's clock, as this one has at `old`.
+    pub(crate) fn moved(self, old: Tick, new: Tick) -> Self {
+        let Some(ring) = self.next_ring(old) else { return Self::default() };
+        let period = if self.period == 0 { 0 } else { old.ticks_for(self.period, new).max(1) };
+        Self { due: Some(old.number_for(ring, new)), period }
+    }
 }

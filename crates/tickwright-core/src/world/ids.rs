@@ -1,6 +1,7 @@
 //! Giving entities their [`Id`]s, and finding entities by them.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use super::World;
 use super::bundle::{Bundle, Check, Writer};
@@ -78,6 +79,38 @@ impl World {
         self.check_id(&id)?;
         *self.builtin_mut(MINTED) = Minted(nth.saturating_add(1));
         self.store.column_mut(IDS).insert(entity.0, Id(id));
+        Ok(())
+    }
+
+    /// The id that an entity was given, as against the numbered form.
+    pub(crate) fn own_id(&self, entity: Entity) -> Option<&str> {
+        self.store.column::<Id>(IDS).get(entity.0).map(|Id(text)| &**text)
+    }
+
+    /// The ids that the allocator has been asked for.
+    pub(crate) fn minted_ids(&self) -> BTreeSet<String> {
+        let Some(IdAllocator { allocate, .. }) = &self.book.id_allocator else {
+            return BTreeSet::new();
+        };
+        let Minted(count) = *self.builtin(MINTED);
+        (0..count).map(|nth| allocate(nth)).collect()
+    }
+
+    /// Gives an entity from another level the id that it had there, unless it has had one here before.
+    /// If that id is taken, it is as an entity that is spawned with none.
+    pub(crate) fn adopt_id(&mut self, entity: Entity, id: Option<&str>) -> Result {
+        if self.own_id(entity).is_some() {
+            return Ok(());
+        }
+        let Some(id) = id else { return self.mint_id(entity) };
+        if let Err(refusal) = self.check_id(id) {
+            // Every level's allocator gives the same ids, so with one this is the usual case.
+            if self.book.id_allocator.is_none() {
+                tracing::warn!("a traveller arrives in `{}` without its id: {refusal}", self.name);
+            }
+            return self.mint_id(entity);
+        }
+        self.store.column_mut(IDS).insert(entity.0, Id::new(id));
         Ok(())
     }
 

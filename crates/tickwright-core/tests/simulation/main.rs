@@ -3,6 +3,7 @@
 mod behaviours;
 mod blending;
 mod bus;
+mod campaigns;
 mod check;
 mod check_causes;
 mod classes;

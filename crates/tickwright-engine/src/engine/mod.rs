@@ -1,5 +1,6 @@
 //! The engine. Each file here adds one part of its work.
 
+mod campaign;
 mod frame;
 mod levels;
 mod lifecycle;

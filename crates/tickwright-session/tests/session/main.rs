@@ -1,6 +1,7 @@
 //! A session in each of its roles, on a simulated network and with made-up time.
 
 mod alone;
+mod campaigns;
 mod custom;
 mod networked;
 mod replays;

@@ -77,16 +77,22 @@ fn play_flat_out(
         session.record(Recording::new().with_changes(options.record_changes), path)?;
     }
     let earlier_replay = session.recorder().and_then(Recorder::earlier);
+    // A level that cannot be gone on to ends the run, and the one before it is still there to be saved.
+    let mut going_on = Ok(true);
     let speed = progress::run_ticks(options.ticks.unwrap_or(DEFAULT_TICKS), |count| {
         let mut ran = progress::run_unless_interrupted(&mut session, count)?;
-        while ran < count && !interrupt::has_come() && go_to_next_level(game, levels, &mut session)?
-        {
+        while ran < count && !interrupt::has_come() {
+            going_on = go_to_next_level(game, levels, &mut session);
+            if !matches!(going_on, Ok(true)) {
+                break;
+            }
             ran += progress::run_unless_interrupted(&mut session, count - ran)?;
         }
         Ok(ran)
     });
     // A run that failed is left too, so that its replay leads up to the failure.
-    let mut ending = session.leave();
+    let left = session.leave();
+    let mut ending = going_on.and(left);
     let ticks_per_second = speed?;
 
     let mut custom = Custom::new();
@@ -138,11 +144,9 @@ fn play_with_console(
     listen_to_terminal(&engine)?;
     remark("The console is listening. `help` lists its commands.");
 
-    let ending = engine.run();
+    let ran = engine.run();
     let Handback { session, custom, failure } = handback.take();
-    if let Some(failure) = failure {
-        return Err(failure);
-    }
+    let ending = failure.map_or(ran, Err);
     let Some(session) = session else {
         return ending.and(Err("the game has unbound its simulation".into()));
     };

@@ -60,13 +60,19 @@ impl Levels {
 
     /// The name of what follows a simulation that is over, if anything does.
     pub fn next(&self, simulation: &Simulation) -> Option<String> {
+        if let Some(exit) = simulation.world().exit() {
+            return Some(exit.level.clone());
+        }
         simulation.is_over().then(|| (self.next)(simulation.world())).flatten()
     }
 
-    /// That level.
+    /// That level, with all that travels there. One that was left is restored under the rules that
+    /// [`named`](Self::named) builds it with.
     #[cfg(not(target_family = "wasm"))]
     pub fn after(&self, simulation: &Simulation) -> Result<Option<Simulation>> {
-        self.next(simulation).map(|name| pollster::block_on(self.named(&name))).transpose()
+        let Some(name) = self.next(simulation) else { return Ok(None) };
+        let level = pollster::block_on(self.named(&name))?;
+        simulation.travel_to(level).map(Some)
     }
 
     pub fn restore(&self, save: &Save, name: impl Display) -> Result<Simulation> {

@@ -105,7 +105,8 @@ impl Game {
         Self { assets, level: First::Asset(level), ..Self::new(name, rules, "") }
     }
 
-    /// Says which level follows one that is over, by its path among the assets.
+    /// Says which level follows one that is over, by its path among the assets. It is not asked if
+    /// the rules have named one with [`World::go_to`].
     pub fn next_level(self, next_level: fn(&World) -> Option<String>) -> Self {
         Self { next_level, ..self }
     }

@@ -38,6 +38,15 @@ impl Match {
     }
 }
 
+/// The simulation that says whether the level is over. A host's own player may only have predicted the
+/// end, or see a part of the world.
+pub fn leading_simulation(session: &mut Session) -> &Simulation {
+    if session.server_mut().is_none() {
+        return session.simulation();
+    }
+    session.server_mut().expect("it has a server").simulation()
+}
+
 impl<F: Front> Shell<F> {
     pub(super) fn open(&mut self, opening: Opening) -> Result {
         match opening {
@@ -73,6 +82,20 @@ impl<F: Front> Shell<F> {
 
     /// Starts loading a level, or with none the first.
     pub(super) fn load(&mut self, purpose: Purpose, level: Option<String>) {
+        self.start_loading(purpose, level, Finished::Loading);
+    }
+
+    /// Starts loading the level that follows the one which is over.
+    pub(super) fn load_next(&mut self, purpose: Purpose, level: String) {
+        self.start_loading(purpose, Some(level), Finished::LoadingNext);
+    }
+
+    fn start_loading(
+        &mut self,
+        purpose: Purpose,
+        level: Option<String>,
+        finished: fn(Purpose, Box<Simulation>) -> Finished,
+    ) {
         let levels = self.launch.levels.clone();
         self.task = Some(Box::pin(async move {
             let is_hosted = !matches!(purpose, Purpose::Backdrop | Purpose::Alone);
@@ -81,8 +104,24 @@ impl<F: Front> Shell<F> {
                 Some(name) => levels.named(&name).await?,
                 None => levels.first().await?,
             };
-            Ok(Finished::Loading(purpose, simulation.into()))
+            Ok(finished(purpose, simulation.into()))
         }));
+    }
+
+    /// Goes on from the level that is over to the one that has been loaded to follow it.
+    pub(super) fn travel_to(&mut self, purpose: Purpose, next: Simulation) -> Result {
+        // While it loaded, another may have become the host, or the inspector may have gone back.
+        if purpose == Purpose::NextHosted && !self.is_playing_as(Role::Host) {
+            return Ok(());
+        }
+        let arrived = self.engine.with_session(|session| {
+            let simulation = leading_simulation(session);
+            simulation.is_over().then(|| simulation.travel_to(next))
+        })?;
+        match arrived {
+            Some(arrived) => self.begin(purpose, arrived?),
+            None => Ok(()),
+        }
     }
 
     pub(super) fn begin(&mut self, purpose: Purpose, simulation: Simulation) -> Result {
@@ -97,11 +136,9 @@ impl<F: Front> Shell<F> {
                 let settings = HostSettings { is_public: true, ..HostSettings::default() };
                 self.host(HostRequest { simulation, save: None, settings, listen: None })
             }
-            Purpose::NextHosted if self.is_playing_as(Role::Host) => {
+            Purpose::NextHosted => {
                 self.engine.with_session(|session| session.change_level(simulation))?
             }
-            // Another has become the host while it loaded.
-            Purpose::NextHosted => Ok(()),
         }
     }
 

@@ -82,6 +82,8 @@ struct Shell<F> {
 /// What a task of the shell's comes to.
 enum Finished {
     Loading(Purpose, Box<Simulation>),
+    /// Of the level that follows the one which is over. The travellers have yet to arrive in it.
+    LoadingNext(Purpose, Box<Simulation>),
     Saving(Result<saves::Slot>),
     /// The before-save hooks have run on the match that this choice leaves.
     HooksBefore(Choice),
@@ -222,6 +224,11 @@ impl<F: Front> Shell<F> {
         self.task = None;
         match outcome {
             Ok(Finished::Loading(purpose, simulation)) => self.begin(purpose, *simulation),
+            Ok(Finished::LoadingNext(purpose, simulation)) => {
+                let outcome = self.travel_to(purpose, *simulation);
+                self.menus.is_stuck = outcome.is_err();
+                outcome
+            }
             Ok(Finished::Saving(saved)) => {
                 self.tell_of_save(saved);
                 Ok(())

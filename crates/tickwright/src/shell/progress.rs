@@ -1,6 +1,6 @@
 //! Doing what the course of a match calls for.
 
-use super::matches::Purpose;
+use super::matches::{Purpose, leading_simulation};
 use super::{Front, Shell, lobby};
 use crate::net::News;
 use crate::{Result, Role, Session};
@@ -17,11 +17,7 @@ impl<F: Front> Shell<F> {
         self.note_way_in()?;
         self.note_ticket();
         let (is_over, next) = self.engine.with_session(|session| {
-            // A host's own player may only have predicted the end, or see a part of the world.
-            let simulation = match session.server_mut() {
-                Some(server) => server.simulation(),
-                None => session.simulation(),
-            };
+            let simulation = leading_simulation(session);
             (simulation.is_over(), self.launch.levels.next(simulation))
         })?;
         if self.has_played_enough(is_over && next.is_none()) {
@@ -84,14 +80,20 @@ impl<F: Front> Shell<F> {
 
     /// Follows a level that is over with the next, if there is one.
     fn go_on_to(&mut self, next: Option<String>) -> Result {
+        let Some(next) = next else {
+            if self.current.is_none() {
+                self.load(Purpose::Backdrop, None);
+            } else if self.engine.with_session(|session| session.is_over())? {
+                self.engine.with_session(Session::close_server)??;
+            }
+            return Ok(());
+        };
         if self.current.is_none() {
-            self.load(Purpose::Backdrop, next);
-        } else if next.is_some() && self.is_playing_as(Role::Alone) {
-            self.load(Purpose::Alone, next);
-        } else if next.is_some() && self.is_playing_as(Role::Host) {
-            self.load(Purpose::NextHosted, next);
-        } else if next.is_none() && self.engine.with_session(|session| session.is_over())? {
-            self.engine.with_session(Session::close_server)??;
+            self.load_next(Purpose::Backdrop, next);
+        } else if self.is_playing_as(Role::Alone) {
+            self.load_next(Purpose::Alone, next);
+        } else if self.is_playing_as(Role::Host) {
+            self.load_next(Purpose::NextHosted, next);
         }
         Ok(())
     }

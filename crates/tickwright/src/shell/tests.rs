@@ -8,7 +8,10 @@ use crate::engine::{Action, Bindings, Control, Device, Engine, Key as Code, Opti
 use crate::math::UVec2;
 use crate::render::egui::{Event, Key, Modifiers, PointerButton, Rect};
 use crate::render::{Graphics, Screen};
-use crate::{Commands, Game, ResMut, Result, Rules, Seat, Session};
+use crate::scene::Assets;
+use crate::{
+    Campaign, Commands, Exit, Game, Next, Phase, ResMut, Result, Rules, Seat, Session, World,
+};
 
 const SIZE: UVec2 = UVec2::new(320, 600);
 
@@ -121,6 +124,50 @@ fn a_match_that_is_hosted_from_the_menu_has_a_seed_that_no_player_can_know() {
         desk.engine.with_session(seed).unwrap()
     });
     assert_ne!(seeds[0], seeds[1]);
+}
+
+#[test]
+fn a_campaign_goes_on_and_back_alone_and_hosted_and_playing_again_begins_anew() {
+    #[derive(State, Clone)]
+    struct Route(Vec<String>);
+    #[derive(State, Clone)]
+    struct Walking;
+    impl Phase for Walking {
+        fn tick(&mut self, world: &mut World) -> Result<Next> {
+            let stage = format!("{} {}", world.name(), world.tick().number());
+            let Route(route) = world.resource_mut()?;
+            route.push(stage);
+            match route.len() {
+                1 => world.go_to(Exit::to("crypt.toml"))?,
+                2 => world.go_to(Exit::to("town.toml"))?,
+                _ => return Ok(Next::done()),
+            }
+            Ok(Next::stay())
+        }
+    }
+    let rules = Rules::new().first_phase(Walking).resource(Route(Vec::new()));
+    let rules = rules.plugin(Campaign::new().resource::<Route>());
+    let levels =
+        Assets::embedded(&[("town.toml", b"name='town'"), ("crypt.toml", b"name='crypt'")]);
+    let game = Game::with_assets("a campaign", rules, levels, "town.toml")
+        .outcome(|world| world.resource::<Route>().unwrap().0.join(", "));
+
+    let whole_route = "town 0, crypt 0, town 1";
+    let alone = Desk::of(game.clone());
+    alone.click("Play");
+    alone.find(whole_route);
+    alone.click("Play again");
+    let is_in_the_crypt = (0..6000).any(|_| {
+        alone.frames(1);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+        alone.engine.with_simulation(|simulation| simulation.name() == "crypt").unwrap()
+    });
+    assert!(is_in_the_crypt);
+
+    let hosted = Desk::of(game);
+    hosted.click("Host");
+    hosted.click("Start");
+    hosted.find(whole_route);
 }
 
 #[derive(State, Action, Clone, Copy)]

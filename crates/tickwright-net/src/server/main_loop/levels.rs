@@ -2,7 +2,7 @@
 //!
 //! Both end the epoch: clients keep their connections and their seats, drop the world that they have, and
 //! are sent the new one from nothing. A new level also has its own seats and bots, and every player joins
-//! it anew. After a rewind only those whose joining was undone have to.
+//! it anew, unless a campaign has brought them along. After a rewind only those whose joining was undone have to.
 
 use tickwright_core::{Result, Simulation};
 
@@ -14,8 +14,8 @@ use crate::{Farewell, Reason, Server};
 /// Changing the level.
 impl Server {
     /// Goes on with another simulation under the same rules: a level, a rematch or a save. Players
-    /// keep their connections and seats, and join it. With `wait`, no tick runs until all have loaded
-    /// it, or a minute has passed.
+    /// keep their connections and seats, and join it, unless they have [travelled](Simulation::travel_to)
+    /// there. With `wait`, no tick runs until all have loaded it, or a minute has passed.
     pub fn switch(&mut self, mut next: Simulation, wait: bool) -> Result {
         if next.rules().identity() != self.identity {
             return Err(error!(Rules, "the next simulation has other rules than the clients do"));
@@ -30,8 +30,12 @@ impl Server {
         sync.send_unsent_ticks(&mut out)?;
 
         self.files.switch_recording(&mut self.simulation, &mut next);
+        let has_players = next.world().has_players_from(self.simulation.world());
         // The simulation is replaced even if this is an error, which is that of an event's handler.
         let replaced = self.simulation.replace(next);
+        if !has_players {
+            self.roster.have_all_join_again();
+        }
         self.reseat_clients();
         if wait {
             self.roster.wait_for_loading(self.clock.now());

@@ -308,12 +308,18 @@ pub struct Unseated {
 
 /// Levels and epochs.
 impl Roster {
-    /// Takes up the seats and bots of a new level, which every client has yet to join.
+    /// For a world that knows nothing of the clients.
+    pub fn have_all_join_again(&mut self) {
+        for client in self.clients.values_mut() {
+            client.set_joined(false);
+        }
+    }
+
+    /// Takes up the seats and bots of a new level.
     pub fn switch_level(&mut self, hosting: &mut Hosting, world: &World) -> Vec<Unseated> {
         self.seats = Seats::new(hosting, world);
         let mut unseated = Vec::new();
         self.clients.retain(|id, client| {
-            client.set_joined(false);
             if client.seats().iter().all(|seat| self.seats.contains(*seat)) {
                 return true;
             }
