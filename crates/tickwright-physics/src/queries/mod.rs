@@ -7,6 +7,7 @@ mod cast;
 mod colliders;
 mod outline;
 mod solid;
+mod triangles;
 
 pub use cast::{Cast, Hit};
 pub use colliders::Colliders;
