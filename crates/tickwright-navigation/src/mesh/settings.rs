@@ -51,7 +51,7 @@ impl Settings {
             bounds: bounds_in_cells(given.bounds, cell_size)?,
         };
         // Otherwise the next cell of a slope could not be told from the storey above.
-        if settings.step_height + 1.5 * settings.max_gradient > settings.storey_gap() {
+        if settings.greatest_rise() > settings.storey_gap() {
             return Err(refusal(format!(
                 "a `cell_size` of {} is too coarse for its `max_slope`, `step_height` and \
                  `agent_height`; make it smaller",
@@ -59,6 +59,11 @@ impl Settings {
             )));
         }
         Ok(settings)
+    }
+
+    /// How much the ground can rise from one cell to the next: a step, and a slope along the diagonal.
+    pub fn greatest_rise(&self) -> f64 {
+        self.step_height + 1.5 * self.max_gradient
     }
 
     /// Two grounds that touch, seen from above, are one storey if their heights differ by no more.

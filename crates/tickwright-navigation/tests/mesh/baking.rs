@@ -73,6 +73,22 @@ fn a_gap_of_the_agents_width_and_two_cells_is_found_wherever_it_is() -> Result {
 }
 
 #[test]
+fn a_corridor_of_nine_cells_is_found_at_any_angle() -> Result {
+    for degrees in (0..90_u8).step_by(5) {
+        let mut sim = floored(20.0)?;
+        let rotation = Quat::from_rotation_y(f32::from(degrees).to_radians());
+        let frame = Transform { rotation, ..Transform::at(at(0.07, 0.0, 0.0)) };
+        let parent = sim.spawn(frame)?;
+        for z in [0.9, -20.9] {
+            sim.spawn((block([-3.0, 0.0, z], [3.0, 2.0, z + 20.0]), Pair::new(ChildOf, parent)))?;
+        }
+        let found = length(&mut sim, frame.transform_point(WEST), frame.transform_point(EAST));
+        assert!(found.is_ok_and(|length| length < 16.1), "{degrees}°: {found:?}");
+    }
+    Ok(())
+}
+
+#[test]
 fn a_bridge_and_the_floor_under_it_are_both_ground() -> Result {
     let mut sim = floored(30.0)?;
     sim.spawn(ramp(-8.0, -2.0, 3.0))?;
@@ -175,5 +191,24 @@ fn a_level_far_from_the_origin_has_the_same_paths() -> Result {
         lengths.push(length(&mut sim, origin + WEST, origin + EAST)?);
     }
     assert_near(lengths[1], lengths[0], 1e-6);
+    Ok(())
+}
+
+#[test]
+fn a_winding_stair_leads_to_the_landings_over_its_own_foot() -> Result {
+    let mut sim = floored(20.0)?;
+    let tread = |stair: u8| {
+        let rotation = Quat::from_rotation_y(f32::from(stair) * std::f32::consts::TAU / 16.0);
+        let middle = rotation.as_dquat() * at(2.5, 0.25 * f64::from(stair), 0.0);
+        Transform { rotation, ..Transform::at(middle) }
+    };
+    for stair in 0..=48 {
+        sim.spawn((tread(stair), Collider::cuboid(Vec3::new(3.0, 0.2, 1.7))))?;
+    }
+    let [first, second, third] =
+        [16, 32, 48].map(|stair| tread(stair).translation + DVec3::Y * 0.1);
+    let one_turn = length(&mut sim, first, second)?;
+    assert!((8.0..16.0).contains(&one_turn), "{one_turn}");
+    assert!(length(&mut sim, WEST, third)? > 2.5 * one_turn);
     Ok(())
 }

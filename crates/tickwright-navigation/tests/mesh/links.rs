@@ -92,3 +92,21 @@ fn a_link_that_makes_no_sense_is_left_out() -> Result {
     assert_eq!(mesh(&mut sim).links().count(), 0);
     Ok(())
 }
+
+#[test]
+fn too_many_pieces_with_one_way_links_are_refused() -> Result {
+    let mut sim = empty(MeshNavigation::new().agent_radius(0.0))?;
+    let top = |index: u32| at(f64::from(index % 64), 0.0, f64::from(index / 64));
+    for index in 0..4098 {
+        sim.spawn(block((top(index) - 0.4).into(), (top(index) + at(0.4, 0.0, 0.4)).into()))?;
+    }
+    for pair in 0..2048 {
+        sim.spawn(Link::one_way(top(2 * pair), top(2 * pair + 1)))?;
+    }
+    assert_eq!(length(&mut sim, top(4094), top(4095)), Ok(1.0));
+
+    sim.spawn(Link::one_way(top(4096), top(4097)))?;
+    let error = sim.derived::<NavMesh>().err().ok_or("it is refused")?.to_string();
+    assert!(error.contains("4098 separate pieces"), "{error}");
+    Ok(())
+}

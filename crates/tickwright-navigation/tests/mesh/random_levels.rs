@@ -1,9 +1,10 @@
 //! Seeded levels, against the reference search and against physics' own casts.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use tickwright_core::math::EulerRot;
-use tickwright_physics::{Cast, Colliders};
+use tickwright_physics::{Cast, Colliders, Shape};
 
 use crate::reference::Reference;
 use crate::*;
@@ -88,6 +89,29 @@ fn paths_are_as_short_as_the_references() -> Result {
     Ok(())
 }
 
+#[test]
+fn the_mesh_is_never_nearer_a_wall_than_the_radius_less_half_a_cell() -> Result {
+    for seed in SEEDS {
+        let random = &mut Random::new(seed);
+        let mut sim = floored(20.0)?;
+        let (place, collider) = wall(random)?;
+        let Shape::Cuboid { size } = collider.shape else { panic!("a wall is a box") };
+        sim.spawn((place, collider))?;
+        let on_floor = mesh(&mut sim).polygons().filter(|polygon| polygon.corners[0].y == 0.0);
+        for Polygon { corners, .. } in on_floor {
+            for (from, to) in corners.iter().zip(corners.iter().cycle().skip(1)) {
+                for share in (0..20).map(|step| f64::from(step) / 20.0) {
+                    let local =
+                        Transform::at(from.lerp(*to, share)).relative_to(&place).translation;
+                    let outside = (local.abs() - size.as_dvec3() / 2.0).max(DVec3::ZERO);
+                    assert!(outside.length() > 0.3, "{seed}: {outside}");
+                }
+            }
+        }
+    }
+    Ok(())
+}
+
 /// Any shape, tilted and at any height, so that there are slopes, steps, ceilings and storeys.
 fn rubble(random: &mut Random) -> Result<(Transform, Collider)> {
     let [x, z] = [random.range(-0.7..0.7)?, random.range(-0.3..0.3)?];
@@ -135,9 +159,15 @@ fn an_agent_that_wanders_a_ruin_has_ground_headroom_and_a_way_back() -> Result {
         }
         let colliders = sim.derived::<Colliders>()?;
         for place in visited {
-            let down = Cast::ray(place + DVec3::Y * 1.5, Vec3::NEG_Y, 3.0);
-            let drop = colliders.first(&down).ok_or("there is ground")?.distance;
-            assert!((drop - 1.5).abs() < 0.6, "{seed}: {drop} at {place}");
+            let drop = |aside: DVec3| {
+                let down = Cast::ray(place + aside + DVec3::Y * 1.5, Vec3::NEG_Y, 3.0);
+                colliders.first(&down).map_or(3.0, |hit| hit.distance)
+            };
+            assert!(drop(DVec3::ZERO) > 0.9, "{seed}: no headroom at {place}");
+            // A crack that is under two cells wide may be walked over.
+            let around = [DVec3::ZERO, DVec3::X, DVec3::Z, DVec3::NEG_X, DVec3::NEG_Z];
+            let has_ground = around.iter().any(|way| (drop(*way * 0.3) - 1.5).abs() < 0.6);
+            assert!(has_ground, "{seed}: no ground at {place}");
             climbed += u32::from(place.y > 2.0);
         }
     }
@@ -170,5 +200,33 @@ fn a_patched_mesh_is_the_same_as_a_new_one() -> Result {
         }
         assert_same_from_nothing(&mut sim);
     }
+    Ok(())
+}
+
+#[test]
+fn the_indexed_mesh_has_the_open_polygons_with_their_shared_sides() -> Result {
+    let mut sim = ruin(&mut Random::new(1))?;
+    sim.spawn((wall(&mut Random::new(2))?, Door::default()))?;
+    let mesh = mesh(&mut sim);
+    let IndexedMesh { vertices, polygons, .. } = mesh.to_indexed();
+    let open: Vec<_> = mesh.polygons().filter(|polygon| !polygon.is_closed).collect();
+    assert_eq!(polygons.len(), open.len());
+    assert!(open.len() < mesh.polygons().len());
+
+    let mut sides = BTreeSet::new();
+    for (indices, polygon) in polygons.iter().zip(open) {
+        let corners: Vec<_> =
+            indices.iter().map(|own| from_above(vertices[*own as usize])).collect();
+        assert!(polygon.corners.into_iter().map(from_above).eq(corners.iter().copied()));
+        for index in 0..corners.len() {
+            let [a, b, c] = [0, 1, 2].map(|step| (index + step) % corners.len());
+            assert!((corners[b] - corners[a]).perp_dot(corners[c] - corners[b]) > -1e-9);
+            assert!(sides.insert([indices[a], indices[b]]));
+        }
+    }
+    // Each vertex starts one wall at most, so the walls are closed loops.
+    let walls: Vec<_> = sides.iter().filter(|[a, b]| !sides.contains(&[*b, *a])).collect();
+    assert!(walls.len() < sides.len() / 2);
+    assert!(walls.is_sorted_by(|[a, _], [b, _]| a < b));
     Ok(())
 }

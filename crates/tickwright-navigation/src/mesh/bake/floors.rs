@@ -180,25 +180,6 @@ impl Floors {
         for (floor, is_near) in self.all.iter_mut().zip(is_near) {
             floor.is_kept = !is_near;
         }
-        // Parting one pair can make another.
-        for _ in 0..PARTING_PASSES {
-            let pinched = Vec::from_iter((0..self.all.len()).filter(|own| self.is_pinched(*own)));
-            for floor in pinched {
-                self.all[floor].is_kept = false;
-            }
-        }
-    }
-
-    /// Whether it touches a floor in the next row only at a corner. A place there would be on two
-    /// pieces of ground, with no way between them.
-    fn is_pinched(&self, floor: usize) -> bool {
-        let is_kept = |own: Option<usize>| own.is_some_and(|own| self.all[own].is_kept);
-        let ahead = self.neighbour(floor, Way::MoreZ);
-        let pinches = |way: Way| {
-            !is_kept(self.neighbour(floor, way))
-                && is_kept(ahead.and_then(|own| self.neighbour(own, way)))
-        };
-        self.all[floor].is_kept && !is_kept(ahead) && (pinches(Way::LessX) || pinches(Way::MoreX))
     }
 
     /// Adds a door to the floors on which an agent would touch it. It has these heights in each cell.
@@ -251,7 +232,25 @@ impl Floors {
         }
         // What touches is always near, so that two floors side by side are never parted by a thin wall.
         let radius = ((settings.agent_radius * f64::from(STRAIGHT)).ceil() as u16).max(1);
-        distances.into_iter().map(|distance| distance < radius).collect()
+        let mut is_near: Vec<_> = distances.into_iter().map(|distance| distance < radius).collect();
+        // Parting one pair can make another.
+        for _ in 0..PARTING_PASSES {
+            let is_left = |floor: usize| self.all[floor].is_kept && !is_near[floor];
+            let pinched = (0..self.all.len()).filter(|own| self.is_pinched(*own, is_left));
+            for floor in Vec::from_iter(pinched) {
+                is_near[floor] = true;
+            }
+        }
+        is_near
+    }
+
+    /// Whether, of the floors that are left, it touches one in the next row only at a corner. A place
+    /// there would be on two pieces of ground, with no way between them.
+    fn is_pinched(&self, floor: usize, is_left: impl Fn(usize) -> bool) -> bool {
+        let Some(ahead) = self.neighbour(floor, Way::MoreZ) else { return false };
+        let is_left_beside = |own: usize, way: Way| self.neighbour(own, way).is_some_and(&is_left);
+        let pinches = |way: Way| !is_left_beside(floor, way) && is_left_beside(ahead, way);
+        is_left(floor) && !is_left(ahead) && (pinches(Way::LessX) || pinches(Way::MoreX))
     }
 }
 

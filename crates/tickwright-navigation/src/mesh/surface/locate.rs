@@ -29,10 +29,11 @@ impl Surface {
         baked.shape.holds(point, SLACK) && self.is_standing(place.y - baked.ground.height(point))
     }
 
-    /// Whether what is so far over some ground belongs to that storey. It can for only one.
+    /// Whether what is so far over some ground belongs to that storey. A place on the line between
+    /// two cells may have the height of the lower.
     pub fn is_standing(&self, lift: f64) -> bool {
-        let sunk = self.settings.step_height;
-        (-sunk..self.settings.agent_height - sunk).contains(&lift)
+        let settings = &self.settings;
+        (-settings.greatest_rise()..settings.agent_height - settings.step_height).contains(&lift)
     }
 
     fn underfoot(&self, place: DVec3, is_wanted: &impl Fn(&Face) -> bool) -> Option<Location> {
