@@ -76,3 +76,16 @@ fn a_spot_from_before_a_change_is_located_again() -> Result {
     assert_eq!(mesh.slide(old, DVec2::X), mesh.locate(EAST + DVec3::X)?);
     Ok(())
 }
+
+#[test]
+fn a_collider_is_in_the_mesh_while_it_has_a_transform() -> Result {
+    let mut sim = floored(20.0)?;
+    let (place, collider) = pillar(6.0);
+    let wall = sim.spawn(collider)?;
+    assert_eq!(length(&mut sim, WEST, EAST), Ok(16.0));
+    sim.world_mut().insert(wall, place)?;
+    assert!(length(&mut sim, WEST, EAST)? > 16.1);
+    sim.world_mut().remove::<Transform>(wall)?;
+    assert_eq!(length(&mut sim, WEST, EAST), Ok(16.0));
+    Ok(())
+}

@@ -25,8 +25,8 @@ const MOST_REPLACED: usize = 256;
 #[derive(Default)]
 pub struct Level {
     solids: BTreeMap<Entity, Arc<Solid>>,
-    /// Every ancestor of a solid, and some that once were.
-    ancestors: BTreeSet<Entity>,
+    /// Every entity whose `Transform` matters: what may be a solid, its ancestors, and some that once were.
+    watched: BTreeSet<Entity>,
     /// The solids that matter to each tile, in spawn order.
     solids_by_tile: BTreeMap<TileKey, BTreeSet<Entity>>,
     solids_in_tiles: u64,
@@ -48,10 +48,16 @@ impl Level {
         unvisited.extend(changes.changed::<Character>());
         unvisited.extend(changes.changed::<Door>());
         unvisited.extend(changes.changed::<Pair<ChildOf>>());
-        // Nearly all that moves stops here.
-        unvisited.extend(changes.changed::<Transform>().filter(|entity| {
-            self.ancestors.contains(entity) || Source::may_be_one(world, *entity)
-        }));
+        // Both are in spawn order, so most of what moves is passed over with one comparison.
+        let mut next_watched = self.watched.first();
+        for entity in changes.changed::<Transform>() {
+            if next_watched.is_some_and(|next| *next < entity) {
+                next_watched = self.watched.range(entity..).next();
+            }
+            if next_watched == Some(&entity) {
+                unvisited.push(entity);
+            }
+        }
 
         let mut affected = BTreeSet::new();
         while let Some(entity) = unvisited.pop() {
@@ -75,10 +81,10 @@ impl Level {
         let mut added = Vec::new();
         for entity in affected {
             let source = Source::of(world, entity, settings);
-            if source.is_some() {
-                self.ancestors.extend(world.lineage(entity).skip(1));
+            if Source::may_be_one(world, entity) {
+                self.watched.extend(world.lineage(entity));
             } else if !world.contains(entity) {
-                self.ancestors.remove(&entity);
+                self.watched.remove(&entity);
             }
             let old = self.solids.get(&entity);
             if old.zip(source.as_ref()).is_some_and(|(old, new)| old.source.is_same(new)) {

@@ -39,7 +39,7 @@ impl Source {
         Some(Self { entity, collider: collider.cloned().unwrap_or_default(), place, is_door })
     }
 
-    /// A quick test, which all pass that have a source, or would with a `Transform`.
+    /// All pass this that have a source, or would with a `Transform`.
     pub fn may_be_one(world: &World, entity: Entity) -> bool {
         world.get::<Door>(entity).is_some()
             || (world.get::<Collider>(entity).is_some() && is_fixed(world, entity))
