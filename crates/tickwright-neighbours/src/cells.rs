@@ -1,0 +1,105 @@
+//! The geometry of a grid of cubes, which are numbered row by row.
+
+use std::ops::Range;
+
+use tickwright_core::math::{DVec3, UVec3};
+
+/// Cells grow past the size that was asked for, rather than outnumber the entities by more than this.
+const MOST_CELLS_PER_ENTITY: usize = 16;
+const MOST_CELLS: usize = 1 << 28;
+
+/// A box whose sides are along the axes.
+#[derive(Clone, Copy, Debug)]
+pub struct Area {
+    pub low: DVec3,
+    pub high: DVec3,
+}
+
+impl Area {
+    #[inline]
+    pub fn around(centre: DVec3, reach: f64) -> Self {
+        Self { low: centre - reach, high: centre + reach }
+    }
+}
+
+/// The cells at the edge also hold all that is beyond them.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Cells {
+    corner: DVec3,
+    width: f64,
+    per_metre: f64,
+    /// The coordinates of the last cell.
+    last: UVec3,
+}
+
+impl Cells {
+    /// Cells over an area that has so many entities, of the wanted width if there can be enough of those.
+    pub fn over(area: Area, wanted_width: f64, entities: usize) -> Self {
+        let most = entities.saturating_mul(MOST_CELLS_PER_ENTITY).clamp(1, MOST_CELLS) as f64;
+        // The difference of two finite places may not be finite.
+        let extent = (area.high - area.low).min(DVec3::splat(f64::MAX / 4.0));
+        let mut width = wanted_width;
+        while ((extent / width).floor() + 1.0).element_product() > most {
+            width *= 2.0;
+        }
+        Self {
+            corner: area.low,
+            width,
+            per_metre: width.recip(),
+            last: (extent / width).as_uvec3(),
+        }
+    }
+
+    pub fn width(&self) -> f64 {
+        self.width
+    }
+
+    pub fn count(&self) -> usize {
+        (self.last + 1).element_product() as usize
+    }
+
+    /// How many cells the longest side has.
+    pub fn longest_side(&self) -> u32 {
+        self.last.max_element() + 1
+    }
+
+    /// The number of the cell that has a place. A flat grid has no need to work out `z`.
+    #[inline]
+    pub fn number_at(&self, place: DVec3, is_flat: bool) -> usize {
+        self.number(self.cell_at(place, is_flat))
+    }
+
+    /// Whether an area touches every cell.
+    pub fn are_all_in(&self, area: Area) -> bool {
+        self.cell_at(area.low, false) == UVec3::ZERO && self.cell_at(area.high, false) == self.last
+    }
+
+    /// Visits the numbers of the cells that an area touches, a row at a time.
+    #[inline]
+    pub fn visit_rows(&self, area: Area, is_flat: bool, mut visit: impl FnMut(Range<usize>)) {
+        let low = self.cell_at(area.low, is_flat);
+        let high = self.cell_at(area.high, is_flat);
+        let length = (high.x + 1).saturating_sub(low.x) as usize;
+        for z in low.z..high.z + 1 {
+            for y in low.y..high.y + 1 {
+                let first = self.number(UVec3::new(low.x, y, z));
+                visit(first..first + length);
+            }
+        }
+    }
+
+    #[inline]
+    fn cell_at(&self, place: DVec3, is_flat: bool) -> UVec3 {
+        let mut cell = ((place - self.corner) * self.per_metre).as_uvec3().min(self.last);
+        if is_flat {
+            cell.z = 0;
+        }
+        cell
+    }
+
+    #[inline]
+    fn number(&self, cell: UVec3) -> usize {
+        let size = self.last + 1;
+        ((cell.z * size.y + cell.y) * size.x + cell.x) as usize
+    }
+}
