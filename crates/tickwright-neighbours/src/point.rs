@@ -32,7 +32,7 @@ pub trait Point:
 }
 
 /// What the searches need of glam's vectors, which share no trait. It seals [`Point`].
-pub trait Vector<Scalar>: Sized {
+pub trait Vector<Scalar>: Copy {
     const ZERO: Self;
     const NAN: Self;
     const IS_FLAT: bool;

@@ -88,7 +88,7 @@ impl<P: Point> Staged<P> for Ball<P> {
     #[inline]
     fn stage(&self, number: u32, cells: &Cells, _: f64) -> Stage {
         let reach = (0..number).fold(cells.width(), |reach, _| reach * GROWTH);
-        if reach >= self.radius || cells.are_all_in(self.area_within(reach)) {
+        if reach * reach >= self.radius_squared || cells.are_all_in(self.area_within(reach)) {
             return Stage { area: self.area(), highest_score: f64::INFINITY };
         }
         Stage { area: self.area_within(reach), highest_score: reach * reach }

@@ -47,6 +47,9 @@ pub use tickwright_engine as engine;
 pub use tickwright_files::*;
 #[cfg(feature = "inspector")]
 pub use tickwright_inspector as inspector;
+#[cfg(feature = "navigation")]
+pub use tickwright_navigation as navigation;
+pub use tickwright_neighbours as neighbours;
 pub use tickwright_net as net;
 #[cfg(feature = "physics")]
 pub use tickwright_physics as physics;
@@ -63,6 +66,7 @@ pub mod prelude {
     #[cfg(feature = "cli")]
     pub use crate::Game;
     pub use crate::math::{self, DVec3, IVec2, Quat, Transform, UVec2, Vec2, Vec3};
+    pub use crate::neighbours::Neighbours;
     pub use crate::net::{Ownership, Sharing};
     pub use crate::{
         Arrival, Behaviour, Blend, Bundle, Buttons, Campaign, Changed, Changes, ChildOf, Class,

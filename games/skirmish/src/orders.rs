@@ -92,7 +92,8 @@ impl Selection {
                 return Ok(own);
             }
         };
-        Ok(world.derived::<Radar>()?.ships_in(side, centre, reach))
+        let ships = world.derived::<Radar>()?.ships_in(|other| other == side, centre, reach);
+        Ok(ships.map(|blip| blip.entity).collect())
     }
 
     fn each(

@@ -26,7 +26,7 @@ use tickwright_core::math::DVec3;
 use tickwright_core::{Entity, Seat, Simulation, World};
 
 use super::Lookup;
-use super::interest::{AncestorCache, Placement, PoseCache, SpatialIndex};
+use super::interest::{AncestorCache, Placement, PoseCache, Whereabouts};
 use crate::sharing::Policy;
 
 /// What decided who could see an entity, as it was despawned.
@@ -113,7 +113,7 @@ impl Despawns {
         policy: &Policy,
         world: &World,
         seats: impl Iterator<Item = Seat>,
-        index: &mut SpatialIndex,
+        whereabouts: &Whereabouts,
         poses: &mut PoseCache,
     ) {
         std::mem::swap(&mut self.previous, &mut self.latest);
@@ -123,7 +123,7 @@ impl Despawns {
             policy,
             world,
             seats: &watch.seats,
-            index,
+            whereabouts,
             poses,
             allowed: AncestorCache::new(watch.seats.clone(), |one, other| intersection(one, other)),
         };
@@ -174,7 +174,7 @@ struct Resolver<'a> {
     policy: &'a Policy,
     world: &'a World,
     seats: &'a [Seat],
-    index: &'a mut SpatialIndex,
+    whereabouts: &'a Whereabouts,
     poses: &'a mut PoseCache,
     /// The seats that `visible_if` shows each ancestor to.
     allowed: AncestorCache<Vec<Seat>>,
@@ -194,10 +194,7 @@ impl Resolver<'_> {
             let parent_pose = self.poses.get(self.policy, self.world, placement.parent);
             let pose = placement.pose(parent_pose);
             self.poses.insert(entity, pose);
-            if let Some(place) = pose.place {
-                self.index.extend_bounds(place);
-                tombstone.place = Some(place);
-            }
+            tombstone.place = pose.place;
             if pose.is_part_of(parent_pose, distance) {
                 tombstone.part_of = placement.parent;
             }
@@ -208,7 +205,7 @@ impl Resolver<'_> {
     fn seats_allowed(&mut self, ancestor: Entity) -> &[Seat] {
         self.allowed.get(self.world, ancestor, |entity, allowed_by_parents| {
             let passed = passed_seats(self.policy, self.world, entity, self.seats);
-            with_owner(intersection(passed, &allowed_by_parents), self.index.owner(entity))
+            with_owner(intersection(passed, &allowed_by_parents), self.whereabouts.owner(entity))
         })
     }
 }

@@ -51,7 +51,7 @@ use prefetch_index::prefetch_index;
 pub use ack::Ack;
 pub use coding::{pack_list, unpack_list};
 pub use fragmentation::{Assembly, Shard, Spares};
-pub use interest::{EventIndex, Eye, HYSTERESIS, Interest, PoseCache, SpatialIndex, Viewpoint};
+pub use interest::{EventIndex, Eyes, Interest, PoseCache, Viewpoint, Whereabouts};
 pub use receiver::{Change, Receiver, Update};
 pub use replicator::Replicator;
 pub use shared_state::{ClientContext, SharedState};

@@ -13,7 +13,7 @@ use tickwright_core::netcode::PackedEvent;
 use tickwright_core::{Entity, Origin, Result, Seat, Simulation, World, math};
 
 use super::despawns::Despawns;
-use super::interest::{PoseCache, SpatialIndex, Viewpoint};
+use super::interest::{PoseCache, Viewpoint, Whereabouts};
 use super::precision::{Reading, ReadingBuffers, SendTime};
 use super::prefetch;
 use super::record_cache::{CachedRecord, RecordCache};
@@ -31,7 +31,7 @@ const MOST_IMPORTANCE: f64 = 256.0;
 /// The part of replication that is the same for every client of one simulation.
 pub struct SharedState {
     policy: Arc<Policy>,
-    index: SpatialIndex,
+    whereabouts: Whereabouts,
     despawns: Despawns,
     source: RecordSource,
     records: RecordCache,
@@ -43,7 +43,7 @@ pub struct SharedState {
 impl SharedState {
     pub fn new(policy: Arc<Policy>, layout: Layout, simulation: &mut Simulation) -> Self {
         Self {
-            index: SpatialIndex::new(policy.clone(), &simulation.rules()),
+            whereabouts: Whereabouts::new(policy.clone(), &simulation.rules()),
             despawns: Despawns::watch(policy.clone(), simulation),
             pages: Vec::new(),
             has_owner_only: layout.has_owner_only(),
@@ -75,8 +75,8 @@ impl SharedState {
     /// Takes in what has changed in the world, ready for the clients in these seats to look at it.
     pub fn catch_up(&mut self, world: &World, seats: impl Iterator<Item = Seat>) {
         let mut poses = PoseCache::default();
-        self.index.catch_up(world, &mut poses);
-        self.despawns.catch_up(&self.policy, world, seats, &mut self.index, &mut poses);
+        self.whereabouts.catch_up(world, &mut poses);
+        self.despawns.catch_up(&self.policy, world, seats, &self.whereabouts, &mut poses);
         self.source.catch_up(world);
         if self.records.next_generation(world) {
             self.source.retain_teleports(|key| self.records.contains(key));
@@ -105,7 +105,8 @@ impl SharedState {
         }
         for (visible, viewpoint) in clients {
             for entity in visible {
-                let is_owner = self.has_owner_only && viewpoint.owns(self.index.owner(*entity));
+                let is_owner =
+                    self.has_owner_only && viewpoint.owns(self.whereabouts.owner(*entity));
                 self.records.want(Key::Entity(*entity), is_owner);
             }
         }
@@ -119,7 +120,7 @@ impl SharedState {
 
     /// A key by which clients who are near each other in the world sort together.
     pub fn locality(&self, seats: &[Seat]) -> Option<[i64; 3]> {
-        self.index.cell_of_first_owned(seats)
+        self.whereabouts.sector_of_first_owned(seats)
     }
 }
 
@@ -147,8 +148,8 @@ impl<'a> ClientContext<'a> {
         self.shared.source.time()
     }
 
-    pub(super) fn index(&self) -> &SpatialIndex {
-        &self.shared.index
+    pub(super) fn whereabouts(&self) -> &Whereabouts {
+        &self.shared.whereabouts
     }
 
     pub(super) fn despawns(&self) -> &Despawns {
@@ -157,7 +158,7 @@ impl<'a> ClientContext<'a> {
 
     /// Whether the client owns an entity that exists.
     pub(super) fn owns(&self, entity: Entity) -> bool {
-        self.viewpoint.owns(self.index().owner(entity))
+        self.viewpoint.owns(self.whereabouts().owner(entity))
     }
 
     /// Whether any entity can be hidden from the client.

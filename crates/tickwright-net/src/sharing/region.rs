@@ -9,7 +9,7 @@ use std::sync::Arc;
 use tickwright_core::{Entity, Rules, Seat, World};
 
 use super::Policy;
-use crate::replication::{Eye, HYSTERESIS, PoseCache, SpatialIndex};
+use crate::replication::{Eyes, PoseCache, Whereabouts};
 
 /// From `predict_within`.
 #[derive(Clone, Copy)]
@@ -36,8 +36,8 @@ pub(crate) trait Region: Send + Sync {
 }
 
 struct IndexedRegion {
-    index: SpatialIndex,
-    eyes: Vec<Eye>,
+    whereabouts: Whereabouts,
+    eyes: Eyes,
     /// In order.
     members: Vec<Entity>,
 }
@@ -47,29 +47,20 @@ impl IndexedRegion {
         let mut policy = Policy::clone(&Policy::of(rules));
         policy.distance = Some(distance);
         policy.sight = None;
-        let index = SpatialIndex::new(Arc::new(policy), rules);
-        Box::new(Self { index, eyes: Vec::new(), members: Vec::new() })
+        let whereabouts = Whereabouts::new(Arc::new(policy), rules);
+        Box::new(Self { whereabouts, eyes: Eyes::default(), members: Vec::new() })
     }
 }
 
 impl Region for IndexedRegion {
     fn members(&mut self, world: &World, seats: &[Seat]) -> &[Entity] {
-        self.index.catch_up(world, &mut PoseCache::default());
-        self.index.list_eyes(world, seats, &mut self.eyes);
+        self.whereabouts.catch_up(world, &mut PoseCache::default());
+        self.whereabouts.list_eyes(world, seats, &mut self.eyes);
 
-        let mut members = Vec::from_iter(self.index.unplaced().iter().copied());
-        for eyes in self.eyes.chunk_by(|one, other| one.cell == other.cell) {
-            for placed in self.index.entities_in(eyes[0].cell) {
-                let is_within = |share_of_range: f64| {
-                    eyes.iter().any(|eye| {
-                        let reach_squared = eye.range_squared * share_of_range * share_of_range;
-                        eye.place.distance_squared(placed.place) <= reach_squared
-                    })
-                };
-                let was_member = || self.members.binary_search(&placed.entity).is_ok();
-                if is_within(1.0) || (is_within(HYSTERESIS) && was_member()) {
-                    members.push(placed.entity);
-                }
+        let mut members = Vec::from_iter(self.whereabouts.unplaced().iter().copied());
+        for sighting in self.eyes.look(self.whereabouts.places(), |_| true) {
+            if sighting.is_in_range || self.members.binary_search(&sighting.entity).is_ok() {
+                members.push(sighting.entity);
             }
         }
         members.sort();

@@ -186,13 +186,13 @@ fn narrowly_missed(
     let reach = least_miss + world.table::<Design>()?[CARRIER].radius * magnification;
     let mut nearest = None;
     world.with_derived(|radar: &Radar| {
-        radar.visit_around(is_wanted, place, reach, |blip| {
-            let miss = blip.position.distance(place) - blip.radius * magnification;
+        for blip in radar.ships_in(is_wanted, place, reach) {
+            let miss = blip.place.distance(place) - blip.radius * magnification;
             if miss < least_miss {
                 least_miss = miss;
-                nearest = Some(blip.ship);
+                nearest = Some(blip.entity);
             }
-        });
+        }
         nearest
     })
 }

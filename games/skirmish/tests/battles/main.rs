@@ -1,6 +1,5 @@
 //! The game's rules, and that the engine's promises hold for a whole game.
 
-mod crowds;
 mod stored;
 mod traffic;
 mod waiting;

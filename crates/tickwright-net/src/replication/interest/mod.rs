@@ -13,15 +13,17 @@
 //! | this one | One client's interest from one refresh to the next: its events, and despawns in view |
 //! | `visibility.rs` | The search for what is visible now |
 //! | `event_index.rs` | Which of a tick's events are worth trying for a client |
-//! | `spatial_index.rs` | A grid of where each entity is and whose, which all clients share |
+//! | `eyes.rs` | What a client's entities see of those around them |
+//! | `whereabouts.rs` | Where each entity is and whose, which all clients share |
 //! | `placement.rs` | An entity's place in the world, through its parents |
 //! | `ancestors.rs` | What an entity inherits from its parents in every hierarchy |
 
 mod ancestors;
 mod event_index;
+mod eyes;
 mod placement;
-mod spatial_index;
 mod visibility;
+mod whereabouts;
 
 use std::collections::VecDeque;
 
@@ -31,10 +33,12 @@ use tickwright_core::netcode::PackedEvent;
 
 pub use self::ancestors::AncestorCache;
 pub use self::event_index::EventIndex;
+pub use self::eyes::Eyes;
+use self::eyes::HYSTERESIS;
 pub use self::placement::{Placement, PoseCache};
-pub use self::spatial_index::{Eye, HYSTERESIS, SpatialIndex};
 pub use self::visibility::Viewpoint;
-use self::visibility::{VisibilitySearch, is_in_sight};
+use self::visibility::VisibilitySearch;
+pub use self::whereabouts::Whereabouts;
 use super::{ClientContext, Lookup};
 use crate::limits;
 
@@ -45,10 +49,9 @@ pub struct Interest {
     /// What is visible as of the last refresh, and of the one before. Both are in order.
     visible: Vec<Entity>,
     previously_visible: Vec<Entity>,
-    /// Its eyes at those two times, in order of cell. An eye that has just been despawned still saw
-    /// what hit it.
-    eyes: Vec<Eye>,
-    previous_eyes: Vec<Eye>,
+    /// Its eyes at those two times. An eye that has just been despawned still saw what hit it.
+    eyes: Eyes,
+    previous_eyes: Eyes,
     /// The entities that were despawned in view between those two times, in order.
     despawned: Vec<Entity>,
     seen_despawns: SeenDespawns,
@@ -72,7 +75,7 @@ impl Interest {
     /// Works out what is visible in the world as it is.
     pub fn refresh(&mut self, context: &ClientContext<'_>) {
         std::mem::swap(&mut self.eyes, &mut self.previous_eyes);
-        context.index().list_eyes(context.world, context.viewpoint.seats, &mut self.eyes);
+        context.whereabouts().list_eyes(context.world, context.viewpoint.seats, &mut self.eyes);
         std::mem::swap(&mut self.visible, &mut self.previously_visible);
         VisibilitySearch::new(context).run(&self.eyes, &self.previously_visible, &mut self.visible);
         self.find_despawned(context);
@@ -182,14 +185,8 @@ impl Interest {
         place: DVec3,
         range_factor: f64,
     ) -> bool {
-        let cell = context.index().cell_at(place).to_array();
-        let is_seen_by = |eyes: &[Eye]| {
-            let start = eyes.partition_point(|eye| eye.cell < cell);
-            let end = eyes.partition_point(|eye| eye.cell <= cell);
-            is_in_sight(&eyes[start..end], place, range_factor)
-        };
-        is_seen_by(&self.previous_eyes)
-            || (context.despawns().is_latest(entity) && is_seen_by(&self.eyes))
+        self.previous_eyes.see(place, range_factor)
+            || (context.despawns().is_latest(entity) && self.eyes.see(place, range_factor))
     }
 }
 

@@ -1,20 +1,19 @@
 //! The search for the entities that one client may see now.
 //!
-//! It reads only the cells of the spatial index that the client's eyes reach, so its cost follows what
-//! is near the client, and not the size of the world. An entity comes into view within an eye's range,
-//! and leaves only beyond [`HYSTERESIS`] times that, so that it does not flicker at the edge. The band
-//! between the two is the *fringe*.
+//! It asks a spatial index what the client's eyes reach, so its cost follows what is near the client,
+//! and not the size of the world. An entity comes into view within an eye's range, and leaves only a
+//! little beyond that, so that it does not flicker at the edge. The band between the two is the *fringe*.
 //!
 //! What is found is then put to the game's `visible_if`, which hides an entity's descendants with it.
 //! Last, families are made whole: a tank is seen with its turret.
 
 use std::collections::BTreeSet;
 
-use tickwright_core::math::DVec3;
 use tickwright_core::{Entity, Seat, World};
 
 use super::ancestors::AncestorCache;
-use super::spatial_index::{Eye, HYSTERESIS, PlacedEntity, SpatialIndex};
+use super::eyes::{Eyes, Sighting};
+use super::whereabouts::Whereabouts;
 use crate::replication::{ClientContext, prefetch};
 use crate::sharing::Policy;
 
@@ -33,26 +32,11 @@ impl Viewpoint<'_> {
     }
 }
 
-/// Whether one of some eyes sees a place, if they see so many times as far as usual.
-pub fn is_in_sight(eyes: &[Eye], place: DVec3, range_factor: f64) -> bool {
-    eyes.iter().any(|eye| {
-        let range_squared = eye.range_squared * range_factor * range_factor;
-        eye.place.distance_squared(place) <= range_squared
-    })
-}
-
-/// An entity that is in range of an eye, or on the fringe.
-#[derive(Clone, Copy)]
-struct Sighting {
-    entity: Entity,
-    is_in_range: bool,
-}
-
 /// One search, for one client.
 pub struct VisibilitySearch<'a> {
     world: &'a World,
     policy: &'a Policy,
-    index: &'a SpatialIndex,
+    whereabouts: &'a Whereabouts,
     viewpoint: Viewpoint<'a>,
     /// What `visible_if` says of the parents so far. It is `None` in a world that has none.
     allowed_parents: Option<AncestorCache<bool>>,
@@ -68,14 +52,14 @@ impl<'a> VisibilitySearch<'a> {
         Self {
             world: context.world,
             policy: context.policy(),
-            index: context.index(),
+            whereabouts: context.whereabouts(),
             viewpoint: context.viewpoint,
             allowed_parents,
         }
     }
 
     /// Replaces `visible` by all that is, in order, to a client that has these eyes and last saw `before`.
-    pub fn run(mut self, eyes: &[Eye], before: &[Entity], visible: &mut Vec<Entity>) {
+    pub fn run(mut self, eyes: &Eyes, before: &[Entity], visible: &mut Vec<Entity>) {
         visible.clear();
         if self.viewpoint.sees_all {
             visible.extend(self.world.entities());
@@ -85,16 +69,16 @@ impl<'a> VisibilitySearch<'a> {
         for entity in before.iter().step_by(8) {
             prefetch(entity);
         }
-        visible.extend(self.index.unplaced());
+        visible.extend(self.whereabouts.unplaced());
         let fringe = self.add_in_range(eyes, before, visible);
         if !self.policy.filters.is_empty() {
             visible.retain(|entity| self.is_allowed(*entity));
         }
         // No rule hides an entity from its owner.
-        visible.extend(self.index.owned_by(self.viewpoint.seats));
+        visible.extend(self.whereabouts.owned_by(self.viewpoint.seats));
         visible.sort();
         visible.dedup();
-        if self.index.has_families() {
+        if self.whereabouts.has_families() {
             self.add_families(visible, &fringe);
         }
     }
@@ -102,16 +86,11 @@ impl<'a> VisibilitySearch<'a> {
     /// Adds what the eyes see of others' entities, and gives what is on the fringe and not in view, in order.
     fn add_in_range(
         &self,
-        eyes: &[Eye],
+        eyes: &Eyes,
         before: &[Entity],
         visible: &mut Vec<Entity>,
     ) -> Vec<Entity> {
-        let mut sightings = Vec::with_capacity(2 * before.len() + 64);
-        for eyes in eyes.chunk_by(|a, b| a.cell == b.cell) {
-            self.add_sightings(eyes, self.index.entities_in(eyes[0].cell), &mut sightings);
-        }
-        sightings.sort_by_key(|sighting| sighting.entity);
-
+        let sightings = eyes.look(self.whereabouts.places(), |owner| !self.viewpoint.owns(owner));
         let mut fringe = Vec::with_capacity(sightings.len());
         let mut not_passed = before.iter().peekable();
         for Sighting { entity, is_in_range } in sightings {
@@ -126,35 +105,13 @@ impl<'a> VisibilitySearch<'a> {
         fringe
     }
 
-    /// Adds what some eyes see of others' entities in one cell.
-    fn add_sightings(&self, eyes: &[Eye], cell: &[PlacedEntity], sightings: &mut Vec<Sighting>) {
-        let others = cell.iter().filter(|found| !self.viewpoint.owns(found.owner));
-        let [eye] = eyes else {
-            for found in others.filter(|found| is_in_sight(eyes, found.place, HYSTERESIS)) {
-                let is_in_range = is_in_sight(eyes, found.place, 1.0);
-                sightings.push(Sighting { entity: found.entity, is_in_range });
-            }
-            return;
-        };
-        // Whether an entity is near cannot be foreseen, and a branch on that would be most of the cost. So
-        // each is written, and the count moves on only past those that are.
-        let mut count = sightings.len();
-        let blank = Sighting { entity: Entity::from_number(0), is_in_range: false };
-        sightings.resize(count + cell.len(), blank);
-        let reach_squared = eye.range_squared * HYSTERESIS * HYSTERESIS;
-        for found in others {
-            let distance_squared = eye.place.distance_squared(found.place);
-            let is_in_range = distance_squared <= eye.range_squared;
-            sightings[count] = Sighting { entity: found.entity, is_in_range };
-            count += usize::from(distance_squared <= reach_squared);
-        }
-        sightings.truncate(count);
-    }
-
     /// Whether an entity is a part of one that was seen, and so does not stay on the fringe by itself.
     fn goes_with_its_parent(&self, entity: Entity, before: &[Entity]) -> bool {
-        self.index.has_families()
-            && self.index.whole_of(entity).is_some_and(|whole| before.binary_search(&whole).is_ok())
+        self.whereabouts.has_families()
+            && self
+                .whereabouts
+                .whole_of(entity)
+                .is_some_and(|whole| before.binary_search(&whole).is_ok())
     }
 
     /// Adds the ancestors that are on the fringe, so that a tank comes into view whole, and then the
@@ -169,7 +126,7 @@ impl<'a> VisibilitySearch<'a> {
     fn ancestors_on_fringe(&mut self, visible: &[Entity], fringe: &[Entity]) -> BTreeSet<Entity> {
         let mut ancestors = BTreeSet::new();
         for mut child in visible.iter().copied() {
-            while let Some(parent) = self.index.needed_parent(child)
+            while let Some(parent) = self.whereabouts.needed_parent(child)
                 && fringe.binary_search(&parent).is_ok()
                 && visible.binary_search(&parent).is_err()
                 && !ancestors.contains(&parent)
@@ -188,12 +145,12 @@ impl<'a> VisibilitySearch<'a> {
         visible: &[Entity],
         ancestors: &BTreeSet<Entity>,
     ) -> BTreeSet<Entity> {
-        let index = self.index;
+        let whereabouts = self.whereabouts;
         let mut wholes = visible.to_vec();
         wholes.extend(ancestors);
         let mut parts = BTreeSet::new();
         while let Some(whole) = wholes.pop() {
-            for part in index.parts_of(whole) {
+            for part in whereabouts.parts_of(whole) {
                 if visible.binary_search(&part).is_ok() || !self.is_allowed(part) {
                     continue;
                 }
@@ -208,7 +165,7 @@ impl<'a> VisibilitySearch<'a> {
 
     /// Whether `visible_if` passes an entity and its ancestors, up to one that the client owns.
     fn is_allowed(&mut self, entity: Entity) -> bool {
-        let Self { world, policy, index, viewpoint, .. } = *self;
+        let Self { world, policy, whereabouts, viewpoint, .. } = *self;
         if policy.filters.is_empty() {
             return true;
         }
@@ -216,7 +173,7 @@ impl<'a> VisibilitySearch<'a> {
             |entity| viewpoint.seats.iter().any(|seat| policy.passes(world, *seat, entity));
         let Some(allowed_parents) = &mut self.allowed_parents else { return passes(entity) };
         let is_allowed = |entity, are_parents_allowed| {
-            viewpoint.owns(index.owner(entity)) || (are_parents_allowed && passes(entity))
+            viewpoint.owns(whereabouts.owner(entity)) || (are_parents_allowed && passes(entity))
         };
         // Only parents are remembered, since most entities are none.
         let are_parents_allowed =

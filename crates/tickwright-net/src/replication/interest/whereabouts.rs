@@ -1,52 +1,30 @@
-//! A spatial hash of where each entity is, with whose it is and which parent it goes with.
+//! Where each entity is, whose it is, and which parent it goes with.
 //!
-//! Space is cut into cubic cells as wide as anything can see, so an eye reaches no further than the 27
-//! cells around it. Only cells with something in them are stored. The index is shared by all clients,
-//! and is not built anew: each time that the server sends, it is patched for the entities that were
-//! spawned, despawned, moved or given away since the last time.
+//! It is shared by all clients, and is not built anew: each time that the server sends, it is patched for
+//! the entities that were spawned, despawned, moved or given away since the last time.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use tickwright_core::math::{self, DVec3, I64Vec3, Transform};
+use tickwright_core::math::{self, DVec3, Transform};
 use tickwright_core::{Cursor, Entity, Rules, Seat, World};
+use tickwright_neighbours::{Neighbour, SpatialIndex};
 
+use super::eyes::{Eye, Eyes, HYSTERESIS};
 use super::placement::{Placement, PoseCache};
 use crate::replication::{Lookup, prefetch};
 use crate::sharing::Policy;
 
-/// What is in view stays so up to this many times as far away.
-pub const HYSTERESIS: f64 = 1.1;
-
 /// How many entities' entries are prefetched together.
 const PREFETCH_BATCH: usize = 64;
 
-/// An entity in a cell, with all that a search needs to know of it.
-pub struct PlacedEntity {
-    pub entity: Entity,
-    pub place: DVec3,
-    pub owner: Option<Seat>,
-}
+/// The entities that have a place, each with its owner.
+pub type Places = SpatialIndex<DVec3, Option<Seat>>;
 
-/// An owned entity's sight into one cell. An entity has an eye for each cell that it reaches.
-pub struct Eye {
-    pub cell: [i64; 3],
-    pub place: DVec3,
-    pub range_squared: f64,
-}
-
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Entry {
     owner: Option<Seat>,
-    /// An entity with no place has none.
-    slot: Option<Slot>,
-}
-
-/// Where in the grid an entity is listed.
-#[derive(Clone, Copy)]
-struct Slot {
-    cell: I64Vec3,
-    index: usize,
+    place: Option<DVec3>,
 }
 
 /// What a child has to do with its parent.
@@ -59,15 +37,12 @@ struct ParentLink {
     needs_parent: bool,
 }
 
-pub struct SpatialIndex {
+pub struct Whereabouts {
     policy: Arc<Policy>,
     /// Follows the changes to all that decides an entity's owner and place.
     cursor: Cursor,
     entries: Lookup<Entity, Entry>,
-    cells: Lookup<I64Vec3, Vec<PlacedEntity>>,
-    /// The corners of a box around every cell that has been used, so that a flat world is searched flat.
-    lowest_cell: I64Vec3,
-    highest_cell: I64Vec3,
+    places: Places,
     /// What has no place, and so is seen from anywhere.
     unplaced: BTreeSet<Entity>,
     owned: BTreeMap<Seat, BTreeSet<Entity>>,
@@ -78,7 +53,7 @@ pub struct SpatialIndex {
 }
 
 /// Searching it.
-impl SpatialIndex {
+impl Whereabouts {
     pub fn owner(&self, entity: Entity) -> Option<Seat> {
         self.entries.get(&entity)?.owner
     }
@@ -87,22 +62,18 @@ impl SpatialIndex {
         seats.iter().filter_map(|seat| self.owned.get(seat)).flatten().copied()
     }
 
-    /// The cell of the first entity that the first of these seats owns.
-    pub fn cell_of_first_owned(&self, seats: &[Seat]) -> Option<[i64; 3]> {
+    /// The sector of the first entity that the first of these seats owns.
+    pub fn sector_of_first_owned(&self, seats: &[Seat]) -> Option<[i64; 3]> {
         let entity = self.owned.get(seats.first()?)?.first()?;
-        let slot = self.entries[entity].slot?;
-        Some(slot.cell.to_array())
+        Some(Eyes::sector_at(self.entries[entity].place?, self.policy.distance?))
     }
 
     pub fn unplaced(&self) -> &BTreeSet<Entity> {
         &self.unplaced
     }
 
-    pub fn entities_in(&self, cell: [i64; 3]) -> &[PlacedEntity] {
-        match self.cells.get(&cell.into()) {
-            Some(entities) => entities,
-            None => &[],
-        }
+    pub fn places(&self) -> &Places {
+        &self.places
     }
 
     /// Whether any entity has a parent.
@@ -129,52 +100,26 @@ impl SpatialIndex {
         self.parts.range(first..=last).map(|(_, part)| *part)
     }
 
-    pub fn cell_at(&self, place: DVec3) -> I64Vec3 {
-        let cell_width = self.policy.distance.unwrap_or(1.0) * HYSTERESIS;
-        (place / cell_width).floor().as_i64vec3()
-    }
-
-    /// Replaces `eyes` by those of some seats, in order of cell.
-    pub fn list_eyes(&self, world: &World, seats: &[Seat], eyes: &mut Vec<Eye>) {
-        eyes.clear();
+    /// Replaces `eyes` by those of some seats.
+    pub fn list_eyes(&self, world: &World, seats: &[Seat], eyes: &mut Eyes) {
         let Some(longest_range) = self.policy.distance else { return };
-        for entity in self.owned_by(seats) {
-            let Some(slot) = self.entries[&entity].slot else { continue };
-            let place = self.cells[&slot.cell][slot.index].place;
+        let eye_of = |entity| {
+            let place = self.entries[&entity].place?;
             let range = match self.policy.sight {
                 Some(sight) => sight(world, entity),
                 None => longest_range,
             };
             // A range that is not a number sees nothing.
-            if range > 0.0 && place.is_finite() {
-                self.add_eyes(slot.cell, place, math::min(range, longest_range), eyes);
-            }
-        }
-        eyes.sort_by_key(|eye| eye.cell);
-    }
-
-    /// Adds an eye for each cell that can be seen into from a place in the cell `home`.
-    fn add_eyes(&self, home: I64Vec3, place: DVec3, range: f64, eyes: &mut Vec<Eye>) {
-        let reach = range * HYSTERESIS;
-        // Far from the origin, rounding could otherwise reach past the cells around its own.
-        let first_neighbour = home.saturating_sub(I64Vec3::ONE);
-        let last_neighbour = home.saturating_add(I64Vec3::ONE);
-        let low = self.cell_at(place - reach).max(self.lowest_cell).max(first_neighbour);
-        let high = self.cell_at(place + reach).min(self.highest_cell).min(last_neighbour);
-        let range_squared = range * range;
-        for x in low.x..=high.x {
-            for y in low.y..=high.y {
-                for z in low.z..=high.z {
-                    eyes.push(Eye { cell: [x, y, z], place, range_squared });
-                }
-            }
-        }
+            let can_see = range > 0.0 && place.is_finite();
+            can_see.then(|| Eye::new(place, math::min(range, longest_range), longest_range))
+        };
+        eyes.replace(longest_range, self.owned_by(seats).filter_map(eye_of));
     }
 }
 
 /// Keeping it up to date.
-impl SpatialIndex {
-    /// An empty index. Its first [`catch_up`](Self::catch_up) takes in the whole world.
+impl Whereabouts {
+    /// An empty one. Its first [`catch_up`](Self::catch_up) takes in the whole world.
     pub fn new(policy: Arc<Policy>, rules: &Rules) -> Self {
         let mut cursor = Cursor::new();
         for source in &policy.owners {
@@ -187,12 +132,10 @@ impl SpatialIndex {
             cursor = cursor.follow::<Transform>().follow_hierarchies(rules);
         }
         Self {
+            places: Places::new(policy.distance.unwrap_or_default() * HYSTERESIS / 2.0),
             policy,
             cursor,
             entries: Lookup::default(),
-            cells: Lookup::default(),
-            lowest_cell: I64Vec3::MAX,
-            highest_cell: I64Vec3::MIN,
             unplaced: BTreeSet::new(),
             owned: BTreeMap::new(),
             parent_links: Lookup::default(),
@@ -200,27 +143,22 @@ impl SpatialIndex {
         }
     }
 
-    /// Lets eyes reach into a place's cell, and gives that cell.
-    pub fn extend_bounds(&mut self, place: DVec3) -> I64Vec3 {
-        let cell = self.cell_at(place);
-        self.lowest_cell = self.lowest_cell.min(cell);
-        self.highest_cell = self.highest_cell.max(cell);
-        cell
-    }
-
     /// Takes in what has changed. `poses` keeps those of the parents that it comes across.
     pub fn catch_up(&mut self, world: &World, poses: &mut PoseCache) {
         let changed = self.read_changes(world);
+        let mut moved = Vec::new();
         for batch in changed.chunks(PREFETCH_BATCH) {
             for entity in batch {
                 if let Some(entry) = self.entries.get(entity) {
                     prefetch(entry);
                 }
             }
-            for entity in batch {
-                self.refresh(world, *entity, poses);
-            }
+            moved.extend(batch.iter().filter(|entity| self.refresh(world, **entity, poses)));
         }
+        self.places.update(moved, |entity| {
+            let Entry { owner, place } = *self.entries.get(&entity)?;
+            Some(Neighbour { entity, place: place?, radius: 0.0, data: owner })
+        });
     }
 
     /// The entities whose owner or place may have changed since the last call. One can come twice.
@@ -248,23 +186,23 @@ impl SpatialIndex {
         changed
     }
 
-    fn refresh(&mut self, world: &World, entity: Entity, poses: &mut PoseCache) {
+    /// Says whether the entity has to be [placed](Places) anew.
+    fn refresh(&mut self, world: &World, entity: Entity, poses: &mut PoseCache) -> bool {
         let owner = self.policy.owner_of(world, entity);
         let place = self.locate(world, entity, poses);
-        // Most changes are a move within one cell.
-        if let Some(entry) = self.entries.get(&entity)
-            && let (Some(slot), Some(place)) = (entry.slot, place)
+        // Most changes are a move.
+        if let Some(entry) = self.entries.get_mut(&entity)
             && entry.owner == owner
-            && slot.cell == self.cell_at(place)
+            && entry.place.is_some()
+            && place.is_some()
         {
-            let cell = self.cells.get_mut(&slot.cell).expect("an entry's cell is there");
-            cell[slot.index].place = place;
-            return;
+            return std::mem::replace(&mut entry.place, place) != place;
         }
-        self.remove(entity);
+        let was_placed = self.remove(entity).is_some_and(|old| old.place.is_some());
         if world.contains(entity) {
-            self.insert(entity, owner, place);
+            self.insert(entity, Entry { owner, place });
         }
+        was_placed || place.is_some()
     }
 
     /// Gives an entity's place in the world, and brings its link to its parent up to date.
@@ -295,48 +233,27 @@ impl SpatialIndex {
         }
     }
 
-    fn insert(&mut self, entity: Entity, owner: Option<Seat>, place: Option<DVec3>) {
-        let slot = match place {
-            Some(place) => {
-                let cell = self.extend_bounds(place);
-                let neighbours = self.cells.entry(cell).or_default();
-                neighbours.push(PlacedEntity { entity, place, owner });
-                Some(Slot { cell, index: neighbours.len() - 1 })
-            }
-            None => {
-                self.unplaced.insert(entity);
-                None
-            }
-        };
-        if let Some(owner) = owner {
+    fn insert(&mut self, entity: Entity, entry: Entry) {
+        if entry.place.is_none() {
+            self.unplaced.insert(entity);
+        }
+        if let Some(owner) = entry.owner {
             self.owned.entry(owner).or_default().insert(entity);
         }
-        self.entries.insert(entity, Entry { owner, slot });
+        self.entries.insert(entity, entry);
     }
 
-    fn remove(&mut self, entity: Entity) {
-        let Some(entry) = self.entries.remove(&entity) else { return };
+    fn remove(&mut self, entity: Entity) -> Option<Entry> {
+        let entry = self.entries.remove(&entity)?;
         if let Some(owner) = entry.owner
             && let Some(owned) = self.owned.get_mut(&owner)
         {
             owned.remove(&entity);
         }
-        let Some(slot) = entry.slot else {
+        if entry.place.is_none() {
             self.unplaced.remove(&entity);
-            return;
-        };
-        let neighbours = self.cells.get_mut(&slot.cell).expect("an entry's cell is there");
-        let removed = neighbours.swap_remove(slot.index);
-        debug_assert!(removed.entity == entity, "an entry's slot has another entity");
-        // The cell's last entity has taken the slot.
-        if let Some(moved) = neighbours.get(slot.index)
-            && let Some(moved_entry) = self.entries.get_mut(&moved.entity)
-        {
-            moved_entry.slot = Some(slot);
         }
-        if neighbours.is_empty() {
-            self.cells.remove(&slot.cell);
-        }
+        Some(entry)
     }
 }
 
