@@ -22,6 +22,8 @@ pub enum NoPath {
     GoalBlocked,
     /// The goal is an entity that has been despawned, or has no place.
     GoalGone,
+    /// The agent is over 16 tiles wide.
+    TooWide,
     /// Both are on open ground, but no way leads from one to the other.
     Unreachable,
 }
@@ -36,6 +38,7 @@ impl fmt::Display for NoPath {
             Self::GoalOffMap => "the goal is off the map",
             Self::GoalBlocked => "the goal is in a wall",
             Self::GoalGone => "the goal is an entity that is gone, or has no place",
+            Self::TooWide => "an agent can be at most 16 tiles wide",
             Self::Unreachable => "no way leads from the start to the goal",
         })
     }
@@ -44,5 +47,16 @@ impl fmt::Display for NoPath {
 impl From<NoPath> for Error {
     fn from(why: NoPath) -> Self {
         Self::new(ErrorKind::Argument, format_args!("there is no path: {why}"))
+    }
+}
+
+impl NoPath {
+    /// What is wrong with a start, said of a goal.
+    pub(crate) fn of_goal(self) -> Self {
+        match self {
+            Self::StartOffMap => Self::GoalOffMap,
+            Self::StartBlocked => Self::GoalBlocked,
+            other => other,
+        }
     }
 }

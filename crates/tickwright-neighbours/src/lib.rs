@@ -41,6 +41,6 @@ mod tree;
 
 pub use found::Found;
 pub use index::{Neighbour, SpatialIndex};
-pub use neighbours::{Neighbours, Place};
+pub use neighbours::{Neighbours, Place, moved};
 pub use point::Point;
 pub use search::{Crossing, Search};

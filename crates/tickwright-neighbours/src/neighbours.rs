@@ -121,11 +121,8 @@ impl<C: Place, M: State> Derivation for Neighbours<C, M> {
             self.index.rebuild(&self.listed);
             return Ok(());
         }
-        let mut changed = Vec::from_iter(changes.changed::<C>());
-        changed.extend(changes.changed::<Pair<ChildOf>>());
-        if has_children {
-            add_descendants(world, &mut changed);
-        }
+        let mut changed =
+            if C::IS_RELATIVE { moved(world, changes) } else { changes.changed::<C>().collect() };
         if Self::has_marker() {
             changed.extend(changes.changed::<M>());
         }
@@ -140,20 +137,28 @@ impl<C: Place, M: State> Neighbours<C, M> {
     }
 }
 
-/// Adds the descendants of some entities, since children move with their parents with nothing of their
-/// own written.
-fn add_descendants(world: &World, entities: &mut Vec<Entity>) {
-    entities.sort();
-    entities.dedup();
-    let given = entities.len();
+/// The entities whose `Transform`s may give another place in the world, in no particular order. A child
+/// moves with its parent with nothing of its own written.
+///
+/// The cursor has to follow `Transform` and `Pair<ChildOf>`.
+pub fn moved(world: &World, changes: &Changes) -> Vec<Entity> {
+    let mut moved = Vec::from_iter(changes.changed::<Transform>());
+    moved.extend(changes.changed::<Pair<ChildOf>>());
+    if !world.has_parents() {
+        return moved;
+    }
+    moved.sort();
+    moved.dedup();
+    let written = moved.len();
     let mut next = 0;
-    while let Some(&parent) = entities.get(next) {
+    while let Some(&parent) = moved.get(next) {
         next += 1;
         for (child, _) in world.subjects::<ChildOf>(parent) {
-            // A child has one parent, so it can be listed already only if it was given.
-            if entities[..given].binary_search(&child).is_err() {
-                entities.push(child);
+            // A child has one parent, so it can be listed already only if it was written.
+            if moved[..written].binary_search(&child).is_err() {
+                moved.push(child);
             }
         }
     }
+    moved
 }

@@ -1,0 +1,49 @@
+//! What agents need of a grid or a mesh.
+
+use tickwright_core::math::{DVec2, DVec3};
+
+use super::agent::{Goal, Waypoint};
+use crate::{NoPath, Plane, TileMap};
+
+/// What a search has found.
+pub struct Way {
+    /// From the first after the start, to the goal.
+    pub waypoints: Vec<Waypoint>,
+    /// What it counts for in the budget.
+    pub effort: u32,
+}
+
+pub trait Ground {
+    /// A place at which an agent of some radius can stand, with whatever finding that has told.
+    type Spot: Copy;
+
+    /// Whether a spot has a height. If not, an agent keeps its own.
+    const HAS_HEIGHT: bool;
+
+    fn plane(&self) -> Plane;
+
+    /// The same ground, if it has flow fields.
+    fn tiles(&self) -> Option<&TileMap>;
+
+    /// Where an agent stands. One that is a little way into a wall is put beside it.
+    fn locate_agent(&self, place: DVec3, radius: f64) -> Result<Self::Spot, NoPath>;
+
+    /// Where an agent would stand at its goal, which is now at `place`.
+    fn locate_goal(&self, goal: Goal, place: DVec3, radius: f64) -> Result<Self::Spot, NoPath>;
+
+    fn place(spot: &Self::Spot) -> DVec3;
+
+    /// It takes no search.
+    fn can_reach(&self, from: &Self::Spot, to: &Self::Spot) -> bool;
+
+    fn search(&self, from: &Self::Spot, to: &Self::Spot) -> Result<Way, NoPath>;
+
+    /// Whether an agent can walk straight to a place.
+    fn is_clear(&self, from: &Self::Spot, to: DVec3) -> bool;
+
+    /// Whether no way to a place is cheaper than walking straight there.
+    fn is_shortcut(&self, from: &Self::Spot, to: DVec3) -> bool;
+
+    /// Where a step in the plane leads, along any walls.
+    fn slide(&self, from: &Self::Spot, step: DVec2) -> DVec3;
+}

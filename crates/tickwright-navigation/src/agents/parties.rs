@@ -1,0 +1,120 @@
+//! Agents that have the same goal, and whether each has arrived or cannot.
+
+use std::collections::BTreeMap;
+
+use tickwright_core::World;
+use tickwright_core::math::{self, DVec3};
+
+use super::agent::{Agent, Goal, GoalKey, Status};
+use super::ground::Ground;
+use super::walker::{Task, Walker};
+use crate::NoPath;
+
+/// An agent that has arrived at an entity sets off again when that is so many times its reach away, so
+/// that it does not arrive anew in every tick.
+const HYSTERESIS: f64 = 1.2;
+/// No reach is less than this, since a step is rounded.
+const LEAST_REACH: f64 = 1e-3;
+
+/// The agents that have one goal, and are alike to the ground.
+pub struct Party {
+    pub goal: Goal,
+    /// Where the goal is, unless it is gone.
+    pub place: Option<DVec3>,
+    /// That of a goal that is an agent.
+    goal_radius: f64,
+    /// Indexes of its walkers that are on their way, or are not simulated.
+    pub members: Vec<usize>,
+}
+
+pub struct Parties(Vec<Party>);
+
+impl Parties {
+    /// Gives each walker that has a goal the task of travelling there, unless it has arrived or cannot.
+    pub fn gather<G: Ground>(world: &World, ground: &G, walkers: &mut [Walker<'_, G>]) -> Self {
+        let mut parties = Vec::new();
+        let mut by_goal = BTreeMap::<(GoalKey, u32), usize>::new();
+        // For each party, where its last member stands at the goal. Most members have the same radius.
+        let mut ends = Vec::new();
+        for (index, walker) in walkers.iter_mut().enumerate() {
+            let Some(goal) = walker.agent.goal.filter(|_| !walker.agent.is_done()) else {
+                if matches!(walker.task, Task::Stand) {
+                    walker.forget_route();
+                }
+                continue;
+            };
+            let radius = walker.radius();
+            let size = ground.tiles().map_or(1, |tiles| tiles.agent_size(radius));
+            let number = *by_goal.entry((goal.key(), size)).or_insert_with(|| {
+                let party = Party::new(world, goal);
+                ends.push((radius, party.locate(ground, radius)));
+                parties.push(party);
+                parties.len() - 1
+            });
+            let party = &mut parties[number];
+            if ends[number].0 != radius {
+                ends[number] = (radius, party.locate(ground, radius));
+            }
+            if matches!(walker.task, Task::Stand) {
+                party.judge(ground, walker, ends[number].1);
+            }
+            if matches!(walker.task, Task::Travel(_) | Task::Unsimulated) {
+                party.members.push(index);
+            }
+        }
+        Self(parties)
+    }
+
+    /// In the order of their oldest members.
+    pub fn iter(&self) -> impl Iterator<Item = &Party> {
+        self.0.iter()
+    }
+}
+
+impl Party {
+    fn new(world: &World, goal: Goal) -> Self {
+        let (place, agent) = match goal {
+            Goal::Place(place) => (Some(place), None),
+            Goal::Entity(entity) => (
+                world.world_transform(entity).map(|own| own.translation),
+                world.get::<Agent>(entity),
+            ),
+        };
+        let goal_radius = agent.map_or(0.0, |agent| agent.radius.into());
+        Self { goal, place, goal_radius, members: Vec::new() }
+    }
+
+    fn locate<G: Ground>(&self, ground: &G, radius: f64) -> Result<G::Spot, NoPath> {
+        ground.locate_goal(self.goal, self.place.ok_or(NoPath::GoalGone)?, radius)
+    }
+
+    #[inline]
+    fn judge<G: Ground>(
+        &self,
+        ground: &G,
+        walker: &mut Walker<'_, G>,
+        end: Result<G::Spot, NoPath>,
+    ) {
+        let (start, end) = match (walker.spot, end) {
+            (Ok(start), Ok(end)) => (start, end),
+            (Err(why), _) | (_, Err(why)) => return walker.stand(Status::Blocked(why)),
+        };
+        let mut reach = f64::from(walker.agent.reach);
+        if matches!(self.goal, Goal::Entity(_)) {
+            reach += walker.radius() + self.goal_radius;
+        }
+        if walker.agent.status == Status::Arrived {
+            reach *= HYSTERESIS;
+        }
+        let reach = math::max(reach, LEAST_REACH);
+        let is_near = G::place(&start).distance_squared(G::place(&end)) <= reach * reach;
+        // What is near may still be behind a wall.
+        if is_near && ground.is_clear(&start, G::place(&end)) {
+            walker.stand(Status::Arrived);
+        } else if ground.can_reach(&start, &end) {
+            walker.task = Task::Travel(end);
+        } else {
+            walker.stand(Status::Blocked(NoPath::Unreachable));
+        }
+    }
+}

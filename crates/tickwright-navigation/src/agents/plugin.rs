@@ -1,0 +1,72 @@
+//! Adding agents to the rules.
+
+use std::ops::Deref;
+
+use tickwright_core::{Derivation, Idle, Plugin, Rules, Stage, State, World};
+
+use super::agent::{Arrived, Blocked, Jumping, Route, Stride};
+use super::budget::Backlog;
+use super::ground::Ground;
+use super::roster::{Resting, Roster};
+use super::shared_fields::Beacon;
+use super::tick;
+use crate::{GridLayout, GridPaths, Terrain};
+
+/// The plugin that moves each [`Agent`](super::Agent), on a grid or on a mesh.
+///
+/// Agents move after the game's systems, in their turn among its per-entity systems, and before
+/// behaviours and physics. One that is `Inanimate` does not move.
+#[must_use]
+pub struct Agents {
+    add_ground: Box<dyn FnOnce(Rules) -> Rules>,
+    budget: u32,
+}
+
+/// It is a constant, so that rules with another are not taken for the same.
+#[derive(State, Clone, Copy)]
+#[state(name = "tickwright::AgentBudget")]
+pub(super) struct Budget(pub u32);
+
+impl Agents {
+    /// On the world's grid of `T`, which starts with this layout.
+    pub fn on_grid<T: Terrain>(layout: GridLayout) -> Self {
+        let add_ground = move |rules: Rules| {
+            let rules = rules.resource(layout).derived::<GridPaths<T>>();
+            add_system::<GridPaths<T>, _>(rules)
+        };
+        Self { add_ground: Box::new(add_ground), budget: 20_000 }
+    }
+
+    /// Sets how many tiles or polygons the searches for paths may expand in a tick, on average. Flow
+    /// fields have as many again. The default is 20,000 on a grid and 4,000 on a mesh, and the least is 1.
+    pub fn budget(mut self, nodes: u32) -> Self {
+        self.budget = nodes.max(1);
+        self
+    }
+}
+
+impl Plugin for Agents {
+    fn add_to(self, rules: Rules) -> Rules {
+        let rules = rules
+            .constant(Budget(self.budget))
+            .resource(Backlog::default())
+            .derived::<Roster>()
+            .derived::<Resting>()
+            .component::<Stride>()
+            .component::<Route>()
+            .component::<Beacon>()
+            .event::<Arrived>()
+            .event::<Blocked>()
+            .event::<Jumping>();
+        (self.add_ground)(rules)
+    }
+}
+
+fn add_system<D: Derivation + Deref<Target = G>, G: Ground>(rules: Rules) -> Rules {
+    let steer = |world: &mut World| tick::run::<D, G>(world);
+    rules.system_in(Stage::PerEntity, steer).named("agents").idle(idle)
+}
+
+fn idle(world: &World) -> Idle {
+    if tick::is_idle(world).unwrap_or(false) { Idle::Always } else { Idle::No }
+}

@@ -1,0 +1,96 @@
+//! Which agents are awake, and where the others rest. Both follow what is written, so a resting agent
+//! costs a tick nothing.
+
+use std::collections::BTreeSet;
+
+use tickwright_core::math::{DVec2, Transform};
+use tickwright_core::{Changes, ChildOf, Cursor, Derivation, Entity, Pair, Res, Result, World};
+use tickwright_neighbours::moved;
+
+use super::agent::Agent;
+use super::throng::{Member, Throng, member};
+use crate::{GridLayout, Plane};
+
+#[derive(Default)]
+pub struct Roster {
+    awake: BTreeSet<Entity>,
+    has_resting: bool,
+}
+
+impl Roster {
+    pub fn awake(&self) -> impl ExactSizeIterator<Item = Entity> {
+        self.awake.iter().copied()
+    }
+
+    pub fn has_resting(&self) -> bool {
+        self.has_resting
+    }
+
+    /// Whether an agent that this tick simulates is awake.
+    pub fn has_work(&self, world: &World) -> bool {
+        match world.simulated() {
+            Some(mut simulated) => simulated.any(|entity| self.awake.contains(&entity)),
+            None => !self.awake.is_empty(),
+        }
+    }
+}
+
+impl Derivation for Roster {
+    fn sources() -> Cursor {
+        Cursor::new().follow::<Agent>()
+    }
+
+    fn update(&mut self, world: &World, changes: &Changes) -> Result {
+        for entity in changes.changed::<Agent>() {
+            if world.get::<Agent>(entity).is_some_and(|agent| !agent.is_resting) {
+                self.awake.insert(entity);
+            } else {
+                self.awake.remove(&entity);
+            }
+        }
+        self.has_resting = world.query::<(), Agent>()?.count() > self.awake.len();
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Resting {
+    throng: Throng,
+    plane: Plane,
+}
+
+impl Resting {
+    pub fn throng(&self) -> &Throng {
+        &self.throng
+    }
+}
+
+impl Derivation for Resting {
+    fn sources() -> Cursor {
+        Cursor::new()
+            .follow::<Agent>()
+            .follow::<Transform>()
+            .follow::<Pair<ChildOf>>()
+            .follow::<Res<GridLayout>>()
+    }
+
+    fn update(&mut self, world: &World, changes: &Changes) -> Result {
+        // A mesh has no layout, and lies as a grid does by default.
+        let plane = world.resource::<GridLayout>().map_or(Plane::default(), |layout| layout.plane);
+        let agents = world.query::<&Agent, ()>()?;
+        let mut changed = Vec::from_iter(changes.changed::<Agent>());
+        if std::mem::replace(&mut self.plane, plane) != plane {
+            changed.extend(agents.iter().map(|(entity, _)| entity));
+        }
+        let is_resting = |entity: &Entity| agents.get(*entity).is_some_and(|own| own.is_resting);
+        changed.extend(moved(world, changes).into_iter().filter(is_resting));
+
+        let locate = |entity| -> Option<Member> {
+            let agent = agents.get(entity).filter(|agent| agent.is_resting)?;
+            let place = world.world_transform(entity)?.translation;
+            Some(member(entity, agent, plane, place, DVec2::ZERO))
+        };
+        self.throng.update(&changed, locate);
+        Ok(())
+    }
+}

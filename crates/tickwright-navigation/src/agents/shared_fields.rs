@@ -1,0 +1,196 @@
+//! Leading a large party by a flow field.
+//!
+//! A field's answers are the same whether or not it has been searched beforehand. So the search is spread
+//! by making agents wait, by the state alone, for about as many ticks as it should take. In each of those
+//! the field is searched a little further, which only saves the tick in which they ask from doing it all.
+
+use tickwright_core::math::{DVec2, DVec3};
+use tickwright_core::{Entity, Result, State, World};
+
+use super::agent::{Goal, Status};
+use super::ground::Ground;
+use super::parties::{Parties, Party};
+use super::walker::{Task, Walker};
+use crate::{FlowField, TileMap};
+
+/// A party of fewer than this is better off with a path for each.
+const LEAST_MEMBERS: usize = 8;
+/// Only so many of the largest parties have a field.
+const MOST_FIELDS: usize = 8;
+/// Within so many tiles of the goal, an agent that sees it leaves the field and goes straight there.
+const NEAR: f64 = 4.0;
+
+/// On an entity that a large party follows: where its field leads. That lags behind while the next field is
+/// searched. It is on the entity so that it is hidden from whoever that is hidden from.
+#[derive(State, Clone, Copy, PartialEq)]
+#[state(name = "tickwright::Beacon")]
+pub struct Beacon {
+    place: DVec3,
+    next: DVec3,
+    /// Until `next` takes over.
+    ticks_left: u32,
+}
+
+/// One party's field, in one tick.
+struct Lead<'a> {
+    tiles: &'a TileMap,
+    /// That of some member. The others' may differ, but cover as many tiles.
+    radius: f64,
+    /// How many tiles it may be searched by in a tick.
+    budget: u32,
+}
+
+/// Gives a wanted velocity to the members of the largest parties, and gives their goals' beacons.
+pub fn lead<G: Ground>(
+    world: &World,
+    tiles: &TileMap,
+    parties: &Parties,
+    walkers: &mut [Walker<'_, G>],
+    budget: u32,
+) -> Vec<(Entity, Beacon)> {
+    let mut large = Vec::from_iter(parties.iter().filter(|own| own.members.len() >= LEAST_MEMBERS));
+    large.sort_by_key(|party| std::cmp::Reverse(party.members.len()));
+    large.truncate(MOST_FIELDS);
+
+    let mut beacons = Vec::<(Entity, Beacon)>::new();
+    for party in &large {
+        let Some(mut place) = party.place else { continue };
+        let radius = walkers[party.members[0]].radius();
+        let lead = Lead { tiles, radius, budget: (budget / large.len() as u32).max(1) };
+        if let Goal::Entity(goal) = party.goal {
+            // Parties of several sizes share a beacon, which moves at the pace of the largest.
+            let known = beacons.iter().find(|(own, _)| *own == goal).map(|(_, beacon)| *beacon);
+            let beacon = known.unwrap_or_else(|| {
+                let furthest = || lead.ticks_to_reach_all(party, walkers, place);
+                let beacon = lead.move_beacon(world.get(goal).copied(), place, furthest);
+                beacons.push((goal, beacon));
+                beacon
+            });
+            if beacon.ticks_left > 0 && !world.tick().is_predicted() {
+                lead.field_to(beacon.next).iter_mut().for_each(|next| next.advance(lead.budget));
+            }
+            place = beacon.place;
+        }
+        lead.guide(world, party, walkers, place);
+    }
+    beacons
+}
+
+/// Makes these the only beacons.
+pub fn write_beacons(world: &mut World, beacons: &[(Entity, Beacon)]) -> Result {
+    let mut stale = Vec::from_iter(world.query::<(), Beacon>()?.iter().map(|(entity, ())| entity));
+    stale.retain(|entity| beacons.iter().all(|(goal, _)| goal != entity));
+    for entity in stale {
+        world.remove::<Beacon>(entity)?;
+    }
+    for (goal, beacon) in beacons {
+        if world.get(*goal) != Some(beacon) {
+            world.insert(*goal, *beacon)?;
+        }
+    }
+    Ok(())
+}
+
+impl Lead<'_> {
+    fn field_to(&self, place: DVec3) -> Option<FlowField<'_>> {
+        let goal = self.tiles.footing(place, self.radius).ok()?;
+        self.tiles.field(goal.tile, goal.size).ok()
+    }
+
+    /// How many ticks the search from a goal takes to reach a place, if there is nothing in the way.
+    fn ticks_to_reach(&self, place: DVec3, goal: DVec3) -> u32 {
+        let layout = self.tiles.layout();
+        let goal = layout.in_tiles(goal);
+        let reach = layout.in_tiles(place).distance(goal);
+        let low = (goal - reach).max(DVec2::ZERO);
+        let high = (goal + reach).min(self.tiles.size().as_dvec2());
+        (high - low).element_product() as u32 / self.budget
+    }
+
+    fn ticks_to_reach_all<G: Ground>(
+        &self,
+        party: &Party,
+        walkers: &[Walker<'_, G>],
+        goal: DVec3,
+    ) -> u32 {
+        let ticks =
+            party.members.iter().map(|index| self.ticks_to_reach(walkers[*index].place, goal));
+        ticks.max().unwrap_or(0)
+    }
+
+    /// The beacon of a goal that is now at a place, one tick on.
+    fn move_beacon(
+        &self,
+        before: Option<Beacon>,
+        goal: DVec3,
+        ticks_for_field: impl Fn() -> u32,
+    ) -> Beacon {
+        let at_goal = Beacon { place: goal, next: goal, ticks_left: 0 };
+        let Some(mut beacon) = before else { return at_goal };
+        if beacon.ticks_left > 0 {
+            beacon.ticks_left -= 1;
+        } else if self.tiles.tile_at(beacon.place) != self.tiles.tile_at(goal) {
+            beacon.next = goal;
+            beacon.ticks_left = ticks_for_field();
+        }
+        if beacon.ticks_left == 0 {
+            beacon.place = beacon.next;
+        }
+        // The goal may have been put somewhere else altogether, or a door may have shut behind it.
+        let [from, to] = [beacon.place, goal].map(|place| self.tiles.footing(place, self.radius));
+        match (from, to) {
+            (Ok(from), Ok(to)) if Ground::can_reach(self.tiles, &from, &to) => beacon,
+            _ => at_goal,
+        }
+    }
+
+    fn guide<G: Ground>(
+        &self,
+        world: &World,
+        party: &Party,
+        walkers: &mut [Walker<'_, G>],
+        place: DVec3,
+    ) {
+        let Some(mut field) = self.field_to(place) else { return };
+        let seconds = f64::from(world.tick().seconds());
+        let mut is_awaited = false;
+        for index in &party.members {
+            let walker = &mut walkers[*index];
+            let Task::Travel(end) = walker.task else { continue };
+            let ticks_waited = (f64::from(walker.stride.held_up) / seconds).round() as u32;
+            if walker.agent.status != Status::Moving
+                && ticks_waited < self.ticks_to_reach(walker.place, place)
+            {
+                walker.stride.held_up += seconds as f32;
+                walker.stand(Status::Waiting);
+                is_awaited = true;
+                continue;
+            }
+            walker.forget_route();
+            self.step(&mut field, walker, G::place(&end), seconds);
+        }
+        if is_awaited {
+            field.advance(self.budget);
+        }
+    }
+
+    #[inline]
+    fn step<G: Ground>(
+        &self,
+        field: &mut FlowField<'_>,
+        walker: &mut Walker<'_, G>,
+        end: DVec3,
+        seconds: f64,
+    ) {
+        let Ok(from) = self.tiles.footing(walker.place, walker.radius()) else { return };
+        let near = NEAR * self.tiles.layout().tile_size;
+        let is_near = TileMap::place(&from).distance_squared(end) < near * near;
+        let next = if is_near && self.tiles.is_shortcut(&from, end) {
+            None
+        } else {
+            field.next(from.tile)
+        };
+        let aim = next.map_or(end, |next| self.tiles.aim_past(&from, next));
+        walker.head_for(self.tiles.plane(), aim, seconds);
+    }
+}

@@ -1,0 +1,96 @@
+//! A tick of all agents.
+
+use std::ops::Deref;
+
+use tickwright_core::{Derivation, Entity, Result, World};
+
+use super::agent::Agent;
+use super::budget::{self, Backlog};
+use super::ground::Ground;
+use super::parties::Parties;
+use super::plugin::Budget;
+use super::roster::{Resting, Roster};
+use super::shared_fields::{self, Beacon};
+use super::throng::Throng;
+use super::walker::{Outcome, Walker};
+use super::{avoidance, routes};
+
+/// All that a tick has to write.
+#[derive(Default)]
+struct Decisions {
+    outcomes: Vec<Outcome>,
+    /// Resting agents that others have run into.
+    bumped: Vec<Entity>,
+    /// All that there are to be.
+    beacons: Vec<(Entity, Beacon)>,
+    backlog: Backlog,
+}
+
+pub fn run<D: Derivation + Deref<Target = G>, G: Ground>(world: &mut World) -> Result {
+    let decisions = world.with_derived(|roster: &Roster| -> Result<Decisions> {
+        // The ground is not so much as brought up to date while nobody is awake.
+        if !roster.has_work(world) {
+            return Ok(Decisions::default());
+        }
+        world.with_derived(|ground: &D| decide(world, roster, &**ground))?
+    })??;
+    write(world, decisions)
+}
+
+pub fn is_idle(world: &World) -> Result<bool> {
+    let has_work = world.with_derived(|roster: &Roster| roster.has_work(world))?;
+    let has_beacons = world.query::<(), Beacon>()?.count() > 0;
+    Ok(!has_work && !has_beacons && *world.resource::<Backlog>()? == Backlog::default())
+}
+
+fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decisions> {
+    let Budget(budget) = *world.constant()?;
+    let mut walkers = Walker::read_all(world, ground, roster.awake())?;
+
+    let parties = Parties::gather(world, ground, &mut walkers);
+    let beacons = match ground.tiles() {
+        Some(tiles) => shared_fields::lead(world, tiles, &parties, &mut walkers, budget),
+        None => Vec::new(),
+    };
+    walkers.iter_mut().for_each(|walker| routes::review(world, ground, walker));
+    let backlog = budget::search(ground, &mut walkers, *world.resource()?, budget);
+    walkers.iter_mut().for_each(|walker| routes::follow(world, ground, walker));
+
+    let awake = Throng::of(walkers.iter().map(|walker| walker.member(ground)));
+    let mut bumped = Vec::new();
+    let mut step_all = |resting: &Throng| {
+        for walker in &mut walkers {
+            avoidance::step(world, ground, walker, [&awake, resting], &mut bumped);
+        }
+    };
+    if roster.has_resting() {
+        world.with_derived(|resting: &Resting| step_all(resting.throng()))?;
+    } else {
+        step_all(&Throng::default());
+    }
+
+    let outcomes = walkers.into_iter().filter_map(Walker::into_outcome).collect();
+    Ok(Decisions { outcomes, bumped, beacons, backlog })
+}
+
+fn write(world: &mut World, decisions: Decisions) -> Result {
+    let Decisions { outcomes, bumped, beacons, backlog } = decisions;
+    for outcome in outcomes {
+        outcome.write(world)?;
+    }
+    for entity in bumped {
+        if world.is_simulated(entity)
+            && let Some(agent) = world.get_mut::<Agent>(entity)
+        {
+            agent.is_resting = false;
+        }
+    }
+    // A predicted tick has seen only some of the searches and the followers.
+    if world.tick().is_predicted() {
+        return Ok(());
+    }
+    if *world.resource::<Backlog>()? != backlog {
+        world.insert_resource(backlog)?;
+    }
+    shared_fields::write_beacons(world, &beacons)
+}

@@ -1,0 +1,238 @@
+//! One agent during a tick.
+
+use std::borrow::Cow;
+
+use tickwright_core::math::{DVec2, DVec3, Transform};
+use tickwright_core::{Entity, Error, ErrorKind, Event, Inanimate, Result, State, World};
+
+use super::agent::{Agent, Arrived, Blocked, Jumping, Route, Status, Stride};
+use super::ground::Ground;
+use super::throng::{Member, member};
+use crate::{NoPath, Plane};
+
+static NO_ROUTE: Route = Route { waypoints: Vec::new(), jump: None };
+
+/// A copy of an agent's state, which the steps of the tick change.
+pub struct Walker<'w, G: Ground> {
+    pub entity: Entity,
+    pub agent: Agent,
+    pub stride: Stride,
+    pub route: Cow<'w, Route>,
+    /// That of its `Transform`, in the world.
+    pub place: DVec3,
+    pub spot: Result<G::Spot, NoPath>,
+    pub task: Task<G::Spot>,
+    /// The velocity that it would have with nobody in its way, in the plane.
+    pub wanted: DVec2,
+    /// Where it lands, if it sets off along a link in this tick.
+    pub jumps_to: Option<DVec3>,
+    agent_before: &'w Agent,
+    stride_before: Stride,
+    place_before: DVec3,
+}
+
+/// What is left to do for an agent in this tick.
+#[derive(Clone, Copy)]
+pub enum Task<Spot> {
+    /// Nothing: it is inanimate or a predicted tick leaves it out, and it is only in the others' way.
+    Unsimulated,
+    /// It goes nowhere by itself, but others may push it.
+    Stand,
+    /// It has to get to this goal, and how is not known yet.
+    Travel(Spot),
+    /// It needs a path to this goal. Meanwhile it follows any that it has.
+    Search(Spot),
+    /// Its wanted velocity is known.
+    Walk,
+    /// It is on a link, where it minds nobody.
+    Jump,
+}
+
+/// What has changed of an agent.
+pub struct Outcome {
+    entity: Entity,
+    agent: Option<Agent>,
+    stride: Option<Stride>,
+    route: Option<Route>,
+    place: Option<DVec3>,
+    has_new_status: bool,
+    jumps_to: Option<DVec3>,
+}
+
+impl<'w, G: Ground> Walker<'w, G> {
+    pub fn read_all(
+        world: &'w World,
+        ground: &G,
+        entities: impl ExactSizeIterator<Item = Entity>,
+    ) -> Result<Vec<Self>> {
+        let mut walkers = Vec::with_capacity(entities.len());
+        for entity in entities {
+            walkers.push(Self::read(world, ground, entity)?);
+        }
+        Ok(walkers)
+    }
+
+    #[inline]
+    fn read(world: &'w World, ground: &G, entity: Entity) -> Result<Self> {
+        let agent = world.require::<Agent>(entity)?;
+        check(world, entity, agent)?;
+        let own = world.require::<Transform>(entity)?;
+        let place = parent_transform(world, entity)
+            .map_or(own.translation, |parent| parent.transform_point(own.translation));
+        let stride = world.get::<Stride>(entity).copied().unwrap_or_default();
+        let route = world.get::<Route>(entity).unwrap_or(&NO_ROUTE);
+        let mut wanted = DVec2::ZERO;
+        let task = if !world.is_simulated(entity) || world.get::<Inanimate>(entity).is_some() {
+            wanted = ground.plane().flatten(stride.velocity.as_dvec3());
+            Task::Unsimulated
+        } else if route.is_jumping() {
+            Task::Jump
+        } else {
+            Task::Stand
+        };
+        Ok(Self {
+            entity,
+            agent: *agent,
+            stride,
+            route: Cow::Borrowed(route),
+            place,
+            spot: ground.locate_agent(place - Self::lift(agent), agent.radius.into()),
+            task,
+            wanted,
+            jumps_to: None,
+            agent_before: agent,
+            stride_before: stride,
+            place_before: place,
+        })
+    }
+
+    /// From its feet to its `Transform`.
+    #[inline]
+    pub fn lift(agent: &Agent) -> DVec3 {
+        if G::HAS_HEIGHT { DVec3::Y * f64::from(agent.lift) } else { DVec3::ZERO }
+    }
+
+    #[inline]
+    pub fn radius(&self) -> f64 {
+        self.agent.radius.into()
+    }
+
+    #[inline]
+    pub fn speed(&self) -> f64 {
+        self.agent.speed.into()
+    }
+
+    #[inline]
+    pub fn member(&self, ground: &G) -> Member {
+        member(self.entity, &self.agent, ground.plane(), self.place, self.wanted)
+    }
+
+    /// Has it go nowhere, for this reason.
+    pub fn stand(&mut self, status: Status) {
+        self.agent.status = status;
+        self.task = Task::Stand;
+        self.forget_route();
+    }
+
+    /// Has it walk straight at a place, and no further than that in one tick.
+    #[inline]
+    pub fn head_for(&mut self, plane: Plane, place: DVec3, seconds: f64) {
+        if self.agent.status != Status::Moving {
+            self.stride.held_up = 0.0;
+        }
+        let offset = plane.flatten(place - self.place);
+        self.wanted = (offset / seconds).clamp_length_max(self.speed());
+        self.agent.status = Status::Moving;
+        self.task = Task::Walk;
+    }
+
+    #[inline]
+    pub fn forget_route(&mut self) {
+        if !self.route.waypoints.is_empty() {
+            self.route = Cow::Owned(Route::default());
+        }
+    }
+
+    #[inline]
+    pub fn into_outcome(self) -> Option<Outcome> {
+        if matches!(self.task, Task::Unsimulated) {
+            return None;
+        }
+        let before = self.agent_before;
+        let has_new_status = self.agent.status != before.status;
+        let has_changed = has_new_status || self.agent.is_resting != before.is_resting;
+        let has_moved =
+            self.agent.is_moved && self.place != self.place_before && self.place.is_finite();
+        Some(Outcome {
+            entity: self.entity,
+            agent: has_changed.then_some(self.agent),
+            stride: (self.stride != self.stride_before).then_some(self.stride),
+            route: match self.route {
+                Cow::Owned(route) => Some(route),
+                Cow::Borrowed(_) => None,
+            },
+            place: has_moved.then_some(self.place),
+            has_new_status,
+            jumps_to: self.jumps_to,
+        })
+    }
+}
+
+impl Outcome {
+    #[inline]
+    pub fn write(self, world: &mut World) -> Result {
+        let entity = self.entity;
+        if let Some(mut place) = self.place {
+            if let Some(parent) = parent_transform(world, entity) {
+                place = Transform::at(place).relative_to(&parent).translation;
+            }
+            if let Some(transform) = world.get_mut::<Transform>(entity) {
+                transform.translation = place;
+            }
+        }
+        set(world, entity, self.stride)?;
+        set(world, entity, self.route)?;
+        set(world, entity, self.agent)?;
+
+        if let Some(to) = self.jumps_to {
+            world.emit(Event::new(Jumping { to }).by(entity).to(entity))?;
+        }
+        match self.agent.filter(|_| self.has_new_status).map(|agent| agent.status) {
+            Some(Status::Arrived) => world.emit(Event::new(Arrived).by(entity).to(entity)),
+            Some(Status::Blocked(why)) => {
+                world.emit(Event::new(Blocked(why)).by(entity).to(entity))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+#[inline]
+fn set<T: State>(world: &mut World, entity: Entity, value: Option<T>) -> Result {
+    let Some(value) = value else { return Ok(()) };
+    match world.get_mut::<T>(entity) {
+        Some(own) => *own = value,
+        None => world.insert(entity, value)?,
+    }
+    Ok(())
+}
+
+#[inline]
+fn parent_transform(world: &World, entity: Entity) -> Option<Transform> {
+    world.world_transform(world.parent(entity)?)
+}
+
+#[inline]
+fn check(world: &World, entity: Entity, agent: &Agent) -> Result {
+    let Agent { radius, speed, reach, lift, .. } = *agent;
+    let are_finite = [radius, speed, reach, lift].iter().all(|number| number.is_finite());
+    if are_finite && radius > 0.0 && speed >= 0.0 && reach >= 0.0 {
+        return Ok(());
+    }
+    let id = world.id(entity);
+    let message = format_args!(
+        "the `Agent` of `{id}` has a radius of {radius}, a speed of {speed}, a reach of {reach} and a \
+         lift of {lift}; all must be finite, the radius above zero, and the speed and reach not below it"
+    );
+    Err(Error::new(ErrorKind::Argument, message))
+}

@@ -1,0 +1,177 @@
+//! Hundreds of agents in each other's way.
+
+use tickwright_core::math::{DVec3, Transform};
+use tickwright_core::*;
+use tickwright_navigation::{Agent, Agents, Goal, Tile};
+
+use crate::{at, layout, place, rules, run_until_arrived, set_tile, start, step};
+
+const RADIUS: f32 = 0.3;
+
+/// Spawns agents in ranks of so many, from a corner.
+fn ranks(
+    sim: &mut Simulation,
+    count: u32,
+    abreast: u32,
+    corner: DVec3,
+    goal: impl Fn(DVec3) -> Goal,
+) -> Result<Vec<Entity>> {
+    let places =
+        (0..count).map(|nth| corner + at((nth / abreast).into(), (nth % abreast).into()) * 0.7);
+    places
+        .map(|place| {
+            sim.spawn((Agent::new(RADIUS, 3.0).going_to(goal(place)), Transform::at(place)))
+        })
+        .collect()
+}
+
+/// The least distance between two, as a share of that at which they touch.
+fn tightest(sim: &Simulation, agents: &[Entity]) -> f64 {
+    let places = Vec::from_iter(agents.iter().map(|agent| place(sim, *agent)));
+    let pairs = places
+        .iter()
+        .enumerate()
+        .flat_map(|(nth, one)| places[..nth].iter().map(|other| one.distance(*other)));
+    pairs.fold(f64::INFINITY, math::min) / f64::from(2.0 * RADIUS)
+}
+
+/// Runs for some seconds, in which no two may come to overlap by half.
+fn jostle(sim: &mut Simulation, agents: &[Entity], seconds: u64) -> Result {
+    for second in 0..seconds {
+        dump(sim, agents);
+        for _ in 0..crate::RATE {
+            step(sim)?;
+        }
+        let tightest = tightest(sim, agents);
+        print!("{tightest:.2} ");
+        assert!(tightest > 0.05, "{tightest} after {second} s");
+    }
+    Ok(())
+}
+
+fn dump(sim: &Simulation, agents: &[Entity]) {
+    use std::io::Write;
+    let name = std::thread::current().name().unwrap().replace("::", "_");
+    let mut file = std::fs::OpenOptions::new()
+        .create(true)
+        .append(true)
+        .open(format!("/tmp/w17/dump/{name}"))
+        .unwrap();
+    let grid = sim.world().grid::<Tile>().unwrap();
+    let walls: String = grid.iter().map(|t| if t.cost == 0 { '#' } else { '.' }).collect();
+    let mut line = format!("{} {} {} {walls}", sim.tick(), grid.size().x, grid.size().y);
+    for a in agents {
+        let p = place(sim, *a);
+        line += &format!(
+            " {},{},{}",
+            p.x,
+            p.y,
+            (crate::status(sim, *a) == tickwright_navigation::Status::Arrived) as u8
+        );
+    }
+    writeln!(file, "{line}").unwrap();
+}
+
+/// Two halls, and between them a corridor 30 long.
+fn corridor(width: u32, has_one_goal: bool) -> Result {
+    let is_wall =
+        |x, y: u32| (25..55).contains(&x) && !(12 - width / 2..12 + width / 2).contains(&y);
+    let mut sim = start(rules(), [80, 24], is_wall)?;
+    let goal = |x: f64, shift: f64| {
+        move |from: DVec3| {
+            Goal::Place(if has_one_goal { at(x, 12.0) } else { from + at(shift, 0.0) })
+        }
+    };
+    let west = ranks(&mut sim, 200, 20, at(8.0, 5.3), goal(70.0, 58.0))?;
+    let east = ranks(&mut sim, 200, 20, at(66.0, 5.3), goal(10.0, -58.0))?;
+    let all = [&west[..], &east].concat();
+    jostle(&mut sim, &all, 60)?;
+    println!("{} s more", run_until_arrived(&mut sim, &all, 60)?);
+    assert!(west.iter().all(|agent| place(&sim, *agent).x > 55.0));
+    assert!(east.iter().all(|agent| place(&sim, *agent).x < 25.0));
+    Ok(())
+}
+
+#[test]
+fn two_groups_of_200_pass_each_other_in_a_corridor() -> Result {
+    corridor(6, true)
+}
+
+#[test]
+fn they_pass_in_a_narrow_one_too() -> Result {
+    corridor(2, true)
+}
+
+#[test]
+fn they_pass_with_a_goal_and_a_path_each() -> Result {
+    corridor(4, false)
+}
+
+#[test]
+fn five_hundred_go_through_one_door() -> Result {
+    let mut sim = start(rules(), [60, 30], |x, y| x == 25 && y != 15)?;
+    let all = ranks(&mut sim, 500, 25, at(3.0, 6.5), |_| Goal::Place(at(45.0, 15.0)))?;
+    jostle(&mut sim, &all, 60)?;
+    println!("{} s more", run_until_arrived(&mut sim, &all, 120)?);
+    assert!(all.iter().all(|agent| place(&sim, *agent).x > 26.0));
+    jostle(&mut sim, &all, 20)?;
+    // They come to rest, without overlapping much.
+    let hash_of_places =
+        |sim: &Simulation| Vec::from_iter(all.iter().map(|agent| place(sim, *agent)));
+    let before = hash_of_places(&sim);
+    sim.run_ticks(30)?;
+    assert!(hash_of_places(&sim) == before && tightest(&sim, &all) > 0.85);
+    Ok(())
+}
+
+#[test]
+fn a_heap_in_one_spot_spreads_out() -> Result {
+    let mut sim = start(rules(), [30, 30], |_, _| false)?;
+    let heap =
+        (0..300).map(|_| sim.spawn((Agent::new(RADIUS, 3.0), Transform::at(at(15.0, 15.0)))));
+    let all = Result::<Vec<_>>::from_iter(heap)?;
+    sim.run_ticks(10 * crate::RATE)?;
+    jostle(&mut sim, &all, 1)?;
+    assert!(tightest(&sim, &all) > 0.85);
+    Ok(())
+}
+
+/// A pack after a hero, strays with a goal each, and a door that flaps, on a tight budget.
+fn hunt() -> Result<Simulation> {
+    let rules = Rules::new().plugin(Agents::on_grid::<Tile>(layout()).budget(300));
+    let mut sim = start(rules, [48, 24], |x, y| x % 12 == 11 && y % 10 != 3)?;
+    let hero =
+        sim.spawn((Agent::new(0.4, 4.0).going_to(at(44.0, 20.0)), Transform::at(at(15.0, 12.0))))?;
+    ranks(&mut sim, 40, 10, at(1.0, 1.0), |_| hero.into())?;
+    ranks(&mut sim, 20, 10, at(40.0, 9.0), |from| (from - at(35.0, 0.0)).into())?;
+    sim.spawn((Agent::new(0.9, 2.0).going_to(hero), Transform::at(at(20.0, 20.0))))?;
+    Ok(sim)
+}
+
+#[test]
+fn a_crowd_is_the_same_after_rewinds_from_a_snapshot_and_with_nothing_remembered() -> Result {
+    let mut plain = hunt()?;
+    let mut disturbed = hunt()?;
+    for round in 0..40_u64 {
+        for sim in [&mut plain, &mut disturbed] {
+            set_tile(sim, [23, 13], if round % 3 == 0 { Tile::WALL } else { Tile::FLOOR })?;
+            sim.run_ticks(8)?;
+        }
+        match round % 3 {
+            0 => disturbed.world_mut().forget_derived(),
+            1 => {
+                disturbed = Setup::new(TickRate::hz(30), disturbed.rules())
+                    .restore(&disturbed.snapshot())?
+            }
+            _ => {
+                // The ticks that are taken back have another door, which the fields are repaired for.
+                let tick = disturbed.tick();
+                set_tile(&mut disturbed, [11, 3], Tile::WALL)?;
+                disturbed.run_ticks(6)?;
+                disturbed.rewind_to(tick)?;
+            }
+        }
+        assert_eq!(disturbed.hash(), plain.hash(), "in round {round}");
+    }
+    Ok(())
+}
