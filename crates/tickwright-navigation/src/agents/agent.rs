@@ -152,7 +152,7 @@ impl Agent {
 pub struct Stride {
     #[state(precision = 0.25)]
     pub(super) velocity: Vec3,
-    /// For how many seconds it has been held up: by the crowd at its goal, or until its field is ready.
+    /// For how many seconds it has been held up: by others, or until its field is ready.
     #[state(precision = 1.0)]
     pub(super) held_up: f32,
 }

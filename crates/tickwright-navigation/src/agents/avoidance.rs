@@ -1,16 +1,14 @@
 //! Keeping out of each other's way.
 //!
-//! An agent veers round those ahead, slows behind those that it touches, and is pushed by those that it
-//! overlaps. None of that is strict, so a crowd is a little soft, and squeezes through where rigid
-//! discs would jam for ever. Walls are strict.
+//! An agent veers round those ahead, does not press into those that it touches, and is pushed by those
+//! that it overlaps. None of that is strict, so a crowd is a little soft. Two that block each other for
+//! long make themselves thin, and squeeze past where rigid discs would jam for ever. Walls are strict.
 
-use tickwright_core::math::{self, DVec2, Vec3};
-use tickwright_core::{Entity, World};
+use smallvec::SmallVec;
+use tickwright_core::Entity;
+use tickwright_core::math::{self, DVec2};
 
-use super::agent::{Agent, Goal, Status};
-use super::ground::Ground;
 use super::throng::{Member, Throng};
-use super::walker::{Task, Walker};
 
 /// How far past its edge an agent looks for others, in its own radii.
 const LOOK_AHEAD: f64 = 2.0;
@@ -19,185 +17,181 @@ const VEER: f64 = 0.8;
 /// It passes an oncoming agent on the right, unless that is to its right by this share of their radii.
 /// Since all do, two crowds part into lanes.
 const KEEP_RIGHT: f64 = 0.9;
-/// At an overlap of this share of their radii, an agent no longer presses on into another.
-const SOFTNESS: f64 = 0.15;
+/// It closes a gap no sooner than in so many seconds.
+const APPROACH: f64 = 0.15;
+/// By this share of their radii it presses into another, and into one that it has the way over.
+const PRESS: f64 = 0.05;
+const PRESS_ASIDE: f64 = 0.3;
 /// An overlap of up to this share of their radii pushes nobody, which lets a crowd come to rest.
 const SLACK: f64 = 0.03;
 /// The share of an overlap that one agent undoes in a tick. With several neighbours, more would overshoot.
 const PUSH: f64 = 0.35;
-/// How soon it takes up a new velocity, in seconds.
-const RESPONSE: f64 = 0.08;
-/// It is held up while it makes less than this share of its speed.
-const CRAWL: f64 = 0.4;
-/// After so many seconds of that against those who have arrived, it has arrived too.
-const PATIENCE: f32 = 0.5;
-/// It stands still below this share of its speed, if it wants to.
-const STILL: f64 = 0.02;
+/// Two that meet head on grow thin between these many seconds of being held up.
+const SQUEEZE: [f32; 2] = [1.0, LONGEST_HELD_UP];
+/// The same where one of them has nowhere to go.
+const SQUEEZE_PAST_BYSTANDER: [f32; 2] = [0.3, 1.5];
+/// Being held up for longer changes nothing.
+pub const LONGEST_HELD_UP: f32 = 4.0;
 /// Those whose feet are further apart in height than this are on other storeys.
 const STOREY: f32 = 1.5;
 
-/// What an agent makes of those around it.
-struct Encounters {
-    own: Member,
-    /// The way that it wants to go, or zero.
-    heading: DVec2,
-    /// How far to its left it veers, as a share of its speed.
-    veer: f64,
-    /// What it gives up of its wanted velocity, so as not to press into others.
-    yielded: DVec2,
-    push: DVec2,
-    /// One ahead that it touches, and that has nowhere left to go.
-    stopped_by: Option<Entity>,
+/// How fast an agent may move towards another.
+struct Limit {
+    towards: DVec2,
+    speed: f64,
 }
 
-/// Moves a walker by one tick, and adds the resting agents that it runs into to `bumped`.
-#[inline]
-pub fn step<G: Ground>(
-    world: &World,
-    ground: &G,
-    walker: &mut Walker<'_, G>,
-    throngs: [&Throng; 2],
-    bumped: &mut Vec<Entity>,
-) {
-    if matches!(walker.task, Task::Unsimulated | Task::Jump) {
-        return;
+/// What an agent makes of those around it.
+pub struct Encounters {
+    own: Member,
+    wanted_speed: f64,
+    /// The way that it wants to go, or zero.
+    pub heading: DVec2,
+    may_veer: bool,
+    /// How far to its left it veers, as a share of its speed.
+    veer: f64,
+    limits: SmallVec<[Limit; 12]>,
+    /// How far those that it overlaps move it in this tick.
+    pub push: DVec2,
+    /// Whether one ahead is near enough to slow it.
+    pub is_hindered: bool,
+    /// One of those that has nowhere left to go.
+    pub stopped_by: Option<Entity>,
+}
+
+impl Encounters {
+    #[inline]
+    pub fn new(own: Member, wanted: DVec2, may_veer: bool) -> Self {
+        let wanted_speed = wanted.length();
+        Self {
+            own,
+            wanted_speed,
+            heading: if wanted_speed > 0.0 { wanted / wanted_speed } else { DVec2::ZERO },
+            may_veer,
+            veer: 0.0,
+            limits: SmallVec::new(),
+            push: DVec2::ZERO,
+            is_hindered: false,
+            stopped_by: None,
+        }
     }
-    let Ok(start) = walker.spot else { return stand_still(walker) };
-    let own = walker.member(ground);
-    let mut encounters = Encounters::new(own, walker.wanted);
-    let is_other = |other: &Member| {
-        other.entity != own.entity
-            && (!G::HAS_HEIGHT || (other.data.height - own.data.height).abs() < STOREY)
-    };
-    for throng in throngs {
-        throng.visit_nearest(own.place, own.radius * (1.0 + LOOK_AHEAD), is_other, |other| {
-            let is_pushing = encounters.meet(other, walker.wanted);
+
+    /// Takes in the nearest of a throng, and adds the resting agents that it runs into to `bumped`.
+    #[inline]
+    pub fn meet_all(&mut self, throng: &Throng, has_storeys: bool, bumped: &mut Vec<Entity>) {
+        let Member { entity, place, radius, data } = self.own;
+        let is_other = |other: &Member| {
+            other.entity != entity
+                && (!has_storeys || (other.data.height - data.height).abs() < STOREY)
+        };
+        throng.visit_nearest(place, radius * (1.0 + LOOK_AHEAD), is_other, |other| {
+            let is_pushing = self.meet(other);
             if is_pushing && other.data.is_resting && other.data.can_be_pushed {
                 bumped.push(other.entity);
             }
         });
     }
 
-    let seconds = f64::from(world.tick().seconds());
-    let plane = ground.plane();
-    let velocity = encounters.velocity(
-        walker.wanted,
-        plane.flatten(walker.stride.velocity.as_dvec3()),
-        seconds,
-    );
-    let velocity = (velocity + encounters.push / seconds).clamp_length_max(walker.speed());
-    let mut end = ground.slide(&start, velocity * seconds);
-    let made = (end - G::place(&start)) / seconds;
-    if walker.wanted == DVec2::ZERO && made.length() <= STILL * walker.speed() {
-        end = G::place(&start);
-        stand_still(walker);
-    } else {
-        walker.stride.velocity = made.as_vec3();
-    }
-    walker.place = if G::HAS_HEIGHT {
-        end + Walker::<G>::lift(&walker.agent)
-    } else {
-        plane.raise(plane.flatten(end), plane.height(walker.place))
-    };
-
-    if matches!(walker.task, Task::Walk) {
-        let is_crawling = plane.flatten(made).dot(encounters.heading) < CRAWL * walker.speed();
-        join_crowd(world, walker, encounters.stopped_by.filter(|_| is_crawling), seconds);
-    }
-}
-
-fn stand_still<G: Ground>(walker: &mut Walker<'_, G>) {
-    walker.stride.velocity = Vec3::ZERO;
-    walker.agent.is_resting = walker.agent.is_done();
-}
-
-/// Only one can stand on a place. The rest have arrived once those who got there first hold them up.
-#[inline]
-fn join_crowd<G: Ground>(
-    world: &World,
-    walker: &mut Walker<'_, G>,
-    stopped_by: Option<Entity>,
-    seconds: f64,
-) {
-    let goal = walker.agent.goal.filter(|goal| matches!(goal, Goal::Place(_)));
-    let other = stopped_by.and_then(|other| world.get::<Agent>(other));
-    if goal.is_none() || other.is_none_or(|other| other.goal != goal) {
-        walker.stride.held_up = math::max(walker.stride.held_up - seconds as f32, 0.0);
-        return;
-    }
-    walker.stride.held_up += seconds as f32;
-    if walker.stride.held_up >= PATIENCE {
-        walker.stride.held_up = 0.0;
-        walker.stand(Status::Arrived);
-    }
-}
-
-impl Encounters {
+    /// The velocity that it steers to.
     #[inline]
-    fn new(own: Member, wanted: DVec2) -> Self {
-        let heading = wanted.normalize_or_zero();
-        Self { own, heading, veer: 0.0, yielded: DVec2::ZERO, push: DVec2::ZERO, stopped_by: None }
+    pub fn velocity(&self) -> DVec2 {
+        let direction = self.heading + self.heading.perp() * self.veer.clamp(-1.0, 1.0);
+        let mut velocity = direction.clamp_length_max(1.0) * self.wanted_speed;
+        // Keeping to one limit can break another. What a second round leaves is the crowd's pressure.
+        for _ in 0..2 {
+            for limit in &self.limits {
+                let excess = velocity.dot(limit.towards) - limit.speed;
+                if excess > 0.0 {
+                    velocity -= limit.towards * excess;
+                }
+            }
+        }
+        velocity
     }
 
     /// Takes in another agent, and says whether the two push each other.
     #[inline]
-    fn meet(&mut self, other: &Member, wanted: DVec2) -> bool {
+    fn meet(&mut self, other: &Member) -> bool {
         let offset = other.place - self.own.place;
         let distance = offset.length();
         let towards =
             if distance > 0.0 { offset / distance } else { apart(self.own.entity, other.entity) };
         let radii = self.own.radius + other.radius;
-        let overlap = radii - distance;
-
+        let gap = distance - radii;
+        let is_oncoming = self.is_oncoming(other);
         let is_ahead = towards.dot(self.heading) > 0.0;
-        if is_ahead {
-            self.veer_round(other, offset, -overlap, wanted);
+        if is_ahead && self.may_veer {
+            self.veer_round(other, offset, gap, is_oncoming);
         }
-        if overlap <= 0.0 {
-            return false;
+        let leaving = math::max(other.data.velocity.as_dvec2().dot(towards), 0.0);
+        if is_ahead && gap / APPROACH + leaving < self.wanted_speed {
+            self.is_hindered = true;
+            self.stopped_by = self.stopped_by.or(other.data.is_done.then_some(other.entity));
         }
-        if is_ahead {
-            let firmness = math::min(overlap / (SOFTNESS * radii), 1.0);
-            self.yielded +=
-                towards * (wanted - self.yielded).dot(towards).clamp(0.0, f64::INFINITY) * firmness;
-            if other.data.is_done && self.stopped_by.is_none() {
-                self.stopped_by = Some(other.entity);
-            }
+
+        let thinness = self.thinness(other, is_oncoming);
+        let gap = gap + radii * thinness;
+        let room =
+            gap + radii * if self.has_way_over(other, towards) { PRESS_ASIDE } else { PRESS };
+        let speed = math::max(room / APPROACH + leaving, 0.0);
+        if thinness < 1.0 && speed < self.wanted_speed {
+            self.limits.push(Limit { towards, speed });
         }
-        let excess = overlap - SLACK * radii;
-        if excess > 0.0 {
+
+        let overlap = -gap - SLACK * radii;
+        if overlap > 0.0 {
             // The larger moves less.
             let share = if other.data.can_be_pushed { 2.0 * other.radius / radii } else { 2.0 };
-            self.push -= towards * (excess * PUSH * share);
+            self.push -= towards * (overlap * PUSH * share);
         }
-        excess > 0.0
+        overlap > 0.0
+    }
+
+    /// Whether it may shoulder another aside: one that has nowhere to go, or the younger of two that have
+    /// long been wedged against each other, as in a doorway.
+    #[inline]
+    fn has_way_over(&self, other: &Member, towards: DVec2) -> bool {
+        let is_wedged =
+            self.own.data.held_up > SQUEEZE[0] && other.data.wanted.as_dvec2().dot(towards) < 0.0;
+        other.data.can_be_pushed
+            && (other.data.is_done || (is_wedged && self.own.entity < other.entity))
+    }
+
+    /// Whether the two want to go opposite ways, to different goals. Both find the same.
+    #[inline]
+    fn is_oncoming(&self, other: &Member) -> bool {
+        let (own, other) = (&self.own.data, &other.data);
+        own.party != other.party && own.wanted.dot(other.wanted) < 0.0
+    }
+
+    /// By what share of their radii the two may overlap, so that one gets past. Both find the same.
+    #[inline]
+    fn thinness(&self, other: &Member, is_oncoming: bool) -> f64 {
+        let is_bystander = |member: &Member| member.data.is_done && member.data.can_be_pushed;
+        let [start, end] = if is_oncoming {
+            SQUEEZE
+        } else if is_bystander(&self.own) != is_bystander(other) {
+            SQUEEZE_PAST_BYSTANDER
+        } else {
+            return 0.0;
+        };
+        let held_up = math::max(self.own.data.held_up, other.data.held_up);
+        ((held_up - start) / (end - start)).clamp(0.0, 1.0).into()
     }
 
     /// Veers the more, the nearer the other is and the faster the two close.
     #[inline]
-    fn veer_round(&mut self, other: &Member, offset: DVec2, gap: f64, wanted: DVec2) {
-        let radii = self.own.radius + other.radius;
-        let to_left = self.heading.perp_dot(offset) / radii;
-        let others_pace = other.data.wanted.as_dvec2().dot(self.heading) / wanted.length();
-        let closing = (1.0 - others_pace).clamp(0.0, 2.0);
-        let nearness = (1.0 - gap / (LOOK_AHEAD * self.own.radius)).clamp(0.0, 1.0);
+    fn veer_round(&mut self, other: &Member, offset: DVec2, gap: f64, is_oncoming: bool) {
+        let to_left = self.heading.perp_dot(offset) / (self.own.radius + other.radius);
         if to_left.abs() >= 1.0 {
             return;
         }
-        let is_oncoming = others_pace < -0.3;
+        let others_pace = other.data.wanted.as_dvec2().dot(self.heading) / self.wanted_speed;
+        let closing = (1.0 - others_pace).clamp(0.0, 2.0);
+        let nearness = (1.0 - gap / (LOOK_AHEAD * self.own.radius)).clamp(0.0, 1.0);
         let goes_left = to_left < if is_oncoming { -KEEP_RIGHT } else { 0.0 };
         let amount = VEER * closing * nearness;
         self.veer += if goes_left { amount } else { -amount };
-    }
-
-    /// The velocity that it steers to, from the one that it has.
-    #[inline]
-    fn velocity(&self, wanted: DVec2, before: DVec2, seconds: f64) -> DVec2 {
-        let speed = wanted.length();
-        let aside = self.heading.perp() * (self.veer.clamp(-1.0, 1.0) * speed);
-        let steered = (wanted - self.yielded + aside).clamp_length_max(speed);
-        // It is never faster than it wants to be, so that it stops on its goal.
-        before.lerp(steered, math::min(seconds / RESPONSE, 1.0)).clamp_length_max(speed)
     }
 }
 
@@ -205,8 +199,10 @@ impl Encounters {
 /// each agent's ways differ from the next one's, so that a heap bursts in all directions.
 #[cold]
 fn apart(own: Entity, other: Entity) -> DVec2 {
-    const GOLDEN_ANGLE: f64 = 2.399_963_229_728_653;
-    let angle = own.max(other).number() as f64 * GOLDEN_ANGLE;
+    /// Its multiples are spread evenly between whole numbers.
+    const GOLDEN_RATIO: f64 = 1.618_033_988_749_895;
+    let turns = (own.max(other).number() as f64 * GOLDEN_RATIO).fract();
+    let angle = turns * std::f64::consts::TAU;
     let direction = DVec2::new(math::cos(angle), math::sin(angle));
     if own < other { direction } else { -direction }
 }

@@ -15,6 +15,7 @@
 //! | `shared_fields.rs` | A large party's way, by a flow field |
 //! | `routes.rs`, `budget.rs` | The others' ways, by a path each |
 //! | `throng.rs`, `avoidance.rs` | Keeping out of each other's way |
+//! | `stepping.rs` | Moving, and joining the crowd at a goal |
 
 mod agent;
 mod avoidance;
@@ -25,6 +26,7 @@ mod plugin;
 mod roster;
 mod routes;
 mod shared_fields;
+mod stepping;
 mod throng;
 mod tick;
 mod walker;

@@ -7,7 +7,8 @@ use tickwright_core::math::{self, DVec3};
 
 use super::agent::{Agent, Goal, GoalKey, Status};
 use super::ground::Ground;
-use super::walker::{Task, Walker};
+use super::roster::Roster;
+use super::walker::{Nearness, Task, Walker};
 use crate::NoPath;
 
 /// An agent that has arrived at an entity sets off again when that is so many times its reach away, so
@@ -16,6 +17,10 @@ const HYSTERESIS: f64 = 1.2;
 /// No reach is less than this, since a step is rounded.
 const LEAST_REACH: f64 = 1e-3;
 
+/// A round crowd of `n` has a radius of about 1.1 √n agents' radii. Newcomers press on to this many,
+/// or it would grow only on the side that they come from.
+const CROWD_SPREAD: f64 = 0.8;
+
 /// The agents that have one goal, and are alike to the ground.
 pub struct Party {
     pub goal: Goal,
@@ -23,6 +28,8 @@ pub struct Party {
     pub place: Option<DVec3>,
     /// That of a goal that is an agent.
     goal_radius: f64,
+    /// How many have arrived at a goal that is a place.
+    crowd: u32,
     /// Indexes of its walkers that are on their way, or are not simulated.
     pub members: Vec<usize>,
 }
@@ -31,7 +38,12 @@ pub struct Parties(Vec<Party>);
 
 impl Parties {
     /// Gives each walker that has a goal the task of travelling there, unless it has arrived or cannot.
-    pub fn gather<G: Ground>(world: &World, ground: &G, walkers: &mut [Walker<'_, G>]) -> Self {
+    pub fn gather<G: Ground>(
+        world: &World,
+        ground: &G,
+        roster: &Roster,
+        walkers: &mut [Walker<'_, G>],
+    ) -> Self {
         let mut parties = Vec::new();
         let mut by_goal = BTreeMap::<(GoalKey, u32), usize>::new();
         // For each party, where its last member stands at the goal. Most members have the same radius.
@@ -46,12 +58,13 @@ impl Parties {
             let radius = walker.radius();
             let size = ground.tiles().map_or(1, |tiles| tiles.agent_size(radius));
             let number = *by_goal.entry((goal.key(), size)).or_insert_with(|| {
-                let party = Party::new(world, goal);
+                let party = Party::new(world, roster, goal);
                 ends.push((radius, party.locate(ground, radius)));
                 parties.push(party);
                 parties.len() - 1
             });
             let party = &mut parties[number];
+            walker.party = number as u32;
             if ends[number].0 != radius {
                 ends[number] = (radius, party.locate(ground, radius));
             }
@@ -72,7 +85,7 @@ impl Parties {
 }
 
 impl Party {
-    fn new(world: &World, goal: Goal) -> Self {
+    fn new(world: &World, roster: &Roster, goal: Goal) -> Self {
         let (place, agent) = match goal {
             Goal::Place(place) => (Some(place), None),
             Goal::Entity(entity) => (
@@ -81,7 +94,7 @@ impl Party {
             ),
         };
         let goal_radius = agent.map_or(0.0, |agent| agent.radius.into());
-        Self { goal, place, goal_radius, members: Vec::new() }
+        Self { goal, place, goal_radius, crowd: roster.crowd_at(goal), members: Vec::new() }
     }
 
     fn locate<G: Ground>(&self, ground: &G, radius: f64) -> Result<G::Spot, NoPath> {
@@ -107,12 +120,21 @@ impl Party {
             reach *= HYSTERESIS;
         }
         let reach = math::max(reach, LEAST_REACH);
-        let is_near = G::place(&start).distance_squared(G::place(&end)) <= reach * reach;
+        let distance = G::place(&start).distance(G::place(&end));
         // What is near may still be behind a wall.
-        if is_near && ground.is_clear(&start, G::place(&end)) {
+        let is_within = |range: f64| distance <= range && ground.is_clear(&start, G::place(&end));
+        if is_within(reach) {
             walker.stand(Status::Arrived);
         } else if ground.can_reach(&start, &end) {
             walker.task = Task::Travel(end);
+            let radius = walker.radius();
+            if is_within(reach + 2.0 * radius) {
+                walker.nearness = Nearness::AtGoal;
+            } else if self.crowd > 0
+                && distance <= radius * (CROWD_SPREAD * f64::from(self.crowd).sqrt() + 2.0)
+            {
+                walker.nearness = Nearness::InCrowd;
+            }
         } else {
             walker.stand(Status::Blocked(NoPath::Unreachable));
         }

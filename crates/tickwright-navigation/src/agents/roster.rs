@@ -1,20 +1,23 @@
 //! Which agents are awake, and where the others rest. Both follow what is written, so a resting agent
 //! costs a tick nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use tickwright_core::math::{DVec2, Transform};
+use tickwright_core::math::Transform;
 use tickwright_core::{Changes, ChildOf, Cursor, Derivation, Entity, Pair, Res, Result, World};
 use tickwright_neighbours::moved;
 
-use super::agent::Agent;
-use super::throng::{Member, Throng, member};
+use super::agent::{Agent, Goal, GoalKey};
+use super::throng::{Member, Throng, standing};
 use crate::{GridLayout, Plane};
 
 #[derive(Default)]
 pub struct Roster {
     awake: BTreeSet<Entity>,
     has_resting: bool,
+    /// The place that each agent has arrived at, and how many have at each place.
+    arrived: BTreeMap<Entity, GoalKey>,
+    crowds: BTreeMap<GoalKey, u32>,
 }
 
 impl Roster {
@@ -24,6 +27,23 @@ impl Roster {
 
     pub fn has_resting(&self) -> bool {
         self.has_resting
+    }
+
+    /// How many have arrived at a goal that is a place.
+    pub fn crowd_at(&self, goal: Goal) -> u32 {
+        self.crowds.get(&goal.key()).copied().unwrap_or(0)
+    }
+
+    fn set_arrival(&mut self, entity: Entity, goal: Option<Goal>) {
+        if let Some(left) = self.arrived.remove(&entity)
+            && let Some(crowd) = self.crowds.remove(&left).filter(|crowd| *crowd > 1)
+        {
+            self.crowds.insert(left, crowd - 1);
+        }
+        if let Some(goal) = goal {
+            self.arrived.insert(entity, goal.key());
+            *self.crowds.entry(goal.key()).or_default() += 1;
+        }
     }
 
     /// Whether an agent that this tick simulates is awake.
@@ -42,7 +62,9 @@ impl Derivation for Roster {
 
     fn update(&mut self, world: &World, changes: &Changes) -> Result {
         for entity in changes.changed::<Agent>() {
-            if world.get::<Agent>(entity).is_some_and(|agent| !agent.is_resting) {
+            let agent = world.get::<Agent>(entity);
+            self.set_arrival(entity, agent.filter(|agent| agent.is_done()).and_then(Agent::goal));
+            if agent.is_some_and(|agent| !agent.is_resting) {
                 self.awake.insert(entity);
             } else {
                 self.awake.remove(&entity);
@@ -88,7 +110,7 @@ impl Derivation for Resting {
         let locate = |entity| -> Option<Member> {
             let agent = agents.get(entity).filter(|agent| agent.is_resting)?;
             let place = world.world_transform(entity)?.translation;
-            Some(member(entity, agent, plane, place, DVec2::ZERO))
+            Some(standing(entity, agent, plane, place))
         };
         self.throng.update(&changed, locate);
         Ok(())

@@ -24,6 +24,11 @@ pub type Member = Neighbour<DVec2, Bearing>;
 pub struct Bearing {
     /// The velocity that it would have with nobody in its way.
     pub wanted: Vec2,
+    /// That of its last tick.
+    pub velocity: Vec2,
+    pub held_up: f32,
+    /// It is the same for those that have one goal.
+    pub party: u32,
     /// That of its feet.
     pub height: f32,
     pub can_be_pushed: bool,
@@ -31,9 +36,14 @@ pub struct Bearing {
     pub is_resting: bool,
 }
 
-pub fn member(entity: Entity, agent: &Agent, plane: Plane, place: DVec3, wanted: DVec2) -> Member {
+/// An agent that stands still at a place.
+#[inline]
+pub fn standing(entity: Entity, agent: &Agent, plane: Plane, place: DVec3) -> Member {
     let data = Bearing {
-        wanted: wanted.as_vec2(),
+        wanted: Vec2::ZERO,
+        velocity: Vec2::ZERO,
+        held_up: 0.0,
+        party: 0,
         height: plane.height(place) as f32 - agent.lift,
         can_be_pushed: agent.speed > 0.0,
         is_done: agent.is_done(),

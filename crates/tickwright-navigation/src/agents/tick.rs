@@ -13,7 +13,7 @@ use super::roster::{Resting, Roster};
 use super::shared_fields::{self, Beacon};
 use super::throng::Throng;
 use super::walker::{Outcome, Walker};
-use super::{avoidance, routes};
+use super::{routes, stepping};
 
 /// All that a tick has to write.
 #[derive(Default)]
@@ -47,7 +47,7 @@ fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decis
     let Budget(budget) = *world.constant()?;
     let mut walkers = Walker::read_all(world, ground, roster.awake())?;
 
-    let parties = Parties::gather(world, ground, &mut walkers);
+    let parties = Parties::gather(world, ground, roster, &mut walkers);
     let beacons = match ground.tiles() {
         Some(tiles) => shared_fields::lead(world, tiles, &parties, &mut walkers, budget),
         None => Vec::new(),
@@ -60,7 +60,7 @@ fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decis
     let mut bumped = Vec::new();
     let mut step_all = |resting: &Throng| {
         for walker in &mut walkers {
-            avoidance::step(world, ground, walker, [&awake, resting], &mut bumped);
+            stepping::step(world, ground, walker, [&awake, resting], &mut bumped);
         }
     };
     if roster.has_resting() {

@@ -7,7 +7,7 @@ use tickwright_core::{Entity, Error, ErrorKind, Event, Inanimate, Result, State,
 
 use super::agent::{Agent, Arrived, Blocked, Jumping, Route, Status, Stride};
 use super::ground::Ground;
-use super::throng::{Member, member};
+use super::throng::{Member, standing};
 use crate::{NoPath, Plane};
 
 static NO_ROUTE: Route = Route { waypoints: Vec::new(), jump: None };
@@ -22,6 +22,9 @@ pub struct Walker<'w, G: Ground> {
     pub place: DVec3,
     pub spot: Result<G::Spot, NoPath>,
     pub task: Task<G::Spot>,
+    /// The number of its party, if it has a goal.
+    pub party: u32,
+    pub nearness: Nearness,
     /// The velocity that it would have with nobody in its way, in the plane.
     pub wanted: DVec2,
     /// Where it lands, if it sets off along a link in this tick.
@@ -46,6 +49,16 @@ pub enum Task<Spot> {
     Walk,
     /// It is on a link, where it minds nobody.
     Jump,
+}
+
+/// How near an agent is to its goal, if others should turn out to be in the way.
+#[derive(Clone, Copy)]
+pub enum Nearness {
+    /// It would touch one that stood there.
+    AtGoal,
+    /// It is well within the circle that those who have arrived would fill.
+    InCrowd,
+    Far,
 }
 
 /// What has changed of an agent.
@@ -98,6 +111,8 @@ impl<'w, G: Ground> Walker<'w, G> {
             place,
             spot: ground.locate_agent(place - Self::lift(agent), agent.radius.into()),
             task,
+            party: 0,
+            nearness: Nearness::Far,
             wanted,
             jumps_to: None,
             agent_before: agent,
@@ -124,11 +139,19 @@ impl<'w, G: Ground> Walker<'w, G> {
 
     #[inline]
     pub fn member(&self, ground: &G) -> Member {
-        member(self.entity, &self.agent, ground.plane(), self.place, self.wanted)
+        let mut member = standing(self.entity, &self.agent, ground.plane(), self.place);
+        member.data.wanted = self.wanted.as_vec2();
+        member.data.velocity = ground.plane().flatten(self.stride.velocity.as_dvec3()).as_vec2();
+        member.data.held_up = self.stride.held_up;
+        member.data.party = self.party;
+        member
     }
 
     /// Has it go nowhere, for this reason.
     pub fn stand(&mut self, status: Status) {
+        if self.agent.status != status {
+            self.stride.held_up = 0.0;
+        }
         self.agent.status = status;
         self.task = Task::Stand;
         self.forget_route();

@@ -29,7 +29,7 @@ fn listening() -> Rules {
 #[test]
 fn an_agent_of_any_size_finds_its_way_through_random_walls() -> Result {
     let mut trips = 0;
-    for seed in 0..60_u64 {
+    for seed in 0..90_u64 {
         let random = &mut Random::new(Seed::Number(seed));
         let (radius, density) =
             [(0.1, 0.3), (0.3, 0.3), (0.5, 0.3), (0.7, 0.08), (1.4, 0.03)][seed as usize % 5];
@@ -46,7 +46,8 @@ fn an_agent_of_any_size_finds_its_way_through_random_walls() -> Result {
         )?;
         step(&mut sim)?;
         if status(&sim, agents[0]) != Status::Blocked(NoPath::Unreachable) {
-            run_until_arrived(&mut sim, &agents, 60)?;
+            run_until_arrived(&mut sim, &agents, 60)
+                .map_err(|error| format!("seed {seed}: {error}"))?;
             for agent in agents {
                 let miss = place(&sim, agent).distance(at(28.0, 28.2));
                 assert!(
@@ -57,7 +58,7 @@ fn an_agent_of_any_size_finds_its_way_through_random_walls() -> Result {
             trips += 1;
         }
     }
-    assert!(trips > 35, "{trips}");
+    assert!(trips > 70, "{trips}");
     Ok(())
 }
 

@@ -4,7 +4,7 @@ use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::*;
 use tickwright_navigation::{Agent, Agents, Goal, Tile};
 
-use crate::{at, layout, place, rules, run_until_arrived, set_tile, start, step};
+use crate::{RATE, at, layout, place, rules, run_until_arrived, set_tile, start, step};
 
 const RADIUS: f32 = 0.3;
 
@@ -35,47 +35,23 @@ fn tightest(sim: &Simulation, agents: &[Entity]) -> f64 {
     pairs.fold(f64::INFINITY, math::min) / f64::from(2.0 * RADIUS)
 }
 
-/// Runs for some seconds, in which no two may come to overlap by half.
-fn jostle(sim: &mut Simulation, agents: &[Entity], seconds: u64) -> Result {
-    for second in 0..seconds {
-        dump(sim, agents);
-        for _ in 0..crate::RATE {
-            step(sim)?;
-        }
-        let tightest = tightest(sim, agents);
-        print!("{tightest:.2} ");
-        assert!(tightest > 0.05, "{tightest} after {second} s");
+/// Checks that a crowd stops for good within so many seconds, with hardly any overlap.
+fn assert_comes_to_rest(sim: &mut Simulation, agents: &[Entity], seconds: u64) -> Result {
+    for _ in 0..seconds * RATE {
+        step(sim)?;
     }
+    let places = |sim: &Simulation| Vec::from_iter(agents.iter().map(|agent| place(sim, *agent)));
+    let before = places(sim);
+    sim.run_ticks(RATE)?;
+    assert!(places(sim) == before, "it is still moving");
+    assert!(tightest(sim, agents) > 0.85, "{}", tightest(sim, agents));
     Ok(())
 }
 
-fn dump(sim: &Simulation, agents: &[Entity]) {
-    use std::io::Write;
-    let name = std::thread::current().name().unwrap().replace("::", "_");
-    let mut file = std::fs::OpenOptions::new()
-        .create(true)
-        .append(true)
-        .open(format!("/tmp/w17/dump/{name}"))
-        .unwrap();
-    let grid = sim.world().grid::<Tile>().unwrap();
-    let walls: String = grid.iter().map(|t| if t.cost == 0 { '#' } else { '.' }).collect();
-    let mut line = format!("{} {} {} {walls}", sim.tick(), grid.size().x, grid.size().y);
-    for a in agents {
-        let p = place(sim, *a);
-        line += &format!(
-            " {},{},{}",
-            p.x,
-            p.y,
-            (crate::status(sim, *a) == tickwright_navigation::Status::Arrived) as u8
-        );
-    }
-    writeln!(file, "{line}").unwrap();
-}
-
-/// Two halls, and between them a corridor 30 long.
-fn corridor(width: u32, has_one_goal: bool) -> Result {
-    let is_wall =
-        |x, y: u32| (25..55).contains(&x) && !(12 - width / 2..12 + width / 2).contains(&y);
+/// Two groups swap halls, by a corridor 30 long. Each has one goal, or else each agent has its own.
+fn corridor(width: u32, has_one_goal: bool, most_seconds: u64) -> Result {
+    let side = 12 - width / 2;
+    let is_wall = |x, y| (25..55).contains(&x) && !(side..side + width).contains(&y);
     let mut sim = start(rules(), [80, 24], is_wall)?;
     let goal = |x: f64, shift: f64| {
         move |from: DVec3| {
@@ -84,9 +60,7 @@ fn corridor(width: u32, has_one_goal: bool) -> Result {
     };
     let west = ranks(&mut sim, 200, 20, at(8.0, 5.3), goal(70.0, 58.0))?;
     let east = ranks(&mut sim, 200, 20, at(66.0, 5.3), goal(10.0, -58.0))?;
-    let all = [&west[..], &east].concat();
-    jostle(&mut sim, &all, 60)?;
-    println!("{} s more", run_until_arrived(&mut sim, &all, 60)?);
+    run_until_arrived(&mut sim, &[&west[..], &east].concat(), most_seconds)?;
     assert!(west.iter().all(|agent| place(&sim, *agent).x > 55.0));
     assert!(east.iter().all(|agent| place(&sim, *agent).x < 25.0));
     Ok(())
@@ -94,33 +68,31 @@ fn corridor(width: u32, has_one_goal: bool) -> Result {
 
 #[test]
 fn two_groups_of_200_pass_each_other_in_a_corridor() -> Result {
-    corridor(6, true)
-}
-
-#[test]
-fn they_pass_in_a_narrow_one_too() -> Result {
-    corridor(2, true)
+    corridor(6, true, 55)
 }
 
 #[test]
 fn they_pass_with_a_goal_and_a_path_each() -> Result {
-    corridor(4, false)
+    corridor(4, false, 55)
+}
+
+#[test]
+fn they_squeeze_past_where_two_do_not_fit_abreast() -> Result {
+    corridor(1, true, 170)
 }
 
 #[test]
 fn five_hundred_go_through_one_door() -> Result {
     let mut sim = start(rules(), [60, 30], |x, y| x == 25 && y != 15)?;
-    let all = ranks(&mut sim, 500, 25, at(3.0, 6.5), |_| Goal::Place(at(45.0, 15.0)))?;
-    jostle(&mut sim, &all, 60)?;
-    println!("{} s more", run_until_arrived(&mut sim, &all, 120)?);
-    assert!(all.iter().all(|agent| place(&sim, *agent).x > 26.0));
-    jostle(&mut sim, &all, 20)?;
-    // They come to rest, without overlapping much.
-    let hash_of_places =
-        |sim: &Simulation| Vec::from_iter(all.iter().map(|agent| place(sim, *agent)));
-    let before = hash_of_places(&sim);
-    sim.run_ticks(30)?;
-    assert!(hash_of_places(&sim) == before && tightest(&sim, &all) > 0.85);
+    let goal = at(45.0, 15.0);
+    let all = ranks(&mut sim, 500, 25, at(3.0, 6.5), |_| goal.into())?;
+    for _ in 0..10 * RATE {
+        step(&mut sim)?;
+    }
+    assert!(tightest(&sim, &all) > 0.7, "they are crushed at the door");
+    run_until_arrived(&mut sim, &all, 150)?;
+    assert_comes_to_rest(&mut sim, &all, 25)?;
+    assert!(all.iter().all(|agent| place(&sim, *agent).distance(goal) < 10.0));
     Ok(())
 }
 
@@ -130,10 +102,7 @@ fn a_heap_in_one_spot_spreads_out() -> Result {
     let heap =
         (0..300).map(|_| sim.spawn((Agent::new(RADIUS, 3.0), Transform::at(at(15.0, 15.0)))));
     let all = Result::<Vec<_>>::from_iter(heap)?;
-    sim.run_ticks(10 * crate::RATE)?;
-    jostle(&mut sim, &all, 1)?;
-    assert!(tightest(&sim, &all) > 0.85);
-    Ok(())
+    assert_comes_to_rest(&mut sim, &all, 25)
 }
 
 /// A pack after a hero, strays with a goal each, and a door that flaps, on a tight budget.
@@ -173,5 +142,13 @@ fn a_crowd_is_the_same_after_rewinds_from_a_snapshot_and_with_nothing_remembered
         }
         assert_eq!(disturbed.hash(), plain.hash(), "in round {round}");
     }
+    Ok(())
+}
+
+#[test]
+fn a_crowd_passes_check_mode() -> Result {
+    let mut sim = hunt()?;
+    let finding = Checker::new(&mut sim)?.run_ticks(&mut Local::new(), 120)?;
+    assert!(finding.is_none(), "{finding:?}");
     Ok(())
 }

@@ -78,15 +78,14 @@ fn step(sim: &mut Simulation) -> Result {
     Ok(())
 }
 
-/// Runs until all have arrived, and gives how many seconds that took.
-fn run_until_arrived(sim: &mut Simulation, agents: &[Entity], most_seconds: u64) -> Result<u64> {
-    for tick in 0..most_seconds * RATE {
+fn run_until_arrived(sim: &mut Simulation, agents: &[Entity], most_seconds: u64) -> Result {
+    for _ in 0..most_seconds * RATE {
         step(sim)?;
         if agents.iter().all(|agent| status(sim, *agent) == Status::Arrived) {
-            return Ok(tick / RATE);
+            return Ok(());
         }
     }
     let late = agents.iter().filter(|agent| status(sim, **agent) != Status::Arrived);
     let late = Vec::from_iter(late.map(|agent| (status(sim, *agent), place(sim, *agent))));
-    panic!("{} have not arrived, such as {:?}", late.len(), late[0]);
+    Err(format!("{} have not arrived, such as {:?}", late.len(), late[0]).into())
 }
