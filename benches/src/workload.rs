@@ -5,6 +5,7 @@
 
 pub mod level;
 pub mod mixed;
+pub mod navigation;
 pub mod realm;
 
 use bytemuck::{bytes_of, cast_slice};
@@ -171,6 +172,10 @@ impl Checksum {
         self.add(&[bytes_of(&index), bytes_of(&tile)]);
     }
 
+    pub fn add_count(&mut self, index: usize, count: u64) {
+        self.add(&[bytes_of(&index), bytes_of(&count)]);
+    }
+
     pub fn finish(self) -> u64 {
         self.0
     }
@@ -191,6 +196,7 @@ enum Stream {
     Targets,
     Cooldowns,
     Realm,
+    Navigation,
 }
 
 fn random(stream: Stream, counter: u64) -> u64 {

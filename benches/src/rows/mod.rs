@@ -3,6 +3,7 @@
 mod drawing;
 mod game;
 mod mixed;
+mod navigation;
 mod network;
 mod physics;
 mod precision;
@@ -23,6 +24,7 @@ const GROUPS: &[&[Row]] = &[
     precision::ROWS,
     physics::ROWS,
     predicting::ROWS,
+    navigation::ROWS,
     drawing::ROWS,
     space::ROWS,
     scale::ROWS,
