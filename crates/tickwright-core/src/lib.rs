@@ -77,6 +77,7 @@ mod replica;
 mod rules;
 mod seat;
 mod simulation;
+mod sketch;
 mod snapshot;
 mod state;
 mod store;
@@ -111,6 +112,7 @@ pub use rules::{
 };
 pub use seat::{Occupant, Seat};
 pub use simulation::{Blend, Blender, Metrics, Probe, Setup, Simulation, Step};
+pub use sketch::{Sketch, SketchLine};
 pub use snapshot::{Delta, Diff, Difference, Snapshot, Subject};
 pub use state::{Adapter, Buttons, Field, Row, State, Table, Value};
 pub use tickwright_derive::CoreBlend as Blend;

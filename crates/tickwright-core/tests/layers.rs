@@ -34,7 +34,7 @@ const LAYERS: &[&[&str]] = &[
     &["simulation"],
     &["driver"],
     // Tools, which nothing else in the core knows of.
-    &["campaign", "check", "inbox", "inspect", "netcode", "replica", "timeline"],
+    &["campaign", "check", "inbox", "inspect", "netcode", "replica", "sketch", "timeline"],
 ];
 
 #[test]

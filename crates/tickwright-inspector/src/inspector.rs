@@ -1,7 +1,10 @@
 //! The inspector's panels and tabs.
 
+use std::collections::BTreeSet;
+
 use egui::{Key, Modifiers, Panel};
-use tickwright_core::{Entity, Error, FieldPath, Result};
+use tickwright_core::math::DVec3;
+use tickwright_core::{Entity, Error, FieldPath, Result, Simulation, Sketch, World};
 use tickwright_session::Session;
 
 use crate::changes::Changes;
@@ -25,6 +28,8 @@ pub struct Inspector {
     events: EventLog,
     systems: SystemTimes,
     network: NetworkGraphs,
+    /// The names of the sketches that are ticked.
+    sketches: BTreeSet<&'static str>,
     /// Why the last thing that was asked for could not be done.
     complaint: Option<String>,
 }
@@ -96,6 +101,18 @@ impl Inspector {
         self.selection.entity = Some(entity);
     }
 
+    /// The lines of the [sketches](tickwright_core::Rules::sketch) that are ticked, for a renderer to
+    /// draw. Its camera is at `eye`, and looks along `forward`.
+    pub fn sketch(&mut self, world: &World, eye: DVec3, forward: DVec3) -> Sketch {
+        let mut sketch = Sketch::new(eye, forward, self.selected());
+        for name in self.sketches.iter().filter(|_| self.is_open) {
+            if let Err(error) = world.draw_sketch(name, &mut sketch) {
+                self.complaint = Some(error.to_string());
+            }
+        }
+        sketch
+    }
+
     /// Shows its panels, if it is open. Call it in every frame, before the game's own interface, which
     /// then gets the space that is left.
     pub fn show(&mut self, ui: &mut egui::Ui, session: &mut Session) {
@@ -159,7 +176,7 @@ impl Inspector {
         });
         let time = bottom_panel().show(ui, |ui| {
             let moved = timeline::show(ui, session);
-            self.show_tab_row(ui, session.simulation().failure(), extension);
+            self.show_tab_row(ui, Some(session.simulation()), extension);
             self.show_tab(ui, session, extension);
             moved
         });
@@ -196,7 +213,7 @@ impl Inspector {
     fn show_tab_row(
         &mut self,
         ui: &mut egui::Ui,
-        failure: Option<&Error>,
+        simulation: Option<&Simulation>,
         extension: &mut dyn Extension,
     ) {
         ui.horizontal(|ui| {
@@ -207,11 +224,25 @@ impl Inspector {
                 ui.selectable_value(&mut self.tab, Tab::Extension(name), name);
             }
             extension.show_tools(ui);
+            if let Some(simulation) = simulation {
+                self.show_sketch_boxes(ui, simulation.world());
+            }
         });
+        let failure = simulation.and_then(Simulation::failure);
         if let Some(complaint) = self.complaint.clone().or_else(|| failure.map(Error::to_string)) {
             ui.colored_label(ui.visuals().error_fg_color, complaint);
         }
         ui.separator();
+    }
+
+    fn show_sketch_boxes(&mut self, ui: &mut egui::Ui, world: &World) {
+        for name in world.sketch_names() {
+            let mut is_ticked = self.sketches.remove(name);
+            ui.checkbox(&mut is_ticked, name);
+            if is_ticked {
+                self.sketches.insert(name);
+            }
+        }
     }
 
     fn show_tab(

@@ -1,7 +1,7 @@
 //! The components and events of an agent.
 
 use tickwright_core::math::{self, DVec3, Vec3};
-use tickwright_core::{Entity, State};
+use tickwright_core::{Entity, State, World};
 
 use crate::NoPath;
 
@@ -34,6 +34,14 @@ pub(super) enum GoalKey {
 }
 
 impl Goal {
+    /// Where it is now, unless it is an entity that is gone or has no place.
+    pub fn place(self, world: &World) -> Option<DVec3> {
+        match self {
+            Self::Place(place) => Some(place),
+            Self::Entity(entity) => world.world_transform(entity).map(|own| own.translation),
+        }
+    }
+
     pub(super) fn key(self) -> GoalKey {
         match self {
             Self::Place(place) => GoalKey::Place(place.to_array().map(math::to_bits)),

@@ -16,6 +16,7 @@
 //! | `routes.rs`, `budget.rs` | The others' ways, by a path each |
 //! | `throng.rs`, `avoidance.rs` | Keeping out of each other's way |
 //! | `stepping.rs` | Moving, and joining the crowd at a goal |
+//! | `sketches.rs` | What the inspector can draw |
 
 mod agent;
 mod avoidance;
@@ -26,6 +27,7 @@ mod plugin;
 mod roster;
 mod routes;
 mod shared_fields;
+mod sketches;
 mod stepping;
 mod throng;
 mod tick;

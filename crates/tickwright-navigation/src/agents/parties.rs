@@ -86,12 +86,10 @@ impl Parties {
 
 impl Party {
     fn new(world: &World, roster: &Roster, goal: Goal) -> Self {
-        let (place, agent) = match goal {
-            Goal::Place(place) => (Some(place), None),
-            Goal::Entity(entity) => (
-                world.world_transform(entity).map(|own| own.translation),
-                world.get::<Agent>(entity),
-            ),
+        let place = goal.place(world);
+        let agent = match goal {
+            Goal::Place(_) => None,
+            Goal::Entity(entity) => world.get::<Agent>(entity),
         };
         let goal_radius = agent.map_or(0.0, |agent| agent.radius.into());
         Self { goal, place, goal_radius, crowd: roster.crowd_at(goal), members: Vec::new() }

@@ -9,7 +9,7 @@ use super::budget::Backlog;
 use super::ground::Ground;
 use super::roster::{Resting, Roster};
 use super::shared_fields::Beacon;
-use super::tick;
+use super::{sketches, tick};
 use crate::{GridLayout, GridPaths, Terrain};
 
 /// The plugin that moves each [`Agent`](super::Agent), on a grid or on a mesh.
@@ -32,6 +32,7 @@ impl Agents {
     pub fn on_grid<T: Terrain>(layout: GridLayout) -> Self {
         let add_ground = move |rules: Rules| {
             let rules = rules.resource(layout).derived::<GridPaths<T>>();
+            let rules = rules.sketch("Field", sketches::field::<T>);
             add_system::<GridPaths<T>, _>(rules)
         };
         Self { add_ground: Box::new(add_ground), budget: 20_000 }
@@ -52,9 +53,10 @@ impl Plugin for Agents {
             .resource(Backlog::default())
             .derived::<Roster>()
             .derived::<Resting>()
-            .component::<Stride>()
-            .component::<Route>()
-            .component::<Beacon>()
+            .level_bound::<Stride>()
+            .level_bound::<Route>()
+            .level_bound::<Beacon>()
+            .sketch("Paths", sketches::paths)
             .event::<Arrived>()
             .event::<Blocked>()
             .event::<Jumping>();

@@ -14,7 +14,7 @@ use super::walker::{Task, Walker};
 use crate::{FlowField, TileMap};
 
 /// A party of fewer than this is better off with a path for each.
-const LEAST_MEMBERS: usize = 8;
+pub const LEAST_MEMBERS: usize = 8;
 /// Only so many of the largest parties have a field.
 const MOST_FIELDS: usize = 8;
 /// Within so many tiles of the goal, an agent that sees it leaves the field and goes straight there.

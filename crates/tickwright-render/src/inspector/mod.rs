@@ -1,11 +1,11 @@
 //! The inspector on a screen. What needs a renderer or an engine is added here: the tabs for drawing and
-//! the console, a free camera, and picking in the scene.
+//! the console, a free camera, and picking and sketches in the scene.
 
 mod console;
 mod drawing;
 
 use tickwright_core::math::Vec2;
-use tickwright_core::{Entity, Error};
+use tickwright_core::{Entity, Error, Sketch};
 use tickwright_engine::Engine;
 use tickwright_inspector::{Extension, HIGHLIGHT, Inspector};
 use tickwright_scene::Scene;
@@ -75,11 +75,11 @@ impl ScreenInspector {
         // The game's interface may have begun another match. With no match or no scene there is nothing to do.
         _ = engine.with_session(|session| self.panels.follow(session));
         if self.is_open() {
-            _ = engine.with_scene(|scene| self.show_in_scene(scene, ui));
+            _ = engine.with_scene(|scene| self.show_in_scene(engine, scene, ui));
         }
     }
 
-    fn show_in_scene(&mut self, scene: &mut Scene, ui: &egui::Ui) {
+    fn show_in_scene(&mut self, engine: &Engine, scene: &mut Scene, ui: &egui::Ui) {
         if let Some(camera) = &mut self.free_camera {
             camera.steer(ui);
             // A camera that has a parent cannot be freed, and stays where the game has put it.
@@ -93,12 +93,28 @@ impl ScreenInspector {
         {
             self.panels.select(entity);
         }
+        if let Ok(view) = scene.screen_ray(size / 2.0, size) {
+            _ = engine.with_simulation(|simulation| {
+                let sketch = self.panels.sketch(simulation.world(), view.origin, view.direction);
+                paint(&sketch, scene, size, &ui.painter_at(pointer.rect));
+            });
+        }
         if let Some(entity) = self.panels.selected()
             && let Some(place) = scene.place_of(entity)
             && let Some(point) = scene.project(place, size)
         {
             let centre = egui::pos2(point.x, point.y);
             ui.painter_at(pointer.rect).circle_stroke(centre, 16.0, (2.0, HIGHLIGHT));
+        }
+    }
+}
+
+fn paint(sketch: &Sketch, scene: &Scene, size: Vec2, painter: &egui::Painter) {
+    for line in sketch.lines() {
+        if let [Some(from), Some(to)] = line.ends.map(|end| scene.project(end, size)) {
+            let [red, green, blue] = line.colour;
+            let ends = [from, to].map(|end| egui::pos2(end.x, end.y));
+            painter.line_segment(ends, (1.5, egui::Color32::from_rgb(red, green, blue)));
         }
     }
 }
