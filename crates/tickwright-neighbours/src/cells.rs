@@ -74,17 +74,17 @@ impl Cells {
         self.cell_at(area.low, false) == UVec3::ZERO && self.cell_at(area.high, false) == self.last
     }
 
-    /// Visits the numbers of the cells that an area touches, a row at a time.
+    /// The cells that an area touches.
     #[inline]
-    pub fn visit_rows(&self, area: Area, is_flat: bool, mut visit: impl FnMut(Range<usize>)) {
+    pub fn rows(&self, area: Area, is_flat: bool) -> Rows {
         let low = self.cell_at(area.low, is_flat);
         let high = self.cell_at(area.high, is_flat);
-        let length = (high.x + 1).saturating_sub(low.x) as usize;
-        for z in low.z..high.z + 1 {
-            for y in low.y..high.y + 1 {
-                let first = self.number(UVec3::new(low.x, y, z));
-                visit(first..first + length);
-            }
+        let width = self.last.x as usize + 1;
+        Rows {
+            first: self.number(low),
+            size: (high + 1).saturating_sub(low),
+            row_stride: width,
+            layer_stride: width * (self.last.y as usize + 1),
         }
     }
 
@@ -101,5 +101,26 @@ impl Cells {
     fn number(&self, cell: UVec3) -> usize {
         let size = self.last + 1;
         ((cell.z * size.y + cell.y) * size.x + cell.x) as usize
+    }
+}
+
+/// A block of cells.
+pub struct Rows {
+    first: usize,
+    size: UVec3,
+    row_stride: usize,
+    layer_stride: usize,
+}
+
+impl Rows {
+    /// Visits their numbers, a row at a time.
+    #[inline]
+    pub fn visit(&self, mut visit: impl FnMut(Range<usize>)) {
+        for z in 0..self.size.z as usize {
+            for y in 0..self.size.y as usize {
+                let first = self.first + z * self.layer_stride + y * self.row_stride;
+                visit(first..first + self.size.x as usize);
+            }
+        }
     }
 }

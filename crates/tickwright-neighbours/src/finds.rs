@@ -18,8 +18,8 @@ pub trait Finds<'a, P: Point, D> {
     /// Whether an entity of this rank would be kept.
     fn wants(&self, rank: Rank) -> bool;
 
-    /// The score is `None` if the probe does not touch the entity.
-    fn offer(&mut self, neighbour: &'a Neighbour<P, D>, score: Option<f64>);
+    /// A score is `None` if the probe does not touch the entity.
+    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>);
 }
 
 /// Keeps all that pass a filter.
@@ -39,18 +39,18 @@ impl<'a, P: Point, D, F> All<'a, P, D, F> {
 
     #[inline]
     pub fn in_spawn_order(&mut self) -> Found<'a, P, D> {
-        if self.earlier.is_empty() {
-            return Found::of_few(sort_few(&self.few[..self.count]), self.count);
+        let few = &self.few[..self.count];
+        let sorted = match few.len() {
+            _ if !self.earlier.is_empty() => None,
+            ..=16 => sort_few::<P, D, 16>(few),
+            _ => sort_few::<P, D, FEW>(few),
+        };
+        if let Some(sorted) = sorted {
+            return Found::of_few(sorted, few.len());
         }
-        self.spill();
+        self.earlier.extend(few.iter().flatten());
         self.earlier.sort_by_key(|neighbour| neighbour.entity);
         Found::of_many(std::mem::take(&mut self.earlier))
-    }
-
-    #[cold]
-    fn spill(&mut self) {
-        self.earlier.extend(self.few[..self.count].iter().flatten());
-        self.count = 0;
     }
 }
 
@@ -63,32 +63,44 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for All<'
     /// Whether an entity is near cannot be foreseen, and a branch on that would be most of the cost. So
     /// each is written, and the count moves on only past those that are.
     #[inline]
-    fn offer(&mut self, neighbour: &'a Neighbour<P, D>, score: Option<f64>) {
-        self.few[self.count % FEW] = Some(neighbour);
-        self.count += usize::from(score.is_some() && (self.filter)(neighbour));
-        if self.count == FEW {
-            self.spill();
+    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>) {
+        let mut count = self.count;
+        for neighbour in neighbours {
+            self.few[count % FEW] = Some(neighbour);
+            count += usize::from(score(neighbour).is_some() && (self.filter)(neighbour));
+            if count == FEW {
+                self.earlier.extend(self.few.iter().flatten());
+                count = 0;
+            }
         }
+        self.count = count;
     }
 }
 
-/// Puts each where the count of older ones says. That takes no branch that depends on the entities,
-/// and so for a few it is several times as fast as a sort.
+/// Puts each where the count of older ones says. That takes no branch that depends on the entities, and
+/// compares several at once, so it is many times as fast as a sort. It gives `None` if their numbers are
+/// too far apart for that.
 #[inline]
-fn sort_few<'a, P: Point, D>(
+fn sort_few<'a, P: Point, D, const LANES: usize>(
     few: &[Option<&'a Neighbour<P, D>>],
-) -> [Option<&'a Neighbour<P, D>>; FEW] {
-    let mut numbers = [0; FEW];
-    for (number, neighbour) in numbers.iter_mut().zip(few) {
-        *number = neighbour.map_or(0, |neighbour| neighbour.entity.number());
+) -> Option<[Option<&'a Neighbour<P, D>>; FEW]> {
+    let number = |neighbour: &Option<&Neighbour<P, D>>| neighbour.map_or(0, |own| own.entity.number());
+    let first = few.first().map_or(0, number);
+    let mut keys = [0; LANES];
+    for (key, neighbour) in keys.iter_mut().zip(few) {
+        *key = i32::try_from(number(neighbour).checked_signed_diff(first)?).ok()?;
     }
-    let numbers = &numbers[..few.len()];
+    let mut older = [0_u32; LANES];
+    for other in &keys[..few.len()] {
+        for (count, own) in older.iter_mut().zip(&keys) {
+            *count += u32::from(other < own);
+        }
+    }
     let mut sorted = [None; FEW];
-    for (own, neighbour) in numbers.iter().zip(few) {
-        let older = numbers.iter().filter(|other| *other < own).count();
-        sorted[older % FEW] = *neighbour;
+    for (count, neighbour) in older.iter().zip(few) {
+        sorted[*count as usize % FEW] = *neighbour;
     }
-    sorted
+    Some(sorted)
 }
 
 /// Keeps the best ranked that pass a filter, up to a count.
@@ -160,11 +172,13 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for Best<
     }
 
     #[inline]
-    fn offer(&mut self, neighbour: &'a Neighbour<P, D>, score: Option<f64>) {
-        let Some(score) = score else { return };
-        let rank = Rank { score, entity: neighbour.entity };
-        if self.wants(rank) && (self.filter)(neighbour) {
-            self.keep(Ranked { rank, neighbour });
+    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>) {
+        for neighbour in neighbours {
+            let Some(score) = score(neighbour) else { continue };
+            let rank = Rank { score, entity: neighbour.entity };
+            if self.wants(rank) && (self.filter)(neighbour) {
+                self.keep(Ranked { rank, neighbour });
+            }
         }
     }
 }

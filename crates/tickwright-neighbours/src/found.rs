@@ -6,7 +6,7 @@ use crate::index::Neighbour;
 use crate::point::Point;
 
 /// An answer of fewer than this allocates nothing.
-pub const FEW: usize = 24;
+pub const FEW: usize = 32;
 
 /// An iterator over what a search has found.
 pub struct Found<'a, P: Point, D = ()> {

@@ -3,6 +3,7 @@
 //! A grid is quickest while each cell has a few. Those of a cell that has many go into a tree instead,
 //! so that a search does not have to look at them all.
 
+use prefetch_index::prefetch_index;
 use tickwright_core::math::{self, DVec3};
 
 use crate::cells::{Area, Cells};
@@ -14,6 +15,9 @@ use crate::tree::{Bounds, Tree};
 
 /// A cell with more entities than this is crowded.
 const MOST_PER_CELL: u32 = 24;
+const CACHE_LINE_BYTES: usize = 64;
+/// About as much as a row of the usual search takes.
+const PREFETCHED_LINES: usize = 4;
 /// How many entities are looked at to tell where most of them are.
 const SAMPLES: usize = 64;
 
@@ -125,7 +129,7 @@ impl<P: Point, D> Layer<P, D> {
         if self.sorted.is_empty() {
             return;
         }
-        self.visit(area, |neighbour| finds.offer(neighbour, probe.score(neighbour)));
+        self.visit(area, |row| finds.offer(row, |neighbour| probe.score(neighbour)));
         self.crowd.search(&self.sorted[self.crowd_start()..], probe, finds);
     }
 
@@ -146,19 +150,24 @@ impl<P: Point, D> Layer<P, D> {
         while seen_up_to < f64::INFINITY && !best.is_settled_at(seen_up_to) {
             let stage = probe.stage(number, &self.cells, self.largest_radius);
             let is_own = |score: &f64| seen_up_to < *score && *score <= stage.highest_score;
-            self.visit(stage.area, |own| best.offer(own, probe.score(own).filter(is_own)));
+            self.visit(stage.area, |row| best.offer(row, |own| probe.score(own).filter(is_own)));
             seen_up_to = stage.highest_score;
             number += 1;
         }
     }
 
-    /// Visits the entities of every cell that an area touches, but for the crowd.
+    /// Visits the entities of every cell that an area touches, a row at a time, but for the crowd.
     #[inline]
-    fn visit<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a Neighbour<P, D>)) {
-        self.cells.visit_rows(area, P::IS_FLAT, |row| {
-            let members = self.starts[row.start] as usize..self.starts[row.end] as usize;
-            self.sorted[members].iter().for_each(&mut visit);
+    fn visit<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a [Neighbour<P, D>])) {
+        let rows = self.cells.rows(area, P::IS_FLAT);
+        // The rows are far apart in memory. This way the processor waits for them all at once.
+        rows.visit(|row| {
+            let first = self.starts[row.start] as usize;
+            for ahead in 0..PREFETCHED_LINES {
+                prefetch_index(&self.sorted, first + ahead * CACHE_LINE_BYTES / size_of::<Neighbour<P, D>>());
+            }
         });
+        rows.visit(|row| visit(&self.sorted[self.starts[row.start] as usize..self.starts[row.end] as usize]));
     }
 
     #[inline]

@@ -125,10 +125,7 @@ impl<P: Point> Tree<P> {
             return;
         }
         let Some(children) = node.children else {
-            for neighbour in &crowd[node.members.clone()] {
-                finds.offer(neighbour, probe.score(neighbour));
-            }
-            return;
+            return finds.offer(&crowd[node.members.clone()], |neighbour| probe.score(neighbour));
         };
         let [mut first, mut second] = children.map(|index| &self.nodes[index as usize]);
         let mut first_best = best_rank(probe, first);
