@@ -33,8 +33,11 @@ fn drift(mut bodies: Query<(&mut Position, &Velocity)>) {
 
 fn tally(mut bodies: Query<(&Position, &mut Tally)>, near: Derived<Neighbours<Position>>) {
     bodies.each(|_, (position, tally)| {
-        let found = near.within(position.0, drift::RADIUS);
-        tally.0 = found.fold(0, |sum, other| sum.wrapping_add(drift::term(other.place)));
+        let mut sum = 0u32;
+        near.each_within(position.0, drift::RADIUS, |other| {
+            sum = sum.wrapping_add(drift::term(other.place))
+        });
+        tally.0 = sum;
     });
 }
 

@@ -55,7 +55,8 @@ impl Sketch {
 
     /// Adds as much of a line as is in front of the eye.
     pub fn line(&mut self, from: DVec3, to: DVec3, colour: [u8; 3]) {
-        let [from_depth, to_depth] = [from, to].map(|end| (end - self.eye).dot(self.forward) - NEAR);
+        let [from_depth, to_depth] =
+            [from, to].map(|end| (end - self.eye).dot(self.forward) - NEAR);
         let cut = || from.lerp(to, from_depth / (from_depth - to_depth));
         let ends = match (from_depth >= 0.0, to_depth >= 0.0) {
             (true, true) => [from, to],

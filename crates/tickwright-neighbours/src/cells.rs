@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use tickwright_core::math::{DVec3, UVec3};
+use tickwright_core::math::{DVec3, I64Vec3, UVec3};
 
 /// Cells grow past the size that was asked for, rather than outnumber the entities by more than this.
 const MOST_CELLS_PER_ENTITY: usize = 16;
@@ -22,31 +22,57 @@ impl Area {
     }
 }
 
-/// The cells at the edge also hold all that is beyond them.
+/// The cubes of some width that tile all space from the origin.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Lattice {
+    per_metre: f64,
+}
+
+impl Lattice {
+    pub fn new(width: f64) -> Self {
+        Self { per_metre: width.recip() }
+    }
+
+    /// The cube that has a place. A flat lattice has no need to work out `z`.
+    #[inline]
+    pub fn cube_at(self, place: DVec3, is_flat: bool) -> I64Vec3 {
+        let DVec3 { x, y, z } = place * self.per_metre;
+        I64Vec3::new(floor(x), floor(y), if is_flat { 0 } else { floor(z) })
+    }
+}
+
+/// Without SSE4.1 the standard one is a call.
+#[inline]
+fn floor(number: f64) -> i64 {
+    let whole = number as i64;
+    whole.saturating_sub(i64::from(whole as f64 > number))
+}
+
+/// A block of a lattice's cubes. Those at its edge also hold all that is beyond them.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Cells {
-    corner: DVec3,
+    lattice: Lattice,
     width: f64,
-    per_metre: f64,
-    /// The coordinates of the last cell.
+    lowest: I64Vec3,
+    highest: I64Vec3,
+    /// The coordinates of the last cell, counted from the first.
     last: UVec3,
 }
 
 impl Cells {
     /// Cells over an area that has so many entities, of the wanted width if there can be enough of those.
     pub fn over(area: Area, wanted_width: f64, entities: usize) -> Self {
-        let most = entities.saturating_mul(MOST_CELLS_PER_ENTITY).clamp(1, MOST_CELLS) as f64;
-        // The difference of two finite places may not be finite.
-        let extent = (area.high - area.low).min(DVec3::splat(f64::MAX / 4.0));
+        let most = entities.saturating_mul(MOST_CELLS_PER_ENTITY).min(MOST_CELLS) as f64;
         let mut width = wanted_width;
-        while ((extent / width).floor() + 1.0).element_product() > most {
+        loop {
+            let lattice = Lattice::new(width);
+            let lowest = lattice.cube_at(area.low, false);
+            let highest = lattice.cube_at(area.high, false);
+            let last = highest.saturating_sub(lowest);
+            if (last.as_dvec3() + 1.0).element_product() <= most {
+                return Self { lattice, width, lowest, highest, last: last.as_uvec3() };
+            }
             width *= 2.0;
-        }
-        Self {
-            corner: area.low,
-            width,
-            per_metre: width.recip(),
-            last: (extent / width).as_uvec3(),
         }
     }
 
@@ -63,7 +89,7 @@ impl Cells {
         self.last.max_element() + 1
     }
 
-    /// The number of the cell that has a place. A flat grid has no need to work out `z`.
+    /// The number of the cell that has a place.
     #[inline]
     pub fn number_at(&self, place: DVec3, is_flat: bool) -> usize {
         self.number(self.cell_at(place, is_flat))
@@ -90,7 +116,8 @@ impl Cells {
 
     #[inline]
     fn cell_at(&self, place: DVec3, is_flat: bool) -> UVec3 {
-        let mut cell = ((place - self.corner) * self.per_metre).as_uvec3().min(self.last);
+        let cube = self.lattice.cube_at(place, is_flat).max(self.lowest).min(self.highest);
+        let mut cell = (cube - self.lowest).as_uvec3();
         if is_flat {
             cell.z = 0;
         }

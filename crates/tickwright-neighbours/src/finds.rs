@@ -19,7 +19,11 @@ pub trait Finds<'a, P: Point, D> {
     fn wants(&self, rank: Rank) -> bool;
 
     /// A score is `None` if the probe does not touch the entity.
-    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>);
+    fn offer(
+        &mut self,
+        neighbours: &'a [Neighbour<P, D>],
+        score: impl Fn(&Neighbour<P, D>) -> Option<f64>,
+    );
 }
 
 /// Keeps all that pass a filter.
@@ -63,7 +67,11 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for All<'
     /// Whether an entity is near cannot be foreseen, and a branch on that would be most of the cost. So
     /// each is written, and the count moves on only past those that are.
     #[inline]
-    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>) {
+    fn offer(
+        &mut self,
+        neighbours: &'a [Neighbour<P, D>],
+        score: impl Fn(&Neighbour<P, D>) -> Option<f64>,
+    ) {
         let mut count = self.count;
         for neighbour in neighbours {
             self.few[count % FEW] = Some(neighbour);
@@ -84,7 +92,8 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for All<'
 fn sort_few<'a, P: Point, D, const LANES: usize>(
     few: &[Option<&'a Neighbour<P, D>>],
 ) -> Option<[Option<&'a Neighbour<P, D>>; FEW]> {
-    let number = |neighbour: &Option<&Neighbour<P, D>>| neighbour.map_or(0, |own| own.entity.number());
+    let number =
+        |neighbour: &Option<&Neighbour<P, D>>| neighbour.map_or(0, |own| own.entity.number());
     let first = few.first().map_or(0, number);
     let mut keys = [0; LANES];
     for (key, neighbour) in keys.iter_mut().zip(few) {
@@ -172,7 +181,11 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for Best<
     }
 
     #[inline]
-    fn offer(&mut self, neighbours: &'a [Neighbour<P, D>], score: impl Fn(&Neighbour<P, D>) -> Option<f64>) {
+    fn offer(
+        &mut self,
+        neighbours: &'a [Neighbour<P, D>],
+        score: impl Fn(&Neighbour<P, D>) -> Option<f64>,
+    ) {
         for neighbour in neighbours {
             let Some(score) = score(neighbour) else { continue };
             let rank = Rank { score, entity: neighbour.entity };

@@ -29,6 +29,8 @@ pub struct Layer<P: Point, D> {
     sorted: Vec<Neighbour<P, D>>,
     crowd: Tree<P>,
     largest_radius: f64,
+    /// Whether its entities are sorted by cubes of the size that was asked for, and then by age.
+    is_in_lattice_order: bool,
     /// Each entity's cell while they are sorted. It is kept for its memory.
     numbers: Vec<u32>,
 }
@@ -42,6 +44,7 @@ impl<P: Point, D: Copy> Layer<P, D> {
             sorted: Vec::new(),
             crowd: Tree::new(),
             largest_radius: 0.0,
+            is_in_lattice_order: false,
             numbers: Vec::new(),
         }
     }
@@ -53,7 +56,8 @@ impl<P: Point, D: Copy> Layer<P, D> {
         let area = Area { low: bounds.low.widen(), high: bounds.high.widen() };
         self.largest_radius = bounds.largest_radius.into();
         self.cells = Cells::over(area, cell_size, neighbours.len());
-        if self.cells.width() > cell_size && neighbours.len() >= SAMPLES {
+        let has_wanted_cells = self.cells.width() == cell_size;
+        if !has_wanted_cells && neighbours.len() >= SAMPLES {
             self.cells = Cells::over(area_of_most(neighbours, area), cell_size, neighbours.len());
         }
         self.count_cells(neighbours);
@@ -73,6 +77,9 @@ impl<P: Point, D: Copy> Layer<P, D> {
         }
         let crowd_start = self.crowd_start();
         self.crowd.rebuild(&mut self.sorted[crowd_start..]);
+        self.is_in_lattice_order = has_wanted_cells
+            && crowd_start == self.sorted.len()
+            && neighbours.is_sorted_by_key(|neighbour| neighbour.entity);
     }
 
     /// Finds each entity's cell, and has `starts` count them. The crowd is a cell after the last.
@@ -118,6 +125,15 @@ impl<P: Point, D: Copy> Layer<P, D> {
 
 /// Searching it.
 impl<P: Point, D> Layer<P, D> {
+    pub fn is_empty(&self) -> bool {
+        self.sorted.is_empty()
+    }
+
+    /// Whether [`visit`](Self::visit) meets all its entities by their cubes' `z`, `y` and `x`, and then by age.
+    pub fn is_in_lattice_order(&self) -> bool {
+        self.is_in_lattice_order && !self.is_empty()
+    }
+
     /// Offers `finds` all that a probe touches, which is within `area`.
     #[inline]
     pub fn search<'a>(
@@ -126,7 +142,7 @@ impl<P: Point, D> Layer<P, D> {
         area: Area,
         finds: &mut impl Finds<'a, P, D>,
     ) {
-        if self.sorted.is_empty() {
+        if self.is_empty() {
             return;
         }
         self.visit(area, |row| finds.offer(row, |neighbour| probe.score(neighbour)));
@@ -140,7 +156,7 @@ impl<P: Point, D> Layer<P, D> {
         probe: &impl Staged<P>,
         best: &mut Best<'a, P, D, F>,
     ) {
-        if self.sorted.is_empty() {
+        if self.is_empty() {
             return;
         }
         self.crowd.search(&self.sorted[self.crowd_start()..], probe, best);
@@ -158,16 +174,21 @@ impl<P: Point, D> Layer<P, D> {
 
     /// Visits the entities of every cell that an area touches, a row at a time, but for the crowd.
     #[inline]
-    fn visit<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a [Neighbour<P, D>])) {
+    pub fn visit<'a>(&'a self, area: Area, mut visit: impl FnMut(&'a [Neighbour<P, D>])) {
         let rows = self.cells.rows(area, P::IS_FLAT);
         // The rows are far apart in memory. This way the processor waits for them all at once.
         rows.visit(|row| {
             let first = self.starts[row.start] as usize;
             for ahead in 0..PREFETCHED_LINES {
-                prefetch_index(&self.sorted, first + ahead * CACHE_LINE_BYTES / size_of::<Neighbour<P, D>>());
+                prefetch_index(
+                    &self.sorted,
+                    first + ahead * CACHE_LINE_BYTES / size_of::<Neighbour<P, D>>(),
+                );
             }
         });
-        rows.visit(|row| visit(&self.sorted[self.starts[row.start] as usize..self.starts[row.end] as usize]));
+        rows.visit(|row| {
+            visit(&self.sorted[self.starts[row.start] as usize..self.starts[row.end] as usize])
+        });
     }
 
     #[inline]

@@ -29,7 +29,8 @@ pub trait Place: State {
     /// `Vec2`, `Vec3`, `DVec2` or `DVec3`.
     type Point: Point;
 
-    /// About the radius of the usual search. It changes only the speed.
+    /// About the radius of the usual search. It changes only the speed, and the order of
+    /// [`each_within`](SpatialIndex::each_within).
     const CELL_SIZE: f64 = 4.0;
 
     /// Whether it is from the place of its entity's `ChildOf` parent, as only a `Transform` is.

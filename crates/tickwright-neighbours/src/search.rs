@@ -1,6 +1,8 @@
 //! The searches.
 
-use crate::cells::Area;
+use smallvec::SmallVec;
+
+use crate::cells::{Area, Lattice};
 use crate::finds::{All, Best};
 use crate::found::Found;
 use crate::index::{Neighbour, SpatialIndex};
@@ -11,6 +13,12 @@ use crate::probes::{Ball, Block, Line, Probe, Staged};
 pub struct Search<'a, P: Point, D, F> {
     pub(crate) index: &'a SpatialIndex<P, D>,
     pub(crate) filter: F,
+}
+
+struct InCube<'a, P: Point, D> {
+    /// In the order in which they count.
+    cube: [i64; 3],
+    neighbour: &'a Neighbour<P, D>,
 }
 
 /// An entity that a line touches.
@@ -29,6 +37,29 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Search<'a, P, D, F> {
     pub fn within(&self, centre: P, radius: P::Scalar) -> Found<'a, P, D> {
         let Some(ball) = Ball::new(centre, radius) else { return Found::nothing() };
         self.all(&ball, ball.area())
+    }
+
+    /// As [`SpatialIndex::each_within`].
+    #[inline]
+    pub fn each_within(
+        &self,
+        centre: P,
+        radius: P::Scalar,
+        mut visit: impl FnMut(&'a Neighbour<P, D>),
+    ) {
+        let Some(ball) = Ball::new(centre, radius) else { return };
+        let SpatialIndex { recent, settled, .. } = self.index;
+        let (layer, other) = if recent.is_empty() { (settled, recent) } else { (recent, settled) };
+        if !other.is_empty() || !layer.is_in_lattice_order() {
+            return self.by_cell(&ball).into_iter().for_each(|own| visit(own.neighbour));
+        }
+        layer.visit(ball.area(), |row| {
+            for neighbour in row {
+                if ball.score(neighbour).is_some() && (self.filter)(neighbour) {
+                    visit(neighbour);
+                }
+            }
+        });
     }
 
     /// As [`SpatialIndex::in_box`].
@@ -71,6 +102,18 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Search<'a, P, D, F> {
         let mut best = Best::new(1, &self.filter);
         self.find_best(&line, &mut best);
         best.in_order().first().map(|first| crossing(&line, first.neighbour))
+    }
+
+    #[inline(never)]
+    fn by_cell(&self, ball: &Ball<P>) -> SmallVec<[InCube<'a, P, D>; 16]> {
+        let lattice = Lattice::new(self.index.cell_size);
+        let in_cube = |neighbour: &'a Neighbour<P, D>| {
+            let cube = lattice.cube_at(neighbour.place.widen(), P::IS_FLAT);
+            InCube { cube: [cube.z, cube.y, cube.x], neighbour }
+        };
+        let mut found = SmallVec::from_iter(self.all(ball, ball.area()).map(in_cube));
+        found.sort_by_key(|own: &InCube<'a, P, D>| own.cube);
+        found
     }
 
     #[inline]

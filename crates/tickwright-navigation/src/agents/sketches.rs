@@ -59,7 +59,8 @@ fn draw_field(world: &World, map: &TileMap, agent: &Agent, sketch: &mut Sketch) 
     let goal = map.footing(agent.goal?.place(world)?, agent.radius.into()).ok()?;
     let mut field = map.field(goal.tile, goal.size).ok()?;
     let layout = map.layout();
-    let focus = layout.in_tiles(sketch.focus_on(layout.origin, layout.plane.raise(DVec2::ZERO, 1.0)));
+    let focus =
+        layout.in_tiles(sketch.focus_on(layout.origin, layout.plane.raise(DVec2::ZERO, 1.0)));
     let focus = focus.max(DVec2::ZERO).min(map.size().as_dvec2());
     let low = (focus - FIELD_REACH).as_uvec2();
     let high = (focus + FIELD_REACH).as_uvec2().min(map.size());

@@ -58,6 +58,12 @@ macro_rules! agrees_with_a_look_at_all {
                 let in_range = |own: &Entry| Some(from.distance_squared(own.place)).filter(|score| *score <= range * range);
                 assert_eq!(numbers(search.within(from, range)), numbers(by_score(all, |own| in_range(own).and(Some(0.0)))));
 
+                let mut by_cell = by_score(all, |own| in_range(own).and(Some(0.0)));
+                by_cell.sort_by_key(|own| Vec::from_iter((own.place / 2.0).floor().to_array().into_iter().rev().map(|cell| cell as i64)));
+                let mut visited = Vec::new();
+                search.each_within(from, range, |own| visited.push(own));
+                assert_eq!(numbers(visited), numbers(by_cell));
+
                 let nearest = numbers(by_score(all, in_range));
                 assert_eq!(numbers(search.nearest(from, range)).first(), nearest.first());
                 for count in [0, 5, 40, 300] {
