@@ -20,10 +20,10 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-#[cfg(feature = "mesh")]
-pub mod mesh;
 mod agents;
 mod grid;
+#[cfg(feature = "mesh")]
+pub mod mesh;
 mod no_path;
 
 pub use agents::{Agent, Agents, Arrived, Blocked, Goal, Jumping, Route, Status, Stride, Waypoint};

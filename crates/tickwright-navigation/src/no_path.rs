@@ -51,6 +51,16 @@ impl From<NoPath> for Error {
 }
 
 impl NoPath {
+    /// What is wrong with a goal, said of a start.
+    #[cfg(feature = "mesh")]
+    pub(crate) fn of_start(self) -> Self {
+        match self {
+            Self::GoalOffMap => Self::StartOffMap,
+            Self::GoalBlocked => Self::StartBlocked,
+            other => other,
+        }
+    }
+
     /// What is wrong with a start, said of a goal.
     pub(crate) fn of_goal(self) -> Self {
         match self {

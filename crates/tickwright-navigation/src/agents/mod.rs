@@ -7,7 +7,7 @@
 //! |---|---|
 //! | `agent.rs` | The components and events that a game sees |
 //! | `plugin.rs` | Adding them to the rules |
-//! | `ground.rs` | What agents need of a grid or a mesh |
+//! | `ground.rs`, `on_mesh.rs` | What agents need of a grid or a mesh |
 //! | `tick.rs` | The order of the steps below |
 //! | `roster.rs` | Which agents are awake, and where the others rest |
 //! | `walker.rs` | One agent during a tick: reading it, and writing it back |
@@ -22,6 +22,8 @@ mod agent;
 mod avoidance;
 mod budget;
 mod ground;
+#[cfg(feature = "mesh")]
+mod on_mesh;
 mod parties;
 mod plugin;
 mod roster;

@@ -1,15 +1,14 @@
 //! Adding agents to the rules.
 
-use std::ops::Deref;
-
-use tickwright_core::{Derivation, Idle, Plugin, Rules, Stage, State, World};
+use tickwright_core::{Idle, Plugin, Result, Rules, Stage, State, World};
 
 use super::agent::{Arrived, Blocked, Jumping, Route, Stride};
 use super::budget::Backlog;
-use super::ground::Ground;
 use super::roster::{Resting, Roster};
 use super::shared_fields::Beacon;
 use super::{sketches, tick};
+#[cfg(feature = "mesh")]
+use crate::mesh::{MeshNavigation, NavMesh};
 use crate::{GridLayout, GridPaths, Terrain};
 
 /// The plugin that moves each [`Agent`](super::Agent), on a grid or on a mesh.
@@ -33,9 +32,18 @@ impl Agents {
         let add_ground = move |rules: Rules| {
             let rules = rules.resource(layout).derived::<GridPaths<T>>();
             let rules = rules.sketch("Field", sketches::field::<T>);
-            add_system::<GridPaths<T>, _>(rules)
+            add_system(rules, |world| tick::run(world, |paths: &GridPaths<T>| &**paths))
         };
         Self { add_ground: Box::new(add_ground), budget: 20_000 }
+    }
+
+    /// On the world's navigation mesh, which is baked with these settings.
+    #[cfg(feature = "mesh")]
+    pub fn on_mesh(baking: MeshNavigation) -> Self {
+        let add_ground = move |rules: Rules| {
+            add_system(rules.plugin(baking), |world| tick::run(world, |mesh: &NavMesh| mesh))
+        };
+        Self { add_ground: Box::new(add_ground), budget: 4000 }
     }
 
     /// Sets how many tiles or polygons the searches for paths may expand in a tick, on average. Flow
@@ -64,9 +72,8 @@ impl Plugin for Agents {
     }
 }
 
-fn add_system<D: Derivation + Deref<Target = G>, G: Ground>(rules: Rules) -> Rules {
-    let steer = |world: &mut World| tick::run::<D, G>(world);
-    rules.system_in(Stage::PerEntity, steer).named("agents").idle(idle)
+fn add_system(rules: Rules, system: fn(&mut World) -> Result) -> Rules {
+    rules.system_in(Stage::PerEntity, system).named("agents").idle(idle)
 }
 
 fn idle(world: &World) -> Idle {

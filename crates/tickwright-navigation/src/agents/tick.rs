@@ -1,7 +1,5 @@
 //! A tick of all agents.
 
-use std::ops::Deref;
-
 use tickwright_core::{Derivation, Entity, Result, World};
 
 use super::agent::Agent;
@@ -26,13 +24,13 @@ struct Decisions {
     backlog: Backlog,
 }
 
-pub fn run<D: Derivation + Deref<Target = G>, G: Ground>(world: &mut World) -> Result {
+pub fn run<D: Derivation, G: Ground>(world: &mut World, ground_of: fn(&D) -> &G) -> Result {
     let decisions = world.with_derived(|roster: &Roster| -> Result<Decisions> {
         // The ground is not so much as brought up to date while nobody is awake.
         if !roster.has_work(world) {
             return Ok(Decisions::default());
         }
-        world.with_derived(|ground: &D| decide(world, roster, &**ground))?
+        world.with_derived(|derived| decide(world, roster, ground_of(derived)))?
     })??;
     write(world, decisions)
 }

@@ -18,6 +18,9 @@ pub struct GridPath {
     pub(super) agent_size: u32,
 }
 
+/// How the start was reached.
+const NO_STEP: u8 = u8::MAX;
+
 /// What a search knows of a node. It counts only if it has that search's stamp, so nothing is cleared.
 #[derive(Clone, Copy, Default)]
 struct Visit {
@@ -44,7 +47,7 @@ impl AStar {
         let stamp = self.stamp;
         let estimator = graph.estimator();
         let goal_tile = graph.tile(goal).as_ivec2();
-        visits[start as usize] = Visit { cost: 0, stamp, came_by: 0, is_expanded: false };
+        visits[start as usize] = Visit { cost: 0, stamp, came_by: NO_STEP, is_expanded: false };
         queue.push(0, start);
 
         let mut effort = 0;
@@ -59,9 +62,9 @@ impl AStar {
                 continue;
             }
             effort += 1;
-            let cost_here = visit.cost;
+            let Visit { cost: cost_here, came_by, .. } = *visit;
             let from_goal = graph.tile(node).as_ivec2() - goal_tile;
-            for step in graph.steps(node) {
+            for step in graph.steps_after(node, came_by) {
                 let cost = cost_here.saturating_add(step.cost);
                 let next = &mut visits[step.to as usize];
                 if next.stamp == stamp && next.cost <= cost {

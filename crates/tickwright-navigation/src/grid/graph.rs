@@ -47,6 +47,8 @@ pub struct Graph {
     costs: Vec<u8>,
     /// A bit for each of the [`DIRECTIONS`] that can be stepped in. If one way can, so can the other.
     exits: Vec<u8>,
+    /// Whether all eight can be, and cost the same as the node itself.
+    is_uniform: Vec<bool>,
     /// How many tiles' nodes have each cost.
     census: [u32; 256],
 }
@@ -69,6 +71,7 @@ impl Graph {
             offsets: DIRECTIONS.map(|direction| direction.y * stride + direction.x),
             costs: vec![0; nodes],
             exits: vec![0; nodes],
+            is_uniform: vec![false; nodes],
             census: [0; 256],
         };
         for (tile, cost) in tiles(size).zip(costs) {
@@ -126,6 +129,9 @@ impl Graph {
             }
         }
         self.exits[node as usize] = exits;
+        let is_alike = |neighbour| self.cost(neighbour) == self.cost(node);
+        self.is_uniform[node as usize] =
+            exits == u8::MAX && self.around(node).into_iter().all(is_alike);
     }
 }
 
@@ -219,8 +225,23 @@ impl Graph {
     /// The steps from a node. Each costs the same both ways.
     #[inline]
     pub fn steps(&self, node: Node) -> impl Iterator<Item = Step> {
+        self.steps_by(node, self.exits[node as usize])
+    }
+
+    /// Those that a cheapest way may need, if it has come by this direction.
+    ///
+    /// Over uniform ground many ways cost the same, and one of them takes its diagonal steps first. So
+    /// there a straight step is followed only by the same, and a diagonal by itself or one of its parts.
+    #[inline]
+    pub fn steps_after(&self, node: Node, came_by: u8) -> impl Iterator<Item = Step> {
+        const ONWARD: [u8; 8] = [1, 2, 4, 8, 0x10 | 3, 0x20 | 6, 0x40 | 12, 0x80 | 9];
+        let onward = ONWARD.get(usize::from(came_by)).filter(|_| self.is_uniform[node as usize]);
+        self.steps_by(node, onward.copied().unwrap_or(self.exits[node as usize]))
+    }
+
+    #[inline]
+    fn steps_by(&self, node: Node, mut exits: u8) -> impl Iterator<Item = Step> {
         let own_cost = u32::from(self.cost(node));
-        let mut exits = self.exits[node as usize];
         std::iter::from_fn(move || {
             if exits == 0 {
                 return None;

@@ -122,12 +122,13 @@ fn paths_and_fields_are_as_cheap_as_dijkstras_as_a_map_is_edited() -> Result {
     for seed in 0..24 {
         let random = &mut Random::new(Seed::Number(seed));
         let size = UVec2::new(8 + below(random, 30), 8 + below(random, 30));
-        let walls = [0.03, 0.1, 0.3, 0.42][seed as usize % 4];
+        let walls = [0.01, 0.06, 0.2, 0.42][seed as usize % 4];
         let dearest = [1, 4, 255][seed as usize % 3];
+        let rough = [0.02, 0.3][seed as usize / 12 % 2];
         let tile = |random: &mut Random| match random.float() < walls {
             true => Tile::WALL,
             false => {
-                Tile { cost: 1 + below(random, dearest) as u8 * u8::from(random.float() < 0.3) }
+                Tile { cost: 1 + below(random, dearest) as u8 * u8::from(random.float() < rough) }
             }
         };
         let spot = |random: &mut Random| UVec2::new(below(random, size.x), below(random, size.y));
