@@ -3,8 +3,6 @@
 //! A search's effort follows from the state alone, and so does the order in which agents are served. So
 //! each gets its path in the same tick on every machine, and again after a rewind.
 
-use std::borrow::Cow;
-
 use tickwright_core::State;
 
 use super::agent::{Route, Status, Waypoint};
@@ -27,7 +25,7 @@ pub struct Backlog {
 /// Finds paths for the walkers that need one, until the budget is spent.
 pub fn search<G: Ground>(
     ground: &G,
-    walkers: &mut [Walker<'_, G>],
+    walkers: &mut [&mut Walker<'_, G>],
     before: Backlog,
     budget: u32,
 ) -> Backlog {
@@ -35,7 +33,7 @@ pub fn search<G: Ground>(
     let first = walkers.partition_point(|walker| walker.entity.number() < before.next_in_line);
     let (last_served, first_served) = walkers.split_at_mut(first);
     for walker in first_served.iter_mut().chain(last_served) {
-        let (Task::Search(end), Ok(start)) = (walker.task, walker.spot) else { continue };
+        let Some([start, end]) = walker.ends_for(Task::Search) else { continue };
         if spent >= budget {
             return Backlog { debt: spent - budget, next_in_line: walker.entity.number() };
         }
@@ -50,8 +48,8 @@ pub fn search<G: Ground>(
             Ok(Way { mut waypoints, effort }) => {
                 spent = spent.saturating_add(effort);
                 waypoints.reverse();
-                walker.route = Cow::Owned(Route { waypoints, jump: None });
-                walker.task = Task::Travel(end);
+                walker.set_route(Route { waypoints, jump: None });
+                walker.task = Task::Travel;
             }
             Err(why) => {
                 // A search that fails has been everywhere, and does not say how far that was.

@@ -3,6 +3,7 @@
 use tickwright_core::math::{DVec2, DVec3};
 
 use super::agent::{Goal, Waypoint};
+use crate::grid::Footing;
 use crate::{NoPath, Plane, TileMap};
 
 /// What a search has found.
@@ -24,6 +25,9 @@ pub trait Ground {
 
     /// The same ground, if it has flow fields.
     fn tiles(&self) -> Option<&TileMap>;
+
+    /// The same spot, on that.
+    fn footing(spot: &Self::Spot) -> Option<&Footing>;
 
     /// Where an agent stands. One that is a little way into a wall is put beside it.
     fn locate_agent(&self, place: DVec3, radius: f64) -> Result<Self::Spot, NoPath>;

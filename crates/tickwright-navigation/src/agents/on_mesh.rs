@@ -4,6 +4,7 @@ use tickwright_core::math::{DVec2, DVec3};
 
 use super::agent::{Goal, Waypoint};
 use super::ground::{Ground, Way};
+use crate::grid::Footing;
 use crate::mesh::{NavMesh, Spot};
 use crate::{NoPath, Plane, TileMap};
 
@@ -17,6 +18,10 @@ impl Ground for NavMesh {
     }
 
     fn tiles(&self) -> Option<&TileMap> {
+        None
+    }
+
+    fn footing(_: &Spot) -> Option<&Footing> {
         None
     }
 

@@ -1,6 +1,7 @@
 //! Agents that have the same goal, and whether each has arrived or cannot.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use tickwright_core::World;
 use tickwright_core::math::{self, DVec3};
@@ -34,6 +35,12 @@ pub struct Party {
     pub members: Vec<usize>,
 }
 
+/// Where an agent of some radius would stand at a party's goal.
+struct End<Spot> {
+    radius: f64,
+    spot: Result<Rc<Spot>, NoPath>,
+}
+
 pub struct Parties(Vec<Party>);
 
 impl Parties {
@@ -46,7 +53,7 @@ impl Parties {
     ) -> Self {
         let mut parties = Vec::new();
         let mut by_goal = BTreeMap::<(GoalKey, u32), usize>::new();
-        // For each party, where its last member stands at the goal. Most members have the same radius.
+        // That of each party's latest member, since most members have the same radius.
         let mut ends = Vec::new();
         for (index, walker) in walkers.iter_mut().enumerate() {
             let Some(goal) = walker.agent.goal.filter(|_| !walker.agent.is_done()) else {
@@ -59,19 +66,19 @@ impl Parties {
             let size = ground.tiles().map_or(1, |tiles| tiles.agent_size(radius));
             let number = *by_goal.entry((goal.key(), size)).or_insert_with(|| {
                 let party = Party::new(world, roster, goal);
-                ends.push((radius, party.locate(ground, radius)));
+                ends.push(End { radius, spot: party.locate(ground, radius) });
                 parties.push(party);
                 parties.len() - 1
             });
             let party = &mut parties[number];
             walker.party = number as u32;
-            if ends[number].0 != radius {
-                ends[number] = (radius, party.locate(ground, radius));
+            if ends[number].radius != radius {
+                ends[number] = End { radius, spot: party.locate(ground, radius) };
             }
             if matches!(walker.task, Task::Stand) {
-                party.judge(ground, walker, ends[number].1);
+                party.judge(ground, walker, &ends[number].spot);
             }
-            if matches!(walker.task, Task::Travel(_) | Task::Unsimulated) {
+            if matches!(walker.task, Task::Travel | Task::Unsimulated) {
                 party.members.push(index);
             }
         }
@@ -95,8 +102,8 @@ impl Party {
         Self { goal, place, goal_radius, crowd: roster.crowd_at(goal), members: Vec::new() }
     }
 
-    fn locate<G: Ground>(&self, ground: &G, radius: f64) -> Result<G::Spot, NoPath> {
-        ground.locate_goal(self.goal, self.place.ok_or(NoPath::GoalGone)?, radius)
+    fn locate<G: Ground>(&self, ground: &G, radius: f64) -> Result<Rc<G::Spot>, NoPath> {
+        ground.locate_goal(self.goal, self.place.ok_or(NoPath::GoalGone)?, radius).map(Rc::new)
     }
 
     #[inline]
@@ -104,11 +111,11 @@ impl Party {
         &self,
         ground: &G,
         walker: &mut Walker<'_, G>,
-        end: Result<G::Spot, NoPath>,
+        end: &Result<Rc<G::Spot>, NoPath>,
     ) {
         let (start, end) = match (walker.spot, end) {
             (Ok(start), Ok(end)) => (start, end),
-            (Err(why), _) | (_, Err(why)) => return walker.stand(Status::Blocked(why)),
+            (Err(why), _) | (_, &Err(why)) => return walker.stand(Status::Blocked(why)),
         };
         let mut reach = f64::from(walker.agent.reach);
         if matches!(self.goal, Goal::Entity(_)) {
@@ -118,13 +125,14 @@ impl Party {
             reach *= HYSTERESIS;
         }
         let reach = math::max(reach, LEAST_REACH);
-        let distance = G::place(&start).distance(G::place(&end));
+        let distance = G::place(&start).distance(G::place(end));
         // What is near may still be behind a wall.
-        let is_within = |range: f64| distance <= range && ground.is_clear(&start, G::place(&end));
+        let is_within = |range: f64| distance <= range && ground.is_clear(&start, G::place(end));
         if is_within(reach) {
             walker.stand(Status::Arrived);
-        } else if ground.can_reach(&start, &end) {
-            walker.task = Task::Travel(end);
+        } else if ground.can_reach(&start, end) {
+            walker.task = Task::Travel;
+            walker.end = Some(end.clone());
             let radius = walker.radius();
             if is_within(reach + 2.0 * radius) {
                 walker.nearness = Nearness::AtGoal;

@@ -19,7 +19,7 @@ const ARC: f64 = 0.25;
 /// Asks for a search, if a walker has no path or the one that it has will not do.
 #[inline]
 pub fn review<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) {
-    let (Task::Travel(end), Ok(start)) = (walker.task, walker.spot) else { return };
+    let Some([start, end]) = walker.ends_for(Task::Travel) else { return };
     let turn = world.tick().number().wrapping_add(walker.entity.number());
     if turn.is_multiple_of(REVIEW_TICKS) {
         look_ahead(ground, walker, &start);
@@ -27,16 +27,16 @@ pub fn review<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) 
     let goal = G::place(&end);
     let allowed = math::max(STRAY * goal.distance(G::place(&start)), walker.radius());
     let leads_there = |last: &Waypoint| last.place.distance_squared(goal) <= allowed * allowed;
-    if !walker.route.waypoints.first().is_some_and(leads_there) {
-        walker.task = Task::Search(end);
+    if !walker.route().waypoints.first().is_some_and(leads_there) {
+        walker.task = Task::Search;
     }
 }
 
 /// The crowd may have pushed it past its waypoint, or behind a wall. Or a door may have shut.
 fn look_ahead<G: Ground>(ground: &G, walker: &mut Walker<'_, G>, start: &G::Spot) {
-    match walker.route.waypoints[..] {
+    match walker.route().waypoints[..] {
         [.., after, _] if !after.is_jump && ground.is_shortcut(start, after.place) => {
-            walker.route.to_mut().waypoints.pop();
+            walker.route_mut().waypoints.pop();
         }
         [.., next] if !ground.is_clear(start, next.place) => walker.forget_route(),
         _ => {}
@@ -49,12 +49,12 @@ pub fn follow<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) 
     let seconds = f64::from(world.tick().seconds());
     let (start, goal) = match (walker.task, walker.spot) {
         (Task::Jump, _) => return fly(walker, seconds),
-        (Task::Travel(end), Ok(start)) => (start, Some(G::place(&end))),
-        (Task::Search(_), Ok(start)) => (start, None),
+        (Task::Travel, Ok(start)) => (start, walker.end.as_deref().map(G::place)),
+        (Task::Search, Ok(start)) => (start, None),
         _ => return,
     };
     pass_waypoints(ground, walker, &start, seconds);
-    match walker.route.waypoints[..] {
+    match walker.route().waypoints[..] {
         [] => walker.stand(Status::Waiting),
         [.., next] if next.is_jump => take_off(walker, G::place(&start), next.place),
         // The goal may have moved a little since the search.
@@ -70,7 +70,7 @@ fn pass_waypoints<G: Ground>(
     seconds: f64,
 ) {
     let step = walker.speed() * seconds;
-    while let [.., after, next] = walker.route.waypoints[..]
+    while let [.., after, next] = walker.route().waypoints[..]
         && !next.is_jump
     {
         let distance = G::place(start).distance(next.place);
@@ -83,27 +83,26 @@ fn pass_waypoints<G: Ground>(
         if !is_passed {
             return;
         }
-        walker.route.to_mut().waypoints.pop();
+        walker.route_mut().waypoints.pop();
     }
 }
 
 fn take_off<G: Ground>(walker: &mut Walker<'_, G>, from: DVec3, to: DVec3) {
-    let route = walker.route.to_mut();
+    let route = walker.route_mut();
     route.waypoints.pop();
     route.jump = Some(Jump { from, to, progress: 0.0 });
-    walker.jumps_to = Some(to);
     walker.agent.status = Status::Moving;
     walker.task = Task::Jump;
 }
 
 fn fly<G: Ground>(walker: &mut Walker<'_, G>, seconds: f64) {
-    let Some(mut jump) = walker.route.jump else { return };
+    let Some(mut jump) = walker.route().jump else { return };
     let before = jump.place();
     jump.progress =
         math::min(jump.progress + walker.speed() * seconds / jump.from.distance(jump.to), 1.0);
     walker.stride.velocity = ((jump.place() - before) / seconds).as_vec3();
-    walker.place = jump.place() + Walker::<G>::lift(&walker.agent);
-    walker.route.to_mut().jump = (jump.progress < 1.0).then_some(jump);
+    walker.move_to(jump.place() + Walker::<G>::lift(&walker.agent));
+    walker.route_mut().jump = (jump.progress < 1.0).then_some(jump);
 }
 
 impl Jump {

@@ -11,6 +11,7 @@ use super::agent::{Goal, Status};
 use super::ground::Ground;
 use super::parties::{Parties, Party};
 use super::walker::{Task, Walker};
+use crate::grid::Footing;
 use crate::{FlowField, TileMap};
 
 /// A party of fewer than this is better off with a path for each.
@@ -156,10 +157,11 @@ impl Lead<'_> {
         let mut is_awaited = false;
         for index in &party.members {
             let walker = &mut walkers[*index];
-            let Task::Travel(end) = walker.task else { continue };
-            let ticks_waited = (f64::from(walker.stride.held_up) / seconds).round() as u32;
+            let Some([start, end]) = walker.ends_for(Task::Travel) else { continue };
+            let Some(start) = G::footing(&start) else { continue };
+            let ticks_waited = || (f64::from(walker.stride.held_up) / seconds).round() as u32;
             if walker.agent.status != Status::Moving
-                && ticks_waited < self.ticks_to_reach(walker.place, place)
+                && ticks_waited() < self.ticks_to_reach(walker.place, place)
             {
                 walker.stride.held_up += seconds as f32;
                 walker.stand(Status::Waiting);
@@ -167,30 +169,22 @@ impl Lead<'_> {
                 continue;
             }
             walker.forget_route();
-            self.step(&mut field, walker, G::place(&end), seconds);
+            let aim = self.aim(&mut field, start, G::place(&end));
+            walker.head_for(self.tiles.plane(), aim, seconds);
         }
         if is_awaited {
             field.advance(self.budget);
         }
     }
 
+    /// The place that an agent heads for.
     #[inline]
-    fn step<G: Ground>(
-        &self,
-        field: &mut FlowField<'_>,
-        walker: &mut Walker<'_, G>,
-        end: DVec3,
-        seconds: f64,
-    ) {
-        let Ok(from) = self.tiles.footing(walker.place, walker.radius()) else { return };
+    fn aim(&self, field: &mut FlowField<'_>, from: &Footing, end: DVec3) -> DVec3 {
         let near = NEAR * self.tiles.layout().tile_size;
-        let is_near = TileMap::place(&from).distance_squared(end) < near * near;
-        let next = if is_near && self.tiles.is_shortcut(&from, end) {
-            None
-        } else {
-            field.next(from.tile)
-        };
-        let aim = next.map_or(end, |next| self.tiles.aim_past(&from, next));
-        walker.head_for(self.tiles.plane(), aim, seconds);
+        let is_near = TileMap::place(from).distance_squared(end) < near * near;
+        if is_near && self.tiles.is_shortcut(from, end) {
+            return end;
+        }
+        field.next(from.tile).map_or(end, |next| self.tiles.aim_past(from, next))
     }
 }

@@ -56,11 +56,12 @@ pub fn step<G: Ground>(
     } else {
         walker.stride.velocity = velocity.as_vec3();
     }
-    walker.place = if G::HAS_HEIGHT {
+    let place = if G::HAS_HEIGHT {
         end + Walker::<G>::lift(&walker.agent)
     } else {
         plane.raise(plane.flatten(end), plane.height(walker.place))
     };
+    walker.move_to(place);
 
     if matches!(walker.task, Task::Walk) {
         let is_crawling = plane.flatten(velocity).dot(encounters.heading) < CRAWL * walker.speed();

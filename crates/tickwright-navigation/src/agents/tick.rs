@@ -10,7 +10,7 @@ use super::plugin::Budget;
 use super::roster::{Resting, Roster};
 use super::shared_fields::{self, Beacon};
 use super::throng::Throng;
-use super::walker::{Outcome, Walker};
+use super::walker::{Outcome, Task, Walker};
 use super::{routes, stepping};
 
 /// All that a tick has to write.
@@ -50,15 +50,19 @@ fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decis
         Some(tiles) => shared_fields::lead(world, tiles, &parties, &mut walkers, budget),
         None => Vec::new(),
     };
-    walkers.iter_mut().for_each(|walker| routes::review(world, ground, walker));
-    let backlog = budget::search(ground, &mut walkers, *world.resource()?, budget);
-    walkers.iter_mut().for_each(|walker| routes::follow(world, ground, walker));
+    let has_own_way = |walker: &&mut Walker<'_, G>| matches!(walker.task, Task::Travel | Task::Jump);
+    let mut loners = Vec::from_iter(walkers.iter_mut().filter(has_own_way));
+    loners.iter_mut().for_each(|walker| routes::review(world, ground, walker));
+    let backlog = budget::search(ground, &mut loners, *world.resource()?, budget);
+    loners.iter_mut().for_each(|walker| routes::follow(world, ground, walker));
 
     let awake = Throng::of(walkers.iter().map(|walker| walker.member(ground)));
     let mut bumped = Vec::new();
-    let mut step_all = |resting: &Throng| {
-        for walker in &mut walkers {
-            stepping::step(world, ground, walker, [&awake, resting], &mut bumped);
+    let mut outcomes = Vec::with_capacity(walkers.len());
+    let step_all = |resting: &Throng| {
+        for mut walker in walkers {
+            stepping::step(world, ground, &mut walker, [&awake, resting], &mut bumped);
+            outcomes.extend(walker.into_outcome());
         }
     };
     if roster.has_resting() {
@@ -67,7 +71,6 @@ fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decis
         step_all(&Throng::default());
     }
 
-    let outcomes = walkers.into_iter().filter_map(Walker::into_outcome).collect();
     Ok(Decisions { outcomes, bumped, beacons, backlog })
 }
 

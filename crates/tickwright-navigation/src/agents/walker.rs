@@ -1,6 +1,6 @@
 //! One agent during a tick.
 
-use std::borrow::Cow;
+use std::rc::Rc;
 
 use tickwright_core::math::{DVec2, DVec3, Transform};
 use tickwright_core::{Entity, Error, ErrorKind, Event, Inanimate, Result, State, World};
@@ -17,34 +17,37 @@ pub struct Walker<'w, G: Ground> {
     pub entity: Entity,
     pub agent: Agent,
     pub stride: Stride,
-    pub route: Cow<'w, Route>,
+    /// Its route, if this tick has changed that.
+    new_route: Option<Box<Route>>,
     /// That of its `Transform`, in the world.
     pub place: DVec3,
     pub spot: Result<G::Spot, NoPath>,
-    pub task: Task<G::Spot>,
+    /// Where it would stand at its goal, while it is on its way.
+    pub end: Option<Rc<G::Spot>>,
+    pub task: Task,
     /// The number of its party, if it has a goal.
     pub party: u32,
     pub nearness: Nearness,
     /// The velocity that it would have with nobody in its way, in the plane.
     pub wanted: DVec2,
-    /// Where it lands, if it sets off along a link in this tick.
-    pub jumps_to: Option<DVec3>,
     agent_before: &'w Agent,
+    route_before: &'w Route,
     stride_before: Stride,
-    place_before: DVec3,
+    /// Whether the tick has given it another place.
+    has_moved: bool,
 }
 
 /// What is left to do for an agent in this tick.
-#[derive(Clone, Copy)]
-pub enum Task<Spot> {
+#[derive(Clone, Copy, PartialEq)]
+pub enum Task {
     /// Nothing: it is inanimate or a predicted tick leaves it out, and it is only in the others' way.
     Unsimulated,
     /// It goes nowhere by itself, but others may push it.
     Stand,
-    /// It has to get to this goal, and how is not known yet.
-    Travel(Spot),
-    /// It needs a path to this goal. Meanwhile it follows any that it has.
-    Search(Spot),
+    /// It has to get to its goal, and how is not known yet.
+    Travel,
+    /// It needs a path to its goal. Meanwhile it follows any that it has.
+    Search,
     /// Its wanted velocity is known.
     Walk,
     /// It is on a link, where it minds nobody.
@@ -61,15 +64,14 @@ pub enum Nearness {
     Far,
 }
 
-/// What has changed of an agent.
+/// What has changed of an agent. What seldom does is boxed, since there is one of these for each.
 pub struct Outcome {
     entity: Entity,
-    agent: Option<Agent>,
-    stride: Option<Stride>,
-    route: Option<Route>,
     place: Option<DVec3>,
+    stride: Option<Stride>,
+    agent: Option<Box<Agent>>,
+    route: Option<Box<Route>>,
     has_new_status: bool,
-    jumps_to: Option<DVec3>,
 }
 
 impl<'w, G: Ground> Walker<'w, G> {
@@ -107,17 +109,18 @@ impl<'w, G: Ground> Walker<'w, G> {
             entity,
             agent: *agent,
             stride,
-            route: Cow::Borrowed(route),
+            new_route: None,
             place,
             spot: ground.locate_agent(place - Self::lift(agent), agent.radius.into()),
+            end: None,
             task,
             party: 0,
             nearness: Nearness::Far,
             wanted,
-            jumps_to: None,
             agent_before: agent,
             stride_before: stride,
-            place_before: place,
+            route_before: route,
+            has_moved: false,
         })
     }
 
@@ -147,6 +150,32 @@ impl<'w, G: Ground> Walker<'w, G> {
         member
     }
 
+    /// Where it stands and where it is to, if it has this task.
+    #[inline]
+    pub fn ends_for(&self, task: Task) -> Option<[G::Spot; 2]> {
+        let end = self.end.as_deref().filter(|_| self.task == task)?;
+        Some([self.spot.ok()?, *end])
+    }
+
+    #[inline]
+    pub fn route(&self) -> &Route {
+        self.new_route.as_deref().unwrap_or(self.route_before)
+    }
+
+    pub fn route_mut(&mut self) -> &mut Route {
+        self.new_route.get_or_insert_with(|| Box::new(self.route_before.clone()))
+    }
+
+    pub fn set_route(&mut self, route: Route) {
+        self.new_route = Some(Box::new(route));
+    }
+
+    #[inline]
+    pub fn move_to(&mut self, place: DVec3) {
+        self.has_moved = place != self.place && place.is_finite();
+        self.place = place;
+    }
+
     /// Has it go nowhere, for this reason.
     pub fn stand(&mut self, status: Status) {
         if self.agent.status != status {
@@ -171,8 +200,8 @@ impl<'w, G: Ground> Walker<'w, G> {
 
     #[inline]
     pub fn forget_route(&mut self) {
-        if !self.route.waypoints.is_empty() {
-            self.route = Cow::Owned(Route::default());
+        if !self.route().waypoints.is_empty() {
+            self.set_route(Route::default());
         }
     }
 
@@ -184,19 +213,13 @@ impl<'w, G: Ground> Walker<'w, G> {
         let before = self.agent_before;
         let has_new_status = self.agent.status != before.status;
         let has_changed = has_new_status || self.agent.is_resting != before.is_resting;
-        let has_moved =
-            self.agent.is_moved && self.place != self.place_before && self.place.is_finite();
         Some(Outcome {
             entity: self.entity,
-            agent: has_changed.then_some(self.agent),
+            place: (self.has_moved && self.agent.is_moved).then_some(self.place),
             stride: (self.stride != self.stride_before).then_some(self.stride),
-            route: match self.route {
-                Cow::Owned(route) => Some(route),
-                Cow::Borrowed(_) => None,
-            },
-            place: has_moved.then_some(self.place),
+            agent: has_changed.then(|| Box::new(self.agent)),
+            route: self.new_route,
             has_new_status,
-            jumps_to: self.jumps_to,
         })
     }
 }
@@ -213,26 +236,31 @@ impl Outcome {
                 transform.translation = place;
             }
         }
-        set(world, entity, self.stride)?;
-        set(world, entity, self.route)?;
-        set(world, entity, self.agent)?;
-
-        if let Some(to) = self.jumps_to {
-            world.emit(Event::new(Jumping { to }).by(entity).to(entity))?;
+        if let Some(stride) = self.stride {
+            set(world, entity, stride)?;
         }
-        match self.agent.filter(|_| self.has_new_status).map(|agent| agent.status) {
-            Some(Status::Arrived) => world.emit(Event::new(Arrived).by(entity).to(entity)),
-            Some(Status::Blocked(why)) => {
-                world.emit(Event::new(Blocked(why)).by(entity).to(entity))
+        if let Some(route) = self.route {
+            if let Some(jump) = route.jump.filter(|jump| jump.progress == 0.0) {
+                announce(world, entity, Jumping { to: jump.to })?;
             }
+            set(world, entity, *route)?;
+        }
+        let Some(agent) = self.agent else { return Ok(()) };
+        set(world, entity, *agent)?;
+        match agent.status {
+            Status::Arrived if self.has_new_status => announce(world, entity, Arrived),
+            Status::Blocked(why) if self.has_new_status => announce(world, entity, Blocked(why)),
             _ => Ok(()),
         }
     }
 }
 
+fn announce(world: &mut World, agent: Entity, event: impl State) -> Result {
+    world.emit(Event::new(event).by(agent).to(agent))
+}
+
 #[inline]
-fn set<T: State>(world: &mut World, entity: Entity, value: Option<T>) -> Result {
-    let Some(value) = value else { return Ok(()) };
+fn set<T: State>(world: &mut World, entity: Entity, value: T) -> Result {
     match world.get_mut::<T>(entity) {
         Some(own) => *own = value,
         None => world.insert(entity, value)?,

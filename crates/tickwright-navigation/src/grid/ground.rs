@@ -93,6 +93,11 @@ impl Ground for TileMap {
     }
 
     #[inline]
+    fn footing(spot: &Footing) -> Option<&Footing> {
+        Some(spot)
+    }
+
+    #[inline]
     fn locate_agent(&self, place: DVec3, radius: f64) -> Result<Footing, NoPath> {
         self.footing(place, radius)
     }

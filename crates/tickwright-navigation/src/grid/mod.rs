@@ -29,6 +29,7 @@ mod tile;
 
 pub use astar::GridPath;
 pub use field_cache::FlowField;
+pub use ground::Footing;
 pub use map::TileMap;
 pub use paths::GridPaths;
 pub use tile::{GridLayout, Plane, Terrain, Tile};
