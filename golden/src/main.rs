@@ -5,15 +5,18 @@
 //!
 //! | Request | Answer |
 //! |---|---|
-//! | `arithmetic`, `battle`, `physics`, `voyage` | a line for each scenario, with its name and its hash |
+//! | `arithmetic`, `battle`, `physics`, `voyage`, `crowd` | a line for each scenario, with its name and its hash |
 //! | `save` | a save of the battle at its halfway tick |
 //! | `record` | a replay of the ticks just before that |
 //! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
 //! | `save-physics`, `carry-on-physics`, and both with `-large` | the same for the yard, in mid-collision |
 //! | `save-voyage`, `carry-on-voyage` | the same for the trip to the Moon |
+//! | `save-crowd-grid`, `carry-on-crowd-grid`, and both with `-mesh` | the same for the crowds |
 
 mod arithmetic;
 mod battle;
+#[cfg(feature = "physics")]
+mod crowds;
 #[cfg(feature = "physics")]
 mod physics;
 #[cfg(feature = "physics")]
@@ -28,7 +31,7 @@ use std::io::{self, Read, Write};
 use tickwright::{Hash, Result};
 
 #[cfg(feature = "physics")]
-use crate::physics::Yard;
+use crate::{crowds::Crowd, physics::Yard};
 
 /// Scenarios by name.
 type Hashes = Vec<(String, Hash)>;
@@ -52,6 +55,16 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"carry-on-physics", save) => Yard::Near.carry_on(save)?,
         #[cfg(feature = "physics")]
         (b"carry-on-physics-large", save) => Yard::Far.carry_on(save)?,
+        #[cfg(feature = "physics")]
+        (b"crowd", _) => crowds::hashes()?,
+        #[cfg(feature = "physics")]
+        (b"save-crowd-grid", _) => return Crowd::OnGrid.save(),
+        #[cfg(feature = "physics")]
+        (b"save-crowd-mesh", _) => return Crowd::OnMesh.save(),
+        #[cfg(feature = "physics")]
+        (b"carry-on-crowd-grid", save) => Crowd::OnGrid.carry_on(save)?,
+        #[cfg(feature = "physics")]
+        (b"carry-on-crowd-mesh", save) => Crowd::OnMesh.carry_on(save)?,
         #[cfg(feature = "voyage")]
         (b"voyage", _) => trip::hashes()?,
         #[cfg(feature = "voyage")]

@@ -116,3 +116,25 @@ fn added_tabs_are_shown_with_a_match_or_without() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_sketch_is_drawn_while_it_is_ticked_and_is_cut_off_behind_the_eye() -> Result {
+    use math::DVec3;
+    let rules = Rules::new().sketch("Axis", |_, sketch| {
+        sketch.line(DVec3::Z * -5.0, DVec3::Z * 5.0, [255, 0, 0]);
+        Ok(())
+    });
+    let mut desk =
+        Desk::new(Some(Session::alone(Simulation::new("yard", TickRate::hz(20), rules)?)));
+    let depths = |desk: &mut Desk| {
+        let world = desk.session.as_ref().unwrap().simulation().world();
+        let sketch = desk.inspector.sketch(world, DVec3::Y, DVec3::NEG_Z);
+        Vec::from_iter(sketch.lines().iter().map(|line| line.ends.map(|end| end.z.floor())))
+    };
+    assert!(depths(&mut desk).is_empty());
+    desk.click("Axis");
+    assert_eq!(depths(&mut desk), [[-5.0, -1.0]]);
+    desk.click("Axis");
+    assert!(depths(&mut desk).is_empty());
+    Ok(())
+}

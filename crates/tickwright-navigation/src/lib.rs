@@ -25,7 +25,9 @@ mod grid;
 #[cfg(feature = "mesh")]
 pub mod mesh;
 mod no_path;
+mod waypoint;
 
-pub use agents::{Agent, Agents, Arrived, Blocked, Goal, Jumping, Route, Status, Stride, Waypoint};
+pub use agents::{Agent, Agents, Arrived, Blocked, Goal, Jumping, Route, Status, Stride};
 pub use grid::{FlowField, GridLayout, GridPath, GridPaths, Plane, Terrain, Tile, TileMap};
 pub use no_path::NoPath;
+pub use waypoint::Waypoint;

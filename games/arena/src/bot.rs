@@ -1,5 +1,6 @@
 //! A bot, with only the inputs that a person has.
 
+use tickwright::navigation::mesh::NavMesh;
 use tickwright::physics::Velocity;
 use tickwright::prelude::*;
 
@@ -15,6 +16,8 @@ use crate::shots::MUZZLE;
 const TEAMS_OF: u16 = 3;
 /// It lines up this many metres behind what it means to push.
 const RUN_UP: f32 = 1.8;
+/// Within so many metres of a turn, it makes for the next.
+const TURNING: f64 = 0.3;
 /// A team of bots that leads a person's by this many points holds back.
 const KIND_LEAD: u32 = 3;
 
@@ -56,7 +59,7 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
     let effort = if lobby::people(world).next().is_some() { AMONG_PEOPLE } else { AMONG_BOTS };
     if holds_back(world, team) {
         let home = pitch::place_of::<Start>(world, team)? + runners::starting_offset(seat);
-        let run = (home - here).as_vec3().with_y(0.0).clamp_length_max(effort.pace);
+        let run = way_to(world, here, home).clamp_length_max(effort.pace);
         return Some(Intent::new(run, -home.as_vec3(), Buttons::default()));
     }
     let prize = place(choose(world, seat, here)?)?;
@@ -77,6 +80,8 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
         }
     };
 
+    let run = way_to(world, here, prize.with_y(here.y) + (run - to_prize).as_dvec3());
+
     let (mut buttons, beat) = (Buttons::default(), world.tick().number() + 7 * u64::from(seat.0));
     let is_stuck = world.get::<Velocity>(runner)?.linear.length() < 1.0;
     for (act, is_wanted) in [
@@ -90,6 +95,19 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
     }
     let aim = (prize - here - MUZZLE).as_vec3();
     Some(Intent::new(run.normalize_or_zero() * effort.pace, aim, buttons))
+}
+
+/// Which way to run for a place, round what is fixed. Where no path leads there, as into a wall that a
+/// prize lies against, it is straight on.
+fn way_to(world: &World, here: DVec3, place: DVec3) -> Vec3 {
+    let next_turn = world.with_derived(|mesh: &NavMesh| {
+        let mut turns = mesh.path(here, place).ok()?.waypoints;
+        // The last is only as near to the place as the mesh comes.
+        turns.pop();
+        let is_ahead = |turn: &DVec3| (turn - here).with_y(0.0).length() > TURNING;
+        turns.iter().map(|turn| turn.place).find(is_ahead)
+    });
+    (next_turn.ok().flatten().unwrap_or(place) - here).as_vec3().with_y(0.0)
 }
 
 /// Whether a team has no person, and is well ahead of one that has.
@@ -107,8 +125,8 @@ fn choose(world: &World, seat: Seat, here: DVec3) -> Option<Entity> {
     if world.seats().find(is_a_bot_of_ours).is_none_or(|first| first == seat) {
         return world.of_class::<Ball>().next();
     }
-    let prizes = world.query::<(&Prize, &Transform), ()>().ok()?;
-    let distances =
-        prizes.iter().map(|(prize, (_, place))| (prize, place.translation.distance_squared(here)));
-    distances.min_by(|a, b| math::total_cmp(a.1, b.1)).map(|(prize, _)| prize)
+    let nearest = |prizes: &Neighbours<Transform, Prize>| {
+        prizes.nearest(here, f64::INFINITY).map(|prize| prize.entity)
+    };
+    world.with_derived(nearest).ok()?
 }

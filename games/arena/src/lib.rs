@@ -10,7 +10,7 @@
 //! | [`controls`] | actions and bindings |
 //! | [`sounds`] | audio from predicted events |
 //! | `front` | a sky and a sun, a camera that follows, a HUD, effects |
-//! | [`bot`] | a player that uses only what a person has |
+//! | [`bot`] | a player with only a person's inputs, a navigation mesh, neighbours |
 
 pub mod bot;
 pub mod controls;
@@ -24,6 +24,7 @@ pub mod shots;
 pub mod sounds;
 
 use tickwright::engine::Scenery;
+use tickwright::navigation::mesh::MeshNavigation;
 use tickwright::physics::{Character, Physics, Velocity};
 use tickwright::prelude::*;
 use tickwright::scene::Assets;
@@ -39,6 +40,7 @@ pub fn rules() -> Rules {
         .game("arena")
         .plugin(Scenery::plugin)
         .plugin(Physics::new())
+        .plugin(MeshNavigation::new())
         .class::<pitch::Solid>()
         .class::<pitch::Ball>()
         .class::<pitch::Crate>()

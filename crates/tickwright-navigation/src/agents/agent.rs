@@ -3,7 +3,7 @@
 use tickwright_core::math::{self, DVec3, Vec3};
 use tickwright_core::{Entity, State, World};
 
-use crate::NoPath;
+use crate::{NoPath, Waypoint};
 
 /// Where an agent is to go.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
@@ -172,16 +172,6 @@ impl Stride {
     }
 }
 
-/// A place on a path, to which one can go straight from the one before.
-#[derive(State, Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Waypoint {
-    /// Where it is.
-    pub place: DVec3,
-    /// Whether it is reached by a mesh's link, and not on foot.
-    pub is_jump: bool,
-}
-
 /// The path of an agent that has one of its own. One that follows a flow field has none.
 #[derive(State, Clone, Debug, Default, PartialEq)]
 pub struct Route {
@@ -203,6 +193,7 @@ impl Route {
 }
 
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "tickwright::Jump")]
 pub(super) struct Jump {
     pub from: DVec3,
     pub to: DVec3,

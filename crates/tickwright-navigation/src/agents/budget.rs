@@ -5,9 +5,10 @@
 
 use tickwright_core::State;
 
-use super::agent::{Route, Status, Waypoint};
+use super::agent::{Route, Status};
 use super::ground::{Ground, Way};
 use super::walker::{Task, Walker};
+use crate::Waypoint;
 
 /// What a search counts for besides the nodes that it expands.
 const OVERHEAD: u32 = 16;

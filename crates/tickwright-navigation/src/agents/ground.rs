@@ -2,9 +2,9 @@
 
 use tickwright_core::math::{DVec2, DVec3};
 
-use super::agent::{Goal, Waypoint};
+use super::agent::Goal;
 use crate::grid::Footing;
-use crate::{NoPath, Plane, TileMap};
+use crate::{NoPath, Plane, TileMap, Waypoint};
 
 /// What a search has found.
 pub struct Way {

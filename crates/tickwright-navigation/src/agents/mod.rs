@@ -35,6 +35,6 @@ mod throng;
 mod tick;
 mod walker;
 
-pub use agent::{Agent, Arrived, Blocked, Goal, Jumping, Route, Status, Stride, Waypoint};
+pub use agent::{Agent, Arrived, Blocked, Goal, Jumping, Route, Status, Stride};
 pub use ground::{Ground, Way};
 pub use plugin::Agents;

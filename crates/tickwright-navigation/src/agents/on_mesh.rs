@@ -2,7 +2,7 @@
 
 use tickwright_core::math::{DVec2, DVec3};
 
-use super::agent::{Goal, Waypoint};
+use super::agent::Goal;
 use super::ground::{Ground, Way};
 use crate::grid::Footing;
 use crate::mesh::{NavMesh, Spot};
@@ -43,9 +43,7 @@ impl Ground for NavMesh {
 
     fn search(&self, from: &Spot, to: &Spot) -> Result<Way, NoPath> {
         let path = self.path(from.place, to.place)?;
-        let waypoints =
-            path.waypoints.iter().map(|own| Waypoint { place: own.place, is_jump: own.is_jump });
-        Ok(Way { waypoints: waypoints.collect(), effort: path.effort })
+        Ok(Way { waypoints: path.waypoints, effort: path.effort })
     }
 
     fn is_clear(&self, from: &Spot, to: DVec3) -> bool {

@@ -3,9 +3,10 @@
 use tickwright_core::World;
 use tickwright_core::math::{self, DVec3};
 
-use super::agent::{Jump, Status, Waypoint};
+use super::agent::{Jump, Status};
 use super::ground::Ground;
 use super::walker::{Task, Walker};
+use crate::Waypoint;
 
 /// An agent looks whether its way is still clear once in this many ticks, each in its own.
 const REVIEW_TICKS: u64 = 8;

@@ -50,7 +50,8 @@ fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decis
         Some(tiles) => shared_fields::lead(world, tiles, &parties, &mut walkers, budget),
         None => Vec::new(),
     };
-    let has_own_way = |walker: &&mut Walker<'_, G>| matches!(walker.task, Task::Travel | Task::Jump);
+    let has_own_way =
+        |walker: &&mut Walker<'_, G>| matches!(walker.task, Task::Travel | Task::Jump);
     let mut loners = Vec::from_iter(walkers.iter_mut().filter(has_own_way));
     loners.iter_mut().for_each(|walker| routes::review(world, ground, walker));
     let backlog = budget::search(ground, &mut loners, *world.resource()?, budget);

@@ -30,10 +30,11 @@ mod nav_mesh;
 mod plugin;
 mod search;
 mod settings;
+mod sketch;
 mod surface;
 mod tiling;
 
 pub use components::{Door, Link};
 pub use drawing::{IndexedMesh, MeshLink, Polygon};
-pub use nav_mesh::{MeshPath, NavMesh, Spot, Waypoint};
+pub use nav_mesh::{MeshPath, NavMesh, Spot};
 pub use plugin::MeshNavigation;

@@ -15,7 +15,7 @@ use super::settings::Settings;
 use super::surface::{Islands, Jumps, Location, Surface};
 use super::tiling::from_above;
 use super::{Door, Link, MeshNavigation};
-use crate::NoPath;
+use crate::{Agent, NoPath, Waypoint};
 
 /// In cells. A waypoint that is no further from the one before is left out.
 const SAME_PLACE: f64 = 1e-3;
@@ -61,17 +61,6 @@ pub struct MeshPath {
     pub effort: u32,
 }
 
-/// A place that a path goes straight to.
-#[derive(State, Clone, Copy, Debug, Default, PartialEq)]
-#[state(name = "mesh::Waypoint")]
-#[non_exhaustive]
-pub struct Waypoint {
-    /// Where it is, at the ground's height.
-    pub place: DVec3,
-    /// Whether it is reached by a [`Link`] from the one before, and not by walking.
-    pub is_jump: bool,
-}
-
 impl NavMesh {
     /// The open ground under a place, or else the nearest within reach. So the place may be an agent's
     /// feet or its middle, against a wall or in a jump.
@@ -89,11 +78,7 @@ impl NavMesh {
         if !to.is_finite() {
             return Err(NoPath::NotFinite);
         }
-        let start = self.location(from).map_err(|why| match why {
-            NoPath::GoalOffMap => NoPath::StartOffMap,
-            NoPath::GoalBlocked => NoPath::StartBlocked,
-            other => other,
-        })?;
+        let start = self.location(from).map_err(NoPath::of_start)?;
         let goal = self.location(to)?;
         if !self.islands.connects(start.polygon, goal.polygon) {
             return Err(NoPath::Unreachable);
@@ -233,6 +218,7 @@ impl Derivation for NavMesh {
             .follow::<Sensor>()
             .follow::<Body>()
             .follow::<Character>()
+            .follow::<Agent>()
             .follow::<Door>()
             .follow::<Link>()
     }

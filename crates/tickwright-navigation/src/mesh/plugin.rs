@@ -7,7 +7,7 @@ use tickwright_core::{Plugin, Result, Rules, State, World};
 use tickwright_physics::{Body, Character, Collider, Sensor};
 
 use super::settings::Settings;
-use super::{Door, Link, NavMesh};
+use super::{Door, Link, NavMesh, sketch};
 
 /// The plugin, and how it bakes: `Rules::new().plugin(MeshNavigation::new())`.
 ///
@@ -103,6 +103,7 @@ impl Plugin for MeshNavigation {
             .component::<Door>()
             .component::<Link>()
             .derived::<NavMesh>()
+            .sketch("Mesh", sketch::draw)
     }
 }
 

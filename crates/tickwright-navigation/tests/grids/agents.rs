@@ -199,6 +199,29 @@ fn a_budget_spreads_searches_over_ticks_and_serves_everyone() -> Result {
 }
 
 #[test]
+fn the_sketches_have_a_loners_path_and_a_partys_field() -> Result {
+    let mut sim = start(rules(), [12, 12], |x, y| x == 6 && y < 10)?;
+    let loner = spawn(&mut sim, at(1.5, 1.5), at(10.5, 1.5))?;
+    for nth in 0..8 {
+        spawn(&mut sim, at(9.0, 3.0 + f64::from(nth)), at(2.5, 2.5))?;
+    }
+    sim.run_ticks(1)?;
+    let lines = |name| -> Result<Vec<SketchLine>> {
+        let mut sketch = Sketch::new(DVec3::new(6.0, 6.0, 20.0), DVec3::NEG_Z, None);
+        sim.world().draw_sketch(name, &mut sketch)?;
+        Ok(sketch.lines().to_vec())
+    };
+    let path = lines("Paths")?;
+    assert_eq!(
+        [path[0].ends[0], path[path.len() - 1].ends[1]],
+        [place(&sim, loner), at(10.5, 1.5)]
+    );
+    // An arrow of three lines on each open tile but the goal.
+    assert_eq!(lines("Field")?.len(), 3 * (12 * 12 - 10 - 1));
+    Ok(())
+}
+
+#[test]
 fn agents_with_nothing_to_do_are_not_written_and_their_ticks_can_be_skipped() -> Result {
     let mut sim = start(rules(), [64, 64], |_, _| false)?;
     for nth in 0..900 {

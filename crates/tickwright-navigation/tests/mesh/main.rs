@@ -1,5 +1,6 @@
 //! Navigation meshes, through their public API.
 
+mod agents;
 mod bad_input;
 mod baking;
 mod changes;

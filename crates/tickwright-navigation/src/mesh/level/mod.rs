@@ -15,6 +15,7 @@ use super::Door;
 use super::bake::{self, Tile};
 use super::settings::Settings;
 use super::tiling::{Rect, TILE_CELLS, TileKey, from_above};
+use crate::Agent;
 
 const MOST_TILES: usize = 1 << 16;
 /// How many times a solid may be in a tile, in all.
@@ -46,6 +47,7 @@ impl Level {
     pub fn affected(&self, world: &World, changes: &Changes) -> BTreeSet<Entity> {
         let mut unvisited: Vec<_> = changes.changed::<Body>().collect();
         unvisited.extend(changes.changed::<Character>());
+        unvisited.extend(changes.changed::<Agent>());
         unvisited.extend(changes.changed::<Door>());
         unvisited.extend(changes.changed::<Pair<ChildOf>>());
         // Both are in spawn order, so most of what moves is passed over with one comparison.

@@ -7,6 +7,7 @@ use tickwright_core::{Entity, Field, Result, World};
 use tickwright_physics::{Body, BodyKind, Character, Collider, Sensor, Shape};
 
 use super::too_large;
+use crate::Agent;
 use crate::mesh::Door;
 use crate::mesh::settings::Settings;
 use crate::mesh::tiling::{Rect, TileKey, from_above};
@@ -68,6 +69,7 @@ fn is_fixed(world: &World, entity: Entity) -> bool {
     let moves = |own: Entity| {
         world.get::<Body>(own).is_some_and(|body| body.kind != BodyKind::Fixed)
             || world.get::<Character>(own).is_some()
+            || world.get::<Agent>(own).is_some()
             || world.get::<Door>(own).is_some()
     };
     !world.lineage(entity).any(moves) && world.get::<Sensor>(entity).is_none()
