@@ -187,7 +187,7 @@ impl<P: Point, D> Layer<P, D> {
             }
         });
         rows.visit(|row| {
-            visit(&self.sorted[self.starts[row.start] as usize..self.starts[row.end] as usize])
+            visit(&self.sorted[self.starts[row.start] as usize..self.starts[row.end] as usize]);
         });
     }
 
