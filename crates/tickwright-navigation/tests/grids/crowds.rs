@@ -130,7 +130,7 @@ fn a_crowd_is_the_same_after_rewinds_from_a_snapshot_and_with_nothing_remembered
             0 => disturbed.world_mut().forget_derived(),
             1 => {
                 disturbed = Setup::new(TickRate::hz(30), disturbed.rules())
-                    .restore(&disturbed.snapshot())?
+                    .restore(&disturbed.snapshot())?;
             }
             _ => {
                 // The ticks that are taken back have another door, which the fields are repaired for.
