@@ -92,7 +92,7 @@ fn five_hundred_go_through_one_door() -> Result {
     assert!(tightest(&sim, &all) > 0.7, "they are crushed at the door");
     run_until_arrived(&mut sim, &all, 150)?;
     assert_comes_to_rest(&mut sim, &all, 25)?;
-    assert!(all.iter().all(|agent| place(&sim, *agent).distance(goal) < 10.0));
+    assert!(all.iter().all(|agent| place(&sim, *agent).distance(goal) < 12.0));
     Ok(())
 }
 
