@@ -13,7 +13,11 @@ fuzz_target!(|text: &str| {
         .windows(5)
         .any(|digits| digits.iter().all(|byte| byte.is_ascii_hexdigit() || *byte == b'_'))
     {
-        let built = Level::parse(text, "level.toml").and_then(|level| level.build(zoo::rules()));
+        let built = Level::parse(text, "level.toml").and_then(|mut level| {
+            // Building would otherwise read whatever file the text names.
+            level.supply_file(Err("there are no other files".into()))?;
+            level.build(zoo::rules())
+        });
         built.err().iter().for_each(|mistake| _ = mistake.to_string());
     }
 });

@@ -73,6 +73,9 @@ fn envelope(kind: &str, format_version: u32, header: &Header, shown: Shown) -> R
     report.row("tick_rate", (1e6 / tick_seconds).round() / 1e6);
 
     let mut custom = custom.clone();
+    if let Some(data) = custom.get_mut(Header::LEVEL_DATA) {
+        *data = format!("{} bytes", data.len() / 2);
+    }
     if let Some(roster) = custom.get_mut(ROSTER).filter(|_| !shown.secrets) {
         *roster = "hidden".into();
     }

@@ -33,4 +33,4 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-pub use crate::state::{Form, Sink, Tree, from_tree};
+pub use crate::state::{DataSource, DataType, Expected, Form, Sink, Tree, from_tree};

@@ -119,9 +119,9 @@ pub use tickwright_derive::CoreBlend as Blend;
 pub use time::{Idle, Stage, Tick, TickRate, Timer};
 pub use timeline::{Change, FieldPath, Past, Search, Timeline};
 pub use world::{
-    Blob, Bundle, Changes, Const, Cursor, Deferred, Derivation, Derived, Grid, GridMut, OnError,
-    Opaque, OpaqueMut, Operation, PagedVec, PagedVecMut, Param, Population, RelationData, Res,
-    ResMut, Source, SpawnData, Tag, World,
+    Blob, Bundle, Changes, Const, Cursor, Deferred, Derivation, Derived, Grid, GridData, GridMut,
+    LevelData, NamedData, OnError, Opaque, OpaqueMut, Operation, PagedVec, PagedVecMut, Param,
+    Population, RelationData, Res, ResMut, Source, SpawnData, Tag, World,
 };
 
 /// The records of state sync, which only `tickwright-net` uses. None of it is part of the API.

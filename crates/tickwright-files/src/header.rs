@@ -2,7 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use tickwright_core::{Adapter, Hash, Result, Rules, Seed, Setup, Simulation, State, TickRate};
+use tickwright_core::{
+    Adapter, Field, Hash, LevelData, Result, Rules, Seed, Setup, Simulation, State, TickRate,
+};
+
+use crate::error::error;
 
 /// The envelope of a save, or of one segment of a replay. It can be read without the state.
 #[derive(State, Clone, Debug, PartialEq)]
@@ -33,7 +37,16 @@ pub struct Header {
 }
 
 impl Header {
+    /// The key in [`custom`](Self::custom) of the level file that the simulation has its
+    /// [data](LevelData) from, if it has any.
+    pub const LEVEL_FILE: &str = "tickwright.level_file";
+    /// The key of that data itself, in hexadecimal. Only a replay has it.
+    pub const LEVEL_DATA: &str = "tickwright.level_data";
+
     pub(crate) fn of(simulation: &Simulation) -> Self {
+        let rules = simulation.rules();
+        let level_file =
+            rules.level_data().map(|data| (Self::LEVEL_FILE.into(), data.level.clone()));
         Self {
             engine_version: env!("CARGO_PKG_VERSION").into(),
             game: simulation.game().into(),
@@ -44,8 +57,31 @@ impl Header {
             tick_seconds: simulation.rate().tick_seconds(),
             tick: simulation.tick(),
             unix_time: now(),
-            custom: BTreeMap::new(),
+            custom: level_file.into_iter().collect(),
         }
+    }
+
+    /// A replay has to give the very ticks that were played, so it keeps the level's data as it was.
+    pub(crate) fn of_segment(simulation: &Simulation) -> Self {
+        let mut header = Self::of(simulation);
+        if let Some(data) = simulation.rules().level_data() {
+            header.custom.insert(Self::LEVEL_DATA.into(), hex::encode(data.to_bytes()));
+        }
+        header
+    }
+
+    /// The rules with the level's data that a segment holds.
+    pub(crate) fn rules_of_segment(&self, rules: Rules) -> Result<Rules> {
+        let Some(text) = self.custom.get(Self::LEVEL_DATA) else {
+            return rules.with_level_data(None);
+        };
+        let bytes = hex::decode(text).map_err(|_| error!(Data, "its level's data is damaged"))?;
+        rules.with_level_data(Some(LevelData::from_bytes(&bytes)?)).map_err(|cause| {
+            error!(
+                Version,
+                "the level's data that it was recorded with does not fit the rules: {cause}"
+            )
+        })
     }
 
     pub(crate) fn setup(&self, rules: Rules) -> Setup {

@@ -1,6 +1,7 @@
 //! The files of Tickwright. Games use them through the `tickwright` crate.
 //!
-//! - A [`Level`] is a TOML file that says what a simulation starts with.
+//! - A [`Level`] is a TOML file that says what a simulation starts with. A [`DataFile`] has a table
+//!   or a constant, in TOML or CSV.
 //! - A [`Save`] is a snapshot that outlives the program, and changes to the game. [`Slots`] keep
 //!   them by name.
 //! - A [`Replay`] is a whole run. A [`Recording`] writes one, and a [`Playback`] plays and verifies it.
@@ -8,10 +9,12 @@
 //!   [`json`] prints state for other tools.
 
 mod chunk;
+mod data_file;
 mod error;
 mod header;
 pub mod json;
 mod level;
+mod mention;
 mod replay;
 mod save;
 mod text;
@@ -19,9 +22,11 @@ mod toml_file;
 pub mod user_files;
 
 pub use chunk::Compression;
+pub use data_file::DataFile;
 pub use error::FileError;
 pub use header::Header;
 pub use level::Level;
+pub use mention::Mention;
 pub use replay::{Comparison, Desync, Ending, Playback, Recorder, Recording, Replay, Segment};
 pub use save::{LockedSave, Save, Slot, Slots, Storage};
 pub use text::read_text;

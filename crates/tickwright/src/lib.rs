@@ -70,11 +70,11 @@ pub mod prelude {
     pub use crate::net::{Ownership, Sharing};
     pub use crate::{
         Arrival, Behaviour, Blend, Bundle, Buttons, Campaign, Changed, Changes, ChildOf, Class,
-        Command, Commands, Const, Controls, Cursor, Deferred, Derivation, Derived, Entity, Event,
-        Exit, Feed, Grid, GridMut, Hooks, Id, Idle, In, Inanimate, Inputs, Level, Me, Migration,
-        Next, Not, Occupant, Operation, Out, Pair, Phase, Query, Random, Res, ResMut, Result, Row,
-        Rules, Save, Seat, Setup, Simulation, State, Table, Tag, Tick, TickRate, Timer, With,
-        World,
+        Command, Commands, Const, Controls, Cursor, DataFile, Deferred, Derivation, Derived,
+        Entity, Event, Exit, Feed, Grid, GridMut, Hooks, Id, Idle, In, Inanimate, Inputs, Level,
+        Me, Migration, Next, Not, Occupant, Operation, Out, Pair, Phase, Query, Random, Res,
+        ResMut, Result, Row, Rules, Save, Seat, Setup, Simulation, State, Table, Tag, Tick,
+        TickRate, Timer, With, World,
     };
 }
 
@@ -115,6 +115,7 @@ mod manual {
         neighbours: "docs/neighbours.md",
         navigation: "docs/navigation.md",
         navigation_meshes: "docs/navigation-meshes.md",
+        data: "docs/data.md",
         engine: "docs/engine.md",
         input: "docs/input.md",
         audio: "docs/audio.md",

@@ -3,6 +3,7 @@
 //! No hook runs, here or in the level that is left: a traveller is neither created nor destroyed.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::Plan;
 use super::handles::Renumbering;
@@ -14,6 +15,7 @@ use crate::random::mix;
 use crate::registry::{AsComponent, ENTITIES, Role, SEATS};
 use crate::state::{Decoder, Substitute};
 use crate::store::ColumnId;
+use crate::world::Rulebook;
 use crate::{Entity, Field, Origin, Result, State, Tick, Timer, World};
 
 pub struct Transfer<'a> {
@@ -28,6 +30,9 @@ struct ValueChanges {
     old_tick: Tick,
     new_tick: Tick,
     timer_name: String,
+    /// Each level can add rows of its own to the rules' tables.
+    old_rules: Arc<Rulebook>,
+    new_rules: Arc<Rulebook>,
 }
 
 impl Substitute for ValueChanges {
@@ -41,6 +46,16 @@ impl Substitute for ValueChanges {
         }
         Ok(Some(Timer::decode(input)?.moved(self.old_tick, self.new_tick).to_bytes()))
     }
+
+    fn check_row(&self, table: &str, row: &str) -> Result {
+        if self.old_rules.has_row(table, row) && !self.new_rules.has_row(table, row) {
+            return Err(error!(
+                Missing,
+                "the row {row:?} travels, and the next level's table of `{table}` lacks it"
+            ));
+        }
+        Ok(())
+    }
 }
 
 /// Each traveller's handle in the next level, by that in the level that is left.
@@ -53,6 +68,8 @@ impl<'a> Transfer<'a> {
             old_tick: from.tick,
             new_tick: to.tick,
             timer_name: Timer::name(),
+            old_rules: from.book.clone(),
+            new_rules: to.book.clone(),
         };
         Ok(Self { from, to, changes })
     }

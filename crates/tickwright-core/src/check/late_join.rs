@@ -15,6 +15,7 @@ use crate::simulation::Setup;
 use crate::snapshot::Snapshot;
 use crate::state::{Decoder, Field, State};
 use crate::time::TickRate;
+use crate::world::LevelData;
 
 /// The most places to join at that are spread over a run, besides its start and its last tick.
 const MOST_SPREAD: usize = 6;
@@ -40,6 +41,7 @@ struct Checked {
 #[derive(State, Clone)]
 struct Question {
     tick_seconds: f64,
+    level_data: Option<LevelData>,
     start: Vec<u8>,
     ticks: Vec<Checked>,
 }
@@ -111,6 +113,7 @@ impl Checker {
             }
             let question = Question {
                 tick_seconds: self.plain.rate().tick_seconds(),
+                level_data: self.setup.rules().level_data().cloned(),
                 start: start.to_bytes()?,
                 ticks: self.logbook.ticks_from(&start).to_vec(),
             };
@@ -124,7 +127,9 @@ impl Checker {
 
     /// The other end of [`try_late_joins`](Self::try_late_joins), for a process that has run no tick.
     pub fn join_late(rules: Rules, question: &[u8]) -> Result<Vec<u8>> {
-        let Question { tick_seconds, start, ticks } = Decoder::whole(question, Question::decode)?;
+        let Question { tick_seconds, level_data, start, ticks } =
+            Decoder::whole(question, Question::decode)?;
+        let rules = rules.with_level_data(level_data)?;
         let setup = Setup::new(TickRate::from_tick_seconds(tick_seconds), rules);
         let mut sim = setup.restore(&Snapshot::from_bytes(&start)?)?;
         for Checked { journal, hash } in ticks {

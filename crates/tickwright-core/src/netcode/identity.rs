@@ -12,8 +12,8 @@ pub struct Identity {
     pub game: String,
     /// The game's [version](Rules::version).
     pub version: u32,
-    /// Like [`Simulation::fingerprint`](crate::Simulation::fingerprint), but without the tick rate, so
-    /// that a peer who joins can be told the rate afterwards.
+    /// Like [`Simulation::fingerprint`](crate::Simulation::fingerprint), but without the tick rate and the
+    /// [level's data](crate::LevelData), so that a peer who joins can be told those afterwards.
     pub fingerprint: Hash,
 }
 
@@ -26,7 +26,7 @@ impl Rules {
             game: book.game.clone(),
             version: book.version,
             // Every identity is taken at one rate, so the real rate does not count.
-            fingerprint: book.fingerprint(TickRate::hz(1)),
+            fingerprint: book.own_fingerprint(TickRate::hz(1)),
         }
     }
 }

@@ -6,17 +6,29 @@ use crate::math;
 use crate::registry::ColumnSpec;
 use crate::state::Field;
 use crate::time::TickRate;
-use crate::world::{HookGroup, Rulebook};
+use crate::world::{Constant, HookGroup, Rulebook};
 
 /// See [`Simulation::VERSION`](crate::Simulation::VERSION), which says when to raise this.
 pub const ENGINE_VERSION: u32 = 3;
 
 impl Rulebook {
-    /// What has no order of its own is sorted, so that the order of registration does not count.
+    /// That of the game's own rules and of its level's data, if it has any.
     pub fn fingerprint(&self, rate: TickRate) -> Hash {
+        let own = self.own_fingerprint(rate);
+        let Some(data) = &self.level_data else { return own };
+        let out = &mut own.0.to_bytes();
+        let from_level = |known: &Constant| Some((known.name(), known.from_level.as_ref()?.digest));
+        sorted(self.constants.iter().filter_map(from_level)).encode(out);
+        data.prefabs.encode(out);
+        Hash(digest(out))
+    }
+
+    /// The part that is the same in every level.
+    pub fn own_fingerprint(&self, rate: TickRate) -> Hash {
         self.fingerprint_of_build(rate, math::is_glam_portable())
     }
 
+    /// What has no order of its own is sorted, so that the order of registration does not count.
     fn fingerprint_of_build(&self, rate: TickRate, is_glam_portable: bool) -> Hash {
         let out = &mut Vec::new();
         (ENGINE_VERSION, self.version, rate.tick_seconds(), self.on_error as u8).encode(out);
@@ -37,7 +49,8 @@ impl Rulebook {
         sorted(types).encode(out);
         let is_hierarchy = |spec: &ColumnSpec| spec.relation.is_some_and(|r| r.is_hierarchy());
         sorted(self.columns.iter().map(|spec| (spec.label(), is_hierarchy(spec)))).encode(out);
-        sorted(self.constants.iter().map(|known| (known.name.clone(), known.digest))).encode(out);
+        let own = |known: &Constant| Some((known.name(), known.own.as_ref()?.digest));
+        sorted(self.constants.iter().filter_map(own)).encode(out);
         sorted(self.opaques.iter().map(|known| (known.name.to_owned(), known.version.to_owned())))
             .encode(out);
 

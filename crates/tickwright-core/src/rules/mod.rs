@@ -6,6 +6,7 @@
 mod behaviour;
 mod builtins;
 mod class;
+mod data;
 mod exit;
 mod fingerprint;
 mod phase;

@@ -133,8 +133,8 @@ impl Setup {
         let (world, book) = (&mut sim.world, &self.rules.0);
         world.add_builtins(Random::new(sim.seed.clone()));
         if book.id_allocator.is_some() {
-            let spawns = self.populations.iter().flat_map(|population| &population.spawns);
-            world.reserved_ids = spawns.filter_map(|spawn| spawn.id.clone()).collect();
+            let ids = self.populations.iter().flat_map(|population| population.ids());
+            world.reserved_ids = ids.map(str::to_owned).collect();
         }
         let fill = || {
             book.starts

@@ -38,7 +38,7 @@ impl<T> Row<T> {
         Some(Self { name, table: PhantomData })
     }
 
-    fn parse(name: &str) -> Result<Self> {
+    pub(crate) fn parse(name: &str) -> Result<Self> {
         Self::new(name)
             .ok_or_else(|| error!(Limit, "the row name {name:?} is over {MAX_NAME} bytes"))
     }

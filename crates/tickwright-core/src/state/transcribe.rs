@@ -13,6 +13,8 @@ pub trait Substitute {
     fn entity(&mut self, entity: Entity) -> Entity;
     /// Either reads the struct of this name and gives other bytes for it, or reads nothing.
     fn structure(&mut self, name: &str, input: &mut Decoder<'_>) -> Result<Option<Vec<u8>>>;
+    /// Whether the row means something where the copy is going.
+    fn check_row(&self, table: &str, row: &str) -> Result;
 }
 
 impl Schema {
@@ -45,6 +47,11 @@ impl Transcript<'_> {
         self.depth += 1;
         match *schema.node(id) {
             Node::Entity => self.substitute.entity(Entity::decode(input)?).encode(&mut self.out),
+            Node::Row { ref table } => {
+                let row = input.text()?;
+                self.substitute.check_row(table, row)?;
+                encode_bytes(row.as_bytes(), &mut self.out);
+            }
             Node::Packed => self.packed(&Packed::decode(input)?)?,
             Node::Option(inner) => {
                 let is_some = bool::decode(input)?;

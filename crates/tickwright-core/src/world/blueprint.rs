@@ -6,9 +6,9 @@ use super::World;
 use super::bundle::{Bundle, CHECKED, Check, Writer};
 use super::callbacks::ClassSpec;
 use crate::entity::Entity;
-use crate::error::{Error, Result, error};
+use crate::error::{Error, Result};
 use crate::registry::Role;
-use crate::state::{Decoder, Names, Value, mismatch};
+use crate::state::{Decoder, Names, Value, mismatch, name_key};
 use crate::store::ColumnId;
 
 /// A class with its state worked out, for any number of spawns.
@@ -17,21 +17,17 @@ pub(super) struct Blueprint {
     class: ColumnId,
     tags: &'static [&'static str],
     components: Vec<(ColumnId, Vec<u8>)>,
-    /// Each relation, object and data.
-    pub pairs: Vec<(ColumnId, Entity, Vec<u8>)>,
 }
 
 impl Blueprint {
     pub fn bytes(&self) -> usize {
-        let pairs = self.pairs.iter().map(|(.., data)| data.len());
-        self.components.iter().map(|(_, bytes)| bytes.len()).chain(pairs).sum()
+        self.components.iter().map(|(_, bytes)| bytes.len()).sum()
     }
 }
 
 impl Bundle for std::sync::Arc<Blueprint> {
     fn check(&self, check: &mut Check<'_>) -> Result {
-        check.class_column(self.class)?;
-        self.pairs.iter().try_for_each(|(relation, object, _)| check.pair(*relation, *object))
+        check.class_column(self.class)
     }
 
     fn write(self, writer: &mut Writer<'_>) {
@@ -41,32 +37,41 @@ impl Bundle for std::sync::Arc<Blueprint> {
             let (shape, values) = world.store.erased(*column);
             values.decode(shape, entity.0, &mut Decoder::new(bytes), None).expect(CHECKED);
         }
-        for (relation, object, data) in &self.pairs {
-            world.link_bytes(*relation, [*entity, *object], data);
-        }
     }
 }
 
 /// Finds the ids of entities that exist, and of those that are about to.
+#[derive(Clone, Copy)]
 pub(super) struct Resolver<'a> {
     pub world: &'a World,
-    pub promised: &'a BTreeMap<&'a str, Entity>,
+    pub promised: Promised<'a>,
+}
+
+/// The ids that count, besides those of the entities that exist.
+#[derive(Clone, Copy)]
+pub(super) enum Promised<'a> {
+    None,
+    These(&'a BTreeMap<&'a str, Entity>),
+    /// For data that is checked and then dropped.
+    Any,
 }
 
 impl Names for Resolver<'_> {
     fn entity(&self, id: &str) -> Result<Entity> {
-        self.promised.get(id).copied().or_else(|| self.world.find(id)).ok_or_else(|| {
-            let promised = self.promised.keys().map(|id| (*id).into());
+        let promised = match self.promised {
+            Promised::None => &BTreeMap::new(),
+            Promised::These(promised) => promised,
+            // Two ids have to stay two, since they may be in one set.
+            Promised::Any => return Ok(Entity(name_key(id))),
+        };
+        promised.get(id).copied().or_else(|| self.world.find(id)).ok_or_else(|| {
+            let promised = promised.keys().map(|id| (*id).into());
             Error::unknown_name("id", id, promised.chain(self.world.living_ids()))
         })
     }
 
     fn check_row(&self, table: &str, row: &str) -> Result {
-        match self.world.book.tables.get(table) {
-            Some(rows) if rows.contains(row) => Ok(()),
-            Some(rows) => Err(Error::unknown_name(&format!("`{table}`"), row, rows)),
-            None => Err(error!(Unregistered, "the rules have no table of `{table}`")),
-        }
+        self.world.book.check_row(table, row)
     }
 }
 
@@ -80,13 +85,22 @@ impl Resolver<'_> {
     }
 
     pub fn blueprint(&self, class: &ClassSpec, state: &Value) -> Result<Blueprint> {
+        let defaults = class.parts.iter().map(|part| (part.column, part.default.clone()));
+        let plain =
+            Blueprint { class: class.column, tags: class.tags, components: defaults.collect() };
+        self.varied(plain, state)
+    }
+
+    /// A blueprint, with what `state` says in place of what it had.
+    pub fn varied(&self, mut blueprint: Blueprint, state: &Value) -> Result<Blueprint> {
         let Value::Map(entries) = state else {
             return Err(mismatch("a table of the class's fields", state));
         };
-        let mut components: Vec<_> =
-            class.parts.iter().map(|part| (part.column, part.default.clone())).collect();
+        let book = &self.world.book;
+        let class = book.columns[blueprint.class.index()].class.map(|place| &book.classes[place]);
+        let components = &mut blueprint.components;
         for (key, value) in entries {
-            let column = self.component(Some(class), key).map_err(|error| error.under(key))?;
+            let column = self.component(class, key).map_err(|error| error.under(key))?;
             let at = components.iter().position(|(known, _)| *known == column);
             let bytes = self.bytes(column, value, at.map(|at| &components[at].1[..]));
             let bytes = bytes.map_err(|error| error.under(key))?;
@@ -95,7 +109,7 @@ impl Resolver<'_> {
                 None => components.push((column, bytes)),
             }
         }
-        Ok(Blueprint { class: class.column, tags: class.tags, components, pairs: Vec::new() })
+        Ok(blueprint)
     }
 
     /// A field of the class, or else any component by its type's name.
@@ -148,7 +162,7 @@ impl World {
         state: &Value,
         bundle: impl Bundle,
     ) -> Result<Entity> {
-        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let names = Resolver { world: self, promised: Promised::None };
         let blueprint = names.blueprint(names.class(class)?, state)?;
         self.spawn((std::sync::Arc::new(blueprint), bundle))
     }
@@ -160,7 +174,7 @@ impl World {
         if !self.contains(entity) {
             return Err(self.no_such(entity));
         }
-        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let names = Resolver { world: self, promised: Promised::None };
         let class = self.class_of(entity).map(|class| names.class(class)).transpose()?;
         let mut changed = Vec::new();
         for (key, value) in state.entries()? {
@@ -177,7 +191,7 @@ impl World {
 
     /// Replaces a component or a resource.
     pub(crate) fn set_value(&mut self, column: ColumnId, number: u64, value: &Value) -> Result {
-        let names = Resolver { world: self, promised: &BTreeMap::new() };
+        let names = Resolver { world: self, promised: Promised::None };
         let bytes = names.bytes(column, value, None)?;
         let (shape, values) = self.store.erased(column);
         values.decode(shape, number, &mut Decoder::new(&bytes), None)

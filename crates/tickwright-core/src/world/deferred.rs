@@ -55,6 +55,15 @@ impl Deferred<'_> {
         (first..*self.counter).map(Entity).collect()
     }
 
+    /// Gives the prefab's own entity its number at once. See [`World::spawn_prefab`].
+    pub fn spawn_prefab(&mut self, name: impl Into<String>, bundle: impl Bundle) -> Entity {
+        let name = name.into();
+        let entity = Entity(*self.counter);
+        *self.counter += 1;
+        self.create(move |world| world.spawn_prefab_as(entity, &name, bundle));
+        entity
+    }
+
     /// See [`World::despawn`].
     pub fn despawn(&mut self, entity: Entity) {
         self.run(move |world| world.despawn(entity).map(drop));

@@ -62,7 +62,7 @@ impl Rulebook {
             game: self.game.clone(),
             version: self.version,
             messages: messages.map(|(key, known)| (*key, known.schema.clone())).collect(),
-            tables: self.tables.clone(),
+            tables: self.row_names(),
             classes: classes.collect(),
             has_id_allocator: self.id_allocator.is_some(),
         }

@@ -3,12 +3,13 @@
 use std::marker::PhantomData;
 
 use super::World;
+use super::blueprint::Resolver;
 use super::param::{Declared, Loans, Param};
 use crate::entity::Entity;
 use crate::error::{Result, error};
 use crate::math::UVec2;
-use crate::registry::{AsGrid, AsResource};
-use crate::state::State;
+use crate::registry::{AsGrid, AsResource, Role};
+use crate::state::{Decoder, Field, State, Value};
 use crate::store::{ColumnId, Values};
 
 /// The most cells in a grid.
@@ -109,12 +110,7 @@ impl World {
         mut cell: impl FnMut(u32, u32) -> T,
     ) -> Result {
         let (cells, _) = self.grid_parts::<T>()?;
-        if u64::from(size.x) * u64::from(size.y) > MAX_CELLS {
-            return Err(error!(
-                Limit,
-                "a grid of {} by {} has over {MAX_CELLS} cells", size.x, size.y
-            ));
-        }
+        check_size(size)?;
         self.insert_resource(Extent::<T>(size, PhantomData))?;
         let cells = self.store.column_mut::<T>(cells).values;
         cells.truncate(0);
@@ -129,6 +125,84 @@ impl World {
             (self.book.column::<AsGrid<T>>()?, self.book.column::<AsGridSize<T>>()?);
         Ok((cells, size_in::<T>(self.store.column(size).values)))
     }
+}
+
+/// A whole grid as data, for a [`Population`](crate::Population).
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct GridData {
+    /// The name of its cells' type.
+    pub name: String,
+    /// Its width and height.
+    pub size: UVec2,
+    /// What a cell can be: each is what differs from the type's defaults.
+    pub palette: Vec<Value>,
+    /// Each cell's place in the palette, row by row.
+    pub cells: Vec<u32>,
+}
+
+impl GridData {
+    /// A grid of the type of this name, with no cells.
+    pub fn new(name: impl Into<String>) -> Self {
+        Self { name: name.into(), size: UVec2::ZERO, palette: Vec::new(), cells: Vec::new() }
+    }
+}
+
+/// A [`GridData`] with its names resolved.
+pub(super) struct PreparedGrid<'a> {
+    data: &'a GridData,
+    cells: ColumnId,
+    extent: ColumnId,
+    palette: Vec<Vec<u8>>,
+}
+
+impl<'a> PreparedGrid<'a> {
+    pub fn new(names: &Resolver<'_>, data: &'a GridData) -> Result<Self> {
+        let columns = &names.world.book.columns;
+        let cells = columns.named(Role::Grid, &data.name)?;
+        let extent_name = format!("tickwright::Extent<{}>", data.name);
+        let extent = columns.with_ids().find(|(_, spec)| spec.name == extent_name);
+        let (extent, _) = extent.expect("a grid's size is registered with its cells");
+
+        let UVec2 { x: width, y: height } = data.size;
+        let is_whole = u64::from(width) * u64::from(height) == data.cells.len() as u64
+            && data.cells.iter().all(|cell| (*cell as usize) < data.palette.len());
+        if !is_whole {
+            return Err(error!(Data, "it needs {width} by {height} cells, each in its palette"));
+        }
+        check_size(data.size)?;
+
+        let mut palette = Vec::new();
+        for (index, value) in data.palette.iter().enumerate() {
+            let bytes = names.bytes(cells, value, None);
+            palette.push(bytes.map_err(|error| error.under(index).under("palette"))?);
+        }
+        Ok(Self { data, cells, extent, palette })
+    }
+
+    /// The size of all its cells, encoded.
+    pub fn bytes(&self) -> u64 {
+        self.data.cells.iter().map(|cell| self.palette[*cell as usize].len() as u64).sum()
+    }
+
+    /// As [`World::reset_grid`].
+    pub fn write(&self, world: &mut World) -> Result {
+        let (shape, extent) = world.store.erased(self.extent);
+        extent.decode(shape, 0, &mut Decoder::new(&self.data.size.to_bytes()), None)?;
+        let (shape, cells) = world.store.erased(self.cells);
+        cells.remove(shape, 0);
+        for (number, cell) in (0..).zip(&self.data.cells) {
+            cells.decode(shape, number, &mut Decoder::new(&self.palette[*cell as usize]), None)?;
+        }
+        Ok(())
+    }
+}
+
+fn check_size(size: UVec2) -> Result {
+    if u64::from(size.x) * u64::from(size.y) > MAX_CELLS {
+        return Err(error!(Limit, "a grid of {} by {} has over {MAX_CELLS} cells", size.x, size.y));
+    }
+    Ok(())
 }
 
 /// The width and height of the grid of `T`.

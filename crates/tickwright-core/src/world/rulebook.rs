@@ -11,7 +11,9 @@ use super::World;
 use super::callbacks::{
     ClassSpec, HookGroup, InputSpec, Listeners, OpaqueSpec, PhaseSpec, Start, SystemSpec,
 };
+use super::constants::Constant;
 use super::derivation::DerivationSpec;
+use super::level_data::LevelData;
 use super::site::OnError;
 use crate::entity::Entity;
 use crate::error::{Error, Result, error};
@@ -63,8 +65,10 @@ pub struct Rulebook {
     pub(super) constant_places: TypeMap<usize>,
     /// Constants that a system reads, and the error if one is never added.
     pub(super) wanted: Vec<(TypeId, Error)>,
-    /// The names of each table's rows.
-    pub tables: BTreeMap<String, BTreeSet<String>>,
+    /// What the level has added. It has been laid over `constants`.
+    pub level_data: Option<Arc<LevelData>>,
+    /// Whether that includes the level's prefabs.
+    pub keeps_prefabs: bool,
     /// What other crates keep with the rules, by its type.
     pub plugin_data: TypeMap<Arc<dyn Any + Send + Sync>>,
 
@@ -79,13 +83,6 @@ pub struct Rulebook {
 
     /// Mistakes in the rules, which are reported when a simulation is built.
     pub(super) faults: Vec<Error>,
-}
-
-#[derive(Clone)]
-pub struct Constant {
-    pub name: String,
-    pub digest: u128,
-    pub value: Arc<dyn Any + Send + Sync>,
 }
 
 /// Looking things up.
@@ -124,6 +121,9 @@ impl Rulebook {
             if !self.constant_places.contains_key(constant) {
                 faults.push(if_missing.clone());
             }
+        }
+        for constant in &self.constants {
+            faults.extend(self.check_references(constant).err());
         }
         let version = self.version;
         for (from, _) in self.migrations.range(version..) {

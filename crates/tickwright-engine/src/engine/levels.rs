@@ -40,10 +40,15 @@ fn scenery_of(simulation: &Simulation) -> Option<&Scenery> {
 impl Engine {
     /// Preloads a level's assets, makes its scene, and builds its simulation. The current level runs on.
     pub async fn load_level(&self, path: &str) -> Result<LoadedLevel> {
-        let (level, scenery) = level::open(self.assets(), path).await?;
-        let mut stage = self.build_stage(&scenery).await?;
+        let level = level::open(self.assets(), path).await?;
+        let scenery = Scenery::of(&level, path);
+        let mut stage = match self.build_stage(&scenery).await {
+            Ok(stage) => stage,
+            Err(error) => return Err(level::with_place(self.assets(), &level, path, error).await),
+        };
         let mut level = level::complete(self.assets(), level, &scenery).await?;
         stage.assets.extend(level::load_models(self.assets(), &level).await?);
+        stage.assets.extend(level::load_data_models(self.assets(), &self.rules()).await?);
         level.suggest_tick_rate(self.0.options.tick_rate);
         Ok(LoadedLevel {
             simulation: level.build_with(self.rules(), &self.0.options.adjust)?,
@@ -51,9 +56,17 @@ impl Engine {
         })
     }
 
-    /// The same for a save: the level that it began as, in the state that it was saved in.
+    /// The same for a save: the level that it began as, in the state that it was saved in. Any
+    /// [data](Save::level_file) that the level names is read again from the assets.
     pub async fn load_save(&self, save: &Save) -> Result<LoadedLevel> {
-        let simulation = save.restore_with(self.rules(), &self.0.options.adjust)?;
+        let adjust = &self.0.options.adjust;
+        let simulation = match save.level_file() {
+            Some(path) => {
+                let level = level::read_level_data(self.assets(), path).await?;
+                level.restore_with(save, self.rules(), adjust)?
+            }
+            None => save.restore_with(self.rules(), adjust)?,
+        };
         let scenery = scenery_of(&simulation).cloned().unwrap_or_default();
         Ok(LoadedLevel { stage: self.build_stage(&scenery).await?, simulation })
     }

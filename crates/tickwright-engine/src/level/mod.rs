@@ -4,13 +4,13 @@ mod markers;
 mod models;
 
 use tickwright_core::math::Transform;
-use tickwright_core::{Bus, Result, Rules, State};
+use tickwright_core::{Bus, Error, Result, Rules, State};
 use tickwright_files::Level;
 use tickwright_scene::{Assets, Visual};
 
 use crate::error::error;
 pub use markers::is_marker;
-pub use models::load_models;
+pub use models::{load_data_models, load_models};
 
 /// A resource with the files of the level that a world began as. So a save, a replay and a server all
 /// bring their scene along, and an engine shows whichever its simulation names.
@@ -29,6 +29,15 @@ impl Scenery {
         rules.resource(Self::default()).component::<Transform>().component::<Visual>()
     }
 
+    /// That of a level which is at this path among the assets.
+    pub(crate) fn of(level: &Level, path: &str) -> Self {
+        let (folder, _) = split_folder(path);
+        Self {
+            scene: level.scene().map(|scene| format!("{folder}{scene}")),
+            assets: level.assets().iter().map(|asset| format!("{folder}{asset}")).collect(),
+        }
+    }
+
     pub(crate) fn paths(&self) -> impl Iterator<Item = &String> {
         self.scene.iter().chain(&self.assets)
     }
@@ -39,28 +48,54 @@ impl Scenery {
 ///
 /// It is an error if an asset or a model that the level names does not load.
 pub async fn read_level(assets: &Assets, path: &str) -> Result<Level> {
-    let (level, scenery) = open(assets, path).await?;
+    load_scenery(assets, open(assets, path).await?, path).await
+}
+
+/// A level with its includes and its data, and without its scene, which is all that a save needs of it.
+pub async fn read_level_data(assets: &Assets, path: &str) -> Result<Level> {
+    let mut level = Level::from_bytes(&assets.bytes(path).await?, path)?;
+    while let Some(missing) = level.missing_file() {
+        let bytes = assets.bytes(&missing.to_string_lossy()).await;
+        level.supply_file(bytes.as_deref().map_err(Error::to_string))?;
+    }
+    Ok(level)
+}
+
+/// The rest of [`read_level`], for a level that has been read in another way, such as by [`Level::read`].
+/// The paths of its scene and assets start at the folder of `path`, which is its own among the assets.
+pub async fn load_scenery(assets: &Assets, level: Level, path: &str) -> Result<Level> {
+    let scenery = Scenery::of(&level, path);
+    let preloaded = assets.preload(scenery.paths(), &Bus::new()).await;
     // They are held to the end, so that no file is read twice.
-    let _preloaded = assets.preload(scenery.paths(), &Bus::new()).await?;
+    let _preloaded = match preloaded {
+        Ok(preloaded) => preloaded,
+        Err(error) => return Err(with_place(assets, &level, path, error).await),
+    };
     let level = complete(assets, level, &scenery).await?;
     load_models(assets, &level).await?;
     Ok(level)
 }
 
-/// The level's own file.
-pub async fn open(assets: &Assets, path: &str) -> Result<(Level, Scenery)> {
-    let (folder, file) = path.split_at(path.rfind('/').map_or(0, |slash| slash + 1));
-    let level = match file.rsplit_once('.') {
+/// Adds where the level names it to the error of a scene or an asset that did not load.
+pub async fn with_place(assets: &Assets, level: &Level, path: &str, error: Error) -> Error {
+    let (folder, _) = split_folder(path);
+    models::place(assets, error, level.asset_mentions(), folder).await
+}
+
+/// The level's own files.
+pub async fn open(assets: &Assets, path: &str) -> Result<Level> {
+    let (_, file) = split_folder(path);
+    match file.rsplit_once('.') {
         Some((name, kind)) if ["glb", "gltf"].contains(&&*kind.to_ascii_lowercase()) => {
-            Level::of_scene(name, file)
+            Ok(Level::of_scene(name, file))
         }
-        _ => Level::from_bytes(&assets.bytes(path).await?, path)?,
-    };
-    let scenery = Scenery {
-        scene: level.scene().map(|scene| format!("{folder}{scene}")),
-        assets: level.assets().iter().map(|asset| format!("{folder}{asset}")).collect(),
-    };
-    Ok((level, scenery))
+        _ => read_level_data(assets, path).await,
+    }
+}
+
+/// The folder has its last `/`, if it is not the root.
+fn split_folder(path: &str) -> (&str, &str) {
+    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
 }
 
 pub async fn complete(assets: &Assets, mut level: Level, scenery: &Scenery) -> Result<Level> {

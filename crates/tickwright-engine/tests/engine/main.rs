@@ -7,6 +7,7 @@ mod exports;
 mod frames;
 mod input;
 mod keymaps;
+mod level_data;
 mod levels;
 mod lifecycle;
 mod rig;

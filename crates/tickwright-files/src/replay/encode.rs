@@ -33,7 +33,7 @@ impl Replay {
     ) -> Result<Vec<u8>> {
         let mut chunks = ChunkWriter::new(Format::Replay);
         let mut tick = start.tick();
-        let header = Header { tick, ..Header::of(simulation) };
+        let header = Header { tick, ..Header::of_segment(simulation) };
         chunks.write(Kind::Header, tick, &header.to_bytes(), Compression::None)?;
         chunks.write(Kind::State, tick, &start.to_bytes()?, Compression::default())?;
 

@@ -172,8 +172,9 @@ impl Playback {
     }
 
     fn restore(&self, segment: usize, snapshot: &Snapshot) -> Result<Simulation> {
-        (self.adjust)(self.replay.segments[segment].header.setup(self.rules.clone()))
-            .restore(snapshot)
+        let header = &self.replay.segments[segment].header;
+        let rules = header.rules_of_segment(self.rules.clone())?;
+        (self.adjust)(header.setup(rules)).restore(snapshot)
     }
 
     fn play_to(&mut self, simulation: &mut Simulation, end: u64) -> Result {

@@ -317,7 +317,7 @@ impl Tape {
     fn begin(&mut self, simulation: &mut Simulation) -> Result {
         let (mark, lead) = (
             Mark { tick: simulation.tick(), ..Mark::default() },
-            Lead::Cut(Header::of(simulation)),
+            Lead::Cut(Header::of_segment(simulation)),
         );
         self.waiting =
             [Waiting { mark, lead, keyframe: Some(simulation.snapshot()), is_confirmed: true }]
@@ -363,7 +363,7 @@ impl Tape {
                 let is_round = entry.ticks == 1 && ticks.end.is_multiple_of(interval);
                 (Lead::Step(entry), is_round || last.steps_since_keyframe + 1 >= interval)
             } else {
-                (Lead::Cut(Header::of(step.simulation())), true)
+                (Lead::Cut(Header::of_segment(step.simulation())), true)
             };
         let steps_since_keyframe = if is_keyframe { 0 } else { last.steps_since_keyframe + 1 };
         let mark = Mark { tick: ticks.end, hash: Some(hash), steps_since_keyframe };

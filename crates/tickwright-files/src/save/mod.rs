@@ -21,7 +21,7 @@ use crate::chunk::{self, ChunkReader, ChunkWriter, Format, Kind, read_up_to};
 use crate::error::{cannot, error, in_file};
 use crate::user_files::FileKind;
 use crate::user_files::lock::Lock;
-use crate::{Compression, Header, json, text};
+use crate::{Compression, Header, Level, json, text};
 
 /// A [`Snapshot`] in an envelope, for a file.
 ///
@@ -75,14 +75,36 @@ impl Save {
         &self.snapshot
     }
 
+    /// The path of the level that it takes [tables, constants or prefabs](tickwright_core::LevelData)
+    /// from, if it takes any. It holds none of those itself.
+    pub fn level_file(&self) -> Option<&str> {
+        self.header.custom.get(Header::LEVEL_FILE).map(String::as_str)
+    }
+
     /// Builds a simulation that carries on from it, at the tick rate that it was saved at. A save
     /// from an earlier version of the game is [migrated](Rules::migration).
+    ///
+    /// Any [level file](Self::level_file) is read from disk, unless the rules have that level's data already.
     pub fn restore(&self, rules: Rules) -> Result<Simulation> {
         self.restore_with(rules, |setup| setup)
     }
 
     /// The same, with a [`Setup`] that `adjust` has changed, to give it threads, for one.
     pub fn restore_with(
+        &self,
+        rules: Rules,
+        adjust: impl FnOnce(Setup) -> Setup,
+    ) -> Result<Simulation> {
+        let rules = match self.level_file() {
+            None => rules.with_level_data(None)?,
+            Some(path) if rules.level_data().is_some_and(|data| data.level == path) => rules,
+            Some(path) => Level::read_for_save(path)?.rules(rules)?,
+        };
+        self.restore_under(rules, adjust)
+    }
+
+    /// Restores it under rules that have the level's data that it is to have.
+    pub(crate) fn restore_under(
         &self,
         rules: Rules,
         adjust: impl FnOnce(Setup) -> Setup,

@@ -78,6 +78,7 @@ pub fn syntax_error(path: &Path, text: &str, error: &toml::de::Error) -> FileErr
         _ => None,
     });
     let cause = error.message();
-    let hint = hint.unwrap_or_default();
+    let repeated = text.get(span.clone()).filter(|_| cause == "duplicate key");
+    let hint = repeated.map(|key| format!("; `{key}` is given twice")).or(hint).unwrap_or_default();
     FileError::new(path, format_args!("this is not valid TOML: {cause}{hint}")).at(text, span)
 }

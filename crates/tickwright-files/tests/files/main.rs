@@ -1,16 +1,22 @@
 //! Levels, saves and replays, through their public API.
 
+mod armoury;
 mod background;
 mod class_changes;
 mod damage;
+mod data_files;
 mod defaults;
 mod desyncs;
 mod durability;
 mod exercise;
+mod grids;
 mod id_allocators;
+mod includes;
 mod json;
+mod level_data;
 mod levels;
 mod outputs;
+mod prefabs;
 mod replays;
 mod saves;
 mod slots;

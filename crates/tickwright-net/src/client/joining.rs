@@ -167,14 +167,15 @@ impl Joining {
     }
 
     /// The setup of an epoch's simulation.
-    pub(super) fn setup_for(&self, start: &EpochStart, history_ticks: u32) -> Setup {
-        self.server_setup_for(start).history(history_ticks)
+    pub(super) fn setup_for(&self, start: &EpochStart, history_ticks: u32) -> Result<Setup> {
+        Ok(self.server_setup_for(start)?.history(history_ticks))
     }
 
     /// The same with the game's own history, for a client that takes over from its host.
-    pub(super) fn server_setup_for(&self, start: &EpochStart) -> Setup {
-        let setup = Setup::new(TickRate::from_tick_seconds(start.tick_seconds), self.rules.clone());
-        self.adjusted(setup).seed(start.seed.clone())
+    pub(super) fn server_setup_for(&self, start: &EpochStart) -> Result<Setup> {
+        let rules = self.rules.clone().with_level_data(start.level_data.clone())?;
+        let setup = Setup::new(TickRate::from_tick_seconds(start.tick_seconds), rules);
+        Ok(self.adjusted(setup).seed(start.seed.clone()))
     }
 
     /// What there is to show until the server's state has come.

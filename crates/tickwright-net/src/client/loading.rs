@@ -43,7 +43,7 @@ impl Loading {
         let state = if start.mode == Mode::State {
             let sync = StateSync::new(joining, &start, is_seated)?;
             // One tick of history is enough to undo an edit.
-            let blank = joining.setup_for(&start, 1).build(&start.level)?;
+            let blank = joining.setup_for(&start, 1)?.build(&start.level)?;
             LoadingState::Updates { sync: Box::new(sync), blank: Box::new(blank) }
         } else {
             LoadingState::Snapshot { bytes: Vec::new(), ticks: TickQueue::default() }
@@ -99,7 +99,7 @@ impl Loading {
                     report = old.desync_report(sim, is_same_epoch.then_some(&state))?;
                 }
                 // History has to reach back over all that is predicted.
-                sim.replace(joining.setup_for(&start, start.window_ticks + 2).restore(&state)?)?;
+                sim.replace(joining.setup_for(&start, start.window_ticks + 2)?.restore(&state)?)?;
                 let sync = InputSync::new(sim, &start, joining.smooths_corrections(), ticks)?;
                 Syncing::Inputs(Box::new(sync))
             }

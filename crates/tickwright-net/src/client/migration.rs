@@ -96,7 +96,7 @@ impl Client {
             migration.quorum = None;
         }
         Ok(Takeover {
-            simulation: self.joining.server_setup_for(start).restore(&state)?,
+            simulation: self.joining.server_setup_for(start)?.restore(&state)?,
             start: start.clone(),
             inheritance,
             events: sync.heir().events(),

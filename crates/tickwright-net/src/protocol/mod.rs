@@ -37,4 +37,4 @@ pub use reliable::{Absence, EpochStart, EventsHeard, Hello, ToClient, ToServer};
 pub use unreliable::{ServerTime, Unreliable};
 
 /// Goes up whenever any bytes of the protocol change their meaning.
-pub const VERSION: u32 = 3;
+pub const VERSION: u32 = 4;

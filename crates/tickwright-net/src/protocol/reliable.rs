@@ -9,7 +9,7 @@
 
 use tickwright_core::__replication::Precisions;
 use tickwright_core::netcode::{Identity, Packed, PackedEvent};
-use tickwright_core::{Command, Field, Result, Seat, Seed, State};
+use tickwright_core::{Command, Field, LevelData, Result, Seat, Seed, State};
 
 use super::NumberedCommand;
 use super::succession::InheritanceChange;
@@ -147,6 +147,8 @@ pub struct EpochStart {
     pub level: String,
     pub seed: Seed,
     pub tick_seconds: f64,
+    /// A client plays by the server's, whatever files it has itself.
+    pub level_data: Option<LevelData>,
     pub mode: Mode,
     /// How far the client may predict.
     pub window_ticks: u32,

@@ -40,7 +40,7 @@ fn a_refusal_says_what_differs() {
     let (mut client, mut sim) = table.joining().connect(Later(table.network.client())).unwrap();
     assert_says(
         (0..60).try_for_each(|_| (table.frame(), client.advance(&mut sim, FRAME).map(drop)).1),
-        &["version 3 of the protocol"],
+        &["version 4 of the protocol"],
     );
 }
 

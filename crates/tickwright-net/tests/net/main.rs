@@ -16,6 +16,7 @@ mod id_allocators;
 mod inputs;
 mod interest;
 mod joining;
+mod level_data;
 mod lobby;
 mod matches;
 mod migration;

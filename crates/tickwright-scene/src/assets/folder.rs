@@ -1,8 +1,9 @@
 //! Files on disk.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{fs, io};
 
+use tickwright_core::Error;
 use unicode_normalization::UnicodeNormalization;
 
 use super::{AssetSource, MAX_FILE_BYTES};
@@ -12,7 +13,8 @@ pub struct Folder(pub PathBuf);
 impl AssetSource for Folder {
     async fn read(&self, path: &str) -> io::Result<Vec<u8>> {
         let root = fs::canonicalize(self.0.join("."))?;
-        let file = fs::canonicalize(path.split('/').fold(root.clone(), enter))?;
+        let file = path.split('/').fold(root.clone(), enter);
+        let file = fs::canonicalize(&file).map_err(|cause| with_nearest(cause, &file, &root))?;
         if !file.starts_with(&root) {
             return Err(io::Error::other("a link takes it outside the asset root"));
         }
@@ -25,6 +27,21 @@ impl AssetSource for Folder {
             return Err(io::Error::other("it is larger than 1 GiB"));
         }
         fs::read(file)
+    }
+}
+
+/// Offers the nearest name in the folder of a file that is not there.
+fn with_nearest(cause: io::Error, file: &Path, root: &Path) -> io::Error {
+    let advice = || {
+        let folder =
+            fs::canonicalize(file.parent()?).ok().filter(|folder| folder.starts_with(root));
+        let entries = folder?.read_dir().ok()?;
+        let names = entries.filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+        Some(Error::unknown_name("file", file.file_name()?.to_str()?, names))
+    };
+    match (cause.kind() == io::ErrorKind::NotFound).then(advice).flatten() {
+        Some(advice) => io::Error::new(io::ErrorKind::NotFound, advice),
+        None => cause,
     }
 }
 

@@ -88,7 +88,8 @@ impl Start {
     fn simulation_and_save(&self, levels: &Levels) -> Result<(Simulation, Option<Save>)> {
         let Some(path) = &self.load else { return Ok((pollster::block_on(levels.first())?, None)) };
         let save = Save::read(path)?;
-        Ok((levels.restore(&save, path.display())?, Some(save)))
+        let simulation = pollster::block_on(levels.restore(&save, path.display()))?;
+        Ok((simulation, Some(save)))
     }
 }
 

@@ -203,7 +203,9 @@ fn run_save_hooks(game: &Game, levels: &Levels, session: &mut Session) -> Result
     let level = if log::level() == log::Level::Info { log::Level::Warn } else { log::level() };
     let options = game.options(levels).log_level(level);
     let engine = Engine::boot(None, game.rules.clone(), options)?;
-    engine.bind(levels.restore(&session.save()?, "the match")?)?;
+    // The match's own rules have its level's data, which so need not be read again.
+    let levels = Levels { rules: session.simulation().rules(), ..levels.clone() };
+    engine.bind(pollster::block_on(levels.restore(&session.save()?, "the match"))?)?;
     game.equip(&engine)?;
     pollster::block_on(engine.save()).map(|save| save.header().custom.clone())
 }

@@ -3,9 +3,12 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{IS_BROWSER, load_models, read_level};
+use crate::engine::{IS_BROWSER, load_data_models, load_scenery, read_level, read_level_data};
 use crate::scene::{AssetSource, Assets};
 use crate::{Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World};
+
+/// What errors and saves know a level by that the game has as a text.
+const BUILT_IN: &str = "the built-in level";
 
 /// The level that a game begins in.
 #[derive(Clone, Copy)]
@@ -42,20 +45,22 @@ impl Levels {
 
     /// The first level.
     pub async fn first(&self) -> Result<Simulation> {
-        self.build(&match (&self.chosen, self.first) {
+        let level = match (&self.chosen, self.first) {
             (Some(path), _) => self.find(path).await?,
-            (None, First::Text(text)) => {
-                self.checked(Level::parse(text, "the built-in level")?).await?
-            }
+            (None, First::Text(text)) => load_scenery(&self.assets, built_in(text)?, "").await?,
             (None, First::Asset(path)) => read_level(&self.assets, path).await?,
-        })
+        };
+        self.build(&level).await
     }
 
     /// One beside the file that was chosen, or else one of the game's own.
     pub async fn named(&self, name: &str) -> Result<Simulation> {
-        let is_beside = self.folder().is_some_and(|folder| folder.join(name).exists());
-        let assets = if is_beside { self.scenery() } else { self.assets.clone() };
-        self.build(&read_level(&assets, name).await?)
+        let beside = self.folder().map(|folder| folder.join(name)).filter(|file| file.is_file());
+        let level = match beside {
+            Some(file) => self.read_file(&file, name).await?,
+            None => read_level(&self.assets, name).await?,
+        };
+        self.build(&level).await
     }
 
     /// The name of what follows a simulation that is over, if anything does.
@@ -75,9 +80,30 @@ impl Levels {
         simulation.travel_to(level).map(Some)
     }
 
-    pub fn restore(&self, save: &Save, name: impl Display) -> Result<Simulation> {
-        let restored = save.restore_with(self.rules.clone(), |setup| self.adjust(setup));
+    /// Any data that the save's level names is read again, unless the rules have it already.
+    pub async fn restore(&self, save: &Save, name: impl Display) -> Result<Simulation> {
+        let adjust = |setup| self.adjust(setup);
+        let restored = match save.level_file() {
+            Some(path) if self.rules.level_data().is_none() => {
+                let level = self.remembered(path).await;
+                level.and_then(|level| level.restore_with(save, self.rules.clone(), adjust))
+            }
+            _ => save.restore_with(self.rules.clone(), adjust),
+        };
         restored.map_err(|error| Error::new(error.kind(), format_args!("{name}: {error}")))
+    }
+
+    /// The level that a save has its data from.
+    async fn remembered(&self, path: &str) -> Result<Level> {
+        let level = match self.first {
+            First::Text(text) if path == BUILT_IN => built_in(text),
+            _ if is_on_disk(path.as_ref()) => read_from_disk(path.as_ref()),
+            _ => read_level_data(&self.assets, path).await,
+        };
+        level.map_err(|cause| {
+            let message = format_args!("it takes its tables from the level {path:?}: {cause}");
+            Error::new(cause.kind(), message)
+        })
     }
 
     /// Where the scenes and models of these levels are: beside the file that was chosen, or else in
@@ -105,25 +131,16 @@ impl Levels {
         if IS_BROWSER || !file.exists() || file.is_dir() {
             return self.find_own(file).await;
         }
-        let is_scene =
-            |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
-        if !(is_scene("glb") || is_scene("gltf")) {
-            let level = Level::read(file)?;
-            if level.scene().is_none() && level.assets().is_empty() {
-                return self.checked(level).await;
-            }
-        }
-        let name = file.file_name().and_then(|name| name.to_str());
-        let name =
-            name.ok_or_else(|| Error::new(ErrorKind::Argument, "a level's name must be Unicode"))?;
-        let beside = self.assets_in(Some(folder_of(file)));
-        read_level(&Assets::new(Either([beside, self.assets.clone()])), name).await
+        self.read_file(file, &file.file_name().unwrap_or_default().to_string_lossy()).await
     }
 
-    /// A level with no scene and no assets, once the models that it names have been found to load.
-    async fn checked(&self, level: Level) -> Result<Level> {
-        load_models(&self.scenery(), &level).await?;
-        Ok(level)
+    /// A level on disk, which has this name within the folder of the one that was chosen.
+    async fn read_file(&self, file: &Path, name: &str) -> Result<Level> {
+        let is_of = |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
+        if is_of("glb") || is_of("gltf") {
+            return read_level(&self.scenery(), name).await;
+        }
+        load_scenery(&self.scenery(), read_from_disk(file)?, name).await
     }
 
     /// One of the game's own, by its path among the assets, or by its name beside the first level.
@@ -159,7 +176,8 @@ impl Levels {
         }
     }
 
-    fn build(&self, level: &Level) -> Result<Simulation> {
+    async fn build(&self, level: &Level) -> Result<Simulation> {
+        load_data_models(&self.scenery(), &self.rules).await?;
         let adjust = |setup| self.seed.iter().cloned().fold(self.adjust(setup), Setup::seed);
         Ok(level.build_with(self.rules.clone(), adjust)?)
     }
@@ -171,6 +189,27 @@ impl Levels {
             None => setup,
         }
     }
+}
+
+/// A game with such a level has no assets, and so nowhere to take other files from.
+fn built_in(text: &str) -> Result<Level> {
+    let mut level = Level::parse(text, BUILT_IN)?;
+    let cause = "a level that names other files has to be an asset; use `Game::with_assets`";
+    level.supply_file(Err(cause.into()))?;
+    Ok(level)
+}
+
+/// Its saves remember a path that starts with `.` or is absolute, which tells it from that of an asset.
+fn read_from_disk(file: &Path) -> Result<Level> {
+    let mut level = Level::read(file)?;
+    let marked = if file.starts_with(".") { file.to_owned() } else { Path::new(".").join(file) };
+    level.remember_as(marked.to_string_lossy());
+    Ok(level)
+}
+
+/// Whether a path that a save remembers is one from [`read_from_disk`].
+fn is_on_disk(path: &Path) -> bool {
+    (path.starts_with(".") || path.is_absolute()) && path.is_file()
 }
 
 /// The first to have a file.

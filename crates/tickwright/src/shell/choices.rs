@@ -2,6 +2,7 @@
 
 use super::matches::Purpose;
 use super::rebinding::Rebinding;
+use super::saves::Slot;
 use super::{Finished, Front, Invitation, Shell, widgets};
 use crate::game::Target;
 use crate::net::{PlayerId, RoomCode};
@@ -77,7 +78,7 @@ impl<F: Front> Shell<F> {
         match chosen {
             Choice::Play => self.load(Purpose::Alone, self.chosen_level()),
             Choice::Host => self.load(Purpose::Hosting, self.chosen_level()),
-            Choice::ResumeHosting => self.resume_hosting()?,
+            Choice::ResumeHosting => self.load_save(Slot::Hosted),
             Choice::Join => self.join_typed()?,
             Choice::FindRooms => self.begin_finding(false)?,
             Choice::QuickMatch => self.begin_finding(true)?,
@@ -97,7 +98,7 @@ impl<F: Front> Shell<F> {
                 self.engine.resume("the menu");
             }
             Choice::Save => self.quick_save(),
-            Choice::Load => self.quick_load()?,
+            Choice::Load => self.load_save(Slot::Quick),
             Choice::Controls => self.menus.rebinding = Some(Rebinding::default()),
             Choice::Back => {
                 self.menus.rebinding = None;

@@ -84,6 +84,7 @@ enum Finished {
     Loading(Purpose, Box<Simulation>),
     /// Of the level that follows the one which is over. The travellers have yet to arrive in it.
     LoadingNext(Purpose, Box<Simulation>),
+    Restoring(Box<saves::Restored>),
     Saving(Result<saves::Slot>),
     /// The before-save hooks have run on the match that this choice leaves.
     HooksBefore(Choice),
@@ -229,6 +230,7 @@ impl<F: Front> Shell<F> {
                 self.menus.is_stuck = outcome.is_err();
                 outcome
             }
+            Ok(Finished::Restoring(restored)) => self.play_save(*restored),
             Ok(Finished::Saving(saved)) => {
                 self.tell_of_save(saved);
                 Ok(())

@@ -11,6 +11,13 @@ pub enum Slot {
     Hosted,
 }
 
+/// What came of loading a slot's save.
+pub struct Restored {
+    slot: Slot,
+    save: Save,
+    simulation: Result<Simulation>,
+}
+
 impl Slot {
     fn name(self) -> &'static str {
         match self {
@@ -49,37 +56,32 @@ impl<F: Front> Shell<F> {
         self.menus.tell("Saved");
     }
 
-    pub(super) fn quick_load(&mut self) -> Result {
-        let Some((_, simulation)) = self.restore(Slot::Quick) else { return Ok(()) };
-        self.begin(Purpose::Alone, simulation)?;
-        self.menus.tell("Loaded");
-        Ok(())
-    }
-
-    /// Its lobby keeps each player's seat until they come.
-    pub(super) fn resume_hosting(&mut self) -> Result {
-        let Some((save, simulation)) = self.restore(Slot::Hosted) else { return Ok(()) };
-        self.host_as_chosen(simulation, Some(save))
-    }
-
-    /// If it cannot, the player is told why.
-    fn restore(&mut self, slot: Slot) -> Option<(Save, Simulation)> {
+    /// Starts loading a save, whose level's data may have to be fetched.
+    pub(super) fn load_save(&mut self, slot: Slot) {
+        let levels = self.launch.levels.clone();
         let save = Slots::for_game(self.game.name).and_then(|slots| slots.load(slot.name()));
-        let restored = save.and_then(|save| {
-            let simulation =
-                self.launch.levels.restore(&save, format_args!("the {} save", slot.name()))?;
-            Ok((save, simulation))
-        });
-        match restored {
-            Ok(restored) => {
-                self.task = None;
-                Some(restored)
+        let save = match save {
+            Ok(save) => save,
+            Err(error) => return self.menus.explain(messages::failure_to_load(&error), &error),
+        };
+        self.task = Some(Box::pin(async move {
+            let simulation = levels.restore(&save, format!("the {} save", slot.name())).await;
+            Ok(Finished::Restoring(Box::new(Restored { slot, save, simulation })))
+        }));
+    }
+
+    /// If the save did not load, the player is told why.
+    pub(super) fn play_save(&mut self, Restored { slot, save, simulation }: Restored) -> Result {
+        match (simulation, slot) {
+            (Err(error), _) => self.menus.explain(messages::failure_to_load(&error), &error),
+            (Ok(simulation), Slot::Quick) => {
+                self.begin(Purpose::Alone, simulation)?;
+                self.menus.tell("Loaded");
             }
-            Err(error) => {
-                self.menus.explain(messages::failure_to_load(&error), &error);
-                None
-            }
+            // Its lobby keeps each player's seat until they come.
+            (Ok(simulation), Slot::Hosted) => self.host_as_chosen(simulation, Some(save))?,
         }
+        Ok(())
     }
 
     /// The before-save hooks, if they have to run before the match is left.

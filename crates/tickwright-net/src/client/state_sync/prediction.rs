@@ -70,7 +70,7 @@ struct Run {
 impl Predictor {
     pub fn new(joining: &Joining, start: &EpochStart, layout: Layout) -> Result<Self> {
         // History keeps every predicted tick, however short it is.
-        let mut sim = joining.setup_for(start, 1).build(&start.level)?;
+        let mut sim = joining.setup_for(start, 1)?.build(&start.level)?;
         // The first call starts the keeping of events.
         sim.take_events();
         Ok(Self {

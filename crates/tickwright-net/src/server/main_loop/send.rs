@@ -40,6 +40,7 @@ impl Server {
             level: sim.name().into(),
             seed,
             tick_seconds: sim.rate().tick_seconds(),
+            level_data: sim.rules().level_data().cloned(),
             mode: self.hosting.mode,
             window_ticks: self.hosting.prediction_window_at(sim.rate()),
             send_every: self.hosting.send_every_ticks,

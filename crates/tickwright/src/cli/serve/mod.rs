@@ -126,7 +126,7 @@ fn begin(levels: &Levels, options: &Serve) -> Result<(Simulation, Hosting)> {
 /// The match in a checkpoint, unless that was played to its end.
 fn resume(levels: &Levels, path: &Path) -> Result<Option<(Simulation, Hosting)>> {
     let (save, name) = (Save::read(path)?, path.display());
-    let sim = levels.restore(&save, &name)?;
+    let sim = pollster::block_on(levels.restore(&save, &name))?;
     if sim.is_over() && levels.next(&sim).is_none() {
         remark(format_args!("The match in {name} is over, so a new one begins."));
         return Ok(None);
