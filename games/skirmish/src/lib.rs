@@ -39,7 +39,7 @@ pub use self::phases::outcome;
 pub fn rules() -> Rules {
     Rules::new()
         .game("skirmish")
-        .table(ships::DESIGNS)
+        .table_from::<ships::Design>(ships::designs())
         .class::<ships::Ship>()
         .class::<ships::Carrier>()
         .resource(phases::Terms::default())

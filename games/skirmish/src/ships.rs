@@ -34,13 +34,10 @@ pub const FRIGATE: Row<Design> = Row::named("frigate");
 /// Barely armed, but full of fighters.
 pub const CARRIER: Row<Design> = Row::named("carrier");
 
-/// Every model.
-#[rustfmt::skip]
-pub const DESIGNS: [(Row<Design>, Design); 3] = [
-    (FIGHTER, Design { hull:  12, radius:  4.0, speed: 70.0, thrust: 90.0, sensors: 200.0, range: 110.0, damage: 1, reload: 0.4 }),
-    (FRIGATE, Design { hull:  90, radius:  9.0, speed: 45.0, thrust: 30.0, sensors: 240.0, range: 200.0, damage: 6, reload: 0.8 }),
-    (CARRIER, Design { hull: 260, radius: 16.0, speed: 30.0, thrust: 15.0, sensors: 240.0, range: 140.0, damage: 2, reload: 0.3 }),
-];
+/// Every model. The program carries the file, so it runs from any folder.
+pub fn designs() -> DataFile {
+    DataFile::new(include_str!("../data/designs.csv"), "data/designs.csv")
+}
 
 /// Where a ship is.
 #[derive(State, Blend, Clone, Copy, Debug, Default, PartialEq)]
