@@ -9,6 +9,7 @@ use tickwright_neighbours::moved;
 
 use super::agent::{Agent, Goal, GoalKey};
 use super::throng::{Member, Throng, standing};
+use super::walker::place_of;
 use crate::{GridLayout, Plane};
 
 #[derive(Default)]
@@ -109,7 +110,7 @@ impl Derivation for Resting {
 
         let locate = |entity| -> Option<Member> {
             let agent = agents.get(entity).filter(|agent| agent.is_resting)?;
-            let place = world.world_transform(entity)?.translation;
+            let place = place_of(world, entity).ok()?;
             Some(standing(entity, agent, plane, place))
         };
         self.throng.update(&changed, locate);

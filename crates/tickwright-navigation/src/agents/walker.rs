@@ -91,9 +91,7 @@ impl<'w, G: Ground> Walker<'w, G> {
     fn read(world: &'w World, ground: &G, entity: Entity) -> Result<Self> {
         let agent = world.require::<Agent>(entity)?;
         check(world, entity, agent)?;
-        let own = world.require::<Transform>(entity)?;
-        let place = parent_transform(world, entity)
-            .map_or(own.translation, |parent| parent.transform_point(own.translation));
+        let place = place_of(world, entity)?;
         let stride = world.get::<Stride>(entity).copied().unwrap_or_default();
         let route = world.get::<Route>(entity).unwrap_or(&NO_ROUTE);
         let mut wanted = DVec2::ZERO;
@@ -268,9 +266,20 @@ fn set<T: State>(world: &mut World, entity: Entity, value: T) -> Result {
     Ok(())
 }
 
+/// Where an agent is in the world.
+#[inline]
+pub fn place_of(world: &World, entity: Entity) -> Result<DVec3> {
+    let own = world.require::<Transform>(entity)?.translation;
+    Ok(parent_transform(world, entity).map_or(own, |parent| parent.transform_point(own)))
+}
+
+/// No locator is asked. One can move a parent with nothing written, and a resting agent would then be in
+/// one place on a machine that has just loaded the world, and in another on the rest.
 #[inline]
 fn parent_transform(world: &World, entity: Entity) -> Option<Transform> {
-    world.world_transform(world.parent(entity)?)
+    let ancestors = world.lineage(world.parent(entity)?);
+    let frames = ancestors.filter_map(|ancestor| world.get::<Transform>(ancestor).copied());
+    frames.reduce(|below, above| above * below)
 }
 
 #[inline]
