@@ -37,10 +37,10 @@ pub struct Header {
 }
 
 impl Header {
-    /// The key in [`custom`](Self::custom) of the level file that the simulation has its
-    /// [data](LevelData) from, if it has any.
+    /// The key among a file's custom fields of the level that the simulation has its [data](LevelData)
+    /// from. A save gives that as [`level_file`](crate::Save::level_file), and not in its header.
     pub const LEVEL_FILE: &str = "tickwright.level_file";
-    /// The key of that data itself, in hexadecimal. Only a replay has it.
+    /// The key of that data itself, compressed and in hexadecimal. Only a replay has it.
     pub const LEVEL_DATA: &str = "tickwright.level_data";
 
     pub(crate) fn of(simulation: &Simulation) -> Self {
@@ -61,11 +61,16 @@ impl Header {
         }
     }
 
+    /// Leaves a save's custom fields to the game.
+    pub(crate) fn take_level_file(&mut self) -> Option<String> {
+        self.custom.remove(Self::LEVEL_FILE)
+    }
+
     /// A replay has to give the very ticks that were played, so it keeps the level's data as it was.
     pub(crate) fn of_segment(simulation: &Simulation) -> Self {
         let mut header = Self::of(simulation);
         if let Some(data) = simulation.rules().level_data() {
-            header.custom.insert(Self::LEVEL_DATA.into(), hex::encode(data.to_bytes()));
+            header.custom.insert(Self::LEVEL_DATA.into(), pack(data));
         }
         header
     }
@@ -75,7 +80,7 @@ impl Header {
         let Some(text) = self.custom.get(Self::LEVEL_DATA) else {
             return rules.with_level_data(None);
         };
-        let bytes = hex::decode(text).map_err(|_| error!(Data, "its level's data is damaged"))?;
+        let bytes = unpack(text).ok_or_else(|| error!(Data, "its level's data is damaged"))?;
         rules.with_level_data(Some(LevelData::from_bytes(&bytes)?)).map_err(|cause| {
             error!(
                 Version,
@@ -87,6 +92,22 @@ impl Header {
     pub(crate) fn setup(&self, rules: Rules) -> Setup {
         Setup::new(TickRate::from_tick_seconds(self.tick_seconds), rules).seed(self.seed.clone())
     }
+}
+
+/// Every row repeats its fields' names, so a table shrinks to a small part of its size.
+fn pack(data: &LevelData) -> String {
+    hex::encode(lz4_flex::block::compress_prepend_size(&data.to_bytes()))
+}
+
+/// The bytes of what was [packed](pack), unless the text is damaged.
+fn unpack(text: &str) -> Option<Vec<u8>> {
+    let packed = hex::decode(text).ok()?;
+    let (size, block) = lz4_flex::block::uncompressed_size(&packed).ok()?;
+    // The size is only the file's claim, and is what gets allocated.
+    if size > LevelData::MAX_BYTES {
+        return None;
+    }
+    lz4_flex::block::decompress(block, size).ok().filter(|bytes| bytes.len() == size)
 }
 
 #[expect(clippy::disallowed_types, reason = "the time is only ever shown")]
@@ -109,5 +130,23 @@ impl Adapter for AsText {
     }
     fn restore(text: String) -> Result<Hash> {
         text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// A replay's checksums keep such a text from any test of the public API.
+    #[test]
+    fn level_data_that_is_cut_or_claims_too_much_is_not_unpacked() {
+        let data = LevelData::default();
+        let text = pack(&data);
+        assert_eq!(unpack(&text), Some(data.to_bytes()));
+        for length in 0..text.len() {
+            assert_eq!(unpack(&text[..length]), None);
+        }
+        let too_large = lz4_flex::block::compress_prepend_size(&vec![0; LevelData::MAX_BYTES + 1]);
+        assert_eq!(unpack(&hex::encode(too_large)), None);
     }
 }

@@ -95,5 +95,7 @@ pub fn check_size(path: &Path, bytes: usize) -> Result<(), FileError> {
 ///
 /// Text from `include_str!` has not been decoded here, and may still have a byte-order mark.
 pub fn clean(text: &str) -> String {
-    text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n").nfc().collect()
+    let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n").replace('\r', "\n");
+    // Composing is slow, and ASCII has nothing to compose.
+    if text.is_ascii() { text } else { text.nfc().collect() }
 }

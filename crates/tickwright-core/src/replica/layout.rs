@@ -15,7 +15,7 @@ use crate::players::Seats;
 use crate::registry::{AsComponent, EVENTS, MINTED, Message, Role, SEATS};
 use crate::state::{Decoder, FloatFinder, TypeKey};
 use crate::store::{ColumnId, PAGE, split};
-use crate::{Entity, Field, Result, Rules, World};
+use crate::{Entity, Field, LevelData, Result, Rules, World};
 
 /// What a record is of.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -145,6 +145,14 @@ impl Layout {
     /// Whether an owner's record of an entity can differ from another's.
     pub fn has_owner_only(&self) -> bool {
         self.places.iter().any(|place| place.secrecy == Secrecy::Owner)
+    }
+
+    /// Leaves only what is public in a copy of a world's level data. A prefab has no owner, so what is
+    /// only for an owner goes too.
+    pub fn redact(&self, world: &World, copy: &mut LevelData) {
+        let hidden = self.places.iter().filter(|place| place.secrecy != Secrecy::Public);
+        let hidden: Vec<_> = hidden.map(|place| place.column).collect();
+        world.redact_prefabs(&mut copy.prefabs, &|column| hidden.contains(&column));
     }
 
     /// Who is sent an event.

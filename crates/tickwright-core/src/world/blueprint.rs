@@ -113,7 +113,7 @@ impl Resolver<'_> {
     }
 
     /// A field of the class, or else any component by its type's name.
-    fn component(&self, class: Option<&ClassSpec>, key: &str) -> Result<ColumnId> {
+    pub fn component(&self, class: Option<&ClassSpec>, key: &str) -> Result<ColumnId> {
         let others = self
             .world
             .book

@@ -134,6 +134,14 @@ impl<'a> Prefabs<'a> {
         spawn.prefab.as_deref().map_or(1, |name| self.sizes[&self.places[name]].entities)
     }
 
+    /// The name of a spawn's class, which may be its prefab's.
+    fn class_of<'s>(&'s self, mut spawn: &'s SpawnData) -> &'s str {
+        while let Some(name) = &spawn.prefab {
+            spawn = &self.list[self.places[name.as_str()]].1;
+        }
+        &spawn.class
+    }
+
     fn measure_prefab(&mut self, index: usize, depth: u32) -> Result<Size> {
         if let Some(size) = self.sizes.get(&index) {
             return Ok(*size);
@@ -420,6 +428,34 @@ impl World {
             _ = self.despawn(root);
         }
         spawned
+    }
+}
+
+/// Prefabs for a peer from whom some components and relations are hidden.
+impl World {
+    /// Takes what the hidden columns are given out of a copy of the level's prefabs. They still spawn
+    /// the same entities, with a class's default for each of its fields that is hidden.
+    pub(crate) fn redact_prefabs(
+        &self,
+        copy: &mut [(String, SpawnData)],
+        is_hidden: &dyn Fn(ColumnId) -> bool,
+    ) {
+        let Some(data) = &self.book.level_data else { return };
+        let prefabs = Prefabs::trusted(&data.prefabs);
+        let names = Resolver { world: self, promised: Promised::None };
+        // The names were checked with the level. One that is not found would count as hidden.
+        let is_public = |column: Result<ColumnId>| column.is_ok_and(|column| !is_hidden(column));
+
+        let mut waiting: Vec<_> = copy.iter_mut().map(|(_, prefab)| prefab).collect();
+        while let Some(spawn) = waiting.pop() {
+            let class = names.class(prefabs.class_of(spawn)).ok();
+            if let Value::Map(state) = &mut spawn.state {
+                state.retain(|(key, _)| is_public(names.component(class, key)));
+            }
+            let columns = &self.book.columns;
+            spawn.relations.retain(|pair| is_public(columns.named(Role::Relation, &pair.relation)));
+            waiting.extend(&mut spawn.children);
+        }
     }
 }
 

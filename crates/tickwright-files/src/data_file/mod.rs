@@ -79,11 +79,11 @@ impl DataFile {
     }
 
     pub(crate) fn read_rows(&self, row_type: DataType<'_>) -> Result<Value, FileError> {
-        self.read_with(|sheet| sheet.rows(row_type))
+        self.read_with(row_type, |sheet| sheet.rows(row_type))
     }
 
     pub(crate) fn read_constant(&self, own_type: DataType<'_>) -> Result<Value, FileError> {
-        self.read_with(|sheet| sheet.constant(own_type))
+        self.read_with(own_type, |sheet| sheet.constant(own_type))
     }
 
     /// Points at the part that `keys` lead to.
@@ -98,10 +98,14 @@ impl DataFile {
 
     fn read_with(
         &self,
+        data_type: DataType<'_>,
         read_sheet: impl FnOnce(Sheet) -> Result<Value, Mistake>,
     ) -> Result<Value, FileError> {
         let value = match self.format()? {
-            Format::Csv => Sheet::parse(&self.text).and_then(read_sheet),
+            Format::Csv => {
+                let value = Sheet::parse(&self.text).and_then(read_sheet);
+                value.map_err(|mistake| csv::find_title(&self.text, data_type).unwrap_or(mistake))
+            }
             Format::Toml => {
                 let root = DeTable::parse(&self.text);
                 let root = root.map_err(|error| syntax_error(&self.path, &self.text, &error))?;

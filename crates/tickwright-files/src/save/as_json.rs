@@ -24,7 +24,7 @@ pub fn write(save: &Save, out: impl Write) -> Result {
     json.open_map()?;
     json.entry("format", &FORMAT.into())?;
     json.entry("version", &Save::VERSION.into())?;
-    json.entry("header", &Value::of(&save.header)?)?;
+    json.entry("header", &Value::of(&save.stored_header())?)?;
     json.key("state")?;
     save.snapshot.write_document(&mut json)?;
     json.close()?;

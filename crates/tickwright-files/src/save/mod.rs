@@ -42,6 +42,8 @@ use crate::{Compression, Header, Level, json, text};
 pub struct Save {
     format_version: u32,
     header: Header,
+    /// A file has it among the header's custom fields. Here it is apart, since those are the game's.
+    level_file: Option<String>,
     snapshot: Snapshot,
 }
 
@@ -78,7 +80,7 @@ impl Save {
     /// The path of the level that it takes [tables, constants or prefabs](tickwright_core::LevelData)
     /// from, if it takes any. It holds none of those itself.
     pub fn level_file(&self) -> Option<&str> {
-        self.header.custom.get(Header::LEVEL_FILE).map(String::as_str)
+        self.level_file.as_deref()
     }
 
     /// Builds a simulation that carries on from it, at the tick rate that it was saved at. A save
@@ -159,7 +161,7 @@ impl Save {
 
     /// Its bytes, which are checksummed.
     pub fn to_bytes(&self, compression: Compression) -> Result<Vec<u8>> {
-        let (header, state) = (self.header.to_bytes(), self.snapshot.to_bytes()?);
+        let (header, state) = (self.stored_header().to_bytes(), self.snapshot.to_bytes()?);
         let mut chunks = ChunkWriter::new(Format::Save);
         chunks.write(Kind::Header, self.header.tick, &header, Compression::None)?;
         chunks.write(Kind::State, self.header.tick, &state, compression)?;
@@ -189,10 +191,20 @@ impl Save {
         chunks.finish().map(|()| Self::of_parts(chunks.version, header, snapshot))
     }
 
+    /// The header as a file has it.
+    fn stored_header(&self) -> Header {
+        let mut header = self.header.clone();
+        if let Some(path) = &self.level_file {
+            header.custom.insert(Header::LEVEL_FILE.into(), path.clone());
+        }
+        header
+    }
+
     /// Where the two say the same thing, the state is right: it is what gets edited.
-    fn of_parts(format_version: u32, header: Header, snapshot: Snapshot) -> Self {
+    fn of_parts(format_version: u32, mut header: Header, snapshot: Snapshot) -> Self {
         Self {
             format_version,
+            level_file: header.take_level_file(),
             header: Header { level: snapshot.name().into(), tick: snapshot.tick(), ..header },
             snapshot,
         }

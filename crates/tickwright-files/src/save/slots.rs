@@ -87,9 +87,11 @@ impl Slots {
         names.retain(|name| checked(name).is_ok_and(|usable| usable == *name));
         names.sort();
         let header = |name: &str| {
-            Header::from_bytes(
-                &ChunkReader::new(self.open(name)?, Format::Save)?.next()?.expect(Kind::Header)?,
-            )
+            let chunk = ChunkReader::new(self.open(name)?, Format::Save)?.next()?;
+            let mut header = Header::from_bytes(&chunk.expect(Kind::Header)?)?;
+            // A menu sees the same custom fields as it would in the loaded save.
+            header.take_level_file();
+            Ok(header)
         };
         Ok(names.into_iter().map(|name| Slot { header: in_slot(&name, header), name }).collect())
     }

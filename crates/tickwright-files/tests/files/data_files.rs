@@ -180,6 +180,75 @@ fn a_mistake_in_a_csv_gets_its_cell_and_its_cause() {
 }
 
 #[test]
+fn a_title_is_named_as_the_cause_whatever_it_has_in_it() {
+    let titles =
+        ["Weapons", "Weapons, v2", "Weapons, v2;;", "Weapons;;2024", "# Weapons", "A|B", "A\nB;C"];
+    for title in titles {
+        for delimiter in [",", ";", "\t", "|"] {
+            let table = format!("{title}\n\nname;damage;reload\npike;7;2").replace(';', delimiter);
+            assert_mistake(csv(&table), "weapons.csv:1:1", "remove any title");
+
+            let constant = format!("\n{title}\nname;value\ngravity;2").replace(';', delimiter);
+            let rules = Rules::new().constant_from::<Tuning>(DataFile::new(&constant, "moon.csv"));
+            assert_mistake(start(rules), "moon.csv:2:1", "remove any title");
+        }
+    }
+    assert_mistake(csv("sep=;\nWeapons;;2024\nname;damage"), "weapons.csv:2:1", "any title");
+    assert_mistake(csv("Weapons\nName|Damage\npike|7"), "weapons.csv:1:1", "any title");
+}
+
+#[test]
+fn notes_are_no_rows_and_name_none() -> Result {
+    let clean = csv("name;damage\npike;7\nbow;4")?.fingerprint();
+    for text in [
+        "name;damage\n# melee;\npike;7\n# ranged\n#sling;weak;for now\nbow;4",
+        "#;name;damage\n1;pike;7\n2;bow;4",
+        ";#;# by;name;damage\n;#1;Ada;pike;7\n;ranged\n;;;bow;4\n;3;;# sling;2",
+    ] {
+        for delimiter in [",", ";", "\t", "|"] {
+            assert_eq!(csv(&text.replace(';', delimiter))?.fingerprint(), clean, "{text}");
+        }
+    }
+    assert_mistake(csv("#;name;damage\n1;pike;-7"), "weapons.csv:2:8", "found -7");
+    assert_mistake(csv("#;# by\n1;Ada"), "weapons.csv:1:1", "has to name the columns");
+    Ok(())
+}
+
+#[test]
+fn a_first_header_that_is_a_field_but_for_its_spelling_is_refused() -> Result {
+    for (header, field) in [("Title", "title"), ("TITLE", "title"), ("Is ranged", "is_ranged")] {
+        let outcome = csv(&format!("{header};damage\npike;7"));
+        assert_mistake(outcome, "weapons.csv:1:1", &format!("did you mean `{field}`?"));
+    }
+    assert_eq!(weapon(&csv("Title;title\npike;The Pike")?, "pike").title, "The Pike");
+    assert_eq!(weapon(&csv("Name;damage\npike;7")?, "pike").damage, 7);
+    Ok(())
+}
+
+#[test]
+fn a_comma_in_a_list_that_could_be_a_decimal_one_is_refused() -> Result {
+    #[derive(State, Clone, Default)]
+    struct Drop {
+        odds: Vec<f32>,
+        labels: Vec<String>,
+    }
+    let load = |column: &str, cell: &str| {
+        let file = DataFile::new(&format!("name|{column}\na|{cell}"), "drops.csv");
+        let sim = start(Rules::new().table_from::<Drop>(file))?;
+        Ok::<_, Error>(sim.world().table::<Drop>()?[Row::named("a")].clone())
+    };
+    for cell in ["[0,5, 0,25]", "[0,5; 0,25]", "[1, -0,05]", "[1.000,5]", "[1,5e3]", "{ x = 0,5 }"]
+    {
+        assert_mistake(load("odds", cell), "drops.csv:2:3", "could have a decimal comma");
+    }
+    for cell in ["[0.5, 2]", "[0.5,2.0]", "[0.5, 2,]"] {
+        assert_eq!(load("odds", cell)?.odds, [0.5, 2.0]);
+    }
+    assert_eq!(load("labels", r#"['1,5',"\"2,5"]"#)?.labels, ["1,5", "\"2,5"]);
+    Ok(())
+}
+
+#[test]
 fn a_mistake_in_toml_gets_its_place() {
     for (text, place, cause) in [
         ("[pike]\n[bow]\n[pike]", "3:2", "`pike` is given twice"),

@@ -1,7 +1,7 @@
 //! Tables and constants that a level names, through saves, replays and campaigns.
 
 use tickwright_core::*;
-use tickwright_files::{Level, Recording, Replay, Save};
+use tickwright_files::{Compression, Level, Recording, Replay, Save, Slots};
 
 use crate::armoury::*;
 use crate::assert_says;
@@ -171,4 +171,65 @@ fn data_that_is_too_large_to_send_is_refused_as_the_level_is_built() {
     let text = format!("name = 'x'\ntables.Weapon.pike.title = '{}'", "x".repeat(6 << 20));
     let outcome = Level::parse(&text, "big.toml").unwrap().build(rules());
     assert_mistake(outcome, "big.toml", "over the limit of 6 MiB");
+}
+
+#[test]
+fn the_games_part_of_a_save_can_neither_see_nor_lose_its_level() -> Result {
+    let folder = keep();
+    let mut save = Save::new(&mut folder.build("levels/keep.toml")?);
+    assert!(save.custom_mut().is_empty());
+    *save.custom_mut() = [("sheep".to_owned(), "3".to_owned())].into();
+
+    let slots = Slots::in_folder(folder.path("saves"));
+    slots.save("one", &save)?;
+    assert_eq!(slots.list()?.remove(0).header?.custom, save.header().custom);
+
+    let from_bytes = Save::from_bytes(&save.to_bytes(Compression::None)?)?;
+    let from_json = Save::from_bytes(save.to_json()?.as_bytes())?;
+    for mut copy in [save.clone(), from_bytes, from_json, slots.load("one")?] {
+        assert_eq!(copy.header().custom, save.header().custom);
+        copy.custom_mut().clear();
+        assert_eq!(weapon(&copy.restore(rules())?, "pike").damage, 7);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_replay_holds_a_levels_data_in_under_twice_the_size_of_its_files() -> Result {
+    let mut random = Random::new("armoury");
+    let mut weapons = String::from("name,damage,reload,is_ranged,title,cost.gold\npike,7,1,no,,\n");
+    for nth in 0..2000 {
+        let [damage, reload, gold] = [(); 3].map(|()| random.word() % 1000);
+        weapons += &format!("weapon {nth},{damage},0.{reload},yes,Mark {nth},{gold}\n");
+    }
+    let folder = keep();
+    folder.write("data/weapons.csv", &weapons);
+    let mut sim = folder.build("levels/keep.toml")?;
+    let start = sim.snapshot();
+    let plain = Level::parse("name = 'moor'", "moor.toml")?.build(rules())?;
+    let replay = Replay::encode(&sim, &start, &[], None)?;
+
+    let cost = replay.len() - Replay::encode(&plain, &start, &[], None)?.len();
+    assert!(cost < 2 * weapons.len(), "{cost} bytes for a file of {}", weapons.len());
+    assert_eq!(Replay::from_bytes(replay)?.play(rules())?.1.fingerprint(), sim.fingerprint());
+    Ok(())
+}
+
+#[test]
+fn a_levels_files_come_to_at_most_64_mib() -> Result {
+    let text = "name = 'x'\ntables.Weapon = ['a.csv', 'b.csv', 'c.csv']\ninclude = 'd.toml'";
+    let mut level = Level::parse(text, "big.toml")?;
+    let included = "tables.Ammunition = ['e.csv', 'f.csv']";
+    level.supply_file(Ok(included.as_bytes()))?;
+    let blank = vec![b' '; 16 << 20];
+    for _ in 0..3 {
+        level.supply_file(Ok(&blank))?;
+    }
+
+    // The levels' own texts count too, and a file that fills the limit exactly is taken.
+    let room = blank.len() - text.len() - included.len();
+    assert_mistake(level.supply_file(Ok(&blank[..=room])), "d.toml:1:22", "limit of 64 MiB in all");
+    level.supply_file(Ok(&blank[..room]))?;
+    assert_mistake(level.supply_file(Ok(b" ")), "d.toml:1:31", "limit of 64 MiB in all");
+    Ok(())
 }

@@ -53,6 +53,10 @@ impl SharedState {
         }
     }
 
+    pub fn layout(&self) -> &Layout {
+        self.source.layout()
+    }
+
     pub fn policy(&self) -> &Policy {
         &self.policy
     }

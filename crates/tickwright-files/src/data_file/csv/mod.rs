@@ -18,8 +18,11 @@ use crate::toml_file::values::{self, Mistake};
 /// The header of a column that has all of a row's value: in a constant's file, or in a table of a
 /// type that has no fields.
 const WHOLE_VALUE: &str = "value";
-/// What the header of a column of notes starts with.
+/// What the header of a column of notes starts with, and the name of a row of them.
 const NOTE: char = '#';
+/// The most lines of a title that is recognised as one.
+const MAX_TITLE_LINES: usize = 8;
+const HAS_TITLE: &str = "the first row has to name the columns; remove any title above that";
 /// The most names in one header, such as the two in `cost.gold`.
 const MAX_KEYS: usize = 32;
 /// The most fields that one value is put together from: a table's columns, or a constant's rows.
@@ -53,24 +56,43 @@ impl Sheet {
             row.drain(..margin);
         }
         let header = rows.remove(0);
-        let sheet = Self { delimiter, header, rows };
+        let mut sheet = Self { delimiter, header, rows };
+        sheet.check_header_is_no_title()?;
+        sheet.drop_notes()?;
         sheet.check_header()?;
         sheet.rows.iter().try_for_each(|row| sheet.check_cells(row))?;
         sheet.check_names(text)?;
         Ok(sheet)
     }
 
-    fn check_header(&self) -> Result<(), Mistake> {
+    /// One cell above wider rows is a title, whatever the file is for.
+    fn check_header_is_no_title(&self) -> Result<(), Mistake> {
         let filled = |row: &[Cell]| row.iter().filter(|cell| !cell.is_empty()).count();
         let is_wider = |row: &Vec<Cell>| {
             // A title that has no delimiter in it leaves the rows below unparted.
-            filled(row) > 1 || (self.header.len() == 1 && row[0].text.contains([';', '\t']))
+            filled(row) > 1 || (self.header.len() == 1 && row[0].text.contains([';', '\t', '|']))
         };
         let is_alone = filled(&self.header) == 1 && !self.header[0].is_empty();
         if is_alone && self.rows.iter().any(is_wider) {
-            let cause = "the first row has to name the columns; remove any title above that";
-            return Err(self.header[0].mistake(cause));
+            return Err(self.header[0].mistake(HAS_TITLE));
         }
+        Ok(())
+    }
+
+    /// Drops the columns of notes that come before the rows' names, and then the rows of notes.
+    fn drop_notes(&mut self) -> Result<(), Mistake> {
+        let Some(names) = self.header.iter().position(|header| !is_note(header)) else {
+            return Err(self.header[0].mistake(HAS_TITLE));
+        };
+        self.header.drain(..names);
+        for row in &mut self.rows {
+            row.drain(..names.min(row.len()));
+        }
+        self.rows.retain(|row| !row.iter().all(Cell::is_empty) && !is_note(&row[0]));
+        Ok(())
+    }
+
+    fn check_header(&self) -> Result<(), Mistake> {
         check_field_count(self.columns().map(|(_, header)| header))?;
         let mut seen = BTreeSet::new();
         for (_, header) in self.columns() {
@@ -119,7 +141,7 @@ impl Sheet {
 
     /// The columns that have data, each with its index.
     fn columns(&self) -> impl Iterator<Item = (usize, &Cell)> {
-        let has_data = |header: &Cell| !header.is_empty() && !header.text.starts_with(NOTE);
+        let has_data = |header: &Cell| !header.is_empty() && !is_note(header);
         self.header.iter().enumerate().skip(1).filter(move |(_, header)| has_data(header))
     }
 }
@@ -184,8 +206,22 @@ impl Sheet {
                 "the first column has the rows' names, so put a column `name` before `{}`",
                 header.text
             ))),
-            _ => Ok(None),
+            Ok(_) => Ok(None),
+            Err(_) => self.check_names_header(row_type).map(|()| None),
         }
+    }
+
+    /// Any word can head the rows' names. But `Name` is surely meant to fill a field `name`, which would
+    /// be left empty.
+    fn check_names_header(&self, row_type: DataType<'_>) -> Result<(), Mistake> {
+        let header = &self.header[0];
+        let field = header.text.to_lowercase().replace([' ', '-'], "_");
+        let keys: Vec<_> = field.split('.').collect();
+        let has_own_column = self.columns().any(|(_, other)| other.text == field);
+        if has_own_column || row_type.expected_at(&keys).is_err() {
+            return Ok(());
+        }
+        Err(header.mistake(format!("unknown field `{}`; did you mean `{field}`?", header.text)))
     }
 
     fn decimal_marks<'a>(
@@ -275,6 +311,25 @@ impl<'a> Field<'a> {
     }
 }
 
+fn is_note(cell: &Cell) -> bool {
+    cell.text.starts_with(NOTE)
+}
+
+/// The title that is why a file cannot be read, if it has one: a first line that names no field, soon
+/// before one that does. Each is parted by itself, since a title says nothing of the file's delimiter.
+pub fn find_title(text: &str, data_type: DataType<'_>) -> Option<Mistake> {
+    let names_a_field = |line: Range<usize>| {
+        let Ok(Records { rows, .. }) = records::parse(&text[line]) else { return false };
+        // The first cell of a row is its name, which can be any word.
+        let mut headers = rows.iter().flatten().skip(1).take(MAX_FIELDS);
+        headers.any(|header| !header.is_empty() && Field::named(header, data_type).is_ok())
+    };
+    let mut lines = records::filled_lines(text);
+    let first = lines.next()?;
+    let is_title = !names_a_field(first.clone()) && lines.take(MAX_TITLE_LINES).any(names_a_field);
+    is_title.then(|| (first, HAS_TITLE.into()))
+}
+
 fn check_field_count<'a>(mut names: impl Iterator<Item = &'a Cell>) -> Result<(), Mistake> {
     match names.nth(MAX_FIELDS) {
         Some(name) => Err(name.mistake(format!("a CSV file can have at most {MAX_FIELDS} fields"))),
@@ -318,6 +373,7 @@ fn is_toml(text: &str) -> bool {
 }
 
 fn toml_value(text: &str) -> Result<Value, String> {
+    numbers::check_commas(text)?;
     let parsed = DeValue::parse(text);
     let parsed =
         parsed.map_err(|error| format!("the cell is not valid TOML: {}", error.message()))?;

@@ -108,6 +108,43 @@ pub fn float(text: &str, marks: DecimalMarks) -> Result<Value, String> {
     value.map(Value::Float).ok_or_else(|| TOO_LARGE.into())
 }
 
+/// Refuses a cell of TOML in which a comma could be a decimal one: to TOML, `[0,5]` is two numbers.
+pub fn check_commas(toml: &str) -> Result<(), String> {
+    let unquoted = outside_quotes(toml);
+    let is_in_number = |found: char| found.is_ascii_digit() || matches!(found, '.' | ',');
+    for run in unquoted.split(|found| !is_in_number(found)) {
+        for (whole, fraction) in run.split(',').zip(run.split(',').skip(1)) {
+            // What has a point of its own is no fraction, as in `[0.5,1.5]`.
+            if !whole.is_empty() && !fraction.is_empty() && !fraction.contains('.') {
+                return Err(format!(
+                    "`{whole},{fraction}` could have a decimal comma; in a list or a table, write \
+                     decimals with a point, and a space after a comma that parts two numbers"
+                ));
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Some TOML with each of its texts cut down to the opening quote.
+fn outside_quotes(toml: &str) -> String {
+    let mut outside = String::new();
+    let mut open_quote = None;
+    let mut rest = toml.chars();
+    while let Some(found) = rest.next() {
+        match open_quote {
+            Some('"') if found == '\\' => _ = rest.next(),
+            Some(quote) if found == quote => open_quote = None,
+            Some(_) => {}
+            None => {
+                outside.push(found);
+                open_quote = matches!(found, '"' | '\'').then_some(found);
+            }
+        }
+    }
+    outside
+}
+
 const TOO_LARGE: &str = "the number is too large";
 
 /// Some languages' spreadsheets write a true minus sign.

@@ -84,19 +84,33 @@ fn cell(file: &str, span: Range<usize>, text: &str) -> Result<Cell, Mistake> {
     Ok(Cell { text: text.trim().to_owned(), span })
 }
 
-/// The delimiter, and where the rows start. That is after any `sep=;` line, as Excel reads and writes.
+/// The delimiter, and where the rows start.
 fn find_delimiter(text: &str) -> (u8, usize) {
-    let first_line = text.split_inclusive('\n').next().unwrap_or_default();
-    let hint = first_line.trim_start_matches('"').strip_prefix("sep=");
-    if let Some(delimiter) = hint.and_then(|rest| rest.bytes().next())
-        && (delimiter.is_ascii_punctuation() || delimiter == b'\t')
-    {
-        return (delimiter, first_line.len());
+    if let Some(stated) = stated_delimiter(text) {
+        return stated;
     }
-    let is_filler =
-        |found: char| found.is_whitespace() || found == '"' || DELIMITERS.contains(&found);
-    let header = text.lines().find(|line| !line.chars().all(is_filler)).unwrap_or(text);
+    let header = filled_lines(text).next().map_or(text, |line| &text[line]);
     let mut outside_quotes = header.split('"').step_by(2).flat_map(str::chars);
     let delimiter = outside_quotes.find(|found| DELIMITERS.contains(found));
     (delimiter.map_or(b',', |delimiter| delimiter as u8), 0)
+}
+
+/// The delimiter of a `sep=;` line, as Excel reads and writes, and where that line ends.
+fn stated_delimiter(text: &str) -> Option<(u8, usize)> {
+    let first_line = text.split_inclusive('\n').next()?;
+    let delimiter = first_line.trim_start_matches('"').strip_prefix("sep=")?.bytes().next()?;
+    let is_usable = delimiter.is_ascii_punctuation() || delimiter == b'\t';
+    is_usable.then_some((delimiter, first_line.len()))
+}
+
+/// Where each line is that has more than empty cells, after any `sep=;` line.
+pub fn filled_lines(text: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_filler =
+        |found: char| found.is_whitespace() || found == '"' || DELIMITERS.contains(&found);
+    let mut start = stated_delimiter(text).map_or(0, |(_, end)| end);
+    text[start..].split('\n').filter_map(move |line| {
+        let span = start..start + line.len();
+        start = span.end + 1;
+        (!line.chars().all(is_filler)).then_some(span)
+    })
 }

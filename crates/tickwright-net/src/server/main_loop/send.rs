@@ -7,7 +7,7 @@
 
 use std::cell::LazyCell;
 
-use tickwright_core::Result;
+use tickwright_core::{LevelData, Result};
 
 use crate::protocol::{EpochStart, ToClient, Unreliable};
 use crate::server::roster::ClientId;
@@ -40,7 +40,7 @@ impl Server {
             level: sim.name().into(),
             seed,
             tick_seconds: sim.rate().tick_seconds(),
-            level_data: sim.rules().level_data().cloned(),
+            level_data: self.level_data_for_clients(),
             mode: self.hosting.mode,
             window_ticks: self.hosting.prediction_window_at(sim.rate()),
             send_every: self.hosting.send_every_ticks,
@@ -51,6 +51,17 @@ impl Server {
         if let Some(connection) = self.roster.client_mut(id).connection_mut() {
             connection.has_inheritance = false;
         }
+    }
+
+    /// The level's data, without what the rules hide or what tells of the host's folders.
+    fn level_data_for_clients(&self) -> Option<LevelData> {
+        let mut data = self.simulation.rules().level_data()?.clone();
+        data.level = path_for_clients(&data.level).to_owned();
+        // In input sync every client runs the whole world, and so needs all of each prefab.
+        if let SyncKind::State(state) = &self.sync {
+            state.layout().redact(self.simulation.world(), &mut data);
+        }
+        Some(data)
     }
 
     pub(super) fn send_heartbeat(&mut self) -> Result {
@@ -109,4 +120,13 @@ impl Server {
             }
         }
     }
+}
+
+/// A path inside the game, such as an asset's, leads to the same level for a guest, whose saves need it.
+/// Of any other a guest is told only the file's name.
+fn path_for_clients(path: &str) -> &str {
+    let mut parts = path.split(['/', '\\']);
+    // A root, a drive, a URL's scheme, or a start from the host's current folder.
+    let leads_outside = |part: &str| matches!(part, "" | "." | "..") || part.contains(':');
+    if parts.clone().any(leads_outside) { parts.next_back().unwrap_or_default() } else { path }
 }

@@ -150,6 +150,10 @@ impl StateSync {
         self.shared.policy().hides_anything()
     }
 
+    pub fn layout(&self) -> &Layout {
+        self.shared.layout()
+    }
+
     pub fn acknowledge(&mut self, id: ClientId, updates: Ack, events_before_tick: u64) {
         let Some(client) = self.clients.get_mut(&id) else { return };
         if let Some(sender) = &mut client.sender {
