@@ -10,6 +10,7 @@ use crate::File;
 
 /// The key under which a checkpoint keeps its players. In version 1 it has their tickets and tokens.
 const ROSTER: &str = "tickwright.roster";
+const LEFT_LEVEL: &str = ":tickwright::campaign::LeftLevel";
 
 /// What is printed besides the usual.
 #[derive(Clone, Copy)]
@@ -23,7 +24,7 @@ pub fn inspect(path: &Path, shown: Shown, json: bool) -> Result<Verdict> {
         File::Save(save) if shown.state && !shown.secrets && has_servers_secrets(&save)? => {
             let path = path.display();
             return Err(
-                format!("{path} holds a server's secrets; to print them, add `--secrets`").into()
+                format!("{path} holds a server's secrets or a campaign's left levels; to print them, add `--secrets`").into()
             );
         }
         File::Save(save) if shown.state && !json => print(save.to_json()?.trim_end())?,
@@ -47,11 +48,15 @@ pub fn inspect(path: &Path, shown: Shown, json: bool) -> Result<Verdict> {
     Ok(Verdict::Success)
 }
 
-/// Whether it is a checkpoint, or has the generator that players must not foresee.
+/// Whether it is a checkpoint, or has the generator that players must not foresee. A level that a
+/// campaign has left may have that too, in bytes that are not looked into.
 fn has_servers_secrets(save: &Save) -> Result<bool> {
     let generator = format!("resource:{}", Secrets::name());
-    let has_generator = save.snapshot().columns()?.iter().any(|(label, _)| *label == generator);
-    Ok(has_generator || save.header().custom.contains_key(ROSTER))
+    let columns = save.snapshot().columns()?;
+    let has_generator = columns.iter().any(|(label, _)| *label == generator);
+    let has_left_levels =
+        columns.iter().any(|(label, count)| label.ends_with(LEFT_LEVEL) && *count > 0);
+    Ok(has_generator || has_left_levels || save.header().custom.contains_key(ROSTER))
 }
 
 fn envelope(kind: &str, format_version: u32, header: &Header, shown: Shown) -> Report {

@@ -187,3 +187,33 @@ fn inspect_counts_a_models_parts_and_each_mesh_once() {
     assert!(run(folder, "inspect art/Kite.GLTF --state", 2).contains("no state"));
     assert!(run(folder, "inspect none.glb", 2).contains("none.glb: cannot read the file"));
 }
+
+#[test]
+fn the_secrets_of_left_levels_are_not_printed_unless_they_are_asked_for() -> Result {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let rules = rules(1.0).plugin(Campaign::new());
+    let cove = || Simulation::new("cove", TickRate::hz(30), rules.clone());
+    for (name, seed) in [("a", 3_141_592_653u32), ("b", 2_718_281_828)] {
+        let beach = Setup::new(TickRate::hz(30), rules.clone()).seed(seed).build("beach")?;
+        Save::new(&mut beach.travel_to(cove()?)?).write(folder.join(format!("{name}.save")))?;
+    }
+    Save::new(&mut cove()?).write(folder.join("none.save"))?;
+
+    for line in ["diff a.save b.save --limit 0", "diff a.save none.save --limit 0"] {
+        let report = json(folder, line, 1);
+        let all = report["differences"].as_array().unwrap().iter();
+        let of_left_levels: Vec<_> =
+            all.filter(|each| each["name"] == "tickwright::campaign::LeftLevel").collect();
+        assert!(!of_left_levels.is_empty(), "{report}");
+        for side in of_left_levels.iter().flat_map(|each| [&each["left"], &each["right"]]) {
+            assert!(side.is_null() || side == "hidden", "{side}");
+        }
+        assert!(!run(folder, line, 1).contains("3141592653"));
+        assert!(run(folder, &format!("{line} --secrets --json"), 1).contains("3141592653"));
+    }
+    assert!(run(folder, "inspect a.save --state", 2).contains("`--secrets`"));
+    run(folder, "inspect a.save --state --secrets", 0);
+    run(folder, "inspect none.save --state", 0);
+    Ok(())
+}

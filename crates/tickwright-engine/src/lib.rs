@@ -41,7 +41,7 @@ pub use input::{
     Action, Actions, Bindings, Control, Device, Key, Keymap, KeymapRow, Mouse, Pad, Player, Signal,
 };
 pub use level::{
-    Scenery, load_data_models, load_models, load_scenery, read_level, read_level_data,
+    Scenery, check_exits, load_data_models, load_models, load_scenery, read_level, read_level_data,
 };
 pub use options::Options;
 pub use surface::{Picture, Surface};

@@ -22,6 +22,9 @@ struct Route {
 #[derive(State, Clone)]
 struct Hero;
 
+#[derive(State, Clone, Default)]
+struct Way(Exit);
+
 #[derive(State, Clone)]
 struct Playing;
 
@@ -53,17 +56,18 @@ fn idle(_: &mut Controls<'_>) -> Result {
 }
 
 fn game(build: &str) -> Game {
-    let ahead = ["town.toml", "crypt.toml", "vault.toml", "crypt.toml"].map(String::from).into();
-    let rules = Rules::new().first_phase(Playing).join_data::<Hero>();
+    let ahead =
+        ["town", "crypt", "vault", "crypt"].map(|name| format!("levels/{name}.toml")).into();
+    let rules = Rules::new().first_phase(Playing).join_data::<Hero>().resource(Way::default());
     let rules = rules.resource(Route { ahead, behind: Vec::new() });
     let rules = rules.plugin(Campaign::new().entities_with::<Hero>().resource::<Route>());
     let levels: [(&str, &[u8]); 3] = [
-        ("town.toml", b"name = 'town'"),
-        ("crypt.toml", b"name = 'crypt'"),
-        ("vault.toml", b"name = 'vault'"),
+        ("levels/town.toml", b"name = 'town'"),
+        ("levels/crypt.toml", b"name = 'crypt'"),
+        ("levels/vault.toml", b"name = 'vault'"),
     ];
     let assets = Assets::embedded(if build == "broken" { &levels[..2] } else { &levels });
-    Game::with_assets("stairs", rules, assets, "town.toml")
+    Game::with_assets("stairs", rules, assets, "levels/town.toml")
         .bots(|_| [Seat(0), Seat(1)].map(|seat| (seat, idle.joins_as(Hero))).into())
         .outcome(|world| {
             world.resource::<Route>().map_or(String::new(), |own| own.behind.join(" "))
@@ -109,5 +113,37 @@ fn main() -> ExitCode {
         run(folder, "broken", "serve --listen 127.0.0.1:0 --checkpoint stuck.checkpoint");
     assert!(exit == Some(2) && said.contains("vault.toml"), "{said}");
     assert_completes("serve --listen 127.0.0.1:0 --json --checkpoint stuck.checkpoint");
+    play_edited_levels(folder);
     ExitCode::SUCCESS
+}
+
+fn play_edited_levels(folder: &Path) {
+    let assert_says = |line: &str, exit: i32, words: &[&str]| {
+        let (code, said) = run(folder, "whole", line);
+        let has_all = words.iter().all(|words| said.contains(words));
+        assert!(code == Some(exit) && has_all, "{line}: {said}");
+    };
+    let write = |path: String, text: &str| std::fs::write(folder.join(path), text).unwrap();
+
+    // The crypt is edited, and the vault is not.
+    let route = "town@9x2 tomb@9x2 vault@9x2 tomb@19x2 town@19x2";
+    let notice = "levels/vault.toml is not beside";
+    for (root, levels) in [("a", "a/levels"), ("b", "b"), ("c/levels", "c/levels")] {
+        std::fs::create_dir_all(folder.join(levels)).unwrap();
+        write(format!("{root}/town.toml"), "name = 'town'");
+        write(format!("{levels}/crypt.toml"), "name = 'tomb'");
+        let start = format!("--headless --json --level {root}/town.toml");
+        assert_says(&start, 0, &[route, notice]);
+
+        assert_says(&format!("{start} --ticks 5 --save early.save"), 0, &[]);
+        assert_says("--headless --load early.save --ticks 20 --save late.save", 0, &[notice]);
+        assert_says("--headless --json --load late.save", 0, &[route]);
+        assert_says("serve --listen 127.0.0.1:0 --json --load late.save", 0, &[route]);
+    }
+
+    let start = "--headless --level b/town.toml";
+    write("b/crypt.toml".into(), "name = 'town'");
+    assert_says(start, 2, &["both named `town`"]);
+    write("b/town.toml".into(), "name = 'town'\nresources.Way = { level = 'levels/cript.toml' }");
+    assert_says(start, 2, &["town.toml:2:", "cript.toml"]);
 }

@@ -106,8 +106,11 @@ fn an_engine_follows_the_exits_that_level_files_give_and_stays_if_one_leads_nowh
                 state = { ways = [{ level = 'crypt.toml' }, { level = 'nowhere.toml' }] }";
     let crypt = "name = 'crypt'\n[[spawn]]\nclass = 'Stairs'\n\
                  state = { ways = [{ level = 'town.toml', for_good = true }] }";
-    let assets =
-        Assets::embedded(&[("town.toml", town.as_bytes()), ("crypt.toml", crypt.as_bytes())]);
+    let assets = Assets::embedded(&[
+        ("town.toml", town.as_bytes()),
+        ("crypt.toml", crypt.as_bytes()),
+        ("nowhere.toml", b"this is no level"),
+    ]);
     let rules = rules().class::<Stairs>().class::<Knight>().each(climb);
     let engine =
         Engine::boot(None, rules, Options::new().assets(assets).log_level(log::Level::None))?;
@@ -131,4 +134,44 @@ fn an_engine_follows_the_exits_that_level_files_give_and_stays_if_one_leads_nowh
     pollster::block_on(engine.travel_to("crypt.toml"))?;
     assert_eq!(engine.with_simulation(whereabouts)?, ("crypt".into(), 0, 2));
     Ok(())
+}
+
+#[test]
+fn an_engine_checks_a_levels_exits_and_tells_its_first_level_from_a_namesake() -> Result {
+    #[derive(State, Clone, Default)]
+    struct Way {
+        exit: Exit,
+    }
+    #[derive(State, Clone, Default)]
+    struct Skill {
+        level: String,
+    }
+    #[derive(Class, Default)]
+    struct Stairs {
+        way: Way,
+        skill: Skill,
+    }
+    let boot = |rules: Rules, line: &str| {
+        let town = format!("name = 'town'\n{line}").leak().as_bytes();
+        let files: [(&str, &[u8]); 3] =
+            [("town.toml", town), ("crypt.toml", b"name = 'crypt'"), ("copy.toml", town)];
+        let options = Options::new().assets(Assets::embedded(&files)).log_level(log::Level::None);
+        let engine = Engine::boot(None, rules.class::<Stairs>().empty_table::<Way>(), options)?;
+        pollster::block_on(engine.transition("town.toml")).map(|()| engine)
+    };
+    for line in [
+        "spawn = [{ class = 'Stairs', state.way.exit.level = 'cript.toml' }]",
+        "spawn = [{ class = 'Stairs', state.way.exit.level = 'crypt.tom' }]",
+        "tables.Way.down.exit.level = 'cript.toml'",
+    ] {
+        let error = boot(rules(), line).err().expect(line).to_string();
+        assert!(error.contains("town.toml:2:") && error.contains("mean `crypt.toml`"), "{error}");
+        boot(Rules::new(), line)?;
+    }
+
+    let engine = boot(rules(), "spawn = [{ class = 'Stairs', state.skill.level = 'expert' }]")?;
+    pollster::block_on(engine.travel_to("crypt.toml"))?;
+    let error = pollster::block_on(engine.travel_to("copy.toml")).unwrap_err();
+    assert!(error.message().contains("both named"), "{error}");
+    pollster::block_on(engine.travel_to("./town.toml"))
 }

@@ -28,6 +28,14 @@ fn wages(wage: &str) -> String {
     format!("name;value\nreaper;{wage}\n")
 }
 
+/// Its own table has a wage of 1, which a level need not change.
+fn game_with_own_wages(level: &'static str) -> Game {
+    let own = DataFile::new(&wages("1"), "wages.csv");
+    let rules = Rules::new().table_from::<Wage>(own).resource(Purse(0)).system(pay);
+    let assets = Assets::embedded(&[("farm.toml", level.as_bytes())]);
+    Game::with_assets("farm", rules, assets, "farm.toml")
+}
+
 fn game(build: &str) -> Game {
     let rules = Rules::new().empty_table::<Wage>().resource(Purse(0)).system(pay);
     let files = [
@@ -36,6 +44,8 @@ fn game(build: &str) -> Game {
     ];
     let game = match build {
         "text" => Game::new("farm", rules, "name = 'farm'\ntables.Wage.reaper = 5"),
+        "plain" => game_with_own_wages("name = 'farm'"),
+        "raised" => game_with_own_wages("name = 'farm'\ntables.Wage.reaper = 7"),
         _ => Game::with_assets("farm", rules, Assets::embedded(&files), "levels/farm.toml"),
     };
     game.outcome(|world| format!("<{} coins>", world.resource::<Purse>().map_or(0, |own| own.0)))
@@ -81,5 +91,20 @@ fn main() -> ExitCode {
     pays("1", "--headless --ticks 1 --load own.save", 11);
     set_wage("lots");
     assert_says(folder, "1", "--headless --load disk.save", 2, "wages.csv:2:8: expected a whole");
+
+    // A table that a level gains reaches the saves from before it had any.
+    pays("plain", "--headless --ticks 2 --save plain.save", 2);
+    pays("raised", "--headless --ticks 1 --load plain.save", 9);
+    pays("plain", "serve --listen 127.0.0.1:0 --ticks 3 --checkpoint plain.checkpoint", 3);
+    pays("raised", "--headless --ticks 1 --load plain.checkpoint", 10);
+    let field = folder.join("field.toml");
+    std::fs::write(&field, "name = 'field'").unwrap();
+    pays("plain", "--headless --ticks 2 --level field.toml --save field.save", 2);
+    pays("plain", "--headless --ticks 1 --load field.save --save field.save", 3);
+    std::fs::write(&field, "name = 'field'\ntables.Wage.reaper = 20").unwrap();
+    pays("plain", "--headless --ticks 1 --load field.save", 23);
+    // Such a save does not need its level.
+    std::fs::remove_file(&field).unwrap();
+    pays("plain", "--headless --ticks 1 --load field.save", 4);
     ExitCode::SUCCESS
 }

@@ -1,12 +1,12 @@
 //! Placing the travellers, and telling the game of them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::Plan;
 use super::party::Party;
 use crate::error::error;
 use crate::math::{Transform, Vec3};
-use crate::{Entity, Exit, Result, Tick, World};
+use crate::{Entity, Error, Exit, Result, Tick, World};
 
 /// What has come into a level, for [`Campaign::on_arrival`](crate::Campaign::on_arrival).
 pub struct Arrival {
@@ -128,10 +128,13 @@ fn find_entrances(world: &World, name: &str, party: &Party) -> Result<Vec<Entity
         None => world.tagged(name).filter(was_here).collect(),
     };
     if entrances.is_empty() {
-        return Err(error!(
-            Missing,
-            "the exit leads to {name:?}, and no entity of the level has that id or tag"
-        ));
+        let mut known = BTreeSet::new();
+        for entity in world.entities().filter(was_here) {
+            known.extend(world.own_id(entity));
+            known.extend(world.tags(entity).iter().map(String::as_str));
+        }
+        let unknown = Error::unknown_name("id or tag", name, known);
+        return Err(error!(Missing, "the exit leads to {name:?}: {}", unknown.message()));
     }
     Ok(entrances)
 }

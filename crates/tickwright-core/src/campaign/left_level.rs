@@ -9,6 +9,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::level_paths::normalised;
 use super::party::Party;
 use super::travel::Progress;
 use crate::error::error;
@@ -80,16 +81,15 @@ impl LeftLevels {
         Ok(())
     }
 
-    /// Takes out the level of this name, if there is one. `path` is what the exit calls it.
+    /// Takes out the level of this name, if there is one. `path` is where it was loaded from.
     pub fn take(&mut self, name: &str, path: Option<&str>) -> Result<Option<LeftLevel>> {
         let Some(at) = self.0.iter().position(|level| level.name == name) else { return Ok(None) };
         if let Some((earlier, path)) = self.0[at].path.as_deref().zip(path)
-            && earlier != path
+            && normalised(earlier) != normalised(path)
         {
             return Err(error!(
                 Argument,
-                "the levels {earlier:?} and {path:?} are both named `{name}`; give each a name of its \
-                 own, or if they are one level, write its path in one way"
+                "the levels {earlier:?} and {path:?} are both named `{name}`; give each a name of its own"
             ));
         }
         Ok(Some(self.0.remove(at)))

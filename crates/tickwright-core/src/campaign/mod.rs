@@ -10,6 +10,7 @@
 //! | `travel.rs` | The steps of going on |
 //! | `party.rs` | Who travels, and whose places they take |
 //! | `left_level.rs` | A level that has been left |
+//! | `level_paths.rs` | The paths by which levels name each other |
 //! | `handles.rs` | The numbers that entities have in each level |
 //! | `transfer.rs` | Copying values from the one world to the other |
 //! | `arrival.rs` | Placing the travellers, and telling the game of them |
@@ -17,6 +18,7 @@
 mod arrival;
 mod handles;
 mod left_level;
+mod level_paths;
 mod party;
 mod transfer;
 mod travel;
@@ -25,6 +27,7 @@ pub use arrival::Arrival;
 
 use self::handles::Handle;
 use self::left_level::LeftLevel;
+use self::party::WithheldId;
 use self::travel::Progress;
 use crate::registry::{AsComponent, AsResource, AsVector, Kind};
 use crate::rules::{AsClass, Leaving};
@@ -160,6 +163,7 @@ impl Plugin for Campaign {
             .resource(Progress::default())
             .paged_vec::<LeftLevel>()
             .paged_vec::<Handle>()
+            .level_bound::<WithheldId>()
             .with_plugin_data(|plan: &mut Plan| {
                 plan.hooks.extend(self.hooks);
                 plan.is_one_way |= self.is_one_way;

@@ -3,7 +3,20 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::Plan;
-use crate::{Entity, World};
+use crate::{Entity, State, World};
+
+/// The id of a traveller that cannot have it in this level. Each arrival decides that anew.
+#[derive(State, Clone)]
+#[state(name = "tickwright::campaign::WithheldId")]
+pub struct WithheldId(pub String);
+
+/// The id that a traveller has wherever that is free.
+pub fn lasting_id(world: &World, traveller: Entity) -> Option<&str> {
+    match world.get::<WithheldId>(traveller) {
+        Some(WithheldId(id)) => Some(id),
+        None => world.own_id(traveller),
+    }
+}
 
 /// Some entities, and all that goes with them.
 pub struct Party {
@@ -48,7 +61,8 @@ impl Party {
     /// by itself. Those are the entities that would travel from there, and have either a member's id, or
     /// no id and the class of a leader. One with an id of its own is somebody else.
     pub fn stand_ins(&self, home: &World, level: &World) -> BTreeSet<Entity> {
-        let ids: BTreeSet<_> = self.members().filter_map(|member| home.own_id(member)).collect();
+        let ids: BTreeSet<_> =
+            self.members().filter_map(|member| lasting_id(home, member)).collect();
         let classes: BTreeSet<_> =
             self.leaders.values().map(|leader| home.class_of(*leader)).collect();
         // Each level's allocator gives the same ids, so those say nothing of who an entity is.

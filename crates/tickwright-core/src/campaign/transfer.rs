@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Plan;
 use super::handles::Renumbering;
-use super::party::Party;
+use super::party::{Party, WithheldId, lasting_id};
 use crate::error::error;
 use crate::image::{ColumnType, encode_pairs};
 use crate::math::Transform;
@@ -78,10 +78,12 @@ impl<'a> Transfer<'a> {
     /// said of that one is of the traveller.
     pub fn match_by_id(&mut self, party: &Party, stand_ins: &BTreeSet<Entity>) {
         let minted = self.to.minted_ids();
+        // Two travellers can lay claim to one id, if one of them has gone without it.
+        let mut unmatched = stand_ins.clone();
         for traveller in party.members() {
-            let id = self.from.own_id(traveller).filter(|id| !minted.contains(*id));
+            let id = lasting_id(self.from, traveller).filter(|id| !minted.contains(*id));
             let namesake = id.and_then(|id| self.to.find(id));
-            if let Some(stand_in) = namesake.filter(|entity| stand_ins.contains(entity)) {
+            if let Some(stand_in) = namesake.and_then(|entity| unmatched.take(&entity)) {
                 self.changes.handles.set(traveller, stand_in);
             }
         }
@@ -110,6 +112,7 @@ impl<'a> Transfer<'a> {
             copied.map_err(|error| error.under(kind.label()))?;
         }
         self.keep_places_in_the_world(party, &places)?;
+        self.note_withheld_ids(&places)?;
 
         self.check_counter()?;
         self.changes.handles.finish(self.to)?;
@@ -157,7 +160,19 @@ impl<'a> Transfer<'a> {
                 let origin = Origin(mix(origin.0, place.0));
                 self.to.store.column_mut(ENTITIES).insert(place.0, origin);
             }
-            self.to.adopt_id(place, self.from.own_id(traveller))?;
+            self.to.adopt_id(place, lasting_id(self.from, traveller))?;
+        }
+        Ok(())
+    }
+
+    /// A traveller that goes without its id here has it again in later levels.
+    fn note_withheld_ids(&mut self, places: &Places) -> Result {
+        for (&traveller, &place) in places {
+            if let Some(id) = lasting_id(self.from, traveller)
+                && self.to.own_id(place) != Some(id)
+            {
+                self.to.insert(place, WithheldId(id.to_owned()))?;
+            }
         }
         Ok(())
     }

@@ -19,7 +19,7 @@ pub struct Progress {
     /// What that count was when this level was built. It tells the level from all others, and from
     /// itself built anew.
     pub built_at: u64,
-    /// What the exits that have led here called it.
+    /// Its path, as its loader gave it, or else as the exit that led here did.
     pub path: Option<String>,
 }
 
@@ -70,9 +70,12 @@ fn travel(from: &Simulation, exit: &Exit, mut next: Simulation) -> Result<Simula
         left_levels.add(from, &party)?;
     }
 
+    // The loader knows best, since it may find one level by several paths.
+    let loaded_from = next.world.resource::<Progress>()?.path.clone();
+    let led_to = Some(exit.level.clone()).filter(|path| !path.is_empty());
     let mut progress = Progress {
         changes: from.world.resource::<Progress>()?.changes.saturating_add(1),
-        path: Some(exit.level.clone()).filter(|path| !path.is_empty()),
+        path: loaded_from.or(led_to),
         built_at: 0,
     };
     let found = left_levels.take(next.name(), progress.path.as_deref())?;

@@ -47,9 +47,8 @@ impl Engine {
     }
 
     async fn build_level(&self, path: &str) -> Result<Simulation> {
-        let mut level = read_level(self.assets(), path).await?;
-        level.suggest_tick_rate(self.0.options.tick_rate);
-        Ok(level.build_with(self.rules(), &self.0.options.adjust)?)
+        let level = read_level(self.assets(), path).await?;
+        self.build_simulation(level, path).await
     }
 
     fn exit(&self) -> Option<Exit> {

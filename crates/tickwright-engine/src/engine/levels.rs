@@ -1,7 +1,7 @@
 //! Loading levels, and going from one to another.
 
-use tickwright_core::{Result, Simulation};
-use tickwright_files::Save;
+use tickwright_core::{Result, Simulation, World};
+use tickwright_files::{Level, Save};
 use tickwright_scene::{Asset, Scene};
 
 use super::{Engine, borrow};
@@ -46,14 +46,28 @@ impl Engine {
             Ok(stage) => stage,
             Err(error) => return Err(level::with_place(self.assets(), &level, path, error).await),
         };
-        let mut level = level::complete(self.assets(), level, &scenery).await?;
+        let level = level::complete(self.assets(), level, &scenery).await?;
         stage.assets.extend(level::load_models(self.assets(), &level).await?);
         stage.assets.extend(level::load_data_models(self.assets(), &self.rules()).await?);
+        Ok(LoadedLevel { simulation: self.build_simulation(level, path).await?, stage })
+    }
+
+    /// Builds a level that has been read from this path, and checks its exits.
+    pub(super) async fn build_simulation(
+        &self,
+        mut level: Level,
+        path: &str,
+    ) -> Result<Simulation> {
         level.suggest_tick_rate(self.0.options.tick_rate);
-        Ok(LoadedLevel {
-            simulation: level.build_with(self.rules(), &self.0.options.adjust)?,
-            stage,
-        })
+        let path = path.to_owned();
+        let note_path = move |world: &mut World| {
+            world.set_level_path(&path);
+            Ok(())
+        };
+        let adjust = |setup| (self.0.options.adjust)(setup).fill(note_path);
+        let simulation = level.build_with(self.rules(), adjust)?;
+        level::check_exits(self.assets(), &level, simulation.world()).await?;
+        Ok(simulation)
     }
 
     /// The same for a save: the level that it began as, in the state that it was saved in. Any

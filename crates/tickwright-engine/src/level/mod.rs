@@ -1,5 +1,6 @@
 //! Reading a level with its scene.
 
+mod exits;
 mod markers;
 mod models;
 
@@ -9,6 +10,7 @@ use tickwright_files::Level;
 use tickwright_scene::{Assets, Visual};
 
 use crate::error::error;
+pub use exits::check_exits;
 pub use markers::is_marker;
 pub use models::{load_data_models, load_models};
 

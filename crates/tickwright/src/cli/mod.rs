@@ -39,7 +39,7 @@ pub use self::interrupt::wait_for_signal;
 pub use self::report::{Report, Verdict, exit, print, remark};
 pub use self::secrets::{kept_certificate, read_secret};
 use crate::engine::log;
-use crate::game::Levels;
+use crate::game::{LevelOrigin, Levels};
 use crate::{Game, Hash, Result, Save, Session, Simulation};
 
 /// What before-save hooks add to a save.
@@ -113,6 +113,7 @@ impl Game {
             save.custom_mut().insert("outcome".into(), outcome(session.simulation().world()));
         }
         save.custom_mut().extend(custom);
+        LevelOrigin::of_session(session).write_to(save.custom_mut());
         save.write(path)
     }
 

@@ -34,6 +34,8 @@ pub fn play(game: &Game, options: &Play) -> Result<Verdict> {
     let history = run.display.console.then_some(CONSOLE_HISTORY);
     let levels = Levels { history, ..start.levels(game, run.threads()) };
     let simulation = start.simulation(&levels)?;
+    // A save's scenes and models are where its levels are.
+    let levels = if start.load.is_some() { levels.following(&simulation) } else { levels };
     #[cfg(feature = "window")]
     if let Some(venue) = super::window::Venue::find(game, &run.display, "bots play headless") {
         return venue.play(options, levels, simulation);

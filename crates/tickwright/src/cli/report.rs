@@ -148,11 +148,20 @@ impl Report {
 
 fn hide_secret(difference: &mut Difference) {
     let is_generator = difference.name == Random::name() || difference.name == Secrets::name();
-    if is_generator && difference.subject == Subject::Resource {
+    let is_secret_resource = is_generator && difference.subject == Subject::Resource;
+    if is_secret_resource || is_secret_of_left_level(difference) {
         for value in [&mut difference.left, &mut difference.right].into_iter().flatten() {
             *value = "hidden".into();
         }
     }
+}
+
+/// A left level has its seed, and its generators in its snapshot. The path starts with its index, and
+/// ends there if only one side has the level.
+fn is_secret_of_left_level(difference: &Difference) -> bool {
+    const PLAIN_FIELDS: [&str; 4] = ["name", "path", "tick_seconds", "departed"];
+    let is_plain = difference.path.get(1).is_some_and(|field| PLAIN_FIELDS.contains(&&**field));
+    difference.name == "tickwright::campaign::LeftLevel" && !is_plain
 }
 
 /// A difference as JSON. A side that has no value has no key, since `null` is a value.

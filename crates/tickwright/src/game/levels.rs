@@ -3,7 +3,10 @@
 use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
-use crate::engine::{IS_BROWSER, load_data_models, load_scenery, read_level, read_level_data};
+use super::LevelOrigin;
+use crate::engine::{
+    IS_BROWSER, check_exits, load_data_models, load_scenery, log, read_level, read_level_data,
+};
 use crate::scene::{AssetSource, Assets};
 use crate::{Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World};
 
@@ -33,6 +36,15 @@ pub struct Levels {
     pub history: Option<u32>,
 }
 
+/// A level that has been read.
+struct Found {
+    level: Level,
+    /// What exits know it by.
+    path: String,
+    /// What a save knows it by. A scene that is a level by itself has no data, and so nothing.
+    file: Option<String>,
+}
+
 impl Levels {
     /// The same for a server. A level's own seed is in a file that every player has, so these take
     /// one from the operating system, unless the command line has given one.
@@ -45,22 +57,44 @@ impl Levels {
 
     /// The first level.
     pub async fn first(&self) -> Result<Simulation> {
-        let level = match (&self.chosen, self.first) {
+        let found = match (&self.chosen, self.first) {
             (Some(path), _) => self.find(path).await?,
-            (None, First::Text(text)) => load_scenery(&self.assets, built_in(text)?, "").await?,
-            (None, First::Asset(path)) => read_level(&self.assets, path).await?,
+            (None, First::Text(text)) => {
+                let level = load_scenery(&self.assets, built_in(text)?, "").await?;
+                Found { level, path: BUILT_IN.into(), file: Some(BUILT_IN.into()) }
+            }
+            (None, First::Asset(path)) => self.read_own(path).await?,
         };
-        self.build(&level).await
+        self.build(found).await
     }
 
     /// One beside the file that was chosen, or else one of the game's own.
     pub async fn named(&self, name: &str) -> Result<Simulation> {
-        let beside = self.folder().map(|folder| folder.join(name)).filter(|file| file.is_file());
-        let level = match beside {
-            Some(file) => self.read_file(&file, name).await?,
-            None => read_level(&self.assets, name).await?,
-        };
-        self.build(&level).await
+        if let Some(folder) = self.folder() {
+            let within = path_within(folder, self.own_folder(), name);
+            let file = folder.join(within);
+            if file.is_file() {
+                tell(log::Level::Info, format_args!("the level {name} is {}", file.display()));
+                return self.build(self.read_file(&file, within).await?).await;
+            }
+        }
+        let found = self.read_own(name).await?;
+        if let Some(chosen) = self.chosen_file() {
+            let news = format_args!("{name} is not beside {chosen}, so the game's own is played");
+            tell(log::Level::Warn, news);
+        }
+        self.build(found).await
+    }
+
+    /// The same, with later levels from where this simulation's came. That is elsewhere if it is from a save.
+    pub fn following(&self, simulation: &Simulation) -> Self {
+        let mut levels = self.clone();
+        let origin = LevelOrigin::of(simulation);
+        // A guest that has become the host knows of no origin.
+        if origin.file.is_some() || origin.chosen.is_some() {
+            levels.chosen = origin.chosen.map(PathBuf::from);
+        }
+        levels
     }
 
     /// The name of what follows a simulation that is over, if anything does.
@@ -76,46 +110,109 @@ impl Levels {
     #[cfg(not(target_family = "wasm"))]
     pub fn after(&self, simulation: &Simulation) -> Result<Option<Simulation>> {
         let Some(name) = self.next(simulation) else { return Ok(None) };
-        let level = pollster::block_on(self.named(&name))?;
+        let level = pollster::block_on(self.following(simulation).named(&name))?;
         simulation.travel_to(level).map(Some)
     }
 
     /// Any data that the save's level names is read again, unless the rules have it already.
     pub async fn restore(&self, save: &Save, name: impl Display) -> Result<Simulation> {
-        let adjust = |setup| self.adjust(setup);
-        let restored = match save.level_file() {
-            Some(path) if self.rules.level_data().is_none() => {
-                let level = self.remembered(path).await;
-                level.and_then(|level| level.restore_with(save, self.rules.clone(), adjust))
-            }
-            _ => save.restore_with(self.rules.clone(), adjust),
-        };
+        let restored = self.restore_with_origin(save).await;
         restored.map_err(|error| Error::new(error.kind(), format_args!("{name}: {error}")))
+    }
+
+    async fn restore_with_origin(&self, save: &Save) -> Result<Simulation> {
+        let mut origin = self.origin_of(save);
+        let level = match save.level_file() {
+            _ if self.rules.level_data().is_some() => None,
+            Some(path) => Some(self.remembered(path).await.map_err(|cause| {
+                let message = format_args!("it takes its tables from the level {path:?}: {cause}");
+                Error::new(cause.kind(), message)
+            })?),
+            None => self.level_with_later_data(save, &mut origin).await,
+        };
+        let rules = origin.add_to(self.rules.clone());
+        let adjust = |setup| self.adjust(setup);
+        match level {
+            Some(level) => level.restore_with(save, rules, adjust),
+            None => save.restore_with(rules, adjust),
+        }
+    }
+
+    /// A server's checkpoint and an old save name no origin, so theirs is what else is known.
+    fn origin_of(&self, save: &Save) -> LevelOrigin {
+        let origin = LevelOrigin::of_save(save);
+        if origin.file.is_some() || origin.chosen.is_some() {
+            return origin;
+        }
+        let file = save.level_file().map(str::to_owned);
+        let on_disk = file.clone().filter(|file| is_on_disk(file.as_ref()));
+        LevelOrigin { file, chosen: self.chosen_file().or(on_disk) }
+    }
+
+    /// The level of a save that took no data from it, since it may have some by now. The save does not
+    /// depend on it, so one that cannot be read is no error.
+    async fn level_with_later_data(&self, save: &Save, origin: &mut LevelOrigin) -> Option<Level> {
+        let is_the_saves = |level: &Level| level.name() == save.header().level;
+        if let Some(file) = &origin.file {
+            let level = self.remembered(file).await.inspect_err(|cause| {
+                tell(
+                    log::Level::Warn,
+                    format_args!("the save goes on without any tables of {file}: {cause}"),
+                );
+            });
+            return level.ok().filter(is_the_saves);
+        }
+        // Of a save that names no level, only the first can be recognised.
+        let first = match (&origin.chosen, self.first) {
+            (Some(chosen), _) => chosen,
+            (None, First::Text(_)) => BUILT_IN,
+            (None, First::Asset(path)) => path,
+        };
+        let level = self.remembered(first).await.ok().filter(is_the_saves)?;
+        origin.file = Some(first.to_owned());
+        Some(level)
     }
 
     /// The level that a save has its data from.
     async fn remembered(&self, path: &str) -> Result<Level> {
-        let level = match self.first {
+        match self.first {
             First::Text(text) if path == BUILT_IN => built_in(text),
             _ if is_on_disk(path.as_ref()) => read_from_disk(path.as_ref()),
             _ => read_level_data(&self.assets, path).await,
-        };
-        level.map_err(|cause| {
-            let message = format_args!("it takes its tables from the level {path:?}: {cause}");
-            Error::new(cause.kind(), message)
-        })
+        }
     }
 
     /// Where the scenes and models of these levels are: beside the file that was chosen, or else in
     /// the game.
     pub fn scenery(&self) -> Assets {
         self.folder().map_or(self.assets.clone(), |folder| {
-            Assets::new(Either([self.assets_in(Some(folder)), self.assets.clone()]))
+            Assets::new(ChosenFirst {
+                folder: folder.to_owned(),
+                own_folder: self.own_folder(),
+                on_disk: self.assets_in(Some(folder)),
+                own: self.assets.clone(),
+            })
         })
     }
 
     fn folder(&self) -> Option<&Path> {
         self.chosen.as_deref().filter(|path| path.exists() && !path.is_dir()).map(folder_of)
+    }
+
+    /// The file that was chosen, as a save remembers it, unless that is one of the game's own levels.
+    fn chosen_file(&self) -> Option<String> {
+        let chosen = self.chosen.as_deref()?;
+        // One that a save has named may have gone since.
+        let is_of_disk = !IS_BROWSER && (self.folder().is_some() || is_marked(chosen));
+        is_of_disk.then(|| marked(chosen))
+    }
+
+    /// The folder of the game's first level among its assets, with its last `/` if it is not the root.
+    fn own_folder(&self) -> &'static str {
+        match self.first {
+            First::Asset(path) => &path[..path.rfind('/').map_or(0, |slash| slash + 1)],
+            First::Text(_) => "",
+        }
     }
 
     fn assets_in(&self, folder: Option<&Path>) -> Assets {
@@ -127,7 +224,7 @@ impl Levels {
     }
 
     /// A file, or if there is none, one of the game's own levels.
-    async fn find(&self, file: &Path) -> Result<Level> {
+    async fn find(&self, file: &Path) -> Result<Found> {
         if IS_BROWSER || !file.exists() || file.is_dir() {
             return self.find_own(file).await;
         }
@@ -135,22 +232,29 @@ impl Levels {
     }
 
     /// A level on disk, which has this name within the folder of the one that was chosen.
-    async fn read_file(&self, file: &Path, name: &str) -> Result<Level> {
-        let is_of = |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
-        if is_of("glb") || is_of("gltf") {
-            return read_level(&self.scenery(), name).await;
+    async fn read_file(&self, file: &Path, name: &str) -> Result<Found> {
+        // That folder stands in for the one that has the game's own levels.
+        let own_folder = self.own_folder();
+        let path = format!("{own_folder}{}", name.strip_prefix(own_folder).unwrap_or(name));
+        if is_scene(file) {
+            return Ok(Found { level: read_level(&self.scenery(), name).await?, path, file: None });
         }
-        load_scenery(&self.scenery(), read_from_disk(file)?, name).await
+        let level = load_scenery(&self.scenery(), read_from_disk(file)?, name).await?;
+        Ok(Found { level, path, file: Some(marked(file)) })
+    }
+
+    async fn read_own(&self, path: &str) -> Result<Found> {
+        let level = read_level(&self.assets, path).await?;
+        let file = (!is_scene(path.as_ref())).then(|| path.to_owned());
+        Ok(Found { level, path: path.to_owned(), file })
     }
 
     /// One of the game's own, by its path among the assets, or by its name beside the first level.
-    async fn find_own(&self, file: &Path) -> Result<Level> {
+    async fn find_own(&self, file: &Path) -> Result<Found> {
         let name = file.to_string_lossy();
         let mut paths = vec![name.to_string()];
-        if let First::Asset(first) = self.first
-            && let Some((folder, _)) = first.rsplit_once('/')
-        {
-            paths.push(format!("{folder}/{name}"));
+        if !self.own_folder().is_empty() {
+            paths.push(format!("{}{name}", self.own_folder()));
         }
         if file.extension().is_none() {
             // These go first, since a web server may answer for a folder, or for any path at all.
@@ -158,11 +262,11 @@ impl Levels {
         }
         for path in &paths {
             if self.assets.bytes(path).await.is_ok() {
-                return read_level(&self.assets, path).await;
+                return self.read_own(path).await;
             }
         }
         // The assets' error has the nearest names.
-        let own = read_level(&self.assets, &paths[0]).await;
+        let own = self.read_own(&paths[0]).await;
         if IS_BROWSER {
             return own;
         }
@@ -172,14 +276,26 @@ impl Levels {
                 ErrorKind::Missing,
                 format_args!("{on_disk}\nNor is it one of the game's own: {own}"),
             )),
-            (on_disk, _) => Ok(on_disk?),
+            (on_disk, _) => Ok(Found { level: on_disk?, path: name.into_owned(), file: None }),
         }
     }
 
-    async fn build(&self, level: &Level) -> Result<Simulation> {
-        load_data_models(&self.scenery(), &self.rules).await?;
-        let adjust = |setup| self.seed.iter().cloned().fold(self.adjust(setup), Setup::seed);
-        Ok(level.build_with(self.rules.clone(), adjust)?)
+    async fn build(&self, Found { level, path, file }: Found) -> Result<Simulation> {
+        let scenery = self.scenery();
+        load_data_models(&scenery, &self.rules).await?;
+
+        let origin = LevelOrigin { file, chosen: self.chosen_file() };
+        let note_path = move |world: &mut World| {
+            world.set_level_path(&path);
+            Ok(())
+        };
+        let adjust = |setup| {
+            let setup = self.adjust(setup).fill(note_path);
+            self.seed.iter().cloned().fold(setup, Setup::seed)
+        };
+        let simulation = level.build_with(origin.add_to(self.rules.clone()), adjust)?;
+        check_exits(&scenery, &level, simulation.world()).await?;
+        Ok(simulation)
     }
 
     fn adjust(&self, setup: Setup) -> Setup {
@@ -199,26 +315,62 @@ fn built_in(text: &str) -> Result<Level> {
     Ok(level)
 }
 
-/// Its saves remember a path that starts with `.` or is absolute, which tells it from that of an asset.
 fn read_from_disk(file: &Path) -> Result<Level> {
     let mut level = Level::read(file)?;
-    let marked = if file.starts_with(".") { file.to_owned() } else { Path::new(".").join(file) };
-    level.remember_as(marked.to_string_lossy());
+    level.remember_as(marked(file));
     Ok(level)
+}
+
+/// Saves remember a file by a path that starts with `.` or is absolute, which tells it from an asset.
+fn marked(file: &Path) -> String {
+    let marked = if file.starts_with(".") { file.to_owned() } else { Path::new(".").join(file) };
+    marked.to_string_lossy().into_owned()
+}
+
+fn is_marked(path: &Path) -> bool {
+    path.starts_with(".") || path.is_absolute()
 }
 
 /// Whether a path that a save remembers is one from [`read_from_disk`].
 fn is_on_disk(path: &Path) -> bool {
-    (path.starts_with(".") || path.is_absolute()) && path.is_file()
+    is_marked(path) && path.is_file()
 }
 
-/// The first to have a file.
-struct Either([Assets; 2]);
+fn is_scene(file: &Path) -> bool {
+    let is_of = |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
+    is_of("glb") || is_of("gltf")
+}
 
-impl AssetSource for Either {
+/// Where an asset would be in the folder of the file that was chosen. That folder is an asset root, and
+/// also stands in for `own_folder` and for one of its own name: `levels/two.toml` is found beside
+/// `work/levels/one.toml`.
+fn path_within<'a>(folder: &Path, own_folder: &str, path: &'a str) -> &'a str {
+    let path = path.trim_start_matches("./");
+    if folder.join(path).exists() {
+        return path;
+    }
+    let name = folder.file_name().unwrap_or_default().to_string_lossy();
+    let in_own_folder = path.strip_prefix(own_folder).filter(|_| !own_folder.is_empty());
+    in_own_folder.or_else(|| path.strip_prefix(&format!("{name}/"))).unwrap_or(path)
+}
+
+fn tell(level: log::Level, news: std::fmt::Arguments<'_>) {
+    log::Logger::new("game").log(level, news);
+}
+
+/// The files beside the level that was chosen, and then the game's own.
+struct ChosenFirst {
+    folder: PathBuf,
+    own_folder: &'static str,
+    on_disk: Assets,
+    own: Assets,
+}
+
+impl AssetSource for ChosenFirst {
     async fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
-        let bytes = match self.0[0].bytes(path).await {
-            Err(error) => self.0[1].bytes(path).await.or(Err(error)),
+        let within = path_within(&self.folder, self.own_folder, path);
+        let bytes = match self.on_disk.bytes(within).await {
+            Err(error) => self.own.bytes(path).await.or(Err(error)),
             found => found,
         };
         bytes.map(|bytes| bytes.to_vec()).map_err(std::io::Error::other)

@@ -1,5 +1,6 @@
 //! A game as a program.
 
+mod level_origin;
 mod levels;
 mod online;
 mod player_key;
@@ -8,6 +9,7 @@ use std::ffi::OsString;
 use std::process::ExitCode;
 use std::sync::Arc;
 
+pub use self::level_origin::LevelOrigin;
 use self::levels::First;
 pub use self::levels::Levels;
 pub use self::online::{HostSettings, Hosted, Target};
@@ -221,6 +223,9 @@ impl Game {
 
     /// Gives an engine that has booted what the game has for it.
     pub(crate) fn equip(&self, engine: &Engine) -> Result {
+        engine.before_save(async |engine, custom| {
+            engine.with_session(|session| LevelOrigin::of_session(session).write_to(custom))
+        });
         self.engine.map_or(Ok(()), |equip| equip(engine))
     }
 

@@ -2,7 +2,7 @@
 
 use super::person::Outbox;
 use super::{Finished, Front, HostRequest, Opening, Shell};
-use crate::game::HostSettings;
+use crate::game::{HostSettings, Levels};
 use crate::net::JoinAddress;
 use crate::{Feed, Local, Occupant, Result, Role, Seat, Session, Simulation, World};
 
@@ -82,21 +82,25 @@ impl<F: Front> Shell<F> {
 
     /// Starts loading a level, or with none the first.
     pub(super) fn load(&mut self, purpose: Purpose, level: Option<String>) {
-        self.start_loading(purpose, level, Finished::Loading);
+        self.start_loading(self.launch.levels.clone(), purpose, level, Finished::Loading);
     }
 
     /// Starts loading the level that follows the one which is over.
-    pub(super) fn load_next(&mut self, purpose: Purpose, level: String) {
-        self.start_loading(purpose, Some(level), Finished::LoadingNext);
+    pub(super) fn load_next(&mut self, purpose: Purpose, level: String) -> Result {
+        let following =
+            |session: &mut Session| self.launch.levels.following(leading_simulation(session));
+        let levels = self.engine.with_session(following)?;
+        self.start_loading(levels, purpose, Some(level), Finished::LoadingNext);
+        Ok(())
     }
 
     fn start_loading(
         &mut self,
+        levels: Levels,
         purpose: Purpose,
         level: Option<String>,
         finished: fn(Purpose, Box<Simulation>) -> Finished,
     ) {
-        let levels = self.launch.levels.clone();
         self.task = Some(Box::pin(async move {
             let is_hosted = !matches!(purpose, Purpose::Backdrop | Purpose::Alone);
             let levels = if is_hosted { levels.for_hosting()? } else { levels };

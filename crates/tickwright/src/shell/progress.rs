@@ -89,11 +89,11 @@ impl<F: Front> Shell<F> {
             return Ok(());
         };
         if self.current.is_none() {
-            self.load_next(Purpose::Backdrop, next);
+            self.load_next(Purpose::Backdrop, next)?;
         } else if self.is_playing_as(Role::Alone) {
-            self.load_next(Purpose::Alone, next);
+            self.load_next(Purpose::Alone, next)?;
         } else if self.is_playing_as(Role::Host) {
-            self.load_next(Purpose::NextHosted, next);
+            self.load_next(Purpose::NextHosted, next)?;
         }
         Ok(())
     }

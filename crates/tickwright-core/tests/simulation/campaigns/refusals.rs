@@ -85,3 +85,36 @@ fn no_more_than_1024_levels_are_kept() -> Result {
     assert_eq!(take(&mut sim, Exit::to("1025").for_good())?.name(), "1025");
     Ok(())
 }
+
+#[test]
+fn a_first_level_that_knows_its_path_is_not_taken_for_another_of_its_name() -> Result {
+    let first = || {
+        filled("town", &rules(), |world| {
+            world.set_level_path("levels/town.toml");
+            Ok(())
+        })
+    };
+    let come_back = |path: &str| {
+        let mut crypt = go(&mut first(), "crypt")?;
+        crypt.world_mut().go_to(Exit::to(path))?;
+        crypt.travel_to(level("town", &rules()))
+    };
+    assert_refused(come_back("levels/copy.toml"), ErrorKind::Argument, "both named");
+    for path in ["./levels/town.toml", "levels//town.toml", "a/../levels\\town.toml"] {
+        come_back(path)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn a_wrong_entrance_is_offered_the_nearest_id_or_tag() -> Result {
+    for (entrance, advice) in [("stiars", "mean `stairs`"), ("gaet", "mean `gate`")] {
+        let mut town = level("town", &rules());
+        town.world_mut().go_to(Exit::to("crypt").at(entrance))?;
+        let crypt = filled("crypt", &rules(), |world| {
+            world.spawn((Id::new("stairs"), Tag::new("gate"))).map(drop)
+        });
+        assert_refused(town.travel_to(crypt), ErrorKind::Missing, advice);
+    }
+    Ok(())
+}

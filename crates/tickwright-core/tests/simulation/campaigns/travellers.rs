@@ -270,6 +270,43 @@ fn a_level_keeps_an_id_that_clashes_and_the_traveller_has_it_again_at_home() -> 
 }
 
 #[test]
+fn an_id_that_has_clashed_is_the_travellers_again_in_later_levels() -> Result {
+    let plain = rules();
+    for rules in [plain.clone(), plain.id_allocator(|nth| format!("e{nth}"))] {
+        let clashing = |name| filled(name, &rules, |world| world.spawn(Id::new("ada")).map(drop));
+        let mut town = level("town", &rules);
+        town.spawn((Id::new("ada"), Hero(1)))?;
+        let mut crypt = town.travel_to(clashing("crypt"))?.travel_to(clashing("cellar"))?;
+        let crypt = reloaded(&mut crypt, rules.clone())?;
+
+        let with_stand_in =
+            filled("vault", &rules, |world| world.spawn((Id::new("ada"), Hero(2))).map(drop));
+        for next in [level("vault", &rules), with_stand_in] {
+            let vault = crypt.travel_to(next)?;
+            assert_eq!(vault.world().entity_count(), 1);
+            assert_eq!(vault.world().get(find(&vault, "ada")), Some(&Hero(1)));
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn of_two_travellers_with_one_id_only_one_takes_a_stand_ins_place() -> Result {
+    let rules = rules();
+    let mut town = level("town", &rules);
+    town.spawn((Id::new("ada"), Hero(1)))?;
+    let mut crypt =
+        town.travel_to(filled("crypt", &rules, |world| world.spawn(Id::new("ada")).map(drop)))?;
+    let namesake = find(&crypt, "ada");
+    crypt.world_mut().insert(namesake, Hero(2))?;
+    let vault = filled("vault", &rules, |world| world.spawn((Id::new("ada"), Hero(3))).map(drop));
+    let vault = crypt.travel_to(vault)?;
+    assert_eq!(vault.world().entity_count(), 2);
+    assert_eq!(vault.world().get(find(&vault, "ada")), Some(&Hero(2)));
+    Ok(())
+}
+
+#[test]
 fn allocated_ids_say_nothing_of_who_is_who() -> Result {
     let rules = knightly_rules().id_allocator(|nth| format!("e{nth}"));
     let mut town = level("town", &rules);
