@@ -13,7 +13,7 @@ use crate::workload::navigation::{Map, STEP_COSTS};
 use crate::workload::{DT, REWIND_TICKS};
 
 const RADII: f32 = 2.0 * RADIUS;
-const RANGE: f32 = 3.0 * RADIUS + 0.5;
+const RANGE: f32 = 4.0 * RADIUS;
 
 fn index(tile: IVec2) -> usize {
     (tile.y * SIDE as i32 + tile.x) as usize

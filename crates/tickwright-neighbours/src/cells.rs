@@ -8,6 +8,10 @@ use tickwright_core::math::{DVec3, I64Vec3, UVec3};
 const MOST_CELLS_PER_ENTITY: usize = 16;
 const MOST_CELLS: usize = 1 << 28;
 
+/// The number of the cube at the origin. A cast rounds towards zero, and is quicker than `floor`. With
+/// this it rounds down, wherever a game is likely to be.
+const ORIGIN: f64 = (1_u64 << 32) as f64;
+
 /// A box whose sides are along the axes.
 #[derive(Clone, Copy, Debug)]
 pub struct Area {
@@ -36,16 +40,12 @@ impl Lattice {
     /// The cube that has a place. A flat lattice has no need to work out `z`.
     #[inline]
     pub fn cube_at(self, place: DVec3, is_flat: bool) -> I64Vec3 {
-        let DVec3 { x, y, z } = place * self.per_metre;
-        I64Vec3::new(floor(x), floor(y), if is_flat { 0 } else { floor(z) })
+        let mut cube = (place * self.per_metre + ORIGIN).as_i64vec3();
+        if is_flat {
+            cube.z = ORIGIN as i64;
+        }
+        cube
     }
-}
-
-/// Without SSE4.1 the standard one is a call.
-#[inline]
-fn floor(number: f64) -> i64 {
-    let whole = number as i64;
-    whole.saturating_sub(i64::from(whole as f64 > number))
 }
 
 /// A block of a lattice's cubes. Those at its edge also hold all that is beyond them.

@@ -84,7 +84,9 @@ impl Encounters {
             other.entity != entity
                 && (!has_storeys || (other.data.height - data.height).abs() < STOREY)
         };
-        throng.visit_nearest(place, radius * (1.0 + LOOK_AHEAD), is_other, |other| {
+        // One that stands minds only those that touch it.
+        let reach = if self.wanted_speed > 0.0 { radius * (1.0 + LOOK_AHEAD) } else { radius };
+        throng.visit_nearest(place, reach, is_other, |other| {
             let is_pushing = self.meet(other);
             if is_pushing && other.data.is_resting && other.data.can_be_pushed {
                 bumped.push(other.entity);

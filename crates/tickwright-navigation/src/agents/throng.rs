@@ -15,7 +15,7 @@ use crate::Plane;
 /// How many of each class an agent minds. So many of one size can touch it at once.
 const NEAREST: usize = 6;
 /// The width of a class's cells, as a multiple of its largest radius.
-const CELL_SIZE: f64 = 3.0;
+const CELL_SIZE: f64 = 4.0;
 
 pub type Member = Neighbour<DVec2, Bearing>;
 
@@ -52,29 +52,32 @@ pub fn standing(entity: Entity, agent: &Agent, plane: Plane, place: DVec3) -> Me
     Member { entity, place: plane.flatten(place), radius: agent.radius.into(), data }
 }
 
-/// Radii from one power of two, to just under the next. It is the exponent of that one's float.
+/// Radii from one power of two, to just under the next. It is the exponent of their floats.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct SizeClass(u64);
 
 impl SizeClass {
-    const FRACTION_BITS: u32 = f64::MANTISSA_DIGITS - 1;
-
     fn of(member: &Member) -> Self {
-        Self(math::to_bits(member.radius) >> Self::FRACTION_BITS)
+        Self(math::to_bits(member.radius) >> (f64::MANTISSA_DIGITS - 1))
     }
+}
 
-    fn largest_radius(self) -> f64 {
-        f64::from_bits((self.0 + 1) << Self::FRACTION_BITS)
-    }
+/// The agents of one class.
+struct Peers {
+    index: SpatialIndex<DVec2, Bearing>,
+    /// None is larger. It may be that of one which has left, so no answer may depend on it.
+    largest_radius: f64,
+}
 
-    fn new_index(self) -> SpatialIndex<DVec2, Bearing> {
-        SpatialIndex::new(self.largest_radius() * CELL_SIZE)
+impl Peers {
+    fn new(radius: f64) -> Self {
+        Self { index: SpatialIndex::new(radius * CELL_SIZE), largest_radius: radius }
     }
 }
 
 #[derive(Default)]
 pub struct Throng {
-    classes: BTreeMap<SizeClass, SpatialIndex<DVec2, Bearing>>,
+    classes: BTreeMap<SizeClass, Peers>,
 }
 
 impl Throng {
@@ -85,23 +88,26 @@ impl Throng {
         }
         let mut throng = Self::default();
         for (class, members) in by_class {
-            throng.classes.entry(class).or_insert(class.new_index()).rebuild(&members);
+            let mut peers = Peers::new(members.iter().map(|own| own.radius).fold(0.0, math::max));
+            peers.index.rebuild(&members);
+            throng.classes.insert(class, peers);
         }
         throng
     }
 
     pub fn update(&mut self, changed: &[Entity], locate: impl Fn(Entity) -> Option<Member>) {
         for member in changed.iter().filter_map(|entity| locate(*entity)) {
-            let class = SizeClass::of(&member);
-            self.classes.entry(class).or_insert_with(|| class.new_index());
+            let class = self.classes.entry(SizeClass::of(&member));
+            let peers = class.or_insert_with(|| Peers::new(member.radius));
+            peers.largest_radius = math::max(peers.largest_radius, member.radius);
         }
-        for (class, index) in &mut self.classes {
+        for (class, peers) in &mut self.classes {
             let locate_own = |entity| locate(entity).filter(|own| SizeClass::of(own) == *class);
-            index.update(changed.iter().copied(), locate_own);
+            peers.index.update(changed.iter().copied(), locate_own);
         }
     }
 
-    /// Visits the nearest that pass a filter, of those whose edges could be within `reach` of a place.
+    /// Visits the nearest of each class that pass a filter, if their edges are within `reach` of a place.
     #[inline]
     pub fn visit_nearest(
         &self,
@@ -110,9 +116,13 @@ impl Throng {
         filter: impl Fn(&Member) -> bool,
         mut visit: impl FnMut(&Member),
     ) {
-        for (class, index) in &self.classes {
-            let range = reach + class.largest_radius();
-            index.only(&filter).nearest_few(place, range, NEAREST).for_each(&mut visit);
+        let is_in_reach = |other: &Member| {
+            let range = reach + other.radius;
+            place.distance_squared(other.place) <= range * range
+        };
+        for Peers { index, largest_radius } in self.classes.values() {
+            let search = index.only(|other| is_in_reach(other) && filter(other));
+            search.nearest_few(place, reach + largest_radius, NEAREST).for_each(&mut visit);
         }
     }
 }
