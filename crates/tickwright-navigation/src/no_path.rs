@@ -6,6 +6,7 @@ use tickwright_core::{Error, ErrorKind, State};
 
 /// Why there is no path.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "navigation::NoPath")]
 #[non_exhaustive]
 pub enum NoPath {
     /// The grid has no tiles, or the mesh no polygons.

@@ -5,7 +5,7 @@ use tickwright_core::math::DVec3;
 
 /// A place that a path goes straight to.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
-#[state(name = "tickwright::Waypoint")]
+#[state(name = "navigation::Waypoint")]
 #[non_exhaustive]
 pub struct Waypoint {
     /// Where it is, at the ground's height.

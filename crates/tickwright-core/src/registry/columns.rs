@@ -109,11 +109,23 @@ impl Columns {
 
     /// The column of a role by its type's name, or an error that offers the nearest.
     pub fn named(&self, role: Role, name: &str) -> Result<ColumnId> {
-        if let Some((column, _)) = self.public(role).find(|(_, spec)| spec.name == name) {
+        let exact = self.public(role).find(|(_, spec)| spec.name == name);
+        if let Some(column) =
+            exact.map(|(column, _)| column).or_else(|| self.by_last_name(role, name))
+        {
             return Ok(column);
         }
         let known = self.public(role).map(|(_, spec)| &spec.name);
         Err(Error::unknown_name(role.word(), name, known))
+    }
+
+    /// The one column of a role whose name ends in `::` and this, so that a level can write `Tile` for
+    /// `navigation::Tile` unless the game has a `Tile` of its own.
+    pub fn by_last_name(&self, role: Role, last: &str) -> Option<ColumnId> {
+        let has_it = |name: &str| name.rsplit_once("::").is_some_and(|(_, own)| own == last);
+        let mut columns = self.public(role).filter(|(_, spec)| has_it(&spec.name));
+        let (column, _) = columns.next()?;
+        columns.next().is_none().then_some(column)
     }
 
     /// The columns of a role, without the engine's own.

@@ -122,7 +122,9 @@ impl Resolver<'_> {
             .map(|(c, spec)| (c, spec.name.as_str()));
         let parts = class.into_iter().flat_map(|class| &class.parts);
         let known: Vec<_> = parts.map(|part| (part.column, part.label)).chain(others).collect();
-        known.iter().find(|(_, name)| *name == key).map(|(column, _)| *column).ok_or_else(|| {
+        let exact = known.iter().find(|(_, name)| *name == key).map(|(column, _)| *column);
+        let by_last_name = || self.world.book.columns.by_last_name(Role::Component, key);
+        exact.or_else(by_last_name).ok_or_else(|| {
             // Of a component's two names, offer the field's.
             let first_names =
                 known.iter().filter(|entry| known.iter().find(|e| e.0 == entry.0) == Some(entry));

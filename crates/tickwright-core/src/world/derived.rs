@@ -66,6 +66,11 @@ struct SecondCopy<D>(Option<(Cursor, D)>);
 impl World {
     /// Brings derived data up to date, and reads it.
     pub fn derived<D: Derivation>(&mut self) -> Result<&D> {
+        self.derived_and_world().map(|(derived, _)| derived)
+    }
+
+    /// The same, with the world too, for code that reads both at once.
+    pub fn derived_and_world<D: Derivation>(&mut self) -> Result<(&D, &Self)> {
         let slot = self.book.derivation::<D>().ok_or_else(|| {
             let name = spelling::<D>();
             error!(
@@ -74,7 +79,7 @@ impl World {
             )
         })?;
         self.refresh(slot)?;
-        Ok(self.derived[slot].get())
+        Ok((self.derived[slot].get(), self))
     }
 
     /// Reads derived data with only a shared borrow of the world, as the code that draws has.

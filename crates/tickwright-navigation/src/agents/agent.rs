@@ -7,6 +7,7 @@ use crate::{NoPath, Waypoint};
 
 /// Where an agent is to go.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::Goal")]
 pub enum Goal {
     /// A place in the world. Once the agent has arrived it stays so, even if others push it off.
     Place(DVec3),
@@ -52,6 +53,7 @@ impl Goal {
 
 /// How an agent is getting on.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "navigation::Status")]
 #[non_exhaustive]
 pub enum Status {
     /// It has no goal.
@@ -69,6 +71,7 @@ pub enum Status {
 
 /// Makes an entity that has a `Transform` go to a [`Goal`].
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::Agent")]
 pub struct Agent {
     /// How far it keeps its centre from other agents' edges, and on a grid from walls.
     pub radius: f32,
@@ -116,15 +119,21 @@ impl Agent {
         self
     }
 
-    /// Gives it a goal: a place or an entity. Giving it the one that it has changes nothing.
+    /// Gives it a goal: a place or an entity. Giving it the one that it has changes nothing, so to send
+    /// it again to a place at which it has arrived, [`stop`](Self::stop) it first.
     pub fn go_to(&mut self, goal: impl Into<Goal>) {
         let goal = goal.into();
         if self.goal.map(Goal::key) == Some(goal.key()) {
             return;
         }
+        // A goal that is moved a little in each tick must not keep it waiting for ever.
+        let is_nearly_the_same = matches!(
+            (self.goal, goal),
+            (Some(Goal::Place(old)), Goal::Place(new)) if old.distance(new) <= f64::from(self.speed)
+        );
         self.goal = Some(goal);
         self.is_resting = false;
-        if self.status != Status::Moving {
+        if self.status != Status::Moving || !is_nearly_the_same {
             self.status = Status::Waiting;
         }
     }
@@ -157,12 +166,18 @@ impl Agent {
 
 /// How an agent is moving. It gets one when it first does.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "navigation::Stride")]
 pub struct Stride {
     #[state(precision = 0.25)]
     pub(super) velocity: Vec3,
-    /// For how many seconds it has been held up: by others, or until its field is ready.
+    /// For how many seconds it has been held up: by others.
     #[state(precision = 1.0)]
     pub(super) held_up: f32,
+    /// For how many it has pressed into the crowd at its goal.
+    #[state(precision = 1.0)]
+    pub(super) jostled: f32,
+    /// For how many ticks it has waited for its field.
+    pub(super) ticks_waited: u32,
 }
 
 impl Stride {
@@ -174,6 +189,7 @@ impl Stride {
 
 /// The path of an agent that has one of its own. One that follows a flow field has none.
 #[derive(State, Clone, Debug, Default, PartialEq)]
+#[state(name = "navigation::Route")]
 pub struct Route {
     /// The next is last.
     pub(super) waypoints: Vec<Waypoint>,
@@ -193,7 +209,7 @@ impl Route {
 }
 
 #[derive(State, Clone, Copy, Debug, PartialEq)]
-#[state(name = "tickwright::Jump")]
+#[state(name = "navigation::Jump")]
 pub(super) struct Jump {
     pub from: DVec3,
     pub to: DVec3,
@@ -203,14 +219,17 @@ pub(super) struct Jump {
 
 /// An event, by and to an agent that has just arrived.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::Arrived")]
 pub struct Arrived;
 
 /// An event, by and to an agent that has just found that it cannot reach its goal.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::Blocked")]
 pub struct Blocked(pub NoPath);
 
 /// An event, by and to an agent that sets off along a mesh's link.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::Jumping")]
 #[non_exhaustive]
 pub struct Jumping {
     /// Where it will land.

@@ -6,9 +6,9 @@
 
 use smallvec::SmallVec;
 use tickwright_core::Entity;
-use tickwright_core::math::{self, DVec2};
+use tickwright_core::math::{self, DVec2, Vec2};
 
-use super::throng::{Member, Throng};
+use super::throng::{Bearing, Member, Throng};
 
 /// How far past its edge an agent looks for others, in its own radii.
 const LOOK_AHEAD: f64 = 2.0;
@@ -155,8 +155,8 @@ impl Encounters {
     fn has_way_over(&self, other: &Member, towards: DVec2) -> bool {
         let is_wedged =
             self.own.data.held_up > SQUEEZE[0] && other.data.wanted.as_dvec2().dot(towards) < 0.0;
-        other.data.can_be_pushed
-            && (other.data.is_done || (is_wedged && self.own.entity < other.entity))
+        is_bystander(other, &self.own)
+            || (other.data.can_be_pushed && is_wedged && self.own.entity < other.entity)
     }
 
     /// Whether the two want to go opposite ways, to different goals. Both find the same.
@@ -169,10 +169,9 @@ impl Encounters {
     /// By what share of their radii the two may overlap, so that one gets past. Both find the same.
     #[inline]
     fn thinness(&self, other: &Member, is_oncoming: bool) -> f64 {
-        let is_bystander = |member: &Member| member.data.is_done && member.data.can_be_pushed;
         let [start, end] = if is_oncoming {
             SQUEEZE
-        } else if is_bystander(&self.own) != is_bystander(other) {
+        } else if is_bystander(&self.own, other) != is_bystander(other, &self.own) {
             SQUEEZE_PAST_BYSTANDER
         } else {
             return 0.0;
@@ -195,6 +194,14 @@ impl Encounters {
         let amount = VEER * closing * nearness;
         self.veer += if goes_left { amount } else { -amount };
     }
+}
+
+/// Whether an agent is only standing in another's way. One that has got to the entity which both follow
+/// is not, or all would squeeze onto that.
+#[inline]
+fn is_bystander(member: &Member, to: &Member) -> bool {
+    let Bearing { wanted, is_done, party, can_be_pushed, .. } = member.data;
+    can_be_pushed && wanted == Vec2::ZERO && (is_done || party != to.data.party)
 }
 
 /// The way from one agent to another that is in the very same place. The other finds the opposite, and

@@ -1,6 +1,7 @@
 //! What agents need of a grid or a mesh.
 
 use tickwright_core::math::{DVec2, DVec3};
+use tickwright_core::{Entity, World};
 
 use super::agent::Goal;
 use crate::grid::Footing;
@@ -35,6 +36,10 @@ pub trait Ground {
     /// Where an agent would stand at its goal, which is now at `place`.
     fn locate_goal(&self, goal: Goal, place: DVec3, radius: f64) -> Result<Self::Spot, NoPath>;
 
+    /// The spots on each side of a goal that is a door or is in a wall, from any of which it is reached.
+    /// Another goal has none.
+    fn sides_of(&self, world: &World, goal: Entity, place: DVec3, radius: f64) -> Vec<Self::Spot>;
+
     fn place(spot: &Self::Spot) -> DVec3;
 
     /// It takes no search.
@@ -47,6 +52,9 @@ pub trait Ground {
 
     /// Whether no way to a place is cheaper than walking straight there.
     fn is_shortcut(&self, from: &Self::Spot, to: DVec3) -> bool;
+
+    /// Whether an open link leads to a place, from within `reach` of a spot.
+    fn can_jump(&self, from: &Self::Spot, to: DVec3, reach: f64) -> bool;
 
     /// Where a step in the plane leads, along any walls.
     fn slide(&self, from: &Self::Spot, step: DVec2) -> DVec3;

@@ -39,6 +39,29 @@ pub struct Party {
 struct End<Spot> {
     radius: f64,
     spot: Result<Rc<Spot>, NoPath>,
+    /// Any of these will do instead.
+    sides: Vec<Rc<Spot>>,
+}
+
+impl<Spot: Copy> End<Spot> {
+    /// The nearest side that a walker can reach, or else the goal's own spot.
+    #[inline]
+    fn nearest_to<G: Ground<Spot = Spot>>(
+        &self,
+        ground: &G,
+        walker: &Walker<'_, G>,
+    ) -> Result<&Rc<Spot>, NoPath> {
+        let is_reached =
+            |side: &&Rc<Spot>| walker.spot.is_ok_and(|start| ground.can_reach(&start, side));
+        // It keeps to the side that it has set off for, or it could turn to and fro on the way round.
+        let from = walker.route().waypoints.first().map_or(walker.place, |last| last.place);
+        let distance = |side: &Spot| G::place(side).distance_squared(from);
+        let sides = self.sides.iter().filter(is_reached);
+        match sides.min_by(|one, other| math::total_cmp(distance(one), distance(other))) {
+            Some(side) => Ok(side),
+            None => self.spot.as_ref().map_err(|why| *why),
+        }
+    }
 }
 
 pub struct Parties(Vec<Party>);
@@ -66,19 +89,23 @@ impl Parties {
             let size = ground.tiles().map_or(1, |tiles| tiles.agent_size(radius));
             let number = *by_goal.entry((goal.key(), size)).or_insert_with(|| {
                 let party = Party::new(world, roster, goal);
-                ends.push(End { radius, spot: party.locate(ground, radius) });
+                ends.push(party.end(world, ground, radius));
                 parties.push(party);
                 parties.len() - 1
             });
             let party = &mut parties[number];
             walker.party = number as u32;
             if ends[number].radius != radius {
-                ends[number] = End { radius, spot: party.locate(ground, radius) };
+                ends[number] = party.end(world, ground, radius);
             }
             if matches!(walker.task, Task::Stand) {
-                party.judge(ground, walker, &ends[number].spot);
+                let end = ends[number].nearest_to(ground, walker);
+                party.judge(ground, walker, end);
             }
-            if matches!(walker.task, Task::Travel | Task::Unsimulated) {
+            // A field leads to only one side.
+            if matches!(walker.task, Task::Travel | Task::Unsimulated)
+                && ends[number].sides.is_empty()
+            {
                 party.members.push(index);
             }
         }
@@ -102,8 +129,14 @@ impl Party {
         Self { goal, place, goal_radius, crowd: roster.crowd_at(goal), members: Vec::new() }
     }
 
-    fn locate<G: Ground>(&self, ground: &G, radius: f64) -> Result<Rc<G::Spot>, NoPath> {
-        ground.locate_goal(self.goal, self.place.ok_or(NoPath::GoalGone)?, radius).map(Rc::new)
+    fn end<G: Ground>(&self, world: &World, ground: &G, radius: f64) -> End<G::Spot> {
+        let place = self.place.ok_or(NoPath::GoalGone);
+        let spot = place.and_then(|place| ground.locate_goal(self.goal, place, radius));
+        let sides = match (self.goal, self.place) {
+            (Goal::Entity(goal), Some(place)) => ground.sides_of(world, goal, place, radius),
+            _ => Vec::new(),
+        };
+        End { radius, spot: spot.map(Rc::new), sides: sides.into_iter().map(Rc::new).collect() }
     }
 
     #[inline]
@@ -111,11 +144,11 @@ impl Party {
         &self,
         ground: &G,
         walker: &mut Walker<'_, G>,
-        end: &Result<Rc<G::Spot>, NoPath>,
+        end: Result<&Rc<G::Spot>, NoPath>,
     ) {
         let (start, end) = match (walker.spot, end) {
             (Ok(start), Ok(end)) => (start, end),
-            (Err(why), _) | (_, &Err(why)) => return walker.stand(Status::Blocked(why)),
+            (Err(why), _) | (_, Err(why)) => return walker.stand(Status::Blocked(why)),
         };
         let mut reach = f64::from(walker.agent.reach);
         if matches!(self.goal, Goal::Entity(_)) {

@@ -4,7 +4,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use tickwright_core::math::Transform;
-use tickwright_core::{Changes, ChildOf, Cursor, Derivation, Entity, Pair, Res, Result, World};
+use tickwright_core::{
+    Changes, ChildOf, Cursor, Derivation, Entity, Error, ErrorKind, Pair, Res, Result, World,
+};
 use tickwright_neighbours::moved;
 
 use super::agent::{Agent, Goal, GoalKey};
@@ -64,6 +66,7 @@ impl Derivation for Roster {
     fn update(&mut self, world: &World, changes: &Changes) -> Result {
         for entity in changes.changed::<Agent>() {
             let agent = world.get::<Agent>(entity);
+            agent.map_or(Ok(()), |agent| check(world, entity, agent))?;
             self.set_arrival(entity, agent.filter(|agent| agent.is_done()).and_then(Agent::goal));
             if agent.is_some_and(|agent| !agent.is_resting) {
                 self.awake.insert(entity);
@@ -116,4 +119,18 @@ impl Derivation for Resting {
         self.throng.update(&changed, locate);
         Ok(())
     }
+}
+
+fn check(world: &World, entity: Entity, agent: &Agent) -> Result {
+    let Agent { radius, speed, reach, lift, .. } = *agent;
+    let are_finite = [radius, speed, reach, lift].iter().all(|number| number.is_finite());
+    if are_finite && radius > 0.0 && speed >= 0.0 && reach >= 0.0 {
+        return Ok(());
+    }
+    let id = world.id(entity);
+    let message = format_args!(
+        "the `Agent` of `{id}` has a radius of {radius}, a speed of {speed}, a reach of {reach} and a \
+         lift of {lift}; all must be finite, the radius above zero, and the speed and reach not below it"
+    );
+    Err(Error::new(ErrorKind::Argument, message))
 }

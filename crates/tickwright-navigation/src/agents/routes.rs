@@ -55,9 +55,15 @@ pub fn follow<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) 
         _ => return,
     };
     pass_waypoints(ground, walker, &start, seconds);
+    let reach = 2.0 * (walker.radius() + walker.speed() * seconds);
     match walker.route().waypoints[..] {
         [] => walker.stand(Status::Waiting),
-        [.., next] if next.is_jump => take_off(walker, G::place(&start), next.place),
+        [.., next] if next.is_jump && !ground.can_jump(&start, next.place, reach) => {
+            walker.stand(Status::Waiting)
+        }
+        [.., next] if next.is_jump && walker.speed() > 0.0 => {
+            take_off(walker, G::place(&start), next.place)
+        }
         // The goal may have moved a little since the search.
         [last] => walker.head_for(ground.plane(), goal.unwrap_or(last.place), seconds),
         [.., next] => walker.head_for(ground.plane(), next.place, seconds),

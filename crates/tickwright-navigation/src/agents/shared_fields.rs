@@ -159,11 +159,10 @@ impl Lead<'_> {
             let walker = &mut walkers[*index];
             let Some([start, end]) = walker.ends_for(Task::Travel) else { continue };
             let Some(start) = G::footing(&start) else { continue };
-            let ticks_waited = || (f64::from(walker.stride.held_up) / seconds).round() as u32;
             if walker.agent.status != Status::Moving
-                && ticks_waited() < self.ticks_to_reach(walker.place, place)
+                && walker.stride.ticks_waited < self.ticks_to_reach(walker.place, place)
             {
-                walker.stride.held_up += seconds as f32;
+                walker.stride.ticks_waited += 1;
                 walker.stand(Status::Waiting);
                 is_awaited = true;
                 continue;

@@ -17,6 +17,9 @@ const CRAWL: f64 = 0.4;
 const RELIEF: f32 = 3.0;
 /// Held up for so many seconds within the crowd at its goal, it has arrived.
 const PATIENCE_IN_CROWD: f32 = 0.3;
+/// And so it has anywhere, once it has been held up and has pressed into that crowd for so many in all,
+/// since walls may leave no room for a round one.
+const PATIENCE: f32 = 5.0;
 /// It stands still below this share of its speed, if it wants to.
 const STILL: f64 = 0.01;
 
@@ -68,32 +71,40 @@ pub fn step<G: Ground>(
         let change = if is_crawling && encounters.is_hindered { 1.0 } else { -RELIEF };
         walker.stride.held_up =
             (walker.stride.held_up + change * seconds as f32).clamp(0.0, LONGEST_HELD_UP);
-        if has_joined_crowd(world, walker, &encounters) {
-            walker.stand(Status::Arrived);
+        if matches!(walker.agent.goal, Some(Goal::Place(_))) {
+            join_crowd(world, walker, encounters.stopped_by, seconds as f32);
         }
     }
 }
 
 fn stand_still<G: Ground>(walker: &mut Walker<'_, G>) {
     walker.stride.velocity = Vec3::ZERO;
-    walker.agent.is_resting = walker.agent.is_done();
+    // One that the game moves stays awake, or it would pass through those that rest.
+    let is_moved_by_game = !walker.agent.is_moved || walker.agent.speed == 0.0;
+    walker.agent.is_resting = walker.agent.is_done() && !is_moved_by_game;
 }
 
 /// Only one can stand on a place. The rest have arrived once those who got there first hold them up.
 #[inline]
-fn has_joined_crowd<G: Ground>(
+fn join_crowd<G: Ground>(
     world: &World,
-    walker: &Walker<'_, G>,
-    encounters: &Encounters,
-) -> bool {
-    let goal = walker.agent.goal;
-    if walker.stride.held_up < PATIENCE_IN_CROWD || !matches!(goal, Some(Goal::Place(_))) {
-        return false;
-    }
-    let has_same_goal = |other| world.get::<Agent>(other).is_some_and(|other| other.goal == goal);
-    match walker.nearness {
-        Nearness::AtGoal => true,
-        Nearness::InCrowd => encounters.stopped_by.is_some_and(has_same_goal),
+    walker: &mut Walker<'_, G>,
+    stopped_by: Option<Entity>,
+    seconds: f32,
+) {
+    let other = stopped_by.and_then(|other| world.get::<Agent>(other));
+    let is_at_crowd = other.is_some_and(|other| other.goal == walker.agent.goal);
+    let stride = &mut walker.stride;
+    stride.jostled =
+        math::max(stride.jostled + if is_at_crowd { seconds } else { -seconds / 2.0 }, 0.0);
+
+    let is_held_up = stride.held_up >= PATIENCE_IN_CROWD;
+    let is_near_enough = match walker.nearness {
+        Nearness::AtGoal => is_held_up,
+        Nearness::InCrowd => is_held_up && is_at_crowd,
         Nearness::Far => false,
+    };
+    if is_near_enough || (is_at_crowd && stride.jostled + stride.held_up >= PATIENCE) {
+        walker.stand(Status::Arrived);
     }
 }

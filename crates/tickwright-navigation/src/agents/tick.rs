@@ -25,20 +25,22 @@ struct Decisions {
 }
 
 pub fn run<D: Derivation, G: Ground>(world: &mut World, ground_of: fn(&D) -> &G) -> Result {
-    let decisions = world.with_derived(|roster: &Roster| -> Result<Decisions> {
-        // The ground is not so much as brought up to date while nobody is awake.
-        if !roster.has_work(world) {
-            return Ok(Decisions::default());
-        }
-        world.with_derived(|derived| decide(world, roster, ground_of(derived)))?
-    })??;
+    // The ground is not so much as brought up to date while nobody is awake.
+    if !has_work(world)? {
+        return write(world, Decisions::default());
+    }
+    let (derived, seen) = world.derived_and_world::<D>()?;
+    let decisions = seen.with_derived(|roster| decide(seen, roster, ground_of(derived)))??;
     write(world, decisions)
 }
 
+fn has_work(world: &World) -> Result<bool> {
+    world.with_derived(|roster: &Roster| roster.has_work(world))
+}
+
 pub fn is_idle(world: &World) -> Result<bool> {
-    let has_work = world.with_derived(|roster: &Roster| roster.has_work(world))?;
     let has_beacons = world.query::<(), Beacon>()?.count() > 0;
-    Ok(!has_work && !has_beacons && *world.resource::<Backlog>()? == Backlog::default())
+    Ok(!has_work(world)? && !has_beacons && *world.resource::<Backlog>()? == Backlog::default())
 }
 
 fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decisions> {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use tickwright_core::math::{DVec2, DVec3, Transform};
-use tickwright_core::{Entity, Error, ErrorKind, Event, Inanimate, Result, State, World};
+use tickwright_core::{Entity, Event, Inanimate, Result, State, World};
 
 use super::agent::{Agent, Arrived, Blocked, Jumping, Route, Status, Stride};
 use super::ground::Ground;
@@ -90,12 +90,13 @@ impl<'w, G: Ground> Walker<'w, G> {
     #[inline]
     fn read(world: &'w World, ground: &G, entity: Entity) -> Result<Self> {
         let agent = world.require::<Agent>(entity)?;
-        check(world, entity, agent)?;
         let place = place_of(world, entity)?;
         let stride = world.get::<Stride>(entity).copied().unwrap_or_default();
         let route = world.get::<Route>(entity).unwrap_or(&NO_ROUTE);
         let mut wanted = DVec2::ZERO;
-        let task = if !world.is_simulated(entity) || world.get::<Inanimate>(entity).is_some() {
+        let task = if world.get::<Inanimate>(entity).is_some() {
+            Task::Unsimulated
+        } else if !world.is_simulated(entity) {
             wanted = ground.plane().flatten(stride.velocity.as_dvec3());
             Task::Unsimulated
         } else if route.is_jumping() {
@@ -176,9 +177,8 @@ impl<'w, G: Ground> Walker<'w, G> {
 
     /// Has it go nowhere, for this reason.
     pub fn stand(&mut self, status: Status) {
-        if self.agent.status != status {
-            self.stride.held_up = 0.0;
-        }
+        self.stride.held_up = 0.0;
+        self.stride.jostled = 0.0;
         self.agent.status = status;
         self.task = Task::Stand;
         self.forget_route();
@@ -187,9 +187,7 @@ impl<'w, G: Ground> Walker<'w, G> {
     /// Has it walk straight at a place, and no further than that in one tick.
     #[inline]
     pub fn head_for(&mut self, plane: Plane, place: DVec3, seconds: f64) {
-        if self.agent.status != Status::Moving {
-            self.stride.held_up = 0.0;
-        }
+        self.stride.ticks_waited = 0;
         let offset = plane.flatten(place - self.place);
         self.wanted = (offset / seconds).clamp_length_max(self.speed());
         self.agent.status = Status::Moving;
@@ -280,19 +278,4 @@ fn parent_transform(world: &World, entity: Entity) -> Option<Transform> {
     let ancestors = world.lineage(world.parent(entity)?);
     let frames = ancestors.filter_map(|ancestor| world.get::<Transform>(ancestor).copied());
     frames.reduce(|below, above| above * below)
-}
-
-#[inline]
-fn check(world: &World, entity: Entity, agent: &Agent) -> Result {
-    let Agent { radius, speed, reach, lift, .. } = *agent;
-    let are_finite = [radius, speed, reach, lift].iter().all(|number| number.is_finite());
-    if are_finite && radius > 0.0 && speed >= 0.0 && reach >= 0.0 {
-        return Ok(());
-    }
-    let id = world.id(entity);
-    let message = format_args!(
-        "the `Agent` of `{id}` has a radius of {radius}, a speed of {speed}, a reach of {reach} and a \
-         lift of {lift}; all must be finite, the radius above zero, and the speed and reach not below it"
-    );
-    Err(Error::new(ErrorKind::Argument, message))
 }

@@ -1,8 +1,9 @@
 //! A grid as the ground for agents.
 
 use tickwright_core::math::{self, DVec2, DVec3, IVec2, UVec2};
+use tickwright_core::{Entity, World};
 
-use super::graph::{Graph, tiles};
+use super::graph::{DIRECTIONS, Graph, tiles};
 use super::map::TileMap;
 use super::sweep;
 use super::tile::Plane;
@@ -44,7 +45,8 @@ impl TileMap {
         if self.graph().node_at(sweep::tile_of(in_tiles)).is_none() {
             return Err(NoPath::StartOffMap);
         }
-        let radius = math::min(radius / self.layout().tile_size, graph.half_width());
+        let radius =
+            (radius / self.layout().tile_size).clamp(sweep::LEAST_RADIUS, graph.half_width());
         let mut tile = sweep::tile_of(in_tiles - graph.half_width() + 0.5);
         if graph.cost_at(tile) == 0 {
             let open = nearest_open(graph, tile, in_tiles).ok_or(NoPath::StartBlocked)?;
@@ -65,7 +67,10 @@ impl TileMap {
 
     fn is_clear_over(&self, from: &Footing, to: DVec3, most_cost: u8) -> bool {
         let to = self.layout().in_tiles(to);
+        // A disc of one tile fits through any gap that the square does. A wider one may not.
         sweep::is_clear(self.graph(), from.in_tiles, to, from.radius * INNER_SQUARE, most_cost)
+            && (from.size == 1
+                || sweep::misses_corners(self.graph(), from.in_tiles, to, from.radius))
     }
 }
 
@@ -114,6 +119,22 @@ impl Ground for TileMap {
             sweep::fit(self.graph(), footing.in_tiles, footing.radius).unwrap_or(centre);
         footing.place = self.layout().in_world(footing.in_tiles);
         Ok(footing)
+    }
+
+    fn sides_of(&self, _: &World, goal: Entity, place: DVec3, radius: f64) -> Vec<Footing> {
+        if self.tile_at(place).is_none_or(|tile| self.cost(tile) != 0) {
+            return Vec::new();
+        }
+        let side = |way: &IVec2| {
+            let beside = place + self.plane().raise(way.as_dvec2() * self.layout().tile_size, 0.0);
+            self.tile_at(beside).filter(|tile| self.cost(*tile) != 0)?;
+            self.locate_goal(Goal::Entity(goal), beside, radius).ok()
+        };
+        DIRECTIONS[..4].iter().filter_map(side).collect()
+    }
+
+    fn can_jump(&self, _: &Footing, _: DVec3, _: f64) -> bool {
+        false
     }
 
     #[inline]

@@ -6,8 +6,10 @@ use super::graph::Graph;
 
 /// A body that just fits between two walls touches neither, if it is this much narrower.
 const SLACK: f64 = 1e-6;
+/// The share of its radius by which a disc may graze a corner.
+const GRAZE: f64 = 1e-4;
 /// The least radius that a disc slides with. A thinner one could step over a wall.
-const LEAST_RADIUS: f64 = 0.05;
+pub const LEAST_RADIUS: f64 = 0.05;
 /// The share of its radius that a disc moves by at once, which keeps its centre out of any wall.
 const MOST_STEP: f64 = 0.5;
 /// The share of its radius that a disc may be left in a wall by, where two walls push it to and fro.
@@ -16,6 +18,34 @@ const MOST_OVERLAP: f64 = 0.01;
 /// Whether a square that moves from one place to another touches only tiles that cost from 1 to `most`.
 /// One of no size is stopped by a corner that it only grazes, so it does not slip between two.
 pub fn is_clear(graph: &Graph, from: DVec2, to: DVec2, half_width: f64, most: u8) -> bool {
+    all_swept(graph, from, to, half_width, |tile| (1..=most).contains(&graph.cost_at(tile)))
+}
+
+/// Whether a disc that moves from one place to another touches the corner of no wall.
+pub fn misses_corners(graph: &Graph, from: DVec2, to: DVec2, radius: f64) -> bool {
+    let step = to - from;
+    let is_missed = |corner: DVec2| {
+        let share = (corner - from).dot(step) / step.length_squared();
+        // One that is level with an end, or beyond it, is no nearer than to a disc that stands there.
+        !(0.0 < share && share < 1.0)
+            || corner.distance(from + step * share) >= radius * (1.0 - GRAZE)
+    };
+    all_swept(graph, from, to, radius, |tile| {
+        let corners =
+            [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|own| (tile + own).as_dvec2());
+        graph.cost_at(tile) != 0 || corners.into_iter().all(is_missed)
+    })
+}
+
+/// Whether both places are on the map, and each tile that a square touches between them passes a test.
+#[inline]
+fn all_swept(
+    graph: &Graph,
+    from: DVec2,
+    to: DVec2,
+    half_width: f64,
+    passes: impl Fn(IVec2) -> bool,
+) -> bool {
     let half_width = math::max(half_width - SLACK, SLACK);
     let size = graph.size().as_dvec2();
     let is_on_map = |place: DVec2| place.cmpge(DVec2::ZERO).all() && place.cmplt(size).all();
@@ -34,7 +64,7 @@ pub fn is_clear(graph: &Graph, from: DVec2, to: DVec2, half_width: f64, most: u8
         }
         let first = floor(math::min(enters, leaves) - half_width);
         let last = floor(math::max(enters, leaves) + half_width);
-        if !(first..=last).all(|row| (1..=most).contains(&graph.cost_at(IVec2::new(column, row)))) {
+        if !(first..=last).all(|row| passes(IVec2::new(column, row))) {
             return false;
         }
     }

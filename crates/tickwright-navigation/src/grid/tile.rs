@@ -12,6 +12,7 @@ pub trait Terrain: State {
 
 /// A [`Terrain`] that is nothing but its cost.
 #[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
+#[state(name = "navigation::Tile")]
 pub struct Tile {
     /// From 1 for open ground up, or 0 for a wall.
     pub cost: u8,
@@ -38,6 +39,7 @@ impl Terrain for Tile {
 
 /// The axes of the world that a grid's columns and rows count along.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "navigation::Plane")]
 pub enum Plane {
     /// For a game in 2D.
     Xy,
@@ -77,6 +79,7 @@ impl Plane {
 
 /// A resource that says where the tiles are, and how they are stepped between.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::GridLayout")]
 pub struct GridLayout {
     /// The lowest corner of the first tile.
     pub origin: DVec3,

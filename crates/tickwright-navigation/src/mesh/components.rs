@@ -9,6 +9,7 @@ use tickwright_core::math::DVec3;
 /// Opening and closing it bakes nothing, but moving it does. The colliders of its descendants are not
 /// in the mesh, so make the leaf that swings or slides a child.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[state(name = "navigation::Door")]
 pub struct Door {
     /// Whether paths may go through it.
     pub is_open: bool,
@@ -19,6 +20,7 @@ pub struct Door {
 /// It is left out while either end has no ground within reach, or its `extra_cost` is negative or
 /// not finite.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq)]
+#[state(name = "navigation::Link")]
 #[non_exhaustive]
 pub struct Link {
     /// Where it starts, in the world.

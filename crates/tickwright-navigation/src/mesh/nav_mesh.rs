@@ -51,6 +51,7 @@ pub struct Spot {
 
 /// The shortest way between two places.
 #[derive(State, Clone, Debug, Default, PartialEq)]
+#[state(name = "navigation::MeshPath")]
 #[non_exhaustive]
 pub struct MeshPath {
     /// Where it turns, takes off and lands, and last the goal. The start is not among them.
@@ -79,7 +80,7 @@ impl NavMesh {
             return Err(NoPath::NotFinite);
         }
         let start = self.location(from).map_err(NoPath::of_start)?;
-        let goal = self.location(to)?;
+        let goal = self.location_outside_solids(to)?;
         if !self.islands.connects(start.polygon, goal.polygon) {
             return Err(NoPath::Unreachable);
         }
@@ -125,6 +126,27 @@ impl NavMesh {
     /// no body is being moved. It is not state, so no tick may go by it.
     pub fn tiles_baked(&self) -> u64 {
         self.level.bake_count()
+    }
+
+    /// As [`locate`](Self::locate), but a place that is in a solid is not taken to mean the ground beside it.
+    pub(crate) fn locate_outside_solids(&self, place: DVec3) -> Result<Spot, NoPath> {
+        Ok(self.spot(self.location_outside_solids(place)?, place))
+    }
+
+    /// In metres.
+    pub(crate) fn cell_size(&self) -> f64 {
+        self.surface.settings.cell_size
+    }
+
+    fn location_outside_solids(&self, place: DVec3) -> Result<Location, NoPath> {
+        let settings = &self.surface.settings;
+        let at = self.location(place)?;
+        let in_cells = settings.in_cells(place);
+        let waist = in_cells.with_y(self.surface.height(at) + settings.agent_height / 2.0);
+        if at.point != from_above(in_cells) && self.level.holds(waist, settings) {
+            return Err(NoPath::GoalBlocked);
+        }
+        Ok(at)
     }
 
     fn location(&self, place: DVec3) -> Result<Location, NoPath> {

@@ -14,6 +14,7 @@ use super::{Door, Link, NavMesh, sketch};
 /// It is also a resource, so a level can have its own. Settings that make no sense are an error when
 /// the simulation is built, or else when the mesh is next read.
 #[derive(State, Clone, Copy, Debug, PartialEq)]
+#[state(name = "navigation::MeshNavigation")]
 #[non_exhaustive]
 #[must_use]
 pub struct MeshNavigation {

@@ -242,3 +242,107 @@ fn agents_with_nothing_to_do_are_not_written_and_their_ticks_can_be_skipped() ->
     sim.run_ticks(10_000_000_000)?;
     Ok(())
 }
+
+#[test]
+fn an_agent_takes_the_door_that_it_fits_through() -> Result {
+    for radius in [0.04, 0.5, 0.51, 0.6, 0.7, 1.0, 1.01, 1.2, 1.4] {
+        for width in [1, 2] {
+            let is_door = |y| (5..5 + width).contains(&y) || (14..18).contains(&y);
+            let mut sim = start(rules(), [20, 20], |x, y| x == 10 && !is_door(y))?;
+            let y = 5.0 + f64::from(width) / 2.0;
+            // The goal is against the edge of the map.
+            let agent = Agent::new(radius, 4.0).going_to(at(19.999, y));
+            let agent = sim.spawn((agent, Transform::at(at(3.0, y))))?;
+            let trip = run_until_arrived(&mut sim, &[agent], 12);
+            trip.map_err(|error| format!("{radius} at a door of {width}: {error}"))?;
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn whoever_stands_in_a_corridor_is_squeezed_past() -> Result {
+    for kind in ["idle", "blocked", "following", "inanimate"] {
+        let mut sim = start(rules(), [30, 3], |_, y| y != 1)?;
+        for x in 10..15 {
+            let place = Transform::at(at(f64::from(x), 1.5));
+            let post = sim.spawn(place)?;
+            let agent = Agent::new(0.4, 3.0);
+            match kind {
+                "idle" => sim.spawn((agent, place))?,
+                "blocked" => sim.spawn((agent.going_to(at(-5.0, 0.0)), place))?,
+                "following" => sim.spawn((agent.going_to(post), place))?,
+                _ => sim.spawn((agent.going_to(at(0.5, 1.5)), place, Inanimate))?,
+            };
+        }
+        let walker =
+            sim.spawn((Agent::new(0.4, 3.0).going_to(at(28.0, 1.5)), Transform::at(at(2.0, 1.5))))?;
+        run_until_arrived(&mut sim, &[walker], 40).map_err(|error| format!("{kind}: {error}"))?;
+    }
+    Ok(())
+}
+
+#[test]
+fn an_entity_in_a_wall_is_reached_from_either_side() -> Result {
+    let mut sim = start(rules(), [13, 12], |x, _| x == 6)?;
+    let lever = sim.spawn(Transform::at(at(6.5, 5.5)))?;
+    let from = |nth: u32| at(if nth.is_multiple_of(2) { 1.0 } else { 12.0 }, 1.0 + f64::from(nth));
+    let agents = Result::<Vec<_>>::from_iter((0..2).map(|nth| spawn(&mut sim, from(nth), lever)))?;
+    run_until_arrived(&mut sim, &agents, 5)
+}
+
+#[test]
+fn a_party_waits_for_the_field_to_a_new_goal_but_not_for_one_that_creeps() -> Result {
+    let rules = Rules::new().plugin(Agents::on_grid::<Tile>(layout()).budget(500));
+    let mut sim = start(rules, [64, 64], |_, _| false)?;
+    let party = (0..8).map(|nth| spawn(&mut sim, at(2.0, 2.0 + f64::from(nth)), at(60.0, 2.0)));
+    let party = Result::<Vec<_>>::from_iter(party)?;
+    sim.run_ticks(20)?;
+    for (goal, wanted) in [(at(60.0, 3.5), Status::Moving), (at(2.0, 60.0), Status::Waiting)] {
+        sim.world_mut().query_mut::<&mut Agent, ()>()?.each(|_, agent| agent.go_to(goal));
+        sim.run_ticks(2)?;
+        assert!(party.iter().all(|agent| status(&sim, *agent) == wanted), "{wanted:?}");
+    }
+    run_until_arrived(&mut sim, &party, 30)
+}
+
+#[test]
+fn a_hero_that_the_game_moves_nudges_those_at_rest_and_a_bad_radius_is_found_at_rest() -> Result {
+    let mut sim = start(rules(), [12, 12], |_, _| false)?;
+    let hero = sim.spawn((Agent::new(0.4, 0.0), Transform::at(at(1.0, 6.0))))?;
+    let idler = sim.spawn((Agent::new(0.4, 3.0), Transform::at(at(6.0, 6.1))))?;
+    sim.run_ticks(5)?;
+    sim.world_mut().insert(hero, Transform::at(at(6.0, 6.0)))?;
+    sim.run_ticks(60)?;
+    assert!(place(&sim, idler).distance(place(&sim, hero)) > 0.75);
+
+    sim.world_mut().get_mut::<Agent>(idler).unwrap().radius = f32::NAN;
+    assert_eq!(sim.run_ticks(1).unwrap_err().kind(), ErrorKind::Argument);
+    Ok(())
+}
+
+#[test]
+fn a_level_writes_tiles_and_agents_by_their_short_names() -> Result {
+    #[derive(Class, Default)]
+    struct Rat {
+        transform: Transform,
+    }
+    /// A game's own name is free.
+    #[derive(State, Clone)]
+    struct Route;
+
+    let text = r##"
+        name = "cellar"
+        resources.GridLayout.tile_size = 2
+        grids.Tile = { legend = { "#" = { cost = 0 }, "." = {} }, rows = [".#.", "..."] }
+        [[spawn]]
+        class = "Rat"
+        id = "rat"
+        state = { transform.translation = [1, 1, 0], Agent = { speed = 9, goal.Place = [5, 1, 0] } }
+    "##;
+    let rules = rules().class::<Rat>().component::<Route>();
+    let mut sim = tickwright_files::Level::parse(text, "cellar.toml")?.build(rules)?;
+    sim.run_ticks(90)?;
+    assert_eq!(status(&sim, sim.world().find("rat").unwrap()), Status::Arrived);
+    Ok(())
+}

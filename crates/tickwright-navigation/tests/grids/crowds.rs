@@ -2,7 +2,7 @@
 
 use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::*;
-use tickwright_navigation::{Agent, Agents, Goal, Tile};
+use tickwright_navigation::{Agent, Agents, Goal, Stride, Tile};
 
 use crate::{RATE, at, layout, place, rules, run_until_arrived, set_tile, start, step};
 
@@ -94,6 +94,40 @@ fn five_hundred_go_through_one_door() -> Result {
     assert_comes_to_rest(&mut sim, &all, 25)?;
     assert!(all.iter().all(|agent| place(&sim, *agent).distance(goal) < 12.0));
     Ok(())
+}
+
+#[test]
+fn a_crowd_settles_where_walls_leave_no_room_round_its_goal() -> Result {
+    let small_room = |x, y| x == 26 && y != 10 || x > 26 && !(8..13).contains(&y);
+    let dead_end = |x, y| x >= 20 && y != 10;
+    let walls: [&dyn Fn(u32, u32) -> bool; 2] = [&small_room, &dead_end];
+    for is_wall in walls {
+        let mut sim = start(rules(), [31, 21], is_wall)?;
+        let all = ranks(&mut sim, 120, 20, at(3.0, 3.0), |_| at(29.5, 10.5).into())?;
+        run_until_arrived(&mut sim, &all, 120)?;
+    }
+    Ok(())
+}
+
+#[test]
+fn solid_bodies_that_the_game_moves_gather_too() -> Result {
+    let mut sim = start(rules(), [30, 30], |_, _| false)?;
+    let all = ranks(&mut sim, 12, 4, at(3.0, 3.0), |_| at(15.0, 15.0).into())?;
+    sim.world_mut().query_mut::<&mut Agent, ()>()?.each(|_, agent| agent.is_moved = false);
+    for _ in 0..40 * RATE {
+        sim.run_ticks(1)?;
+        for &agent in &all {
+            let velocity =
+                sim.world().get::<Stride>(agent).map(Stride::velocity).unwrap_or_default();
+            let next = place(&sim, agent) + velocity.as_dvec3() / RATE as f64;
+            let is_in_the_way =
+                |other: &Entity| *other != agent && place(&sim, *other).distance(next) < 0.6;
+            if !all.iter().any(is_in_the_way) {
+                sim.world_mut().insert(agent, Transform::at(next))?;
+            }
+        }
+    }
+    run_until_arrived(&mut sim, &all, 1)
 }
 
 #[test]

@@ -170,3 +170,47 @@ fn a_crowd_passes_check_mode() -> Result {
     assert!(finding.is_none(), "{finding:?}");
     Ok(())
 }
+
+/// A thin wall across the floor, with a gap at its far end.
+fn divided() -> Result<Simulation> {
+    level([floor(30.0), block([-0.2, 0.0, -15.0], [0.2, 3.0, 12.0])])
+}
+
+#[test]
+fn a_link_that_goes_or_is_shut_meanwhile_is_not_taken() -> Result {
+    for is_shut in [false, true] {
+        let mut sim = divided()?;
+        let link = sim.spawn(Link::two_way(at(-1.0, 0.0, 0.0), at(1.5, 0.0, 0.0)))?;
+        let door = sim.spawn((Transform::at(at(1.5, 0.5, 0.0)), Door { is_open: true }))?;
+        let agent = spawn(&mut sim, at(-8.0, 0.0, 0.0), at(8.0, 0.0, 0.0))?;
+        sim.run_ticks(10)?;
+        if is_shut {
+            sim.world_mut().insert(door, Door { is_open: false })?;
+        } else {
+            sim.world_mut().despawn(link)?;
+        }
+        run_until_arrived(&mut sim, &[agent], 20, |_| true)?;
+        assert_eq!(sim.world().resource::<Jumps>()?.0, 0);
+    }
+    Ok(())
+}
+
+#[test]
+fn a_place_in_a_thin_wall_is_blocked_and_one_on_its_face_is_not() -> Result {
+    let mut sim = divided()?;
+    let inside = spawn(&mut sim, at(-8.0, 0.0, 0.0), at(0.05, 0.0, 0.0))?;
+    let on_face = spawn(&mut sim, at(-8.0, 0.0, 4.0), at(-0.2, 0.0, 4.0))?;
+    run_until_arrived(&mut sim, &[on_face], 5, |_| true)?;
+    assert_eq!(status(&sim, inside), Status::Blocked(NoPath::GoalBlocked));
+    assert_eq!(length(&mut sim, at(-8.0, 0.0, 0.0), at(0.05, 0.0, 0.0)), Err(NoPath::GoalBlocked));
+    Ok(())
+}
+
+#[test]
+fn a_closed_door_is_reached_from_either_side() -> Result {
+    let mut sim = divided()?;
+    let door = sim.spawn((block([-0.2, 0.0, 12.0], [0.2, 2.0, 15.0]), Door { is_open: false }))?;
+    let agents =
+        [spawn(&mut sim, at(-8.0, 0.0, 0.0), door)?, spawn(&mut sim, at(8.0, 0.0, 0.0), door)?];
+    run_until_arrived(&mut sim, &agents, 10, |_| true)
+}

@@ -179,9 +179,19 @@ impl Level {
 
     /// Whether a place is in the box around any solid.
     pub fn surrounds(&self, place: DVec3) -> bool {
+        self.solids_at(place).any(|solid| solid.surrounds(place))
+    }
+
+    /// Whether a place is inside any solid that is not a door.
+    pub fn holds(&self, place: DVec3, settings: &Settings) -> bool {
+        self.solids_at(place)
+            .any(|solid| solid.surrounds(place) && solid.source.holds(place, settings))
+    }
+
+    /// Those of its tile.
+    fn solids_at(&self, place: DVec3) -> impl Iterator<Item = &Arc<Solid>> {
         let cell = Rect::around(from_above(place), from_above(place)).min;
-        let baked = self.baked.get(&TileKey::of(cell));
-        baked.is_some_and(|baked| baked.solids.iter().any(|solid| solid.surrounds(place)))
+        self.baked.get(&TileKey::of(cell)).into_iter().flat_map(|baked| baked.solids.iter())
     }
 }
 

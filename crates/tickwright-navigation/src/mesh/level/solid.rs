@@ -55,6 +55,23 @@ impl Source {
             && self.collider.shape.same(&other.collider.shape)
     }
 
+    /// Whether a place is well inside it. One on its face is not, and a mesh is only its walls.
+    pub fn holds(&self, place: DVec3, settings: &Settings) -> bool {
+        /// In cells.
+        const DEPTH: f64 = 0.05;
+        if self.is_door || matches!(self.collider.shape, Shape::Mesh(_)) {
+            return false;
+        }
+        // The other shapes are convex.
+        let triangles = self.triangles(settings);
+        let middle = triangles.as_flattened().iter().sum::<DVec3>() / (3 * triangles.len()) as f64;
+        triangles.iter().all(|&[a, b, c]| {
+            let Some(normal) = (b - a).cross(c - a).try_normalize() else { return true };
+            let inwards = if normal.dot(middle - a) < 0.0 { -normal } else { normal };
+            inwards.dot(place - a) > DEPTH
+        })
+    }
+
     fn triangles(&self, settings: &Settings) -> Vec<Triangle> {
         let mut triangles = self.collider.triangles(&self.place);
         for corner in triangles.as_flattened_mut() {
