@@ -160,7 +160,7 @@ impl<'a> PreparedGrid<'a> {
     pub fn new(names: &Resolver<'_>, data: &'a GridData) -> Result<Self> {
         let columns = &names.world.book.columns;
         let cells = columns.named(Role::Grid, &data.name)?;
-        let extent_name = format!("tickwright::Extent<{}>", data.name);
+        let extent_name = format!("tickwright::Extent<{}>", columns[cells.index()].name);
         let extent = columns.with_ids().find(|(_, spec)| spec.name == extent_name);
         let (extent, _) = extent.expect("a grid's size is registered with its cells");
 
