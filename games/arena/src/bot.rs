@@ -17,7 +17,7 @@ const TEAMS_OF: u16 = 3;
 /// It lines up this many metres behind what it means to push.
 const RUN_UP: f32 = 1.8;
 /// Within so many metres of a turn, it makes for the next.
-const TURNING: f64 = 0.3;
+const TURNING: f32 = 0.3;
 /// A team of bots that leads a person's by this many points holds back.
 const KIND_LEAD: u32 = 3;
 
@@ -59,7 +59,8 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
     let effort = if lobby::people(world).next().is_some() { AMONG_PEOPLE } else { AMONG_BOTS };
     if holds_back(world, team) {
         let home = pitch::place_of::<Start>(world, team)? + runners::starting_offset(seat);
-        let run = way_to(world, here, home).clamp_length_max(effort.pace);
+        let run = round_walls(world, here, (home - here).as_vec3().with_y(0.0));
+        let run = run.clamp_length_max(effort.pace);
         return Some(Intent::new(run, -home.as_vec3(), Buttons::default()));
     }
     let prize = place(choose(world, seat, here)?)?;
@@ -80,7 +81,7 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
         }
     };
 
-    let run = way_to(world, here, prize.with_y(here.y) + (run - to_prize).as_dvec3());
+    let run = round_walls(world, here, run);
 
     let (mut buttons, beat) = (Buttons::default(), world.tick().number() + 7 * u64::from(seat.0));
     let is_stuck = world.get::<Velocity>(runner)?.linear.length() < 1.0;
@@ -97,17 +98,17 @@ fn think(world: &World, seat: Seat, runner: Entity) -> Option<Intent> {
     Some(Intent::new(run.normalize_or_zero() * effort.pace, aim, buttons))
 }
 
-/// Which way to run for a place, round what is fixed. Where no path leads there, as into a wall that a
-/// prize lies against, it is straight on.
-fn way_to(world: &World, here: DVec3, place: DVec3) -> Vec3 {
-    let next_turn = world.with_derived(|mesh: &NavMesh| {
-        let mut turns = mesh.path(here, place).ok()?.waypoints;
-        // The last is only as near to the place as the mesh comes.
+/// A run from here, bent round what is fixed. Where no path leads to its end, as into a wall that a prize
+/// lies against, it stays straight.
+fn round_walls(world: &World, here: DVec3, run: Vec3) -> Vec3 {
+    let to_next_turn = world.with_derived(|mesh: &NavMesh| {
+        let mut turns = mesh.path(here, here + run.as_dvec3()).ok()?.waypoints;
+        // The last is only as near to the end as the mesh comes.
         turns.pop();
-        let is_ahead = |turn: &DVec3| (turn - here).with_y(0.0).length() > TURNING;
-        turns.iter().map(|turn| turn.place).find(is_ahead)
+        let mut offsets = turns.iter().map(|turn| (turn.place - here).as_vec3().with_y(0.0));
+        offsets.find(|offset| offset.length() > TURNING)
     });
-    (next_turn.ok().flatten().unwrap_or(place) - here).as_vec3().with_y(0.0)
+    to_next_turn.ok().flatten().unwrap_or(run)
 }
 
 /// Whether a team has no person, and is well ahead of one that has.
