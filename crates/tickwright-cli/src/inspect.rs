@@ -94,6 +94,9 @@ fn describe_save(save: &Save, shown: Shown) -> Result<Report> {
     let state = save.snapshot();
     report.row("tick", state.tick()).row("entities", state.entity_count()? as u64);
     report.row("hash", state.hash()?.to_string());
+    if let Some(file) = save.level_file() {
+        report.row("level_file", file);
+    }
     let columns = state.columns()?;
     for (label, count) in &columns {
         report.prose(format_args!("{count:>9}  {}", label.escape_debug()));

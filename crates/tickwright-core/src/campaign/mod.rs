@@ -179,6 +179,12 @@ impl Rules {
     pub fn level_bound<T: State>(self) -> Self {
         list::<AsComponent<T>>(self, |plan| &mut plan.level_bound)
     }
+
+    /// For a plugin: puts right its part of a [`Campaign`]'s travellers, before the game's
+    /// [`on_arrival`](Campaign::on_arrival) hooks run.
+    pub fn settle_travellers(self, hook: fn(&mut World, &Arrival) -> Result) -> Self {
+        self.with_plugin_data(|plan: &mut Plan| plan.hooks.insert(0, hook))
+    }
 }
 
 /// Registers a kind, and adds its column to one of the plan's lists.

@@ -1,8 +1,10 @@
 //! Adding agents to the rules.
 
-use tickwright_core::{Idle, Plugin, Result, Rules, Stage, State, World};
+use std::collections::BTreeSet;
 
-use super::agent::{Arrived, Blocked, Jumping, Route, Stride};
+use tickwright_core::{Arrival, Idle, Plugin, Result, Rules, Stage, State, World};
+
+use super::agent::{Agent, Arrived, Blocked, Goal, Jumping, Route, Stride};
 use super::budget::Backlog;
 use super::roster::{Resting, Roster};
 use super::shared_fields::Beacon;
@@ -11,7 +13,7 @@ use super::{sketches, tick};
 use crate::mesh::{MeshNavigation, NavMesh};
 use crate::{GridLayout, GridPaths, Terrain};
 
-/// The plugin that moves each [`Agent`](super::Agent), on a grid or on a mesh.
+/// The plugin that moves each [`Agent`], on a grid or on a mesh.
 ///
 /// Agents move after the game's systems, in their turn among its per-entity systems, and before
 /// behaviours and physics. One that is `Inanimate` does not move.
@@ -64,6 +66,7 @@ impl Plugin for Agents {
             .level_bound::<Stride>()
             .level_bound::<Route>()
             .level_bound::<Beacon>()
+            .settle_travellers(forget_old_goals)
             .sketch("Paths", sketches::paths)
             .event::<Arrived>()
             .event::<Blocked>()
@@ -74,6 +77,23 @@ impl Plugin for Agents {
 
 fn add_system(rules: Rules, system: fn(&mut World) -> Result) -> Rules {
     rules.system_in(Stage::PerEntity, system).named("agents").idle(idle)
+}
+
+/// A goal means nothing in another level, unless it is an entity that has come too.
+fn forget_old_goals(world: &mut World, arrival: &Arrival) -> Result {
+    let travellers = BTreeSet::from_iter(arrival.travellers());
+    for traveller in &travellers {
+        let Some(agent) = world.get_mut::<Agent>(*traveller) else { continue };
+        let goal = agent.goal;
+        agent.stop();
+        agent.is_resting = false;
+        if let Some(Goal::Entity(companion)) = goal
+            && travellers.contains(&companion)
+        {
+            agent.go_to(companion);
+        }
+    }
+    Ok(())
 }
 
 fn idle(world: &World) -> Idle {

@@ -59,10 +59,10 @@ pub fn follow<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) 
     match walker.route().waypoints[..] {
         [] => walker.stand(Status::Waiting),
         [.., next] if next.is_jump && !ground.can_jump(&start, next.place, reach) => {
-            walker.stand(Status::Waiting)
+            walker.stand(Status::Waiting);
         }
         [.., next] if next.is_jump && walker.speed() > 0.0 => {
-            take_off(walker, G::place(&start), next.place)
+            take_off(walker, G::place(&start), next.place);
         }
         // The goal may have moved a little since the search.
         [last] => walker.head_for(ground.plane(), goal.unwrap_or(last.place), seconds),

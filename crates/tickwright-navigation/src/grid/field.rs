@@ -6,7 +6,9 @@
 //!
 //! Between calls, each node that has a cost is either queued with it, or has offered it to its neighbours.
 
-use super::graph::{DIRECTIONS, FAR, Graph, Node, Step};
+use tickwright_core::math::IVec2;
+
+use super::graph::{DIAGONAL, DIRECTIONS, FAR, Graph, Node, STRAIGHT, Step, directions_in};
 use super::queue::Queue;
 
 /// How many nodes' costs are kept together.
@@ -71,25 +73,25 @@ impl Field {
         self.costs.get(node)
     }
 
-    /// The first step of a cheapest way. Of several, it is the one that points most nearly at the goal.
+    /// The first step of a cheapest way. Of several, it is the one that points most nearly along `to_goal`.
     #[inline]
-    pub fn first_step(&mut self, graph: &Graph, node: Node) -> Option<Step> {
+    pub fn first_step(&mut self, graph: &Graph, node: Node, to_goal: IVec2) -> Option<IVec2> {
         let cost = self.cost(graph, node);
-        let to_goal = graph.tile(self.goal).as_dvec2() - graph.tile(node).as_dvec2();
-        let mut best = None;
-        let mut best_aim = f64::NEG_INFINITY;
-        for step in graph.steps(node) {
-            if cost == FAR || self.costs.get(step.to).saturating_add(step.cost) != cost {
-                continue;
-            }
-            let to_unit = if step.direction < 4 { 1.0 } else { std::f64::consts::FRAC_1_SQRT_2 };
-            let aim = DIRECTIONS[step.direction].as_dvec2().dot(to_goal) * to_unit;
-            if aim > best_aim {
-                best = Some(step);
-                best_aim = aim;
-            }
+        if cost == FAR {
+            return None;
         }
-        best
+        // Which steps are cheapest cannot be foreseen, so they are gathered without a branch.
+        let mut cheapest = 0_u8;
+        for step in graph.steps(node) {
+            let is_cheapest = self.costs.get(step.to).saturating_add(step.cost) == cost;
+            cheapest |= u8::from(is_cheapest) << step.direction;
+        }
+        // A straight step counts for √2 times as much, since it is so much shorter.
+        let aim = |direction: &usize| {
+            let weight = if *direction < 4 { DIAGONAL } else { STRAIGHT };
+            DIRECTIONS[*direction].dot(to_goal) * weight as i32
+        };
+        directions_in(cheapest).max_by_key(aim).map(|direction| DIRECTIONS[direction])
     }
 
     /// Searches on by up to so many nodes, which saves a later call that work.

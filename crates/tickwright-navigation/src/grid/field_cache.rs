@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use tickwright_core::math::UVec2;
 
 use super::field::Field;
-use super::graph::{DIRECTIONS, FAR, Graph, Node, ONE_TILE};
+use super::graph::{FAR, Graph, Node, ONE_TILE};
 use super::regions::Regions;
 
 /// Those that were used longest ago are dropped beyond either of these.
@@ -41,7 +41,14 @@ impl FieldCache {
             }
             None => Field::new(graph, goal),
         };
-        FlowField { field: Some(field), goal, graph, regions, cache: self }
+        FlowField {
+            field: Some(field),
+            goal,
+            goal_tile: graph.tile(goal),
+            graph,
+            regions,
+            cache: self,
+        }
     }
 
     fn take(&self, goal: Node) -> Option<Kept> {
@@ -68,6 +75,7 @@ pub struct FlowField<'a> {
     /// It is `None` only while it is put back.
     field: Option<Field>,
     goal: Node,
+    goal_tile: UVec2,
     graph: &'a Graph,
     regions: &'a Regions,
     cache: &'a FieldCache,
@@ -85,8 +93,9 @@ impl FlowField<'_> {
     #[inline]
     pub fn next(&mut self, from: UVec2) -> Option<UVec2> {
         let node = self.connected(from)?;
-        let step = self.field.as_mut()?.first_step(self.graph, node)?;
-        Some(from.wrapping_add_signed(DIRECTIONS[step.direction]))
+        let to_goal = self.goal_tile.as_ivec2() - from.as_ivec2();
+        let step = self.field.as_mut()?.first_step(self.graph, node, to_goal)?;
+        Some(from.wrapping_add_signed(step))
     }
 
     /// Searches on by up to so many tiles, which changes no answer.

@@ -240,17 +240,12 @@ impl Graph {
     }
 
     #[inline]
-    fn steps_by(&self, node: Node, mut exits: u8) -> impl Iterator<Item = Step> {
+    fn steps_by(&self, node: Node, exits: u8) -> impl Iterator<Item = Step> {
         let own_cost = u32::from(self.cost(node));
-        std::iter::from_fn(move || {
-            if exits == 0 {
-                return None;
-            }
-            let direction = exits.trailing_zeros() as usize;
-            exits &= exits - 1;
+        directions_in(exits).map(move |direction| {
             let to = node.wrapping_add_signed(self.offsets[direction]);
             let length = if direction < 4 { STRAIGHT } else { DIAGONAL };
-            Some(Step { direction, to, cost: length * (own_cost + u32::from(self.cost(to))) })
+            Step { direction, to, cost: length * (own_cost + u32::from(self.cost(to))) }
         })
     }
 
@@ -282,6 +277,16 @@ impl Estimator {
         u64::from(apart.max_element()) * u64::from(self.straight)
             + u64::from(apart.min_element()) * u64::from(self.more_for_diagonal)
     }
+}
+
+/// The indexes into [`DIRECTIONS`] whose bits are set.
+#[inline]
+pub fn directions_in(mut bits: u8) -> impl Iterator<Item = usize> {
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
 }
 
 /// Every tile of a grid, row by row.

@@ -346,3 +346,25 @@ fn a_level_writes_tiles_and_agents_by_their_short_names() -> Result {
     assert_eq!(status(&sim, sim.world().find("rat").unwrap()), Status::Arrived);
     Ok(())
 }
+
+#[test]
+fn a_traveller_keeps_only_a_goal_that_has_come_too() -> Result {
+    let rules = rules().plugin(Campaign::new().entities_with::<Agent>());
+    let mut town = start(rules.clone(), [12, 12], |_, _| false)?;
+    let stairs = town.spawn(Transform::at(at(9.0, 9.0)))?;
+    let hero = spawn(&mut town, at(1.0, 1.0), at(3.0, 1.0))?;
+    spawn(&mut town, at(1.0, 5.0), stairs)?;
+    spawn(&mut town, at(1.0, 3.0), hero)?;
+    town.run_ticks(30)?;
+    town.world_mut().go_to(Exit::to("crypt"))?;
+
+    let crypt = town.travel_to(Simulation::new("crypt", TickRate::hz(30), rules)?)?;
+    let agents = crypt.world().query::<&Agent, ()>()?;
+    let hero = agents.iter().next().unwrap().0;
+    let found = Vec::from_iter(agents.iter().map(|(_, agent)| (agent.goal(), agent.status())));
+    assert_eq!(
+        found,
+        [(None, Status::Idle), (None, Status::Idle), (Some(hero.into()), Status::Waiting)]
+    );
+    Ok(())
+}
