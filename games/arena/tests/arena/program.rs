@@ -21,7 +21,10 @@ fn run(folder: &Path, arguments: &str, input: &str) -> Output {
 
 fn json(folder: &Path, arguments: &str) -> Value {
     let output = run(folder, arguments, "");
-    assert!(output.status.success() && output.stderr.is_empty(), "{output:?}");
+    // A run that goes from a level of the folder to one of the game's says so, and nothing else.
+    let said = String::from_utf8_lossy(&output.stderr);
+    let is_expected = |line: &str| line.contains("ramps.toml is not beside");
+    assert!(output.status.success() && said.lines().all(is_expected), "{output:?}");
     serde_json::from_slice(&output.stdout).unwrap()
 }
 
