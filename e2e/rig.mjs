@@ -95,11 +95,13 @@ export class Shown {
   }
 
   /** Where the runner of the first seat of `arena` is along X, and how it is turned. */
-  async runner() {
-    const runners = () => this.command("list Runner").then((text) => text.match(/^\d+/gm));
-    for (const number of await until("runners", runners)) {
-      const state = await this.command(`inspect ${number}`);
-      if (/seat = 0\b/.test(state)) return { x: Number(state.match(/translation = \{ x = ([^,]+)/)[1]), facing: state.match(/rotation = \{.*?\}/)[0] };
-    }
+  runner() {
+    // The bots' runners can be there a tick before it.
+    return until("the first seat's runner", async () => {
+      for (const number of (await this.command("list Runner")).match(/^\d+/gm) ?? []) {
+        const state = await this.command(`inspect ${number}`);
+        if (/seat = 0\b/.test(state)) return { x: Number(state.match(/translation = \{ x = ([^,]+)/)[1]), facing: state.match(/rotation = \{.*?\}/)[0] };
+      }
+    });
   }
 }
