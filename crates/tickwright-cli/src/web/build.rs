@@ -24,9 +24,10 @@ const SMALL: [&str; 5] = [
 ];
 /// Packages that every window has, and that neither a tick nor the drawing of its world spends much time in.
 /// They are optimised for size alone.
-const COLD_PACKAGES: [&str; 25] = [
+const COLD_PACKAGES: [&str; 29] = [
     "annotate-snippets",
     "egui",
+    "epaint",
     "gltf",
     "gltf-json",
     "harfrust",
@@ -49,6 +50,9 @@ const COLD_PACKAGES: [&str; 25] = [
     "vello_common",
     "vello_cpu",
     "wgpu",
+    "wgpu-core",
+    "wgpu-hal",
+    "wgpu-types",
     "winit",
 ];
 const PAGE: &str = include_str!("page.html");
