@@ -125,11 +125,13 @@ fn paths_and_fields_are_as_cheap_as_dijkstras_as_a_map_is_edited() -> Result {
         let walls = [0.01, 0.06, 0.2, 0.42][seed as usize % 4];
         let dearest = [1, 4, 255][seed as usize % 3];
         let rough = [0.02, 0.3][seed as usize / 12 % 2];
-        let tile = |random: &mut Random| match random.float() < walls {
-            true => Tile::WALL,
-            false => {
-                Tile { cost: 1 + below(random, dearest) as u8 * u8::from(random.float() < rough) }
+        let tile = |random: &mut Random| {
+            if random.float() < walls {
+                return Tile::WALL;
             }
+            let extra_cost = below(random, dearest) as u8;
+            let is_rough = random.float() < rough;
+            if is_rough { Tile { cost: 1 + extra_cost } } else { Tile::FLOOR }
         };
         let spot = |random: &mut Random| UVec2::new(below(random, size.x), below(random, size.y));
 
