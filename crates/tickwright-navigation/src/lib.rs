@@ -28,6 +28,7 @@ mod no_path;
 mod waypoint;
 
 pub use agents::{Agent, Agents, Arrived, Blocked, Goal, Jumping, Route, Status, Stride};
-pub use grid::{FlowField, GridLayout, GridPath, GridPaths, Plane, Terrain, Tile, TileMap};
+pub use grid::{FlowField, GridPath, GridPaths, TileMap};
 pub use no_path::NoPath;
+pub use tickwright_tiles::{GridLayout, Plane, Terrain, Tile};
 pub use waypoint::Waypoint;

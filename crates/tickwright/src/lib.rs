@@ -60,6 +60,7 @@ pub use tickwright_scene as scene;
 pub use tickwright_session::{AnyDriver, Role, SeatInfo, Session, SessionStats};
 #[cfg(feature = "space")]
 pub use tickwright_space as space;
+pub use tickwright_tiles as tiles;
 
 /// What most of a game's files need.
 pub mod prelude {

@@ -6,7 +6,7 @@ use tickwright_core::{Entity, World};
 use super::graph::{DIRECTIONS, Graph, tiles};
 use super::map::TileMap;
 use super::sweep;
-use super::tile::Plane;
+use crate::Plane;
 use crate::agents::{Ground, Way};
 use crate::{Goal, NoPath, Waypoint};
 

@@ -9,7 +9,7 @@ use super::field_cache::{FieldCache, FlowField};
 use super::graph::{Graph, Node, tiles};
 use super::regions::Regions;
 use super::sweep;
-use super::tile::GridLayout;
+use crate::GridLayout;
 use crate::NoPath;
 
 /// The widest agent, in tiles.

@@ -1,11 +1,10 @@
 //! Paths on a grid of tiles.
 //!
-//! The tiles are state: a `Grid` of [`Tile`], or of a game's own [`Terrain`]. All else is worked out from
+//! The tiles are state: a `Grid` of [`Tile`](crate::Tile), or of a game's own [`Terrain`](crate::Terrain). All else is worked out from
 //! them by [`GridPaths`], and patched as they change.
 //!
 //! | File | Job |
 //! |---|---|
-//! | `tile.rs` | What a game writes: tiles, and where they lie |
 //! | `paths.rs` | The derived data, which follows the tiles |
 //! | `map.rs` | What it can be asked |
 //! | `graph.rs` | The tiles as nodes and steps, for an agent of one size |
@@ -25,11 +24,9 @@ mod paths;
 mod queue;
 mod regions;
 mod sweep;
-mod tile;
 
 pub use astar::GridPath;
 pub use field_cache::FlowField;
 pub use ground::Footing;
 pub use map::TileMap;
 pub use paths::GridPaths;
-pub use tile::{GridLayout, Plane, Terrain, Tile};

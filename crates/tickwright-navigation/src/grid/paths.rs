@@ -7,7 +7,7 @@ use tickwright_core::math::UVec2;
 use tickwright_core::{Changes, Cursor, Derivation, Error, ErrorKind, Grid, Res, Result, World};
 
 use super::map::TileMap;
-use super::tile::{GridLayout, Terrain, Tile};
+use crate::{GridLayout, Terrain, Tile};
 
 /// The most columns or rows.
 const MOST_TILES_EACH_WAY: u32 = 8192;

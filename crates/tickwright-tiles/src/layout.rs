@@ -1,41 +1,8 @@
-//! Tiles, and where they lie in the world.
+//! Where a grid's tiles lie in the world.
 
 use tickwright_core::math::glam::Vec3Swizzles;
 use tickwright_core::math::{DVec2, DVec3};
 use tickwright_core::{Error, ErrorKind, Result, State};
-
-/// A cell of a game's `Grid` that says how hard it is to cross.
-pub trait Terrain: State {
-    /// How many times as much it costs as open ground does, or 0 if it cannot be crossed.
-    fn cost(&self) -> u8;
-}
-
-/// A [`Terrain`] that is nothing but its cost.
-#[derive(State, Clone, Copy, Debug, PartialEq, Eq)]
-#[state(name = "navigation::Tile")]
-pub struct Tile {
-    /// From 1 for open ground up, or 0 for a wall.
-    pub cost: u8,
-}
-
-impl Tile {
-    /// Open ground, which is the default.
-    pub const FLOOR: Self = Self { cost: 1 };
-    /// What cannot be crossed or seen through.
-    pub const WALL: Self = Self { cost: 0 };
-}
-
-impl Default for Tile {
-    fn default() -> Self {
-        Self::FLOOR
-    }
-}
-
-impl Terrain for Tile {
-    fn cost(&self) -> u8 {
-        self.cost
-    }
-}
 
 /// The axes of the world that a grid's columns and rows count along.
 #[derive(State, Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -98,7 +65,12 @@ impl Default for GridLayout {
 }
 
 impl GridLayout {
-    pub(crate) fn check(&self) -> Result {
+    /// Tiles of 1 by 1 in the plane of a 2D game, from the origin to the right and up.
+    pub const XY: Self =
+        Self { origin: DVec3::ZERO, tile_size: 1.0, plane: Plane::Xy, diagonals: true };
+
+    /// It is an error if no tile could be found with it.
+    pub fn check(&self) -> Result {
         if self.origin.is_finite() && self.tile_size.is_normal() && self.tile_size > 0.0 {
             return Ok(());
         }
@@ -111,13 +83,13 @@ impl GridLayout {
 
     /// A place in the world, counted in tiles from the origin.
     #[inline]
-    pub(crate) fn in_tiles(&self, place: DVec3) -> DVec2 {
+    pub fn in_tiles(&self, place: DVec3) -> DVec2 {
         self.plane.flatten(place - self.origin) / self.tile_size
     }
 
     /// The other way, at the height of the origin.
     #[inline]
-    pub(crate) fn in_world(&self, in_tiles: DVec2) -> DVec3 {
+    pub fn in_world(&self, in_tiles: DVec2) -> DVec3 {
         self.origin + self.plane.raise(in_tiles * self.tile_size, 0.0)
     }
 }
