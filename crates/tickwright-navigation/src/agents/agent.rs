@@ -176,8 +176,8 @@ pub struct Stride {
     /// For how many it has pressed into the crowd at its goal.
     #[state(precision = 1.0)]
     pub(super) jostled: f32,
-    /// For how many ticks it has waited for its field.
-    pub(super) ticks_waited: u32,
+    /// For how many turns it has waited for its field.
+    pub(super) turns_waited: u32,
 }
 
 impl Stride {

@@ -9,6 +9,7 @@
 //! | `plugin.rs` | Adding them to the rules |
 //! | `ground.rs`, `on_mesh.rs` | What agents need of a grid or a mesh |
 //! | `tick.rs` | The order of the steps below |
+//! | `turn.rs` | The ticks in which agents steer |
 //! | `roster.rs` | Which agents are awake, and where the others rest |
 //! | `walker.rs` | One agent during a tick: reading it, and writing it back |
 //! | `parties.rs` | Those with one goal, and whether they have arrived or cannot |
@@ -33,6 +34,7 @@ mod sketches;
 mod stepping;
 mod throng;
 mod tick;
+mod turn;
 mod walker;
 
 pub use agent::{Agent, Arrived, Blocked, Goal, Jumping, Route, Status, Stride};

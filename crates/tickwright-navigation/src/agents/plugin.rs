@@ -8,6 +8,7 @@ use super::agent::{Agent, Arrived, Blocked, Goal, Jumping, Route, Stride};
 use super::budget::Backlog;
 use super::roster::{Resting, Roster};
 use super::shared_fields::Beacon;
+use super::turn::TurnLength;
 use super::{sketches, tick};
 #[cfg(feature = "mesh")]
 use crate::mesh::{MeshNavigation, NavMesh};
@@ -21,6 +22,7 @@ use crate::{GridLayout, GridPaths, Terrain};
 pub struct Agents {
     add_ground: Box<dyn FnOnce(Rules) -> Rules>,
     budget: u32,
+    turn_length: u32,
 }
 
 /// It is a constant, so that rules with another are not taken for the same.
@@ -36,7 +38,7 @@ impl Agents {
             let rules = rules.sketch("Field", sketches::field::<T>);
             add_system(rules, |world| tick::run(world, |paths: &GridPaths<T>| &**paths))
         };
-        Self { add_ground: Box::new(add_ground), budget: 20_000 }
+        Self { add_ground: Box::new(add_ground), budget: 20_000, turn_length: 1 }
     }
 
     /// On the world's navigation mesh, which is baked with these settings.
@@ -45,13 +47,22 @@ impl Agents {
         let add_ground = move |rules: Rules| {
             add_system(rules.plugin(baking), |world| tick::run(world, |mesh: &NavMesh| mesh))
         };
-        Self { add_ground: Box::new(add_ground), budget: 4000 }
+        Self { add_ground: Box::new(add_ground), budget: 4000, turn_length: 1 }
     }
 
-    /// Sets how many tiles or polygons the searches for paths may expand in a tick, on average. Flow
-    /// fields have as many again. The default is 20,000 on a grid and 4,000 on a mesh, and the least is 1.
+    /// Sets how many tiles or polygons the searches for paths may expand in a tick in which agents
+    /// steer, on average. Flow fields have as many again. The default is 20,000 on a grid and 4,000 on a mesh, and the least is 1.
     pub fn budget(mut self, nodes: u32) -> Self {
         self.budget = nodes.max(1);
+        self
+    }
+
+    /// Has agents steer only once in so many ticks, and keep their velocities in between. They still move
+    /// in every tick, and never into a wall. The default is 1, which is also the least.
+    ///
+    /// Steering is most of what an agent costs. A horde looks much the same at 15 times a second.
+    pub fn steer_every(mut self, ticks: u32) -> Self {
+        self.turn_length = ticks.max(1);
         self
     }
 }
@@ -60,6 +71,7 @@ impl Plugin for Agents {
     fn add_to(self, rules: Rules) -> Rules {
         let rules = rules
             .constant(Budget(self.budget))
+            .constant(TurnLength(self.turn_length))
             .resource(Backlog::default())
             .derived::<Roster>()
             .derived::<Resting>()

@@ -1,15 +1,15 @@
 //! Following a path of one's own.
 
-use tickwright_core::World;
 use tickwright_core::math::{self, DVec3};
 
 use super::agent::{Jump, Status};
 use super::ground::Ground;
+use super::turn::Turn;
 use super::walker::{Task, Walker};
 use crate::Waypoint;
 
-/// An agent looks whether its way is still clear once in this many ticks, each in its own.
-const REVIEW_TICKS: u64 = 8;
+/// An agent looks whether its way is still clear once in this many turns, each in its own.
+const REVIEW_TURNS: u64 = 8;
 /// A path is searched again when the goal has left its end by this share of the distance to go.
 const STRAY: f64 = 0.1;
 /// Within so many radii of a waypoint, an agent turns to the next as soon as it sees that.
@@ -19,10 +19,9 @@ const ARC: f64 = 0.25;
 
 /// Asks for a search, if a walker has no path or the one that it has will not do.
 #[inline]
-pub fn review<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) {
+pub fn review<G: Ground>(turn: Turn, ground: &G, walker: &mut Walker<'_, G>) {
     let Some([start, end]) = walker.ends_for(Task::Travel) else { return };
-    let turn = world.tick().number().wrapping_add(walker.entity.number());
-    if turn.is_multiple_of(REVIEW_TICKS) {
+    if turn.number.wrapping_add(walker.entity.number()).is_multiple_of(REVIEW_TURNS) {
         look_ahead(ground, walker, &start);
     }
     let goal = G::place(&end);
@@ -46,10 +45,10 @@ fn look_ahead<G: Ground>(ground: &G, walker: &mut Walker<'_, G>, start: &G::Spot
 
 /// Gives a wanted velocity to a walker that has a path, and moves one that is on a link.
 #[inline]
-pub fn follow<G: Ground>(world: &World, ground: &G, walker: &mut Walker<'_, G>) {
-    let seconds = f64::from(world.tick().seconds());
+pub fn follow<G: Ground>(turn: Turn, ground: &G, walker: &mut Walker<'_, G>) {
+    let seconds = turn.seconds;
     let (start, goal) = match (walker.task, walker.spot) {
-        (Task::Jump, _) => return fly(walker, seconds),
+        (Task::Jump, _) => return fly(walker, turn.tick_seconds),
         (Task::Travel, Ok(start)) => (start, walker.end.as_deref().map(G::place)),
         (Task::Search, Ok(start)) => (start, None),
         _ => return,
@@ -102,7 +101,8 @@ fn take_off<G: Ground>(walker: &mut Walker<'_, G>, from: DVec3, to: DVec3) {
     walker.task = Task::Jump;
 }
 
-fn fly<G: Ground>(walker: &mut Walker<'_, G>, seconds: f64) {
+/// Moves a walker along its link.
+pub fn fly<G: Ground>(walker: &mut Walker<'_, G>, seconds: f64) {
     let Some(mut jump) = walker.route().jump else { return };
     let before = jump.place();
     jump.progress =

@@ -1,8 +1,8 @@
 //! Leading a large party by a flow field.
 //!
 //! A field's answers are the same whether or not it has been searched beforehand. So the search is spread
-//! by making agents wait, by the state alone, for about as many ticks as it should take. In each of those
-//! the field is searched a little further, which only saves the tick in which they ask from doing it all.
+//! by making agents wait, by the state alone, for about as many turns as it should take. In each of those
+//! the field is searched a little further, which only saves the turn in which they ask from doing it all.
 
 use tickwright_core::math::{DVec2, DVec3};
 use tickwright_core::{Entity, Result, State, World};
@@ -10,6 +10,7 @@ use tickwright_core::{Entity, Result, State, World};
 use super::agent::{Goal, Status};
 use super::ground::Ground;
 use super::parties::{Parties, Party};
+use super::turn::Turn;
 use super::walker::{Task, Walker};
 use crate::grid::Footing;
 use crate::{FlowField, TileMap};
@@ -29,21 +30,23 @@ pub struct Beacon {
     place: DVec3,
     next: DVec3,
     /// Until `next` takes over.
-    ticks_left: u32,
+    turns_left: u32,
 }
 
-/// One party's field, in one tick.
+/// One party's field, in one turn.
 struct Lead<'a> {
     tiles: &'a TileMap,
     /// That of some member. The others' may differ, but cover as many tiles.
     radius: f64,
-    /// How many tiles it may be searched by in a tick.
+    turn: Turn,
+    /// How many tiles it may be searched by in a turn.
     budget: u32,
 }
 
 /// Gives a wanted velocity to the members of the largest parties, and gives their goals' beacons.
 pub fn lead<G: Ground>(
     world: &World,
+    turn: Turn,
     tiles: &TileMap,
     parties: &Parties,
     walkers: &mut [Walker<'_, G>],
@@ -57,22 +60,22 @@ pub fn lead<G: Ground>(
     for party in &large {
         let Some(mut place) = party.place else { continue };
         let radius = walkers[party.members[0]].radius();
-        let lead = Lead { tiles, radius, budget: (budget / large.len() as u32).max(1) };
+        let lead = Lead { tiles, radius, turn, budget: (budget / large.len() as u32).max(1) };
         if let Goal::Entity(goal) = party.goal {
             // Parties of several sizes share a beacon, which moves at the pace of the largest.
             let known = beacons.iter().find(|(own, _)| *own == goal).map(|(_, beacon)| *beacon);
             let beacon = known.unwrap_or_else(|| {
-                let furthest = || lead.ticks_to_reach_all(party, walkers, place);
+                let furthest = || lead.turns_to_reach_all(party, walkers, place);
                 let beacon = lead.move_beacon(world.get(goal).copied(), place, furthest);
                 beacons.push((goal, beacon));
                 beacon
             });
-            if beacon.ticks_left > 0 && !world.tick().is_predicted() {
+            if beacon.turns_left > 0 && !world.tick().is_predicted() {
                 lead.field_to(beacon.next).iter_mut().for_each(|next| next.advance(lead.budget));
             }
             place = beacon.place;
         }
-        lead.guide(world, party, walkers, place);
+        lead.guide(party, walkers, place);
     }
     beacons
 }
@@ -98,8 +101,8 @@ impl Lead<'_> {
         self.tiles.field(goal.tile, goal.size).ok()
     }
 
-    /// How many ticks the search from a goal takes to reach a place, if there is nothing in the way.
-    fn ticks_to_reach(&self, place: DVec3, goal: DVec3) -> u32 {
+    /// How many turns the search from a goal takes to reach a place, if there is nothing in the way.
+    fn turns_to_reach(&self, place: DVec3, goal: DVec3) -> u32 {
         let layout = self.tiles.layout();
         let goal = layout.in_tiles(goal);
         let reach = layout.in_tiles(place).distance(goal);
@@ -108,33 +111,33 @@ impl Lead<'_> {
         (high - low).element_product() as u32 / self.budget
     }
 
-    fn ticks_to_reach_all<G: Ground>(
+    fn turns_to_reach_all<G: Ground>(
         &self,
         party: &Party,
         walkers: &[Walker<'_, G>],
         goal: DVec3,
     ) -> u32 {
-        let ticks =
-            party.members.iter().map(|index| self.ticks_to_reach(walkers[*index].place, goal));
-        ticks.max().unwrap_or(0)
+        let turns =
+            party.members.iter().map(|index| self.turns_to_reach(walkers[*index].place, goal));
+        turns.max().unwrap_or(0)
     }
 
-    /// The beacon of a goal that is now at a place, one tick on.
+    /// The beacon of a goal that is now at a place, one turn on.
     fn move_beacon(
         &self,
         before: Option<Beacon>,
         goal: DVec3,
-        ticks_for_field: impl Fn() -> u32,
+        turns_for_field: impl Fn() -> u32,
     ) -> Beacon {
-        let at_goal = Beacon { place: goal, next: goal, ticks_left: 0 };
+        let at_goal = Beacon { place: goal, next: goal, turns_left: 0 };
         let Some(mut beacon) = before else { return at_goal };
-        if beacon.ticks_left > 0 {
-            beacon.ticks_left -= 1;
+        if beacon.turns_left > 0 {
+            beacon.turns_left -= 1;
         } else if self.tiles.tile_at(beacon.place) != self.tiles.tile_at(goal) {
             beacon.next = goal;
-            beacon.ticks_left = ticks_for_field();
+            beacon.turns_left = turns_for_field();
         }
-        if beacon.ticks_left == 0 {
+        if beacon.turns_left == 0 {
             beacon.place = beacon.next;
         }
         // The goal may have been put somewhere else altogether, or a door may have shut behind it.
@@ -145,31 +148,24 @@ impl Lead<'_> {
         }
     }
 
-    fn guide<G: Ground>(
-        &self,
-        world: &World,
-        party: &Party,
-        walkers: &mut [Walker<'_, G>],
-        place: DVec3,
-    ) {
+    fn guide<G: Ground>(&self, party: &Party, walkers: &mut [Walker<'_, G>], place: DVec3) {
         let Some(mut field) = self.field_to(place) else { return };
-        let seconds = f64::from(world.tick().seconds());
         let mut is_awaited = false;
         for index in &party.members {
             let walker = &mut walkers[*index];
             let Some([start, end]) = walker.ends_for(Task::Travel) else { continue };
             let Some(start) = G::footing(&start) else { continue };
             if walker.agent.status != Status::Moving
-                && walker.stride.ticks_waited < self.ticks_to_reach(walker.place, place)
+                && walker.stride.turns_waited < self.turns_to_reach(walker.place, place)
             {
-                walker.stride.ticks_waited += 1;
+                walker.stride.turns_waited += 1;
                 walker.stand(Status::Waiting);
                 is_awaited = true;
                 continue;
             }
             walker.forget_route();
             let aim = self.aim(&mut field, start, G::place(&end));
-            walker.head_for(self.tiles.plane(), aim, seconds);
+            walker.head_for(self.tiles.plane(), aim, self.turn.seconds);
         }
         if is_awaited {
             field.advance(self.budget);

@@ -1,12 +1,13 @@
-//! Moving an agent by one tick, once it is known where it wants to go.
+//! Moving an agent, once it is known where it wants to go.
 
-use tickwright_core::math::{self, DVec2, Vec3};
+use tickwright_core::math::{self, DVec2, DVec3, Vec3};
 use tickwright_core::{Entity, World};
 
 use super::agent::{Agent, Goal, Status};
 use super::avoidance::{Encounters, LONGEST_HELD_UP};
 use super::ground::Ground;
 use super::throng::Throng;
+use super::turn::Turn;
 use super::walker::{Nearness, Task, Walker};
 
 /// How soon an agent takes up a new velocity, in seconds.
@@ -23,10 +24,11 @@ const PATIENCE: f32 = 5.0;
 /// It stands still below this share of its speed, if it wants to.
 const STILL: f64 = 0.01;
 
-/// Moves a walker, and adds the resting agents that it runs into to `bumped`.
+/// Gives a walker its velocity for a turn, and moves it by the first tick of that. Adds the resting agents that it runs into to `bumped`.
 #[inline]
 pub fn step<G: Ground>(
     world: &World,
+    turn: Turn,
     ground: &G,
     walker: &mut Walker<'_, G>,
     throngs: [&Throng; 2],
@@ -43,7 +45,7 @@ pub fn step<G: Ground>(
         encounters.meet_all(throng, G::HAS_HEIGHT, bumped);
     }
 
-    let seconds = f64::from(world.tick().seconds());
+    let seconds = turn.seconds;
     let plane = ground.plane();
     let before = plane.flatten(walker.stride.velocity.as_dvec3());
     let eased = before.lerp(encounters.velocity(), math::min(seconds / RESPONSE, 1.0));
@@ -59,12 +61,11 @@ pub fn step<G: Ground>(
     } else {
         walker.stride.velocity = velocity.as_vec3();
     }
-    let place = if G::HAS_HEIGHT {
-        end + Walker::<G>::lift(&walker.agent)
+    if turn.is_one_tick() {
+        stand_on(ground, walker, end);
     } else {
-        plane.raise(plane.flatten(end), plane.height(walker.place))
-    };
-    walker.move_to(place);
+        coast(turn, ground, walker);
+    }
 
     if matches!(walker.task, Task::Walk) {
         let is_crawling = plane.flatten(velocity).dot(encounters.heading) < CRAWL * walker.speed();
@@ -75,6 +76,27 @@ pub fn step<G: Ground>(
             join_crowd(world, walker, encounters.stopped_by, seconds as f32);
         }
     }
+}
+
+/// Moves a walker by one tick, at the velocity that it has.
+#[inline]
+pub fn coast<G: Ground>(turn: Turn, ground: &G, walker: &mut Walker<'_, G>) {
+    let Ok(start) = &walker.spot else { return };
+    let step = ground.plane().flatten(walker.stride.velocity.as_dvec3()) * turn.tick_seconds;
+    let end = ground.slide(start, step);
+    stand_on(ground, walker, end);
+}
+
+/// Puts a walker's feet at a place on the ground.
+#[inline]
+fn stand_on<G: Ground>(ground: &G, walker: &mut Walker<'_, G>, feet: DVec3) {
+    let plane = ground.plane();
+    let place = if G::HAS_HEIGHT {
+        feet + Walker::<G>::lift(&walker.agent)
+    } else {
+        plane.raise(plane.flatten(feet), plane.height(walker.place))
+    };
+    walker.move_to(place);
 }
 
 fn stand_still<G: Ground>(walker: &mut Walker<'_, G>) {

@@ -10,6 +10,7 @@ use super::plugin::Budget;
 use super::roster::{Resting, Roster};
 use super::shared_fields::{self, Beacon};
 use super::throng::Throng;
+use super::turn::Turn;
 use super::walker::{Outcome, Task, Walker};
 use super::{routes, stepping};
 
@@ -29,9 +30,35 @@ pub fn run<D: Derivation, G: Ground>(world: &mut World, ground_of: fn(&D) -> &G)
     if !has_work(world)? {
         return write(world, Decisions::default());
     }
+    let turn = Turn::of(world)?;
     let (derived, seen) = world.derived_and_world::<D>()?;
-    let decisions = seen.with_derived(|roster| decide(seen, roster, ground_of(derived)))??;
-    write(world, decisions)
+    let ground = ground_of(derived);
+    if turn.is_beginning {
+        let decisions = seen.with_derived(|roster| decide(seen, turn, roster, ground))??;
+        return write(world, decisions);
+    }
+    let outcomes = seen.with_derived(|roster| coast(seen, turn, roster, ground))??;
+    outcomes.into_iter().try_for_each(|outcome| outcome.write(world))
+}
+
+/// A tick in which nobody steers.
+fn coast<G: Ground>(
+    world: &World,
+    turn: Turn,
+    roster: &Roster,
+    ground: &G,
+) -> Result<Vec<Outcome>> {
+    let mut outcomes = Vec::with_capacity(roster.awake().len());
+    for entity in roster.awake() {
+        let mut walker = Walker::read(world, ground, entity)?;
+        match walker.task {
+            Task::Jump => routes::fly(&mut walker, turn.tick_seconds),
+            Task::Stand => stepping::coast(turn, ground, &mut walker),
+            _ => continue,
+        }
+        outcomes.extend(walker.into_outcome());
+    }
+    Ok(outcomes)
 }
 
 fn has_work(world: &World) -> Result<bool> {
@@ -43,28 +70,28 @@ pub fn is_idle(world: &World) -> Result<bool> {
     Ok(!has_work(world)? && !has_beacons && *world.resource::<Backlog>()? == Backlog::default())
 }
 
-fn decide<G: Ground>(world: &World, roster: &Roster, ground: &G) -> Result<Decisions> {
+fn decide<G: Ground>(world: &World, turn: Turn, roster: &Roster, ground: &G) -> Result<Decisions> {
     let Budget(budget) = *world.constant()?;
     let mut walkers = Walker::read_all(world, ground, roster.awake())?;
 
     let parties = Parties::gather(world, ground, roster, &mut walkers);
     let beacons = match ground.tiles() {
-        Some(tiles) => shared_fields::lead(world, tiles, &parties, &mut walkers, budget),
+        Some(tiles) => shared_fields::lead(world, turn, tiles, &parties, &mut walkers, budget),
         None => Vec::new(),
     };
     let has_own_way =
         |walker: &&mut Walker<'_, G>| matches!(walker.task, Task::Travel | Task::Jump);
     let mut loners = Vec::from_iter(walkers.iter_mut().filter(has_own_way));
-    loners.iter_mut().for_each(|walker| routes::review(world, ground, walker));
+    loners.iter_mut().for_each(|walker| routes::review(turn, ground, walker));
     let backlog = budget::search(ground, &mut loners, *world.resource()?, budget);
-    loners.iter_mut().for_each(|walker| routes::follow(world, ground, walker));
+    loners.iter_mut().for_each(|walker| routes::follow(turn, ground, walker));
 
     let awake = Throng::of(walkers.iter().map(|walker| walker.member(ground)));
     let mut bumped = Vec::new();
     let mut outcomes = Vec::with_capacity(walkers.len());
     let step_all = |resting: &Throng| {
         for mut walker in walkers {
-            stepping::step(world, ground, &mut walker, [&awake, resting], &mut bumped);
+            stepping::step(world, turn, ground, &mut walker, [&awake, resting], &mut bumped);
             outcomes.extend(walker.into_outcome());
         }
     };

@@ -88,7 +88,7 @@ impl<'w, G: Ground> Walker<'w, G> {
     }
 
     #[inline]
-    fn read(world: &'w World, ground: &G, entity: Entity) -> Result<Self> {
+    pub fn read(world: &'w World, ground: &G, entity: Entity) -> Result<Self> {
         let agent = world.require::<Agent>(entity)?;
         let place = place_of(world, entity)?;
         let stride = world.get::<Stride>(entity).copied().unwrap_or_default();
@@ -184,10 +184,10 @@ impl<'w, G: Ground> Walker<'w, G> {
         self.forget_route();
     }
 
-    /// Has it walk straight at a place, and no further than that in one tick.
+    /// Has it walk straight at a place, and no further than that in so many seconds.
     #[inline]
     pub fn head_for(&mut self, plane: Plane, place: DVec3, seconds: f64) {
-        self.stride.ticks_waited = 0;
+        self.stride.turns_waited = 0;
         let offset = plane.flatten(place - self.place);
         self.wanted = (offset / seconds).clamp_length_max(self.speed());
         self.agent.status = Status::Moving;

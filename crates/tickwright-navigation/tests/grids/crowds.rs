@@ -140,8 +140,9 @@ fn a_heap_in_one_spot_spreads_out() -> Result {
 }
 
 /// A pack after a hero, strays with a goal each, and a door that flaps, on a tight budget.
-fn hunt() -> Result<Simulation> {
-    let rules = Rules::new().plugin(Agents::on_grid::<Tile>(layout()).budget(300));
+fn hunt(steer_every: u32) -> Result<Simulation> {
+    let agents = Agents::on_grid::<Tile>(layout()).budget(300).steer_every(steer_every);
+    let rules = Rules::new().plugin(agents);
     let mut sim = start(rules, [48, 24], |x, y| x % 12 == 11 && y % 10 != 3)?;
     let hero =
         sim.spawn((Agent::new(0.4, 4.0).going_to(at(44.0, 20.0)), Transform::at(at(15.0, 12.0))))?;
@@ -153,8 +154,12 @@ fn hunt() -> Result<Simulation> {
 
 #[test]
 fn a_crowd_is_the_same_after_rewinds_from_a_snapshot_and_with_nothing_remembered() -> Result {
-    let mut plain = hunt()?;
-    let mut disturbed = hunt()?;
+    [1, 3].into_iter().try_for_each(disturb)
+}
+
+fn disturb(steer_every: u32) -> Result {
+    let mut plain = hunt(steer_every)?;
+    let mut disturbed = hunt(steer_every)?;
     for round in 0..40_u64 {
         for sim in [&mut plain, &mut disturbed] {
             set_tile(sim, [23, 13], if round % 3 == 0 { Tile::WALL } else { Tile::FLOOR })?;
@@ -181,8 +186,47 @@ fn a_crowd_is_the_same_after_rewinds_from_a_snapshot_and_with_nothing_remembered
 
 #[test]
 fn a_crowd_passes_check_mode() -> Result {
-    let mut sim = hunt()?;
-    let finding = Checker::new(&mut sim)?.run_ticks(&mut Local::new(), 120)?;
-    assert!(finding.is_none(), "{finding:?}");
+    for steer_every in [1, 3] {
+        let mut sim = hunt(steer_every)?;
+        let finding = Checker::new(&mut sim)?.run_ticks(&mut Local::new(), 120)?;
+        assert!(finding.is_none(), "{finding:?}");
+    }
+    Ok(())
+}
+
+fn steering_every(ticks: u32) -> Rules {
+    Rules::new().plugin(Agents::on_grid::<Tile>(layout()).steer_every(ticks))
+}
+
+#[test]
+fn one_that_seldom_steers_moves_in_every_tick_and_stops_on_its_goal() -> Result {
+    let mut sim = start(steering_every(4), [30, 9], |_, _| false)?;
+    let goal = at(25.0, 4.0);
+    let agent = ranks(&mut sim, 1, 1, at(2.0, 4.0), |_| goal.into())?[0];
+    sim.run_ticks(RATE)?;
+    for _ in 0..RATE {
+        let before = place(&sim, agent);
+        step(&mut sim)?;
+        let speed = place(&sim, agent).distance(before) * RATE as f64;
+        assert!((speed - 3.0).abs() < 1e-3, "it goes at {speed}");
+    }
+    run_until_arrived(&mut sim, &[agent], 10)?;
+    assert_comes_to_rest(&mut sim, &[agent], 1)?;
+    assert!(place(&sim, agent).distance(goal) < 0.1);
+    Ok(())
+}
+
+#[test]
+fn a_crowd_that_seldom_steers_gets_through_a_door_and_never_into_a_wall() -> Result {
+    // A party follows a field, and the others have a path each.
+    for has_one_goal in [true, false] {
+        let mut sim = start(steering_every(2), [50, 20], |x, y| x == 20 && y != 10)?;
+        let goal = |from: DVec3| {
+            Goal::Place(if has_one_goal { at(38.0, 10.0) } else { from + at(30.0, 0.0) })
+        };
+        let all = ranks(&mut sim, 120, 15, at(3.0, 4.5), goal)?;
+        run_until_arrived(&mut sim, &all, 90)?;
+        assert_comes_to_rest(&mut sim, &all, 25)?;
+    }
     Ok(())
 }

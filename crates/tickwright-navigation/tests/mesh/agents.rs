@@ -214,3 +214,22 @@ fn a_closed_door_is_reached_from_either_side() -> Result {
         [spawn(&mut sim, at(-8.0, 0.0, 0.0), door)?, spawn(&mut sim, at(8.0, 0.0, 0.0), door)?];
     run_until_arrived(&mut sim, &agents, 10, |_| true)
 }
+
+#[test]
+fn one_that_seldom_steers_still_flies_along_a_link_in_every_tick() -> Result {
+    let agents = Agents::on_mesh(MeshNavigation::new()).steer_every(3);
+    let mut sim = Simulation::new("level", TickRate::hz(RATE as f64), Rules::new().plugin(agents))?;
+    let island = |x| (Transform::at(at(x, -0.5, 0.0)), Collider::cuboid(Vec3::new(8.0, 1.0, 8.0)));
+    sim.world_mut().spawn_batch([island(-6.0), island(6.0)])?;
+    sim.spawn(Link::two_way(at(-3.0, 0.0, 0.0), at(3.0, 0.0, 0.0)))?;
+    let agent = spawn(&mut sim, at(-8.0, 0.0, 0.0), at(8.0, 0.0, 0.0))?;
+    for _ in 0..10 * RATE {
+        let before = place(&sim, agent);
+        sim.run_ticks(1)?;
+        if before.x.abs() < 2.0 {
+            assert_near(place(&sim, agent).x - before.x, 3.0 / RATE as f64, 0.01);
+        }
+    }
+    assert_eq!(status(&sim, agent), Status::Arrived);
+    Ok(())
+}
