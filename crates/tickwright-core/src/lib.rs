@@ -108,7 +108,7 @@ pub use rand_core;
 pub use random::{Random, Seed};
 pub use registry::{ChildOf, Inanimate, Pair};
 pub use rules::{
-    Behaviour, Class, EntitySystem, Exit, Hooks, Me, Next, Phase, Plugin, Rules, System,
+    Behaviour, Class, ClassField, EntitySystem, Exit, Hooks, Me, Next, Phase, Plugin, Rules, System,
 };
 pub use seat::{Occupant, Seat};
 pub use simulation::{Blend, Blender, Metrics, Probe, Setup, Simulation, Step};
@@ -140,5 +140,5 @@ pub mod __derive {
         Adapted, Decoder, DefaultOf, NoDefault, NodeId, Past, Plain, SchemaBuilder, Visitor, label,
         name_key, record, unknown_variant,
     };
-    pub use crate::world::{Check, Writer};
+    pub use crate::world::{Check, Declared, Loans, Writer};
 }

@@ -3,9 +3,23 @@
 use std::sync::Arc;
 
 use super::Rules;
-use crate::error::Result;
-use crate::state::{DataSource, DataType, State, Table};
-use crate::world::LevelData;
+use crate::error::{Error, Result};
+use crate::state::{DataSource, DataType, State, Table, Value};
+use crate::world::{LevelData, Part};
+
+/// A field of a class, for a reader of levels that has to fit another tool's data to it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct ClassField<'a> {
+    /// Its name in the class.
+    pub name: &'a str,
+    /// The name of its type.
+    pub component: &'a str,
+    /// Its type.
+    pub data_type: DataType<'a>,
+    /// The value that the class gives it.
+    pub default: Value,
+}
 
 /// A designer's data.
 impl Rules {
@@ -58,6 +72,24 @@ impl Rules {
     /// The same for a constant.
     pub fn constant_type(&self, name: &str) -> Result<DataType<'_>> {
         self.data_type(name, false)
+    }
+
+    /// The fields of a class by its name, or an error that offers the nearest.
+    pub fn class_fields(&self, name: &str) -> Result<Vec<ClassField<'_>>> {
+        let book = &*self.0;
+        let names = book.classes.iter().map(|class| class.name);
+        let class = book.classes.iter().find(|class| class.name == name);
+        let class = class.ok_or_else(|| Error::unknown_name("class", name, names))?;
+        let field = |part: &Part| {
+            let schema = book.schema(part.column);
+            Ok(ClassField {
+                name: part.label,
+                component: &book.columns[part.column.index()].name,
+                data_type: DataType(schema),
+                default: schema.read(&part.default)?,
+            })
+        };
+        class.parts.iter().map(field).collect()
     }
 
     /// What [`table_from`](Self::table_from) and [`constant_from`](Self::constant_from) were given.

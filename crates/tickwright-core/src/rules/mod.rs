@@ -18,6 +18,7 @@ use std::sync::Arc;
 pub use behaviour::{Behaviour, Hooks, Me};
 pub(crate) use class::AsClass;
 pub use class::{Class, ClassBuilder, of_class};
+pub use data::ClassField;
 pub use exit::Exit;
 pub(crate) use exit::Leaving;
 pub(crate) use fingerprint::ENGINE_VERSION;

@@ -54,11 +54,7 @@ impl<'a> DataType<'a> {
     /// # Errors
     /// A key that the type lacks is an error that offers the nearest.
     pub fn expected_at(self, keys: &[&str]) -> Result<Expected> {
-        let mut part = self.inside(self.0.root);
-        for key in keys {
-            part = self.enter(part, key)?;
-        }
-        Ok(match part {
+        Ok(match self.part_at(keys)? {
             Part::Node(Node::Bool) => Expected::Bool,
             Part::Node(Node::Integer { .. }) => Expected::Integer,
             Part::Node(Node::F32 | Node::F64) => Expected::Float,
@@ -66,6 +62,27 @@ impl<'a> DataType<'a> {
             Part::Node(Node::Enum { .. }) => Expected::Variant,
             _ => Expected::Parts,
         })
+    }
+
+    /// The names of the fields of the struct that these keys lead to. If they lead to a list, it is
+    /// those of its items. Anything else has none.
+    pub fn fields_at(self, keys: &[&str]) -> Vec<&'a str> {
+        let part = self.part_at(keys).map(|part| match part {
+            Part::Node(Node::List(item) | Node::Set(item) | Node::Array(item, _)) => {
+                self.inside(*item)
+            }
+            _ => part,
+        });
+        match part {
+            Ok(Part::Node(Node::Struct(record)) | Part::Variant(record)) => {
+                record.fields.iter().map(|(name, _)| name.as_str()).collect()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    fn part_at(self, keys: &[&str]) -> Result<Part<'a>> {
+        keys.iter().try_fold(self.inside(self.0.root), |part, key| self.enter(part, key))
     }
 
     fn enter(self, part: Part<'a>, key: &str) -> Result<Part<'a>> {

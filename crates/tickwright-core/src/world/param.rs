@@ -31,6 +31,7 @@ use crate::workers::Workers;
 /// | [`Grid`](crate::Grid), [`GridMut`](crate::GridMut), [`PagedVec`](crate::PagedVec), [`PagedVecMut`](crate::PagedVecMut) | large data that changes |
 /// | [`Const`](crate::Const), `&`[`Table`](crate::Table) | data that does not |
 /// | [`Derived`](crate::Derived), [`OpaqueMut`](crate::OpaqueMut) | derived data, and a plugin's own state |
+/// | a struct of those, by [`param!`](crate::param) | all of its fields |
 pub trait Param {
     #[doc(hidden)]
     type State: Send + Sync + 'static;
@@ -44,6 +45,58 @@ pub trait Param {
     /// Reborrows it for one call of a per-entity system.
     #[doc(hidden)]
     fn lend<'a>(item: &'a mut Self::Item<'_>, entity: Entity) -> Self::Item<'a>;
+}
+
+/// Defines a system parameter that is made of others, as a plugin does to give its state one face.
+///
+/// ```
+/// # use tickwright_core::*;
+/// # #[derive(State, Clone)] struct Gold(u64);
+/// # #[derive(State, Clone)] struct Price(u64);
+/// param! {
+///     /// What can be bought.
+///     pub struct Shop<'w> {
+///         gold: Res<'w, Gold>,
+///         prices: PagedVec<'w, Price>,
+///     }
+/// }
+///
+/// fn browse(shop: Shop) {
+///     let affordable = shop.prices.iter().filter(|price| price.0 <= shop.gold.0).count();
+/// }
+/// # let rules = Rules::new().system(browse);
+/// ```
+#[macro_export]
+macro_rules! param {
+    (
+        $(#[$attribute:meta])*
+        $visibility:vis struct $name:ident<$w:lifetime> {
+            $($(#[$field_attribute:meta])* $field_visibility:vis $field:ident: $part:ty),* $(,)?
+        }
+    ) => {
+        $(#[$attribute])*
+        $visibility struct $name<$w> {
+            $($(#[$field_attribute])* $field_visibility $field: $part,)*
+        }
+
+        impl<$w> $crate::Param for $name<$w> {
+            type State = ($(<$part as $crate::Param>::State,)*);
+            type Item<'item> = $name<'item>;
+
+            fn declare(declared: &mut $crate::__derive::Declared<'_>) -> Self::State {
+                ($(<$part as $crate::Param>::declare(declared),)*)
+            }
+            fn fetch<'item>(
+                ($($field,)*): &'item Self::State,
+                loans: &mut $crate::__derive::Loans<'item>,
+            ) -> $crate::Result<$name<'item>> {
+                Ok($name { $($field: <$part as $crate::Param>::fetch($field, loans)?,)* })
+            }
+            fn lend<'item>(item: &'item mut $name<'_>, entity: $crate::Entity) -> $name<'item> {
+                $name { $($field: <$part as $crate::Param>::lend(&mut item.$field, entity),)* }
+            }
+        }
+    };
 }
 
 /// What a system's parameters need of the world.

@@ -25,6 +25,13 @@ impl<T> Deref for Res<'_, T> {
     }
 }
 
+/// For a [parameter of your own](crate::param) that can be made from a `&World` too.
+impl<'w, T> From<&'w T> for Res<'w, T> {
+    fn from(value: &'w T) -> Self {
+        Self(value)
+    }
+}
+
 const HAS_VALUE: &str = "a `ResMut` is made only of a resource that has a value";
 
 impl<T: State> Deref for ResMut<'_, T> {
