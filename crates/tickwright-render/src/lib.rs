@@ -34,6 +34,8 @@ mod inspector;
 mod screen;
 mod window;
 
+#[cfg(feature = "sprites")]
+pub use cameras::Camera2d;
 pub use cameras::{Fly, Follow, Orbit, Steer, world_pointer};
 pub use draw::{DrawStats, Pass, PassContext};
 pub use egui;

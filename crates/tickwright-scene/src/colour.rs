@@ -96,10 +96,14 @@ impl Field for Colour {
         String::describe(schema)
     }
     fn encode(&self, out: &mut Vec<u8>) {
-        use std::io::Write;
-        let length: u64 = if self.0[3] == 255 { 7 } else { 9 };
-        length.encode(out);
-        write!(out, "{self}").expect("a vector takes any bytes");
+        // Hashing a page of sprites encodes each one's colour, and `write!` would be most of that.
+        let digit = |value: u8| b"0123456789abcdef"[usize::from(value)];
+        let channels = if self.0[3] == 255 { &self.0[..3] } else { &self.0[..] };
+        (1 + 2 * channels.len() as u64).encode(out);
+        out.push(b'#');
+        for channel in channels {
+            out.extend([digit(channel >> 4), digit(channel & 15)]);
+        }
     }
     fn decode(input: &mut Decoder<'_>) -> Result<Self> {
         String::decode(input)?.parse()

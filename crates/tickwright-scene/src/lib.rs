@@ -40,6 +40,10 @@ mod placement;
 pub mod preparation;
 mod primitive;
 mod scene;
+#[cfg(feature = "sprites")]
+mod sheet;
+#[cfg(feature = "sprites")]
+mod sprites;
 mod tessellate;
 mod visual;
 
@@ -60,4 +64,8 @@ pub use scene::{
     Animation, Content, Member, Meshes, ModelCopy, Node, NodeId, Pick, Ray, Scene, Skeleton,
     Supplied, Supplier,
 };
+#[cfg(feature = "sprites")]
+pub use sheet::{Sheet, SheetAnimation};
+#[cfg(feature = "sprites")]
+pub use sprites::{Order, Sprite, SpriteName};
 pub use visual::{AssetPath, Form, Visual};

@@ -70,7 +70,7 @@ impl From<&str> for Form {
 
 impl From<String> for Form {
     fn from(path: String) -> Self {
-        Self::Asset(AssetPath(Arc::new(path)))
+        Self::Asset(AssetPath::new(path))
     }
 }
 
@@ -84,6 +84,12 @@ macro_rules! primitive_forms {
     )*};
 }
 primitive_forms!(Sphere, Cuboid, Ground, Cylinder);
+
+impl AssetPath {
+    pub(crate) fn new(path: impl Into<String>) -> Self {
+        Self(Arc::new(path.into()))
+    }
+}
 
 impl std::ops::Deref for AssetPath {
     type Target = str;

@@ -195,7 +195,7 @@ impl Engine {
         let mut stage = borrow(&self.0.stage, "scene")?;
         let mut scene = stage.as_mut().map(|stage| &mut stage.scene);
         let mut lines = self.0.frames.lines.take();
-        self.read_simulation(|simulation| {
+        let followed = self.read_simulation(|simulation| {
             if let Some(scene) = &mut scene {
                 scene.follow(simulation);
             }
@@ -203,6 +203,9 @@ impl Engine {
                 lines.extend(console.lines(simulation).into_iter().map(|ends| (ends, OUTLINE)));
             }
         })?;
+        if let (None, Some(scene)) = (followed, &mut scene) {
+            scene.follow_nothing();
+        }
         let scene = scene.as_deref();
         #[cfg(feature = "audio")]
         if let Some((audio, scene)) = self.audio().zip(scene)

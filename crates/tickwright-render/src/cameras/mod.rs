@@ -1,5 +1,7 @@
 //! Ready-made ways to move a camera. They read the user interface, so they work while a game is paused.
 
+#[cfg(feature = "sprites")]
+mod camera_2d;
 mod fly;
 mod follow;
 mod orbit;
@@ -7,6 +9,8 @@ mod steering;
 
 use std::f32::consts::FRAC_PI_2;
 
+#[cfg(feature = "sprites")]
+pub use camera_2d::Camera2d;
 pub use fly::Fly;
 pub use follow::Follow;
 pub use orbit::Orbit;

@@ -7,8 +7,12 @@ mod images;
 mod materials;
 mod pass;
 mod pipelines;
+#[cfg(feature = "sprites")]
+mod quads;
 pub mod storage;
 mod target;
+#[cfg(feature = "sprites")]
+mod texels;
 mod vertices;
 
 pub use pass::{Pass, PassContext};
@@ -29,11 +33,11 @@ use crate::gpu::Gpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct DrawStats {
-    /// The calls for meshes, shadows, lines and the backdrop.
+    /// The calls for meshes, shadows, sprites and tiles, lines and the backdrop.
     pub draw_calls: u32,
     /// The triangles of those, shadows included.
     pub triangles: u64,
-    /// The instances that were drawn for the camera.
+    /// The instances, sprites and tiles that were drawn for the camera.
     pub instances: u64,
     /// Those that it could not see.
     pub culled: u64,
@@ -50,6 +54,9 @@ pub struct Renderer {
     calls: Calls,
     instances: Stream,
     lines: Stream,
+    /// It is made for the first sprite.
+    #[cfg(feature = "sprites")]
+    quads: Option<quads::QuadPainter>,
     target: Option<Target>,
     pub passes: Vec<Box<dyn Pass>>,
 }
@@ -68,6 +75,8 @@ impl Renderer {
             pipelines,
             instances: Stream::default(),
             lines: Stream::default(),
+            #[cfg(feature = "sprites")]
+            quads: None,
             target: None,
             passes: Vec::new(),
         }
@@ -129,6 +138,17 @@ impl Renderer {
             pass.set_bind_group(0, &frame, &[]);
         }
         calls.make(&mut pass, Stage::Blended, instances.as_ref(), &mut stats);
+        #[cfg(feature = "sprites")]
+        {
+            let quads = preparation.quads();
+            stats.culled += quads.culled();
+            if !quads.list().is_empty() {
+                let new = || quads::QuadPainter::new(gpu, pipelines.samples);
+                let painter = self.quads.get_or_insert_with(new);
+                painter.draw(gpu, &mut pass, quads, (&view, size), &mut stats)?;
+                pass.set_bind_group(0, &frame, &[]);
+            }
+        }
         if let Some(ends) = &ends {
             pass.set_pipeline(&pipelines.get(gpu, Job::Lines));
             pass.set_vertex_buffer(0, ends.slice(..));

@@ -38,6 +38,7 @@ pub(crate) struct Parts {
     pub output: RefCell<Output>,
     painter: RefCell<Painter>,
     stats: Cell<DrawStats>,
+    follows_pixel_ratio: bool,
     /// Whether drawing has failed, as against a tick.
     pub has_failed: Cell<bool>,
 }
@@ -62,6 +63,7 @@ impl Screen {
             output: RefCell::new(output),
             painter: RefCell::new(Painter::new(&gpu, graphics, format)),
             stats: Cell::default(),
+            follows_pixel_ratio: graphics.follows_pixel_ratio,
             has_failed: Cell::new(false),
             gpu,
         }))
@@ -117,6 +119,13 @@ impl Screen {
             #[cfg(not(target_family = "wasm"))]
             Output::Offscreen(size, _) => *size,
         }
+    }
+
+    /// The pixels that the scene has. They are fewer if it does not
+    /// [follow the pixel ratio](Graphics::follow_pixel_ratio).
+    pub fn scene_size(&self) -> UVec2 {
+        let pixel_ratio = self.0.interface.context.pixels_per_point();
+        painter::scene_size(self.size(), pixel_ratio, self.0.follows_pixel_ratio)
     }
 
     /// The back end that it draws through.

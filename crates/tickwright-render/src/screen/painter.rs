@@ -19,6 +19,12 @@ pub struct Painter {
     follows_pixel_ratio: bool,
 }
 
+/// The pixels that the scene has, on a screen of this size.
+pub fn scene_size(size: UVec2, pixel_ratio: f32, follows_pixel_ratio: bool) -> UVec2 {
+    let shrink = if follows_pixel_ratio { 1.0 } else { math::max(pixel_ratio, 1.0) };
+    (size.as_vec2() / shrink).ceil().as_uvec2()
+}
+
 impl Painter {
     pub fn new(gpu: &Gpu, graphics: &Graphics, format: wgpu::TextureFormat) -> Self {
         let module = &gpu.device.create_shader_module(wgpu::include_wgsl!("copy.wgsl"));
@@ -75,13 +81,12 @@ impl Painter {
         Overlay { primitives, pixel_ratio, .. }: &mut Overlay,
     ) -> Result<DrawStats> {
         let size = UVec2::new(view.texture().width(), view.texture().height());
-        let shrink = if self.follows_pixel_ratio { 1.0 } else { math::max(*pixel_ratio, 1.0) };
         let mut encoder = gpu.device.create_command_encoder(&Default::default());
         let (scene, stats) = self.renderer.draw(
             gpu,
             &mut encoder,
             picture,
-            (size.as_vec2() / shrink).ceil().as_uvec2(),
+            scene_size(size, *pixel_ratio, self.follows_pixel_ratio),
         )?;
 
         let screen = egui_wgpu::ScreenDescriptor {

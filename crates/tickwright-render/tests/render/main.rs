@@ -7,6 +7,8 @@ mod lights;
 mod materials;
 mod options;
 mod skins;
+#[cfg(feature = "sprites")]
+mod sprites;
 mod studio;
 
 use std::sync::Arc;

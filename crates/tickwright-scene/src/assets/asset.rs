@@ -6,6 +6,8 @@ use std::sync::Arc;
 use tickwright_core::Result;
 
 use super::cache::Entry;
+#[cfg(feature = "sprites")]
+use crate::Sheet;
 use crate::error::within;
 use crate::{Mesh, Model};
 
@@ -18,8 +20,20 @@ pub struct Asset {
 
 #[derive(Clone)]
 enum Held {
-    Bytes { _count: Arc<Entry<[u8]>>, bytes: Arc<[u8]> },
-    Model { _count: Arc<Entry<Model>>, model: Arc<Model>, mesh: Option<Arc<Mesh>> },
+    Bytes {
+        _count: Arc<Entry<[u8]>>,
+        bytes: Arc<[u8]>,
+    },
+    Model {
+        _count: Arc<Entry<Model>>,
+        model: Arc<Model>,
+        mesh: Option<Arc<Mesh>>,
+    },
+    #[cfg(feature = "sprites")]
+    Sheet {
+        _count: Arc<Entry<Sheet>>,
+        sheet: Arc<Sheet>,
+    },
 }
 
 impl Asset {
@@ -37,6 +51,12 @@ impl Asset {
         Ok(Self { path, held: Held::Model { _count: entry, model, mesh } })
     }
 
+    #[cfg(feature = "sprites")]
+    pub(super) async fn of_sheet(path: Arc<str>, entry: Arc<Entry<Sheet>>) -> Result<Self> {
+        let sheet = entry.wait().await?;
+        Ok(Self { path, held: Held::Sheet { _count: entry, sheet } })
+    }
+
     /// The path, as it was asked for.
     pub fn path(&self) -> &str {
         &self.path
@@ -46,7 +66,7 @@ impl Asset {
     pub fn bytes(&self) -> Option<&Arc<[u8]>> {
         match &self.held {
             Held::Bytes { bytes, .. } => Some(bytes),
-            Held::Model { .. } => None,
+            _ => None,
         }
     }
 
@@ -54,7 +74,7 @@ impl Asset {
     pub fn model(&self) -> Option<&Arc<Model>> {
         match &self.held {
             Held::Model { model, .. } => Some(model),
-            Held::Bytes { .. } => None,
+            _ => None,
         }
     }
 
@@ -62,7 +82,16 @@ impl Asset {
     pub fn mesh(&self) -> Option<&Arc<Mesh>> {
         match &self.held {
             Held::Model { mesh, .. } => mesh.as_ref(),
-            Held::Bytes { .. } => None,
+            _ => None,
+        }
+    }
+
+    /// The sheet, of what [`Assets::load_sheet`](super::Assets::load_sheet) gave.
+    #[cfg(feature = "sprites")]
+    pub fn sheet(&self) -> Option<&Arc<Sheet>> {
+        match &self.held {
+            Held::Sheet { sheet, .. } => Some(sheet),
+            _ => None,
         }
     }
 }

@@ -33,6 +33,13 @@ impl Loaded for Model {
     }
 }
 
+#[cfg(feature = "sprites")]
+impl Loaded for crate::Sheet {
+    async fn load(source: &dyn AnySource, path: &str) -> Result<Arc<Self>> {
+        Self::read(source, path).await.map(Arc::new)
+    }
+}
+
 type Entries<T> = Mutex<BTreeMap<String, Weak<Entry<T>>>>;
 
 pub struct Cache<T: ?Sized>(Arc<Entries<T>>);

@@ -52,6 +52,8 @@ pub struct Assets {
     executor: Arc<dyn Fn(LoadTask) + Send + Sync>,
     files: Cache<[u8]>,
     models: Cache<Model>,
+    #[cfg(feature = "sprites")]
+    sheets: Cache<crate::Sheet>,
 }
 
 impl Assets {
@@ -62,6 +64,8 @@ impl Assets {
             executor: Arc::new(executor::spawn),
             files: Cache::new(),
             models: Cache::new(),
+            #[cfg(feature = "sprites")]
+            sheets: Cache::new(),
         }
     }
 
@@ -95,6 +99,23 @@ impl Assets {
             true => Either::Left(Asset::of_model(path.into(), self.models.request(file, self))),
             false => Either::Right(Asset::of_bytes(path.into(), self.files.request(file, self))),
         });
+        async move { request?.await }
+    }
+
+    /// Loads a [sheet](Asset::sheet) of sprites, and counts it.
+    ///
+    /// | Path | Is |
+    /// |---|---|
+    /// | `sky.png` | an image, as one frame |
+    /// | `items.png#16x16`, `items.png#16x16,margin=1,spacing=2` | an image, cut in a grid |
+    /// | `hero.aseprite` | the visible layers of an Aseprite file |
+    /// | `hero.aseprite#body,sword` | only these layers or groups |
+    /// | `hero.json` | an atlas that Aseprite or TexturePacker exported, and the image that it names |
+    #[cfg(feature = "sprites")]
+    pub fn load_sheet(&self, path: &str) -> impl Future<Output = Result<Asset>> + Send + use<> {
+        let spelling = crate::sheet::normalise_sheet(path).map_err(within(path));
+        let request =
+            spelling.map(|own| Asset::of_sheet(path.into(), self.sheets.request(own, self)));
         async move { request?.await }
     }
 

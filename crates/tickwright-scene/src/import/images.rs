@@ -65,13 +65,23 @@ impl Document<'_> {
         if bytes.starts_with(&ktx2::MAGIC) {
             return super::ktx::decode(bytes, &mut self.budget).map(Arc::new);
         }
-        let undecodable = |cause| error!(Data, "it cannot be decoded as an image: {cause}");
-        let format = image::guess_format(bytes).map_err(undecodable)?;
-        let reader = ImageReader::with_format(Cursor::new(bytes), format);
-        let decoder = reader.into_decoder().map_err(undecodable)?;
-        let (width, height) = decoder.dimensions();
-        make_room(width, height, &mut self.budget)?;
-        let pixels = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
-        Ok(Arc::new(Image { width, height, rgba: pixels.into_rgba8().into_raw() }))
+        decode(bytes, &mut self.budget).map(Arc::new)
     }
+}
+
+/// An image that is a file of its own.
+#[cfg(feature = "sprites")]
+pub fn decode_image(bytes: &[u8]) -> Result<Image> {
+    decode(bytes, &mut Budget::new())
+}
+
+fn decode(bytes: &[u8], budget: &mut Budget) -> Result<Image> {
+    let undecodable = |cause| error!(Data, "it cannot be decoded as an image: {cause}");
+    let format = image::guess_format(bytes).map_err(undecodable)?;
+    let reader = ImageReader::with_format(Cursor::new(bytes), format);
+    let decoder = reader.into_decoder().map_err(undecodable)?;
+    let (width, height) = decoder.dimensions();
+    make_room(width, height, budget)?;
+    let pixels = DynamicImage::from_decoder(decoder).map_err(undecodable)?;
+    Ok(Image { width, height, rgba: pixels.into_rgba8().into_raw() })
 }

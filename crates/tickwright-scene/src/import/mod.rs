@@ -37,6 +37,8 @@ use crate::assets::AnySource;
 use crate::error::{error, within};
 use budget::Budget;
 use files::Files;
+#[cfg(feature = "sprites")]
+pub use images::decode_image;
 
 /// A file's JSON, with all the bytes that it refers to.
 struct Document<'a> {

@@ -8,6 +8,7 @@
 //! 2. If there are [shadows](Preparation::shadows), draw each batch's `casting` instances into each map.
 //! 3. Draw each batch's `seen` instances, for the parts of its mesh that are not [blended](Batch::is_blended).
 //! 4. Draw the blended parts, in the order of the [runs](Preparation::blended_runs).
+//! 5. With the feature `sprites`, draw the `Preparation::quads`, which are the sprites and the tiles.
 //!
 //! Every place here is relative to the eye, in the world's axes, so `f32` is exact enough however far
 //! the camera is from the origin.
@@ -55,6 +56,8 @@ use self::lights::Lights;
 pub use self::lights::{Lamp, MOST_LIGHTS};
 pub use self::shadows::{CASCADES, Cascade, MAP_SIZE, Shadows};
 pub use self::view::View;
+#[cfg(feature = "sprites")]
+pub use crate::sprites::{Quad, Quads, StoredImage};
 
 /// What there is to draw in one frame. Keep it from frame to frame, and a steady frame allocates nothing.
 #[derive(Default)]
@@ -69,6 +72,8 @@ pub struct Preparation {
     places: FxHashMap<(usize, bool), usize>,
     /// The place of the batch that was last added to.
     last: usize,
+    #[cfg(feature = "sprites")]
+    quads: Quads,
 }
 
 impl Preparation {
@@ -96,6 +101,14 @@ impl Preparation {
             start = batch.finish(start);
         }
         self.blending.order(&mut self.batches, view);
+        #[cfg(feature = "sprites")]
+        self.quads.gather(scene.map(|scene| &scene.sprites), view);
+    }
+
+    /// The sprites and the tiles.
+    #[cfg(feature = "sprites")]
+    pub fn quads(&self) -> &Quads {
+        &self.quads
     }
 
     /// One batch for each mesh that is shown, or two if only some of its instances are faded.

@@ -66,6 +66,15 @@ impl View {
         Mat4::from_cols((right / half.x).extend(0.0), (up / half.y).extend(0.0), z, w).transpose()
     }
 
+    /// The least and the greatest X and Y that it sees, if those are the same at every depth.
+    #[cfg(feature = "sprites")]
+    pub(crate) fn footprint(&self) -> Option<[math::DVec2; 2]> {
+        let is_head_on = self.forward.truncate().length() * (self.far - self.near) < 1e-3;
+        let half = self.right.abs() * self.girth.x + self.up.abs() * self.girth.y;
+        let (middle, half) = (self.eye.truncate(), half.truncate().as_dvec2());
+        (self.is_orthographic() && is_head_on).then_some([middle - half, middle + half])
+    }
+
     /// Whether any of a sphere may be seen. Its centre is relative to the eye.
     #[inline]
     pub fn sees(&self, centre: Vec3, radius: f32) -> bool {

@@ -45,8 +45,12 @@ impl Scene {
         Ok(self.node_mut(id)?.details_mut().crowd.get_or_insert_default())
     }
 
-    /// Where an entity is shown: at its own node, or else as a member of a crowd, which is searched for.
+    /// Where an entity is shown: at its sprite, at its own node, or else as a member of a crowd, which is searched for.
     pub fn place_of(&self, entity: Entity) -> Option<DVec3> {
+        #[cfg(feature = "sprites")]
+        if let Some(place) = self.sprites.place_of(entity) {
+            return Some(place);
+        }
         let in_crowd = |(_, node): (NodeId, &Node)| {
             let member = node.crowd()?.iter().find(|member| member.entity == Some(entity))?;
             Some(node.matrix().transform_point3(member.transform.translation))

@@ -23,6 +23,8 @@ use content::Kind;
 pub use copy::{Meshes, ModelCopy};
 pub use crowd::Member;
 use follow::Follower;
+#[cfg(feature = "sprites")]
+pub(crate) use follow::{Source, Stock, Supply};
 pub use follow::{Supplied, Supplier};
 pub use node::{Node, NodeId};
 pub use pick::Pick;
@@ -59,6 +61,8 @@ pub struct Scene {
     /// What [`read`](Self::read) has read. Its futures add to this, and do not borrow the scene.
     models: Arc<Mutex<BTreeMap<String, Arc<Model>>>>,
     follower: Follower,
+    #[cfg(feature = "sprites")]
+    pub(crate) sprites: crate::sprites::Sprites,
 }
 
 impl Scene {
@@ -73,6 +77,8 @@ impl Scene {
             assets: assets.clone(),
             models: Arc::default(),
             follower: Follower::new(Supplier::from(assets)),
+            #[cfg(feature = "sprites")]
+            sprites: crate::sprites::Sprites::new(assets),
         }
     }
 

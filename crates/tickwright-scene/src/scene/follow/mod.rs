@@ -12,6 +12,8 @@ use tickwright_core::{ChildOf, Class, Cursor, Entity, Pair, Simulation};
 
 use cast::Cast;
 use sets::Workshop;
+#[cfg(feature = "sprites")]
+pub(crate) use stock::{Source, Stock, Supply};
 pub use supplier::{Supplied, Supplier};
 
 use super::{ModelCopy, NodeId, Scene};
@@ -26,14 +28,11 @@ pub struct Follower {
 
 impl Follower {
     pub fn new(supplier: Supplier) -> Self {
-        Self {
-            cursor: Cursor::new()
-                .follow::<Visual>()
-                .follow::<Transform>()
-                .follow::<Pair<ChildOf>>(),
-            tick: 0,
-            cast: Cast::new(supplier),
-        }
+        let cursor =
+            Cursor::new().follow::<Visual>().follow::<Transform>().follow::<Pair<ChildOf>>();
+        #[cfg(feature = "sprites")]
+        let cursor = crate::sprites::Sprites::follow_with(cursor);
+        Self { cursor, tick: 0, cast: Cast::new(supplier) }
     }
 }
 
@@ -58,6 +57,14 @@ impl Scene {
         cast.wake(changes.changed::<Pair<ChildOf>>());
         cast.motion.blend(sim, shop.tree);
         self.tree.settle();
+        #[cfg(feature = "sprites")]
+        self.sprites.follow(sim, changes);
+    }
+
+    /// Call this once a frame in place of [`follow`](Self::follow), while there is no simulation.
+    pub fn follow_nothing(&mut self) {
+        #[cfg(feature = "sprites")]
+        self.sprites.begin_frame();
     }
 
     /// An entity's own node. What the game attaches to it is disposed of when the entity goes.
@@ -70,8 +77,12 @@ impl Scene {
         self.follower.cast.sets.copy(self.node_of(entity)?)
     }
 
-    /// Whether, as of the last [`follow`](Self::follow), a mesh has yet to load or fail.
+    /// Whether, as of the last [`follow`](Self::follow), a mesh or a sheet has yet to load or fail.
     pub fn is_loading(&self) -> bool {
+        #[cfg(feature = "sprites")]
+        if self.sprites.is_loading() {
+            return true;
+        }
         self.follower.cast.sets.is_loading()
     }
 

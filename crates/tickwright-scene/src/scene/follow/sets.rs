@@ -22,7 +22,7 @@ pub struct Workshop<'a> {
 /// Every set, in use or pooled, by its root.
 pub struct Sets {
     sets: SecondaryMap<Key, Set>,
-    stock: Stock,
+    stock: Stock<Supplier>,
     /// Roots whose asset was pending when they were last dressed.
     waiting: BTreeSet<NodeId>,
     /// What has been logged about primitives.

@@ -6,9 +6,11 @@ use futures_util::FutureExt;
 use futures_util::future::BoxFuture;
 use tickwright_core::Result;
 
+use super::stock::Source;
+use crate::error::{error, within};
 use crate::{Asset, Assets, Mesh, Model};
 
-pub type Supplying = BoxFuture<'static, Result<Supplied>>;
+type Supplying = BoxFuture<'static, Result<Supplied>>;
 
 /// Turns the path in a [`Visual`](crate::Visual) into what it shows. A scene's own loads the path
 /// from its assets.
@@ -38,9 +40,21 @@ impl Supplier {
     {
         Self(Arc::new(move |path| supply(path).boxed()))
     }
+}
 
-    pub(super) fn ask(&self, path: &str) -> Supplying {
-        (self.0)(path)
+impl Source for Supplier {
+    type Item = Supplied;
+    const PRODUCT: &str = "mesh";
+
+    fn ask(&self, path: &str) -> Supplying {
+        let in_file = within(path.to_owned());
+        let check = |outcome| match outcome {
+            Ok(Supplied::Asset(asset)) if asset.model().is_none() => {
+                Err(in_file(error!(Argument, "it is not a `.gltf` or a `.glb`")))
+            }
+            other => other,
+        };
+        (self.0)(path).map(check).boxed()
     }
 }
 

@@ -1,0 +1,148 @@
+//! What a scene has in two dimensions.
+//!
+//! A sprite has no node, since a frame visits every node. Sprites are filed by place, and a frame visits
+//! only those near its view.
+
+#![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
+
+mod clock;
+mod followed;
+mod gather;
+mod index;
+mod library;
+mod name;
+mod outline;
+mod pick;
+mod sorting;
+mod sprite;
+
+use tickwright_core::math::{DVec3, Transform};
+use tickwright_core::{Changes, Cursor, Entity, Result, Simulation};
+
+use self::clock::Clock;
+use self::followed::Followed;
+pub use self::gather::{Quad, Quads, StoredImage};
+use self::library::{Library, Resolved};
+pub use self::name::SpriteName;
+use self::outline::Place;
+pub use self::sprite::{Order, Sprite};
+use crate::error::error;
+use crate::{Assets, Sampling, Scene, placement};
+
+const DEFAULT_PIXELS_PER_UNIT: f32 = 16.0;
+
+pub struct Sprites {
+    library: Library,
+    followed: Followed,
+    /// What has been drawn for the coming frame, and for the one that is shown.
+    coming: Vec<Shown>,
+    drawn: Vec<Shown>,
+    clock: Clock,
+    pixels_per_unit: Option<f32>,
+    sampling: Sampling,
+}
+
+/// A sprite, and what a scene has worked out about it.
+struct Shown {
+    sprite: Sprite,
+    /// There is none until its sheet has loaded.
+    resolved: Option<Resolved>,
+    place: Place,
+    entity: Option<Entity>,
+}
+
+impl Sprites {
+    pub fn new(assets: &Assets) -> Self {
+        Self {
+            library: Library::new(assets),
+            followed: Followed::default(),
+            coming: Vec::new(),
+            drawn: Vec::new(),
+            clock: Clock::default(),
+            pixels_per_unit: None,
+            sampling: Sampling::Nearest,
+        }
+    }
+
+    /// Adds what [`follow`](Self::follow) needs besides places.
+    pub fn follow_with(cursor: Cursor) -> Cursor {
+        cursor.follow::<Sprite>()
+    }
+
+    pub fn follow(&mut self, sim: &Simulation, changes: &Changes) {
+        let has_rewound = self.clock.is_after(sim);
+        self.clock = Clock::of(sim);
+        self.followed.update(sim.world(), changes, &mut self.library);
+        if has_rewound {
+            self.followed.wake_all();
+        }
+        self.begin_frame();
+        let pixels_per_unit = self.pixels_per_unit();
+        self.followed.place(sim, &self.library, pixels_per_unit);
+    }
+
+    pub fn begin_frame(&mut self) {
+        std::mem::swap(&mut self.coming, &mut self.drawn);
+        self.coming.clear();
+        if self.library.poll() {
+            self.followed.resolve_waiting(&mut self.library);
+            for shown in &mut self.drawn {
+                shown.resolved = self.library.resolve(&shown.sprite);
+            }
+        }
+    }
+
+    pub fn is_loading(&self) -> bool {
+        self.library.is_loading()
+    }
+
+    /// Where an entity's sprite is. One that was drawn for the frame is searched for.
+    pub fn place_of(&self, entity: Entity) -> Option<DVec3> {
+        let drawn = || self.drawn.iter().find(|shown| shown.entity == Some(entity));
+        self.followed.get(entity).map(|own| &own.shown).or_else(drawn).map(|own| own.place.origin)
+    }
+
+    fn pixels_per_unit(&self) -> f32 {
+        self.pixels_per_unit.unwrap_or(DEFAULT_PIXELS_PER_UNIT)
+    }
+}
+
+/// Sprites.
+impl Scene {
+    /// Draws a sprite that is not in the world, for one frame: from the next [`follow`](Self::follow) until
+    /// the one after. Call it in each frame, as from a query. [Picking](Self::pick_sprite) gives the entity.
+    ///
+    /// It is sorted with all other sprites. Ties go by the entity, and then by the order of the calls. With
+    /// [`Order::Parent`] it stays with the last one that was drawn with another order.
+    #[inline]
+    pub fn draw_sprite(
+        &mut self,
+        sprite: Sprite,
+        transform: Transform,
+        entity: impl Into<Option<Entity>>,
+    ) {
+        let resolved = self.sprites.library.resolve(&sprite);
+        let place = Place::new(placement::axes(&transform), transform.translation);
+        self.sprites.coming.push(Shown { sprite, resolved, place, entity: entity.into() });
+    }
+
+    /// How many pixels of a sheet make one unit. Unless it is set, that is the width of the map's tiles, or 16.
+    pub fn pixels_per_unit(&self) -> f32 {
+        self.sprites.pixels_per_unit()
+    }
+
+    /// Sets that, to a number above zero.
+    pub fn set_pixels_per_unit(&mut self, pixels: f32) -> Result {
+        if !(pixels.is_normal() && pixels > 0.0) {
+            return Err(error!(Argument, "a unit needs more than 0 pixels, not {pixels}"));
+        }
+        self.sprites.pixels_per_unit = Some(pixels);
+        Ok(())
+    }
+
+    /// Sets how sprites and tiles are filtered. The default, `Nearest`, is for pixel art: it keeps each
+    /// pixel's colour, and moves sprites by whole pixels of the screen. `Linear` is smooth.
+    pub fn set_sprite_sampling(&mut self, sampling: Sampling) {
+        self.sprites.sampling = sampling;
+    }
+}

@@ -1,0 +1,111 @@
+//! What covers what.
+
+use tickwright_core::Entity;
+use tickwright_core::math::{self, DVec2, DVec3};
+
+use super::followed::Entry;
+use super::{Order, Shown, Sprites};
+use crate::preparation::View;
+
+/// A greater key is in front. No two sprites have the same, and none depends on where the camera is,
+/// so nothing flickers.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SortKey {
+    /// These two are of the sprite that it stays with, or else its own.
+    leader: Rank,
+    leader_name: Name,
+    nearness: Ordered,
+    /// So that a child which is older than its parent is in front too.
+    is_follower: bool,
+    name: Name,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Rank {
+    layer: i16,
+    /// There is none for one that is sorted by depth.
+    lowness: Option<Ordered>,
+    nearness: Ordered,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Name {
+    /// An entity's own sprite has the number 0, and those that were drawn for it count from 1.
+    Entity(Entity, u32),
+    Anonymous(u32),
+}
+
+/// A float, as an integer that sorts as it does.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Ordered(i64);
+
+impl Ordered {
+    fn along(axis: DVec3, place: DVec3) -> Self {
+        // Adding zero makes the two zeros one.
+        let bits = math::to_bits(axis.dot(place) + 0.0).cast_signed();
+        Self(if bits < 0 { bits ^ i64::MAX } else { bits })
+    }
+}
+
+/// A sprite, with its number among those that were drawn for the frame.
+#[derive(Clone, Copy)]
+struct Numbered<'a>(&'a Shown, u32);
+
+impl Numbered<'_> {
+    fn name(self) -> Name {
+        let Self(shown, number) = self;
+        shown.entity.map_or(Name::Anonymous(number), |entity| Name::Entity(entity, number))
+    }
+}
+
+impl SortKey {
+    fn new(own: Numbered<'_>, leader: Numbered<'_>, view: &View) -> Self {
+        let nearness = |shown: &Shown| Ordered::along(-view.forward.as_dvec3(), shown.place.origin);
+        let Shown { sprite, place, .. } = leader.0;
+        let lowness = || Ordered::along(-view.up.as_dvec3(), place.origin);
+        Self {
+            leader: Rank {
+                layer: sprite.layer,
+                lowness: (sprite.order == Order::Height).then(lowness),
+                nearness: nearness(leader.0),
+            },
+            leader_name: leader.name(),
+            nearness: nearness(own.0),
+            is_follower: own.name() != leader.name(),
+            name: own.name(),
+        }
+    }
+}
+
+impl Sprites {
+    /// Visits each sprite that may reach into a rectangle, or with none all, in no order. The visitor is
+    /// given a way to the sprite's key, which is not worth working out for one that it passes over.
+    pub(super) fn search(
+        &self,
+        rectangle: Option<[DVec2; 2]>,
+        view: &View,
+        mut visit: impl FnMut(&Shown, &dyn Fn() -> SortKey),
+    ) {
+        self.followed.search(rectangle, |entry| {
+            let key = || SortKey::new(Numbered(&entry.shown, 0), self.leader_of(entry), view);
+            visit(&entry.shown, &key);
+        });
+        let mut last_leader = None;
+        for (number, shown) in (1..).zip(&self.drawn) {
+            let own = Numbered(shown, number);
+            if shown.sprite.order != Order::Parent {
+                last_leader = Some(own);
+            }
+            visit(shown, &|| SortKey::new(own, last_leader.unwrap_or(own), view));
+        }
+    }
+
+    fn leader_of<'a>(&'a self, mut entry: &'a Entry) -> Numbered<'a> {
+        while entry.shown.sprite.order == Order::Parent
+            && let Some(parent) = entry.parent.and_then(|parent| self.followed.get(parent))
+        {
+            entry = parent;
+        }
+        Numbered(&entry.shown, 0)
+    }
+}
