@@ -31,6 +31,7 @@ mod error;
 mod gpu;
 mod graphics;
 mod inspector;
+mod labels;
 mod screen;
 mod window;
 
@@ -40,6 +41,7 @@ pub use cameras::{Fly, Follow, Orbit, Steer, world_pointer};
 pub use draw::{DrawStats, Pass, PassContext};
 pub use egui;
 pub use graphics::{Backend, Graphics};
+pub use labels::{Bar, Label};
 pub use screen::Screen;
 #[cfg(not(target_family = "wasm"))]
 pub use screen::Screenshot;

@@ -22,12 +22,14 @@
 //! ```
 
 mod air;
+mod anchor;
 mod assets;
 mod backdrop;
 mod bounds;
 mod box_tree;
 mod camera;
 mod clip;
+mod clip_player;
 mod colour;
 mod error;
 mod geometry;
@@ -36,33 +38,39 @@ mod light;
 mod material;
 mod mesh;
 mod model;
+mod particles;
 mod placement;
 pub mod preparation;
 mod primitive;
 mod scene;
+mod shared_field;
 #[cfg(feature = "sprites")]
 mod sheet;
 #[cfg(feature = "sprites")]
 mod sprites;
+mod stopwatch;
 mod tessellate;
 mod visual;
 
 pub use air::Air;
+pub use anchor::Anchor;
 pub use assets::{Asset, AssetSource, Assets, LoadTask, PreloadComplete, PreloadProgress};
 pub use backdrop::Backdrop;
 pub use bounds::Bounds;
 pub use camera::{Camera, Orthographic, Perspective};
 pub use clip::Clip;
+pub use clip_player::ClipPlayer;
 pub use colour::Colour;
 pub use geometry::{Geometry, JointSet, MorphTarget, Topology};
 pub use light::{AreaLight, DirectionalLight, HemisphericLight, Light, PointLight, SpotLight};
 pub use material::{Alpha, Image, Material, Sampler, Sampling, Texture, Wrap};
 pub use mesh::{Mesh, MeshPart, Triangles};
 pub use model::{Model, ModelNode, Skin};
+pub use particles::{ParticleEffect, ParticleShape};
 pub use primitive::{Cuboid, Cylinder, Ground, Sphere};
 pub use scene::{
-    Animation, Content, Member, Meshes, ModelCopy, Node, NodeId, Pick, Ray, Scene, Skeleton,
-    Supplied, Supplier,
+    Animation, Content, MOST_PARTICLES, Member, Meshes, ModelCopy, Node, NodeId, Pick, Ray, Scene,
+    Skeleton, Supplied, Supplier,
 };
 #[cfg(feature = "sprites")]
 pub use sheet::{Sheet, SheetAnimation};

@@ -206,6 +206,10 @@ impl Engine {
         if let (None, Some(scene)) = (followed, &mut scene) {
             scene.follow_nothing();
         }
+        if let Some(scene) = &mut scene {
+            let scale = if self.is_paused() { 0.0 } else { self.time_scale() };
+            scene.advance_particles((seconds * scale) as f32);
+        }
         let scene = scene.as_deref();
         #[cfg(feature = "audio")]
         if let Some((audio, scene)) = self.audio().zip(scene)

@@ -33,7 +33,7 @@ use crate::gpu::Gpu;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct DrawStats {
-    /// The calls for meshes, shadows, sprites and tiles, lines and the backdrop.
+    /// The calls for meshes, shadows, sprites and tiles, particles, lines and the backdrop.
     pub draw_calls: u32,
     /// The triangles of those, shadows included.
     pub triangles: u64,
@@ -57,6 +57,7 @@ pub struct Renderer {
     /// It is made for the first sprite.
     #[cfg(feature = "sprites")]
     quads: Option<quads::QuadPainter>,
+    particles: Stream,
     target: Option<Target>,
     pub passes: Vec<Box<dyn Pass>>,
 }
@@ -77,6 +78,7 @@ impl Renderer {
             lines: Stream::default(),
             #[cfg(feature = "sprites")]
             quads: None,
+            particles: Stream::default(),
             target: None,
             passes: Vec::new(),
         }
@@ -148,6 +150,14 @@ impl Renderer {
                 painter.draw(gpu, &mut pass, quads, (&view, size), &mut stats)?;
                 pass.set_bind_group(0, &frame, &[]);
             }
+        }
+        let billboards = preparation.billboards();
+        if let Some(buffer) = self.particles.write(gpu, std::iter::once(billboards))? {
+            pass.set_pipeline(&pipelines.get(gpu, Job::Particles));
+            pass.set_vertex_buffer(0, buffer.slice(..));
+            pass.draw(0..6, 0..billboards.len() as u32);
+            stats.draw_calls += 1;
+            stats.triangles += 2 * billboards.len() as u64;
         }
         if let Some(ends) = &ends {
             pass.set_pipeline(&pipelines.get(gpu, Job::Lines));

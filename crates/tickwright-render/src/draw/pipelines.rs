@@ -4,7 +4,7 @@
 
 use rustc_hash::FxHashMap;
 use tickwright_scene::Topology;
-use tickwright_scene::preparation::Instance;
+use tickwright_scene::preparation::{Billboard, Instance};
 use wgpu::{BindingType, ShaderStages, TextureSampleType, TextureViewDimension};
 
 use super::vertices::Vertex;
@@ -21,12 +21,14 @@ const SHADER: &str = concat!(
     include_str!("shaders/lighting.wgsl"),
     include_str!("shaders/air.wgsl"),
     include_str!("shaders/surface.wgsl"),
+    include_str!("shaders/particle.wgsl"),
 );
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Job {
     Backdrop,
     Lines,
+    Particles,
     Mesh(Variant),
 }
 
@@ -131,6 +133,12 @@ impl Pipelines {
                 Some(if is_gl { "line_with_depth" } else { "line" }),
                 LINE_BUFFERS,
             ),
+            Job::Particles => (
+                plain(Topology::Triangles),
+                "particle_vertex",
+                Some(if is_gl { "particle_with_depth" } else { "particle" }),
+                PARTICLE_BUFFERS,
+            ),
             Job::Mesh(variant) => {
                 let fragment = match variant.stage {
                     Stage::Shadow => variant.cuts.then_some("shadow"),
@@ -149,7 +157,10 @@ impl Pipelines {
         let constants = &constants.map(|(name, is_on)| (name, f64::from(u8::from(is_on))));
         let options = wgpu::PipelineCompilationOptions { constants, ..Default::default() };
         let is_shadow = stage == Stage::Shadow;
-        let blend = (stage == Stage::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING);
+        let blend = match job {
+            Job::Particles => Some(wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING),
+            _ => (stage == Stage::Blended).then_some(wgpu::BlendState::ALPHA_BLENDING),
+        };
         let targets = [Some(wgpu::ColorTargetState { blend, ..COLOUR.into() })];
         gpu.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
             label: Some(vertex),
@@ -220,6 +231,15 @@ const MESH_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] = &[
         ],
     }),
 ];
+
+const PARTICLE_BUFFERS: &[Option<wgpu::VertexBufferLayout<'_>>] =
+    &[Some(wgpu::VertexBufferLayout {
+        array_stride: size_of::<Billboard>() as u64,
+        step_mode: wgpu::VertexStepMode::Instance,
+        attributes: &wgpu::vertex_attr_array![
+            0 => Float32x3, 1 => Float32x3, 2 => Float32x3, 3 => Unorm8x4, 4 => Uint16x2,
+        ],
+    })];
 
 /// One end of a debug line.
 #[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]

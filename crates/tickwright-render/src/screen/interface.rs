@@ -6,12 +6,14 @@ use std::sync::{Arc, Mutex, PoisonError};
 use egui::epaint::{ClippedPrimitive, Galley, Shape};
 use egui::{Align2, Rect, TexturesDelta};
 use tickwright_core::catch_panic;
+use tickwright_core::math::UVec2;
 use tickwright_core::{Entity, Error, Event, Result};
 use tickwright_engine::Engine;
-use tickwright_scene::PreloadProgress;
+use tickwright_scene::{PreloadProgress, Scene};
 
 use super::Screen;
 use crate::inspector::ScreenInspector;
+use crate::labels::{Canvas, Labels};
 
 /// How long a preload that has gone quiet keeps its bar.
 const QUIET_SECONDS: f32 = 20.0;
@@ -25,6 +27,7 @@ pub struct Interface {
     pub hooks: RefCell<Vec<Box<dyn FnMut(&Engine, &mut egui::Ui) -> Result>>>,
     pub wants_cursor: Cell<bool>,
     pub asked_to_inspect: Cell<Option<Option<Entity>>>,
+    pub labels: RefCell<Labels>,
     inspector: RefCell<ScreenInspector>,
     /// With the seconds since that was heard.
     loading: Arc<Mutex<Option<(PreloadProgress, f32)>>>,
@@ -78,6 +81,7 @@ impl Interface {
             hooks: RefCell::default(),
             wants_cursor: Cell::new(false),
             asked_to_inspect: Cell::new(None),
+            labels: RefCell::default(),
             inspector: RefCell::default(),
             loading: Arc::default(),
             time: Cell::new(0.0),
@@ -103,7 +107,10 @@ impl Interface {
         let whole = Rect::from_min_max([0.0; 2].into(), whole.to_array().into());
         input.screen_rect = input.screen_rect.or(whole.is_positive().then_some(whole));
         input.time = Some(self.time.get());
-        let output = self.context.run_ui(input, |ui| self.show(screen, engine, ui));
+        let output = self.context.run_ui(input, |ui| {
+            self.show(screen, engine, ui);
+            self.labels.borrow_mut().prepare(engine, &self.context, seconds);
+        });
 
         let mut texts = self.texts.borrow_mut();
         texts.clear();
@@ -160,8 +167,21 @@ impl Interface {
         self.inspector.borrow_mut().report(failure);
     }
 
-    pub fn take_overlay(&self) -> Overlay {
-        self.overlay.take()
+    /// With the labels of the scene that is about to be drawn, on a screen of this size, under the rest.
+    pub fn take_overlay(&self, scene: Option<&Scene>, size: UVec2) -> Overlay {
+        let mut overlay = self.overlay.take();
+        let mut labels = self.labels.borrow_mut();
+        if let Some(scene) = scene {
+            let canvas = Canvas { scene, pixels: size.as_vec2(), pixel_ratio: overlay.pixel_ratio };
+            let shapes = labels.paint(&canvas, &mut self.texts.borrow_mut());
+            if !shapes.is_empty() {
+                let mut primitives = self.context.tessellate(shapes, overlay.pixel_ratio);
+                primitives.append(&mut overlay.primitives);
+                overlay.primitives = primitives;
+            }
+        }
+        labels.end_frame();
+        overlay
     }
 
     pub fn texts(&self) -> Vec<(String, Rect)> {

@@ -140,7 +140,8 @@ impl Screen {
 
     fn draw(&self, picture: Picture<'_>) -> Result {
         let Parts { gpu, interface, output, painter, stats, .. } = &*self.0;
-        let (mut overlay, mut painter) = (interface.take_overlay(), painter.borrow_mut());
+        let mut overlay = interface.take_overlay(picture.scene, self.size());
+        let mut painter = painter.borrow_mut();
         painter.update_textures(gpu, &mut overlay);
         let (frame, view) = match &mut *output.borrow_mut() {
             Output::Pane(pane) => {

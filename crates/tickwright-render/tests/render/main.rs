@@ -2,10 +2,12 @@
 
 mod geometry;
 mod inspector;
+mod labels;
 mod letters;
 mod lights;
 mod materials;
 mod options;
+mod particles;
 mod skins;
 #[cfg(feature = "sprites")]
 mod sprites;

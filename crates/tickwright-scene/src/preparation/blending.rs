@@ -25,11 +25,16 @@ pub struct Blending {
 }
 
 /// Stands for an instance in the sort, since it is smaller to move.
-struct Layer {
-    depth: f32,
-    batch: usize,
-    /// The instance's place in [`Blending::unsorted`].
-    index: u32,
+pub struct Layer {
+    pub depth: f32,
+    pub batch: usize,
+    /// The instance's place among those that are unsorted.
+    pub index: u32,
+}
+
+pub fn sort_furthest_first(layers: &mut [Layer]) {
+    #[expect(clippy::disallowed_methods, reason = "no two have the same index")]
+    layers.sort_unstable_by(|a, b| math::total_cmp(b.depth, a.depth).then(a.index.cmp(&b.index)));
 }
 
 impl Blending {
@@ -37,9 +42,7 @@ impl Blending {
     /// each batch ends up sorted too, and the instances of a run are neighbours in the frame's buffer.
     pub fn order(&mut self, batches: &mut [Batch], view: &View) {
         self.take_instances(batches, view);
-        #[expect(clippy::disallowed_methods, reason = "no two have the same index")]
-        self.layers
-            .sort_unstable_by(|a, b| math::total_cmp(b.depth, a.depth).then(a.index.cmp(&b.index)));
+        sort_furthest_first(&mut self.layers);
         self.return_instances(batches);
     }
 

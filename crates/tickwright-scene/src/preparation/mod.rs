@@ -9,6 +9,7 @@
 //! 3. Draw each batch's `seen` instances, for the parts of its mesh that are not [blended](Batch::is_blended).
 //! 4. Draw the blended parts, in the order of the [runs](Preparation::blended_runs).
 //! 5. With the feature `sprites`, draw the `Preparation::quads`, which are the sprites and the tiles.
+//! 6. Draw the [billboards](Preparation::billboards), which are flat particles.
 //!
 //! Every place here is relative to the eye, in the world's axes, so `f32` is exact enough however far
 //! the camera is from the origin.
@@ -36,8 +37,10 @@
 #![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
 
 mod batch;
+mod billboards;
 mod blending;
 mod lights;
+mod particles;
 mod shadows;
 mod view;
 
@@ -50,6 +53,8 @@ use tickwright_core::math::glam::DAffine3;
 
 pub use self::batch::{Batch, Instance};
 use self::batch::{Pose, REST};
+pub use self::billboards::Billboard;
+use self::billboards::Billboards;
 pub use self::blending::BlendedRun;
 use self::blending::Blending;
 use self::lights::Lights;
@@ -65,6 +70,7 @@ pub struct Preparation {
     lights: Lights,
     batches: Vec<Batch>,
     blending: Blending,
+    billboards: Billboards,
     poses: Vec<[f32; 4]>,
     /// How many instances there are, seen or not.
     total: u64,
@@ -89,7 +95,9 @@ impl Preparation {
             }
             self.lights.settle(view);
             scene.nodes().for_each(|(_, node)| self.add(scene, node, view));
+            self.add_particles(scene, view);
         }
+        self.billboards.finish();
         if !self.batches.iter().all(|batch| batch.is_in_use) {
             self.batches.retain(|batch| batch.is_in_use);
             let keys = self.batches.iter().map(|batch| key(&batch.mesh, batch.is_faded));

@@ -6,6 +6,7 @@ mod crowd;
 mod follow;
 mod loading;
 mod node;
+mod particles;
 mod pick;
 mod pose;
 mod primitives;
@@ -27,6 +28,8 @@ use follow::Follower;
 pub(crate) use follow::{Source, Stock, Supply};
 pub use follow::{Supplied, Supplier};
 pub use node::{Node, NodeId};
+pub use particles::MOST_PARTICLES;
+use particles::{Emitters, Live};
 pub use pick::Pick;
 pub use pose::{Animation, Skeleton};
 use primitives::Primitives;
@@ -63,6 +66,8 @@ pub struct Scene {
     follower: Follower,
     #[cfg(feature = "sprites")]
     pub(crate) sprites: crate::sprites::Sprites,
+    particles: Live,
+    emitters: Emitters,
 }
 
 impl Scene {
@@ -79,6 +84,8 @@ impl Scene {
             follower: Follower::new(Supplier::from(assets)),
             #[cfg(feature = "sprites")]
             sprites: crate::sprites::Sprites::new(assets),
+            particles: Live::default(),
+            emitters: Emitters::default(),
         }
     }
 

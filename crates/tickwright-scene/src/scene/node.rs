@@ -6,6 +6,7 @@ use tickwright_core::math::glam::DAffine3;
 use tickwright_core::math::{DVec3, Mat3, Transform};
 use tickwright_core::{Entity, Value};
 
+use super::particles::Emitter;
 use super::{Member, Skeleton};
 use crate::{Camera, Colour, Light, Mesh, placement};
 
@@ -53,6 +54,7 @@ pub struct Details {
     pub weights: Vec<f32>,
     pub skeleton: Option<Arc<Skeleton>>,
     pub extras: Option<Box<Value>>,
+    pub emitter: Option<Box<Emitter>>,
 }
 
 /// Children are a linked list, so that one leaves its parent at once.

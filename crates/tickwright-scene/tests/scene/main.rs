@@ -3,6 +3,7 @@
 mod animation;
 mod bad_models;
 mod cache;
+mod clip_players;
 #[cfg(all(feature = "draco", feature = "ktx2", feature = "meshopt", feature = "webp"))]
 mod compressed;
 mod copies;
@@ -14,6 +15,7 @@ mod memory;
 mod models;
 mod nodes;
 mod packed;
+mod particles;
 mod paths;
 mod picking;
 mod pools;

@@ -64,8 +64,20 @@ impl Cast {
             self.unlink(entity, shop.tree);
         }
         // All that change were unlinked first, since the old links and the new may make a cycle.
+        self.link_all(world, shop.tree);
+    }
+
+    /// An entity's node. If it has none, it gets an empty one.
+    pub fn ensure_root(&mut self, entity: Entity, world: &World, tree: &mut Tree) -> NodeId {
+        let root = self.root(entity);
+        let root = root.unwrap_or_else(|| self.recruit(entity, &Form::Empty, world, tree));
+        self.link_all(world, tree);
+        root
+    }
+
+    fn link_all(&mut self, world: &World, tree: &mut Tree) {
         while let Some(entity) = self.unlinked.pop() {
-            self.link(entity, world, shop.tree);
+            self.link(entity, world, tree);
         }
     }
 

@@ -1,6 +1,7 @@
 //! Deriving nodes from the world.
 
 mod cast;
+mod clips;
 mod motion;
 mod pool;
 mod sets;
@@ -10,29 +11,34 @@ mod supplier;
 use tickwright_core::math::Transform;
 use tickwright_core::{ChildOf, Class, Cursor, Entity, Pair, Simulation};
 
-use cast::Cast;
+pub use cast::Cast;
+use clips::Clips;
 use sets::Workshop;
 #[cfg(feature = "sprites")]
 pub(crate) use stock::{Source, Stock, Supply};
 pub use supplier::{Supplied, Supplier};
 
 use super::{ModelCopy, NodeId, Scene};
-use crate::Visual;
+use crate::{ClipPlayer, Visual};
 
 pub struct Follower {
     cursor: Cursor,
     /// The tick that was last followed.
     tick: u64,
     cast: Cast,
+    clips: Clips,
 }
 
 impl Follower {
     pub fn new(supplier: Supplier) -> Self {
-        let cursor =
-            Cursor::new().follow::<Visual>().follow::<Transform>().follow::<Pair<ChildOf>>();
+        let cursor = Cursor::new()
+            .follow::<Visual>()
+            .follow::<ClipPlayer>()
+            .follow::<Transform>()
+            .follow::<Pair<ChildOf>>();
         #[cfg(feature = "sprites")]
         let cursor = crate::sprites::Sprites::follow_with(cursor);
-        Self { cursor, tick: 0, cast: Cast::new(supplier) }
+        Self { cursor, tick: 0, cast: Cast::new(supplier), clips: Clips::default() }
     }
 }
 
@@ -44,11 +50,13 @@ impl Scene {
     /// `ChildOf` parent. Rewinds, loads and another simulation altogether need nothing more. It
     /// never blocks: a mesh appears once it has loaded. What stands still costs nothing.
     pub fn follow(&mut self, sim: &Simulation) {
-        let Follower { cursor, tick, cast } = &mut self.follower;
+        let Follower { cursor, tick, cast, clips } = &mut self.follower;
         let shop = &mut Workshop { tree: &mut self.tree, primitives: &mut self.primitives };
         let changes = cursor.read(sim.world());
         cast.update(sim.world(), changes, shop);
+        self.emitters.follow(sim.world(), changes.spawned(), cast, shop.tree);
         cast.sets.poll(shop);
+        clips.follow(sim, changes, cast, shop.tree);
         // After a rewind an entity can be where it was, and yet have just arrived there.
         if sim.tick() < std::mem::replace(tick, sim.tick()) {
             cast.wake_all();

@@ -37,9 +37,9 @@ struct Set {
     copied: Option<Box<Copied>>,
 }
 
-struct Copied {
-    model: Arc<Model>,
-    copy: ModelCopy,
+pub struct Copied {
+    pub model: Arc<Model>,
+    pub copy: ModelCopy,
 }
 
 impl Sets {
@@ -70,7 +70,11 @@ impl Sets {
     }
 
     pub fn copy(&self, root: NodeId) -> Option<&ModelCopy> {
-        self.sets[root.0].copied.as_deref().map(|copied| &copied.copy)
+        self.copied(root).map(|copied| &copied.copy)
+    }
+
+    pub fn copied(&self, root: NodeId) -> Option<&Copied> {
+        self.sets[root.0].copied.as_deref()
     }
 
     pub fn is_loading(&self) -> bool {

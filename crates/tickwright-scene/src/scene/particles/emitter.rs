@@ -1,0 +1,149 @@
+//! Nodes that launch particles. Being nodes, they move, hide and end with what they are attached to.
+
+use std::sync::Arc;
+
+use tickwright_core::math::{self, DVec3, Transform, UVec2, Vec3};
+use tickwright_core::{Entity, World};
+
+use super::{Live, MOST_PARTICLES};
+use crate::ParticleEffect;
+use crate::particles::Source;
+use crate::preparation::View;
+use crate::scene::follow::Cast;
+use crate::scene::{Node, NodeId, Scene, Tree};
+
+#[derive(Default)]
+pub struct Emitters {
+    /// Each has an [`Emitter`], unless it has been disposed of.
+    nodes: Vec<NodeId>,
+    /// Those that are to be attached when the scene next follows the world.
+    unattached: Vec<(NodeId, Entity)>,
+    /// The effect of each class, by its name.
+    classes: Vec<(&'static str, Arc<ParticleEffect>)>,
+    /// Whether one of those has yet to be given to the entities that were there before it.
+    has_new_class: bool,
+}
+
+#[derive(Debug)]
+pub struct Emitter {
+    effect: Arc<ParticleEffect>,
+    /// The particles that are due: a fraction of one, or more while it is out of sight.
+    due: f32,
+    last_place: Option<DVec3>,
+}
+
+/// All that the active camera may see. A scene does not know its screen, so it allows for the widest
+/// and the tallest.
+pub struct Sight([View; 2]);
+
+impl Sight {
+    pub fn of(scene: &Scene) -> Self {
+        let screens = [UVec2::new(7680, 2160), UVec2::new(1440, 3840)];
+        Self(screens.map(|size| View::of(Some(scene), size)))
+    }
+
+    fn sees(&self, centre: DVec3, radius: f32) -> bool {
+        self.0.iter().any(|view| view.sees((centre - view.eye).as_vec3(), radius))
+    }
+}
+
+impl Emitters {
+    pub fn add(&mut self, effect: Arc<ParticleEffect>, tree: &mut Tree) -> NodeId {
+        let mut node = Node::new(Transform::IDENTITY);
+        node.details_mut().emitter = Some(Box::new(Emitter { effect, due: 0.0, last_place: None }));
+        let id = tree.insert(node, None);
+        self.nodes.push(id);
+        id
+    }
+
+    pub fn attach_later(&mut self, node: NodeId, entity: Entity) {
+        self.unattached.push((node, entity));
+    }
+
+    pub fn add_to_class(&mut self, class: &'static str, effect: &ParticleEffect) {
+        self.classes.push((class, Arc::new(effect.clone())));
+        self.has_new_class = true;
+    }
+
+    /// Attaches emitters to entities' nodes.
+    pub fn follow(&mut self, world: &World, spawned: &[Entity], cast: &mut Cast, tree: &mut Tree) {
+        for (node, entity) in self.unattached.drain(..) {
+            if tree.get(node).is_none() {
+                continue;
+            }
+            if world.contains(entity) {
+                let root = cast.ensure_root(entity, world, tree);
+                tree.set_parent(node, Some(root));
+            } else {
+                tree.remove(node);
+            }
+        }
+        if std::mem::take(&mut self.has_new_class) {
+            world.entities().for_each(|entity| self.equip(entity, world, cast, tree));
+        } else if !self.classes.is_empty() {
+            spawned.iter().for_each(|entity| self.equip(*entity, world, cast, tree));
+        }
+    }
+
+    /// Gives an entity the emitters of its class. One that has only been renumbered has them already.
+    fn equip(&mut self, entity: Entity, world: &World, cast: &mut Cast, tree: &mut Tree) {
+        for nth in 0..self.classes.len() {
+            let (class, effect) = &self.classes[nth];
+            if world.class_of(entity) != Some(class) {
+                continue;
+            }
+            let root = cast.ensure_root(entity, world, tree);
+            if !tree.children(root).any(|child| tree[child].emits(effect)) {
+                let node = self.add(effect.clone(), tree);
+                tree.set_parent(node, Some(root));
+            }
+        }
+    }
+
+    pub fn run(&mut self, seconds: f32, sight: &Sight, tree: &mut Tree, live: &mut Live) {
+        self.nodes.retain(|id| {
+            let Some(node) = tree.get_mut(*id) else { return false };
+            let transform = node.is_shown().then(|| node.canonical());
+            let emitter = node.details_mut().emitter.as_mut().expect("it was added with one");
+            match transform {
+                Some(transform) => emitter.run(&transform, seconds, sight, live),
+                None => emitter.last_place = None,
+            }
+            true
+        });
+    }
+}
+
+impl Node {
+    fn emits(&self, effect: &Arc<ParticleEffect>) -> bool {
+        let emitter = self.details.as_ref().and_then(|details| details.emitter.as_ref());
+        emitter.is_some_and(|emitter| Arc::ptr_eq(&emitter.effect, effect))
+    }
+}
+
+impl Emitter {
+    /// One that is out of sight launches nothing, so that a large level's torches leave room for the
+    /// particles that are seen. It catches up as it comes into sight.
+    fn run(&mut self, transform: &Transform, seconds: f32, sight: &Sight, live: &mut Live) {
+        let effect = &*self.effect;
+        let place = transform.translation;
+        let velocity = match self.last_place.replace(place) {
+            Some(last) if seconds > 0.0 => (place - last).as_vec3() / seconds,
+            _ => Vec3::ZERO,
+        };
+        // Any that fell due before these would be dead by now.
+        let most_due = math::min(effect.rate * effect.longest_life() + 1.0, MOST_PARTICLES as f32);
+        self.due = math::min(self.due + effect.rate * seconds, most_due);
+        if self.due < 1.0 || !sight.sees(place, effect.reach(velocity.length())) {
+            return;
+        }
+        // Each leaves when and where it fell due, so that a fast emitter's trail has no clumps.
+        while self.due >= 1.0 {
+            self.due -= 1.0;
+            let age = self.due / effect.rate;
+            let place = place - (velocity * age).as_dvec3();
+            live.launch(effect, &Source { place, rotation: transform.rotation, velocity }).age =
+                age;
+        }
+    }
+}
