@@ -4,7 +4,7 @@ use crate::*;
 
 /// 50 pixels to the metre, on a [`stage`].
 fn studio() -> Result<Studio> {
-    let rules = Rules::new().component::<Transform>();
+    let rules = Rules::new().component::<Transform>().component::<Visual>();
     let studio = Studio::new([200, 200], Graphics::new(), rules.clone())?;
     studio.engine.bind(Simulation::new("yard", TickRate::hz(4), rules)?)?;
     studio.engine.show(stage())?;

@@ -14,11 +14,15 @@ pub struct Source {
     pub place: DVec3,
     pub rotation: Quat,
     pub velocity: Vec3,
+    /// From one end of a beam to the other.
+    pub span: Vec3,
+    /// How long ago the launch was due.
+    pub age: f32,
 }
 
 impl Source {
     pub fn at(place: DVec3) -> Self {
-        Self { place, rotation: Quat::IDENTITY, velocity: Vec3::ZERO }
+        Self { place, rotation: Quat::IDENTITY, velocity: Vec3::ZERO, span: Vec3::ZERO, age: 0.0 }
     }
 }
 
@@ -40,11 +44,11 @@ impl ParticleEffect {
         Particle {
             start: source.place + start.as_dvec3(),
             velocity: way * draw(&self.speed, random) + flattened(carried, style.plane),
-            span: Vec3::ZERO,
+            span: source.span,
             axis: style.plane.unwrap_or_else(|| within_cone(Vec3::Y, PI, random)),
             angle: if spins { draw(&(0.0..TAU), random) } else { 0.0 },
             spin: draw(&self.spin, random),
-            age: 0.0,
+            age: source.age,
             life: draw(&self.life, random),
             style,
         }

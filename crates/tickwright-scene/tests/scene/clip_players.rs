@@ -198,7 +198,8 @@ fn a_traveller_goes_on_from_where_it_was_on_another_clock() -> Result {
         Setup::new(TickRate::hz(rate), rules).build(name)
     };
     let mut theatre = Theatre { sim: level("town", 4)?, ..Theatre::new("")? };
-    theatre.puppet = theatre.sim.spawn(puppet("hop"))?;
+    theatre.puppet = theatre.sim.spawn(puppet(""))?;
+    theatre.play("hop", 0.0);
     theatre.run(41);
     theatre.play("left", 1.0);
     theatre.run(2);

@@ -124,7 +124,7 @@ fn an_emitter_leaves_an_even_trail_behind_a_child_with_no_visual_and_ends_with_i
     scene.advance_particles(0.0);
     for _ in 0..2 {
         sim.run_ticks(1)?;
-        sim.show_present();
+        sim.set_step_fraction(1.0);
         frame(&mut scene, &sim);
     }
     assert_eq!(places(&scene), [1.0, 2.0, 3.0, 4.0].map(|x| Vec3::new(x, 3.0, 0.0)));

@@ -141,9 +141,8 @@ impl Emitter {
         while self.due >= 1.0 {
             self.due -= 1.0;
             let age = self.due / effect.rate;
-            let place = place - (velocity * age).as_dvec3();
-            live.launch(effect, &Source { place, rotation: transform.rotation, velocity }).age =
-                age;
+            let then = Source::at(place - (velocity * age).as_dvec3());
+            live.launch(effect, &Source { rotation: transform.rotation, velocity, age, ..then });
         }
     }
 }

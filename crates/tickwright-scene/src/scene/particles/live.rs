@@ -30,13 +30,16 @@ impl Live {
         self.particles.iter()
     }
 
-    pub fn launch(&mut self, effect: &ParticleEffect, source: &Source) -> &mut Particle {
+    pub fn launch(&mut self, effect: &ParticleEffect, source: &Source) {
+        let particle = effect.launch(source, &mut self.random);
+        if !particle.is_alive() {
+            return;
+        }
         if self.particles.len() == MOST_PARTICLES {
             self.particles.pop_front();
         }
+        self.particles.push_back(particle);
         self.new += 1;
-        self.particles.push_back(effect.launch(source, &mut self.random));
-        self.particles.back_mut().expect("one has just been added")
     }
 
     pub fn age(&mut self, seconds: f32) {

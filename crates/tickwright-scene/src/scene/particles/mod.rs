@@ -25,8 +25,8 @@ impl Scene {
 
     /// Launches one particle that reaches from one place to another, as wide as the effect's sizes.
     pub fn beam(&mut self, effect: &ParticleEffect, from: DVec3, to: DVec3) {
-        let beam = self.particles.launch(effect, &Source::at(from.midpoint(to)));
-        beam.span = (to - from).as_vec3();
+        let span = (to - from).as_vec3();
+        self.particles.launch(effect, &Source { span, ..Source::at(from.midpoint(to)) });
     }
 
     /// Adds an emitter, which launches particles at the effect's [rate](ParticleEffect::rate) from a place,
