@@ -125,6 +125,7 @@ mod manual {
         space: "docs/space.md",
         assets: "docs/assets.md",
         scenes: "docs/scenes.md",
+        effects: "docs/effects.md",
         drawing: "docs/drawing.md",
         window: "docs/window.md",
         inspector: "docs/inspector.md",

@@ -44,6 +44,8 @@ pub struct ParticleEffect {
     pub(super) velocity: Vec3,
     pub(super) offset: Vec3,
     pub(super) scatter: Vec3,
+    /// Whether the sizes were given, and are not the default.
+    pub(super) is_sized: bool,
     pub(super) style: Style,
 }
 
@@ -60,6 +62,8 @@ pub struct Style {
     /// The normal of the plane that it lies in, if it does not face the camera.
     pub plane: Option<Vec3>,
     pub mesh: Option<Arc<Mesh>>,
+    #[cfg(feature = "sprites")]
+    pub sprite: Option<super::sprite::SpriteStyle>,
 }
 
 /// The outline of a flat particle.
@@ -99,6 +103,7 @@ impl ParticleEffect {
             velocity: Vec3::ZERO,
             offset: Vec3::ZERO,
             scatter: Vec3::ZERO,
+            is_sized: false,
             style: Style {
                 gravity: Vec3::ZERO,
                 drag: 0.0,
@@ -109,6 +114,8 @@ impl ParticleEffect {
                 is_additive: false,
                 plane: None,
                 mesh: None,
+                #[cfg(feature = "sprites")]
+                sprite: None,
             },
         }
     }
@@ -214,9 +221,11 @@ impl ParticleEffect {
 
 /// Looks.
 impl ParticleEffect {
-    /// One to four widths, at even steps from birth to death. The default is `[0.2]`.
+    /// One to four widths, at even steps from birth to death. The default is `[0.2]`. For a mesh or a
+    /// sheet they multiply its own size, and the default is `[1.0]`.
     pub const fn sizes<const N: usize>(mut self, widths: [f32; N]) -> Self {
         self.style.sizes = Curve::new(widths);
+        self.is_sized = true;
         self
     }
 
@@ -249,10 +258,15 @@ impl ParticleEffect {
         self
     }
 
-    /// Draws each as a mesh, which the sizes scale and the colours tint. It does not fade, so let it
+    /// Draws each as a mesh, which the colours tint. It does not fade, so let it
     /// shrink to nothing.
     pub fn mesh(mut self, mesh: Arc<Mesh>) -> Self {
         self.style.mesh = Some(mesh);
-        self
+        self.at_true_size()
+    }
+
+    /// A mesh or a frame has a size of its own, which by default is kept.
+    pub(super) const fn at_true_size(self) -> Self {
+        if self.is_sized { self } else { self.sizes([1.0]) }
     }
 }

@@ -4,6 +4,8 @@ mod curve;
 mod effect;
 mod launch;
 mod particle;
+#[cfg(feature = "sprites")]
+mod sprite;
 
 pub use effect::{ParticleEffect, ParticleShape};
 pub use launch::Source;

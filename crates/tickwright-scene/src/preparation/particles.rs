@@ -16,6 +16,10 @@ impl Preparation {
 
     pub(super) fn add_particles(&mut self, scene: &Scene, view: &View) {
         for particle in scene.particles() {
+            #[cfg(feature = "sprites")]
+            if particle.style.sprite.is_some() {
+                continue;
+            }
             let now = particle.now();
             match &particle.style.mesh {
                 Some(mesh) => self.add_mesh_particle(mesh, particle, &now, view),

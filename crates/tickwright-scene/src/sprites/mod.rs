@@ -92,6 +92,19 @@ impl Sprites {
         }
     }
 
+    /// Adds to the frame that has begun.
+    pub fn draw_at_once(&mut self, sprite: Sprite, transform: &Transform) {
+        let shown = self.shown(sprite, transform, None);
+        self.drawn.push(shown);
+    }
+
+    #[inline]
+    fn shown(&mut self, sprite: Sprite, transform: &Transform, entity: Option<Entity>) -> Shown {
+        let resolved = self.library.resolve(&sprite);
+        let place = Place::new(placement::axes(transform), transform.translation);
+        Shown { sprite, resolved, place, entity }
+    }
+
     pub fn is_loading(&self) -> bool {
         self.library.is_loading()
     }
@@ -121,9 +134,8 @@ impl Scene {
         transform: Transform,
         entity: impl Into<Option<Entity>>,
     ) {
-        let resolved = self.sprites.library.resolve(&sprite);
-        let place = Place::new(placement::axes(&transform), transform.translation);
-        self.sprites.coming.push(Shown { sprite, resolved, place, entity: entity.into() });
+        let shown = self.sprites.shown(sprite, &transform, entity.into());
+        self.sprites.coming.push(shown);
     }
 
     /// How many pixels of a sheet make one unit. Unless it is set, that is the width of the map's tiles, or 16.

@@ -4,11 +4,8 @@ use tickwright_core::math::Vec2;
 use tickwright_core::{Result, State, Tick, Timer};
 
 use super::SpriteName;
+use crate::stopwatch::Stopwatch;
 use crate::{Colour, Sheet};
-
-/// An animation's start is kept as a timer that rings so much later, which is about 2,000 years. A campaign
-/// moves a traveller's timers to the next level's clock, and this way can reach before its first tick.
-const COUNTDOWN_SECONDS: f64 = (1u64 << 36) as f64;
 
 /// A picture from a [`Sheet`], in the XY plane of an entity's `Transform`. A scene that
 /// [follows](crate::Scene::follow) the world shows it.
@@ -41,8 +38,7 @@ pub struct Sprite {
     pub speed: f32,
     /// How many seconds into the animation it starts, so that neighbours are out of step.
     pub phase: f32,
-    /// If it is not running, the animation began with the level.
-    start: Timer,
+    start: Stopwatch,
     /// Multiplies its colours, and its opacity.
     pub colour: Colour,
     /// Until this rings, the sprite is all white.
@@ -88,7 +84,7 @@ impl Default for Sprite {
             once: false,
             speed: 1.0,
             phase: 0.0,
-            start: Timer::default(),
+            start: Stopwatch::default(),
             colour: Colour::WHITE,
             flash: Timer::default(),
             additive: false,
@@ -133,18 +129,12 @@ impl Sprite {
 
     /// Starts its animation again in this tick.
     pub fn restart(&mut self, now: Tick) {
-        self.start = Timer::delay(now, COUNTDOWN_SECONDS);
+        self.start = Stopwatch::start(now);
     }
 
     /// For how many seconds its animation has played, whatever the speed.
     pub fn seconds_played(&self, now: Tick) -> f64 {
-        let ticks = match self.start.next_ring(now) {
-            Some(ring) => {
-                now.rate().ticks_in(COUNTDOWN_SECONDS) as f64 - (ring - now.number()) as f64
-            }
-            None => now.number() as f64,
-        };
-        ticks * now.rate().tick_seconds()
+        self.start.seconds(now)
     }
 
     /// It is an error if the sheet lacks its animation or its frame.

@@ -245,3 +245,26 @@ fn meshes_are_one_batch_each_however_they_are_mixed_and_a_steady_frame_allocates
     assert!(preparation.blended_runs().is_empty());
     Ok(())
 }
+
+#[cfg(feature = "sprites")]
+#[test]
+fn in_two_dimensions_they_are_sorted_among_sprites_and_play_a_sheet_from_their_birth() {
+    let mut scene = Scene::new(&Memory::of([("smoke.png", png(48, 16))]).assets());
+    let smoke = ParticleEffect::single(1.0).sheet("smoke.png#16x16", "all").in_layer(1);
+    scene.burst(&smoke, DVec3::NEG_Z * 9.0);
+    let (from, to) = (DVec3::new(0.0, -1.0, -9.0), DVec3::new(0.0, 1.0, -9.0));
+    scene.beam(&STILL.sizes([0.5]).in_layer(-1), from, to);
+    let mut preparation = Preparation::default();
+    for (seconds, first_texel) in [(0.0, 0), (0.25, 32)] {
+        scene.draw_sprite(Sprite::plain(Colour::BLACK), at(0.0, 0.0, -9.0), None);
+        scene.follow_nothing();
+        scene.advance_particles(seconds);
+        gather(&scene, &mut preparation);
+        let [beam, sprite, smoke] = preparation.quads().list() else { panic!("there are three") };
+        assert_near(Vec3::from(beam.corners[0]), [-0.25, -1.25, -9.0]);
+        assert_eq!(sprite.colour, Colour::BLACK.to_array());
+        assert_near(Vec3::from(smoke.corners[0]), [-0.5, 0.5, -9.0]);
+        assert_eq!(smoke.first_texel % 2048, first_texel);
+        assert!(preparation.billboards().is_empty());
+    }
+}

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickwright_core::math::{self, DVec3, Transform, UVec2, Vec3};
+use tickwright_core::math::{self, DVec3, Transform, Vec3};
 use tickwright_core::{Entity, World};
 
 use super::{Live, MOST_PARTICLES};
@@ -10,7 +10,7 @@ use crate::ParticleEffect;
 use crate::particles::Source;
 use crate::preparation::View;
 use crate::scene::follow::Cast;
-use crate::scene::{Node, NodeId, Scene, Tree};
+use crate::scene::{Node, NodeId, Tree};
 
 #[derive(Default)]
 pub struct Emitters {
@@ -30,21 +30,6 @@ pub struct Emitter {
     /// The particles that are due: a fraction of one, or more while it is out of sight.
     due: f32,
     last_place: Option<DVec3>,
-}
-
-/// All that the active camera may see. A scene does not know its screen, so it allows for the widest
-/// and the tallest.
-pub struct Sight([View; 2]);
-
-impl Sight {
-    pub fn of(scene: &Scene) -> Self {
-        let screens = [UVec2::new(7680, 2160), UVec2::new(1440, 3840)];
-        Self(screens.map(|size| View::of(Some(scene), size)))
-    }
-
-    fn sees(&self, centre: DVec3, radius: f32) -> bool {
-        self.0.iter().any(|view| view.sees((centre - view.eye).as_vec3(), radius))
-    }
 }
 
 impl Emitters {
@@ -100,13 +85,13 @@ impl Emitters {
         }
     }
 
-    pub fn run(&mut self, seconds: f32, sight: &Sight, tree: &mut Tree, live: &mut Live) {
+    pub fn run(&mut self, seconds: f32, view: &View, tree: &mut Tree, live: &mut Live) {
         self.nodes.retain(|id| {
             let Some(node) = tree.get_mut(*id) else { return false };
             let transform = node.is_shown().then(|| node.canonical());
             let emitter = node.details_mut().emitter.as_mut().expect("it was added with one");
             match transform {
-                Some(transform) => emitter.run(&transform, seconds, sight, live),
+                Some(transform) => emitter.run(&transform, seconds, view, live),
                 None => emitter.last_place = None,
             }
             true
@@ -124,7 +109,7 @@ impl Node {
 impl Emitter {
     /// One that is out of sight launches nothing, so that a large level's torches leave room for the
     /// particles that are seen. It catches up as it comes into sight.
-    fn run(&mut self, transform: &Transform, seconds: f32, sight: &Sight, live: &mut Live) {
+    fn run(&mut self, transform: &Transform, seconds: f32, view: &View, live: &mut Live) {
         let effect = &*self.effect;
         let place = transform.translation;
         let velocity = match self.last_place.replace(place) {
@@ -134,7 +119,8 @@ impl Emitter {
         // Any that fell due before these would be dead by now.
         let most_due = math::min(effect.rate * effect.longest_life() + 1.0, MOST_PARTICLES as f32);
         self.due = math::min(self.due + effect.rate * seconds, most_due);
-        if self.due < 1.0 || !sight.sees(place, effect.reach(velocity.length())) {
+        let from_eye = (place - view.eye).as_vec3();
+        if self.due < 1.0 || !view.sees(from_eye, effect.reach(velocity.length())) {
             return;
         }
         // Each leaves when and where it fell due, so that a fast emitter's trail has no clumps.

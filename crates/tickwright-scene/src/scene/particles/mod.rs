@@ -5,14 +5,18 @@ mod live;
 
 use std::sync::Arc;
 
-use tickwright_core::math::{self, DVec3, Transform};
+use tickwright_core::math::{self, DVec3, Transform, UVec2};
 use tickwright_core::{Class, Result};
 
 pub use self::emitter::{Emitter, Emitters};
 pub use self::live::{Live, MOST_PARTICLES};
 use super::{NodeId, Scene};
 use crate::particles::{Particle, Source};
+use crate::preparation::View;
 use crate::{Anchor, ParticleEffect};
+
+/// A scene does not know its screen, so it runs the emitters that one of this shape would show.
+const WIDEST_SCREEN: UVec2 = UVec2::new(6, 1);
 
 /// Particles. They are not state, and are neither picked nor rewound.
 impl Scene {
@@ -54,14 +58,20 @@ impl Scene {
         self.emitters.add_to_class(C::NAME, effect);
     }
 
-    /// Ages the particles by so many seconds, and runs the emitters. An engine calls it in each frame,
+    /// Ages the particles by so many seconds, and runs the emitters. An engine calls it once in each frame,
     /// after [`follow`](Self::follow).
     pub fn advance_particles(&mut self, seconds: f32) {
         let seconds = math::max(seconds, 0.0);
         self.particles.age(seconds);
-        let sight = emitter::Sight::of(self);
-        self.emitters.run(seconds, &sight, &mut self.tree, &mut self.particles);
+        let view = View::of(Some(self), WIDEST_SCREEN);
+        self.emitters.run(seconds, &view, &mut self.tree, &mut self.particles);
         self.particles.end_frame();
+        #[cfg(feature = "sprites")]
+        for particle in self.particles.iter() {
+            if let Some((sprite, transform)) = particle.as_sprite() {
+                self.sprites.draw_at_once(sprite, &transform);
+            }
+        }
     }
 
     /// How many particles are alive. At [`MOST_PARTICLES`], each new one takes the place of the oldest.
