@@ -9,7 +9,7 @@
 //! | `save` | a save of the battle at its halfway tick |
 //! | `record` | a replay of the ticks just before that |
 //! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
-//! | `save-physics`, `carry-on-physics`, and both with `-large` | the same for the yard, in mid-collision |
+//! | `save-physics`, `carry-on-physics`, and both with `-large` or `-2d` | the same for the yard and the cave, in mid-collision |
 //! | `save-voyage`, `carry-on-voyage` | the same for the trip to the Moon |
 //! | `save-crowd-grid`, `carry-on-crowd-grid`, and both with `-mesh` | the same for the crowds |
 
@@ -19,6 +19,8 @@ mod battle;
 mod crowds;
 #[cfg(feature = "physics")]
 mod physics;
+#[cfg(feature = "physics")]
+mod physics2d;
 #[cfg(feature = "physics")]
 mod sleepers;
 #[cfg(feature = "voyage")]
@@ -46,7 +48,7 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"carry-on", save) => battle::carry_on(save)?,
         (b"verify", replay) => battle::verify(replay)?,
         #[cfg(feature = "physics")]
-        (b"physics", _) => physics::hashes()?,
+        (b"physics", _) => [physics::hashes()?, physics2d::hashes()?].concat(),
         #[cfg(feature = "physics")]
         (b"save-physics", _) => return Yard::Near.save(),
         #[cfg(feature = "physics")]
@@ -55,6 +57,10 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"carry-on-physics", save) => Yard::Near.carry_on(save)?,
         #[cfg(feature = "physics")]
         (b"carry-on-physics-large", save) => Yard::Far.carry_on(save)?,
+        #[cfg(feature = "physics")]
+        (b"save-physics-2d", _) => return physics2d::save(),
+        #[cfg(feature = "physics")]
+        (b"carry-on-physics-2d", save) => physics2d::carry_on(save)?,
         #[cfg(feature = "physics")]
         (b"crowd", _) => crowds::hashes()?,
         #[cfg(feature = "physics")]

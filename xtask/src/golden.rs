@@ -14,11 +14,12 @@ const HAS_QEMU: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
 /// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
 const GAMES: [&str; 4] = ["battle", "physics", "voyage", "crowd"];
 /// What one target writes and the others read: its noun, the two requests, and the line that it gives.
-const FILES: [[&str; 4]; 7] = [
+const FILES: [[&str; 4]; 8] = [
     ["save", "save", "carry-on", "battle-at-450 "],
     ["replay", "record", "verify", "battle-at-300 "],
     ["physics save", "save-physics", "carry-on-physics", "physics-at-200 "],
     ["large-world save", "save-physics-large", "carry-on-physics-large", "physics-large-at-200 "],
+    ["2D physics save", "save-physics-2d", "carry-on-physics-2d", "physics-2d-at-200 "],
     ["voyage save", "save-voyage", "carry-on-voyage", "voyage-at-20000000 "],
     ["grid crowd's save", "save-crowd-grid", "carry-on-crowd-grid", "crowd-grid-at-300 "],
     ["mesh crowd's save", "save-crowd-mesh", "carry-on-crowd-mesh", "crowd-mesh-at-300 "],

@@ -12,6 +12,7 @@ pub enum Fault {
     Collider,
     Joint,
     JointExtras,
+    Tiles,
 }
 
 impl Fault {
@@ -23,6 +24,7 @@ impl Fault {
             Self::Collider => "its collider is left out",
             Self::Joint => "its joint is left out",
             Self::JointExtras => "part of its joint is left out",
+            Self::Tiles => "tiles are left out",
         }
     }
 }

@@ -1,4 +1,5 @@
-//! Rigid bodies that rewind. Games use this crate as `tickwright::physics`.
+//! Rigid bodies that rewind. Games use this crate as `tickwright::physics`, and its module `physics2d` as
+//! `tickwright::physics2d`.
 //!
 //! Bodies, colliders, joints and characters are components. The solver, which is Rapier, holds only
 //! the bodies that are awake and what those can reach. Each tick it is told what the game has changed,
@@ -19,28 +20,19 @@
 //! # Ok::<(), Error>(())
 //! ```
 
-mod box_tree;
+#![cfg(any(feature = "2d", feature = "3d"))]
+
+mod body_kind;
 mod complaints;
-mod components;
-#[cfg(feature = "large-world")]
-mod double;
-mod events;
-mod index;
+mod gait;
 mod limits;
-mod outcome;
-mod placement;
-mod platforms;
-mod plugin;
-mod queries;
+mod motor;
+#[cfg(feature = "2d")]
+pub mod physics2d;
+#[cfg(feature = "3d")]
+mod physics3d;
 mod roster;
 mod shape_cache;
-mod single;
-mod survey;
 
-pub use components::{
-    Asleep, Body, BodyKind, Character, Collider, Contacts, Forces, Joint, JointKind, Motor, Sensor,
-    Shape, StaysAwake, Velocity, Vertices,
-};
-pub use events::{ContactBegan, ContactEnded, PhysicsError, TriggerBegan, TriggerEnded};
-pub use plugin::{Gravity, Physics};
-pub use queries::{Cast, Colliders, Hit, outlines};
+#[cfg(feature = "3d")]
+pub use physics3d::*;

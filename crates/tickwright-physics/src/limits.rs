@@ -1,6 +1,6 @@
 //! Which numbers the solver may be given.
 
-use tickwright_core::math::{DVec3, Quat, Transform, Vec3};
+use tickwright_core::math::{Quat, Transform, Vec3};
 
 /// Nothing, or why something cannot be simulated.
 pub type Checked<T = ()> = Result<T, String>;
@@ -10,6 +10,7 @@ const LARGEST: f32 = 1e12;
 /// It multiplies five for an inertia, which has to be neither zero nor infinite.
 const SIZES: std::ops::RangeInclusive<f32> = 1e-4..=1e7;
 
+#[inline]
 pub fn number(name: &str, value: f32) -> Checked {
     match value.abs() <= LARGEST {
         true => Ok(()),
@@ -33,15 +34,17 @@ pub fn size(name: &str, metres: f32) -> Checked {
 }
 
 #[inline]
-pub fn vector(name: &str, value: Vec3) -> Checked {
-    if value.abs().cmple(Vec3::splat(LARGEST)).all() {
+pub fn vector<const AXES: usize>(name: &str, value: impl AsRef<[f32; AXES]>) -> Checked {
+    let parts = value.as_ref();
+    if parts.iter().all(|part| part.abs() <= LARGEST) {
         return Ok(());
     }
-    value.to_array().into_iter().try_for_each(|part| number(name, part))
+    parts.iter().try_for_each(|part| number(name, *part))
 }
 
-pub fn point(name: &str, value: DVec3) -> Checked {
-    vector(name, value.as_vec3())
+#[inline]
+pub fn point<const AXES: usize>(name: &str, value: impl AsRef<[f64; AXES]>) -> Checked {
+    value.as_ref().iter().try_for_each(|part| number(name, *part as f32))
 }
 
 pub fn direction(name: &str, value: Vec3) -> Checked {

@@ -53,6 +53,8 @@ pub use tickwright_neighbours as neighbours;
 pub use tickwright_net as net;
 #[cfg(feature = "physics")]
 pub use tickwright_physics as physics;
+#[cfg(feature = "physics-2d")]
+pub use tickwright_physics::physics2d;
 #[cfg(feature = "window")]
 pub use tickwright_render as render;
 #[cfg(feature = "scene")]

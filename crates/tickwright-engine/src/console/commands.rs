@@ -175,21 +175,25 @@ fn slow(engine: &Engine, rest: &str) -> Result<String> {
 
 fn colliders(engine: &Engine, rest: &str) -> Result<String> {
     nothing_more(rest)?;
-    let console = engine.console().filter(|_| cfg!(feature = "physics"));
+    let console =
+        engine.console().filter(|_| cfg!(any(feature = "physics", feature = "physics-2d")));
     let shown =
         &console.ok_or_else(|| error!(Missing, "this build has no physics"))?.shows_colliders;
     shown.set(!shown.get());
     Ok(if shown.get() { "colliders are shown" } else { "colliders are hidden" }.into())
 }
 
-#[cfg(feature = "physics")]
+#[cfg(any(feature = "physics", feature = "physics-2d"))]
 pub fn outlines(simulation: &Simulation) -> Vec<[DVec3; 2]> {
     let mut lines = Vec::new();
+    #[cfg(feature = "physics")]
     tickwright_physics::outlines(simulation.world(), |_, line| lines.push(line));
+    #[cfg(feature = "physics-2d")]
+    tickwright_physics::physics2d::outlines(simulation.world(), |_, line| lines.push(line));
     lines
 }
 
-#[cfg(not(feature = "physics"))]
+#[cfg(not(any(feature = "physics", feature = "physics-2d")))]
 pub fn outlines(_: &Simulation) -> Vec<[DVec3; 2]> {
     Vec::new()
 }
