@@ -3,6 +3,7 @@
 //! Entities are known by their index in spawn order. A new world is at tick 0, and running tick `t`
 //! takes it from `t - 1` to `t`.
 
+pub mod caves;
 pub mod level;
 pub mod mixed;
 pub mod navigation;

@@ -1,5 +1,6 @@
 //! Tickwright's side of each row, through its public API.
 
+mod caves;
 mod crowd;
 mod drawing;
 mod files;
@@ -21,6 +22,7 @@ mod traffic;
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
 use tickwright::prelude::*;
 
+pub use self::caves::*;
 pub use self::crowd::*;
 pub use self::drawing::*;
 pub use self::files::*;

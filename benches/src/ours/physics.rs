@@ -44,11 +44,14 @@ pub fn physics_step() -> Box<dyn Contender> {
 }
 
 pub fn physics_rollback() -> Box<dyn Contender> {
-    Box::new(Rollback(fallen(REWIND_TICKS as u32)))
+    Box::new(Rollback { sim: fallen(REWIND_TICKS as u32), outcome: moving_bodies })
 }
 
 /// Each run is of new ticks, so that the reference can simply go on stepping.
-struct Rollback(Simulation);
+pub(super) struct Rollback {
+    pub sim: Simulation,
+    pub outcome: fn(&mut Simulation) -> Result<u64>,
+}
 
 impl Contender for Rollback {
     fn name(&self) -> &'static str {
@@ -56,11 +59,11 @@ impl Contender for Rollback {
     }
 
     fn prepare(&mut self) {
-        self.0.run_ticks(REWIND_TICKS).expect("the ticks succeed");
+        self.sim.run_ticks(REWIND_TICKS).expect("the ticks succeed");
     }
 
     fn run(&mut self) {
-        let sim = &mut self.0;
+        let sim = &mut self.sim;
         let last = sim.tick();
         sim.rewind_to(last - REWIND_TICKS).expect("history reaches that far");
         while sim.tick() < last {
@@ -70,6 +73,6 @@ impl Contender for Rollback {
     }
 
     fn outcome(&mut self) -> u64 {
-        moving_bodies(&mut self.0).expect("the outcome can be read")
+        (self.outcome)(&mut self.sim).expect("the outcome can be read")
     }
 }

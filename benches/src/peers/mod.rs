@@ -17,4 +17,5 @@ pub mod pathfinding;
 pub mod polyanya;
 pub mod postcard;
 pub mod rapier;
+pub mod rapier_caves;
 pub mod rapier_level;

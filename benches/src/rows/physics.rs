@@ -3,7 +3,7 @@
 use super::{MICROSECONDS, MILLISECONDS};
 use crate::harness::{Measure, Outcomes, Row};
 use crate::ours;
-use crate::peers::{rapier, rapier_level};
+use crate::peers::{rapier, rapier_caves, rapier_level};
 use crate::workload::REWIND_TICKS;
 
 pub const ROWS: &[Row] = &[
@@ -41,5 +41,14 @@ pub const ROWS: &[Row] = &[
         outcomes: Outcomes::Differ,
         ours: ours::level_rollback,
         references: &[|| rapier_level::steps(1 + REWIND_TICKS)],
+    },
+    // Outcome: `add_body` of every body.
+    Row {
+        name: "physics-2d",
+        target: 1.5,
+        measure: MICROSECONDS,
+        outcomes: Outcomes::Differ,
+        ours: ours::physics_2d,
+        references: &[rapier_caves::on_voxels, rapier_caves::on_boxes],
     },
 ];

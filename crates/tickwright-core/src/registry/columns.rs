@@ -110,9 +110,10 @@ impl Columns {
     /// The column of a role by its type's name, or an error that offers the nearest.
     pub fn named(&self, role: Role, name: &str) -> Result<ColumnId> {
         let exact = self.public(role).find(|(_, spec)| spec.name == name);
-        if let Some(column) =
-            exact.map(|(column, _)| column).or_else(|| self.by_last_name(role, name))
-        {
+        if let Some((column, _)) = exact {
+            return Ok(column);
+        }
+        if let Some(column) = self.by_last_name(role, name)? {
             return Ok(column);
         }
         let known = self.public(role).map(|(_, spec)| &spec.name);
@@ -120,12 +121,17 @@ impl Columns {
     }
 
     /// The one column of a role whose name ends in `::` and this, so that a level can write `Tile` for
-    /// `navigation::Tile` unless the game has a `Tile` of its own.
-    pub fn by_last_name(&self, role: Role, last: &str) -> Option<ColumnId> {
+    /// `navigation::Tile` unless the game has a `Tile` of its own. It is an error if there are several.
+    pub fn by_last_name(&self, role: Role, last: &str) -> Result<Option<ColumnId>> {
         let has_it = |name: &str| name.rsplit_once("::").is_some_and(|(_, own)| own == last);
         let mut columns = self.public(role).filter(|(_, spec)| has_it(&spec.name));
-        let (column, _) = columns.next()?;
-        columns.next().is_none().then_some(column)
+        let Some((column, first)) = columns.next() else { return Ok(None) };
+        let Some((_, second)) = columns.next() else { return Ok(Some(column)) };
+        let (first, second) = (&first.name, &second.name);
+        Err(error!(
+            Data,
+            "`{last}` could be `{first}` or `{second}`; write the whole name, in quotes"
+        ))
     }
 
     /// The columns of a role, without the engine's own.

@@ -122,9 +122,10 @@ impl Resolver<'_> {
             .map(|(c, spec)| (c, spec.name.as_str()));
         let parts = class.into_iter().flat_map(|class| &class.parts);
         let known: Vec<_> = parts.map(|part| (part.column, part.label)).chain(others).collect();
-        let exact = known.iter().find(|(_, name)| *name == key).map(|(column, _)| *column);
-        let by_last_name = || self.world.book.columns.by_last_name(Role::Component, key);
-        exact.or_else(by_last_name).ok_or_else(|| {
+        if let Some((column, _)) = known.iter().find(|(_, name)| *name == key) {
+            return Ok(*column);
+        }
+        self.world.book.columns.by_last_name(Role::Component, key)?.ok_or_else(|| {
             // Of a component's two names, offer the field's.
             let first_names =
                 known.iter().filter(|entry| known.iter().find(|e| e.0 == entry.0) == Some(entry));

@@ -5,6 +5,7 @@ mod bodies;
 mod casts;
 mod costs;
 mod hit_boxes;
+mod levels;
 mod network;
 mod one_way;
 mod platformer;

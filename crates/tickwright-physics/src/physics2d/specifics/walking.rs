@@ -61,6 +61,10 @@ fn run_and_jump(
 
     // It goes with what it has just landed on too, or it would never catch up with a lift on its way down.
     let reached = if walker.is_grounded { walker.ground_within(GROUND_REACH) } else { None };
+    if let Some(ground) = reached.filter(|_| !own.is_grounded()) {
+        // A fall can end a little short of the ground, which shows where pixels are large.
+        walker.moved += ground.free;
+    }
     if let Some(ground) = reached.or(left) {
         let before = walker.moved;
         walker.ride(&ground);
