@@ -94,13 +94,16 @@ export class Shown {
     await until(`${count} ticks`, async () => (await this.tick()) >= first + count);
   }
 
-  /** Where the runner of the first seat of `arena` is along X, and how it is turned. */
+  /** Where the runner of the first seat of `arena` is along X and Y, and how it is turned. */
   runner() {
     // The bots' runners can be there a tick before it.
     return until("the first seat's runner", async () => {
       for (const number of (await this.command("list Runner")).match(/^\d+/gm) ?? []) {
         const state = await this.command(`inspect ${number}`);
-        if (/seat = 0\b/.test(state)) return { x: Number(state.match(/translation = \{ x = ([^,]+)/)[1]), facing: state.match(/rotation = \{.*?\}/)[0] };
+        if (/seat = 0\b/.test(state)) {
+          const [, x, y] = state.match(/translation = \{ x = ([^,]+), y = ([^,]+)/).map(Number);
+          return { x, y, facing: state.match(/rotation = \{.*?\}/)[0] };
+        }
       }
     });
   }

@@ -46,9 +46,9 @@ export async function serveSite(t, game, machine = { start }) {
 }
 
 export class Tab extends Shown {
-  static async open(t, browser, url, prepare = () => {}) {
-    const own = new Tab();
-    own.page = await browser.newPage({ viewport: { width: 480, height: 480 } });
+  static async open(t, browser, url, prepare = () => {}, device = { viewport: { width: 480, height: 480 } }) {
+    const own = new this();
+    own.page = await browser.newPage(device);
     own.page.setDefaultTimeout(120_000);
     own.errors = [];
     own.page.on("pageerror", (error) => own.errors.push(error.message));
@@ -110,3 +110,29 @@ export class Tab extends Shown {
 }
 
 export const withoutWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);
+
+/** A tab with a touch screen. Its places are in points, as the page's are. */
+export class Phone extends Tab {
+  static async at(t, browser, url, prepare = withoutWebGpu) {
+    const device = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 3, isMobile: true, hasTouch: true };
+    const own = await this.open(t, browser, url, prepare, device);
+    own.session = await own.page.context().newCDPSession(own.page);
+    return own;
+  }
+
+  async texts() {
+    return (await super.texts()).map(({ x, y, text }) => ({ x: x / 3, y: y / 3, text }));
+  }
+
+  async tap(wanted) {
+    const { x, y } = await this.find(wanted);
+    await this.page.touchscreen.tap(x, y);
+    await this.frames();
+  }
+
+  /** It takes all of the fingers that are down. */
+  async touch(type, ...fingers) {
+    await this.session.send("Input.dispatchTouchEvent", { type, touchPoints: fingers.map(({ x, y }, id) => ({ x, y, id })) });
+    await this.frames();
+  }
+}

@@ -18,8 +18,14 @@ const PICTURES: [(&str, &str); 7] = [
     ("voyage-moon", "voyage --ticks 16000000"),
 ];
 
-const TESTS: [&str; 5] =
-    ["window.test.mjs", "browser.test.mjs", "clients.test.mjs", "rooms.test.mjs", "nat.test.mjs"];
+const TESTS: [&str; 6] = [
+    "window.test.mjs",
+    "browser.test.mjs",
+    "touch.test.mjs",
+    "clients.test.mjs",
+    "rooms.test.mjs",
+    "nat.test.mjs",
+];
 
 pub fn install() -> Outcome {
     install::graphics()?;

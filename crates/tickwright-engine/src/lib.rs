@@ -38,7 +38,8 @@ pub use console::Console;
 pub use engine::{Engine, LoadedLevel, Paused, Resumed};
 pub use hooks::Handle;
 pub use input::{
-    Action, Actions, Bindings, Control, Device, Key, Keymap, KeymapRow, Mouse, Pad, Player, Signal,
+    Action, Actions, Bindings, Control, Device, Finger, FingerPhase, Key, Keymap, KeymapRow, Mouse,
+    Pad, Player, Signal, Touch, TouchControls, TouchShape,
 };
 pub use level::{
     Scenery, check_exits, load_data_models, load_models, load_scenery, read_level, read_level_data,

@@ -166,6 +166,16 @@ impl Engine {
         self.0.input.borrow_mut().pass_on(signal);
     }
 
+    /// Whether the screen has been touched since a key, a button or a stick was last used. A phone is
+    /// played so from the start. It is for wording hints, such as "tap" for "click".
+    pub fn is_played_by_touch(&self) -> bool {
+        self.switchboard().is_played_by_touch()
+    }
+
+    pub(crate) fn switchboard(&self) -> std::cell::Ref<'_, Switchboard> {
+        self.0.input.borrow()
+    }
+
     /// The setup of a simulation to [bind](Self::bind), at this rate or else the engine's.
     pub fn setup(&self, rate: Option<TickRate>) -> Setup {
         (self.0.options.adjust)(Setup::new(rate.unwrap_or(self.0.options.tick_rate), self.rules()))

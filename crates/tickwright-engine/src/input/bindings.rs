@@ -8,7 +8,8 @@ use tickwright_core::{Error, Result, Value};
 use tickwright_files::user_files::{FileKind, Readers};
 use tickwright_files::{TomlFile, read_text};
 
-use super::{Action, Control, KeymapRow};
+use super::touch::{Target, TouchAction};
+use super::{Action, Control, KeymapRow, Touch};
 use crate::error::error;
 
 const VERSION: i128 = 1;
@@ -39,6 +40,8 @@ pub struct Bindings<A> {
     pub(super) contexts: Vec<Context<A>>,
     /// By the number of the action.
     labels: BTreeMap<u8, String>,
+    /// What the game has chosen for a touch screen, in its order, by the number of the action.
+    touches: Vec<(u8, Touch)>,
 }
 
 #[derive(Clone)]
@@ -46,15 +49,22 @@ pub(super) struct Context<A> {
     pub name: String,
     /// An action stays when it has no controls, so that a file can say so.
     pub actions: Vec<(A, Vec<Binding>)>,
+    /// What the game's own code has bound, by the number of the action. Touch controls are made from
+    /// this, and so stay as they are whatever keys a player chooses.
+    by_the_game: Vec<(u8, Binding)>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Binding {
+pub struct Binding {
     pub control: Control,
     pub is_negative: bool,
 }
 
 impl Binding {
+    pub fn signed(&self, value: f32) -> f32 {
+        if self.is_negative { -value } else { value }
+    }
+
     fn read(control: &Value) -> Result<Self> {
         let Value::Text(name) = control else {
             return Err(error!(Data, "a control must be a name in quotes"));
@@ -92,19 +102,17 @@ impl<A: Action> Default for Bindings<A> {
 impl<A: Action> Bindings<A> {
     /// None.
     pub fn new() -> Self {
-        Self { contexts: Vec::new(), labels: BTreeMap::new() }
+        Self { contexts: Vec::new(), labels: BTreeMap::new(), touches: Vec::new() }
     }
 
     /// Adds a control to an action. A player starts in the first context to be named.
-    pub fn bind(mut self, context: &str, action: A, control: impl Into<Control>) -> Self {
-        self.entry(context, action).push(Binding { control: control.into(), is_negative: false });
-        self
+    pub fn bind(self, context: &str, action: A, control: impl Into<Control>) -> Self {
+        self.add(context, action, Binding { control: control.into(), is_negative: false })
     }
 
     /// Adds one whose value is taken away from the action's.
-    pub fn bind_negative(mut self, context: &str, action: A, control: impl Into<Control>) -> Self {
-        self.entry(context, action).push(Binding { control: control.into(), is_negative: true });
-        self
+    pub fn bind_negative(self, context: &str, action: A, control: impl Into<Control>) -> Self {
+        self.add(context, action, Binding { control: control.into(), is_negative: true })
     }
 
     /// Adds two controls that move an action's value in opposite ways, as W and S do.
@@ -119,6 +127,7 @@ impl<A: Action> Bindings<A> {
     }
 
     /// Says what some actions do, in a word or two for the panel of controls. They share a line there.
+    /// An action that has a label to itself has it on its button on a touch screen.
     pub fn label(mut self, actions: impl IntoIterator<Item = A>, label: &str) -> Self {
         for action in actions {
             self.labels.insert(action.into(), label.into());
@@ -126,9 +135,19 @@ impl<A: Action> Bindings<A> {
         self
     }
 
+    /// Says what works some actions on a touch screen, in place of what their controls suggest.
+    pub fn touch(mut self, actions: impl IntoIterator<Item = A>, touch: Touch) -> Self {
+        for action in actions {
+            self.touches.retain(|(own, _)| *own != action.into());
+            self.touches.push((action.into(), touch));
+        }
+        self
+    }
+
     /// Takes all of an action's controls away.
     pub fn unbind(mut self, context: &str, action: A) -> Self {
         self.entry(context, action).clear();
+        self.context_mut(context).by_the_game.retain(|(own, _)| *own != action.into());
         self
     }
 
@@ -144,7 +163,7 @@ impl<A: Action> Bindings<A> {
     /// each action. A negative one has `-` before it.
     pub fn to_toml(&self) -> Result<String> {
         let mut text = format!("version = {VERSION}\n");
-        for Context { name, actions } in &self.contexts {
+        for Context { name, actions, .. } in &self.contexts {
             _ = writeln!(text, "\n[{}]", key(name));
             for (action, bindings) in actions {
                 let action = name_of(action)?;
@@ -244,6 +263,29 @@ impl<A: Action> Bindings<A> {
         rows
     }
 
+    /// The actions of the context at a position, for the touch screen's player of this index. Those that
+    /// the game has [chosen for](Self::touch) come first, in its order.
+    pub(super) fn touch_actions(&self, context: usize, player: usize) -> Vec<TouchAction> {
+        let Some(context) = self.contexts.get(context) else { return Vec::new() };
+        let mut actions = Vec::new();
+        for (action, _) in &context.actions {
+            let number = (*action).into();
+            let bound = context.by_the_game.iter().filter(|(own, _)| *own == number);
+            actions.push(TouchAction {
+                target: Target { player, action: number },
+                name: name_of(action).unwrap_or_default(),
+                label: self.labels.get(&number).cloned(),
+                bindings: bound.map(|(_, binding)| *binding).collect(),
+                choice: self.touches.iter().find(|(own, _)| *own == number).map(|(_, own)| *own),
+            });
+        }
+        actions.sort_by_key(|action| {
+            let chosen = self.touches.iter().position(|(own, _)| *own == action.target.action);
+            chosen.unwrap_or(usize::MAX)
+        });
+        actions
+    }
+
     /// Only the actions whose controls are not what they are in `defaults`.
     pub(super) fn changes_from(&self, defaults: &Self) -> Self {
         let mut defaults = defaults.clone();
@@ -285,12 +327,23 @@ impl<A: Action> Bindings<A> {
         position.ok_or_else(|| Error::unknown_name("context", context, names()))
     }
 
-    fn entry(&mut self, context: &str, action: A) -> &mut Vec<Binding> {
-        let at = self.position(context).unwrap_or_else(|_| {
-            self.contexts.push(Context { name: context.into(), actions: Vec::new() });
+    fn add(mut self, context: &str, action: A, binding: Binding) -> Self {
+        self.entry(context, action).push(binding);
+        self.context_mut(context).by_the_game.push((action.into(), binding));
+        self
+    }
+
+    fn context_mut(&mut self, name: &str) -> &mut Context<A> {
+        let at = self.position(name).unwrap_or_else(|_| {
+            let name = name.into();
+            self.contexts.push(Context { name, actions: Vec::new(), by_the_game: Vec::new() });
             self.contexts.len() - 1
         });
-        let actions = &mut self.contexts[at].actions;
+        &mut self.contexts[at]
+    }
+
+    fn entry(&mut self, context: &str, action: A) -> &mut Vec<Binding> {
+        let actions = &mut self.context_mut(context).actions;
         let at = actions.iter().position(|(own, _)| (*own).into() == action.into());
         let at = at.unwrap_or_else(|| {
             actions.push((action, Vec::new()));

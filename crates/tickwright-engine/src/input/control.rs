@@ -12,7 +12,7 @@ use tickwright_core::{Error, Result};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Device {
-    /// The keyboard and the mouse.
+    /// The keyboard and the mouse, and a touch screen.
     Desk,
     /// A gamepad. They are numbered from 0, and one that is plugged in again keeps its number.
     Pad(usize),
@@ -144,6 +144,16 @@ pub(super) fn in_words(name: &str) -> String {
     words
 }
 
+/// The negative way of an action goes by the opposite of its direction, if its name ends in one.
+pub(super) fn opposite_in_words(name: &str) -> String {
+    const OPPOSITES: [[&str; 2]; 3] = [["forward", "back"], ["right", "left"], ["up", "down"]];
+    let (start, direction) = name.split_at(name.rfind(' ').map_or(0, |space| space + 1));
+    match OPPOSITES.iter().find(|pair| pair.contains(&direction)) {
+        Some([one, other]) => format!("{start}{}", if direction == *one { other } else { one }),
+        None => format!("{name}, reversed"),
+    }
+}
+
 impl fmt::Display for Control {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
@@ -189,6 +199,9 @@ pub enum Signal {
     Unplugged(Device),
     /// The window no longer has the keyboard, and everything is released.
     FocusLost,
+    /// The screen has been touched, or is the device's main pointer. The game is
+    /// [played by touch](crate::Engine::is_played_by_touch) until a key, a button or a stick is used.
+    TouchScreen,
 }
 
 impl Signal {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use tickwright_core::Result;
 
-use super::control::in_words;
+use super::control::{in_words, opposite_in_words};
 use super::{Control, Device};
 
 /// One [player](crate::Player)'s bindings, whatever their actions are, from
@@ -35,6 +35,12 @@ impl KeymapRow {
     /// The action's name as a player would write it: `ThrustUp` is `Thrust up`.
     pub fn action_in_words(&self) -> String {
         in_words(&self.action)
+    }
+
+    /// What the control does, in small letters: `thrust up`, or for a negative one, `thrust down`.
+    pub fn effect_in_words(&self) -> String {
+        let name = self.action_in_words().to_lowercase();
+        if self.is_negative { opposite_in_words(&name) } else { name }
     }
 }
 

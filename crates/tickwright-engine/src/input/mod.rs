@@ -1,4 +1,4 @@
-//! From keys, the mouse and gamepads to a game's actions.
+//! From keys, the mouse, gamepads and fingers to a game's actions.
 
 mod bindings;
 mod control;
@@ -7,6 +7,7 @@ mod gamepads;
 mod keymap;
 mod player;
 mod switchboard;
+mod touch;
 
 pub use bindings::Bindings;
 pub use control::{Control, Device, Key, Mouse, Pad, Signal};
@@ -15,6 +16,7 @@ pub use player::{Actions, Player};
 pub(crate) use switchboard::{Hearing, Switchboard};
 use tickwright_core::State;
 pub use tickwright_derive::Action;
+pub use touch::{Finger, FingerPhase, Touch, TouchControls, TouchShape};
 
 /// What a player can do. It is a plain enum of up to 64 variants, whose names are those in a file of
 /// [`Bindings`], and whose numbers are those in [`Buttons`](tickwright_core::Buttons).

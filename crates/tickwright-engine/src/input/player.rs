@@ -10,6 +10,7 @@ use tickwright_core::{Buttons, Result};
 use super::bindings::Binding;
 use super::keymap::Rebindable;
 use super::switchboard::Listener;
+use super::touch::TouchAction;
 use super::{Action, Bindings, Control, Device, KeymapRow, Mouse, Signal};
 
 /// An action is down while one of its controls is this far in, or further.
@@ -54,6 +55,11 @@ struct Hands<A> {
     /// The controls that are not at rest.
     positions: BTreeMap<(Device, Control), f32>,
     motion: BTreeMap<Control, f32>,
+    /// Those two for a touch screen, whose controls work actions directly, by their numbers.
+    touched: BTreeMap<u8, f32>,
+    dragged: BTreeMap<u8, f32>,
+    /// How often everything has been released.
+    releases: u64,
     /// How many presses and releases of each action no tick has had yet, and what was down in the last.
     edges: BTreeMap<u8, usize>,
     taken: Buttons,
@@ -69,6 +75,9 @@ impl<A: Action> Player<A> {
             cursor: None,
             positions: BTreeMap::new(),
             motion: BTreeMap::new(),
+            touched: BTreeMap::new(),
+            dragged: BTreeMap::new(),
+            releases: 0,
             edges: BTreeMap::new(),
             taken: Buttons::default(),
         })))
@@ -92,9 +101,13 @@ impl<A: Action> Player<A> {
                 }
             }
         }
-        let values =
-            hands.actions().iter().map(|(action, own)| (*action, hands.value(own))).collect();
+        let values = hands
+            .actions()
+            .iter()
+            .map(|(action, own)| (*action, hands.value(*action, own)))
+            .collect();
         hands.motion.clear();
+        hands.dragged.clear();
         Actions { buttons: hands.taken.take(), cursor: hands.cursor, values }
     }
 
@@ -183,8 +196,27 @@ impl<A: Action> Listener for Mutex<Hands<A>> {
                 hands.note_edges();
             }
             Signal::FocusLost => hands.release_all(),
-            Signal::Control(..) | Signal::Cursor(_) => {}
+            Signal::Control(..) | Signal::Cursor(_) | Signal::TouchScreen => {}
         }
+    }
+
+    fn releases(&self) -> u64 {
+        lock(self).releases
+    }
+
+    fn touch_actions(&self, player: usize) -> Vec<TouchAction> {
+        let hands = lock(self);
+        hands.bindings.touch_actions(hands.context, player)
+    }
+
+    fn touch(&self, values: BTreeMap<u8, f32>) {
+        let mut hands = lock(self);
+        hands.touched = values;
+        hands.note_edges();
+    }
+
+    fn drag(&self, action: u8, distance: f32) {
+        *lock(self).dragged.entry(action).or_default() += distance;
     }
 }
 
@@ -233,6 +265,9 @@ impl<A: Action> Hands<A> {
     fn release_all(&mut self) {
         self.positions.clear();
         self.motion.clear();
+        self.touched.clear();
+        self.dragged.clear();
+        self.releases += 1;
         self.note_edges();
     }
 
@@ -242,19 +277,25 @@ impl<A: Action> Hands<A> {
         own.map(|(_, position)| binding.signed(*position))
     }
 
-    fn value(&self, bindings: &[Binding]) -> f32 {
-        let held: f32 = bindings.iter().flat_map(|binding| self.positions_of(binding)).sum();
+    /// Those of all of an action's controls, on a touch screen too.
+    fn positions_for(&self, action: u8, bindings: &[Binding]) -> impl Iterator<Item = f32> {
+        let bound = bindings.iter().flat_map(|binding| self.positions_of(binding));
+        bound.chain(self.touched.get(&action).copied())
+    }
+
+    fn value(&self, action: A, bindings: &[Binding]) -> f32 {
+        let held: f32 = self.positions_for(action.into(), bindings).sum();
+        let dragged = self.dragged.get(&action.into()).copied().unwrap_or(0.0);
         let moved =
             bindings.iter().filter_map(|own| Some(own.signed(*self.motion.get(&own.control)?)));
-        held.clamp(-1.0, 1.0) + moved.sum::<f32>() + 0.0
+        held.clamp(-1.0, 1.0) + moved.sum::<f32>() + dragged + 0.0
     }
 
     fn note_edges(&mut self) {
         for at in 0..self.actions().len() {
             let (action, bindings) = &self.actions()[at];
             let action = (*action).into();
-            let is_down =
-                bindings.iter().flat_map(|own| self.positions_of(own)).any(|own| own >= THRESHOLD);
+            let is_down = self.positions_for(action, bindings).any(|own| own >= THRESHOLD);
             let edges = self.edges.entry(action).or_default();
             // An even count leaves it as the last tick had it.
             let was_down = self.taken.is_down(action) == edges.is_multiple_of(2);
@@ -262,11 +303,5 @@ impl<A: Action> Hands<A> {
                 *edges += 1;
             }
         }
-    }
-}
-
-impl Binding {
-    fn signed(&self, value: f32) -> f32 {
-        if self.is_negative { -value } else { value }
     }
 }

@@ -12,3 +12,4 @@ mod levels;
 mod lifecycle;
 mod rig;
 mod sessions;
+mod touch;

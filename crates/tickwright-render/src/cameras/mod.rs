@@ -28,11 +28,26 @@ const STEEPEST: f32 = FRAC_PI_2 - 0.01;
 pub fn world_pointer(ui: &egui::Ui) -> egui::Response {
     // It takes no focus, or the keyboard would seem to be in use.
     let sense = egui::Sense::CLICK | egui::Sense::DRAG;
-    ui.interact(ui.available_rect_before_wrap(), egui::Id::unique("the world"), sense)
+    ui.interact(ui.available_rect_before_wrap(), world_id(), sense)
 }
 
-/// How far the wheel has turned over the scene, as a factor that grows towards the hand.
+/// That of the [world's pointer](world_pointer), which to the user interface is a widget like any other.
+pub(crate) fn world_id() -> egui::Id {
+    egui::Id::unique("the world")
+}
+
+/// What two fingers or more have done over the scene in this frame.
+fn pinch(pointer: &egui::Response) -> Option<egui::MultiTouchInfo> {
+    pointer.ctx.multi_touch().filter(|_| pointer.contains_pointer())
+}
+
+/// How far the wheel has turned over the scene, as a factor that grows towards the hand, or how far
+/// two fingers have closed.
 fn zoom(pointer: &egui::Response) -> f64 {
+    // Fingers that meet would give no number.
+    if let Some(pinch) = pinch(pointer).filter(|pinch| pinch.zoom_delta.is_normal()) {
+        return 1.0 / f64::from(pinch.zoom_delta);
+    }
     let points = pointer.ctx.input(|input| input.smooth_scroll_delta.y);
     if pointer.hovered() { math::exp(f64::from(points) * -0.003) } else { 1.0 }
 }

@@ -57,7 +57,7 @@ impl Orbit {
         Self { nearest, furthest, ..self }
     }
 
-    /// The left button turns it, the others slide it, and the wheel zooms.
+    /// The left button turns it, the others slide it, and the wheel zooms. One finger turns it, and two slide and zoom.
     pub fn steer(&mut self, ui: &egui::Ui) {
         self.obey(Gesture::of_the_mouse(ui));
     }

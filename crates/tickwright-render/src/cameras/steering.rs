@@ -1,13 +1,13 @@
 //! Bindings for a camera.
 //!
 //! The mouse is read through the user interface, which knows when it is over a widget, and which makes a
-//! finger's drag that of the left button. Keys and gamepads are read through the player.
+//! finger's drag that of the left button. Two fingers slide and zoom. Keys and gamepads are read through the player.
 
 use egui::{PointerButton, Vec2};
 use tickwright_core::{State, math};
-use tickwright_engine::{Action, Actions, Bindings, Control, Key, Mouse, Player};
+use tickwright_engine::{Action, Actions, Bindings, Control, Key, Mouse, Player, Touch};
 
-use super::{world_pointer, zoom};
+use super::{pinch, world_pointer, zoom};
 
 /// After a long frame a held key moves the camera as if for only so many seconds.
 const LONGEST_FRAME_SECONDS: f32 = 0.2;
@@ -39,7 +39,7 @@ impl Steer {
 
     /// For looking around something: a drag turns, and the wheel zooms.
     pub fn orbit() -> Bindings<Self> {
-        Bindings::new()
+        Self::by_gestures()
             .bind(Self::CONTEXT, Self::Turn, Mouse::Left)
             .bind(Self::CONTEXT, Self::Zoom, Mouse::Wheel)
             .label([Self::Turn], "drag to look")
@@ -48,7 +48,7 @@ impl Steer {
 
     /// For looking down on a map: W A S D, the arrows or the middle button move, and the wheel zooms.
     pub fn overhead() -> Bindings<Self> {
-        Bindings::new()
+        Self::by_gestures()
             .bind_axis(Self::CONTEXT, Self::Forward, Key::KeyW, Key::KeyS)
             .bind_axis(Self::CONTEXT, Self::Forward, Key::ArrowUp, Key::ArrowDown)
             .bind_axis(Self::CONTEXT, Self::Right, Key::KeyD, Key::KeyA)
@@ -57,6 +57,12 @@ impl Steer {
             .bind(Self::CONTEXT, Self::Zoom, Mouse::Wheel)
             .label([Self::Forward, Self::Right], "look around")
             .label([Self::Zoom], "zoom")
+    }
+
+    /// Fingers steer a camera by dragging and pinching, and need no sticks or buttons for it.
+    fn by_gestures() -> Bindings<Self> {
+        let all = [Self::Turn, Self::Slide, Self::Pan, Self::Forward, Self::Right, Self::Zoom];
+        Bindings::new().touch(all, Touch::Hidden)
     }
 }
 
@@ -83,7 +89,8 @@ impl Gesture {
         if pointer.dragged_by(PointerButton::Primary) {
             gesture.turn_points = pointer.drag_delta();
         } else {
-            gesture.slide = -pointer.drag_delta() / ui.content_rect().height();
+            let drag = pinch(&pointer).map_or(pointer.drag_delta(), |own| own.translation_delta);
+            gesture.slide = -drag / ui.content_rect().height();
         }
         gesture
     }
@@ -117,6 +124,10 @@ struct Reading {
 impl Reading {
     /// How many points the pointer has moved while an action was held.
     fn drag(&self, action: Steer) -> Vec2 {
+        if let Some(pinch) = pinch(&self.pointer) {
+            let is_dragged = Some(action) == self.two_finger_action();
+            return if is_dragged { pinch.translation_delta } else { Vec2::ZERO };
+        }
         for control in self.bindings.controls(Steer::CONTEXT, action) {
             match pointer_button(control) {
                 Some(button) if self.pointer.dragged_by(button) => {
@@ -131,9 +142,18 @@ impl Reading {
         Vec2::ZERO
     }
 
+    /// What two fingers drag: the first of these that can be done at all.
+    fn two_finger_action(&self) -> Option<Steer> {
+        let is_bound = |own: &Steer| self.bindings.controls(Steer::CONTEXT, *own).next().is_some();
+        [Steer::Pan, Steer::Slide].into_iter().find(is_bound)
+    }
+
     fn zoom(&self, seconds: f32) -> f64 {
         let controls = || self.bindings.controls(Steer::CONTEXT, Steer::Zoom);
         let is_wheel = |control: Control| control == Mouse::Wheel.into();
+        if pinch(&self.pointer).is_some() && controls().next().is_some() {
+            return zoom(&self.pointer);
+        }
         let is_scrolling = self.pointer.ctx.input(|input| input.smooth_scroll_delta.y != 0.0);
         if is_scrolling && controls().any(is_wheel) {
             // The interface spreads each notch over a few frames.

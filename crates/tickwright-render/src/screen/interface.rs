@@ -12,6 +12,7 @@ use tickwright_engine::Engine;
 use tickwright_scene::{PreloadProgress, Scene};
 
 use super::Screen;
+use super::touch::TouchScreen;
 use crate::inspector::ScreenInspector;
 use crate::labels::{Canvas, Labels};
 
@@ -26,6 +27,8 @@ pub struct Interface {
     pub requests: RefCell<egui::PlatformOutput>,
     pub hooks: RefCell<Vec<Box<dyn FnMut(&Engine, &mut egui::Ui) -> Result>>>,
     pub wants_cursor: Cell<bool>,
+    pub hides_touch_controls: Cell<bool>,
+    pub touch: RefCell<TouchScreen>,
     pub asked_to_inspect: Cell<Option<Option<Entity>>>,
     pub labels: RefCell<Labels>,
     inspector: RefCell<ScreenInspector>,
@@ -59,10 +62,7 @@ impl Interface {
         #[cfg(not(target_family = "wasm"))]
         context.add_font_provider(Arc::new(egui_system_font_provider::SystemFontProvider::new()));
         #[cfg(target_family = "wasm")]
-        context.add_glyph_rasterizer(egui::GlyphRasterizer::new(
-            "tickwright::browser",
-            crate::window::glyphs::rasterize,
-        ));
+        crate::window::glyphs::install(&context);
         context.set_theme(egui::Theme::Dark);
         context.options_mut(|options| {
             // A second pass would run the game's hooks twice in a frame.
@@ -80,6 +80,8 @@ impl Interface {
             requests: RefCell::default(),
             hooks: RefCell::default(),
             wants_cursor: Cell::new(false),
+            hides_touch_controls: Cell::new(false),
+            touch: RefCell::default(),
             asked_to_inspect: Cell::new(None),
             labels: RefCell::default(),
             inspector: RefCell::default(),
@@ -101,6 +103,8 @@ impl Interface {
     pub fn run(&self, screen: &Screen, engine: &Engine, seconds: f64) {
         self.time.update(|time| time + seconds);
         self.wants_cursor.set(false);
+        self.hides_touch_controls.set(false);
+        self.touch.borrow_mut().adapt_style(&self.context, engine.is_played_by_touch());
         let mut input = self.input.borrow_mut().take();
         let whole = screen.size().as_vec2();
         // With no area it keeps the layout that it had.
@@ -108,7 +112,14 @@ impl Interface {
         input.screen_rect = input.screen_rect.or(whole.is_positive().then_some(whole));
         input.time = Some(self.time.get());
         let output = self.context.run_ui(input, |ui| {
-            self.show(screen, engine, ui);
+            // A phone's notch and its rounded corners cover the scene, but none of the interface.
+            let safe_area = ui.content_rect();
+            if safe_area == ui.viewport_rect() {
+                self.show(screen, engine, ui);
+            } else {
+                let mut inset = ui.new_child(egui::UiBuilder::new().max_rect(safe_area));
+                self.show(screen, engine, &mut inset);
+            }
             self.labels.borrow_mut().prepare(engine, &self.context, seconds);
         });
 
@@ -144,7 +155,9 @@ impl Interface {
         inspector.show_in_world(engine, ui);
         if inspector.is_open() {
             self.wants_cursor.set(false);
+            self.hides_touch_controls.set(true);
         }
+        self.show_touch_controls(engine, ui);
         let loading = &mut *self.loading.lock().unwrap_or_else(PoisonError::into_inner);
         // Nothing is heard of a preload that is dropped.
         loading.iter_mut().for_each(|(_, quiet)| *quiet += ui.input(|input| input.unstable_dt));
@@ -159,6 +172,15 @@ impl Interface {
             }
             None if engine.is_loading() => show_loading(ui, 0.0, "Loading"),
             None => {}
+        }
+    }
+
+    fn show_touch_controls(&self, engine: &Engine, ui: &egui::Ui) {
+        let mut touch = self.touch.borrow_mut();
+        if engine.is_played_by_touch() && !self.hides_touch_controls.get() {
+            touch.show_controls(engine, ui, self.wants_cursor.get());
+        } else {
+            touch.hide_controls();
         }
     }
 

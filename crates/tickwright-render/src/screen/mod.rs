@@ -8,6 +8,7 @@ mod painter;
 mod pane;
 #[cfg(not(target_family = "wasm"))]
 mod picture_file;
+mod touch;
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
@@ -17,7 +18,7 @@ use std::sync::Arc;
 pub use offscreen::Screenshot;
 use tickwright_core::math::UVec2;
 use tickwright_core::{Entity, Result, Rules};
-use tickwright_engine::{Engine, Options, Picture, Surface};
+use tickwright_engine::{Engine, Finger, Options, Picture, Surface};
 use winit::window::Window;
 
 use self::interface::Interface;
@@ -92,9 +93,21 @@ impl Screen {
     }
 
     /// For this frame, hides the cursor and gives the mouse to the engine's players, unless the
-    /// inspector is open.
+    /// inspector is open. On a touch screen, a drag is then the mouse's motion.
     pub fn capture_cursor(&self) {
         self.0.interface.wants_cursor.set(true);
+    }
+
+    /// For this frame, takes a touch screen's sticks and buttons away, as a menu over the game does.
+    pub fn hide_touch_controls(&self) {
+        self.0.interface.hides_touch_controls.set(true);
+    }
+
+    /// Takes what a finger has done, as a window or a test may say. It goes to a stick or a button of
+    /// the engine that it [booted](Self::boot), or else to the user interface in the next frame.
+    pub fn touch(&self, engine: &Engine, finger: Finger) {
+        let Interface { touch, input, context, .. } = &self.0.interface;
+        touch.borrow_mut().hear(engine, context, finger, &mut input.borrow_mut().events);
     }
 
     /// Opens the inspector, as F1 does, perhaps at an entity.

@@ -8,7 +8,7 @@ use tickwright_engine::Engine;
 use winit::event::{DeviceEvent, WindowEvent};
 use winit::window::Window;
 
-use super::input::Input;
+use super::input::{self, Input};
 use super::{Task, poll};
 use crate::screen::Output;
 use crate::{Instant, Screen};
@@ -62,6 +62,9 @@ impl FrameLoop {
             }
             WindowEvent::CloseRequested | WindowEvent::Destroyed => self.stop(),
             WindowEvent::Occluded(is_occluded) => self.is_occluded = *is_occluded,
+            WindowEvent::Touch(touch) => {
+                self.screen.touch(&self.engine, input::finger(&self.screen, touch));
+            }
             _ => self.input.hear(&self.window, &self.engine, event),
         }
         Ok(())
@@ -137,7 +140,7 @@ impl FrameLoop {
         let then = std::mem::replace(&mut self.last_frame, Instant::now());
         input.before_frame(window, screen);
         let outcome = engine.frame((self.last_frame - then).as_secs_f64());
-        input.after_frame(window, screen);
+        input.after_frame(window, engine, screen);
         self.is_unseen = self.is_occluded
             || window.is_minimized() == Some(true)
             || screen.size().min_element() == 0;

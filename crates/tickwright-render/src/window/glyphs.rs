@@ -1,7 +1,11 @@
 //! Letters that egui's own fonts lack, drawn by the browser. Fonts for every script would be many
-//! times the size of a game.
+//! times the size of a game. It draws all monospace letters too, which saves a font of 150 kB.
 
-use egui::{ColorImage, FontFamily, GlyphBitmap, GlyphRasterizerRequest, RasterizedGlyph};
+use egui::epaint::text::FontPriority;
+use egui::{
+    ColorImage, FontData, FontDefinitions, FontFamily, GlyphBitmap, GlyphRasterizer,
+    GlyphRasterizerRequest, RasterizedGlyph,
+};
 use wasm_bindgen::JsCast;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement};
 
@@ -17,7 +21,30 @@ fn new_pen() -> Option<CanvasRenderingContext2d> {
     canvas.get_context_with_context_options("2d", &options).ok()??.dyn_into().ok()
 }
 
-pub fn rasterize(request: &GlyphRasterizerRequest<'_>) -> Option<RasterizedGlyph> {
+pub fn install(context: &egui::Context) {
+    let mut fonts = FontDefinitions::empty();
+    let built_in = [
+        ("Ubuntu-Light", epaint_default_fonts::UBUNTU_LIGHT),
+        ("egui-icons", epaint_default_fonts::EGUI_ICONS),
+    ];
+    for (name, bytes) in built_in {
+        fonts.font_data.insert(name.into(), FontData::from_static(bytes).into());
+        // Monospace text takes the height of its lines from these.
+        for family in fonts.families.values_mut() {
+            family.push(name.into());
+        }
+    }
+    context.set_fonts(fonts);
+    context.add_glyph_rasterizer(GlyphRasterizer::new("tickwright::missing", rasterize));
+    let monospace = GlyphRasterizer::new("tickwright::monospace", rasterize_monospace);
+    context.add_glyph_rasterizer(monospace.with_priority(FontPriority::Highest));
+}
+
+fn rasterize_monospace(request: &GlyphRasterizerRequest<'_>) -> Option<RasterizedGlyph> {
+    if *request.family == FontFamily::Monospace { rasterize(request) } else { None }
+}
+
+fn rasterize(request: &GlyphRasterizerRequest<'_>) -> Option<RasterizedGlyph> {
     PEN.with(|pen| draw(pen.as_ref()?, request))
 }
 

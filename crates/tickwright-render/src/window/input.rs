@@ -1,11 +1,13 @@
 //! Sharing the keyboard and the mouse between the user interface and the engine's players.
 
 use tickwright_core::math::Vec2;
-use tickwright_engine::{Device, Engine, Key, Mouse, Signal};
-use winit::event::{DeviceEvent, MouseButton, MouseScrollDelta, WindowEvent};
+use tickwright_engine::{Device, Engine, Finger, FingerPhase, Key, Mouse, Signal};
+use winit::event::{DeviceEvent, MouseButton, MouseScrollDelta, Touch, TouchPhase, WindowEvent};
 use winit::keyboard::{KeyCode, PhysicalKey};
 use winit::window::{CursorGrabMode, Window};
 
+#[cfg(target_family = "wasm")]
+use super::{page, text_entry::TextEntry};
 use crate::Screen;
 
 /// How far a touchpad scrolls for one notch of a wheel.
@@ -15,6 +17,8 @@ pub struct Input {
     interface: egui_winit::State,
     has_focus: bool,
     is_captured: bool,
+    #[cfg(target_family = "wasm")]
+    text_entry: Option<TextEntry>,
 }
 
 impl Input {
@@ -33,11 +37,24 @@ impl Input {
         // It may have come while the device was being opened.
         let has_focus = window.has_focus();
         _ = interface.on_window_event(window, &WindowEvent::Focused(has_focus));
-        Self { interface, has_focus, is_captured: false }
+        Self {
+            interface,
+            has_focus,
+            is_captured: false,
+            #[cfg(target_family = "wasm")]
+            text_entry: TextEntry::new(screen),
+        }
     }
 
     /// A player hears every release, and the presses that are not the interface's.
     pub fn hear(&mut self, window: &Window, engine: &Engine, event: &WindowEvent) {
+        // The field that has the phone's keyboard is a part of the game, so the game still has the focus.
+        #[cfg(target_family = "wasm")]
+        if matches!(event, WindowEvent::Focused(false))
+            && self.text_entry.as_ref().is_some_and(TextEntry::is_open)
+        {
+            return;
+        }
         let context = self.interface.egui_ctx();
         let (is_typing, is_pointing) =
             (context.text_edit_focused(), !self.is_captured && context.is_pointer_over_egui());
@@ -91,12 +108,24 @@ impl Input {
     }
 
     pub fn before_frame(&mut self, window: &Window, screen: &Screen) {
+        #[cfg(target_family = "wasm")]
+        {
+            self.interface.egui_input_mut().safe_area_insets = page::safe_area();
+        }
         screen.0.interface.input.borrow_mut().append(self.interface.take_egui_input(window));
     }
 
-    pub fn after_frame(&mut self, window: &Window, screen: &Screen) {
+    pub fn after_frame(&mut self, window: &Window, engine: &Engine, screen: &Screen) {
         let mut requests = screen.0.interface.requests.take();
-        let captures = screen.0.interface.wants_cursor.get() && self.has_focus;
+        let is_touch = engine.is_played_by_touch();
+        #[cfg(target_family = "wasm")]
+        {
+            page::copy(&requests.commands);
+            if let Some(text_entry) = &self.text_entry {
+                text_entry.follow(&requests, is_touch);
+            }
+        }
+        let captures = screen.0.interface.wants_cursor.get() && self.has_focus && !is_touch;
         if std::mem::replace(&mut self.is_captured, captures) != captures {
             capture(window, captures);
         }
@@ -105,6 +134,17 @@ impl Input {
         }
         self.interface.handle_platform_output(window, requests);
     }
+}
+
+pub fn finger(screen: &Screen, touch: &Touch) -> Finger {
+    let phase = match touch.phase {
+        TouchPhase::Started => FingerPhase::Pressed,
+        TouchPhase::Moved => FingerPhase::Moved,
+        TouchPhase::Ended => FingerPhase::Lifted,
+        TouchPhase::Cancelled => FingerPhase::Cancelled,
+    };
+    let pixel = Vec2::new(touch.location.x as f32, touch.location.y as f32);
+    Finger { id: touch.id, phase, place: pixel / screen.0.interface.context.pixels_per_point() }
 }
 
 /// Each platform has one of the two ways.

@@ -6,6 +6,8 @@ pub mod glyphs;
 mod input;
 #[cfg(target_family = "wasm")]
 pub mod page;
+#[cfg(target_family = "wasm")]
+mod text_entry;
 
 use std::pin::Pin;
 use std::sync::Arc;

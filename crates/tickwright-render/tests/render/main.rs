@@ -12,6 +12,7 @@ mod skins;
 #[cfg(feature = "sprites")]
 mod sprites;
 mod studio;
+mod touch;
 
 use std::sync::Arc;
 

@@ -72,6 +72,8 @@ pub struct Frame<'a> {
     pub seconds: f32,
     /// Whether a menu is over the game, which is then to show no HUD and take no orders.
     pub is_covered: bool,
+    /// Whether the game is [played by touch](Engine::is_played_by_touch), for the wording of its hints.
+    pub is_played_by_touch: bool,
     /// How fast time passes.
     pub warp: &'a mut Warp,
     pub(super) outbox: Option<&'a Outbox>,

@@ -5,7 +5,7 @@ use super::{Front, Shell, widgets};
 use crate::game::Target;
 use crate::net::{ChatLine, Lobby, LobbyPlayer, PlayerId};
 use crate::render::egui::{self, Align, Color32, Key, Layout, RichText};
-use crate::{Role, Session};
+use crate::{Role, Session, math};
 
 const LONGEST_LINE: usize = 200;
 const CHAT_HEIGHT: f32 = 84.0;
@@ -37,10 +37,13 @@ impl LobbyView {
         ui.scope(|ui| {
             ui.spacing_mut().item_spacing = egui::vec2(6.0, 2.0);
             ui.spacing_mut().button_padding = egui::vec2(6.0, 1.0);
-            ui.spacing_mut().interact_size.y = 20.0;
+            // A host's rows have a button, for which a finger needs its room.
+            let least = if self.is_host { ui.spacing().interact_size.y } else { 0.0 };
+            let height = math::max(least, 20.0);
+            ui.spacing_mut().interact_size.y = height;
             for player in &self.lobby.players {
                 // The right end is laid out first, so that it is a long name that is cut short.
-                let row = egui::vec2(ui.available_width(), 20.0);
+                let row = egui::vec2(ui.available_width(), height);
                 ui.allocate_ui_with_layout(row, Layout::right_to_left(Align::Center), |ui| {
                     self.show_standing(ui, player, offers);
                     ui.with_layout(Layout::left_to_right(Align::Center), |ui| {
@@ -88,8 +91,9 @@ impl LobbyView {
                 });
             });
         }
-        let field =
-            ui.add(widgets::field(typed, "Say something").id_salt("say").char_limit(LONGEST_LINE));
+        let field = ui.add(
+            widgets::field(ui, typed, "Say something").id_salt("say").char_limit(LONGEST_LINE),
+        );
         if field.lost_focus()
             && ui.input(|input| input.key_pressed(Key::Enter))
             && !typed.trim().is_empty()
@@ -117,7 +121,15 @@ impl<F: Front> Shell<F> {
                 ui.label("Friends can join with the code");
                 let spaced = RichText::new(code.to_string()).size(34.0).extra_letter_spacing(4.0);
                 ui.label(spaced.color(Color32::WHITE));
-                let link = self.game.link_to(code).map(|link| ("Copy link", link));
+                let link = self.game.link_to(code);
+                #[cfg(target_family = "wasm")]
+                if let Some(link) = &link
+                    && crate::render::Page::can_share()
+                    && widgets::choice(ui, "Invite a friend")
+                {
+                    crate::render::Page::share(link);
+                }
+                let link = link.map(|link| ("Copy link", link));
                 let copies: Vec<_> =
                     [("Copy code", code.to_string())].into_iter().chain(link).collect();
                 ui.columns(copies.len(), |columns| {

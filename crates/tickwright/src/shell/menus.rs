@@ -109,8 +109,13 @@ impl<F: Front> Shell<F> {
             self.show_waiting(ui);
         }
         let has_ended = matches!(cover, Some(Cover::Result(_)));
+        let is_touch = self.engine.is_played_by_touch();
         match cover {
-            Some(cover) => widgets::card(ui, |ui| self.show_cover(ui, cover, &mut offers)),
+            Some(cover) => {
+                self.screen.hide_touch_controls();
+                widgets::card(ui, is_touch, |ui| self.show_cover(ui, cover, &mut offers));
+            }
+            None if is_touch => self.menus.is_open |= widgets::menu_button(ui),
             None => self.show_controls(ui),
         }
         self.show_message(ui, has_ended);
@@ -209,7 +214,7 @@ impl<F: Front> Shell<F> {
         if let Some(about) = self.game.about {
             ui.label(about);
         }
-        ui.add(widgets::field(&mut self.menus.name, "Your name").char_limit(LONGEST_NAME));
+        ui.add(widgets::field(ui, &mut self.menus.name, "Your name").char_limit(LONGEST_NAME));
         if !F::LEVELS.is_empty() {
             self.show_levels(ui);
         }
@@ -221,9 +226,7 @@ impl<F: Front> Shell<F> {
             self.show_hosting(ui, offers);
         }
         self.show_joining(ui, offers);
-        if self.keymaps.can_be_changed() {
-            offers.add(ui, "Controls", Choice::Controls);
-        }
+        self.offer_rebinding(ui, offers);
     }
 
     fn show_hosting(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
@@ -241,7 +244,7 @@ impl<F: Front> Shell<F> {
 
     fn show_joining(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {
         let hint = if self.game.has_hub() { "A room's code" } else { "A server's join address" };
-        let address = ui.add(widgets::field(&mut self.menus.address, hint));
+        let address = ui.add(widgets::field(ui, &mut self.menus.address, hint));
         if address.lost_focus() && ui.input(|input| input.key_pressed(Key::Enter)) {
             offers.choose(Choice::Join);
         }
@@ -302,10 +305,15 @@ impl<F: Front> Shell<F> {
                 offers.add(ui, "Quick load", Choice::Load);
             }
         }
-        if self.keymaps.can_be_changed() {
+        self.offer_rebinding(ui, offers);
+        offers.add(ui, "Leave", Choice::Leave);
+    }
+
+    /// It is for keys and gamepads, and a person who plays by touch is using neither.
+    fn offer_rebinding(&self, ui: &mut egui::Ui, offers: &mut Offers) {
+        if self.keymaps.can_be_changed() && !self.engine.is_played_by_touch() {
             offers.add(ui, "Controls", Choice::Controls);
         }
-        offers.add(ui, "Leave", Choice::Leave);
     }
 
     fn show_rebinding(&mut self, ui: &mut egui::Ui, offers: &mut Offers) {

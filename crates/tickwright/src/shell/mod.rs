@@ -268,6 +268,7 @@ impl<F: Front> Shell<F> {
                     seat,
                     seconds,
                     is_covered,
+                    is_played_by_touch: engine.is_played_by_touch(),
                     warp,
                     outbox,
                 };

@@ -86,7 +86,7 @@ impl Rebinding {
             }
             ui.columns_const(|[left, right]| {
                 left.with_layout(egui::Layout::top_down(egui::Align::Min), |ui| {
-                    ui.label(name_of(line))
+                    ui.label(line.effect_in_words())
                 });
                 right.horizontal_wrapped(|ui| {
                     for (row, binding) in changeable().filter(is_on_the_line) {
@@ -119,18 +119,4 @@ fn is_same_line(row: &KeymapRow, other: &KeymapRow) -> bool {
     row.context == other.context
         && row.action == other.action
         && row.is_negative == other.is_negative
-}
-
-/// The negative way of an action goes by the opposite of its direction, if its name ends in one.
-fn name_of(row: &KeymapRow) -> String {
-    const OPPOSITES: [[&str; 2]; 3] = [["forward", "back"], ["right", "left"], ["up", "down"]];
-    let name = row.action_in_words().to_lowercase();
-    if !row.is_negative {
-        return name;
-    }
-    let (start, direction) = name.split_at(name.rfind(' ').map_or(0, |space| space + 1));
-    match OPPOSITES.iter().find(|pair| pair.contains(&direction)) {
-        Some([one, other]) => format!("{start}{}", if direction == *one { other } else { one }),
-        None => format!("{name}, reversed"),
-    }
 }

@@ -4,6 +4,8 @@ use super::controls::Line;
 use crate::render::egui::{self, Align2, Color32, RichText};
 
 const WIDTH: f32 = 300.0;
+/// The least height of what a finger is to hit.
+const FINGER: f32 = 44.0;
 const SHADE: Color32 = Color32::from_rgba_premultiplied(10, 13, 20, 225);
 
 fn area(ui: &egui::Ui, name: &'static str, anchor: Align2, offset: [f32; 2]) -> egui::Area {
@@ -22,7 +24,7 @@ fn fitted(ui: &egui::Ui, width: f32, margin: f32) -> f32 {
 }
 
 /// A column in the middle of the screen.
-pub fn card(ui: &egui::Ui, show: impl FnOnce(&mut egui::Ui)) {
+pub fn card(ui: &egui::Ui, is_touch: bool, show: impl FnOnce(&mut egui::Ui)) {
     let height = ui.available_height() - 40.0;
     let width = fitted(ui, WIDTH, 26.0);
     area(ui, "menu", Align2::CENTER_CENTER, [0.0; 2]).show(ui, |ui| {
@@ -32,9 +34,34 @@ pub fn card(ui: &egui::Ui, show: impl FnOnce(&mut egui::Ui)) {
             ui.set_max_height(height);
             ui.spacing_mut().item_spacing.y = 8.0;
             ui.style_mut().override_font_id = Some(egui::FontId::proportional(15.0));
-            egui::ScrollArea::vertical().show(ui, |ui| ui.vertical_centered(show));
+            if is_touch {
+                fit_to_fingers(ui.spacing_mut());
+            }
+            // The area offers the height that it had, and a phone that is turned upright has more.
+            let column = egui::ScrollArea::vertical().min_scrolled_height(height);
+            column.show(ui, |ui| ui.vertical_centered(show));
         });
     });
+}
+
+fn fit_to_fingers(spacing: &mut egui::Spacing) {
+    spacing.interact_size.y = FINGER;
+    spacing.icon_width = 22.0;
+    spacing.icon_width_inner = 14.0;
+    // Nothing hovers, so only a bar that is always there can say that there is more.
+    spacing.scroll = egui::style::ScrollStyle::solid();
+    spacing.scroll.foreground_color = true;
+}
+
+/// What a touch screen has in place of Esc, in a corner. It says whether it was tapped.
+pub fn menu_button(ui: &egui::Ui) -> bool {
+    let button = egui::Button::new(RichText::new("Menu").size(13.0).color(Color32::WHITE));
+    let button = button.fill(SHADE.gamma_multiply(0.7)).corner_radius(8);
+    let area = area(ui, "menu button", Align2::RIGHT_TOP, [-6.0, 8.0]);
+    let shown = area.order(egui::Order::Foreground).show(ui, |ui| {
+        ui.add(button.min_size(egui::Vec2::splat(FINGER)).wrap_mode(egui::TextWrapMode::Extend))
+    });
+    shown.inner.clicked()
 }
 
 pub fn title(ui: &mut egui::Ui, text: &str) {
@@ -46,8 +73,10 @@ pub fn choice(ui: &mut egui::Ui, text: &str) -> bool {
     ui.add(egui::Button::new(RichText::new(text).size(18.0)).min_size(size)).clicked()
 }
 
-pub fn field<'a>(text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
-    egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH).margin(6)
+pub fn field<'a>(ui: &egui::Ui, text: &'a mut String, hint: &str) -> egui::TextEdit<'a> {
+    let is_for_fingers = ui.spacing().interact_size.y >= FINGER;
+    let margin = egui::Margin::symmetric(6, if is_for_fingers { 13 } else { 6 });
+    egui::TextEdit::singleline(text).hint_text(hint).desired_width(WIDTH).margin(margin)
 }
 
 pub fn copyable(ui: &mut egui::Ui, label: &str, text: &str) {

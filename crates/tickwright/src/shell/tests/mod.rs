@@ -1,5 +1,7 @@
 //! The menus, worked as a player does, on a screen the size of a phone's.
 
+mod touch;
+
 use tickwright_core::State;
 
 use super::keymaps::Keymaps;
@@ -26,7 +28,11 @@ impl Desk {
     }
 
     fn of(game: Game) -> Self {
-        let screen = Screen::offscreen(SIZE, Graphics::new()).unwrap();
+        Self::of_size(game, SIZE)
+    }
+
+    fn of_size(game: Game, size: UVec2) -> Self {
+        let screen = Screen::offscreen(size, Graphics::new()).unwrap();
         let launch = Launch::new(Opening::Menu, game.levels());
         let engine = (game.shell)(game, launch, &screen).unwrap();
         pollster::block_on(engine.start()).unwrap();
@@ -57,7 +63,10 @@ impl Desk {
         self.frames(3);
         let texts = self.screen.texts();
         for (text, place) in &texts {
-            assert!(place.left() > 4.0 && place.right() < SIZE.x as f32 - 4.0, "{text}: {place}");
+            assert!(
+                place.left() > 4.0 && place.right() < self.screen.size().x as f32 - 4.0,
+                "{text}: {place}"
+            );
         }
         self.place_of(start).unwrap_or_else(|| panic!("no {start:?} among {texts:?}"))
     }
