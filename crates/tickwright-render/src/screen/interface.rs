@@ -104,8 +104,12 @@ impl Interface {
         self.time.update(|time| time + seconds);
         self.wants_cursor.set(false);
         self.hides_touch_controls.set(false);
-        self.touch.borrow_mut().adapt_style(&self.context, engine.is_played_by_touch());
         let mut input = self.input.borrow_mut().take();
+        self.touch.borrow_mut().adapt(
+            &self.context,
+            engine.is_played_by_touch(),
+            &mut input.events,
+        );
         let whole = screen.size().as_vec2();
         // With no area it keeps the layout that it had.
         let whole = Rect::from_min_max([0.0; 2].into(), whole.to_array().into());

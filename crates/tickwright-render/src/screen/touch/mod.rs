@@ -47,9 +47,10 @@ impl TouchScreen {
         pointer.follow(finger, events);
     }
 
-    /// Makes every button, a game's own too, large enough for a finger.
-    pub fn adapt_style(&mut self, ui: &Context, is_touch: bool) {
+    /// Makes every button, a game's own too, large enough for a finger, and every list scroll by a drag.
+    pub fn adapt(&mut self, ui: &Context, is_touch: bool, events: &mut Vec<Event>) {
         if is_touch && self.mouse_style.is_none() {
+            events.push(pointer::announcement());
             let button_padding = ui.global_style().spacing.button_padding;
             let slip = ui.options(|options| options.input_options.max_click_dist);
             self.mouse_style = Some(MouseStyle { button_padding, slip });

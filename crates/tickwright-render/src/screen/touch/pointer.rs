@@ -6,6 +6,7 @@
 use std::collections::BTreeMap;
 
 use egui::{Event, Modifiers, PointerButton, Pos2, TouchDeviceId, TouchPhase};
+use tickwright_core::math::Vec2;
 use tickwright_engine::{Finger, FingerPhase};
 
 use super::to_egui;
@@ -77,6 +78,11 @@ impl Pointer {
             events.push(button(leader, false));
         }
     }
+}
+
+/// egui scrolls by dragging only once it has heard of a touch, which would be too late for the first.
+pub fn announcement() -> Event {
+    touch(Finger { id: u64::MAX, phase: FingerPhase::Cancelled, place: Vec2::ZERO })
 }
 
 fn button(finger: Finger, pressed: bool) -> Event {

@@ -45,7 +45,9 @@ fn a_phone_has_sticks_and_a_menu_button_in_place_of_the_keys_until_a_key_is_pres
 
     phone.engine.signal(Signal::key(Key::KeyW, true));
     phone.find("Esc");
-    assert_eq!([phone.place_of("Menu"), phone.place_of("duck down")], [None; 2]);
+    assert_eq!(phone.place_of("Menu"), None);
+    let texts = phone.screen.texts();
+    assert!(texts.iter().all(|(_, place)| place.left() < 180.0), "a button is left: {texts:?}");
 }
 
 #[test]
