@@ -4,7 +4,7 @@ use tickwright_core::Result;
 use tickwright_core::math::{self, DVec2, Transform, UVec2};
 use tickwright_scene::{Camera, Orthographic, Scene};
 
-use super::{world_pointer, zoom};
+use super::{drag, world_pointer, zoom};
 use crate::error::error;
 
 /// How far in front of the XY plane it is. It sees as far behind.
@@ -92,16 +92,15 @@ impl Camera2d {
         let in_units = |points: egui::Vec2| {
             DVec2::new(points.x.into(), f64::from(-points.y)) * units_per_point
         };
-        let pinch = f64::from(ui.input(|input| input.zoom_delta()));
+        let drag = drag(&pointer);
         let side = self.view.max_element();
-        let factor =
-            (side * zoom(&pointer) / pinch).clamp(STEERED_VIEWS[0], STEERED_VIEWS[1]) / side;
-        if factor == 1.0 && !pointer.dragged() {
+        let factor = (side * zoom(&pointer)).clamp(STEERED_VIEWS[0], STEERED_VIEWS[1]) / side;
+        if factor == 1.0 && !pointer.dragged() && drag == egui::Vec2::ZERO {
             return;
         }
         let aim = pointer.hover_pos().map_or(DVec2::ZERO, |at| in_units(at - screen.center()));
         let centre = self.centre.take().unwrap_or(self.target);
-        self.target = centre - in_units(pointer.drag_delta()) + aim * (1.0 - factor);
+        self.target = centre - in_units(drag) + aim * (1.0 - factor);
         if factor != 1.0 {
             // It goes on from what is shown, which a whole zoom made more than was asked for.
             let shape = DVec2::new(screen.aspect_ratio().into(), 1.0);

@@ -41,15 +41,21 @@ fn pinch(pointer: &egui::Response) -> Option<egui::MultiTouchInfo> {
     pointer.ctx.multi_touch().filter(|_| pointer.contains_pointer())
 }
 
+/// How many points the scene has been dragged by in this frame, with a button or with any fingers.
+fn drag(pointer: &egui::Response) -> egui::Vec2 {
+    pinch(pointer).map_or(pointer.drag_delta(), |pinch| pinch.translation_delta)
+}
+
 /// How far the wheel has turned over the scene, as a factor that grows towards the hand, or how far
 /// two fingers have closed.
 fn zoom(pointer: &egui::Response) -> f64 {
-    // Fingers that meet would give no number.
-    if let Some(pinch) = pinch(pointer).filter(|pinch| pinch.zoom_delta.is_normal()) {
-        return 1.0 / f64::from(pinch.zoom_delta);
+    if let Some(pinch) = pinch(pointer) {
+        // Fingers that meet give no ratio.
+        return if pinch.zoom_delta.is_normal() { 1.0 / f64::from(pinch.zoom_delta) } else { 1.0 };
     }
     let points = pointer.ctx.input(|input| input.smooth_scroll_delta.y);
-    if pointer.hovered() { math::exp(f64::from(points) * -0.003) } else { 1.0 }
+    let on_a_touchpad = f64::from(pointer.ctx.input(egui::InputState::zoom_delta));
+    if pointer.hovered() { math::exp(f64::from(points) * -0.003) / on_a_touchpad } else { 1.0 }
 }
 
 fn facing(yaw: f32, pitch: f32) -> Quat {

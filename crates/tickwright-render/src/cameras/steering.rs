@@ -7,7 +7,7 @@ use egui::{PointerButton, Vec2};
 use tickwright_core::{State, math};
 use tickwright_engine::{Action, Actions, Bindings, Control, Key, Mouse, Player, Touch};
 
-use super::{pinch, world_pointer, zoom};
+use super::{drag, pinch, world_pointer, zoom};
 
 /// After a long frame a held key moves the camera as if for only so many seconds.
 const LONGEST_FRAME_SECONDS: f32 = 0.2;
@@ -89,8 +89,7 @@ impl Gesture {
         if pointer.dragged_by(PointerButton::Primary) {
             gesture.turn_points = pointer.drag_delta();
         } else {
-            let drag = pinch(&pointer).map_or(pointer.drag_delta(), |own| own.translation_delta);
-            gesture.slide = -drag / ui.content_rect().height();
+            gesture.slide = -drag(&pointer) / ui.content_rect().height();
         }
         gesture
     }

@@ -105,11 +105,8 @@ impl Interface {
         self.wants_cursor.set(false);
         self.hides_touch_controls.set(false);
         let mut input = self.input.borrow_mut().take();
-        self.touch.borrow_mut().adapt(
-            &self.context,
-            engine.is_played_by_touch(),
-            &mut input.events,
-        );
+        let is_touch = engine.is_played_by_touch();
+        self.touch.borrow_mut().adapt(&self.context, is_touch, &mut input.events);
         let whole = screen.size().as_vec2();
         // With no area it keeps the layout that it had.
         let whole = Rect::from_min_max([0.0; 2].into(), whole.to_array().into());

@@ -13,12 +13,17 @@ use crate::ships::Side;
 /// That of the panel, in points, where the screen has room.
 const WIDTH: f32 = 340.0;
 const MARGIN: i8 = 10;
+/// The width that a touch screen has its menu's button in, at the top right.
+const MENU_BUTTON: f32 = 64.0;
 
 pub fn show(frame: &Frame<'_>, side: Option<Side>, selected: usize) -> Result {
     let world = frame.simulation.world();
     let Fleets(fleets) = world.resource()?;
     let terms = world.resource::<Terms>()?;
-    let room = frame.ui.available_rect_before_wrap();
+    let mut room = frame.ui.available_rect_before_wrap();
+    if frame.is_played_by_touch {
+        room.max.x -= MENU_BUTTON;
+    }
     let area = egui::Area::new(egui::Id::unique("standing")).constrain_to(room);
     let panel = egui::Frame::new()
         .fill(Color32::from_black_alpha(190))
@@ -34,6 +39,11 @@ pub fn show(frame: &Frame<'_>, side: Option<Side>, selected: usize) -> Result {
             show_phase(frame, terms, selected, ui);
             if world.phase::<Deploy>().is_some() {
                 show_aim(side, terms, ui);
+                if frame.is_played_by_touch && side.is_some() {
+                    ui.label(
+                        "Drag to select. Touch and hold to send them. Two fingers move the view.",
+                    );
+                }
             }
         });
     });
@@ -70,14 +80,14 @@ fn show_phase(frame: &Frame<'_>, terms: &Terms, selected: usize, ui: &mut egui::
             return;
         }
         let left = clock(world.tick(), deploy.ends_at(world.tick(), terms));
-        (format!("Deploy {left}"), "Ready (Enter)", Order::Ready)
+        (format!("Deploy {left}"), "Ready", Order::Ready)
     } else if let Some(battle) = world.phase::<Battle>() {
         (format!("Battle {}", clock(world.tick(), battle.ends_at)), "Surrender", Order::Surrender)
     } else {
         // It has a name in it, which may be long, so it has a row to itself.
         ui.add(egui::Label::new(large(headline(world))).wrap());
         if frame.seat.is_some() && world.phase::<Aftermath>().is_some() {
-            offer("Go on (Enter)", Order::Ready, frame, ui);
+            offer("Go on", Order::Ready, frame, ui);
         }
         return;
     };
@@ -102,7 +112,9 @@ fn offer(label: &str, order: Order, frame: &Frame<'_>, ui: &mut egui::Ui) {
         ui.menu_button(label, |ui| ui.button("Yes, give up").clicked()).inner == Some(true)
     } else {
         let is_entered = ui.input(|input| input.key_pressed(Key::Enter));
-        ui.button(label).clicked() || (is_entered && !ui.egui_wants_keyboard_input())
+        let key = if frame.is_played_by_touch { "" } else { " (Enter)" };
+        ui.button(format!("{label}{key}")).clicked()
+            || (is_entered && !ui.egui_wants_keyboard_input())
     };
     if is_given {
         frame.send(order);
