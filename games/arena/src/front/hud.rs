@@ -2,6 +2,7 @@
 
 use tickwright::Frame;
 use tickwright::prelude::*;
+use tickwright::render::Label;
 use tickwright::render::egui::{Align2, Color32, FontId, Painter, Pos2, Rect, vec2};
 
 use super::colour_of;
@@ -16,39 +17,14 @@ const SIGHTING: f32 = 12.0;
 const SHADE: Color32 = Color32::from_black_alpha(170);
 
 pub fn show(frame: &Frame<'_>, own: Option<(Entity, Vec3)>, goal: Option<Team>) -> Result {
-    let (simulation, area) = (frame.simulation, frame.ui.available_rect_before_wrap());
-    let (world, painter) = (simulation.world(), &frame.ui.painter_at(area));
+    let world = frame.simulation.world();
+    let area = frame.ui.available_rect_before_wrap();
+    let painter = &frame.ui.painter_at(area);
     for (runner, athlete) in &world.query::<&Athlete, ()>()? {
-        let Some(Transform { translation, .. }) = simulation.blended(runner) else { continue };
-        match own.filter(|(own, _)| *own == runner) {
-            Some((_, aim)) => {
-                let Some(at) = frame.on_screen(translation + MUZZLE + (aim * SIGHTING).as_dvec3())
-                else {
-                    continue;
-                };
-                let colour =
-                    Color32::from_white_alpha(if athlete.reload.is_running(world.tick()) {
-                        60
-                    } else {
-                        255
-                    });
-                painter.circle_stroke(at, 9.0, (2.0, colour));
-                painter.circle_filled(at, 1.5, colour);
-            }
-            None => {
-                let name = world.join_data::<Name>(athlete.seat);
-                if let Some((at, Name(name))) =
-                    frame.on_screen(translation + DVec3::Y * 1.35).zip(name)
-                {
-                    write(
-                        painter,
-                        at,
-                        &name.chars().take(24).collect::<String>(),
-                        13.0,
-                        Color32::WHITE,
-                    );
-                }
-            }
+        if let Some((_, aim)) = own.filter(|(own, _)| *own == runner) {
+            show_crosshair(frame, painter, runner, aim, !athlete.reload.is_running(world.tick()));
+        } else if let Some(Name(name)) = world.join_data(athlete.seat) {
+            frame.screen.show_label(runner, Label::new(name).size(13.0).above(1.15));
         }
     }
 
@@ -69,6 +45,22 @@ pub fn show(frame: &Frame<'_>, own: Option<(Entity, Vec3)>, goal: Option<Team>) 
         write(painter, banner, &call, 64.0, Color32::WHITE);
     }
     Ok(())
+}
+
+fn show_crosshair(
+    frame: &Frame<'_>,
+    painter: &Painter,
+    runner: Entity,
+    aim: Vec3,
+    is_loaded: bool,
+) {
+    let Some(Transform { translation, .. }) = frame.simulation.blended(runner) else { return };
+    let Some(at) = frame.on_screen(translation + MUZZLE + (aim * SIGHTING).as_dvec3()) else {
+        return;
+    };
+    let colour = Color32::from_white_alpha(if is_loaded { 255 } else { 60 });
+    painter.circle_stroke(at, 9.0, (2.0, colour));
+    painter.circle_filled(at, 1.5, colour);
 }
 
 fn show_score(painter: &Painter, middle: Pos2, world: &World, played: Option<f64>) -> Result {

@@ -88,12 +88,12 @@ impl Front for Pitchside {
         let camera = scene.add(Perspective::default().fov_y(1.0), Transform::IDENTITY)?;
         scene.set_active_camera(camera)?;
         self.runner = None;
-        self.effects.furnish(scene)
+        Ok(())
     }
 
     fn frame(&mut self, mut frame: Frame<'_>) -> Result {
         let aim = self.move_camera(&mut frame)?;
-        self.effects.update(&mut frame)?;
+        self.effects.update(&mut frame);
         if frame.is_covered {
             return Ok(());
         }

@@ -4,17 +4,40 @@ use std::f32::consts::TAU;
 
 use tickwright::engine::{Audio, Cue, Engine, Sound};
 use tickwright::prelude::*;
-use tickwright::scene::{Colour, Member};
+use tickwright::scene::{Colour, ParticleEffect, ParticleShape};
 use tickwright::{Frame, Inbox};
 
 use super::camera::Camera;
-use super::fleet::{Crowds, emptied, placed};
+use super::in_space;
 use crate::gunnery::Hit;
 use crate::ships::Position;
 use crate::wrecks::Explosion;
 
+const OVER_THE_HULLS: DVec3 = DVec3::new(0.0, 3.0, 0.0);
 const FIRE: Colour = Colour::rgb(255, 215, 130);
-const WAVE: Colour = Colour::rgb(255, 230, 190);
+const RED_HEAT: Colour = Colour::rgb(255, 110, 40);
+const PALE: Colour = Colour::rgb(255, 230, 190);
+
+const FLASH: ParticleEffect = ParticleEffect::single(0.12).sizes([16.0, 6.0]).additive();
+// These are for a ship with a radius of 1.
+const FIREBALL: ParticleEffect = ParticleEffect::single(0.5)
+    .sizes([10.0, 8.0, 3.0])
+    .colours([PALE, FIRE, RED_HEAT, RED_HEAT.with_alpha(0)])
+    .additive();
+const EMBERS: ParticleEffect = ParticleEffect::new()
+    .count(8)
+    .speed(6.0..18.0)
+    .drag(3.0)
+    .sizes([0.8, 0.4])
+    .stretch(0.08)
+    .colours([FIRE, RED_HEAT, RED_HEAT.with_alpha(0)])
+    .additive();
+const WAVE: ParticleEffect = ParticleEffect::single(0.5)
+    .shape(ParticleShape::Ring)
+    .in_plane(Vec3::Y)
+    .sizes([2.4, 5.5, 7.4, 8.0])
+    .colours([PALE, PALE.with_alpha(110), PALE.with_alpha(30), PALE.with_alpha(0)]);
+
 const SAMPLE_RATE: u32 = 22_050;
 /// The most events of a kind that one frame shows.
 const MOST: usize = 1024;
@@ -23,19 +46,11 @@ pub struct Effects {
     audio: Option<Audio>,
     explosions: Inbox<Explosion>,
     hits: Inbox<Hit>,
-    flashes: Vec<Flash>,
+    /// The place and the colour of an order that has yet to be shown.
+    order: Option<(Vec2, Colour)>,
     boom: Noise,
     ping: Noise,
     beep: Cue,
-}
-
-struct Flash {
-    place: Vec2,
-    radius: f32,
-    colour: Colour,
-    is_ring: bool,
-    age: f32,
-    life: f32,
 }
 
 /// A sound that is not played again until it has rested, since a battle has hundreds a second.
@@ -51,7 +66,7 @@ impl Effects {
             audio: engine.audio().cloned(),
             explosions: engine.bus().predicted_inbox().with_capacity(MOST),
             hits: engine.bus().predicted_inbox().with_capacity(MOST),
-            flashes: Vec::new(),
+            order: None,
             boom: Noise { cue: note(0.7, [90.0, 30.0], 0.8)?, rest: 0.13, resting: 0.0 },
             ping: Noise { cue: note(0.09, [1500.0, 500.0], 0.2)?, rest: 0.08, resting: 0.0 },
             beep: note(0.1, [660.0, 990.0], 0.0)?.volume(0.4),
@@ -61,31 +76,31 @@ impl Effects {
     /// Shows where an order was given.
     pub fn acknowledge(&mut self, place: Vec2, is_attack: bool) -> Result {
         let colour = if is_attack { Colour::rgb(255, 80, 60) } else { Colour::rgb(140, 255, 170) };
-        self.flashes.push(Flash::ring(place, 28.0, colour, 0.5));
+        self.order = Some((place, colour));
         self.audio.iter().try_for_each(|audio| audio.play(&self.beep).map(drop))
     }
 
-    pub fn update(&mut self, frame: &mut Frame<'_>, crowds: &Crowds, camera: &Camera) -> Result {
-        self.flashes.retain_mut(|flash| {
-            flash.age += frame.seconds;
-            flash.age < flash.life
-        });
+    pub fn update(&mut self, frame: &mut Frame<'_>, camera: &Camera) -> Result {
         self.boom.resting -= frame.seconds;
         self.ping.resting -= frame.seconds;
+        let mut show = |effect: ParticleEffect, place, size: f32| {
+            let effect = effect.scaled(size * camera.magnification());
+            frame.scene.burst(&effect, in_space(place) + OVER_THE_HULLS);
+        };
+        if let Some((place, colour)) = self.order.take() {
+            show(WAVE.colour(colour), place, 7.0);
+        }
         for Event { data: Explosion { position, radius }, .. } in self.explosions.take() {
-            self.flashes.push(Flash::ball(position, 2.2 * radius, FIRE, 0.3 + radius / 30.0));
-            self.flashes.push(Flash::ring(position, 4.0 * radius, WAVE, 0.4 + radius / 20.0));
+            let life = 0.4 + radius / 20.0;
+            for effect in [FIREBALL, EMBERS, WAVE] {
+                show(effect.life(0.7 * life..life), position, radius);
+            }
             self.boom.play(&self.audio, camera, position, math::min(radius / 12.0, 1.0))?;
         }
         for ship in self.hits.take().iter().filter_map(|hit| hit.target) {
             let Some(Position(place)) = frame.simulation.blended(ship) else { continue };
-            self.flashes.push(Flash::ball(place, 3.5, Colour::WHITE, 0.12));
+            show(FLASH, place, 1.0);
             self.ping.play(&self.audio, camera, place, 0.12)?;
-        }
-        for (node, is_ring) in [(crowds.flashes, false), (crowds.waves, true)] {
-            let own = self.flashes.iter().filter(|flash| flash.is_ring == is_ring);
-            emptied(frame.scene, node)?
-                .extend(own.map(|flash| flash.member(camera.magnification())));
         }
         Ok(())
     }
@@ -101,28 +116,6 @@ impl Noise {
             audio.play(&self.cue.clone().volume(volume * nearness))?;
         }
         Ok(())
-    }
-}
-
-impl Flash {
-    fn ball(place: Vec2, radius: f32, colour: Colour, life: f32) -> Self {
-        Self { place, radius, colour, is_ring: false, age: 0.0, life }
-    }
-
-    fn ring(place: Vec2, radius: f32, colour: Colour, life: f32) -> Self {
-        Self { is_ring: true, ..Self::ball(place, radius, colour, life) }
-    }
-
-    /// A ring swells and fades, and a ball of fire shrinks.
-    fn member(&self, size: f32) -> Member {
-        let left = 1.0 - self.age / self.life;
-        let share = if self.is_ring { 1.0 - 0.7 * left * left } else { left };
-        let mut place = placed(self.place, Vec2::X, self.radius * size * share);
-        place.translation.y += 3.0;
-        Member::new(
-            place,
-            self.colour.with_alpha((240.0 * if self.is_ring { left * left } else { 1.0 }) as u8),
-        )
     }
 }
 

@@ -19,8 +19,6 @@ pub struct Crowds {
     shots: NodeId,
     wrecks: NodeId,
     rings: NodeId,
-    pub flashes: NodeId,
-    pub waves: NodeId,
 }
 
 impl Crowds {
@@ -37,8 +35,6 @@ impl Crowds {
             wrecks: ship(models::WRECK)?,
             shots: add(models::ship(models::BOLT, Material::unlit(Colour::WHITE))?)?,
             rings: add(models::ring(0.88)?)?,
-            flashes: add(models::ring(0.0)?)?,
-            waves: add(models::ring(0.9)?)?,
         })
     }
 
@@ -108,14 +104,14 @@ impl Crowds {
     }
 }
 
-pub fn emptied(scene: &mut Scene, node: NodeId) -> Result<&mut Vec<Member>> {
+fn emptied(scene: &mut Scene, node: NodeId) -> Result<&mut Vec<Member>> {
     let crowd = scene.crowd(node)?;
     crowd.clear();
     Ok(crowd)
 }
 
 /// Halfway between +X and the heading is the rotation from one to the other, with no angle needed.
-pub fn placed(at: Vec2, heading: Vec2, size: f32) -> Transform {
+fn placed(at: Vec2, heading: Vec2, size: f32) -> Transform {
     let half = (heading + Vec2::X * heading.length()).normalize_or(Vec2::Y);
     Transform {
         translation: in_space(at),

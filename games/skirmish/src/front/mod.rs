@@ -85,7 +85,7 @@ impl Front for Bridge {
             command.take_orders(&frame, side, keys, camera, crowds, effects)?;
         }
         crowds.fill(&mut frame, command.selected(), camera.magnification())?;
-        effects.update(&mut frame, crowds, camera)?;
+        effects.update(&mut frame, camera)?;
         if frame.is_covered { Ok(()) } else { hud::show(&frame, side, command.selected().len()) }
     }
 }

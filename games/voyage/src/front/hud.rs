@@ -1,7 +1,9 @@
 //! The readouts, the ship's switches, and the marks on the sky.
 
 use tickwright::prelude::*;
+use tickwright::render::Label;
 use tickwright::render::egui::{self, Align2, Color32, FontId, Painter, Pos2, RichText, vec2};
+use tickwright::scene::Colour;
 use tickwright::space::{ASTRONOMICAL_UNIT, Address, Conic, Happening, LIGHT_YEAR, Situation};
 use tickwright::{Bus, Frame, Inbox};
 
@@ -170,18 +172,10 @@ fn mark_the_sky(frame: &Frame<'_>, painter: &Painter, stage: &Stage<'_>, focus: 
         let offset = stage.pose_of(body.address())?.position - here.position;
         let is_of_note =
             body.address().parent() == own || Some(body.address()) == own.and_then(Address::parent);
-        if let Some(at) = frame
-            .on_screen(here.position + offset)
-            .filter(|_| is_of_note && !is_hidden(offset.normalize()))
-        {
-            let below = (body.radius() / offset.length()) as f32 * frame.size().y + 12.0;
-            write(
-                painter,
-                at + vec2(0.0, below),
-                body.name(),
-                12.0,
-                Color32::from_white_alpha(150),
-            );
+        if is_of_note && !is_hidden(offset.normalize()) {
+            let below = (body.radius() / offset.length()) as f32 * frame.size().y + 19.0;
+            let name = Label::new(body.name()).size(12.0).colour(Colour::rgb(190, 190, 190));
+            frame.screen.show_label(here.position + offset, name.shifted(0.0, below));
         }
     }
     let travel = stage.sky_rotation() * helmsman::travel(&stage.chart, focus.ship)?;
