@@ -87,6 +87,8 @@ impl Label {
         // The outline's copies overlap, so each fades faster for the whole to fade with the letters.
         let sides = [vec2(-1.0, 0.0), vec2(1.0, 0.0), vec2(0.0, -1.0), vec2(0.0, 1.0)];
         let outline = sides.map(|side| copy(side, outline, opacity * opacity));
-        outline.into_iter().chain([copy(egui::Vec2::ZERO, letters, opacity)])
+        // The letters go on twice, since the outline would show through the soft edges of thin strokes.
+        let faces = [opacity * opacity, opacity].map(|own| copy(egui::Vec2::ZERO, letters, own));
+        outline.into_iter().chain(faces)
     }
 }

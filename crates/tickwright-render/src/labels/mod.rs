@@ -23,9 +23,9 @@ use crate::Screen;
 
 const MOST_FLOATING: usize = 256;
 const FLOAT_SECONDS: f32 = 0.9;
-/// In points: how far floating text rises, and how far to either side it may drift.
-const RISE: f32 = 36.0;
-const DRIFT: f32 = 14.0;
+/// In heights of its line: how far floating text rises, and how far to either side it may drift.
+const RISE: f32 = 2.6;
+const DRIFT: f32 = 1.8;
 
 /// Text and bars in the world. They are drawn over the scene and under the user interface, and take no clicks.
 impl Screen {
@@ -52,8 +52,8 @@ pub struct Labels {
     fixed: Vec<Text>,
     /// The oldest first.
     floating: VecDeque<Text>,
-    /// That of the latest floating text, from -1 to 1.
-    drift: f32,
+    /// Where the latest floating text goes, from 0 at the left to 1 at the right.
+    lane: f32,
 }
 
 struct Text {
@@ -63,6 +63,7 @@ struct Text {
     galley: Option<Arc<Galley>>,
     /// The share of its life for which it has floated.
     age: f32,
+    /// From -1 to 1.
     drift: f32,
 }
 
@@ -79,8 +80,8 @@ impl Labels {
             self.floating.pop_front();
         }
         // Steps of the golden ratio keep each well away from the last few, with which it would overlap.
-        self.drift = (self.drift + 1.0 + 2.0 * 0.618) % 2.0 - 1.0;
-        self.floating.push_back(Text { drift: self.drift, ..text });
+        self.lane = (self.lane + 0.618).fract();
+        self.floating.push_back(Text { drift: 2.0 * self.lane - 1.0, ..text });
     }
 
     /// Does what has to be done within a frame of the user interface, which is of so many real seconds.
@@ -157,7 +158,8 @@ impl Text {
         let foot = canvas.project(self.anchor, self.label.above)? + self.label.shift;
         // It leaps up, and slows to a stop.
         let left = 1.0 - self.age;
-        let flight = vec2(self.drift * DRIFT, -RISE) * (1.0 - left * left * left);
+        let whole_flight = vec2(self.drift * DRIFT, -RISE) * galley.size().y;
+        let flight = whole_flight * (1.0 - left * left * left);
         let area = Align2::CENTER_BOTTOM.anchor_size(foot + flight, galley.size());
         (area.is_finite() && canvas.rect().intersects(area)).then_some((galley, area))
     }

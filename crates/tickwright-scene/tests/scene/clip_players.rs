@@ -168,6 +168,18 @@ fn a_rewind_brings_back_the_pose_even_of_a_clip_that_had_ended() -> Result {
 }
 
 #[test]
+fn a_player_that_is_stored_in_mid_fade_is_read_back_the_same() -> Result {
+    let mut theatre = Theatre::new("left")?;
+    for clip in ["hop", "right"] {
+        theatre.play(clip, 2.0);
+        theatre.run(1);
+    }
+    let player = theatre.sim.world().require::<ClipPlayer>(theatre.puppet)?;
+    assert_eq!(&ClipPlayer::from_bytes(&player.to_bytes())?, player);
+    Ok(())
+}
+
+#[test]
 fn a_model_that_loads_late_or_comes_from_a_pool_takes_up_the_pose() -> Result {
     let (assets, held) = files().held_assets();
     let mut theatre = Theatre { scene: Scene::new(&assets), ..Theatre::new("")? };

@@ -7,7 +7,6 @@ use tickwright_core::{Blend, Changes, Entity, Error, Simulation};
 
 use super::cast::Cast;
 use super::sets::Copied;
-use crate::clip_player::Track;
 use crate::scene::{NodeId, Tree};
 use crate::{Clip, ClipPlayer, Model};
 
@@ -26,6 +25,13 @@ struct Performer {
     animated: Vec<usize>,
     /// The tick from which it has held one pose, and so has needed no work.
     still_since: Option<u64>,
+}
+
+/// An entity's copy of its model, and the nodes that its player sets.
+#[derive(Clone, Copy)]
+struct Rig<'a> {
+    copied: &'a Copied,
+    animated: &'a [usize],
 }
 
 #[derive(Default)]
@@ -56,21 +62,15 @@ impl Clips {
                 Err(place) => self.performers.insert(place, Performer::new(entity)),
             }
         }
-        // What is drawn is part of the way through the last tick.
-        let early = (1.0 - sim.step_fraction()) * sim.rate().tick_seconds();
         self.performers.retain_mut(|performer| {
+            // One that has lost its player is posed once more, at rest.
             let player = world.get::<ClipPlayer>(performer.entity);
-            if let Some(copied) =
-                cast.root(performer.entity).and_then(|root| cast.sets.copied(root))
+            let copied = cast.root(performer.entity).and_then(|root| cast.sets.copied(root));
+            if let Some(copied) = copied
                 && performer.needs_posing(copied, sim.tick())
             {
-                // One that has lost its player is posed once more, at rest.
-                let tracks = player.into_iter().flat_map(|own| own.tracks(world.tick(), early));
-                rest(copied, &performer.animated, tree);
-                let mut is_still = true;
-                for (track, age) in tracks {
-                    is_still &= self.poser.blend_in(track, age, copied, &performer.animated, tree);
-                }
+                let rig = Rig { copied, animated: &performer.animated };
+                let is_still = self.poser.pose(player, sim, rig, tree);
                 performer.still_since = is_still.then_some(sim.tick());
             }
             player.is_some()
@@ -99,59 +99,68 @@ impl Performer {
     }
 }
 
-/// Puts nodes as the model has them, which is how they are in a clip that does not move them.
-fn rest(Copied { model, copy }: &Copied, animated: &[usize], tree: &mut Tree) {
-    for &index in animated {
-        let Some(id) = copy.nodes[index] else { continue };
-        tree.set_transform(id, model.nodes[index].local);
-        tree[id].details_mut().weights.clone_from(&model.nodes[index].weights);
-    }
-}
-
 impl Poser {
-    /// Moves nodes towards a track's pose, by its weight. It says whether that will change no more.
-    fn blend_in(
+    /// Poses a model as it is at the moment that is drawn. It says whether that pose will last.
+    fn pose(
         &mut self,
-        track: &Track,
-        age: f64,
-        Copied { model, copy }: &Copied,
-        animated: &[usize],
+        player: Option<&ClipPlayer>,
+        sim: &Simulation,
+        rig: Rig<'_>,
         tree: &mut Tree,
     ) -> bool {
-        let clip = self.find(model, &track.clip);
-        let duration = f64::from(clip.map_or(0.0, Clip::duration));
-        let time = track.time_at(age);
-        let loops = !track.once && duration > 0.0;
-        self.sample(model, clip, if loops { time.rem_euclid(duration) } else { time }, animated);
+        let model = &rig.copied.model;
+        self.sample(rig, None, 0.0);
+        self.blend_in(rig, 1.0, tree);
 
-        let weight = track.weight(age);
-        for &index in animated {
-            let Some(id) = copy.nodes[index] else { continue };
-            let (node, pose) = (&mut tree[id], &self.sample[index]);
-            if weight == 1.0 {
-                node.local = pose.transform;
-            } else {
-                node.local = node.local.blend(&pose.transform, weight);
-            }
-            for (own, wanted) in node.details_mut().weights.iter_mut().zip(&pose.weights) {
-                *own = own.blend(wanted, weight);
-            }
+        // What is drawn is part of the way through the last tick.
+        let early = (1.0 - sim.step_fraction()) * sim.rate().tick_seconds();
+        let mut is_still = true;
+        for (track, age) in player.iter().flat_map(|own| own.tracks(sim.world().tick(), early)) {
+            let clip = self.find(model, &track.clip);
+            let duration = f64::from(clip.map_or(0.0, Clip::duration));
+            let loops = !track.once && duration > 0.0;
+            let time = track.time_at(age);
+            let weight = track.weight(age);
+            self.sample(rig, clip, if loops { time.rem_euclid(duration) } else { time });
+            self.blend_in(rig, weight, tree);
+
+            let is_past_end = if track.speed < 0.0 { time <= 0.0 } else { time >= duration };
+            is_still &= weight == 1.0 && (track.speed == 0.0 || !loops && is_past_end);
         }
-        let is_past_end = if track.speed < 0.0 { time <= 0.0 } else { time >= duration };
-        weight == 1.0 && (track.speed == 0.0 || !loops && is_past_end)
+        is_still
     }
 
-    fn sample(&mut self, model: &Model, clip: Option<&Clip>, seconds: f64, animated: &[usize]) {
-        if self.sample.len() < model.nodes.len() {
-            self.sample.resize(model.nodes.len(), NodePose::default());
+    /// What a clip does not move is as the model has it.
+    fn sample(&mut self, rig: Rig<'_>, clip: Option<&Clip>, seconds: f64) {
+        let nodes = &rig.copied.model.nodes;
+        if self.sample.len() < nodes.len() {
+            self.sample.resize(nodes.len(), NodePose::default());
         }
-        for &index in animated {
-            self.sample[index].transform = model.nodes[index].local;
-            self.sample[index].weights.clone_from(&model.nodes[index].weights);
+        for &index in rig.animated {
+            self.sample[index].transform = nodes[index].local;
+            self.sample[index].weights.clone_from(&nodes[index].weights);
         }
         for channel in clip.iter().flat_map(|clip| &clip.channels) {
             let NodePose { transform, weights } = &mut self.sample[channel.node];
             channel.apply(seconds as f32, transform, weights);
+        }
+    }
+
+    /// Moves the nodes so far towards the sample.
+    fn blend_in(&self, rig: Rig<'_>, weight: f64, tree: &mut Tree) {
+        for &index in rig.animated {
+            let Some(id) = rig.copied.copy.nodes[index] else { continue };
+            let (node, pose) = (&mut tree[id], &self.sample[index]);
+            if weight == 1.0 {
+                node.local = pose.transform;
+                node.details_mut().weights.clone_from(&pose.weights);
+            } else {
+                node.local = node.local.blend(&pose.transform, weight);
+                for (own, wanted) in node.details_mut().weights.iter_mut().zip(&pose.weights) {
+                    *own = own.blend(wanted, weight);
+                }
+            }
+            tree.touch(id);
         }
     }
 
