@@ -75,5 +75,5 @@ pub use scene::{
 #[cfg(feature = "sprites")]
 pub use sheet::{Sheet, SheetAnimation};
 #[cfg(feature = "sprites")]
-pub use sprites::{Order, Sprite, SpriteName};
+pub use sprites::{Order, Sprite, SpriteName, TilePick};
 pub use visual::{AssetPath, Form, Visual};

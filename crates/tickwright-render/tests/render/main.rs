@@ -12,6 +12,8 @@ mod skins;
 #[cfg(feature = "sprites")]
 mod sprites;
 mod studio;
+#[cfg(feature = "sprites")]
+mod tiles;
 mod touch;
 
 use std::sync::Arc;

@@ -75,6 +75,41 @@ impl View {
         (self.is_orthographic() && is_head_on).then_some([middle - half, middle + half])
     }
 
+    /// The least and the greatest X and Y that it may see where Z is 0, unless it sees that plane's horizon.
+    #[cfg(feature = "sprites")]
+    pub(crate) fn footprint_on_plane(&self) -> Option<[math::DVec2; 2]> {
+        let [right, up, forward] = [self.right, self.up, self.forward].map(|own| own.as_dvec3());
+        let aside = |half: Vec2| right * f64::from(half.x) + up * f64::from(half.y);
+        let mut min = math::DVec2::INFINITY;
+        let mut max = math::DVec2::NEG_INFINITY;
+        for corner in [Vec2::ONE, Vec2::NEG_ONE, Vec2::new(1.0, -1.0), Vec2::new(-1.0, 1.0)] {
+            let origin = self.eye + aside(corner * self.girth);
+            let step = forward + aside(corner * self.spread);
+            let depth = -origin.z / step.z;
+            if !depth.is_finite() || (depth < 0.0 && !self.is_orthographic()) {
+                return None;
+            }
+            min = min.min((origin + step * depth).truncate());
+            max = max.max((origin + step * depth).truncate());
+        }
+        Some([min, max])
+    }
+
+    /// Whether any of a polygon may be seen: it is not if all its corners are beyond one side of the view.
+    #[cfg(feature = "sprites")]
+    pub(crate) fn sees_polygon(&self, corners: [Vec3; 4]) -> bool {
+        let mut least = Vec3::INFINITY;
+        let mut most = Vec3::NEG_INFINITY;
+        for corner in corners {
+            let depth = corner.dot(self.forward);
+            let aside = Vec2::new(corner.dot(self.right), corner.dot(self.up));
+            let half = self.girth + self.spread * depth;
+            least = least.min((aside - half).extend(depth - self.far));
+            most = most.max((aside + half).extend(depth - self.near));
+        }
+        least.max_element() <= 0.0 && most.min_element() >= 0.0
+    }
+
     /// Whether any of a sphere may be seen. Its centre is relative to the eye.
     #[inline]
     pub fn sees(&self, centre: Vec3, radius: f32) -> bool {

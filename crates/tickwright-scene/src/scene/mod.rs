@@ -58,7 +58,7 @@ pub struct Scene {
     tree: Tree,
     primitives: Primitives,
     active_camera: Option<NodeId>,
-    backdrop: Backdrop,
+    backdrop: Option<Backdrop>,
     air: Option<Air>,
     assets: Assets,
     /// What [`read`](Self::read) has read. Its futures add to this, and do not borrow the scene.
@@ -77,7 +77,7 @@ impl Scene {
             tree: Tree::default(),
             primitives: Primitives::default(),
             active_camera: None,
-            backdrop: Backdrop::default(),
+            backdrop: None,
             air: None,
             assets: assets.clone(),
             models: Arc::default(),
@@ -213,14 +213,18 @@ impl Scene {
         Ok(())
     }
 
-    /// What is behind everything.
+    /// What is behind everything. Unless it is set, a tile map's background is.
     pub fn backdrop(&self) -> Backdrop {
-        self.backdrop
+        #[cfg(feature = "sprites")]
+        if let (None, Some(colour)) = (self.backdrop, self.sprites.background()) {
+            return colour.into();
+        }
+        self.backdrop.unwrap_or_default()
     }
 
     /// Sets that, to a sky or to one colour.
     pub fn set_backdrop(&mut self, backdrop: impl Into<Backdrop>) {
-        self.backdrop = backdrop.into();
+        self.backdrop = Some(backdrop.into());
     }
 
     /// Its air, if it has any.

@@ -2,8 +2,10 @@
 
 use super::Frame;
 
-/// Keeps rounding from showing a frame a tick late.
-const SLACK_MILLISECONDS: f64 = 1e-4;
+/// Rounds down, with some slack to keep a rounding error from showing a frame a tick late.
+pub fn whole_milliseconds(seconds: f64) -> i64 {
+    (seconds * 1000.0 + 1e-4).floor() as i64
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {
@@ -76,7 +78,7 @@ impl SheetAnimation {
     }
 
     fn frame_within(&self, seconds: f64, step_count: Option<u64>) -> u32 {
-        let milliseconds = (seconds * 1000.0 + SLACK_MILLISECONDS).floor() as i64;
+        let milliseconds = whole_milliseconds(seconds);
         let cycle = self.cycle_milliseconds() as i64;
         let in_cycle = milliseconds.rem_euclid(cycle) as u64;
         let step = self.steps.partition_point(|step| step.end_milliseconds <= in_cycle);

@@ -14,6 +14,7 @@ use tickwright_core::{Error, Result};
 
 use animation::Direction;
 pub use animation::SheetAnimation;
+pub(crate) use animation::whole_milliseconds;
 
 use crate::Image;
 use crate::assets::AnySource;
@@ -212,6 +213,16 @@ pub(crate) fn normalise_sheet(path: &str) -> Result<String> {
     match split_options(path) {
         (file, Some(options)) => Ok(format!("{}#{options}", normalise(file)?)),
         (file, None) => normalise(file),
+    }
+}
+
+/// The path of the sheet that is an image with one colour made clear.
+pub(crate) fn with_clear_colour(image: &str, colour: Option<[u8; 3]>) -> String {
+    match (Format::of(image), colour) {
+        (Some(Format::Image), Some([red, green, blue])) => {
+            format!("{image}#clear={red:02x}{green:02x}{blue:02x}")
+        }
+        _ => image.to_owned(),
     }
 }
 

@@ -3,6 +3,7 @@
 use tickwright_core::{Simulation, Tick, math};
 
 use super::Sprite;
+use crate::sheet::whole_milliseconds;
 
 /// With no simulation, no time passes.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +30,13 @@ impl Clock {
         let played = self.tick.map_or(0.0, |tick| sprite.seconds_played(tick));
         let shown = math::max(played - self.lag_seconds, 0.0);
         shown * f64::from(sprite.speed) + f64::from(sprite.phase)
+    }
+
+    /// Since the level began, for animated tiles.
+    pub fn milliseconds(&self) -> u64 {
+        let seconds =
+            self.tick.map_or(0.0, |tick| tick.number() as f64 * tick.rate().tick_seconds());
+        whole_milliseconds(seconds - self.lag_seconds).max(0).cast_unsigned()
     }
 
     pub fn is_flashing(&self, sprite: &Sprite) -> bool {

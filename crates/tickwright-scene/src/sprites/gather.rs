@@ -5,6 +5,7 @@ use std::sync::Arc;
 use bytemuck::{Pod, Zeroable};
 use tickwright_core::math::{UVec2, Vec3};
 
+use super::map::Canvas;
 use super::outline::Outline;
 use super::sorting::SortKey;
 use super::{Shown, Sprites};
@@ -43,14 +44,28 @@ impl Quad {
     /// If it is upright on the screen, its corners are to be rounded to whole pixels.
     pub const SNAPPED: u32 = 8;
 
+    /// One that shows the first texel, which is white, and has yet to be placed.
+    pub(super) const PLAIN: Self = Self {
+        corners: [[0.0; 3]; 4],
+        first_texel: 0,
+        stride: 1,
+        size: [1; 2],
+        colour: [u8::MAX; 4],
+        flags: 0,
+    };
+
     /// One that shows a rectangle of an image that starts at `first_texel`, and has yet to be placed.
     pub(super) fn of(image: &Image, first_texel: u32, corner: UVec2, size: UVec2) -> Self {
         Self {
             first_texel: first_texel + corner.y * image.width + corner.x,
             stride: image.width,
             size: [size.x as u16, size.y as u16],
-            ..Self::zeroed()
+            ..Self::PLAIN
         }
+    }
+
+    pub(super) fn is_seen_by(&self, view: &View) -> bool {
+        view.sees_polygon(self.corners.map(Vec3::from))
     }
 }
 
@@ -85,8 +100,7 @@ impl StoredImage {
 /// The sprites and tiles that a view sees.
 #[derive(Default)]
 pub struct Quads {
-    list: Vec<Quad>,
-    images: Vec<StoredImage>,
+    canvas: Canvas,
     culled: u64,
     /// The sprites as they were found, and each one's key with its place there.
     unsorted: Vec<Quad>,
@@ -96,12 +110,12 @@ pub struct Quads {
 impl Quads {
     /// From the back to the front. Draw them in this order, tested against depth but not writing it.
     pub fn list(&self) -> &[Quad] {
-        &self.list
+        &self.canvas.quads
     }
 
     /// The images that they show, in the order of their places.
     pub fn images(&self) -> &[StoredImage] {
-        &self.images
+        &self.canvas.images
     }
 
     /// How many sprites were left out.
@@ -110,13 +124,21 @@ impl Quads {
     }
 
     pub(crate) fn gather(&mut self, sprites: Option<&Sprites>, view: &View) {
-        self.list.clear();
-        self.images.clear();
+        self.canvas.clear();
         self.culled = 0;
         let Some(sprites) = sprites else { return };
-        self.images.extend_from_slice(sprites.library.images());
+        self.canvas.images.extend_from_slice(sprites.library.images());
         self.find_sprites(sprites, view);
-        self.list.extend(self.keys.iter().map(|(_, index)| self.unsorted[*index as usize]));
+        let mut layers = sprites.map.layers().peekable();
+        for (key, index) in &self.keys {
+            while let Some((_, layer)) = layers.next_if(|(order, _)| *order <= key.layer()) {
+                sprites.map.draw_layer(layer, sprites, view, &mut self.canvas);
+            }
+            self.canvas.quads.push(self.unsorted[*index as usize]);
+        }
+        for (_, layer) in layers {
+            sprites.map.draw_layer(layer, sprites, view, &mut self.canvas);
+        }
     }
 
     fn find_sprites(&mut self, sprites: &Sprites, view: &View) {
@@ -128,9 +150,13 @@ impl Quads {
                 self.unsorted.push(quad);
             }
         });
+        self.culled = (sprites.followed.len() + sprites.drawn.len() - self.keys.len()) as u64;
+        sprites.map.search_decorations(sprites, view, |key, quad| {
+            self.keys.push((key, self.unsorted.len() as u32));
+            self.unsorted.push(quad);
+        });
         #[expect(clippy::disallowed_methods, reason = "there are no ties")]
         self.keys.sort_unstable();
-        self.culled = (sprites.followed.len() + sprites.drawn.len() - self.keys.len()) as u64;
     }
 }
 
@@ -142,10 +168,8 @@ impl Sprites {
         let frame = self.library.frame(sprite, resolved, &self.clock);
         let Outline { corner, across, down } = shown.outline(frame, self.pixels_per_unit());
         let corner = (place.origin - view.eye).as_vec3() + corner;
-        let radius = (across.abs() + down.abs()).length() / 2.0;
         let colour = sprite.colour.to_array();
-        let is_empty = colour[3] == 0 || frame.stored_size.min_element() == 0;
-        if is_empty || !view.sees(corner + (across + down) / 2.0, radius) {
+        if colour[3] == 0 || frame.stored_size.min_element() == 0 {
             return None;
         }
         let mut flags = match self.sampling {
@@ -162,6 +186,6 @@ impl Sprites {
         let loaded = self.library.sheet(resolved);
         let texels =
             Quad::of(&loaded.sheet.image, loaded.first_texel, frame.corner, frame.stored_size);
-        Some(Quad { corners, colour, flags, ..texels })
+        Some(Quad { corners, colour, flags, ..texels }).filter(|quad| quad.is_seen_by(view))
     }
 }

@@ -116,8 +116,13 @@ impl Library {
         Some(Resolved { sheet, animation })
     }
 
+    /// A sheet for a map's tiles, once it has loaded.
+    pub fn request_whole(&mut self, path: &SpriteName) -> Option<&LoadedSheet> {
+        self.request(path).map(|sheet| &self.sheets[sheet as usize])
+    }
+
     /// A sheet's place in the list, once it has loaded.
-    pub fn request(&mut self, path: &SpriteName) -> Option<u32> {
+    fn request(&mut self, path: &SpriteName) -> Option<u32> {
         let status = self.by_path.get(path).copied().unwrap_or_else(|| {
             let sheet = match self.stock.get(&AssetPath::new(&**path)) {
                 Supply::Ready(asset) => asset.sheet().cloned(),
@@ -153,6 +158,12 @@ impl Library {
 
     pub fn images(&self) -> &[StoredImage] {
         &self.images
+    }
+
+    /// One of the list that quads read.
+    pub fn texel(&self, number: u32) -> [u8; 4] {
+        let stored = &self.images[self.images.partition_point(|own| own.first_texel <= number) - 1];
+        stored.image.rgba.as_chunks().0[(number - stored.first_texel) as usize]
     }
 
     pub fn sheet(&self, resolved: Resolved) -> &LoadedSheet {

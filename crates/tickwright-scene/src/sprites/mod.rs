@@ -10,6 +10,7 @@ mod followed;
 mod gather;
 mod index;
 mod library;
+mod map;
 mod name;
 mod outline;
 mod pick;
@@ -18,22 +19,26 @@ mod sprite;
 
 use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{Changes, Cursor, Entity, Result, Simulation};
+use tickwright_tiles::MapChanges;
 
 use self::clock::Clock;
 use self::followed::Followed;
 pub use self::gather::{Quad, Quads, StoredImage};
 use self::library::{Library, Resolved};
+use self::map::MapCopy;
+pub use self::map::TilePick;
 pub use self::name::SpriteName;
 use self::outline::Place;
 pub use self::sprite::{Order, Sprite};
 use crate::error::error;
-use crate::{Assets, Sampling, Scene, placement};
+use crate::{Assets, Colour, Sampling, Scene, placement};
 
 const DEFAULT_PIXELS_PER_UNIT: f32 = 16.0;
 
 pub struct Sprites {
     library: Library,
     followed: Followed,
+    map: MapCopy,
     /// What has been drawn for the coming frame, and for the one that is shown.
     coming: Vec<Shown>,
     drawn: Vec<Shown>,
@@ -56,6 +61,7 @@ impl Sprites {
         Self {
             library: Library::new(assets),
             followed: Followed::default(),
+            map: MapCopy::default(),
             coming: Vec::new(),
             drawn: Vec::new(),
             clock: Clock::default(),
@@ -66,7 +72,7 @@ impl Sprites {
 
     /// Adds what [`follow`](Self::follow) needs besides places.
     pub fn follow_with(cursor: Cursor) -> Cursor {
-        cursor.follow::<Sprite>()
+        MapChanges::follow(cursor).follow::<Sprite>()
     }
 
     pub fn follow(&mut self, sim: &Simulation, changes: &Changes) {
@@ -76,20 +82,29 @@ impl Sprites {
         if has_rewound {
             self.followed.wake_all();
         }
-        self.begin_frame();
+        let has_loaded = self.begin_frame();
+        self.map.update(sim.world(), changes, &mut self.library, has_loaded);
         let pixels_per_unit = self.pixels_per_unit();
         self.followed.place(sim, &self.library, pixels_per_unit);
     }
 
-    pub fn begin_frame(&mut self) {
+    /// Says whether any sheet has finished loading.
+    pub fn begin_frame(&mut self) -> bool {
         std::mem::swap(&mut self.coming, &mut self.drawn);
         self.coming.clear();
-        if self.library.poll() {
+        let has_loaded = self.library.poll();
+        if has_loaded {
             self.followed.resolve_waiting(&mut self.library);
             for shown in &mut self.drawn {
                 shown.resolved = self.library.resolve(&shown.sprite);
             }
         }
+        has_loaded
+    }
+
+    /// That of the map.
+    pub fn background(&self) -> Option<Colour> {
+        self.map.background()
     }
 
     /// Adds to the frame that has begun.
@@ -116,7 +131,7 @@ impl Sprites {
     }
 
     fn pixels_per_unit(&self) -> f32 {
-        self.pixels_per_unit.unwrap_or(DEFAULT_PIXELS_PER_UNIT)
+        self.pixels_per_unit.or(self.map.pixels_per_unit()).unwrap_or(DEFAULT_PIXELS_PER_UNIT)
     }
 }
 

@@ -9,7 +9,7 @@ use crate::preparation::View;
 use crate::{Ray, Scene};
 
 /// A pixel that is fainter than this, such as the edge of a glow, is passed through.
-const LEAST_OPACITY: u8 = 32;
+pub const LEAST_OPACITY: u8 = 32;
 
 /// Picking in two dimensions.
 impl Scene {

@@ -30,6 +30,8 @@ struct Rank {
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Name {
+    /// By its place among the map's.
+    Decoration(u32),
     /// An entity's own sprite has the number 0, and those that were drawn for it count from 1.
     Entity(Entity, u32),
     Anonymous(u32),
@@ -58,22 +60,43 @@ impl Numbered<'_> {
     }
 }
 
+impl Rank {
+    fn new(layer: i16, is_by_height: bool, place: DVec3, view: &View) -> Self {
+        let lowness = is_by_height.then(|| Ordered::along(-view.up.as_dvec3(), place));
+        Self { layer, lowness, nearness: nearness(place, view) }
+    }
+}
+
+fn nearness(place: DVec3, view: &View) -> Ordered {
+    Ordered::along(-view.forward.as_dvec3(), place)
+}
+
 impl SortKey {
     fn new(own: Numbered<'_>, leader: Numbered<'_>, view: &View) -> Self {
-        let nearness = |shown: &Shown| Ordered::along(-view.forward.as_dvec3(), shown.place.origin);
         let Shown { sprite, place, .. } = leader.0;
-        let lowness = || Ordered::along(-view.up.as_dvec3(), place.origin);
         Self {
-            leader: Rank {
-                layer: sprite.layer,
-                lowness: (sprite.order == Order::Height).then(lowness),
-                nearness: nearness(leader.0),
-            },
+            leader: Rank::new(sprite.layer, sprite.order == Order::Height, place.origin, view),
             leader_name: leader.name(),
-            nearness: nearness(own.0),
+            nearness: nearness(own.0.place.origin, view),
             is_follower: own.name() != leader.name(),
             name: own.name(),
         }
+    }
+
+    pub fn of_decoration(
+        number: u32,
+        layer: i16,
+        is_by_height: bool,
+        place: DVec3,
+        view: &View,
+    ) -> Self {
+        let leader = Rank::new(layer, is_by_height, place, view);
+        let name = Name::Decoration(number);
+        Self { leader, leader_name: name, nearness: leader.nearness, is_follower: false, name }
+    }
+
+    pub fn layer(&self) -> i16 {
+        self.leader.layer
     }
 }
 

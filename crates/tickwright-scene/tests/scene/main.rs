@@ -21,5 +21,7 @@ mod picking;
 mod pools;
 mod preload;
 mod reparenting;
+#[cfg(feature = "sprites")]
+mod sprites;
 mod state;
 mod weights;

@@ -55,8 +55,10 @@ impl<'a> Painter<'a> {
             let opacity = multiply(self.opacities[index], cel.opacity);
             if opacity > 0 {
                 let pixels = self.decode(cel, layer);
-                let pixels = pixels.map_err(within(format_args!("layer {:?}", layer.name)))?;
-                blend(canvas, document.header, &pixels, cel, layer.blend_mode, opacity)?;
+                let blended = pixels.and_then(|pixels| {
+                    blend(canvas, document.header, &pixels, cel, layer.blend_mode, opacity)
+                });
+                blended.map_err(within(format_args!("layer {:?}", layer.name)))?;
             }
         }
         Ok(())
@@ -189,8 +191,13 @@ fn blend(
 ) -> Result {
     let width = u16::try_from(pixels.size.x).map_err(|_| damaged())?;
     let height = u16::try_from(pixels.size.y).map_err(|_| damaged())?;
-    if let BlendMode::Unknown(mode) = blend_mode {
-        return Err(error!(Data, "a layer has the unknown blend mode {mode}"));
+    // The library gives wrong colours for these, or panics.
+    use BlendMode::{Color, Hue, Luminosity, Saturation, SoftLight, Unknown};
+    if matches!(blend_mode, Hue | Saturation | Color | Luminosity | SoftLight | Unknown(_)) {
+        return Err(error!(
+            Data,
+            "the blend mode {blend_mode:?} is not drawn; merge the layer down"
+        ));
     }
     let file = File {
         header: Header { color_depth: ColorDepth::Rgba, ..header },
