@@ -17,6 +17,7 @@ mod realm;
 mod rollback;
 mod space;
 mod structure;
+mod tiles;
 mod traffic;
 
 use bytemuck::{Pod, Zeroable, cast_slice, cast_slice_mut};
@@ -39,6 +40,7 @@ pub use self::realm::*;
 pub use self::rollback::*;
 pub use self::space::*;
 pub use self::structure::*;
+pub use self::tiles::*;
 pub use self::traffic::*;
 use crate::harness::{Contender, Figure};
 use crate::workload::{self, Checksum, DT, ENTITIES, Movers, Vector};
