@@ -39,6 +39,14 @@ impl Flips {
         self.transpose(self.mirror(point))
     }
 
+    pub(crate) fn all() -> impl Iterator<Item = Self> {
+        (0..8).map(|bits| Self {
+            horizontal: bits & 1 != 0,
+            vertical: bits & 2 != 0,
+            diagonal: bits & 4 != 0,
+        })
+    }
+
     fn transpose(self, point: Vec2) -> Vec2 {
         if self.diagonal { Vec2::new(1.0 - point.y, 1.0 - point.x) } else { point }
     }

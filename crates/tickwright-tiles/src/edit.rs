@@ -4,10 +4,11 @@ use tickwright_core::math::IVec2;
 use tickwright_core::{Deferred, Result, World};
 
 use crate::chunks::{self, CHUNK_CELLS};
-use crate::map_data::{check_has_cells, check_room, check_tile, no_such_layer};
-use crate::{Cell, Chunk, Layer, LayerId, Tiles};
+use crate::map_data::{check_has_cells, check_layer, check_room, check_tile, no_such_layer};
+use crate::{Cell, Chunk, Layer, LayerId, Tiles, feeding};
 
 /// Edits the world's map. A [`World`] does so at once, and a system's [`Deferred`] when the system ends.
+/// The grids of paths and of 2D physics change with it.
 pub trait EditTiles {
     /// A `Result` on a world. A deferred edit that fails is its system's error.
     type Outcome;
@@ -36,9 +37,15 @@ impl EditTiles for World {
     }
 
     fn edit_layer(&mut self, id: LayerId, edit: impl FnOnce(&mut Layer)) -> Result {
-        let mut layers = self.paged_vec_mut::<Layer>()?;
-        edit(layers.get_mut(id.0.into()).ok_or_else(|| no_such_layer(id))?);
-        Ok(())
+        feeding::around_layer_edit(self, id, |world| {
+            let mut layers = world.paged_vec_mut::<Layer>()?;
+            let kept = layers.get_mut(id.0.into()).ok_or_else(|| no_such_layer(id))?;
+            let mut layer = kept.clone();
+            edit(&mut layer);
+            check_layer(&layer)?;
+            *kept = layer;
+            Ok(())
+        })
     }
 }
 
@@ -61,7 +68,8 @@ fn set_cell(world: &mut World, layer: LayerId, at: IVec2, cell: Cell) -> Result 
     for piece in tiles.pieces(cell) {
         check_tile(piece.tile, tiles.tile_set(piece.tile))?;
     }
-    if tiles.cell(layer, at) == cell {
+    let old = tiles.cell(layer, at);
+    if old == cell {
         return Ok(());
     }
 
@@ -76,5 +84,5 @@ fn set_cell(world: &mut World, layer: LayerId, at: IVec2, cell: Cell) -> Result 
     if let Some(kept) = world.paged_vec_mut::<Cell>()?.get_mut(number * CHUNK_CELLS + slot) {
         *kept = cell;
     }
-    Ok(())
+    feeding::after_cell(world, layer, at, [old, cell])
 }

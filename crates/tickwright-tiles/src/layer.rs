@@ -130,6 +130,9 @@ pub struct Layer {
 }
 
 impl Layer {
+    /// The class of a layer that LDtk's rules have painted.
+    pub const AUTOMATIC: &str = "AutoLayer";
+
     /// A visible layer at the origin, with cells of one unit, that is behind the sprites of layer 0.
     pub fn new(name: impl Into<String>, kind: LayerKind) -> Self {
         Self {
@@ -151,6 +154,11 @@ impl Layer {
     /// Such a layer of cells.
     pub fn of_tiles(name: impl Into<String>) -> Self {
         Self::new(name, LayerKind::Tiles(RenderOrder::default()))
+    }
+
+    /// Whether it is made of cells.
+    pub fn has_cells(&self) -> bool {
+        matches!(self.kind, LayerKind::Tiles(_))
     }
 
     /// The cell that a place in the world is in.
@@ -211,5 +219,30 @@ impl Decoration {
     /// One that is opaque, and neither mirrored nor turned.
     pub fn new(layer: LayerId, tile: TileId, corner: DVec2, size: Vec2) -> Self {
         Self { layer, tile, flips: Flips::NONE, corner, size, angle: 0.0, opacity: 1.0 }
+    }
+}
+
+/// A shape in a layer of objects that is no entity. It feeds paths and collision if it or its layer says so.
+#[derive(State, Clone, Debug, PartialEq)]
+#[state(name = "tiles::Zone")]
+#[non_exhaustive]
+pub struct Zone {
+    /// The layer that it is in.
+    pub layer: LayerId,
+    /// Its name in the editor, which may be empty.
+    pub name: String,
+    /// What the designer has noted.
+    pub properties: Properties,
+    /// The corners of each of its polygons, in the world.
+    pub polygons: Vec<Vec<DVec2>>,
+    /// Whether it is the outline of a decoration's tile, and so is solid unless something says otherwise.
+    pub is_outline: bool,
+}
+
+impl Zone {
+    /// One with no name and no properties.
+    pub fn new(layer: LayerId, polygons: Vec<Vec<DVec2>>) -> Self {
+        let properties = Properties::default();
+        Self { layer, name: String::new(), properties, polygons, is_outline: false }
     }
 }

@@ -5,11 +5,13 @@
 //! - A world has one tile map. [`MapData`] makes it, [`Tiles`] reads it, [`EditTiles`] changes it, and
 //!   [`MapChanges`] follows it.
 //! - Paths read a `Grid<`[`Tile`]`>`, and 2D physics a `Grid<`[`TileShape`]`>`. Both lie where the [`GridLayout`] says.
+//!   A map fills those that the rules have, by its properties and the game's [`Footing`].
 
 mod cell;
 mod changes;
 mod chunks;
 mod edit;
+mod feeding;
 mod layer;
 mod layout;
 mod map_data;
@@ -23,10 +25,11 @@ pub use cell::{Cell, Flips, Piece, TileId};
 pub use changes::MapChanges;
 pub use chunks::{CHUNK_SIDE, Chunk};
 pub use edit::EditTiles;
-pub use layer::{Backdrop, Decoration, Layer, LayerId, LayerKind, Map, RenderOrder};
+pub use feeding::Footing;
+pub use layer::{Backdrop, Decoration, Layer, LayerId, LayerKind, Map, RenderOrder, Zone};
 pub use layout::{GridLayout, Plane};
 pub use map_data::MapData;
-pub use properties::{Properties, Property};
+pub use properties::{Properties, Property, is_same_name};
 pub use shape::{TileOutline, TileOutlines, TileShape};
 pub use terrain::{Terrain, Tile};
 pub use tile_set::{Fit, Frame, Look, Picture, Rgba, Sheet, TileInfo, TileSet};

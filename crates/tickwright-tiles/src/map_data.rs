@@ -7,7 +7,7 @@ use tickwright_core::{Error, ErrorKind, Field, Result, State, World};
 
 use crate::cell::{MOST_SETS, MOST_STACKS, MOST_TILES, Stack};
 use crate::chunks::{self, CHUNK_CELLS, Node};
-use crate::{Cell, Chunk, Decoration, Layer, LayerId, LayerKind, Map, Piece, TileId, TileSet};
+use crate::{Cell, Chunk, Decoration, Layer, LayerId, Map, Piece, TileId, TileSet, Zone, feeding};
 
 /// A whole map that is not in a world yet. A file is read into one, and a game can make its own.
 ///
@@ -34,6 +34,7 @@ pub struct MapData {
     /// Each stack's number by its bytes, so that cells which are alike share one.
     stack_numbers: BTreeMap<Vec<u8>, usize>,
     decorations: Vec<Decoration>,
+    zones: Vec<Zone>,
     chunks: BTreeMap<Chunk, Box<[Cell; CHUNK_CELLS]>>,
 }
 
@@ -52,6 +53,7 @@ impl MapData {
             stacks: Vec::new(),
             stack_numbers: BTreeMap::new(),
             decorations: Vec::new(),
+            zones: Vec::new(),
             chunks: BTreeMap::new(),
         }
     }
@@ -96,11 +98,7 @@ impl MapData {
     /// Adds a layer in front of the others.
     pub fn add_layer(&mut self, layer: Layer) -> Result<LayerId> {
         within(self.layers.len() + 1, Self::MAX_LAYERS, "layers in a map")?;
-        let has_cells = layer.cell_size.is_finite() && layer.cell_size.min_element() > 0.0;
-        if !has_cells || !layer.origin.is_finite() {
-            let message = "a layer needs a finite origin, and cells with a size above zero";
-            return Err(Error::new(ErrorKind::Argument, message));
-        }
+        check_layer(&layer)?;
         self.layers.push(layer);
         Ok(LayerId(self.layers.len() as u16 - 1))
     }
@@ -153,22 +151,30 @@ impl MapData {
         Ok(())
     }
 
-    /// Makes it the world's map, in place of any other.
+    /// Adds a shape that is no entity.
+    pub fn add_zone(&mut self, zone: Zone) {
+        self.zones.push(zone);
+    }
+
+    /// Makes it the world's map, in place of any other. If the rules have the grid for paths or for 2D
+    /// physics, it fills that, and sets the [`GridLayout`](crate::GridLayout).
     pub fn install(&self, world: &mut World) -> Result {
         world.insert_resource(self.map.clone())?;
         replace_all(world, &self.sets)?;
         replace_all(world, &self.layers)?;
         replace_all(world, &self.stacks)?;
         replace_all(world, &self.decorations)?;
+        replace_all(world, &self.zones)?;
         replace_all::<Node>(world, &[])?;
         replace_all::<Cell>(world, &[])?;
         for (chunk, cells) in &self.chunks {
             chunks::add(world, *chunk, cells)?;
         }
-        Ok(())
+        feeding::start(world)
     }
 
-    fn check_tile(&self, tile: TileId) -> Result {
+    /// It is an error if it has no such tile.
+    pub fn check_tile(&self, tile: TileId) -> Result {
         check_tile(tile, self.sets.get(usize::from(tile.set)))
     }
 }
@@ -202,9 +208,22 @@ fn no_such_tile(set: &TileSet, index: u32) -> Error {
     Error::new(ErrorKind::Missing, message)
 }
 
+pub(crate) fn check_layer(layer: &Layer) -> Result {
+    const SMALLEST_CELL: f64 = 1.0 / 256.0;
+
+    if layer.origin.is_finite()
+        && layer.cell_size.is_finite()
+        && layer.cell_size.min_element() >= SMALLEST_CELL
+    {
+        return Ok(());
+    }
+    let message = "a layer needs a finite origin, and cells of at least 1/256 of a unit each way";
+    Err(Error::new(ErrorKind::Argument, message))
+}
+
 pub(crate) fn check_has_cells(id: LayerId, layer: Option<&Layer>) -> Result {
     let message = match layer {
-        Some(Layer { kind: LayerKind::Tiles(_), .. }) => return Ok(()),
+        Some(layer) if layer.has_cells() => return Ok(()),
         Some(layer) => format!("the layer {:?} is not made of cells", layer.name),
         None => return Err(no_such_layer(id)),
     };

@@ -106,3 +106,12 @@ impl fmt::Display for Property {
         }
     }
 }
+
+/// Whether two names differ only in case, spaces, `_` and `-`, as an editor's do from a program's:
+/// `OneWay` and `one_way`.
+pub fn is_same_name(first: &str, second: &str) -> bool {
+    fn letters(name: &str) -> impl Iterator<Item = u8> {
+        name.bytes().filter(|byte| !b" _-".contains(byte)).map(|byte| byte.to_ascii_lowercase())
+    }
+    letters(first).eq(letters(second))
+}

@@ -5,7 +5,10 @@ use tickwright_core::{Error, PagedVec, Res, Result, Rules, World, param};
 
 use crate::cell::Stack;
 use crate::chunks::{self, CHUNK_CELLS, Node};
-use crate::{Cell, Chunk, Decoration, Fit, Layer, LayerId, Map, Piece, TileId, TileInfo, TileSet};
+use crate::feeding::Rulings;
+use crate::{
+    Cell, Chunk, Decoration, Fit, Layer, LayerId, Map, Piece, TileId, TileInfo, TileSet, Zone,
+};
 
 param! {
     /// Reads the world's tile map. It is a system's parameter, and [`Tiles::of`] makes one from a world.
@@ -15,6 +18,7 @@ param! {
         layers: PagedVec<'w, Layer>,
         stacks: PagedVec<'w, Stack>,
         decorations: PagedVec<'w, Decoration>,
+        zones: PagedVec<'w, Zone>,
         nodes: PagedVec<'w, Node>,
         cells: PagedVec<'w, Cell>,
     }
@@ -40,6 +44,7 @@ impl<'w> Tiles<'w> {
             .paged_vec::<Decoration>()
             .paged_vec::<Node>()
             .paged_vec::<Cell>()
+            .derived::<Rulings>()
     }
 
     /// The map of a world. It is an error if the rules lack the [plugin](Self::plugin).
@@ -50,6 +55,7 @@ impl<'w> Tiles<'w> {
             layers: world.paged_vec()?,
             stacks: world.paged_vec()?,
             decorations: world.paged_vec()?,
+            zones: world.paged_vec()?,
             nodes: world.paged_vec()?,
             cells: world.paged_vec()?,
         })
@@ -141,8 +147,31 @@ impl<'w> Tiles<'w> {
         cell.sole_piece().into_iter().chain(stacked.iter().copied())
     }
 
+    /// The shapes of its object layers that are no entities.
+    pub fn zones(&self) -> impl Iterator<Item = &Zone> {
+        self.zones.iter()
+    }
+
+    pub(crate) fn zone(&self, number: usize) -> Option<&Zone> {
+        self.zones.get(number)
+    }
+
+    /// The polygons of a piece's outline, where they are in the world.
+    pub(crate) fn outline(
+        &self,
+        layer: &Layer,
+        at: IVec2,
+        piece: &Piece,
+    ) -> impl Iterator<Item = impl Iterator<Item = DVec2>> {
+        let Bounds { corner, size } = self.bounds(layer, at, piece);
+        let flips = piece.flips;
+        let place = move |point: &Vec2| corner + flips.apply(*point).as_dvec2() * size;
+        let polygons = self.info(piece.tile).into_iter().flat_map(|info| &info.outline);
+        polygons.map(move |polygon| polygon.iter().map(place))
+    }
+
     #[inline]
-    pub(crate) fn cell_index(&self, layer: LayerId, at: IVec2) -> Option<usize> {
+    fn cell_index(&self, layer: LayerId, at: IVec2) -> Option<usize> {
         let (chunk, slot) = Chunk::around(layer, at);
         Some(chunks::find(&self.nodes, chunk)? * CHUNK_CELLS + slot)
     }
