@@ -3,6 +3,7 @@
 mod diff;
 mod hub;
 mod inspect;
+mod map;
 mod model;
 mod new;
 mod view;
@@ -37,9 +38,9 @@ struct Arguments {
 enum Action {
     /// Make a small game that works, to start from
     New(new::New),
-    /// Describe a save, a replay or a glTF model
+    /// Describe a save, a replay, a glTF model, or a map from Tiled or LDtk
     Inspect {
-        /// The save, the replay, or the .gltf or .glb
+        /// The save, the replay, the .gltf or .glb, or the map: floor.tmx, world.ldtk#Level_1
         file: PathBuf,
 
         /// Print a save's whole state, as JSON that can be edited and loaded
@@ -97,6 +98,9 @@ fn main() -> ExitCode {
         Action::New(options) => new::new(options, json),
         Action::Inspect { file, state, .. } if model::is_model(&file) => {
             model::inspect(&file, state, json)
+        }
+        Action::Inspect { file, state, .. } if map::is_map(&file) => {
+            map::inspect(&file, state, json)
         }
         Action::Inspect { file, state, secrets } => {
             inspect::inspect(&file, inspect::Shown { state, secrets }, json)

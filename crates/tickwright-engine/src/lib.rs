@@ -42,7 +42,8 @@ pub use input::{
     Pad, Player, Signal, Touch, TouchControls, TouchShape,
 };
 pub use level::{
-    Scenery, check_exits, load_data_models, load_models, load_scenery, read_level, read_level_data,
+    Scenery, check_exits, full_path, is_map, load_data_models, load_models, load_scenery,
+    read_level, read_level_data,
 };
 pub use options::Options;
 pub use surface::{Picture, Surface};

@@ -47,6 +47,8 @@ pub use tickwright_engine as engine;
 pub use tickwright_files::*;
 #[cfg(feature = "inspector")]
 pub use tickwright_inspector as inspector;
+#[cfg(feature = "maps")]
+pub use tickwright_maps as maps;
 #[cfg(feature = "navigation")]
 pub use tickwright_navigation as navigation;
 pub use tickwright_neighbours as neighbours;

@@ -46,7 +46,8 @@ impl Engine {
             Ok(stage) => stage,
             Err(error) => return Err(level::with_place(self.assets(), &level, path, error).await),
         };
-        let level = level::complete(self.assets(), level, &scenery).await?;
+        let (level, images) = level::complete(self.assets(), level, path, &scenery).await?;
+        stage.assets.extend(images);
         stage.assets.extend(level::load_models(self.assets(), &level).await?);
         stage.assets.extend(level::load_data_models(self.assets(), &self.rules()).await?);
         Ok(LoadedLevel { simulation: self.build_simulation(level, path).await?, stage })
@@ -59,7 +60,7 @@ impl Engine {
         path: &str,
     ) -> Result<Simulation> {
         level.suggest_tick_rate(self.0.options.tick_rate);
-        let path = path.to_owned();
+        let path = level::full_path(&level, path);
         let note_path = move |world: &mut World| {
             world.set_level_path(&path);
             Ok(())

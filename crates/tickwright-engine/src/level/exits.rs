@@ -6,6 +6,8 @@ use tickwright_core::{Error, Result, World};
 use tickwright_files::Level;
 use tickwright_scene::Assets;
 
+use super::maps::{self, is_map};
+
 /// The field of an `Exit` that has a path.
 const LEVEL: &str = "level";
 
@@ -22,7 +24,12 @@ pub async fn check_exits(assets: &Assets, level: &Level, world: &World) -> Resul
     let paths: BTreeSet<_> = built.chain(written).collect();
 
     for path in paths {
-        let Err(cause) = assets.bytes(path).await else { continue };
+        let found = if is_map(path) {
+            maps::check_exists(assets, path).await
+        } else {
+            assets.bytes(path).await.map(drop)
+        };
+        let Err(cause) = found else { continue };
         let message = match mentions.iter().find(|mention| mention.text() == path) {
             Some(mention) => mention.blame(&cause).to_string(),
             None => format!("an exit of the level `{}` leads nowhere: {cause}", level.name()),
@@ -33,6 +40,10 @@ pub async fn check_exits(assets: &Assets, level: &Level, world: &World) -> Resul
 }
 
 fn is_level(path: &str) -> bool {
+    // JSON may as well be any other file of the game's.
+    if is_map(path) && !path.ends_with(".json") {
+        return true;
+    }
     let Some((_, ending)) = path.rsplit_once('.') else { return false };
     ["toml", "glb", "gltf"].iter().any(|own| ending.eq_ignore_ascii_case(own))
 }

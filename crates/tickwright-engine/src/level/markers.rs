@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use tickwright_core::math::Transform;
 use tickwright_core::{Error, Result, SpawnData, State, Value};
+use tickwright_files::add_custom_property;
 use tickwright_scene::{Mesh, Model, ModelNode, Visual};
 
 use crate::error::error;
@@ -39,27 +40,15 @@ fn spawn(model: &Model, node: &ModelNode) -> Result<SpawnData> {
         Value::None => &[],
         other => return Err(error!(Data, "its extras must be a table, not {other}")),
     };
+    spawn.state = Value::Map(state);
     for (key, value) in extras {
-        match (key.as_str(), value) {
-            ("id", Value::Text(id)) => spawn.id = Some(id.clone()),
-            ("tags", Value::Text(tags)) => {
-                spawn.tags = tags.split_whitespace().map(Into::into).collect();
-            }
-            ("tags", tags) => spawn.tags = tags.to()?,
-            ("solid", shape) => state.push(collider(node, shape)?),
-            // An editor's custom properties are flat, so `health.points` stands for a table.
-            _ => {
-                let (field, path) =
-                    key.split_once('.').map_or((&**key, None), |(field, path)| (field, Some(path)));
-                let inside = path.into_iter().flat_map(|path| path.rsplit('.').take(64));
-                state.push((
-                    field.into(),
-                    inside.fold(value.clone(), |value, key| Value::map([(key, value)])),
-                ));
-            }
+        if key == "solid" {
+            let (component, shape) = collider(node, value)?;
+            add_custom_property(&mut spawn, &component, shape)?;
+        } else {
+            add_custom_property(&mut spawn, key, value.clone())?;
         }
     }
-    spawn.state = Value::Map(state);
     Ok(spawn)
 }
 

@@ -1,16 +1,18 @@
 //! Reading a level with its scene.
 
 mod exits;
+mod maps;
 mod markers;
 mod models;
 
 use tickwright_core::math::Transform;
 use tickwright_core::{Bus, Error, Result, Rules, State};
 use tickwright_files::Level;
-use tickwright_scene::{Assets, Visual};
+use tickwright_scene::{Asset, Assets, Visual};
 
 use crate::error::error;
 pub use exits::check_exits;
+pub use maps::{full_path, is_map};
 pub use markers::is_marker;
 pub use models::{load_data_models, load_models};
 
@@ -19,7 +21,7 @@ pub use models::{load_data_models, load_models};
 #[derive(State, Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Scenery {
-    /// The model that is the level's scene, from the asset root.
+    /// The model that is the level's scene, from the asset root. A tile map is state, and is not named here.
     pub scene: Option<String>,
     /// What else is kept loaded for as long as the level is.
     pub assets: Vec<String>,
@@ -34,8 +36,9 @@ impl Scenery {
     /// That of a level which is at this path among the assets.
     pub(crate) fn of(level: &Level, path: &str) -> Self {
         let (folder, _) = split_folder(path);
+        let model = level.scene().filter(|scene| !is_map(scene));
         Self {
-            scene: level.scene().map(|scene| format!("{folder}{scene}")),
+            scene: model.map(|scene| format!("{folder}{scene}")),
             assets: level.assets().iter().map(|asset| format!("{folder}{asset}")).collect(),
         }
     }
@@ -46,7 +49,7 @@ impl Scenery {
 }
 
 /// Reads a level, with the entities of its scene's markers, for a server or a test that has no
-/// [engine](crate::Engine::load_level). The path is that of a level's TOML, or of a scene alone.
+/// [engine](crate::Engine::load_level). The path is that of a level's TOML, or of a scene or a map alone.
 ///
 /// It is an error if an asset or a model that the level names does not load.
 pub async fn read_level(assets: &Assets, path: &str) -> Result<Level> {
@@ -73,7 +76,7 @@ pub async fn load_scenery(assets: &Assets, level: Level, path: &str) -> Result<L
         Ok(preloaded) => preloaded,
         Err(error) => return Err(with_place(assets, &level, path, error).await),
     };
-    let level = complete(assets, level, &scenery).await?;
+    let (level, _images) = complete(assets, level, path, &scenery).await?;
     load_models(assets, &level).await?;
     Ok(level)
 }
@@ -87,6 +90,10 @@ pub async fn with_place(assets: &Assets, level: &Level, path: &str, error: Error
 /// The level's own files.
 pub async fn open(assets: &Assets, path: &str) -> Result<Level> {
     let (_, file) = split_folder(path);
+    if is_map(path) {
+        // It has its name once the map has been read.
+        return Ok(Level::of_scene(file, file));
+    }
     match file.rsplit_once('.') {
         Some((name, kind)) if ["glb", "gltf"].contains(&&*kind.to_ascii_lowercase()) => {
             Ok(Level::of_scene(name, file))
@@ -97,14 +104,30 @@ pub async fn open(assets: &Assets, path: &str) -> Result<Level> {
 
 /// The folder has its last `/`, if it is not the root.
 fn split_folder(path: &str) -> (&str, &str) {
-    path.split_at(path.rfind('/').map_or(0, |slash| slash + 1))
+    // The name of an LDtk level can have its world's before it, and a `/`.
+    let file_end = path.to_ascii_lowercase().rfind(".ldtk#").unwrap_or(path.len());
+    path.split_at(path[..file_end].rfind('/').map_or(0, |slash| slash + 1))
 }
 
-pub async fn complete(assets: &Assets, mut level: Level, scenery: &Scenery) -> Result<Level> {
+/// Adds what its scene has to a level that is at this path. With that come the images of any map.
+pub async fn complete(
+    assets: &Assets,
+    mut level: Level,
+    path: &str,
+    scenery: &Scenery,
+) -> Result<(Level, Vec<Asset>)> {
+    let mut images = Vec::new();
+    let (folder, _) = split_folder(path);
+    if let Some(map) =
+        level.scene().map(|scene| format!("{folder}{scene}")).filter(|scene| is_map(scene))
+    {
+        images = maps::add(assets, &mut level, path, &map).await?;
+    }
     if let Some(path) = &scenery.scene {
         let asset = assets.load(path).await?;
-        let model =
-            asset.model().ok_or_else(|| error!(Data, "{path}: a level's scene must be glTF"))?;
+        let model = asset.model().ok_or_else(|| {
+            error!(Data, "{path}: a level's scene must be glTF, or a map from Tiled or LDtk")
+        })?;
         for (node_name, spawn) in markers::spawns(model)? {
             level.add_marker(node_name, spawn);
         }
@@ -112,5 +135,5 @@ pub async fn complete(assets: &Assets, mut level: Level, scenery: &Scenery) -> R
     if *scenery != Scenery::default() {
         level.add_scenery(scenery)?;
     }
-    Ok(level)
+    Ok((level, images))
 }

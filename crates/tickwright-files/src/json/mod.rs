@@ -7,7 +7,7 @@
 mod read;
 mod write;
 
-pub(crate) use read::Json;
+pub use read::Json;
 use tickwright_core::document::Sink;
 use tickwright_core::{Result, Value};
 pub(crate) use write::{Writer, to_text};

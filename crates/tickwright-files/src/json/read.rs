@@ -17,17 +17,27 @@ const MAX_DEPTH: u32 = 800;
 const BLANKS: [char; 4] = [' ', '\t', '\n', '\r'];
 const CHECKED: &str = "the whole text has been checked";
 
-/// The text of one value, which is valid and has no blanks around it.
+/// The text of one value, which is valid and has no blanks around it. It is read in place, as a [`Tree`].
+/// [`SourceText::json`](crate::SourceText::json) gives one.
 #[derive(Clone, Copy)]
 pub struct Json<'a>(&'a str);
 
 impl<'a> Json<'a> {
-    pub fn check(text: &'a str) -> Result<Self> {
+    pub(crate) fn check(text: &'a str) -> Result<Self> {
+        Self::parse(text).map_err(|cause| error!(Data, "this is not valid JSON: {cause}"))
+    }
+
+    pub(crate) fn parse(text: &'a str) -> serde_json::Result<Self> {
         let mut input = Deserializer::from_str(text);
         input.disable_recursion_limit();
-        let checked = Check { depth: 0 }.deserialize(&mut input).and_then(|()| input.end());
-        checked.map_err(|cause| error!(Data, "this is not valid JSON: {cause}"))?;
+        Check { depth: 0 }.deserialize(&mut input)?;
+        input.end()?;
         Ok(Self(text.trim_matches(BLANKS)))
+    }
+
+    /// The part of the whole text that it is.
+    pub fn source(self) -> &'a str {
+        self.0
     }
 
     /// If it has this form: a list's items, or an object's keys and values in turn.

@@ -8,10 +8,12 @@ mod grids;
 mod merge;
 mod paths;
 mod read;
+mod scenes;
 mod sources;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use tickwright_core::{
     Population, Result, Rules, Seed, Setup, Simulation, SpawnData, State, TickRate, Value,
@@ -19,6 +21,7 @@ use tickwright_core::{
 
 use self::merge::Merged;
 use self::read::{Contents, Reference};
+pub use self::scenes::{SceneContent, add_custom_property, undot};
 use self::sources::{LevelFile, Sources};
 use crate::error::error;
 use crate::{FileError, Mention, Save, mention, text};
@@ -59,6 +62,7 @@ pub struct Level {
     scenery: Option<String>,
     /// The names of the scene's nodes that the last spawns are from, in the same order.
     markers: Vec<String>,
+    scene_content: Option<Arc<dyn SceneContent>>,
 }
 
 impl Level {
@@ -107,7 +111,15 @@ impl Level {
         let mut merged = Merged::default();
         merged.add_settings(&sources, 0);
         let remembered_path = sources.own().path.to_string_lossy().into_owned();
-        Self { name, remembered_path, sources, merged, scenery: None, markers: Vec::new() }
+        Self {
+            name,
+            remembered_path,
+            sources,
+            merged,
+            scenery: None,
+            markers: Vec::new(),
+            scene_content: None,
+        }
     }
 
     /// Its name, which is its simulation's.
@@ -123,6 +135,11 @@ impl Level {
     /// Gives the level a tick rate, unless it already has one.
     pub fn suggest_tick_rate(&mut self, rate: TickRate) {
         self.merged.tick_rate.get_or_insert(rate);
+    }
+
+    /// Gives the level a seed, unless it already has one.
+    pub fn suggest_seed(&mut self, seed: Seed) {
+        self.merged.seed.get_or_insert(seed);
     }
 
     /// Its seed, if it gives one.
@@ -153,13 +170,17 @@ impl Level {
         adjust: impl FnOnce(Setup) -> Setup,
     ) -> Result<Simulation, FileError> {
         let level = self.whole()?;
-        if level.scene().is_some() && level.scenery.is_none() {
+        if level.scene().is_some() && level.scenery.is_none() && level.scene_content.is_none() {
             let cause = "a level with a scene has to be read by the engine, with `read_level`";
             return Err(FileError::new(&level.sources.own().path, cause));
         }
         let setup = Setup::new(level.tick_rate(), level.rules(rules)?);
         let setup = level.seed().cloned().into_iter().fold(setup, Setup::seed);
-        let built = adjust(setup).population(level.population().clone()).build(&level.name);
+        let population = level.population().clone();
+        let built = match &level.scene_content {
+            Some(content) => content.build(&level.name, adjust(setup), population)?,
+            None => adjust(setup).population(population).build(&level.name),
+        };
         built.map_err(|error| level.explain(&error))
     }
 }
@@ -259,6 +280,7 @@ impl Level {
         let mut merged = Merged::of(&mut self.sources)?;
         // What the caller has added meanwhile comes last, as it would have afterwards.
         merged.tick_rate = merged.tick_rate.or(self.merged.tick_rate);
+        merged.seed = merged.seed.or(self.merged.seed.take());
         merged.population.resources.append(&mut self.merged.population.resources);
         merged.population.spawns.append(&mut self.merged.population.spawns);
         self.merged = merged;
@@ -308,6 +330,11 @@ impl Level {
     pub fn add_marker(&mut self, node_name: String, spawn: SpawnData) {
         self.merged.population.spawns.push(spawn);
         self.markers.push(node_name);
+    }
+
+    /// Adds a scene that is more than markers, in place of any other such.
+    pub fn add_scene_content(&mut self, content: impl SceneContent + 'static) {
+        self.scene_content = Some(Arc::new(content));
     }
 
     /// Adds the resource by which a world, and so a save of it, remembers its scene and assets. A level

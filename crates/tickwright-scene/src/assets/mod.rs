@@ -137,6 +137,12 @@ impl Assets {
         async move { entry?.wait().await }
     }
 
+    /// The path from the asset root of a file that the file at `base` names. It is an error if that is
+    /// outside the root.
+    pub fn resolve(base: &str, written: &str) -> Result<String> {
+        path::resolve(base, written)
+    }
+
     /// A whole model, uncounted: the cache keeps it only if it is also loaded. A failure is logged
     /// as well as returned.
     pub fn read(&self, path: &str) -> impl Future<Output = Result<Arc<Model>>> + Send + use<> {

@@ -7,8 +7,9 @@ use crate::user_files::FileKind;
 use crate::{Error, ErrorKind, Result};
 
 /// Whoever names a save or a replay with one of these expects another format than they would get.
-const FOREIGN_ENDINGS: [&str; 10] =
-    ["toml", "glb", "gltf", "png", "jpg", "jpeg", "gif", "mp4", "mkv", "webm"];
+const FOREIGN_ENDINGS: [&str; 13] = [
+    "toml", "glb", "gltf", "tmx", "tmj", "ldtk", "png", "jpg", "jpeg", "gif", "mp4", "mkv", "webm",
+];
 
 /// What a command writes.
 #[derive(Clone, Copy)]

@@ -4,8 +4,10 @@ use std::fmt::Display;
 use std::path::{Path, PathBuf};
 
 use super::LevelOrigin;
+use super::map_folder::{MapFolder, file_of};
 use crate::engine::{
-    IS_BROWSER, check_exits, load_data_models, load_scenery, log, read_level, read_level_data,
+    IS_BROWSER, check_exits, full_path, is_map, load_data_models, load_scenery, log, read_level,
+    read_level_data,
 };
 use crate::scene::{AssetSource, Assets};
 use crate::{Error, ErrorKind, Level, Result, Rules, Save, Seed, Setup, Simulation, World};
@@ -73,10 +75,14 @@ impl Levels {
         if let Some(folder) = self.folder() {
             let within = path_within(folder, self.own_folder(), name);
             let file = folder.join(within);
-            if file.is_file() {
+            if file_of(&file).is_file() {
                 tell(log::Level::Info, format_args!("the level {name} is {}", file.display()));
                 return self.build(self.read_file(&file, within).await?).await;
             }
+        }
+        if self.folder().is_some() && is_map(name) {
+            let level = read_level(&self.scenery(), name).await?;
+            return self.build(Found { level, path: name.to_owned(), file: None }).await;
         }
         let found = self.read_own(name).await?;
         if let Some(chosen) = self.chosen_file() {
@@ -186,7 +192,10 @@ impl Levels {
     /// the game.
     pub fn scenery(&self) -> Assets {
         self.folder().map_or(self.assets.clone(), |folder| {
+            let MapFolder { root, prefix } = MapFolder::new(folder, self.own_folder());
             Assets::new(ChosenFirst {
+                map_prefix: prefix,
+                map_root: self.assets_in(Some(&root)),
                 folder: folder.to_owned(),
                 own_folder: self.own_folder(),
                 on_disk: self.assets_in(Some(folder)),
@@ -196,7 +205,11 @@ impl Levels {
     }
 
     fn folder(&self) -> Option<&Path> {
-        self.chosen.as_deref().filter(|path| path.exists() && !path.is_dir()).map(folder_of)
+        self.chosen
+            .as_deref()
+            .map(file_of)
+            .filter(|path| path.exists() && !path.is_dir())
+            .map(folder_of)
     }
 
     /// The file that was chosen, as a save remembers it, unless that is one of the game's own levels.
@@ -225,10 +238,11 @@ impl Levels {
 
     /// A file, or if there is none, one of the game's own levels.
     async fn find(&self, file: &Path) -> Result<Found> {
-        if IS_BROWSER || !file.exists() || file.is_dir() {
+        if IS_BROWSER || !file_of(file).exists() || file.is_dir() {
             return self.find_own(file).await;
         }
-        self.read_file(file, &file.file_name().unwrap_or_default().to_string_lossy()).await
+        let name = file.strip_prefix(folder_of(file_of(file))).unwrap_or(file);
+        self.read_file(file, &name.to_string_lossy()).await
     }
 
     /// A level on disk, which has this name within the folder of the one that was chosen.
@@ -236,10 +250,18 @@ impl Levels {
         // That folder stands in for the one that has the game's own levels.
         let own_folder = self.own_folder();
         let path = format!("{own_folder}{}", name.strip_prefix(own_folder).unwrap_or(name));
+        let prefix = self.folder().map(|folder| MapFolder::new(folder, own_folder).prefix);
+        let name_for_maps = format!("{}{name}", prefix.unwrap_or_default());
+        if is_map(name) {
+            let level = read_level(&self.scenery(), &name_for_maps).await?;
+            return Ok(Found { level, path: name_for_maps, file: None });
+        }
         if is_scene(file) {
             return Ok(Found { level: read_level(&self.scenery(), name).await?, path, file: None });
         }
-        let level = load_scenery(&self.scenery(), read_from_disk(file)?, name).await?;
+        let level = read_from_disk(file)?;
+        let name = if level.scene().is_some_and(is_map) { &name_for_maps } else { name };
+        let level = load_scenery(&self.scenery(), level, name).await?;
         Ok(Found { level, path, file: Some(marked(file)) })
     }
 
@@ -261,7 +283,7 @@ impl Levels {
             paths = paths.iter().map(|path| format!("{path}.toml")).chain(paths.clone()).collect();
         }
         for path in &paths {
-            if self.assets.bytes(path).await.is_ok() {
+            if self.assets.bytes(&file_of(path.as_ref()).to_string_lossy()).await.is_ok() {
                 return self.read_own(path).await;
             }
         }
@@ -271,7 +293,7 @@ impl Levels {
             return own;
         }
         let has_own = matches!(self.first, First::Asset(_)) && file.is_relative();
-        match (Level::read(file), own) {
+        match (Level::read(file_of(file)), own) {
             (Err(on_disk), Err(own)) if has_own => Err(Error::new(
                 ErrorKind::Missing,
                 format_args!("{on_disk}\nNor is it one of the game's own: {own}"),
@@ -285,6 +307,7 @@ impl Levels {
         load_data_models(&scenery, &self.rules).await?;
 
         let origin = LevelOrigin { file, chosen: self.chosen_file() };
+        let path = full_path(&level, &path);
         let note_path = move |world: &mut World| {
             world.set_level_path(&path);
             Ok(())
@@ -338,7 +361,7 @@ fn is_on_disk(path: &Path) -> bool {
 
 fn is_scene(file: &Path) -> bool {
     let is_of = |kind: &str| file.extension().is_some_and(|own| own.eq_ignore_ascii_case(kind));
-    is_of("glb") || is_of("gltf")
+    is_of("glb") || is_of("gltf") || is_map(&file.to_string_lossy())
 }
 
 /// Where an asset would be in the folder of the file that was chosen. That folder is an asset root, and
@@ -346,7 +369,7 @@ fn is_scene(file: &Path) -> bool {
 /// `work/levels/one.toml`.
 fn path_within<'a>(folder: &Path, own_folder: &str, path: &'a str) -> &'a str {
     let path = path.trim_start_matches("./");
-    if folder.join(path).exists() {
+    if file_of(&folder.join(path)).exists() {
         return path;
     }
     let name = folder.file_name().unwrap_or_default().to_string_lossy();
@@ -363,13 +386,22 @@ struct ChosenFirst {
     folder: PathBuf,
     own_folder: &'static str,
     on_disk: Assets,
+    /// What a map knows that folder as, and the assets that it is then among.
+    map_prefix: String,
+    map_root: Assets,
     own: Assets,
 }
 
 impl AssetSource for ChosenFirst {
     async fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
-        let within = path_within(&self.folder, self.own_folder, path);
-        let bytes = match self.on_disk.bytes(within).await {
+        let in_folder =
+            path.strip_prefix(&self.map_prefix).filter(|name| self.folder.join(name).exists());
+        let within = in_folder.unwrap_or_else(|| path_within(&self.folder, self.own_folder, path));
+        let mut on_disk = self.on_disk.bytes(within).await;
+        if on_disk.is_err() && MapFolder::covers(path) {
+            on_disk = self.map_root.bytes(path).await.or(on_disk);
+        }
+        let bytes = match on_disk {
             Err(error) => self.own.bytes(path).await.or(Err(error)),
             found => found,
         };

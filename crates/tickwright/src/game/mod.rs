@@ -2,6 +2,7 @@
 
 mod level_origin;
 mod levels;
+mod map_folder;
 mod online;
 mod player_key;
 

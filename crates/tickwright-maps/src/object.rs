@@ -1,0 +1,95 @@
+//! An object of Tiled's or an entity of LDtk's, in the world's terms.
+
+use tickwright_core::math::{self, DVec2, Quat, Vec2};
+use tickwright_tiles::{Decoration, Flips, LayerId, MapData, Properties, TileId, Zone};
+
+use crate::Area;
+use crate::element::Place;
+use crate::property::{CustomProperty, flatten};
+
+/// How thick a solid line is, in units.
+const LINE_THICKNESS: f32 = 0.125;
+
+#[derive(Clone)]
+pub struct Object {
+    /// What other objects' properties know it by.
+    pub key: String,
+    pub name: String,
+    pub class: String,
+    pub tags: Vec<String>,
+    pub layer: LayerId,
+    /// The middle of its rectangle, or the point that those of its polygon count from.
+    pub position: DVec2,
+    /// In radians, anticlockwise.
+    pub angle: f64,
+    pub area: Area,
+    pub tile: Option<ObjectTile>,
+    pub is_visible: bool,
+    /// Of two with one name, the later counts.
+    pub properties: Vec<CustomProperty>,
+    pub place: Place,
+}
+
+/// The tile that an object looks like. Its middle is at the object's.
+#[derive(Clone, Copy)]
+pub struct ObjectTile {
+    pub tile: TileId,
+    pub flips: Flips,
+    /// In units.
+    pub size: Vec2,
+    pub opacity: f32,
+}
+
+impl Object {
+    pub fn rotation(&self) -> Quat {
+        let half = self.angle / 2.0;
+        Quat::from_xyzw(0.0, 0.0, math::sin(half) as f32, math::cos(half) as f32)
+    }
+
+    fn in_world(&self, point: Vec2) -> DVec2 {
+        self.position + turn(point.as_dvec2(), self.angle)
+    }
+
+    /// The polygons of its tile's outline, around its position.
+    pub fn tile_outline(&self, map: &MapData) -> Vec<Vec<Vec2>> {
+        let Some(ObjectTile { tile, flips, size, .. }) = self.tile else { return Vec::new() };
+        let info = map.tile_sets()[usize::from(tile.set)].tiles.get(&tile.index);
+        let place = |polygon: &Vec<Vec2>| {
+            polygon.iter().map(|point| (flips.apply(*point) - 0.5) * size).collect()
+        };
+        info.iter().flat_map(|info| &info.outline).map(place).collect()
+    }
+
+    /// How it is drawn if no entity stands for it.
+    pub fn decoration(&self, map: &MapData) -> Option<Decoration> {
+        let ObjectTile { tile, flips, size, opacity } = self.tile.filter(|_| self.is_visible)?;
+        let corner = self.in_world(-size / 2.0) - map.layers()[usize::from(self.layer.0)].origin;
+        let mut decoration = Decoration::new(self.layer, tile, corner, size);
+        decoration.flips = flips;
+        decoration.angle = self.angle as f32;
+        decoration.opacity = opacity;
+        Some(decoration)
+    }
+
+    /// What may be solid of it, if no entity stands for it.
+    pub fn zone(&self, map: &MapData) -> Option<Zone> {
+        let outline = self.tile_outline(map);
+        let is_outline = !outline.is_empty();
+        let polygons = if is_outline { outline } else { self.area.polygons(LINE_THICKNESS) };
+        if polygons.is_empty() {
+            return None;
+        }
+        let place =
+            |polygon: Vec<Vec2>| polygon.into_iter().map(|point| self.in_world(point)).collect();
+        let mut zone = Zone::new(self.layer, polygons.into_iter().map(place).collect());
+        zone.name = if self.class.is_empty() { &self.name } else { &self.class }.clone();
+        zone.properties = flatten(Properties::default(), &self.properties);
+        zone.is_outline = is_outline;
+        Some(zone)
+    }
+}
+
+/// Turns a vector from +X towards +Y.
+pub fn turn(vector: DVec2, angle: f64) -> DVec2 {
+    DVec2::new(math::cos(angle), math::sin(angle)).rotate(vector)
+}

@@ -1,0 +1,152 @@
+//! Fitting an editor's names and values to the types of a class.
+
+use tickwright_core::document::{DataType, Expected};
+use tickwright_core::math::DVec2;
+use tickwright_core::{ClassField, Value};
+use tickwright_tiles::is_same_name;
+
+use super::ids::Ids;
+use crate::property::Datum;
+
+/// A part of a component, whose type may not be known.
+#[derive(Clone)]
+pub struct Target<'a> {
+    data_type: Option<DataType<'a>>,
+    /// The component's name, and the keys that lead into it.
+    component: String,
+    keys: Vec<String>,
+}
+
+impl<'a> Target<'a> {
+    /// What a property of this name sets, if it is in the class: a field by its own name or its type's, or
+    /// else the one part of a field that has the name.
+    pub fn in_class(fields: &[ClassField<'a>], name: &str) -> Option<Self> {
+        let (first, rest) = split(name);
+        let by_name = fields.iter().find(|field| is_same_name(field.name, first));
+        let by_type =
+            || fields.iter().find(|field| field.component.rsplit("::").next() == Some(first));
+        if let Some(field) = by_name.or_else(by_type) {
+            return Some(rest.iter().fold(Self::of_field(field), |target, key| target.inside(key)));
+        }
+        let has_it = |field: &&ClassField<'_>| {
+            field.data_type.fields_at(&[]).iter().any(|own| is_same_name(own, first))
+        };
+        match Vec::from_iter(fields.iter().filter(has_it))[..] {
+            [field] => Some(
+                rest.iter()
+                    .fold(Self::of_field(field).inside(first), |target, key| target.inside(key)),
+            ),
+            _ => None,
+        }
+    }
+
+    /// Any component or resource, as it is written.
+    pub fn as_written(name: &str) -> Self {
+        let (first, rest) = split(name);
+        Self {
+            data_type: None,
+            component: first.to_owned(),
+            keys: rest.into_iter().map(str::to_owned).collect(),
+        }
+    }
+
+    fn of_field(field: &ClassField<'a>) -> Self {
+        Self {
+            data_type: Some(field.data_type),
+            component: field.name.to_owned(),
+            keys: Vec::new(),
+        }
+    }
+
+    /// Its names, with dots between them.
+    pub fn dotted(&self) -> String {
+        [&[self.component.clone()], &self.keys[..]].concat().join(".")
+    }
+
+    fn inside(&self, key: &str) -> Self {
+        let own = self.fields().into_iter().find(|own| is_same_name(own, key));
+        let mut inner = self.clone();
+        inner.keys.push(own.unwrap_or(key).to_owned());
+        inner
+    }
+
+    /// Those of the struct that it is, or that it is a list of.
+    fn fields(&self) -> Vec<&'a str> {
+        let keys = Vec::from_iter(self.keys.iter().map(String::as_str));
+        self.data_type.map(|data_type| data_type.fields_at(&keys)).unwrap_or_default()
+    }
+
+    fn expected(&self) -> Option<Expected> {
+        let keys = Vec::from_iter(self.keys.iter().map(String::as_str));
+        self.data_type?.expected_at(&keys).ok()
+    }
+
+    fn is_exit(&self) -> bool {
+        self.fields().starts_with(&["level", "entrance"])
+    }
+
+    /// A value in the form that this part takes. One that cannot fit is left for the level's own error.
+    pub fn fit(&self, datum: &Datum, ids: &Ids<'_>) -> Value {
+        let text = |text: &str| Value::Text(text.to_owned());
+        match datum {
+            Datum::Null => Value::None,
+            Datum::Bool(flag) => Value::Bool(*flag),
+            Datum::Integer(whole) => Value::Integer((*whole).into()),
+            Datum::Float(number) => Value::Float(*number),
+            Datum::Point(point) => self.fit_point(*point),
+            Datum::Object(key) => ids.of_key(key).map_or(Value::None, |id| text(id)),
+            Datum::Text(path) | Datum::File(path) if self.is_exit() => {
+                Value::map([("level", text(path))])
+            }
+            Datum::Elsewhere { level, entity } if self.is_exit() => {
+                Value::map([("level", text(level)), ("entrance", text(entity))])
+            }
+            Datum::Choice(flags) if self.expected() == Some(Expected::Parts) => {
+                Value::List(flags.split_terminator(',').map(text).collect())
+            }
+            Datum::Text(written) => self.parse(written).unwrap_or_else(|| text(written)),
+            Datum::Choice(name) | Datum::File(name) | Datum::Elsewhere { entity: name, .. } => {
+                text(name)
+            }
+            Datum::List(items) => {
+                Value::List(items.iter().map(|item| self.fit(item, ids)).collect())
+            }
+            Datum::Class(members) => {
+                let given = members.iter().filter(|(_, member)| *member != Datum::Null);
+                Value::map(given.map(|(name, member)| {
+                    let mut inner = self.inside(name);
+                    let value = inner.fit(member, ids);
+                    (inner.keys.pop().unwrap_or_default(), value)
+                }))
+            }
+        }
+    }
+
+    /// A property is text in Tiled until someone picks another type.
+    fn parse(&self, written: &str) -> Option<Value> {
+        match self.expected()? {
+            Expected::Bool => written.parse().ok().map(Value::Bool),
+            Expected::Integer => written.parse().ok().map(Value::Integer),
+            Expected::Float => {
+                written.parse().ok().filter(|number: &f64| !number.is_nan()).map(Value::Float)
+            }
+            _ => None,
+        }
+    }
+
+    /// A vector of whole numbers is given the cell that the point is in.
+    fn fit_point(&self, point: DVec2) -> Value {
+        let is_cell = self.inside("x").expected() == Some(Expected::Integer);
+        let point = if is_cell { point.floor() } else { point };
+        let length = if self.fields().contains(&"z") { 3 } else { 2 };
+        Value::List(
+            [point.x, point.y, 0.0][..length].iter().map(|part| Value::Float(*part)).collect(),
+        )
+    }
+}
+
+/// The first name, and those inside it. LDtk allows no dots in a name, so two underscores do as well.
+fn split(name: &str) -> (&str, Vec<&str>) {
+    let mut names = name.split('.').flat_map(|name| name.split("__"));
+    (names.next().unwrap_or_default(), names.collect())
+}

@@ -1,0 +1,94 @@
+use tickwright_core::math::{DVec2, IVec2, UVec2, Vec2};
+use tickwright_tiles::{GridLayout, LayerId, LayerKind, Tiles};
+
+use super::*;
+
+#[test]
+fn a_level_is_found_by_its_name_with_or_without_its_worlds() -> Result {
+    let files = Files::default();
+    assert_eq!(
+        files.load("world.ldtk")?.levels(),
+        ["world.ldtk#Above/Yard", "world.ldtk#Below/Cellar"]
+    );
+    for (path, name) in [
+        ("world.ldtk", "Yard"),
+        ("world.ldtk#Cellar", "Cellar"),
+        ("world.ldtk#Below/Cellar", "Cellar"),
+    ] {
+        assert_eq!(files.build(path)?.world().name(), name);
+    }
+    assert_eq!(Tiles::of(files.build("world.ldtk#Cellar")?.world())?.map().size, UVec2::splat(2));
+    Ok(())
+}
+
+#[test]
+fn rules_read_an_int_grids_values_and_its_tiles_are_stacked() -> Result {
+    let sim = Files::default().build("world.ldtk")?;
+    let tiles = Tiles::of(sim.world())?;
+    let names = ["Background image", "Terrain", "Terrain tiles", "Pebbles", "People"];
+    assert!(tiles.layers().map(|(_, layer)| &layer.name).eq(names));
+
+    let terrain = tiles.find_layer("Terrain")?;
+    assert_eq!(tiles.tile(terrain, IVec2::new(1, 0)).map(|tile| tile.index), Some(2));
+    let mud = tiles.info_at(terrain, DVec3::new(1.5, 0.5, 0.0)).ok_or("there is mud")?;
+    assert!(mud.class == "mud" && mud.properties.is("wet"));
+    let pebble = tiles
+        .info_at(tiles.find_layer("Pebbles")?, DVec3::new(2.7, 1.7, 0.0))
+        .ok_or("there is one")?;
+    assert_eq!(
+        (pebble.properties.text("sound"), pebble.properties.integer("weight")),
+        (Some("crunch"), Some(2))
+    );
+
+    let painted = tiles.find_layer("Terrain tiles")?;
+    let pieces = |x| Vec::from_iter(tiles.pieces(tiles.cell(painted, IVec2::new(x, 1))));
+    let [back, front] = pieces(0)[..] else { panic!("there are two") };
+    assert!(back.flips.horizontal);
+    assert_eq!((front.offset, front.opacity), (Vec2::new(4.0, -2.0), 0.5));
+    // The next cell's tile was painted later, and covers the one that reaches into it.
+    assert_eq!([back.depth, front.depth, pieces(1)[0].depth], [0, 1, 2]);
+
+    let background = tiles.layer(LayerId(0)).ok_or("it is the first")?;
+    let LayerKind::Image(backdrop) = &background.kind else { panic!("it is an image") };
+    assert_eq!((background.origin, backdrop.size), (DVec2::ZERO, DVec2::new(3.0, 2.0)));
+    Ok(())
+}
+
+#[test]
+fn the_finest_layer_that_is_solid_gives_the_grids_their_cells() -> Result {
+    let level = Files::default().load("world.ldtk")?.to_level();
+    let sim = level.build(rules_with(Maps::new().cost("wet", 4)))?;
+    assert_eq!(sim.world().resource::<GridLayout>()?.tile_size, 0.5);
+    assert_eq!(costs(sim.world())?, ["001110", "001111", "114411", "114411"]);
+    assert_eq!(
+        costs(level.build(rules_with(Maps::new().open("Pebbles")))?.world())?,
+        ["011", "111"]
+    );
+    Ok(())
+}
+
+#[test]
+fn entities_spawn_classes_with_their_fields() -> Result {
+    let sim = Files::default().build("world.ldtk")?;
+    let world = sim.world();
+    assert_eq!(world.resource::<Terms>()?.battle_time, 45);
+
+    let guard = world.tagged("actor").next().ok_or("it has its definition's tags")?;
+    assert_eq!(place(world, guard)?, [1.5, 1.0]);
+    assert_eq!(world.require::<Health>(guard)?, &Health { points: 4, most: 0 });
+    assert_eq!(world.require::<Mood>(guard)?, &Mood::Angry);
+    assert_eq!(
+        world.require::<Patrol>(guard)?.0,
+        [DVec3::new(0.5, 1.5, 0.0), DVec3::new(2.5, 0.5, 0.0)]
+    );
+    let sprite = world.require::<Sprite>(guard)?;
+    assert_eq!(
+        (&*sprite.sheet, sprite.frame, sprite.size),
+        ("tiles/rock.png#16x16", 9, Some(Vec2::ONE))
+    );
+
+    let stairs = world.require::<Route>(guard)?.0.ok_or("it refers to them")?;
+    assert_eq!(world.require::<Exit>(stairs)?, &Exit::to("world.ldtk#Below/Cellar").at("c3"));
+    assert_eq!((place(world, stairs)?, world.get::<Sprite>(stairs)), ([2.5, 1.5], None));
+    Ok(())
+}
