@@ -111,17 +111,20 @@ export class Tab extends Shown {
 
 export const withoutWebGpu = (page) => page.addInitScript(() => delete Navigator.prototype.gpu);
 
+/** Enough to tell pixels from points. A real phone's 3 takes four times as long to draw in software. */
+const PIXEL_RATIO = 1.5;
+
 /** A tab with a touch screen. Its places are in points, as the page's are. */
 export class Phone extends Tab {
   static async at(t, browser, url, prepare = withoutWebGpu) {
-    const device = { viewport: { width: 360, height: 640 }, deviceScaleFactor: 3, isMobile: true, hasTouch: true };
+    const device = { viewport: { width: 360, height: 640 }, deviceScaleFactor: PIXEL_RATIO, isMobile: true, hasTouch: true };
     const own = await this.open(t, browser, url, prepare, device);
     own.session = await own.page.context().newCDPSession(own.page);
     return own;
   }
 
   async texts() {
-    return (await super.texts()).map(({ x, y, text }) => ({ x: x / 3, y: y / 3, text }));
+    return (await super.texts()).map(({ x, y, text }) => ({ x: x / PIXEL_RATIO, y: y / PIXEL_RATIO, text }));
   }
 
   async tap(wanted) {

@@ -324,15 +324,9 @@ fn a_game_is_played_by_touch_until_a_key_or_a_gamepad_is_used() {
     }
 }
 
-#[derive(State, Clone, Copy)]
+#[derive(State, Action, Clone, Copy)]
 #[rustfmt::skip]
 enum Many { A, B, C, D, E, F, G, H, I, J, K, L, M, N, O, P }
-
-impl From<Many> for u8 {
-    fn from(action: Many) -> Self {
-        action as Self
-    }
-}
 
 #[test]
 fn up_to_eighteen_buttons_and_two_sticks_fit_a_phone_and_none_overlaps_another() {

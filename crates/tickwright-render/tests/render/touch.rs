@@ -18,6 +18,7 @@ enum Act {
 struct Seen {
     orbit: Orbit,
     world_taps: u32,
+    right_click: Option<egui::Pos2>,
     widget_taps: u32,
 }
 
@@ -39,12 +40,17 @@ impl Phone {
         let player = studio.engine.frame_player(bindings);
         let camera = studio.engine.frame_player(steering);
         let orbit = Orbit::new(DVec3::ZERO, 10.0);
-        let seen = Rc::new(Cell::new(Seen { orbit, world_taps: 0, widget_taps: 0 }));
+        let seen =
+            Rc::new(Cell::new(Seen { orbit, world_taps: 0, right_click: None, widget_taps: 0 }));
         let shared = seen.clone();
         studio.screen.on_ui(move |_, ui| {
             let mut seen = shared.get();
             seen.orbit.steer_by(&camera, ui);
-            seen.world_taps += u32::from(world_pointer(ui).clicked());
+            let pointer = world_pointer(ui);
+            seen.world_taps += u32::from(pointer.clicked_by(egui::PointerButton::Primary));
+            if pointer.secondary_clicked() {
+                seen.right_click = pointer.interact_pointer_pos();
+            }
             ui.add_space(400.0);
             seen.widget_taps += u32::from(ui.button("Bag").clicked());
             shared.set(seen);
@@ -100,6 +106,16 @@ fn each_finger_goes_to_one_of_a_control_a_widget_and_the_world() -> Result {
     phone.finger(2, Moved, [300.0, 100.0]);
     assert!(phone.seen.get().orbit.yaw < -0.5);
     assert_eq!(phone.player.take().value(Act::Run), 1.0);
+    Ok(())
+}
+
+#[test]
+fn a_touch_that_is_held_on_the_world_is_a_right_click() -> Result {
+    let phone = Phone::new(Steer::orbit())?;
+    phone.finger(1, Pressed, [200.0, 100.0]);
+    (0..10).try_for_each(|_| phone.studio.engine.frame(0.1))?;
+    phone.finger(1, Lifted, [200.0, 100.0]);
+    assert_eq!((phone.seen.get().right_click, phone.taps()), (Some([200.0, 100.0].into()), [0, 0]));
     Ok(())
 }
 

@@ -56,7 +56,8 @@ fn fit_to_fingers(spacing: &mut egui::Spacing) {
 /// What a touch screen has in place of Esc, in a corner. It says whether it was tapped.
 pub fn menu_button(ui: &egui::Ui) -> bool {
     let button = egui::Button::new(RichText::new("Menu").size(13.0).color(Color32::WHITE));
-    let button = button.fill(SHADE.gamma_multiply(0.7)).corner_radius(8);
+    let button =
+        button.fill(SHADE.gamma_multiply(0.7)).stroke((1.0, Color32::GRAY)).corner_radius(8);
     let area = area(ui, "menu button", Align2::RIGHT_TOP, [-6.0, 8.0]);
     let shown = area.order(egui::Order::Foreground).show(ui, |ui| {
         ui.add(button.min_size(egui::Vec2::splat(FINGER)).wrap_mode(egui::TextWrapMode::Extend))

@@ -1,6 +1,6 @@
 //! A person's keys and buttons, which become orders.
 
-use tickwright::engine::{Action, Actions, Bindings, Engine, Key, Pad, Player};
+use tickwright::engine::{Action, Actions, Bindings, Engine, Key, Pad, Player, Touch};
 use tickwright::prelude::*;
 use tickwright::space::{Helm, InSpace};
 use tickwright::{Frame, Shared};
@@ -64,6 +64,8 @@ fn bindings() -> Bindings<Act> {
         .bind(PLAY, Act::Jump, Key::Space)
         .bind(PLAY, Act::Jump, Pad::South)
         .label([Act::Hatch, Act::Build, Act::Jump], "step out or in, build, jump")
+        // A phone has no room for all of them.
+        .touch([Act::ThrustUp, Act::ThrustRight, Act::ThrustForward], Touch::Hidden)
 }
 
 pub fn view_bindings() -> Bindings<View> {
@@ -73,6 +75,8 @@ pub fn view_bindings() -> Bindings<View> {
         .bind("view", View::Slower, Key::Comma)
         .bind("view", View::Faster, Key::Period)
         .label([View::Slower, View::Faster], "warp")
+        // The HUD has buttons for these.
+        .touch([View::Map, View::Slower, View::Faster], Touch::Hidden)
 }
 
 /// What the frames and a person's feed both have.

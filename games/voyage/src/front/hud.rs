@@ -61,8 +61,15 @@ impl Hud {
     ) -> Result {
         let area = frame.ui.available_rect_before_wrap();
         let painter = &frame.ui.painter_at(area);
-        if !*is_on_the_map {
+        if *is_on_the_map {
+            // The planner is where the buttons would be.
+            frame.screen.hide_touch_controls();
+        } else {
             mark_the_sky(frame, painter, stage, focus)?;
+        }
+        if frame.is_played_by_touch && area.width() < area.height() {
+            let above = area.center() - vec2(0.0, 100.0);
+            write(painter, above, "Turn the screen on its side", 18.0, Color32::WHITE);
         }
         self.hear_news_of(focus.ship);
         if self.news_seconds_left > 0.0 {
@@ -72,7 +79,7 @@ impl Hud {
 
         let rows = readouts(frame.simulation.world(), stage, focus)?;
         let standing = crew::standing(&stage.chart, focus.ship, &focus.pilot)?;
-        panel(frame.ui, "readouts", Align2::LEFT_TOP, |ui| {
+        panel(frame, "readouts", Align2::LEFT_TOP, |ui| {
             ui.label(RichText::new(format!("The ship is {standing}")).color(Color32::WHITE));
             egui::Grid::new("rows").show(ui, |ui| {
                 for (name, value) in rows {
@@ -131,7 +138,7 @@ fn switches(
     is_on_the_map: &mut bool,
 ) -> Result {
     let drive = stage.chart.drive(ship)?;
-    panel(frame.ui, "switches", Align2::RIGHT_BOTTOM, |ui| {
+    panel(frame, "switches", Align2::RIGHT_BOTTOM, |ui| {
         let switch = |ui: &mut egui::Ui, name: &str, is_on: bool, order| {
             if ui.selectable_label(is_on, name).clicked() {
                 desk.give(frame, order);
@@ -189,21 +196,25 @@ fn mark_the_sky(frame: &Frame<'_>, painter: &Painter, stage: &Stage<'_>, focus: 
     Ok(())
 }
 
-pub fn panel(ui: &egui::Ui, name: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
+pub fn panel(frame: &Frame<'_>, name: &str, corner: Align2, fill: impl FnOnce(&mut egui::Ui)) {
+    // A touch screen has its menu's button at the top right, and a thumb in each bottom corner.
+    let (corner, inwards) = match corner {
+        Align2::RIGHT_TOP if frame.is_played_by_touch => (corner, -60.0),
+        Align2::RIGHT_BOTTOM if frame.is_played_by_touch => (Align2::LEFT_BOTTOM, 120.0),
+        _ => (corner, 0.0),
+    };
+    let room = frame.ui.available_rect_before_wrap().shrink(8.0);
     let area = egui::Area::new(egui::Id::unique(name)).pivot(corner).fade_in(false);
-    area.fixed_pos(corner.pos_in_rect(&ui.available_rect_before_wrap().shrink(8.0))).show(
-        ui.ctx(),
-        |ui| {
-            egui::Frame::new()
-                .fill(Color32::from_black_alpha(180))
-                .corner_radius(6)
-                .inner_margin(8)
-                .show(ui, |ui| {
-                    ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
-                    fill(ui);
-                });
-        },
-    );
+    area.fixed_pos(corner.pos_in_rect(&room) + vec2(inwards, 0.0)).show(frame.ui.ctx(), |ui| {
+        egui::Frame::new()
+            .fill(Color32::from_black_alpha(180))
+            .corner_radius(6)
+            .inner_margin(8)
+            .show(ui, |ui| {
+                ui.style_mut().wrap_mode = Some(egui::TextWrapMode::Extend);
+                fill(ui);
+            });
+    });
 }
 
 /// With a shadow, so that it can be read against anything.

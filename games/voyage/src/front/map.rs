@@ -158,7 +158,7 @@ fn planner(
     };
     let before = pilot.burn.map(known).transpose()?;
     let mut plan = before;
-    hud::panel(frame.ui, "planner", Align2::RIGHT_CENTER, |ui| {
+    hud::panel(frame, "planner", Align2::RIGHT_CENTER, |ui| {
         match &mut plan {
             None => plan = ui.button("Plan a burn").clicked().then_some((10.0, DVec3::ZERO)),
             Some((minutes, DVec3 { x, y, z })) => {

@@ -18,8 +18,9 @@ pub fn end_on_landing(happenings: &Inbox<Happening>, wanted_warp: &mut Option<f6
     }
 }
 
-pub fn show(Frame { ui, warp, .. }: &mut Frame<'_>, keys: Buttons) {
-    panel(ui, "warp", Align2::RIGHT_TOP, |ui| {
+pub fn show(frame: &mut Frame<'_>, keys: Buttons) {
+    let mut warp = *frame.warp;
+    panel(frame, "warp", Align2::RIGHT_TOP, |ui| {
         ui.horizontal(|ui| {
             if let Some(wanted) = &mut warp.wanted {
                 let at = WARPS.partition_point(|step| step < wanted);
@@ -37,6 +38,7 @@ pub fn show(Frame { ui, warp, .. }: &mut Frame<'_>, keys: Buttons) {
             }
         });
     });
+    *frame.warp = warp;
 }
 
 #[test]
