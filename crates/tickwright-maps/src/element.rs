@@ -28,6 +28,10 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn byte_count(&self) -> usize {
+        self.span.len()
+    }
+
     pub fn blame(&self, cause: impl Display) -> FileError {
         self.file.blame(self.span.clone(), cause)
     }
@@ -295,9 +299,14 @@ impl<'a> Scalar<'a> {
         })
     }
 
+    /// The path of its own file, from the asset root.
+    pub fn file_path(&self) -> Cow<'a, str> {
+        self.file.path().to_string_lossy()
+    }
+
     /// The path from the asset root of the file that it names.
     pub fn path(&self) -> Result<String> {
-        let path = Assets::resolve(&self.file.path().to_string_lossy(), &self.text);
+        let path = Assets::resolve(&self.file_path(), &self.text);
         path.map_err(|cause| self.blame(format_args!("{:?}: {cause}", self.text)))
     }
 }

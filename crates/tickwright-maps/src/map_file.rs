@@ -14,9 +14,6 @@ use crate::object::Object;
 use crate::property::{CustomProperty, Datum};
 use crate::{Result, ldtk, tiled};
 
-/// The most objects in a map.
-const MOST_OBJECTS: usize = 1 << 18;
-
 /// A map from Tiled, or one level of an LDtk project, with all that it names. Cloning is cheap.
 ///
 /// A game does not need this, since a map is a level. It is for tools:
@@ -159,17 +156,6 @@ impl fmt::Debug for MapFile {
 
 fn has_ending(path: &str, ending: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, own)| own.eq_ignore_ascii_case(ending))
-}
-
-/// Adds an object to a list that has room for it.
-pub(crate) fn push_object(objects: &mut Vec<Object>, object: Object) -> Result {
-    if objects.len() == MOST_OBJECTS {
-        return Err(object
-            .place
-            .blame(format_args!("a map is over the limit of {MOST_OBJECTS} objects")));
-    }
-    objects.push(object);
-    Ok(())
 }
 
 impl Contents {

@@ -3,12 +3,46 @@
 use tickwright_core::math::{self, DVec2, Quat, Vec2};
 use tickwright_tiles::{Decoration, Flips, LayerId, MapData, Properties, TileId, Zone};
 
-use crate::Area;
 use crate::element::Place;
 use crate::property::{CustomProperty, flatten};
+use crate::{Area, Result};
 
 /// How thick a solid line is, in units.
 const LINE_THICKNESS: f32 = 0.125;
+
+/// The most objects in a map, and about the most bytes in them all.
+const MOST_OBJECTS: usize = 1 << 18;
+const MOST_BYTES: usize = 256 << 20;
+
+/// A map's objects so far.
+#[derive(Default)]
+pub struct Objects {
+    pub list: Vec<Object>,
+    /// Each object has a copy of what its template and its tile say, so this can be far more than their files' size.
+    bytes: usize,
+}
+
+impl Objects {
+    pub fn push(&mut self, object: Object, outline_points: usize) -> Result {
+        let points = match &object.area {
+            Area::Polygon(points) | Area::Polyline(points) => points.len(),
+            _ => 0,
+        };
+        self.bytes += (points + outline_points) * size_of::<DVec2>();
+        self.bytes += object.name.len() + object.class.len();
+        self.bytes +=
+            object.properties.iter().map(|property| property.place.byte_count()).sum::<usize>();
+        if self.list.len() == MOST_OBJECTS || self.bytes > MOST_BYTES {
+            let most_bytes = MOST_BYTES >> 20;
+            let cause = format_args!(
+                "a map is over the limit of {MOST_OBJECTS} objects, with {most_bytes} MiB in them all"
+            );
+            return Err(object.place.blame(cause));
+        }
+        self.list.push(object);
+        Ok(())
+    }
+}
 
 #[derive(Clone)]
 pub struct Object {

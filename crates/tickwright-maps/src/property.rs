@@ -4,12 +4,17 @@ use tickwright_core::Value;
 use tickwright_core::document::{Form, Tree};
 use tickwright_core::math::DVec2;
 use tickwright_files::json::Json;
+use tickwright_scene::Assets;
 use tickwright_tiles::{Properties, Rgba};
 
+use crate::Result;
 use crate::element::Place;
 
 /// How deep groups of layers and the classes of properties may nest.
 pub const MOST_DEPTH: usize = 32;
+
+/// The most properties of one map, layer, tile or object.
+const MOST_PROPERTIES: usize = 1024;
 
 #[derive(Clone)]
 pub struct CustomProperty {
@@ -32,6 +37,8 @@ pub enum Datum {
     Choice(String),
     /// A path from the asset root.
     File(String),
+    /// A path as it is written, which leads outside the assets. It is a mistake only in a class's state.
+    StrayFile(String),
     /// A place in the world.
     Point(DVec2),
     /// An object of the same map, by its key.
@@ -54,6 +61,12 @@ impl CustomProperty {
 impl Datum {
     pub fn of_colour([red, green, blue, alpha]: Rgba) -> Self {
         Self::Text(format!("#{red:02x}{green:02x}{blue:02x}{alpha:02x}"))
+    }
+
+    /// The file that the one at `base` names.
+    pub fn of_file(base: &str, written: &str) -> Self {
+        Assets::resolve(base, written)
+            .map_or_else(|_| Self::StrayFile(written.to_owned()), Self::File)
     }
 
     /// JSON that says nothing of its types. It is `None` if it nests too deep.
@@ -96,7 +109,11 @@ impl Datum {
             Self::Bool(flag) => properties.set(name, *flag),
             Self::Integer(whole) => properties.set(name, *whole),
             Self::Float(number) => properties.set(name, *number),
-            Self::Text(text) | Self::Choice(text) | Self::File(text) | Self::Object(text) => {
+            Self::Text(text)
+            | Self::Choice(text)
+            | Self::File(text)
+            | Self::StrayFile(text)
+            | Self::Object(text) => {
                 properties.set(name, text.as_str());
             }
             Self::Elsewhere { entity, .. } => properties.set(name, entity.as_str()),
@@ -124,4 +141,17 @@ pub fn flatten(mut base: Properties, custom: &[CustomProperty]) -> Properties {
         property.value.add_to(&mut base, &property.name);
     }
     base
+}
+
+/// Gathers the properties of one thing, if they are within the limit.
+pub fn gather(
+    properties: impl Iterator<Item = Result<CustomProperty>>,
+) -> Result<Vec<CustomProperty>> {
+    let properties = properties.take(MOST_PROPERTIES + 1).collect::<Result<Vec<_>>>()?;
+    match properties.get(MOST_PROPERTIES) {
+        Some(extra) => Err(extra
+            .place
+            .blame(format_args!("it is over the limit of {MOST_PROPERTIES} properties"))),
+        None => Ok(properties),
+    }
 }

@@ -116,6 +116,11 @@ impl<'w> Tiles<'w> {
         }
     }
 
+    /// The column and row of the layer's cell that a place in the world is in.
+    pub fn cell_at(&self, layer: LayerId, place: DVec3) -> IVec2 {
+        self.layer(layer).map_or(IVec2::ZERO, |layer| layer.cell_at(place))
+    }
+
     /// What a layer has at a column and row. Anywhere else it is empty.
     #[inline]
     pub fn cell(&self, layer: LayerId, at: IVec2) -> Cell {
@@ -130,7 +135,7 @@ impl<'w> Tiles<'w> {
 
     /// The class and properties of the tile that a layer has at a place in the world.
     pub fn info_at(&self, layer: LayerId, place: DVec3) -> Option<&TileInfo> {
-        self.info(self.tile(layer, self.layer(layer)?.cell_at(place))?)
+        self.info(self.tile(layer, self.cell_at(layer, place))?)
     }
 
     /// Each cell of a layer that is not empty, a chunk at a time.

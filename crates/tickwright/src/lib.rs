@@ -116,6 +116,7 @@ mod manual {
         desyncs: "docs/desyncs.md",
         determinism: "docs/determinism.md",
         levels: "docs/levels.md",
+        maps: "docs/maps.md",
         campaigns: "docs/campaigns.md",
         neighbours: "docs/neighbours.md",
         navigation: "docs/navigation.md",

@@ -9,7 +9,7 @@ use super::layers::Instance;
 use super::{Reader, fields, numbers};
 use crate::element::Element;
 use crate::files::check_inside;
-use crate::map_file::push_object;
+
 use crate::object::{Object, ObjectTile};
 use crate::{Area, Result};
 
@@ -63,7 +63,7 @@ impl Reader<'_, '_> {
             properties: fields::read(element, &self.context(instance.side, instance.offset))?,
             place: element.place(),
         };
-        push_object(&mut self.objects, object)
+        self.objects.push(object, 0)
     }
 
     /// How large an entity's picture is drawn. One that the editor repeats, crops or slices is stretched.
@@ -104,13 +104,13 @@ impl Reader<'_, '_> {
 
     /// Adds the set of the entities' looks, if there are any.
     pub(super) fn add_looks(&mut self, level: &Element<'_>) -> Result {
-        if self.objects.is_empty() {
+        if self.objects.list.is_empty() {
             return Ok(());
         }
         let mut set = TileSet::new("Entities", UVec2::splat(self.frame.cell_pixels), None);
         set.tiles = (0..).zip(std::mem::take(&mut self.looks.tiles)).collect();
         let number = self.map.add_tile_set(set).map_err(|cause| level.blame(cause))?;
-        for look in self.objects.iter_mut().filter_map(|object| object.tile.as_mut()) {
+        for look in self.objects.list.iter_mut().filter_map(|object| object.tile.as_mut()) {
             look.tile.set = number;
         }
         Ok(())

@@ -1,13 +1,12 @@
 //! The fields of entities and levels.
 
 use tickwright_core::math::DVec2;
-use tickwright_scene::Assets;
 
 use super::Frame;
 use super::project::Project;
 use crate::Result;
 use crate::element::Element;
-use crate::property::{CustomProperty, Datum};
+use crate::property::{CustomProperty, Datum, gather};
 
 /// What gives a field's value its meaning.
 pub struct Context<'r, 'a> {
@@ -34,7 +33,7 @@ pub fn read(owner: &Element<'_>, context: &Context<'_, '_>) -> Result<Vec<Custom
         };
         Ok(CustomProperty::new(field.text("__identifier"), datum, field.place()))
     };
-    owner.list("fieldInstances").map(field).collect()
+    gather(owner.list("fieldInstances").map(field))
 }
 
 fn value(element: &Element<'_>, kind: &str, context: &Context<'_, '_>) -> Result<Datum> {
@@ -42,12 +41,7 @@ fn value(element: &Element<'_>, kind: &str, context: &Context<'_, '_>) -> Result
     Ok(match kind {
         "Color" => Datum::of_colour(written.parse()?),
         // Even in a level's own file, a path starts at the project's folder.
-        "FilePath" => {
-            let path = Assets::resolve(&context.project.root.file_path(), &written.text);
-            Datum::File(
-                path.map_err(|cause| written.blame(format_args!("{:?}: {cause}", written.text)))?,
-            )
-        }
+        "FilePath" => Datum::of_file(&context.project.root.file_path(), &written.text),
         "Point" => {
             let middle = element.vector(["cx", "cy"], 0.0)? + 0.5;
             Datum::Point(

@@ -20,7 +20,7 @@ use crate::Result;
 use crate::element::{Document, Element};
 use crate::files::{Files, Reference, check_inside};
 use crate::map_file::Contents;
-use crate::object::Object;
+use crate::object::Objects;
 use crate::property::flatten;
 use entities::Looks;
 use project::Project;
@@ -61,7 +61,7 @@ pub async fn load(
         levels: project.level_paths(),
         properties: fields::read(&level, &reader.context(reader.frame.cell_pixels, DVec2::ZERO))?,
         map: reader.map,
-        objects: reader.objects,
+        objects: reader.objects.list,
         place: level.place(),
     })
 }
@@ -104,7 +104,7 @@ struct Reader<'r, 'a> {
     /// The map's number of each tile set that has been added, by its uid.
     set_numbers: BTreeMap<i64, u16>,
     looks: Looks,
-    objects: Vec<Object>,
+    objects: Objects,
 }
 
 /// How LDtk's pixels lie in the world.
@@ -161,7 +161,7 @@ impl<'r, 'a> Reader<'r, 'a> {
             map: MapData::new(map),
             set_numbers: BTreeMap::new(),
             looks: Looks::default(),
-            objects: Vec::new(),
+            objects: Objects::default(),
         })
     }
 

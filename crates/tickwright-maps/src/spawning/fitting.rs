@@ -2,7 +2,7 @@
 
 use tickwright_core::document::{DataType, Expected};
 use tickwright_core::math::DVec2;
-use tickwright_core::{ClassField, Value};
+use tickwright_core::{ClassField, Result, Value};
 use tickwright_tiles::is_same_name;
 
 use super::ids::Ids;
@@ -86,15 +86,20 @@ impl<'a> Target<'a> {
     }
 
     /// A value in the form that this part takes. One that cannot fit is left for the level's own error.
-    pub fn fit(&self, datum: &Datum, ids: &Ids<'_>) -> Value {
+    pub fn fit(&self, datum: &Datum, ids: &Ids<'_>) -> Result<Value> {
         let text = |text: &str| Value::Text(text.to_owned());
-        match datum {
+        Ok(match datum {
             Datum::Null => Value::None,
             Datum::Bool(flag) => Value::Bool(*flag),
             Datum::Integer(whole) => Value::Integer((*whole).into()),
             Datum::Float(number) => Value::Float(*number),
             Datum::Point(point) => self.fit_point(*point),
-            Datum::Object(key) => ids.of_key(key).map_or(Value::None, |id| text(id)),
+            Datum::Object(key) => text(
+                ids.of_key(key).ok_or_else(|| format!("there is no object with the id {key}"))?,
+            ),
+            Datum::StrayFile(path) => {
+                return Err(format!("{path:?} is outside the asset root").into());
+            }
             Datum::Text(path) | Datum::File(path) if self.is_exit() => {
                 Value::map([("level", text(path))])
             }
@@ -109,17 +114,20 @@ impl<'a> Target<'a> {
                 text(name)
             }
             Datum::List(items) => {
-                Value::List(items.iter().map(|item| self.fit(item, ids)).collect())
+                Value::List(items.iter().map(|item| self.fit(item, ids)).collect::<Result<_>>()?)
             }
-            Datum::Class(members) => {
-                let given = members.iter().filter(|(_, member)| *member != Datum::Null);
-                Value::map(given.map(|(name, member)| {
-                    let mut inner = self.inside(name);
-                    let value = inner.fit(member, ids);
-                    (inner.keys.pop().unwrap_or_default(), value)
-                }))
-            }
+            Datum::Class(members) => self.fit_members(members, ids)?,
+        })
+    }
+
+    fn fit_members(&self, members: &[(String, Datum)], ids: &Ids<'_>) -> Result<Value> {
+        let mut entries = Vec::new();
+        for (name, member) in members.iter().filter(|(_, member)| *member != Datum::Null) {
+            let mut inner = self.inside(name);
+            let value = inner.fit(member, ids)?;
+            entries.extend(inner.keys.pop().map(|key| (key, value)));
         }
+        Ok(Value::Map(entries))
     }
 
     /// A property is text in Tiled until someone picks another type.

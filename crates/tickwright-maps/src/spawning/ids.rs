@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use tickwright_core::{Population, SpawnData};
 use tickwright_tiles::is_same_name;
 
-use crate::Result;
 use crate::map_file::Contents;
 use crate::object::Object;
 use crate::property::{CustomProperty, Datum};
@@ -22,7 +21,7 @@ pub struct Ids<'a> {
 impl<'a> Ids<'a> {
     /// An object's id is its `id` property, or else its name if nothing else has that. One that has neither,
     /// and that a property refers to, is `object` and its number in the editor.
-    pub fn new(contents: &'a Contents, level: &str, population: &Population) -> Result<Self> {
+    pub fn new(contents: &'a Contents, level: &str, population: &Population) -> Self {
         let objects = &contents.objects[..];
         let indexes_by_key = BTreeMap::from_iter(
             objects.iter().enumerate().map(|(index, object)| (&*object.key, index)),
@@ -34,25 +33,18 @@ impl<'a> Ids<'a> {
             *uses.entry(id).or_default() += 1;
         }
 
-        let mut referred_to = BTreeSet::new();
-        for property in
-            objects.iter().flat_map(|object| &object.properties).chain(&contents.properties)
-        {
-            for key in references(property) {
-                let missing =
-                    || property.place.blame(format_args!("there is no object with the id {key}"));
-                referred_to.insert(*indexes_by_key.get(key).ok_or_else(missing)?);
-            }
-        }
+        let properties =
+            objects.iter().flat_map(|object| &object.properties).chain(&contents.properties);
+        let referred_to = BTreeSet::from_iter(properties.flat_map(references));
 
-        let id_of = |(index, object): (usize, &Object)| {
+        let id_of = |object: &Object| {
             let name = Some(&*object.name)
                 .filter(|name| uses.get(name) == Some(&1) && can_be_id(name, level));
             let numbered =
-                || referred_to.contains(&index).then(|| format!("object {}", object.key));
+                || referred_to.contains(&*object.key).then(|| format!("object {}", object.key));
             written_id(object).or(name).map(str::to_owned).or_else(numbered)
         };
-        Ok(Self { objects, indexes_by_key, ids: objects.iter().enumerate().map(id_of).collect() })
+        Self { objects, indexes_by_key, ids: objects.iter().map(id_of).collect() }
     }
 
     pub fn of_index(&self, index: usize) -> Option<&String> {

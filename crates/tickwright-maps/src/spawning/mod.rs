@@ -35,7 +35,7 @@ impl SceneContent for MapFile {
                 .blame("a level with a map needs `.plugin(Maps::new())` in the rules"));
         };
 
-        let ids = Ids::new(contents, name, &population)?;
+        let ids = Ids::new(contents, name, &population);
         let prefabs = population.prefabs.clone();
         let spawner = Spawner { file: self, rules: &rules, prefabs: &prefabs, ids: &ids };
         let mut map = contents.map.clone();
@@ -55,7 +55,7 @@ impl SceneContent for MapFile {
         let (spawns, origins): (Vec<_>, Vec<_>) = spawned.into_iter().map(Spawned::split).unzip();
         population.spawns.extend(spawns);
         let custom = if ignored.is_all() { &[][..] } else { &contents.properties };
-        let resources = Resources::add(custom, &ids, &mut population);
+        let resources = Resources::add(custom, &ids, &mut population)?;
 
         // What is solid has to be known before the map is installed, and the map has to be there for create hooks.
         let setup = setup.population(resources::footing_of(&population));

@@ -6,6 +6,7 @@ use tickwright_tiles::{Footing, is_same_name};
 
 use super::fitting::Target;
 use super::ids::Ids;
+use crate::Result;
 use crate::element::Place;
 use crate::property::{CustomProperty, Datum};
 
@@ -19,7 +20,11 @@ pub struct Resources {
 
 impl Resources {
     /// Adds what each property such as `resources.Terms.battle_time` says.
-    pub fn add(properties: &[CustomProperty], ids: &Ids<'_>, population: &mut Population) -> Self {
+    pub fn add(
+        properties: &[CustomProperty],
+        ids: &Ids<'_>,
+        population: &mut Population,
+    ) -> Result<Self> {
         let of_level = population.resources.clone();
         let mut places = Vec::new();
         for property in properties.iter().filter(|property| property.value != Datum::Null) {
@@ -28,7 +33,10 @@ impl Resources {
             if let Some((_, name)) =
                 dotted.split_once('.').filter(|(first, _)| is_same_name(first, "resources"))
             {
-                population.resources.push(undot(name, target.fit(&property.value, ids)));
+                let value = target
+                    .fit(&property.value, ids)
+                    .map_err(|cause| property.place.blame(cause))?;
+                population.resources.push(undot(name, value));
                 places.push(property.place.clone());
             }
         }
@@ -39,7 +47,7 @@ impl Resources {
         population
             .resources
             .extend(of_level.into_iter().filter(|(name, _)| names[first..].contains(name)));
-        Self { first, names, places }
+        Ok(Self { first, names, places })
     }
 
     /// `step` is a resource's name, or its index if that name came earlier too.

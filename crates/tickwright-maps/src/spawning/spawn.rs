@@ -150,7 +150,7 @@ impl<'a> Spawner<'a> {
             return Ok(());
         }
         if is_same_name(name, "tags") {
-            let tags = Target::as_written(name).fit(value, self.ids);
+            let tags = Target::as_written(name).fit(value, self.ids)?;
             return add_custom_property(&mut spawned.spawn, "tags", tags);
         }
 
@@ -170,7 +170,7 @@ impl<'a> Spawner<'a> {
             None if can_go_unused => return Ok(()),
             None => Target::as_written(name),
         };
-        spawned.add(target.dotted(), target.fit(value, self.ids), property)
+        spawned.add(target.dotted(), target.fit(value, self.ids)?, property)
     }
 }
 

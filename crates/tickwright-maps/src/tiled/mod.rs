@@ -21,7 +21,7 @@ use crate::Result;
 use crate::element::{Document, Element};
 use crate::files::{Files, References};
 use crate::map_file::Contents;
-use crate::object::Object;
+use crate::object::Objects;
 use crate::property::flatten;
 use cells::CellBudget;
 use layers::Inherited;
@@ -73,7 +73,7 @@ struct Reader<'f> {
     ids: GlobalIds,
     templates: BTreeMap<String, Arc<Template>>,
     budget: CellBudget,
-    objects: Vec<Object>,
+    objects: Objects,
 }
 
 /// How Tiled's coordinates lie in the world.
@@ -120,7 +120,7 @@ fn read(root: &Element<'_>, files: &Files) -> Result<Contents> {
         ids: GlobalIds::default(),
         templates: BTreeMap::new(),
         budget: CellBudget::default(),
-        objects: Vec::new(),
+        objects: Objects::default(),
     };
     reader.ids = reader.add_tile_sets(root.each("tileset"))?;
     reader.add_layers(root, &Inherited::default())?;
@@ -133,7 +133,7 @@ fn read(root: &Element<'_>, files: &Files) -> Result<Contents> {
         levels: vec![path.clone()],
         path,
         map: reader.map,
-        objects: reader.objects,
+        objects: reader.objects.list,
         properties,
         place: root.place(),
     })

@@ -8,7 +8,7 @@ use tickwright_tiles::{Flips, LayerId, TileId};
 use super::tile_sets::GlobalIds;
 use super::{Reader, class_of, properties};
 use crate::element::{Document, Element, FromScalar, Scalar};
-use crate::map_file::push_object;
+
 use crate::object::{Object, ObjectTile, turn};
 use crate::property::{CustomProperty, Datum};
 use crate::{Area, Result};
@@ -159,7 +159,8 @@ impl Reader<'_> {
             properties,
             place: element.place(),
         };
-        push_object(&mut self.objects, object)
+        let outline_points = object.tile_outline(&self.map).iter().map(Vec::len).sum();
+        self.objects.push(object, outline_points)
     }
 
     fn template(&mut self, written: &Scalar<'_>) -> Result<Arc<Template>> {

@@ -3,7 +3,7 @@
 use super::layers::check_depth;
 use crate::Result;
 use crate::element::{Element, Scalar};
-use crate::property::{CustomProperty, Datum};
+use crate::property::{CustomProperty, Datum, gather};
 
 pub fn read(owner: &Element<'_>) -> Result<Vec<CustomProperty>> {
     let property = |element: Element<'_>| {
@@ -14,7 +14,7 @@ pub fn read(owner: &Element<'_>) -> Result<Vec<CustomProperty>> {
     let untyped = list.iter().flat_map(Element::entries).map(|(name, element)| {
         Ok(CustomProperty::new(name.to_owned(), untyped(&element)?, element.place()))
     });
-    owner.list("properties").map(property).chain(untyped).collect()
+    gather(owner.list("properties").map(property).chain(untyped))
 }
 
 /// The value of a property, or of an item of one that is a list.
@@ -67,7 +67,7 @@ fn scalar(written: &Scalar<'_>, kind: &str, is_enum: bool) -> Result<Datum> {
         "color" => Datum::of_colour(written.parse()?),
         // Tiled writes the map's own folder for a file that has been cleared.
         "file" if text == "." => Datum::Null,
-        "file" => Datum::File(written.path()?),
+        "file" => Datum::of_file(&written.file_path(), text),
         "object" => match written.parse::<u32>()? {
             0 => Datum::Null,
             id => Datum::Object(id.to_string()),

@@ -32,6 +32,7 @@ fn each_mistake_in_a_tiled_map_has_its_place() {
         ("\"Mood\" prop", "\"moody\" prop", "21:5", "did you mean `mood`?"),
         ("\"Angry\"", "\"Angy\"", "21:5", "did you mean `Angry`?"),
         ("\"object\" value=\"3\"", "\"object\" value=\"33\"", "23:5", "no object with the id 33"),
+        ("\"cellar.tmx\"", "\"../../cellar.tmx\"", "34:5", "outside the asset root"),
         ("Terms.battle_time", "Terms.battle", "4:3", "battle_time"),
         ("\"orthogonal\"", "\"isometric\"", "2:21", "\"isometric\" is not supported"),
         ("width=\"4\"", "width=\"4000000000\"", "2:1", "the limit is 67108864"),

@@ -229,7 +229,29 @@ fn a_level_counts_for_more_than_its_map_and_lends_it_prefabs() -> Result {
 #[test]
 fn a_tool_with_no_classes_gets_every_picture() -> Result {
     let rules = Rules::new().plugin(Maps::new().without_classes());
-    let sim = Files::default().load(KEEP)?.to_level().build(rules)?;
+    let files = Files::default().replacing(KEEP, "cellar.tmx", "/cellar.tmx").replacing(
+        KEEP,
+        "id=\"3\" x",
+        "id=\"33\" x",
+    );
+    let sim = files.load(KEEP)?.to_level().build(rules)?;
     assert_eq!((sim.world().entity_count(), Tiles::of(sim.world())?.decorations().count()), (0, 4));
+    Ok(())
+}
+
+#[test]
+fn a_sprite_is_cut_from_wherever_its_tile_is() -> Result {
+    let content = "<tileset firstgid='100' name='props' tilewidth='20' tileheight='20' objectalignment='top'>\
+        <tile id='7' x='27' y='43' width='20' height='10'><image source='tiles/rock.png'/></tile></tileset>\
+        <objectgroup><object id='1' name='box' type='Chest' gid='107' x='16' y='0'/></objectgroup>";
+    let files = small_map("", content);
+    let sim = files.build("small.tmx")?;
+    let entity = sim.world().find("box").ok_or("it has a name")?;
+    assert_eq!(place(sim.world(), entity)?, [1.0, 2.0 - 5.0 / 16.0]);
+
+    let sprite = sim.world().require::<Sprite>(entity)?;
+    assert_eq!((&*sprite.sheet, sprite.frame), ("tiles/rock.png#20x10,left=7,top=3", 4 * 2 + 1));
+    let loaded = pollster::block_on(Assets::new(files).load_sheet(&sprite.sheet))?;
+    assert_eq!(loaded.sheet().map(|sheet| sheet.frame_count()), Some(2 * 6));
     Ok(())
 }

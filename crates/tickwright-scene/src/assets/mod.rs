@@ -109,6 +109,7 @@ impl Assets {
     /// | `sky.png` | an image, as one frame |
     /// | `items.png#16x16`, `items.png#16x16,margin=1,spacing=2` | an image, cut in a grid |
     /// | `items.png#16x16,clear=ff00ff` | the same, with one colour made clear |
+    /// | `items.png#16x32,left=8,top=4` | a grid that starts so many pixels in |
     /// | `hero.aseprite` | the visible layers of an Aseprite file |
     /// | `hero.aseprite#body,sword` | only these layers or groups |
     /// | `hero.json` | an atlas that Aseprite or TexturePacker exported, and the image that it names |

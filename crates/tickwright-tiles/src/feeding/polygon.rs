@@ -39,6 +39,10 @@ impl Rect {
         self.low.cmple(other.low + SLACK).all() && self.high.cmpge(other.high - SLACK).all()
     }
 
+    pub fn overlaps(self, other: Self) -> bool {
+        self.low.cmplt(other.high).all() && other.low.cmplt(self.high).all()
+    }
+
     pub fn corners(self) -> [DVec2; 4] {
         let Self { low, high } = self;
         [low, DVec2::new(high.x, low.y), high, DVec2::new(low.x, high.y)]

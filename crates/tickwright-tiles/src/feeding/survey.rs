@@ -93,11 +93,15 @@ impl Survey {
         id: LayerId,
         layer: &LayerRuling,
     ) {
-        for (number, ruling) in rulings.zones_near(self.cell) {
+        let cell = self.cell;
+        for (number, ruling) in rulings.zones_near(cell) {
             let Some(zone) = tiles.zone(number).filter(|zone| zone.layer == id) else { continue };
             let ruling = ruling.within(layer.ruling, zone.is_outline);
             if !ruling.is_silent() {
-                for polygon in &zone.polygons {
+                let is_near = |polygon: &&Vec<DVec2>| {
+                    Rect::around(polygon.iter().copied()).is_some_and(|rect| rect.overlaps(cell))
+                };
+                for polygon in zone.polygons.iter().filter(is_near) {
                     self.add_polygon(polygon.iter().copied(), ruling);
                 }
             }
@@ -107,7 +111,7 @@ impl Survey {
     fn add_rect(&mut self, rect: Rect, ruling: Ruling) {
         if rect.covers(self.cell) {
             self.add(1.0, Vec::new(), ruling);
-        } else {
+        } else if rect.overlaps(self.cell) {
             self.add_polygon(rect.corners().into_iter(), ruling);
         }
     }

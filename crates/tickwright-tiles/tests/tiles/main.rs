@@ -1,6 +1,7 @@
 //! The map as state.
 
 mod edits;
+mod feeding;
 
 use tickwright_core::math::UVec2;
 use tickwright_core::{Result, Rules, Setup, Simulation, TickRate};
