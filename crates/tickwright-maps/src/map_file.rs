@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tickwright_core::{Error, ErrorKind, Seed, TickRate};
 use tickwright_files::Level;
 use tickwright_scene::{Asset, Assets};
-use tickwright_tiles::{LayerKind, MapData};
+use tickwright_tiles::MapData;
 
 use crate::element::Place;
 use crate::files::Files;
@@ -160,15 +160,17 @@ fn has_ending(path: &str, ending: &str) -> bool {
 
 impl Contents {
     /// Numbers the layers from the one that sprites are in unless they say otherwise. That is the one with
-    /// a `sprites` property, or else the front one whose objects have classes, or else a new one in front.
+    /// a `sprites` property, or else the front one whose objects have classes, or else pictures. With
+    /// none of those, it is a new one in front.
     fn order_layers(&mut self) {
+        let front_with = |test: fn(&&Object) -> bool| {
+            self.objects.iter().filter(test).map(|object| usize::from(object.layer.0)).max()
+        };
         let layers = self.map.layers_mut();
-        let marked = layers.iter().rposition(|layer| layer.properties.is("sprites"));
-        let classed = self.objects.iter().filter(|object| !object.class.is_empty());
-        let peopled = classed.map(|object| usize::from(object.layer.0)).max();
-        let sorted =
-            layers.iter().rposition(|layer| matches!(layer.kind, LayerKind::Objects { .. }));
-        let zero = marked.or(peopled).or(sorted).unwrap_or(layers.len());
+        let zero = (layers.iter().rposition(|layer| layer.properties.is("sprites")))
+            .or_else(|| front_with(|object| !object.class.is_empty()))
+            .or_else(|| front_with(|object| object.tile.is_some()))
+            .unwrap_or(layers.len());
         for (index, layer) in layers.iter_mut().enumerate() {
             layer.order = index as i16 - zero as i16;
         }

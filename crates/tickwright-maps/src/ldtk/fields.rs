@@ -54,10 +54,8 @@ fn value(element: &Element<'_>, kind: &str, context: &Context<'_, '_>) -> Result
             if level == context.level {
                 return Ok(Datum::Object(entity));
             }
-            let level = context
-                .project
-                .level(Some(&level))
-                .map_err(|cause| element.blame(cause.message()))?;
+            let missing = || element.blame("it refers to a level that the project lacks");
+            let level = context.project.find_level(&level).ok_or_else(missing)?;
             Datum::Elsewhere { level: level.path.clone(), entity }
         }
         // The rest are as JSON has them: numbers, flags, texts, enums' values and rectangles of tiles.

@@ -21,7 +21,7 @@ use crate::element::{Document, Element};
 use crate::files::{Files, Reference, check_inside};
 use crate::map_file::Contents;
 use crate::object::Objects;
-use crate::property::flatten;
+use crate::property::{Datum, flatten};
 use entities::Looks;
 use project::Project;
 
@@ -152,7 +152,7 @@ impl<'r, 'a> Reader<'r, 'a> {
         let mut map = Map::new(size, UVec2::splat(cell_pixels));
         map.background = level.optional("__bgColor")?;
         map.parallax_origin = frame.point(pixels.as_dvec2() / 2.0);
-        map.properties = flatten(Properties::default(), &fields::read(level, &context)?);
+        map.properties = flatten(surroundings(project, level)?, &fields::read(level, &context)?);
         Ok(Self {
             project,
             files,
@@ -203,6 +203,26 @@ impl<'r, 'a> Reader<'r, 'a> {
         layer.origin = self.frame.point(top_left + DVec2::Y * shown.y);
         self.map.add_layer(layer).map(drop).map_err(|cause| placing.blame(cause))
     }
+}
+
+/// Where a level is among the others, as properties.
+fn surroundings(project: &Project<'_>, level: &Element<'_>) -> Result<Properties> {
+    let mut by_direction = BTreeMap::<_, Vec<_>>::new();
+    for neighbour in level.list("__neighbours") {
+        if let Some(listed) = project.find_level(&neighbour.text("levelIid")) {
+            by_direction
+                .entry(neighbour.text("dir"))
+                .or_default()
+                .push(Datum::File(listed.path.clone()));
+        }
+    }
+    let mut properties = Properties::default();
+    for (direction, paths) in by_direction {
+        Datum::List(paths).add_to(&mut properties, &format!("neighbours.{direction}"));
+    }
+    properties.set("world.x", level.or("worldX", 0_i64)?);
+    properties.set("world.y", level.or("worldY", 0_i64)?);
+    Ok(properties)
 }
 
 fn grid_size(element: &Element<'_>, key: &str) -> Result<u32> {

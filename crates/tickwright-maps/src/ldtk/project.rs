@@ -10,6 +10,8 @@ use crate::element::{Element, Scalar};
 pub struct Project<'a> {
     pub root: Element<'a>,
     levels: Vec<Listed<'a>>,
+    /// The place in that list of the first level with each name, identifier or iid.
+    level_indexes: BTreeMap<String, usize>,
     /// Definitions, by uid.
     tile_sets: BTreeMap<i64, Element<'a>>,
     layers: BTreeMap<i64, Element<'a>>,
@@ -48,8 +50,15 @@ impl<'a> Project<'a> {
                 levels.push(Listed { path: format!("{}#{name}", root.file_path()), name, element });
             }
         }
+        let mut level_indexes = BTreeMap::new();
+        for (index, Listed { name, element, .. }) in levels.iter().enumerate() {
+            for key in [name.clone(), element.text("identifier"), element.text("iid")] {
+                level_indexes.entry(key).or_insert(index);
+            }
+        }
         Ok(Self {
             levels,
+            level_indexes,
             tile_sets: by_uid("tilesets")?,
             layers: by_uid("layers")?,
             entities: by_uid("entities")?,
@@ -62,17 +71,17 @@ impl<'a> Project<'a> {
         let Some(name) = name else {
             return self.levels.first().ok_or_else(|| self.root.blame("the project has no levels"));
         };
-        let is_it = |level: &&Listed<'_>| {
-            level.name == name
-                || ["identifier", "iid"].iter().any(|key| level.element.text(key) == name)
-        };
-        self.levels.iter().find(is_it).ok_or_else(|| {
+        self.find_level(name).ok_or_else(|| {
             self.root.blame(Error::unknown_name(
                 "level",
                 name,
                 self.levels.iter().map(|level| &level.name),
             ))
         })
+    }
+
+    pub fn find_level(&self, name: &str) -> Option<&Listed<'a>> {
+        self.level_indexes.get(name).map(|index| &self.levels[*index])
     }
 
     pub fn level_paths(&self) -> Vec<String> {

@@ -60,7 +60,7 @@ impl<'a> Target<'a> {
 
     /// Its names, with dots between them.
     pub fn dotted(&self) -> String {
-        [&[self.component.clone()], &self.keys[..]].concat().join(".")
+        self.keys.iter().fold(self.component.clone(), |dotted, key| dotted + "." + key)
     }
 
     fn inside(&self, key: &str) -> Self {

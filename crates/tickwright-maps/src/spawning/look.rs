@@ -19,37 +19,44 @@ const FRAME_MILLISECONDS: f32 = 100.0;
 ///
 /// A class that has a sheet keeps it, and the tile only stands for it in the editor.
 pub fn sprite(file: &MapFile, object: &Object, own: Option<&ClassField<'_>>) -> Option<Sprite> {
-    let map = &file.contents.map;
-    let layer = layer_of(map, object.layer);
+    let layer = layer_of(&file.contents.map, object.layer);
     let own: Option<Sprite> = own.and_then(|field| field.default.to().ok());
-    let mut sprite = own.clone().unwrap_or_default();
-
-    if sprite.sheet.is_empty() {
-        let shown = object.tile.filter(|_| object.is_visible && layer.is_visible);
-        let has_picture = shown.is_some_and(|tile| show_tile(&mut sprite, file, tile).is_some());
-        if let Some(tile) = shown.filter(|_| has_picture) {
-            sprite.size = Some(tile.size);
-            sprite.anchor = None;
-            let [red, green, blue, alpha] = layer.tint;
-            let alpha = (f32::from(alpha) * layer.opacity * tile.opacity).round() as u8;
-            if sprite.colour == Colour::WHITE {
-                sprite.colour = Colour::rgb(red, green, blue).with_alpha(alpha);
-            }
-        } else if let Area::Rectangle(size) = object.area {
-            sprite.size = sprite.size.or(Some(size));
-        }
-        if own.is_none() && !has_picture {
-            return None;
-        }
-        if own.is_none() && layer.kind == (LayerKind::Objects { sorts_by_height: true }) {
-            sprite.order = Order::Height;
-        }
-    }
+    let mut sprite = match own {
+        Some(own) if !own.sheet.is_empty() => own,
+        Some(own) => pictured(own.clone(), file, object).unwrap_or_else(|| plain(own, object)),
+        None => pictured(Sprite::default(), file, object)?,
+    };
     if let Some(tile) = object.tile {
         sprite.flip_x ^= tile.flips.horizontal;
         sprite.flip_y ^= tile.flips.vertical;
     }
     sprite.layer = sprite.layer.saturating_add(layer.order);
+    Some(sprite)
+}
+
+/// A sprite of one colour fills its object's rectangle, unless it has a size.
+fn plain(mut sprite: Sprite, object: &Object) -> Sprite {
+    if let Area::Rectangle(size) = object.area {
+        sprite.size.get_or_insert(size);
+    }
+    sprite
+}
+
+/// A sprite that looks as its object does in the editor, if that shows a picture.
+fn pictured(mut sprite: Sprite, file: &MapFile, object: &Object) -> Option<Sprite> {
+    let layer = layer_of(&file.contents.map, object.layer);
+    let tile = object.tile.filter(|_| object.is_visible && layer.is_visible)?;
+    show_tile(&mut sprite, file, tile)?;
+    sprite.size = Some(tile.size);
+    sprite.anchor = None;
+    if sprite.colour == Colour::WHITE {
+        let [red, green, blue, alpha] = layer.tint;
+        let alpha = (f32::from(alpha) * layer.opacity * tile.opacity).round() as u8;
+        sprite.colour = Colour::rgb(red, green, blue).with_alpha(alpha);
+    }
+    if layer.kind == (LayerKind::Objects { sorts_by_height: true }) {
+        sprite.order = Order::Height;
+    }
     Some(sprite)
 }
 

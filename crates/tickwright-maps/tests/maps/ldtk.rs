@@ -28,6 +28,8 @@ fn rules_read_an_int_grids_values_and_its_tiles_are_stacked() -> Result {
     let names = ["Background image", "Terrain", "Terrain tiles", "Pebbles", "People"];
     assert!(tiles.layers().map(|(_, layer)| &layer.name).eq(names));
 
+    assert_eq!(tiles.map().properties.text("neighbours.s.0"), Some("world.ldtk#Below/Cellar"));
+
     let terrain = tiles.find_layer("Terrain")?;
     assert_eq!(tiles.tile(terrain, IVec2::new(1, 0)).map(|tile| tile.index), Some(2));
     let mud = tiles.info_at(terrain, DVec3::new(1.5, 0.5, 0.0)).ok_or("there is mud")?;
