@@ -217,3 +217,21 @@ fn the_secrets_of_left_levels_are_not_printed_unless_they_are_asked_for() -> Res
     run(folder, "inspect none.save --state", 0);
     Ok(())
 }
+
+#[test]
+fn inspect_describes_a_map_whose_classes_it_does_not_have() {
+    let folder = tempfile::tempdir().unwrap();
+    let folder = folder.path();
+    let map = r#"{ "type": "map", "width": 2, "height": 1, "tilewidth": 8, "tileheight": 8,
+        "tilesets": [{ "firstgid": 1, "source": "../rock.tsx" }],
+        "layers": [{ "type": "tilelayer", "name": "ground", "width": 2, "height": 1, "data": [0, 1] },
+            { "type": "objectgroup", "name": "people", "objects": [{ "id": 1, "type": "Troll" }] }] }"#;
+    std::fs::create_dir(folder.join("maps")).unwrap();
+    std::fs::write(folder.join("maps/cave.json"), map).unwrap();
+    assert!(run(folder, "inspect maps/cave.json", 2).contains("maps/cave.json:2:49: rock.tsx"));
+
+    std::fs::write(folder.join("rock.tsx"), "<tileset><tile id='0'/></tileset>").unwrap();
+    let report = json(folder, "inspect maps/cave.json", 0);
+    assert_eq!([&report["kind"], &report["layers"][0]["cells"]], [&json!("map"), &json!(1)]);
+    assert_eq!(report["classes"], json!({ "Troll": 1 }));
+}

@@ -48,6 +48,7 @@ pub trait Param {
 }
 
 /// Defines a system parameter that is made of others, as a plugin does to give its state one face.
+/// If it is `pub`, the types in its fields have to be too, though they need not be exported.
 ///
 /// ```
 /// # use tickwright_core::*;
@@ -55,7 +56,7 @@ pub trait Param {
 /// # #[derive(State, Clone)] struct Price(u64);
 /// param! {
 ///     /// What can be bought.
-///     pub struct Shop<'w> {
+///     struct Shop<'w> {
 ///         gold: Res<'w, Gold>,
 ///         prices: PagedVec<'w, Price>,
 ///     }
