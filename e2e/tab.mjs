@@ -127,10 +127,14 @@ export class Phone extends Tab {
     return (await super.texts()).map(({ x, y, text }) => ({ x: x / PIXEL_RATIO, y: y / PIXEL_RATIO, text }));
   }
 
-  async tap(wanted) {
+  /** A frame that falls within a tap can be so slow that it is a long press, so it taps until that has worked. */
+  async tap(wanted, hasWorked) {
     const { x, y } = await this.find(wanted);
-    await this.page.touchscreen.tap(x, y);
-    await this.frames();
+    await until(`a tap on ${wanted} to work`, async () => {
+      await this.page.touchscreen.tap(x, y);
+      await this.frames();
+      return hasWorked();
+    });
   }
 
   /** It takes all of the fingers that are down. */

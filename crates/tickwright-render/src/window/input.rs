@@ -121,8 +121,10 @@ impl Input {
         #[cfg(target_family = "wasm")]
         {
             page::copy(&requests.commands);
-            if let Some(text_entry) = &self.text_entry {
-                text_entry.follow(&requests, is_touch);
+            match &self.text_entry {
+                Some(entry) if is_touch => entry.follow(self.interface.egui_ctx(), &requests),
+                Some(entry) => entry.close(),
+                None => {}
             }
         }
         let captures = screen.0.interface.wants_cursor.get() && self.has_focus && !is_touch;

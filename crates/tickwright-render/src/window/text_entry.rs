@@ -4,6 +4,9 @@
 //! the keyboard cannot cover it. Its whole text is copied over at each change, so corrections, dictation
 //! and pasting need nothing of ours.
 
+use std::cell::Cell;
+use std::rc::Rc;
+
 use egui::{IMEPurpose, Key, Modifiers, PlatformOutput};
 use js_sys::Reflect;
 use wasm_bindgen::JsCast;
@@ -32,6 +35,17 @@ const ATTRIBUTES: [(&str, &str); 7] = [
 #[derive(Clone)]
 pub struct TextEntry {
     field: HtmlElement,
+    stage: Rc<Cell<Stage>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Stage {
+    Closed,
+    /// A finger is on a field of the user interface, which gets the focus once that is lifted.
+    Pressed,
+    /// The keyboard is up, and a frame is yet to say what the field holds.
+    Raised,
+    Typing,
 }
 
 impl TextEntry {
@@ -42,33 +56,41 @@ impl TextEntry {
             field.set_attribute(name, value).ok()?;
         }
         document.body()?.append_child(&field).ok()?;
-        let entry = Self { field };
+        let entry = Self { field, stage: Rc::new(Cell::new(Stage::Closed)) };
         entry.connect(screen);
         Some(entry)
     }
 
     pub fn is_open(&self) -> bool {
-        !self.field.hidden()
+        matches!(self.stage.get(), Stage::Raised | Stage::Typing)
     }
 
-    /// Opens or closes, by what a frame's user interface has asked for.
-    pub fn follow(&self, output: &PlatformOutput, is_touch: bool) {
-        let Some(wanted) = output.ime.filter(|_| is_touch) else { return self.close() };
-        if self.is_open() {
+    /// Opens or closes, by what a frame's user interface has done.
+    pub fn follow(&self, context: &egui::Context, output: &PlatformOutput) {
+        if !context.text_edit_focused() {
+            self.close();
+            if output.mutable_text_under_cursor {
+                self.stage.set(Stage::Pressed);
+            }
             return;
         }
-        // A field says what it holds as it gets the focus. One for a password says only dots.
-        let is_password = wanted.purpose == IMEPurpose::Password;
+        if self.stage.get() == Stage::Typing {
+            return;
+        }
+        // A field says what it holds as it gets the focus, and what it is for only a frame later.
         let mut widgets = output.events.iter().map(egui::output::OutputEvent::widget_info);
-        let widget = widgets.rfind(|widget| widget.current_text_value.is_some());
-        let text =
-            widget.and_then(|own| own.current_text_value.as_deref()).filter(|_| !is_password);
-        let hint = widget.and_then(|own| own.hint_text.as_deref());
+        if let Some(widget) = widgets.rfind(|widget| widget.current_text_value.is_some()) {
+            self.set("value", widget.current_text_value.as_deref().unwrap_or_default());
+            self.set("placeholder", widget.hint_text.as_deref().unwrap_or_default());
+        }
+        let Some(wanted) = output.ime else { return };
+        let is_password = wanted.purpose == IMEPurpose::Password;
         self.set("type", if is_password { "password" } else { "text" });
-        self.set("value", text.unwrap_or_default());
-        self.set("placeholder", hint.unwrap_or_default());
-        self.field.set_hidden(false);
-        _ = self.field.focus();
+        if is_password {
+            // All that it has said is dots.
+            self.set("value", "");
+        }
+        self.open(Stage::Typing);
         self.select_all();
     }
 
@@ -93,7 +115,7 @@ impl TextEntry {
         let own = self.clone();
         listen(&self.field, "blur", move |_: Event| {
             if own.is_open() {
-                own.field.set_hidden(true);
+                own.hide();
                 context.memory_mut(egui::Memory::stop_text_input);
             }
         });
@@ -101,18 +123,32 @@ impl TextEntry {
         let own = self.clone();
         if let Some(canvas) = element(CANVAS) {
             listen(&canvas, "touchend", move |_: Event| {
-                if own.is_open() {
-                    _ = own.field.focus();
+                if own.stage.get() == Stage::Pressed {
+                    own.open(Stage::Raised);
                 }
             });
         }
     }
 
-    fn close(&self) {
+    fn open(&self, stage: Stage) {
+        self.stage.set(stage);
+        self.field.set_hidden(false);
+        _ = self.field.focus();
+    }
+
+    fn hide(&self) {
+        self.stage.set(Stage::Closed);
+        self.field.set_hidden(true);
+        self.set("value", "");
+    }
+
+    /// Hides it, and gives the keys back to the canvas.
+    pub fn close(&self) {
         if !self.is_open() {
+            self.stage.set(Stage::Closed);
             return;
         }
-        self.field.set_hidden(true);
+        self.hide();
         if let Some(canvas) = element(CANVAS).and_then(|own| own.dyn_into::<HtmlElement>().ok()) {
             _ = canvas.focus();
         }
