@@ -1,6 +1,6 @@
 //! Bodies on a map of tiles.
 
-use tickwright::physics2d::{Body, Collider, Physics, StaysAwake, Velocity};
+use tickwright::physics2d::{Asleep, Body, Collider, Physics, Velocity};
 use tickwright::prelude::*;
 use tickwright::tiles::TileShape;
 
@@ -19,7 +19,7 @@ fn fill(world: &mut World) -> Result {
         } else {
             Collider::rectangle(Vec2::splat(2.0 * caves::HALF_WIDTH))
         };
-        world.spawn((place, Body::dynamic(), Velocity::ZERO, collider, StaysAwake))?;
+        world.spawn((place, Body::dynamic(), Velocity::ZERO, collider))?;
     }
     Ok(())
 }
@@ -35,6 +35,7 @@ fn kick(mut bodies: Query<&mut Velocity>, tick: Tick) {
 }
 
 fn bodies(sim: &mut Simulation) -> Result<u64> {
+    assert_eq!(sim.world().query::<(), Asleep>()?.iter().count(), 0, "every body is awake");
     let mut checksum = Checksum::default();
     for (_, (place, velocity)) in &sim.world().query::<(&Transform, &Velocity), ()>()? {
         checksum.add_body(&place.translation.as_vec3().into(), &velocity.linear.extend(0.0).into());

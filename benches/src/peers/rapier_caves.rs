@@ -48,7 +48,7 @@ impl Caves {
             } else {
                 ColliderBuilder::cuboid(caves::HALF_WIDTH, caves::HALF_WIDTH)
             };
-            world.insert(body.can_sleep(false), collider).0
+            world.insert(body, collider).0
         }));
         let mut caves = Self { name, world, bodies, tick: 0 };
         caves.step(caves::SETTLING_TICKS);
@@ -78,6 +78,7 @@ impl Contender for Caves {
     }
 
     fn outcome(&mut self) -> u64 {
+        assert_eq!(self.world.islands.num_active_bodies(), self.bodies.len(), "every body is awake");
         let mut checksum = Checksum::default();
         for (_, body) in self.world.bodies.iter() {
             let [place, velocity] = [body.translation(), body.linvel()].map(|own| own.extend(0.0));

@@ -7,7 +7,7 @@ pub const HALF_WIDTH: f32 = 0.4;
 /// Before anything is timed.
 pub const SETTLING_TICKS: u64 = 240;
 /// A body's kicks are this far apart, so that it never sleeps.
-const KICK_TICKS: u64 = 100;
+const KICK_TICKS: u64 = 80;
 
 pub fn is_solid(x: u32, y: u32) -> bool {
     let (across, up) = (x % 32, y % 16);

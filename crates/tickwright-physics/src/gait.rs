@@ -8,4 +8,6 @@ pub struct Gait {
     pub step_height: f32,
     /// Whether it passes through one-way colliders from above too.
     pub drops_through: bool,
+    /// Whether it stands on things, and goes with those that move.
+    pub rides: bool,
 }

@@ -127,6 +127,7 @@ mod manual {
         audio: "docs/audio.md",
         debugging: "docs/debugging.md",
         physics: "docs/physics.md",
+        physics_2d: "docs/physics-2d.md",
         space: "docs/space.md",
         assets: "docs/assets.md",
         scenes: "docs/scenes.md",

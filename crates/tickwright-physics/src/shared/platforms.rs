@@ -17,7 +17,7 @@ pub fn under(world: &mut World, rider: Entity) -> Option<Entity> {
     let kind_of = |world: &World, entity| world.get::<Body>(entity).map(|body| body.kind);
     let character = Character::of(world, rider);
     let is_character = character.is_some();
-    if character.is_some_and(|character| !character.can_ride()) {
+    if character.is_some_and(|character| !character.gait().rides) {
         return None;
     }
     if !is_character && kind_of(world, rider) != Some(BodyKind::Dynamic) {

@@ -183,3 +183,92 @@ fn it_shoves_a_crate_and_can_be_thrown() -> Result {
     assert_near(jump(&mut sim, hero, 2)?, 10.0, 0.05);
     Ok(())
 }
+
+#[test]
+fn it_clears_a_gap_of_five() -> Result {
+    let mut sim = drawn(&["#####     ########"])?;
+    let hero = sim.spawn(hero(1.0, 1.0))?;
+    own(&mut sim, hero).run = 1.0;
+    run_until(&mut sim, |sim| place(sim, hero).x > 4.8);
+    own(&mut sim, hero).jump = true;
+    sim.run_ticks(50)?;
+    assert!(is_grounded(&sim, hero) && place(&sim, hero).x > 10.0);
+    Ok(())
+}
+
+#[test]
+fn one_that_starts_exactly_on_or_partly_in_the_floor_gets_out_and_runs() -> Result {
+    for figure in figures() {
+        for (x, y) in
+            [(5.0, 1.45), (16.0, 1.45), (16.35, 1.45), (16.2, 1.44), (5.0, 1.0), (16.2, 1.0)]
+        {
+            let mut sim = floored()?;
+            let hero = sim.spawn((at(x, y), Platformer::default(), figure.clone()))?;
+            settle(&mut sim, hero);
+            assert!(
+                place(&sim, hero).distance(DVec2::new(x, 1.46)) < 0.02,
+                "{figure:?} from {x}, {y}: {}",
+                place(&sim, hero)
+            );
+            own(&mut sim, hero).run = -1.0;
+            sim.run_ticks(20)?;
+            assert!(place(&sim, hero).x < x - 2.0);
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn two_that_run_at_each_other_stand_still_and_one_can_stand_on_the_other() -> Result {
+    let mut sim = floored()?;
+    let [left, right] = [sim.spawn(hero(3.0, 1.0))?, sim.spawn(hero(8.05, 1.0))?];
+    own(&mut sim, left).run = 1.0;
+    own(&mut sim, right).run = -1.0;
+    sim.run_ticks(40)?;
+    for _ in 0..10 {
+        sim.run_ticks(1)?;
+        assert_near(place(&sim, right).x - place(&sim, left).x, 0.71, 0.003);
+    }
+    own(&mut sim, left).run = 0.0;
+    own(&mut sim, right).run = 0.0;
+    let x = place(&sim, left).x;
+    let rider = sim.spawn(hero(x, 3.0))?;
+    settle(&mut sim, rider);
+    own(&mut sim, left).run = -0.3;
+    sim.run_ticks(30)?;
+    assert!((place(&sim, rider) - place(&sim, left)).distance(DVec2::Y * 0.91) < 0.05);
+    Ok(())
+}
+
+#[test]
+fn a_random_run_through_a_cave_far_from_the_origin_never_gets_into_the_rock() -> Result {
+    let rows = [
+        "##############",
+        "#   d#u      #",
+        "#  ---   #   #",
+        "#     ud     #",
+        "#d   u##d # u#",
+        "##############",
+    ];
+    for figure in figures() {
+        let mut sim = drawn(&rows)?;
+        sim.world_mut().resource_mut::<GridLayout>()?.origin = DVec3::new(2030.0, 2040.0, 0.0);
+        let hero = sim.spawn((at(2033.0, 2041.5), Platformer::default(), figure.clone()))?;
+        let mut random = Random::new("mash");
+        let mut travelled = 0.0;
+        for _ in 0..120 {
+            own(&mut sim, hero).run = random.whole(-1..=1)? as f32;
+            own(&mut sim, hero).jump = random.whole(0..=1)? == 0;
+            for _ in 0..random.whole(1..=24)? {
+                sim.run_ticks(1)?;
+                travelled += get::<Velocity>(&sim, hero).linear.x.abs() / 60.0;
+                let here = Cast::shape(&figure, get(&sim, hero), Vec2::X, 0.0).ignoring(hero);
+                let hits = sim.world_mut().derived::<Colliders>()?.all(&here);
+                let is_plank = |hit: &Hit| hit.tile.is_some_and(|tile| tile.y == 3 && tile.x < 6);
+                assert!(hits.iter().all(is_plank), "{figure:?}: {hits:?}");
+            }
+        }
+        assert!(travelled > 40.0, "{travelled}");
+    }
+    Ok(())
+}

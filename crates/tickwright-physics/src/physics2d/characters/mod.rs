@@ -42,7 +42,9 @@ impl Character {
     pub fn gait(&self) -> Gait {
         match self {
             Self::Platformer(own) => own.gait(),
-            Self::TopDown(_) => Gait { max_slope: 0.0, step_height: 0.0, drops_through: false },
+            Self::TopDown(_) => {
+                Gait { max_slope: 0.0, step_height: 0.0, drops_through: false, rides: false }
+            }
         }
     }
 
@@ -59,10 +61,6 @@ impl Character {
             Self::Platformer(own) => own.mass,
             Self::TopDown(own) => own.mass,
         }
-    }
-
-    pub fn can_ride(&self) -> bool {
-        matches!(self, Self::Platformer(_))
     }
 
     pub fn wanted_velocity(&self) -> Vec2 {

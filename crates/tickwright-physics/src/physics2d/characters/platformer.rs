@@ -236,7 +236,7 @@ impl Platformer {
 
     pub(super) fn gait(&self) -> Gait {
         let Self { max_slope, step_height, .. } = *self;
-        Gait { max_slope, step_height, drops_through: self.leap.is_dropping }
+        Gait { max_slope, step_height, drops_through: self.leap.is_dropping, rides: true }
     }
 
     pub(super) fn is_busy(&self) -> bool {

@@ -7,6 +7,7 @@ use super::rapier::parry::query::{ShapeCastHit, ShapeCastOptions, ShapeCastStatu
 use super::solver::one_way::{is_from_above, is_one_way};
 use super::solver::walker::{GROUND_REACH, MOST_SLIDES, Obstacle, Walker};
 use super::{entity_of, rp};
+use crate::gait::Gait;
 use crate::physics2d::characters::{Character, Footing};
 use crate::physics2d::{Platformer, TopDown};
 
@@ -148,7 +149,7 @@ pub fn cast(
     direction: rp::Vector,
     shape: &dyn rp::Shape,
     options: ShapeCastOptions,
-    drops_through: bool,
+    gait: Gait,
 ) -> Option<(rp::ColliderHandle, ShapeCastHit)> {
     let start = shape.compute_aabb(pose);
     let way = start.merged(&start.translated(direction * options.max_time_of_impact));
@@ -156,10 +157,13 @@ pub fn cast(
         let relative = other.position().inv_mul(pose);
         let velocity = other.rotation().inverse() * direction;
         let hit = around.dispatcher.cast_shapes(&relative, velocity, other.shape(), shape, options);
-        let hit = hit.ok()??.transform1_by(other.position());
-        let lands = !drops_through
+        let mut hit = hit.ok()??.transform1_by(other.position());
+        let lands = !gait.drops_through
             && hit.status != ShapeCastStatus::PenetratingOrWithinTargetDist
             && is_from_above(other.rotation(), hit.normal1);
+        if !(gait.rides && hit.normal1.y > 0.0) {
+            hit.time_of_impact -= room_taken(around, other, &hit, direction);
+        }
         (lands || !is_one_way(other)).then_some((handle, hit))
     });
     let entity = |handle: &rp::ColliderHandle| entity_of(around.colliders[*handle].user_data);
@@ -167,6 +171,24 @@ pub fn cast(
         let by_time = math::total_cmp(first.time_of_impact, second.time_of_impact);
         by_time.then_with(|| entity(one).cmp(&entity(other)))
     })
+}
+
+/// How much of the way to a collider that is about to take up itself. Two characters that walk at each
+/// other would otherwise both step into the gap between them.
+fn room_taken(
+    around: &rp::QueryPipeline<'_>,
+    other: &rp::Collider,
+    hit: &ShapeCastHit,
+    direction: rp::Vector,
+) -> rp::Real {
+    let Some(body) = other.parent().map(|body| &around.bodies[body]) else { return 0.0 };
+    let coming = (body.next_position().translation - body.translation()).dot(hit.normal1);
+    let approach = -direction.dot(hit.normal1);
+    if body.is_kinematic() && coming > 0.0 && approach > 0.0 {
+        math::min(coming / approach, hit.time_of_impact)
+    } else {
+        0.0
+    }
 }
 
 /// Two surfaces meet at a point, and there is no sliding along that.

@@ -85,7 +85,12 @@ impl Character {
     }
 
     pub(crate) fn gait(&self) -> Gait {
-        Gait { max_slope: self.max_slope, step_height: self.step_height, drops_through: false }
+        Gait {
+            max_slope: self.max_slope,
+            step_height: self.step_height,
+            drops_through: false,
+            rides: true,
+        }
     }
 
     pub(crate) fn furthest_step(&self) -> f32 {
@@ -94,10 +99,6 @@ impl Character {
 
     pub(crate) fn kilograms(&self) -> f32 {
         self.mass
-    }
-
-    pub(crate) fn can_ride(&self) -> bool {
-        true
     }
 
     pub(crate) fn wanted_velocity(&self) -> Vec3 {

@@ -4,6 +4,7 @@ use super::rapier::parry::query::{ShapeCastHit, ShapeCastOptions};
 use super::rp;
 use super::solver::walker::Walker;
 use crate::Character;
+use crate::gait::Gait;
 
 /// Whether a character reports more than the dynamic bodies that it shoves.
 pub const REPORTS_SCENERY: bool = false;
@@ -23,7 +24,7 @@ pub fn cast(
     direction: rp::Vector,
     shape: &dyn rp::Shape,
     options: ShapeCastOptions,
-    _drops_through: bool,
+    _: Gait,
 ) -> Option<(rp::ColliderHandle, ShapeCastHit)> {
     around.cast_shape(pose, direction, shape, options)
 }

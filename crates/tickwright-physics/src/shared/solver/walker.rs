@@ -54,7 +54,7 @@ pub struct Walker<'a> {
     step_height: rp::Real,
     /// The least upward part of the normal of what it can stand on.
     pub level_enough: rp::Real,
-    drops_through: bool,
+    gait: Gait,
     /// How far it has come. This is kept apart from `start` so as not to be rounded by a far place.
     pub moved: rp::Vector,
     pub is_grounded: bool,
@@ -72,7 +72,7 @@ impl<'a> Walker<'a> {
             start: *own.position(),
             step_height: real(gait.step_height.into()),
             level_enough: math::max(real(math::cos(gait.max_slope).into()), 0.01) - 1e-3,
-            drops_through: gait.drops_through,
+            gait,
             moved: rp::Vector::ZERO,
             is_grounded: false,
             shoved: Vec::new(),
@@ -121,7 +121,7 @@ impl<'a> Walker<'a> {
         let normal = platform.rotation() * contact.normal1;
         let carried = self.carried_by(handle, platform.position() * contact.point1);
         let rise = math::max(carried.unwrap_or_default().dot(normal), 0.0);
-        !self.drops_through
+        !self.gait.drops_through
             && is_from_above(platform.rotation(), normal)
             && wanted.y <= rise
             && -contact.dist <= rise + GROUND_REACH
@@ -248,9 +248,9 @@ impl<'a> Walker<'a> {
             stop_at_penetration: false,
             ..ShapeCastOptions::with_max_time_of_impact(length + LOOK_AHEAD)
         };
-        let Self { around, shape, drops_through, .. } = self;
+        let Self { around, shape, gait, .. } = self;
         let (collider, hit) =
-            walking::cast(around, &self.pose(), direction, *shape, options, *drops_through)?;
+            walking::cast(around, &self.pose(), direction, *shape, options, *gait)?;
         let approach = math::max(-hit.normal1.dot(direction), SKIN / LOOK_AHEAD);
         let room = math::max(hit.time_of_impact - SKIN / approach, 0.0);
         let free = direction * room;
