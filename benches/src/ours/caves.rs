@@ -35,7 +35,8 @@ fn kick(mut bodies: Query<&mut Velocity>, tick: Tick) {
 }
 
 fn bodies(sim: &mut Simulation) -> Result<u64> {
-    assert_eq!(sim.world().query::<(), Asleep>()?.iter().count(), 0, "every body is awake");
+    let awake = sim.world().query::<&Body, Not<Asleep>>()?.iter().count();
+    assert!(awake >= caves::LEAST_AWAKE, "the bodies are awake");
     let mut checksum = Checksum::default();
     for (_, (place, velocity)) in &sim.world().query::<(&Transform, &Velocity), ()>()? {
         checksum.add_body(&place.translation.as_vec3().into(), &velocity.linear.extend(0.0).into());

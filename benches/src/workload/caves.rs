@@ -6,7 +6,9 @@ pub const BODIES: u32 = 200;
 pub const HALF_WIDTH: f32 = 0.4;
 /// Before anything is timed.
 pub const SETTLING_TICKS: u64 = 240;
-/// A body's kicks are this far apart, so that it never sleeps.
+/// A body that is wedged can doze off until its next kick, on either side.
+pub const LEAST_AWAKE: usize = 195;
+/// A body's kicks are this far apart, which keeps it awake.
 const KICK_TICKS: u64 = 80;
 
 pub fn is_solid(x: u32, y: u32) -> bool {

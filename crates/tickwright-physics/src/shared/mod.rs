@@ -1,7 +1,7 @@
 //! All that 2D and 3D have in common. This folder is compiled once for each.
 //!
 //! `dim` is the dimension that it is compiled for. That has the components, the events, the types
-//! `Vector` and `Point`, and the `Tiles`. The [`solver`](super::single::solver) is in this folder too, but
+//! `Vector` and `Point`, and the `Tiles`. The folder `solver` is here too, but
 //! is compiled once for each precision as well.
 
 pub mod box_tree;

@@ -63,7 +63,7 @@ fn the_index_agrees_with_trying_each_through_moves_spawns_and_rewinds() -> Resul
                 0_u32 => _ = sim.world_mut().despawn(entity)?,
                 1 => *edit(&mut sim, entity) = spot(&mut random)?,
                 _ => {
-                    edit::<Transform>(&mut sim, entity).translation.x += random.range(-0.3..0.3)?
+                    edit::<Transform>(&mut sim, entity).translation.x += random.range(-0.3..0.3)?;
                 }
             }
         }

@@ -25,6 +25,9 @@ pub mod dispatcher {
     }
 }
 
+/// Whether a collider can be one-way.
+pub const HAS_ONE_WAY: bool = true;
+
 pub fn pose(transform: &Transform) -> rp::Pose {
     rp::Pose::from_parts(flat(transform.translation).as_vec2(), facing(transform.rotation))
 }

@@ -7,9 +7,8 @@ use tickwright_core::math::{DVec2, Transform, UVec2, Vec2, Vec3};
 use tickwright_tiles::TileShape;
 
 use super::settings::Settings;
-use crate::physics2d::index::Bounds;
 use crate::physics2d::queries::Solid;
-use crate::physics2d::{Collider, Shape};
+use crate::physics2d::{Collider, Shape, rp};
 
 /// In tiles.
 pub const SIDE: u32 = 16;
@@ -45,7 +44,7 @@ impl Default for Chunk {
 pub struct Pieces {
     pieces: Vec<Piece>,
     /// These are apart from the rest, since every moving body looks through them in every tick.
-    boxes: Vec<Bounds>,
+    boxes: Vec<(Entity, rp::Aabb)>,
 }
 
 pub struct Piece {
@@ -65,13 +64,16 @@ impl Pieces {
     }
 
     pub fn get(&self, entity: Entity) -> Option<&Piece> {
-        let index = self.pieces.binary_search_by_key(&entity, |piece| piece.solid.entity).ok()?;
+        let index = self.boxes.binary_search_by_key(&entity, |(own, _)| *own).ok()?;
         Some(&self.pieces[index])
     }
 
-    pub fn within(&self, within: &Bounds) -> impl Iterator<Item = &Piece> {
-        let near = self.boxes.iter().zip(&self.pieces).filter(|(own, _)| own.overlaps(within));
-        near.map(|(_, piece)| piece)
+    pub fn within(&self, within: rp::Aabb) -> impl Iterator<Item = Entity> {
+        // A branch for each side would often be mispredicted.
+        let overlaps = move |own: &rp::Aabb| {
+            (own.mins.cmple(within.maxs) & own.maxs.cmpge(within.mins)).bitmask() == 0b11
+        };
+        self.boxes.iter().filter(move |(_, own)| overlaps(own)).map(|(entity, _)| *entity)
     }
 }
 
@@ -180,9 +182,7 @@ impl Cutter<'_> {
             Transform { scale: Vec3::splat(frame.tile_size as f32), ..Transform::at(translation) };
         // A sliver of an outline can be too small for the solver.
         let Some(solid) = Solid::new(entity, &collider, &place) else { return };
-        self.cut
-            .boxes
-            .push(Bounds { low: solid.bounds.mins.into(), high: solid.bounds.maxs.into() });
+        self.cut.boxes.push((entity, solid.bounds));
         self.cut.pieces.push(Piece { low, high, corners, collider, place, solid });
     }
 }

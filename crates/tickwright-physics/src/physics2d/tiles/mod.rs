@@ -137,7 +137,7 @@ impl Tiles {
         for y in low.y / SIDE..high.y.div_ceil(SIDE) {
             for x in low.x / SIDE..high.x.div_ceil(SIDE) {
                 if let Some(pieces) = self.pieces_of(UVec2::new(x, y)) {
-                    found.extend(pieces.within(within).map(|piece| piece.solid.entity));
+                    found.extend(pieces.within(within.rounded()));
                 }
             }
         }
@@ -172,7 +172,7 @@ impl Tiles {
         first_end[axis] = low[axis].midpoint(high[axis]);
         second_start[axis] = first_end[axis];
         let mut halves = [[low, first_end], [second_start, high]].map(|[low, high]| {
-            // A tile's margin covers that of a piece's own box.
+            // The margin covers that of a piece's own box.
             let bounds = self.settings.frame.bounds_of(low * SIDE, high * SIDE);
             let margin = self.settings.frame.tile_size + 0.1;
             (cast.distance_to(&bounds.loosened(margin).rounded()), [low, high])

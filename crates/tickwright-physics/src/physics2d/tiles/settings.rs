@@ -1,6 +1,6 @@
 //! All that the pieces are made from besides the grid's cells.
 
-use tickwright_core::math::{DVec2, DVec3, UVec2};
+use tickwright_core::math::{self, DVec2, DVec3, UVec2};
 use tickwright_core::{Field, State, World};
 use tickwright_tiles::{GridLayout, TileOutline, TileOutlines};
 use twox_hash::XxHash3_64;
@@ -45,12 +45,14 @@ impl TileMaterial {
 pub struct Frame {
     pub origin: DVec3,
     pub tile_size: f64,
+    /// In tiles. No outline reaches further outside its own.
+    overhang: f32,
 }
 
 impl Frame {
     pub fn of(world: &World) -> Self {
         let GridLayout { origin, tile_size, .. } = *world.resource().unwrap_or(&GridLayout::XY);
-        Self { origin, tile_size }
+        Self { origin, tile_size, overhang: MOST_OVERHANG }
     }
 
     pub fn in_tiles(&self, point: DVec2) -> DVec2 {
@@ -61,20 +63,16 @@ impl Frame {
         self.origin.truncate() + in_tiles * self.tile_size
     }
 
-    /// Around all that the tiles from `low` up to `high` can fill.
+    /// Around all that the tiles from `low` up to `high` could fill, with any outlines.
     pub fn bounds_of(&self, low: UVec2, high: UVec2) -> Bounds {
         let bounds = Bounds { low: self.in_world(low.into()), high: self.in_world(high.into()) };
-        bounds.loosened(self.overhang())
+        bounds.loosened(f64::from(MOST_OVERHANG) * self.tile_size)
     }
 
     /// The range of the tiles of a grid that may reach into a box.
     pub fn tiles_within(&self, bounds: &Bounds, size: UVec2) -> [UVec2; 2] {
-        let Bounds { low, high } = bounds.loosened(self.overhang());
+        let Bounds { low, high } = bounds.loosened(f64::from(self.overhang) * self.tile_size);
         [self.in_tiles(low), self.in_tiles(high) + 1.0].map(|corner| corner.as_uvec2().min(size))
-    }
-
-    fn overhang(&self) -> f64 {
-        f64::from(MOST_OVERHANG) * self.tile_size
     }
 }
 
@@ -103,11 +101,16 @@ impl Settings {
         let outlines = world.resource::<TileOutlines>().cloned().unwrap_or_default();
         let mut bytes = (size, frame.origin, frame.tile_size, material).to_bytes();
         outlines.encode(&mut bytes);
+        let outlines = Vec::from_iter(outlines.0.iter().map(cut_up));
+        let parts = outlines.iter().flatten().flat_map(|outline| &outline.parts);
+        let overhangs = parts
+            .flat_map(|part| part.iter())
+            .map(|corner| (*corner - 0.5).abs().max_element() - 0.5);
         Self {
             size,
-            frame,
+            frame: Frame { overhang: overhangs.fold(0.0, math::max), ..frame },
             material,
-            outlines: outlines.0.iter().map(cut_up).collect(),
+            outlines,
             problem: check(frame, material).err(),
             digest: XxHash3_64::oneshot(&bytes),
         }

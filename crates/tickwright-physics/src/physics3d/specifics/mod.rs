@@ -27,6 +27,9 @@ use super::solver::engine::Engine;
 use super::solver::hooks::Side;
 use crate::Body;
 
+/// With none, the code for them is compiled out.
+pub const HAS_ONE_WAY: bool = false;
+
 pub fn pose(transform: &Transform) -> rp::Pose {
     let rotation = precision::rotation(transform.rotation).normalize();
     rp::Pose::from_parts(vector(transform.translation), rotation)

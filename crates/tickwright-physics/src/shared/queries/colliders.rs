@@ -8,7 +8,7 @@ use super::dim::box_tree::BoxTree;
 use super::dim::{Body, Cast, Character, Collider, Hit, Sensor, Tiles, placement};
 use super::solid::Solid;
 
-/// Every collider, where its components now say that it is, for [casts](Cast).
+/// Every collider, and in 2D the tiles, where its components now say that it is, for [casts](Cast).
 ///
 /// It is derived data: a system takes `Derived<Colliders>`, and a hook calls
 /// `world.derived::<Colliders>()`. A game that never reads it does not pay for it, and one that does
@@ -44,7 +44,7 @@ impl Colliders {
         best
     }
 
-    /// A hit for each collider along the way, nearest first.
+    /// A hit for each collider along the way, and in 2D for each run of tiles, nearest first.
     pub fn all(&self, cast: &Cast) -> Vec<Hit> {
         let leaves = self.tree.nodes().leaves(|node| cast.distance_to(&node.aabb()).is_some());
         let mut hits: Vec<_> = leaves.filter_map(|leaf| cast.hit(self.tree.leaf(leaf))).collect();

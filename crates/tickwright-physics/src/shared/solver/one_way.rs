@@ -6,6 +6,7 @@ use super::hooks::Side;
 use super::rapier::parry::query;
 use super::rapier::pipeline::ModifiableManifold;
 use super::rp;
+use super::specifics::HAS_ONE_WAY;
 
 /// In a collider's user data, above its entity's number.
 const ONE_WAY: u128 = 1 << 64;
@@ -27,7 +28,7 @@ pub fn mark(is_one_way: bool) -> u128 {
 }
 
 pub fn is_one_way(collider: &rp::Collider) -> bool {
-    collider.user_data & ONE_WAY != 0
+    HAS_ONE_WAY && collider.user_data & ONE_WAY != 0
 }
 
 pub fn drops_through(body: &rp::RigidBody) -> bool {

@@ -27,7 +27,11 @@ const STILL: rp::Real = 0.01;
 /// Nothing is taken out of it, and whoever reads it checks what it gives. So one that is built anew
 /// from the colliders gives the same answers.
 #[derive(Clone, Default)]
-pub struct Scenery(Bvh);
+pub struct Scenery {
+    colliders: Bvh,
+    /// The solid pieces of tiles are many, and are seldom looked for.
+    pieces: Bvh,
+}
 
 impl Scenery {
     /// Takes note of where a collider is, unless it is dynamic.
@@ -38,8 +42,26 @@ impl Scenery {
         bodies: &rp::RigidBodySet,
     ) {
         if let Some(bounds) = bounds_of(collider, bodies) {
-            self.0.insert(bounds, handle.into_raw_parts().0);
+            let tree =
+                if is_solid_piece(collider) { &mut self.pieces } else { &mut self.colliders };
+            tree.insert(bounds, handle.into_raw_parts().0);
         }
+    }
+
+    /// The indices of the colliders in a box that may have a seam with one. One may come twice.
+    fn beside<'a>(
+        &'a self,
+        collider: &rp::Collider,
+        within: &'a rp::Aabb,
+    ) -> impl Iterator<Item = u32> {
+        let has_pieces = !self.pieces.is_empty() && !is_solid_piece(collider);
+        let pieces = has_pieces.then(|| self.pieces.intersect_aabb(within));
+        self.colliders.intersect_aabb(within).chain(pieces.into_iter().flatten())
+    }
+
+    /// Whether it is a piece of tiles, and there is nothing else for it to have a seam with.
+    fn is_among_tiles(&self, collider: &rp::Collider) -> bool {
+        is_solid_piece(collider) && self.colliders.is_empty()
     }
 }
 
@@ -70,7 +92,7 @@ impl Engine {
         let Some(own) = bounds_of(&self.colliders[handle], &self.bodies) else { return Vec::new() };
         let around = own.loosened(FLUSH);
         let mut neighbours = Vec::new();
-        for index in self.scenery.0.intersect_aabb(&around) {
+        for index in self.scenery.beside(&self.colliders[handle], &around) {
             let Some((collider, other)) = self.colliders.get_unknown_gen(index) else { continue };
             let bounds = bounds_of(collider, &self.bodies);
             if other != handle && bounds.is_some_and(|bounds| bounds.intersects(&around)) {
@@ -110,6 +132,9 @@ impl Hooks<'_> {
         } else {
             (second, first, -*manifold.normal)
         };
+        if self.scenery.is_among_tiles(tile.collider) {
+            return false;
+        }
         let on_tile = |contact: &rp::SolverContact| {
             if is_first_the_tile { contact.anchor1 } else { contact.anchor2 }
         };
@@ -127,7 +152,7 @@ impl Hooks<'_> {
         let edge = Edge { tile: tile.collider, mover: mover.collider, normal, middle };
         let covers = |neighbour: &rp::Collider| edge.is_covered_by(neighbour, points.clone());
         let around = rp::Aabb::from_half_extents(middle, rp::Vector::splat(2.0 * FLUSH));
-        let near = self.scenery.0.intersect_aabb(&around);
+        let near = self.scenery.beside(tile.collider, &around);
         near.filter_map(|index| colliders.get_unknown_gen(index)).any(|(neighbour, _)| {
             neighbour.parent().is_none_or(|body| !is_loose(&bodies[body])) && covers(neighbour)
         })

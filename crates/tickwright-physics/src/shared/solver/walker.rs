@@ -60,7 +60,7 @@ pub struct Walker<'a> {
     pub is_grounded: bool,
     /// The dynamic bodies that were in its way.
     pub shoved: Vec<Obstacle>,
-    /// All that has turned it aside or stopped it.
+    /// All that has turned it aside or stopped it, where characters report that.
     pub bumped: Vec<Obstacle>,
 }
 
@@ -141,13 +141,19 @@ impl<'a> Walker<'a> {
             } else if stands && self.step_up(rest.with_y(0.0)) {
                 return;
             }
-            self.bumped.push(obstacle);
+            self.note_bump(obstacle);
             // What is too steep counts as upright, or sliding along it would climb it.
             let wall = obstacle.normal.with_y(0.0).normalize_or_zero();
             rest = rest.with_y(0.0).reject_from_normalized(wall);
             if rest.dot(wanted) <= 0.0 {
                 return;
             }
+        }
+    }
+
+    fn note_bump(&mut self, obstacle: Obstacle) {
+        if walking::REPORTS_SCENERY {
+            self.bumped.push(obstacle);
         }
     }
 
@@ -177,7 +183,7 @@ impl<'a> Walker<'a> {
         let mut normals = Vec::new();
         for _ in 0..MOST_FALL_SLIDES {
             let Some(obstacle) = self.advance(slide * distance) else { break };
-            self.bumped.push(obstacle);
+            self.note_bump(obstacle);
             if is_falling && self.is_ground(&obstacle, self.feet()) {
                 return Landing::Ground;
             }
