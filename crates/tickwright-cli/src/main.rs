@@ -66,7 +66,7 @@ enum Action {
         #[arg(long)]
         secrets: bool,
     },
-    /// Show a glTF model
+    /// Show a glTF model, a tile map or a sheet of sprites
     View(view::View),
     /// Build the game in this folder for the browser, and serve it
     Web(web::Web),

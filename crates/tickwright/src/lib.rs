@@ -131,6 +131,7 @@ mod manual {
         space: "docs/space.md",
         assets: "docs/assets.md",
         scenes: "docs/scenes.md",
+        sprites: "docs/sprites.md",
         effects: "docs/effects.md",
         drawing: "docs/drawing.md",
         window: "docs/window.md",

@@ -17,7 +17,7 @@ mod pick;
 mod sorting;
 mod sprite;
 
-use tickwright_core::math::{DVec3, Transform};
+use tickwright_core::math::{DVec2, DVec3, Transform};
 use tickwright_core::{Changes, Cursor, Entity, Result, Simulation};
 use tickwright_tiles::MapChanges;
 
@@ -151,6 +151,21 @@ impl Scene {
     ) {
         let shown = self.sprites.shown(sprite, &transform, entity.into());
         self.sprites.coming.push(shown);
+    }
+
+    /// The least and the greatest corner of a rectangle around all the sprites, unless there are none.
+    pub fn sprite_bounds(&self) -> Option<[DVec2; 2]> {
+        let Sprites { library, followed, drawn, .. } = &self.sprites;
+        let mut bounds: Option<[DVec2; 2]> = None;
+        let mut include = |shown: &Shown| {
+            let Some(radius) = shown.radius(library, self.pixels_per_unit()) else { return };
+            let (anchor, radius) = (shown.place.origin.truncate(), f64::from(radius));
+            let [min, max] = bounds.unwrap_or([anchor; 2]);
+            bounds = Some([min.min(anchor - radius), max.max(anchor + radius)]);
+        };
+        followed.search(None, |entry| include(&entry.shown));
+        drawn.iter().for_each(include);
+        bounds.filter(|[min, max]| (*max - *min).is_finite() && min.cmplt(*max).all())
     }
 
     /// How many pixels of a sheet make one unit. Unless it is set, that is the width of the map's tiles, or 16.

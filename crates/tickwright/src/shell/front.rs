@@ -126,6 +126,9 @@ pub struct Onlooker {
     player: Player<Steer>,
     /// There is none until the scene has something to fit it to.
     orbit: Option<Orbit>,
+    /// In its place, for a scene that has a map or nothing but sprites.
+    #[cfg(feature = "sprites")]
+    flat: Option<crate::render::Camera2d>,
 }
 
 impl Front for Onlooker {
@@ -137,15 +140,30 @@ impl Front for Onlooker {
             .bind(Steer::CONTEXT, Steer::Slide, Mouse::Right)
             .bind(Steer::CONTEXT, Steer::Slide, Mouse::Middle)
             .label([Steer::Slide], "drag to slide");
-        Ok(Self { player: engine.frame_player(bindings), orbit: None })
+        Ok(Self {
+            player: engine.frame_player(bindings),
+            orbit: None,
+            #[cfg(feature = "sprites")]
+            flat: None,
+        })
     }
 
     fn furnish(&mut self, _: &mut Scene, _: &Scenery) -> Result {
         self.orbit = None;
+        #[cfg(feature = "sprites")]
+        self.flat.take();
         Ok(())
     }
 
-    fn frame(&mut self, Frame { scene, ui, .. }: Frame<'_>) -> Result {
+    fn frame(&mut self, frame: Frame<'_>) -> Result {
+        let Frame { scene, ui, .. } = frame;
+        #[cfg(feature = "sprites")]
+        if self.orbit.is_none()
+            && let Some(camera) = self.flat_camera(scene)
+        {
+            camera.steer(ui);
+            return camera.apply(scene, frame.screen.scene_size(), 0.0);
+        }
         let is_empty = || scene.is_loading() || scene.nodes().all(|(_, node)| node.mesh.is_none());
         if self.orbit.is_none() && is_empty() {
             return Ok(());
@@ -153,5 +171,18 @@ impl Front for Onlooker {
         let orbit = self.orbit.get_or_insert_with(|| Orbit::around(scene));
         orbit.steer_by(&self.player, ui);
         orbit.apply(scene)
+    }
+}
+
+#[cfg(feature = "sprites")]
+impl Onlooker {
+    fn flat_camera(&mut self, scene: &Scene) -> Option<&mut crate::render::Camera2d> {
+        if self.flat.is_none() && !scene.is_loading() {
+            let has_no_meshes = scene.nodes().all(|(_, node)| node.mesh.is_none());
+            let bounds =
+                scene.map_bounds().or_else(|| scene.sprite_bounds().filter(|_| has_no_meshes));
+            self.flat = bounds.map(crate::render::Camera2d::around);
+        }
+        self.flat.as_mut()
     }
 }

@@ -1,89 +1,12 @@
-//! `view`.
+//! Showing a glTF model.
 
-use std::path::PathBuf;
-
-use tickwright::cli::{Verdict, parse_size};
-use tickwright::engine::{Engine, Options, log};
-use tickwright::math::{self, Transform, UVec2};
-use tickwright::render::{Backend, Graphics, Orbit, Screen, Screenshot, Window, egui};
+use tickwright::engine::Engine;
+use tickwright::math::{self, Transform};
+use tickwright::render::{Orbit, Screen, egui};
 use tickwright::scene::{Meshes, Model, ModelCopy, NodeId, Perspective, Scene};
-use tickwright::{Error, Result, Rules};
+use tickwright::{Error, Result};
 
-use crate::model;
-
-#[derive(clap::Args)]
-pub struct View {
-    /// The .gltf or .glb
-    model: PathBuf,
-
-    /// Draw it into this .png or .jpg file, with no window
-    #[arg(long, value_name = "FILE")]
-    screenshot: Option<PathBuf>,
-
-    /// The size of the window or the screenshot
-    #[arg(long, value_name = "WIDTHxHEIGHT", default_value = "1024x768", value_parser = parse_size)]
-    size: UVec2,
-
-    /// Play only the animation of this name [default: all that can play together]
-    #[arg(long, value_name = "NAME")]
-    animation: Option<String>,
-
-    /// Start this many seconds in
-    #[arg(long, value_name = "SECONDS", default_value_t = 0.0)]
-    time: f32,
-
-    /// Look through the model's camera of this number, from 0
-    #[arg(long, value_name = "N", conflicts_with = "from")]
-    camera: Option<usize>,
-
-    /// Look from so many degrees to the right of its front, and above it [default: 20,17]
-    #[arg(long, value_name = "RIGHT,ABOVE", allow_hyphen_values = true, value_parser = angles)]
-    from: Option<[f32; 2]>,
-
-    /// Draw through vulkan, metal, dx12 or gl
-    #[arg(long, value_name = "NAME", default_value = "auto", value_parser = |text: &str| text.parse::<Backend>())]
-    backend: Backend,
-}
-
-fn angles(text: &str) -> Result<[f32; 2], &'static str> {
-    let angle = |text: &str| {
-        text.trim().parse::<f32>().ok().filter(|own| own.is_finite()).map(f32::to_radians)
-    };
-    text.split_once(',')
-        .and_then(|(right, above)| Some([angle(right)?, angle(above)?]))
-        .ok_or("it has to be like 90,30")
-}
-
-pub fn view(options: View, json: bool) -> Result<Verdict> {
-    if !options.time.is_finite() {
-        return Err("`--time` has to be a finite number of seconds".into());
-    }
-    let (model, graphics) =
-        (model::read(&options.model)?, Graphics::new().backend(options.backend));
-    let mut report = model::describe(&model);
-    match options.screenshot.clone() {
-        Some(path) => {
-            Screenshot::check_path(&path)?;
-            let screen = Screen::offscreen(options.size, graphics)?;
-            let engine = boot(&screen, &model, &options)?;
-            pollster::block_on(engine.start())?;
-            screen.screenshot(&engine)?.save(path)?;
-            report
-                .row("backend", screen.backend().to_string())
-                .row("draw_calls", screen.stats().draw_calls);
-            pollster::block_on(engine.stop())?;
-        }
-        None => {
-            let window = Window::open(&options.model.to_string_lossy());
-            let window = window
-                .map_err(|why| format!("there is no display ({why}); `--screenshot` needs none"))?;
-            window
-                .size(options.size)
-                .run(graphics, move |screen| boot(screen, &model, &options))?;
-        }
-    }
-    report.print(json).map(|()| Verdict::Success)
-}
+use super::View;
 
 struct Viewer {
     copy: ModelCopy,
@@ -94,8 +17,7 @@ struct Viewer {
     orbit: Option<Orbit>,
 }
 
-fn boot(screen: &Screen, model: &Model, options: &View) -> Result<Engine> {
-    let engine = screen.boot(Rules::new(), Options::new().log_level(log::level()))?;
+pub fn show(screen: &Screen, engine: &Engine, model: &Model, options: &View) -> Result {
     let mut scene = Scene::new(engine.assets());
     let copy = scene.instantiate(model, Meshes::Instanced);
     let mut viewer = Viewer {
@@ -131,7 +53,7 @@ fn boot(screen: &Screen, model: &Model, options: &View) -> Result<Engine> {
             viewer.orbit.map_or(Ok(()), |orbit| orbit.apply(scene))
         })?
     });
-    Ok(engine)
+    Ok(())
 }
 
 /// With none named, each that moves nothing that an earlier one does.
