@@ -235,3 +235,31 @@ fn inspect_describes_a_map_whose_classes_it_does_not_have() {
     assert_eq!([&report["kind"], &report["layers"][0]["cells"]], [&json!("map"), &json!(1)]);
     assert_eq!(report["classes"], json!({ "Troll": 1 }));
 }
+
+#[test]
+fn view_draws_a_sheet_and_a_map() {
+    let folder = tempfile::tempdir().unwrap();
+    let (folder, red, blue) = (folder.path(), [255, 0, 0], [0, 0, 255]);
+    let tiles = image::RgbImage::from_fn(8, 4, |x, _| if x < 4 { red } else { blue }.into());
+    tiles.save(folder.join("tiles.png")).unwrap();
+    let map = r#"<map orientation="orthogonal" width="2" height="1" tilewidth="4" tileheight="4">
+        <tileset firstgid="1" name="a" tilewidth="4" tileheight="4" tilecount="2" columns="2">
+            <image source="tiles.png" width="8" height="4"/>
+            <tile id="1"><animation><frame tileid="1" duration="500"/><frame tileid="0" duration="500"/></animation></tile>
+        </tileset>
+        <layer name="ground" width="2" height="1"><data encoding="csv">2,1</data></layer>
+    </map>"#;
+    std::fs::write(folder.join("a.tmx"), map).unwrap();
+    let pixel_of = |line: &str, x| {
+        let report = json(folder, &format!("view {line} --screenshot shot.png --size 64x32"), 0);
+        assert_eq!(report["draw_calls"], 2);
+        image::open(folder.join("shot.png")).unwrap().into_rgb8()[(x, 16)].0
+    };
+    assert_eq!([pixel_of("a.tmx", 31), pixel_of("a.tmx --time 0.5", 31)], [blue, red]);
+    assert_eq!(pixel_of("tiles.png#4x4 --animation 0-1 --time 0.1", 32), blue);
+    assert!(
+        run(folder, "view tiles.png#4x4 --animation walk --screenshot shot.png", 2)
+            .contains("walk")
+    );
+    assert!(run(folder, "view a.tmx --camera 0", 2).contains("for models"));
+}

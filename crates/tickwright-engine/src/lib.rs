@@ -41,6 +41,8 @@ pub use input::{
     Action, Actions, Bindings, Control, Device, Finger, FingerPhase, Key, Keymap, KeymapRow, Mouse,
     Pad, Player, Signal, Touch, TouchControls, TouchShape,
 };
+#[cfg(feature = "sprites")]
+pub use level::load_sheets;
 pub use level::{
     Scenery, check_exits, full_path, is_map, load_data_models, load_models, load_scenery,
     read_level, read_level_data,

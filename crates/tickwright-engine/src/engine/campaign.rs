@@ -48,7 +48,7 @@ impl Engine {
 
     async fn build_level(&self, path: &str) -> Result<Simulation> {
         let level = read_level(self.assets(), path).await?;
-        self.build_simulation(level, path).await
+        self.build_simulation(level, path).await.map(|(simulation, _)| simulation)
     }
 
     fn exit(&self) -> Option<Exit> {

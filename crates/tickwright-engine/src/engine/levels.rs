@@ -50,15 +50,17 @@ impl Engine {
         stage.assets.extend(images);
         stage.assets.extend(level::load_models(self.assets(), &level).await?);
         stage.assets.extend(level::load_data_models(self.assets(), &self.rules()).await?);
-        Ok(LoadedLevel { simulation: self.build_simulation(level, path).await?, stage })
+        let (simulation, sheets) = self.build_simulation(level, path).await?;
+        stage.assets.extend(sheets);
+        Ok(LoadedLevel { simulation, stage })
     }
 
-    /// Builds a level that has been read from this path, and checks its exits.
+    /// Builds a level that has been read from this path, checks its exits, and loads its sprites' sheets.
     pub(super) async fn build_simulation(
         &self,
         mut level: Level,
         path: &str,
-    ) -> Result<Simulation> {
+    ) -> Result<(Simulation, Vec<Asset>)> {
         level.suggest_tick_rate(self.0.options.tick_rate);
         let path = level::full_path(&level, path);
         let note_path = move |world: &mut World| {
@@ -68,7 +70,11 @@ impl Engine {
         let adjust = |setup| (self.0.options.adjust)(setup).fill(note_path);
         let simulation = level.build_with(self.rules(), adjust)?;
         level::check_exits(self.assets(), &level, simulation.world()).await?;
-        Ok(simulation)
+        #[cfg(feature = "sprites")]
+        let sheets = level::load_sheets(self.assets(), &level, simulation.world()).await?;
+        #[cfg(not(feature = "sprites"))]
+        let sheets = Vec::new();
+        Ok((simulation, sheets))
     }
 
     /// The same for a save: the level that it began as, in the state that it was saved in. Any

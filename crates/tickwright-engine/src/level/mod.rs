@@ -4,6 +4,8 @@ mod exits;
 mod maps;
 mod markers;
 mod models;
+#[cfg(feature = "sprites")]
+mod sheets;
 
 use tickwright_core::math::Transform;
 use tickwright_core::{Bus, Error, Result, Rules, State};
@@ -15,6 +17,8 @@ pub use exits::check_exits;
 pub use maps::{full_path, is_map};
 pub use markers::is_marker;
 pub use models::{load_data_models, load_models};
+#[cfg(feature = "sprites")]
+pub use sheets::load_sheets;
 
 /// A resource with the files of the level that a world began as. So a save, a replay and a server all
 /// bring their scene along, and an engine shows whichever its simulation names.

@@ -36,7 +36,8 @@ pub async fn load_sheets(assets: &Assets, level: &Level, world: &World) -> Resul
         let asset = load.await.map_err(|cause| blame.error(&cause, &cause))?;
         for (entity, sprite) in users() {
             let Some(Err(cause)) = asset.sheet().map(|sheet| sprite.check(sheet)) else { continue };
-            let blame = Blame { key: ANIMATION, text: &sprite.animation, entity: Some(*entity), ..blame };
+            let blame =
+                Blame { key: ANIMATION, text: &sprite.animation, entity: Some(*entity), ..blame };
             return Err(blame.error(&cause, format_args!("{}: {cause}", path.escape_debug())));
         }
         sheets.push(asset);
@@ -75,6 +76,9 @@ impl Blame<'_> {
         let id = self.entity.map(|entity| self.world.id(entity)).unwrap_or_default();
         let class = self.entity.and_then(|entity| self.world.class_of(entity)).unwrap_or("entity");
         let level = self.level.name();
-        Error::new(cause.kind(), format_args!("the sprite of the {class} `{id}` in the level `{level}`: {message}"))
+        Error::new(
+            cause.kind(),
+            format_args!("the sprite of the {class} `{id}` in the level `{level}`: {message}"),
+        )
     }
 }

@@ -12,4 +12,6 @@ mod levels;
 mod lifecycle;
 mod rig;
 mod sessions;
+#[cfg(feature = "sprites")]
+mod sprites;
 mod touch;

@@ -318,6 +318,8 @@ impl Levels {
         };
         let simulation = level.build_with(origin.add_to(self.rules.clone()), adjust)?;
         check_exits(&scenery, &level, simulation.world()).await?;
+        #[cfg(feature = "sprites")]
+        crate::engine::load_sheets(&scenery, &level, simulation.world()).await?;
         Ok(simulation)
     }
 
