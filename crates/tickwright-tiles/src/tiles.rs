@@ -199,6 +199,13 @@ impl Tiles<'_> {
         chunks::find(&self.nodes, Chunk::around(layer, at).0)
     }
 
+    /// What [`cell`](Self::cell) gives, without its search, for a caller that has the chunk's number.
+    #[inline]
+    pub fn cell_in_chunk(&self, number: usize, at: IVec2) -> Cell {
+        let (_, slot) = Chunk::around(LayerId::default(), at);
+        self.cells.get(number * CHUNK_CELLS + slot).copied().unwrap_or_default()
+    }
+
     /// Each cell of a chunk that is not empty, with its column and row in the layer. The lowest row is first.
     pub fn chunk_cells(&self, number: usize) -> impl Iterator<Item = (IVec2, Cell)> {
         let slots = self

@@ -162,7 +162,8 @@ impl MapCopy {
         for (number, at) in changes.cells(tiles).take_while(|(number, _)| *number < kept) {
             let ChunkCopy { chunk, cells } = &mut self.chunks[number];
             if let Some(layer) = self.layers.get_mut(usize::from(chunk.layer.0)) {
-                cells[slot(at)] = layer.brush_number(tiles.cell(chunk.layer, at), tiles, library);
+                cells[slot(at)] =
+                    layer.brush_number(tiles.cell_in_chunk(number, at), tiles, library);
                 self.overview.forget(number);
             }
         }
