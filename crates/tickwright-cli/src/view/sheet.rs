@@ -78,7 +78,7 @@ impl SheetFile {
         scene.set_pixels_per_unit(1.0)?;
         engine.show(flat::loaded(scene, &simulation))?;
 
-        let lowest = DVec2::new(0.0, place(exhibits.len() - 1).y) - step / 2.0;
+        let lowest = DVec2::new(0.0, place(exhibits.len() - 1).y) - step * DVec2::new(0.5, 0.8);
         let mut lookout = Lookout::new(screen, [lowest, place(columns - 1) + step / 2.0]);
         let has_window = options.screenshot.is_none();
         screen.on_ui(move |engine, ui| {

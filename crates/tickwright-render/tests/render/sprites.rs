@@ -199,3 +199,39 @@ fn the_camera_follows_within_its_bounds_and_a_shake_dies_away() -> Result {
     assert_eq!(middle(&mut camera, 1.0), DVec2::new(95.0, 2.0));
     Ok(())
 }
+
+#[test]
+fn steering_keeps_what_is_under_the_pointer_there() -> Result {
+    let studio = Studio::new([96, 96], Graphics::new(), Rules::new())?;
+    studio.engine.show(Images::default().scene())?;
+    let mut camera = Camera2d::new(DVec2::splat(6.0));
+    studio.screen.on_ui(move |engine, ui| {
+        camera.steer(ui);
+        engine.with_scene(|scene| camera.apply(scene, UVec2::splat(96), 0.0))?
+    });
+    let after = |event| {
+        studio.screen.send(event);
+        studio.engine.frame(0.1)
+    };
+    let under = |x, y| {
+        let ray =
+            studio.engine.with_scene(|scene| scene.screen_ray(Vec2::new(x, y), Vec2::splat(96.0)));
+        ray.unwrap().unwrap().origin.truncate()
+    };
+    let (start, end) = (egui::pos2(80.0, 16.0), egui::pos2(32.0, 48.0));
+    after(egui::Event::PointerMoved(start))?;
+    after(egui::Event::PointerMoved(start))?;
+    assert_eq!(under(80.0, 16.0), DVec2::splat(2.0));
+    after(egui::Event::Zoom(2.0))?;
+    assert_eq!([under(80.0, 16.0), under(48.0, 48.0)], [DVec2::splat(2.0), DVec2::ONE]);
+    let button = egui::PointerButton::Primary;
+    after(egui::Event::PointerButton {
+        pos: start,
+        button,
+        pressed: true,
+        modifiers: Default::default(),
+    })?;
+    after(egui::Event::PointerMoved(end))?;
+    assert_eq!(under(32.0, 48.0), DVec2::splat(2.0));
+    Ok(())
+}
