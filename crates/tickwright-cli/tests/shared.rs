@@ -28,16 +28,16 @@ fn view(map: &str, (width, height): (u32, u32)) -> RgbaImage {
     open(&shot)
 }
 
-/// It leaves out what is not opaque in the picture that is expected, and allows for blending in light.
+/// It leaves out what is not opaque in the picture that is expected, and most of the rest has to be exact.
 fn assert_alike(drawn: &RgbaImage, expected: &RgbaImage, tolerance: u8) {
-    let mut compared = 0;
+    let mut exact = 0;
     for (x, y, pixel) in expected.enumerate_pixels().filter(|(_, _, pixel)| pixel[3] > 250) {
         let is_near =
             (0..3).all(|channel| pixel[channel].abs_diff(drawn[(x, y)][channel]) <= tolerance);
         assert!(is_near, "at {x}, {y}: {:?} is not {pixel:?}", drawn[(x, y)]);
-        compared += 1;
+        exact += u32::from(*pixel == drawn[(x, y)]);
     }
-    assert!(compared > expected.width() * expected.height() / 2);
+    assert!(exact > expected.width() * expected.height() * 2 / 3, "{exact}");
 }
 
 #[test]
@@ -80,6 +80,8 @@ fn paste_ldtk(level: &Value, sheet: &RgbaImage) -> RgbaImage {
             let ([left, top], [x, y]) = (pair(&tile["src"]), pair(&tile["px"]));
             let mut piece =
                 imageops::crop_imm(sheet, left as u32, top as u32, side, side).to_image();
+            let opacity = tile["a"].as_f64().unwrap() * layer["__opacity"].as_f64().unwrap();
+            piece.pixels_mut().for_each(|pixel| pixel[3] = (f64::from(pixel[3]) * opacity) as u8);
             let flips = tile["f"].as_u64().unwrap();
             if flips & 1 != 0 {
                 imageops::flip_horizontal_in_place(&mut piece);
@@ -108,6 +110,7 @@ fn each_level_of_an_ldtk_project_is_as_its_tiles_are_listed() {
     for level in list(&json["levels"]) {
         let expected = paste_ldtk(level, &sheet);
         let path = format!("{project}#{}", level["identifier"].as_str().unwrap());
-        assert_alike(&view(&path, expected.dimensions()), &expected, 12);
+        // Its shadows are translucent, and are blended in light here and in sRGB there.
+        assert_alike(&view(&path, expected.dimensions()), &expected, 24);
     }
 }
