@@ -38,7 +38,7 @@ fn simulation() -> Simulation {
 
 fn rules() -> Rules {
     let stride = |_: Entity, (transform, stride): (&mut Transform, &Stride)| {
-        transform.translation += stride.0
+        transform.translation += stride.0;
     };
     Rules::new().component::<Sprite>().plugin(Tiles::plugin).each(stride)
 }
