@@ -6,12 +6,13 @@
 mod action;
 mod blend;
 mod bundle;
+mod embed;
 mod state;
 
 use proc_macro::TokenStream;
 use proc_macro2::TokenStream as Tokens;
 use quote::quote;
-use syn::{DeriveInput, parse_macro_input};
+use syn::{DeriveInput, LitStr, parse_macro_input};
 
 macro_rules! derives {
     ($($(#[$doc:meta])* $name:ident $entry:ident, $core_name:ident $core_entry:ident,
@@ -70,6 +71,16 @@ derives! {
 #[proc_macro_derive(Action)]
 pub fn action(input: TokenStream) -> TokenStream {
     derive(input, Tokens::new(), |input, _| action::expand(input))
+}
+
+/// Every file in a folder of the package and in those below it, for `Assets::embedded`, as in
+/// `Assets::embedded(embed_folder!("assets"))`. Those whose names start with a dot are left out.
+///
+/// A change to any of them builds the program again. A new one is taken in when that next happens.
+#[proc_macro]
+pub fn embed_folder(input: TokenStream) -> TokenStream {
+    let folder = parse_macro_input!(input as LitStr);
+    embed::expand(&folder).unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
 fn derive(

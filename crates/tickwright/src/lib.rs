@@ -41,7 +41,7 @@ pub use game::Game;
 pub use shell::{Frame, Front, Warp};
 pub use tickwright_core::*;
 // These hide the core's derives of the same names, whose output names the core's crate.
-pub use tickwright_derive::{Blend, Bundle, Class, State};
+pub use tickwright_derive::{Blend, Bundle, Class, State, embed_folder};
 #[cfg(feature = "engine")]
 pub use tickwright_engine as engine;
 pub use tickwright_files::*;

@@ -76,20 +76,5 @@ pub fn rules() -> Rules {
 
 /// The levels, models and sounds, which the program carries. `workshop` makes them.
 pub fn assets() -> Assets {
-    macro_rules! files {
-        ($($name:literal),*) => {
-            &[$(($name, include_bytes!(concat!("../assets/", $name)))),*]
-        };
-    }
-    Assets::embedded(files![
-        "court.toml",
-        "court.glb",
-        "ramps.toml",
-        "ramps.glb",
-        "pieces.glb",
-        "goal.wav",
-        "jump.wav",
-        "shot.wav",
-        "thud.wav"
-    ])
+    Assets::embedded(tickwright::embed_folder!("assets"))
 }
