@@ -15,6 +15,8 @@ mod target;
 mod texels;
 mod vertices;
 
+#[cfg(feature = "sprites")]
+pub use cache::Cache;
 pub use pass::{Pass, PassContext};
 use tickwright_core::Result;
 use tickwright_core::math::UVec2;

@@ -31,6 +31,8 @@ pub struct Interface {
     pub touch: RefCell<TouchScreen>,
     pub asked_to_inspect: Cell<Option<Option<Entity>>>,
     pub labels: RefCell<Labels>,
+    #[cfg(feature = "sprites")]
+    pub icons: RefCell<super::icons::Icons>,
     inspector: RefCell<ScreenInspector>,
     /// With the seconds since that was heard.
     loading: Arc<Mutex<Option<(PreloadProgress, f32)>>>,
@@ -84,6 +86,8 @@ impl Interface {
             touch: RefCell::default(),
             asked_to_inspect: Cell::new(None),
             labels: RefCell::default(),
+            #[cfg(feature = "sprites")]
+            icons: RefCell::default(),
             inspector: RefCell::default(),
             loading: Arc::default(),
             time: Cell::new(0.0),

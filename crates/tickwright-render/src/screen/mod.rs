@@ -1,6 +1,8 @@
 //! What an engine's frames are drawn on.
 
 mod commands;
+#[cfg(feature = "sprites")]
+mod icons;
 mod interface;
 #[cfg(not(target_family = "wasm"))]
 mod offscreen;

@@ -233,5 +233,27 @@ fn steering_keeps_what_is_under_the_pointer_there() -> Result {
     })?;
     after(egui::Event::PointerMoved(end))?;
     assert_eq!(under(32.0, 48.0), DVec2::splat(2.0));
+
+    Ok(())
+}
+
+#[test]
+fn a_frame_of_a_sheet_is_a_widget_too() -> Result {
+    let studio = Studio::new([96, 96], Graphics::new(), Rules::new())?;
+    let screen = studio.screen.clone();
+    studio.screen.on_ui(move |engine, ui| {
+        let mut sprite = Sprite::new("a.png#8x8").frame(3);
+        sprite.flip_x = true;
+        let image = engine.with_scene(|scene| screen.sprite_image(scene, &sprite))?;
+        image.paint_at(ui, egui::Rect::from_min_size(egui::Pos2::ZERO, egui::Vec2::splat(32.0)));
+        Ok(())
+    });
+    studio.shoot(Images::default().with("a.png", [16, 16], motley).scene())?;
+    let photo = studio.again()?;
+    for (x, y, colour) in pixels(&photo).filter(|(x, y, _)| *x < 32 && *y < 32) {
+        let wanted = motley(15 - x / 4, 8 + y / 4).to_array();
+        let channels = colour.to_array().into_iter().zip(wanted);
+        assert!(channels.into_iter().all(|(own, wanted)| own.abs_diff(wanted) <= 1), "{x}, {y}");
+    }
     Ok(())
 }

@@ -50,6 +50,10 @@ pub struct Resolved {
 impl Resolved {
     const PLAIN: Self = Self { sheet: 0, animation: None };
 
+    pub fn sheet_number(self) -> u32 {
+        self.sheet
+    }
+
     pub fn is_plain(self) -> bool {
         self == Self::PLAIN
     }
@@ -172,6 +176,11 @@ impl Library {
 
     /// The frame that a sprite shows at this moment.
     pub fn frame(&self, sprite: &Sprite, resolved: Resolved, clock: &Clock) -> &Frame {
+        &self.sheet(resolved).sheet.frames[self.frame_number(sprite, resolved, clock) as usize]
+    }
+
+    /// The number of that, which its sheet has.
+    pub fn frame_number(&self, sprite: &Sprite, resolved: Resolved, clock: &Clock) -> u32 {
         let number = match resolved.animation.map(|index| &self.animations[index as usize]) {
             Some(animation) if sprite.once => {
                 animation.frame_once_at(clock.animation_seconds(sprite))
@@ -179,7 +188,6 @@ impl Library {
             Some(animation) => animation.frame_at(clock.animation_seconds(sprite)),
             None => sprite.frame,
         };
-        let frames = &self.sheet(resolved).sheet.frames;
-        frames.get(number as usize).unwrap_or(&frames[0])
+        if number < self.sheet(resolved).sheet.frame_count() { number } else { 0 }
     }
 }

@@ -6,6 +6,7 @@
 #![expect(clippy::disallowed_types, reason = "drawing is outside the ticks")]
 
 mod clock;
+mod cut_outs;
 mod followed;
 mod gather;
 mod index;
@@ -37,6 +38,7 @@ const DEFAULT_PIXELS_PER_UNIT: f32 = 16.0;
 
 pub struct Sprites {
     library: Library,
+    cut_outs: cut_outs::CutOuts,
     followed: Followed,
     map: MapCopy,
     /// What has been drawn for the coming frame, and for the one that is shown.
@@ -60,6 +62,7 @@ impl Sprites {
     pub fn new(assets: &Assets) -> Self {
         Self {
             library: Library::new(assets),
+            cut_outs: cut_outs::CutOuts::new(),
             followed: Followed::default(),
             map: MapCopy::default(),
             coming: Vec::new(),
