@@ -8,12 +8,14 @@ use quote::quote;
 use syn::LitStr;
 
 pub fn expand(folder: &LitStr) -> syn::Result<Tokens> {
-    #[expect(clippy::disallowed_methods, reason = "this runs in the compiler")]
-    let package = std::env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default();
-    let root = Path::new(&package).join(folder.value());
+    // An editor that only checks the code may not say which file this is in.
+    let Some(caller) = folder.span().unwrap().local_file() else { return Ok(quote!(&[])) };
     let refuse = |path: &Path, cause: &dyn std::fmt::Display| {
         syn::Error::new(folder.span(), format!("cannot embed {}: {cause}", path.display()))
     };
+
+    let root = caller.with_file_name("").join(folder.value());
+    let root = std::path::absolute(&root).map_err(|cause| refuse(&root, &cause))?;
 
     let mut paths = Vec::new();
     list(&root, &mut paths).map_err(|cause| refuse(&root, &cause))?;

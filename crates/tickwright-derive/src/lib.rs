@@ -73,8 +73,9 @@ pub fn action(input: TokenStream) -> TokenStream {
     derive(input, Tokens::new(), |input, _| action::expand(input))
 }
 
-/// Every file in a folder of the package and in those below it, for `Assets::embedded`, as in
-/// `Assets::embedded(embed_folder!("assets"))`. Those whose names start with a dot are left out.
+/// Every file in a folder and in those below it, for `Assets::embedded`, as in
+/// `Assets::embedded(embed_folder!("../assets"))`. The path is from the file that has it, as that of
+/// `include_bytes!` is. Files whose names start with a dot are left out.
 ///
 /// A change to any of them builds the program again. A new one is taken in when that next happens.
 #[proc_macro]

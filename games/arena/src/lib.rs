@@ -76,5 +76,5 @@ pub fn rules() -> Rules {
 
 /// The levels, models and sounds, which the program carries. `workshop` makes them.
 pub fn assets() -> Assets {
-    Assets::embedded(tickwright::embed_folder!("assets"))
+    Assets::embedded(tickwright::embed_folder!("../assets"))
 }
