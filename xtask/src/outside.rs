@@ -6,7 +6,7 @@ use std::process::Command;
 
 use crate::process::{Outcome, cargo, root, run, target_folder};
 
-const GAMES: [&str; 3] = ["skirmish", "arena", "voyage"];
+const GAMES: [&str; 4] = ["skirmish", "arena", "voyage", "delve"];
 
 pub fn check() -> Outcome {
     let home = std::env::temp_dir().join(format!("tickwright-outside-{}", std::process::id()));
@@ -34,7 +34,7 @@ impl User {
         run(self.install().args(["--locked", "--git", &url, "tickwright-cli"]).args(GAMES))?;
         let play = |game| run(self.program(game).args(["--headless", "--ticks=60"]));
         GAMES.into_iter().try_for_each(play)?;
-        self.make_a_game("git = ")
+        self.make_games("git = ")
     }
 
     /// The unpacked archives stand in for a registry.
@@ -56,13 +56,18 @@ impl User {
         }
         fs::write(self.0.join(".cargo/config.toml"), patches).map_err(|cause| cause.to_string())?;
         run(self.install().args(["--path", &unpacked("tickwright-cli")]))?;
-        self.make_a_game("version = ")
+        self.make_games("version = ")
     }
 
-    /// Its dependency on the library has to start with `source`.
-    fn make_a_game(&self, source: &str) -> Outcome {
+    /// Their dependency on the library has to start with `source`.
+    fn make_games(&self, source: &str) -> Outcome {
         run(self.program("tickwright").args(["new", "race"]))?;
-        let game = self.0.join("race");
+        run(self.program("tickwright").args(["new", "--2d", "hop"]))?;
+        ["race", "hop"].into_iter().try_for_each(|name| self.try_game(name, source))
+    }
+
+    fn try_game(&self, name: &str, source: &str) -> Outcome {
+        let game = self.0.join(name);
         let wanted = format!("[dependencies.tickwright]\n{source}");
         if !fs::read_to_string(game.join("Cargo.toml")).is_ok_and(|text| text.contains(&wanted)) {
             return Err("the new game does not take the library from where the tool came".into());

@@ -1,4 +1,4 @@
-//! `tickwright new`. The game that it makes is built and tested as the example `starter`.
+//! `tickwright new`. The games that it makes are built and tested as the examples `starter` and `starter-2d`.
 
 use std::fs;
 use std::path::Path;
@@ -39,6 +39,25 @@ fn a_new_game_is_short_and_has_our_lints_and_the_library_of_the_tool() {
     assert_eq!(package["name"], "coin-race");
     let library = package["dependencies"][0]["path"].as_str().unwrap();
     assert_eq!(Path::new(library), checkout().join("crates/tickwright"));
+}
+
+#[test]
+fn a_new_game_in_2d_has_all_of_its_assets_and_a_map_that_reads() {
+    let home = tempfile::tempdir().unwrap();
+    new(home.path(), &["--2d", "hop"], 0);
+    let game = home.path().join("hop");
+    for asset in checkout().join("crates/tickwright-cli/template-2d/assets").read_dir().unwrap() {
+        let asset = asset.unwrap();
+        let copy = fs::read(game.join("assets").join(asset.file_name())).unwrap();
+        assert!(copy == fs::read(asset.path()).unwrap(), "{asset:?}");
+    }
+    assert!(!fs::read_to_string(game.join("README.md")).unwrap().contains('{'));
+    let dependencies = package(&game)["dependencies"].to_string();
+    assert!(dependencies.contains("physics-2d"), "{dependencies}");
+
+    let mut tool = Command::new(env!("CARGO_BIN_EXE_tickwright"));
+    let output = tool.args(["inspect", "assets/hills.tmx"]).current_dir(game).output().unwrap();
+    assert!(output.status.success(), "{output:?}");
 }
 
 #[test]

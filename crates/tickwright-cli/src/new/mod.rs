@@ -2,29 +2,24 @@
 
 mod library;
 mod name;
+mod templates;
 
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use library::Library;
+use templates::File;
 use tickwright::Result;
 use tickwright::cli::{Report, Verdict};
-
-const MANIFEST: &str = include_str!("../../template/Cargo.toml.in");
-const README: &str = include_str!("../../template/README.md");
-/// The files that are the same in every game.
-const COPIED: [(&str, &str); 5] = [
-    ("src/main.rs", include_str!("../../template/src/main.rs")),
-    ("yard.toml", include_str!("../../template/yard.toml")),
-    ("clippy.toml", include_str!("../../template/clippy.toml")),
-    ("rustfmt.toml", "use_small_heuristics = \"Max\"\n"),
-    (".gitignore", "/target\n*.save\n*.replay\n*.pem\n*-desync-*.txt\n"),
-];
 
 #[derive(clap::Args)]
 pub struct New {
     /// The folder to make. It may be there already, if it has none of the game's files
     folder: PathBuf,
+
+    /// Make a platform game in two dimensions, with a tile map and sprites
+    #[arg(long = "2d")]
+    is_2d: bool,
 
     /// Call the game this [default: the folder's name]
     #[arg(long)]
@@ -39,7 +34,7 @@ pub struct New {
     git: Option<String>,
 }
 
-pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> {
+pub fn new(New { folder, is_2d, name, path, git }: New, json: bool) -> Result<Verdict> {
     let name = name::checked(name.unwrap_or_else(|| name_of(&folder)))?;
     // Cargo puts the folder on the search path of each program that it runs.
     if let Err(cause) = std::env::join_paths(std::path::absolute(&folder)) {
@@ -53,9 +48,12 @@ pub fn new(New { folder, name, path, git }: New, json: bool) -> Result<Verdict> 
         (None, Some(url)) => Library::Git { url, commit: None },
         (None, None) => Library::of_this_tool(),
     };
-    let manifest = MANIFEST.replace("{name}", &name).replace("{source}", &library.to_toml());
-    let readme = README.replace("{name}", &name);
-    let files = [&[("Cargo.toml", &*manifest), ("README.md", &readme)], &COPIED[..]].concat();
+    let template = if is_2d { templates::IN_2D } else { templates::IN_3D };
+    let manifest =
+        template.manifest.replace("{name}", &name).replace("{source}", &library.to_toml());
+    let readme = templates::README.replace("{level}", template.level).replace("{name}", &name);
+    let filled_in = [("Cargo.toml", manifest.as_bytes()), ("README.md", readme.as_bytes())];
+    let files = [&filled_in, template.files, &templates::COMMON].concat();
 
     let mut paths = files.iter().map(|(path, _)| folder.join(path));
     if let Some(taken) = paths.find(|path| path.symlink_metadata().is_ok()) {
@@ -78,9 +76,12 @@ fn name_of(folder: &Path) -> String {
 }
 
 /// Writes all of them or none, so that it can be tried again.
-fn write(folder: &Path, files: &[(&str, &str)]) -> io::Result<()> {
-    fs::create_dir_all(folder.join("src"))?;
-    let written = files.iter().try_for_each(|(path, text)| fs::write(folder.join(path), text));
+fn write(folder: &Path, files: &[File]) -> io::Result<()> {
+    let written = files.iter().try_for_each(|(path, bytes)| {
+        let path = folder.join(path);
+        fs::create_dir_all(path.parent().unwrap_or(folder))?;
+        fs::write(path, bytes)
+    });
     if written.is_err() {
         files.iter().for_each(|(path, _)| _ = fs::remove_file(folder.join(path)));
     }
