@@ -1,0 +1,17 @@
+//! Plays `delve`.
+
+use std::process::ExitCode;
+
+use delve::{bot, quest};
+use tickwright::Game;
+
+fn main() -> ExitCode {
+    let game = Game::with_assets("delve", delve::rules(), delve::assets(), delve::FIRST_LEVEL)
+        .about("Light the braziers, and slay the Bone King")
+        .bots(bot::bots)
+        .hosting(delve::hosting)
+        .outcome(quest::outcome);
+    #[cfg(feature = "window")]
+    let game = game.front::<delve::front::Lantern>();
+    game.run()
+}

@@ -1,0 +1,257 @@
+//! The monsters, their waves and their king.
+
+use tickwright::navigation::Agent;
+use tickwright::prelude::*;
+
+use crate::furniture::Pit;
+use crate::heroes::{self, Health, Hero, Wounded};
+use crate::loot::{Item, Loot};
+use crate::quest::Quest;
+use crate::weapons::Weapon;
+
+/// No wave makes them more than this.
+pub const MOST_MONSTERS: usize = 2000;
+/// No breed's radius is over this.
+pub const LARGEST_RADIUS: f64 = 1.0;
+/// In tiles: how far past its edge a monster bites.
+const BITE_REACH: f64 = 0.15;
+/// Each looks for the nearest hero once in so many ticks.
+const LOOK_TICKS: u64 = 32;
+/// A player is sent the monsters within so many tiles of their hero, each way.
+const VIEW: f64 = 24.0;
+const KING: Row<Breed> = Row::named("king");
+const CURSE: Row<Weapon> = Row::named("curse");
+
+/// Finds monsters by their places.
+pub type Horde = Neighbours<Transform, Monster>;
+
+/// Adds what is here to the rules.
+pub fn plugin(rules: Rules) -> Rules {
+    rules
+        .event::<Slain>()
+        .system(bite)
+        .never_predicted()
+        .system(bury)
+        .never_predicted()
+        .system(send_waves)
+        .never_predicted()
+        .system(hunt)
+        .never_predicted()
+        .each(reign)
+        .never_predicted()
+}
+
+/// A row of `breeds.csv`.
+#[derive(State, Clone, Debug)]
+pub struct Breed {
+    /// The damage that kills one.
+    pub health: u32,
+    /// The damage that it does.
+    pub bite: u32,
+    /// In tiles a second.
+    pub speed: f32,
+    /// In tiles.
+    pub radius: f32,
+    /// What it may leave.
+    pub drop: Row<Item>,
+    /// How likely that is.
+    pub odds: f32,
+}
+
+/// A row of a floor's waves. Times are in seconds.
+#[derive(State, Clone, Debug)]
+pub struct Wave {
+    /// It comes while so many braziers are lit.
+    lit: u32,
+    /// From when that is so.
+    at: f32,
+    /// From each start to the next.
+    repeat: f32,
+    breed: Row<Breed>,
+    count: u32,
+    /// How long they take to climb out.
+    over: f32,
+}
+
+impl Wave {
+    /// How many have come, so long after the last brazier was lit.
+    fn come_by(&self, seconds: f32) -> u32 {
+        let seconds = math::max(seconds - self.at, 0.0);
+        let share = math::min(seconds % self.repeat / self.over, 1.0);
+        (seconds / self.repeat) as u32 * self.count + (share * self.count as f32) as u32
+    }
+}
+
+/// One of them.
+#[derive(State, Clone, Copy, Debug)]
+pub struct Monster {
+    /// What it is.
+    pub breed: Row<Breed>,
+    /// With none, it is buried in the next tick at the latest.
+    pub health: u32,
+    /// It flashes while this runs.
+    pub flinch: Timer,
+}
+
+impl Monster {
+    /// All that a new one is made of.
+    pub fn bundle(
+        breed: Row<Breed>,
+        breeds: &Table<Breed>,
+        place: DVec3,
+    ) -> (Self, Agent, Transform) {
+        let Breed { health, radius, speed, .. } = breeds[breed];
+        let monster = Self { breed, health, flinch: Timer::default() };
+        (monster, Agent::new(radius, speed), Transform::at(place))
+    }
+
+    /// Takes so much of its health.
+    pub fn wound(&mut self, damage: u32, tick: Tick) {
+        self.health = self.health.saturating_sub(damage);
+        self.flinch = Timer::delay(tick, 0.08);
+    }
+}
+
+/// On the Bone King, who curses again when this rings.
+#[derive(State, Clone, Copy, Debug, Default)]
+pub struct Crown(Timer);
+
+/// An event: a monster has died.
+#[derive(State, Clone, Copy, Debug)]
+pub struct Slain {
+    /// What it was.
+    pub breed: Row<Breed>,
+    /// Where.
+    pub place: Vec2,
+}
+
+/// Spawns the Bone King.
+pub fn raise_the_king(world: &mut World, place: DVec3) -> Result<Entity> {
+    let monster = Monster::bundle(KING, world.table()?, place);
+    world.spawn((monster, Crown::default()))
+}
+
+fn send_waves(world: &mut World) -> Result {
+    let due = due_now(world)?;
+    let pits = world.query::<&Transform, Pit>()?;
+    let pits = Vec::from_iter(pits.iter().map(|(_, pit)| pit.translation));
+    let room = MOST_MONSTERS.saturating_sub(world.query::<(), Monster>()?.count());
+    // If there is not room for all, no wave is favoured.
+    for breed in world.resource_mut::<Random>()?.shuffle(&due).into_iter().take(room) {
+        let random = world.resource_mut::<Random>()?;
+        let offset = DVec3::new(random.range(-0.6..0.6)?, random.range(-0.4..0.4)?, 0.0);
+        let place = *random.pick(&pits)? + offset;
+        world.spawn(Monster::bundle(breed, world.table()?, place))?;
+    }
+    Ok(())
+}
+
+/// The breed of each monster that the waves bring in this tick.
+fn due_now(world: &World) -> Result<Vec<Row<Breed>>> {
+    let (quest, tick) = (world.resource::<Quest>()?, world.tick());
+    let mut due = Vec::new();
+    let Some(ticks) = quest.ticks_under_attack(tick) else { return Ok(due) };
+    for (_, wave) in world.table::<Wave>()?.iter().filter(|(_, wave)| wave.lit == quest.lit) {
+        let come_by = |ticks: u64| wave.come_by(ticks as f32 * tick.seconds());
+        due.extend((come_by(ticks)..come_by(ticks + 1)).map(|_| wave.breed));
+    }
+    Ok(due)
+}
+
+fn hunt(world: &mut World) -> Result {
+    let heroes = heroes::standing(world)?;
+    let now = world.tick().number();
+    let monsters = world.query::<&Transform, Monster>()?;
+    let looking =
+        monsters.iter().filter(|(monster, _)| (monster.number() + now).is_multiple_of(LOOK_TICKS));
+    let prey = |(monster, own): (Entity, &Transform)| {
+        let distance = |hero: &&heroes::Standing| hero.place.distance_squared(own.translation);
+        let nearest = heroes.iter().min_by(|a, b| math::total_cmp(distance(a), distance(b)))?;
+        let is_new = world.get::<Agent>(monster)?.goal() != Some(nearest.entity.into());
+        is_new.then_some((monster, nearest.entity))
+    };
+    for (monster, hero) in Vec::from_iter(looking.filter_map(prey)) {
+        if let Some(agent) = world.get_mut::<Agent>(monster) {
+            agent.go_to(hero);
+        }
+    }
+    Ok(())
+}
+
+fn bite(
+    heroes: Query<(&Hero, &Health, &Transform)>,
+    monsters: Query<&Monster>,
+    horde: Derived<Horde>,
+    breeds: &Table<Breed>,
+    tick: Tick,
+    mut deferred: Deferred,
+) {
+    let reach = f64::from(heroes::RADIUS) + BITE_REACH;
+    for (entity, (hero, health, place)) in &heroes {
+        if !heroes::is_exposed(hero, health, tick) {
+            continue;
+        }
+        let bites = horde.within(place.translation, reach + LARGEST_RADIUS).filter_map(|near| {
+            let breed = &breeds[monsters.get(near.entity)?.breed];
+            let gap = near.place.distance(place.translation) - f64::from(breed.radius);
+            (gap <= reach).then_some(breed.bite)
+        });
+        if let Some(worst) = bites.max() {
+            deferred.emit(Event::new(Wounded(worst)).to(entity));
+        }
+    }
+}
+
+fn bury(
+    monsters: Query<(&Monster, &Transform)>,
+    breeds: &Table<Breed>,
+    mut random: ResMut<Random>,
+    tick: Tick,
+    mut deferred: Deferred,
+) -> Result {
+    for (entity, (monster, place)) in monsters.iter().filter(|(_, (own, _))| own.health == 0) {
+        let mut deferred = deferred.by(entity);
+        let slain = Slain { breed: monster.breed, place: place.translation.truncate().as_vec2() };
+        deferred.emit(Event::new(slain).by(entity));
+        deferred.despawn(entity);
+        let breed = &breeds[monster.breed];
+        if random.chance(breed.odds)? {
+            deferred.spawn((Loot::new(breed.drop, tick), *place));
+        }
+    }
+    Ok(())
+}
+
+/// The king casts rings of curses and calls up guards, the faster the more he is hurt.
+fn reign(
+    _: Entity,
+    (crown, king, place): (&mut Crown, &Monster, &Transform),
+    weapons: &Table<Weapon>,
+    breeds: &Table<Breed>,
+    mut random: ResMut<Random>,
+    tick: Tick,
+    mut deferred: Deferred,
+) -> Result {
+    if crown.0.is_running(tick) {
+        return Ok(());
+    }
+    let vigour = king.health as f32 / breeds[king.breed].health as f32;
+    crown.0 = Timer::delay(tick, weapons[CURSE].reload * (0.5 + vigour));
+    for shot in weapons[CURSE].volley(CURSE, random.range(0.0..1.0)?, tick) {
+        deferred.spawn((shot, *place));
+    }
+    let guard = Monster::bundle(Row::named("skeleton"), breeds, place.translation);
+    deferred.spawn_batch([guard; 8]);
+    Ok(())
+}
+
+/// Whether a seat is sent an entity in state sync. Only monsters are many enough to be worth hiding.
+pub fn is_in_view(world: &World, seat: Seat, entity: Entity) -> bool {
+    if world.get::<Monster>(entity).is_none_or(|monster| monster.breed == KING) {
+        return true;
+    }
+    let hero = world.entity_of(seat).and_then(|hero| world.get::<Transform>(hero));
+    let places = hero.zip(world.get::<Transform>(entity));
+    places
+        .is_some_and(|(hero, own)| (hero.translation - own.translation).abs().max_element() < VIEW)
+}

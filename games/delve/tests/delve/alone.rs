@@ -1,0 +1,1 @@
+//! On one machine.

@@ -1,0 +1,1 @@
+//! Over a simulated network.
