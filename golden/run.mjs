@@ -2,7 +2,16 @@
 import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 
-const { exports } = (await WebAssembly.instantiate(readFileSync(process.argv[2]))).instance;
+// The assets' code imports a browser's functions, which no scenario may call.
+const program = await WebAssembly.compile(readFileSync(process.argv[2]));
+const imports = {};
+for (const { module, name } of WebAssembly.Module.imports(program)) {
+  (imports[module] ??= {})[name] = () => {
+    throw new Error(`a scenario has called ${name}, which needs a browser`);
+  };
+}
+
+const { exports } = await WebAssembly.instantiate(program, imports);
 (await buffer(process.stdin)).forEach((byte) => exports.push_request(byte));
 const succeeded = exports.work();
 

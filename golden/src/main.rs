@@ -5,18 +5,21 @@
 //!
 //! | Request | Answer |
 //! |---|---|
-//! | `arithmetic`, `battle`, `physics`, `voyage`, `crowd` | a line for each scenario, with its name and its hash |
+//! | `arithmetic`, `battle`, `physics`, `voyage`, `crowd`, `delve` | a line for each scenario, with its name and its hash |
 //! | `save` | a save of the battle at its halfway tick |
 //! | `record` | a replay of the ticks just before that |
 //! | `carry-on` and a save, `verify` and a replay | the line of the scenario that it leads to |
 //! | `save-physics`, `carry-on-physics`, and both with `-large` or `-2d` | the same for the yard and the cave, in mid-collision |
 //! | `save-voyage`, `carry-on-voyage` | the same for the trip to the Moon |
 //! | `save-crowd-grid`, `carry-on-crowd-grid`, and both with `-mesh` | the same for the crowds |
+//! | `save-delve`, `carry-on-delve` | the same for the dungeon |
 
 mod arithmetic;
 mod battle;
 #[cfg(feature = "physics")]
 mod crowds;
+#[cfg(feature = "delve")]
+mod dungeon;
 #[cfg(feature = "physics")]
 mod physics;
 #[cfg(feature = "physics")]
@@ -77,6 +80,12 @@ fn answer(request: &[u8]) -> Result<Vec<u8>> {
         (b"save-voyage", _) => return trip::save(),
         #[cfg(feature = "voyage")]
         (b"carry-on-voyage", save) => trip::carry_on(save)?,
+        #[cfg(feature = "delve")]
+        (b"delve", _) => dungeon::hashes()?,
+        #[cfg(feature = "delve")]
+        (b"save-delve", _) => return dungeon::save(),
+        #[cfg(feature = "delve")]
+        (b"carry-on-delve", save) => dungeon::carry_on(save)?,
         _ => return Err("there is no such request".into()),
     };
     Ok(hashes.iter().map(|(name, hash)| format!("{name} {hash}\n")).collect::<String>().into())

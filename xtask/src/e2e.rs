@@ -8,9 +8,10 @@ use crate::process::{Outcome, cargo, root, run, target_folder};
 use crate::{golden, install, tests};
 
 /// Each picture's name, and the program and the arguments that take it.
-const PICTURES: [(&str, &str); 7] = [
+const PICTURES: [(&str, &str); 8] = [
     ("skirmish", "skirmish --ticks 170"),
     ("arena", "arena --ticks 130"),
+    ("delve", "delve --level throne --ticks 1900"),
     ("inspector", "arena --level ramps.toml --ticks 100 --inspect ball"),
     ("voyage-pad", "voyage --ticks 100"),
     ("voyage-orbit", "voyage --ticks 36000"),
@@ -26,6 +27,9 @@ const TESTS: [&str; 6] = [
     "rooms.test.mjs",
     "nat.test.mjs",
 ];
+
+const GAMES: [&str; 4] =
+    ["--package=arena", "--package=delve", "--package=skirmish", "--package=voyage"];
 
 pub fn install() -> Outcome {
     install::graphics()?;
@@ -62,16 +66,14 @@ pub fn test() -> Outcome {
 /// Builds the games for the web, and gives the folder of their modules. They are built together so
 /// that all have the same features, and no crate is compiled twice.
 fn web_modules() -> Outcome<PathBuf> {
-    let packages = ["--package=arena", "--package=skirmish", "--package=voyage"];
     let build = ["build", "--locked", "--profile=foreign", "--target", golden::WASM];
-    run(golden::wasm_cargo()?.args(build).args(packages))?;
+    run(golden::wasm_cargo()?.args(build).args(GAMES))?;
     Ok(target_folder().join("golden").join(golden::WASM).join(golden::WASM).join("foreign"))
 }
 
 pub fn soak(minutes: &OsStr) -> Outcome {
     install::program("node", &["nodejs"])?;
-    let games = ["--package=arena", "--package=skirmish", "--package=voyage"];
-    run(cargo().args(["build", "--release", "--locked"]).args(games))?;
+    run(cargo().args(["build", "--release", "--locked"]).args(GAMES))?;
     let mut node = Command::new("node");
     node.env("TICKWRIGHT_PROGRAMS", target_folder().join("release"));
     node.env("TICKWRIGHT_MINUTES", minutes);
@@ -80,11 +82,9 @@ pub fn soak(minutes: &OsStr) -> Outcome {
 
 /// Clippy, on the code that only a browser's build has.
 pub fn lint() -> Outcome {
-    let packages =
-        ["--package=arena", "--package=skirmish", "--package=voyage", "--target", golden::WASM];
     run(golden::wasm_cargo()?
-        .args(["clippy", "--locked"])
-        .args(packages)
+        .args(["clippy", "--locked", "--target", golden::WASM])
+        .args(GAMES)
         .args(["--", "-D", "warnings"]))
 }
 

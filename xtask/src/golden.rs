@@ -12,9 +12,9 @@ const AARCH64: &str = "aarch64-unknown-linux-gnu";
 pub const WASM: &str = "wasm32-unknown-unknown";
 const HAS_QEMU: bool = cfg!(all(target_os = "linux", target_arch = "x86_64"));
 /// The scenarios that run a simulation. Each is a request, and the start of its lines' names.
-const GAMES: [&str; 4] = ["battle", "physics", "voyage", "crowd"];
+const GAMES: [&str; 5] = ["battle", "physics", "voyage", "crowd", "delve"];
 /// What one target writes and the others read: its noun, the two requests, and the line that it gives.
-const FILES: [[&str; 4]; 8] = [
+const FILES: [[&str; 4]; 9] = [
     ["save", "save", "carry-on", "battle-at-450 "],
     ["replay", "record", "verify", "battle-at-300 "],
     ["physics save", "save-physics", "carry-on-physics", "physics-at-200 "],
@@ -23,6 +23,7 @@ const FILES: [[&str; 4]; 8] = [
     ["voyage save", "save-voyage", "carry-on-voyage", "voyage-at-20000000 "],
     ["grid crowd's save", "save-crowd-grid", "carry-on-crowd-grid", "crowd-grid-at-300 "],
     ["mesh crowd's save", "save-crowd-mesh", "carry-on-crowd-mesh", "crowd-mesh-at-300 "],
+    ["dungeon save", "save-delve", "carry-on-delve", "delve-at-700 "],
 ];
 
 #[derive(Clone, Copy, PartialEq)]

@@ -1,5 +1,7 @@
 //! A bot, with only the inputs that a person has.
 
+use std::f32::consts::FRAC_PI_2;
+
 use tickwright::navigation::GridPaths;
 use tickwright::prelude::*;
 
@@ -9,7 +11,7 @@ use crate::furniture::{ARM, Hoard, Offer};
 use crate::heroes::{self, Health, Intent, Name};
 use crate::loot::{Inventory, Item};
 use crate::monsters::Horde;
-use crate::quest::{CIRCLE, Quest, Task};
+use crate::quest::{Quest, Task};
 use crate::weapons::Weapon;
 
 const NAMES: [&str; SEATS as usize] = ["Ember", "Frost", "Fern", "Flint"];
@@ -17,9 +19,9 @@ const NAMES: [&str; SEATS as usize] = ["Ember", "Frost", "Fern", "Flint"];
 const WARY: f64 = 2.6;
 /// It goes so far out of its way for a chest or a ware.
 const DETOUR: f64 = 11.0;
-/// It keeps about so far from the king, and from a person whom it follows.
+/// It keeps about so far from the king, and from a person whom it follows or the middle of the party.
 const FROM_KING: f64 = 6.0;
-const FROM_PERSON: f64 = 2.5;
+const FROM_FRIENDS: f64 = 2.0;
 /// With so many monsters that near it dashes, and with so many it sets off a bomb.
 const CROWDED: usize = 10;
 const SWAMPED: usize = 24;
@@ -121,11 +123,7 @@ impl<'w> Bot<'w> {
         };
         let is_filler = self.world.occupant(self.seat) == Some(Occupant::FillerBot);
         if let Some(person) = party.iter().find(is_person).filter(|_| is_filler) {
-            // Each has a side of its own, so that they do not stand in one spot.
-            let side = heroes::direction(f32::from(self.seat.0) * 2.1).extend(0.0).as_dvec3();
-            let is_near = person.place.distance(self.here) < 2.0 * FROM_PERSON;
-            let place = if is_near { person.place + side * FROM_PERSON } else { person.place };
-            return Ok(Some(Errand { place, within: 1.0 }));
+            return Ok(Some(self.beside(person.place, FROM_FRIENDS)));
         }
 
         let chests = self.world.query::<(&Hoard, &Transform), ()>()?;
@@ -135,11 +133,18 @@ impl<'w> Bot<'w> {
             return Ok(Some(Errand { place, within: 0.0 }));
         }
         let quest = self.world.resource::<Quest>()?;
-        let within = if matches!(quest.task, Task::Slay(_)) { FROM_KING } else { CIRCLE / 2.0 };
-        Ok(quest
-            .target()
-            .and_then(|target| self.place_of(target))
-            .map(|place| Errand { place, within }))
+        let distance = if matches!(quest.task, Task::Slay(_)) { FROM_KING } else { FROM_FRIENDS };
+        let target = quest.target().and_then(|target| self.place_of(target));
+        Ok(target.map(|place| self.beside(place, distance)))
+    }
+
+    /// Each seat has a side of its own, so that they do not stand in one spot. It may be in a wall, so a bot
+    /// makes for it only when it is near.
+    fn beside(&self, place: DVec3, distance: f64) -> Errand {
+        let side = heroes::direction((f32::from(self.seat.0) + 0.5) * FRAC_PI_2).extend(0.0);
+        let is_near = place.distance(self.here) < 1.5 * distance;
+        let offset = if is_near { side.as_dvec3() * distance } else { DVec3::ZERO };
+        Errand { place: place + offset, within: 0.6 }
     }
 
     /// Where the dearest thing is that it can buy nearby.

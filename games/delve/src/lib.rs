@@ -26,12 +26,12 @@ pub mod quest;
 pub mod weapons;
 
 use tickwright::engine::Scenery;
+use tickwright::maps::Maps;
 use tickwright::navigation::{Agent, Agents, GridLayout, Route, Stride, Tile};
 use tickwright::net::Hosting;
 use tickwright::physics2d::{Physics, TopDown, Velocity};
 use tickwright::prelude::*;
 use tickwright::scene::Assets;
-use tickwright::tiles::Tiles;
 
 /// The most players.
 pub const SEATS: u16 = 4;
@@ -44,7 +44,7 @@ pub fn rules() -> Rules {
     Rules::new()
         .game("delve")
         .plugin(Scenery::plugin)
-        .plugin(Tiles::plugin)
+        .plugin(Maps::new())
         .plugin(Physics::new().gravity(Vec2::ZERO))
         .plugin(Agents::on_grid::<Tile>(GridLayout::XY).steer_every(4))
         .plugin(campaign.on_arrival(heroes::rest))
@@ -84,7 +84,8 @@ fn sharing(rules: Rules) -> Rules {
 
 /// How it is hosted.
 pub fn hosting(hosting: Hosting) -> Hosting {
-    hosting.seats(SEATS).stand_in_after(3.0).send_every(3)
+    // Far monsters are left out to save bytes. They are no secret, so input sync will do too.
+    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).waive_hiding()
 }
 
 /// The levels, maps, pictures and sounds, which the program carries. `workshop` makes the last three.

@@ -30,8 +30,8 @@ pub fn plugin(rules: Rules) -> Rules {
 /// What a level says of itself.
 #[derive(State, Clone, Debug, Default)]
 pub struct Floor {
-/// What players are told that it is.
-pub title: String,
+    /// What players are told that it is.
+    pub title: String,
 }
 
 /// How far the party is on this floor.

@@ -1,8 +1,10 @@
 //! Two runners jump for coins.
 
-use tickwright::engine::{Action, Bindings, Engine, Key, Pad, Player, Scenery};
+use tickwright::engine::{Action, Bindings, Engine, Key, Pad, Player};
+use tickwright::maps::Maps;
 use tickwright::math::DVec2;
 use tickwright::physics2d::{Body, Collider, Physics, Platformer, Velocity};
+use tickwright::render::egui::{Color32, RichText};
 use tickwright::render::{Camera2d, Screen};
 use tickwright::scene::{Assets, Sprite};
 use tickwright::tiles::Tiles;
@@ -90,7 +92,7 @@ impl Default for Lift {
 }
 
 fn rules() -> Rules {
-    let plugins = Rules::new().plugin(Scenery::plugin).plugin(Tiles::plugin).plugin(Physics::new());
+    let plugins = Rules::new().plugin(Maps::new()).plugin(Physics::new());
     let classes = plugins.class::<Runner>().class::<Coin>().class::<Lift>();
     // Who gets a coin is for the server to say.
     let game =
@@ -217,7 +219,7 @@ impl Front for Desk {
 
     fn frame(&mut self, frame: Frame<'_>) -> Result {
         let world = frame.simulation.world();
-        frame.ui.heading(scores(world));
+        frame.ui.heading(RichText::new(scores(world)).color(Color32::BLACK));
         let runner = world.entity_of(frame.seat.unwrap_or_default());
         if let Some(place) = runner.and_then(|runner| frame.simulation.blended::<Transform>(runner))
         {

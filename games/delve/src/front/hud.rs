@@ -22,10 +22,21 @@ const BLOOD: Color32 = Color32::from_rgb(200, 52, 60);
 /// `own` is the hero that the camera follows.
 pub fn show(frame: &mut Frame<'_>, own: Entity) -> Result {
     let world = frame.simulation.world();
-    panel(frame.ui, "quest", Align2::CENTER_TOP, |ui| show_quest(ui, world))?;
-    let icon = |sprite: Sprite| frame.screen.sprite_image(frame.scene, &sprite);
-    panel(frame.ui, "inventory", Align2::CENTER_BOTTOM, |ui| show_inventory(ui, world, own, icon))?;
-    if frame.size().x >= ROOM_FOR_THE_PARTY {
+    let is_wide = frame.size().x >= ROOM_FOR_THE_PARTY;
+    let is_touched = frame.is_played_by_touch;
+    let mut icon = |sprite: Sprite| frame.screen.sprite_image(frame.scene, &sprite);
+    // A touch screen has its menu's button at the top right, and thumbs along the bottom.
+    let top = if is_wide { Align2::CENTER_TOP } else { Align2::LEFT_TOP };
+    panel(frame.ui, "quest", top, |ui| {
+        show_quest(ui, world)?;
+        if is_touched { show_inventory(ui, world, own, &mut icon) } else { Ok(()) }
+    })?;
+    if !is_touched {
+        panel(frame.ui, "inventory", Align2::CENTER_BOTTOM, |ui| {
+            show_inventory(ui, world, own, icon)
+        })?;
+    }
+    if is_wide {
         panel(frame.ui, "party", Align2::LEFT_TOP, |ui| show_party(ui, world))?;
     }
     Ok(())
@@ -97,8 +108,9 @@ fn show_inventory(
 ) -> Result {
     let (inventory, health) = (world.require::<Inventory>(hero)?, world.require::<Health>(hero)?);
     let mut icon = |ui: &mut Ui, name: &str, alpha| {
-        let image = image_of(sprites::icon(name).coloured(Colour::WHITE.with_alpha(alpha)));
-        ui.add(image.fit_to_exact_size(vec2(ICON, ICON)));
+        let mut sprite = sprites::icon(name).coloured(Colour::WHITE.with_alpha(alpha));
+        sprite.speed = 0.0;
+        ui.add(image_of(sprite).fit_to_exact_size(vec2(ICON, ICON)));
     };
     ui.horizontal(|ui| {
         for weapon in &inventory.weapons {

@@ -4,7 +4,7 @@ use tickwright::Frame;
 use tickwright::prelude::*;
 use tickwright::scene::{Colour, Sprite};
 
-use super::{GOLD, OVER_ALL, place_of, sprites, time};
+use super::{GOLD, place_of, sprites, time};
 use crate::furniture::{Brazier, Torch};
 use crate::heroes::Hero;
 use crate::monsters::Crown;
@@ -28,7 +28,7 @@ pub fn draw(frame: &mut Frame<'_>) -> Result {
         }
     }
     for (hero, ()) in &world.query::<(), Hero>()? {
-        glow(frame, hero, LAMP.with_alpha(26), 13.0);
+        glow(frame, hero, LAMP.with_alpha(14), 15.0);
     }
     for (king, ()) in &world.query::<(), Crown>()? {
         glow(frame, king, SORCERY.with_alpha(90), 12.0 * flicker(king));
@@ -51,7 +51,8 @@ fn light(tag: &'static str, colour: Colour, width: f32) -> Sprite {
 
 fn glow(frame: &mut Frame<'_>, source: Entity, colour: Colour, width: f32) {
     if let Some(place) = place_of(frame, source) {
-        let sprite = light("glow", colour, width).in_layer(OVER_ALL);
+        // It lights the map, and is under whatever stands on that.
+        let sprite = light("glow", colour, width);
         frame.scene.draw_sprite(sprite, Transform::at(place + sprites::WAIST), None);
     }
 }

@@ -68,8 +68,7 @@ fn point_the_way(frame: &Frame<'_>, here: DVec3) -> Result {
         return Ok(());
     };
     // It swings round, and does not jump from tile to tile.
-    let ease =
-        |name, value| frame.ui.ctx().animate_value_with_time(Id::unique(name), value, 0.25);
+    let ease = |name, value| frame.ui.ctx().animate_value_with_time(Id::unique(name), value, 0.25);
     let way = vec2(ease("arrow x", to.x - from.x), ease("arrow y", to.y - from.y)).normalized();
     let base = from + way * 58.0;
     let corners = vec![base + way * 16.0, base + way.rot90() * 8.0, base - way.rot90() * 8.0];

@@ -46,7 +46,7 @@ fn draw_monsters(frame: &mut Frame<'_>) -> Result {
             let distance = |hero: &&heroes::Standing| hero.place.distance_squared(place);
             let prey = heroes.iter().min_by(|a, b| math::total_cmp(distance(a), distance(b)));
             sprite.flip_x = prey.is_some_and(|hero| hero.place.x < place.x);
-            sprite.phase = (entity.number() % 16) as f32 / 16.0;
+            sprite.phase = phase_of(entity);
             // The king is hit all the time, and would never be seen.
             if crown.is_none() {
                 sprite.flash = monster.flinch;
@@ -108,9 +108,15 @@ fn draw_loot(frame: &mut Frame<'_>) -> Result {
 fn draw_item(frame: &mut Frame<'_>, entity: Entity, item: Row<Item>) {
     let Some(place) = place_of(frame, entity) else { return };
     let bob = 0.08 * math::sin(4.0 * time(frame) + entity.number() as f32);
-    let sprite = icon(item.name()).anchored(Vec2::new(0.5, 0.2 + bob)).ordered(Order::Height);
+    let mut sprite = icon(item.name()).anchored(Vec2::new(0.5, 0.2 + bob)).ordered(Order::Height);
+    sprite.phase = phase_of(entity);
     draw_shadow(frame, place, 0.2);
     frame.scene.draw_sprite(sprite, Transform::at(place), entity);
+}
+
+/// It keeps neighbours out of step.
+fn phase_of(entity: Entity) -> f32 {
+    (entity.number() % 16) as f32 / 16.0
 }
 
 fn turned(place: DVec3, angle: f32) -> Transform {

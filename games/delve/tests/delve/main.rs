@@ -13,8 +13,12 @@ use tickwright::prelude::*;
 /// Ticks.
 const SECOND: u64 = 60;
 
-fn start(level: &str) -> Result<Simulation> {
-    pollster::block_on(read_level(&delve::assets(), level))?.build(delve::rules())
+fn level(path: &str) -> Result<Level> {
+    pollster::block_on(read_level(&delve::assets(), path))
+}
+
+fn start(path: &str) -> Result<Simulation> {
+    Ok(level(path)?.build(delve::rules())?)
 }
 
 fn bots(sim: &Simulation) -> Local {
