@@ -7,7 +7,7 @@ use tickwright::prelude::*;
 
 use crate::SEATS;
 use crate::controls::Act;
-use crate::furniture::{ARM, Hoard, Offer};
+use crate::furniture::{ARM, Chest, Hoard, Ware};
 use crate::heroes::{self, Health, Intent, Name};
 use crate::loot::{Inventory, Item};
 use crate::monsters::Horde;
@@ -126,7 +126,7 @@ impl<'w> Bot<'w> {
             return Ok(Some(self.beside(person.place, FROM_FRIENDS)));
         }
 
-        let chests = self.world.query::<(&Hoard, &Transform), ()>()?;
+        let chests = self.world.query::<(&Hoard, &Transform), Chest>()?;
         let shut = chests.iter().filter(|(_, (hoard, _))| hoard.0.is_some());
         let mut places = shut.map(|(_, (_, chest))| chest.translation);
         if let Some(place) = places.find(|place| place.distance(self.here) < DETOUR) {
@@ -150,9 +150,10 @@ impl<'w> Bot<'w> {
     /// Where the dearest thing is that it can buy nearby.
     fn wanted_ware(&self) -> Result<Option<DVec3>> {
         let items = self.world.table::<Item>()?;
-        let wares = self.world.query::<(&Offer, &Transform), ()>()?;
-        let priced =
-            wares.iter().map(|(_, (offer, ware))| (items[offer.0].price, ware.translation));
+        let wares = self.world.query::<(&Hoard, &Transform), Ware>()?;
+        let priced = wares
+            .iter()
+            .filter_map(|(_, (hoard, ware))| Some((items[hoard.0?].price, ware.translation)));
         let in_reach = |(price, place): &(u32, DVec3)| {
             *price <= self.inventory.gold && place.distance(self.here) < DETOUR
         };

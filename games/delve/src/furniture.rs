@@ -1,8 +1,8 @@
-//! What a map's objects spawn.
+//! What a map's objects spawn. They name the prefabs of `common.toml`, which give these classes their looks.
 
 use tickwright::physics2d::{Asleep, Body, Collider, HitBox};
 use tickwright::prelude::*;
-use tickwright::scene::{Order, Sprite};
+use tickwright::scene::Sprite;
 
 use crate::controls::Act;
 use crate::heroes::{Health, Hero, Intent};
@@ -17,16 +17,13 @@ pub const ARM: f64 = 1.2;
 /// Adds what is here to the rules.
 pub fn plugin(rules: Rules) -> Rules {
     rules
-        .class::<Entrance>()
-        .class::<Torch>()
-        .class::<Throne>()
-        .class::<Pit>()
+        .class::<Mark>()
+        .class::<Furniture>()
         .class::<Stairs>()
-        .class::<Brazier>()
         .class::<Chest>()
         .class::<Ware>()
         .class::<Keg>()
-        .system(open_chests)
+        .each(open_chest)
         .never_predicted()
         .each(buy)
         .never_predicted()
@@ -34,44 +31,17 @@ pub fn plugin(rules: Rules) -> Rules {
         .never_predicted()
 }
 
-fn standing(tag: &'static str) -> Sprite {
-    let sprite = Sprite::new("sprites/furniture.aseprite").playing(tag);
-    sprite.anchored(Vec2::new(0.5, 0.17)).ordered(Order::Height)
-}
-
-fn lying(tag: &'static str) -> Sprite {
-    Sprite::new("sprites/furniture.aseprite").playing(tag)
-}
-
-/// Where a hero comes in.
+/// A place, which a tag gives its meaning: `entrance`, `torch` or `throne`.
 #[derive(Class, Default)]
-pub struct Entrance {
+pub struct Mark {
     transform: Transform,
 }
 
-/// Where a wall has one, for its light.
+/// The same, with a look: a `pit` that monsters come from, or a `brazier`.
 #[derive(Class, Default)]
-pub struct Torch {
-    transform: Transform,
-}
-
-/// Where the king rises.
-#[derive(Class, Default)]
-pub struct Throne {
-    transform: Transform,
-}
-
-/// Where monsters come from.
-#[derive(Class)]
-pub struct Pit {
+pub struct Furniture {
     transform: Transform,
     sprite: Sprite,
-}
-
-impl Default for Pit {
-    fn default() -> Self {
-        Self { transform: Transform::IDENTITY, sprite: lying("pit") }
-    }
 }
 
 /// Where stairs lead.
@@ -79,65 +49,30 @@ impl Default for Pit {
 pub struct Below(pub Exit);
 
 /// The way to the next floor.
-#[derive(Class)]
+#[derive(Class, Default)]
 pub struct Stairs {
-    transform: Transform,
+    #[class(flatten)]
+    furniture: Furniture,
     below: Below,
-    sprite: Sprite,
 }
 
-impl Default for Stairs {
-    fn default() -> Self {
-        Self { transform: Transform::IDENTITY, below: Below::default(), sprite: lying("stairs") }
-    }
-}
-
-/// One of those that open a floor's gate. Their ids are `brazier 1` and so on.
-#[derive(Class)]
-pub struct Brazier {
-    transform: Transform,
-    sprite: Sprite,
-}
-
-impl Default for Brazier {
-    fn default() -> Self {
-        Self { transform: Transform::IDENTITY, sprite: standing("brazier") }
-    }
-}
-
-/// What a chest holds for each hero, until it is opened.
+/// What a chest holds until it is opened, or what a ware is.
 #[derive(State, Clone, Copy, Debug, Default)]
 pub struct Hoard(pub Option<Row<Item>>);
 
-/// A chest.
-#[derive(Class)]
+/// Whoever opens it, each hero gets what it holds.
+#[derive(Class, Default)]
 pub struct Chest {
-    transform: Transform,
+    #[class(flatten)]
+    furniture: Furniture,
     hoard: Hoard,
-    sprite: Sprite,
 }
 
-impl Default for Chest {
-    fn default() -> Self {
-        Self { transform: Transform::IDENTITY, hoard: Hoard(None), sprite: standing("chest") }
-    }
-}
-
-/// An item that any hero can buy, as often as they have the gold.
-#[derive(State, Clone, Copy, Debug)]
-pub struct Offer(pub Row<Item>);
-
-/// A place at which something is for sale.
-#[derive(Class)]
+/// Any hero can buy it, as often as they have the gold.
+#[derive(Class, Default)]
 pub struct Ware {
     transform: Transform,
-    offer: Offer,
-}
-
-impl Default for Ware {
-    fn default() -> Self {
-        Self { transform: Transform::IDENTITY, offer: Offer(Row::named("potion")) }
-    }
+    hoard: Hoard,
 }
 
 /// On a keg that goes off when this rings.
@@ -159,49 +94,43 @@ impl Fuse {
 }
 
 /// A keg of powder, which heroes can shove to where it will do most good.
-#[derive(Class)]
+#[derive(Class, Default)]
 pub struct Keg {
-    transform: Transform,
+    #[class(flatten)]
+    furniture: Furniture,
     body: Body,
-    asleep: Asleep,
     collider: Collider,
     hit_box: HitBox,
-    sprite: Sprite,
+    asleep: Asleep,
 }
 
-impl Default for Keg {
-    fn default() -> Self {
-        Self {
-            transform: Transform::IDENTITY,
-            body: Body::dynamic().locked_rotation().damping(7.0, 0.0),
-            asleep: Asleep,
-            collider: Collider::circle(0.36).groups(KEGS),
-            hit_box: HitBox::circle(0.4).groups(KEGS),
-            sprite: standing("keg"),
-        }
-    }
+/// The places of all that have a tag.
+pub fn places(world: &World, tag: &str) -> Vec<DVec3> {
+    world
+        .tagged(tag)
+        .filter_map(|entity| Some(world.get::<Transform>(entity)?.translation))
+        .collect()
 }
 
-fn open_chests(
-    chests: Query<(&Hoard, &Transform)>,
+fn open_chest(
+    _: Entity,
+    (hoard, sprite, place): (&mut Hoard, &mut Sprite, &Transform),
     heroes: Query<&Transform, Hero>,
+    tick: Tick,
     mut deferred: Deferred,
 ) {
-    for (chest, (hoard, place)) in &chests {
-        let is_near =
-            |(_, hero): (_, &Transform)| hero.translation.distance(place.translation) < ARM;
-        let Some(item) = hoard.0.filter(|_| heroes.iter().any(is_near)) else { continue };
-        deferred.insert(chest, (Hoard(None), standing("open")));
-        for (hero, _) in &heroes {
-            deferred.emit(Event::new(Gained(item)).to(hero));
-        }
+    let is_near = |(_, hero): (_, &Transform)| hero.translation.distance(place.translation) < ARM;
+    let Some(item) = hoard.0.take_if(|_| heroes.iter().any(is_near)) else { return };
+    sprite.play("open", tick);
+    for (hero, _) in &heroes {
+        deferred.emit(Event::new(Gained(item)).to(hero));
     }
 }
 
 fn buy(
     entity: Entity,
     (hero, health, inventory, place): (&Hero, &Health, &mut Inventory, &Transform),
-    wares: Query<(&Offer, &Transform)>,
+    wares: Query<(&Hoard, &Transform), Ware>,
     intents: Inputs<Intent>,
     items: &Table<Item>,
     mut deferred: Deferred,
@@ -211,7 +140,7 @@ fn buy(
     }
     let near =
         wares.iter().find(|(_, (_, ware))| ware.translation.distance(place.translation) < ARM);
-    let Some((_, (Offer(item), _))) = near else { return };
+    let Some((_, (Hoard(Some(item)), _))) = near else { return };
     if let Some(change) = inventory.gold.checked_sub(items[*item].price) {
         inventory.gold = change;
         deferred.emit(Event::new(Gained(*item)).to(entity));

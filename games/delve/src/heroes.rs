@@ -8,8 +8,9 @@ use tickwright::prelude::*;
 use tickwright::scene::{Order, Sprite};
 
 use crate::controls::Act;
-use crate::furniture::Entrance;
+use crate::furniture;
 use crate::loot::Inventory;
+use crate::quest::{Quest, Task};
 
 /// In tiles.
 pub const RADIUS: f32 = 0.38;
@@ -170,6 +171,12 @@ pub struct Standing {
     pub place: DVec3,
 }
 
+/// The one of some heroes who is nearest to a place.
+pub fn nearest(heroes: &[Standing], to: DVec3) -> Option<&Standing> {
+    let distance = |hero: &&Standing| hero.place.distance_squared(to);
+    heroes.iter().min_by(|a, b| math::total_cmp(distance(a), distance(b)))
+}
+
 /// All the heroes who are not down.
 pub fn standing(world: &World) -> Result<Vec<Standing>> {
     let heroes = world.query::<(&Hero, &Health, &Transform), ()>()?;
@@ -193,9 +200,8 @@ fn muster(world: &mut World) -> Result {
     }
     let party = standing(world)?.first().map(|hero| hero.place);
     for seat in seats.into_iter().filter(|seat| heroes.iter().all(|(_, own)| own != seat)) {
-        let entrance = world.of_class::<Entrance>().nth(seat.0.into());
-        let entrance = entrance.and_then(|entrance| world.get::<Transform>(entrance));
-        let place = party.or(entrance.map(|own| own.translation));
+        let place =
+            party.or(furniture::places(world, "entrance").get(usize::from(seat.0)).copied());
         world.spawn(Adventurer::new(seat, place.ok_or("the map has too few entrances")?))?;
     }
     Ok(())
@@ -248,8 +254,8 @@ fn take_wound(world: &mut World, wound: &Event<Wounded>) {
     }
 }
 
-fn get_up(_: Entity, health: &mut Health, quest: Res<crate::quest::Quest>, tick: Tick) {
-    if health.points == 0 && !health.guard.is_running(tick) && !quest.is_lost() {
+fn get_up(_: Entity, health: &mut Health, quest: Res<Quest>, tick: Tick) {
+    if health.points == 0 && !health.guard.is_running(tick) && quest.task != Task::Lost {
         health.points = health.most / 2;
         health.guard = Timer::delay(tick, 3.0 * GUARD);
     }

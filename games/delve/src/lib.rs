@@ -6,9 +6,10 @@
 //! | [`weapons`] | tables, predicted spawns, neighbours, hit boxes |
 //! | [`loot`] | an inventory, and items from a table |
 //! | [`monsters`] | agents by the thousand, waves from a level's table, interest management |
-//! | [`furniture`] | classes for a map's objects, bodies that sleep |
+//! | [`furniture`] | classes and prefabs for a map's objects, bodies that sleep |
 //! | [`quest`] | a lobby, editing a map in play, going to the next level |
 //! | [`controls`] | actions for keys, a gamepad and a touch screen |
+//! | [`words`] | the line for a summary and a save |
 //! | [`bot`] | a player with only a person's inputs, on a flow field |
 //! | `front` | a 2D camera, sprites from queries, particles, bars, a HUD, sound |
 //!
@@ -24,6 +25,7 @@ pub mod loot;
 pub mod monsters;
 pub mod quest;
 pub mod weapons;
+pub mod words;
 
 use tickwright::engine::Scenery;
 use tickwright::maps::Maps;

@@ -2,7 +2,7 @@
 
 use std::process::ExitCode;
 
-use delve::{bot, quest};
+use delve::{bot, words};
 use tickwright::Game;
 
 fn main() -> ExitCode {
@@ -10,7 +10,7 @@ fn main() -> ExitCode {
         .about("Light the braziers, and slay the Bone King")
         .bots(bot::bots)
         .hosting(delve::hosting)
-        .outcome(quest::outcome);
+        .outcome(words::outcome);
     #[cfg(feature = "window")]
     let game = game.front::<delve::front::Lantern>();
     game.run()

@@ -3,7 +3,7 @@
 use tickwright::navigation::Agent;
 use tickwright::prelude::*;
 
-use crate::furniture::Pit;
+use crate::furniture;
 use crate::heroes::{self, Health, Hero, Wounded};
 use crate::loot::{Item, Loot};
 use crate::quest::Quest;
@@ -133,8 +133,7 @@ pub fn raise_the_king(world: &mut World, place: DVec3) -> Result<Entity> {
 
 fn send_waves(world: &mut World) -> Result {
     let due = due_now(world)?;
-    let pits = world.query::<&Transform, Pit>()?;
-    let pits = Vec::from_iter(pits.iter().map(|(_, pit)| pit.translation));
+    let pits = furniture::places(world, "pit");
     let room = MOST_MONSTERS.saturating_sub(world.query::<(), Monster>()?.count());
     // If there is not room for all, no wave is favoured.
     for breed in world.resource_mut::<Random>()?.shuffle(&due).into_iter().take(room) {
@@ -165,8 +164,7 @@ fn hunt(world: &mut World) -> Result {
     let looking =
         monsters.iter().filter(|(monster, _)| (monster.number() + now).is_multiple_of(LOOK_TICKS));
     let prey = |(monster, own): (Entity, &Transform)| {
-        let distance = |hero: &&heroes::Standing| hero.place.distance_squared(own.translation);
-        let nearest = heroes.iter().min_by(|a, b| math::total_cmp(distance(a), distance(b)))?;
+        let nearest = heroes::nearest(&heroes, own.translation)?;
         let is_new = world.get::<Agent>(monster)?.goal() != Some(nearest.entity.into());
         is_new.then_some((monster, nearest.entity))
     };

@@ -4,7 +4,7 @@ use tickwright::prelude::*;
 use tickwright::scene::Sprite;
 use tickwright::tiles::{Cell, EditTiles, Tiles};
 
-use crate::furniture::{Below, Brazier, Stairs, Throne};
+use crate::furniture::{self, Below, Stairs};
 use crate::heroes::{self, Hero, Standing};
 use crate::monsters::{self, Monster};
 
@@ -77,11 +77,6 @@ impl Quest {
             Task::Light(target) | Task::Descend(target) | Task::Slay(target) => Some(target),
             Task::Wait | Task::Won | Task::Lost => None,
         }
-    }
-
-    /// Whether the party has fallen.
-    pub fn is_lost(&self) -> bool {
-        self.task == Task::Lost
     }
 
     /// For how many ticks the waves of this task have been coming, if it has any.
@@ -181,9 +176,9 @@ fn next_task(world: &mut World, lit: u32) -> Result<Task> {
     if let Some(stairs) = world.of_class::<Stairs>().next() {
         return Ok(Task::Descend(stairs));
     }
-    let throne = world.of_class::<Throne>().next().ok_or("the map has no stairs and no throne")?;
-    let place = world.require::<Transform>(throne)?.translation;
-    monsters::raise_the_king(world, place).map(Task::Slay)
+    let throne = furniture::places(world, "throne").pop();
+    monsters::raise_the_king(world, throne.ok_or("the map has no stairs and no throne")?)
+        .map(Task::Slay)
 }
 
 /// Paths, collision and the picture all follow the tiles.
@@ -192,27 +187,4 @@ fn open_the_gate(world: &mut World) -> Result {
     let gate = tiles.find_layer("gate")?;
     let bars = Vec::from_iter(tiles.cells(gate).map(|(at, _)| at));
     bars.into_iter().try_for_each(|at| world.set_tile(gate, at, Cell::EMPTY))
-}
-
-/// What to tell the players.
-pub fn instruction(world: &World) -> String {
-    let quest = world.resource::<Quest>().copied().unwrap_or_default();
-    let braziers = world.of_class::<Brazier>().count();
-    match quest.task {
-        Task::Wait => "Waiting for a player".into(),
-        Task::Light(_) => {
-            format!("Stand by brazier {} of {braziers} until it burns", quest.lit + 1)
-        }
-        Task::Descend(_) if braziers == 0 => "Gather at the stairs when all are ready".into(),
-        Task::Descend(_) => "The gate is open. Gather at the stairs".into(),
-        Task::Slay(_) => "Slay the Bone King".into(),
-        Task::Won => "The Bone King is slain".into(),
-        Task::Lost => "The party has fallen".into(),
-    }
-}
-
-/// How the game stands, in a line.
-pub fn outcome(world: &World) -> String {
-    let title = world.constant::<Floor>().map_or("", |floor| &floor.title);
-    format!("{}; {title}", instruction(world))
 }

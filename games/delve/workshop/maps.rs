@@ -156,7 +156,7 @@ impl<'a> Map<'a> {
         for at in (0..self.size.y).flat_map(|y| (0..self.size.x).map(move |x| IVec2::new(x, y))) {
             let corner = at.as_vec2();
             if self.has_torch(at) {
-                objects.push(Object::new("Torch", corner + 0.5));
+                objects.push(Object::new("torch", corner + 0.5));
             }
             if at % BLOCK != IVec2::splat(BLOCK / 2) {
                 continue;
@@ -166,18 +166,18 @@ impl<'a> Map<'a> {
             match self.letter(at) {
                 b'@' => objects.extend(
                     [(-0.8, -0.8), (0.8, -0.8), (-0.8, 0.8), (0.8, 0.8)]
-                        .map(|(x, y)| beside("Entrance", x, y).with("tags", "entrance")),
+                        .map(|(x, y)| beside("entrance", x, y)),
                 ),
-                b'>' => objects.push(here("Stairs").with("below.level", self.plan.below)),
+                b'>' => objects.push(here("stairs").with("below.level", self.plan.below)),
                 digit @ b'1'..=b'3' => {
-                    objects.push(here("Brazier").named(format!("brazier {}", char::from(digit))))
+                    objects.push(here("brazier").named(format!("brazier {}", char::from(digit))))
                 }
-                b'P' => objects.push(here("Pit")),
-                b'K' => objects.push(here("Throne")),
+                b'P' => objects.push(here("pit")),
+                b'K' => objects.push(here("throne")),
                 b'C' => objects
-                    .push(here("Chest").with("hoard", chests.next().expect("each is listed"))),
+                    .push(here("chest").with("hoard", chests.next().expect("each is listed"))),
                 b'x' => objects.extend(
-                    [(-0.6, -0.3), (0.5, -0.5), (0.0, 0.6)].map(|(x, y)| beside("Keg", x, y)),
+                    [(-0.6, -0.3), (0.5, -0.5), (0.0, 0.6)].map(|(x, y)| beside("keg", x, y)),
                 ),
                 b'$' => objects.extend(
                     [
@@ -186,7 +186,7 @@ impl<'a> Map<'a> {
                         (-1.0, 1.0, "amulet"),
                         (1.0, 1.0, "feather"),
                     ]
-                    .map(|(x, y, item)| beside("Ware", x, y).with("offer", item)),
+                    .map(|(x, y, item)| beside("ware", x, y).with("hoard", item)),
                 ),
                 _ => {}
             }

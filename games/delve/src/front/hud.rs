@@ -9,7 +9,8 @@ use super::{colour_of, sprites};
 use crate::heroes::{Health, Hero, Name};
 use crate::loot::Inventory;
 use crate::monsters::Monster;
-use crate::quest::{self, Floor, Quest, Task};
+use crate::quest::{Floor, Quest, Task};
+use crate::words;
 
 /// In points.
 const ICON: f32 = 28.0;
@@ -72,7 +73,7 @@ fn show_quest(ui: &mut Ui, world: &World) -> Result {
         let heading =
             if monsters == 0 { title.clone() } else { format!("{title} · {monsters} foes") };
         ui.label(RichText::new(heading).size(12.0).color(Color32::LIGHT_GRAY));
-        ui.label(RichText::new(quest::instruction(world)).size(14.0));
+        ui.label(RichText::new(words::instruction(world)).size(14.0));
         match quest.task {
             Task::Slay(_) => _ = ui.add(bar(1.0 - quest.progress, QUEST_WIDTH, BLOOD)),
             Task::Light(_) | Task::Descend(_) if quest.progress > 0.0 => {

@@ -5,7 +5,6 @@ use tickwright::prelude::*;
 use tickwright::scene::{Colour, Sprite};
 
 use super::{GOLD, place_of, sprites, time};
-use crate::furniture::{Brazier, Torch};
 use crate::heroes::Hero;
 use crate::monsters::Crown;
 use crate::quest::{CIRCLE, Quest, Task};
@@ -19,11 +18,11 @@ pub fn draw(frame: &mut Frame<'_>) -> Result {
     let world = frame.simulation.world();
     let time = time(frame);
     let flicker = |flame: Entity| 1.0 + 0.04 * math::sin(11.0 * time + 1.7 * flame.number() as f32);
-    for torch in world.of_class::<Torch>() {
+    for torch in world.tagged("torch") {
         glow(frame, torch, FIRE.with_alpha(70), 8.0 * flicker(torch));
     }
-    for (brazier, sprite) in &world.query::<&Sprite, Brazier>()? {
-        if sprite.animation == "lit" {
+    for brazier in world.tagged("brazier") {
+        if world.require::<Sprite>(brazier)?.animation == "lit" {
             glow(frame, brazier, FIRE.with_alpha(110), 15.0 * flicker(brazier));
         }
     }

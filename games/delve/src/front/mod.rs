@@ -92,7 +92,7 @@ impl Front for Lantern {
 impl Lantern {
     fn look_at(&mut self, frame: &mut Frame<'_>, hero: Option<Entity>) -> Result {
         let world = frame.simulation.world();
-        let entrance = world.of_class::<crate::furniture::Entrance>().next();
+        let entrance = world.tagged("entrance").next();
         let Some(place) = hero.or(entrance).and_then(|entity| place_of(frame, entity)) else {
             return Ok(());
         };

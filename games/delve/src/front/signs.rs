@@ -8,7 +8,7 @@ use tickwright::render::{Bar, Label};
 use tickwright::scene::Colour;
 
 use super::{GOLD, colour_of, place_of};
-use crate::furniture::{ARM, Offer};
+use crate::furniture::{ARM, Hoard, Ware};
 use crate::heroes::{Health, Hero, Name};
 use crate::loot::Item;
 use crate::monsters::{Breed, Crown, Monster};
@@ -41,8 +41,9 @@ pub fn show(frame: &Frame<'_>, own: Entity) -> Result {
     }
 
     let Some(here) = place_of(frame, own) else { return Ok(()) };
-    for (entity, (Offer(item), place)) in &world.query::<(&Offer, &Transform), ()>()? {
-        let Item { title, price, .. } = &world.table::<Item>()?[*item];
+    for (entity, (hoard, place)) in &world.query::<(&Hoard, &Transform), Ware>()? {
+        let Some(item) = hoard.0 else { continue };
+        let Item { title, price, .. } = &world.table::<Item>()?[item];
         let is_near = place.translation.distance(here) < ARM;
         let text = if is_near { format!("Buy: {title}, {price} gold") } else { price.to_string() };
         screen.show_label(entity, Label::new(text).size(12.0).colour(GOLD).above(0.7));

@@ -5,7 +5,7 @@ use tickwright::prelude::*;
 use tickwright::scene::{Colour, Order, Sprite};
 
 use super::{OVER_ALL, place_of, time};
-use crate::furniture::Offer;
+use crate::furniture::{Hoard, Ware};
 use crate::heroes::{self, Health, Hero};
 use crate::loot::{Inventory, Item, Loot};
 use crate::monsters::{Breed, Crown, Monster};
@@ -43,8 +43,7 @@ fn draw_monsters(frame: &mut Frame<'_>) -> Result {
                 sprite.sheet = "sprites/king.aseprite".into();
                 transform.scale *= 2.0;
             }
-            let distance = |hero: &&heroes::Standing| hero.place.distance_squared(place);
-            let prey = heroes.iter().min_by(|a, b| math::total_cmp(distance(a), distance(b)));
+            let prey = heroes::nearest(&heroes, place);
             sprite.flip_x = prey.is_some_and(|hero| hero.place.x < place.x);
             sprite.phase = phase_of(entity);
             // The king is hit all the time, and would never be seen.
@@ -99,8 +98,10 @@ fn draw_loot(frame: &mut Frame<'_>) -> Result {
             draw_item(frame, entity, loot.item);
         }
     }
-    for (entity, Offer(item)) in &world.query::<&Offer, ()>()? {
-        draw_item(frame, entity, *item);
+    for (entity, hoard) in &world.query::<&Hoard, Ware>()? {
+        if let Some(item) = hoard.0 {
+            draw_item(frame, entity, item);
+        }
     }
     Ok(())
 }

@@ -1,0 +1,28 @@
+//! What players are told of the quest.
+
+use tickwright::prelude::*;
+
+use crate::quest::{Floor, Quest, Task};
+
+/// What they have to do.
+pub fn instruction(world: &World) -> String {
+    let quest = world.resource::<Quest>().copied().unwrap_or_default();
+    let braziers = world.tagged("brazier").count();
+    match quest.task {
+        Task::Wait => "Waiting for a player".into(),
+        Task::Light(_) => {
+            format!("Stand by brazier {} of {braziers} until it burns", quest.lit + 1)
+        }
+        Task::Descend(_) if braziers == 0 => "Gather at the stairs when all are ready".into(),
+        Task::Descend(_) => "The gate is open. Gather at the stairs".into(),
+        Task::Slay(_) => "Slay the Bone King".into(),
+        Task::Won => "The Bone King is slain".into(),
+        Task::Lost => "The party has fallen".into(),
+    }
+}
+
+/// How the game stands, in a line.
+pub fn outcome(world: &World) -> String {
+    let title = world.constant::<Floor>().map_or("", |floor| &floor.title);
+    format!("{}; {title}", instruction(world))
+}
