@@ -27,8 +27,6 @@ pub fn plugin(rules: Rules) -> Rules {
         .never_predicted()
         .each(buy)
         .never_predicted()
-        .each(burn)
-        .never_predicted()
 }
 
 /// A place, which a tag gives its meaning: `entrance`, `torch` or `throne`.
@@ -73,24 +71,6 @@ pub struct Chest {
 pub struct Ware {
     transform: Transform,
     hoard: Hoard,
-}
-
-/// On a keg that goes off when this rings.
-#[derive(State, Clone, Copy, Debug)]
-pub struct Fuse(Timer);
-
-impl Fuse {
-    /// Lights a keg's, unless it is burning already.
-    pub fn light(world: &mut World, keg: Entity) -> Result {
-        if world.get::<Self>(keg).is_some() {
-            return Ok(());
-        }
-        let timer = Timer::delay(world.tick(), 0.25);
-        if let Some(sprite) = world.get_mut::<Sprite>(keg) {
-            sprite.flash = timer;
-        }
-        world.insert(keg, Self(timer))
-    }
 }
 
 /// A keg of powder, which heroes can shove to where it will do most good.
@@ -147,9 +127,9 @@ fn buy(
     }
 }
 
-fn burn(keg: Entity, (fuse, place): (&Fuse, &Transform), tick: Tick, mut deferred: Deferred) {
-    if !fuse.0.is_running(tick) {
-        deferred.emit(Blast::of_powder(place));
-        deferred.despawn(keg);
-    }
+/// Sets a keg off, unless it has gone already.
+pub fn set_off(world: &mut World, keg: Entity) -> Result {
+    let Some(blast) = world.get(keg).map(Blast::of_powder) else { return Ok(()) };
+    world.despawn(keg)?;
+    world.emit(blast)
 }

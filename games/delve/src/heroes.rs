@@ -21,7 +21,7 @@ const SPEED: f32 = 5.5;
 const DASH_SPEED: f32 = 17.0;
 /// In seconds: how long a dash lasts, and from one to the next.
 const DASH: f32 = 0.2;
-pub(crate) const DASH_COOLDOWN: f32 = 1.2;
+const DASH_COOLDOWN: f32 = 1.2;
 /// After a wound a hero is safe for so many seconds, so that a hundred rats are no worse than five.
 const GUARD: f32 = 0.7;
 /// The seconds that a hero lies, unless the whole party falls.
@@ -180,14 +180,11 @@ pub fn nearest(heroes: &[Standing], to: DVec3) -> Option<&Standing> {
 /// All the heroes who are not down.
 pub fn standing(world: &World) -> Result<Vec<Standing>> {
     let heroes = world.query::<(&Hero, &Health, &Transform), ()>()?;
-    let up = heroes.iter().filter(|(_, (_, health, _))| health.points > 0);
-    Ok(up
-        .map(|(entity, (hero, _, own))| Standing {
-            entity,
-            seat: hero.seat,
-            place: own.translation,
-        })
-        .collect())
+    let mut standing = Vec::new();
+    for (entity, (hero, _, own)) in heroes.iter().filter(|(_, (_, health, _))| health.points > 0) {
+        standing.push(Standing { entity, seat: hero.seat, place: own.translation });
+    }
+    Ok(standing)
 }
 
 /// Gives each seat that is taken a hero, beside the others if the party is on its way.
@@ -259,13 +256,4 @@ fn get_up(_: Entity, health: &mut Health, quest: Res<Quest>, tick: Tick) {
         health.points = health.most / 2;
         health.guard = Timer::delay(tick, 3.0 * GUARD);
     }
-}
-
-/// On the stairs, everyone is healed.
-pub fn rest(world: &mut World, _: &Arrival) -> Result {
-    world.query_mut::<&mut Health, ()>()?.each(|_, health| {
-        health.points = health.most;
-        health.guard = Timer::default();
-    });
-    Ok(())
 }

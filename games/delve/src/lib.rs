@@ -42,14 +42,13 @@ pub const FIRST_LEVEL: &str = "camp.toml";
 
 /// The whole game.
 pub fn rules() -> Rules {
-    let campaign = Campaign::new().one_way().class::<heroes::Adventurer>();
     Rules::new()
         .game("delve")
         .plugin(Scenery::plugin)
         .plugin(Maps::new())
         .plugin(Physics::new().gravity(Vec2::ZERO))
         .plugin(Agents::on_grid::<Tile>(GridLayout::XY).steer_every(4))
-        .plugin(campaign.on_arrival(heroes::rest))
+        .plugin(Campaign::new().one_way().class::<heroes::Adventurer>())
         .plugin(data)
         .plugin(heroes::plugin)
         .plugin(weapons::plugin)

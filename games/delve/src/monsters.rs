@@ -94,22 +94,18 @@ pub struct Monster {
 }
 
 impl Monster {
-    /// All that a new one is made of.
-    pub fn bundle(
-        breed: Row<Breed>,
-        breeds: &Table<Breed>,
-        place: DVec3,
-    ) -> (Self, Agent, Transform) {
-        let Breed { health, radius, speed, .. } = breeds[breed];
-        let monster = Self { breed, health, flinch: Timer::default() };
-        (monster, Agent::new(radius, speed), Transform::at(place))
-    }
-
     /// Takes so much of its health.
     pub fn wound(&mut self, damage: u32, tick: Tick) {
         self.health = self.health.saturating_sub(damage);
         self.flinch = Timer::delay(tick, 0.08);
     }
+}
+
+/// All that a new monster is made of.
+fn hatch(breed: Row<Breed>, breeds: &Table<Breed>, place: DVec3) -> (Monster, Agent, Transform) {
+    let Breed { health, radius, speed, .. } = breeds[breed];
+    let monster = Monster { breed, health, flinch: Timer::default() };
+    (monster, Agent::new(radius, speed), Transform::at(place))
 }
 
 /// On the Bone King, who curses again when this rings.
@@ -127,7 +123,7 @@ pub struct Slain {
 
 /// Spawns the Bone King.
 pub fn raise_the_king(world: &mut World, place: DVec3) -> Result<Entity> {
-    let monster = Monster::bundle(KING, world.table()?, place);
+    let monster = hatch(KING, world.table()?, place);
     world.spawn((monster, Crown::default()))
 }
 
@@ -140,7 +136,7 @@ fn send_waves(world: &mut World) -> Result {
         let random = world.resource_mut::<Random>()?;
         let offset = DVec3::new(random.range(-0.6..0.6)?, random.range(-0.4..0.4)?, 0.0);
         let place = *random.pick(&pits)? + offset;
-        world.spawn(Monster::bundle(breed, world.table()?, place))?;
+        world.spawn(hatch(breed, world.table()?, place))?;
     }
     Ok(())
 }
@@ -149,8 +145,9 @@ fn send_waves(world: &mut World) -> Result {
 fn due_now(world: &World) -> Result<Vec<Row<Breed>>> {
     let (quest, tick) = (world.resource::<Quest>()?, world.tick());
     let mut due = Vec::new();
-    let Some(ticks) = quest.ticks_under_attack(tick) else { return Ok(due) };
-    for (_, wave) in world.table::<Wave>()?.iter().filter(|(_, wave)| wave.lit == quest.lit) {
+    let ticks = tick.number() - quest.began;
+    let is_on = |wave: &Wave| wave.lit == quest.lit && quest.target().is_some();
+    for (_, wave) in world.table::<Wave>()?.iter().filter(|(_, wave)| is_on(wave)) {
         let come_by = |ticks: u64| wave.come_by(ticks as f32 * tick.seconds());
         due.extend((come_by(ticks)..come_by(ticks + 1)).map(|_| wave.breed));
     }
@@ -238,7 +235,7 @@ fn reign(
     for shot in weapons[CURSE].volley(CURSE, random.range(0.0..1.0)?, tick) {
         deferred.spawn((shot, *place));
     }
-    let guard = Monster::bundle(Row::named("skeleton"), breeds, place.translation);
+    let guard = hatch(Row::named("skeleton"), breeds, place.translation);
     deferred.spawn_batch([guard; 8]);
     Ok(())
 }
@@ -249,7 +246,6 @@ pub fn is_in_view(world: &World, seat: Seat, entity: Entity) -> bool {
         return true;
     }
     let hero = world.entity_of(seat).and_then(|hero| world.get::<Transform>(hero));
-    let places = hero.zip(world.get::<Transform>(entity));
-    places
-        .is_some_and(|(hero, own)| (hero.translation - own.translation).abs().max_element() < VIEW)
+    let Some((hero, own)) = hero.zip(world.get::<Transform>(entity)) else { return false };
+    (hero.translation - own.translation).abs().max_element() < VIEW
 }

@@ -45,7 +45,7 @@ pub struct Quest {
     /// How many braziers burn.
     pub lit: u32,
     /// The tick in which the task was set.
-    began: u64,
+    pub began: u64,
 }
 
 /// What the party has to do.
@@ -77,11 +77,6 @@ impl Quest {
             Task::Light(target) | Task::Descend(target) | Task::Slay(target) => Some(target),
             Task::Wait | Task::Won | Task::Lost => None,
         }
-    }
-
-    /// For how many ticks the waves of this task have been coming, if it has any.
-    pub fn ticks_under_attack(&self, now: Tick) -> Option<u64> {
-        self.target().map(|_| now.number() - self.began)
     }
 
     fn set(&mut self, task: Task, now: Tick) {

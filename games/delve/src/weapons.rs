@@ -5,7 +5,7 @@ use tickwright::physics2d::{Area, HitBoxes};
 use tickwright::prelude::*;
 
 use crate::controls::Act;
-use crate::furniture::{Fuse, KEGS};
+use crate::furniture::{KEGS, set_off};
 use crate::heroes::{self, HEROES, Health, Hero, Intent, Wounded};
 use crate::loot::Inventory;
 use crate::monsters::{self, Breed, Horde, Monster};
@@ -97,11 +97,8 @@ pub struct Blast {
 impl Blast {
     /// That of a bomb or a keg.
     pub fn of_powder(at: &Transform) -> Self {
-        Self {
-            place: at.translation.truncate().as_vec2(),
-            radius: BOMB_RADIUS,
-            damage: BOMB_DAMAGE,
-        }
+        let place = at.translation.truncate().as_vec2();
+        Self { place, radius: BOMB_RADIUS, damage: BOMB_DAMAGE }
     }
 }
 
@@ -191,7 +188,7 @@ fn strike_others(
         let targets = if shooter.is_some() { KEGS } else { HEROES };
         for target in hit_boxes.overlapping(&area.meets(targets)) {
             match heroes.get(target) {
-                None => deferred.run(move |world| Fuse::light(world, target)),
+                None => deferred.run(move |world| set_off(world, target)),
                 Some((hero, health)) if heroes::is_exposed(hero, health, tick) => {
                     deferred.emit(Event::new(Wounded(weapons[shot.weapon].damage)).to(target));
                 }
@@ -215,5 +212,5 @@ fn blow_up(world: &mut World, blast: &Event<Blast>) -> Result {
     }
     let area = Area::circle(centre, blast.radius / 2.0).meets(KEGS);
     let kegs = world.derived::<HitBoxes>()?.overlapping(&area);
-    kegs.into_iter().try_for_each(|keg| Fuse::light(world, keg))
+    kegs.into_iter().try_for_each(|keg| set_off(world, keg))
 }
