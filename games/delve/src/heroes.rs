@@ -14,8 +14,8 @@ use crate::quest::{Quest, Task};
 
 /// In tiles.
 pub const RADIUS: f32 = 0.38;
-/// The group of their hit boxes.
-pub const HEROES: u32 = 1;
+/// The group of their hit boxes and colliders. The walls have the first.
+pub const HEROES: u32 = 4;
 /// In tiles a second.
 const SPEED: f32 = 5.5;
 const DASH_SPEED: f32 = 17.0;

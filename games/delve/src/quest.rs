@@ -11,7 +11,7 @@ use crate::monsters::{self, Monster};
 /// In tiles: how near to a brazier or the stairs a hero has to be.
 pub const CIRCLE: f64 = 3.5;
 /// The seconds that a brazier takes to light.
-const LIGHTING: f32 = 20.0;
+const LIGHTING: f32 = 30.0;
 /// The seconds that the stairs wait once all the players are there, and for those who are not.
 const LEAVING: f32 = 2.0;
 const WAITING: f32 = 25.0;
