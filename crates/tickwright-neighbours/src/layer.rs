@@ -15,6 +15,8 @@ use crate::tree::{Bounds, Tree};
 
 /// A cell with more entities than this is crowded.
 const MOST_PER_CELL: u32 = 24;
+/// Where many cells have more, they are made so many times narrower.
+const FINER: f64 = 2.0;
 const CACHE_LINE_BYTES: usize = 64;
 /// About as much as a row of the usual search takes.
 const PREFETCHED_LINES: usize = 4;
@@ -56,11 +58,17 @@ impl<P: Point, D: Copy> Layer<P, D> {
         let area = Area { low: bounds.low.widen(), high: bounds.high.widen() };
         self.largest_radius = bounds.largest_radius.into();
         self.cells = Cells::over(area, cell_size, neighbours.len());
-        let has_wanted_cells = self.cells.width() == cell_size;
+        let mut has_wanted_cells = self.cells.width() == cell_size;
         if !has_wanted_cells && neighbours.len() >= SAMPLES {
             self.cells = Cells::over(area_of_most(neighbours, area), cell_size, neighbours.len());
         }
         self.count_cells(neighbours);
+        // A horde that stands shoulder to shoulder is sorted into finer cells for less than a tree costs.
+        if has_wanted_cells && self.starts[self.cells.count()] as usize > neighbours.len() / 4 {
+            has_wanted_cells = false;
+            self.cells = Cells::over(area, cell_size / FINER, neighbours.len());
+            self.count_cells(neighbours);
+        }
 
         // Each count becomes the end of its cell, and then moves back to its start as that is filled.
         let mut end = 0;

@@ -17,11 +17,13 @@
 //! | `routes.rs`, `budget.rs` | The others' ways, by a path each |
 //! | `throng.rs`, `avoidance.rs` | Keeping out of each other's way |
 //! | `stepping.rs` | Moving, and joining the crowd at a goal |
+//! | `coasting.rs` | Moving in the ticks between turns |
 //! | `sketches.rs` | What the inspector can draw |
 
 mod agent;
 mod avoidance;
 mod budget;
+mod coasting;
 mod ground;
 #[cfg(feature = "mesh")]
 mod on_mesh;

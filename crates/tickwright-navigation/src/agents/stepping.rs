@@ -61,11 +61,10 @@ pub fn step<G: Ground>(
     } else {
         walker.stride.velocity = velocity.as_vec3();
     }
-    if turn.is_one_tick() {
-        stand_on(ground, walker, end);
-    } else {
-        coast(turn, ground, walker);
+    if !turn.is_one_tick() {
+        end = after_one_tick(turn, ground, &start, walker.stride.velocity);
     }
+    walker.move_to(place_on(ground, &walker.agent, walker.place, end));
 
     if matches!(walker.task, Task::Walk) {
         let is_crawling = plane.flatten(velocity).dot(encounters.heading) < CRAWL * walker.speed();
@@ -78,25 +77,21 @@ pub fn step<G: Ground>(
     }
 }
 
-/// Moves a walker by one tick, at the velocity that it has.
+/// Where a velocity takes an agent's feet in one tick.
 #[inline]
-pub fn coast<G: Ground>(turn: Turn, ground: &G, walker: &mut Walker<'_, G>) {
-    let Ok(start) = &walker.spot else { return };
-    let step = ground.plane().flatten(walker.stride.velocity.as_dvec3()) * turn.tick_seconds;
-    let end = ground.slide(start, step);
-    stand_on(ground, walker, end);
+pub fn after_one_tick<G: Ground>(turn: Turn, ground: &G, start: &G::Spot, velocity: Vec3) -> DVec3 {
+    ground.slide(start, ground.plane().flatten(velocity.as_dvec3()) * turn.tick_seconds)
 }
 
-/// Puts a walker's feet at a place on the ground.
+/// The place of an agent that was at `before`, and whose feet are now somewhere on the ground.
 #[inline]
-fn stand_on<G: Ground>(ground: &G, walker: &mut Walker<'_, G>, feet: DVec3) {
+pub fn place_on<G: Ground>(ground: &G, agent: &Agent, before: DVec3, feet: DVec3) -> DVec3 {
     let plane = ground.plane();
-    let place = if G::HAS_HEIGHT {
-        feet + Walker::<G>::lift(&walker.agent)
+    if G::HAS_HEIGHT {
+        feet + Walker::<G>::lift(agent)
     } else {
-        plane.raise(plane.flatten(feet), plane.height(walker.place))
-    };
-    walker.move_to(place);
+        plane.raise(plane.flatten(feet), plane.height(before))
+    }
 }
 
 fn stand_still<G: Ground>(walker: &mut Walker<'_, G>) {

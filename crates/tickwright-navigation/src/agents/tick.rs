@@ -4,6 +4,7 @@ use tickwright_core::{Derivation, Entity, Result, World};
 
 use super::agent::Agent;
 use super::budget::{self, Backlog};
+use super::coasting::Moves;
 use super::ground::Ground;
 use super::parties::Parties;
 use super::plugin::Budget;
@@ -37,28 +38,8 @@ pub fn run<D: Derivation, G: Ground>(world: &mut World, ground_of: fn(&D) -> &G)
         let decisions = seen.with_derived(|roster| decide(seen, turn, roster, ground))??;
         return write(world, decisions);
     }
-    let outcomes = seen.with_derived(|roster| coast(seen, turn, roster, ground))??;
-    outcomes.into_iter().try_for_each(|outcome| outcome.write(world))
-}
-
-/// A tick in which nobody steers.
-fn coast<G: Ground>(
-    world: &World,
-    turn: Turn,
-    roster: &Roster,
-    ground: &G,
-) -> Result<Vec<Outcome>> {
-    let mut outcomes = Vec::with_capacity(roster.awake().len());
-    for entity in roster.awake() {
-        let mut walker = Walker::read(world, ground, entity)?;
-        match walker.task {
-            Task::Jump => routes::fly(&mut walker, turn.tick_seconds),
-            Task::Stand => stepping::coast(turn, ground, &mut walker),
-            _ => continue,
-        }
-        outcomes.extend(walker.into_outcome());
-    }
-    Ok(outcomes)
+    let moves = seen.with_derived(|roster| Moves::of(seen, turn, roster, ground))??;
+    moves.write(world)
 }
 
 fn has_work(world: &World) -> Result<bool> {

@@ -224,13 +224,8 @@ impl Outcome {
     #[inline]
     pub fn write(self, world: &mut World) -> Result {
         let entity = self.entity;
-        if let Some(mut place) = self.place {
-            if let Some(parent) = parent_transform(world, entity) {
-                place = Transform::at(place).relative_to(&parent).translation;
-            }
-            if let Some(transform) = world.get_mut::<Transform>(entity) {
-                transform.translation = place;
-            }
+        if let Some(place) = self.place {
+            put_at(world, entity, place);
         }
         if let Some(stride) = self.stride {
             set(world, entity, stride)?;
@@ -264,6 +259,17 @@ fn set<T: State>(world: &mut World, entity: Entity, value: T) -> Result {
     Ok(())
 }
 
+/// Moves an agent to a place in the world.
+#[inline]
+pub fn put_at(world: &mut World, entity: Entity, mut place: DVec3) {
+    if let Some(parent) = parent_transform(world, entity) {
+        place = Transform::at(place).relative_to(&parent).translation;
+    }
+    if let Some(transform) = world.get_mut::<Transform>(entity) {
+        transform.translation = place;
+    }
+}
+
 /// Where an agent is in the world.
 #[inline]
 pub fn place_of(world: &World, entity: Entity) -> Result<DVec3> {
@@ -275,6 +281,9 @@ pub fn place_of(world: &World, entity: Entity) -> Result<DVec3> {
 /// one place on a machine that has just loaded the world, and in another on the rest.
 #[inline]
 fn parent_transform(world: &World, entity: Entity) -> Option<Transform> {
+    if !world.has_parents() {
+        return None;
+    }
     let ancestors = world.lineage(world.parent(entity)?);
     let frames = ancestors.filter_map(|ancestor| world.get::<Transform>(ancestor).copied());
     frames.reduce(|below, above| above * below)

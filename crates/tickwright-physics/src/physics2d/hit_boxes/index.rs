@@ -91,7 +91,7 @@ impl HitBoxes {
         for entity in changes.changed::<Transform>() {
             if self.ancestors.contains(&entity) {
                 parents.push(entity);
-            } else {
+            } else if world.get::<HitBox>(entity).is_some() {
                 self.stale.push(entity);
             }
         }
