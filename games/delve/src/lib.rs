@@ -86,7 +86,7 @@ fn sharing(rules: Rules) -> Rules {
 /// How it is hosted.
 pub fn hosting(hosting: Hosting) -> Hosting {
     // Far monsters are left out to save bytes. They are no secret, so input sync will do too.
-    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).waive_hiding()
+    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).bandwidth(64_000).waive_hiding()
 }
 
 /// The levels, maps, pictures and sounds, which the program carries. `workshop` makes the last three.
