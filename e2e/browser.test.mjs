@@ -135,3 +135,16 @@ test("voyage in a browser lifts off and warps", async (t) => {
   await tab.find("Warp 100");
   assert.deepEqual(tab.errors, []);
 });
+
+test("delve in a browser goes from the camp down to the first floor", async (t) => {
+  const [url, browser] = await Promise.all([serveSite(t, "delve"), launch(t)]);
+  const tab = await Tab.open(t, browser, url, withoutWebGpu);
+  await tab.click("Play");
+  await tab.find("Gather at the stairs when all are ready");
+  await tab.page.keyboard.down("w");
+  await tab.find("Stand by brazier 1 of 3 until it burns");
+  await tab.page.keyboard.up("w");
+  const data = await tab.picture();
+  assert(new Set(new Uint32Array(data.buffer, data.byteOffset, data.length / 4)).size > 200);
+  assert.deepEqual(tab.errors, []);
+});

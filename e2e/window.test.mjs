@@ -216,7 +216,7 @@ test("a hundred thousand ships take no more draw calls than a few dozen", async 
 });
 
 test("a screenshot is of the very run that --headless gives", async (t) => {
-  for (const [name, ...args] of [["skirmish", "--ticks", "150"], ["arena", "--ticks", "100"], ["voyage", "--ticks", "16000000"]]) {
+  for (const [name, ...args] of [["skirmish", "--ticks", "150"], ["arena", "--ticks", "100"], ["delve", "--level", "throne", "--ticks", "300"], ["voyage", "--ticks", "16000000"]]) {
     const ways = [["--headless"], ["--screenshot", "own.png", "--size", "320x200"]];
     const [plain, drawn] = ways.map((way) => run(t, name, [...args, ...way, "--json"]));
     assert.deepEqual([await plain.exit, await drawn.exit], [0, 0], drawn.log.join("\n"));

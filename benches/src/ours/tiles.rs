@@ -9,7 +9,6 @@ use tickwright::tiles::{EditTiles, Layer, LayerId, Map, MapData, TileId, TileSet
 use super::setup;
 use crate::harness::Contender;
 
-const LAYERS: &[&str] = &["ground", "walls"];
 const KINDS: u32 = 16;
 const EDITS: usize = 20;
 /// Tiles of 16 pixels, at twice their size.
@@ -26,7 +25,7 @@ struct Frames {
     preparation: Preparation,
 }
 
-/// Two full layers with so many tiles each way, of which the middle is in view.
+/// One full layer with so many tiles each way, of which the middle is in view.
 pub fn draw_tiles(name: &'static str, side: i32) -> Box<dyn Contender> {
     let build = || -> Result<_> {
         let map = map(side)?;
@@ -58,12 +57,10 @@ fn map(side: i32) -> Result<MapData> {
         set.tile_mut(index).colour = Some([index as u8, index as u8, index as u8, 255]);
     }
     let set = map.add_tile_set(set)?;
-    for name in LAYERS {
-        let layer = map.add_layer(Layer::of_tiles(*name))?;
-        for nth in 0..side * side {
-            let tile = TileId { set, index: nth as u32 % KINDS };
-            map.set(layer, IVec2::new(nth % side, nth / side), tile)?;
-        }
+    let layer = map.add_layer(Layer::of_tiles("ground"))?;
+    for nth in 0..side * side {
+        let tile = TileId { set, index: nth as u32 % KINDS };
+        map.set(layer, IVec2::new(nth % side, nth / side), tile)?;
     }
     Ok(map)
 }
