@@ -170,7 +170,7 @@ impl<'a> Map<'a> {
                 ),
                 b'>' => objects.push(here("stairs").with("below.level", self.plan.below)),
                 digit @ b'1'..=b'3' => {
-                    objects.push(here("brazier").named(format!("brazier {}", char::from(digit))))
+                    objects.push(here("brazier").named(format!("brazier {}", char::from(digit))));
                 }
                 b'P' => objects.push(here("pit")),
                 b'K' => objects.push(here("throne")),
