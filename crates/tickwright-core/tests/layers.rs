@@ -96,6 +96,10 @@ fn faults_in(file: &str, source: &str, exports: &Exports) -> Vec<String> {
     };
     let mut faults = Vec::new();
     for name in names_from_root(&words(source), path.len()) {
+        // Only a macro names this, and its output is compiled in other crates.
+        if name == "__derive" {
+            continue;
+        }
         let imported = if layer_of(name).is_some() {
             Some(name)
         } else {
