@@ -39,8 +39,8 @@ pub fn play(controls: &mut Controls) -> Result {
     let world = controls.world();
     let Some(hero) = world.entity_of(controls.seat()) else { return Ok(()) };
     let Some(bot) = Bot::of(world, controls.seat(), hero) else { return Ok(()) };
-    let intent =
-        world.with_derived(|map| world.with_derived(|horde| bot.think(map, horde)))???;
+    let think = |map: &GridPaths| world.with_derived(|horde| bot.think(map, horde)).flatten();
+    let intent = world.with_derived(think).flatten()?;
     controls.set_input(intent)
 }
 
@@ -121,7 +121,8 @@ impl<'w> Bot<'w> {
             self.world.occupant(hero.seat) == Some(Occupant::Person)
                 && !self.world.is_away(hero.seat)
         };
-        let is_filler = self.world.occupant(self.seat) == Some(Occupant::FillerBot);
+        // One that stands in for an away player keeps to the party too.
+        let is_filler = self.world.occupant(self.seat) != Some(Occupant::TestBot);
         if let Some(person) = party.iter().find(is_person).filter(|_| is_filler) {
             return Ok(Some(self.beside(person.place, FROM_FRIENDS)));
         }
@@ -149,20 +150,26 @@ impl<'w> Bot<'w> {
 
     /// Where the dearest thing is that it can buy nearby.
     fn wanted_ware(&self) -> Result<Option<DVec3>> {
+        // Gold keeps coming, so it could shop for ever while the others fight.
+        if self.world.resource::<Quest>()?.lit > 0 {
+            return Ok(None);
+        }
         let items = self.world.table::<Item>()?;
         let wares = self.world.query::<(&Hoard, &Transform), Ware>()?;
-        let priced = wares
+        let offers = wares
             .iter()
-            .filter_map(|(_, (hoard, ware))| Some((items[hoard.0?].price, ware.translation)));
-        let in_reach = |(price, place): &(u32, DVec3)| {
-            *price <= self.inventory.gold && place.distance(self.here) < DETOUR
+            .filter_map(|(_, (hoard, ware))| Some((&items[hoard.0?], ware.translation)));
+        let in_reach = |(item, place): &(&Item, DVec3)| {
+            let is_wanted =
+                item.price <= self.inventory.gold && self.inventory.has_room_for(item.effect);
+            is_wanted && place.distance(self.here) < DETOUR
         };
         // The seats differ in which of two alike they take.
-        let mut wares = Vec::from_iter(priced.filter(in_reach));
+        let mut wares = Vec::from_iter(offers.filter(in_reach));
         if self.seat.0.is_multiple_of(2) {
             wares.reverse();
         }
-        Ok(wares.into_iter().max_by_key(|(price, _)| *price).map(|(_, place)| place))
+        Ok(wares.into_iter().max_by_key(|(item, _)| item.price).map(|(_, place)| place))
     }
 
     /// A direction, unless it is there or cannot get there.

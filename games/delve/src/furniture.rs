@@ -121,8 +121,9 @@ fn buy(
     let near =
         wares.iter().find(|(_, (_, ware))| ware.translation.distance(place.translation) < ARM);
     let Some((_, (Hoard(Some(item)), _))) = near else { return };
-    if let Some(change) = inventory.gold.checked_sub(items[*item].price) {
-        inventory.gold = change;
+    let Item { price, effect, .. } = items[*item];
+    if price <= inventory.gold && inventory.has_room_for(effect) {
+        inventory.gold -= price;
         deferred.emit(Event::new(Gained(*item)).to(entity));
     }
 }

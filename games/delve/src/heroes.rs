@@ -187,18 +187,13 @@ pub fn standing(world: &World) -> Result<Vec<Standing>> {
     Ok(standing)
 }
 
-/// Gives each seat that is taken a hero, beside the others if the party is on its way.
+/// Gives each seat that is taken a hero, beside the others if the party is on its way. A hero outlasts its
+/// player, so whoever has the seat next has all that it carries.
 fn muster(world: &mut World) -> Result {
-    let seats = Vec::from_iter(world.seats());
-    let heroes = world.query::<&Hero, ()>()?;
-    let heroes = Vec::from_iter(heroes.iter().map(|(entity, hero)| (entity, hero.seat)));
-    for (entity, _) in heroes.iter().filter(|(_, seat)| !seats.contains(seat)) {
-        world.despawn(*entity)?;
-    }
-    let party = standing(world)?.first().map(|hero| hero.place);
-    for seat in seats.into_iter().filter(|seat| heroes.iter().all(|(_, own)| own != seat)) {
-        let place =
-            party.or(furniture::places(world, "entrance").get(usize::from(seat.0)).copied());
+    for seat in Vec::from_iter(world.seats().filter(|seat| world.entity_of(*seat).is_none())) {
+        let entrance = furniture::places(world, "entrance").get(usize::from(seat.0)).copied();
+        let friend = standing(world)?.first().map(|hero| hero.place);
+        let place = if world.tick().number() == 0 { entrance } else { friend.or(entrance) };
         world.spawn(Adventurer::new(seat, place.ok_or("the map has too few entrances")?))?;
     }
     Ok(())
@@ -244,6 +239,10 @@ fn take_wound(world: &mut World, wound: &Event<Wounded>) {
     let tick = world.tick();
     let Some(hero) = wound.target else { return };
     let Some(health) = world.get_mut::<Health>(hero) else { return };
+    // Of several wounds in one tick, only the first counts.
+    if health.guard.is_running(tick) {
+        return;
+    }
     health.points = health.points.saturating_sub(wound.data.0);
     health.guard = Timer::delay(tick, if health.points == 0 { DOWN } else { GUARD });
     if let Some(sprite) = world.get_mut::<Sprite>(hero) {
@@ -256,4 +255,13 @@ fn get_up(_: Entity, health: &mut Health, quest: Res<Quest>, tick: Tick) {
         health.points = health.most / 2;
         health.guard = Timer::delay(tick, 3.0 * GUARD);
     }
+}
+
+/// Nobody comes to a floor with under half of their points.
+pub fn rest(world: &mut World, _: &Arrival) -> Result {
+    world.query_mut::<&mut Health, ()>()?.each(|_, health| {
+        health.points = health.points.max(health.most / 2);
+        health.guard = Timer::default();
+    });
+    Ok(())
 }

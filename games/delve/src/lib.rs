@@ -5,9 +5,10 @@
 //! | [`heroes`] | inputs, a top-down character, a sprite's animation, travellers |
 //! | [`weapons`] | tables, predicted spawns, neighbours, hit boxes |
 //! | [`loot`] | an inventory, and items from a table |
-//! | [`monsters`] | agents by the thousand, waves from a level's table, interest management |
+//! | [`monsters`] | agents by the thousand, waves from a level's table |
 //! | [`furniture`] | classes and prefabs for a map's objects, bodies that sleep |
 //! | [`quest`] | a lobby, editing a map in play, going to the next level |
+//! | [`online`] | prediction, precision and interest management |
 //! | [`controls`] | actions for keys, a gamepad and a touch screen |
 //! | [`words`] | the line for a summary and a save |
 //! | [`bot`] | a player with only a person's inputs, on a flow field |
@@ -23,15 +24,15 @@ pub mod furniture;
 pub mod heroes;
 pub mod loot;
 pub mod monsters;
+pub mod online;
 pub mod quest;
 pub mod weapons;
 pub mod words;
 
 use tickwright::engine::Scenery;
 use tickwright::maps::Maps;
-use tickwright::navigation::{Agent, Agents, GridLayout, Route, Stride, Tile};
-use tickwright::net::Hosting;
-use tickwright::physics2d::{Physics, TopDown, Velocity};
+use tickwright::navigation::{Agents, GridLayout, Tile};
+use tickwright::physics2d::Physics;
 use tickwright::prelude::*;
 use tickwright::scene::Assets;
 
@@ -42,13 +43,14 @@ pub const FIRST_LEVEL: &str = "camp.toml";
 
 /// The whole game.
 pub fn rules() -> Rules {
+    let campaign = Campaign::new().one_way().class::<heroes::Adventurer>();
     Rules::new()
         .game("delve")
         .plugin(Scenery::plugin)
         .plugin(Maps::new())
         .plugin(Physics::new().gravity(Vec2::ZERO))
         .plugin(Agents::on_grid::<Tile>(GridLayout::XY).steer_every(4))
-        .plugin(Campaign::new().one_way().class::<heroes::Adventurer>())
+        .plugin(campaign.on_arrival(heroes::rest))
         .plugin(data)
         .plugin(heroes::plugin)
         .plugin(weapons::plugin)
@@ -56,7 +58,7 @@ pub fn rules() -> Rules {
         .plugin(loot::plugin)
         .plugin(furniture::plugin)
         .plugin(quest::plugin)
-        .plugin(sharing)
+        .plugin(online::sharing)
 }
 
 fn data(rules: Rules) -> Rules {
@@ -66,27 +68,6 @@ fn data(rules: Rules) -> Rules {
         .table_from::<loot::Item>(file(include_str!("../data/items.csv"), "items.csv"))
         .table_from::<monsters::Breed>(file(include_str!("../data/breeds.csv"), "breeds.csv"))
         .empty_table::<monsters::Wave>()
-}
-
-/// What a client is sent in state sync, and what it predicts.
-fn sharing(rules: Rules) -> Rules {
-    rules
-        .owned_by(|hero: &heroes::Hero| hero.seat)
-        .owned_by(|shooter: &weapons::FiredBy| shooter.0)
-        .predict_owned()
-        .transform_precision(0.06, 0.05)
-        .precision::<Velocity>(0.5)
-        .precision::<TopDown>(0.5)
-        .server_only::<Agent>()
-        .server_only::<Route>()
-        .server_only::<Stride>()
-        .visible_if(monsters::is_in_view)
-}
-
-/// How it is hosted.
-pub fn hosting(hosting: Hosting) -> Hosting {
-    // Far monsters are left out to save bytes. They are no secret, so input sync will do too.
-    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).bandwidth(64_000).waive_hiding()
 }
 
 /// The levels, maps, pictures and sounds, which the program carries. `workshop` makes the last three.

@@ -83,6 +83,15 @@ impl Inventory {
         self.weapons[0]
     }
 
+    /// Whether an item would be of any use.
+    pub fn has_room_for(&self, effect: Effect) -> bool {
+        match effect {
+            Effect::Potion => self.potions < POCKET,
+            Effect::Bomb => self.bombs < POCKET,
+            _ => true,
+        }
+    }
+
     fn add(&mut self, effect: Effect, health: &mut Health) {
         match effect {
             Effect::Gold(gold) => self.gold += gold,

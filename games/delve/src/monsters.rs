@@ -9,7 +9,7 @@ use crate::loot::{Item, Loot};
 use crate::quest::Quest;
 use crate::weapons::Weapon;
 
-/// No wave makes them more than this.
+/// No wave makes them more than this, though the king's guards may.
 pub const MOST_MONSTERS: usize = 2000;
 /// No breed's radius is over this.
 pub const LARGEST_RADIUS: f64 = 1.0;
@@ -17,8 +17,6 @@ pub const LARGEST_RADIUS: f64 = 1.0;
 const BITE_REACH: f64 = 0.15;
 /// Each looks for the nearest hero once in so many ticks.
 const LOOK_TICKS: u64 = 32;
-/// A player is sent the monsters within so many tiles of their hero, each way.
-const VIEW: f64 = 24.0;
 const KING: Row<Breed> = Row::named("king");
 const CURSE: Row<Weapon> = Row::named("curse");
 
@@ -65,7 +63,7 @@ pub struct Wave {
     lit: u32,
     /// From when that is so.
     at: f32,
-    /// From each start to the next.
+    /// From each start to the next, or 0 if it comes once.
     repeat: f32,
     breed: Row<Breed>,
     count: u32,
@@ -77,8 +75,9 @@ impl Wave {
     /// How many have come, so long after the last brazier was lit.
     fn come_by(&self, seconds: f32) -> u32 {
         let seconds = math::max(seconds - self.at, 0.0);
-        let share = math::min(seconds % self.repeat / self.over, 1.0);
-        (seconds / self.repeat) as u32 * self.count + (share * self.count as f32) as u32
+        let rounds = if self.repeat > 0.0 { (seconds / self.repeat).floor() } else { 0.0 };
+        let share = math::min((seconds - rounds * self.repeat) / self.over, 1.0);
+        ((rounds + share) * self.count as f32) as u32
     }
 }
 
@@ -149,7 +148,7 @@ fn due_now(world: &World) -> Result<Vec<Row<Breed>>> {
     let is_on = |wave: &Wave| wave.lit == quest.lit && quest.target().is_some();
     for (_, wave) in world.table::<Wave>()?.iter().filter(|(_, wave)| is_on(wave)) {
         let come_by = |ticks: u64| wave.come_by(ticks as f32 * tick.seconds());
-        due.extend((come_by(ticks)..come_by(ticks + 1)).map(|_| wave.breed));
+        due.extend((come_by(ticks)..come_by(ticks + 1)).take(MOST_MONSTERS).map(|_| wave.breed));
     }
     Ok(due)
 }
@@ -238,14 +237,4 @@ fn reign(
     let guard = hatch(Row::named("skeleton"), breeds, place.translation);
     deferred.spawn_batch([guard; 8]);
     Ok(())
-}
-
-/// Whether a seat is sent an entity in state sync. Only monsters are many enough to be worth hiding.
-pub fn is_in_view(world: &World, seat: Seat, entity: Entity) -> bool {
-    if world.get::<Monster>(entity).is_none_or(|monster| monster.breed == KING) {
-        return true;
-    }
-    let hero = world.entity_of(seat).and_then(|hero| world.get::<Transform>(hero));
-    let Some((hero, own)) = hero.zip(world.get::<Transform>(entity)) else { return false };
-    (hero.translation - own.translation).abs().max_element() < VIEW
 }

@@ -15,7 +15,7 @@ const LIGHTING: f32 = 30.0;
 /// The seconds that the stairs wait once all the players are there, and for those who are not.
 const LEAVING: f32 = 2.0;
 const WAITING: f32 = 25.0;
-/// The seconds that the game goes on after it is decided.
+/// The seconds that the floor goes on after it is won or lost.
 const AFTERMATH: f32 = 4.0;
 
 /// Adds what is here to the rules.
@@ -62,7 +62,7 @@ pub enum Task {
     Slay(Entity),
     /// It has won.
     Won,
-    /// All of it is down.
+    /// All of it is down, and is about to begin the floor again.
     Lost,
 }
 
@@ -102,7 +102,7 @@ impl Phase for Delving {
         }
         quest.progress = progress(world, &quest, &party)?;
         if quest.progress >= 1.0 {
-            if matches!(quest.task, Task::Won | Task::Lost) {
+            if quest.task == Task::Won {
                 return Ok(Next::done());
             }
             finish_task(world, &mut quest)?;
@@ -146,6 +146,9 @@ fn finish_task(world: &mut World, quest: &mut Quest) -> Result {
             let Below(exit) = world.require::<Below>(stairs)?.clone();
             return world.go_to(exit.at("entrance"));
         }
+        Task::Lost => {
+            return world.go_to(Exit::to(format!("{}.toml", world.name())).at("entrance"));
+        }
         Task::Slay(_) => {
             world.query_mut::<&mut Monster, ()>()?.each(|_, monster| monster.health = 0);
             world.emit(Advanced)?;
@@ -157,7 +160,7 @@ fn finish_task(world: &mut World, quest: &mut Quest) -> Result {
             world.emit(Advanced)?;
             next_task(world, quest.lit)?
         }
-        Task::Wait | Task::Won | Task::Lost => next_task(world, quest.lit)?,
+        Task::Wait | Task::Won => next_task(world, quest.lit)?,
     };
     quest.set(next, now);
     Ok(())

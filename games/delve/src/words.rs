@@ -13,11 +13,12 @@ pub fn instruction(world: &World) -> String {
         Task::Light(_) => {
             format!("Stand by brazier {} of {braziers} until it burns", quest.lit + 1)
         }
+        Task::Descend(_) if quest.progress > 0.0 => "Going down, sooner if all gather".into(),
         Task::Descend(_) if braziers == 0 => "Gather at the stairs when all are ready".into(),
         Task::Descend(_) => "The gate is open. Gather at the stairs".into(),
         Task::Slay(_) => "Slay the Bone King".into(),
         Task::Won => "The Bone King is slain".into(),
-        Task::Lost => "The party has fallen".into(),
+        Task::Lost => "The party has fallen, and has to try again".into(),
     }
 }
 

@@ -131,7 +131,7 @@ impl Subject {
         match self {
             Self::Model(model) => model::show(screen, &engine, model, options)?,
             Self::Map(assets, file) => {
-                map::show(screen, &engine, file, Scene::new(assets), options)?
+                map::show(screen, &engine, file, Scene::new(assets), options)?;
             }
             Self::Sheet(sheet) => sheet.show(screen, &engine, options)?,
         }

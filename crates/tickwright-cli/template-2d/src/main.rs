@@ -155,16 +155,16 @@ impl Phase for Race {
     }
 }
 
-/// Plays a seat that no person has. It goes for the nearest coin that is not too high.
+/// Plays a seat that no person has. It goes for the nearest coin, but leaves the high ones to people.
 fn bot(controls: &mut Controls) -> Result {
     let (world, tick) = (controls.world(), controls.world().tick());
     let Some(runner) = world.entity_of(controls.seat()) else { return Ok(()) };
     let (place, body) = (world.require::<Transform>(runner)?, world.require::<Platformer>(runner)?);
     let coins = world.query::<(&Taken, &Transform), ()>()?;
     let there = coins.iter().filter(|(_, (taken, _))| !taken.0.is_running(tick));
-    let ways = there.map(|(_, (_, coin))| (coin.translation - place.translation).as_vec3());
-    let way = ways.filter(|way| way.y < 4.2).min_by(|a, b| math::total_cmp(a.length(), b.length()));
-    let way = way.unwrap_or_default();
+    let low = there.filter(|(_, (_, coin))| coin.translation.y < 8.0);
+    let ways = low.map(|(_, (_, coin))| (coin.translation - place.translation).as_vec3());
+    let way = ways.min_by(|a, b| math::total_cmp(a.length(), b.length())).unwrap_or_default();
     // The button has to be let go between jumps.
     let can_jump = body.velocity.y > 0.0 || tick.number().is_multiple_of(10);
     let jump = can_jump && way.y > 0.5 && way.x.abs() < 4.0;
@@ -236,7 +236,9 @@ fn assets() -> Assets {
 
 fn main() -> std::process::ExitCode {
     let game = Game::with_assets(env!("CARGO_BIN_NAME"), rules(), assets(), "hills.tmx");
-    let game = game.front::<Desk>().outcome(scores).hosting(|hosting| hosting.seats(2));
+    let game = game.front::<Desk>().outcome(scores);
+    // A server does not let its bots race until somebody has come.
+    let game = game.hosting(|hosting| hosting.seats(2).wait_for(1));
     game.bots(|_| vec![(Seat(0), bot), (Seat(1), bot)]).run()
 }
 

@@ -53,7 +53,7 @@ impl Effects {
             blasts: bus.predicted_inbox(),
             wounds: bus.predicted_inbox(),
             gains: bus.predicted_inbox(),
-            advances: bus.predicted_inbox(),
+            advances: bus.inbox(),
         }
     }
 

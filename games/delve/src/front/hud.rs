@@ -67,6 +67,7 @@ fn bar(share: f32, width: f32, colour: Color32) -> ProgressBar {
 fn show_quest(ui: &mut Ui, world: &World) -> Result {
     let quest = world.resource::<Quest>()?;
     let Floor { title } = world.constant()?;
+    // In state sync a guest has only those that are near.
     let monsters = world.query::<(), Monster>()?.count();
     ui.set_width(QUEST_WIDTH);
     ui.vertical_centered(|ui| {

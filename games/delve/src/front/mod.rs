@@ -16,9 +16,11 @@ use tickwright::{Frame, Front, Shared};
 
 use crate::controls::{self, Act};
 use crate::heroes::{Hero, Name};
+use crate::online;
 
 /// The least that the screen shows, in tiles, whichever way round it is held.
 const VIEW: DVec2 = DVec2::splat(19.0);
+const TILE_PIXELS: f64 = 16.0;
 /// The sprites' layers. Heroes, monsters and furniture are in layer 0.
 const OVER_ALL: i16 = 1;
 /// Of the heroes, by seat.
@@ -97,6 +99,12 @@ impl Lantern {
             return Ok(());
         };
         self.camera.target = place.truncate();
+        // Rounding the zoom down shows more than was asked for. Where that would be past the monsters which
+        // are sent, the picture gives up its whole pixels.
+        let pixels = frame.screen.scene_size().as_dvec2();
+        let tile =
+            TILE_PIXELS * math::max((pixels.min_element() / VIEW.x / TILE_PIXELS).floor(), 1.0);
+        self.camera.whole_pixels = pixels.max_element() / tile <= 2.0 * online::VIEW;
         self.camera.apply(frame.scene, frame.screen.scene_size(), frame.seconds.into())?;
         if let Some((mouse, hero)) =
             frame.ui.input(|input| input.pointer.latest_pos()).zip(frame.on_screen(place))

@@ -2,7 +2,7 @@
 
 use delve::controls::Act;
 use delve::furniture::{Keg, Stairs};
-use delve::heroes::{Hero, Intent};
+use delve::heroes::{Health, Hero, Intent, Wounded};
 use delve::loot::Inventory;
 use delve::monsters::MOST_MONSTERS;
 use tickwright::navigation::GridPaths;
@@ -41,6 +41,7 @@ fn the_bots_win_and_take_all_that_they_have_down_each_stairs() -> Result {
             assert!(sim.tick() < 400 * SECOND, "they are stuck in {}", sim.name());
         }
         floors.push(sim.name().to_owned());
+        assert_ne!(task(&sim), Task::Lost, "in {floors:?}");
         let Some(exit) = sim.world().exit() else { break };
         let next = start(&exit.level)?;
         let carried =
@@ -55,13 +56,33 @@ fn the_bots_win_and_take_all_that_they_have_down_each_stairs() -> Result {
 }
 
 #[test]
-fn a_hero_who_does_nothing_falls_behind_a_gate_that_stays_shut() -> Result {
+fn a_hero_who_does_nothing_falls_behind_a_shut_gate_and_begins_the_floor_again() -> Result {
     let mut sim = start("crypt.toml")?;
     sim.join(Seat(0), delve::heroes::Name("Idle".into()))?;
     sim.run_ticks(120 * SECOND)?;
-    assert!(sim.is_over() && sim.world().exit().is_none());
     assert_eq!(task(&sim), Task::Lost);
     assert!(!can_reach_the_stairs(&mut sim)?);
+
+    let again = start(&sim.world().exit().ok_or("it leads nowhere")?.level)?;
+    let mut sim = sim.travel_to(again)?;
+    sim.run_ticks(SECOND)?;
+    assert_eq!(sim.name(), "crypt");
+    assert!(matches!(task(&sim), Task::Light(_)));
+    Ok(())
+}
+
+#[test]
+fn a_hero_outlasts_its_player_and_takes_one_wound_at_a_time() -> Result {
+    let mut sim = start(delve::FIRST_LEVEL)?;
+    sim.join(Seat(0), delve::heroes::Name("Ada".into()))?;
+    sim.run_ticks(1)?;
+    let hero = sim.world().entity_of(Seat(0)).ok_or("there is no hero")?;
+    sim.leave(Seat(0))?;
+    for _ in 0..18 {
+        sim.world_mut().emit(Event::new(Wounded(12)).to(hero))?;
+    }
+    sim.run_ticks(2)?;
+    assert_eq!(sim.world().require::<Health>(hero)?.points, 88);
     Ok(())
 }
 

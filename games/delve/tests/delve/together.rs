@@ -17,7 +17,7 @@ impl Match {
     fn new(mode: Mode) -> Result<Self> {
         let network = SimulatedNetwork::new(1);
         network.set_conditions(Conditions::new().delay(0.06).loss(0.05));
-        let hosting = delve::hosting(Hosting::new()).mode(mode);
+        let hosting = delve::online::hosting(Hosting::new()).mode(mode);
         let server = hosting.start(start("throne.toml")?, network.server())?;
         let join =
             |_| Joining::new(delve::rules()).test_bot().feed(bot::play).connect(network.client());
