@@ -77,7 +77,7 @@ fn a_hero_outlasts_its_player_and_takes_one_wound_at_a_time() -> Result {
     sim.join(Seat(0), delve::heroes::Name("Ada".into()))?;
     sim.run_ticks(1)?;
     let hero = sim.world().entity_of(Seat(0)).ok_or("there is no hero")?;
-    sim.leave(Seat(0))?;
+    sim.leave(Seat(0));
     for _ in 0..18 {
         sim.world_mut().emit(Event::new(Wounded(12)).to(hero))?;
     }
