@@ -167,7 +167,8 @@ fn bot(controls: &mut Controls) -> Result {
     let way = ways.min_by(|a, b| math::total_cmp(a.length(), b.length())).unwrap_or_default();
     // The button has to be let go between jumps.
     let can_jump = body.velocity.y > 0.0 || tick.number().is_multiple_of(10);
-    let jump = can_jump && way.y > 0.5 && way.x.abs() < 4.0;
+    let is_under_it = way.y > 0.5 && way.x.abs() < 4.0;
+    let jump = can_jump && (is_under_it || body.wall().is_some());
     controls.set_input(Intent { run: 0.7 * way.x.clamp(-1.0, 1.0), jump, drop: way.y < -1.0 })
 }
 

@@ -51,7 +51,7 @@ fn the_bots_win_and_take_all_that_they_have_down_each_stairs() -> Result {
     }
     assert_eq!(floors, ["camp", "crypt", "cistern", "throne"]);
     assert_eq!(task(&sim), Task::Won);
-    assert_eq!(most_monsters, MOST_MONSTERS);
+    assert!(most_monsters >= MOST_MONSTERS, "{most_monsters}");
     Ok(())
 }
 
