@@ -111,7 +111,7 @@ pub struct Needs {
     pub(crate) has_deferred: bool,
 }
 
-/// [`Needs`] in the making.
+/// What a system needs, while its parameters declare it.
 pub struct Declared<'a> {
     pub(crate) book: &'a mut Rulebook,
     pub(crate) needs: Needs,

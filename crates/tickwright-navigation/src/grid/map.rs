@@ -48,7 +48,7 @@ impl TileMap {
         &self.layout
     }
 
-    /// The [cost](super::Terrain::cost) of a tile. Beyond the edge it is that of a wall.
+    /// The [cost](crate::Terrain::cost) of a tile. Beyond the edge it is that of a wall.
     pub fn cost(&self, tile: UVec2) -> u8 {
         self.base.graph.cost_at(tile.as_ivec2())
     }
