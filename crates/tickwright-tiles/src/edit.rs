@@ -73,6 +73,9 @@ fn set_cell(world: &mut World, layer: LayerId, at: IVec2, cell: Cell) -> Result 
         return Ok(());
     }
 
+    feeding::before_cell(world, layer, at, cell)?;
+
+    let tiles = Tiles::of(world)?;
     let (chunk, slot) = Chunk::around(layer, at);
     let number = match tiles.find_chunk(layer, at) {
         Some(number) => number,

@@ -10,7 +10,7 @@ use crate::{Flips, Picture, Properties, Rgba, TileId};
 #[state(name = "tiles::Map")]
 #[non_exhaustive]
 pub struct Map {
-    /// Its columns and rows. Layers may have cells outside these, which feed neither paths nor collision.
+    /// Its columns and rows. Layers may have cells outside these.
     pub size: UVec2,
     /// The size of a cell in pixels. A cell is one unit wide.
     pub cell_pixels: UVec2,

@@ -31,6 +31,23 @@ impl Properties {
         self.0.get(name)
     }
 
+    /// The one of this name, however a designer has [spelled](is_same_name) it.
+    pub(crate) fn find(&self, name: &str) -> Option<&Property> {
+        self.iter().find(|(own, _)| is_same_name(own, name)).map(|(_, value)| value)
+    }
+
+    /// A flag as designers write one: with its name in [any spelling](is_same_name), and as true or false, 1 or 0,
+    /// or a text of one of those.
+    pub fn flag(&self, name: &str) -> Option<bool> {
+        match self.find(name)? {
+            Property::Bool(flag) => Some(*flag),
+            Property::Integer(whole @ (0 | 1)) => Some(*whole == 1),
+            Property::Text(text) if text == "1" || is_same_name(text, "true") => Some(true),
+            Property::Text(text) if text == "0" || is_same_name(text, "false") => Some(false),
+            _ => None,
+        }
+    }
+
     /// Whether it is there, and true.
     pub fn is(&self, name: &str) -> bool {
         self.get(name) == Some(&Property::Bool(true))

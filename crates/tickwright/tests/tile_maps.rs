@@ -47,7 +47,7 @@ impl Default for Walker {
     }
 }
 
-/// After a second the top of the pillar goes, a tile is put far outside the map, and the walker sets off.
+/// After a second the top of the pillar goes, a wall is put outside the map, and the walker sets off.
 fn crumble(
     tick: Tick,
     tiles: Tiles,
@@ -57,7 +57,7 @@ fn crumble(
     if tick.number() == 60 {
         deferred.set_tile(WALLS, PILLAR[1], Cell::EMPTY);
         deferred.set_tile(WALLS, PILLAR[2], Cell::EMPTY);
-        deferred.set_tile(WALLS, IVec2::splat(-500), tiles.find_tile("wall")?);
+        deferred.set_tile(WALLS, IVec2::splat(-5), tiles.find_tile("wall")?);
         walkers.each(|_, walker| walker.go_to(DVec3::new(4.5, 1.5, 0.0)));
     }
     Ok(())
@@ -140,10 +140,10 @@ fn a_guest_has_the_map_and_its_edits_with_no_file() -> Result {
         }
         let world = guest.simulation().world();
         let cells = Vec::from_iter(Tiles::of(world)?.cells(WALLS).map(|(at, _)| at));
-        assert_eq!(cells, [PILLAR[0], IVec2::splat(-500)], "{mode:?}");
+        assert_eq!(cells, [PILLAR[0], IVec2::splat(-5)], "{mode:?}");
         assert_eq!(
             world.grid::<Tile>()?.iter().filter(|tile| **tile == Tile::WALL).count(),
-            1,
+            2,
             "{mode:?}"
         );
         assert_eq!(guest.stats().client.unwrap().desyncs, 0, "{mode:?}");

@@ -209,7 +209,7 @@ fn shapes_in_a_layer_of_collisions_are_solid() -> Result {
 #[test]
 fn a_level_counts_for_more_than_its_map_and_lends_it_prefabs() -> Result {
     let text = "name = 'fort'\nscene = 'maps/keep.tmx'\ntick_rate = 20\n\
-        resources.Terms.battle_time = 5\nresources.Footing = { open = ['brick'], costs.slope = 3 }\n\
+        resources.Terms.battle_time = 5\nresources.Footing = { open = ['brick'], costs.water = 3 }\n\
         prefabs.Hoard = { class = 'Chest', tags = ['rich'] }\n[[spawn]]\nclass = 'Chest'\nid = 'captain'";
     let files = Files::default().replacing(KEEP, "gid=\"20\"", "gid=\"20\" type=\"Hoard\"");
     let mut level = Level::parse(text, "fort.toml")?;
@@ -217,7 +217,7 @@ fn a_level_counts_for_more_than_its_map_and_lends_it_prefabs() -> Result {
     let sim = level.build(rules_with(Maps::new()))?;
     let world = sim.world();
     assert_eq!((sim.rate().tick_seconds(), world.resource::<Terms>()?.battle_time), (0.05, 5));
-    assert_eq!(costs(world)?, ["1111", "1511", "3311"]);
+    assert_eq!(costs(world)?, ["1111", "1311", "0011"]);
     assert_eq!(
         Vec::from_iter(world.tagged("rich").filter_map(|chest| world.get::<Gold>(chest))),
         [&Gold(50)]

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tickwright_core::{Error, ErrorKind, Result, State};
 
-use crate::{Properties, Property, is_same_name};
+use crate::{Properties, is_same_name};
 
 /// A resource by which a game overrules its maps on what is solid. It is read as a map is installed.
 ///
@@ -25,12 +25,16 @@ pub struct Footing {
 /// What is understood with no property and no [`Footing`].
 const SOLID_NAMES: &[&str] =
     &["solid", "solids", "wall", "walls", "collides", "collision", "collisions"];
-const ONE_WAY_NAMES: &[&str] = &["one_way"];
-const OPEN_NAMES: &[&str] = &["ladder", "ladders"];
+const ONE_WAY_NAMES: &[&str] = &["one_way", "one_way_platform"];
+const LADDER_NAMES: &[&str] = &["ladder", "ladders"];
+/// The properties that say by being false that something is open.
+const SOLID_FLAGS: &[&str] = &["solid", "collides", "collision"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Firmness {
     Open,
+    /// Open, but as a layer it leaves alone the tiles that say what they are.
+    Ladder,
     OneWay,
     Solid,
 }
@@ -51,10 +55,26 @@ pub struct Subject<'a> {
 }
 
 impl Footing {
+    /// Whether a name says anything of what is solid or slow, here or as one such as `wall` does by itself.
+    pub fn knows(&self, name: &str) -> bool {
+        let own = [&self.solid, &self.one_way, &self.open].into_iter().flatten();
+        let own = own.chain(self.costs.keys()).map(String::as_str);
+        let usual = [SOLID_NAMES, ONE_WAY_NAMES, LADDER_NAMES].into_iter().flatten().copied();
+        own.chain(usual).any(|known| is_same_name(known, name))
+    }
+
     /// The game's word counts first, then the subject's properties, and then its names.
     pub(super) fn rule_on(&self, subject: &Subject<'_>) -> Result<Ruling> {
-        let by_game = subject.firmness_by_name(&self.open, &self.one_way, &self.solid);
-        let by_convention = subject.firmness_by_name(OPEN_NAMES, ONE_WAY_NAMES, SOLID_NAMES);
+        let by_game = subject.firmness_by_name([
+            (&self.open[..], Firmness::Open),
+            (&self.one_way[..], Firmness::OneWay),
+            (&self.solid[..], Firmness::Solid),
+        ]);
+        let by_convention = subject.firmness_by_name([
+            (LADDER_NAMES, Firmness::Ladder),
+            (ONE_WAY_NAMES, Firmness::OneWay),
+            (SOLID_NAMES, Firmness::Solid),
+        ]);
         let by_convention = by_convention.filter(|_| subject.goes_by_convention);
         let firmness = by_game.or(subject.firmness_by_property()).or(by_convention);
 
@@ -69,47 +89,31 @@ impl Footing {
 impl Subject<'_> {
     /// A property that is true is as good as a name.
     fn is_called(&self, name: &str) -> bool {
-        self.names.iter().any(|own| is_same_name(own, name)) || self.flag(name) == Some(true)
+        self.names.iter().any(|own| is_same_name(own, name))
+            || self.properties.flag(name) == Some(true)
     }
 
-    fn firmness_by_name<S: AsRef<str>>(
-        &self,
-        open: &[S],
-        one_way: &[S],
-        solid: &[S],
-    ) -> Option<Firmness> {
-        let lists = [(open, Firmness::Open), (one_way, Firmness::OneWay), (solid, Firmness::Solid)];
+    fn firmness_by_name<S: AsRef<str>>(&self, lists: [(&[S], Firmness); 3]) -> Option<Firmness> {
         let is_listed = |names: &[S]| names.iter().any(|name| self.is_called(name.as_ref()));
         lists.into_iter().find(|(names, _)| is_listed(names)).map(|(_, firmness)| firmness)
     }
 
     fn firmness_by_property(&self) -> Option<Firmness> {
-        if self.flag("one_way") == Some(true) {
+        if self.properties.flag("one_way") == Some(true) {
             return Some(Firmness::OneWay);
         }
-        self.flag("solid").map(|is_solid| if is_solid { Firmness::Solid } else { Firmness::Open })
+        let is_solid = SOLID_FLAGS.iter().find_map(|name| self.properties.flag(name))?;
+        Some(if is_solid { Firmness::Solid } else { Firmness::Open })
     }
 
-    // A property is text in Tiled until someone picks another type, so text serves here and for a cost.
-    fn flag(&self, name: &str) -> Option<bool> {
-        match self.property(name)? {
-            Property::Bool(flag) => Some(*flag),
-            Property::Text(text) => text.parse().ok(),
-            _ => None,
-        }
-    }
-
+    /// A property is text in Tiled until someone picks another type, so text serves.
     fn cost(&self) -> Result<Option<u8>> {
-        let Some(written) = self.property("cost") else { return Ok(None) };
+        let Some(written) = self.properties.find("cost") else { return Ok(None) };
         let cost = written.to_string().trim_matches('"').parse().map_err(|_| {
             let message = format_args!("`cost` is a whole number from 0 to 255, not {written}");
             Error::new(ErrorKind::Data, message)
         })?;
         Ok(Some(cost))
-    }
-
-    fn property(&self, name: &str) -> Option<&Property> {
-        self.properties.iter().find(|(own, _)| is_same_name(own, name)).map(|(_, value)| value)
     }
 }
 
@@ -118,7 +122,8 @@ impl Ruling {
     /// is solid, unless either says otherwise.
     pub fn within(self, layer: Self, has_outline: bool) -> Self {
         let is_either = |firmness| [self.firmness, layer.firmness].contains(&Some(firmness));
-        let firmness = if is_either(Firmness::Open) {
+        let is_ladder = self.firmness.or(layer.firmness) == Some(Firmness::Ladder);
+        let firmness = if is_ladder || is_either(Firmness::Open) {
             None
         } else if is_either(Firmness::OneWay) {
             Some(Firmness::OneWay)

@@ -3,6 +3,7 @@
 //! A cell of those grids is worked out from all that lies over it, in any layer, cut to its square. So
 //! layers with other cell sizes or with offsets, large tiles and free shapes all take the one path.
 
+mod extent;
 mod footing;
 mod polygon;
 mod rulings;
@@ -17,10 +18,7 @@ use rulings::LayerRuling;
 pub(crate) use rulings::Rulings;
 use survey::{Shape, Survey};
 
-use crate::{Cell, GridLayout, LayerId, Tile, TileOutline, TileOutlines, TileShape, Tiles};
-
-/// The most columns or rows of a grid that is fed.
-const MOST_EACH_WAY: u32 = 8192;
+use crate::{Cell, GridLayout, LayerId, TileOutline, TileOutlines, TileShape, Tiles};
 
 /// Gives the grids that the rules have the size of a new map, and fills them.
 pub(crate) fn start(world: &mut World) -> Result {
@@ -28,38 +26,38 @@ pub(crate) fn start(world: &mut World) -> Result {
     if !rulings.feeds_anything() {
         return Ok(());
     }
-    let Rulings { has_paths, has_collision, .. } = *rulings;
     let tiles = Tiles::of(seen)?;
     let counting = tiles.layers().filter(|(id, _)| has_cells_that_count(&tiles, rulings, *id));
     let finest =
         counting.fold(tiles.map().cell_size(), |finest, (_, layer)| finest.min(layer.cell_size));
-    let tile_size = finest.min_element();
-    let size = (tiles.map().extent() / tile_size - 1e-6).ceil().as_uvec2();
-    check_size(size)?;
-
-    let diagonals = world.resource::<GridLayout>().map_or(true, |layout| layout.diagonals);
-    let layout = GridLayout { tile_size, diagonals, ..GridLayout::XY };
-    layout.check()?;
-    world.insert_resource(layout)?;
-    if has_paths {
-        world.reset_grid(size, |_, _| Tile::FLOOR)?;
-    }
-    if has_collision {
-        world.insert_resource(TileOutlines::default())?;
-        world.reset_grid(size, |_, _| TileShape::Empty)?;
-    }
+    let needed = extent::needed(&tiles, rulings)?;
+    extent::reset(world, needed, finest.min_element())?;
     refresh_all(world)
 }
 
-fn check_size(size: UVec2) -> Result {
-    if size.max_element() <= MOST_EACH_WAY {
+/// Makes the grids reach a cell that is about to be set.
+pub(crate) fn before_cell(world: &mut World, id: LayerId, at: IVec2, cell: Cell) -> Result {
+    /// So that a wall which is built outwards does not have all worked out anew for each of its cells.
+    const SPARE_UNITS: f64 = 16.0;
+
+    let (rulings, seen) = world.derived_and_world::<Rulings>()?;
+    let Some(needed) = extent::beyond_map(&Tiles::of(seen)?, rulings, id, at, cell)? else {
+        return Ok(());
+    };
+    if extent::covered(world)?.covers(needed) {
         return Ok(());
     }
-    let UVec2 { x, y } = size;
-    let message = format_args!(
-        "the map needs a grid of {x} by {y} for paths and collision, and the limit is {MOST_EACH_WAY} each way"
-    );
-    Err(Error::new(ErrorKind::Limit, message))
+    refresh_with(world, needed.grown(SPARE_UNITS))
+}
+
+/// Works out all of the grids anew, after making them cover a rectangle as well.
+fn refresh_with(world: &mut World, needed: Rect) -> Result {
+    let covered = extent::covered(world)?;
+    if !covered.covers(needed) {
+        let tile_size = world.resource::<GridLayout>()?.tile_size;
+        extent::reset(world, covered.and(needed), tile_size)?;
+    }
+    refresh_all(world)
 }
 
 /// Catches up with a cell that has gone from one thing to another.
@@ -91,7 +89,8 @@ pub(crate) fn around_layer_edit(
     if is_only_moved && !has_cells_that_count(&Tiles::of(seen)?, rulings, id) {
         return Ok(());
     }
-    refresh_all(world)
+    let needed = extent::needed(&Tiles::of(seen)?, rulings)?;
+    refresh_with(world, needed)
 }
 
 /// All of a layer that the grids depend on, but for its cells.
@@ -122,7 +121,7 @@ fn has_cells_that_count(tiles: &Tiles<'_>, rulings: &Rulings, id: LayerId) -> bo
 }
 
 fn refresh_all(world: &mut World) -> Result {
-    refresh(world, Rect { low: DVec2::ZERO, high: DVec2::INFINITY })
+    refresh(world, Rect { low: DVec2::NEG_INFINITY, high: DVec2::INFINITY })
 }
 
 /// Works out anew each cell of the grids that overlaps a region.
@@ -131,13 +130,15 @@ fn refresh(world: &mut World, region: Rect) -> Result {
     const BATCH: usize = 16;
 
     let Rulings { has_paths, has_collision, .. } = *world.derived::<Rulings>()?;
-    let map = Rect { low: DVec2::ZERO, high: Tiles::of(world)?.map().extent() };
+    let covered = extent::covered(world)?;
     let size = DVec2::splat(world.resource::<GridLayout>()?.tile_size);
-    let mut cells = region.within(map).cells(DVec2::ZERO, size).peekable();
+    let mut cells = region.within(covered).cells(covered.low, size).peekable();
     while cells.peek().is_some() {
         let (rulings, seen) = world.derived_and_world::<Rulings>()?;
         let tiles = Tiles::of(seen)?;
-        let square = |at: IVec2| Rect { low: DVec2::ZERO, high: size }.moved(at.as_dvec2() * size);
+        let square = |at: IVec2| {
+            Rect { low: DVec2::ZERO, high: size }.moved(covered.low + at.as_dvec2() * size)
+        };
         let batch: [_; BATCH] = std::array::from_fn(|_| {
             cells.next().map(|at| (at, Survey::of(square(at), &tiles, rulings)))
         });

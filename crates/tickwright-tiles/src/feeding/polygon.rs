@@ -23,6 +23,10 @@ impl Rect {
         Self { low: self.low.min(point), high: self.high.max(point) }
     }
 
+    pub fn and(self, other: Self) -> Self {
+        self.with(other.low).with(other.high)
+    }
+
     pub fn within(self, other: Self) -> Self {
         Self { low: self.low.max(other.low), high: self.high.min(other.high) }
     }

@@ -8,6 +8,7 @@ use tickwright_core::{
     Changes, Cursor, Derivation, Error, ErrorKind, PagedVec, Res, Result, World,
 };
 
+use super::extent::MOST_EACH_WAY;
 use super::footing::{Footing, Ruling, Subject};
 use super::polygon::Rect;
 use crate::{
@@ -31,6 +32,9 @@ pub struct Rulings {
     layers: Vec<Option<LayerRuling>>,
     /// Only the tiles of which something is said, or that have an outline.
     tiles: BTreeMap<TileId, TileRuling>,
+    /// What is wrong with some others. It matters only once one is painted: the `cost` of a tile that stands for
+    /// a class may be a price.
+    mistakes: BTreeMap<TileId, Error>,
     zones: Vec<Ruling>,
     zones_by_block: BTreeMap<[i32; 2], Vec<u32>>,
 }
@@ -80,7 +84,7 @@ impl Derivation for Rulings {
         let footing = world.resource::<Footing>().unwrap_or(&no_footing);
         self.layers.resize(tiles.layers().count(), None);
         if is_other_map {
-            self.rule_on_tiles(&tiles, footing)?;
+            self.rule_on_tiles(&tiles, footing);
             self.rule_on_zones(&tiles, footing)?;
             return tiles.layers().try_for_each(|(id, _)| self.rule_on_layer(&tiles, footing, id));
         }
@@ -101,7 +105,7 @@ impl Rulings {
 
     /// Whether a layer's cells are worth looking at.
     pub fn may_count(&self, layer: &LayerRuling) -> bool {
-        !layer.ruling.is_silent() || !self.tiles.is_empty()
+        !layer.ruling.is_silent() || !self.tiles.is_empty() || !self.mistakes.is_empty()
     }
 
     /// How a tile counts in a layer.
@@ -110,29 +114,42 @@ impl Rulings {
         own.ruling.within(layer.ruling, own.has_outline)
     }
 
+    /// It is an error if what is said of a tile cannot be understood.
+    pub fn check(&self, tile: TileId) -> Result {
+        self.mistakes.get(&tile).cloned().map_or(Ok(()), Err)
+    }
+
+    /// How a zone with this number counts in its layer.
+    pub fn zone(&self, number: usize, zone: &Zone) -> Ruling {
+        let in_layer =
+            |layer: LayerRuling| self.zones[number].within(layer.ruling, zone.is_outline);
+        self.layer(zone.layer).map(in_layer).unwrap_or_default()
+    }
+
     /// The zones that may overlap a rectangle, by number and in order, with their own rulings. One may come again.
     pub fn zones_near(&self, rect: Rect) -> impl Iterator<Item = (usize, Ruling)> {
         let numbers = blocks(rect).filter_map(|block| self.zones_by_block.get(&block)).flatten();
         numbers.map(|number| (*number as usize, self.zones[*number as usize]))
     }
 
-    fn rule_on_tiles(&mut self, tiles: &Tiles<'_>, footing: &Footing) -> Result {
+    fn rule_on_tiles(&mut self, tiles: &Tiles<'_>, footing: &Footing) {
         for (set_number, set) in (0..).zip(tiles.tile_sets()) {
             for (index, info) in &set.tiles {
                 let names = info.names().collect();
                 let subject =
                     Subject { names, properties: &info.properties, goes_by_convention: true };
-                let ruling = footing.rule_on(&subject);
-                let ruling =
-                    ruling.map_err(about(format_args!("tile {index} of {:?}", set.name)))?;
+                let tile = TileId { set: set_number, index: *index };
                 let has_outline = !info.outline.is_empty();
-                if has_outline || !ruling.is_silent() {
-                    let tile = TileId { set: set_number, index: *index };
-                    self.tiles.insert(tile, TileRuling { ruling, has_outline });
+                match footing.rule_on(&subject) {
+                    Ok(ruling) if ruling.is_silent() && !has_outline => {}
+                    Ok(ruling) => _ = self.tiles.insert(tile, TileRuling { ruling, has_outline }),
+                    Err(cause) => {
+                        let mistake = about(format_args!("tile {index} of {:?}", set.name))(cause);
+                        self.mistakes.insert(tile, mistake);
+                    }
                 }
             }
         }
-        Ok(())
     }
 
     fn rule_on_layer(&mut self, tiles: &Tiles<'_>, footing: &Footing, id: LayerId) -> Result {
@@ -177,7 +194,8 @@ impl Rulings {
     }
 
     fn rule_on_zones(&mut self, tiles: &Tiles<'_>, footing: &Footing) -> Result {
-        let map = Rect { low: DVec2::ZERO, high: tiles.map().extent() };
+        // The grids have the map's corner in them, and cells of at most a unit.
+        let furthest = Rect { low: DVec2::ZERO, high: DVec2::ZERO }.grown(MOST_EACH_WAY.into());
         let mut pairs = 0;
         for (number, zone) in (0..).zip(tiles.zones()) {
             let names = vec![zone.name.as_str()];
@@ -188,7 +206,7 @@ impl Rulings {
             let Some(bounds) = Rect::around(zone.polygons.iter().flatten().copied()) else {
                 continue;
             };
-            for block in blocks(bounds.within(map)) {
+            for block in blocks(bounds.within(furthest)) {
                 pairs += 1;
                 if pairs > MOST_ZONE_BLOCKS {
                     let message = "the map's shapes are over the limit of 2³⁰ square units in all";

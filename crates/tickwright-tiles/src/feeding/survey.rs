@@ -19,7 +19,7 @@ pub struct Survey {
     cell: Rect,
     /// That of what is furthest in front, among those that have one.
     cost: Option<u8>,
-    /// How much is solid and has no cost of its own. What overlaps counts twice.
+    /// How much is solid. What overlaps counts twice.
     blocked: f32,
     solid: Cover,
     one_way: Cover,
@@ -79,7 +79,7 @@ impl Survey {
                     self.add_rect(own_cell(layer, at), ruling);
                     continue;
                 }
-                // A cost is that of the whole cell, whatever part of it is solid.
+                // A cost is that of the whole cell, whatever part of it the outline has.
                 self.add_rect(own_cell(layer, at), Ruling { firmness: None, ..ruling });
                 outline.for_each(|polygon| self.add_polygon(polygon, ruling));
             }
@@ -136,7 +136,7 @@ impl Survey {
         } else if share > 0.0 && !cover.polygons.contains(&polygon) {
             cover.polygons.push(polygon);
         }
-        if ruling == (Ruling { firmness: Some(Firmness::Solid), cost: None }) {
+        if ruling.firmness == Some(Firmness::Solid) {
             self.blocked += share;
         }
     }
