@@ -42,6 +42,11 @@ impl SourceText {
         })
     }
 
+    /// A text that these bytes of it stand for.
+    pub fn mention(&self, text: &str, span: Range<usize>) -> crate::Mention<'_> {
+        crate::Mention::new(text, &self.path, &self.text, span)
+    }
+
     /// An error that points at these bytes of its text.
     pub fn blame(&self, span: Range<usize>, cause: impl Display) -> FileError {
         FileError::new(&self.path, cause).at(&self.text, span)

@@ -66,6 +66,20 @@ impl Area {
         }
     }
 
+    /// A rectangle whose shorter sides are half circles.
+    pub(crate) fn capsule(size: Vec2) -> Self {
+        const HALF_CIRCLE_SIDES: u8 = 8;
+
+        let radius = size.min_element() / 2.0;
+        let end = size / 2.0 - radius;
+        let along = if size.x > size.y { Vec2::X } else { Vec2::Y };
+        let half = (0..=HALF_CIRCLE_SIDES).map(|step| {
+            let angle = TAU / 2.0 * f32::from(step) / f32::from(HALF_CIRCLE_SIDES);
+            end + (along * math::sin(angle) - along.perp() * math::cos(angle)) * radius
+        });
+        Self::Polygon(half.clone().chain(half.map(|corner| -corner)).collect())
+    }
+
     /// Polygons that fill it. A line has a strip of this thickness under each of its parts.
     pub(crate) fn polygons(&self, thickness: f32) -> Vec<Vec<Vec2>> {
         const ELLIPSE_CORNERS: u8 = 16;

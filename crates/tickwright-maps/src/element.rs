@@ -9,16 +9,21 @@ use tickwright_core::Value;
 use tickwright_core::document::{Form, Tree};
 use tickwright_core::math::{DVec2, UVec2};
 use tickwright_files::json::Json;
-use tickwright_files::{FileError, SourceText};
+use tickwright_files::{FileError, Mention, SourceText};
 use tickwright_scene::Assets;
 use tickwright_tiles::Rgba;
 
 use crate::Result;
 
+/// How deep groups of layers and the classes of properties may nest.
+pub const MOST_DEPTH: usize = 32;
 /// The most elements and texts in an XML file.
 const MOST_XML_NODES: u32 = 1 << 22;
 /// The largest size that any number but a property's may have. Sums of them then stay exact and finite.
 const LARGEST: f64 = 1e9;
+
+/// The most pixels each way in a cell or a tile.
+pub const LARGEST_TILE: u32 = 16_384;
 
 /// Some bytes of a file.
 #[derive(Clone)]
@@ -30,6 +35,15 @@ pub struct Place {
 impl Place {
     pub fn byte_count(&self) -> usize {
         self.span.len()
+    }
+
+    /// The path of its file, from the asset root.
+    pub fn file_path(&self) -> Cow<'_, str> {
+        self.file.path().to_string_lossy()
+    }
+
+    pub fn mention(&self, text: &str) -> Mention<'_> {
+        self.file.mention(text, self.span.clone())
     }
 
     pub fn blame(&self, cause: impl Display) -> FileError {
@@ -119,6 +133,13 @@ impl<'a> Element<'a> {
 
     pub fn blame(&self, cause: impl Display) -> FileError {
         self.place().blame(cause)
+    }
+
+    pub fn check_depth(&self, depth: usize) -> Result {
+        if depth > MOST_DEPTH {
+            return Err(self.blame(format_args!("it nests deeper than the limit of {MOST_DEPTH}")));
+        }
+        Ok(())
     }
 
     /// Its tag, or in JSON its `type`.

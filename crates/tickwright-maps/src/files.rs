@@ -15,6 +15,8 @@ use crate::element::{Place, Scalar};
 /// The most text files and images that a map may name, and the most bytes of text in all.
 const MOST_FILES: usize = 4096;
 const MOST_BYTES: usize = 128 << 20;
+/// The most pixels in all its images, which is as many as a scene can draw from.
+const MOST_PIXELS: u64 = 1 << 28;
 const IMAGES_AT_A_TIME: usize = 6;
 
 /// A file that another names.
@@ -96,9 +98,18 @@ impl Files {
             async move { (image, loading.await) }
         };
         let mut loads = stream::iter(images).map(start).buffered(IMAGES_AT_A_TIME);
+        let mut pixels = 0;
         while let Some((image, loaded)) = loads.next().await {
             let asset = loaded.map_err(|cause| image.place.blame(cause))?;
             let size = asset.sheet().map_or(UVec2::ZERO, |sheet| sheet.frame_size());
+            let frames = asset.sheet().map_or(0, |sheet| sheet.frame_count());
+            pixels += u64::from(size.x) * u64::from(size.y) * u64::from(frames);
+            if pixels > MOST_PIXELS {
+                let cause = format_args!(
+                    "a map's images are over the limit of {MOST_PIXELS} pixels in all"
+                );
+                return Err(image.place.blame(cause));
+            }
             self.images.insert(image.path, (asset, size));
         }
         Ok(())

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use tickwright_core::{Error, ErrorKind, Seed, TickRate};
 use tickwright_files::Level;
 use tickwright_scene::{Asset, Assets};
-use tickwright_tiles::MapData;
+use tickwright_tiles::{Footing, MapData};
 
 use crate::element::Place;
 use crate::files::Files;
@@ -168,7 +168,11 @@ impl Contents {
         };
         let layers = self.map.layers_mut();
         let zero = (layers.iter().rposition(|layer| layer.properties.is("sprites")))
-            .or_else(|| front_with(|object| !object.class.is_empty()))
+            .or_else(|| {
+                front_with(|object| {
+                    !object.class.is_empty() && !Footing::default().knows(&object.class)
+                })
+            })
             .or_else(|| front_with(|object| object.tile.is_some()))
             .unwrap_or(layers.len());
         for (index, layer) in layers.iter_mut().enumerate() {

@@ -1,7 +1,7 @@
 //! An object of Tiled's or an entity of LDtk's, in the world's terms.
 
 use tickwright_core::math::{self, DVec2, Quat, Vec2};
-use tickwright_tiles::{Decoration, Flips, LayerId, MapData, Properties, TileId, Zone};
+use tickwright_tiles::{Decoration, Flips, LayerId, MapData, Properties, TileId, TileInfo, Zone};
 
 use crate::element::Place;
 use crate::property::{CustomProperty, flatten};
@@ -23,7 +23,13 @@ pub struct Objects {
 }
 
 impl Objects {
-    pub fn push(&mut self, object: Object, outline_points: usize) -> Result {
+    pub fn push(&mut self, object: Object, map: &MapData) -> Result {
+        /// About what a frame of a tile's animation takes in the path of a sprite's sheet.
+        const FRAME_BYTES: usize = 32;
+
+        let info = object.tile_info(map);
+        let outline_points: usize = info.iter().flat_map(|info| &info.outline).map(Vec::len).sum();
+        self.bytes += info.map_or(0, |info| info.animation.len()) * FRAME_BYTES;
         let points = match &object.area {
             Area::Polygon(points) | Area::Polyline(points) => points.len(),
             _ => 0,
@@ -64,13 +70,15 @@ pub struct Object {
     pub place: Place,
 }
 
-/// The tile that an object looks like. Its middle is at the object's.
+/// The tile that an object looks like.
 #[derive(Clone, Copy)]
 pub struct ObjectTile {
     pub tile: TileId,
     pub flips: Flips,
     /// In units.
     pub size: Vec2,
+    /// From the object's middle to its own.
+    pub offset: Vec2,
     pub opacity: f32,
 }
 
@@ -84,10 +92,15 @@ impl Object {
         self.position + turn(point.as_dvec2(), self.angle)
     }
 
+    pub fn tile_info<'m>(&self, map: &'m MapData) -> Option<&'m TileInfo> {
+        let TileId { set, index } = self.tile?.tile;
+        map.tile_sets().get(usize::from(set))?.tiles.get(&index)
+    }
+
     /// The polygons of its tile's outline, around its position.
     pub fn tile_outline(&self, map: &MapData) -> Vec<Vec<Vec2>> {
-        let Some(ObjectTile { tile, flips, size, .. }) = self.tile else { return Vec::new() };
-        let info = map.tile_sets()[usize::from(tile.set)].tiles.get(&tile.index);
+        let Some(ObjectTile { flips, size, .. }) = self.tile else { return Vec::new() };
+        let info = self.tile_info(map);
         let place = |polygon: &Vec<Vec2>| {
             polygon.iter().map(|point| (flips.apply(*point) - 0.5) * size).collect()
         };
@@ -96,8 +109,10 @@ impl Object {
 
     /// How it is drawn if no entity stands for it.
     pub fn decoration(&self, map: &MapData) -> Option<Decoration> {
-        let ObjectTile { tile, flips, size, opacity } = self.tile.filter(|_| self.is_visible)?;
-        let corner = self.in_world(-size / 2.0) - map.layers()[usize::from(self.layer.0)].origin;
+        let ObjectTile { tile, flips, size, offset, opacity } =
+            self.tile.filter(|_| self.is_visible)?;
+        let corner =
+            self.in_world(offset - size / 2.0) - map.layers()[usize::from(self.layer.0)].origin;
         let mut decoration = Decoration::new(self.layer, tile, corner, size);
         decoration.flips = flips;
         decoration.angle = self.angle as f32;

@@ -25,7 +25,7 @@ pub struct Maps {
 
 /// The classes whose objects are taken to have none.
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Ignored {
+struct Ignored {
     classes: BTreeSet<String>,
     is_all: bool,
 }
@@ -90,19 +90,23 @@ impl Plugin for Maps {
     fn add_to(self, rules: Rules) -> Rules {
         rules
             .plugin(Tiles::plugin)
-            .resource(self.footing)
+            .resource(self.footing.clone())
             .class::<MapObject>()
             .component::<Sprite>()
-            .with_plugin_data(|ignored: &mut Option<Ignored>| *ignored = Some(self.ignored))
+            .with_plugin_data(|maps: &mut Option<Self>| *maps = Some(self))
     }
 }
 
-impl Ignored {
-    pub fn is_all(&self) -> bool {
-        self.is_all
+impl Maps {
+    pub(crate) fn has_no_classes(&self) -> bool {
+        self.ignored.is_all
     }
 
-    pub fn contains(&self, class: &str) -> bool {
-        self.is_all || self.classes.contains(class)
+    pub(crate) fn ignores(&self, class: &str) -> bool {
+        self.ignored.is_all || self.ignored.classes.contains(class)
+    }
+
+    pub(crate) fn footing(&self) -> &Footing {
+        &self.footing
     }
 }

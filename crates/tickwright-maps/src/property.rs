@@ -8,10 +8,7 @@ use tickwright_scene::Assets;
 use tickwright_tiles::{Properties, Rgba};
 
 use crate::Result;
-use crate::element::Place;
-
-/// How deep groups of layers and the classes of properties may nest.
-pub const MOST_DEPTH: usize = 32;
+use crate::element::{MOST_DEPTH, Place};
 
 /// The most properties of one map, layer, tile or object.
 const MOST_PROPERTIES: usize = 1024;
@@ -21,9 +18,18 @@ pub struct CustomProperty {
     pub name: String,
     pub value: Datum,
     pub place: Place,
-    /// Whether it is left out for a class that has no such field. That is so of what an object has from
-    /// its tile, which may be meant for the tile's other uses.
-    pub is_optional: bool,
+    pub source: Source,
+}
+
+/// What has given an object a property. Only its own have to fit its class.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Source {
+    /// It, or its template.
+    Own,
+    /// Its tile, whose properties may be meant for its other uses.
+    Tile,
+    /// It is the words of a text object.
+    Words,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -50,11 +56,13 @@ pub enum Datum {
     },
     List(Vec<Datum>),
     Class(Vec<(String, Datum)>),
+    /// A class from Tiled's JSON, where a member that is a file, an object or flags is a bare text or number.
+    Untyped(Box<Datum>),
 }
 
 impl CustomProperty {
     pub fn new(name: String, value: Datum, place: Place) -> Self {
-        Self { name, value, place, is_optional: false }
+        Self { name, value, place, source: Source::Own }
     }
 }
 
@@ -98,14 +106,33 @@ impl Datum {
         match self {
             Self::List(items) => items.iter().for_each(|item| item.walk(visit)),
             Self::Class(members) => members.iter().for_each(|(_, member)| member.walk(visit)),
+            Self::Untyped(class) => class.walk(visit),
             _ => {}
         }
+    }
+
+    /// A copy in which each part is what `replace` gives for it, if anything.
+    pub fn replacing(&self, replace: &impl Fn(&Self) -> Option<Self>) -> Self {
+        replace(self).unwrap_or_else(|| match self {
+            Self::List(items) => {
+                Self::List(items.iter().map(|item| item.replacing(replace)).collect())
+            }
+            Self::Class(members) => Self::Class(
+                members
+                    .iter()
+                    .map(|(name, member)| (name.clone(), member.replacing(replace)))
+                    .collect(),
+            ),
+            Self::Untyped(class) => Self::Untyped(Box::new(class.replacing(replace))),
+            other => other.clone(),
+        })
     }
 
     /// Adds it to some properties, with a dotted name for each of its parts.
     pub fn add_to(&self, properties: &mut Properties, name: &str) {
         match self {
             Self::Null => {}
+            Self::Untyped(class) => class.add_to(properties, name),
             Self::Bool(flag) => properties.set(name, *flag),
             Self::Integer(whole) => properties.set(name, *whole),
             Self::Float(number) => properties.set(name, *number),

@@ -323,7 +323,9 @@ impl Level {
         // Parsing a large level again is not worth it for a key that it cannot have.
         let levels = self.sources.levels.iter().filter(|file| file.text.contains(key));
         let in_levels = levels.flat_map(|file| mention::in_toml(&file.path, &file.text, key));
-        in_levels.chain(self.sources.data.iter().flat_map(|file| file.mentions(key))).collect()
+        let in_data = self.sources.data.iter().flat_map(|file| file.mentions(key));
+        let in_scene = self.scene_content.iter().flat_map(|scene| scene.mentions(key));
+        in_levels.chain(in_data).chain(in_scene).collect()
     }
 
     /// Adds a spawn that comes from a node of the scene. An error in it will name the node.

@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use tickwright_core::{Population, Result, Setup, Simulation, SpawnData, Value};
 
-use crate::FileError;
+use crate::{FileError, Mention};
 
 /// A scene that needs the rules to say what it spawns, or that is state itself, as a tile map is.
 /// [`Level::add_scene_content`](crate::Level::add_scene_content) takes one.
@@ -18,6 +18,9 @@ pub trait SceneContent: Debug + Send + Sync {
         setup: Setup,
         population: Population,
     ) -> Result<Result<Simulation>, FileError>;
+
+    /// What it adds to [`Level::mentions`](crate::Level::mentions).
+    fn mentions(&self, key: &str) -> Vec<Mention<'_>>;
 }
 
 /// Gives a spawn one of the custom properties that an editor has for it.

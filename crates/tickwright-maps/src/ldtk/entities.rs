@@ -44,7 +44,9 @@ impl Reader<'_, '_> {
         };
         let size = self.frame.length(shown).as_vec2();
         // The set's number is known only once the layers have added theirs.
-        let tile = TileId { set: 0, index };
+        let tile = TileId { set: u16::MAX, index };
+        // The picture has its pivot on the entity's.
+        let offset = self.frame.length((pivot - 0.5) * (pixels - shown)) * DVec2::new(1.0, -1.0);
 
         let object = Object {
             key: element.text("iid"),
@@ -58,12 +60,18 @@ impl Reader<'_, '_> {
             position: self.frame.point(middle),
             angle: 0.0,
             area: Area::Rectangle(self.frame.length(pixels).as_vec2()),
-            tile: Some(ObjectTile { tile, flips: Flips::NONE, size, opacity }),
+            tile: Some(ObjectTile {
+                tile,
+                flips: Flips::NONE,
+                size,
+                offset: offset.as_vec2(),
+                opacity,
+            }),
             is_visible: true,
             properties: fields::read(element, &self.context(instance.side, instance.offset))?,
             place: element.place(),
         };
-        self.objects.push(object, 0)
+        self.objects.push(object, &self.map)
     }
 
     /// How large an entity's picture is drawn. One that the editor repeats, crops or slices is stretched.
@@ -94,7 +102,9 @@ impl Reader<'_, '_> {
 
     fn picture(&self, rectangle: &Element<'_>) -> Result<Option<Picture>> {
         let Some(uid) = rectangle.get("tilesetUid") else { return Ok(None) };
-        let Some(written) = self.project.tile_set(&uid)?.given("relPath") else { return Ok(None) };
+        let Some(written) = self.project.tile_set(&uid)?.given("relPath") else {
+            return self.check_is_built_in(&uid).map(|()| None);
+        };
         let (path, pixels) = self.files.image(&written)?;
         let mut picture = Picture::new(path, rectangle.size(["w", "h"])?);
         picture.corner = rectangle.size(["x", "y"])?;

@@ -97,9 +97,22 @@ impl<'a> Reader<'_, 'a> {
         }
 
         if has_tiles {
-            self.add_tiles(instance, automatic(format!("{name} tiles")), "autoLayerTiles")?;
+            self.add_tiles(instance, automatic(format!("{name} tiles")), "autoLayerTiles")
+        } else {
+            self.check_loses_no_tiles(element, "autoLayerTiles")
         }
-        Ok(())
+    }
+
+    /// For a layer whose tiles, under this key, have no image.
+    fn check_loses_no_tiles(&self, layer: &Element<'_>, key: &str) -> Result {
+        let Some(first) = layer.list(key).next() else { return Ok(()) };
+        match layer.get("__tilesetDefUid") {
+            Some(uid) => self.check_is_built_in(&uid),
+            None => Err(first.blame(format_args!(
+                "the layer {:?} has tiles, and no tile set",
+                layer.text("__identifier")
+            ))),
+        }
     }
 
     fn set_of(&mut self, instance: &Instance<'_, '_>) -> Result<Option<u16>> {
@@ -108,7 +121,9 @@ impl<'a> Reader<'_, 'a> {
 
     fn add_tiles(&mut self, instance: &Instance<'_, '_>, layer: Layer, key: &str) -> Result {
         let layer = self.place_layer(instance, layer)?;
-        let Some(set) = self.set_of(instance)? else { return Ok(()) };
+        let Some(set) = self.set_of(instance)? else {
+            return self.check_loses_no_tiles(instance.element, key);
+        };
         let mut pile = Pile::new(instance, self.map.tile_sets()[usize::from(set)].tile_pixels.x);
         for element in instance.element.list(key) {
             let tile = TileId { set, index: element.required("t")? };

@@ -17,16 +17,13 @@ use tickwright_scene::Assets;
 use tickwright_tiles::{Backdrop, Layer, LayerKind, Map, MapData, Picture, Properties};
 
 use crate::Result;
-use crate::element::{Document, Element};
+use crate::element::{Document, Element, LARGEST_TILE};
 use crate::files::{Files, Reference, check_inside};
 use crate::map_file::Contents;
 use crate::object::Objects;
 use crate::property::{Datum, flatten};
 use entities::Looks;
 use project::Project;
-
-/// The most pixels each way in a cell.
-const LARGEST_CELL: u32 = 16_384;
 
 pub async fn load(
     assets: &Assets,
@@ -227,9 +224,9 @@ fn surroundings(project: &Project<'_>, level: &Element<'_>) -> Result<Properties
 
 fn grid_size(element: &Element<'_>, key: &str) -> Result<u32> {
     let size = element.required(key)?;
-    if !(1..=LARGEST_CELL).contains(&size) {
+    if !(1..=LARGEST_TILE).contains(&size) {
         return Err(
-            element.blame(format_args!("`{key}` is from 1 to {LARGEST_CELL} pixels, not {size}"))
+            element.blame(format_args!("`{key}` is from 1 to {LARGEST_TILE} pixels, not {size}"))
         );
     }
     Ok(size)

@@ -39,21 +39,18 @@ impl<'a> Project<'a> {
 
         let worlds = Vec::from_iter(root.list("worlds"));
         let mut levels = Vec::new();
-        for world in worlds.iter().chain([&root]) {
-            let prefix = if worlds.len() > 1 {
-                format!("{}/", world.text("identifier"))
-            } else {
-                String::new()
-            };
-            for element in world.list("levels") {
-                let name = format!("{prefix}{}", element.text("identifier"));
-                levels.push(Listed { path: format!("{}#{name}", root.file_path()), name, element });
-            }
-        }
         let mut level_indexes = BTreeMap::new();
-        for (index, Listed { name, element, .. }) in levels.iter().enumerate() {
-            for key in [name.clone(), element.text("identifier"), element.text("iid")] {
-                level_indexes.entry(key).or_insert(index);
+        for world in worlds.iter().chain([&root]) {
+            // The one world of a project has this name until it is given another.
+            let world_name = world.given("identifier").map_or("World".into(), |name| name.text);
+            for element in world.list("levels") {
+                let identifier = element.text("identifier");
+                let full_name = format!("{world_name}/{identifier}");
+                for key in [full_name.clone(), identifier.clone(), element.text("iid")] {
+                    level_indexes.entry(key).or_insert(levels.len());
+                }
+                let name = if worlds.len() > 1 { full_name } else { identifier };
+                levels.push(Listed { path: format!("{}#{name}", root.file_path()), name, element });
             }
         }
         Ok(Self {

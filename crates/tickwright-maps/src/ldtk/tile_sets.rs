@@ -41,6 +41,16 @@ impl Reader<'_, '_> {
         Ok(Some(number))
     }
 
+    /// A set that has no image may be used only if it is the editor's own.
+    pub(super) fn check_is_built_in(&self, uid: &Scalar<'_>) -> Result {
+        let definition = self.project.tile_set(uid)?;
+        if definition.given("embedAtlas").is_some() {
+            return Ok(());
+        }
+        Err(uid
+            .blame(format_args!("the tile set {:?} has no image", definition.text("identifier"))))
+    }
+
     /// Adds a set in which each of a layer's values is the tile with that index, and its identifier the class.
     pub(super) fn add_values(&mut self, definition: &Element<'_>, side: u32) -> Result<u16> {
         let mut set = TileSet::new(definition.text("identifier"), UVec2::splat(side), None);

@@ -1,12 +1,13 @@
 //! Fitting an editor's names and values to the types of a class.
 
 use tickwright_core::document::{DataType, Expected};
-use tickwright_core::math::DVec2;
-use tickwright_core::{ClassField, Result, Value};
+use tickwright_core::math::{DVec2, Transform};
+use tickwright_core::{ClassField, Result, State, Value};
+use tickwright_scene::Sprite;
 use tickwright_tiles::is_same_name;
 
 use super::ids::Ids;
-use crate::property::Datum;
+use crate::property::{CustomProperty, Datum, Source};
 
 /// A part of a component, whose type may not be known.
 #[derive(Clone)]
@@ -18,18 +19,24 @@ pub struct Target<'a> {
 }
 
 impl<'a> Target<'a> {
-    /// What a property of this name sets, if it is in the class: a field by its own name or its type's, or
-    /// else the one part of a field that has the name.
-    pub fn in_class(fields: &[ClassField<'a>], name: &str) -> Option<Self> {
-        let (first, rest) = split(name);
+    /// What a property sets, if it is in the class: a field by its own name or its type's, or else the one part
+    /// of a field that has the name.
+    pub fn in_class(fields: &[ClassField<'a>], property: &CustomProperty) -> Option<Self> {
+        let (first, rest) = split(&property.name);
         let by_name = fields.iter().find(|field| is_same_name(field.name, first));
         let by_type =
             || fields.iter().find(|field| field.component.rsplit("::").next() == Some(first));
         if let Some(field) = by_name.or_else(by_type) {
             return Some(rest.iter().fold(Self::of_field(field), |target, key| target.inside(key)));
         }
+        // A tile's properties were named with no class in mind, and nor is `speed` or `size` meant for a sprite.
+        if property.source == Source::Tile {
+            return None;
+        }
+        let needs_its_name = [Sprite::name(), Transform::name()];
         let has_it = |field: &&ClassField<'_>| {
-            field.data_type.fields_at(&[]).iter().any(|own| is_same_name(own, first))
+            !needs_its_name.iter().any(|own| own == field.component)
+                && field.data_type.fields_at(&[]).iter().any(|own| is_same_name(own, first))
         };
         match Vec::from_iter(fields.iter().filter(has_it))[..] {
             [field] => Some(
@@ -85,6 +92,57 @@ impl<'a> Target<'a> {
         self.fields().starts_with(&["level", "entrance"])
     }
 
+    /// A value in which each [untyped](Datum::Untyped) member is what its type says. `file` is the one it is in.
+    pub fn typed(&self, datum: &Datum, file: &str) -> Datum {
+        datum.replacing(&|part| match part {
+            Datum::Untyped(class) => Some(self.typed_member(class, file)),
+            _ => None,
+        })
+    }
+
+    fn typed_member(&self, member: &Datum, file: &str) -> Datum {
+        match (member, self.expected()) {
+            (Datum::Class(members), _) => {
+                let typed = |(name, member): &(String, Datum)| {
+                    let is_level = self.is_exit() && is_same_name(name, "level");
+                    let target = if is_level { self.clone() } else { self.inside(name) };
+                    (name.clone(), target.typed_member(member, file))
+                };
+                Datum::Class(members.iter().map(typed).collect())
+            }
+            // An entity is written as a text, which is its id.
+            (Datum::Integer(0), Some(Expected::Text)) => Datum::Null,
+            (Datum::Integer(id), Some(Expected::Text)) => Datum::Object(id.to_string()),
+            (Datum::Text(path), _) if self.is_exit() && path.is_empty() => Datum::Null,
+            (Datum::Text(path), _) if self.is_exit() || path.starts_with("../") => {
+                Datum::of_file(file, path)
+            }
+            (Datum::Text(name), Some(Expected::Variant | Expected::Parts))
+                if !name.starts_with('#') =>
+            {
+                Datum::Choice(name.clone())
+            }
+            _ => member.clone(),
+        }
+    }
+
+    /// The variant that is meant by a name such as `Health_potion`, which is how LDtk writes `HealthPotion`.
+    fn variant(&self, written: &str) -> Option<String> {
+        let data_type = self.data_type.filter(|_| self.expected() == Some(Expected::Variant))?;
+        let capitalised = |word: &str| {
+            let mut word = word.to_owned();
+            word.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+            word
+        };
+        let joined = |name: &str| name.split([' ', '_', '-']).map(capitalised).collect();
+        let spellings =
+            [written.to_owned(), joined(written), joined(&written.to_ascii_lowercase())];
+        spellings.into_iter().find(|name| {
+            let keys = Vec::from_iter(self.keys.iter().chain([name]).map(String::as_str));
+            data_type.expected_at(&keys).is_ok()
+        })
+    }
+
     /// A value in the form that this part takes. One that cannot fit is left for the level's own error.
     pub fn fit(&self, datum: &Datum, ids: &Ids<'_>) -> Result<Value> {
         let text = |text: &str| Value::Text(text.to_owned());
@@ -109,6 +167,11 @@ impl<'a> Target<'a> {
             Datum::Choice(flags) if self.expected() == Some(Expected::Parts) => {
                 Value::List(flags.split_terminator(',').map(text).collect())
             }
+            Datum::Text(name) | Datum::Choice(name)
+                if self.expected() == Some(Expected::Variant) =>
+            {
+                Value::Text(self.variant(name).unwrap_or_else(|| name.clone()))
+            }
             Datum::Text(written) => self.parse(written).unwrap_or_else(|| text(written)),
             Datum::Choice(name) | Datum::File(name) | Datum::Elsewhere { entity: name, .. } => {
                 text(name)
@@ -117,6 +180,7 @@ impl<'a> Target<'a> {
                 Value::List(items.iter().map(|item| self.fit(item, ids)).collect::<Result<_>>()?)
             }
             Datum::Class(members) => self.fit_members(members, ids)?,
+            Datum::Untyped(class) => self.fit(class, ids)?,
         })
     }
 
@@ -154,7 +218,7 @@ impl<'a> Target<'a> {
 }
 
 /// The first name, and those inside it. LDtk allows no dots in a name, so two underscores do as well.
-fn split(name: &str) -> (&str, Vec<&str>) {
+pub fn split(name: &str) -> (&str, Vec<&str>) {
     let mut names = name.split('.').flat_map(|name| name.split("__"));
     (names.next().unwrap_or_default(), names.collect())
 }

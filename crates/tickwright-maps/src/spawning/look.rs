@@ -1,19 +1,16 @@
 //! The sprite and the collider that an object gives its entity.
 
-use tickwright_core::math::{UVec2, Vec2};
+use tickwright_core::math::Vec2;
 use tickwright_core::{ClassField, Value};
 use tickwright_scene::{Colour, Order, Sprite};
-use tickwright_tiles::{LayerKind, Look, TileSet};
+use tickwright_tiles::LayerKind;
 
 use super::layer_of;
-use crate::object::{Object, ObjectTile};
+use crate::object::Object;
 use crate::{Area, MapFile};
 
 /// The type's name, by which it is set without this crate depending on physics.
 pub const COLLIDER: &str = "physics2d::Collider";
-
-/// How long a frame of a plain grid lasts.
-const FRAME_MILLISECONDS: f32 = 100.0;
 
 /// The sprite of an object's entity. `own` is the one that its class has, if any.
 ///
@@ -21,9 +18,11 @@ const FRAME_MILLISECONDS: f32 = 100.0;
 pub fn sprite(file: &MapFile, object: &Object, own: Option<&ClassField<'_>>) -> Option<Sprite> {
     let layer = layer_of(&file.contents.map, object.layer);
     let own: Option<Sprite> = own.and_then(|field| field.default.to().ok());
+    let is_hidden = is_hidden(file, object);
     let mut sprite = match own {
         Some(own) if !own.sheet.is_empty() => own,
         Some(own) => pictured(own.clone(), file, object).unwrap_or_else(|| plain(own, object)),
+        None if is_hidden => return None,
         None => pictured(Sprite::default(), file, object)?,
     };
     if let Some(tile) = object.tile {
@@ -31,7 +30,14 @@ pub fn sprite(file: &MapFile, object: &Object, own: Option<&ClassField<'_>>) -> 
         sprite.flip_y ^= tile.flips.vertical;
     }
     sprite.layer = sprite.layer.saturating_add(layer.order);
+    if is_hidden {
+        sprite.colour = sprite.colour.with_alpha(0);
+    }
     Some(sprite)
+}
+
+pub fn is_hidden(file: &MapFile, object: &Object) -> bool {
+    !(object.is_visible && layer_of(&file.contents.map, object.layer).is_visible)
 }
 
 /// A sprite of one colour fills its object's rectangle, unless it has a size.
@@ -45,10 +51,16 @@ fn plain(mut sprite: Sprite, object: &Object) -> Sprite {
 /// A sprite that looks as its object does in the editor, if that shows a picture.
 fn pictured(mut sprite: Sprite, file: &MapFile, object: &Object) -> Option<Sprite> {
     let layer = layer_of(&file.contents.map, object.layer);
-    let tile = object.tile.filter(|_| object.is_visible && layer.is_visible)?;
-    show_tile(&mut sprite, file, tile)?;
+    let tile = object.tile?;
+    let set = &file.contents.map.tile_sets()[usize::from(tile.tile.set)];
+    let Sprite { sheet, animation, frame, .. } = Sprite::of_tile(set, tile.tile.index)?;
+    sprite.sheet = sheet;
+    sprite.animation = animation;
+    sprite.frame = frame;
     sprite.size = Some(tile.size);
-    sprite.anchor = None;
+    // With none, it is sorted by its lower edge, as in the editor.
+    sprite.anchor = Some(0.5 - tile.offset / tile.size)
+        .filter(|own| own.is_finite() && tile.offset != Vec2::ZERO);
     if sprite.colour == Colour::WHITE {
         let [red, green, blue, alpha] = layer.tint;
         let alpha = (f32::from(alpha) * layer.opacity * tile.opacity).round() as u8;
@@ -58,65 +70,6 @@ fn pictured(mut sprite: Sprite, file: &MapFile, object: &Object) -> Option<Sprit
         sprite.order = Order::Height;
     }
     Some(sprite)
-}
-
-/// Gives a sprite a tile's picture, if it has one that a sheet can be cut to.
-fn show_tile(
-    sprite: &mut Sprite,
-    file: &MapFile,
-    ObjectTile { tile, .. }: ObjectTile,
-) -> Option<()> {
-    let set = &file.contents.map.tile_sets()[usize::from(tile.set)];
-    let (sheet, frame) = frame_of(file, set, tile.index)?;
-
-    // A sprite can play frames that follow one another at an even pace.
-    let animation = set.tiles.get(&tile.index).map_or(&[][..], |info| &info.animation);
-    let steps: Option<Vec<_>> =
-        animation.iter().map(|step| frame_of(file, set, step.index)).collect();
-    if let (Some(steps), [first, _, ..]) = (steps, animation) {
-        let start = steps[0].1;
-        let is_run = (start..)
-            .zip(&steps)
-            .all(|(next, (own_sheet, frame))| *own_sheet == sheet && *frame == next);
-        if is_run && first.milliseconds > 0 {
-            let period: f32 = animation.iter().map(|step| step.milliseconds as f32).sum();
-            sprite.animation = format!("{start}-{}", start + steps.len() as u32 - 1).into();
-            sprite.speed = FRAME_MILLISECONDS * steps.len() as f32 / period;
-        }
-    }
-    sprite.sheet = sheet.into();
-    sprite.frame = frame;
-    Some(())
-}
-
-/// The path of a sheet that has a tile, and its frame there. Tiles of one set share a sheet where they can.
-fn frame_of(file: &MapFile, set: &TileSet, index: u32) -> Option<(String, u32)> {
-    let Look::Picture { image, corner, size, colour_key } = set.look(index)? else { return None };
-    let pixels = file.images.iter().find(|asset| asset.path() == image)?.sheet()?.frame_size();
-    let is_aseprite =
-        [".ase", ".aseprite"].iter().any(|ending| image.to_ascii_lowercase().ends_with(ending));
-    if size == pixels && (colour_key.is_none() || is_aseprite) {
-        return Some((image.to_owned(), 0));
-    }
-    if is_aseprite || size.min_element() == 0 {
-        return None;
-    }
-
-    let spacing = set.sheet.as_ref().map_or(0, |sheet| sheet.spacing);
-    let pitch = size.saturating_add(UVec2::splat(spacing));
-    let first = set.sheet.as_ref().map_or(corner % pitch, |sheet| UVec2::splat(sheet.margin));
-    let mut path = format!("{image}#{}x{}", size.x, size.y);
-    for (option, pixels) in [("left", first.x), ("top", first.y), ("spacing", spacing)] {
-        if pixels > 0 {
-            path += &format!(",{option}={pixels}");
-        }
-    }
-    if let Some([red, green, blue]) = colour_key {
-        path += &format!(",clear={red:02x}{green:02x}{blue:02x}");
-    }
-    let columns = pixels.x.saturating_add(spacing).saturating_sub(first.x) / pitch.x;
-    let cell = corner.saturating_sub(first) / pitch;
-    Some((path, cell.y.saturating_mul(columns).saturating_add(cell.x)))
 }
 
 /// The shape of a collider for an object: its tile's outline, or else its own.

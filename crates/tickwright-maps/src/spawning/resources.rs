@@ -1,6 +1,6 @@
 //! The resources that a map's own properties set.
 
-use tickwright_core::{Error, Population, State};
+use tickwright_core::{Error, Population, State, Value};
 use tickwright_files::{FileError, undot};
 use tickwright_tiles::{Footing, is_same_name};
 
@@ -56,6 +56,22 @@ impl Resources {
             step.parse().ok().or_else(|| self.names.iter().position(|name| name == step))?;
         Some(self.places.get(index.checked_sub(self.first)?)?.blame(error.message()))
     }
+}
+
+/// Whether the [`Footing`] that a population sets has a name in it.
+pub fn footing_has(footing: &Population, name: &str) -> bool {
+    fn has(part: &Value, name: &str) -> bool {
+        match part {
+            Value::List(names) => {
+                names.iter().any(|own| matches!(own, Value::Text(own) if is_same_name(own, name)))
+            }
+            Value::Map(costs) => costs.iter().any(|(own, _)| is_same_name(own, name)),
+            _ => false,
+        }
+    }
+    footing.resources.iter().any(|(_, value)| {
+        matches!(value, Value::Map(parts) if parts.iter().any(|(_, part)| has(part, name)))
+    })
 }
 
 /// A population that sets nothing but the [`Footing`] that this one does.

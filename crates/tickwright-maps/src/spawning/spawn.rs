@@ -1,26 +1,25 @@
 //! The spawn that one object stands for.
 
+use std::fmt::Display;
+
 use tickwright_core::math::Transform;
-use tickwright_core::{ClassField, Error, ErrorKind, Rules, SpawnData, State, Value};
-use tickwright_files::{FileError, add_custom_property};
-use tickwright_scene::Sprite;
+use tickwright_core::{ClassField, Error, ErrorKind, SpawnData, State, Value};
+use tickwright_files::{FileError, add_custom_property, undot};
+use tickwright_scene::{Colour, Sprite};
 use tickwright_tiles::{Properties, is_same_name};
 
+use super::classes::Classes;
 use super::fitting::Target;
 use super::ids::Ids;
-use super::look::{COLLIDER, collider_shape, sprite};
+use super::look::{COLLIDER, collider_shape, is_hidden, sprite};
 use crate::object::Object;
-use crate::property::{CustomProperty, Datum, flatten};
+use crate::property::{CustomProperty, Datum, Source, flatten};
 use crate::{Area, MapFile, Result};
-
-/// How many prefabs may start from one another. The level reports a longer chain, or a cycle.
-const MOST_PREFABS: usize = 32;
 
 pub struct Spawner<'a> {
     pub file: &'a MapFile,
-    pub rules: &'a Rules,
-    /// The level's, by name.
-    pub prefabs: &'a [(String, SpawnData)],
+    pub objects: &'a [Object],
+    pub classes: Classes<'a>,
     pub ids: &'a Ids<'a>,
 }
 
@@ -39,27 +38,27 @@ pub struct Origin<'a> {
 impl<'a> Spawner<'a> {
     /// The spawn of an object whose class is one of the rules', or a prefab of the level's.
     pub fn of_class(&self, index: usize) -> Result<Spawned<'a>> {
-        let object = &self.file.contents.objects[index];
+        let object = &self.objects[index];
         let blame = |cause: Error| object.place.blame(cause);
-        let prefabs = self.prefabs(&object.class);
-        let (spawn, class) = match prefabs.last() {
-            Some(first) => (SpawnData::of_prefab(&object.class), &first.class),
-            None => (SpawnData::new(&object.class), &object.class),
+        let prefabs = self.classes.prefabs(&object.class);
+        let spawn = if prefabs.is_empty() {
+            SpawnData::new(&object.class)
+        } else {
+            SpawnData::of_prefab(&object.class)
         };
-        let fields = match self.rules.class_fields(class) {
-            // What is wrong with a prefab is for the level to say.
-            Err(_) if !prefabs.is_empty() => Vec::new(),
-            fields => fields.map_err(blame)?,
-        };
+        let fields = self.classes.fields(&object.class).map_err(|cause| {
+            object.place.blame(format_args!("{cause} (`Maps::ignore` passes over a class)"))
+        })?;
 
         let mut spawned = self.placed(index, spawn, &fields).map_err(blame)?;
         let sets_sprite = |prefab: &&SpawnData| {
             ["sprite", "Sprite"].iter().any(|key| prefab.state.get(key).is_some())
         };
-        if !prefabs.iter().any(sets_sprite)
-            && let Some(sprite) = sprite(self.file, object, field_of::<Sprite>(&fields))
-        {
-            spawned.set(&sprite).map_err(blame)?;
+        if !prefabs.iter().any(sets_sprite) {
+            let sprite = sprite(self.file, object, field_of::<Sprite>(&fields));
+            sprite.iter().try_for_each(|sprite| spawned.set(sprite)).map_err(blame)?;
+        } else if is_hidden(self.file, object) {
+            spawned.hide().map_err(blame)?;
         }
         for (index, property) in object.properties.iter().enumerate() {
             // The members of a class are laid over those that a template or a tile gave.
@@ -67,7 +66,7 @@ impl<'a> Spawner<'a> {
                 object.properties[index + 1..].iter().any(|later| later.name == property.name);
             if !is_replaced || matches!(property.value, Datum::Class(_)) {
                 let added = self.add_property(&mut spawned, property, &fields);
-                added.map_err(|cause| property.place.blame(cause))?;
+                added.map_err(|cause| blame_property(property, cause))?;
             }
         }
         Ok(spawned)
@@ -77,26 +76,17 @@ impl<'a> Spawner<'a> {
     pub fn plain(&self, index: usize) -> Result<Spawned<'a>> {
         const CLASS: &str = "MapObject";
 
-        let object = &self.file.contents.objects[index];
+        let object = &self.objects[index];
         let blame = |cause: Error| object.place.blame(cause);
-        let fields = self.rules.class_fields(CLASS).map_err(blame)?;
+        let fields = self.classes.rules.class_fields(CLASS).map_err(blame)?;
         let mut spawned = self.placed(index, SpawnData::new(CLASS), &fields).map_err(blame)?;
         for property in
             object.properties.iter().filter(|property| is_same_name(&property.name, "tags"))
         {
             self.add_property(&mut spawned, property, &[])
-                .map_err(|cause| property.place.blame(cause))?;
+                .map_err(|cause| blame_property(property, cause))?;
         }
         Ok(spawned)
-    }
-
-    /// The prefab of this name, and those that it starts from.
-    fn prefabs(&self, name: &str) -> Vec<&'a SpawnData> {
-        let find =
-            |name: &str| self.prefabs.iter().find(|(own, _)| own == name).map(|(_, prefab)| prefab);
-        std::iter::successors(find(name), |prefab| find(prefab.prefab.as_ref()?))
-            .take(MOST_PREFABS)
-            .collect()
     }
 
     /// A spawn with all that does not come from single properties, but for its sprite.
@@ -106,13 +96,10 @@ impl<'a> Spawner<'a> {
         mut spawn: SpawnData,
         fields: &[ClassField<'_>],
     ) -> tickwright_core::Result<Spawned<'a>> {
-        let object = &self.file.contents.objects[index];
+        let object = &self.objects[index];
         spawn.id = self.ids.of_index(index).cloned();
         spawn.tags.clone_from(&object.tags);
-        // An exit's entrance can be a tag, so a name that cannot be the id still finds it.
-        if !object.name.is_empty() && spawn.id.as_ref() != Some(&object.name) {
-            spawn.tags.push(object.name.clone());
-        }
+        spawn.tags.extend(self.ids.tags(index).map(str::to_owned));
 
         // The class keeps its own scale, and its own Z.
         let position =
@@ -133,7 +120,7 @@ impl<'a> Spawner<'a> {
             spawned.set(&object.area)?;
         }
         if field_of::<Properties>(fields).is_some() {
-            spawned.set(&flatten(Properties::default(), &object.properties))?;
+            spawned.set(&self.ids.flatten(object))?;
         }
         Ok(spawned)
     }
@@ -146,7 +133,8 @@ impl<'a> Spawner<'a> {
     ) -> tickwright_core::Result {
         let CustomProperty { name, value, .. } = property;
         let is_id = is_same_name(name, "id") && matches!(value, Datum::Text(_));
-        if is_id || *value == Datum::Null {
+        let in_class = Target::in_class(fields, property);
+        if (is_id && in_class.is_none()) || *value == Datum::Null {
             return Ok(());
         }
         if is_same_name(name, "tags") {
@@ -154,24 +142,31 @@ impl<'a> Spawner<'a> {
             return add_custom_property(&mut spawned.spawn, "tags", tags);
         }
 
-        let in_class = Target::in_class(fields, name);
         let has_collider = fields.iter().any(|field| field.component == COLLIDER);
         if in_class.is_none() && has_collider && is_same_name(name, "solid") {
-            if matches!(value, Datum::Bool(true)) || *value == Datum::Text("true".into()) {
+            if flatten(Properties::default(), std::slice::from_ref(property)).flag(name)
+                == Some(true)
+            {
                 let shape = collider_shape(self.file, spawned.origin.object)?;
-                return spawned.add(format!("{COLLIDER}.shape"), shape, property);
+                spawned.add(format!("{COLLIDER}.shape"), shape, property);
             }
             return Ok(());
         }
 
-        let can_go_unused = property.is_optional || field_of::<Properties>(fields).is_some();
+        let can_go_unused =
+            property.source != Source::Own || field_of::<Properties>(fields).is_some();
         let target = match in_class {
             Some(target) => target,
             None if can_go_unused => return Ok(()),
             None => Target::as_written(name),
         };
-        spawned.add(target.dotted(), target.fit(value, self.ids)?, property)
+        spawned.add(target.dotted(), target.fit(value, self.ids)?, property);
+        Ok(())
     }
+}
+
+fn blame_property(property: &CustomProperty, cause: impl Display) -> FileError {
+    property.place.blame(format_args!("the property `{}`: {cause}", property.name))
 }
 
 fn field_of<'f, 'a, T: State>(fields: &'f [ClassField<'a>]) -> Option<&'f ClassField<'a>> {
@@ -184,15 +179,18 @@ impl<'a> Spawned<'a> {
         add_custom_property(&mut self.spawn, &T::name(), Value::of(component)?)
     }
 
-    fn add(
-        &mut self,
-        dotted: String,
-        value: Value,
-        property: &'a CustomProperty,
-    ) -> tickwright_core::Result {
-        add_custom_property(&mut self.spawn, &dotted, value)?;
+    /// Makes clear the sprite that its prefab gives it.
+    fn hide(&mut self) -> tickwright_core::Result {
+        let clear = Value::of(&Colour::WHITE.with_alpha(0))?;
+        add_custom_property(&mut self.spawn, &format!("{}.colour", Sprite::name()), clear)
+    }
+
+    fn add(&mut self, dotted: String, value: Value, property: &'a CustomProperty) {
+        // Not as a custom property, since a field of the class may be named `id`.
+        if let Value::Map(state) = &mut self.spawn.state {
+            state.push(undot(&dotted, value));
+        }
         self.origin.properties.push((dotted, property));
-        Ok(())
     }
 
     pub fn split(self) -> (SpawnData, Origin<'a>) {
@@ -228,6 +226,6 @@ impl Origin<'_> {
                 "it refers to an entity of another level, which only an `Exit` or a text can hold",
             );
         }
-        property.place.blame(format_args!("the property `{}`: {cause}", property.name))
+        blame_property(property, cause)
     }
 }

@@ -7,7 +7,8 @@ use base64::engine::general_purpose::STANDARD;
 use tickwright_core::math::{I64Vec2, UVec2};
 use tickwright_tiles::MapData;
 
-use super::layers::{check_depth, layers_of};
+use super::layers::layers_of;
+use super::tile_sets::ID_BITS;
 use crate::Result;
 use crate::element::{Element, Scalar};
 
@@ -43,6 +44,7 @@ pub struct Painted {
 /// Calls `visit` with each cell of a layer. The text of its error is given the cell's place.
 pub fn for_each(
     layer: &Element<'_>,
+    is_infinite: bool,
     budget: &mut CellBudget,
     mut visit: impl FnMut(Painted) -> Unplaced,
 ) -> Result {
@@ -55,7 +57,11 @@ pub fn for_each(
         let size = layer.size(["width", "height"])?;
         let block = Block { element: &data, first: I64Vec2::ZERO, size, format };
         // An empty layer of an infinite map has neither chunks nor cells.
-        return if block.is_blank() { Ok(()) } else { block.for_each(budget, &mut visit) };
+        return if is_infinite && block.is_blank() {
+            Ok(())
+        } else {
+            block.for_each(budget, &mut visit)
+        };
     }
     chunks.try_for_each(|chunk| {
         let first = chunk.vector(["x", "y"], 0.0)?.as_i64vec2();
@@ -75,10 +81,10 @@ pub fn painted_bounds(map: &Element<'_>) -> Result<Option<[I64Vec2; 2]>> {
         budget: &mut CellBudget,
         bounds: &mut Option<[I64Vec2; 2]>,
     ) -> Result {
-        check_depth(group, depth)?;
+        group.check_depth(depth)?;
         layers_of(group).try_for_each(|layer| match &*layer.kind() {
             "group" => add(&layer, depth + 1, budget, bounds),
-            "layer" | "tilelayer" => for_each(&layer, budget, |Painted { at, .. }| {
+            "layer" | "tilelayer" => for_each(&layer, true, budget, |Painted { at, .. }| {
                 let [low, high] = bounds.unwrap_or([at; 2]);
                 *bounds = Some([low.min(at), high.max(at)]);
                 Ok(())
@@ -155,7 +161,7 @@ impl<'a> Block<'_, 'a> {
         let mut take = |gid: u32| {
             let index = found as i64;
             found += 1;
-            if gid == 0 || found > count {
+            if gid & ID_BITS == 0 || found > count {
                 return Ok(());
             }
             let width = i64::from(self.size.x);

@@ -8,7 +8,7 @@ use super::references::{colour_key_of, image_of};
 use super::{Reader, properties};
 use crate::Result;
 use crate::element::Element;
-use crate::property::{MOST_DEPTH, flatten};
+use crate::property::flatten;
 
 /// The layers of a map or a group, from the back to the front.
 pub fn layers_of<'a>(group: &Element<'a>) -> Box<dyn Iterator<Item = Element<'a>> + 'a> {
@@ -19,13 +19,6 @@ pub fn layers_of<'a>(group: &Element<'a>) -> Box<dyn Iterator<Item = Element<'a>
         matches!(&*child.kind(), "layer" | "objectgroup" | "imagelayer" | "group")
     };
     Box::new(group.items().filter(is_layer))
-}
-
-pub fn check_depth(element: &Element<'_>, depth: usize) -> Result {
-    if depth > MOST_DEPTH {
-        return Err(element.blame(format_args!("it nests deeper than the limit of {MOST_DEPTH}")));
-    }
-    Ok(())
 }
 
 /// What a layer has from the groups that it is in, or with its own added.
@@ -74,7 +67,7 @@ impl Inherited {
 
 impl Reader<'_> {
     pub(super) fn add_layers(&mut self, group: &Element<'_>, inherited: &Inherited) -> Result {
-        check_depth(group, inherited.names.len())?;
+        group.check_depth(inherited.names.len())?;
         for element in layers_of(group) {
             let own = inherited.with(&element)?;
             match &*element.kind() {
@@ -116,7 +109,7 @@ impl Reader<'_> {
         let layer = self.add_layer(element, own, LayerKind::Tiles(self.render_order), origin)?;
         let name = element.text("name");
         let first = self.frame.first_cell;
-        cells::for_each(element, &mut self.budget, |Painted { at, gid }| {
+        cells::for_each(element, self.is_infinite, &mut self.budget, |Painted { at, gid }| {
             let at = IVec2::try_from(I64Vec2::new(at.x - first.x, first.y - at.y));
             let set = at.map_err(|_| "it is too far out".to_owned()).and_then(|at| {
                 let (tile, flips) = self.ids.tile(gid)?;

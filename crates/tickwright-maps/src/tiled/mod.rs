@@ -18,7 +18,7 @@ use tickwright_scene::Assets;
 use tickwright_tiles::{Map, MapData, Properties, RenderOrder};
 
 use crate::Result;
-use crate::element::{Document, Element};
+use crate::element::{Document, Element, LARGEST_TILE};
 use crate::files::{Files, References};
 use crate::map_file::Contents;
 use crate::object::Objects;
@@ -27,9 +27,6 @@ use cells::CellBudget;
 use layers::Inherited;
 use objects::Template;
 use tile_sets::{GlobalIds, TileSets};
-
-/// The most pixels each way in a cell or a tile.
-const LARGEST_TILE: u32 = 16_384;
 
 pub async fn load(assets: &Assets, files: &mut Files, own: &Arc<SourceText>) -> Result<Contents> {
     let document = Document::parse(own)?;
@@ -68,6 +65,7 @@ struct Reader<'f> {
     files: &'f Files,
     frame: Frame,
     render_order: RenderOrder,
+    is_infinite: bool,
     map: MapData,
     sets: TileSets,
     ids: GlobalIds,
@@ -115,6 +113,7 @@ fn read(root: &Element<'_>, files: &Files) -> Result<Contents> {
             leftwards: order.starts_with("left"),
             upwards: order.ends_with("up"),
         },
+        is_infinite: root.or("infinite", false)?,
         map: MapData::new(map),
         sets: TileSets::default(),
         ids: GlobalIds::default(),

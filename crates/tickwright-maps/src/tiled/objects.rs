@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tickwright_core::math::DVec2;
+use tickwright_core::math::{DVec2, Vec2};
 use tickwright_tiles::{Flips, LayerId, TileId};
 
 use super::tile_sets::GlobalIds;
@@ -10,7 +10,7 @@ use super::{Reader, class_of, properties};
 use crate::element::{Document, Element, FromScalar, Scalar};
 
 use crate::object::{Object, ObjectTile, turn};
-use crate::property::{CustomProperty, Datum};
+use crate::property::{CustomProperty, Datum, Source};
 use crate::{Area, Result};
 
 /// An object's form, in Tiled's pixels.
@@ -26,6 +26,7 @@ enum ShapeKind {
     #[default]
     Rectangle,
     Ellipse,
+    Capsule,
     Point,
     Polygon(Vec<DVec2>),
     Polyline(Vec<DVec2>),
@@ -47,6 +48,8 @@ impl Shape {
             ShapeKind::Polyline(points(&line)?)
         } else if is("ellipse")? {
             ShapeKind::Ellipse
+        } else if is("capsule")? {
+            ShapeKind::Capsule
         } else if is("point")? {
             ShapeKind::Point
         } else {
@@ -65,7 +68,9 @@ impl Shape {
     /// What its area is around, from the point of its rectangle that is at its position.
     pub fn middle(&self, anchor: DVec2) -> DVec2 {
         match self.kind {
-            ShapeKind::Rectangle | ShapeKind::Ellipse => (0.5 - anchor) * self.size,
+            ShapeKind::Rectangle | ShapeKind::Ellipse | ShapeKind::Capsule => {
+                (0.5 - anchor) * self.size
+            }
             _ => DVec2::ZERO,
         }
     }
@@ -81,6 +86,7 @@ impl Shape {
             ShapeKind::Point => Area::Point,
             ShapeKind::Rectangle => Area::Rectangle(size),
             ShapeKind::Ellipse => Area::Ellipse(size),
+            ShapeKind::Capsule => Area::capsule(size),
         }
     }
 }
@@ -137,7 +143,7 @@ impl Reader<'_> {
             let inherited = self.sets.properties.get(&tile).into_iter().flatten();
             properties.splice(
                 ..0,
-                inherited.map(|own| CustomProperty { is_optional: true, ..own.clone() }),
+                inherited.map(|own| CustomProperty { source: Source::Tile, ..own.clone() }),
             );
         }
 
@@ -153,14 +159,19 @@ impl Reader<'_> {
             layer,
             position: anchor + turn(frame.vector(middle), shape.angle()),
             angle: shape.angle(),
-            tile: tile.map(|(tile, flips)| ObjectTile { tile, flips, size: area.size(), opacity }),
+            tile: tile.map(|(tile, flips)| ObjectTile {
+                tile,
+                flips,
+                size: area.size(),
+                offset: Vec2::ZERO,
+                opacity,
+            }),
             area,
             is_visible: !is_hidden,
             properties,
             place: element.place(),
         };
-        let outline_points = object.tile_outline(&self.map).iter().map(Vec::len).sum();
-        self.objects.push(object, outline_points)
+        self.objects.push(object, &self.map)
     }
 
     fn template(&mut self, written: &Scalar<'_>) -> Result<Arc<Template>> {
@@ -199,7 +210,7 @@ impl Reader<'_> {
             let words = if text.is_json() { text.get("text") } else { text.content() };
             let words = Datum::Text(words.map(|words| words.text.into_owned()).unwrap_or_default());
             properties.push(CustomProperty {
-                is_optional: true,
+                source: Source::Words,
                 ..CustomProperty::new("text".into(), words, text.place())
             });
         }

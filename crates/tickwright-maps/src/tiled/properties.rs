@@ -1,8 +1,9 @@
 //! Custom properties.
 
-use super::layers::check_depth;
+use tickwright_tiles::Rgba;
+
 use crate::Result;
-use crate::element::{Element, Scalar};
+use crate::element::{Element, FromScalar, Scalar};
 use crate::property::{CustomProperty, Datum, gather};
 
 pub fn read(owner: &Element<'_>) -> Result<Vec<CustomProperty>> {
@@ -19,11 +20,12 @@ pub fn read(owner: &Element<'_>) -> Result<Vec<CustomProperty>> {
 
 /// The value of a property, or of an item of one that is a list.
 fn value(property: &Element<'_>, depth: usize) -> Result<Datum> {
-    check_depth(property, depth)?;
+    property.check_depth(depth)?;
     let kind = property.text("type");
     match kind.as_str() {
         "class" if property.is_json() => {
-            property.child("value").map_or(Ok(Datum::Null), |value| untyped(&value))
+            let Some(members) = property.child("value") else { return Ok(Datum::Null) };
+            Ok(Datum::Untyped(Box::new(with_colours(untyped(&members)?))))
         }
         "class" => {
             let member =
@@ -77,6 +79,14 @@ fn scalar(written: &Scalar<'_>, kind: &str, is_enum: bool) -> Result<Datum> {
                 written.blame(format_args!("a property of the type {kind:?} is not supported"))
             );
         }
+    })
+}
+
+/// A colour among the members of a class in JSON is told by its look, which is `#aarrggbb`.
+fn with_colours(members: Datum) -> Datum {
+    members.replacing(&|datum| match datum {
+        Datum::Text(text) if text.starts_with('#') => Rgba::from_text(text).map(Datum::of_colour),
+        _ => None,
     })
 }
 

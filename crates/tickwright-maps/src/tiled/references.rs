@@ -1,19 +1,19 @@
 //! Finding the files that one of Tiled's names.
 
-use super::layers::{check_depth, layers_of};
+use super::layers::layers_of;
 use crate::Result;
 use crate::element::{Element, Scalar};
 use crate::files::{Reference, References};
 
 /// `element` is a map, a layer, a tile set, a tile or a template.
 pub fn gather(element: &Element<'_>, named: &mut References, depth: usize) -> Result {
-    check_depth(element, depth)?;
+    element.check_depth(depth)?;
     if let Some(image) = image_of(element)? {
         named.images.push(Reference::of(&image)?);
     }
     // A template in JSON has one set, and no list.
     let sole_set = element.child("tileset").filter(Element::is_json);
-    for set in element.each("tileset").chain(sole_set) {
+    for set in element.each("tileset").chain(sole_set).filter(|set| !is_built_in(set)) {
         match set.given("source") {
             Some(source) => named.texts.push(Reference::of(&source)?),
             None => gather(&set, named, depth + 1)?,
@@ -26,6 +26,11 @@ pub fn gather(element: &Element<'_>, named: &mut References, depth: usize) -> Re
         .each("tile")
         .chain(layers_of(element))
         .try_for_each(|inner| gather(&inner, named, depth + 1))
+}
+
+/// Whether a tile set is one of the editor's own, as that for the rules of Automapping is.
+pub fn is_built_in(set: &Element<'_>) -> bool {
+    set.text("source").starts_with(":/")
 }
 
 /// The path of the image of a tile set, a tile or an image layer, as it is written.

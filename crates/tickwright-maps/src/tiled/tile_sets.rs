@@ -3,17 +3,26 @@
 use std::collections::BTreeMap;
 
 use tickwright_core::math::{DVec2, UVec2, Vec2};
-use tickwright_tiles::{Fit, Flips, Frame, Picture, Sheet, TileId, TileInfo, TileSet};
+use tickwright_tiles::{
+    Fit, Flips, Frame, Picture, Properties, Sheet, TileId, TileInfo, TileSet, is_same_name,
+};
 
 use super::cells::Unplaced;
 use super::objects::Shape;
-use super::references::{colour_key_of, image_of};
+use super::references::{colour_key_of, image_of, is_built_in};
 use super::{Reader, class_of, properties, tile_size};
 use crate::Result;
 use crate::element::{Document, Element};
 use crate::files::{Files, check_inside};
 use crate::object::turn;
 use crate::property::{CustomProperty, flatten};
+
+/// The part of a global id that is not its flags. The fourth flag is for hexagons, and Tiled may leave it set in
+/// a map that once had them.
+pub const ID_BITS: u32 = 0x0fff_ffff;
+
+/// The classes of those shapes in the collision editor that stop nothing.
+const OPEN_CLASSES: &[&str] = &["trigger", "sensor", "ladder"];
 
 /// What objects need of a map's sets, and its state does not keep.
 #[derive(Default)]
@@ -36,8 +45,7 @@ impl GlobalIds {
             vertical: gid >> 30 & 1 != 0,
             diagonal: gid >> 29 & 1 != 0,
         };
-        // The fourth flag is for hexagons, and Tiled may leave it set in a map that once had them.
-        let id = gid & 0x0fff_ffff;
+        let id = gid & ID_BITS;
         let Some((first, set)) = self.0.range(..=id).next_back() else {
             return Err(format!("tile {id} is out of range: it is in none of the tile sets"));
         };
@@ -51,7 +59,7 @@ impl Reader<'_> {
         sets: impl Iterator<Item = Element<'a>>,
     ) -> Result<GlobalIds> {
         let mut ids = GlobalIds::default();
-        for set in sets {
+        for set in sets.filter(|set| !is_built_in(set)) {
             let number = self.add_named_set(&set)?;
             ids.0.insert(set.required("firstgid")?, number);
         }
@@ -79,6 +87,10 @@ impl Reader<'_> {
         let mut set = bare_set(element, self.files)?;
         for tile in element.each("tile") {
             let index = tile.required("id")?;
+            // The image has lost this one.
+            if set.sheet.is_some() && !set.contains(index) {
+                continue;
+            }
             let custom = properties::read(&tile)?;
             let info = tile_info(&tile, &custom, &set, self.files)?;
             set.tiles.insert(index, info);
@@ -121,12 +133,11 @@ fn sheet(element: &Element<'_>, files: &Files) -> Result<Option<Sheet>> {
     let fitting = pixels.saturating_sub(margin).saturating_add(spacing) / pitch;
     let columns =
         element.optional("columns")?.filter(|columns| *columns > 0).unwrap_or(fitting.x).max(1);
-    let count = element.or("tilecount", columns.saturating_mul(fitting.y.max(1)))?;
-    let used = UVec2::new(columns.min(count), count.div_ceil(columns));
+    // Its `tilecount` is passed over, since Tiled does not save a set again when its image gains or loses rows.
+    let used = UVec2::new(columns, fitting.y.max(1));
     check_inside(&written, pixels, margin, used.saturating_mul(pitch).saturating_sub(spacing))?;
 
     let mut sheet = Sheet::new(path, used);
-    sheet.count = count;
     sheet.margin = margin.x;
     sheet.spacing = spacing.x;
     sheet.colour_key = colour_key_of(element)?;
@@ -150,14 +161,37 @@ fn tile_info(
     }
 
     let pixels = info.picture.as_ref().map_or(set.tile_pixels, |picture| picture.size);
-    let shapes = tile.child("objectgroup");
-    for shape in shapes.iter().flat_map(|shapes| shapes.each("object")) {
-        info.outline.extend(outline(&shape, pixels.max(UVec2::ONE).as_dvec2())?);
-        // People put `one_way` on the shape as often as on its tile.
-        info.properties = flatten(info.properties, &properties::read(&shape)?);
-    }
+    add_shapes(&mut info, tile, pixels.max(UVec2::ONE).as_dvec2())?;
     info.properties = flatten(info.properties, custom);
     Ok(info)
+}
+
+/// Gives a tile the shapes from its collision editor that stop anything, and their properties. It has one
+/// outline, which is one-way only if each of them is.
+fn add_shapes(info: &mut TileInfo, tile: &Element<'_>, pixels: DVec2) -> Result {
+    let (mut has_open, mut has_one_way, mut has_solid) = (false, false, false);
+    for shape in tile.child("objectgroup").iter().flat_map(|shapes| shapes.each("object")) {
+        let custom = properties::read(&shape)?;
+        let own = flatten(Properties::default(), &custom);
+        let class = class_of(&shape).unwrap_or_default();
+        let is = |name: &str| is_same_name(&class, name) || own.flag(name) == Some(true);
+        if own.flag("solid") == Some(false) || OPEN_CLASSES.iter().any(|name| is(name)) {
+            has_open = true;
+            continue;
+        }
+        has_one_way |= is("one_way");
+        has_solid |= !is("one_way");
+        info.outline.extend(outline(&shape, pixels)?);
+        for property in custom.iter().filter(|property| !is_same_name(&property.name, "one_way")) {
+            property.value.add_to(&mut info.properties, &property.name);
+        }
+    }
+    match (has_solid, has_one_way, has_open) {
+        (false, true, _) => info.properties.set("one_way", true),
+        (false, false, true) => info.properties.set("solid", false),
+        _ => {}
+    }
+    Ok(())
 }
 
 fn picture(tile: &Element<'_>, files: &Files) -> Result<Option<Picture>> {

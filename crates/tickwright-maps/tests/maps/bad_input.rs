@@ -5,7 +5,7 @@ const KEEP: &str = "maps/keep.tmx";
 const YARD: &str = "world/Yard.ldtkl";
 
 #[track_caller]
-fn assert_refused(files: &Files, path: &str, place: &str, cause: &str) {
+pub fn assert_refused(files: &Files, path: &str, place: &str, cause: &str) {
     let Err(error) = files.build(path) else { panic!("it was built, in spite of: {cause}") };
     let first_line = error.message().lines().next().unwrap_or_default();
     assert!(first_line.starts_with(place) && first_line.contains(cause), "{error}");
@@ -89,7 +89,7 @@ fn an_image_that_is_damaged_or_too_small_is_blamed_where_it_is_named() {
     let damaged = map.clone().with("tiles/rock.png", &png(64)[..60]);
     assert_refused(&damaged, "small.tmx", "tiles/rock.tsx:3:9: ", "tiles/rock.png");
     let small = map.with("tiles/rock.png", png(32));
-    assert_refused(&small, "small.tmx", "tiles/rock.tsx:3:9: ", "its tiles need 64 by 64");
+    assert_refused(&small, "small.tmx", "tiles/rock.tsx:3:9: ", "its tiles need 64 by 32");
 }
 
 #[test]
@@ -104,6 +104,16 @@ fn what_would_unpack_or_nest_without_end_is_refused() {
     assert_refused(&packed_layer("zstd", &huge_window), "small.tmx", "small.tmx:3:", "window");
     let groups = "<group>".repeat(10_000) + &"</group>".repeat(10_000);
     assert_refused(&small_map("", &groups), "small.tmx", "small.tmx:3:", "nests deeper");
+}
+
+#[test]
+fn images_with_too_many_pixels_in_all_are_refused() {
+    let names = ["a.ase", "b.ase", "c.ase", "d.ase", "e.ase"];
+    let layers = names.map(|name| format!("<imagelayer><image source='{name}'/></imagelayer>\n"));
+    let files = small_map("", &layers.concat());
+    // Nothing is painted in them, so their memory is never touched.
+    let files = names.iter().fold(files, |files, name| files.with(name, aseprite(8192)));
+    assert_refused(&files, "small.tmx", "small.tmx:7:", "over the limit of 268435456 pixels");
 }
 
 #[test]

@@ -86,11 +86,69 @@ fn entities_spawn_classes_with_their_fields() -> Result {
     let sprite = world.require::<Sprite>(guard)?;
     assert_eq!(
         (&*sprite.sheet, sprite.frame, sprite.size),
-        ("tiles/rock.png#16x16", 9, Some(Vec2::ONE))
+        ("tiles/rock.png#part=16x16+16+32", 0, Some(Vec2::ONE))
     );
 
     let stairs = world.require::<Route>(guard)?.0.ok_or("it refers to them")?;
     assert_eq!(world.require::<Exit>(stairs)?, &Exit::to("world.ldtk#Below/Cellar").at("c3"));
     assert_eq!((place(world, stairs)?, world.get::<Sprite>(stairs)), ([2.5, 1.5], None));
+    Ok(())
+}
+
+const YARD: &str = "world/Yard.ldtkl";
+
+#[test]
+fn a_project_with_one_world_takes_its_name_too() -> Result {
+    let project = r#"{ "defaultGridSize": 16, "defs": {}, "worlds": [],
+        "levels": [{ "identifier": "Hall", "pxWid": 16, "pxHei": 16, "layerInstances": [] }] }"#;
+    let files = Files::default().with("one.ldtk", project);
+    assert_eq!(files.load("one.ldtk#World/Hall")?.levels(), ["one.ldtk#Hall"]);
+    Ok(())
+}
+
+#[test]
+fn tiles_whose_set_is_lost_are_a_mistake() {
+    let no_image = |name: &str| {
+        let old = format!(r#""{name}", "relPath": "tiles/rock.png""#);
+        Files::default().replacing("world.ldtk", &old, &format!(r#""{name}", "relPath": null"#))
+    };
+    let no_set = |uid: u32| {
+        let old = format!(r#""__tilesetDefUid": {uid}"#);
+        Files::default().replacing(YARD, &old, r#""__tilesetDefUid": null"#)
+    };
+    let icons_lost = Files::default().replacing("world.ldtk", r#""LdtkIcons""#, "null");
+    for (files, line, cause) in [
+        (no_image("Small"), 19, r#"the tile set "Small" has no image"#),
+        (no_image("Rock"), 21, r#"the tile set "Rock" has no image"#),
+        (icons_lost, 15, r#"the tile set "Icons" has no image"#),
+        (no_set(21), 19, r#"the layer "Pebbles" has tiles, and no tile set"#),
+        (no_set(20), 23, r#"the layer "Terrain" has tiles, and no tile set"#),
+    ] {
+        bad_input::assert_refused(&files, "world.ldtk", &format!("{YARD}:{line}:"), cause);
+    }
+}
+
+#[test]
+fn a_picture_has_its_pivot_on_its_entitys() -> Result {
+    // The guard is a unit wide and two high, with its pivot at its feet, and its picture is a square.
+    let level = Files::default().load("world.ldtk")?.to_level();
+    let sim = level.build(rules_with(Maps::new()))?;
+    let guard = sim.world().find("a1").ok_or("that is its iid")?;
+    assert_eq!(sim.world().require::<Sprite>(guard)?.anchor, Some(Vec2::new(0.5, 1.0)));
+
+    // The stairs have only a colour, which a game does not show.
+    let sim = level.build(rules_with(Maps::new().ignore("Guard").ignore("Stairs")))?;
+    let corners = Vec::from_iter(Tiles::of(sim.world())?.decorations().map(|own| own.corner));
+    assert_eq!(corners, [DVec2::new(1.0, 0.0)]);
+    Ok(())
+}
+
+#[test]
+fn an_enums_value_can_be_in_any_of_the_editors_styles() -> Result {
+    for value in ["FastAsleep", "Fast_asleep", "fast_asleep", "FAST_ASLEEP", "fastAsleep"] {
+        let sim = Files::default().replacing(YARD, "Angry", value).build("world.ldtk")?;
+        let guard = sim.world().find("a1").ok_or("that is its iid")?;
+        assert_eq!(sim.world().require::<Mood>(guard)?, &Mood::FastAsleep);
+    }
     Ok(())
 }

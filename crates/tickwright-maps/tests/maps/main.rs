@@ -2,6 +2,8 @@
 
 mod bad_input;
 mod ldtk;
+mod objects;
+mod tile_sets;
 mod tiled;
 
 use std::collections::BTreeMap;
@@ -12,7 +14,7 @@ use tickwright_core::math::{DVec3, Transform};
 use tickwright_core::{Class, Entity, Exit, Result, Rules, Simulation, State, World};
 use tickwright_maps::{Area, MapFile, Maps};
 use tickwright_scene::{AssetSource, Assets, Sprite};
-use tickwright_tiles::{Tile, TileShape};
+use tickwright_tiles::{Properties, Tile, TileShape};
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
 struct Health {
@@ -25,6 +27,7 @@ enum Mood {
     #[default]
     Calm,
     Angry,
+    FastAsleep,
 }
 
 #[derive(State, Clone, Debug, Default, PartialEq)]
@@ -62,8 +65,27 @@ struct Stairs {
     area: Area,
 }
 
+#[derive(State, Clone, Debug, Default, PartialEq)]
+struct Item(String);
+
+#[derive(State, Clone, Debug, Default, PartialEq)]
+struct Orders {
+    target: Option<Entity>,
+    moods: Vec<Mood>,
+    retreat: Exit,
+    steps: u32,
+}
+
+#[derive(Class, Default)]
+struct Prop {
+    id: Item,
+    orders: Orders,
+    sprite: Sprite,
+    properties: Properties,
+}
+
 fn rules_with(maps: Maps) -> Rules {
-    let classes = Rules::new().class::<Guard>().class::<Chest>().class::<Stairs>();
+    let classes = Rules::new().class::<Guard>().class::<Chest>().class::<Stairs>().class::<Prop>();
     classes.resource(Terms::default()).plugin(maps).grid::<Tile>().grid::<TileShape>()
 }
 
@@ -116,6 +138,13 @@ fn png(side: u32) -> Vec<u8> {
     let mut bytes = Cursor::new(Vec::new());
     image::RgbaImage::new(side, side).write_to(&mut bytes, image::ImageFormat::Png).unwrap();
     bytes.into_inner()
+}
+
+/// An Aseprite file with one square frame, and nothing in it.
+fn aseprite(side: u16) -> Vec<u8> {
+    let mut header = [144, 0, 0xa5e0, 1, side, side, 32].map(u16::to_le_bytes).concat();
+    header.resize(128, 0);
+    [header, [16, 0, 0xf1fa, 0, 100, 0, 0, 0].map(u16::to_le_bytes).concat()].concat()
 }
 
 fn place(world: &World, entity: Entity) -> Result<[f64; 2]> {

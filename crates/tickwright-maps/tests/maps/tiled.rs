@@ -81,7 +81,7 @@ fn objects_spawn_classes_with_their_properties_over_their_templates() -> Result 
     let sprite = world.require::<Sprite>(captain)?;
     assert_eq!(
         (&*sprite.sheet, sprite.frame, sprite.size),
-        ("tiles/rock.png#16x16", 8, Some(Vec2::new(1.0, 2.0)))
+        ("tiles/rock.png#part=16x16+0+32", 0, Some(Vec2::new(1.0, 2.0)))
     );
     assert_eq!(sprite.colour, Colour::rgb(255, 0, 0).with_alpha(128));
 
@@ -250,8 +250,8 @@ fn a_sprite_is_cut_from_wherever_its_tile_is() -> Result {
     assert_eq!(place(sim.world(), entity)?, [1.0, 2.0 - 5.0 / 16.0]);
 
     let sprite = sim.world().require::<Sprite>(entity)?;
-    assert_eq!((&*sprite.sheet, sprite.frame), ("tiles/rock.png#20x10,left=7,top=3", 4 * 2 + 1));
+    assert_eq!((&*sprite.sheet, sprite.frame), ("tiles/rock.png#part=20x10+27+43", 0));
     let loaded = pollster::block_on(Assets::new(files).load_sheet(&sprite.sheet))?;
-    assert_eq!(loaded.sheet().map(|sheet| sheet.frame_count()), Some(2 * 6));
+    assert_eq!(loaded.sheet().map(|sheet| sheet.frame_size()), Some(UVec2::new(20, 10)));
     Ok(())
 }

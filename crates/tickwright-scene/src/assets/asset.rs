@@ -53,7 +53,13 @@ impl Asset {
 
     #[cfg(feature = "sprites")]
     pub(super) async fn of_sheet(path: Arc<str>, entry: Arc<Entry<Sheet>>) -> Result<Self> {
-        let sheet = entry.wait().await?;
+        use crate::sheet::parts;
+
+        let whole = entry.wait().await?;
+        let sheet = match parts::split(&path) {
+            (_, Some(named)) => Arc::new(parts::cut(&whole, named).map_err(within(&*path))?),
+            (_, None) => whole,
+        };
         Ok(Self { path, held: Held::Sheet { _count: entry, sheet } })
     }
 

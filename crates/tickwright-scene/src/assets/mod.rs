@@ -109,13 +109,14 @@ impl Assets {
     /// | `sky.png` | an image, as one frame |
     /// | `items.png#16x16`, `items.png#16x16,margin=1,spacing=2` | an image, cut in a grid |
     /// | `items.png#16x16,clear=ff00ff` | the same, with one colour made clear |
-    /// | `items.png#16x32,left=8,top=4` | a grid that starts so many pixels in |
+    /// | `items.png#part=16x24+32+8` | 16 by 24 pixels, from 32 to the right and 8 down. All parts of an image share its pixels |
     /// | `hero.aseprite` | the visible layers of an Aseprite file |
     /// | `hero.aseprite#body,sword` | only these layers or groups |
     /// | `hero.json` | an atlas that Aseprite or TexturePacker exported, and the image that it names |
     #[cfg(feature = "sprites")]
     pub fn load_sheet(&self, path: &str) -> impl Future<Output = Result<Asset>> + Send + use<> {
-        let spelling = crate::sheet::normalise_sheet(path).map_err(within(path));
+        let (whole, _) = crate::sheet::parts::split(path);
+        let spelling = crate::sheet::normalise_sheet(whole).map_err(within(path));
         let request =
             spelling.map(|own| Asset::of_sheet(path.into(), self.sheets.request(own, self)));
         async move { request?.await }

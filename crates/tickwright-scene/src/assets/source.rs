@@ -39,9 +39,14 @@ pub trait AnySource: Send + Sync {
 
 impl<S: AssetSource> AnySource for S {
     fn fetch<'a>(&'a self, path: &'a str) -> BoxFuture<'a, Result<Vec<u8>>> {
-        Box::pin(async move {
-            self.read(path).await.map_err(|cause| error!(Io, "cannot read the file: {cause}"))
-        })
+        const CANNOT: &str = "cannot read the file: ";
+
+        let explain = |cause: io::Error| {
+            // A source that reads through other assets gives their error, which has said this already.
+            let cause = cause.to_string();
+            error!(Io, "{CANNOT}{}", cause.rsplit_once(CANNOT).map_or(&*cause, |(_, last)| last))
+        };
+        Box::pin(async move { self.read(path).await.map_err(explain) })
     }
 }
 

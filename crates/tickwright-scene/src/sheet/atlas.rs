@@ -101,7 +101,7 @@ struct Size {
 
 pub async fn read(source: &dyn AnySource, file: &str, bytes: &[u8]) -> Result<Sheet> {
     let atlas: Atlas = serde_json::from_str(&DecodedText::of(bytes).text).map_err(|cause| {
-        error!(Data, "it is not an atlas as Aseprite or TexturePacker exports one: {cause}")
+        error!(Data, "it is not an atlas as Aseprite or TexturePacker exports one, in the format JSON (Hash) or JSON (Array): {cause}")
     })?;
     let Entries(entries) = &atlas.frames;
     check_frame_count(entries.len())?;

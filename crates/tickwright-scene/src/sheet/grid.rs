@@ -13,8 +13,6 @@ struct Options {
     frame: Option<UVec2>,
     /// Before the first frame.
     margin: u32,
-    /// Besides that, to the left of it and above it.
-    inset: UVec2,
     /// Between frames.
     spacing: u32,
     clear: Option<Colour>,
@@ -22,7 +20,7 @@ struct Options {
 
 /// Frames are numbered along the rows, from the top left.
 pub fn cut(mut image: Image, options: Option<&str>) -> Result<Sheet> {
-    let Some(Options { frame, margin, inset, spacing, clear }) =
+    let Some(Options { frame, margin, spacing, clear }) =
         options.map_or(Some(Options::default()), parse)
     else {
         return Err(error!(Argument, "a grid is like `#16x16` or `#16x16,margin=1,spacing=2`"));
@@ -34,7 +32,7 @@ pub fn cut(mut image: Image, options: Option<&str>) -> Result<Sheet> {
     let Some(frame) = frame else { return Ok(Sheet::whole(image)) };
     let size = UVec2::new(image.width, image.height);
     let step = frame + spacing;
-    let first = inset + margin;
+    let first = UVec2::splat(margin);
     let count = (size + spacing).saturating_sub(first) / step;
     if count.min_element() == 0 {
         return Err(error!(Argument, "no such frame fits in {} by {} pixels", size.x, size.y));
@@ -50,8 +48,6 @@ fn parse(text: &str) -> Option<Options> {
     for part in text.split(',').map(str::trim) {
         match part.split_once('=') {
             Some(("margin", value)) => options.margin = pixels(value)?,
-            Some(("left", value)) => options.inset.x = pixels(value)?,
-            Some(("top", value)) => options.inset.y = pixels(value)?,
             Some(("spacing", value)) => options.spacing = pixels(value)?,
             Some(("clear", value)) => options.clear = Some(format!("#{value}").parse().ok()?),
             Some(_) => return None,

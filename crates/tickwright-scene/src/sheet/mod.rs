@@ -4,6 +4,7 @@ mod animation;
 mod aseprite;
 mod atlas;
 mod grid;
+pub(crate) mod parts;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;

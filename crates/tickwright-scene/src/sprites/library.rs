@@ -143,21 +143,29 @@ impl Library {
     }
 
     fn add(&mut self, sheet: Arc<Sheet>) -> Status {
-        let Some(stored) = StoredImage::after(self.images.last(), sheet.image.clone()) else {
+        let Some(first_texel) = self.store(&sheet.image) else {
             tracing::error!("a sheet is not drawn, since the scene's have 1 GiB of pixels already");
             return Status::Absent;
         };
         let in_frames = |frame: &Frame| frame.reach() / frame.size.min_element() as f32;
         self.sheets.push(LoadedSheet {
-            first_texel: stored.first_texel,
+            first_texel,
             reach: sheet.frames.iter().map(Frame::reach).fold(0.0, math::max),
             reach_in_frames: sheet.frames.iter().map(in_frames).fold(0.0, math::max),
             sheet,
             animations: FxHashMap::default(),
             has_logged_frame: false,
         });
-        self.images.push(stored);
         Status::Loaded(self.sheets.len() as u32 - 1)
+    }
+
+    /// Where an image starts in the list that quads read, if there is room. Sheets may share one.
+    fn store(&mut self, image: &Arc<Image>) -> Option<u32> {
+        if let Some(known) = self.images.iter().find(|own| Arc::ptr_eq(&own.image, image)) {
+            return Some(known.first_texel);
+        }
+        self.images.push(StoredImage::after(self.images.last(), image.clone())?);
+        self.images.last().map(|stored| stored.first_texel)
     }
 
     pub fn images(&self) -> &[StoredImage] {

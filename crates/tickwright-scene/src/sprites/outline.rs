@@ -70,6 +70,17 @@ impl Shown {
         }
     }
 
+    /// How far below its place it stands: on its anchor or its pivot, or with neither on its lower edge.
+    pub fn foot_drop(&self, library: &Library, pixels_per_unit: f32) -> f32 {
+        let Some(resolved) = self.resolved else { return 0.0 };
+        // The first frame serves for all, so that an animation does not change what covers what.
+        let frame = &library.sheet(resolved).sheet.frames[0];
+        if self.sprite.anchor.is_some() || frame.pivot.is_some() {
+            return 0.0;
+        }
+        self.size(frame.size.as_vec2(), pixels_per_unit).y.abs() * self.place.up.length() / 2.0
+    }
+
     /// No frame of its sheet reaches farther than this from its anchor. It has none until that has loaded.
     pub fn radius(&self, library: &Library, pixels_per_unit: f32) -> Option<f32> {
         let loaded = library.sheet(self.resolved?);

@@ -61,8 +61,8 @@ impl Numbered<'_> {
 }
 
 impl Rank {
-    fn new(layer: i16, is_by_height: bool, place: DVec3, view: &View) -> Self {
-        let lowness = is_by_height.then(|| Ordered::along(-view.up.as_dvec3(), place));
+    fn new(layer: i16, foot: Option<DVec3>, place: DVec3, view: &View) -> Self {
+        let lowness = foot.map(|foot| Ordered::along(-view.up.as_dvec3(), foot));
         Self { layer, lowness, nearness: nearness(place, view) }
     }
 }
@@ -72,10 +72,14 @@ fn nearness(place: DVec3, view: &View) -> Ordered {
 }
 
 impl SortKey {
-    fn new(own: Numbered<'_>, leader: Numbered<'_>, view: &View) -> Self {
+    fn new(own: Numbered<'_>, leader: Numbered<'_>, sprites: &Sprites, view: &View) -> Self {
         let Shown { sprite, place, .. } = leader.0;
+        let foot = (sprite.order == Order::Height).then(|| {
+            let drop = leader.0.foot_drop(&sprites.library, sprites.pixels_per_unit());
+            place.origin - (view.up * drop).as_dvec3()
+        });
         Self {
-            leader: Rank::new(sprite.layer, sprite.order == Order::Height, place.origin, view),
+            leader: Rank::new(sprite.layer, foot, place.origin, view),
             leader_name: leader.name(),
             nearness: nearness(own.0.place.origin, view),
             is_follower: own.name() != leader.name(),
@@ -90,7 +94,7 @@ impl SortKey {
         place: DVec3,
         view: &View,
     ) -> Self {
-        let leader = Rank::new(layer, is_by_height, place, view);
+        let leader = Rank::new(layer, is_by_height.then_some(place), place, view);
         let name = Name::Decoration(number);
         Self { leader, leader_name: name, nearness: leader.nearness, is_follower: false, name }
     }
@@ -110,7 +114,7 @@ impl Sprites {
         mut visit: impl FnMut(&Shown, &dyn Fn() -> SortKey),
     ) {
         self.followed.search(rectangle, |entry| {
-            let key = || SortKey::new(Numbered(&entry.shown, 0), self.leader_of(entry), view);
+            let key = || SortKey::new(Numbered(&entry.shown, 0), self.leader_of(entry), self, view);
             visit(&entry.shown, &key);
         });
         let mut last_leader = None;
@@ -119,7 +123,7 @@ impl Sprites {
             if shown.sprite.order != Order::Parent {
                 last_leader = Some(own);
             }
-            visit(shown, &|| SortKey::new(own, last_leader.unwrap_or(own), view));
+            visit(shown, &|| SortKey::new(own, last_leader.unwrap_or(own), self, view));
         }
     }
 

@@ -2,8 +2,10 @@
 
 use tickwright_core::math::Vec2;
 use tickwright_core::{Result, State, Tick, Timer};
+use tickwright_tiles::TileSet;
 
 use super::SpriteName;
+use crate::sheet::parts;
 use crate::stopwatch::Stopwatch;
 use crate::{Colour, Sheet};
 
@@ -68,7 +70,8 @@ pub enum Order {
     /// A greater Z is in front.
     #[default]
     Depth,
-    /// An anchor that is lower on the screen is in front. All these cover those that are sorted by depth.
+    /// An anchor that is lower on the screen is in front. A sprite with neither an anchor nor a pivot goes by
+    /// its lower edge. All these cover those that are sorted by depth.
     Height,
     /// It stays with its parent's sprite, in that one's layer: in front of it, or behind if its Z is less.
     Parent,
@@ -103,6 +106,13 @@ impl Sprite {
     #[inline]
     pub fn new(sheet: impl Into<SpriteName>) -> Self {
         Self { sheet: sheet.into(), ..Self::default() }
+    }
+
+    /// A tile of a map's, if it has a picture. It plays the tile's animation, if that is all in one image.
+    pub fn of_tile(set: &TileSet, index: u32) -> Option<Self> {
+        let animated =
+            parts::path_of_animation(set, index).map(|own| Self::new(own).playing("all"));
+        animated.or_else(|| parts::path_of_tile(set, index).map(Self::new))
     }
 
     /// A square of one unit, in one colour.

@@ -105,3 +105,42 @@ fn a_bad_atlas_is_an_error_that_names_the_file_and_the_place() {
     fails(json!({ "frames": [], "meta": { "image": "a.png" } }), "no frames");
     fails(json!({ "frames": frames(-1) }), "line 1 column");
 }
+
+#[test]
+fn parts_of_an_image_are_frames_that_share_its_pixels() -> Result {
+    let assets = &with_atlas("");
+    assert_eq!(sources(assets, hung("art/a.png#part=2x1+3+4"), [3, 1]), ["34 44 .."]);
+    assert_eq!(sources(assets, hung("art/a.png#clear=010000,part=2x1+1+0"), [2, 1]), [".. 20"]);
+    let timed = sheet(assets, "art/a.png#part=1x1+0+0@50;2x2+6+6@300")?.animation("all")?;
+    assert_eq!([0.0, 0.06, 0.34, 0.36].map(|seconds| timed.frame_at(seconds)), [0, 1, 1, 0]);
+
+    let mut stage = Stage::new(assets);
+    for left in 0..8 {
+        let part = Sprite::new(format!("art/a.png#part=1x1+{left}+0"));
+        stage.scene.draw_sprite(part, Transform::IDENTITY, None);
+    }
+    assert_eq!(stage.frame(&simulation()).len(), 8);
+    // The other is the white pixel of plain sprites.
+    assert_eq!(stage.preparation.quads().images().len(), 2);
+
+    for bad in ["art/a.png#part=", "art/a.png#part=0x1+0+0", "art/a.png#part=1x1+0+0@"] {
+        assert_fails(sheet(assets, bad), &[bad, "16x24+32+8"]);
+    }
+    assert_fails(sheet(assets, "art/a.png#part=2x2+7+4294967295"), &["8 by 8"]);
+    Ok(())
+}
+
+#[test]
+fn a_sheet_that_is_missing_behind_other_assets_is_said_to_be_once() {
+    struct Through(Assets);
+
+    impl AssetSource for Through {
+        async fn read(&self, path: &str) -> std::io::Result<Vec<u8>> {
+            self.0.bytes(path).await.map(|bytes| bytes.to_vec()).map_err(std::io::Error::other)
+        }
+    }
+
+    let inner = Assets::embedded(&[]);
+    let message = |assets: &Assets| sheet(assets, "no.png").unwrap_err().to_string();
+    assert_eq!(message(&inner), message(&Assets::new(Through(inner.clone()))));
+}

@@ -70,3 +70,15 @@ fn picking_gives_the_topmost_entity_that_is_not_clear_there() -> Result {
     assert_eq!(stage.scene.pick_sprite(slanting.up_to(7.0)), None);
     Ok(())
 }
+
+#[test]
+fn a_sprite_with_no_anchor_stands_on_its_lower_edge() -> Result {
+    let (mut sim, mut stage) = (simulation(), Stage::new(&Assets::embedded(&[])));
+    let standing =
+        |letter, height| lettered(letter).sized(Vec2::splat(height)).ordered(Order::Height);
+    sim.spawn((at(0.0, 2.0, 0.0), standing('c', 4.0)))?;
+    sim.spawn((at(0.0, 1.0, 0.0), standing('b', 1.0)))?;
+    sim.spawn((at(0.0, 0.75, 0.0), standing('a', 8.0).anchored(Vec2::splat(0.5))))?;
+    assert_eq!(back_to_front(&mut stage, &sim), "abc");
+    Ok(())
+}

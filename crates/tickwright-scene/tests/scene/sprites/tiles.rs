@@ -100,8 +100,9 @@ fn sprites_go_between_layers_and_are_sorted_with_decorations() -> Result {
     map.add_decoration(Decoration::new(objects, tile(1), DVec2::ZERO, Vec2::ONE))?;
     let (mut sim, mut stage) = (with_map(map), Stage::new(&files().assets()));
     let sprite = |frame| Sprite::new("tiles.png#4x4").frame(frame).ordered(Order::Height);
-    sim.spawn((at(0.0, -0.1, 0.0), sprite(2)))?;
-    sim.spawn((at(0.0, 0.1, 0.0), sprite(0)))?;
+    // Their lower edges are just below the decoration's, and just above.
+    sim.spawn((at(0.0, 0.4, 0.0), sprite(2)))?;
+    sim.spawn((at(0.0, 0.6, 0.0), sprite(0)))?;
     let columns = Vec::from_iter(stage.frame(&sim).iter().map(|quad| quad.first_texel % 16 / 4));
     assert_eq!(columns, [0, 0, 1, 2, 3]);
 
