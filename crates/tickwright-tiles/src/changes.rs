@@ -22,7 +22,7 @@ impl<'a> MapChanges<'a> {
             .follow::<PagedVec<Layer>>()
             .follow::<PagedVec<Decoration>>()
             .follow::<PagedVec<Node>>()
-            .follow::<PagedVec<Cell>>()
+            .follow_writes::<PagedVec<Cell>>()
     }
 
     /// The map's part of what such a cursor has read.
@@ -52,7 +52,7 @@ impl<'a> MapChanges<'a> {
         self.0.changed::<PagedVec<Node>>()
     }
 
-    /// The cells that differ, in order of chunk: each with its chunk's number, and its column and row in that
+    /// The cells that may differ, in order of chunk: each with its chunk's number, and its column and row in that
     /// chunk's layer. Those of a chunk that is gone are left out.
     pub fn cells(self, tiles: &Tiles<'_>) -> impl Iterator<Item = (usize, IVec2)> {
         self.0.changed::<PagedVec<Cell>>().filter_map(|index| {

@@ -8,6 +8,7 @@ use crate::{Changes, Cursor, Entity, Rules, World};
 /// Every hierarchy at once.
 impl World {
     /// Whether any entity has a parent, in any hierarchy.
+    #[inline]
     pub fn has_parents(&self) -> bool {
         self.book.columns.hierarchies.iter().any(|column| self.store.shape(*column).len() > 0)
     }

@@ -4,7 +4,7 @@
 //! reads the store's own log of writes. So a read costs what was written since the last.
 
 use super::{Key, Layout, Secrecy};
-use crate::store::{ColumnId, Mirror, Mirrored, PAGE};
+use crate::store::{ColumnId, Heed, Mirror, Mirrored, PAGE};
 use crate::{Entity, World};
 
 /// Follows the records of a world.
@@ -40,7 +40,8 @@ impl Writes {
         for Followed { column, place, is_by_entity, mirror } in &mut self.columns {
             let shape = world.store.shape(*column);
             let values = &*world.store.values[column.index()];
-            mirror.catch_up(Some(Mirrored { shape, values, is_same }), &mut |difference| {
+            let mirrored = Mirrored { shape, values, is_same, heed: Heed::Differences };
+            mirror.catch_up(Some(mirrored), &mut |difference| {
                 if *is_by_entity {
                     report(Key::Entity(Entity(difference.number)));
                 } else {

@@ -130,6 +130,13 @@ impl Rules {
         self.with(|book| book.amend_system("never_predicted", |system| system.is_predicted = false))
     }
 
+    /// Adds a plugin, all of whose systems are [never predicted](Self::never_predicted).
+    pub fn unpredicted(self, plugin: impl Plugin) -> Self {
+        let was_already = self.0.adds_unpredicted;
+        let rules = self.with(|book| book.adds_unpredicted = true);
+        rules.plugin(plugin).with(|book| book.adds_unpredicted = was_already)
+    }
+
     /// Adds a handler for every event of a type. Handlers run when the tick's events drain.
     pub fn on<E: State, O: Outcome>(
         self,

@@ -67,6 +67,7 @@ impl SystemSpec {
 impl Rulebook {
     pub(super) fn add_system(&mut self, stage: Stage, mut system: SystemSpec) {
         system.stage = stage;
+        system.is_predicted = !self.adds_unpredicted;
         let at = self.systems.partition_point(|earlier| earlier.stage <= stage);
         self.systems.insert(at, system);
         self.last_system = Some(at);

@@ -99,6 +99,11 @@ impl Simulation {
         self.history.last_teleported()
     }
 
+    /// The same in all the ticks since so many were complete, as far as history has those, in no order.
+    pub fn teleported_since(&self, tick: u64) -> impl Iterator<Item = Entity> {
+        self.history.teleported_since(tick)
+    }
+
     /// Whether it keeps any [history](crate::Setup::history), and so can rewind or undo a failed tick.
     pub fn has_history(&self) -> bool {
         self.history.is_on()

@@ -41,6 +41,8 @@ pub struct History {
     floor: u64,
     /// Opaque state as it was before some of the steps, in order. There is one at or before `floor`.
     keyframes: VecDeque<(Step, Opaques)>,
+    /// The ticks that the last two rewinds went to, the latest last.
+    rewinds: [Option<u64>; 2],
     /// While there is one, no step is forgotten and no keyframe is kept.
     prediction: Option<PredictionBase>,
     spare: Vec<Entry>,
@@ -55,6 +57,7 @@ impl History {
             first: 0,
             floor: 0,
             keyframes,
+            rewinds: [None; 2],
             prediction: None,
             spare,
         }
@@ -70,6 +73,11 @@ impl History {
 
     pub fn last_teleported(&self) -> &[Entity] {
         self.entries.back().map_or(&[], |entry| &entry.teleported)
+    }
+
+    pub fn teleported_since(&self, tick: u64) -> impl Iterator<Item = Entity> {
+        let later = self.entries.iter().rev().take_while(move |entry| entry.to > tick);
+        later.flat_map(|entry| &entry.teleported).copied()
     }
 
     pub fn counter_before_last_step(&self) -> Option<u64> {
@@ -147,7 +155,9 @@ impl History {
             self.floor = self.floor.max(self.entries[beyond as usize].to);
         }
         let floor = self.step_at(self.floor);
-        if self.keyframes.back().is_some_and(|(last, _)| self.next_step() - last >= self.depth) {
+        let is_due =
+            self.keyframes.back().is_some_and(|(last, _)| self.next_step() - last >= self.depth);
+        if is_due || self.next_rewind() == Some(world.tick.number) {
             self.keep_keyframe(world);
         }
         while self.keyframes.get(1).is_some_and(|(second, _)| *second <= floor) {
@@ -159,6 +169,17 @@ impl History {
             self.recycle(entry);
             self.first += 1;
         }
+    }
+
+    pub fn note_rewind(&mut self, tick: u64) {
+        self.rewinds = [self.rewinds[1], Some(tick)];
+    }
+
+    /// Where the next rewind will go, if they keep their stride, as those of a networked game mostly do. With a
+    /// keyframe there, it has no tick to re-run but its own.
+    fn next_rewind(&self) -> Option<u64> {
+        let [Some(before), Some(last)] = self.rewinds else { return None };
+        last.checked_add(last.checked_sub(before)?)
     }
 
     /// Keeps the opaque state as it is at this boundary.

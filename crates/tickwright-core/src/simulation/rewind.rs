@@ -91,6 +91,9 @@ impl Simulation {
         self.halt = None;
         self.metrics.rewinds += 1;
         self.event_log.undo_from(tick);
+        if self.history.prediction().is_none() {
+            self.history.note_rewind(tick);
+        }
         self.go_back(tick).map(|()| self.tell_rewound())
     }
 

@@ -18,6 +18,8 @@ struct MirrorPage {
     mask: Mask,
     /// Packed in order of slot.
     fingerprints: Vec<u8>,
+    /// The slots that were written while they were not [heeded](Heed::Among), so that their fingerprints say nothing.
+    stale: Mask,
 }
 
 /// A number that is not as it was, with its fingerprints where it had a value or has one.
@@ -55,6 +57,19 @@ pub struct Mirrored<'a> {
     pub values: &'a dyn AnyValues,
     /// Whether it is the one that was seen last. A log and versions mean nothing in another.
     pub is_same: bool,
+    /// It is of the same kind at each look.
+    pub heed: Heed<'a>,
+}
+
+/// Which of the slots that were written are reported. Those that are gone always are.
+#[derive(Clone, Copy)]
+pub enum Heed<'a> {
+    /// Those that differ.
+    Differences,
+    /// The same, among those of a run's slots that a function picks.
+    Among(&'a dyn Fn(u64, &Mask) -> Mask),
+    /// All of them, for which it needs no fingerprints.
+    Writes,
 }
 
 impl Mirror {
@@ -64,11 +79,14 @@ impl Mirror {
             self.bookmark.reset();
             return self.pages.clear(report);
         };
-        let Mirrored { shape, values, is_same } = column;
+        let Mirrored { shape, values, is_same, heed } = column;
         if !is_same {
             self.bookmark.reset();
             self.pages.span = values.span();
-            self.pages.width = values.fingerprint_width();
+            self.pages.width = match heed {
+                Heed::Differences | Heed::Among(_) => values.fingerprint_width(),
+                Heed::Writes => 0,
+            };
         }
         let is_len_same = std::mem::replace(&mut self.len, shape.len()) == shape.len();
         if self.bookmark.is_at_end(values.log()) && is_len_same {
@@ -106,7 +124,7 @@ impl Pages {
         writes: &PageWrites,
         report: &mut dyn FnMut(Difference),
     ) -> bool {
-        let Mirrored { shape, values, is_same } = column;
+        let Mirrored { shape, values, is_same, heed } = column;
         let (present, version) = values.present(shape, writes.run);
         if present.is_empty() && self.directory.get(writes.run).is_none() {
             return false;
@@ -115,15 +133,30 @@ impl Pages {
             version: 0,
             mask: Mask::EMPTY,
             fingerprints: self.spare.pop().unwrap_or_default(),
+            stale: Mask::EMPTY,
         });
         let page = &mut self.directory.pages[position];
         let is_unwritten = std::mem::replace(&mut page.version, version) == version && is_same;
-        let seen = page.mask;
+        let mut seen = page.mask;
         if seen != present {
             self.reshape(position, present, report);
         }
         let written = if is_unwritten { Mask::EMPTY } else { writes.slots };
-        let candidates = present & (written | !seen);
+        let mut candidates = present & (written | !seen);
+        match heed {
+            Heed::Differences => {}
+            Heed::Among(pick) => {
+                let stale = &mut self.directory.pages[position].stale;
+                let heeded = pick(writes.run, &candidates);
+                seen = seen & !*stale;
+                *stale = (*stale | candidates) & !heeded;
+                candidates = heeded;
+            }
+            Heed::Writes => {
+                report_blindly(writes.run * self.span, &candidates, report);
+                return present.is_empty();
+            }
+        }
         self.fresh.clear();
         values.fingerprints(shape, writes.run, &candidates, &mut self.fresh, &mut self.buffer);
         self.compare(position, &candidates, &seen, report);
@@ -135,8 +168,13 @@ impl Pages {
         let width = self.width;
         let first = self.directory.runs[position] * self.span;
         let page = &mut self.directory.pages[position];
+        let lost = page.mask & !present;
+        if width == 0 {
+            page.mask = present;
+            return report_blindly(first, &lost, report);
+        }
         let ranks = Ranked::new(page.mask, page.fingerprints.len() / width);
-        for slot in (page.mask & !present).into_slots() {
+        for slot in lost.slots() {
             let old = read(&page.fingerprints[ranks.rank(slot) * width..][..width]);
             report(Difference { number: first + slot as u64, old: Some(old), new: None });
         }
@@ -182,12 +220,19 @@ impl Pages {
 
     fn drop_empty(&mut self) {
         self.directory.retain(|_, page| {
-            let is_empty = page.fingerprints.is_empty();
+            let is_empty = page.fingerprints.is_empty() && page.mask.is_empty();
             if is_empty {
                 recycle(&mut self.spare, std::mem::take(&mut page.fingerprints));
             }
             !is_empty
         });
+    }
+}
+
+/// Reports some slots of the page that begins at `first`, with no fingerprints.
+fn report_blindly(first: u64, slots: &Mask, report: &mut dyn FnMut(Difference)) {
+    for slot in slots.slots() {
+        report(Difference { number: first + slot as u64, old: None, new: None });
     }
 }
 

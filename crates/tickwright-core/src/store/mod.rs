@@ -75,7 +75,7 @@ pub(crate) use encoded::EncodedPage;
 pub(crate) use frozen::{Frozen, Moment};
 pub(crate) use lend::{Claims, Lent};
 pub(crate) use mask::{Mask, RUN, Slots, join, split};
-pub(crate) use mirror::{Difference, Mirror, Mirrored};
+pub(crate) use mirror::{Difference, Heed, Mirror, Mirrored};
 pub(crate) use occupancy::{Occupants, Occupied};
 pub(crate) use sequence::PAGE;
 pub(crate) use shape::{Indexed, Shape};

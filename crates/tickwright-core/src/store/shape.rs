@@ -181,6 +181,25 @@ impl Shape {
         if key < self.keys_end { self.indexed(key).next() } else { None }
     }
 
+    /// Those of some slots of a run whose numbers are keys of the index. It searches once for each of those at most.
+    pub(crate) fn keys_among(&self, run: u64, slots: &Mask) -> Mask {
+        let key_from = |number| self.index.range((number, 0)..).next().map(|(key, _)| *key);
+        let mut keys = Mask::EMPTY;
+        let mut next_key = key_from(join(run, 0));
+        for slot in slots.slots() {
+            let number = join(run, slot);
+            if next_key.is_some_and(|key| key < number) {
+                next_key = key_from(number);
+            }
+            match next_key {
+                Some(key) if key == number => keys.set(slot),
+                Some(_) => {}
+                None => break,
+            }
+        }
+        keys
+    }
+
     pub(crate) fn is_indexed(&self, key: u64, number: u64) -> bool {
         self.index.contains(&(key, number))
     }

@@ -4,9 +4,11 @@ use std::any::TypeId;
 
 use super::World;
 use super::rulebook::Rulebook;
+use crate::ChildOf;
 use crate::entity::{Entity, Origin};
-use crate::registry::{ENTITIES, Kind, Relation};
-use crate::store::{ColumnId, Difference, Mirror, Mirrored};
+use crate::math::Transform;
+use crate::registry::{AsRelation, ENTITIES, Kind, Pair, Relation};
+use crate::store::{ColumnId, Difference, Heed, Mask, Mirror, Mirrored};
 
 /// Something that a [`Cursor`] can follow: a component `T`, a relation `Pair<R>`, a resource
 /// `Res<T>`, a `Grid<T>` or a `PagedVec<T>`.
@@ -64,10 +66,20 @@ struct Followed {
     kind: TypeId,
     /// Adds the source's column to some rules. A relation that was found in the rules needs none.
     register: Option<fn(&mut Rulebook) -> ColumnId>,
+    interest: Interest,
     mirror: Mirror,
     layout: Cursor,
     world: u64,
     changed: Vec<u64>,
+}
+
+/// What a reader wants to be told of a source.
+#[derive(Clone, Copy)]
+enum Interest {
+    Differences,
+    /// Those of parents, and of the entities that are in the sources before it.
+    TheirDifferences,
+    Writes,
 }
 
 impl Cursor {
@@ -78,10 +90,29 @@ impl Cursor {
 
     /// Follows the values of `S` as well.
     #[must_use]
-    pub fn follow<S: Source>(mut self) -> Self {
+    pub fn follow<S: Source>(self) -> Self {
+        self.follow_for::<S>(Interest::Differences)
+    }
+
+    /// Follows `Transform` and `Pair<ChildOf>` as well, as far as they place the entities that have any of the
+    /// components which it follows so far. It may leave out the moves of the others, which then cost next to nothing.
+    #[must_use]
+    pub fn follow_their_places(self) -> Self {
+        self.follow_for::<Transform>(Interest::TheirDifferences).follow::<Pair<ChildOf>>()
+    }
+
+    /// Follows `S` as well, and counts all that may have been written as changed, though it may be as it was.
+    /// For that it keeps nothing of a value, which suits a reader that has a copy of millions.
+    #[must_use]
+    pub fn follow_writes<S: Source>(self) -> Self {
+        self.follow_for::<S>(Interest::Writes)
+    }
+
+    fn follow_for<S: Source>(mut self, interest: Interest) -> Self {
         self.changes.followed.push(Followed {
             kind: TypeId::of::<S::Kind>(),
             register: Some(Rulebook::register::<S::Kind>),
+            interest,
             mirror: Mirror::default(),
             layout: S::layout(),
             world: 0,
@@ -96,6 +127,7 @@ impl Cursor {
         self.changes.followed.push(Followed {
             kind: relation.kind_id(),
             register: None,
+            interest: Interest::Differences,
             mirror: Mirror::default(),
             layout: Self::new(),
             world: 0,
@@ -122,20 +154,9 @@ impl Cursor {
 
     /// Says whether anything differs.
     fn read_followed(&mut self, world: &World) -> bool {
-        for Followed { kind, mirror, layout, world: seen, changed, .. } in
-            &mut self.changes.followed
-        {
-            let is_same = std::mem::replace(seen, world.identity) == world.identity;
-            let column = world.book.columns.find_by_kind_id(*kind);
-            let column = column.map(|column| mirrored(world, column, is_same));
-            changed.clear();
-            mirror.catch_up(column, &mut |difference| changed.push(difference.number));
-            if layout.read_followed(world) {
-                mirror.list_all(changed);
-            }
-            #[expect(clippy::disallowed_methods, reason = "ties are identical")]
-            changed.sort_unstable();
-            changed.dedup();
+        for index in 0..self.changes.followed.len() {
+            let (earlier, rest) = self.changes.followed.split_at_mut(index);
+            rest[0].read(world, earlier);
         }
         self.changes.followed.iter().any(|followed| !followed.changed.is_empty())
     }
@@ -146,7 +167,7 @@ impl Cursor {
         despawned.clear();
         replaced.clear();
         let is_same = std::mem::replace(&mut self.world, world.identity) == world.identity;
-        let origins = mirrored(world, ENTITIES, is_same);
+        let origins = mirrored(world, ENTITIES, is_same, Heed::Differences);
         self.entities.catch_up(Some(origins), &mut |Difference { number, old, new }| {
             let entity = Entity(number);
             if let Some(origin) = old {
@@ -174,9 +195,47 @@ impl Cursor {
     }
 }
 
-fn mirrored(world: &World, column: ColumnId, is_same: bool) -> Mirrored<'_> {
+impl Followed {
+    /// `earlier` are the sources that the cursor has before this one.
+    fn read(&mut self, world: &World, earlier: &[Self]) {
+        let is_same = std::mem::replace(&mut self.world, world.identity) == world.identity;
+        let pick = |run, written: &Mask| members_and_parents(world, earlier, run, written);
+        let heed = match self.interest {
+            Interest::Differences => Heed::Differences,
+            Interest::TheirDifferences => Heed::Among(&pick),
+            Interest::Writes => Heed::Writes,
+        };
+        let column = self.column(world).map(|column| mirrored(world, column, is_same, heed));
+        let Self { mirror, layout, changed, .. } = self;
+        changed.clear();
+        mirror.catch_up(column, &mut |difference| changed.push(difference.number));
+        if layout.read_followed(world) {
+            mirror.list_all(changed);
+        }
+        #[expect(clippy::disallowed_methods, reason = "ties are identical")]
+        changed.sort_unstable();
+        changed.dedup();
+    }
+
+    fn column(&self, world: &World) -> Option<ColumnId> {
+        world.book.columns.find_by_kind_id(self.kind)
+    }
+}
+
+/// Those of some slots of a run whose entities are in any of the sources, or have children.
+fn members_and_parents(world: &World, sources: &[Followed], run: u64, slots: &Mask) -> Mask {
+    let columns = sources.iter().filter_map(|source| source.column(world));
+    let masks = columns.map(|column| world.store.shape(column).mask(run));
+    let members = *slots & masks.fold(Mask::EMPTY, |members, mask| members | *mask);
+    match world.book.columns.find::<AsRelation<ChildOf>>() {
+        Some(pairs) => members | world.store.shape(pairs).keys_among(run, &(*slots & !members)),
+        None => members,
+    }
+}
+
+fn mirrored<'a>(world: &'a World, column: ColumnId, is_same: bool, heed: Heed<'a>) -> Mirrored<'a> {
     let values = &*world.store.values[column.index()];
-    Mirrored { shape: world.store.shape(column), values, is_same }
+    Mirrored { shape: world.store.shape(column), values, is_same, heed }
 }
 
 impl Changes {

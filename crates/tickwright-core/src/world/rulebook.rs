@@ -44,6 +44,8 @@ pub struct Rulebook {
     pub systems: Vec<SystemSpec>,
     /// The place in `systems` of the one that was added last.
     pub(crate) last_system: Option<usize>,
+    /// Whether the systems that are being added are never predicted.
+    pub(crate) adds_unpredicted: bool,
     pub classes: Vec<ClassSpec>,
     /// Whether any class has one. If not, a despawn need not ask for its entity's class.
     pub has_destroy_hooks: bool,

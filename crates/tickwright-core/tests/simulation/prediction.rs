@@ -150,6 +150,26 @@ fn a_system_can_ask_whether_its_tick_is_predicted_or_be_left_out_of_it() -> Resu
 }
 
 #[test]
+fn no_system_of_an_unpredicted_plugin_runs_in_a_predicted_tick() -> Result {
+    fn count(_: Entity, count: &mut Count) {
+        count.0 += 1;
+    }
+    let nested = |rules: Rules| rules.unpredicted(|rules: Rules| rules.each(count)).each(count);
+    let (mut sim, all) = populated(rules().unpredicted(nested).each(count), 1);
+    let (mut plain, _) = populated(rules().each(count), 1);
+    for sim in [&mut sim, &mut plain] {
+        sim.begin_prediction([all[0]])?;
+        sim.run_ticks(1)?;
+    }
+    let counted = |sim: &Simulation| sim.world().require::<Count>(all[0]).map(|own| own.0);
+    assert_eq!(counted(&sim)?, counted(&plain)?);
+    sim.end_prediction()?;
+    sim.run_ticks(1)?;
+    assert_eq!(counted(&sim)?, counted(&plain)? + 2);
+    Ok(())
+}
+
+#[test]
 fn an_event_of_what_is_not_simulated_waits_for_the_real_tick() -> Result {
     fn call_out(all: Query<&Count>, mut deferred: Deferred) {
         for (entity, _) in &all {

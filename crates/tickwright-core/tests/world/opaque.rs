@@ -75,6 +75,30 @@ fn it_is_rewound_to_every_tick_in_reach() {
 }
 
 #[test]
+fn rewinds_that_keep_their_stride_rerun_only_their_own_ticks() -> Result {
+    for stride in [1, 2, 3] {
+        let runs = Arc::new(Mutex::new(0));
+        let counted = runs.clone();
+        let wind = move |mut spring: OpaqueMut<Spring>| {
+            spring.0 += 1;
+            *counted.lock().unwrap() += 1;
+        };
+        let mut sim = start(Rules::new().resource(Health(0)).system(wind));
+        sim.run_ticks(20)?;
+        for nth in 0..10 {
+            sim.run_ticks(stride)?;
+            let now = sim.tick();
+            *runs.lock().unwrap() = 0;
+            sim.rewind_to(now - 5)?;
+            sim.rerun_to(now)?;
+            assert_eq!(u64::from(spring(&sim)), now);
+            assert!(nth < 2 || *runs.lock().unwrap() == 5, "at a stride of {stride}");
+        }
+    }
+    Ok(())
+}
+
+#[test]
 fn a_blob_carries_it_exactly() {
     let (loaded, log) = load(&mut wound(6), |blobs| assert_eq!(blobs[0].version, "1.0"));
     assert_eq!((spring(&loaded), &*log), (6, ""));
