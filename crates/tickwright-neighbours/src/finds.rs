@@ -6,6 +6,7 @@ use tickwright_core::Entity;
 use crate::found::{FEW, Found};
 use crate::index::Neighbour;
 use crate::point::Point;
+use crate::shortlist::ranks;
 
 /// They are ordered by score, and then by age.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -99,12 +100,7 @@ fn sort_few<'a, P: Point, D, const LANES: usize>(
     for (key, neighbour) in keys.iter_mut().zip(few) {
         *key = i32::try_from(number(neighbour).checked_signed_diff(first)?).ok()?;
     }
-    let mut older = [0_u32; LANES];
-    for other in &keys[..few.len()] {
-        for (count, own) in older.iter_mut().zip(&keys) {
-            *count += u32::from(other < own);
-        }
-    }
+    let older = ranks(&keys, few.len());
     let mut sorted = [None; FEW];
     for (count, neighbour) in older.iter().zip(few) {
         sorted[*count as usize % FEW] = *neighbour;
@@ -135,6 +131,12 @@ impl<'a, P: Point, D, F> Best<'a, P, D, F> {
     #[inline]
     pub fn new(most: usize, filter: F) -> Self {
         Self { filter, most, kept: SmallVec::new(), worst: None }
+    }
+
+    /// Whether it keeps several in order, which is quicker if they come so.
+    #[inline]
+    pub fn is_sorting(&self) -> bool {
+        (2..=Self::MOST_IN_ORDER).contains(&self.most)
     }
 
     /// Whether nothing with a score above this one would be kept.
@@ -187,11 +189,19 @@ impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Finds<'a, P, D> for Best<
         score: impl Fn(&Neighbour<P, D>) -> Option<f64>,
     ) {
         for neighbour in neighbours {
-            let Some(score) = score(neighbour) else { continue };
-            let rank = Rank { score, entity: neighbour.entity };
-            if self.wants(rank) && (self.filter)(neighbour) {
-                self.keep(Ranked { rank, neighbour });
+            if let Some(score) = score(neighbour) {
+                self.offer_one(neighbour, score);
             }
+        }
+    }
+}
+
+impl<'a, P: Point, D, F: Fn(&Neighbour<P, D>) -> bool> Best<'a, P, D, F> {
+    #[inline]
+    pub fn offer_one(&mut self, neighbour: &'a Neighbour<P, D>, score: f64) {
+        let rank = Rank { score, entity: neighbour.entity };
+        if self.wants(rank) && (self.filter)(neighbour) {
+            self.keep(Ranked { rank, neighbour });
         }
     }
 }

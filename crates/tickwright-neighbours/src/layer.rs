@@ -11,6 +11,7 @@ use crate::finds::{Best, Finds};
 use crate::index::Neighbour;
 use crate::point::Point;
 use crate::probes::{Probe, Staged};
+use crate::shortlist::Shortlist;
 use crate::tree::{Bounds, Tree};
 
 /// A cell with more entities than this is crowded.
@@ -173,8 +174,15 @@ impl<P: Point, D> Layer<P, D> {
         let mut number = 0;
         while seen_up_to < f64::INFINITY && !best.is_settled_at(seen_up_to) {
             let stage = probe.stage(number, &self.cells, self.largest_radius);
-            let is_own = |score: &f64| seen_up_to < *score && *score <= stage.highest_score;
-            self.visit(stage.area, |row| best.offer(row, |own| probe.score(own).filter(is_own)));
+            let is_own = |score: &f64| (seen_up_to < *score) & (*score <= stage.highest_score);
+            let score = |own: &Neighbour<P, D>| probe.score(own).filter(is_own);
+            if best.is_sorting() {
+                let mut shortlist = Shortlist::new();
+                self.visit(stage.area, |row| shortlist.gather(row, score, best));
+                shortlist.hand_to(best);
+            } else {
+                self.visit(stage.area, |row| best.offer(row, score));
+            }
             seen_up_to = stage.highest_score;
             number += 1;
         }

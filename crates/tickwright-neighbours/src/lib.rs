@@ -37,6 +37,7 @@ mod neighbours;
 mod point;
 mod probes;
 mod search;
+mod shortlist;
 mod tree;
 
 pub use found::Found;

@@ -96,14 +96,12 @@ impl<C: Place, M: State> Deref for Neighbours<C, M> {
 
 impl<C: Place, M: State> Derivation for Neighbours<C, M> {
     fn sources() -> Cursor {
-        let mut cursor = Cursor::new().follow::<C>();
-        if Self::has_marker() {
-            cursor = cursor.follow::<M>();
+        match (Self::has_marker(), C::IS_RELATIVE) {
+            (true, true) => Cursor::new().follow::<M>().follow_their_places(),
+            (true, false) => Cursor::new().follow::<M>().follow::<C>(),
+            (false, true) => Cursor::new().follow::<C>().follow::<Pair<ChildOf>>(),
+            (false, false) => Cursor::new().follow::<C>(),
         }
-        if C::IS_RELATIVE {
-            cursor = cursor.follow::<Pair<ChildOf>>();
-        }
-        cursor
     }
 
     fn update(&mut self, world: &World, changes: &Changes) -> Result {

@@ -67,7 +67,7 @@ impl Encounters {
             own,
             wanted_speed,
             heading: if wanted_speed > 0.0 { wanted / wanted_speed } else { DVec2::ZERO },
-            may_veer,
+            may_veer: may_veer && wanted_speed > 0.0,
             veer: 0.0,
             limits: SmallVec::new(),
             push: DVec2::ZERO,
@@ -88,7 +88,7 @@ impl Encounters {
         let reach = if self.wanted_speed > 0.0 { radius * (1.0 + LOOK_AHEAD) } else { radius };
         throng.visit_nearest(place, reach, is_other, |other| {
             let is_pushing = self.meet(other);
-            if is_pushing && other.data.is_resting && other.data.can_be_pushed {
+            if other.data.is_resting && other.data.can_be_pushed && is_pushing {
                 bumped.push(other.entity);
             }
         });
@@ -102,16 +102,16 @@ impl Encounters {
         // Keeping to one limit can break another. What a second round leaves is the crowd's pressure.
         for _ in 0..2 {
             for limit in &self.limits {
-                let excess = velocity.dot(limit.towards) - limit.speed;
-                if excess > 0.0 {
-                    velocity -= limit.towards * excess;
-                }
+                velocity -= limit.towards * above_zero(velocity.dot(limit.towards) - limit.speed);
             }
         }
         velocity
     }
 
     /// Takes in another agent, and says whether the two push each other.
+    ///
+    /// Whether the other is ahead, or touches it, cannot be foreseen. So it does not branch on those, and adds
+    /// nothing where they do not hold.
     #[inline]
     fn meet(&mut self, other: &Member) -> bool {
         let offset = other.place - self.own.place;
@@ -122,30 +122,29 @@ impl Encounters {
         let gap = distance - radii;
         let is_oncoming = self.is_oncoming(other);
         let is_ahead = towards.dot(self.heading) > 0.0;
-        if is_ahead && self.may_veer {
-            self.veer_round(other, offset, gap, is_oncoming);
+        if self.may_veer {
+            self.veer += self.veer_round(other, offset, gap, is_oncoming) * f64::from(is_ahead);
         }
-        let leaving = math::max(other.data.velocity.as_dvec2().dot(towards), 0.0);
-        if is_ahead && gap / APPROACH + leaving < self.wanted_speed {
-            self.is_hindered = true;
-            self.stopped_by = self.stopped_by.or(other.data.is_done.then_some(other.entity));
+        let leaving = above_zero(other.data.velocity.as_dvec2().dot(towards));
+        let is_hindrance = is_ahead & (gap / APPROACH + leaving < self.wanted_speed);
+        self.is_hindered |= is_hindrance;
+        if other.data.is_done && is_hindrance {
+            self.stopped_by = self.stopped_by.or(Some(other.entity));
         }
 
         let thinness = self.thinness(other, is_oncoming);
         let gap = gap + radii * thinness;
         let room =
             gap + radii * if self.has_way_over(other, towards) { PRESS_ASIDE } else { PRESS };
-        let speed = math::max(room / APPROACH + leaving, 0.0);
-        if thinness < 1.0 && speed < self.wanted_speed {
-            self.limits.push(Limit { towards, speed });
-        }
+        let speed = above_zero(room / APPROACH + leaving);
+        let binds = (thinness < 1.0) & (speed < self.wanted_speed);
+        self.limits.push(Limit { towards, speed });
+        self.limits.truncate(self.limits.len() - usize::from(!binds));
 
-        let overlap = -gap - SLACK * radii;
-        if overlap > 0.0 {
-            // The larger moves less.
-            let share = if other.data.can_be_pushed { 2.0 * other.radius / radii } else { 2.0 };
-            self.push -= towards * (overlap * PUSH * share);
-        }
+        let overlap = above_zero(-gap - SLACK * radii);
+        // The larger moves less.
+        let share = if other.data.can_be_pushed { 2.0 * other.radius / radii } else { 2.0 };
+        self.push -= towards * (overlap * PUSH * share);
         overlap > 0.0
     }
 
@@ -153,17 +152,17 @@ impl Encounters {
     /// long been wedged against each other, as in a doorway.
     #[inline]
     fn has_way_over(&self, other: &Member, towards: DVec2) -> bool {
-        let is_wedged =
-            self.own.data.held_up > SQUEEZE[0] && other.data.wanted.as_dvec2().dot(towards) < 0.0;
+        let is_wedged = (self.own.data.held_up > SQUEEZE[0])
+            & (other.data.wanted.as_dvec2().dot(towards) < 0.0);
         is_bystander(other, &self.own)
-            || (other.data.can_be_pushed && is_wedged && self.own.entity < other.entity)
+            | (other.data.can_be_pushed & is_wedged & (self.own.entity < other.entity))
     }
 
     /// Whether the two want to go opposite ways, to different goals. Both find the same.
     #[inline]
     fn is_oncoming(&self, other: &Member) -> bool {
         let (own, other) = (&self.own.data, &other.data);
-        own.party != other.party && own.wanted.dot(other.wanted) < 0.0
+        (own.party != other.party) & (own.wanted.dot(other.wanted) < 0.0)
     }
 
     /// By what share of their radii the two may overlap, so that one gets past. Both find the same.
@@ -180,20 +179,24 @@ impl Encounters {
         ((held_up - start) / (end - start)).clamp(0.0, 1.0).into()
     }
 
-    /// Veers the more, the nearer the other is and the faster the two close.
+    /// How far to its left it veers round one that is ahead: the more, the nearer that is and the faster the two close.
     #[inline]
-    fn veer_round(&mut self, other: &Member, offset: DVec2, gap: f64, is_oncoming: bool) {
+    fn veer_round(&self, other: &Member, offset: DVec2, gap: f64, is_oncoming: bool) -> f64 {
         let to_left = self.heading.perp_dot(offset) / (self.own.radius + other.radius);
-        if to_left.abs() >= 1.0 {
-            return;
-        }
         let others_pace = other.data.wanted.as_dvec2().dot(self.heading) / self.wanted_speed;
         let closing = (1.0 - others_pace).clamp(0.0, 2.0);
         let nearness = (1.0 - gap / (LOOK_AHEAD * self.own.radius)).clamp(0.0, 1.0);
         let goes_left = to_left < if is_oncoming { -KEEP_RIGHT } else { 0.0 };
-        let amount = VEER * closing * nearness;
-        self.veer += if goes_left { amount } else { -amount };
+        let side = 2.0 * f64::from(goes_left) - 1.0;
+        let is_in_the_way = to_left.abs() < 1.0;
+        VEER * closing * nearness * side * f64::from(is_in_the_way)
     }
+}
+
+/// The number, or else zero. That is one instruction, where `math::max` has to mind a NaN on either side.
+#[inline]
+fn above_zero(number: f64) -> f64 {
+    if number > 0.0 { number } else { 0.0 }
 }
 
 /// Whether an agent is only standing in another's way. One that has got to the entity which both follow

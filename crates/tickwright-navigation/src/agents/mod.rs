@@ -12,6 +12,7 @@
 //! | `turn.rs` | The ticks in which agents steer |
 //! | `roster.rs` | Which agents are awake, and where the others rest |
 //! | `walker.rs` | One agent during a tick: reading it, and writing it back |
+//! | `places.rs` | Where agents are in the world, and writing their moves |
 //! | `parties.rs` | Those with one goal, and whether they have arrived or cannot |
 //! | `shared_fields.rs` | A large party's way, by a flow field |
 //! | `routes.rs`, `budget.rs` | The others' ways, by a path each |
@@ -28,6 +29,7 @@ mod ground;
 #[cfg(feature = "mesh")]
 mod on_mesh;
 mod parties;
+mod places;
 mod plugin;
 mod roster;
 mod routes;

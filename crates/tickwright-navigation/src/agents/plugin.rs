@@ -60,7 +60,7 @@ impl Agents {
     /// Has agents steer only once in so many ticks, and keep their velocities in between. They still move
     /// in every tick, and never into a wall. The default is 1, which is also the least.
     ///
-    /// Steering is most of what an agent costs. A horde looks much the same at 15 times a second.
+    /// Steering is most of what an agent costs. The less often a horde steers, the more tightly it packs.
     pub fn steer_every(mut self, ticks: u32) -> Self {
         self.turn_length = ticks.max(1);
         self

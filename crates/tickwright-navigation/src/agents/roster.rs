@@ -3,15 +3,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use tickwright_core::math::Transform;
-use tickwright_core::{
-    Changes, ChildOf, Cursor, Derivation, Entity, Error, ErrorKind, Pair, Res, Result, World,
-};
+use tickwright_core::{Changes, Cursor, Derivation, Entity, Error, ErrorKind, Res, Result, World};
 use tickwright_neighbours::moved;
 
 use super::agent::{Agent, Goal, GoalKey};
+use super::places::place_of;
 use super::throng::{Member, Throng, standing};
-use super::walker::place_of;
 use crate::{GridLayout, Plane};
 
 #[derive(Default)]
@@ -93,11 +90,7 @@ impl Resting {
 
 impl Derivation for Resting {
     fn sources() -> Cursor {
-        Cursor::new()
-            .follow::<Agent>()
-            .follow::<Transform>()
-            .follow::<Pair<ChildOf>>()
-            .follow::<Res<GridLayout>>()
+        Cursor::new().follow::<Agent>().follow_their_places().follow::<Res<GridLayout>>()
     }
 
     fn update(&mut self, world: &World, changes: &Changes) -> Result {

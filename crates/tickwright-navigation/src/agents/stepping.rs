@@ -61,8 +61,8 @@ pub fn step<G: Ground>(
     } else {
         walker.stride.velocity = velocity.as_vec3();
     }
-    if !turn.is_one_tick() {
-        end = after_one_tick(turn, ground, &start, walker.stride.velocity);
+    if turn.ticks > 1 {
+        end = ground.slide(&start, step_of(turn, ground, walker.stride.velocity));
     }
     walker.move_to(place_on(ground, &walker.agent, walker.place, end));
 
@@ -77,15 +77,35 @@ pub fn step<G: Ground>(
     }
 }
 
-/// Where a velocity takes an agent's feet in one tick.
+/// Where a velocity takes an agent in a tick in which it does not steer. One that is off the ground stays where it is.
 #[inline]
-pub fn after_one_tick<G: Ground>(turn: Turn, ground: &G, start: &G::Spot, velocity: Vec3) -> DVec3 {
-    ground.slide(start, ground.plane().flatten(velocity.as_dvec3()) * turn.tick_seconds)
+pub fn coast<G: Ground>(
+    turn: Turn,
+    ground: &G,
+    agent: &Agent,
+    place: DVec3,
+    velocity: Vec3,
+) -> DVec3 {
+    let step = step_of(turn, ground, velocity);
+    let radius = f64::from(agent.radius);
+    if ground.tiles().is_some_and(|tiles| tiles.has_room(place, step, radius)) {
+        return place + ground.plane().raise(step, 0.0);
+    }
+    match ground.locate_agent(place - Walker::<G>::lift(agent), radius) {
+        Ok(start) => place_on(ground, agent, place, ground.slide(&start, step)),
+        Err(_) => place,
+    }
+}
+
+/// How far a velocity goes in one tick, in the plane.
+#[inline]
+fn step_of<G: Ground>(turn: Turn, ground: &G, velocity: Vec3) -> DVec2 {
+    ground.plane().flatten(velocity.as_dvec3()) * turn.tick_seconds
 }
 
 /// The place of an agent that was at `before`, and whose feet are now somewhere on the ground.
 #[inline]
-pub fn place_on<G: Ground>(ground: &G, agent: &Agent, before: DVec3, feet: DVec3) -> DVec3 {
+fn place_on<G: Ground>(ground: &G, agent: &Agent, before: DVec3, feet: DVec3) -> DVec3 {
     let plane = ground.plane();
     if G::HAS_HEIGHT {
         feet + Walker::<G>::lift(agent)

@@ -4,9 +4,10 @@ use tickwright_core::{Derivation, Entity, Result, World};
 
 use super::agent::Agent;
 use super::budget::{self, Backlog};
-use super::coasting::Moves;
+use super::coasting::Coasting;
 use super::ground::Ground;
 use super::parties::Parties;
+use super::places::Moves;
 use super::plugin::Budget;
 use super::roster::{Resting, Roster};
 use super::shared_fields::{self, Beacon};
@@ -18,6 +19,7 @@ use super::{routes, stepping};
 /// All that a tick has to write.
 #[derive(Default)]
 struct Decisions {
+    moves: Moves,
     outcomes: Vec<Outcome>,
     /// Resting agents that others have run into.
     bumped: Vec<Entity>,
@@ -38,8 +40,8 @@ pub fn run<D: Derivation, G: Ground>(world: &mut World, ground_of: fn(&D) -> &G)
         let decisions = seen.with_derived(|roster| decide(seen, turn, roster, ground))??;
         return write(world, decisions);
     }
-    let moves = seen.with_derived(|roster| Moves::of(seen, turn, roster, ground))??;
-    moves.write(world)
+    let coasting = seen.with_derived(|roster| Coasting::of(seen, turn, roster, ground))??;
+    coasting.write(world)
 }
 
 fn has_work(world: &World) -> Result<bool> {
@@ -69,11 +71,12 @@ fn decide<G: Ground>(world: &World, turn: Turn, roster: &Roster, ground: &G) -> 
 
     let awake = Throng::of(walkers.iter().map(|walker| walker.member(ground)));
     let mut bumped = Vec::new();
+    let mut moves = Moves::with_capacity(walkers.len());
     let mut outcomes = Vec::with_capacity(walkers.len());
-    let step_all = |resting: &Throng| {
-        for mut walker in walkers {
-            stepping::step(world, turn, ground, &mut walker, [&awake, resting], &mut bumped);
-            outcomes.extend(walker.into_outcome());
+    let mut step_all = |resting: &Throng| {
+        for walker in &mut walkers {
+            stepping::step(world, turn, ground, walker, [&awake, resting], &mut bumped);
+            outcomes.extend(walker.take_outcome(world, &mut moves));
         }
     };
     if roster.has_resting() {
@@ -82,11 +85,12 @@ fn decide<G: Ground>(world: &World, turn: Turn, roster: &Roster, ground: &G) -> 
         step_all(&Throng::default());
     }
 
-    Ok(Decisions { outcomes, bumped, beacons, backlog })
+    Ok(Decisions { moves, outcomes, bumped, beacons, backlog })
 }
 
 fn write(world: &mut World, decisions: Decisions) -> Result {
-    let Decisions { outcomes, bumped, beacons, backlog } = decisions;
+    let Decisions { moves, outcomes, bumped, beacons, backlog } = decisions;
+    moves.write(world)?;
     for outcome in outcomes {
         outcome.write(world)?;
     }

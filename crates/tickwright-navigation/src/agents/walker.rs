@@ -2,11 +2,12 @@
 
 use std::rc::Rc;
 
-use tickwright_core::math::{DVec2, DVec3, Transform};
+use tickwright_core::math::{DVec2, DVec3};
 use tickwright_core::{Entity, Event, Inanimate, Result, State, World};
 
 use super::agent::{Agent, Arrived, Blocked, Jumping, Route, Status, Stride};
 use super::ground::Ground;
+use super::places::{Moves, place_of};
 use super::throng::{Member, standing};
 use crate::{NoPath, Plane};
 
@@ -64,10 +65,9 @@ pub enum Nearness {
     Far,
 }
 
-/// What has changed of an agent. What seldom does is boxed, since there is one of these for each.
+/// What has changed of an agent, besides its place. What seldom does is boxed, since there is one of these for each.
 pub struct Outcome {
     entity: Entity,
-    place: Option<DVec3>,
     stride: Option<Stride>,
     agent: Option<Box<Agent>>,
     route: Option<Box<Route>>,
@@ -201,20 +201,23 @@ impl<'w, G: Ground> Walker<'w, G> {
         }
     }
 
+    /// Its move, if it has one, is added to the others.
     #[inline]
-    pub fn into_outcome(self) -> Option<Outcome> {
+    pub fn take_outcome(&mut self, world: &World, moves: &mut Moves) -> Option<Outcome> {
         if matches!(self.task, Task::Unsimulated) {
             return None;
+        }
+        if self.has_moved && self.agent.is_moved {
+            moves.add(world, self.entity, self.place);
         }
         let before = self.agent_before;
         let has_new_status = self.agent.status != before.status;
         let has_changed = has_new_status || self.agent.is_resting != before.is_resting;
         Some(Outcome {
             entity: self.entity,
-            place: (self.has_moved && self.agent.is_moved).then_some(self.place),
             stride: (self.stride != self.stride_before).then_some(self.stride),
             agent: has_changed.then(|| Box::new(self.agent)),
-            route: self.new_route,
+            route: self.new_route.take(),
             has_new_status,
         })
     }
@@ -224,9 +227,6 @@ impl Outcome {
     #[inline]
     pub fn write(self, world: &mut World) -> Result {
         let entity = self.entity;
-        if let Some(place) = self.place {
-            put_at(world, entity, place);
-        }
         if let Some(stride) = self.stride {
             set(world, entity, stride)?;
         }
@@ -257,34 +257,4 @@ fn set<T: State>(world: &mut World, entity: Entity, value: T) -> Result {
         None => world.insert(entity, value)?,
     }
     Ok(())
-}
-
-/// Moves an agent to a place in the world.
-#[inline]
-pub fn put_at(world: &mut World, entity: Entity, mut place: DVec3) {
-    if let Some(parent) = parent_transform(world, entity) {
-        place = Transform::at(place).relative_to(&parent).translation;
-    }
-    if let Some(transform) = world.get_mut::<Transform>(entity) {
-        transform.translation = place;
-    }
-}
-
-/// Where an agent is in the world.
-#[inline]
-pub fn place_of(world: &World, entity: Entity) -> Result<DVec3> {
-    let own = world.require::<Transform>(entity)?.translation;
-    Ok(parent_transform(world, entity).map_or(own, |parent| parent.transform_point(own)))
-}
-
-/// No locator is asked. One can move a parent with nothing written, and a resting agent would then be in
-/// one place on a machine that has just loaded the world, and in another on the rest.
-#[inline]
-fn parent_transform(world: &World, entity: Entity) -> Option<Transform> {
-    if !world.has_parents() {
-        return None;
-    }
-    let ancestors = world.lineage(world.parent(entity)?);
-    let frames = ancestors.filter_map(|ancestor| world.get::<Transform>(ancestor).copied());
-    frames.reduce(|below, above| above * below)
 }

@@ -57,6 +57,13 @@ impl TileMap {
         Ok(Footing { place, in_tiles, radius, tile: tile.as_uvec2(), size })
     }
 
+    /// Whether a step is surely too far from any wall to meet it. That is quicker to tell than a footing.
+    #[inline]
+    pub(crate) fn has_room(&self, place: DVec3, step: DVec2, radius: f64) -> bool {
+        let reach = (step.abs().max_element() + radius) / self.layout().tile_size;
+        sweep::has_room(self.graph(), self.layout().in_tiles(place), reach)
+    }
+
     /// Where an agent heads for, to step to a neighbouring tile. That is a tile beyond its middle, so
     /// that a crowd keeps its spread and does not file along the tiles' middles.
     #[inline]
@@ -93,6 +100,7 @@ impl Ground for TileMap {
         self.layout().plane
     }
 
+    #[inline]
     fn tiles(&self) -> Option<&TileMap> {
         Some(self)
     }

@@ -44,6 +44,7 @@ impl TileMap {
     }
 
     /// Where the tiles lie.
+    #[inline]
     pub fn layout(&self) -> &GridLayout {
         &self.layout
     }
@@ -98,6 +99,17 @@ impl TileMap {
         Ok(layer.fields.lend(&layer.graph, &layer.regions, goal))
     }
 
+    /// The places in the world that a body of one tile passes on its way from one to another: the middle of each
+    /// tile after its own, by the goal's [field](Self::field). There are none if no way leads there.
+    pub fn way(&self, from: DVec3, to: DVec3) -> impl Iterator<Item = DVec3> {
+        let mut field = self.tile_at(to).and_then(|goal| self.field(goal, 1).ok());
+        let mut tile = self.tile_at(from);
+        std::iter::from_fn(move || {
+            tile = field.as_mut()?.next(tile?);
+            tile.map(|tile| self.centre_of(tile))
+        })
+    }
+
     /// Whether a body that reaches `radius` each way can go straight from one place in the world to
     /// another, and touch no wall. With a radius of zero it is a line of sight.
     pub fn is_clear(&self, from: DVec3, to: DVec3, radius: f64) -> bool {
@@ -122,6 +134,7 @@ impl TileMap {
         from + plane.raise((end - start) * tile_size, plane.height(step))
     }
 
+    #[inline]
     pub(super) fn graph(&self) -> &Graph {
         &self.base.graph
     }

@@ -106,12 +106,16 @@ pub fn smooth(graph: &Graph, wide: &Graph, tiles: &[UVec2]) -> Vec<UVec2> {
 /// Where a disc comes to that moves by `step`, and slides along the walls that it meets.
 #[inline]
 pub fn slide(graph: &Graph, from: DVec2, step: DVec2, radius: f64) -> DVec2 {
-    let is_in_the_open =
-        graph.node_at(tile_of(from)).is_some_and(|node| graph.is_in_the_open(node));
-    if is_in_the_open && step.abs().max_element() + radius < 1.0 {
+    if has_room(graph, from, step.abs().max_element() + radius) {
         return from + step;
     }
     slide_by_walls(graph, from, step, math::max(radius, LEAST_RADIUS))
+}
+
+/// Whether there is surely no wall within `reach` of a place, each way.
+#[inline]
+pub fn has_room(graph: &Graph, place: DVec2, reach: f64) -> bool {
+    reach < 1.0 && graph.node_at(tile_of(place)).is_some_and(|node| graph.is_in_the_open(node))
 }
 
 fn slide_by_walls(graph: &Graph, from: DVec2, step: DVec2, radius: f64) -> DVec2 {
@@ -165,9 +169,28 @@ pub fn tile_of(place: DVec2) -> IVec2 {
     IVec2::new(floor(place.x), floor(place.y))
 }
 
-/// Without SSE4.1 the standard one is a call.
+/// Without SSE4.1 the standard one is a call, and a cast is a dozen instructions. What is far off any map, or NaN, stays off it.
 #[inline]
 fn floor(number: f64) -> i32 {
-    let whole = number as i32;
-    whole.saturating_sub(i32::from(f64::from(whole) > number))
+    const FAR: f64 = (1 << 30) as f64;
+    /// A sum with this has no room for a fraction, and its lowest bits are the whole number.
+    const ROUNDER: f64 = (3_u64 << 51) as f64;
+    let number = if number < FAR { number } else { FAR };
+    let number = if number > -FAR { number } else { -FAR };
+    let rounded = number + ROUNDER;
+    math::to_bits(rounded) as i32 - i32::from(rounded - ROUNDER > number)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn floor_is_the_standard_one_on_any_map() {
+        for quarters in (-9..9).chain([-4_000_001, 4_000_001]) {
+            let number = f64::from(quarters) / 4.0;
+            for near in [number.next_down(), number, number.next_up()] {
+                assert_eq!(f64::from(super::floor(near)), near.floor(), "{near}");
+            }
+        }
+        assert_eq!([f64::NAN, 1e300, -1e300].map(super::floor), [1 << 30, 1 << 30, -1 << 30]);
+    }
 }

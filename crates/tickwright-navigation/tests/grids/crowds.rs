@@ -199,6 +199,18 @@ fn steering_every(ticks: u32) -> Rules {
 }
 
 #[test]
+fn a_level_whose_turns_have_no_ticks_is_told_so() -> Result {
+    let mut population = Population::default();
+    population.constants = Value::map([("tickwright::AgentTurn", Value::Integer(0))]);
+    let setup = Setup::new(TickRate::hz(60), steering_every(4)).population(population);
+    let mut sim = setup.build("stuck")?;
+    sim.spawn((Transform::IDENTITY, Agent::default()))?;
+    let error = sim.run_ticks(1).unwrap_err().to_string();
+    assert!(error.contains("`tickwright::AgentTurn` is 0"), "{error}");
+    Ok(())
+}
+
+#[test]
 fn one_that_seldom_steers_moves_in_every_tick_and_stops_on_its_goal() -> Result {
     let mut sim = start(steering_every(4), [30, 9], |_, _| false)?;
     let goal = at(25.0, 4.0);
