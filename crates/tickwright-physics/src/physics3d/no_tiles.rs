@@ -39,7 +39,7 @@ impl Tiles {
         None
     }
 
-    pub fn find(&self, _: &Bounds, _: &mut impl Extend<Entity>) {}
+    pub fn each_within(&self, _: &Bounds, _: impl FnMut(Entity)) {}
 
     pub fn cast(&self, _: &Cast, _: f32, _: &mut dyn FnMut(Hit) -> f32) {}
 

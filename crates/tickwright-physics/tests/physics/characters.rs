@@ -39,6 +39,16 @@ fn ramp(degrees: f32) -> (Transform, Collider) {
 }
 
 #[test]
+fn two_that_are_put_in_one_place_part_and_stay_there() -> Result {
+    let mut sim = floored()?;
+    let pair = [sim.spawn(walker(0.0, 0.02))?, sim.spawn(walker(0.0, 0.02))?];
+    sim.run_ticks(60)?;
+    let [one, other] = pair.map(|own| place(&sim, own));
+    assert!(one.distance(other) > 0.5 && one.length() + other.length() < 4.0, "{one}, {other}");
+    Ok(())
+}
+
+#[test]
 fn it_lands_and_walks_evenly_on_a_box_and_on_a_mesh() -> Result {
     for ground in [floor(), (Transform::IDENTITY, square(100.0))] {
         let mut sim = setup(rules()).build("test")?;

@@ -10,6 +10,7 @@ mod network;
 mod one_way;
 mod platformer;
 mod rewinding;
+mod room;
 mod seams;
 mod tiles;
 mod top_down;

@@ -100,3 +100,24 @@ fn a_rising_one_picks_up_what_it_meets() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn one_tick_of_dropping_leaves_a_lift_at_any_speed() -> Result {
+    for speed in [-6.0, -3.0, -2.0, -1.0, 0.0, 2.0, 6.0] {
+        let mut sim = empty()?;
+        let mut deck = plank(3.0);
+        deck.one_way = true;
+        let lift = sim.spawn((at(0.0, 0.0), Body::kinematic(), moving(0.0, 0.0), deck))?;
+        let hero = sim.spawn(hero(0.0, 0.1))?;
+        sim.run_ticks(2)?;
+        *edit(&mut sim, lift) = moving(0.0, speed);
+        sim.run_ticks(20)?;
+        assert!(get::<Platformer>(&sim, hero).is_grounded());
+        edit::<Platformer>(&mut sim, hero).drop_through = true;
+        sim.run_ticks(1)?;
+        edit::<Platformer>(&mut sim, hero).drop_through = false;
+        sim.run_ticks(40)?;
+        assert!(place(&sim, hero).y < place(&sim, lift).y - 1.0, "at {speed}");
+    }
+    Ok(())
+}

@@ -92,6 +92,13 @@ impl Character {
         }
     }
 
+    pub fn set_crushed(&mut self, is_crushed: bool) {
+        match self {
+            Self::Platformer(own) => own.is_crushed = is_crushed,
+            Self::TopDown(own) => own.is_crushed = is_crushed,
+        }
+    }
+
     /// Whether it has anything left to do. It does not sleep then, even if it is blocked.
     pub fn wants_to_walk(&self) -> bool {
         match self {

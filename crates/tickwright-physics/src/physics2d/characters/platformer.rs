@@ -60,6 +60,7 @@ pub struct Platformer {
 
     footing: Footing,
     leap: Leap,
+    pub(super) is_crushed: bool,
 }
 
 /// What a move has ended against.
@@ -112,6 +113,7 @@ impl Default for Platformer {
             mass: 1.0,
             footing: Footing::default(),
             leap: Leap::default(),
+            is_crushed: false,
         }
     }
 }
@@ -150,6 +152,11 @@ impl Platformer {
         self.footing.has_hit_ceiling
     }
 
+    /// Whether its last move found no room for it: a platform presses it against something, or it is deep in the level.
+    pub const fn is_crushed(&self) -> bool {
+        self.is_crushed
+    }
+
     /// The side of the wall that its last move ran into: -1 for left, and 1 for right.
     pub fn wall(&self) -> Option<f32> {
         (self.footing.wall != 0).then_some(self.footing.wall.into())
@@ -163,8 +170,13 @@ impl Platformer {
         self.velocity.x += lacking.clamp(-acceleration * seconds, acceleration * seconds);
 
         self.follow_jump_button(seconds);
+        // A lift on its way down must not run away under one who drops through it.
+        let sinking = math::min(self.footing.carried.y, 0.0);
+        if self.drop_through && is_grounded && self.velocity.y <= 0.0 {
+            self.velocity.y = math::min(self.velocity.y, sinking);
+        }
         let rise = self.fall(seconds);
-        self.follow_drop(-rise * seconds);
+        self.follow_drop((sinking - rise) * seconds);
         // It keeps a platform's speed through a jump, and so comes down where it took off.
         let drift = if is_grounded { 0.0 } else { self.footing.carried.x };
         Vec2::new(self.velocity.x + drift, rise)
@@ -206,6 +218,7 @@ impl Platformer {
         before.midpoint(self.velocity.y)
     }
 
+    /// `fall` is how far it goes down in this tick, from the platform that it has left.
     fn follow_drop(&mut self, fall: f32) {
         if self.drop_through && self.is_grounded() {
             self.leap.drop_left = DROP_DEPTH;
@@ -230,6 +243,12 @@ impl Platformer {
         }
     }
 
+    /// Takes in that it could not move at all.
+    pub(crate) fn hold_fast(&mut self) {
+        self.velocity = Vec2::ZERO;
+        self.footing = Footing::default();
+    }
+
     pub(crate) fn carried(&self) -> Vec2 {
         self.footing.carried
     }
@@ -248,8 +267,7 @@ impl Platformer {
 
     pub(super) fn stop(&mut self) {
         self.run = 0.0;
-        self.velocity = Vec2::ZERO;
-        self.footing = Footing::default();
+        self.hold_fast();
     }
 
     pub(super) fn check_movement(&self) -> Checked {

@@ -25,6 +25,7 @@ pub struct TopDown {
 
     walking: Vec2,
     knocked: Vec2,
+    pub(super) is_crushed: bool,
 }
 
 impl Default for TopDown {
@@ -38,6 +39,7 @@ impl Default for TopDown {
             mass: 1.0,
             walking: Vec2::ZERO,
             knocked: Vec2::ZERO,
+            is_crushed: false,
         }
     }
 }
@@ -69,6 +71,11 @@ impl TopDown {
     /// Whether a knock-back is still moving it.
     pub fn is_knocked_back(&self) -> bool {
         self.knocked != Vec2::ZERO
+    }
+
+    /// Whether its last move found no room for it: a platform presses it against something, or it is deep in the level.
+    pub const fn is_crushed(&self) -> bool {
+        self.is_crushed
     }
 
     /// Gives the velocity of the coming tick.

@@ -166,7 +166,7 @@ impl HitBoxes {
 
 impl Derivation for HitBoxes {
     fn sources() -> Cursor {
-        Cursor::new().follow::<HitBox>().follow::<Transform>().follow::<Pair<ChildOf>>()
+        Cursor::new().follow::<HitBox>().follow_their_places()
     }
 
     fn update(&mut self, world: &World, changes: &Changes) -> Result {

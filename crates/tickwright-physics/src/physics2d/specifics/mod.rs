@@ -3,6 +3,7 @@
 pub mod joints;
 pub mod mass;
 pub mod parts;
+mod room;
 pub mod shapes;
 pub mod turning;
 pub mod walking;

@@ -4,6 +4,7 @@ use tickwright_core::math;
 
 use super::rapier::parry::bounding_volume::BoundingVolume;
 use super::rapier::parry::query::{ShapeCastHit, ShapeCastOptions, ShapeCastStatus};
+use super::room::{self, Room};
 use super::solver::one_way::{is_from_above, is_one_way};
 use super::solver::walker::{GROUND_REACH, MOST_SLIDES, Obstacle, Walker};
 use super::{entity_of, rp};
@@ -26,11 +27,14 @@ pub fn walk(
     wanted: rp::Vector,
     seconds: rp::Real,
 ) {
-    walker.back_out(wanted);
+    let room = room::make(walker, wanted);
     match character {
+        Character::Platformer(own) if room == Room::Buried => own.hold_fast(),
         Character::Platformer(own) => run_and_jump(walker, own, wanted, seconds),
+        Character::TopDown(_) if room == Room::Buried => {}
         Character::TopDown(own) => slide(walker, own, wanted),
     }
+    character.set_crushed(room != Room::Enough);
 }
 
 fn run_and_jump(

@@ -128,8 +128,8 @@ impl Tiles {
         Some(ColliderSpec { collider: collider.clone(), role, mount, place: *place })
     }
 
-    /// Adds to a list the pieces whose boxes overlap one, chunk by chunk.
-    pub fn find(&self, within: &Bounds, found: &mut Vec<Entity>) {
+    /// Visits the pieces whose boxes overlap one, chunk by chunk.
+    pub fn each_within(&self, within: &Bounds, mut visit: impl FnMut(Entity)) {
         let [low, high] = self.settings.frame.tiles_within(within, self.settings.size);
         if low.cmpge(high).any() {
             return;
@@ -137,7 +137,7 @@ impl Tiles {
         for y in low.y / SIDE..high.y.div_ceil(SIDE) {
             for x in low.x / SIDE..high.x.div_ceil(SIDE) {
                 if let Some(pieces) = self.pieces_of(UVec2::new(x, y)) {
-                    found.extend(pieces.within(within.rounded()));
+                    pieces.within(within.rounded()).for_each(&mut visit);
                 }
             }
         }

@@ -10,7 +10,7 @@ use crate::gait::Gait;
 pub const REPORTS_SCENERY: bool = false;
 
 pub fn walk(walker: &mut Walker<'_>, character: &mut Character, wanted: rp::Vector, _: rp::Real) {
-    walker.back_out(wanted);
+    walker.back_out(wanted, |_| true);
     if let Some(ground) = walker.walk(wanted) {
         walker.ride(&ground);
     }

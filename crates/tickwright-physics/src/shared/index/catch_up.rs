@@ -14,8 +14,6 @@ use crate::limits;
 
 pub fn sources() -> Cursor {
     Tiles::follow(Character::follow(Cursor::new()))
-        .follow::<Transform>()
-        .follow::<Pair<ChildOf>>()
         .follow::<Body>()
         .follow::<Velocity>()
         .follow::<Asleep>()
@@ -25,6 +23,7 @@ pub fn sources() -> Cursor {
         .follow::<Sensor>()
         .follow::<Contacts>()
         .follow::<Joint>()
+        .follow_their_places()
 }
 
 impl Index {

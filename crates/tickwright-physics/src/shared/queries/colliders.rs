@@ -62,9 +62,8 @@ impl Derivation for Colliders {
         Tiles::follow(Character::follow(Cursor::new()))
             .follow::<Collider>()
             .follow::<Sensor>()
-            .follow::<Transform>()
             .follow::<Body>()
-            .follow::<Pair<ChildOf>>()
+            .follow_their_places()
     }
 
     fn update(&mut self, world: &World, changes: &Changes) -> Result {

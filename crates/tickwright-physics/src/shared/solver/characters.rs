@@ -116,7 +116,9 @@ impl Step<'_, '_> {
         let own = &self.engine.colliders[own];
         let mut filter = rp::QueryFilter::new().exclude_sensors().groups(own.collision_groups());
         filter.exclude_rigid_body = own.parent();
-        let mut walker = Walker::new(self.engine.queries(filter), own, character.gait());
+        let is_character = |body: &rp::RigidBody| self.is_character(body);
+        let mut walker =
+            Walker::new(self.engine.queries(filter), &is_character, own, character.gait());
         walking::walk(&mut walker, &mut character, wanted, self.engine.parameters.dt);
         let Walker { moved, shoved, bumped, .. } = walker;
         Walk { moved, character, shoved, bumped }

@@ -71,9 +71,11 @@ impl Step<'_, '_> {
                 Some(moving) => world_bounds(&moving.bounds()),
                 None => self.engine.bounds_of(collider),
             };
-            for other in self.needed_by(collider, bounds.loosened(REACH)) {
+            let bounds = bounds.loosened(REACH);
+            for other in self.needed_by(collider, bounds) {
                 self.meet(explorer, other);
             }
+            self.admit_tiles(collider, &bounds);
         }
     }
 
@@ -97,26 +99,36 @@ impl Step<'_, '_> {
         for other in self.needed_by(collider, bounds) {
             self.admit(other);
         }
+        self.admit_tiles(collider, &bounds);
     }
 
-    /// The still colliders within a box that matter to a moving one, in spawn order, and then the pieces of tiles.
+    fn admit_tiles(&mut self, collider: rp::ColliderHandle, bounds: &Bounds) {
+        let tiles = &self.index.tiles;
+        if !tiles.is_empty() && !self.passes_through_level(collider) {
+            tiles.each_within(bounds, |piece| _ = self.admit(piece));
+        }
+    }
+
+    /// The still colliders within a box that matter to a moving one, in spawn order.
     fn needed_by(&self, collider: rp::ColliderHandle, bounds: Bounds) -> Vec<Entity> {
         let mut near = self.still_colliders(bounds);
+        if !near.is_empty() && self.passes_through_level(collider) {
+            let matters = |own: &Entry| {
+                own.reports() || matches!(own.mover, Mover::Solver | Mover::Character)
+            };
+            near.retain(|other| self.index.entries.get(*other).is_some_and(matters));
+        }
+        near
+    }
+
+    /// A platform does, unless it reports what it touches. It may have much of the level within its box.
+    fn passes_through_level(&self, collider: rp::ColliderHandle) -> bool {
         let collider = &self.engine.colliders[collider];
         let is_platform = |body: rp::RigidBodyHandle| {
             let body = &self.engine.bodies[body];
             body.is_kinematic() && !self.is_character(body)
         };
-        // A platform passes through the level, and may have much of that within its box.
-        if collider.active_events().is_empty() && collider.parent().is_some_and(is_platform) {
-            let matters = |own: &Entry| {
-                own.reports() || matches!(own.mover, Mover::Solver | Mover::Character)
-            };
-            near.retain(|other| self.index.entries.get(*other).is_some_and(matters));
-        } else {
-            self.index.tiles.find(&bounds, &mut near);
-        }
-        near
+        collider.active_events().is_empty() && collider.parent().is_some_and(is_platform)
     }
 
     /// Has the engine hold a collider, if that is valid, and keep it through this tick.

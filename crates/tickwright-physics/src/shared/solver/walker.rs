@@ -48,7 +48,8 @@ enum Landing {
 
 #[derive(Clone)]
 pub struct Walker<'a> {
-    around: rp::QueryPipeline<'a>,
+    pub around: rp::QueryPipeline<'a>,
+    pub is_character: &'a dyn Fn(&rp::RigidBody) -> bool,
     shape: &'a dyn rp::Shape,
     start: rp::Pose,
     step_height: rp::Real,
@@ -65,9 +66,15 @@ pub struct Walker<'a> {
 }
 
 impl<'a> Walker<'a> {
-    pub fn new(around: rp::QueryPipeline<'a>, own: &'a rp::Collider, gait: Gait) -> Self {
+    pub fn new(
+        around: rp::QueryPipeline<'a>,
+        is_character: &'a dyn Fn(&rp::RigidBody) -> bool,
+        own: &'a rp::Collider,
+        gait: Gait,
+    ) -> Self {
         Self {
             around,
+            is_character,
             shape: own.shape(),
             start: *own.position(),
             step_height: real(gait.step_height.into()),
@@ -97,21 +104,45 @@ impl<'a> Walker<'a> {
         ground
     }
 
-    /// Gets clear of whatever has moved into it. A dynamic body is the one to give way.
-    pub fn back_out(&mut self, wanted: rp::Vector) {
+    /// Gets clear of whatever has moved into it and passes a test, one at a time. A dynamic body is the one to give way.
+    /// It gives how deep it was in any.
+    pub fn back_out(
+        &mut self,
+        wanted: rp::Vector,
+        counts: impl Fn(&rp::Collider) -> bool,
+    ) -> rp::Real {
         let around = self.around;
-        let bounds = self.shape.compute_aabb(&self.start).loosened(SKIN);
-        for (handle, other) in around.intersect_aabb_conservative(bounds) {
-            let pose = other.position().inv_mul(&self.pose());
+        let mut deepest = 0.0;
+        for (handle, other) in around.intersect_aabb_conservative(self.bounds().loosened(SKIN)) {
             if !self.is_dynamic(handle)
-                && let Ok(Some(contact)) =
-                    around.dispatcher.contact(&pose, other.shape(), self.shape, SKIN)
+                && counts(other)
+                && let Some(contact) = self.contact_with(other)
                 && contact.dist < SKIN / 2.0
+                && !self.has_backed_out(handle, &contact)
                 && (!is_one_way(other) || self.is_lifted(handle, &contact, wanted))
             {
                 self.moved += other.rotation() * contact.normal1 * (SKIN - contact.dist);
+                deepest = math::max(deepest, -contact.dist);
             }
         }
+        deepest
+    }
+
+    /// Whether a collider is that of another character, which has just left it by the way that it would take itself.
+    /// Two that are in one place find the same way out, and would take it together in every tick.
+    fn has_backed_out(&self, handle: rp::ColliderHandle, contact: &Contact) -> bool {
+        let Some(body) = self.body(handle).filter(|body| (self.is_character)(body)) else {
+            return false;
+        };
+        let way_out = self.around.colliders[handle].rotation() * contact.normal1;
+        let gone = (body.next_position().translation - body.translation()).dot(way_out);
+        -contact.dist > GROUND_REACH && gone >= -contact.dist
+    }
+
+    /// There is one if it is within its skin of the other. It is in the other's frame.
+    pub fn contact_with(&self, other: &rp::Collider) -> Option<Contact> {
+        let pose = other.position().inv_mul(&self.pose());
+        self.around.dispatcher.contact(&pose, other.shape(), self.shape, SKIN).ok()?
     }
 
     /// Whether a one-way collider that it overlaps has come up under its feet, and is not one that it is
@@ -272,8 +303,12 @@ impl<'a> Walker<'a> {
         rp::Pose::from_parts(self.start.translation + self.moved, self.start.rotation)
     }
 
+    pub fn bounds(&self) -> rp::Aabb {
+        self.shape.compute_aabb(&self.pose())
+    }
+
     fn feet(&self) -> rp::Real {
-        self.shape.compute_aabb(&self.pose()).mins.y
+        self.bounds().mins.y
     }
 
     fn body(&self, collider: rp::ColliderHandle) -> Option<&'a rp::RigidBody> {
