@@ -106,7 +106,7 @@ impl Audio {
         self.0.with(|mixer| mixer.channel(channel).and_then(|own| own.set(own.volume, is_muted)))
     }
 
-    /// Says where sounds in space are heard from. An engine puts this at the active camera in each frame.
+    /// Says where sounds in space are heard from. In each frame an engine puts this at its scene's ears, which are at the active camera.
     pub fn set_listener(&self, ears: &Transform) -> Result {
         if !(ears.translation.is_finite() && ears.rotation.is_finite()) {
             return Err(error!(Argument, "a listener cannot be at {ears:?}"));

@@ -213,11 +213,9 @@ impl Engine {
         let scene = scene.as_deref();
         #[cfg(feature = "audio")]
         if let Some((audio, scene)) = self.audio().zip(scene)
-            && let Some(camera) = scene.active_camera()
+            && let Some(ears) = scene.ears()
         {
-            forgive("placing the listener", || {
-                audio.set_listener(&scene.node(camera)?.canonical())
-            });
+            forgive("placing the listener", || audio.set_listener(&ears));
         }
         surface.iter_mut().try_for_each(|surface| surface.draw(Picture { scene, lines: &lines }))
     }

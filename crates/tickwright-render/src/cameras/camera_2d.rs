@@ -9,6 +9,9 @@ use crate::error::error;
 
 /// How far in front of the XY plane it is. It sees as far behind.
 const DISTANCE: f32 = 500.0;
+/// How far in front of it sounds are heard from, as a share of the height that it shows. From the plane itself, all
+/// would be wholly to the left or the right.
+const EARS: f64 = 0.25;
 /// The seconds in which a shake loses about two thirds of its strength.
 const SHAKE_SECONDS: f64 = 0.12;
 /// In radians a second, along X and Y. They are out of step, so that it does not shake along a line.
@@ -36,6 +39,9 @@ pub struct Camera2d {
     pub target: DVec2,
     /// The width and the height that it is to show, in units. A screen of any shape shows at least that.
     pub view: DVec2,
+    /// The most units that it may show along either side, as when a server sends only what is near. Where
+    /// that takes a larger zoom, it comes before the view and whole pixels. The default is infinite.
+    pub largest_view: f64,
     /// Whether the zoom is rounded down to a whole number, if it is above 1. By default it is.
     pub whole_pixels: bool,
     /// The seconds in which it makes up about two thirds of what it lags by. The default is 0.08.
@@ -58,6 +64,7 @@ impl Camera2d {
         Self {
             target: DVec2::ZERO,
             view,
+            largest_view: f64::INFINITY,
             whole_pixels: true,
             lag: 0.08,
             bounds: None,
@@ -124,6 +131,10 @@ impl Camera2d {
             // A view that fits exactly is not to lose a step by rounding.
             self.zoom = (self.zoom + 1e-9).floor();
         }
+        if self.largest_view > 0.0 {
+            let least_zoom = pixels.max_element() / (self.largest_view * pixels_per_unit);
+            self.zoom = math::max(self.zoom, least_zoom);
+        }
         let scale = self.zoom * pixels_per_unit;
         let shown = pixels / scale;
         self.height = shown.y;
@@ -133,12 +144,15 @@ impl Camera2d {
         let corner = ((centre - shown / 2.0) * scale).round() / scale;
         let place = Transform::at((corner + shown / 2.0).extend(DISTANCE.into()));
         let lens = Orthographic::default().height(shown.y as f32).far(2.0 * DISTANCE);
-        let Some(camera) = scene.active_camera() else {
+        if let Some(camera) = scene.active_camera() {
+            scene.set_camera(camera, Camera::Orthographic(lens))?;
+            scene.set_transform(camera, place)?;
+        } else {
             let camera = scene.add(lens, place)?;
-            return scene.set_active_camera(camera);
-        };
-        scene.set_camera(camera, Camera::Orthographic(lens))?;
-        scene.set_transform(camera, place)
+            scene.set_active_camera(camera)?;
+        }
+        scene.set_ears_ahead(f64::from(DISTANCE) - EARS * shown.y);
+        Ok(())
     }
 
     /// Moves the middle towards the target.

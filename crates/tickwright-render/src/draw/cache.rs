@@ -22,6 +22,11 @@ impl<T, V> Cache<T, V> {
         &entry.or_insert_with(|| (Arc::downgrade(source), make(source))).1
     }
 
+    #[cfg(feature = "sprites")]
+    pub fn has(&self, source: &Arc<T>) -> bool {
+        self.0.contains_key(&Arc::as_ptr(source).addr())
+    }
+
     pub fn sweep(&mut self) {
         self.0.retain(|_, (source, _)| source.strong_count() > 0);
     }

@@ -22,7 +22,9 @@ impl Screen {
         };
 
         let mut icons = self.0.interface.icons.borrow_mut();
-        icons.sweep();
+        if !icons.has(&picture) {
+            icons.sweep();
+        }
         let texture = icons.get(&picture, |picture| {
             let size = [picture.width as usize, picture.height as usize];
             let pixels = ColorImage::from_rgba_unmultiplied(size, &picture.rgba);

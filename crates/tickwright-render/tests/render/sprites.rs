@@ -257,3 +257,18 @@ fn a_frame_of_a_sheet_is_a_widget_too() -> Result {
     }
     Ok(())
 }
+
+#[test]
+fn a_flat_camera_is_heard_from_beside_what_it_shows_and_shows_no_more_than_it_may() -> Result {
+    let mut scene = Scene::new(&Assets::embedded(&[]));
+    let mut camera = Camera2d::new(DVec2::splat(19.0));
+    camera.target = DVec2::new(30.0, 8.0);
+    camera.largest_view = 48.0;
+    for (pixels, zoom) in [([1920, 1080], 3.0), ([1920, 900], 2.5), ([900, 1920], 2.5)] {
+        camera.apply(&mut scene, pixels.into(), 0.0)?;
+        assert_eq!(camera.zoom(), zoom);
+        let ears = scene.ears().ok_or("it has no camera")?.translation;
+        assert!(ears.distance(camera.target.extend(0.0)) < 12.1, "{ears}");
+    }
+    Ok(())
+}

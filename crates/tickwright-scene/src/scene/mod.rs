@@ -16,7 +16,7 @@ mod tree;
 use std::collections::BTreeMap;
 use std::sync::{Arc, Mutex};
 
-use tickwright_core::math::{DMat3, DVec3, Transform};
+use tickwright_core::math::{DMat3, DVec3, Transform, Vec3};
 use tickwright_core::{Entity, Error, Result};
 
 pub use content::Content;
@@ -58,6 +58,8 @@ pub struct Scene {
     tree: Tree,
     primitives: Primitives,
     active_camera: Option<NodeId>,
+    /// How far in front of that sounds are heard from.
+    ears_ahead: f64,
     backdrop: Option<Backdrop>,
     air: Option<Air>,
     assets: Assets,
@@ -77,6 +79,7 @@ impl Scene {
             tree: Tree::default(),
             primitives: Primitives::default(),
             active_camera: None,
+            ears_ahead: 0.0,
             backdrop: None,
             air: None,
             assets: assets.clone(),
@@ -210,7 +213,21 @@ impl Scene {
     pub fn set_active_camera(&mut self, id: NodeId) -> Result {
         self.camera(id)?;
         self.active_camera = Some(id);
+        self.ears_ahead = 0.0;
         Ok(())
+    }
+
+    /// Where sounds are heard from: the active camera, unless they have been [moved](Self::set_ears_ahead).
+    pub fn ears(&self) -> Option<Transform> {
+        let mut ears = self.tree[self.active_camera()?].canonical();
+        ears.translation += (ears.rotation * Vec3::NEG_Z).as_dvec3() * self.ears_ahead;
+        Some(ears)
+    }
+
+    /// Has sounds be heard from so far in front of the active camera, for one that is far from what it shows. It
+    /// lasts until a camera is made active.
+    pub fn set_ears_ahead(&mut self, distance: f64) {
+        self.ears_ahead = distance;
     }
 
     /// What is behind everything. Unless it is set, a tile map's background is.

@@ -137,6 +137,27 @@ fn an_emitter_leaves_an_even_trail_behind_a_child_with_no_visual_and_ends_with_i
 }
 
 #[test]
+fn an_emitter_lays_no_trail_along_a_teleport_of_its_parent_in_any_tick_of_a_frame() -> Result {
+    for ticks_after in [1, 3] {
+        let (mut sim, mut scene) = (simulation(), stage(DVec3::ZERO));
+        let cart = sim.spawn(Transform::IDENTITY)?;
+        let torch = sim.spawn(Transform::IDENTITY)?;
+        sim.world_mut().relate(torch, ChildOf, cart)?;
+        scene.emit(&STILL.inherit(1.0), torch)?;
+        sim.run_ticks(1)?;
+        scene.follow(&sim);
+        scene.advance_particles(0.0);
+
+        sim.world_mut().insert(cart, at(8.0, 0.0, 0.0))?;
+        sim.world_mut().mark_teleported(cart);
+        sim.run_ticks(ticks_after)?;
+        frame(&mut scene, &sim);
+        assert_eq!(places(&scene), [Vec3::X * 8.0; 2]);
+    }
+    Ok(())
+}
+
+#[test]
 fn an_emitter_turns_with_its_node_passes_on_its_velocity_and_pauses_while_hidden() -> Result {
     let mut scene = stage(DVec3::ZERO);
     let turned = |x| Transform { rotation: Quat::from_rotation_x(-1.0), ..at(x, 0.0, 0.0) };

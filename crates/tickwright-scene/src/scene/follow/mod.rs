@@ -57,6 +57,7 @@ impl Scene {
         self.emitters.follow(sim.world(), changes.spawned(), cast, shop.tree);
         cast.sets.poll(shop);
         clips.follow(sim, changes, cast, shop.tree);
+        self.emitters.break_trails(sim.teleported_since(*tick), cast, shop.tree);
         // After a rewind an entity can be where it was, and yet have just arrived there.
         if sim.tick() < std::mem::replace(tick, sim.tick()) {
             cast.wake_all();

@@ -2,15 +2,15 @@
 
 use std::sync::Arc;
 
-use tickwright_core::math::{self, DVec3, Transform, Vec3};
+use tickwright_core::math::{self, DAffine3, DVec3, Transform, Vec3};
 use tickwright_core::{Entity, World};
 
 use super::{Live, MOST_PARTICLES};
-use crate::ParticleEffect;
 use crate::particles::Source;
 use crate::preparation::View;
 use crate::scene::follow::Cast;
 use crate::scene::{Node, NodeId, Tree};
+use crate::{ParticleEffect, placement};
 
 #[derive(Default)]
 pub struct Emitters {
@@ -85,13 +85,31 @@ impl Emitters {
         }
     }
 
+    /// Keeps the emitters on some entities, and on their descendants, from laying a trail along a jump.
+    pub fn break_trails(&self, jumped: impl Iterator<Item = Entity>, cast: &Cast, tree: &mut Tree) {
+        if self.nodes.is_empty() {
+            return;
+        }
+        for top in jumped.filter_map(|entity| cast.root(entity)) {
+            let mut next = Some(top);
+            while let Some(id) = next {
+                if let Some(emitter) =
+                    tree[id].details.as_mut().and_then(|own| own.emitter.as_mut())
+                {
+                    emitter.last_place = None;
+                }
+                next = tree.next_under(top, id);
+            }
+        }
+    }
+
     pub fn run(&mut self, seconds: f32, view: &View, tree: &mut Tree, live: &mut Live) {
         self.nodes.retain(|id| {
             let Some(node) = tree.get_mut(*id) else { return false };
-            let transform = node.is_shown().then(|| node.canonical());
+            let matrix = node.is_shown().then(|| node.matrix());
             let emitter = node.details_mut().emitter.as_mut().expect("it was added with one");
-            match transform {
-                Some(transform) => emitter.run(&transform, seconds, view, live),
+            match matrix {
+                Some(matrix) => emitter.run(&matrix, seconds, view, live),
                 None => emitter.last_place = None,
             }
             true
@@ -109,9 +127,9 @@ impl Node {
 impl Emitter {
     /// One that is out of sight launches nothing, so that a large level's torches leave room for the
     /// particles that are seen. It catches up as it comes into sight.
-    fn run(&mut self, transform: &Transform, seconds: f32, view: &View, live: &mut Live) {
+    fn run(&mut self, matrix: &DAffine3, seconds: f32, view: &View, live: &mut Live) {
         let effect = &*self.effect;
-        let place = transform.translation;
+        let place = matrix.translation;
         let velocity = match self.last_place.replace(place) {
             Some(last) if seconds > 0.0 => (place - last).as_vec3() / seconds,
             _ => Vec3::ZERO,
@@ -123,12 +141,13 @@ impl Emitter {
         if self.due < 1.0 || !view.sees(from_eye, effect.reach(velocity.length())) {
             return;
         }
+        let Transform { rotation, .. } = placement::canonical(matrix);
         // Each leaves when and where it fell due, so that a fast emitter's trail has no clumps.
         while self.due >= 1.0 {
             self.due -= 1.0;
             let age = self.due / effect.rate;
             let then = Source::at(place - (velocity * age).as_dvec3());
-            live.launch(effect, &Source { rotation: transform.rotation, velocity, age, ..then });
+            live.launch(effect, &Source { rotation, velocity, age, ..then });
         }
     }
 }
