@@ -195,7 +195,7 @@ impl Client {
     }
 
     fn show_for_feeds(&mut self, sim: &mut Simulation) -> Result<(), Farewell> {
-        if self.joining.feeds.is_empty() {
+        if self.joining.feeds.is_empty() || self.seats.is_empty() {
             return Ok(());
         }
         self.show(sim, ShowFor::Feed)

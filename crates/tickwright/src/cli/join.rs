@@ -5,7 +5,7 @@ use super::players::{self, Player};
 use super::report::Verdict;
 use super::{Game, host, interrupt, rooms};
 use crate::Result;
-use crate::game::{HostSettings, Hosted, Target};
+use crate::game::{HostSettings, Hosted, Target, bad_link};
 use crate::net::{Conditions, Found, Joining};
 
 pub(super) fn join(game: &Game, options: &Join) -> Result<Verdict> {
@@ -83,6 +83,5 @@ fn joining(game: &Game, options: &Join) -> Joining {
 }
 
 pub(super) fn conditions(options: &Join) -> Conditions {
-    let one_way_seconds = f64::from(options.lag) / 2e3;
-    Conditions::new().delay(one_way_seconds).loss(options.loss / 100.0)
+    bad_link(options.lag, options.loss)
 }

@@ -11,7 +11,7 @@ use super::arguments::Display;
 use super::report::{Verdict, remark};
 use super::{Game, desyncs, interrupt};
 use crate::net::{ChatLine, Joining, News, Waiting};
-use crate::{Error, ErrorKind, Result, Role, Seat, Session};
+use crate::{Error, ErrorKind, Result, Role, Session};
 
 const FRAME: Duration = Duration::from_millis(5);
 
@@ -34,8 +34,6 @@ impl Frames {
 /// A guest or a host, whom bots play.
 pub struct Player {
     pub session: Session,
-    /// Its seats that have no bot yet. The world may not show at once which bot is theirs.
-    unplayed: Vec<Seat>,
     /// Whether it has ever had the server's state.
     has_started: bool,
 }
@@ -71,7 +69,7 @@ impl Notices {
 /// How a bot joins. One that has a name is somebody, whom a saved match knows again.
 pub fn bot_joining(game: &Game, display: &Display) -> Joining {
     // Nothing is drawn, so no correction has to fade.
-    let joining = game.joining().test_bot().fade(0.0);
+    let joining = game.joining_as_bot().fade(0.0);
     let Some(name) = &display.name else { return joining };
     game.player_key().into_iter().fold(joining.name(name), Joining::key)
 }
@@ -129,15 +127,13 @@ pub fn verdict(sessions: &[Session]) -> Result<Verdict> {
 impl Player {
     pub fn new(mut session: Session) -> Self {
         session.set_ready(true);
-        Self { session, unplayed: Vec::new(), has_started: false }
+        Self { session, has_started: false }
     }
 
     pub fn advance(&mut self, game: &Game, seconds: f64) -> Result {
-        let tick_before = self.session.simulation().tick();
         self.session.advance(seconds)?;
         while let Some(news) = self.session.poll() {
             match news {
-                News::Joined(seats) => self.unplayed = seats,
                 News::Started => self.has_started = true,
                 News::Interrupted => remark("The connection was lost. Trying to get it back."),
                 News::Desync(report) => desyncs::keep(game, &self.session, &report),
@@ -147,24 +143,8 @@ impl Player {
                 _ => {}
             }
         }
-        let has_ticked = self.session.simulation().tick() != tick_before;
-        if !self.unplayed.is_empty() && self.session.is_playing() && has_ticked {
-            self.assign_bots(game)?;
-        }
         if self.session.role() == Role::Host && self.session.is_over() {
             self.session.close_server()?;
-        }
-        Ok(())
-    }
-
-    fn assign_bots(&mut self, game: &Game) -> Result {
-        for (seat, bot) in (game.bots)(self.session.simulation().world()) {
-            // A predicted tick can come before the server's join, and a bot would then try to join by itself.
-            let has_joined = self.session.simulation().world().occupant(seat).is_some();
-            if has_joined && self.unplayed.contains(&seat) {
-                self.unplayed.retain(|unplayed| *unplayed != seat);
-                self.session.assign(seat, bot)?;
-            }
         }
         Ok(())
     }

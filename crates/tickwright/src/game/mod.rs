@@ -5,6 +5,7 @@ mod levels;
 mod map_folder;
 mod online;
 mod player_key;
+mod seats_bot;
 
 use std::ffi::OsString;
 use std::process::ExitCode;
@@ -13,7 +14,7 @@ use std::sync::Arc;
 pub use self::level_origin::LevelOrigin;
 use self::levels::First;
 pub use self::levels::Levels;
-pub use self::online::{HostSettings, Hosted, Target};
+pub use self::online::{HostSettings, Hosted, Target, bad_link};
 use crate::engine::{Engine, Options, log};
 use crate::net::{Hosting, HubAddress};
 #[cfg(feature = "window")]
@@ -48,7 +49,7 @@ pub struct Game {
     has_console: bool,
     pub(crate) setup: fn(Setup) -> Setup,
     pub(crate) engine: Option<fn(&Engine) -> Result>,
-    pub(crate) bots: Arc<dyn Fn(&World) -> Vec<(Seat, Box<dyn Feed>)> + Send + Sync>,
+    pub(crate) bots: seats_bot::Bots,
     hosting: fn(Hosting) -> Hosting,
     own_hub: Option<&'static str>,
     /// What the command line or the page's address gives in its place.

@@ -5,10 +5,11 @@ use std::str::FromStr;
 
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 
+use super::seats_bot::SeatsBot;
 use super::{Game, Levels};
 use crate::net::{
-    Hosting, HubAddress, HubConnection, JoinAddress, Joining, Mode, RoomCode, RoomOptions,
-    WebClient,
+    Conditions, Hosting, HubAddress, HubConnection, JoinAddress, Joining, Mode, RoomCode,
+    RoomOptions, WebClient,
 };
 use crate::{Error, ErrorKind, Result, Save, Session, Simulation};
 
@@ -68,6 +69,12 @@ impl HostSettings {
     }
 }
 
+/// A link that adds so many milliseconds to a round trip, and loses so many datagrams in a hundred each way.
+pub fn bad_link(lag: u16, loss: f64) -> Conditions {
+    let one_way_seconds = f64::from(lag) / 2e3;
+    Conditions::new().delay(one_way_seconds).loss(loss / 100.0)
+}
+
 /// The hub.
 impl Game {
     pub(crate) fn has_hub(&self) -> bool {
@@ -111,6 +118,11 @@ impl Game {
 impl Game {
     pub(crate) fn joining(&self) -> Joining {
         Joining::new(self.rules.clone()).setup(self.setup)
+    }
+
+    /// The game's bot plays whichever seat it is given.
+    pub(crate) fn joining_as_bot(&self) -> Joining {
+        self.joining().test_bot().feed(SeatsBot::new(self.bots.clone()))
     }
 
     /// Adds the game's own choices.

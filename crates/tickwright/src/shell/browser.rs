@@ -6,6 +6,8 @@ use web_sys::UrlSearchParams;
 
 use super::page_reload::Visit;
 use super::{Invitation, Launch, Opening};
+use crate::game::bad_link;
+use crate::net::Conditions;
 use crate::render::{Page, Window};
 use crate::{Game, Result, Seed};
 
@@ -48,6 +50,8 @@ fn open(mut game: Game) -> Result {
                 token: option("token"),
                 match_name: option("match"),
                 spectates: option("spectate").is_some(),
+                is_for_a_bot: option("bot").is_some(),
+                conditions: conditions(option("lag"), option("loss"))?,
                 ..Invitation::to(target.parse()?)
             };
             Opening::Join(invitation.into())
@@ -61,4 +65,18 @@ fn open(mut game: Game) -> Result {
         visit.resume(&mut launch);
     }
     Window::open(game.name)?.run(graphics, move |screen| (game.shell)(game, launch, screen))
+}
+
+/// What `lag` and `loss` ask for, if either is given.
+fn conditions(lag: Option<String>, loss: Option<String>) -> Result<Option<Conditions>> {
+    if lag.is_none() && loss.is_none() {
+        return Ok(None);
+    }
+    let whole_up_to = |most: u16, name: &str, text: Option<String>| {
+        let text = text.unwrap_or_else(|| "0".into());
+        let number = text.parse().ok().filter(|number| *number <= most);
+        number.ok_or_else(|| format!("`{name}` is a whole number up to {most}, not {text:?}"))
+    };
+    let (lag, loss) = (whole_up_to(5000, "lag", lag)?, whole_up_to(99, "loss", loss)?);
+    Ok(Some(bad_link(lag, loss.into())))
 }

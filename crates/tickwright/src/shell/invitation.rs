@@ -9,6 +9,8 @@ pub struct Invitation {
     pub token: Option<String>,
     pub match_name: Option<String>,
     pub spectates: bool,
+    /// Whether the game's bot plays the seat, while the person watches.
+    pub is_for_a_bot: bool,
     pub conditions: Option<Conditions>,
     /// That of the seat which the person has, or had when they were cut off.
     pub ticket: Option<Ticket>,
@@ -21,6 +23,7 @@ impl Invitation {
             token: None,
             match_name: None,
             spectates: false,
+            is_for_a_bot: false,
             conditions: None,
             ticket: None,
         }

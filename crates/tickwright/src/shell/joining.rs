@@ -8,7 +8,11 @@ use crate::net::Joining;
 
 impl<F: Front> Shell<F> {
     pub(super) fn join(&mut self, invitation: Invitation) -> Result {
-        let (joining, new_match) = self.prepare_to_join(invitation.spectates);
+        let (joining, new_match) = if invitation.is_for_a_bot && !invitation.spectates {
+            (self.game.joining_as_bot().name(&self.menus.name), Match::default())
+        } else {
+            self.prepare_to_join(invitation.spectates)
+        };
         let session = self.game.join(&invitation.target, invitation.apply_to(joining), None)?;
         self.task = None;
         self.menus.address = invitation.target.to_string();

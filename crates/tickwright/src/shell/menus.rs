@@ -115,7 +115,13 @@ impl<F: Front> Shell<F> {
                 self.screen.hide_touch_controls();
                 widgets::card(ui, is_touch, |ui| self.show_cover(ui, cover, &mut offers));
             }
-            None if is_touch => self.menus.is_open |= widgets::menu_button(ui),
+            None if is_touch => {
+                // One who only watches has nothing to steer.
+                if F::HAS_SEAT && self.shown_seat().is_none() {
+                    self.screen.hide_touch_controls();
+                }
+                self.menus.is_open |= widgets::menu_button(ui);
+            }
             None => self.show_controls(ui),
         }
         self.show_message(ui, has_ended);
