@@ -6,7 +6,9 @@ use std::path::Path;
 use tickwright::cli::{Report, Verdict};
 use tickwright::maps::{MapFile, Maps};
 use tickwright::scene::Assets;
-use tickwright::tiles::{Layer, LayerId, LayerKind, TileSet, Tiles};
+use tickwright::tiles::{
+    GridLayout, Layer, LayerId, LayerKind, TileOutlines, TileSet, TileShape, Tiles,
+};
 use tickwright::{Result, Rules, Simulation, Value, engine, read_text};
 
 /// A save can be JSON too, so such a file is told by what it has.
@@ -81,6 +83,7 @@ pub fn describe(map: &MapFile) -> Result<Report> {
         tiles.layers().map(|(id, layer)| describe_layer(&mut report, &tiles, id, layer)).collect();
     report.json("layers", Value::List(layers));
 
+    describe_footing(&mut report, map);
     report.row("objects", map.object_classes().count() as u64);
     let mut classes = BTreeMap::<&str, u64>::new();
     for class in map.object_classes().filter(|class| !class.is_empty()) {
@@ -94,6 +97,30 @@ pub fn describe(map: &MapFile) -> Result<Report> {
         Value::map(classes.into_iter().map(|(class, count)| (class, count.into()))),
     );
     Ok(report)
+}
+
+/// What the map makes solid by itself. A game can overrule that, or have no grids, so a mistake there is only told of.
+fn describe_footing(report: &mut Report, map: &MapFile) {
+    let count = || -> Result<[u64; 2]> {
+        let rules = Rules::new().plugin(Maps::new().without_classes()).grid::<TileShape>();
+        let rules = rules.resource(GridLayout::XY).resource(TileOutlines::default());
+        let simulation = map.to_level().build(rules)?;
+        let TileOutlines(outlines) = simulation.world().resource()?;
+        let [mut solid, mut one_way] = [0; 2];
+        for shape in simulation.world().grid::<TileShape>()?.iter() {
+            match *shape {
+                TileShape::Empty => {}
+                TileShape::OneWay => one_way += 1,
+                TileShape::Outline(own) if outlines[usize::from(own)].is_one_way => one_way += 1,
+                TileShape::Full | TileShape::Outline(_) => solid += 1,
+            }
+        }
+        Ok([solid, one_way])
+    };
+    match count() {
+        Ok([solid, one_way]) => report.row("solid_cells", solid).row("one_way_cells", one_way),
+        Err(cause) => report.row("collision_error", cause.to_string()),
+    };
 }
 
 fn describe_set(report: &mut Report, set: &TileSet) -> Value {

@@ -234,6 +234,11 @@ fn inspect_describes_a_map_whose_classes_it_does_not_have() {
     let report = json(folder, "inspect maps/cave.json", 0);
     assert_eq!([&report["kind"], &report["layers"][0]["cells"]], [&json!("map"), &json!(1)]);
     assert_eq!(report["classes"], json!({ "Troll": 1 }));
+    assert_eq!(report["solid_cells"], 0);
+
+    std::fs::write(folder.join("rock.tsx"), "<tileset><tile id='0' type='wall'/></tileset>")
+        .unwrap();
+    assert_eq!(json(folder, "inspect maps/cave.json", 0)["solid_cells"], 1);
 }
 
 #[test]

@@ -6,7 +6,7 @@ use tickwright::math::DVec2;
 use tickwright::physics2d::{Body, Collider, Physics, Platformer, Velocity};
 use tickwright::render::egui::{Color32, RichText};
 use tickwright::render::{Camera2d, Screen};
-use tickwright::scene::{Assets, Sprite};
+use tickwright::scene::{Assets, Colour, Sprite};
 use tickwright::tiles::Tiles;
 use tickwright::{Frame, Front, embed_folder, prelude::*};
 
@@ -95,8 +95,7 @@ fn rules() -> Rules {
     let plugins = Rules::new().plugin(Maps::new()).plugin(Physics::new());
     let classes = plugins.class::<Runner>().class::<Coin>().class::<Lift>();
     // Who gets a coin is for the server to say.
-    let game =
-        classes.each(run).system(shuttle).system(collect).never_predicted().first_phase(Race);
+    let game = classes.each(run).system(shuttle).each(collect).never_predicted().first_phase(Race);
     // Over a network, each player is shown their own runner at once.
     game.owned_by(|racer: &Racer| racer.seat).predict_owned().transform_precision(0.01, 0.01)
 }
@@ -128,20 +127,27 @@ fn shuttle(mut lifts: Query<&mut Velocity, Lift>, tick: Tick) {
     lifts.each(|_, velocity| velocity.linear.x = if is_going_out { 2.2 } else { -2.2 });
 }
 
+/// The nearest runner takes a coin, which comes back in ten seconds. Only those that change are written.
 fn collect(
+    coin: Entity,
+    (taken, sprite, place): (&Taken, &Sprite, &Transform),
     mut runners: Query<(&mut Racer, &Transform)>,
-    mut coins: Query<(&mut Taken, &mut Sprite, &Transform)>,
     tick: Tick,
+    mut deferred: Deferred,
 ) {
-    coins.each(|_, (taken, sprite, coin)| {
-        runners.each(|_, (racer, place)| {
-            if !taken.0.is_running(tick) && place.translation.distance(coin.translation) < 0.8 {
-                racer.coins += 1;
-                taken.0 = Timer::delay(tick, 10.0);
-            }
-        });
-        sprite.colour = sprite.colour.with_alpha(if taken.0.is_running(tick) { 0 } else { 255 });
-    });
+    if taken.0.is_running(tick) {
+        return;
+    }
+    let gaps =
+        runners.iter().map(|(own, (_, at))| (own, at.translation.distance(place.translation)));
+    let nearest = gaps.filter(|(_, gap)| *gap < 0.8).min_by(|a, b| math::total_cmp(a.1, b.1));
+    if let Some((racer, _)) = nearest.and_then(|(runner, _)| runners.get_mut(runner)) {
+        racer.coins += 1;
+        deferred.insert(coin, Taken(Timer::delay(tick, 10.0)));
+        deferred.insert(coin, sprite.clone().coloured(Colour::WHITE.with_alpha(0)));
+    } else if sprite.colour != Colour::WHITE {
+        deferred.insert(coin, sprite.clone().coloured(Colour::WHITE));
+    }
 }
 
 /// The game is over when this phase is.
@@ -174,8 +180,9 @@ fn bot(controls: &mut Controls) -> Result {
 
 fn scores(world: &World) -> String {
     let Ok(racers) = world.query::<&Racer, ()>() else { return String::new() };
-    let score = |(runner, racer): (_, &Racer)| {
-        format!("{} has {} of {GOAL}", world.id(runner), racer.coins)
+    let score = |(runner, racer): (_, &Racer)| match racer.coins {
+        GOAL.. => format!("{} has won", world.id(runner)),
+        coins => format!("{} has {coins} of {GOAL}", world.id(runner)),
     };
     racers.iter().map(score).collect::<Vec<_>>().join("; ")
 }
@@ -252,6 +259,6 @@ fn a_bot_wins_the_same_way_after_a_rewind_or_a_load() -> Result {
     let finding = tickwright::Checker::new(&mut sim)?.run_ticks(&mut driver, 300)?;
     assert!(finding.is_none(), "{finding:?}");
     driver.run_ticks(&mut sim, 6000)?;
-    assert!(sim.is_over(), "{}", scores(sim.world()));
+    assert!(sim.is_over() && scores(sim.world()).contains("has won"), "{}", scores(sim.world()));
     Ok(())
 }
