@@ -178,8 +178,7 @@ impl<'w> Bot<'w> {
         if map.is_clear(self.here, errand.place, heroes::RADIUS.into()) {
             return (offset.length() > errand.within).then(|| offset.normalize_or_zero());
         }
-        let next = map.field(map.tile_at(errand.place)?, 1).ok()?.next(map.tile_at(self.here)?)?;
-        (map.centre_of(next) - self.here).try_normalize()
+        (map.way(self.here, errand.place).next()? - self.here).try_normalize()
     }
 
     fn place_of(&self, entity: Entity) -> Option<DVec3> {

@@ -6,6 +6,8 @@ use tickwright::prelude::*;
 
 use crate::heroes::Intent;
 
+/// The one context of its bindings.
+pub const PLAY: &str = "play";
 /// A stick aims once it is pushed this far.
 const FIRM_PUSH: f32 = 0.3;
 
@@ -27,7 +29,6 @@ pub enum Act {
 
 /// The controls that a player begins with.
 pub fn bindings() -> Bindings<Act> {
-    const PLAY: &str = "play";
     let sticks = Bindings::new()
         .bind_axis(PLAY, Act::Up, Key::KeyW, Key::KeyS)
         .bind_axis(PLAY, Act::Right, Key::KeyD, Key::KeyA)

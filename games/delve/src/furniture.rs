@@ -24,9 +24,7 @@ pub fn plugin(rules: Rules) -> Rules {
         .class::<Ware>()
         .class::<Keg>()
         .each(open_chest)
-        .never_predicted()
         .each(buy)
-        .never_predicted()
 }
 
 /// A place, which a tag gives its meaning: `entrance`, `torch` or `throne`.

@@ -29,16 +29,8 @@ const DOWN: f32 = 10.0;
 
 /// Adds what is here to the rules.
 pub fn plugin(rules: Rules) -> Rules {
-    rules
-        .class::<Adventurer>()
-        .join_data::<Name>()
-        .event::<Dashed>()
-        .system(muster)
-        .never_predicted()
-        .each(get_up)
-        .never_predicted()
-        .each(walk)
-        .on(take_wound)
+    let rules = rules.class::<Adventurer>().join_data::<Name>().event::<Dashed>();
+    rules.unpredicted(|rules: Rules| rules.system(muster).each(get_up)).each(walk).on(take_wound)
 }
 
 /// What a player joins with.

@@ -6,11 +6,10 @@ use crate::controls::Act;
 use crate::heroes::{Health, Hero, Intent};
 use crate::weapons::Weapon;
 
-/// In tiles: from how far loot flies to a hero, and from how far it is taken.
-const PULL: f64 = 3.5;
+/// In tiles: from how far loot is taken.
 const GRASP: f64 = 0.5;
 /// In tiles a second.
-const PULL_SPEED: f64 = 10.0;
+const PULL_SPEED: f64 = 12.0;
 /// What nobody takes is gone after so many seconds.
 const LIFETIME: f32 = 25.0;
 const POTION_POINTS: u32 = 60;
@@ -31,6 +30,8 @@ pub struct Item {
     pub effect: Effect,
     /// In gold, where it is for sale.
     pub price: u32,
+    /// In tiles: from how far it flies to a hero, where it lies on the floor.
+    pub pull: f64,
 }
 
 /// What an item does.
@@ -148,7 +149,7 @@ fn use_things(
     }
 }
 
-/// Loot flies to the nearest hero who has a use for it. Few pieces move at a time, so only those are written.
+/// Loot flies to the nearest hero who has a use for it. Only the pieces that move are written.
 fn drift(
     entity: Entity,
     (loot, place): (&Loot, &Transform),
@@ -169,7 +170,7 @@ fn drift(
     if offset.length() < GRASP {
         deferred.emit(Event::new(Gained(loot.item)).to(hero));
         deferred.despawn(entity);
-    } else if offset.length() < PULL {
+    } else if offset.length() < items[loot.item].pull {
         let step = offset.normalize() * PULL_SPEED * f64::from(tick.seconds());
         deferred.insert(entity, Transform::at(place.translation + step));
     }

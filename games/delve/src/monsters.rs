@@ -25,18 +25,7 @@ pub type Horde = Neighbours<Transform, Monster>;
 
 /// Adds what is here to the rules.
 pub fn plugin(rules: Rules) -> Rules {
-    rules
-        .event::<Slain>()
-        .system(bite)
-        .never_predicted()
-        .system(bury)
-        .never_predicted()
-        .system(send_waves)
-        .never_predicted()
-        .system(hunt)
-        .never_predicted()
-        .each(reign)
-        .never_predicted()
+    rules.event::<Slain>().system(bite).system(bury).system(send_waves).system(hunt).each(reign)
 }
 
 /// A row of `breeds.csv`.

@@ -1,17 +1,22 @@
 //! What the party has to do next.
 
+use tickwright::navigation::GridPaths;
 use tickwright::prelude::*;
 use tickwright::scene::Sprite;
 use tickwright::tiles::{Cell, EditTiles, Tiles};
 
 use crate::furniture::{self, Below, Stairs};
 use crate::heroes::{self, Hero, Standing};
-use crate::monsters::{self, Monster};
+use crate::monsters::{self, Monster, Slain};
 
 /// In tiles: how near to a brazier or the stairs a hero has to be.
 pub const CIRCLE: f64 = 3.5;
-/// The seconds that a brazier takes to light.
+/// The seconds that the first brazier takes to light.
 const LIGHTING: f32 = 30.0;
+/// In tiles a second: how fast the flame goes to the second.
+const FLAME_SPEED: f64 = 1.1;
+/// In tiles: how near to the third a monster has to die to feed it.
+pub const HEARTH: f32 = 9.0;
 /// The seconds that the stairs wait once all the players are there, and for those who are not.
 const LEAVING: f32 = 2.0;
 const WAITING: f32 = 25.0;
@@ -20,11 +25,8 @@ const AFTERMATH: f32 = 4.0;
 
 /// Adds what is here to the rules.
 pub fn plugin(rules: Rules) -> Rules {
-    rules
-        .constant(Floor::default())
-        .resource(Quest::default())
-        .first_phase(Delving)
-        .event::<Advanced>()
+    let rules = rules.constant(Floor::default()).resource(Quest::default()).event::<Advanced>();
+    rules.first_phase(Delving).on(feed_the_brazier)
 }
 
 /// What a level says of itself.
@@ -32,6 +34,8 @@ pub fn plugin(rules: Rules) -> Rules {
 pub struct Floor {
     /// What players are told that it is.
     pub title: String,
+    /// How many monsters its last brazier wants.
+    pub hunger: u32,
 }
 
 /// How far the party is on this floor.
@@ -46,6 +50,8 @@ pub struct Quest {
     pub lit: u32,
     /// The tick in which the task was set.
     pub began: u64,
+    /// How many monsters there are. A guest is sent only the near ones.
+    pub foes: u32,
 }
 
 /// What the party has to do.
@@ -56,6 +62,10 @@ pub enum Task {
     Wait,
     /// Stay by this brazier.
     Light(Entity),
+    /// Keep beside this flame, on its way to the next brazier.
+    Carry(Entity),
+    /// Slay monsters round this brazier.
+    Feed(Entity),
     /// Gather at these stairs. In the camp that is all, which makes it the lobby.
     Descend(Entity),
     /// Kill the king.
@@ -74,13 +84,14 @@ impl Quest {
     /// Where the party has to go.
     pub fn target(&self) -> Option<Entity> {
         match self.task {
-            Task::Light(target) | Task::Descend(target) | Task::Slay(target) => Some(target),
+            Task::Light(target) | Task::Carry(target) | Task::Feed(target) => Some(target),
+            Task::Descend(target) | Task::Slay(target) => Some(target),
             Task::Wait | Task::Won | Task::Lost => None,
         }
     }
 
     fn set(&mut self, task: Task, now: Tick) {
-        *self = Self { task, progress: 0.0, lit: self.lit, began: now.number() };
+        *self = Self { task, progress: 0.0, began: now.number(), ..*self };
     }
 }
 
@@ -100,6 +111,7 @@ impl Phase for Delving {
         if has_fallen && quest.target().is_some() {
             quest.set(Task::Lost, world.tick());
         }
+        quest.foes = world.query::<(), Monster>()?.count() as u32;
         quest.progress = progress(world, &quest, &party)?;
         if quest.progress >= 1.0 {
             if quest.task == Task::Won {
@@ -113,15 +125,16 @@ impl Phase for Delving {
 }
 
 /// How much of its task is done after this tick.
-fn progress(world: &World, quest: &Quest, party: &[Standing]) -> Result<f32> {
+fn progress(world: &mut World, quest: &Quest, party: &[Standing]) -> Result<f32> {
     let towards = |seconds: f32| quest.progress + world.tick().seconds() / seconds;
-    let target = quest.target().and_then(|target| world.get::<Transform>(target));
+    let target = quest.target().and_then(|target| world.get::<Transform>(target).copied());
     let is_there =
         |hero: &Standing| target.is_some_and(|own| own.translation.distance(hero.place) < CIRCLE);
     Ok(match quest.task {
         Task::Wait if world.players().next().is_some() => 1.0,
         Task::Light(_) if party.iter().any(is_there) => towards(LIGHTING),
-        Task::Wait | Task::Light(_) => quest.progress,
+        Task::Carry(flame) if party.iter().any(is_there) => carry(world, flame, quest)?,
+        Task::Wait | Task::Light(_) | Task::Carry(_) | Task::Feed(_) => quest.progress,
         Task::Descend(_) => {
             // Bots that only fill seats are taken along, wherever they are.
             let is_ready = |seat| party.iter().any(|hero| hero.seat == seat && is_there(hero));
@@ -139,6 +152,32 @@ fn progress(world: &World, quest: &Quest, party: &[Standing]) -> Result<f32> {
     })
 }
 
+/// The braziers are numbered from 1, in the order in which they are lit.
+fn brazier(world: &World, number: u32) -> Option<Entity> {
+    world.find(&format!("brazier {number}"))
+}
+
+/// Moves the flame on, round the walls, and gives how much of its way it has come.
+fn carry(world: &mut World, flame: Entity, quest: &Quest) -> Result<f32> {
+    let goal = brazier(world, quest.lit + 1).ok_or("the flame has no brazier to go to")?;
+    let from = world.require::<Transform>(flame)?.translation;
+    let to = world.require::<Transform>(goal)?.translation;
+    let way = Vec::from_iter(world.derived::<GridPaths>()?.way(from, to));
+    let Some(next) = way.first() else { return Ok(1.0) };
+    let step = FLAME_SPEED * f64::from(world.tick().seconds());
+    world.insert(flame, Transform::at(from.move_towards(*next, step)))?;
+    Ok(quest.progress + (1.0 - quest.progress) * step as f32 / way.len() as f32)
+}
+
+fn feed_the_brazier(world: &mut World, slain: &Event<Slain>) -> Result {
+    let Task::Feed(brazier) = world.resource::<Quest>()?.task else { return Ok(()) };
+    let hearth = world.require::<Transform>(brazier)?.translation.truncate().as_vec2();
+    if slain.place.distance(hearth) < HEARTH {
+        world.resource_mut::<Quest>()?.progress += 1.0 / world.constant::<Floor>()?.hunger as f32;
+    }
+    Ok(())
+}
+
 fn finish_task(world: &mut World, quest: &mut Quest) -> Result {
     let now = world.tick();
     let next = match quest.task {
@@ -154,9 +193,10 @@ fn finish_task(world: &mut World, quest: &mut Quest) -> Result {
             world.emit(Advanced)?;
             Task::Won
         }
-        Task::Light(brazier) => {
+        Task::Light(_) | Task::Carry(_) | Task::Feed(_) => {
             quest.lit += 1;
-            world.get_mut::<Sprite>(brazier).ok_or("it is no brazier")?.play("lit", now);
+            let sprite = brazier(world, quest.lit).and_then(|own| world.get_mut::<Sprite>(own));
+            sprite.ok_or("it is no brazier")?.play("lit", now);
             world.emit(Advanced)?;
             next_task(world, quest.lit)?
         }
@@ -167,8 +207,13 @@ fn finish_task(world: &mut World, quest: &mut Quest) -> Result {
 }
 
 fn next_task(world: &mut World, lit: u32) -> Result<Task> {
-    if let Some(brazier) = world.find(&format!("brazier {}", lit + 1)) {
-        return Ok(Task::Light(brazier));
+    match (brazier(world, lit), brazier(world, lit + 1)) {
+        (None, Some(first)) => return Ok(Task::Light(first)),
+        (Some(burning), Some(_)) if lit == 1 => {
+            return world.spawn(*world.require::<Transform>(burning)?).map(Task::Carry);
+        }
+        (Some(_), Some(last)) => return Ok(Task::Feed(last)),
+        (_, None) => {}
     }
     open_the_gate(world)?;
     if let Some(stairs) = world.of_class::<Stairs>().next() {

@@ -18,16 +18,9 @@ const BOMB_DAMAGE: u32 = 40;
 
 /// Adds what is here to the rules.
 pub fn plugin(rules: Rules) -> Rules {
-    rules
-        .component::<FiredBy>()
-        .event::<Fired>()
-        .system(strike_monsters)
-        .never_predicted()
-        .system(strike_others)
-        .never_predicted()
-        .each(shoot)
-        .each(fly)
-        .on(blow_up)
+    let strikes = |rules: Rules| rules.system(strike_monsters).system(strike_others);
+    let rules = rules.component::<FiredBy>().event::<Fired>().unpredicted(strikes);
+    rules.each(shoot).each(fly).on(blow_up)
 }
 
 /// A row of `weapons.csv`.

@@ -10,9 +10,9 @@ pub fn instruction(world: &World) -> String {
     let braziers = world.tagged("brazier").count();
     match quest.task {
         Task::Wait => "Waiting for a player".into(),
-        Task::Light(_) => {
-            format!("Stand by brazier {} of {braziers} until it burns", quest.lit + 1)
-        }
+        Task::Light(_) => "Stand by the first brazier until it burns".into(),
+        Task::Carry(_) => "Keep beside the flame, on its way to the next brazier".into(),
+        Task::Feed(_) => "Feed the last brazier: slay foes inside its ring".into(),
         Task::Descend(_) if quest.progress > 0.0 => "Going down, sooner if all gather".into(),
         Task::Descend(_) if braziers == 0 => "Gather at the stairs when all are ready".into(),
         Task::Descend(_) => "The gate is open. Gather at the stairs".into(),

@@ -143,6 +143,7 @@ pub fn furniture() -> Sheet {
         .with_still("keg", standing(plain(KEG)))
         .with_still("brazier", standing(plain(BRAZIER)))
         .with("lit", 110, FLAME.map(burning))
+        .with("flame", 110, FLAME.map(|flame| lying(plain(flame))))
         .with("pit", 900, [lying(imageops::flip_horizontal(&pit)), lying(pit)])
         .with_still("stairs", lying(draw(STAIRS, ink(0x4a4e66))))
 }

@@ -8,7 +8,6 @@ use tickwright::scene::{Colour, Sprite};
 use super::{colour_of, sprites};
 use crate::heroes::{Health, Hero, Name};
 use crate::loot::Inventory;
-use crate::monsters::Monster;
 use crate::quest::{Floor, Quest, Task};
 use crate::words;
 
@@ -24,15 +23,16 @@ const BLOOD: Color32 = Color32::from_rgb(200, 52, 60);
 pub fn show(frame: &mut Frame<'_>, own: Entity) -> Result {
     let world = frame.simulation.world();
     let is_wide = frame.size().x >= ROOM_FOR_THE_PARTY;
-    let is_touched = frame.is_played_by_touch;
+    // Thumbs are along the bottom of a touch screen, and the list of controls takes most of a narrow one's.
+    let is_bottom_taken = frame.is_played_by_touch || !is_wide;
     let mut icon = |sprite: Sprite| frame.screen.sprite_image(frame.scene, &sprite);
-    // A touch screen has its menu's button at the top right, and thumbs along the bottom.
+    // A touch screen has its menu's button at the top right.
     let top = if is_wide { Align2::CENTER_TOP } else { Align2::LEFT_TOP };
     panel(frame.ui, "quest", top, |ui| {
         show_quest(ui, world)?;
-        if is_touched { show_inventory(ui, world, own, &mut icon) } else { Ok(()) }
+        if is_bottom_taken { show_inventory(ui, world, own, &mut icon) } else { Ok(()) }
     })?;
-    if !is_touched {
+    if !is_bottom_taken {
         panel(frame.ui, "inventory", Align2::CENTER_BOTTOM, |ui| {
             show_inventory(ui, world, own, icon)
         })?;
@@ -66,18 +66,16 @@ fn bar(share: f32, width: f32, colour: Color32) -> ProgressBar {
 
 fn show_quest(ui: &mut Ui, world: &World) -> Result {
     let quest = world.resource::<Quest>()?;
-    let Floor { title } = world.constant()?;
-    // In state sync a guest has only those that are near.
-    let monsters = world.query::<(), Monster>()?.count();
+    let Floor { title, .. } = world.constant()?;
+    let foes = quest.foes;
     ui.set_width(QUEST_WIDTH);
     ui.vertical_centered(|ui| {
-        let heading =
-            if monsters == 0 { title.clone() } else { format!("{title} · {monsters} foes") };
+        let heading = if foes == 0 { title.clone() } else { format!("{title} · {foes} foes") };
         ui.label(RichText::new(heading).size(12.0).color(Color32::LIGHT_GRAY));
         ui.label(RichText::new(words::instruction(world)).size(14.0));
         match quest.task {
             Task::Slay(_) => _ = ui.add(bar(1.0 - quest.progress, QUEST_WIDTH, BLOOD)),
-            Task::Light(_) | Task::Descend(_) if quest.progress > 0.0 => {
+            _ if quest.target().is_some() && quest.progress > 0.0 => {
                 ui.add(bar(quest.progress, QUEST_WIDTH, FLAME));
             }
             _ => {}

@@ -7,7 +7,7 @@ use tickwright::scene::{Colour, Sprite};
 use super::{GOLD, place_of, sprites, time};
 use crate::heroes::Hero;
 use crate::monsters::Crown;
-use crate::quest::{CIRCLE, Quest, Task};
+use crate::quest::{CIRCLE, HEARTH, Quest, Task};
 use crate::weapons::{FiredBy, Shot};
 
 const FIRE: Colour = Colour::rgb(255, 150, 60);
@@ -25,6 +25,9 @@ pub fn draw(frame: &mut Frame<'_>) -> Result {
         if world.require::<Sprite>(brazier)?.animation == "lit" {
             glow(frame, brazier, FIRE.with_alpha(110), 15.0 * flicker(brazier));
         }
+    }
+    if let Task::Carry(flame) = world.resource::<Quest>()?.task {
+        glow(frame, flame, FIRE.with_alpha(130), 9.0 * flicker(flame));
     }
     for (hero, ()) in &world.query::<(), Hero>()? {
         glow(frame, hero, LAMP.with_alpha(14), 15.0);
@@ -58,9 +61,15 @@ fn glow(frame: &mut Frame<'_>, source: Entity, colour: Colour, width: f32) {
 
 /// A circle on the floor where the party is to stand, which fills as it does.
 fn mark_the_target(frame: &mut Frame<'_>, quest: &Quest, time: f32) {
-    let (Task::Light(target) | Task::Descend(target)) = quest.task else { return };
+    let (target, radius) = match quest.task {
+        Task::Light(target) | Task::Carry(target) | Task::Descend(target) => {
+            (target, CIRCLE as f32)
+        }
+        Task::Feed(target) => (target, HEARTH),
+        Task::Wait | Task::Slay(_) | Task::Won | Task::Lost => return,
+    };
     let Some(place) = place_of(frame, target) else { return };
-    let width = 2.0 * CIRCLE as f32;
+    let width = 2.0 * radius;
     let pulse = (130.0 + 50.0 * math::sin(4.0 * time)) as u8;
     let ring = light("ring", GOLD.with_alpha(pulse), width);
     let filling = light("disc", FIRE.with_alpha(36), width * quest.progress);

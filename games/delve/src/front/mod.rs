@@ -7,7 +7,7 @@ mod signs;
 mod sounds;
 mod sprites;
 
-use tickwright::engine::{Engine, Player, Scenery};
+use tickwright::engine::{Control, Engine, Player, Scenery};
 use tickwright::math::DVec2;
 use tickwright::prelude::*;
 use tickwright::render::{Camera2d, Screen};
@@ -20,7 +20,6 @@ use crate::online;
 
 /// The least that the screen shows, in tiles, whichever way round it is held.
 const VIEW: DVec2 = DVec2::splat(19.0);
-const TILE_PIXELS: f64 = 16.0;
 /// The sprites' layers. Heroes, monsters and furniture are in layer 0.
 const OVER_ALL: i16 = 1;
 /// Of the heroes, by seat.
@@ -37,6 +36,8 @@ pub struct Lantern {
     player: Player<Act>,
     /// The way from their hero to their mouse.
     pointer: Shared<Vec2>,
+    /// The hero that the camera follows.
+    watched: Shared<Option<Entity>>,
     camera: Camera2d,
     effects: effects::Effects,
 }
@@ -45,14 +46,17 @@ impl Front for Lantern {
     const CHANNELS: &[&str] = &[sounds::EFFECTS, sounds::MUSIC];
 
     fn new(engine: &Engine, _: &Screen) -> Result<Self> {
-        engine.spawn(async |engine| match engine.audio() {
-            Some(audio) => sounds::connect(audio, engine.assets(), engine.bus()).await,
+        let watched = Shared::default();
+        let listener = watched.clone();
+        engine.spawn(async move |engine| match engine.audio() {
+            Some(audio) => sounds::connect(audio, engine.assets(), engine.bus(), listener).await,
             None => Ok(()),
         });
         Ok(Self {
             player: engine.player(controls::bindings(), None),
             pointer: Shared::default(),
-            camera: Camera2d::new(VIEW),
+            watched,
+            camera: camera(),
             effects: effects::Effects::new(engine.bus()),
         })
     }
@@ -70,7 +74,7 @@ impl Front for Lantern {
     }
 
     fn furnish(&mut self, _: &mut Scene, _: &Scenery) -> Result {
-        self.camera = Camera2d::new(VIEW);
+        self.camera = camera();
         Ok(())
     }
 
@@ -79,12 +83,13 @@ impl Front for Lantern {
         let own = frame.seat.and_then(|seat| world.entity_of(seat));
         // One who only watches follows the first hero.
         let watched = own.or(world.query::<(), Hero>()?.iter().map(|(hero, ())| hero).next());
+        self.watched.set(watched);
         self.effects.show(&mut frame, &mut self.camera, watched)?;
         self.look_at(&mut frame, watched)?;
         sprites::draw(&mut frame)?;
         lights::draw(&mut frame)?;
         if let Some(hero) = watched.filter(|_| !frame.is_covered) {
-            signs::show(&frame, hero)?;
+            signs::show(&frame, hero, &self.buy_key(&frame))?;
             hud::show(&mut frame, hero)?;
         }
         Ok(())
@@ -92,6 +97,11 @@ impl Front for Lantern {
 }
 
 impl Lantern {
+    fn buy_key(&self, frame: &Frame<'_>) -> String {
+        let key = self.player.bindings().controls(controls::PLAY, Act::Buy).next();
+        key.filter(|_| !frame.is_played_by_touch).map_or_else(|| "Buy".into(), Control::in_words)
+    }
+
     fn look_at(&mut self, frame: &mut Frame<'_>, hero: Option<Entity>) -> Result {
         let world = frame.simulation.world();
         let entrance = world.tagged("entrance").next();
@@ -99,12 +109,6 @@ impl Lantern {
             return Ok(());
         };
         self.camera.target = place.truncate();
-        // Rounding the zoom down shows more than was asked for. Where that would be past the monsters which
-        // are sent, the picture gives up its whole pixels.
-        let pixels = frame.screen.scene_size().as_dvec2();
-        let tile =
-            TILE_PIXELS * math::max((pixels.min_element() / VIEW.x / TILE_PIXELS).floor(), 1.0);
-        self.camera.whole_pixels = pixels.max_element() / tile <= 2.0 * online::VIEW;
         self.camera.apply(frame.scene, frame.screen.scene_size(), frame.seconds.into())?;
         if let Some((mouse, hero)) =
             frame.ui.input(|input| input.pointer.latest_pos()).zip(frame.on_screen(place))
@@ -114,6 +118,13 @@ impl Lantern {
         }
         Ok(())
     }
+}
+
+/// It shows nothing that is past the monsters which are sent.
+fn camera() -> Camera2d {
+    let mut camera = Camera2d::new(VIEW);
+    camera.largest_view = 2.0 * online::VIEW;
+    camera
 }
 
 /// Where an entity is drawn.

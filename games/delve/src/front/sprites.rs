@@ -9,6 +9,7 @@ use crate::furniture::{Hoard, Ware};
 use crate::heroes::{self, Health, Hero};
 use crate::loot::{Inventory, Item, Loot};
 use crate::monsters::{Breed, Crown, Monster};
+use crate::quest::{Quest, Task};
 use crate::weapons::Shot;
 
 /// Things are held and shots fly so many tiles above the floor.
@@ -18,6 +19,7 @@ const FADING: u64 = 180;
 
 pub fn draw(frame: &mut Frame<'_>) -> Result {
     draw_monsters(frame)?;
+    draw_flame(frame)?;
     draw_weapons(frame)?;
     draw_shots(frame)?;
     draw_loot(frame)
@@ -30,30 +32,45 @@ pub fn icon(name: &str) -> Sprite {
 fn draw_monsters(frame: &mut Frame<'_>) -> Result {
     let world = frame.simulation.world();
     let heroes = heroes::standing(world)?;
-    for (breed, Breed { radius, .. }) in world.table::<Breed>()?.iter() {
+    let breeds = world.table::<Breed>()?;
+    let look_of = |breed: Row<Breed>| {
         let look = Sprite::new("sprites/monsters.aseprite").playing(breed.name().to_owned());
-        let look = look.anchored(Vec2::new(0.5, 0.17)).ordered(Order::Height);
-        let monsters = world.query::<(&Monster, Option<&Crown>), ()>()?;
-        for (entity, (monster, crown)) in monsters.iter().filter(|(_, (own, _))| own.breed == breed)
-        {
-            let Some(place) = place_of(frame, entity) else { continue };
-            let mut sprite = look.clone();
-            let mut transform = Transform::at(place);
-            if crown.is_some() {
-                sprite.sheet = "sprites/king.aseprite".into();
-                transform.scale *= 2.0;
-            }
-            let prey = heroes::nearest(&heroes, place);
-            sprite.flip_x = prey.is_some_and(|hero| hero.place.x < place.x);
-            sprite.phase = phase_of(entity);
+        (breed, look.anchored(Vec2::new(0.5, 0.17)).ordered(Order::Height))
+    };
+    let looks = Vec::from_iter(breeds.iter().map(|(breed, _)| look_of(breed)));
+    for (entity, (monster, crown)) in &world.query::<(&Monster, Option<&Crown>), ()>()? {
+        let Some(place) = place_of(frame, entity) else { continue };
+        let Some((_, look)) = looks.iter().find(|(breed, _)| *breed == monster.breed) else {
+            continue;
+        };
+        let mut sprite = look.clone();
+        let mut transform = Transform::at(place);
+        if crown.is_some() {
+            sprite.sheet = "sprites/king.aseprite".into();
+            transform.scale *= 2.0;
+        } else {
             // The king is hit all the time, and would never be seen.
-            if crown.is_none() {
-                sprite.flash = monster.flinch;
-            }
-            draw_shadow(frame, place, *radius);
-            frame.scene.draw_sprite(sprite, transform, entity);
+            sprite.flash = monster.flinch;
         }
+        let prey = heroes::nearest(&heroes, place);
+        sprite.flip_x = prey.is_some_and(|hero| hero.place.x < place.x);
+        sprite.phase = phase_of(entity);
+        draw_shadow(frame, place, breeds[monster.breed].radius);
+        frame.scene.draw_sprite(sprite, transform, entity);
     }
+    Ok(())
+}
+
+/// The flame that the party carries from one brazier to the next.
+fn draw_flame(frame: &mut Frame<'_>) -> Result {
+    let Task::Carry(flame) = frame.simulation.world().resource::<Quest>()?.task else {
+        return Ok(());
+    };
+    let Some(place) = place_of(frame, flame) else { return Ok(()) };
+    let lift = DVec3::Y * f64::from(0.9 + 0.1 * math::sin(3.0 * time(frame)));
+    let sprite = Sprite::new("sprites/furniture.aseprite").playing("flame").in_layer(OVER_ALL);
+    draw_shadow(frame, place, 0.25);
+    frame.scene.draw_sprite(sprite, Transform::at(place + lift), flame);
     Ok(())
 }
 

@@ -34,10 +34,15 @@ fn the_bots_win_and_take_all_that_they_have_down_each_stairs() -> Result {
     let mut driver = bots(&sim);
     let mut floors = Vec::new();
     let mut most_monsters = 0;
+    let mut kinds_of_task = Vec::new();
     loop {
         while !sim.is_over() {
             driver.run_ticks(&mut sim, SECOND / 4)?;
             most_monsters = most_monsters.max(monsters(&sim));
+            let kind = std::mem::discriminant(&task(&sim));
+            if !kinds_of_task.contains(&kind) {
+                kinds_of_task.push(kind);
+            }
             assert!(sim.tick() < 400 * SECOND, "they are stuck in {}", sim.name());
         }
         floors.push(sim.name().to_owned());
@@ -51,6 +56,7 @@ fn the_bots_win_and_take_all_that_they_have_down_each_stairs() -> Result {
     }
     assert_eq!(floors, ["camp", "crypt", "cistern", "throne"]);
     assert_eq!(task(&sim), Task::Won);
+    assert_eq!(kinds_of_task.len(), 6, "they have had every task but to wait and to lose");
     assert!(most_monsters >= MOST_MONSTERS, "{most_monsters}");
     Ok(())
 }
