@@ -79,6 +79,7 @@ test("arena in a browser", async (t) => {
     ["a forced back end does not answer", "?backend=webgpu&probe=0.2", withSilentProbe, /`webgpu` cannot start.*0\.2 s/],
     ["there is no adapter", "", withNothing, /nothing to draw with/],
     ["the wait is not positive", "?probe=0", undefined, /finite and above 0/],
+    ["the loss is no share", "?loss=100&join=CCCCCC", undefined, /`loss` is a whole number up to 99/],
     ["the module is not there", "", losing("game_bg.wasm"), /could not be loaded: game_bg.wasm answered 404/],
     ["the script is not there", "", losing("game.js"), /could not be loaded.*game\.js/],
     ["the address has markup, which stays text", "?backend=<img src=x>", undefined, /<img src=x>/],
@@ -136,15 +137,31 @@ test("voyage in a browser lifts off and warps", async (t) => {
   assert.deepEqual(tab.errors, []);
 });
 
-test("delve in a browser goes from the camp down to the first floor", async (t) => {
+test("delve in a browser", async (t) => {
   const [url, browser] = await Promise.all([serveSite(t, "delve"), launch(t)]);
-  const tab = await Tab.open(t, browser, url, withoutWebGpu);
-  await tab.click("Play");
-  await tab.find("Gather at the stairs when all are ready");
-  await tab.page.keyboard.down("w");
-  await tab.find("Stand by brazier 1 of 3 until it burns");
-  await tab.page.keyboard.up("w");
-  const data = await tab.picture();
-  assert(new Set(new Uint32Array(data.buffer, data.byteOffset, data.length / 4)).size > 200);
-  assert.deepEqual(tab.errors, []);
+
+  await t.test("goes from the camp down to the first floor", async (t) => {
+    const tab = await Tab.open(t, browser, url, withoutWebGpu);
+    await tab.click("Play");
+    await tab.find("Gather at the stairs when all are ready");
+    await tab.page.keyboard.down("w");
+    await tab.find("Stand by the first brazier until it burns");
+    await tab.page.keyboard.up("w");
+    const data = await tab.picture();
+    assert(new Set(new Uint32Array(data.buffer, data.byteOffset, data.length / 4)).size > 200);
+    assert.deepEqual(tab.errors, []);
+  });
+
+  await t.test("joins by a room's code over a bad link, and is taken down the stairs", async (t) => {
+    const { hub } = JSON.parse(await run(t, "tickwright", ["hub", "--listen", "127.0.0.1:0", "--json"]).firstLine());
+    const host = run(t, "delve", ["host", "--hub", hub, "--sync", "inputs", "--wait-for", "2", "--headless", "--json"]);
+    const { code } = JSON.parse(await host.firstLine());
+    const address = `${url}?bot&lag=120&loss=5&hub=${encodeURIComponent(hub)}&join=${code}`;
+    const tab = await Tab.open(t, browser, address, withoutWebGpu, { viewport: { width: 320, height: 240 } });
+    await tab.find(/^Floor 1: The Crypt · \d+ foes/);
+    host.child.kill("SIGINT");
+    assert.equal(await host.exit, 0, host.log.join("\n"));
+    assert.equal(JSON.parse(host.out.at(-1)).desyncs, 0);
+    assert.deepEqual(tab.errors, []);
+  });
 });

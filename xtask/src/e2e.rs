@@ -1,7 +1,7 @@
 //! The games in a real window and a real browser, and the manual's pictures of them.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use crate::process::{Outcome, cargo, root, run, target_folder};
@@ -50,16 +50,29 @@ pub fn test() -> Outcome {
         println!("e2e: SKIPPED, since it needs Linux; see docs/testing.md");
         return Ok(());
     }
+    drive(&TESTS, &[])
+}
+
+/// It takes twenty minutes, since it is in real time.
+pub fn playthrough() -> Outcome {
+    let without_window = ["--package=delve", "--no-default-features", "--features=program"];
+    run(cargo().args(["build", "--release", "--locked"]).args(without_window))?;
+    let delve = target_folder().join("release/delve");
+    drive(&["playthrough.test.mjs"], &[("TICKWRIGHT_DELVE", &delve)])
+}
+
+/// Runs some files of tests, with more variables than they all have.
+fn drive(files: &[&str], variables: &[(&str, &Path)]) -> Outcome {
     install()?;
     let (programs, folder) = (tests::programs()?, root().join("e2e"));
     run(Command::new("npm").args(["ci", "--no-audit", "--no-fund"]).current_dir(&folder))?;
 
     let modules = web_modules()?;
     // One after the other, since each takes all the cores to draw.
-    TESTS.into_iter().try_for_each(|file| {
+    files.iter().try_for_each(|file| {
         let mut node = Command::new("node");
         node.env("TICKWRIGHT_PROGRAMS", &programs).env("TICKWRIGHT_MODULES", &modules);
-        run(node.args(["--test", file]).current_dir(&folder))
+        run(node.envs(variables.iter().copied()).args(["--test", file]).current_dir(&folder))
     })
 }
 

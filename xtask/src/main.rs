@@ -26,6 +26,7 @@ usage: cargo xtask test [FILTER]            install what the tests need, and run
        cargo xtask golden --update          write the hashes that this machine gives
        cargo xtask e2e                      only drive the games in a window and a browser
        cargo xtask soak [MINUTES]           serve each game for 20 minutes to bots that come and go
+       cargo xtask playthrough              have four clients, one a browser, finish delve in each kind of sync
        cargo xtask lint-web                 run clippy on what is built for a browser
        cargo xtask features                 run clippy on each feature alone, and check a server's crates
        cargo xtask web-size                 check that an optimised web build is small enough
@@ -54,6 +55,7 @@ fn main() -> ExitCode {
         (Some("e2e"), []) => e2e::test(),
         (Some("soak"), []) => e2e::soak("20".as_ref()),
         (Some("soak"), [minutes]) => e2e::soak(minutes),
+        (Some("playthrough"), []) => e2e::playthrough(),
         (Some("lint-web"), []) => e2e::lint(),
         (Some("features"), []) => features::check(),
         (Some("outside"), []) => outside::check(),
