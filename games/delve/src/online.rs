@@ -30,7 +30,8 @@ pub fn sharing(rules: Rules) -> Rules {
 pub fn hosting(hosting: Hosting) -> Hosting {
     // Far monsters are left out to save bytes. They are no secret, so input sync will do too.
     let hosting = hosting.waive_hiding().spectators_see_all();
-    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).bandwidth(64_000)
+    // Events and acknowledgements come on top of the budget for state.
+    hosting.seats(SEATS).stand_in_after(3.0).send_every(3).bandwidth(56_000)
 }
 
 /// Whether a seat is sent an entity in state sync. Only monsters are many enough to be worth hiding.

@@ -200,10 +200,9 @@ fn steering_every(ticks: u32) -> Rules {
 
 #[test]
 fn a_level_whose_turns_have_no_ticks_is_told_so() -> Result {
-    let mut population = Population::default();
-    population.constants = Value::map([("tickwright::AgentTurn", Value::Integer(0))]);
-    let setup = Setup::new(TickRate::hz(60), steering_every(4)).population(population);
-    let mut sim = setup.build("stuck")?;
+    let mut data = LevelData::default();
+    data.constants.push(NamedData::new("tickwright::AgentTurn", Value::Integer(0)));
+    let mut sim = start(steering_every(4).with_level_data(Some(data))?, [9, 9], |_, _| false)?;
     sim.spawn((Transform::IDENTITY, Agent::default()))?;
     let error = sim.run_ticks(1).unwrap_err().to_string();
     assert!(error.contains("`tickwright::AgentTurn` is 0"), "{error}");
