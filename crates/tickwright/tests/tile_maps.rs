@@ -6,7 +6,7 @@ use tickwright::navigation::{Agent, Agents};
 use tickwright::net::{Conditions, Hosting, Joining, Mode, SimulatedNetwork};
 use tickwright::physics2d::{Body, Collider, Physics, Shape};
 use tickwright::scene::Assets;
-use tickwright::tiles::{Cell, EditTiles, GridLayout, LayerId, Tile, Tiles};
+use tickwright::tiles::{Cell, EditTiles, GridLayout, LayerId, Tile, TileShape, Tiles};
 use tickwright::{Compression, Session, prelude::*};
 
 const SECONDS: f64 = 1.0 / 60.0;
@@ -142,7 +142,7 @@ fn a_guest_has_the_map_and_its_edits_with_no_file() -> Result {
         let cells = Vec::from_iter(Tiles::of(world)?.cells(WALLS).map(|(at, _)| at));
         assert_eq!(cells, [PILLAR[0], IVec2::splat(-5)], "{mode:?}");
         assert_eq!(
-            world.grid::<Tile>()?.iter().filter(|tile| **tile == Tile::WALL).count(),
+            world.grid::<TileShape>()?.iter().filter(|own| **own == TileShape::Full).count(),
             2,
             "{mode:?}"
         );

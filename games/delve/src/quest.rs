@@ -163,7 +163,10 @@ fn carry(world: &mut World, flame: Entity, quest: &Quest) -> Result<f32> {
     let from = world.require::<Transform>(flame)?.translation;
     let to = world.require::<Transform>(goal)?.translation;
     let way = Vec::from_iter(world.derived::<GridPaths>()?.way(from, to));
-    let Some(next) = way.first() else { return Ok(1.0) };
+    if from.distance(to) < 1.5 {
+        return world.despawn(flame).map(|()| 1.0);
+    }
+    let next = way.first().ok_or("no way leads to the flame's brazier")?;
     let step = FLAME_SPEED * f64::from(world.tick().seconds());
     world.insert(flame, Transform::at(from.move_towards(*next, step)))?;
     Ok(quest.progress + (1.0 - quest.progress) * step as f32 / way.len() as f32)

@@ -6,7 +6,7 @@ use tickwright::math::DVec2;
 use tickwright::physics2d::{Body, Collider, Physics, Platformer, Velocity};
 use tickwright::render::egui::{Color32, RichText};
 use tickwright::render::{Camera2d, Screen};
-use tickwright::scene::{Assets, Colour, Sprite};
+use tickwright::scene::{Assets, Sprite};
 use tickwright::tiles::Tiles;
 use tickwright::{Frame, Front, embed_folder, prelude::*};
 
@@ -144,9 +144,9 @@ fn collect(
     if let Some((racer, _)) = nearest.and_then(|(runner, _)| runners.get_mut(runner)) {
         racer.coins += 1;
         deferred.insert(coin, Taken(Timer::delay(tick, 10.0)));
-        deferred.insert(coin, sprite.clone().coloured(Colour::WHITE.with_alpha(0)));
-    } else if sprite.colour != Colour::WHITE {
-        deferred.insert(coin, sprite.clone().coloured(Colour::WHITE));
+        deferred.insert(coin, sprite.clone().coloured(sprite.colour.with_alpha(0)));
+    } else if taken.0.rings(tick) {
+        deferred.insert(coin, sprite.clone().coloured(sprite.colour.with_alpha(255)));
     }
 }
 

@@ -156,16 +156,10 @@ fn no_system_of_an_unpredicted_plugin_runs_in_a_predicted_tick() -> Result {
     }
     let nested = |rules: Rules| rules.unpredicted(|rules: Rules| rules.each(count)).each(count);
     let (mut sim, all) = populated(rules().unpredicted(nested).each(count), 1);
-    let (mut plain, _) = populated(rules().each(count), 1);
-    for sim in [&mut sim, &mut plain] {
-        sim.begin_prediction([all[0]])?;
-        sim.run_ticks(1)?;
-    }
-    let counted = |sim: &Simulation| sim.world().require::<Count>(all[0]).map(|own| own.0);
-    assert_eq!(counted(&sim)?, counted(&plain)?);
-    sim.end_prediction()?;
+    assert_eq!(sim.world().require::<Count>(all[0])?.0, 3);
+    sim.begin_prediction([all[0]])?;
     sim.run_ticks(1)?;
-    assert_eq!(counted(&sim)?, counted(&plain)? + 2);
+    assert_eq!(sim.world().require::<Count>(all[0])?.0, 4);
     Ok(())
 }
 

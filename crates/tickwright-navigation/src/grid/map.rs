@@ -100,7 +100,7 @@ impl TileMap {
     }
 
     /// The places in the world that a body of one tile passes on its way from one to another: the middle of each
-    /// tile after its own, by the goal's [field](Self::field). There are none if no way leads there.
+    /// tile after its own, by the goal's [field](Self::field). There are none if it is on the goal's tile, or no way leads there.
     pub fn way(&self, from: DVec3, to: DVec3) -> impl Iterator<Item = DVec3> {
         let mut field = self.tile_at(to).and_then(|goal| self.field(goal, 1).ok());
         let mut tile = self.tile_at(from);

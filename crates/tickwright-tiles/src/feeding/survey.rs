@@ -19,6 +19,8 @@ pub struct Survey {
     cell: Rect,
     /// That of what is furthest in front, among those that have one.
     cost: Option<u8>,
+    /// Whether it is wholly outside the map, where there is nothing to walk on unless a cost says so.
+    is_void: bool,
     /// How much is solid. What overlaps counts twice.
     blocked: f32,
     solid: Cover,
@@ -42,6 +44,7 @@ impl Survey {
         let mut survey = Self {
             cell,
             cost: None,
+            is_void: !cell.overlaps(Rect { low: DVec2::ZERO, high: tiles.map().extent() }),
             blocked: 0.0,
             solid: Cover::default(),
             one_way: Cover::default(),
@@ -145,7 +148,8 @@ impl Survey {
         if self.blocked >= WALL_SHARE {
             return Tile::WALL;
         }
-        self.cost.map_or(Tile::FLOOR, |cost| Tile { cost })
+        let bare = if self.is_void { Tile::WALL } else { Tile::FLOOR };
+        self.cost.map_or(bare, |cost| Tile { cost })
     }
 
     /// A cell has one shape, so where it has both kinds, the solid one counts.

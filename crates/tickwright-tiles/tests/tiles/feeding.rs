@@ -147,7 +147,10 @@ fn the_grids_reach_all_that_is_solid_outside_the_map() -> Result {
     world.set_tile(WALLS, IVec2::ZERO, tile(0))?;
     world.edit_layer(WALLS, |layer| layer.origin = DVec2::new(70.0, -30.0))?;
     for (x, y) in [(-1.5, -0.5), (2.5, 2.5), (9.5, 0.5), (-39.5, 50.5), (70.5, -29.5)] {
-        assert_eq!([footing_at(world, x, y)?, footing_at(world, x, y + 1.0)?], [WALL, FLOOR]);
+        assert_eq!(footing_at(world, x, y)?, WALL);
+        // Paths do not go round the end of a wall by leaving the map, and bodies can.
+        let beside = if x == 2.5 { FLOOR } else { Some((0, TileShape::Empty)) };
+        assert_eq!(footing_at(world, x, y + 1.0)?, beside);
     }
 
     let far = IVec2::new(9000, 0);

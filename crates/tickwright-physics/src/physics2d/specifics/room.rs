@@ -66,7 +66,7 @@ pub fn make(walker: &mut Walker<'_>, wanted: rp::Vector) -> Room {
     if is_sunk(walker, CRUSHING, is_platform) { Room::Pressed } else { Room::Enough }
 }
 
-/// The shortest move that takes it out of all the colliders which pass a test.
+/// The shortest move along one of the [`WAYS_OUT`] that takes it out of all the colliders which pass a test.
 fn way_out(walker: &Walker<'_>, counts: impl Fn(&rp::Collider) -> bool) -> Option<rp::Vector> {
     let stride = walker.bounds().extents().max_element() / f32::from(TRIES_A_LENGTH);
     let distances = (1..=TRIES_A_LENGTH * MOST_LENGTHS).map(|nth| f32::from(nth) * stride);
