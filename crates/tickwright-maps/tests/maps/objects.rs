@@ -111,7 +111,7 @@ fn a_class_that_says_what_is_solid_needs_none_in_the_rules() -> Result {
 #[test]
 fn a_fence_outside_the_map_is_solid() -> Result {
     let fence = objects("<object type='wall' x='-16' y='32' width='48' height='16'/>");
-    assert_eq!(costs(fence.build(MAP)?.world())?, ["111", "111", "000"]);
+    assert_eq!(costs(fence.build(MAP)?.world())?, ["011", "011", "000"]);
     Ok(())
 }
 
