@@ -164,7 +164,7 @@ fn carry(world: &mut World, flame: Entity, quest: &Quest) -> Result<f32> {
     let to = world.require::<Transform>(goal)?.translation;
     let way = Vec::from_iter(world.derived::<GridPaths>()?.way(from, to));
     if from.distance(to) < 1.5 {
-        return world.despawn(flame).map(|()| 1.0);
+        return world.despawn(flame).map(|_| 1.0);
     }
     let next = way.first().ok_or("no way leads to the flame's brazier")?;
     let step = FLAME_SPEED * f64::from(world.tick().seconds());
