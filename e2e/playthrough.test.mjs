@@ -13,7 +13,7 @@ const [LAG, LOSS] = ["120", "5"];
 const SMALL = { viewport: { width: 320, height: 240 } };
 
 for (const sync of ["state", "inputs"]) {
-  test(`with --sync ${sync}, ${LAG} ms of lag and ${LOSS}% loss`, { timeout: 30 * 60_000 }, async (t) => {
+  test(`with --sync ${sync}, ${LAG} ms of lag and ${LOSS}% loss`, { timeout: 60 * 60_000 }, async (t) => {
     const [url, browser] = await Promise.all([serveSite(t, "delve"), launch(t)]);
     const server = start(t, DELVE, ["serve", "--sync", sync, "--listen", "127.0.0.1:0", "--wait-for", "4", "--json"]);
     const address = JSON.parse(await server.firstLine()).join;

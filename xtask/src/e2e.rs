@@ -53,7 +53,7 @@ pub fn test() -> Outcome {
     drive(&TESTS, &[])
 }
 
-/// It takes twenty minutes, since it is in real time.
+/// It is in real time, so it takes about half an hour.
 pub fn playthrough() -> Outcome {
     let without_window = ["--package=delve", "--no-default-features", "--features=program"];
     run(cargo().args(["build", "--release", "--locked"]).args(without_window))?;
